@@ -16,14 +16,14 @@ mod cli;
 
 use std::process::ExitCode;
 
-use crate::model::{Exit, JudgeFault};
+use crate::model::{Exit, Fault};
 
 fn main() -> ExitCode {
     process::serve_if_launcher();
     process::probe::try_if_asked();
     let exit = cli::run().unwrap_or_else(|error| {
         report::console::error(&error);
-        if error.is::<JudgeFault>() { Exit::JudgeFailed } else { Exit::BadInput }
+        if error.is::<Fault>() { Exit::JudgeFailed } else { Exit::BadInput }
     });
     ExitCode::from(exit as u8)
 }

@@ -70,7 +70,8 @@ fn new_cases(args: &Args, problem: &Problem, spare: &Path) -> Result<Vec<NewCase
     }
     ensure!(args.answer.is_none(), "a folder brings its own answers; leave --answer out");
     let real = args.input.canonicalize()?;
-    let inside = problem.case_folder.as_ref().and_then(|folder| real.strip_prefix(folder).ok());
+    let inside =
+        problem.meta.case_folder.as_ref().and_then(|folder| real.strip_prefix(folder).ok());
     let group = args
         .name
         .as_ref()
@@ -95,7 +96,7 @@ fn new_cases(args: &Args, problem: &Problem, spare: &Path) -> Result<Vec<NewCase
             !cases.is_empty(),
             "every case in {} is part of {} already",
             args.input.display(),
-            problem.name
+            problem.meta.name
         );
     }
     Ok(cases)
@@ -123,7 +124,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         ),
     };
     // The other cases need not be made for this.
-    (problem.cases, problem.scoring, problem.derive_time) = (Vec::new(), None, None);
+    (problem.tests, problem.timing.derivation) = Default::default();
     problem.notes.clear();
     let (judge, problems) = session::start(args.common.settings(&loader)?, vec![problem], &[])?;
     progress::stage("checking");

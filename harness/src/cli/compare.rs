@@ -9,7 +9,7 @@ use super::flags::{Cases, Common};
 use super::outputs::Outputs;
 use super::session;
 use super::watch::{self, Round};
-use crate::judging::{Entry, Event, Plan, Ready, Stop, lock};
+use crate::judging::{self, Event, GradingPlan, PreparedProblem, StopPolicy, Submission, lock};
 use crate::load;
 use crate::model::{Exit, Program, Report};
 use crate::report::grid::Grid;
@@ -44,18 +44,19 @@ pub struct Args {
 }
 
 /// The solver and the chosen programs.
-fn entries<'a>(ready: &'a Ready, chosen: &[Program]) -> Vec<Entry<'a>> {
-    let mut entries = Vec::<Entry>::new();
-    for program in ready.problem.solver.iter().chain(chosen) {
+fn entries<'a>(prepared: &'a PreparedProblem, chosen: &[Program]) -> Vec<Submission<'a>> {
+    let mut entries = Vec::<Submission>::new();
+    for program in prepared.problem.jury.solver.iter().chain(chosen) {
         // Naming the solver does not add it again.
         if !(entries.len() == 1
-            && ready
+            && prepared
                 .problem
+                .jury
                 .solver
                 .as_ref()
                 .is_some_and(|solver| session::is_same(solver, program)))
         {
-            entries.push(Entry::new(ready, program.clone()));
+            entries.push(Submission::new(prepared, program.clone()));
         }
     }
     entries
@@ -81,31 +82,43 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
     let (judge, problems) =
         session::start(args.common.settings(&loader)?, problems, &session::paths_of(&chosen))?;
     round.follow_includes(&judge);
-    let ready = &problems[0];
+    let prepared = &problems[0];
     let entries = if chosen.is_empty() {
-        let mut skipped = ready.problem.left_out.clone();
-        let filed = judge
-            .runnable_here(Entry::filed(ready), &mut skipped, &|event| progress::follow(&event))?;
+        let mut skipped = prepared.problem.left_out.clone();
+        let filed = judging::runnable_here(
+            &judge,
+            Submission::all_of_jury(prepared),
+            &mut skipped,
+            &|event| progress::follow(&event),
+        );
         skipped.iter().for_each(|reason| console::note(format!("skipped {reason}")));
         filed
     } else {
-        entries(ready, &chosen)
+        entries(prepared, &chosen)
     };
-    ensure!(!entries.is_empty(), "{} has no submissions; name some after it", ready.problem.name);
+    ensure!(
+        !entries.is_empty(),
+        "{} has no submissions; name some after it",
+        prepared.problem.meta.name
+    );
 
     let labels: Vec<_> = entries.iter().map(|entry| entry.program.label.as_str()).collect();
-    let grid = Mutex::new(Grid::new(&labels, &ready.problem.cases, console::width().unwrap_or(80)));
+    let grid = Mutex::new(Grid::new(
+        &labels,
+        &prepared.problem.tests.cases,
+        console::width().unwrap_or(80),
+    ));
     let first = round.failed_last(&entries);
-    let plan = Plan {
+    let plan = GradingPlan {
         first: &first,
-        stop: if args.fail_fast { Stop::Submission } else { Stop::Nothing },
-        ..Plan::default()
+        stop: if args.fail_fast { StopPolicy::Submission } else { StopPolicy::Nothing },
+        ..GradingPlan::default()
     };
     let (results, standings) =
         compare(&judge, &entries, plan, args.repeat.map(usize::from), &|event| {
             watch::follow(&event, &entries, &first);
             progress::follow(&event);
-            if let Event::Case { entry, case, result } = event {
+            if let Event::Case { submission: entry, case, result } = event {
                 lock(&grid).set(entry, case, result);
             }
             progress::picture(|| lock(&grid).draw());
@@ -117,8 +130,10 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
     results.iter().enumerate().for_each(|(at, graded)| grid.set_all(at, graded));
     console::say(format!("{}\n{}", grid.draw(), grid.legend()));
     console::say(report::compare::standings(&results, &standings, args.repeat.is_some()));
-    let report =
-        Report { comparison: Some(standings), ..judge.report("compare", &problems, results) };
+    let report = Report {
+        comparison: Some(standings),
+        ..judging::report(&judge, "compare", &problems, results)
+    };
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

@@ -8,9 +8,11 @@ use super::flags::{Common, Subject};
 use super::outputs::Outputs;
 use super::session;
 use super::watch::{self, Round};
-use crate::judging::{Entry, Judge, Manner, Profile, Ready, Runnable};
+use crate::judging::{
+    self, BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable, Submission,
+};
 use crate::load;
-use crate::model::{Case, Data, Exit, Problem, SandboxMode, Verdict, text};
+use crate::model::{Case, CaseFile, Exit, Problem, SandboxMode, Verdict, text};
 use crate::process::TempDir;
 use crate::report::style::{self, DIM, hang, paint};
 use crate::report::terminal::{self, Columns};
@@ -42,20 +44,22 @@ fn choose_case(problem: &mut Problem, typed: &str) -> Result<()> {
     let is_typed_file = |case: &&Case| {
         file.is_some() && case.input.path().and_then(|path| path.canonicalize().ok()) == file
     };
-    let named = problem.cases.iter().find(|case| *case.name == *typed);
-    if let Some(name) =
-        named.or_else(|| problem.cases.iter().find(is_typed_file)).map(|case| case.name.clone())
+    let named = problem.tests.cases.iter().find(|case| *case.name == *typed);
+    if let Some(name) = named
+        .or_else(|| problem.tests.cases.iter().find(is_typed_file))
+        .map(|case| case.name.clone())
     {
         load::keep(problem, |case| case.name == name);
     } else if let Some(file) = file {
-        problem.cases = vec![Case::new(typed, Data::File(file), Data::Missing(String::new()))];
-        problem.scoring = None;
+        problem.tests.cases =
+            vec![Case::new(typed, CaseFile::File(file), CaseFile::Missing(String::new()))];
+        problem.tests.scoring = None;
     } else {
         let mut one = vec![problem.clone()];
         load::keep_matching(&mut one, &[typed.to_owned()])?;
         *problem = one.remove(0);
     }
-    let names: Vec<_> = problem.cases.iter().map(|case| &case.name).collect();
+    let names: Vec<_> = problem.tests.cases.iter().map(|case| &case.name).collect();
     ensure!(
         names.len() == 1,
         "`{typed}` matches several cases; name one of {}",
@@ -70,17 +74,22 @@ fn show_output(output: &str) {
     }
 }
 
-fn wrap(judge: &Judge, ready: &Ready, runnable: &Runnable, line: &str) -> Result<Exit> {
+fn wrap(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    runnable: &Runnable,
+    line: &str,
+) -> Result<Exit> {
     ensure!(
-        judge.confinement.mode != SandboxMode::Require,
+        judge.sandbox.mode != SandboxMode::Require,
         "--wrap runs outside the sandbox, which is required"
     );
     console::note("under --wrap, the program runs with no sandbox and no limits");
-    let case = &ready.problem.cases[0];
-    let run = debug::wrapped(judge, ready, runnable, case, line)?;
+    let case = &prepared.problem.tests.cases[0];
+    let run = debug::wrapped(judge, prepared, runnable, case, line)?;
     show_output(&run.output);
     let name = text::inline(&*case.name);
-    let Some((verdict, message)) = run.ruling else {
+    let Some((verdict, message)) = run.judgement else {
         console::say(format!("{name}: the wrapper ended with {}", run.status));
         return Ok(if run.status.success() { Exit::AsExpected } else { Exit::Unexpected });
     };
@@ -113,20 +122,23 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
     )?;
     round.follow_includes(&judge);
 
-    let (ready, [program]) = (&problems[0], programs);
-    let (case, order) = (&ready.problem.cases[0], (&program, Some(&ready.problem)));
+    let (prepared, [program]) = (&problems[0], programs);
+    let (case, order) =
+        (&prepared.problem.tests.cases[0], BuildRequest::submission(&program, &prepared.problem));
     progress::stage("building");
-    let build =
-        judge.build(order, if args.wrap.is_some() { Profile::Symbols } else { Profile::Debug })?;
+    let build = judge.builder.build(
+        order,
+        if args.wrap.is_some() { BuildProfile::Symbols } else { BuildProfile::Debug },
+    );
     progress::clear();
     let mut result = None;
     if let Ok(runnable) = &build {
         if let Some(line) = &args.wrap {
-            return wrap(&judge, ready, runnable, line);
+            return wrap(&judge, prepared, runnable, line);
         }
         let folder = runnable.folder().map(|folder| format!("{}/", folder.display()));
         let echo = |bytes: &[u8]| console::echo(bytes, folder.as_deref());
-        let (mut checked, output) = debug::checked(&judge, ready, runnable, case, &echo)?;
+        let (mut checked, output) = debug::checked(&judge, prepared, runnable, case, &echo)?;
         console::echo(&[], None);
         show_output(&output);
         if let Some(detail) = &mut checked.detail {
@@ -134,22 +146,22 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
         }
         // Only the real build, under the real limits, can be called accepted or too slow.
         if matches!(checked.verdict, Verdict::Ac | Verdict::Skip | Verdict::Tle | Verdict::Mle)
-            && let Ok(release) = judge.build(order, Profile::Release)?
+            && let Ok(release) = judge.builder.build(order, BuildProfile::Release)
         {
             let spare = TempDir::new()?;
-            checked = judge.trial_or_record(
-                ready,
+            checked = judge.runner.run_or_record(
+                prepared,
                 &release,
                 case,
-                Manner::default(),
+                RunOptions::default(),
                 &spare.path().join("output"),
             );
         }
         result = Some(checked);
     }
 
-    let entry = Entry::new(ready, program);
-    let mut graded = judge.assemble(&entry, &build, vec![result]);
+    let entry = Submission::new(prepared, program);
+    let mut graded = judging::assemble(&entry, &build, vec![result]);
     graded
         .cases
         .iter_mut()
@@ -157,7 +169,7 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
         .for_each(|detail| detail.again.clear());
     graded.as_expected |= graded.verdict == Verdict::Skip;
     console::say(terminal::result(&graded, Columns::default()).trim_end());
-    let report = judge.report("debug", &problems, vec![graded]);
+    let report = judging::report(&judge, "debug", &problems, vec![graded]);
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::flags::{Common, Machine, Rules};
 use super::session;
+use crate::judging;
 use crate::model::Exit;
 use crate::process::TempDir;
 use crate::report::{self, console, progress};
@@ -23,7 +24,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         vec![doctor::problem(folder.path())?],
         &[],
     )?;
-    console::say(report::doctor::machine(&judge.report("doctor", &[], Vec::new())));
+    console::say(report::doctor::machine(&judging::report(&judge, "doctor", &[], Vec::new())));
 
     let mut exit = Exit::AsExpected;
     let parts: [(_, fn(_, _) -> _); 3] = [

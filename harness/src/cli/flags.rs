@@ -121,7 +121,7 @@ impl Subject {
         // A report names a package's own programs so, even inside a zip.
         let is_typed =
             |program: &&Program| self.submission.as_deref() == Some(program.label.as_ref());
-        let filed = problem.submissions.iter().map(|filed| &filed.program).find(is_typed);
+        let filed = problem.jury.submissions.iter().map(|filed| &filed.program).find(is_typed);
         if let Some(program) = filed.filter(|_| common.rules.language.is_none()) {
             return Ok(program.clone());
         }

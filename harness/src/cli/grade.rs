@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use super::flags::Common;
 use super::outputs::Outputs;
 use super::session;
+use crate::judging;
 use crate::load::class::{self, Course};
 use crate::model::{Exit, Report, SandboxMode, Settings, Shard, text};
 use crate::report::tally::Tally;
 use crate::report::{self, console, feedback, progress};
-use crate::workflows::grade::Grader;
+use crate::workflows::grade::ClassGrader;
 use crate::workflows::grade::slurm::Array;
 use crate::workflows::merge::merge;
 
@@ -108,9 +109,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut problems = loader.load(&args.targets, false)?;
     session::choose_cases(&mut problems, &args.cases)?;
     progress::stage("reading the class");
-    let graded: Vec<_> = problems.iter().map(|problem| problem.name.clone()).collect();
-    let roots =
-        problems.iter().map(|problem| problem.archive.as_ref().unwrap_or(&problem.root).clone());
+    let graded: Vec<_> = problems.iter().map(|problem| problem.meta.name.clone()).collect();
+    let roots = problems
+        .iter()
+        .map(|problem| problem.meta.archive.as_ref().unwrap_or(&problem.meta.root).clone());
     let solvers = loader.config.folder.iter().map(|project| project.join("solvers"));
     let course = Course {
         known: [graded.clone(), loader.problem_names()].concat(),
@@ -132,23 +134,28 @@ pub fn run(args: &Args) -> Result<Exit> {
         &class.folders,
     )?;
     session::need_whole(&problems)?;
-    let grader = Grader::new(&judge, &problems, args.fresh)?;
+    let grader = ClassGrader::new(&judge, &problems, args.fresh)?;
     let report = match args.slurm {
-        Some(count) => on_slurm(args, &grader.identify(&class), count.into())?,
+        Some(count) => on_slurm(args, &grader.identify(&class)?, count.into())?,
         None => {
             let (index, count) = args.shard.unwrap_or((1, 1));
             let students: Vec<_> = class.students.iter().skip(index - 1).step_by(count).collect();
-            let shard = args.shard.map(|_| Shard { index, count, ..grader.identify(&class) });
+            let shard = args
+                .shard
+                .map(|_| grader.identify(&class))
+                .transpose()?
+                .map(|whole| Shard { index, count, ..whole });
             let tally = Tally::start(students.len(), grader.runs_each());
             let results = grader.grade(&students, &|step| tally.add(step))?;
             tally.finish();
-            let mut report = Report { shard, ..judge.report("grade", &problems, results) };
+            let mut report =
+                Report { shard, ..judging::report(&judge, "grade", &problems, results) };
             report.notes.extend(class.notes.clone());
             report
         }
     };
     console::say(report::class::results(&report));
-    let problems: Vec<_> = problems.iter().map(|ready| &ready.problem).collect();
+    let problems: Vec<_> = problems.iter().map(|prepared| &prepared.problem).collect();
     let written = places.map(|places| feedback::save(&report, &problems, &places));
     args.outputs.save(&report)?;
     written.transpose()?;

@@ -8,7 +8,7 @@ use super::flags::{Cases, Common};
 use super::outputs::Outputs;
 use super::session;
 use super::watch::{self, Round};
-use crate::judging::{Entry, Event, Plan, Stop};
+use crate::judging::{self, Event, GradingPlan, StopPolicy, Submission};
 use crate::load;
 use crate::model::Exit;
 use crate::report::terminal::{self, Columns};
@@ -64,34 +64,34 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
     round.follow_includes(&judge);
 
     let mut entries = Vec::new();
-    for ready in &problems {
-        let chosen = if programs.is_empty() { ready.problem.solver.as_slice() } else { &programs };
-        entries.extend(chosen.iter().map(|program| Entry::new(ready, program.clone())));
+    for prepared in &problems {
+        let chosen =
+            if programs.is_empty() { prepared.problem.jury.solver.as_slice() } else { &programs };
+        entries.extend(chosen.iter().map(|program| Submission::new(prepared, program.clone())));
     }
-    let columns = Columns::fitting(
-        entries
-            .iter()
-            .map(|entry| (entry.ready.problem.name.as_str(), entry.program.label.as_str())),
-    );
+    let columns =
+        Columns::fitting(entries.iter().map(|entry| {
+            (entry.prepared.problem.meta.name.as_str(), entry.program.label.as_str())
+        }));
     let first = round.failed_last(&entries);
-    let plan = Plan {
+    let plan = GradingPlan {
         first: &first,
-        stop: if args.fail_fast { Stop::Everything } else { Stop::Nothing },
-        ..Plan::default()
+        stop: if args.fail_fast { StopPolicy::Everything } else { StopPolicy::Nothing },
+        ..GradingPlan::default()
     };
-    let results = judge.grade(&entries, plan, &|event| match event {
+    let results = judging::grade(&judge, &entries, plan, &|event| match event {
         Event::Graded(graded) => console::say(terminal::result(graded, columns)),
         other => {
             watch::follow(&other, &entries, &first);
             progress::follow(&other);
         }
-    })?;
+    });
     round.remember(&results);
     progress::clear();
     let gap = if results.last().and_then(terminal::explanation).is_some() { "" } else { "\n" };
     console::say(format!("{gap}{}", terminal::summary(&results)));
 
-    let report = judge.report("run", &problems, results);
+    let report = judging::report(&judge, "run", &problems, results);
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::judging::{Judge, Ready};
+use crate::judging::{self, Judge, PreparedProblem};
 use crate::load::{self, Loader};
-use crate::model::{JudgeFault, Problem, Program, SandboxMode, Settings};
+use crate::model::{Fault, Problem, Program, SandboxMode, Settings};
 use crate::report::{console, progress};
 
 /// The problem of a command that takes just one.
 pub fn one_problem(loader: &mut Loader, target: &Path) -> Result<Problem> {
     let mut problems = loader.load(&[target.to_owned()], false)?;
-    let names: Vec<_> = problems.iter().map(|problem| problem.name.as_str()).collect();
+    let names: Vec<_> = problems.iter().map(|problem| problem.meta.name.as_str()).collect();
     ensure!(
         names.len() == 1,
         "{} holds several problems; name one of {}",
@@ -25,14 +25,14 @@ pub fn one_problem(loader: &mut Loader, target: &Path) -> Result<Problem> {
 /// Leaves out the problems that have no case, with a note, unless that is all of them.
 fn need_cases(problems: &mut Vec<Problem>) -> Result<()> {
     let complaint = |problem: &Problem| {
-        let place = problem.archive.as_ref().unwrap_or(&problem.root).display();
+        let place = problem.meta.archive.as_ref().unwrap_or(&problem.meta.root).display();
         let lines = [format!(
             "found no cases in {place}: a case is a pair of files, such as 1.in and 1.ans"
         )];
         lines.into_iter().chain(problem.notes.clone()).collect::<Vec<_>>().join("\n")
     };
     let complaints: Vec<_> = problems
-        .extract_if(.., |problem| problem.cases.is_empty())
+        .extract_if(.., |problem| problem.tests.cases.is_empty())
         .map(|empty| complaint(&empty))
         .collect();
     if problems.is_empty() {
@@ -50,8 +50,8 @@ pub fn choose_cases(problems: &mut Vec<Problem>, globs: &[String]) -> Result<()>
 /// The solvers, and the submissions that ship with the problems.
 pub fn filed(problems: &[Problem]) -> Vec<Program> {
     let filed =
-        problems.iter().flat_map(|problem| &problem.submissions).map(|filed| &filed.program);
-    problems.iter().flat_map(|problem| &problem.solver).chain(filed).cloned().collect()
+        problems.iter().flat_map(|problem| &problem.jury.submissions).map(|filed| &filed.program);
+    problems.iter().flat_map(|problem| &problem.jury.solver).chain(filed).cloned().collect()
 }
 
 pub fn is_same(a: &Program, b: &Program) -> bool {
@@ -61,9 +61,10 @@ pub fn is_same(a: &Program, b: &Program) -> bool {
 
 pub fn solver(problem: &Problem) -> Result<&Program> {
     problem
+        .jury
         .solver
         .as_ref()
-        .with_context(|| format!("{} has no solver; name a program with -s", problem.name))
+        .with_context(|| format!("{} has no solver; name a program with -s", problem.meta.name))
 }
 
 /// Starts the judge, says what is amiss, builds the problems' tools and makes their cases.
@@ -72,28 +73,30 @@ pub fn start(
     settings: Settings,
     problems: Vec<Problem>,
     private: &[PathBuf],
-) -> Result<(Judge, Vec<Ready>)> {
+) -> Result<(Judge, Vec<PreparedProblem>)> {
     let judge = Judge::new(settings, &problems, private)?;
-    if judge.confinement.mode == SandboxMode::Auto {
+    if judge.sandbox.mode == SandboxMode::Auto {
         judge
-            .confinement
+            .sandbox
             .missing
             .iter()
             .for_each(|what| console::note(format!("this system has {what}")));
     }
-    let problems = judge.prepare(problems, &|event| progress::follow(&event))?;
+    let problems = judging::prepare(&judge, problems, &|event| progress::follow(&event))?;
     progress::clear();
-    problems.iter().flat_map(|ready| &ready.problem.notes).for_each(console::note);
+    problems.iter().flat_map(|prepared| &prepared.problem.notes).for_each(console::note);
     Ok((judge, problems))
 }
 
 /// Refuses a problem on which everyone would get JE.
-pub fn need_whole(problems: &[Ready]) -> Result<()> {
-    for ready in problems {
-        if let Some(fault) = ready.fault.clone().or(ready.gaps().next()) {
-            bail!(JudgeFault(format!(
+pub fn need_whole(problems: &[PreparedProblem]) -> Result<()> {
+    for prepared in problems {
+        if let Some(fault) =
+            prepared.fault().cloned().or(prepared.missing_files().next().map(Fault::Problem))
+        {
+            bail!(fault.reworded(|fault| format!(
                 "nobody was graded, as {} cannot be judged: {fault}",
-                ready.problem.name
+                prepared.problem.meta.name
             )));
         }
     }

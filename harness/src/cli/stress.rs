@@ -8,9 +8,9 @@ use anyhow::{Result, ensure};
 use super::flags::{Common, Subject};
 use super::outputs::Outputs;
 use super::session;
-use crate::judging::{Entry, Profile, start_of};
+use crate::judging::{self, BuildProfile, BuildRequest, Submission, start_of};
 use crate::load::{Loader, Options};
-use crate::model::{Case, Exit, Problem, Program, Time, text};
+use crate::model::{Case, Exit, Problem, Program, TestSet, Time, text};
 use crate::process::Existing;
 use crate::report::style::{self, BAD, GOOD, paint};
 use crate::report::terminal::{self, Columns};
@@ -70,13 +70,13 @@ fn reference(
     if let Some(path) = &args.reference {
         return Ok(Some(Program { language: None, ..args.common.submission(loader, path)? }));
     }
-    let accepted = problem.submissions.iter().filter(|filed| filed.expectation.is_accepted());
-    let mut known = problem.solver.iter().chain(accepted.map(|filed| &filed.program));
+    let accepted = problem.jury.submissions.iter().filter(|filed| filed.expectation.is_accepted());
+    let mut known = problem.jury.solver.iter().chain(accepted.map(|filed| &filed.program));
     let other = known.find(|program| !session::is_same(program, submission)).cloned();
     ensure!(
-        other.is_some() || problem.interactor.is_some(),
+        other.is_some() || !problem.rules.task.checks_output(),
         "{} has no other accepted program to give the answers; name one with --reference",
-        problem.name
+        problem.meta.name
     );
     Ok(other)
 }
@@ -136,21 +136,22 @@ pub fn run(args: &Args) -> Result<Exit> {
     let program = args.subject.program(&args.common, &loader, &problem)?;
     let reference = reference(args, &loader, &problem, &program)?;
     ensure!(
-        problem.has_generator(),
+        problem.tools.has_generator(),
         "{} has no generator; name one with --generator: it is called with a SEED and a SIZE from 1 to 100",
-        problem.name
+        problem.meta.name
     );
     let existing = if args.force { Existing::Replace } else { Existing::Keep };
     let slot =
         args.save.as_ref().map(|name| Slot::new(&problem, name, None, existing)).transpose()?;
-    let options = std::mem::take(&mut problem.cases).pop().and_then(|case| case.options);
-    problem.scoring = None;
+    let options = std::mem::take(&mut problem.tests).cases.pop().and_then(|case| case.options);
 
     let private = session::paths_of(&Vec::from_iter(reference.iter().chain([&program]).cloned()));
-    let (judge, mut problems) =
+    let (judge, problems) =
         session::start(args.common.settings(&loader)?, vec![problem], &private)?;
     progress::stage("building");
-    let build = judge.build((&program, Some(&problems[0].problem)), Profile::Release)?;
+    let build = judge
+        .builder
+        .build(BuildRequest::submission(&program, &problems[0].problem), BuildProfile::Release);
     let (mut cases, mut results) = (Vec::new(), Vec::new());
     if let Ok(runnable) = &build {
         let stress = Stress::new(
@@ -177,9 +178,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     progress::clear();
 
     // The result is that of a problem with just the case that was found.
-    problems[0].problem.cases = cases;
-    let entry = Entry::new(&problems[0], program);
-    let mut graded = judge.assemble(&entry, &build, results);
+    let tests = TestSet::of(cases);
+    let entry = Submission { tests: &tests, ..Submission::new(&problems[0], program) };
+    let mut graded = judging::assemble(&entry, &build, results);
     match (graded.cases.first_mut(), slot) {
         (Some(case), Some(slot)) => {
             console::say(format!(
@@ -198,7 +199,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         (None, _) if build.is_err() => console::say(terminal::result(&graded, Columns::default())),
         (None, _) => {}
     }
-    let report = judge.report("stress", &problems, vec![graded]);
+    let report = judging::report(&judge, "stress", &problems, vec![graded]);
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

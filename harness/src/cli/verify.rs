@@ -8,6 +8,7 @@ use super::flags::{Cases, Common};
 use super::outputs::Outputs;
 use super::session;
 use super::watch::{self, Round};
+use crate::judging;
 use crate::model::{Exit, Report};
 use crate::report::{self, console, progress};
 use crate::workflows::verify::verify;
@@ -38,17 +39,17 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
     round.names(&args.targets, &args.outputs);
     let mut loader = args.common.loader()?;
     let mut problems = loader.load(&args.targets, false)?;
-    let validators = problems.iter().flat_map(|problem| problem.validators.clone()).collect();
+    let validators = problems.iter().flat_map(|problem| problem.tools.validators.clone()).collect();
     round.depends_on(&loader, &problems, &[session::filed(&problems), validators].concat());
     session::choose_cases(&mut problems, &args.cases.globs)?;
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
     round.follow_includes(&judge);
 
     let (mut report, mut verified) = (Report::default(), 0);
-    for ready in &problems {
-        let (results, findings) = verify(&judge, ready, &|event| progress::follow(&event))?;
+    for prepared in &problems {
+        let (results, findings) = verify(&judge, prepared, &|event| progress::follow(&event))?;
         progress::clear();
-        console::say(report::verify::problem(&ready.problem.name, &findings));
+        console::say(report::verify::problem(&prepared.problem.meta.name, &findings));
         report.results.extend(results);
         report.findings.extend(findings);
         verified += 1;
@@ -56,14 +57,17 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
             break;
         }
     }
-    let has_validators = problems.iter().any(|ready| !ready.problem.validators.is_empty());
+    let has_validators =
+        problems.iter().any(|prepared| !prepared.problem.tools.validators.is_empty());
     ensure!(
         has_validators || !report.results.is_empty() || report.exit() != Exit::AsExpected,
         "nothing could be verified: there is no solver, no submissions/ folder and no tools/validator"
     );
     console::say(report::verify::summary(verified, &report.findings));
-    let report =
-        Report { findings: report.findings, ..judge.report("verify", &problems, report.results) };
+    let report = Report {
+        findings: report.findings,
+        ..judging::report(&judge, "verify", &problems, report.results)
+    };
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

@@ -41,17 +41,17 @@ impl Access {
     ) -> Self {
         let real = |path: &Path| path.canonicalize().ok();
         let filed = problems.iter().flat_map(|problem| {
-            problem.submissions.iter().map(|filed| &filed.program).chain(&problem.solver)
+            problem.jury.submissions.iter().map(|filed| &filed.program).chain(&problem.jury.solver)
         });
         let programs: Vec<_> = filed
             .filter_map(Program::path)
             .chain(private.iter().map(PathBuf::as_path))
             .filter_map(real)
             .collect();
-        let roots: Vec<_> = problems.iter().map(|problem| problem.root.clone()).collect();
+        let roots: Vec<_> = problems.iter().map(|problem| problem.meta.root.clone()).collect();
         let own = [std::env::home_dir(), Some(std::env::temp_dir()), Some(cache.into())];
         let own = own.iter().flatten().filter_map(|path| real(path));
-        let archives = problems.iter().flat_map(|problem| &problem.archive);
+        let archives = problems.iter().flat_map(|problem| &problem.meta.archive);
         let hidden = own.chain(roots.iter().chain(&programs).chain(archives).cloned()).collect();
         let confined = settings.sandbox != SandboxMode::Off;
         let mut access = Self {
@@ -123,10 +123,6 @@ impl Access {
         variables.insert("PATH".into(), path.unwrap_or(rest));
         variables.extend(set.iter().map(|(name, value)| (name.into(), value.into())));
         variables.into_iter().map(|(name, value)| [name, value].join("=".as_ref())).collect()
-    }
-
-    pub fn is_confined(&self) -> bool {
-        self.confined
     }
 
     /// Whether the real path `file` is, or is in, a submission that does not hold `own`.

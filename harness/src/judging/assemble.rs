@@ -1,92 +1,120 @@
-//! Makes one submission's result from those of its cases.
+//! Makes a submission's result from those of its cases, and a report from submissions' results.
 
-use super::prepare::limits_info;
-use super::trial::time_limit;
-use super::{Build, Entry, Judge, score};
-use crate::model::{CaseResult, Graded, Source, Verdict, text};
+use super::{Build, Judge, PreparedProblem, Submission, score, time_limit};
+use crate::model::{
+    CaseResult, Limits, LimitsInfo, ProblemInfo, Report, SCHEMA, Size, Source, SubmissionResult,
+    Time, Verdict, text,
+};
+use crate::process::host;
 
-impl Judge {
-    /// Scores an entry from the results of its cases; those with none are skipped.
-    pub fn assemble(
-        &self,
-        entry: &Entry,
-        build: &Build,
-        mut results: Vec<Option<CaseResult>>,
-    ) -> Graded {
-        let problem = &entry.ready.problem;
-        for (at, case) in problem.cases.iter().enumerate() {
-            let shared = case.same_as.and_then(|first| results[first].clone());
-            let skipped = || CaseResult::unrun(case.name.clone(), Verdict::Skip, String::new());
-            let result = results[at].take().or(shared).unwrap_or_else(skipped);
-            let result = results[at].insert(CaseResult {
-                name: case.name.clone(),
-                sample: case.sample,
-                ..result
-            });
-            if let Some(detail) = &mut result.detail {
-                detail.again = self.again(entry, &case.name);
-            }
-        }
-        let mut cases: Vec<_> = results.into_iter().flatten().collect();
-        problem
-            .cases
-            .iter()
-            .zip(&mut cases)
-            .for_each(|(case, result)| score::vet(result, case.options().scores));
-        let total = score::total(problem, &cases);
-        let (verdict, message) = match build {
-            Err(unbuilt) => (unbuilt.verdict(), unbuilt.message().to_owned()),
-            Ok(_) => {
-                let failure = cases
-                    .iter()
-                    .find(|case| case.verdict.is_failure() && case.verdict == total.verdict);
-                (
-                    total.verdict,
-                    failure
-                        .map(|case| format!("{}: {}", case.name, case.message))
-                        .unwrap_or_default(),
-                )
-            }
-        };
-        let time = build
-            .as_ref()
-            .map_or(problem.limits.time, |runnable| time_limit(&problem.limits, runnable));
-        let mut graded = Graded {
-            problem: problem.name.clone(),
-            submission: entry.program.label.clone(),
-            student: None,
-            language: build.as_ref().ok().and_then(|runnable| runnable.language.clone()),
-            verdict,
-            expected: entry.expectation.describe(),
-            as_expected: false,
-            unmet: String::new(),
-            note: String::new(),
-            score: total.score,
-            max_score: total.max_score,
-            message,
-            limits: limits_info(&problem.limits, time),
-            subtasks: total.subtasks,
-            cases,
-        };
-        let unmet = entry.expectation.breach(&graded, total.of_groups);
-        (graded.as_expected, graded.unmet) = (unmet.is_none(), unmet.unwrap_or_default());
-        graded
+fn limits_info(limits: &Limits, time: Time) -> LimitsInfo {
+    LimitsInfo {
+        time_ms: time.millis(),
+        memory_kib: limits.memory.in_kib(),
+        output_kib: limits.output_for(Size(0)).in_kib(),
     }
+}
 
-    /// The command that runs one case again.
-    fn again(&self, entry: &Entry, case: &str) -> String {
-        let problem = &entry.ready.problem;
-        let mut words = vec!["judge", "debug", &problem.target, case];
-        match &entry.program.source {
-            _ if problem.solver.as_ref() == Some(&entry.program) => {}
-            Source::Path(_) => words.extend(["-s", &entry.program.label]),
-            Source::Command(line) => words.extend(["--cmd", line]),
+/// The command that runs one case again.
+fn rerun_command(submission: &Submission, case: &str) -> String {
+    let Submission { prepared, program, .. } = submission;
+    let mut words = vec!["judge", "debug", &prepared.problem.meta.target, case];
+    match &program.source {
+        _ if prepared.problem.jury.solver.as_ref() == Some(program) => {}
+        Source::Path(_) => words.extend(["-s", &program.label]),
+        Source::Command(line) => words.extend(["--cmd", line]),
+    }
+    let words: Vec<_> =
+        words.into_iter().map(text::shell_word).chain(prepared.flags.iter().cloned()).collect();
+    text::inline(words.join(" "))
+}
+
+/// A result for every case: its own, that of the case which it shares a run with, or SKIP.
+fn fill_gaps(submission: &Submission, results: Vec<Option<CaseResult>>) -> Vec<CaseResult> {
+    let mut filled = Vec::<CaseResult>::with_capacity(results.len());
+    for (case, own) in submission.tests.cases.iter().zip(results) {
+        let result = own.or_else(|| case.same_as.map(|first| filled[first].clone()));
+        let result = result
+            .unwrap_or_else(|| CaseResult::unrun(case.name.clone(), Verdict::Skip, String::new()));
+        let mut result = CaseResult { name: case.name.clone(), sample: case.sample, ..result };
+        if let Some(detail) = &mut result.detail {
+            detail.again = rerun_command(submission, &case.name);
         }
-        let words: Vec<_> = words
-            .into_iter()
-            .map(text::shell_word)
-            .chain(self.settings.flags.iter().cloned())
-            .collect();
-        text::inline(words.join(" "))
+        filled.push(result);
+    }
+    for (case, result) in submission.tests.cases.iter().zip(&mut filled) {
+        score::enforce_policy(result, case.options().scores);
+    }
+    filled
+}
+
+/// Scores a submission. `results` has an item for each of its cases, which is empty if the case was not run.
+pub fn assemble(
+    submission: &Submission,
+    build: &Build,
+    results: Vec<Option<CaseResult>>,
+) -> SubmissionResult {
+    let problem = &submission.prepared.problem;
+    let cases = fill_gaps(submission, results);
+    let total = score::total(submission.tests.scoring.as_ref(), &cases);
+    let (verdict, message) = match build {
+        Err(failure) => (failure.verdict(), failure.message().to_owned()),
+        Ok(_) => {
+            let failure = cases
+                .iter()
+                .find(|case| case.verdict.is_failure() && case.verdict == total.verdict);
+            (
+                total.verdict,
+                failure.map(|case| format!("{}: {}", case.name, case.message)).unwrap_or_default(),
+            )
+        }
+    };
+    let limits = &problem.rules.limits;
+    let time = build.as_ref().map_or(limits.time, |runnable| time_limit(limits, runnable));
+    let mut graded = SubmissionResult {
+        problem: problem.meta.name.clone(),
+        submission: submission.program.label.clone(),
+        student: None,
+        language: build.as_ref().ok().and_then(|runnable| runnable.language.clone()),
+        verdict,
+        expected: submission.expectation.describe(),
+        as_expected: false,
+        unmet: String::new(),
+        note: String::new(),
+        score: total.score,
+        max_score: total.max_score,
+        message,
+        limits: limits_info(limits, time),
+        subtasks: total.subtasks,
+        cases,
+    };
+    let unmet = submission.expectation.unmet(&graded, total.group_verdict);
+    (graded.as_expected, graded.unmet) = (unmet.is_none(), unmet.unwrap_or_default());
+    graded
+}
+
+/// Puts results together with a description of the machine and the problems that gave them.
+pub fn report(
+    judge: &Judge,
+    command: &str,
+    problems: &[PreparedProblem],
+    results: Vec<SubmissionResult>,
+) -> Report {
+    let info = |PreparedProblem { problem, .. }: &PreparedProblem| ProblemInfo {
+        name: problem.meta.name.clone(),
+        checker: problem.rules.checker.name(),
+        limits: limits_info(&problem.rules.limits, problem.rules.limits.time),
+    };
+    Report {
+        schema: SCHEMA,
+        judge: env!("CARGO_PKG_VERSION").into(),
+        command: command.into(),
+        host: host::describe(judge.workers.jobs),
+        sandbox: judge.sandbox.clone(),
+        toolchains: judge.builder.versions(),
+        problems: problems.iter().map(info).collect(),
+        notes: problems.iter().flat_map(|prepared| prepared.problem.notes.clone()).collect(),
+        results,
+        ..Report::default()
     }
 }

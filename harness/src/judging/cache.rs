@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::model::Size;
+use super::Digest;
+use crate::model::{Fault, Size};
 use crate::process::TempDir;
 
 const MANIFEST: &str = "manifest";
@@ -23,43 +23,13 @@ const FILES: &str = "files";
 /// An unfinished entry this old was left by a judge that was killed.
 const ABANDONED: Duration = Duration::from_secs(6 * 3600);
 
-/// Builds a hash from parts, so that no two lists of parts give the same one.
-#[derive(Clone)]
-pub struct Key(blake3::Hasher);
-
-impl Key {
-    pub fn new(kind: &str) -> Self {
-        let mut key = Self(blake3::Hasher::new());
-        key.add(env!("CARGO_PKG_VERSION")).add(kind);
-        key
-    }
-
-    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
-        self
-    }
-
-    pub fn add_path(&mut self, path: &Path) -> &mut Self {
-        self.add(path.as_os_str().as_bytes())
-    }
-
-    pub fn add_file(&mut self, path: &Path) -> io::Result<&mut Self> {
-        let digest = blake3::Hasher::new().update_reader(File::open(path)?)?.finalize();
-        Ok(self.add(digest.as_bytes()))
-    }
-
-    pub fn finish(&self) -> String {
-        self.0.finalize().to_hex()[..32].to_owned()
-    }
-}
-
 #[derive(Debug)]
-pub struct Entry {
+pub struct CacheEntry {
     path: PathBuf,
     _lock: File,
 }
 
-impl Entry {
+impl CacheEntry {
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -88,18 +58,14 @@ fn user_folder() -> Option<PathBuf> {
 
 /// The size and digest of a folder's names, contents and execute bits.
 fn describe(folder: &Path) -> io::Result<String> {
-    let (mut key, mut size) = (Key::new("entry"), 0);
+    let (mut executable, mut size) = (Vec::new(), 0);
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
-        let entry = entry?;
-        let data = entry.metadata()?;
-        key.add_path(entry.path().strip_prefix(folder).unwrap_or(entry.path()))
-            .add([(data.mode() & 0o100) as u8]);
+        let data = entry?.metadata()?;
+        executable.push((data.mode() & 0o100) as u8);
         size += data.len().next_multiple_of(4096);
-        if data.is_file() {
-            key.add_file(entry.path())?;
-        }
     }
-    Ok(format!("{} {}\n", size + 3 * 4096, key.finish()))
+    let (contents, modes) = (Digest::of_contents(folder)?, Digest::of_bytes(&executable));
+    Ok(format!("{} {} {}\n", size + 3 * 4096, contents.as_str(), modes.as_str()))
 }
 
 fn size_in(manifest: &str) -> u64 {
@@ -111,7 +77,7 @@ fn open_manifest(entry: &Path) -> io::Result<File> {
 }
 
 impl Cache {
-    pub fn open(limit: Size) -> Result<Self> {
+    pub fn open(limit: Size) -> Result<Self, Fault> {
         let (root, temporary) = match user_folder() {
             Some(root) => (root, None),
             None => {
@@ -127,16 +93,16 @@ impl Cache {
         &self.root
     }
 
-    fn place(&self, key: &str) -> PathBuf {
-        self.root.join("entries").join(key)
+    fn place(&self, key: &Digest) -> PathBuf {
+        self.root.join("entries").join(key.as_str())
     }
 
     /// A folder in which a language's compiler keeps its own cache.
     pub fn shared_folder(&self, language: &str) -> PathBuf {
-        self.root.join("shared").join(Key::new("shared").add(language).finish())
+        self.root.join("shared").join(Digest::of_bytes(language.as_bytes()).as_str())
     }
 
-    pub fn get(&self, key: &str) -> Option<Entry> {
+    pub fn get(&self, key: &Digest) -> Option<CacheEntry> {
         let place = self.place(key);
         let mut manifest = open_manifest(&place).ok()?;
         // Some network file systems have no locks.
@@ -148,7 +114,7 @@ impl Cache {
             return None;
         }
         let _ = manifest.set_modified(SystemTime::now());
-        Some(Entry { path, _lock: manifest })
+        Some(CacheEntry { path, _lock: manifest })
     }
 
     fn unfinished(&self) -> io::Result<tempfile::TempDir> {
@@ -162,22 +128,39 @@ impl Cache {
         }
     }
 
-    /// Stores what `fill` puts into a new folder, unless it gives a reason not to.
-    pub fn put<E>(
+    /// Stores what `fill` puts into a new folder. If `fill` fails, nothing is stored.
+    pub fn put<E: From<Fault>>(
         &self,
-        key: &str,
-        fill: impl FnOnce(&Path) -> Result<Result<(), E>>,
-    ) -> Result<Result<Entry, E>> {
-        let context = || format!("cannot write to the cache in {}", self.root.display());
-        let draft = self.unfinished().with_context(context)?;
-        fs::create_dir(draft.path().join(FILES)).with_context(context)?;
-        if let Err(reason) = fill(&draft.path().join(FILES))? {
-            return Ok(Err(reason));
-        }
-        self.publish(key, draft).map(Ok).with_context(context)
+        key: &Digest,
+        fill: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<CacheEntry, E> {
+        let unwritable = |error| self.unwritable(error);
+        let draft = self.unfinished().map_err(unwritable)?;
+        fs::create_dir(draft.path().join(FILES)).map_err(unwritable)?;
+        fill(&draft.path().join(FILES))?;
+        Ok(self.publish(key, draft).map_err(unwritable)?)
     }
 
-    fn publish(&self, key: &str, mut draft: tempfile::TempDir) -> io::Result<Entry> {
+    pub fn get_or_make<E: From<Fault>>(
+        &self,
+        key: &Digest,
+        fill: impl FnOnce(&Path) -> Result<(), E>,
+    ) -> Result<CacheEntry, E> {
+        self.get(key).map_or_else(|| self.put(key, fill), Ok)
+    }
+
+    /// Makes a folder beside the entries, which the cache's size limit does not touch.
+    pub fn own_folder(&self, name: &str) -> Result<PathBuf, Fault> {
+        let folder = self.root.join(name);
+        fs::create_dir_all(&folder).map_err(|error| self.unwritable(error))?;
+        Ok(folder)
+    }
+
+    fn unwritable(&self, error: io::Error) -> Fault {
+        Fault::Machine(format!("cannot write to the cache in {}: {error}", self.root.display()))
+    }
+
+    fn publish(&self, key: &Digest, mut draft: tempfile::TempDir) -> io::Result<CacheEntry> {
         let description = describe(&draft.path().join(FILES))?;
         fs::write(draft.path().join(MANIFEST), &description)?;
         let manifest = open_manifest(draft.path())?;
@@ -201,7 +184,7 @@ impl Cache {
             self.added.store(1, Relaxed);
             self.trim();
         }
-        Ok(Entry { path: place.join(FILES), _lock: manifest })
+        Ok(CacheEntry { path: place.join(FILES), _lock: manifest })
     }
 
     /// Drops the entries used longest ago until the rest fit.

@@ -1,7 +1,8 @@
 //! Adds the results of cases up to a verdict and a score.
 
 use crate::model::{
-    Blame, CaseResult, Credit, Grader, Group, Member, Problem, Rule, Scores, SubtaskResult, Verdict,
+    CaseResult, Credit, Group, GroupGrader, Member, ScorePolicy, ScoringRule, SubtaskResult,
+    Verdict, VerdictMode,
 };
 
 /// The order in which a Kattis grader blames errors.
@@ -11,7 +12,7 @@ const WORST_FIRST: [Verdict; 5] =
 pub struct Total {
     pub verdict: Verdict,
     /// The verdict that the problem's groups give, which may forgive a failed case.
-    pub of_groups: Verdict,
+    pub group_verdict: Verdict,
     pub score: f64,
     pub max_score: f64,
     pub subtasks: Vec<SubtaskResult>,
@@ -34,16 +35,18 @@ fn earned(result: &CaseResult, points: f64) -> Option<f64> {
 }
 
 /// Drops the parts that the grader never gets to see.
-fn graded_verdict(grader: Grader, parts: &mut Vec<(Verdict, f64)>) -> Verdict {
+fn graded_verdict(grader: GroupGrader, parts: &mut Vec<(Verdict, f64)>) -> Verdict {
     let failed_at = parts.iter().position(|part| part.0 != Verdict::Ac);
     parts.truncate(failed_at.filter(|_| grader.stops).map_or(parts.len(), |at| at + 1));
     let has = |verdict| parts.iter().any(|part| part.0 == verdict);
     let first = first_failure(parts.iter().map(|part| part.0));
     match grader.blame {
         _ if grader.any_accepted && has(Verdict::Ac) => Verdict::Ac,
-        Blame::Nobody => Verdict::Ac,
-        Blame::First => first,
-        Blame::Worst => WORST_FIRST.into_iter().find(|verdict| has(*verdict)).unwrap_or(first),
+        VerdictMode::Nobody => Verdict::Ac,
+        VerdictMode::First => first,
+        VerdictMode::Worst => {
+            WORST_FIRST.into_iter().find(|verdict| has(*verdict)).unwrap_or(first)
+        }
     }
 }
 
@@ -79,8 +82,8 @@ fn score_group(
         return (if verdict == Verdict::Ac { Verdict::Skip } else { verdict }, 0.0);
     }
     let score = match group.rule {
-        Rule::AllOrNothing if verdict == Verdict::Ac => group.max_score,
-        Rule::AllOrNothing => 0.0,
+        ScoringRule::AllOrNothing if verdict == Verdict::Ac => group.max_score,
+        ScoringRule::AllOrNothing => 0.0,
         rule => rule.combine(parts.iter().map(|part| part.1)),
     };
     (verdict, tidy(score))
@@ -92,16 +95,16 @@ fn tidy(score: f64) -> f64 {
 }
 
 /// Holds a checker's score to what the case allows. Cases that share a run may differ in that.
-pub fn vet(result: &mut CaseResult, scores: Scores) {
+pub fn enforce_policy(result: &mut CaseResult, scores: ScorePolicy) {
     let fault = match (scores, result.credit) {
-        (Scores::Ignored, _) => return result.credit = None,
-        (Scores::Refused, Some(_)) => "gave a score to a case that is all or nothing".into(),
-        (Scores::AtMost(most), Some(Credit::Points(points)))
+        (ScorePolicy::Ignored, _) => return result.credit = None,
+        (ScorePolicy::Refused, Some(_)) => "gave a score to a case that is all or nothing".into(),
+        (ScorePolicy::AtMost(most), Some(Credit::Points(points)))
             if !(0.0..=most + 1e-6).contains(&points) =>
         {
             format!("gave {points} points to a case that is worth {most}")
         }
-        (Scores::Required, None | Some(Credit::Share(_))) if result.verdict == Verdict::Ac => {
+        (ScorePolicy::Required, None | Some(Credit::Share(_))) if result.verdict == Verdict::Ac => {
             "accepted the output, but wrote no score.txt".into()
         }
         _ => return,
@@ -110,17 +113,17 @@ pub fn vet(result: &mut CaseResult, scores: Scores) {
         (Verdict::Je, format!("the checker {fault}"), None);
 }
 
-pub fn total(problem: &Problem, results: &[CaseResult]) -> Total {
+pub fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
     let verdict = first_failure(results.iter().map(|result| result.verdict));
     let mut subtasks = Vec::new();
-    let Some(root) = &problem.scoring else {
+    let Some(root) = scoring else {
         let share = |result| earned(result, 1.0).unwrap_or(0.0).clamp(0.0, 1.0);
         let score =
             tidy(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
-        return Total { verdict, of_groups: verdict, score, max_score: 100.0, subtasks };
+        return Total { verdict, group_verdict: verdict, score, max_score: 100.0, subtasks };
     };
-    let (of_groups, score) = score_group(root, results, &mut subtasks);
+    let (group_verdict, score) = score_group(root, results, &mut subtasks);
     // Kattis gives no score to a submission that its graders reject.
-    let score = if root.grader.is_some() && of_groups != Verdict::Ac { 0.0 } else { score };
-    Total { verdict, of_groups, score, max_score: root.max_score, subtasks }
+    let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
+    Total { verdict, group_verdict, score, max_score: root.max_score, subtasks }
 }

@@ -7,7 +7,9 @@ use anyhow::{Result, ensure};
 use super::options::own_program;
 use super::package::{Context, label_in};
 use super::walk::{entries, exists_within};
-use crate::model::{Checker, Expectation, Filed, Problem, Program, Protocol, Tool, languages_of};
+use crate::model::{
+    Checker, Expectation, JurySubmission, Problem, Program, Protocol, Task, Tool, languages_of,
+};
 
 fn is_source(path: &Path, context: &Context) -> bool {
     path.is_dir() || !languages_of(context.languages, path).is_empty()
@@ -19,7 +21,7 @@ fn program(problem: &Problem, path: &Path, context: &Context) -> Result<Program>
 }
 
 fn tool(role: &str, problem: &Problem, context: &Context) -> Result<Option<Program>> {
-    let root = &problem.root;
+    let root = &problem.meta.root;
     let mut found = entries(&root.join("tools"));
     found.retain(|path| {
         path.file_stem().is_some_and(|stem| stem == role)
@@ -37,14 +39,15 @@ fn tool(role: &str, problem: &Problem, context: &Context) -> Result<Option<Progr
 }
 
 pub fn add_to(problem: &mut Problem, context: &Context) -> Result<()> {
-    let root = problem.root.clone();
+    let root = problem.meta.root.clone();
     let referee = |program| Tool { program, protocol: Protocol::default() };
     if let Some(checker) = tool("checker", problem, context)? {
-        problem.checker = Checker::Programs(vec![referee(checker)]);
+        problem.rules.checker = Checker::Programs(vec![referee(checker)]);
     }
-    problem.interactor = tool("interactor", problem, context)?.map(referee);
-    problem.validators.extend(tool("validator", problem, context)?);
-    problem.generator = tool("generator", problem, context)?;
+    problem.rules.task =
+        tool("interactor", problem, context)?.map(referee).map_or(Task::Batch, Task::Interactive);
+    problem.tools.validators.extend(tool("validator", problem, context)?);
+    problem.tools.generator = tool("generator", problem, context)?;
 
     for folder in entries(&root.join("submissions")).into_iter().filter(|path| path.is_dir()) {
         let Some(expectation) =
@@ -59,7 +62,7 @@ pub fn add_to(problem: &mut Problem, context: &Context) -> Result<()> {
         for path in entries(&folder) {
             if is_source(&path, context) {
                 let program = program(problem, &path, context)?;
-                problem.submissions.push(Filed::new(program, expectation.clone()));
+                problem.jury.submissions.push(JurySubmission::new(program, expectation.clone()));
             } else if !path.extension().is_some_and(|end| {
                 context.languages.values().any(|row| row.has_header(&end.to_string_lossy()))
             }) {

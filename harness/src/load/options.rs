@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::subtasks::{self, Subtask};
 use crate::model::{
-    Checker, Comparison, Layout, Problem, Program, Protocol, Size, Source, Time, Tolerance, Tool,
-    text,
+    Checker, Comparison, Layout, Problem, Program, Protocol, Size, Source, Task, Time, Tolerance,
+    Tool, text,
 };
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -56,7 +56,7 @@ impl Origin<'_> {
     fn program(&self, role: &str, path: &Path, problem: &Problem) -> Result<Program> {
         let full = self.folder.join(path);
         ensure!(full.exists(), "the {role} {} does not exist", path.display());
-        let header_dirs = vec![problem.root.clone(), problem.root.join("tools")];
+        let header_dirs = vec![problem.meta.root.clone(), problem.meta.root.join("tools")];
         Ok(Program { header_dirs, ..own_program(&full, self.folder) })
     }
 }
@@ -71,47 +71,48 @@ pub fn plain_name(name: &str) -> Result<String> {
 
 impl Options {
     pub(super) fn apply(&self, origin: Origin, problem: &mut Problem) -> Result<()> {
-        let limits = &mut problem.limits;
+        let limits = &mut problem.rules.limits;
         limits.time = self.time.unwrap_or(limits.time);
         limits.memory = self.memory.unwrap_or(limits.memory);
         limits.output = self.output_limit.or(limits.output);
-        problem.derive_time = problem.derive_time.take().filter(|_| self.time.is_none());
-        problem.clean_input = self.clean_input.unwrap_or(problem.clean_input);
+        problem.timing.derivation =
+            problem.timing.derivation.take().filter(|_| self.time.is_none());
+        problem.rules.clean_input = self.clean_input.unwrap_or(problem.rules.clean_input);
         if let Some(name) = &self.input_file {
-            problem.input_file = Some(plain_name(name)?);
+            problem.rules.input_file = Some(plain_name(name)?);
         }
         if let Some(name) = &self.output_file {
-            problem.output_file = Some(plain_name(name)?);
+            problem.rules.output_file = Some(plain_name(name)?);
         }
         if let Some(path) = &self.solver {
-            problem.solver = Some(origin.program("solver", path, problem)?);
+            problem.jury.solver = Some(origin.program("solver", path, problem)?);
         }
         if let Some(path) = &self.generator {
-            problem.generator = Some(origin.program("generator", path, problem)?);
+            problem.tools.generator = Some(origin.program("generator", path, problem)?);
         }
         if let Some(path) = &self.validator {
-            problem.validators = vec![origin.program("validator", path, problem)?];
+            problem.tools.validators = vec![origin.program("validator", path, problem)?];
         }
         if let Some(path) = &self.interactor {
             let program = origin.program("interactor", path, problem)?;
-            problem.interactor = Some(Tool { program, protocol: Protocol::default() });
+            problem.rules.task = Task::Interactive(Tool { program, protocol: Protocol::default() });
         }
         if let Some(list) = &self.subtask {
-            problem.scoring = Some(subtasks::scoring(list, &mut problem.cases)?);
+            problem.tests.scoring = Some(subtasks::scoring(list, &mut problem.tests.cases)?);
         }
-        if !(origin.is_default && matches!(problem.checker, Checker::Programs(_))) {
+        if !(origin.is_default && matches!(problem.rules.checker, Checker::Programs(_))) {
             self.choose_checker(origin, problem)?;
             self.adjust_comparison(origin, problem)?;
         }
         if let Some(protocol) = self.protocol {
-            let checkers = if let Checker::Programs(tools) = &mut problem.checker {
+            let checkers = if let Checker::Programs(tools) = &mut problem.rules.checker {
                 &mut tools[..]
             } else {
                 &mut []
             };
             checkers
                 .iter_mut()
-                .chain(&mut problem.interactor)
+                .chain(problem.rules.task.tools_mut())
                 .for_each(|tool| tool.protocol = protocol);
         }
         Ok(())
@@ -119,7 +120,7 @@ impl Options {
 
     fn choose_checker(&self, origin: Origin, problem: &mut Problem) -> Result<()> {
         let Some(name) = &self.checker else { return Ok(()) };
-        problem.checker = match Comparison::named(name) {
+        problem.rules.checker = match Comparison::named(name) {
             Some(comparison) => Checker::BuiltIn(comparison),
             None if origin.folder.join(name).exists() && !name.is_empty() => {
                 let program = origin.program("checker", name.as_ref(), problem)?;
@@ -131,7 +132,7 @@ impl Options {
                 text::suggestion(name, Comparison::NAMES)
             ),
         };
-        for options in problem.cases.iter_mut().flat_map(|case| &mut case.options) {
+        for options in problem.tests.cases.iter_mut().flat_map(|case| &mut case.options) {
             std::sync::Arc::make_mut(options).comparison = None;
         }
         Ok(())
@@ -141,10 +142,10 @@ impl Options {
         if self.tolerance.is_none() && self.ignore_case.is_none() {
             return Ok(());
         }
-        let Checker::BuiltIn(comparison) = &mut problem.checker else {
+        let Checker::BuiltIn(comparison) = &mut problem.rules.checker else {
             bail!(
                 "a tolerance and ignoring case are for the built-in checkers, but the checker is {}",
-                problem.checker.name()
+                problem.rules.checker.name()
             );
         };
         let takes_numbers = !matches!(comparison.layout, Layout::Exact | Layout::Unordered);
@@ -152,7 +153,7 @@ impl Options {
             takes_numbers || origin.is_default || self.tolerance.is_none(),
             "the checkers `exact` and `unordered` take no tolerance"
         );
-        let of_cases = problem.cases.iter_mut().flat_map(|case| &mut case.options);
+        let of_cases = problem.tests.cases.iter_mut().flat_map(|case| &mut case.options);
         for comparison in of_cases
             .flat_map(|options| &mut std::sync::Arc::make_mut(options).comparison)
             .chain([comparison])

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{extras, kattis, loose, polygon};
-use crate::model::{Filed, Languages, Problem};
+use crate::model::{JurySubmission, Languages, Problem};
 
 /// What a loader needs besides the folder.
 pub struct Context<'a> {
@@ -20,7 +20,7 @@ pub struct Context<'a> {
 /// What reports call a program of the problem's.
 pub fn label_in(problem: &Problem, path: &Path, context: &Context) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    let inside = context.archive.zip(path.strip_prefix(&problem.root).ok());
+    let inside = context.archive.zip(path.strip_prefix(&problem.meta.root).ok());
     let path = inside.map_or(path.to_owned(), |(archive, inside)| archive.join(inside));
     path.strip_prefix(here).unwrap_or(&path).to_string_lossy().into_owned()
 }
@@ -51,17 +51,18 @@ pub fn load(name: &str, root: &Path, context: &Context) -> Result<Problem> {
         polygon::load(&mut problem, context)?;
     } else {
         let inner = loose::load(&mut problem, context)?;
-        if let ([only], true) = (&inner[..], problem.cases.is_empty()) {
+        if let ([only], true) = (&inner[..], problem.tests.cases.is_empty()) {
             return load(name, &only.canonicalize()?, context);
         }
         extras::add_to(&mut problem, context)?;
     }
-    let mut accepted = problem.submissions.iter().filter(|filed| filed.expectation.is_accepted());
+    let mut accepted =
+        problem.jury.submissions.iter().filter(|filed| filed.expectation.is_accepted());
     // A compiled one is the likeliest to be quick, and to have its toolchain.
-    let is_compiled = |filed: &&Filed| {
+    let is_compiled = |filed: &&JurySubmission| {
         [".cpp", ".cc", ".rs", ".c"].iter().any(|end| filed.program.label.ends_with(end))
     };
     let best = accepted.clone().find(is_compiled).or(accepted.next());
-    problem.solver = problem.solver.take().or(best.map(|filed| filed.program.clone()));
+    problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
     Ok(problem)
 }

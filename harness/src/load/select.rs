@@ -51,20 +51,22 @@ impl<'a> Pattern<'a> {
 
 /// Subtasks mean nothing on a part of the cases, so the score becomes the share passed.
 pub fn keep(problem: &mut Problem, wanted: impl Fn(&Case) -> bool) {
-    if problem.cases.iter().all(&wanted) {
+    if problem.tests.cases.iter().all(&wanted) {
         return;
     }
-    problem.scoring = None;
-    problem.submissions.iter_mut().for_each(|filed| filed.expectation.allow_for_fewer_cases());
+    problem.tests.scoring = None;
+    problem.jury.submissions.iter_mut().for_each(|filed| filed.expectation.allow_for_fewer_cases());
     // For each case, where the first kept one with its files now stands.
-    let mut places = vec![None; problem.cases.len()];
-    for (at, case) in
-        std::mem::take(&mut problem.cases).into_iter().enumerate().filter(|(_, case)| wanted(case))
+    let mut places = vec![None; problem.tests.cases.len()];
+    for (at, case) in std::mem::take(&mut problem.tests.cases)
+        .into_iter()
+        .enumerate()
+        .filter(|(_, case)| wanted(case))
     {
         let first = &mut places[case.same_as.unwrap_or(at)];
         let same_as = *first;
-        first.get_or_insert(problem.cases.len());
-        problem.cases.push(Case { same_as, ..case });
+        first.get_or_insert(problem.tests.cases.len());
+        problem.tests.cases.push(Case { same_as, ..case });
     }
 }
 
@@ -74,15 +76,15 @@ pub fn keep_matching(problems: &mut Vec<Problem>, texts: &[String]) -> Result<()
         return Ok(());
     }
     let patterns: Vec<_> = texts.iter().map(|text| Pattern::new(text)).collect();
-    let names: Vec<_> = problems.iter().map(|problem| problem.name.as_str()).collect();
+    let names: Vec<_> = problems.iter().map(|problem| problem.meta.name.as_str()).collect();
     for pattern in &patterns {
         pattern
-            .demand(problems.iter().flat_map(|problem| &problem.cases))
+            .demand(problems.iter().flat_map(|problem| &problem.tests.cases))
             .with_context(|| names.join(", "))?;
     }
     for problem in problems.iter_mut() {
         keep(problem, |case| patterns.iter().any(|pattern| pattern.matches(&case.name)));
     }
-    problems.retain(|problem| !problem.cases.is_empty());
+    problems.retain(|problem| !problem.tests.cases.is_empty());
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::model::{Case, CaseOptions, Data, Scores};
+use crate::model::{Case, CaseFile, CaseOptions, ScorePolicy};
 
 pub fn same_contents(a: &Path, b: &Path) -> bool {
     let size = |path: &Path| path.metadata().map(|data| data.len()).ok();
@@ -17,11 +17,11 @@ pub fn same_contents(a: &Path, b: &Path) -> bool {
 fn judged_alike(a: &Case, b: &Case) -> bool {
     let settings = |case: &Case| CaseOptions {
         validator_args: Vec::new(),
-        scores: Scores::Free,
+        scores: ScorePolicy::Free,
         ..case.options().clone()
     };
     let same_answer = match (&a.answer, &b.answer) {
-        (Data::File(a), Data::File(b)) => {
+        (CaseFile::File(a), CaseFile::File(b)) => {
             a.canonicalize().ok() == b.canonicalize().ok() || same_contents(a, b)
         }
         _ => false,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::select::Pattern;
-use crate::model::{Case, Group, Member, Rule, Scores, text};
+use crate::model::{Case, Group, Member, ScorePolicy, ScoringRule, text};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,7 +15,7 @@ pub struct Subtask {
     cases: Names,
     points: f64,
     #[serde(default)]
-    rule: Rule,
+    rule: ScoringRule,
     #[serde(default)]
     requires: Names,
 }
@@ -59,14 +59,14 @@ fn group(subtask: &Subtask, earlier: &[Subtask], cases: &mut [Case]) -> Result<G
         subtask.cases.all()
     };
     let chosen = Pattern::select(globs, cases)?;
-    let points = if subtask.rule == Rule::Sum {
+    let points = if subtask.rule == ScoringRule::Sum {
         subtask.points / chosen.len() as f64
     } else {
         subtask.points
     };
-    for &index in chosen.iter().filter(|_| subtask.rule != Rule::AllOrNothing) {
+    for &index in chosen.iter().filter(|_| subtask.rule != ScoringRule::AllOrNothing) {
         let scores = cases[index].scores_mut();
-        *scores = Scores::AtMost(if let Scores::AtMost(most) = *scores {
+        *scores = ScorePolicy::AtMost(if let ScorePolicy::AtMost(most) = *scores {
             most.min(points)
         } else {
             points
@@ -85,5 +85,10 @@ pub fn scoring(subtasks: &[Subtask], cases: &mut [Case]) -> Result<Group> {
             .with_context(|| format!("the subtask `{}`", subtask.name))
     };
     let members = subtasks.iter().enumerate().map(member).collect::<Result<_>>()?;
-    Ok(Group::new("", members, Rule::Sum, subtasks.iter().map(|subtask| subtask.points).sum()))
+    Ok(Group::new(
+        "",
+        members,
+        ScoringRule::Sum,
+        subtasks.iter().map(|subtask| subtask.points).sum(),
+    ))
 }

@@ -69,11 +69,12 @@ impl Loader {
         }
         for target in targets {
             for mut problem in self.one(target, &mut unpacked)? {
-                if problems.iter().any(|other| other.name == problem.name) {
-                    problem.name.clone_from(&problem.target);
+                if problems.iter().any(|other| other.meta.name == problem.meta.name) {
+                    problem.meta.name.clone_from(&problem.meta.target);
                 }
                 if problems.iter().all(|other| {
-                    other.target != problem.target || other.cases.len() != problem.cases.len()
+                    other.meta.target != problem.meta.target
+                        || other.tests.cases.len() != problem.tests.cases.len()
                 }) {
                     problems.push(problem);
                 }
@@ -128,9 +129,9 @@ impl Loader {
 
         let mut problems = if let Some(holder) = holder {
             let mut problem = self.open(named(holder.clone()), unpacked)?;
-            let within = real.strip_prefix(&problem.root).unwrap_or(Path::new("")).to_owned();
+            let within = real.strip_prefix(&problem.meta.root).unwrap_or(Path::new("")).to_owned();
             // A folder with no cases, such as submissions/, stands for the whole problem.
-            if problem.cases.iter().any(|case| Path::new(&*case.name).starts_with(&within)) {
+            if problem.tests.cases.iter().any(|case| Path::new(&*case.name).starts_with(&within)) {
                 select::keep(&mut problem, |case| Path::new(&*case.name).starts_with(&within));
             }
             vec![problem]
@@ -146,7 +147,7 @@ impl Loader {
             let mut problem = self.open(place, unpacked)?;
             let is_within =
                 |case: &Case| case.input.path().is_some_and(|path| path.starts_with(&real));
-            if !real.ends_with("tests") && problem.cases.iter().any(is_within) {
+            if !real.ends_with("tests") && problem.tests.cases.iter().any(is_within) {
                 select::keep(&mut problem, is_within);
             }
             vec![problem]
@@ -193,10 +194,10 @@ impl Loader {
         };
         let mut problem = loaded.map_err(|error| anyhow!(shown(&format!("{error:#}"))))?;
         problem.notes.iter_mut().for_each(|note| *note = shown(note));
-        problem.target = target;
+        problem.meta.target = target;
         if let Some(archive) = archive {
-            problem.case_folder = None;
-            problem.archive = path.canonicalize().ok();
+            problem.meta.case_folder = None;
+            problem.meta.archive = path.canonicalize().ok();
             unpacked.push(archive.folder);
         }
         if let Some(folder) = project {
@@ -205,7 +206,7 @@ impl Loader {
             let is_own = config.problem_folders().iter().any(|(_, known)| *known == path);
             let solver = folder.join("solvers").join(&name);
             if is_own && solver.exists() {
-                problem.solver = Some(own_program(&solver, folder));
+                problem.jury.solver = Some(own_program(&solver, folder));
             }
             config
                 .defaults
@@ -218,8 +219,8 @@ impl Loader {
             }
         }
         self.flags.apply(Origin { folder: &self.here, is_default: false }, &mut problem)?;
-        if matches!(problem.checker, Checker::BuiltIn(_))
-            && problem.interactor.is_none()
+        if matches!(problem.rules.checker, Checker::BuiltIn(_))
+            && problem.rules.task.checks_output()
             && self.flags.checker.is_none()
         {
             let note = |path: PathBuf| {

@@ -2,25 +2,25 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Program, parse_scalar};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Checker {
     BuiltIn(Comparison),
     /// Every one of them must accept.
     Programs(Vec<Tool>),
 }
 
-/// A checker, interactor or validator, and the way to talk to it.
-#[derive(Clone, Debug)]
+/// A checker or interactor, and the way to talk to it.
+#[derive(Clone, Debug, Serialize)]
 pub struct Tool {
     pub program: Program,
     pub protocol: Protocol,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     #[default]
@@ -29,7 +29,7 @@ pub enum Protocol {
     Cms,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub layout: Layout,
     pub ignore_case: bool,
@@ -37,7 +37,7 @@ pub struct Comparison {
 }
 
 /// How much the arrangement of the tokens matters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Layout {
     #[default]
     Tokens,
@@ -50,7 +50,7 @@ pub enum Layout {
 }
 
 /// A number is close enough when it is within either error.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Tolerance {
     pub absolute: f64,
     pub relative: f64,
@@ -73,6 +73,13 @@ impl Comparison {
 }
 
 impl Checker {
+    pub fn comparison(&self) -> Option<Comparison> {
+        match self {
+            Self::BuiltIn(comparison) => Some(*comparison),
+            Self::Programs(_) => None,
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Self::BuiltIn(comparison) => match comparison.layout {

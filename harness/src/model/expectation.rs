@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{CaseResult, Graded, Verdict, show_score};
+use super::{CaseResult, SubmissionResult, Verdict, show_score};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expectation {
@@ -13,12 +13,12 @@ pub struct Expectation {
     pub by_groups: bool,
     /// Whether the score must fall short of the maximum.
     pub partial: bool,
-    pub demands: Vec<Demand>,
+    pub requirements: Vec<Requirement>,
 }
 
 /// What must hold on all the cases, or on some.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Demand {
+pub struct Requirement {
     /// The name of a group or case, and the cases that it stands for.
     pub scope: Option<(String, BTreeSet<Arc<str>>)>,
     /// Every case gets one of these, if there are any.
@@ -34,8 +34,8 @@ fn either(verdicts: &[Verdict]) -> String {
     verdicts.iter().map(|verdict| verdict.code()).collect::<Vec<_>>().join(" or ")
 }
 
-impl Demand {
-    fn breach(&self, graded: &Graded) -> Option<String> {
+impl Requirement {
+    fn unmet(&self, graded: &SubmissionResult) -> Option<String> {
         let in_scope = |case: &&CaseResult| {
             self.scope.as_ref().is_none_or(|(_, names)| names.contains(&case.name))
         };
@@ -120,7 +120,8 @@ impl Expectation {
         match self {
             Self { partial: true, .. } => "a partial score".into(),
             Self { verdicts, .. } if verdicts.is_empty() => {
-                if self.demands.is_empty() { "any verdict" } else { "what its package says" }.into()
+                if self.requirements.is_empty() { "any verdict" } else { "what its package says" }
+                    .into()
             }
             Self { verdicts, .. } => either(verdicts),
         }
@@ -133,16 +134,16 @@ impl Expectation {
     /// Whether it must pass the time limit somewhere.
     pub fn is_slow(&self) -> bool {
         self.verdicts == [Verdict::Tle]
-            || self.demands.iter().any(|demand| demand.required == [Verdict::Tle])
+            || self.requirements.iter().any(|demand| demand.required == [Verdict::Tle])
     }
 
     /// Whether cases after the first failure can change if it is met.
     pub fn needs_every_case(&self) -> bool {
-        self.by_groups || self.partial || !self.demands.is_empty()
+        self.by_groups || self.partial || !self.requirements.is_empty()
     }
 
     /// Why it is not met. `of_groups` is the verdict that the problem's groups give.
-    pub fn breach(&self, graded: &Graded, of_groups: Verdict) -> Option<String> {
+    pub fn unmet(&self, graded: &SubmissionResult, of_groups: Verdict) -> Option<String> {
         let never_ran = matches!(graded.verdict, Verdict::Ce | Verdict::Je | Verdict::Skip);
         let verdict = if self.by_groups && !never_ran { of_groups } else { graded.verdict };
         let fits = match self.verdicts[..] {
@@ -158,6 +159,6 @@ impl Expectation {
         {
             return Some(format!("scored {}, not a partial score", show_score(graded.score)));
         }
-        self.demands.iter().find_map(|demand| demand.breach(graded))
+        self.requirements.iter().find_map(|demand| demand.unmet(graded))
     }
 }

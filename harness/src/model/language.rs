@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Size, Time};
 
 pub type Languages = BTreeMap<String, Language>;
 
 /// `docs/languages.md` describes each key and the placeholders.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Language {
     pub name: Option<String>,

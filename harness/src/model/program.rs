@@ -1,6 +1,11 @@
 //! Something to build and run: a submission, or one of a problem's tools.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+
+use super::contents;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -51,6 +56,11 @@ impl Program {
         }
     }
 
+    /// Tells programs apart within one run of the judge.
+    pub fn id(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match &self.source {
             Source::Path(path) => Some(path),
@@ -59,8 +69,40 @@ impl Program {
     }
 }
 
+/// Only the builder knows which files a program is made of, so a digest gets a mark in its place.
+impl Serialize for Program {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([(contents::PROGRAM_KEY, self.id())])
+    }
+}
+
+/// What one of a problem's own programs is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Checker,
+    Interactor,
+    Validator,
+    Generator,
+    /// It gives the answers.
+    Reference,
+    Solver,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
+            Self::Validator => "validator",
+            Self::Generator => "generator",
+            Self::Reference => "reference",
+            Self::Solver => "solver",
+        })
+    }
+}
+
 /// Values that replace `{{name}}` in a package's sources.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Constants(pub Vec<(String, String)>);
 
 impl Constants {
@@ -80,14 +122,15 @@ impl Constants {
 }
 
 /// Files that a problem adds to every submission.
-#[derive(Clone, Debug, Default)]
-pub struct Included {
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct IncludedFiles {
     /// By language, or `default` for any other.
+    #[serde(serialize_with = "contents::of_named_paths")]
     pub folders: Vec<(String, PathBuf)>,
     pub constants: Constants,
 }
 
-impl Included {
+impl IncludedFiles {
     pub fn folder_for(&self, language: &str) -> Option<&Path> {
         let named = |wanted: &str| self.folders.iter().find(|(id, _)| id == wanted);
         named(language).or_else(|| named("default")).map(|(_, folder)| folder.as_path())

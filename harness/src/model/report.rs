@@ -21,7 +21,7 @@ pub struct Report {
     #[serde(default)]
     pub host: Host,
     #[serde(default)]
-    pub sandbox: Confinement,
+    pub sandbox: SandboxInfo,
     /// Versions, by language.
     #[serde(default)]
     pub toolchains: BTreeMap<String, String>,
@@ -35,7 +35,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
-    pub results: Vec<Graded>,
+    pub results: Vec<SubmissionResult>,
 }
 
 /// Which part of a class the results are.
@@ -63,7 +63,7 @@ pub struct Host {
 /// The protections really applied.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Confinement {
+pub struct SandboxInfo {
     pub mode: SandboxMode,
     pub landlock_abi: u32,
     pub seccomp: bool,
@@ -91,7 +91,7 @@ pub struct LimitsInfo {
 
 /// One submission on one problem.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Graded {
+pub struct SubmissionResult {
     pub problem: String,
     pub submission: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -195,6 +195,19 @@ pub fn show_score(score: f64) -> String {
     ((score * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
+/// A result that the submission earned by its own doing. No other kind may be kept for a later run.
+pub struct EarnedResult<'a>(&'a CaseResult);
+
+impl<'a> EarnedResult<'a> {
+    pub fn new(result: &'a CaseResult) -> Option<Self> {
+        (result.verdict != Verdict::Je).then_some(Self(result))
+    }
+
+    pub fn get(&self) -> &'a CaseResult {
+        self.0
+    }
+}
+
 impl CaseResult {
     pub fn has_run(&self) -> bool {
         self.wall_ms > 0.0
@@ -217,7 +230,7 @@ impl CaseResult {
     }
 }
 
-impl Graded {
+impl SubmissionResult {
     /// The student, or else the submission.
     pub fn who(&self) -> &str {
         self.student.as_ref().unwrap_or(&self.submission)
@@ -253,7 +266,7 @@ impl Report {
     pub fn exit(&self) -> Exit {
         let worst = self.findings.iter().map(|finding| finding.level).max();
         let disagree = self.comparison.as_ref().is_some_and(|all| !all.disagreements.is_empty());
-        if worst == Some(Level::Broken) || self.results.iter().any(Graded::judge_failed) {
+        if worst == Some(Level::Broken) || self.results.iter().any(SubmissionResult::judge_failed) {
             Exit::JudgeFailed
         } else if worst < Some(Level::Error)
             && !disagree

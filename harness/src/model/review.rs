@@ -33,12 +33,12 @@ pub struct Speed {
 pub struct Disagreement {
     pub case: String,
     /// The largest first.
-    pub camps: Vec<Camp>,
+    pub camps: Vec<AgreeingOutputs>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Camp {
+pub struct AgreeingOutputs {
     pub submissions: Vec<String>,
     /// The start of their output, escaped.
     pub output: String,

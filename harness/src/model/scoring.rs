@@ -1,21 +1,21 @@
 //! How the results of cases add up to a score.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A subtask, or at the root the whole problem.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Group {
     pub name: String,
     pub members: Vec<Member>,
-    pub rule: Rule,
+    pub rule: ScoringRule,
     pub max_score: f64,
     /// Earlier groups that must be passed whole before this one scores.
     pub requires: Vec<String>,
     /// With none, the group's verdict is its first failure.
-    pub grader: Option<Grader>,
+    pub grader: Option<GroupGrader>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Member {
     /// An index into the problem's cases, and what passing it is worth.
     Case {
@@ -25,29 +25,29 @@ pub enum Member {
     Group(Group),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Rule {
+pub enum ScoringRule {
     #[default]
     AllOrNothing,
     Sum,
     Min,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     Max,
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     Average,
 }
 
 impl Group {
-    pub fn new(name: &str, members: Vec<Member>, rule: Rule, max_score: f64) -> Self {
+    pub fn new(name: &str, members: Vec<Member>, rule: ScoringRule, max_score: f64) -> Self {
         Self { name: name.to_owned(), members, rule, max_score, requires: Vec::new(), grader: None }
     }
 }
 
 /// How a group of a legacy Kattis package reaches its verdict.
-#[derive(Clone, Copy, Debug)]
-pub struct Grader {
-    pub blame: Blame,
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct GroupGrader {
+    pub blame: VerdictMode,
     /// Whether one accepted member makes the group accepted.
     pub any_accepted: bool,
     /// Whether the members after a failed one count for nothing.
@@ -55,16 +55,16 @@ pub struct Grader {
     pub failed_points: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Blame {
+#[derive(Clone, Copy, Debug, Serialize)]
+pub enum VerdictMode {
     First,
     Worst,
     Nobody,
 }
 
 /// What a checker's score for a case means.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Scores {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub enum ScorePolicy {
     #[default]
     Free,
     Ignored,
@@ -86,7 +86,7 @@ impl Member {
     }
 }
 
-impl Rule {
+impl ScoringRule {
     /// No scores make 0.
     pub fn combine(self, scores: impl ExactSizeIterator<Item = f64>) -> f64 {
         let count = scores.len().max(1) as f64;

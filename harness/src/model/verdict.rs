@@ -69,15 +69,3 @@ pub enum Exit {
     BadInput = 2,
     JudgeFailed = 3,
 }
-
-/// Marks an error as the judge's own, or a problem tool's, and not the user's input.
-#[derive(Debug)]
-pub struct JudgeFault(pub String);
-
-impl fmt::Display for JudgeFault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for JudgeFault {}

@@ -19,7 +19,7 @@ use super::scratch::set_mode;
 
 /// What the broker learned of one program.
 #[derive(Default)]
-pub struct Ledger {
+pub struct BrokerRecord {
     pub shared_memory: u64,
     pub refused: Option<String>,
 }
@@ -29,7 +29,7 @@ enum Answer {
     Proceed,
 }
 
-pub fn serve_one(listener: &OwnedFd, scratch: &Path, ledger: &mut Ledger) {
+pub fn serve_one(listener: &OwnedFd, scratch: &Path, ledger: &mut BrokerRecord) {
     let fd = listener.as_raw_fd() as usize;
     // SAFETY: the structure is plain integers, and the kernel wants it zeroed.
     let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
@@ -52,7 +52,7 @@ pub fn serve_one(listener: &OwnedFd, scratch: &Path, ledger: &mut Ledger) {
 struct Caller<'a> {
     pid: u32,
     scratch: &'a Path,
-    ledger: &'a mut Ledger,
+    ledger: &'a mut BrokerRecord,
 }
 
 impl Caller<'_> {

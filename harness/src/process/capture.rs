@@ -9,18 +9,18 @@ use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
 use super::launcher::Launcher;
-use super::protocol::{Breach, Job, Outcome};
+use super::protocol::{Job, ProcessOutcome, StopReason};
 
 const KEPT: usize = 8192;
 
 /// The start and the end of a stream.
 #[derive(Debug, Default)]
-pub struct Ends {
+pub struct HeadAndTail {
     pub head: Vec<u8>,
     pub tail: Vec<u8>,
 }
 
-impl Ends {
+impl HeadAndTail {
     pub fn push(&mut self, bytes: &[u8]) {
         self.head.extend(&bytes[..bytes.len().min(KEPT - self.head.len())]);
         self.tail.extend(&bytes[bytes.len().saturating_sub(KEPT)..]);
@@ -31,9 +31,9 @@ impl Ends {
 }
 
 /// The judge's end of a pipe from a program. Reading it never blocks.
-pub(super) struct Tap(Option<OwnedFd>);
+pub(super) struct OutputPipe(Option<OwnedFd>);
 
-impl Tap {
+impl OutputPipe {
     /// Also gives the program's end.
     pub fn new() -> io::Result<(Self, OwnedFd)> {
         let (ours, theirs) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
@@ -84,22 +84,23 @@ pub(super) fn readable(fd: Option<BorrowedFd<'_>>) -> Option<(BorrowedFd<'_>, Po
 
 #[derive(Debug)]
 pub struct Finished {
-    pub outcome: Outcome,
-    pub stderr: Ends,
+    pub outcome: ProcessOutcome,
+    pub stderr: HeadAndTail,
 }
 
-type Echo<'a> = &'a (dyn Fn(&[u8]) + Sync);
+/// Gets a program's standard error as it comes.
+pub type Echo<'a> = &'a (dyn Fn(&[u8]) + Sync);
 
 /// A program in progress. Reading gives its standard output, up to the limit.
 pub struct Running<'a> {
     launcher: &'a mut Launcher,
-    stdout: Tap,
-    stderr: Tap,
-    errors: Ends,
+    stdout: OutputPipe,
+    stderr: OutputPipe,
+    errors: HeadAndTail,
     echo: Option<Echo<'a>>,
     room: u64,
     overflowed: bool,
-    outcome: Option<Outcome>,
+    outcome: Option<ProcessOutcome>,
 }
 
 impl<'a> Running<'a> {
@@ -109,14 +110,14 @@ impl<'a> Running<'a> {
         stdin: BorrowedFd,
         output_limit: u64,
     ) -> io::Result<Self> {
-        let (stdout, their_stdout) = Tap::new()?;
-        let (stderr, their_stderr) = Tap::new()?;
+        let (stdout, their_stdout) = OutputPipe::new()?;
+        let (stderr, their_stderr) = OutputPipe::new()?;
         launcher.launch(job, [stdin, their_stdout.as_fd(), their_stderr.as_fd()], None)?;
         Ok(Self {
             launcher,
             stdout,
             stderr,
-            errors: Ends::default(),
+            errors: HeadAndTail::default(),
             echo: None,
             room: output_limit,
             overflowed: false,
@@ -171,7 +172,7 @@ impl<'a> Running<'a> {
         };
         while self.take_stderr()? {}
         if self.overflowed {
-            outcome.breach = Some(Breach::Output);
+            outcome.stop_reason = Some(StopReason::Output);
         }
         Ok(Finished { outcome, stderr: self.errors })
     }

@@ -14,9 +14,9 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
-use super::capture::{Ends, Finished, Tap, readable, wait_for};
+use super::capture::{Finished, HeadAndTail, OutputPipe, readable, wait_for};
 use super::launcher::Launcher;
-use super::protocol::{Breach, End, Job, Outcome};
+use super::protocol::{Job, ProcessOutcome, StopReason, Termination};
 use super::tree::{self, Activity};
 
 /// How far a speaker may get ahead of its listener.
@@ -45,18 +45,18 @@ struct Side<'a> {
     stdin: Option<OwnedFd>,
     /// What the other side has said and this one has not yet been given.
     inbox: VecDeque<u8>,
-    stdout: Tap,
-    stderr: Tap,
-    errors: Ends,
-    outcome: Option<Outcome>,
+    stdout: OutputPipe,
+    stderr: OutputPipe,
+    errors: HeadAndTail,
+    outcome: Option<ProcessOutcome>,
 }
 
 impl<'a> Side<'a> {
     fn start(launcher: &'a mut Launcher, job: Job, partner: i32) -> io::Result<Self> {
         let (their_stdin, stdin) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&stdin, OFlags::NONBLOCK)?;
-        let (stdout, their_stdout) = Tap::new()?;
-        let (stderr, their_stderr) = Tap::new()?;
+        let (stdout, their_stdout) = OutputPipe::new()?;
+        let (stderr, their_stderr) = OutputPipe::new()?;
         let streams = [their_stdin.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
         launcher.launch(job, streams, Some(partner))?;
         let (inbox, errors) = Default::default();
@@ -191,7 +191,7 @@ pub fn converse(
     (launcher, job): (&mut Launcher, Job),
     (partner, interactor): (&mut Launcher, Job),
     output_limit: u64,
-    accepts: impl Fn(End) -> bool,
+    accepts: impl Fn(Termination) -> bool,
 ) -> io::Result<Dialogue> {
     let (ours, theirs) = (launcher.pid(), partner.pid());
     let interactor = Side::start(partner, interactor, ours)?;
@@ -210,7 +210,7 @@ pub fn converse(
         if let Some(outcome) = &relay.sides[INTERACTOR].outcome {
             relay.first_to_end.get_or_insert(Party::Interactor);
             relay.sides[INTERACTOR].stdin = None;
-            over |= outcome.breach.is_some() || !accepts(outcome.end);
+            over |= outcome.stop_reason.is_some() || !accepts(outcome.end);
         }
         if over && !stopped {
             stopped = true;
@@ -221,7 +221,7 @@ pub fn converse(
     let [program, interactor] = relay.sides;
     let mut program = program.finish()?;
     if relay.said_by_program > output_limit {
-        program.outcome.breach = Some(Breach::Output);
+        program.outcome.stop_reason = Some(StopReason::Output);
     }
     Ok(Dialogue {
         program,

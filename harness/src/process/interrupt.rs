@@ -15,7 +15,7 @@ use super::scratch;
 /// Read-locked by work that must not be cut in half; write-locked, for good, on the way out.
 static EXITING: RwLock<()> = RwLock::new(());
 static HAS_FOREGROUND: AtomicBool = AtomicBool::new(false);
-static TETHERS: Mutex<Vec<Weak<Tether>>> = Mutex::new(Vec::new());
+static TETHERS: Mutex<Vec<Weak<LauncherConnection>>> = Mutex::new(Vec::new());
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -37,12 +37,12 @@ pub fn in_foreground(command: &mut Command) -> io::Result<ExitStatus> {
 }
 
 /// A launcher lives for as long as its socket is open.
-pub struct Tether {
+pub struct LauncherConnection {
     pub socket: UnixStream,
     child: Mutex<Child>,
 }
 
-impl Tether {
+impl LauncherConnection {
     pub fn new(socket: UnixStream, child: Child) -> Arc<Self> {
         let tether = Arc::new(Self { socket, child: Mutex::new(child) });
         let mut tethers = lock(&TETHERS);

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use super::interrupt::{self, Tether};
-use super::protocol::{self, Breach, Job, Outcome, Peers, Protections, Request};
+use super::interrupt::{self, LauncherConnection};
+use super::protocol::{self, Job, Peers, ProcessOutcome, Protections, Request, StopReason};
 use super::scratch::{self, Scratch};
 use super::server;
 
 pub struct Launcher {
-    tether: Arc<Tether>,
+    tether: Arc<LauncherConnection>,
     pid: i32,
     home: PathBuf,
     scratch: Scratch,
@@ -45,7 +45,7 @@ impl Launcher {
                 .spawn()?;
             Ok(Self {
                 pid: child.id() as i32,
-                tether: Tether::new(socket, child),
+                tether: LauncherConnection::new(socket, child),
                 home: home.keep(),
                 scratch,
                 clean: true,
@@ -64,7 +64,7 @@ impl Launcher {
     }
 
     /// A folder for the judge's own files, out of programs' reach, removed with the launcher.
-    pub fn desk(&self) -> &Path {
+    pub fn private_folder(&self) -> &Path {
         &self.home
     }
 
@@ -107,7 +107,7 @@ impl Launcher {
         partner: Option<i32>,
     ) -> io::Result<()> {
         self.protections()?;
-        (self.busy, self.clean, self.disk) = (true, false, job.budget.disk);
+        (self.busy, self.clean, self.disk) = (true, false, job.resources.disk);
         let peers = Peers { reader: rustix::thread::gettid().as_raw_pid(), partner };
         let request = Request::Start { job: job.into(), scratch: self.scratch().into(), peers };
         protocol::send(self.socket(), &request, &streams).map_err(lost)
@@ -118,15 +118,15 @@ impl Launcher {
     }
 
     /// Comes once every process of the job is gone.
-    pub(super) fn outcome(&mut self) -> io::Result<Outcome> {
-        let mut outcome: Outcome = self.receive()?;
+    pub(super) fn outcome(&mut self) -> io::Result<ProcessOutcome> {
+        let mut outcome: ProcessOutcome = self.receive()?;
         self.busy = false;
         self.clean = self.scratch.is_untouched();
         if !self.clean
-            && outcome.breach.is_none()
+            && outcome.stop_reason.is_none()
             && scratch::holds_more_than(self.scratch(), self.disk)
         {
-            outcome.breach = Some(Breach::Disk);
+            outcome.stop_reason = Some(StopReason::Disk);
         }
         Ok(outcome)
     }

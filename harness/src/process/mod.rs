@@ -29,10 +29,10 @@ mod supervise;
 mod tree;
 
 pub use atomic::{Existing, write_whole};
-pub use capture::{Finished, Running};
+pub use capture::{Echo, Finished, Running};
 pub use dialogue::{Dialogue, Party, converse};
 pub use files::{memory_file, open_untrusted, seal};
 pub use interrupt::{TempDir, exit_on_signals, in_foreground, uninterrupted};
 pub use launcher::Launcher;
-pub use protocol::{Breach, Budget, End, Job, Outcome, Protections};
+pub use protocol::{Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination};
 pub use server::serve_if_launcher;

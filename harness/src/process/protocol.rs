@@ -28,12 +28,12 @@ pub struct Job {
     pub given: Vec<OsString>,
     /// Folders that it may change, besides the scratch folder.
     pub write: Vec<OsString>,
-    pub budget: Budget,
+    pub resources: ResourceLimits,
 }
 
 /// Passing any of these ends the program, with all its processes counted together.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Budget {
+pub struct ResourceLimits {
     pub cpu: Duration,
     /// Time in which it neither runs nor waits for a core.
     pub idle: Duration,
@@ -74,10 +74,10 @@ pub struct Protections {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outcome {
-    pub end: End,
+pub struct ProcessOutcome {
+    pub end: Termination,
     /// Why the judge ended it, or what it was found to have passed afterwards.
-    pub breach: Option<Breach>,
+    pub stop_reason: Option<StopReason>,
     pub cpu: Duration,
     pub wall: Duration,
     pub memory: u64,
@@ -86,7 +86,7 @@ pub struct Outcome {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum End {
+pub enum Termination {
     Exit(i32),
     Signal(i32),
     /// With the error number.
@@ -94,7 +94,7 @@ pub enum End {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Breach {
+pub enum StopReason {
     Cpu,
     Idle,
     Memory,
@@ -107,11 +107,11 @@ pub enum Breach {
     Stopped,
 }
 
-impl Outcome {
+impl ProcessOutcome {
     /// None if it crashed or passed a limit.
     pub fn exit_code(&self) -> Option<i32> {
-        match (self.breach, self.end) {
-            (None, End::Exit(code)) => Some(code),
+        match (self.stop_reason, self.end) {
+            (None, Termination::Exit(code)) => Some(code),
             _ => None,
         }
     }
@@ -121,7 +121,7 @@ impl Outcome {
     }
 }
 
-impl std::fmt::Display for End {
+impl std::fmt::Display for Termination {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let signal = match *self {
             Self::Exit(code) => return write!(f, "exit code {code}"),

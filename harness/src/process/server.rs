@@ -13,9 +13,11 @@ use rustix::thread::CapabilitySet;
 
 use super::filter::{self, SignalFilter};
 use super::paths::{self, Rulesets};
-use super::protocol::{self, Breach, End, Job, Outcome, Peers, Protections, Request};
-use super::spawn::{Fences, limit, spawn};
-use super::supervise::Watch;
+use super::protocol::{
+    self, Job, Peers, ProcessOutcome, Protections, Request, StopReason, Termination,
+};
+use super::spawn::{Restrictions, limit, spawn};
+use super::supervise::Supervisor;
 use super::{broker, footprint, host, scratch};
 
 pub const ARGUMENT: &str = "--launcher";
@@ -145,7 +147,7 @@ impl Server {
         let ruleset = (landlock_abi > 0).then(|| self.rulesets.get(job, scratch)).transpose()?;
         for _ in 0..100 {
             let signals = (seccomp && landlock_abi < paths::SCOPED_SIGNALS).then(SignalFilter::new);
-            match spawn(job, scratch, streams, Fences { ruleset, signals }) {
+            match spawn(job, scratch, streams, Restrictions { ruleset, signals }) {
                 // A file just written stays busy until a process forked meanwhile calls exec.
                 Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
                     std::thread::sleep(Duration::from_millis(10))
@@ -162,7 +164,7 @@ impl Server {
         scratch: &OsStr,
         peers: Peers,
         streams: Vec<OwnedFd>,
-    ) -> io::Result<Outcome> {
+    ) -> io::Result<ProcessOutcome> {
         let started = Instant::now();
         let pid = self.start(job, scratch, &streams);
         drop(streams);
@@ -171,19 +173,19 @@ impl Server {
             Err(error) => return Ok(not_started(&error)),
         };
         let scratch = Path::new(scratch);
-        let mut watch = Watch::new(pid, started, job.budget, scratch, peers);
-        let breach = self.wait(&mut watch, scratch);
-        let outcome = watch.finish(*breach.as_ref().unwrap_or(&None));
-        breach.map(|_| outcome)
+        let mut watch = Supervisor::new(pid, started, job.resources, scratch, peers);
+        let stop_reason = self.wait(&mut watch, scratch);
+        let outcome = watch.finish(*stop_reason.as_ref().unwrap_or(&None));
+        stop_reason.map(|_| outcome)
     }
 
     /// Waits until the program ends or must be ended. An error means that the launcher must go.
-    fn wait(&self, watch: &mut Watch, scratch: &Path) -> io::Result<Option<Breach>> {
+    fn wait(&self, watch: &mut Supervisor, scratch: &Path) -> io::Result<Option<StopReason>> {
         while !watch.has_ended() {
             if watch.until_next_check().is_zero()
-                && let Some(breach) = watch.check_limits()
+                && let Some(stop_reason) = watch.check_limits()
             {
-                return Ok(Some(breach));
+                return Ok(Some(stop_reason));
             }
             let listener = self.listener.as_ref().unwrap_or(&self.signals);
             let sources = [self.signals.as_fd(), self.socket.as_fd(), listener.as_fd()];
@@ -196,7 +198,7 @@ impl Server {
                 watch.reap();
             } else if asked {
                 protocol::receive::<Request>(&self.socket)?;
-                return Ok(Some(Breach::Stopped));
+                return Ok(Some(StopReason::Stopped));
             }
             if called && let Some(listener) = &self.listener {
                 broker::serve_one(listener, scratch, &mut watch.ledger);
@@ -215,12 +217,12 @@ impl Server {
     }
 }
 
-fn not_started(error: &io::Error) -> Outcome {
+fn not_started(error: &io::Error) -> ProcessOutcome {
     // SAFETY: the call takes only numbers and a null pointer.
     while unsafe { libc::waitpid(-1, std::ptr::null_mut(), 0) } > 0 {}
-    Outcome {
-        end: End::NotStarted(error.raw_os_error().unwrap_or(libc::EINVAL)),
-        breach: None,
+    ProcessOutcome {
+        end: Termination::NotStarted(error.raw_os_error().unwrap_or(libc::EINVAL)),
+        stop_reason: None,
         cpu: Duration::ZERO,
         wall: Duration::ZERO,
         memory: 0,

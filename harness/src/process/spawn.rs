@@ -1,7 +1,7 @@
 //! The steps between fork and exec.
 //!
 //! The child borrows the launcher's memory until it calls exec, which is much
-//! cheaper than copying it. So nothing in [`Entry::enter`] may allocate.
+//! cheaper than copying it. So nothing in [`ChildSetup::enter`] may allocate.
 
 use std::convert::Infallible;
 use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
@@ -17,18 +17,18 @@ use super::protocol::Job;
 const OPEN_FILES: u64 = 1024;
 
 /// What confines the child, besides the filter that it inherits.
-pub struct Fences {
+pub struct Restrictions {
     pub ruleset: Option<RawFd>,
     pub signals: Option<SignalFilter>,
 }
 
-struct Entry<'a> {
+struct ChildSetup<'a> {
     job: &'a Job,
     argv: &'a [*const c_char],
     env: &'a [*const c_char],
     scratch: CString,
     streams: &'a [OwnedFd],
-    fences: Fences,
+    fences: Restrictions,
     failure: Option<io::Error>,
 }
 
@@ -46,7 +46,7 @@ fn check(result: impl Into<i64>) -> io::Result<()> {
     if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-impl Entry<'_> {
+impl ChildSetup<'_> {
     fn enter(&mut self) -> io::Result<Infallible> {
         // One signal to the group ends every process of the case.
         // SAFETY: the call takes two numbers.
@@ -68,12 +68,12 @@ impl Entry<'_> {
     }
 
     fn set_limits(&self) -> io::Result<()> {
-        let budget = &self.job.budget;
-        limit(Resource::Stack, budget.stack)?;
-        limit(Resource::Fsize, budget.disk + 1)?;
+        let resources = &self.job.resources;
+        limit(Resource::Stack, resources.stack)?;
+        limit(Resource::Fsize, resources.disk + 1)?;
         limit(Resource::Nofile, OPEN_FILES)?;
         // Only a backstop: the launcher ends it long before.
-        limit(Resource::Cpu, budget.cpu.as_secs() + 5)
+        limit(Resource::Cpu, resources.cpu.as_secs() + 5)
     }
 
     fn raise_fences(&mut self) -> io::Result<()> {
@@ -98,7 +98,7 @@ impl Entry<'_> {
 
 extern "C" fn child(entry: *mut c_void) -> c_int {
     // SAFETY: the launcher is suspended, so the child alone uses the entry.
-    let entry = unsafe { &mut *entry.cast::<Entry>() };
+    let entry = unsafe { &mut *entry.cast::<ChildSetup>() };
     let Err(error) = entry.enter();
     entry.failure = Some(error);
     127
@@ -112,11 +112,17 @@ fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>
 }
 
 /// Starts the job, and gives its process id. After an error a child may be left to reap.
-pub fn spawn(job: &Job, scratch: &OsStr, streams: &[OwnedFd], fences: Fences) -> io::Result<i32> {
+pub fn spawn(
+    job: &Job,
+    scratch: &OsStr,
+    streams: &[OwnedFd],
+    fences: Restrictions,
+) -> io::Result<i32> {
     let (_arguments, argv) = c_strings(&job.argv)?;
     let (_variables, env) = c_strings(&job.env)?;
     let scratch = CString::new(scratch.as_bytes())?;
-    let mut entry = Entry { job, argv: &argv, env: &env, scratch, streams, fences, failure: None };
+    let mut entry =
+        ChildSetup { job, argv: &argv, env: &env, scratch, streams, fences, failure: None };
     let mut stack = std::mem::MaybeUninit::<[u128; 4096]>::uninit();
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the child has its own stack, and we sleep until it has called exec or exited.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::broker::Ledger;
-use super::protocol::{Breach, Budget, End, Outcome, Peers};
+use super::broker::BrokerRecord;
+use super::protocol::{Peers, ProcessOutcome, ResourceLimits, StopReason, Termination};
 use super::tree::{self, Activity, Process};
 use super::{footprint, scratch};
 
@@ -13,12 +13,12 @@ use super::{footprint, scratch};
 pub const TICK: Duration = Duration::from_millis(10);
 const TICKS_PER_DISK_CHECK: u32 = 5;
 
-pub struct Watch<'a> {
+pub struct Supervisor<'a> {
     pid: i32,
-    budget: Budget,
+    resources: ResourceLimits,
     scratch: &'a Path,
     peers: Peers,
-    pub ledger: Ledger,
+    pub ledger: BrokerRecord,
     started: Instant,
     sampled: Instant,
     ticks: u32,
@@ -28,7 +28,7 @@ pub struct Watch<'a> {
     sampled_cpu: Duration,
     memory: u64,
     stack: u64,
-    end: Option<(End, Duration)>,
+    end: Option<(Termination, Duration)>,
 }
 
 fn duration(time: libc::timeval) -> Duration {
@@ -44,20 +44,20 @@ fn kill(target: i32) {
     unsafe { libc::kill(target, libc::SIGKILL) };
 }
 
-impl<'a> Watch<'a> {
+impl<'a> Supervisor<'a> {
     pub fn new(
         pid: i32,
         started: Instant,
-        budget: Budget,
+        resources: ResourceLimits,
         scratch: &'a Path,
         peers: Peers,
     ) -> Self {
         Self {
             pid,
-            budget,
+            resources,
             scratch,
             peers,
-            ledger: Ledger::default(),
+            ledger: BrokerRecord::default(),
             started,
             sampled: started,
             ticks: 0,
@@ -92,8 +92,8 @@ impl<'a> Watch<'a> {
         }
         if pid == self.pid {
             let end = match libc::WIFEXITED(status) {
-                true => End::Exit(libc::WEXITSTATUS(status)),
-                false => End::Signal(libc::WTERMSIG(status)),
+                true => Termination::Exit(libc::WEXITSTATUS(status)),
+                false => Termination::Signal(libc::WTERMSIG(status)),
             };
             self.end = Some((end, self.started.elapsed()));
         }
@@ -105,36 +105,36 @@ impl<'a> Watch<'a> {
         while !self.has_ended() && self.reap_one(libc::WNOHANG) > 0 {}
     }
 
-    pub fn check_limits(&mut self) -> Option<Breach> {
+    pub fn check_limits(&mut self) -> Option<StopReason> {
         // A long gap means that the machine was suspended or starved, not the program.
         let gap = self.sampled.elapsed().min(10 * TICK);
-        let processes = own_descendants(self.budget.tasks);
+        let processes = own_descendants(self.resources.tasks);
         self.ticks += 1;
-        if processes.iter().map(|process| process.threads).sum::<usize>() > self.budget.tasks {
-            return Some(Breach::Tasks);
+        if processes.iter().map(|process| process.threads).sum::<usize>() > self.resources.tasks {
+            return Some(StopReason::Tasks);
         }
         let cpu = self.reaped_cpu + processes.iter().map(|process| process.cpu).sum::<Duration>();
         self.sampled_cpu = self.sampled_cpu.max(cpu);
         self.memory = self.memory.max(self.memory_now(&processes));
         self.idle += self.idle_part(gap, &processes);
-        let breach = if self.memory > self.budget.memory {
+        let stop_reason = if self.memory > self.resources.memory {
             self.stack = processes.iter().map(Process::stack).max().unwrap_or(0);
             Some(self.memory_breach())
-        } else if cpu > self.budget.cpu {
-            Some(Breach::Cpu)
-        } else if self.idle > self.budget.idle {
-            Some(Breach::Idle)
+        } else if cpu > self.resources.cpu {
+            Some(StopReason::Cpu)
+        } else if self.idle > self.resources.idle {
+            Some(StopReason::Idle)
         } else if self.ticks.is_multiple_of(TICKS_PER_DISK_CHECK) && self.over_disk(&processes) {
-            Some(Breach::Disk)
+            Some(StopReason::Disk)
         } else {
             None
         };
         self.sampled = Instant::now();
-        breach
+        stop_reason
     }
 
-    fn memory_breach(&self) -> Breach {
-        if self.stack > self.budget.memory / 2 { Breach::Stack } else { Breach::Memory }
+    fn memory_breach(&self) -> StopReason {
+        if self.stack > self.resources.memory / 2 { StopReason::Stack } else { StopReason::Memory }
     }
 
     fn memory_now(&self, processes: &[Process]) -> u64 {
@@ -162,20 +162,20 @@ impl<'a> Watch<'a> {
         // In a quick exchange the turn can pass while we look, so look more than once.
         (0..3).any(|_| {
             tree::is_occupied(self.peers.reader)
-                || runnable(tree::descendants(partner, self.budget.tasks))
-                || runnable(own_descendants(self.budget.tasks))
+                || runnable(tree::descendants(partner, self.resources.tasks))
+                || runnable(own_descendants(self.resources.tasks))
         })
     }
 
     fn over_disk(&self, processes: &[Process]) -> bool {
         let deleted: BTreeMap<_, _> =
             processes.iter().flat_map(|process| process.deleted_files(self.scratch)).collect();
-        let room = self.budget.disk.checked_sub(deleted.values().sum());
+        let room = self.resources.disk.checked_sub(deleted.values().sum());
         room.is_none_or(|room| scratch::holds_more_than(self.scratch, room))
     }
 
     /// Ends and collects every process that is left.
-    pub fn finish(mut self, breach: Option<Breach>) -> Outcome {
+    pub fn finish(mut self, stop_reason: Option<StopReason>) -> ProcessOutcome {
         while let left @ 0.. = self.reap_one(libc::WNOHANG) {
             if left > 0 {
                 continue;
@@ -185,24 +185,33 @@ impl<'a> Watch<'a> {
             own_descendants(usize::MAX).iter().for_each(|process| kill(process.pid));
             std::thread::sleep(Duration::from_micros(200));
         }
-        let (end, wall) = self.end.unwrap_or((End::Signal(libc::SIGKILL), self.started.elapsed()));
+        let (end, wall) =
+            self.end.unwrap_or((Termination::Signal(libc::SIGKILL), self.started.elapsed()));
         let cpu = self.reaped_cpu.max(self.sampled_cpu);
         self.memory = self.memory.max(self.ledger.shared_memory);
         let found_afterwards =
-            if self.memory > self.budget.memory && self.memory > footprint::peak() {
+            if self.memory > self.resources.memory && self.memory > footprint::peak() {
                 // The stack's limit is the memory limit, so endless recursion ends just here.
-                let overflowed = matches!(end, End::Signal(libc::SIGSEGV | libc::SIGABRT))
-                    && self.memory >= self.budget.stack
-                    && self.memory - self.budget.stack < (8 << 20);
-                Some(if overflowed { Breach::Stack } else { self.memory_breach() })
-            } else if end == End::Signal(libc::SIGXFSZ) {
-                Some(Breach::Disk)
+                let overflowed = matches!(end, Termination::Signal(libc::SIGSEGV | libc::SIGABRT))
+                    && self.memory >= self.resources.stack
+                    && self.memory - self.resources.stack < (8 << 20);
+                Some(if overflowed { StopReason::Stack } else { self.memory_breach() })
+            } else if end == Termination::Signal(libc::SIGXFSZ) {
+                Some(StopReason::Disk)
             } else {
-                (cpu > self.budget.cpu).then_some(Breach::Cpu)
+                (cpu > self.resources.cpu).then_some(StopReason::Cpu)
             };
         // A request to stop may come when it is already on its way out.
-        let too_late = breach == Some(Breach::Stopped) && end != End::Signal(libc::SIGKILL);
-        let breach = breach.filter(|_| !too_late).or(found_afterwards);
-        Outcome { end, breach, cpu, wall, memory: self.memory, refused: self.ledger.refused }
+        let too_late =
+            stop_reason == Some(StopReason::Stopped) && end != Termination::Signal(libc::SIGKILL);
+        let stop_reason = stop_reason.filter(|_| !too_late).or(found_afterwards);
+        ProcessOutcome {
+            end,
+            stop_reason,
+            cpu,
+            wall,
+            memory: self.memory,
+            refused: self.ledger.refused,
+        }
     }
 }

@@ -2,11 +2,11 @@
 
 use super::gradebook::{Gradebook, Row};
 use super::style::{self, BAD, BOLD, DIM, WARNING, pad, paint};
-use crate::model::{Graded, Report, Verdict, show_score, text};
+use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
 const NAME_COLUMNS: usize = 32;
 
-fn cell(graded: &Graded) -> String {
+fn cell(graded: &SubmissionResult) -> String {
     let verdict = if graded.verdict == Verdict::Skip {
         paint(DIM, "-")
     } else {
@@ -42,7 +42,7 @@ fn table(book: &Gradebook) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-fn remarks(graded: &Graded) -> Vec<String> {
+fn remarks(graded: &SubmissionResult) -> Vec<String> {
     let first_error = || {
         graded
             .message

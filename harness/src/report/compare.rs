@@ -2,14 +2,16 @@
 
 use super::grid::short_names;
 use super::style::{self, BAD, BOLD, DIM, hang, pad, paint};
-use crate::model::{Graded, Size, Speed, Standings, Verdict, show_millis, show_score, text};
+use crate::model::{
+    Size, Speed, Standings, SubmissionResult, Verdict, show_millis, show_score, text,
+};
 use crate::workflows::compare::{ranking, total_cpu_ms};
 
 const DISAGREEMENTS: usize = 5;
 const LIST_CHARS: usize = 68;
 
 struct Sheet<'a> {
-    results: &'a [Graded],
+    results: &'a [SubmissionResult],
     names: Vec<String>,
 }
 
@@ -141,7 +143,7 @@ impl Sheet<'_> {
     }
 }
 
-pub fn standings(results: &[Graded], standings: &Standings, was_timed: bool) -> String {
+pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed: bool) -> String {
     let labels: Vec<_> = results.iter().map(|graded| graded.submission.as_str()).collect();
     let sheet = Sheet { results, names: short_names(&labels) };
     let titled = |title: String, lines: Vec<String>| {

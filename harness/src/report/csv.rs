@@ -6,7 +6,7 @@ use anyhow::Result;
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 
 use super::gradebook::{Gradebook, Row};
-use crate::model::{Graded, Report, Verdict, show_score, text};
+use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
 /// Without it Excel reads the file in the system's old code page.
 const BOM: &str = "\u{feff}";
@@ -61,7 +61,7 @@ fn reasons(row: &Row) -> String {
     row.marks.iter().filter_map(|mark| reason(mark.graded)).collect::<Vec<_>>().join(" | ")
 }
 
-fn reason(graded: &Graded) -> Option<String> {
+fn reason(graded: &SubmissionResult) -> Option<String> {
     if graded.verdict == Verdict::Ac && graded.note.is_empty() && !graded.judge_failed() {
         return None;
     }

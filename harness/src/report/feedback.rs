@@ -13,14 +13,15 @@ use super::gradebook::{Gradebook, Row};
 use super::terminal;
 use crate::load::clean;
 use crate::model::{
-    Case, CaseResult, Data, Detail, Graded, Problem, Report, Size, Verdict, show_score, text,
+    Case, CaseFile, CaseResult, Detail, Problem, Report, Size, SubmissionResult, Verdict,
+    show_score, text,
 };
 use crate::process::{Existing, write_whole};
 
 const START: &str = "Feedback for ";
 const SAMPLE_SIZE: Size = Size::mib(1);
 
-fn quoted(title: &str, data: &Data) -> String {
+fn quoted(title: &str, data: &CaseFile) -> String {
     let Some(path) = data.path() else { return String::new() };
     let body = clean::read_text(path, SAMPLE_SIZE).unwrap_or(format!("(more than {SAMPLE_SIZE})"));
     format!("  {title}\n")
@@ -43,7 +44,7 @@ fn sample(case: &Case, result: &CaseResult) -> String {
     )
 }
 
-fn of_problem(graded: &Graded, problem: &Problem) -> Result<String> {
+fn of_problem(graded: &SubmissionResult, problem: &Problem) -> Result<String> {
     let [score, most] = [graded.score, graded.max_score].map(show_score);
     let mut page = format!("\n== {}: {score} of {most} ==\n", text::inline(&graded.problem));
     if let Some(file) = graded.submission.rsplit('/').next().filter(|file| !file.is_empty()) {
@@ -75,7 +76,7 @@ fn of_problem(graded: &Graded, problem: &Problem) -> Result<String> {
         let [score, most] = [subtask.score, subtask.max_score].map(show_score);
         writeln!(page, "Subtask {}: {score} of {most}", text::inline(&subtask.name))?;
     }
-    let samples = problem.cases.iter().zip(&graded.cases).filter(|(case, _)| case.sample);
+    let samples = problem.tests.cases.iter().zip(&graded.cases).filter(|(case, _)| case.sample);
     Ok(page + &samples.map(|(case, result)| sample(case, result)).collect::<String>())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Graded, Report};
+use crate::model::{Report, SubmissionResult};
 
 pub struct Gradebook<'a> {
     pub problems: Vec<&'a str>,
@@ -18,7 +18,7 @@ pub struct Row<'a> {
 pub struct Mark<'a> {
     pub column: usize,
 
-    pub graded: &'a Graded,
+    pub graded: &'a SubmissionResult,
 }
 
 impl<'a> Gradebook<'a> {

@@ -1,7 +1,7 @@
 //! Submissions by cases, one mark for a case or for as many as it takes to fit.
 
 use super::style::{self, DIM, pad, paint};
-use crate::model::{Case, CaseResult, Graded, Verdict, text};
+use crate::model::{Case, CaseResult, SubmissionResult, Verdict, text};
 
 const NAME_COLUMNS: usize = 30;
 
@@ -87,7 +87,7 @@ impl Grid {
         self.marks[entry][case] = mark_of(result);
     }
 
-    pub fn set_all(&mut self, entry: usize, graded: &Graded) {
+    pub fn set_all(&mut self, entry: usize, graded: &SubmissionResult) {
         let never_ran = graded.verdict.is_failure() && graded.failures().next().is_none();
         let mark = |case| if never_ran { Mark::Got(graded.verdict) } else { mark_of(case) };
         self.marks[entry] = graded.cases.iter().map(mark).collect();

@@ -12,7 +12,8 @@ use similar::ChangeTag;
 use super::diff;
 use super::gradebook::Gradebook;
 use crate::model::{
-    CaseResult, Detail, Graded, LimitsInfo, Report, SubtaskResult, Verdict, show_score, text,
+    CaseResult, Detail, LimitsInfo, Report, SubmissionResult, SubtaskResult, Verdict, show_score,
+    text,
 };
 
 const START: &str = "<!doctype html>\n<!-- judge report -->";
@@ -66,7 +67,12 @@ fn cell(case: &CaseResult, texts: &mut Texts) -> Cell {
     Cell(texts.id(&case.name), case.verdict, case.cpu_ms, case.memory_kib, parts)
 }
 
-fn sheet<'a>(graded: &'a Graded, row: usize, problem: usize, texts: &mut Texts) -> Sheet<'a> {
+fn sheet<'a>(
+    graded: &'a SubmissionResult,
+    row: usize,
+    problem: usize,
+    texts: &mut Texts,
+) -> Sheet<'a> {
     let unmet = if graded.expected == Verdict::Ac.code() { "" } else { &graded.unmet };
     Sheet {
         row,

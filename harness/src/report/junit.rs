@@ -7,7 +7,7 @@ use anyhow::Result;
 use askama::Template;
 
 use super::terminal;
-use crate::model::{CaseResult, Graded, Report, Verdict, show_score, text};
+use crate::model::{CaseResult, Report, SubmissionResult, Verdict, show_score, text};
 
 /// The test that stands for a whole submission.
 const WHOLE: &str = "(verdict)";
@@ -51,13 +51,13 @@ impl Status {
 }
 
 struct Test<'a> {
-    graded: &'a Graded,
+    graded: &'a SubmissionResult,
     /// None for the submission as a whole.
     case: Option<&'a CaseResult>,
     status: Status,
 }
 
-fn tests(graded: &Graded) -> impl Iterator<Item = Test<'_>> {
+fn tests(graded: &SubmissionResult) -> impl Iterator<Item = Test<'_>> {
     let is_filed = !graded.expected.is_empty() && graded.expected != Verdict::Ac.code();
     // Nothing is expected of students, but their failures are still failures.
     let is_excused = graded.as_expected && graded.student.is_none();
@@ -89,7 +89,7 @@ impl Test<'_> {
     }
 
     fn message(&self) -> String {
-        let Graded { verdict, expected, as_expected, .. } = self.graded;
+        let SubmissionResult { verdict, expected, as_expected, .. } = self.graded;
         let (lead, message) = match self.case {
             Some(case) => (case.verdict.to_string(), &case.message),
             None if *as_expected || expected.is_empty() => {
@@ -123,7 +123,7 @@ struct Tally {
     millis: f64,
 }
 
-fn tally<'a>(results: impl IntoIterator<Item = &'a Graded>) -> Tally {
+fn tally<'a>(results: impl IntoIterator<Item = &'a SubmissionResult>) -> Tally {
     let mut tally = Tally::default();
     for test in results.into_iter().flat_map(tests) {
         tally.tests += 1;
@@ -135,7 +135,7 @@ fn tally<'a>(results: impl IntoIterator<Item = &'a Graded>) -> Tally {
     tally
 }
 
-fn tally_of(graded: &Graded) -> Tally {
+fn tally_of(graded: &SubmissionResult) -> Tally {
     tally([graded])
 }
 
@@ -143,12 +143,12 @@ fn seconds(millis: f64) -> String {
     format!("{:.3}", millis / 1000.0 + 0.0)
 }
 
-fn suite_name(graded: &Graded) -> String {
+fn suite_name(graded: &SubmissionResult) -> String {
     let who = graded.who();
     text::inline(format!("{} {who}", graded.problem))
 }
 
-fn properties(graded: &Graded) -> [(&'static str, String); 4] {
+fn properties(graded: &SubmissionResult) -> [(&'static str, String); 4] {
     [
         ("submission", text::inline(&graded.submission)),
         ("verdict", graded.verdict.to_string()),

@@ -4,7 +4,7 @@ use similar::ChangeTag;
 
 use super::diff;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, hang, pad, paint};
-use crate::model::{CaseResult, Graded, Size, Verdict, show_millis, show_score, text};
+use crate::model::{CaseResult, Size, SubmissionResult, Verdict, show_millis, show_score, text};
 
 const OTHER_FAILURES: usize = 5;
 const WIDEST_COLUMN: usize = 40;
@@ -27,7 +27,7 @@ impl Columns {
     }
 }
 
-pub fn headline(graded: &Graded, columns: Columns) -> String {
+pub fn headline(graded: &SubmissionResult, columns: Columns) -> String {
     let mut parts = vec![
         paint(BOLD, pad(&text::inline(&graded.problem), columns.problem)),
         pad(&text::inline(&graded.submission), columns.submission),
@@ -98,7 +98,7 @@ fn brief(case: &CaseResult) -> String {
 }
 
 /// What follows a headline: the subtasks that were lost, the first failure whole, and the others in brief.
-pub fn explanation(graded: &Graded) -> Option<String> {
+pub fn explanation(graded: &SubmissionResult) -> Option<String> {
     let mut lines = Vec::new();
     let mut failures: Vec<_> = graded.failures().collect();
     // The judge's own failures must not scroll out of sight.
@@ -151,7 +151,7 @@ pub fn explanation(graded: &Graded) -> Option<String> {
 }
 
 /// A headline, and below it whatever needs explaining.
-pub fn result(graded: &Graded, columns: Columns) -> String {
+pub fn result(graded: &SubmissionResult, columns: Columns) -> String {
     let headline = headline(graded, columns);
     explanation(graded)
         .map_or(headline.clone(), |explanation| format!("{headline}\n\n{explanation}\n"))
@@ -159,9 +159,9 @@ pub fn result(graded: &Graded, columns: Columns) -> String {
 
 /// The case that used the largest share of a limit.
 fn nearest(
-    results: &[Graded],
+    results: &[SubmissionResult],
     what: &str,
-    share: impl Fn(&Graded, &CaseResult) -> f64,
+    share: impl Fn(&SubmissionResult, &CaseResult) -> f64,
 ) -> Option<String> {
     let runs =
         results.iter().flat_map(|graded| graded.cases.iter().map(move |case| (graded, case)));
@@ -177,7 +177,7 @@ fn nearest(
     ))
 }
 
-pub fn summary(results: &[Graded]) -> String {
+pub fn summary(results: &[SubmissionResult]) -> String {
     let mut lines = Vec::new();
     lines.extend(nearest(results, "most time:  ", |graded, case| {
         case.cpu_ms / graded.limits.time_ms

@@ -7,9 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::validate::Validators;
-use crate::judging::{Judge, Manner, Profile, Ready, generous};
+use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
 use crate::load::is_clutter;
-use crate::model::{Case, Data, JudgeFault, Problem, Program, Verdict};
+use crate::model::{Case, CaseFile, Fault, Problem, Program, Role, Verdict};
 use crate::process::{Existing, write_whole};
 
 pub struct NewCase {
@@ -20,7 +20,7 @@ pub struct NewCase {
 
 impl NewCase {
     fn unanswered(&self) -> Case {
-        Case::new(&self.name, Data::File(self.input.clone()), Data::Missing(String::new()))
+        Case::new(&self.name, CaseFile::File(self.input.clone()), CaseFile::Missing(String::new()))
     }
 }
 
@@ -51,16 +51,19 @@ impl Slot {
         source: Option<&Path>,
         existing: Existing,
     ) -> Result<Self> {
-        let Some(folder) = &problem.case_folder else {
+        let Some(folder) = &problem.meta.case_folder else {
             bail!(
                 "cannot add cases to {}: a zip or a Polygon package is read as it is",
-                problem.target
+                problem.meta.target
             );
         };
         let name = name.strip_suffix(".in").unwrap_or(name);
         // A package's cases are named from `data/`, but added below `data/secret/`.
-        let group =
-            if folder.ends_with("data/secret") && *folder != problem.root { "secret/" } else { "" };
+        let group = if folder.ends_with("data/secret") && *folder != problem.meta.root {
+            "secret/"
+        } else {
+            ""
+        };
         let name = name.strip_prefix(group).unwrap_or(name);
         let is_plain =
             |part: Component| matches!(part, Component::Normal(part) if !is_clutter(part));
@@ -76,11 +79,12 @@ impl Slot {
         );
         let input = folder.join(format!("{name}.in"));
         let known = problem
+            .tests
             .cases
             .iter()
             .find(|case| *case.name == *name || case.input.path() == Some(&input));
-        let own = |data: &Data| {
-            data.path().filter(|path| path.starts_with(&problem.root)).map(Path::to_owned)
+        let own = |data: &CaseFile| {
+            data.path().filter(|path| path.starts_with(&problem.meta.root)).map(Path::to_owned)
         };
         let answers = ["ans", "out"].map(|end| folder.join(format!("{name}.{end}")));
         let answer = known
@@ -108,7 +112,7 @@ impl Slot {
             ensure!(
                 known.is_none() || in_place,
                 "{} has a case called {name}; choose another name",
-                problem.name
+                problem.meta.name
             );
         }
         Ok(slot)
@@ -139,24 +143,26 @@ impl Slot {
 /// Gives each case with no answer the output of `reference`, as a file in `spare`.
 pub fn record_answers(
     judge: &Judge,
-    ready: &Ready,
+    prepared: &PreparedProblem,
     reference: &Program,
     cases: &mut [NewCase],
     spare: &Path,
 ) -> Result<()> {
-    let runnable = judge.build((reference, Some(&ready.problem)), Profile::Release)?;
-    let runnable = runnable.map_err(|unbuilt| JudgeFault(unbuilt.blame("solver", reference)))?;
+    let runnable = judge
+        .builder
+        .build(BuildRequest::submission(reference, &prepared.problem), BuildProfile::Release);
+    let runnable = runnable.map_err(|failure| failure.as_fault(Role::Solver, reference))?;
     for (number, new) in cases.iter_mut().enumerate().filter(|(_, new)| new.answer.is_none()) {
         let to = spare.join(format!("answer-{number}"));
         let case = new.unanswered();
-        let manner = Manner {
-            limits: Some(generous(&ready.problem.limits)),
+        let run_options = RunOptions {
+            limits: Some(prepared.problem.rules.limits.for_reference()),
             record: Some(&to),
-            ..Manner::default()
+            ..RunOptions::default()
         };
-        let result = judge.trial(ready, &runnable, &case, manner);
+        let result = judge.runner.run_case(prepared, &runnable, &case, run_options);
         if result.verdict != Verdict::Ac {
-            bail!(JudgeFault(format!(
+            bail!(Fault::Problem(format!(
                 "nothing was added: {} got {} on {}: {}",
                 reference.label, result.verdict, new.name, result.message
             )));
@@ -168,9 +174,9 @@ pub fn record_answers(
 
 /// What the problem's validators hold against the cases.
 pub fn objections(judge: &Judge, problem: &Problem, cases: &[NewCase]) -> Result<Vec<String>> {
-    let validators = match Validators::build(judge, problem)? {
+    let validators = match Validators::build(judge, problem) {
         Ok(validators) => validators,
-        Err(blame) => return Ok(vec![blame]),
+        Err(fault) => return Ok(vec![fault.to_string()]),
     };
     let mut found = Vec::new();
     for new in cases {

@@ -8,9 +8,9 @@ use std::process::{Command, ExitStatus};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::judging::{Echo, Judge, Manner, Ready, Runnable, copy_input, start_of};
+use crate::judging::{Echo, Judge, PreparedProblem, RunOptions, Runnable, copy_input, start_of};
 
-use crate::model::{Case, CaseResult, Data, JudgeFault, Limits, Size, Time, Verdict, text};
+use crate::model::{Case, CaseFile, CaseResult, Fault, Limits, Size, Time, Verdict, text};
 use crate::process::{self, TempDir};
 
 const OUTPUT_LINES: usize = 40;
@@ -18,18 +18,19 @@ const OUTPUT_LINES: usize = 40;
 /// Sanitizers cost time and memory, so the limits leave them room.
 pub fn checked(
     judge: &Judge,
-    ready: &Ready,
+    prepared: &PreparedProblem,
     runnable: &Runnable,
     case: &Case,
     echo: Echo,
 ) -> Result<(CaseResult, String)> {
-    let Limits { time, memory, output } = ready.problem.limits;
+    let Limits { time, memory, output } = prepared.problem.rules.limits;
     let limits =
         Limits { time: Time(time.0 * 4), memory: Size(memory.0 * 3 + Size::mib(256).0), output };
     let spare = TempDir::new()?;
     let printed = spare.path().join("output");
-    let manner = Manner { limits: Some(limits), echo: Some(echo), ..Manner::default() };
-    let result = judge.trial_or_record(ready, runnable, case, manner, &printed);
+    let run_options =
+        RunOptions { limits: Some(limits), echo: Some(echo), ..RunOptions::default() };
+    let result = judge.runner.run_or_record(prepared, runnable, case, run_options, &printed);
     Ok((result, start_of(&printed, OUTPUT_LINES)))
 }
 
@@ -37,7 +38,7 @@ pub struct Wrapped {
     pub status: ExitStatus,
     /// The start of what it printed, unless that went straight to the terminal.
     pub output: String,
-    pub ruling: Option<(Verdict, String)>,
+    pub judgement: Option<(Verdict, String)>,
 }
 
 /// Gdb keeps the terminal, so a shell between it and the program supplies the input.
@@ -60,27 +61,27 @@ fn for_gdb(words: &mut Vec<String>, input: &Path, runnable: &Runnable) {
 /// Outside the sandbox and the limits, which no debugger could work in.
 pub fn wrapped(
     judge: &Judge,
-    ready: &Ready,
+    prepared: &PreparedProblem,
     runnable: &Runnable,
     case: &Case,
     line: &str,
 ) -> Result<Wrapped> {
-    let problem = &ready.problem;
+    let problem = &prepared.problem;
     ensure!(
-        problem.interactor.is_none() && problem.passes == 1,
+        problem.rules.judges_saved_output(),
         "--wrap does not support interactive or multi-pass problems"
     );
     let mut words = shlex::split(line)
         .filter(|words| !words.is_empty())
         .context("--wrap needs a command, with no quote left open")?;
     let stored = match &case.input {
-        Data::File(path) => path,
-        Data::Missing(why) => bail!(JudgeFault(why.clone())),
-        Data::Recipe(_) => bail!("the input has not been generated"),
+        CaseFile::File(path) => path,
+        CaseFile::Missing(why) => bail!(Fault::Problem(why.clone())),
+        CaseFile::Recipe(_) => bail!("the input has not been generated"),
     };
     let spare = TempDir::new()?;
-    let input = spare.path().join(problem.input_file.as_deref().unwrap_or("input"));
-    copy_input(stored, &mut File::create(&input)?, problem.clean_input)?;
+    let input = spare.path().join(problem.rules.input_file.as_deref().unwrap_or("input"));
+    copy_input(stored, &mut File::create(&input)?, problem.rules.clean_input)?;
 
     let is_gdb =
         Path::new(&words[0]).file_name().is_some_and(|name| name.as_bytes().ends_with(b"gdb"));
@@ -89,10 +90,10 @@ pub fn wrapped(
     if is_gdb {
         for_gdb(&mut words, &input, runnable);
     }
-    let (argv, env) = runnable.command_line(&case.options().args, problem.limits.memory);
+    let (argv, env) = runnable.command_line(&case.options().args, problem.rules.limits.memory);
     let mut command = Command::new(&words[0]);
     command.args(words[1..].iter().map(OsString::from).chain(argv)).envs(env);
-    if problem.input_file.is_some() || problem.output_file.is_some() {
+    if problem.rules.input_file.is_some() || problem.rules.output_file.is_some() {
         command.current_dir(spare.path());
     }
     let printed = spare.path().join(".printed");
@@ -102,10 +103,11 @@ pub fn wrapped(
     let status = process::in_foreground(&mut command)
         .with_context(|| format!("cannot start the wrapper `{}`", words[0]))?;
 
-    let written = problem.output_file.as_ref().map(|name| spare.path().join(name));
+    let written = problem.rules.output_file.as_ref().map(|name| spare.path().join(name));
     let output = written.filter(|path| path.is_file()).unwrap_or(printed);
     let answer = case.answer.path().filter(|_| status.success() && output.exists());
-    let ruling =
-        answer.map(|answer| judge.check_saved(ready, case, answer, &output)).transpose()?;
-    Ok(Wrapped { status, output: start_of(&output, OUTPUT_LINES), ruling })
+    let judgement = answer
+        .map(|answer| judge.runner.check_saved(prepared, case, answer, &output))
+        .map(|result| (result.verdict, result.message));
+    Ok(Wrapped { status, output: start_of(&output, OUTPUT_LINES), judgement })
 }

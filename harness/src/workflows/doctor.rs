@@ -4,13 +4,13 @@ use std::fs;
 use std::net::TcpListener;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::judging::{Judge, Manner, Profile, Ready};
+use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
 use crate::model::{
-    Case, CaseOptions, CaseResult, Data, JudgeFault, Language, Limits, Problem, Program, Size,
-    Source, Time, Verdict,
+    Case, CaseFile, CaseOptions, CaseResult, Fault, JudgingRules, Language, Limits, Problem,
+    Program, Size, Source, TestSet, Time, Verdict,
 };
 use crate::process::probe;
 
@@ -32,9 +32,14 @@ pub fn problem(folder: &Path) -> Result<Problem> {
     let (input, answer) = (folder.join("1.in"), folder.join("1.ans"));
     fs::write(&input, "")?;
     fs::write(&answer, "hello\n")?;
-    let cases = vec![Case::new("1", Data::File(input), Data::File(answer))];
+    let cases = vec![Case::new("1", CaseFile::File(input), CaseFile::File(answer))];
     let limits = Limits { time: Time::secs(10), memory: Size::mib(128), output: None };
-    Ok(Problem { cases, limits, ..Problem::new("doctor".into(), folder.to_owned()) })
+    let rules = JudgingRules { limits, ..JudgingRules::default() };
+    Ok(Problem {
+        tests: TestSet::of(cases),
+        rules,
+        ..Problem::new("doctor".into(), folder.to_owned())
+    })
 }
 
 fn account(result: &CaseResult) -> String {
@@ -42,28 +47,36 @@ fn account(result: &CaseResult) -> String {
     format!("{}: {}\n{stderr}", result.verdict, result.message).trim_end().to_owned()
 }
 
-fn toolchain(judge: &Judge, ready: &Ready, id: &str, row: &Language) -> Result<Finding> {
+fn toolchain(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    id: &str,
+    row: &Language,
+) -> Result<Finding> {
     let extension = row.extensions.iter().flatten().next().map_or(id, String::as_str);
-    let path = ready.problem.root.join(format!("hello.{extension}"));
+    let path = prepared.problem.meta.root.join(format!("hello.{extension}"));
     fs::write(&path, row.hello.as_deref().unwrap_or_default())?;
     let program = Program {
         language: Some(id.to_owned()),
         alone: true,
         ..Program::new("hello", Source::Path(path))
     };
-    let build = judge.build((&program, None), Profile::Release)?;
-    let version = judge.versions().remove(id).unwrap_or_default();
+    let build = judge.builder.build(BuildRequest::tool(&program), BuildProfile::Release);
+    let version = judge.builder.versions().remove(id).unwrap_or_default();
     let (health, detail) = match build {
-        Err(unbuilt) if unbuilt.verdict() == Verdict::Je => {
-            (Health::Missing, unbuilt.message().to_owned())
-        }
+        Err(failure) if failure.is_unsupported() => (Health::Missing, failure.message().to_owned()),
         _ if row.hello.is_none() => (
             Health::Good,
             format!("{version} (found; with no `hello` in its table it was not run)"),
         ),
-        Err(unbuilt) => (Health::Broken, unbuilt.message().to_owned()),
+        Err(failure) => (Health::Broken, failure.message().to_owned()),
         Ok(runnable) => {
-            match judge.trial(ready, &runnable, &ready.problem.cases[0], Manner::default()) {
+            match judge.runner.run_case(
+                prepared,
+                &runnable,
+                &prepared.problem.tests.cases[0],
+                RunOptions::default(),
+            ) {
                 result if result.verdict == Verdict::Ac => (Health::Good, version),
                 result => (Health::Broken, account(&result)),
             }
@@ -73,35 +86,44 @@ fn toolchain(judge: &Judge, ready: &Ready, id: &str, row: &Language) -> Result<F
 }
 
 /// Builds and runs a program in each language.
-pub fn toolchains(judge: &Judge, ready: &Ready) -> Result<Vec<Finding>> {
+pub fn toolchains(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
     let rows: Vec<_> = judge.settings.languages.iter().collect();
-    judge.install(|| {
-        rows.par_iter().with_max_len(1).map(|(id, row)| toolchain(judge, ready, id, row)).collect()
+    judge.workers.install(|| {
+        rows.par_iter()
+            .with_max_len(1)
+            .map(|(id, row)| toolchain(judge, prepared, id, row))
+            .collect()
     })
 }
 
 fn probe(
     judge: &Judge,
-    ready: &Ready,
+    prepared: &PreparedProblem,
     deed: &str,
     aim: &str,
     limits: Limits,
 ) -> Result<CaseResult> {
     let program = Program::new("judge", Source::Path(std::env::current_exe()?));
-    let runnable = judge.build((&program, None), Profile::Release)?;
-    let runnable =
-        runnable.map_err(|unbuilt| anyhow!(JudgeFault(unbuilt.blame("probe", &program))))?;
+    let runnable = judge.builder.build(BuildRequest::tool(&program), BuildProfile::Release);
+    let runnable = runnable.map_err(|failure| {
+        Fault::Machine(format!("the judge cannot run itself: {}", failure.message()))
+    })?;
     let options = CaseOptions {
         args: [probe::ARGUMENT, deed, aim].map(String::from).into(),
         ..CaseOptions::default()
     };
-    let case = Case { options: Some(options.into()), ..ready.problem.cases[0].clone() };
-    Ok(judge.trial(ready, &runnable, &case, Manner { limits: Some(limits), ..Manner::default() }))
+    let case = Case { options: Some(options.into()), ..prepared.problem.tests.cases[0].clone() };
+    Ok(judge.runner.run_case(
+        prepared,
+        &runnable,
+        &case,
+        RunOptions { limits: Some(limits), ..RunOptions::default() },
+    ))
 }
 
 /// Has a program try each thing that the sandbox should refuse.
-pub fn protections(judge: &Judge, ready: &Ready) -> Result<Vec<Finding>> {
-    let answer = ready.problem.root.join("1.ans").display().to_string();
+pub fn protections(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
+    let answer = prepared.problem.meta.root.join("1.ans").display().to_string();
     let listener = TcpListener::bind("127.0.0.1:0");
     let port = listener
         .as_ref()
@@ -119,8 +141,9 @@ pub fn protections(judge: &Judge, ready: &Ready) -> Result<Vec<Finding>> {
         ("seeing your environment", "variable", variable),
     ];
     let try_one = |(subject, deed, aim): (&str, &str, Option<String>)| {
-        let result =
-            aim.map(|aim| probe(judge, ready, deed, &aim, ready.problem.limits)).transpose()?;
+        let result = aim
+            .map(|aim| probe(judge, prepared, deed, &aim, prepared.problem.rules.limits))
+            .transpose()?;
         let (health, detail) = match result {
             None => (Health::Missing, "not tried: there is nothing here to try it on".into()),
             Some(result)
@@ -139,15 +162,15 @@ pub fn protections(judge: &Judge, ready: &Ready) -> Result<Vec<Finding>> {
 }
 
 /// Has a program pass each limit.
-pub fn limits(judge: &Judge, ready: &Ready) -> Result<Vec<Finding>> {
-    let (usual, third) = (ready.problem.limits, Size(probe::APPETITE as u64 / 3));
+pub fn limits(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
+    let (usual, third) = (prepared.problem.rules.limits, Size(probe::APPETITE as u64 / 3));
     let deeds = [
         ("time", Verdict::Tle, Limits { time: Time(usual.time.0 / 100), ..usual }),
         ("memory", Verdict::Mle, Limits { memory: third, ..usual }),
         ("output", Verdict::Ole, Limits { output: Some(third), ..usual }),
     ];
     let try_one = |(deed, verdict, limits): (&str, Verdict, Limits)| {
-        let result = probe(judge, ready, deed, "", limits)?;
+        let result = probe(judge, prepared, deed, "", limits)?;
         let health = if result.verdict == verdict { Health::Good } else { Health::Broken };
         Ok(Finding { subject: deed.into(), health, detail: account(&result) })
     };

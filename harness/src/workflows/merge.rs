@@ -105,7 +105,8 @@ pub fn merge(files: &[PathBuf]) -> Result<Report> {
         // A ranking of one part says nothing of the whole.
         whole.comparison = None;
     }
-    let student = |graded: &'_ crate::model::Graded| graded.student.clone().unwrap_or_default();
+    let student =
+        |graded: &'_ crate::model::SubmissionResult| graded.student.clone().unwrap_or_default();
     whole.results.sort_by(|a, b| text::natural(&student(a), &student(b)));
     Ok(whole)
 }

@@ -11,9 +11,12 @@ use rayon::prelude::*;
 
 use super::shrink::{Shrinker, Shrunk};
 use super::validate::Validators;
-use crate::judging::{Judge, Manner, Profile, Ready, Runnable, generous, lock, time_limit};
+use crate::judging::{
+    BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable, ToolCall, lock,
+    time_limit,
+};
 use crate::model::{
-    Case, CaseOptions, CaseResult, Data, JudgeFault, Limits, Program, Time, Verdict, text,
+    Case, CaseFile, CaseOptions, CaseResult, Fault, Limits, Program, Role, Time, Verdict, text,
 };
 use crate::process::TempDir;
 
@@ -34,19 +37,19 @@ pub struct Search {
 }
 
 /// A program, built.
-struct Role {
+struct BuiltProgram {
     label: String,
     runnable: Arc<Runnable>,
 }
 
 pub struct Stress<'a> {
     judge: &'a Judge,
-    ready: &'a Ready,
+    prepared: &'a PreparedProblem,
     submission: Arc<Runnable>,
     /// An interactor needs none.
-    reference: Option<Role>,
+    reference: Option<BuiltProgram>,
     /// With the arguments that come before the seed, if it takes no size.
-    generators: Vec<(Role, Option<Vec<String>>)>,
+    generators: Vec<(BuiltProgram, Option<Vec<String>>)>,
     pub validators: Validators,
     options: Option<Arc<CaseOptions>>,
     folder: TempDir,
@@ -105,35 +108,36 @@ impl<'a> Stress<'a> {
     /// `options` are those of a case like the ones to be made.
     pub fn new(
         judge: &'a Judge,
-        ready: &'a Ready,
+        prepared: &'a PreparedProblem,
         submission: Arc<Runnable>,
         reference: Option<&Program>,
         options: Option<&CaseOptions>,
     ) -> Result<Self> {
-        let problem = &ready.problem;
-        if let Some(fault) = &ready.fault {
-            bail!(JudgeFault(fault.clone()));
+        let problem = &prepared.problem;
+        if let Some(fault) = prepared.fault() {
+            bail!(fault.clone());
         }
-        let role = |name: &str, program: &Program| -> Result<Role> {
-            let build = judge
-                .build((program, (name == "reference").then_some(problem)), Profile::Release)?;
-            let runnable = build.map_err(|unbuilt| JudgeFault(unbuilt.blame(name, program)))?;
-            Ok(Role { label: program.label.clone(), runnable })
+        let build = |role: Role, program: &Program| -> Result<BuiltProgram> {
+            let request =
+                BuildRequest { program, problem: (role == Role::Reference).then_some(problem) };
+            let build = judge.builder.build(request, BuildProfile::Release);
+            let runnable = build.map_err(|failure| failure.as_fault(role, program))?;
+            Ok(BuiltProgram { label: program.label.clone(), runnable })
         };
-        let generators = match &problem.generator {
-            Some(program) => vec![(role("generator", program)?, None)],
-            None => (problem.generator_lines.iter())
-                .map(|line| Ok((role("generator", &line.program)?, Some(line.args.clone()))))
+        let generators = match &problem.tools.generator {
+            Some(program) => vec![(build(Role::Generator, program)?, None)],
+            None => (problem.tools.generator_lines.iter())
+                .map(|line| Ok((build(Role::Generator, &line.program)?, Some(line.args.clone()))))
                 .collect::<Result<_>>()?,
         };
         let plain = |options: &CaseOptions| CaseOptions { files: None, ..options.clone() };
         Ok(Self {
             judge,
-            ready,
+            prepared,
             submission,
-            reference: reference.map(|program| role("reference", program)).transpose()?,
+            reference: reference.map(|program| build(Role::Reference, program)).transpose()?,
             generators,
-            validators: Validators::build(judge, problem)?.map_err(JudgeFault)?,
+            validators: Validators::build(judge, problem)?,
             options: options.map(|options| plain(options).into()),
             folder: TempDir::new()?,
         })
@@ -145,19 +149,21 @@ impl<'a> Stress<'a> {
         let (input, answer) = (folder.path().join("input"), folder.path().join("answer"));
         write(&input)?;
         File::create(&answer)?;
-        let case = Case::new("stress", Data::File(input.clone()), Data::File(answer.clone()));
+        let case =
+            Case::new("stress", CaseFile::File(input.clone()), CaseFile::File(answer.clone()));
         let case = Case { options: self.options.clone(), ..case };
         if let Some(objection) = self.validators.objection(self.judge, &case)? {
             return Ok(Outcome::Unusable(objection.account));
         }
 
         let mut reference_ms = 0.0;
-        if let Some(Role { label, runnable }) = &self.reference {
-            let limits = Limits { time: patience, ..generous(&self.ready.problem.limits) };
-            let manner =
-                Manner { limits: Some(limits), record: Some(&answer), ..Manner::default() };
-            let unanswered = Case { answer: Data::Missing(String::new()), ..case.clone() };
-            let run = self.judge.trial(self.ready, runnable, &unanswered, manner);
+        if let Some(BuiltProgram { label, runnable }) = &self.reference {
+            let limits =
+                Limits { time: patience, ..self.prepared.problem.rules.limits.for_reference() };
+            let run_options =
+                RunOptions { limits: Some(limits), record: Some(&answer), ..RunOptions::default() };
+            let unanswered = Case { answer: CaseFile::Missing(String::new()), ..case.clone() };
+            let run = self.judge.runner.run_case(self.prepared, runnable, &unanswered, run_options);
             if run.verdict != Verdict::Ac {
                 let hint = if run.verdict == Verdict::Tle {
                     "\n--max-size keeps the inputs small"
@@ -174,19 +180,19 @@ impl<'a> Stress<'a> {
             }
             reference_ms = run.cpu_ms;
         }
-        let result = self.judge.trial(
-            self.ready,
+        let result = self.judge.runner.run_case(
+            self.prepared,
             &self.submission,
             &case,
-            Manner { overrun: CLEARLY_SLOW, ..Manner::default() },
+            RunOptions { overrun: CLEARLY_SLOW, ..RunOptions::default() },
         );
-        let is_checked = self.ready.problem.interactor.is_none() && self.ready.problem.passes == 1;
+        let is_checked = self.prepared.problem.rules.judges_saved_output();
         Ok(match (result.verdict, &self.reference) {
             (Verdict::Ac, _) => Outcome::Passed,
-            (_, Some(Role { label, .. }))
+            (_, Some(BuiltProgram { label, .. }))
                 if is_checked
-                    && let (verdict, why) =
-                        self.judge.check_saved(self.ready, &case, &answer, &answer)?
+                    && let CaseResult { verdict, message: why, .. } =
+                        self.judge.runner.check_saved(self.prepared, &case, &answer, &answer)
                     && matches!(verdict, Verdict::Wa | Verdict::Pe) =>
             {
                 Outcome::Unusable(format!(
@@ -206,7 +212,7 @@ impl<'a> Stress<'a> {
     }
 
     fn attempt(&self, search: &Search, number: u64) -> Result<Option<(Failure, String)>> {
-        let (Role { label, runnable }, own_args) =
+        let (BuiltProgram { label, runnable }, own_args) =
             &self.generators[number as usize % self.generators.len()];
         let seed = (search.seed + number).to_string();
         let args = match own_args {
@@ -216,26 +222,31 @@ impl<'a> Stress<'a> {
         let words: Vec<_> =
             [label].into_iter().chain(&args).map(|word| text::shell_word(word)).collect();
         let command = words.join(" ");
-        let patience = Time(self.ready.problem.limits.time.0 * 5).max(Time::secs(10));
+        let patience = Time(self.prepared.problem.rules.limits.time.0 * 5).max(Time::secs(10));
         let generate = |to: &Path| {
-            let run = self.judge.run_tool(runnable, &args, None, &mut File::create(to)?)?;
+            let run = self
+                .judge
+                .runner
+                .run_tool(ToolCall::new(runnable, &args), &mut File::create(to)?)?;
             match run.exit_code {
                 Some(0) => Ok(()),
-                _ => bail!(JudgeFault(format!("the generator `{command}` {}", run.account))),
+                _ => {
+                    bail!(Fault::Problem(format!("the generator `{command}` {}", run.description)))
+                }
             }
         };
         match self.probe(patience, generate)? {
             Outcome::Passed => Ok(None),
             Outcome::Failed(failure) => Ok(Some((*failure, command))),
             Outcome::Unusable(why) => {
-                bail!(JudgeFault(format!("on the input from the generator `{command}`, {why}")))
+                bail!(Fault::Problem(format!("on the input from the generator `{command}`, {why}")))
             }
         }
     }
 
     /// False for a TLE that another run might pass.
     fn is_clear(&self, failure: &Failure) -> bool {
-        let limit = time_limit(&self.ready.problem.limits, &self.submission).millis();
+        let limit = time_limit(&self.prepared.problem.rules.limits, &self.submission).millis();
         failure.result.verdict != Verdict::Tle
             || !(limit..CLEARLY_SLOW * limit).contains(&failure.result.cpu_ms)
     }
@@ -259,7 +270,9 @@ impl<'a> Stress<'a> {
                 tried(number + 1);
             }
         };
-        self.judge.install(|| (0..self.judge.jobs).into_par_iter().with_max_len(1).for_each(work));
+        self.judge.workers.install(|| {
+            (0..self.judge.workers.jobs).into_par_iter().with_max_len(1).for_each(work)
+        });
         let (earliest, narrow) = (lock(&earliest).take(), lock(&narrow).take());
         // A reference that fails on larger inputs does not undo what was found.
         let earliest =
@@ -281,7 +294,7 @@ impl<'a> Stress<'a> {
         }
         // A smaller input on which the reference hangs is a malformed one.
         let patience = Time(Duration::from_secs_f64(first.reference_ms / 250.0))
-            .max(self.ready.problem.limits.time);
+            .max(self.prepared.problem.rules.limits.time);
         let same_failure = |bytes: &[u8]| -> Result<Option<Failure>> {
             Ok(match self.probe(patience, |to| Ok(fs::write(to, bytes)?))? {
                 Outcome::Failed(failure)
@@ -301,7 +314,8 @@ impl<'a> Stress<'a> {
             deadline: Instant::now() + time,
         };
         let original = fs::read(&first.input)?;
-        let Shrunk { input, is_finished } = self.judge.install(|| shrinker.shrink(&original))?;
+        let Shrunk { input, is_finished } =
+            self.judge.workers.install(|| shrinker.shrink(&original))?;
         // A program that fails only now and then may pass this time.
         let smallest = if input == original { None } else { same_failure(&input)? };
         Ok((smallest.unwrap_or(first), is_finished))

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::judging::{Judge, Profile, Runnable};
-use crate::model::{Case, Problem};
+use crate::judging::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
+use crate::model::{Case, Fault, Problem, Role};
 
 pub struct Validators(Vec<(String, Arc<Runnable>)>);
 
@@ -18,15 +18,16 @@ pub struct Objection {
 }
 
 impl Validators {
-    /// The inner error says which one does not build.
-    pub fn build(judge: &Judge, problem: &Problem) -> Result<Result<Self, String>> {
-        let orders: Vec<_> = problem.validators.iter().map(|program| (program, None)).collect();
-        let builds = problem.validators.iter().zip(judge.build_all(&orders, Profile::Release)?);
+    /// The fault names a validator that does not build.
+    pub fn build(judge: &Judge, problem: &Problem) -> Result<Self, Fault> {
+        let programs = &problem.tools.validators;
+        let requests: Vec<_> = programs.iter().map(BuildRequest::tool).collect();
+        let builds = programs.iter().zip(judge.builder.build_all(&requests, BuildProfile::Release));
         let built = builds.map(|(program, build)| match build {
             Ok(runnable) => Ok((program.label.clone(), runnable)),
-            Err(unbuilt) => Err(unbuilt.blame("validator", program)),
+            Err(failure) => Err(failure.as_fault(Role::Validator, program)),
         });
-        Ok(built.collect::<Result<_, _>>().map(Self))
+        built.collect::<Result<_, _>>().map(Self)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,9 +37,12 @@ impl Validators {
     pub fn objection(&self, judge: &Judge, case: &Case) -> Result<Option<Objection>> {
         for (at, (label, runnable)) in self.0.iter().enumerate() {
             let args = case.options().validator_args.get(at).map_or(&[][..], Vec::as_slice);
-            let run = judge.run_tool(runnable, args, case.input.path(), &mut io::sink())?;
+            let run = judge.runner.run_tool(
+                ToolCall { input: case.input.path(), ..ToolCall::new(runnable, args) },
+                &mut io::sink(),
+            )?;
             if !matches!(run.exit_code, Some(0 | 42)) {
-                let account = format!("the validator {label} {}", run.account);
+                let account = format!("the validator {label} {}", run.description);
                 return Ok(Some(Objection { account, is_crash: run.exit_code.is_none() }));
             }
         }

@@ -9,9 +9,9 @@ use anyhow::Result;
 
 use self::stamps::Watched;
 use super::outputs::Outputs;
-use crate::judging::{Entry, Event, Judge};
+use crate::judging::{Event, Judge, Submission};
 use crate::load::{Config, Loader};
-use crate::model::{Data, Exit, Graded, Problem, Program, Source, Verdict};
+use crate::model::{CaseFile, Exit, Problem, Program, Source, SubmissionResult, Verdict};
 use crate::report::watch as show;
 use crate::report::{console, progress};
 
@@ -38,14 +38,14 @@ struct Failure {
 
 fn tools(problem: &Problem) -> impl Iterator<Item = &Program> {
     let recipes = data(problem).filter_map(|data| match data {
-        Data::Recipe(recipe) => Some(&recipe.program),
+        CaseFile::Recipe(recipe) => Some(&recipe.program),
         _ => None,
     });
-    problem.referees().map(|tool| &tool.program).chain(recipes)
+    problem.rules.tools().map(|(_, tool)| &tool.program).chain(recipes)
 }
 
-fn data(problem: &Problem) -> impl Iterator<Item = &Data> {
-    problem.cases.iter().flat_map(|case| [&case.input, &case.answer])
+fn data(problem: &Problem) -> impl Iterator<Item = &CaseFile> {
+    problem.tests.cases.iter().flat_map(|case| [&case.input, &case.answer])
 }
 
 impl Round {
@@ -69,20 +69,22 @@ impl Round {
         projects.for_each(|cases| self.watched.add_listing(&cases, 1));
         self.programs.extend(programs.iter().cloned());
         for problem in problems {
-            self.watch_settings_above(problem.archive.as_ref().unwrap_or(&problem.root));
-            if let Some(archive) = &problem.archive {
+            self.watch_settings_above(problem.meta.archive.as_ref().unwrap_or(&problem.meta.root));
+            if let Some(archive) = &problem.meta.archive {
                 self.watched.add(archive);
                 continue;
             }
-            self.watched.add(&problem.root);
-            data(problem).filter_map(Data::path).for_each(|path| self.watched.add(path));
-            let solver = problem.solver.iter().filter(|_| programs.is_empty());
+            self.watched.add(&problem.meta.root);
+            data(problem).filter_map(CaseFile::path).for_each(|path| self.watched.add(path));
+            let solver = problem.jury.solver.iter().filter(|_| programs.is_empty());
             self.programs.extend(tools(problem).chain(solver).cloned());
         }
         // What a zip held is gone when the run ends.
-        let unpacked: Vec<_> = problems.iter().filter(|one| one.archive.is_some()).collect();
+        let unpacked: Vec<_> = problems.iter().filter(|one| one.meta.archive.is_some()).collect();
         self.programs.retain(|program| {
-            !unpacked.iter().any(|one| program.path().is_some_and(|at| at.starts_with(&one.root)))
+            !unpacked
+                .iter()
+                .any(|one| program.path().is_some_and(|at| at.starts_with(&one.meta.root)))
         });
         for program in &self.programs {
             match &program.source {
@@ -98,7 +100,7 @@ impl Round {
 
     /// Comes after [`Self::depends_on`], and before the submissions are built.
     pub fn follow_includes(&mut self, judge: &Judge) {
-        for file in self.programs.iter().flat_map(|program| judge.files_of(program)) {
+        for file in self.programs.iter().flat_map(|program| judge.builder.files_of(program)) {
             self.watched.add(&file);
         }
     }
@@ -113,20 +115,20 @@ impl Round {
         }
     }
 
-    /// The runs that went wrong last time, for `Plan::first`.
-    pub fn failed_last(&self, entries: &[Entry]) -> Vec<(usize, usize)> {
-        let place = |(at, entry): (usize, &Entry)| {
-            let problem = &entry.ready.problem;
+    /// The runs that went wrong last time, for `GradingPlan::first`.
+    pub fn failed_last(&self, entries: &[Submission]) -> Vec<(usize, usize)> {
+        let place = |(at, entry): (usize, &Submission)| {
+            let problem = &entry.prepared.problem;
             let failure = self.failures.iter().find(|failure| {
-                failure.problem == problem.name && failure.submission == entry.program.label
+                failure.problem == problem.meta.name && failure.submission == entry.program.label
             })?;
-            let case = problem.cases.iter().position(|case| case.name == failure.case)?;
-            Some((at, problem.cases[case].same_as.unwrap_or(case)))
+            let case = problem.tests.cases.iter().position(|case| case.name == failure.case)?;
+            Some((at, problem.tests.cases[case].same_as.unwrap_or(case)))
         };
         entries.iter().enumerate().filter_map(place).collect()
     }
 
-    pub fn remember(&mut self, results: &[Graded]) {
+    pub fn remember(&mut self, results: &[SubmissionResult]) {
         for graded in results {
             // One that did not run has not mended its last failure.
             if matches!(graded.verdict, Verdict::Ce | Verdict::Je) {
@@ -149,8 +151,8 @@ impl Round {
 }
 
 /// Says at once what became of the runs that [`Round::failed_last`] put first.
-pub fn follow(event: &Event, entries: &[Entry], first: &[(usize, usize)]) {
-    if let Event::Case { entry, case, result } = *event
+pub fn follow(event: &Event, entries: &[Submission], first: &[(usize, usize)]) {
+    if let Event::Case { submission: entry, case, result } = *event
         && first.contains(&(entry, case))
     {
         console::say(show::retried(&entries[entry].program.label, result));

@@ -7,32 +7,26 @@ use std::path::{Path, PathBuf};
 use regex_lite::{Captures, Regex};
 
 use super::toolchain::{Toolchain, first_word, on_path};
-use super::{Build, Runnable, Unbuilt};
-use crate::judging::Judge;
-use crate::judging::cache::Key;
+use super::{Build, BuildFailure, Builder, Runnable};
+use crate::judging::Digest;
+use crate::model::contents::Contents;
 use crate::model::{Problem, text};
 
 /// One word of a shell line, with its quotes.
 const WORD: &str = r#"(?:[^\s|&;<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"#;
 const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n";
 
-impl Judge {
-    /// Its language is unknown, so any runtime's words for running out of memory count.
+impl Builder {
+    /// The program's language is unknown, so any runtime's words for running out of memory count.
     fn prebuilt(&self, argv: Vec<OsString>, toolchain: &Toolchain, own: &[PathBuf]) -> Build {
-        let mut key = Key::new("prebuilt");
-        argv.iter().for_each(|word| _ = key.add(word.as_encoded_bytes()));
-        for file in own.iter().filter(|path| path.is_file()) {
-            let unreadable =
-                |error| Unbuilt::Failed(format!("cannot read {}: {error}", file.display()));
-            key.add_file(file).map_err(unreadable)?;
-        }
-        let signs = self
-            .settings
-            .languages
-            .values()
-            .flat_map(|row| row.out_of_memory.iter().flatten().cloned());
+        let files: Vec<_> =
+            own.iter().filter(|path| path.is_file()).map(|path| Contents(path)).collect();
+        let source_digest = Digest::of("prebuilt", &files)?;
+        let fingerprint = Digest::of("command", &(&argv, &source_digest, toolchain))?;
+        let signs =
+            self.languages.values().flat_map(|row| row.out_of_memory.iter().flatten().cloned());
         let runnable = Runnable::new(&self.access, argv, toolchain, own, &[]);
-        Ok(Runnable { fingerprint: key.finish(), out_of_memory: signs.collect(), ..runnable }
+        Ok(Runnable { fingerprint, source_digest, out_of_memory: signs.collect(), ..runnable }
             .into())
     }
 
@@ -45,7 +39,7 @@ impl Judge {
     pub(super) fn command(&self, line: &str, problem: Option<&Problem>) -> Build {
         let cases = problem
             .into_iter()
-            .flat_map(|problem| &problem.cases)
+            .flat_map(|problem| &problem.tests.cases)
             .flat_map(|case| [&case.input, &case.answer]);
         let cases: HashSet<_> = cases.filter_map(|data| data.path()?.canonicalize().ok()).collect();
         let (mut toolchain, mut own) = (Toolchain::default(), Vec::new());
@@ -61,10 +55,10 @@ impl Judge {
                 !["/dev", "/proc"].iter().any(|top| word.starts_with(top) || path.starts_with(top))
             });
             if starts_command && on_path(&word).is_some() {
-                let row =
-                    self.settings.languages.values().find(|row| {
-                        row.build.as_deref().and_then(first_word).as_ref() == Some(&word)
-                    });
+                let row = self
+                    .languages
+                    .values()
+                    .find(|row| row.build.as_deref().and_then(first_word).as_ref() == Some(&word));
                 match self.toolchains.tool(&self.cache, &word, row) {
                     Ok(tool) => toolchain.add(word.clone(), tool),
                     Err(reason) => missing = Some(reason),
@@ -83,7 +77,7 @@ impl Judge {
             text::shell_word(&file.to_string_lossy())
         });
         if let Some(reason) = missing {
-            return Err(Unbuilt::NoToolchain(reason));
+            return Err(BuildFailure::NotInstalled(reason));
         }
         let words = shlex::split(&rewritten).unwrap_or_default();
         let is_plain = !line.contains(|c| SHELL_SYNTAX.contains(c));

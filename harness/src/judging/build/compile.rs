@@ -7,16 +7,15 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::sources::Sources;
 use super::toolchain::Toolchain;
-use super::{Build, Profile, Runnable, Unbuilt};
-use crate::judging::cache::Key;
-use crate::judging::{Judge, explain, tool_budget};
+use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
+use crate::judging::tool::tool_resources;
+use crate::judging::{Digest, explain};
 use crate::model::{Language, Size, Time, text};
-use crate::process::{self, Budget, Finished, Launcher, Running};
+use crate::process::{self, Finished, Launcher, ResourceLimits, Running};
 
 const EXECUTABLE: &str = "program";
 /// Where the compiler keeps temporary files; it is not stored.
@@ -59,13 +58,13 @@ fn expand(line: &str, sources: &Sources, toolchain: &Toolchain, base: &Path) -> 
     words
 }
 
-pub fn build_budget(row: &Language) -> Budget {
-    let budget = tool_budget(
+pub fn compiler_resources(row: &Language) -> ResourceLimits {
+    let resources = tool_resources(
         row.build_time.unwrap_or(Time::secs(30)),
         row.build_memory.unwrap_or(Size::mib(2048)),
     );
     // Compilers start many threads, and each would reserve a stack as large as the main one.
-    Budget { stack: Size::mib(64).0, tasks: 4096, ..budget }
+    ResourceLimits { stack: Size::mib(64).0, tasks: 4096, ..resources }
 }
 
 /// Copies the plain files that a build left. A link could lead anywhere.
@@ -86,7 +85,7 @@ pub fn keep_products(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Says whether there was a plain file to keep.
+/// Copies one file that a build left, and says whether there was a plain file to keep.
 pub fn keep_file(from: &Path, to: &Path) -> io::Result<bool> {
     let Some(mut file) = process::open_untrusted(from) else { return Ok(false) };
     let runs = file.metadata()?.permissions().mode() & 0o100 != 0 || to.ends_with(EXECUTABLE);
@@ -99,12 +98,12 @@ pub fn keep_file(from: &Path, to: &Path) -> io::Result<bool> {
 pub fn run_compiler(
     launcher: &mut Launcher,
     compiler: &Runnable,
-    budget: Budget,
+    resources: ResourceLimits,
     write: &[PathBuf],
 ) -> io::Result<(Finished, Vec<u8>)> {
     let home = launcher.scratch().join(TEMPORARY);
     fs::create_dir_all(&home)?;
-    let mut job = compiler.job(&[""; 0], budget, &home);
+    let mut job = compiler.job(&[""; 0], resources, &home);
     job.write = write.iter().map(OsString::from).collect();
     let mut running =
         Running::start(launcher, job, fs::File::open("/dev/null")?.as_fd(), Size::mib(16).0)?;
@@ -113,19 +112,19 @@ pub fn run_compiler(
     Ok((running.finish()?, stdout))
 }
 
-impl Judge {
+impl Builder {
     /// Why a build failed, with the compiler's first errors.
     pub(super) fn build_failure(
         &self,
         finished: &Finished,
         printed: &[u8],
-        budget: &Budget,
+        resources: &ResourceLimits,
     ) -> String {
         let mut lines = vec![text::head(printed, ERROR_LINES)];
-        if finished.outcome.breach.is_some() || lines[0].is_empty() {
+        if finished.outcome.stop_reason.is_some() || lines[0].is_empty() {
             lines.insert(
                 0,
-                format!("the compiler {}", explain::tool_end(&finished.outcome, budget)),
+                format!("the compiler {}", explain::tool_end(&finished.outcome, resources)),
             );
         }
         let printed = String::from_utf8_lossy(printed);
@@ -136,12 +135,9 @@ impl Judge {
         lines.join("\n")
     }
 
-    pub(super) fn compile(&self, sources: &Sources, profile: Profile) -> Result<Build> {
-        let (id, row) = (&sources.language, &self.settings.languages[&sources.language]);
-        match self.toolchain(id, row) {
-            Ok(toolchain) => self.compile_with(sources, row, &toolchain, profile),
-            Err(reason) => Ok(Err(Unbuilt::NoToolchain(reason))),
-        }
+    pub(super) fn compile(&self, sources: &Sources, profile: BuildProfile) -> Build {
+        let (id, row) = (&sources.language, &self.languages[&sources.language]);
+        self.compile_with(sources, row, &self.toolchain(id, row)?, profile)
     }
 
     pub(super) fn compile_with(
@@ -149,13 +145,13 @@ impl Judge {
         sources: &Sources,
         row: &Language,
         toolchain: &Toolchain,
-        profile: Profile,
-    ) -> Result<Build> {
+        profile: BuildProfile,
+    ) -> Build {
         let id = &sources.language;
         let debug = row.debug_build.as_ref().and_then(|line| match profile {
-            Profile::Release => None,
-            Profile::Debug => Some(line.clone()),
-            Profile::Symbols => {
+            BuildProfile::Release => None,
+            BuildProfile::Debug => Some(line.clone()),
+            BuildProfile::Symbols => {
                 let words: Vec<_> =
                     line.split(' ').filter(|word| !word.contains("sanitize")).collect();
                 Some(words.join(" ").replace("-O1", "-O0"))
@@ -171,20 +167,12 @@ impl Judge {
         });
         let mut env: Vec<_> = env.collect();
 
-        let mut key = Key::new("build");
-        sources.files.add_to(&mut key, None);
-        key.add(format!("{lines:?} {:?} {:?} {:?}", row.env, sources.main, sources.units));
-        toolchain.tools().for_each(|tool| _ = key.add(&tool.identity));
-        let entry = match self.cache.get(&key.finish()) {
-            Some(entry) => entry,
-            None => match self.cache.put(&key.finish(), |to| {
-                self.run_build(sources, row, &lines, toolchain, &env, to)
-            })? {
-                Ok(entry) => entry,
-                Err(message) => return Ok(Err(Unbuilt::Failed(message))),
-            },
-        };
-        if profile == Profile::Debug {
+        let source_digest = sources.digest()?;
+        let key = Digest::of("build", &(&source_digest, row, &lines, toolchain))?;
+        let entry = self
+            .cache
+            .get_or_make(&key, |to| self.run_build(sources, row, &lines, toolchain, &env, to))?;
+        if profile == BuildProfile::Debug {
             env.extend(super::debug_environment());
         }
         let run = row.run.as_deref().unwrap_or("{exe}");
@@ -196,11 +184,11 @@ impl Judge {
             &[entry.path().into()],
             &env,
         )
-        .speaking(id, row);
-        runnable.fingerprint = key.add(format!("{run} {:?}", row.time_factor)).finish();
+        .in_language(id, row);
+        (runnable.fingerprint, runnable.source_digest) = (key, source_digest);
         runnable.main_source = Some(entry.path().join(&sources.main));
         runnable.entry = Some(entry);
-        Ok(Ok(runnable.into()))
+        Ok(runnable.into())
     }
 
     fn run_build(
@@ -211,17 +199,17 @@ impl Judge {
         toolchain: &Toolchain,
         env: &[(String, String)],
         to: &Path,
-    ) -> Result<Result<(), String>> {
+    ) -> Result<(), BuildFailure> {
         if lines.is_empty() {
-            return Ok(Ok(sources.files.write_to(to)?));
+            return Ok(sources.files.write_to(to)?);
         }
-        let budget = build_budget(row);
+        let resources = compiler_resources(row);
         let uses_shared = row.env.iter().flatten().any(|(_, value)| value.contains("{shared}"));
         let shared =
             Vec::from_iter(uses_shared.then(|| self.cache.shared_folder(&sources.language)));
         shared.iter().try_for_each(fs::create_dir_all)?;
 
-        let (_sharing, mut launcher) = (self.share_machine(), self.launcher()?);
+        let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
         let mut failure = String::new();
         for line in lines {
             sources.files.write_to(launcher.reset()?)?;
@@ -232,19 +220,19 @@ impl Judge {
                 &[],
                 env,
             );
-            let (finished, stdout) = run_compiler(&mut launcher, &compiler, budget, &shared)?;
+            let (finished, stdout) = run_compiler(&mut launcher, &compiler, resources, &shared)?;
             if finished.outcome.succeeded() {
-                return Ok(Ok(keep_products(launcher.scratch(), to)?));
+                return Ok(keep_products(launcher.scratch(), to)?);
             }
             failure = self.build_failure(
                 &finished,
                 &[&finished.stderr.head[..], &stdout].concat(),
-                &budget,
+                &resources,
             );
             if !TOOLCHAIN_TROUBLE.iter().any(|sign| failure.contains(sign)) {
                 break;
             }
         }
-        Ok(Err(failure))
+        Err(BuildFailure::rejected(failure))
     }
 }

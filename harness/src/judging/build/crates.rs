@@ -7,20 +7,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use serde_json::Value as Json;
 use toml::{Table, Value};
 
-use super::compile::{build_budget, keep_file, run_compiler};
+use super::compile::{compiler_resources, keep_file, run_compiler};
 use super::includes::normalise;
-use super::sources::Files;
+use super::staged::StagedFiles;
 use super::toolchain::Toolchain;
-use super::{Build, Profile, Runnable, Unbuilt};
-use crate::judging::Judge;
-use crate::judging::cache::{Entry, Key};
+use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
+use crate::judging::Digest;
+use crate::judging::cache::CacheEntry;
 use crate::load::clean;
-use crate::model::{Program, Size, Time};
-use crate::process::Budget;
+use crate::model::{Fault, Program, Size, Time};
+use crate::process::ResourceLimits;
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -32,18 +31,38 @@ pub struct Crate {
     pub root: PathBuf,
     /// That manifest, without its members.
     pub settings: Table,
-    pub files: Files,
+    pub files: StagedFiles,
     uses_registry: bool,
+}
+
+type StoredCrate = Result<CacheEntry, BuildFailure>;
+
+impl Crate {
+    /// Files are named from the workspace's root, which moves each time that a zip is unpacked.
+    pub fn digest(&self) -> Result<Digest, Fault> {
+        let Self { name, folder: _, root, settings, files, uses_registry } = self;
+        Digest::of(
+            "crate sources",
+            &(name, settings, files.digests_below(staged(root)), uses_registry),
+        )
+    }
 }
 
 pub fn is_crate(path: &Path) -> bool {
     path.join(MANIFEST).is_file()
 }
 
-fn manifest(folder: &Path) -> Result<Table, String> {
+fn manifest(folder: &Path) -> Result<Table, BuildFailure> {
     let path = folder.join(MANIFEST);
-    let text = clean::read_text(&path, Size::mib(1)).map_err(|error| format!("{error:#}"))?;
-    text.parse().map_err(|error| format!("{}: {error}", path.display()))
+    let text = clean::read_text(&path, Size::mib(1)).map_err(|error| {
+        match error.downcast_ref::<std::io::Error>() {
+            Some(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
+                Fault::from(error).into()
+            }
+            _ => BuildFailure::rejected(format!("{error:#}")),
+        }
+    })?;
+    text.parse().map_err(|error| BuildFailure::rejected(format!("{}: {error}", path.display())))
 }
 
 fn staged(real: &Path) -> &Path {
@@ -63,12 +82,21 @@ fn dependencies(manifest: &Table) -> Vec<(&String, &Value)> {
     lists.flatten().filter_map(Value::as_table).flatten().collect()
 }
 
-impl Judge {
-    pub(super) fn read_crate(&self, program: &Program, folder: &Path) -> Result<Crate, String> {
+impl Builder {
+    pub(super) fn read_crate(
+        &self,
+        program: &Program,
+        folder: &Path,
+    ) -> Result<Crate, BuildFailure> {
         let own = manifest(folder)?;
         let name = own.get("package").and_then(|package| package.get("name")?.as_str());
         let name = name
-            .ok_or_else(|| format!("{}/{MANIFEST} has no [package] with a name", program.label))?
+            .ok_or_else(|| {
+                BuildFailure::rejected(format!(
+                    "{}/{MANIFEST} has no [package] with a name",
+                    program.label
+                ))
+            })?
             .to_owned();
         let mut above = folder.ancestors().take(if program.alone { 1 } else { usize::MAX });
         let workspace = above.find_map(|folder| {
@@ -84,7 +112,7 @@ impl Judge {
             workspace.retain(|key, _| !matches!(key, "members" | "default-members" | "exclude"));
         }
 
-        let (mut files, mut uses_registry) = (Files::default(), false);
+        let (mut files, mut uses_registry) = (StagedFiles::default(), false);
         let (mut waiting, mut seen) = (vec![folder.to_owned()], BTreeSet::new());
         while let Some(member) = waiting.pop() {
             if !seen.insert(member.clone()) {
@@ -93,10 +121,10 @@ impl Judge {
             let outside = !member.starts_with(folder)
                 && (program.alone || self.access.is_other_submission(&member, folder));
             if outside || member.canonicalize().ok().as_ref() != Some(&member) {
-                return Err(format!(
+                return Err(BuildFailure::rejected(format!(
                     "the dependency {} is missing, a link, or outside the submission",
                     member.display()
-                ));
+                )));
             }
             for (name, dependency) in dependencies(&manifest(&member)?) {
                 let inherited = dependency
@@ -110,7 +138,7 @@ impl Judge {
                     None => uses_registry = true,
                 }
             }
-            files.add_folder(staged(&member), &member, &self.settings.languages, &self.access)?;
+            files.add_folder(staged(&member), &member, &self.languages, &self.access)?;
         }
         let lock = root.join("Cargo.lock");
         if uses_registry && lock.is_file() && !lock.is_symlink() {
@@ -126,47 +154,46 @@ impl Judge {
         })
     }
 
-    /// The crates must share a root.
-    pub(super) fn build_crates(&self, crates: &[&Crate], profile: Profile) -> Result<Vec<Build>> {
-        let row = &self.settings.languages["rust"];
-        let toolchain = self.toolchain("rust", row).and_then(|mut toolchain| {
-            let beside = toolchain
-                .folders()
-                .first()
-                .map(|folder| folder.join("cargo"))
-                .filter(|path| path.exists());
-            let cargo = beside.map_or("cargo".into(), |path| path.to_string_lossy().into_owned());
-            toolchain.add("cargo".into(), self.toolchains.tool(&self.cache, &cargo, None)?);
-            Ok(toolchain)
-        });
-        let toolchain = match toolchain {
-            Ok(toolchain) => toolchain,
-            Err(reason) => {
-                return Ok(crates
-                    .iter()
-                    .map(|_| Err(Unbuilt::NoToolchain(reason.clone())))
-                    .collect());
-            }
-        };
-        let key_of = |one: &&Crate| {
-            let mut key = Key::new("crate");
-            one.files.add_to(
-                key.add(one.settings.to_string()).add(format!("{profile:?} {}", one.name)),
-                None,
-            );
-            toolchain.tools().for_each(|tool| _ = key.add(&tool.identity));
-            key.finish()
-        };
-        let keys: Vec<_> = crates.iter().map(key_of).collect();
+    /// Rust's toolchain, with the cargo that belongs to its compiler.
+    fn cargo_toolchain(&self) -> Result<Toolchain, BuildFailure> {
+        let mut toolchain = self.toolchain("rust", &self.languages["rust"])?;
+        let beside = toolchain
+            .folders()
+            .first()
+            .map(|folder| folder.join("cargo"))
+            .filter(|path| path.exists());
+        let cargo = beside.map_or("cargo".into(), |path| path.to_string_lossy().into_owned());
+        let cargo =
+            self.toolchains.tool(&self.cache, &cargo, None).map_err(BuildFailure::NotInstalled)?;
+        toolchain.add("cargo".into(), cargo);
+        Ok(toolchain)
+    }
+
+    /// Gives a build for each crate. The crates must be of one workspace.
+    pub(super) fn build_crates(&self, crates: &[&Crate], profile: BuildProfile) -> Vec<Build> {
+        self.build_workspace(crates, profile)
+            .unwrap_or_else(|failure| vec![Err(failure); crates.len()])
+    }
+
+    fn build_workspace(
+        &self,
+        crates: &[&Crate],
+        profile: BuildProfile,
+    ) -> Result<Vec<Build>, BuildFailure> {
+        let toolchain = self.cargo_toolchain()?;
+        let sources = crates.iter().map(|one| one.digest()).collect::<Result<Vec<_>, _>>()?;
+        let key_of = |source| Digest::of("crate", &(source, profile, &toolchain));
+        let keys = sources.iter().map(key_of).collect::<Result<Vec<_>, _>>()?;
         let mut entries: Vec<_> = keys.iter().map(|key| self.cache.get(key).map(Ok)).collect();
         let stale: Vec<_> = (0..crates.len()).filter(|&at| entries[at].is_none()).collect();
-        let batch: Vec<_> = stale.iter().map(|&at| (crates[at], keys[at].as_str())).collect();
+        let batch: Vec<_> = stale.iter().map(|&at| (crates[at], &keys[at])).collect();
         for (at, entry) in stale.into_iter().zip(self.run_cargo(&batch, &toolchain, profile)?) {
             entries[at] = Some(entry);
         }
-        let env = if profile == Profile::Debug { super::debug_environment() } else { Vec::new() };
-        let finish = |(entry, key): (Result<Entry, String>, String)| {
-            let entry = entry.map_err(Unbuilt::Failed)?;
+        let env =
+            if profile == BuildProfile::Debug { super::debug_environment() } else { Vec::new() };
+        let finish = |(entry, (fingerprint, source_digest)): (StoredCrate, (Digest, Digest))| {
+            let entry = entry?;
             let argv = vec![entry.path().join("program").into()];
             let runnable = Runnable::new(
                 &self.access,
@@ -175,20 +202,20 @@ impl Judge {
                 &[entry.path().into()],
                 &env,
             );
-            Ok(Runnable { fingerprint: key, entry: Some(entry), ..runnable.speaking("rust", row) }
-                .into())
+            let runnable = runnable.in_language("rust", &self.languages["rust"]);
+            Ok(Runnable { fingerprint, source_digest, entry: Some(entry), ..runnable }.into())
         };
-        Ok(entries.into_iter().flatten().zip(keys).map(finish).collect())
+        Ok(entries.into_iter().flatten().zip(keys.into_iter().zip(sources)).map(finish).collect())
     }
 
     fn run_cargo(
         &self,
-        batch: &[(&Crate, &str)],
+        batch: &[(&Crate, &Digest)],
         toolchain: &Toolchain,
-        profile: Profile,
-    ) -> Result<Vec<Result<Entry, String>>> {
+        profile: BuildProfile,
+    ) -> Result<Vec<StoredCrate>, BuildFailure> {
         let Some((first, _)) = batch.first() else { return Ok(Vec::new()) };
-        let (sharing, mut launcher) = (self.share_machine(), self.launcher()?);
+        let (sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
         let scratch = launcher.reset()?.to_owned();
         let root_manifest = stage(batch, &scratch)?;
         let cargo_home = scratch.join(".tmp/cargo");
@@ -203,7 +230,7 @@ impl Judge {
             .into_iter()
             .chain(flags.map(Into::into))
             .collect();
-        argv.extend((profile == Profile::Release).then(|| "--release".into()));
+        argv.extend((profile == BuildProfile::Release).then(|| "--release".into()));
         argv.extend(["--manifest-path".into(), root_manifest.into()]);
         argv.extend(batch.iter().map(|(one, _)| format!("--package={}", one.name).into()));
         let env = [
@@ -211,13 +238,13 @@ impl Judge {
             ("CARGO_TARGET_DIR".into(), scratch.join(".tmp/target").display().to_string()),
         ];
         let cargo = Runnable::new(&self.access, argv, toolchain, &registry, &env);
-        let budget = build_budget(&self.settings.languages["rust"]);
-        let budget = Budget {
-            cpu: budget.cpu.max(Time::secs(300).0),
-            memory: budget.memory.max(Size::mib(4096).0),
-            ..budget
+        let resources = compiler_resources(&self.languages["rust"]);
+        let resources = ResourceLimits {
+            cpu: resources.cpu.max(Time::secs(300).0),
+            memory: resources.memory.max(Size::mib(4096).0),
+            ..resources
         };
-        let (finished, stdout) = run_compiler(&mut launcher, &cargo, budget, &[])?;
+        let (finished, stdout) = run_compiler(&mut launcher, &cargo, resources, &[])?;
 
         let (executables, errors) = read_messages(&stdout);
         let manifest_of = |one: &Crate| scratch.join(staged(&one.folder)).join(MANIFEST);
@@ -232,14 +259,15 @@ impl Judge {
             let own_errors = errors.get(&manifest_of(one));
             entries.push(match executable {
                 Some(path) => Some(self.cache.put(key, |to| {
-                    Ok(keep_file(&path, &to.join("program"))?
+                    keep_file(&path, &to.join("program"))?
                         .then_some(())
-                        .ok_or("cargo left no program".to_owned()))
-                })?),
+                        .ok_or(BuildFailure::rejected("cargo left no program"))
+                })),
                 None if own_errors.is_none() && batch.len() > 1 => None,
-                None if finished.outcome.succeeded() => {
-                    Some(Err(format!("the crate {} has no binary", first.name)))
-                }
+                None if finished.outcome.succeeded() => Some(Err(BuildFailure::rejected(format!(
+                    "the crate {} has no binary",
+                    first.name
+                )))),
                 None => {
                     let all = || {
                         errors
@@ -251,19 +279,21 @@ impl Judge {
                     let mut message = self.build_failure(
                         &finished,
                         &own_errors.map_or_else(all, |text| text.clone().into_bytes()),
-                        &budget,
+                        &resources,
                     );
                     if message.contains("offline") {
                         message +=
                             "\nnote: builds have no network; run `cargo fetch` in the crate first";
                     }
-                    Some(Err(message.replace(&*scratch.to_string_lossy(), "")))
+                    Some(Err(BuildFailure::rejected(
+                        message.replace(&*scratch.to_string_lossy(), ""),
+                    )))
                 }
             });
         }
         drop((sharing, launcher));
         // One broken manifest stops the whole call, so those with no errors of their own try alone.
-        let settle = |(entry, one): (Option<_>, &(&Crate, &str))| match entry {
+        let settle = |(entry, one): (Option<_>, &(&Crate, &Digest))| match entry {
             Some(entry) => Ok(vec![entry]),
             None => self.run_cargo(&[*one], toolchain, profile),
         };
@@ -271,7 +301,7 @@ impl Judge {
             .into_iter()
             .zip(batch)
             .map(settle)
-            .collect::<Result<Vec<_>>>()?
+            .collect::<Result<Vec<_>, _>>()?
             .into_iter()
             .flatten()
             .collect())
@@ -279,7 +309,7 @@ impl Judge {
 }
 
 /// Writes the crates and a workspace manifest that lists just them, and gives its path.
-fn stage(batch: &[(&Crate, &str)], scratch: &Path) -> Result<PathBuf> {
+fn stage(batch: &[(&Crate, &Digest)], scratch: &Path) -> std::io::Result<PathBuf> {
     let first = batch[0].0;
     let mut members = Vec::new();
     for (one, _) in batch {
@@ -299,7 +329,7 @@ fn stage(batch: &[(&Crate, &str)], scratch: &Path) -> Result<PathBuf> {
 
 /// Links the user's downloaded crates, but not their credentials, into a private
 /// cargo home. Gives the folders that must be readable.
-fn borrow_registry(home: &Path) -> Result<Vec<PathBuf>> {
+fn borrow_registry(home: &Path) -> std::io::Result<Vec<PathBuf>> {
     let own = std::env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(std::env::home_dir()?.join(".cargo")));

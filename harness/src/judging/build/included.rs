@@ -2,20 +2,25 @@
 
 use std::path::Path;
 
-use super::sources::{Files, Sources, is_named_main, matches};
-use crate::judging::Judge;
-use crate::model::Included;
+use super::sources::{Sources, is_named_main, matches};
+use super::staged::StagedFiles;
+use super::{BuildFailure, Builder};
+use crate::model::IncludedFiles;
 
-impl Judge {
-    /// They replace the submission's files of the same name, and one of them may start the program.
-    pub(super) fn include(&self, sources: &mut Sources, included: &Included) -> Result<(), String> {
+impl Builder {
+    /// Adds the problem's files. They replace the submission's files of the same name, and one of them may start the program.
+    pub(super) fn include(
+        &self,
+        sources: &mut Sources,
+        included: &IncludedFiles,
+    ) -> Result<(), BuildFailure> {
         let Some(folder) = included.folder_for(&sources.language) else { return Ok(()) };
-        let languages = &self.settings.languages;
+        let languages = &self.languages;
         let row = &languages[&sources.language];
         let real = folder
             .canonicalize()
-            .map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-        let mut files = Files::default();
+            .map_err(|error| BuildFailure::unreadable(folder.display(), error))?;
+        let mut files = StagedFiles::default();
         files.add_folder(
             sources.main.parent().unwrap_or(Path::new("")),
             &real,

@@ -9,13 +9,15 @@ use std::path::{Component, Path, PathBuf};
 
 use regex_lite::Regex;
 
-use super::sources::{Files, matches};
+use super::BuildFailure;
+use super::sources::matches;
+use super::staged::StagedFiles;
 use crate::judging::access::Access;
 use crate::model::{Language, Languages, Program};
 
-struct Patterns(Vec<Regex>);
+struct IncludePatterns(Vec<Regex>);
 
-impl Patterns {
+impl IncludePatterns {
     fn of(row: &Language) -> Self {
         Self(row.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect())
     }
@@ -35,13 +37,13 @@ impl Patterns {
 
 /// The last part of every name that the sources include, with and without its extension.
 pub fn stems_named_in(
-    files: &Files,
+    files: &StagedFiles,
     sources: &[(PathBuf, &str)],
     languages: &Languages,
 ) -> HashSet<String> {
     let names = sources
         .iter()
-        .flat_map(|(path, id)| Patterns::of(&languages[*id]).names_in(&files.text(path)));
+        .flat_map(|(path, id)| IncludePatterns::of(&languages[*id]).names_in(&files.text(path)));
     let last_parts = names.map(|name| name.rsplit('/').next().unwrap_or_default().to_owned());
     last_parts
         .flat_map(|name| {
@@ -88,13 +90,13 @@ fn spellings(name: &str, folder: &Path, row: &Language) -> Vec<PathBuf> {
 
 /// `own` is the real path of the program's file or folder.
 pub fn follow(
-    files: &mut Files,
+    files: &mut StagedFiles,
     main: &Path,
     own: &Path,
     program: &Program,
     row: &Language,
     access: &Access,
-) -> Result<(), String> {
+) -> Result<(), BuildFailure> {
     let is_source = |path: &Path| {
         path.extension()
             .and_then(|text| text.to_str())
@@ -114,7 +116,7 @@ pub fn follow(
         access.is_allowed(real)
             || (in_reach && is_source(real) && !access.is_other_submission(real, own))
     };
-    let patterns = Patterns::of(row);
+    let patterns = IncludePatterns::of(row);
     let mut waiting: Vec<_> =
         files.contents.keys().filter(|path| is_source(path)).cloned().collect();
     while let Some(source) = waiting.pop() {

@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Outline {
+pub struct JavaOutline {
     /// The compiler insists that the file is named after it.
     pub public_type: Option<String>,
     /// With its package.
@@ -12,11 +12,11 @@ pub struct Outline {
 
 const TOKEN: &str = r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[{}();]|[^\s{}();"'/<>,@=\[\]]+"#;
 
-pub fn outline(source: &str) -> Outline {
+pub fn outline(source: &str) -> JavaOutline {
     let pattern = Regex::new(TOKEN).expect("the pattern is a constant");
     let tokens = pattern.find_iter(source).map(|found| found.as_str());
     let tokens: Vec<_> = tokens.filter(|token| !token.starts_with(['/', '"', '\''])).collect();
-    let mut outline = Outline::default();
+    let mut outline = JavaOutline::default();
     let (mut package, mut declared, mut public) = (String::new(), None, false);
     // For each open brace, the type that it begins.
     let mut open: Vec<Option<&str>> = Vec::new();

@@ -1,45 +1,41 @@
 //! Turns a [`Program`] into a [`Runnable`].
+//!
+//! A build has two steps. `plan` reads the program's files into memory and decides what kind of
+//! program it is. Then `compile` (or `crates`, for cargo) runs the compiler on copies of those
+//! files, in the sandbox, unless the cache already holds the result.
 
 mod command;
 mod compile;
 mod crates;
+mod failure;
 mod included;
 mod includes;
 mod java;
+mod plan;
 mod runnable;
 mod scripts;
 mod sources;
+mod staged;
 mod toolchain;
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use anyhow::Result;
 use rayon::prelude::*;
 
-use self::crates::Crate;
+pub use self::failure::{BuildFailure, CompileError};
+use self::plan::BuildPlan;
 pub use self::runnable::Runnable;
-use self::sources::Sources;
-use self::toolchain::Toolchain;
-pub use self::toolchain::Toolchains;
-use super::{Judge, Key, lock};
-use crate::model::{Language, Problem, Program, Source, Verdict};
+use self::toolchain::{Toolchain, Toolchains};
+use super::access::Access;
+use super::cache::Cache;
+use super::{Workers, lock};
+use crate::model::{Language, Languages, Problem, Program};
 
-pub type Build = Result<Arc<Runnable>, Unbuilt>;
+pub type Build = Result<Arc<Runnable>, BuildFailure>;
 
-#[derive(Clone, Debug)]
-pub enum Unbuilt {
-    /// The program's own fault, with the compiler's words.
-    Failed(String),
-    /// This machine's lack, or the judge's own failure.
-    NoToolchain(String),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Profile {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub enum BuildProfile {
     #[default]
     Release,
     /// With sanitizers or debug assertions.
@@ -48,33 +44,32 @@ pub enum Profile {
     Symbols,
 }
 
-/// A program, and the problem that it is a submission to.
-pub type Order<'a> = (&'a Program, Option<&'a Problem>);
-
-enum Plan {
-    Done(Build),
-    Compile(Sources),
-    Scripts(Sources),
-    Cargo(Crate),
+#[derive(Clone, Copy)]
+pub struct BuildRequest<'a> {
+    pub program: &'a Program,
+    /// The problem that the program is a submission to, which may add files of its own.
+    pub problem: Option<&'a Problem>,
 }
 
-impl Unbuilt {
-    pub fn verdict(&self) -> Verdict {
-        match self {
-            Self::Failed(_) => Verdict::Ce,
-            Self::NoToolchain(_) => Verdict::Je,
-        }
+impl<'a> BuildRequest<'a> {
+    pub fn submission(program: &'a Program, problem: &'a Problem) -> Self {
+        Self { program, problem: Some(problem) }
     }
 
-    pub fn message(&self) -> &str {
-        let (Self::Failed(message) | Self::NoToolchain(message)) = self;
-        message
+    /// A checker, generator or other program that is built as it stands.
+    pub fn tool(program: &'a Program) -> Self {
+        Self { program, problem: None }
     }
+}
 
-    /// For a problem's tool, such as its `checker`.
-    pub fn blame(&self, role: &str, program: &Program) -> String {
-        format!("the {role} {} does not build: {}", program.label, self.message())
-    }
+pub struct Builder {
+    languages: Languages,
+    access: Access,
+    toolchains: Toolchains,
+    /// The versions of the toolchains used so far, by language.
+    versions: Mutex<BTreeMap<String, String>>,
+    workers: Arc<Workers>,
+    cache: Arc<Cache>,
 }
 
 fn debug_environment() -> Vec<(String, String)> {
@@ -88,176 +83,96 @@ fn debug_environment() -> Vec<(String, String)> {
     variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
 }
 
-impl Judge {
-    pub fn build(&self, order: Order, profile: Profile) -> Result<Build> {
-        self.carry_out(self.plan(order), profile)
+impl Builder {
+    pub(super) fn new(
+        languages: Languages,
+        access: Access,
+        workers: Arc<Workers>,
+        cache: Arc<Cache>,
+    ) -> Self {
+        Self {
+            languages,
+            access,
+            toolchains: Toolchains::default(),
+            versions: Mutex::default(),
+            workers,
+            cache,
+        }
     }
 
-    /// Builds in parallel. A program ordered twice is built once.
-    pub fn build_all<'a>(&self, orders: &[Order<'a>], profile: Profile) -> Result<Vec<Build>> {
-        let (mut distinct, mut known) = (Vec::<Order>::new(), HashMap::new());
-        let mut place = |order @ (program, problem): Order<'a>| {
+    pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
+        self.carry_out(self.plan(request)?, profile)
+    }
+
+    /// Builds in parallel. A program that is requested twice is built once.
+    pub fn build_all<'a>(
+        &self,
+        requests: &[BuildRequest<'a>],
+        profile: BuildProfile,
+    ) -> Vec<Build> {
+        let (mut distinct, mut known) = (Vec::new(), HashMap::new());
+        let mut place = |request: BuildRequest<'a>| {
             let matters = |problem: &&Problem| {
-                program.path().is_none() || !problem.included.folders.is_empty()
+                request.program.path().is_none() || !problem.rules.included.folders.is_empty()
             };
-            *known
-                .entry((program, problem.filter(matters).map(|problem| &problem.root)))
-                .or_insert_with(|| {
-                    distinct.push(order);
-                    distinct.len() - 1
-                })
+            let root = request.problem.filter(matters).map(|problem| &problem.meta.root);
+            *known.entry((request.program, root)).or_insert_with(|| {
+                distinct.push(request);
+                distinct.len() - 1
+            })
         };
-        let places: Vec<_> = orders.iter().map(|order| place(*order)).collect();
-        let builds = self.install(|| self.build_distinct(&distinct, profile))?;
-        Ok(places.into_iter().map(|place| builds[&place].clone()).collect())
+        let places: Vec<_> = requests.iter().map(|request| place(*request)).collect();
+        let builds = self.workers.install(|| self.build_distinct(&distinct, profile));
+        places.into_iter().map(|place| builds[&place].clone()).collect()
     }
 
-    fn build_distinct(&self, orders: &[Order], profile: Profile) -> Result<BTreeMap<usize, Build>> {
-        let plans: Vec<_> = orders.par_iter().map(|order| self.plan(*order)).collect();
+    /// The versions of the toolchains used so far, by language.
+    pub fn versions(&self) -> BTreeMap<String, String> {
+        lock(&self.versions).clone()
+    }
+
+    /// The crates of one workspace are built by one call of cargo, and every other program by itself.
+    fn build_distinct(
+        &self,
+        requests: &[BuildRequest],
+        profile: BuildProfile,
+    ) -> BTreeMap<usize, Build> {
+        let plans: Vec<_> = requests.par_iter().map(|request| self.plan(*request)).collect();
         let (mut workspaces, mut singles) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (place, plan) in plans.into_iter().enumerate() {
             match plan {
-                Plan::Cargo(one) => {
+                Ok(BuildPlan::Cargo(one)) => {
                     workspaces.entry(one.root.clone()).or_default().push((place, one))
                 }
                 other => singles.push((place, other)),
             }
         }
-        let together = workspaces.into_par_iter().map(|(_, members)| {
+        let together = workspaces.into_par_iter().flat_map_iter(|(_, members)| {
             let (places, crates): (Vec<usize>, Vec<_>) =
                 members.iter().map(|(place, one)| (*place, one)).unzip();
-            Ok(places.into_iter().zip(self.build_crates(&crates, profile)?).collect())
+            places.into_iter().zip(self.build_crates(&crates, profile))
         });
-        let alone = singles
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|(place, plan)| Ok(vec![(place, self.carry_out(plan, profile)?)]));
-        Ok(together.chain(alone).collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
+        let alone = singles.into_par_iter().with_max_len(1);
+        let alone =
+            alone.map(|(place, plan)| (place, plan.and_then(|plan| self.carry_out(plan, profile))));
+        together.chain(alone).collect()
     }
 
-    fn carry_out(&self, plan: Plan, profile: Profile) -> Result<Build> {
+    fn carry_out(&self, plan: BuildPlan, profile: BuildProfile) -> Build {
         match plan {
-            Plan::Done(build) => Ok(build),
-            Plan::Compile(sources) => self.compile(&sources, profile),
-            Plan::Scripts(sources) => self.compile_scripted(&sources),
-            Plan::Cargo(one) => Ok(self.build_crates(&[&one], profile)?.remove(0)),
+            BuildPlan::Prebuilt(runnable) => Ok(runnable),
+            BuildPlan::Compile(sources) => self.compile(&sources, profile),
+            BuildPlan::Scripts(sources) => self.compile_scripted(&sources),
+            BuildPlan::Cargo(one) => self.build_crates(&[&one], profile).remove(0),
         }
     }
 
-    fn plan(&self, (program, problem): Order) -> Plan {
-        match &program.source {
-            Source::Command(line) => Plan::Done(self.command(line, problem)),
-            Source::Path(path) => self
-                .plan_path(program, path)
-                .and_then(|plan| self.adapt(plan, program, problem))
-                .unwrap_or_else(|message| Plan::Done(Err(Unbuilt::Failed(message)))),
-        }
-    }
-
-    /// What a build would give, less the means to run it. Nothing is compiled.
-    pub fn outline(&self, order: Order) -> Build {
-        let mut key = Key::new("outline");
-        let (id, files) = match self.plan(order) {
-            Plan::Done(build) => return build,
-            Plan::Cargo(one) => {
-                key.add(one.settings.to_string());
-                ("rust".to_owned(), one.files)
-            }
-            Plan::Compile(sources) | Plan::Scripts(sources) => {
-                key.add(format!("{:?} {:?}", sources.main, sources.units));
-                (sources.language, sources.files)
-            }
-        };
-        let row = self.settings.languages.get(&id).cloned().unwrap_or_default();
-        let toolchain = self.toolchain(&id, &row).map_err(Unbuilt::NoToolchain)?;
-        toolchain.tools().for_each(|tool| _ = key.add(&tool.identity));
-        // A crate is staged by its real path, which differs each time that a zip is unpacked.
-        files.add_to(
-            key.add(format!("{row:?}")),
-            order.0.path().and_then(|path| path.strip_prefix("/").ok()),
-        );
-        Ok(Runnable { fingerprint: key.finish(), ..Runnable::default() }.speaking(&id, &row).into())
-    }
-
-    /// The real paths of the files that it is built from.
-    pub fn files_of(&self, program: &Program) -> Vec<PathBuf> {
-        match self.plan((program, None)) {
-            Plan::Compile(sources) | Plan::Scripts(sources) => sources.files.origins,
-            Plan::Cargo(one) => one.files.origins,
-            Plan::Done(_) => Vec::new(),
-        }
-    }
-
-    /// Makes the changes that a package asks for.
-    fn adapt(
-        &self,
-        plan: Plan,
-        program: &Program,
-        problem: Option<&Problem>,
-    ) -> Result<Plan, String> {
-        let included = problem.map(|problem| &problem.included);
-        let Plan::Compile(mut sources) = plan else {
-            let lacks = matches!(plan, Plan::Cargo(_))
-                && included.is_some_and(|files| files.folder_for("rust").is_some());
-            let why = "the problem adds files to each submission, which a crate cannot take";
-            return Ok(if lacks {
-                Plan::Done(Err(Unbuilt::NoToolchain(why.into())))
-            } else {
-                plan
-            });
-        };
-        let languages = &self.settings.languages;
-        let is_installed = |id: &&String| {
-            languages
-                .get(*id)
-                .is_some_and(|row| self.toolchains.for_language(&self.cache, id, row).is_ok())
-        };
-        if let Some(id) = program.language_if_installed.as_ref().filter(is_installed) {
-            sources.language.clone_from(id);
-        }
-        sources.files.fill(&program.constants);
-        included.map(|included| self.include(&mut sources, included)).transpose()?;
-        sources.name_files(&languages[&sources.language]);
-        Ok(Plan::Compile(sources))
-    }
-
-    fn plan_path(&self, program: &Program, path: &Path) -> Result<Plan, String> {
-        let languages = &self.settings.languages;
-        let unreadable = |error| format!("cannot read {}: {error}", program.label);
-        let real = path.canonicalize().map_err(unreadable)?;
-        if program.has_scripts {
-            return self.read_scripted(program, &real).map(Plan::Scripts);
-        } else if crates::is_crate(&real) {
-            return self.read_crate(program, &real).map(Plan::Cargo);
-        } else if real.is_dir() {
-            return Sources::of_folder(program, &real, languages, &self.access).map(Plan::Compile);
-        } else if !real.is_file() {
-            return Err(format!("{} is not a file", program.label));
-        }
-        let mut start = Vec::new();
-        File::open(&real)
-            .and_then(|file| file.take(256).read_to_end(&mut start))
-            .map_err(unreadable)?;
-        let language =
-            program.language.as_deref().or_else(|| sources::language_of(languages, path, &start));
-        match language
-            .and_then(|id| languages.get_key_value(id))
-            .filter(|_| !start.starts_with(b"\x7fELF"))
-        {
-            Some((id, row)) => {
-                Sources::of_file(program, &real, id, row, &self.access).map(Plan::Compile)
-            }
-            None if toolchain::is_executable(&real) => Ok(Plan::Done(self.executable(&real))),
-            None => Ok(Plan::Done(Err(Unbuilt::NoToolchain(format!(
-                "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",
-                program.label
-            ))))),
-        }
-    }
-
-    /// Also notes its version for the report.
-    fn toolchain(&self, id: &str, row: &Language) -> Result<Toolchain, String> {
-        let toolchain = self.toolchains.for_language(&self.cache, id, row)?;
+    /// Finds a language's toolchain, and notes its version for the report.
+    fn toolchain(&self, id: &str, row: &Language) -> Result<Toolchain, BuildFailure> {
+        let toolchain = self
+            .toolchains
+            .for_language(&self.cache, id, row)
+            .map_err(BuildFailure::NotInstalled)?;
         lock(&self.versions).insert(id.to_owned(), toolchain.version());
         Ok(toolchain)
     }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::toolchain::Toolchain;
+use crate::judging::Digest;
 use crate::judging::access::Access;
-use crate::judging::cache::Entry;
+use crate::judging::cache::CacheEntry;
 use crate::model::{Language, Size};
-use crate::process::{Budget, Job};
+use crate::process::{Job, ResourceLimits};
 
 /// What a managed runtime needs besides its heap.
 const RUNTIME_OVERHEAD: Size = Size::mib(40);
@@ -16,12 +17,14 @@ const RUNTIME_OVERHEAD: Size = Size::mib(40);
 #[derive(Debug, Default)]
 pub struct Runnable {
     pub language: Option<String>,
-    /// Changes whenever what would run does.
-    pub fingerprint: String,
+    /// Changes whenever what would run does, even if only the toolchain changed.
+    pub fingerprint: Digest,
+    /// The digest of the program's own files, which is the same on any machine.
+    pub source_digest: Digest,
     pub time_factor: Option<f64>,
-    /// What it prints when an allocation is refused.
+    /// What the runtime prints when an allocation is refused.
     pub out_of_memory: Vec<String>,
-    /// A copy of the file that it starts from.
+    /// The cached copy of the source that the program starts from.
     pub main_source: Option<PathBuf>,
     /// A path that the source names and the sandbox closes, once looked for.
     pub closed_path: OnceLock<Option<String>>,
@@ -30,8 +33,8 @@ pub struct Runnable {
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
     pub(super) read: Arc<Vec<OsString>>,
-    /// Keeps its files in the cache.
-    pub(super) entry: Option<Entry>,
+    /// Keeps the program's files in the cache.
+    pub(super) entry: Option<CacheEntry>,
 }
 
 /// Fills in the placeholders that depend on the memory limit.
@@ -49,7 +52,7 @@ fn sized(word: &OsStr, memory: u64) -> OsString {
 }
 
 impl Runnable {
-    /// `own` is what it may read besides the system and the toolchain.
+    /// `own` is what the program may read besides the system and the toolchain.
     pub(super) fn new(
         access: &Access,
         argv: Vec<OsString>,
@@ -65,7 +68,7 @@ impl Runnable {
         }
     }
 
-    pub(super) fn speaking(self, id: &str, row: &Language) -> Self {
+    pub(super) fn in_language(self, id: &str, row: &Language) -> Self {
         Self {
             language: Some(id.to_owned()),
             time_factor: row.time_factor,
@@ -74,10 +77,10 @@ impl Runnable {
         }
     }
 
-    /// `home` is where it keeps its temporary files.
-    pub fn job(&self, args: &[impl AsRef<OsStr>], budget: Budget, home: &Path) -> Job {
-        let argv = self.argv.iter().map(|word| sized(word, budget.memory));
-        let env = self.env.iter().map(|variable| sized(variable, budget.memory));
+    /// Describes one run. `home` is where the program keeps its temporary files.
+    pub fn job(&self, args: &[impl AsRef<OsStr>], resources: ResourceLimits, home: &Path) -> Job {
+        let argv = self.argv.iter().map(|word| sized(word, resources.memory));
+        let env = self.env.iter().map(|variable| sized(variable, resources.memory));
         let homes = ["HOME=", "TMPDIR="].into_iter().filter(|name| {
             !self.env.iter().any(|set| set.as_encoded_bytes().starts_with(name.as_bytes()))
         });
@@ -89,11 +92,11 @@ impl Runnable {
             read: self.read.clone(),
             given: Vec::new(),
             write: Vec::new(),
-            budget,
+            resources,
         }
     }
 
-    /// Its words, and the variables that its language sets, for running it by hand.
+    /// The program's command line, and the variables that its language sets, for running it by hand.
     pub fn command_line(
         &self,
         args: &[String],
@@ -113,8 +116,8 @@ impl Runnable {
         self.read.iter().any(|open| path.starts_with(open))
     }
 
-    /// The folder of its sources and all that was built from them.
+    /// The cached folder of the program's sources and all that was built from them.
     pub fn folder(&self) -> Option<&Path> {
-        self.entry.as_ref().map(Entry::path)
+        self.entry.as_ref().map(CacheEntry::path)
     }
 }

@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-
-use super::sources::{Files, Sources};
+use super::sources::Sources;
+use super::staged::StagedFiles;
 use super::toolchain::{Toolchain, first_word};
-use super::{Build, Profile};
-use crate::judging::Judge;
+use super::{Build, BuildFailure, BuildProfile, Builder};
 use crate::model::{Language, Program, Time};
 
 const BUILD: &str =
@@ -15,14 +13,14 @@ const BUILD: &str =
 /// The shell also starts a script that has no `#!` line.
 const RUN: &str = r#"/bin/sh -c 'exec "$0" "$@"' {dir}/run"#;
 
-impl Judge {
+impl Builder {
     pub(super) fn read_scripted(
         &self,
         program: &Program,
         folder: &Path,
-    ) -> Result<Sources, String> {
-        let mut files = Files::default();
-        files.add_folder(Path::new(""), folder, &self.settings.languages, &self.access)?;
+    ) -> Result<Sources, BuildFailure> {
+        let mut files = StagedFiles::default();
+        files.add_folder(Path::new(""), folder, &self.languages, &self.access)?;
         for name in ["build", "run"].map(Path::new) {
             if files.contents.contains_key(name) {
                 files.add(name.into(), &folder.join(name), true)?;
@@ -32,11 +30,11 @@ impl Judge {
         Ok(Sources::new("", files, Vec::new(), "run".into()))
     }
 
-    pub(super) fn compile_scripted(&self, sources: &Sources) -> Result<Build> {
+    pub(super) fn compile_scripted(&self, sources: &Sources) -> Build {
         // Toolchains outside the system's folders are opened where a script names them.
         let scripts = ["build", "run"].map(|name| sources.files.text(Path::new(name))).join("\n");
         let mut toolchain = Toolchain::default();
-        for row in self.settings.languages.values() {
+        for row in self.languages.values() {
             if let Some(word) =
                 row.build.as_deref().and_then(first_word).filter(|word| scripts.contains(word))
                 && let Ok(tool) = self.toolchains.tool(&self.cache, &word, Some(row))
@@ -50,6 +48,6 @@ impl Judge {
             build_time: Some(Time::secs(60)),
             ..Language::default()
         };
-        self.compile_with(sources, &row, &toolchain, Profile::Release)
+        self.compile_with(sources, &row, &toolchain, BuildProfile::Release)
     }
 }

@@ -1,134 +1,42 @@
-//! Gathers a program's own files. The compiler sees copies of these and nothing else.
+//! Finds the files that make up a program, its language, and the file that starts it.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use walkdir::WalkDir;
+use serde::{Serialize, Serializer};
 
-use super::{includes, java};
+use super::staged::StagedFiles;
+use super::{BuildFailure, includes, java};
+use crate::judging::Digest;
 use crate::judging::access::Access;
-use crate::judging::cache::Key;
-use crate::load::{clean, is_clutter, walk};
-use crate::model::{Constants, Language, Languages, Program, Size, languages_of};
+use crate::model::{Fault, Language, Languages, Program, languages_of};
 
-const MAX_BYTES: Size = Size::mib(64);
-const MAX_FILES: usize = 10_000;
 const MAX_NAME: usize = 255;
 
-/// File contents, by the path that they are staged at.
-#[derive(Default)]
-pub struct Files {
-    pub contents: BTreeMap<PathBuf, Vec<u8>>,
-    /// Where they were read from.
-    pub origins: Vec<PathBuf>,
-    bytes: u64,
-}
-
-impl Files {
-    /// A source saved with CRLF, a BOM or as UTF-16 is staged clean, if `is_text`.
-    pub fn add(&mut self, staged: PathBuf, real: &Path, is_text: bool) -> Result<(), String> {
-        let mut bytes = Vec::new();
-        let read = fs::File::open(real)
-            .and_then(|file| file.take(MAX_BYTES.0 + 1).read_to_end(&mut bytes));
-        self.bytes +=
-            read.map_err(|error| format!("cannot read {}: {error}", real.display()))? as u64;
-        if self.bytes > MAX_BYTES.0 || self.contents.len() >= MAX_FILES {
-            return Err(format!("a program may have at most {MAX_FILES} files and {MAX_BYTES}"));
-        }
-        self.origins.push(real.to_owned());
-        self.contents.insert(staged, if is_text { clean::bytes(&bytes) } else { bytes });
-        Ok(())
-    }
-
-    /// Adds the files below the real path `folder`, staged below `prefix`.
-    pub fn add_folder(
-        &mut self,
-        prefix: &Path,
-        folder: &Path,
-        languages: &Languages,
-        access: &Access,
-    ) -> Result<(), String> {
-        // Where cases lie among the sources, only what is surely source is taken.
-        let only_source = access.holds_cases(folder);
-        let wanted = |entry: &walkdir::DirEntry| {
-            let built = entry.file_type().is_dir()
-                && walk::is_built(entry.path())
-                && entry.file_name() != "node_modules";
-            entry.depth() == 0
-                || !(built
-                    || is_clutter(entry.file_name())
-                    || access.is_other_submission(entry.path(), folder))
-        };
-        for entry in
-            WalkDir::new(folder).max_depth(walk::MAX_DEPTH).into_iter().filter_entry(wanted)
-        {
-            let entry =
-                entry.map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-            let Ok(real) = entry.path().canonicalize() else { continue };
-            let extension = real.extension().and_then(|text| text.to_str()).unwrap_or_default();
-            let is_header = languages.values().any(|row| row.has_header(extension));
-            let is_source = is_header || !languages_of(languages, &real).is_empty();
-            let is_manifest = real.ends_with("Cargo.toml") || real.ends_with("Cargo.lock");
-            // A link may lead out to a shared header, but not to an answer or someone else's program.
-            let in_bounds = real.starts_with(folder) || is_header;
-            if real.is_file() && in_bounds && (is_source || is_manifest || !only_source) {
-                self.add(
-                    prefix.join(entry.path().strip_prefix(folder).unwrap_or(entry.path())),
-                    &real,
-                    is_source,
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn fill(&mut self, constants: &Constants) {
-        for bytes in self.contents.values_mut().filter(|_| !constants.0.is_empty()) {
-            if let Ok(text) = str::from_utf8(bytes) {
-                *bytes = constants.fill(text).into_bytes();
-            }
-        }
-    }
-
-    pub fn text(&self, staged: &Path) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(self.contents.get(staged).map_or(&[], Vec::as_slice))
-    }
-
-    /// Paths count from `base`, where they lie below it.
-    pub fn add_to(&self, key: &mut Key, base: Option<&Path>) {
-        for (path, bytes) in &self.contents {
-            key.add_path(base.and_then(|base| path.strip_prefix(base).ok()).unwrap_or(path))
-                .add(bytes);
-        }
-    }
-
-    pub fn write_to(&self, folder: &Path) -> io::Result<()> {
-        for (path, bytes) in &self.contents {
-            let path = folder.join(path);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(&path, bytes)?;
-            if bytes.starts_with(b"#!") {
-                fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
-            }
-        }
-        Ok(())
-    }
-}
-
+/// A program that a row of the language table builds. Its build is a function of this whole value.
+#[derive(Serialize)]
 pub struct Sources {
     pub language: String,
-    pub files: Files,
-    /// Those that the compiler is given.
+    pub files: StagedFiles,
+    /// The files that are named on the compiler's command line.
+    #[serde(serialize_with = "any_names")]
     pub units: Vec<PathBuf>,
+    #[serde(serialize_with = "any_name")]
     pub main: PathBuf,
+    /// The class that starts a Java program.
     pub class: String,
 }
 
-/// The table's patterns were checked when it was loaded.
+/// Serde refuses a path that is not UTF-8, but a student's file may have one.
+fn any_name<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_os_str().serialize(serializer)
+}
+
+fn any_names<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| path.as_os_str()))
+}
+
+/// Whether one of the language table's patterns matches. They were checked when the table was loaded.
 pub fn matches(pattern: &Option<String>, text: &str) -> bool {
     pattern
         .as_ref()
@@ -162,8 +70,8 @@ impl Sources {
         language: &str,
         row: &Language,
         access: &Access,
-    ) -> Result<Self, String> {
-        let mut files = Files::default();
+    ) -> Result<Self, BuildFailure> {
+        let mut files = StagedFiles::default();
         let units = [&[path.to_owned()], &program.companions[..]].concat();
         units.iter().try_for_each(|unit| files.add(unit.clone(), unit, true))?;
         let mut sources = Self::new(language, files, units, path.to_owned());
@@ -177,8 +85,8 @@ impl Sources {
         folder: &Path,
         languages: &Languages,
         access: &Access,
-    ) -> Result<Self, String> {
-        let mut files = Files::default();
+    ) -> Result<Self, BuildFailure> {
+        let mut files = StagedFiles::default();
         files.add_folder(folder, folder, languages, access)?;
         let spoken = |(path, bytes): (&PathBuf, &Vec<u8>)| {
             languages_of(languages, path).first()?;
@@ -199,16 +107,19 @@ impl Sources {
             !path.file_stem().is_some_and(|stem| included.contains(&*stem.to_string_lossy()))
         });
         let Some((main, found)) = entries.first().cloned() else {
-            return Err(format!("{} holds no source file of a known language", program.label));
+            return Err(BuildFailure::rejected(format!(
+                "{} holds no source file of a known language",
+                program.label
+            )));
         };
         if let Some((other, _)) = entries.iter().find(|(_, id)| *id != found) {
             let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-            return Err(format!(
+            return Err(BuildFailure::rejected(format!(
                 "{} holds programs in two languages, {} and {}; choose with --language",
                 program.label,
                 name(&main),
                 name(other)
-            ));
+            )));
         }
         let is_unit = |path: &PathBuf| includes::is_unit(path, &main, &included);
         let own = all
@@ -216,16 +127,20 @@ impl Sources {
             .filter(|(path, _)| languages_of(languages, path) == languages_of(languages, &main));
         let units = own.map(|(path, _)| path).filter(is_unit).collect();
         let language = program.language.as_deref().unwrap_or(found);
-        let row = languages
-            .get(language)
-            .ok_or_else(|| format!("there is no language called {language}"))?;
+        let row = languages.get(language).ok_or_else(|| {
+            BuildFailure::Unsupported(format!("there is no language called {language}"))
+        })?;
         let mut sources = Self::new(language, files, units, main);
         sources.complete(program, folder, row, access)?;
         Ok(sources)
     }
 
-    pub fn new(language: &str, files: Files, units: Vec<PathBuf>, main: PathBuf) -> Self {
+    pub fn new(language: &str, files: StagedFiles, units: Vec<PathBuf>, main: PathBuf) -> Self {
         Self { language: language.to_owned(), files, units, main, class: String::new() }
+    }
+
+    pub fn digest(&self) -> Result<Digest, Fault> {
+        Digest::of("sources", self)
     }
 
     /// Adds what the sources include, and makes every path relative.
@@ -235,7 +150,7 @@ impl Sources {
         own: &Path,
         row: &Language,
         access: &Access,
-    ) -> Result<(), String> {
+    ) -> Result<(), BuildFailure> {
         includes::follow(&mut self.files, &self.main, own, program, row, access)?;
         let holds_all =
             |folder: &&Path| self.files.contents.keys().all(|path| path.starts_with(folder));

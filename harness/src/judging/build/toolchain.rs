@@ -9,9 +9,11 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::judging::cache::{Cache, Key};
-use crate::judging::lock;
-use crate::model::{Language, text};
+use serde::{Serialize, Serializer};
+
+use crate::judging::cache::Cache;
+use crate::judging::{Digest, lock};
+use crate::model::{Fault, Language, text};
 
 /// The parts of an installation, by the starts of their names.
 const PARTS: &[&str] =
@@ -19,9 +21,10 @@ const PARTS: &[&str] =
 
 /// One installed program.
 #[derive(Debug)]
-pub struct Installed {
-    /// Past any shim, such as rustup's or pyenv's.
+pub struct InstalledTool {
+    /// The real program, past any shim, such as rustup's or pyenv's.
     pub path: PathBuf,
+    /// The folders of its installation.
     pub read: Vec<PathBuf>,
     pub env: Vec<(String, String)>,
     pub version: String,
@@ -31,12 +34,21 @@ pub struct Installed {
 
 /// The programs that a language's lines start with, by the word that names them.
 #[derive(Debug, Default)]
-pub struct Toolchain(Vec<(String, Arc<Installed>)>);
+pub struct Toolchain(Vec<(String, Arc<InstalledTool>)>);
 
-type Found = Result<Arc<Installed>, String>;
+/// A build depends on which tools these are, and on the variables that they need.
+impl Serialize for Toolchain {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.tools().map(|tool| (&tool.identity, &tool.env)))
+    }
+}
 
+/// The tool, or why it cannot be used.
+type ToolLookup = Result<Arc<InstalledTool>, String>;
+
+/// Looks each tool up once.
 #[derive(Default)]
-pub struct Toolchains(Mutex<HashMap<String, Arc<OnceLock<Found>>>>);
+pub struct Toolchains(Mutex<HashMap<String, Arc<OnceLock<ToolLookup>>>>);
 
 pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|data| data.is_file() && data.mode() & 0o111 != 0)
@@ -95,7 +107,7 @@ fn installation(tool: &Path) -> Vec<PathBuf> {
 }
 
 fn version(cache: &Cache, tool: &Path, arguments: &str, identity: &str) -> String {
-    let key = Key::new("version").add(identity).add(arguments).finish();
+    let Ok(key) = Digest::of("version", &(identity, arguments)) else { return String::new() };
     if let Some(known) =
         cache.get(&key).and_then(|entry| fs::read_to_string(entry.path().join("version")).ok())
     {
@@ -114,13 +126,12 @@ fn version(cache: &Cache, tool: &Path, arguments: &str, identity: &str) -> Strin
     let is_script = File::open(tool).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && &start == b"#!";
     if !is_script || asked.elapsed() > Duration::from_millis(500) {
-        let _ =
-            cache.put::<()>(&key, |folder| Ok(Ok(fs::write(folder.join("version"), &version)?)));
+        let _ = cache.put::<Fault>(&key, |folder| Ok(fs::write(folder.join("version"), &version)?));
     }
     version
 }
 
-fn find(cache: &Cache, word: &str, row: Option<&Language>) -> Found {
+fn find(cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
     let mut path = on_path(word).ok_or_else(|| format!("`{word}` is not on PATH"))?;
     let (mut read, mut env) = (Vec::new(), Vec::new());
     if let Some(arguments) = row.and_then(|row| row.locate.as_ref()) {
@@ -149,7 +160,13 @@ fn find(cache: &Cache, word: &str, row: Option<&Language>) -> Found {
     let arguments = row.and_then(|row| row.version.as_ref());
     let version =
         arguments.map(|arguments| version(cache, &path, arguments, &identity)).unwrap_or_default();
-    Ok(Arc::new(Installed { identity: format!("{identity} {version}"), path, read, env, version }))
+    Ok(Arc::new(InstalledTool {
+        identity: format!("{identity} {version}"),
+        path,
+        read,
+        env,
+        version,
+    }))
 }
 
 /// The word that a line starts with, unless it is a placeholder.
@@ -158,8 +175,8 @@ pub fn first_word(line: &str) -> Option<String> {
 }
 
 impl Toolchains {
-    /// `row` says how to locate it and ask its version.
-    pub fn tool(&self, cache: &Cache, word: &str, row: Option<&Language>) -> Found {
+    /// Finds the program called `word`. `row` says how to locate it and ask its version.
+    pub fn tool(&self, cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
         let name = format!("{word} {:?}", row.map(|row| (&row.locate, &row.version)));
         let slot = lock(&self.0).entry(name).or_default().clone();
         slot.get_or_init(|| find(cache, word, row)).clone()
@@ -188,18 +205,18 @@ impl Toolchains {
 }
 
 impl Toolchain {
-    pub fn add(&mut self, word: String, tool: Arc<Installed>) {
+    pub fn add(&mut self, word: String, tool: Arc<InstalledTool>) {
         self.0.push((word, tool));
     }
 
-    pub fn tools(&self) -> impl Iterator<Item = &Installed> {
+    pub fn tools(&self) -> impl Iterator<Item = &InstalledTool> {
         self.0.iter().map(|(_, tool)| &**tool)
     }
 
     /// The part that `line` starts. A compiled program may still need the
     /// compiler's libraries, unless they are the system's.
     pub fn for_line(&self, line: &str) -> Self {
-        let needed = |(word, tool): &&(String, Arc<Installed>)| {
+        let needed = |(word, tool): &&(String, Arc<InstalledTool>)| {
             first_word(line).as_ref() == Some(word) || !tool.path.starts_with("/usr")
         };
         Self(self.0.iter().filter(needed).cloned().collect())

@@ -9,7 +9,7 @@ use super::flags;
 use super::settings::Format;
 use super::yaml::{Document, Node};
 use crate::load::walk::{self, Found};
-use crate::model::{Case, CaseOptions, Checker, Data, Problem, Program, text};
+use crate::model::{Case, CaseFile, CaseOptions, Checker, Problem, Program, text};
 
 #[rustfmt::skip]
 const KNOWN_KEYS: [&str; 22] = [
@@ -79,11 +79,11 @@ fn options(
     folders: &Folders,
     name: &str,
 ) -> Result<CaseOptions> {
-    let beside = |end: &str| problem.root.join(format!("data/{name}.{end}"));
+    let beside = |end: &str| problem.meta.root.join(format!("data/{name}.{end}"));
     let own = if format.is_legacy {
         Document::default()
     } else {
-        Document::read(beside("yaml"), &problem.root)?
+        Document::read(beside("yaml"), &problem.meta.root)?
     };
     let setting = |key| own.get(key).or(folders.inherited(name, key));
     let filled = |words: Vec<String>| -> Vec<_> {
@@ -95,20 +95,23 @@ fn options(
     let mut checker_args =
         [format.validator_flags.clone(), filled(arguments_for(for_output, None)?)].concat();
     let mut comparison = None;
-    if matches!(problem.checker, Checker::BuiltIn(_)) && problem.interactor.is_none() {
+    if matches!(problem.rules.checker, Checker::BuiltIn(_)) && problem.rules.task.checks_output() {
         let rules = flags::comparison(&std::mem::take(&mut checker_args));
-        comparison = Some(
-            rules.with_context(|| format!("{}, for the case {name}", problem.root.display()))?,
-        );
+        comparison =
+            Some(rules.with_context(|| {
+                format!("{}, for the case {name}", problem.meta.root.display())
+            })?);
     }
     let for_input = setting("input_validator_args").or(setting("input_validator_flags"));
     let for_validator =
         |validator| Ok([filled(arguments_for(for_input, Some(validator))?), args.clone()].concat());
-    let validator_args = problem.validators.iter().map(for_validator).collect::<Result<_>>()?;
+    let validator_args =
+        problem.tools.validators.iter().map(for_validator).collect::<Result<_>>()?;
 
     let files = beside("files");
-    let files = (walk::exists_within(&files, &problem.root)? && files.is_dir()).then_some(files);
-    files.iter().try_for_each(|folder| walk::all_within(folder, &problem.root))?;
+    let files =
+        (walk::exists_within(&files, &problem.meta.root)? && files.is_dir()).then_some(files);
+    files.iter().try_for_each(|folder| walk::all_within(folder, &problem.meta.root))?;
     Ok(CaseOptions {
         args,
         checker_args,
@@ -121,13 +124,13 @@ fn options(
 
 /// The validators and the checker must be known.
 pub fn read(problem: &mut Problem, format: &Format) -> Result<Folders> {
-    let data = problem.root.join("data");
+    let data = problem.meta.root.join("data");
     let is_skipped = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         name.starts_with('-') || (entry.file_type().is_dir() && name.ends_with(".files"))
     };
-    let listing = match walk::exists_within(&data, &problem.root)? {
-        true => walk::files(&data, &problem.root, is_skipped)?,
+    let listing = match walk::exists_within(&data, &problem.meta.root)? {
+        true => walk::files(&data, &problem.meta.root, is_skipped)?,
         false => walk::Listing::default(),
     };
     let is_judged =
@@ -141,17 +144,19 @@ pub fn read(problem: &mut Problem, format: &Format) -> Result<Folders> {
     let by_name: BTreeMap<_, _> =
         listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
 
-    let folders = Folders::read(&data, &inputs, &problem.root)?;
+    let folders = Folders::read(&data, &inputs, &problem.meta.root)?;
     for input in inputs {
         let name = stem(input);
         let answer = match by_name.get(format!("{name}.ans").as_str()) {
-            Some(file) => Data::File(file.usable()?.to_owned()),
-            None => Data::Missing(format!("data/{name}.in has no answer: there is no {name}.ans")),
+            Some(file) => CaseFile::File(file.usable()?.to_owned()),
+            None => {
+                CaseFile::Missing(format!("data/{name}.in has no answer: there is no {name}.ans"))
+            }
         };
-        problem.cases.push(Case {
+        problem.tests.cases.push(Case {
             sample: name.starts_with("sample/"),
             options: Some(options(problem, format, &folders, name)?.into()),
-            ..Case::new(name, Data::File(input.usable()?.to_owned()), answer)
+            ..Case::new(name, CaseFile::File(input.usable()?.to_owned()), answer)
         });
     }
 
@@ -179,7 +184,7 @@ pub fn read(problem: &mut Problem, format: &Format) -> Result<Folders> {
     problem
         .left_out
         .extend(tests.iter().map(|top| format!("data/{top}: tests of the validators are not run")));
-    if problem.root.join("generators/generators.yaml").exists() {
+    if problem.meta.root.join("generators/generators.yaml").exists() {
         problem.notes.push(
             "skipped generators/generators.yaml: only the cases that are in data/ are judged"
                 .into(),

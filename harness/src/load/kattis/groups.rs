@@ -6,7 +6,9 @@ use anyhow::{Result, bail};
 
 use super::data::Folders;
 use super::settings::Format;
-use crate::model::{Blame, Case, Grader, Group, Member, Problem, Rule, Scores};
+use crate::model::{
+    Case, Group, GroupGrader, Member, Problem, ScorePolicy, ScoringRule, VerdictMode,
+};
 
 const LEGACY_KEYS: [&str; 5] = ["on_reject", "accept_score", "range", "grader_flags", "grading"];
 const MAX_SCORE: f64 = 1e15;
@@ -43,17 +45,18 @@ fn legacy(
     }
     let stops = setting("on_reject").text()?.as_deref() != Some("continue");
     let failed_points = setting("reject_score").within(-MAX_SCORE, MAX_SCORE)?.unwrap_or(0.0);
-    let mut grader = Grader { blame: Blame::Worst, stops, failed_points, any_accepted: false };
-    let (mut rule, mut ignores_sample) = (Rule::Sum, false);
+    let mut grader =
+        GroupGrader { blame: VerdictMode::Worst, stops, failed_points, any_accepted: false };
+    let (mut rule, mut ignores_sample) = (ScoringRule::Sum, false);
     for flag in setting("grader_flags").words()? {
         match flag.as_str() {
-            "sum" => rule = Rule::Sum,
-            "min" => rule = Rule::Min,
-            "max" => rule = Rule::Max,
-            "avg" => rule = Rule::Average,
-            "worst_error" => grader.blame = Blame::Worst,
-            "first_error" => grader.blame = Blame::First,
-            "always_accept" => grader.blame = Blame::Nobody,
+            "sum" => rule = ScoringRule::Sum,
+            "min" => rule = ScoringRule::Min,
+            "max" => rule = ScoringRule::Max,
+            "avg" => rule = ScoringRule::Average,
+            "worst_error" => grader.blame = VerdictMode::Worst,
+            "first_error" => grader.blame = VerdictMode::First,
+            "always_accept" => grader.blame = VerdictMode::Nobody,
             "accept_if_any_accepted" => grader.any_accepted = true,
             "ignore_sample" => ignores_sample = name.is_empty(),
             _ => return Err(setting("grader_flags").error("flags of the default grader")),
@@ -81,9 +84,9 @@ fn newer(cases: &mut [Case], folders: &Folders, name: &str, range: Range<usize>)
     let is_secret = name == "secret";
     let text = |key| folders.own(name, key).map_or(Ok(None), |node| node.text());
     let rule = match (text("score_aggregation")?.as_deref(), is_secret) {
-        (Some("pass-fail"), _) | (None, false) => Rule::AllOrNothing,
-        (Some("sum"), _) | (None, true) => Rule::Sum,
-        (Some("min"), _) => Rule::Min,
+        (Some("pass-fail"), _) | (None, false) => ScoringRule::AllOrNothing,
+        (Some("sum"), _) | (None, true) => ScoringRule::Sum,
+        (Some("min"), _) => ScoringRule::Min,
         (Some(other), _) => {
             bail!("data/{name}: score_aggregation is pass-fail, sum or min, not {other}")
         }
@@ -93,7 +96,7 @@ fn newer(cases: &mut [Case], folders: &Folders, name: &str, range: Range<usize>)
         Some("unbounded") => None,
         Some(_) => folders.inherited(name, "max_score").within(0.0, MAX_SCORE)?,
     };
-    if bound.is_none() && rule == Rule::AllOrNothing {
+    if bound.is_none() && rule == ScoringRule::AllOrNothing {
         bail!("data/{name} is scored all or nothing, so it needs a max_score");
     }
     let inner: Vec<_> = children(cases, name, range.clone())
@@ -115,17 +118,18 @@ fn newer(cases: &mut [Case], folders: &Folders, name: &str, range: Range<usize>)
         }
     } else {
         let points =
-            bound.unwrap_or(0.0) / if rule == Rule::Sum { range.len() as f64 } else { 1.0 };
+            bound.unwrap_or(0.0) / if rule == ScoringRule::Sum { range.len() as f64 } else { 1.0 };
         let scores = match bound {
-            _ if rule == Rule::AllOrNothing => Scores::Refused,
-            Some(_) => Scores::AtMost(points),
-            None => Scores::Required,
+            _ if rule == ScoringRule::AllOrNothing => ScorePolicy::Refused,
+            Some(_) => ScorePolicy::AtMost(points),
+            None => ScorePolicy::Required,
         };
         cases[range.clone()].iter_mut().for_each(|case| *case.scores_mut() = scores);
         members.extend(range.map(|index| Member::Case { index, points }));
     }
     let reachable = rule.combine(members.iter().map(Member::worth));
-    if let Some(bound) = bound.filter(|bound| rule == Rule::Sum && reachable > bound + 1e-6) {
+    if let Some(bound) = bound.filter(|bound| rule == ScoringRule::Sum && reachable > bound + 1e-6)
+    {
         bail!(
             "the groups of data/{name} are worth {reachable}, more than its max_score of {bound}"
         );
@@ -156,37 +160,38 @@ pub fn has_graders(format: &Format, folders: &Folders) -> bool {
 }
 
 pub fn read(problem: &mut Problem, format: &Format, folders: &Folders) -> Result<()> {
-    let (cases, notes) = (&mut problem.cases, &mut problem.notes);
+    let (cases, notes) = (&mut problem.tests.cases, &mut problem.notes);
     let all = 0..cases.len();
     if folders.any_sets(&["static_validation_score"]) {
         bail!("static validation is not supported");
     } else if has_graders(format, folders) {
         let scores = match format {
-            Format { has_custom_scores: true, .. } => Scores::Required,
-            Format { is_legacy: true, .. } => Scores::Ignored,
-            _ => Scores::Free,
+            Format { has_custom_scores: true, .. } => ScorePolicy::Required,
+            Format { is_legacy: true, .. } => ScorePolicy::Ignored,
+            _ => ScorePolicy::Free,
         };
         cases.iter_mut().for_each(|case| *case.scores_mut() = scores);
-        problem.scoring = Some(legacy(cases, folders, "", all, format.has_custom_scores)?);
+        problem.tests.scoring = Some(legacy(cases, folders, "", all, format.has_custom_scores)?);
     } else if format.is_scored && folders.any_sets(&["scoring"]) {
         bail!(
             "the `scoring` key of a draft of the format is not supported; use max_score and score_aggregation"
         );
     } else if format.is_scored {
         let samples = cases.iter().take_while(|case| case.sample).count();
-        cases[..samples].iter_mut().for_each(|case| *case.scores_mut() = Scores::Ignored);
+        cases[..samples].iter_mut().for_each(|case| *case.scores_mut() = ScorePolicy::Ignored);
         let shown = (0..samples).map(|index| Member::Case { index, points: 0.0 }).collect();
-        let sample = Group::new("sample", shown, Rule::AllOrNothing, 0.0);
+        let sample = Group::new("sample", shown, ScoringRule::AllOrNothing, 0.0);
         let secret = newer(cases, folders, "secret", samples..all.end)?;
         let max_score = secret.max_score;
         let members = (samples > 0).then_some(sample).into_iter().chain([secret]);
-        let mut root = Group::new("", members.map(Member::Group).collect(), Rule::Sum, max_score);
+        let mut root =
+            Group::new("", members.map(Member::Group).collect(), ScoringRule::Sum, max_score);
         drop_absent(&mut root, &mut Vec::new())?;
-        problem.scoring = Some(root);
+        problem.tests.scoring = Some(root);
     } else {
-        let scores = if format.is_legacy { Scores::Ignored } else { Scores::Refused };
+        let scores = if format.is_legacy { ScorePolicy::Ignored } else { ScorePolicy::Refused };
         cases.iter_mut().for_each(|case| {
-            *case.scores_mut() = if case.sample { Scores::Ignored } else { scores }
+            *case.scores_mut() = if case.sample { ScorePolicy::Ignored } else { scores }
         });
         if folders.any_sets(&["grader_flags", "grading"]) {
             notes.push("skipped the graders of testdata.yaml: the problem is pass-fail, so every case must pass".into());

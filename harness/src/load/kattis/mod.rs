@@ -14,7 +14,7 @@ use anyhow::{Context as _, Result};
 
 use super::package::Context;
 use super::shared;
-use crate::model::{Checker, Derivation, Problem};
+use crate::model::{Checker, Problem, TestSet, TimeLimitDerivation};
 
 pub fn is_package(root: &Path) -> bool {
     let has_settings =
@@ -27,16 +27,20 @@ pub fn load(problem: &mut Problem, context: &Context) -> Result<()> {
     let format = settings::read(problem)?;
     programs::read(problem, &format, context)?;
     let folders = data::read(problem, &format)?;
-    groups::read(problem, &format, &folders).with_context(|| problem.root.display().to_string())?;
-    shared::mark(&mut problem.cases);
+    groups::read(problem, &format, &folders)
+        .with_context(|| problem.meta.root.display().to_string())?;
+    shared::mark(&mut problem.tests.cases);
     submissions::read(problem, &format, groups::has_graders(&format, &folders), context)?;
 
     // New inputs, as `stress` makes, are checked like the last hidden case.
-    if let Some(rules) = problem.cases.last().and_then(|case| case.options().comparison) {
-        problem.checker = Checker::BuiltIn(rules);
+    if let Some(rules) = problem.tests.cases.last().and_then(|case| case.options().comparison) {
+        problem.rules.checker = Checker::BuiltIn(rules);
     }
-    problem.case_folder = Some(problem.root.join("data/secret"));
-    let derive = |resolution| Derivation { resolution, cases: problem.cases.clone() };
-    problem.derive_time = format.time_resolution.map(derive);
+    problem.meta.case_folder = Some(problem.meta.root.join("data/secret"));
+    let derive = |resolution| TimeLimitDerivation {
+        resolution,
+        tests: TestSet::of(problem.tests.cases.clone()),
+    };
+    problem.timing.derivation = format.time_resolution.map(derive);
     Ok(())
 }

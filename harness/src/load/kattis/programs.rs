@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::settings::Format;
 use crate::load::package::{Context, label_in};
 use crate::load::{clean, walk};
-use crate::model::{Checker, Problem, Program, Protocol, Size, Source, Tool, languages_of};
+use crate::model::{Checker, Problem, Program, Protocol, Size, Source, Task, Tool, languages_of};
 
 /// Its sources in the languages that we know, with their text.
 pub fn sources(path: &Path, root: &Path, context: &Context) -> Result<Vec<(PathBuf, String)>> {
@@ -44,11 +44,11 @@ pub fn program(
     context: &Context,
 ) -> Result<Result<Program, String>> {
     let label = label_in(problem, path, context);
-    if !walk::exists_within(path, &problem.root)? {
+    if !walk::exists_within(path, &problem.meta.root)? {
         return Ok(Err(format!("{label}: it is a link that leads nowhere")));
     }
     let mut program = Program {
-        reach: vec![problem.root.clone()],
+        reach: vec![problem.meta.root.clone()],
         constants: format.constants.clone(),
         has_scripts: may_have_scripts
             && ["build", "run"].iter().any(|name| path.join(name).is_file()),
@@ -57,7 +57,7 @@ pub fn program(
     if program.has_scripts {
         return Ok(Ok(program));
     }
-    let sources = sources(path, &problem.root, context)?;
+    let sources = sources(path, &problem.meta.root, context)?;
     if sources.is_empty() {
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
     }
@@ -94,7 +94,7 @@ pub fn side_by_side(folder: &Path, context: &Context) -> Vec<PathBuf> {
 
 fn output_validators(problem: &Problem, format: &Format, context: &Context) -> Vec<PathBuf> {
     let (single, several) =
-        (problem.root.join("output_validator"), problem.root.join("output_validators"));
+        (problem.meta.root.join("output_validator"), problem.meta.root.join("output_validators"));
 
     match &side_by_side(&single, context)[..] {
         [] if format.is_legacy && !format.is_custom => Vec::new(),
@@ -105,7 +105,7 @@ fn output_validators(problem: &Problem, format: &Format, context: &Context) -> V
 }
 
 pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result<()> {
-    let root = problem.root.clone();
+    let root = problem.meta.root.clone();
     let mut tools = Vec::new();
     for path in output_validators(problem, format, context) {
         match program(problem, &path, true, format, context)? {
@@ -113,7 +113,7 @@ pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result
             Err(reason) => bail!("cannot run the output validator {reason}"),
         }
     }
-    let needs_one = format.is_custom || format.is_interactive || problem.passes > 1;
+    let needs_one = format.is_custom || format.is_interactive || problem.rules.passes > 1;
     ensure!(
         !(needs_one && tools.is_empty()),
         "{} asks for its own output validator, but has none",
@@ -130,15 +130,15 @@ pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result
             "{} is interactive, so it must have one output validator",
             root.display()
         );
-        problem.interactor = tools.pop();
+        problem.rules.task = tools.pop().map_or(Task::Batch, Task::Interactive);
     } else if !tools.is_empty() {
-        problem.checker = Checker::Programs(tools);
+        problem.rules.checker = Checker::Programs(tools);
     }
 
     for folder in ["input_validators", "input_format_validators"] {
         for path in side_by_side(&root.join(folder), context) {
             match program(problem, &path, true, format, context)? {
-                Ok(program) => problem.validators.push(program),
+                Ok(program) => problem.tools.validators.push(program),
                 Err(reason) => problem.left_out.push(reason),
             }
         }
@@ -152,8 +152,8 @@ pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result
         walk::all_within(&folder, &root)?;
         let code = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let ids = if code == "python3" { vec!["python".into(), "pypy".into()] } else { vec![code] };
-        problem.included.folders.extend(ids.into_iter().map(|id| (id, folder.clone())));
+        problem.rules.included.folders.extend(ids.into_iter().map(|id| (id, folder.clone())));
     }
-    problem.included.constants = format.constants.clone();
+    problem.rules.included.constants = format.constants.clone();
     Ok(())
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::yaml::{Document, Node};
 use crate::load::{clean, walk};
-use crate::model::{Constants, Margins, Problem, Size, Time, text};
+use crate::model::{Constants, Problem, Size, Time, TimeMargins, text};
 
 #[rustfmt::skip]
 const KNOWN_KEYS: [&str; 22] = [
@@ -94,8 +94,8 @@ fn constants(node: Node) -> Result<Constants> {
 
 /// Sets the problem's limits, and says how to read the rest.
 pub fn read(problem: &mut Problem) -> Result<Format> {
-    let file = problem.root.join("problem.yaml");
-    let yaml = Document::read(file.clone(), &problem.root)?;
+    let file = problem.meta.root.join("problem.yaml");
+    let yaml = Document::read(file.clone(), &problem.meta.root)?;
     let limits = yaml.get("limits");
     problem.notes.extend(
         [yaml.top().unknown_keys(&KNOWN_KEYS), limits.unknown_keys(&KNOWN_LIMITS)].concat(),
@@ -121,7 +121,7 @@ pub fn read(problem: &mut Problem) -> Result<Format> {
     {
         problem.notes.push(format!(
             "{} wants the lowest score, but rankings put the highest first",
-            problem.name
+            problem.meta.name
         ));
     }
 
@@ -129,21 +129,22 @@ pub fn read(problem: &mut Problem) -> Result<Format> {
     let multipliers = limits.get("time_multipliers");
     let accepted = multipliers.get("ac_to_time_limit").or(limits.get("time_multiplier"));
     let slow = multipliers.get("time_limit_to_tle").or(limits.get("time_safety_margin"));
-    problem.margins = Margins {
+    problem.timing.margins = TimeMargins {
         accepted: factor(accepted, if is_legacy { 5.0 } else { 2.0 })?,
         slow: factor(slow, if is_legacy { 2.0 } else { 1.5 })?,
         is_binding: false,
     };
     let time = match seconds(limits.get("time_limit"))? {
         Some(time) => Some(time),
-        None => domjudge_time(&problem.root)?,
+        None => domjudge_time(&problem.meta.root)?,
     };
     // DOMjudge's default, for a package that gives nothing to derive it from.
-    problem.limits.time = time.unwrap_or(Time::secs(10));
-    problem.limits.memory = mebibytes(limits.get("memory"))?.unwrap_or(Size::mib(2048));
-    problem.limits.output = mebibytes(limits.get("output"))?;
+    problem.rules.limits.time = time.unwrap_or(Time::secs(10));
+    problem.rules.limits.memory = mebibytes(limits.get("memory"))?.unwrap_or(Size::mib(2048));
+    problem.rules.limits.output = mebibytes(limits.get("output"))?;
     if is("multi-pass") {
-        problem.passes = limits.get("validation_passes").within(2.0, 1000.0)?.unwrap_or(2.0) as u32;
+        problem.rules.passes =
+            limits.get("validation_passes").within(2.0, 1000.0)?.unwrap_or(2.0) as u32;
     }
     let resolution = seconds(limits.get("time_resolution"))?.unwrap_or(Time::secs(1));
     Ok(Format {

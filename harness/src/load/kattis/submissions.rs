@@ -12,7 +12,7 @@ use super::yaml::{Document, Node};
 use crate::load::package::Context;
 use crate::load::walk;
 use crate::model::Verdict::{self, *};
-use crate::model::{Case, Demand, Expectation, Filed, Problem};
+use crate::model::{Case, Expectation, JurySubmission, Problem, Requirement};
 
 #[rustfmt::skip]
 const RULE_KEYS: [&str; 9] = [
@@ -39,7 +39,7 @@ fn verdicts(names: &str) -> Vec<Verdict> {
 }
 
 /// What 2025-09 asks of a standard folder.
-fn standard_demand(folder: &str) -> Option<Demand> {
+fn standard_demand(folder: &str) -> Option<Requirement> {
     let (permitted, required) = match folder {
         "accepted" => ("AC", ""),
         "wrong_answer" => ("AC WA", "WA"),
@@ -49,10 +49,10 @@ fn standard_demand(folder: &str) -> Option<Demand> {
         "brute_force" => ("AC TLE RTE", "TLE RTE"),
         _ => return None,
     };
-    Some(Demand {
+    Some(Requirement {
         permitted: verdicts(permitted),
         required: verdicts(required),
-        ..Demand::default()
+        ..Requirement::default()
     })
 }
 
@@ -67,7 +67,7 @@ fn matcher(glob: &str) -> impl Fn(&str) -> Option<&str> {
 }
 
 /// `base`, with what `rule` sets in its place.
-fn demand(rule: Node, mut base: Demand) -> Result<Demand> {
+fn demand(rule: Node, mut base: Requirement) -> Result<Requirement> {
     for (key, list) in [("permitted", &mut base.permitted), ("required", &mut base.required)] {
         let names = rule.get(key).words()?;
         if names.iter().any(|name| verdicts_called(name).is_none()) {
@@ -78,11 +78,11 @@ fn demand(rule: Node, mut base: Demand) -> Result<Demand> {
     }
     let score = rule.get("score").numbers()?;
     let score = score.first().zip(score.last()).map(|(low, high)| (*low, *high));
-    Ok(Demand { score, message: rule.get("message").text()?, ..base })
+    Ok(Requirement { score, message: rule.get("message").text()?, ..base })
 }
 
-fn scoped_demands(rule: Node, cases: &[Case]) -> Result<Vec<Demand>> {
-    let mut demands = Vec::new();
+fn scoped_demands(rule: Node, cases: &[Case]) -> Result<Vec<Requirement>> {
+    let mut requirements = Vec::new();
     for (glob, rule) in rule.entries().filter(|(key, _)| !RULE_KEYS.contains(key)) {
         let matched = matcher(glob);
         let scopes: Vec<_> = cases.iter().map(|case| matched(&case.name)).collect();
@@ -94,10 +94,10 @@ fn scoped_demands(rule: Node, cases: &[Case]) -> Result<Vec<Demand>> {
             let inside = cases.iter().zip(&scopes).filter(|(_, own)| own.as_ref() == Some(scope));
             let scope =
                 Some((scope.to_string(), inside.map(|(case, _)| case.name.clone()).collect()));
-            demands.push(demand(rule, Demand { scope, ..Demand::default() })?);
+            requirements.push(demand(rule, Requirement { scope, ..Requirement::default() })?);
         }
     }
-    Ok(demands)
+    Ok(requirements)
 }
 
 /// DOMjudge's `@EXPECTED_RESULTS@: A, B` and `@EXPECTED_SCORE@: N` comments.
@@ -107,19 +107,24 @@ fn announced(path: &Path, root: &Path, context: &Context) -> Result<Expectation>
         |mark| sources.iter().find_map(|(_, source)| source.split_once(mark)?.1.lines().next());
     let score =
         line("@EXPECTED_SCORE@:").and_then(|line| line.split_whitespace().next()?.parse().ok());
-    let demand = |score| Demand { score: Some((score, score)), ..Demand::default() };
+    let demand = |score| Requirement { score: Some((score, score)), ..Requirement::default() };
     let verdicts = line("@EXPECTED_RESULTS@:").map(verdicts).unwrap_or_default();
     Ok(Expectation {
         verdicts,
-        demands: Vec::from_iter(score.map(demand)),
+        requirements: Vec::from_iter(score.map(demand)),
         ..Expectation::default()
     })
 }
 
 /// Applies `submissions.yaml` to the submission `name`. Says whether it is the model solution.
-fn apply_rules(filed: &mut Filed, name: &str, rules: &Document, cases: &[Case]) -> Result<bool> {
+fn apply_rules(
+    filed: &mut JurySubmission,
+    name: &str,
+    rules: &Document,
+    cases: &[Case],
+) -> Result<bool> {
     let folder = name.split('/').next().unwrap_or_default();
-    let mut demands = Vec::new();
+    let mut requirements = Vec::new();
     let (mut is_model, mut timing) = (false, None);
     if let Some(standard) = standard_demand(folder) {
         let own = demand(rules.get(folder), standard.clone())?;
@@ -127,13 +132,13 @@ fn apply_rules(filed: &mut Filed, name: &str, rules: &Document, cases: &[Case]) 
         if (&own.permitted, &own.required) != (&standard.permitted, &standard.required) {
             filed.expectation.verdicts.clear();
         }
-        demands.push(own);
+        requirements.push(own);
     }
     for (glob, rule) in rules.top().entries().filter(|(glob, _)| matcher(glob)(name).is_some()) {
         if glob != folder || standard_demand(folder).is_none() {
-            demands.push(demand(rule, Demand::default())?);
+            requirements.push(demand(rule, Requirement::default())?);
         }
-        demands.extend(scoped_demands(rule, cases)?);
+        requirements.extend(scoped_demands(rule, cases)?);
         is_model |=
             matches!(rule.get("model_solution").text()?.as_deref(), Some("true" | "True" | "yes"));
         timing = rule.get("use_for_time_limit").text()?.or(timing);
@@ -143,12 +148,13 @@ fn apply_rules(filed: &mut Filed, name: &str, rules: &Document, cases: &[Case]) 
             filed.program.language = Some(code);
         }
     }
-    let bars_slowness = |demand: &Demand| {
+    let bars_slowness = |demand: &Requirement| {
         demand.scope.is_none() && !demand.permitted.is_empty() && !demand.permitted.contains(&Tle)
     };
-    filed.sets_time_limit = timing.map_or(demands.iter().any(bars_slowness), |way| way == "lower");
-    demands.retain(|demand| *demand != Demand::default());
-    filed.expectation.demands.extend(demands);
+    filed.sets_time_limit =
+        timing.map_or(requirements.iter().any(bars_slowness), |way| way == "lower");
+    requirements.retain(|demand| *demand != Requirement::default());
+    filed.expectation.requirements.extend(requirements);
     Ok(is_model)
 }
 
@@ -159,7 +165,7 @@ pub fn read(
     by_groups: bool,
     context: &Context,
 ) -> Result<()> {
-    let (root, top) = (problem.root.clone(), problem.root.join("submissions"));
+    let (root, top) = (problem.meta.root.clone(), problem.meta.root.join("submissions"));
     let rules = Document::read(top.join("submissions.yaml"), &root)?;
     let folders = walk::entries(&top).into_iter().filter(|path| path.is_dir());
     for path in folders.flat_map(|folder| side_by_side(&folder, context)) {
@@ -179,10 +185,10 @@ pub fn read(
             Some(known) => known,
             None => announced(&path, &root, context)?,
         };
-        let mut filed = Filed::new(program, Expectation { by_groups, ..expectation });
+        let mut filed = JurySubmission::new(program, Expectation { by_groups, ..expectation });
         let is_model = !format.is_legacy
             && !by_groups
-            && apply_rules(&mut filed, &name, &rules, &problem.cases)?;
+            && apply_rules(&mut filed, &name, &rules, &problem.tests.cases)?;
 
         let label = &filed.program.label;
         if filed.expectation == (Expectation { by_groups, ..Expectation::default() }) {
@@ -195,9 +201,9 @@ pub fn read(
                 .push(format!("{label}: it is in {code}, which the judge does not know"));
         } else {
             if is_model {
-                problem.solver.get_or_insert(filed.program.clone());
+                problem.jury.solver.get_or_insert(filed.program.clone());
             }
-            problem.submissions.push(filed);
+            problem.jury.submissions.push(filed);
         }
     }
     Ok(())

@@ -13,7 +13,7 @@ use self::pairing::{Pair, Pairing};
 use super::package::{self, Context};
 use super::shared;
 use super::walk::{self, Found};
-use crate::model::{Case, Data, Problem, text};
+use crate::model::{Case, CaseFile, Problem, text};
 
 /// The settings of other judges, whose limits, checkers and subtasks would otherwise be lost in silence.
 const FOREIGN_SETTINGS: [(&str, &str); 6] = [
@@ -39,14 +39,14 @@ fn is_sample(name: &str) -> bool {
 
 fn case(name: &str, pair: &Pair, context: &Context) -> Result<Option<Case>> {
     let stored = |file: Option<&Found>| -> Result<_> {
-        file.map(|file| Ok(Data::File(file.usable()?.to_owned()))).transpose()
+        file.map(|file| Ok(CaseFile::File(file.usable()?.to_owned()))).transpose()
     };
     let recipe = pair.recipe.map(|file| recipe::read(file.usable()?, context));
     let (made_input, made_answer) = recipe.transpose()?.unwrap_or_default();
     let Some(input) = stored(pair.input)?.or(made_input) else { return Ok(None) };
     let answer = stored(pair.answer)?.or(made_answer).unwrap_or_else(|| {
         let file = pair.input.or(pair.recipe).map_or("", |file| &file.name);
-        Data::Missing(match file.strip_suffix(".in") {
+        CaseFile::Missing(match file.strip_suffix(".in") {
             Some(stem) => format!("{file} has no answer: there is no {stem}.ans or {stem}.out"),
             None => format!("{file} has no answer: no file's name pairs with it"),
         })
@@ -101,8 +101,8 @@ pub fn stray_referees(root: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Gives the packages below it, whose files are no loose cases.
 pub fn load(problem: &mut Problem, context: &Context) -> Result<Vec<PathBuf>> {
-    problem.case_folder = Some(problem.root.clone());
-    let mut listing = walk::files(&problem.root, context.reach, |entry| {
+    problem.meta.case_folder = Some(problem.meta.root.clone());
+    let mut listing = walk::files(&problem.meta.root, context.reach, |entry| {
         (entry.depth() == 1
             && ["tools", "submissions"].iter().any(|name| entry.file_name() == *name))
             || context.not_cases.iter().any(|folder| folder == entry.path())
@@ -128,17 +128,17 @@ pub fn load(problem: &mut Problem, context: &Context) -> Result<Vec<PathBuf>> {
     }
     let mut pairing = Pairing::of(&listing.files)?;
 
-    problem.notes.extend(oddities(&pairing, &listing.files, &problem.root));
-    problem.cases.reserve_exact(pairing.pairs.len());
+    problem.notes.extend(oddities(&pairing, &listing.files, &problem.meta.root));
+    problem.tests.cases.reserve_exact(pairing.pairs.len());
     pairing.pairs.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     for namesakes in pairing.pairs.chunk_by(|a, b| a.name == b.name) {
         for pair in namesakes {
             let name =
                 pair.input.filter(|_| namesakes.len() > 1).map_or(&pair.name, |input| &input.name);
-            problem.cases.extend(case(name, pair, context)?);
+            problem.tests.cases.extend(case(name, pair, context)?);
         }
     }
-    let cases = &mut problem.cases;
+    let cases = &mut problem.tests.cases;
     cases.sort_unstable_by(|a, b| {
         b.sample.cmp(&a.sample).then_with(|| text::natural(&a.name, &b.name))
     });
@@ -158,5 +158,5 @@ pub fn cases_in(folder: &Path) -> Result<Vec<Case>> {
         &mut problem,
         &Context { languages: &Default::default(), reach: &root, archive: None, not_cases: &[] },
     )?;
-    Ok(problem.cases)
+    Ok(problem.tests.cases)
 }

@@ -9,7 +9,7 @@ use toml::Spanned;
 use crate::load::options::own_program;
 use crate::load::package::Context;
 use crate::load::{clean, mistake};
-use crate::model::{Data, Recipe, Size};
+use crate::model::{CaseFile, Recipe, Size};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,7 +20,7 @@ struct Document {
 }
 
 /// The ways to make the input and the answer.
-pub fn read(path: &Path, context: &Context) -> Result<(Option<Data>, Option<Data>)> {
+pub fn read(path: &Path, context: &Context) -> Result<(Option<CaseFile>, Option<CaseFile>)> {
     let source = clean::read_text(path, Size::mib(1))?;
     let document: Document = mistake::parse(path, &source)?;
     let at = |span, message: &str| mistake::at(path, &source, span, message);
@@ -28,7 +28,7 @@ pub fn read(path: &Path, context: &Context) -> Result<(Option<Data>, Option<Data
         shlex::split(args.get_ref()).ok_or_else(|| at(args.span(), "a quote is left open"))
     };
     let args = document.args.map(split).transpose()?.unwrap_or_default();
-    let recipe = |program: Spanned<PathBuf>, args| -> Result<Data> {
+    let recipe = |program: Spanned<PathBuf>, args| -> Result<CaseFile> {
         let real = path.with_file_name("").join(program.get_ref()).canonicalize();
         let real = real.map_err(|error| at(program.span(), &format!("cannot open it: {error}")))?;
         if !real.starts_with(context.reach) {
@@ -37,7 +37,7 @@ pub fn read(path: &Path, context: &Context) -> Result<(Option<Data>, Option<Data
                 &format!("it lies outside {}", context.reach.display()),
             ));
         }
-        Ok(Data::Recipe(Recipe::new(own_program(&real, context.reach), args).into()))
+        Ok(CaseFile::Recipe(Recipe::new(own_program(&real, context.reach), args).into()))
     };
     let input = document.generator.map(|program| recipe(program, args)).transpose()?;
     Ok((input, document.reference.map(|program| recipe(program, Vec::new())).transpose()?))

@@ -8,7 +8,8 @@ use crate::load::package::{Context, label_in};
 use crate::load::walk;
 use crate::model::Verdict::*;
 use crate::model::{
-    Checker, Expectation, Filed, Problem, Program, Protocol, Source, Tool, languages_of,
+    Checker, Expectation, JurySubmission, Problem, Program, Protocol, Source, Task, Tool,
+    languages_of,
 };
 
 /// The program of an element with a `<source>`, or why it cannot be run.
@@ -18,10 +19,10 @@ pub fn program(
     context: &Context,
 ) -> Result<Result<Program, String>> {
     let source = child(owner, "source")?;
-    let path = problem.root.join(source.attribute("path").context("a <source> has no path")?);
+    let path = problem.meta.root.join(source.attribute("path").context("a <source> has no path")?);
     let label = label_in(problem, &path, context);
     let kind = source.attribute("type").unwrap_or_default();
-    if !walk::exists_within(&path, &problem.root)? {
+    if !walk::exists_within(&path, &problem.meta.root)? {
         return Ok(Err(format!("{label}: it is not in the package")));
     } else if kind.starts_with("python.2") || kind.starts_with("python.pypy2") {
         return Ok(Err(format!("{label}: it is in Python 2")));
@@ -29,7 +30,7 @@ pub fn program(
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
     }
     Ok(Ok(Program {
-        header_dirs: vec![problem.root.join("files")],
+        header_dirs: vec![problem.meta.root.join("files")],
         language_if_installed: kind.contains("pypy").then(|| "pypy".into()),
         ..Program::new(label, Source::Path(path))
     }))
@@ -57,9 +58,9 @@ pub fn read(problem: &mut Problem, top: Node, context: &Context) -> Result<()> {
         Ok(Some(Tool { program, protocol: Protocol::Testlib }))
     };
     let (checker, interactor) = (referee("checker")?, referee("interactor")?);
-    problem.interactor = interactor;
+    problem.rules.task = interactor.map_or(Task::Batch, Task::Interactive);
     match checker {
-        Some(tool) => problem.checker = Checker::Programs(vec![tool]),
+        Some(tool) => problem.rules.checker = Checker::Programs(vec![tool]),
         None => problem.notes.push("the package names no checker, so tokens are compared".into()),
     }
     let joins_solutions = |file: Node| {
@@ -72,7 +73,7 @@ pub fn read(problem: &mut Problem, top: Node, context: &Context) -> Result<()> {
 
     for node in children(top, "assets/validators/validator") {
         match program(problem, node, context)? {
-            Ok(program) => problem.validators.push(program),
+            Ok(program) => problem.tools.validators.push(program),
             Err(reason) => problem.left_out.push(reason),
         }
     }
@@ -85,14 +86,14 @@ pub fn read(problem: &mut Problem, top: Node, context: &Context) -> Result<()> {
             }
             (Ok(program), Some(expectation)) => {
                 if tag == "main" {
-                    problem.solver = Some(program.clone());
+                    problem.jury.solver = Some(program.clone());
                 }
                 if children(node, "extra-tags/extra-tag").next().is_some() {
                     problem
                         .left_out
                         .push(format!("the tags of {} for single groups", program.label));
                 }
-                problem.submissions.push(Filed::new(program, expectation));
+                problem.jury.submissions.push(JurySubmission::new(program, expectation));
             }
         }
     }

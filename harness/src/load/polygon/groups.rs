@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use roxmltree::Node;
 
 use super::xml::{children, number};
-use crate::model::{Group, Member, Problem, Rule, Scores};
+use crate::model::{Group, Member, Problem, ScorePolicy, ScoringRule};
 
 fn group(name: &str, node: Option<Node>, mut members: Vec<Member>) -> Result<Group> {
     let of_tests: f64 = members.iter().map(Member::worth).sum();
@@ -22,7 +22,7 @@ fn group(name: &str, node: Option<Node>, mut members: Vec<Member>) -> Result<Gro
     }
     let needed = node.into_iter().flat_map(|node| children(node, "dependencies/dependency"));
     let requires = needed.filter_map(|node| node.attribute("group")).map(String::from).collect();
-    let rule = if is_whole { Rule::AllOrNothing } else { Rule::Sum };
+    let rule = if is_whole { ScoringRule::AllOrNothing } else { ScoringRule::Sum };
     Ok(Group { requires, ..Group::new(name, members, rule, max_score) })
 }
 
@@ -49,8 +49,8 @@ pub fn read(problem: &mut Problem, testset: Node, as_percent: bool) -> Result<()
     for (index, test) in children(testset, "tests/test").enumerate() {
         let points = number(test, Some("points"))?;
         if as_percent || points > 0.0 {
-            *problem.cases[index].scores_mut() =
-                Scores::OutOf(if as_percent { 100.0 } else { points });
+            *problem.tests.cases[index].scores_mut() =
+                ScorePolicy::OutOf(if as_percent { 100.0 } else { points });
         }
         let member = Member::Case { index, points };
         match test.attribute("group").filter(|name| !name.is_empty()) {
@@ -68,6 +68,7 @@ pub fn read(problem: &mut Problem, testset: Node, as_percent: bool) -> Result<()
     });
     members.extend(in_order(groups.collect::<Result<_>>()?)?.into_iter().map(Member::Group));
     let max_score = members.iter().map(Member::worth).sum();
-    problem.scoring = (max_score > 0.0).then(|| Group::new("", members, Rule::Sum, max_score));
+    problem.tests.scoring =
+        (max_score > 0.0).then(|| Group::new("", members, ScoringRule::Sum, max_score));
     Ok(())
 }

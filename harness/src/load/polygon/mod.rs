@@ -30,8 +30,8 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &Context) -> Resul
         let name = judging.attribute(key).filter(|name| !name.is_empty() && *name != standard);
         name.map(options::plain_name).transpose()
     };
-    problem.input_file = named("input-file", "stdin")?;
-    problem.output_file = named("output-file", "stdout")?;
+    problem.rules.input_file = named("input-file", "stdin")?;
+    problem.rules.output_file = named("output-file", "stdout")?;
 
     let (main, others): (Vec<_>, Vec<_>) =
         children(judging, "testset").partition(|set| set.attribute("name") == Some("tests"));
@@ -40,15 +40,15 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &Context) -> Resul
         problem.notes.push(format!("skipped the testset `{name}`: only `tests` is judged"));
     }
     let seconds = number(child(testset, "time-limit")?, None)? / 1000.0;
-    problem.limits.time =
+    problem.rules.limits.time =
         Time::from_seconds(seconds).map_err(|why| anyhow!("time-limit: {why}"))?;
     let bytes = number(child(testset, "memory-limit")?, None)?;
     ensure!(
         (1e6..=1.1e12).contains(&bytes),
         "memory-limit must be from 1 MB to 1024 GiB, in bytes"
     );
-    problem.limits.memory = Size(bytes as u64);
-    problem.margins.is_binding = false;
+    problem.rules.limits.memory = Size(bytes as u64);
+    problem.timing.margins.is_binding = false;
 
     assets::read(problem, top, context)?;
     testset::read(problem, top, testset, context)?;
@@ -57,8 +57,8 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &Context) -> Resul
 }
 
 pub fn load(problem: &mut Problem, context: &Context) -> Result<()> {
-    let file = problem.root.join(FILE);
-    walk::exists_within(&file, &problem.root)?;
+    let file = problem.meta.root.join(FILE);
+    walk::exists_within(&file, &problem.meta.root)?;
     let source = clean::read_text(&file, Size::mib(16))?;
     let document = roxmltree::Document::parse(&source).map_err(|error| anyhow!("{error}"));
     document

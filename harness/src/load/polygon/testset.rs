@@ -9,7 +9,7 @@ use super::assets::program;
 use super::xml::{child, children, number};
 use crate::load::package::Context;
 use crate::load::walk;
-use crate::model::{Case, CaseOptions, Data, Problem, Recipe, Tool};
+use crate::model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool};
 
 /// Fills in a pattern like `tests/%02d`.
 fn numbered(pattern: &str, number: usize) -> Result<String> {
@@ -65,26 +65,30 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &Context) 
             source.contains("checker.group") || source.contains("checker.testset")
         })
     };
-    let tells_checker = problem.interactor.is_none() && problem.referees().any(asks_group);
+    let tells_checker = problem.rules.task.checks_output()
+        && problem.rules.tools().map(|(_, tool)| tool).any(asks_group);
     for (at, test) in children(testset, "tests/test").enumerate() {
         let (input, answer) = (numbered(inputs, at + 1)?, numbered(answers, at + 1)?);
         let stored = |name: &str| {
-            let path = problem.root.join(name);
-            let is_there = walk::exists_within(&path, &problem.root)?;
+            let path = problem.meta.root.join(name);
+            let is_there = walk::exists_within(&path, &problem.meta.root)?;
             ensure!(!is_there || path.is_file(), "{name} is not a plain file");
-            Ok(is_there.then_some(Data::File(path)))
+            Ok(is_there.then_some(CaseFile::File(path)))
         };
         let (stored_input, stored_answer) = (stored(&input)?, stored(&answer)?);
         let recipe = recipe(problem, top, test, context)?;
-        problem.generator_lines.extend(recipe.clone().ok().filter(|recipe| recipe.file.is_none()));
+        problem
+            .tools
+            .generator_lines
+            .extend(recipe.clone().ok().filter(|recipe| recipe.file.is_none()));
 
         let made_input = match recipe {
-            Ok(recipe) => Data::Recipe(recipe.into()),
-            Err(why) => Data::Missing(format!("{input} is not in the package, and {why}")),
+            Ok(recipe) => CaseFile::Recipe(recipe.into()),
+            Err(why) => CaseFile::Missing(format!("{input} is not in the package, and {why}")),
         };
-        let made_answer = match &problem.solver {
-            Some(main) => Data::Recipe(Recipe::new(main.clone(), Vec::new()).into()),
-            None => Data::Missing(format!(
+        let made_answer = match &problem.jury.solver {
+            Some(main) => CaseFile::Recipe(Recipe::new(main.clone(), Vec::new()).into()),
+            None => CaseFile::Missing(format!(
                 "{answer} is not in the package, and no main solution can make it"
             )),
         };
@@ -93,11 +97,11 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &Context) 
             ["--testset", "tests"].into_iter().chain(group).map(String::from).collect();
         let options = CaseOptions {
             checker_args: if tells_checker { args.clone() } else { Vec::new() },
-            validator_args: vec![args; problem.validators.len()],
+            validator_args: vec![args; problem.tools.validators.len()],
             ..CaseOptions::default()
         };
         let name = input.rsplit('/').next().unwrap_or_default();
-        problem.cases.push(Case {
+        problem.tests.cases.push(Case {
             sample: test.attribute("sample") == Some("true"),
             options: Some(options.into()),
             ..Case::new(

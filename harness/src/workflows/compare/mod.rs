@@ -7,19 +7,19 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use crate::judging::{Entry, Judge, Listener, Plan};
-use crate::model::{Graded, Standings, Verdict};
+use crate::judging::{self, GradingPlan, Judge, Listener, Submission};
+use crate::model::{Standings, SubmissionResult, Verdict};
 use crate::process::TempDir;
 
 const TELLING_CASES: usize = 5;
 
-pub fn total_cpu_ms(graded: &Graded) -> f64 {
+pub fn total_cpu_ms(graded: &SubmissionResult) -> f64 {
     graded.cases.iter().map(|case| case.cpu_ms).sum()
 }
 
 /// Places among the results, by verdict, then score, time and memory.
-pub fn ranking(results: &[Graded]) -> Vec<usize> {
-    let class = |graded: &Graded| match graded.verdict {
+pub fn ranking(results: &[SubmissionResult]) -> Vec<usize> {
+    let class = |graded: &SubmissionResult| match graded.verdict {
         Verdict::Ac | Verdict::Skip => 0,
         Verdict::Ce | Verdict::Je => 2,
         _ => 1,
@@ -36,13 +36,13 @@ pub fn ranking(results: &[Graded]) -> Vec<usize> {
 }
 
 /// Takes the case that splits the submissions into most classes, until none splits them further.
-fn telling_cases(results: &[Graded]) -> Vec<String> {
+fn telling_cases(results: &[SubmissionResult]) -> Vec<String> {
     let ran: Vec<_> = results.iter().filter(|graded| graded.verdict != Verdict::Ce).collect();
     let Some(first) = ran.first() else { return Vec::new() };
     let (mut classes, mut chosen) = (vec![0; ran.len()], BTreeSet::new());
     let split = |classes: &[usize], case: usize| -> (usize, Vec<usize>) {
         let mut known = HashMap::new();
-        let class_of = |(graded, class): (&&Graded, &usize)| {
+        let class_of = |(graded, class): (&&SubmissionResult, &usize)| {
             let verdict = Some(graded.cases[case].verdict).filter(|verdict| verdict.is_failure());
             let next = known.len();
             *known.entry((*class, verdict)).or_insert(next)
@@ -63,14 +63,18 @@ fn telling_cases(results: &[Graded]) -> Vec<String> {
 /// The entries are of one problem. With `rounds`, those that pass are also timed against each other.
 pub fn compare(
     judge: &Judge,
-    entries: &[Entry],
-    plan: Plan,
+    entries: &[Submission],
+    plan: GradingPlan,
     rounds: Option<usize>,
     listen: Listener,
-) -> Result<(Vec<Graded>, Standings)> {
+) -> Result<(Vec<SubmissionResult>, Standings)> {
     let outputs = TempDir::new()?;
-    let mut results =
-        judge.grade(entries, Plan { unanswered: Some(outputs.path()), ..plan }, listen)?;
+    let mut results = judging::grade(
+        judge,
+        entries,
+        GradingPlan { unanswered: Some(outputs.path()), ..plan },
+        listen,
+    );
     for graded in &mut results {
         // Where there is no answer, running to the end is all that can be asked.
         if graded.verdict == Verdict::Skip && graded.cases.iter().all(|case| case.has_run()) {
@@ -83,7 +87,7 @@ pub fn compare(
         ranking: ranking(&results).into_iter().map(|at| results[at].submission.clone()).collect(),
         telling_cases: telling_cases(&results),
         speeds: speeds.transpose()?.unwrap_or_default(),
-        disagreements: disagree::find(judge, entries[0].ready, &results, outputs.path())?,
+        disagreements: disagree::find(judge, entries[0].prepared, &results, outputs.path())?,
     };
     Ok((results, standings))
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::judging::{Entry, Event, Judge, Listener, Manner, Profile};
-use crate::model::{Graded, Speed};
+use crate::judging::{self, BuildProfile, Event, Judge, Listener, RunOptions, Submission};
+use crate::model::{Speed, SubmissionResult};
 
 /// Placement in memory alone moves a program's time by this much.
 const NOISE: f64 = 1.05;
@@ -34,38 +34,45 @@ fn ratio(times: &[f64], baseline: &[f64]) -> Speed {
 /// Against the first entry that failed nothing. `spare` is a folder for outputs.
 pub fn measure(
     judge: &Judge,
-    entries: &[Entry],
-    results: &mut [Graded],
+    entries: &[Submission],
+    results: &mut [SubmissionResult],
     rounds: usize,
     spare: &Path,
     listen: Listener,
 ) -> Result<Vec<Speed>> {
-    let ready = entries[0].ready;
+    let prepared = entries[0].prepared;
     let mut runners = Vec::new();
     for (at, (entry, graded)) in entries.iter().zip(&*results).enumerate() {
         if graded.failures().next().is_none() && graded.cases.iter().all(|case| case.has_run()) {
-            let build = judge.build(entry.order(), Profile::Release)?;
+            let build = judge.builder.build(entry.build_request(), BuildProfile::Release);
             runners.extend(build.map(|runnable| (at, runnable, vec![0.0; rounds])));
         }
     }
     if runners.len() < 2 {
         return Ok(Vec::new());
     }
-    let cases = ready.problem.cases.iter().enumerate().filter(|(_, case)| case.same_as.is_none());
+    let cases =
+        prepared.problem.tests.cases.iter().enumerate().filter(|(_, case)| case.same_as.is_none());
     let (count, output) = (runners.len(), spare.join("timed"));
-    listen(Event::Started { runs: rounds * ready.problem.runs() * count });
+    listen(Event::Started { runs: rounds * prepared.problem.tests.runs() * count });
     for round in 0..rounds {
         for (at, case) in cases.clone() {
             for turn in 0..count {
                 let (entry, runnable, times) = &mut runners[(turn + round + at) % count];
-                let result =
-                    judge.trial_or_record(ready, runnable, case, Manner::default(), &output);
+                let result = judge.runner.run_or_record(
+                    prepared,
+                    runnable,
+                    case,
+                    RunOptions::default(),
+                    &output,
+                );
                 times[round] += result.cpu_ms;
                 // A program that fails now and then has failed.
                 if result.verdict.is_failure() {
                     let mut all: Vec<_> = results[*entry].cases.iter().cloned().map(Some).collect();
                     all[at] = Some(result);
-                    results[*entry] = judge.assemble(&entries[*entry], &Ok(runnable.clone()), all);
+                    results[*entry] =
+                        judging::assemble(&entries[*entry], &Ok(runnable.clone()), all);
                 }
                 listen(Event::Step);
             }

@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::CaseResult;
+use crate::judging::{CompileError, Digest};
+use crate::model::{CaseResult, EarnedResult};
 
 /// A journal that has not been used for this long is removed.
 const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
@@ -16,16 +17,16 @@ const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
-    Unbuilt(String),
-    Case(String, CaseResult),
+    CompileError(CompileError),
+    Case(Digest, CaseResult),
 }
 
 pub struct Journal {
     file: File,
     /// The compiler's words, if it does not build.
-    pub unbuilt: Option<String>,
+    pub compile_error: Option<CompileError>,
     /// By the digest of the case.
-    pub cases: HashMap<String, CaseResult>,
+    pub cases: HashMap<Digest, CaseResult>,
 }
 
 impl Journal {
@@ -36,11 +37,11 @@ impl Journal {
         }
         let file = File::options().append(true).create(true).open(path)?;
         let _ = file.set_modified(SystemTime::now());
-        let mut journal = Self { file, unbuilt: None, cases: HashMap::new() };
+        let mut journal = Self { file, compile_error: None, cases: HashMap::new() };
         // A line that a kill cut short does not parse, and its case is run again.
         for line in fs::read(path)?.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice) {
             match line {
-                Line::Unbuilt(message) => journal.unbuilt = Some(message),
+                Line::CompileError(error) => journal.compile_error = Some(error),
                 Line::Case(digest, result) => _ = journal.cases.insert(digest, result),
             }
         }
@@ -52,12 +53,12 @@ impl Journal {
         (&self.file).write_all(format!("\n{}", serde_json::to_string(line)?).as_bytes())
     }
 
-    pub fn add_unbuilt(&self, message: &str) -> io::Result<()> {
-        self.add(&Line::Unbuilt(message.into()))
+    pub fn add_compile_error(&self, error: &CompileError) -> io::Result<()> {
+        self.add(&Line::CompileError(error.clone()))
     }
 
-    pub fn add_case(&self, digest: &str, result: &CaseResult) -> io::Result<()> {
-        self.add(&Line::Case(digest.into(), result.clone()))
+    pub fn add_case(&self, digest: &Digest, result: EarnedResult) -> io::Result<()> {
+        self.add(&Line::Case(digest.clone(), result.get().clone()))
     }
 }
 

@@ -6,13 +6,18 @@ pub mod slurm;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use self::journal::Journal;
-use crate::judging::{Build, Entry, Judge, Key, Manner, Profile, Ready, Runnable, Unbuilt};
+use crate::judging::{
+    self, Build, BuildFailure, BuildProfile, BuildRequest, Digest, Judge, PreparedProblem,
+    RunOptions, Runnable, Submission,
+};
 use crate::load::class::{Class, Student};
-use crate::model::{CaseResult, Graded, Program, Shard, Source, Verdict, text};
+use crate::model::{
+    CaseResult, EarnedResult, Fault, Program, Shard, Source, SubmissionResult, TestSet, text,
+};
 
 /// So many failures of a submission keep their excerpts whole.
 const WHOLE_DETAILS: usize = 5;
@@ -30,11 +35,11 @@ pub enum Progress {
     Spared(usize),
 }
 
-pub struct Grader<'a> {
+pub struct ClassGrader<'a> {
     judge: &'a Judge,
-    problems: &'a [Ready],
+    problems: &'a [PreparedProblem],
     /// Of each case of each problem.
-    digests: Vec<Vec<String>>,
+    digests: Vec<Vec<Digest>>,
     journals: PathBuf,
     fresh: bool,
 }
@@ -64,55 +69,47 @@ fn trim_details(cases: &mut [CaseResult]) {
     }
 }
 
-impl<'a> Grader<'a> {
+impl<'a> ClassGrader<'a> {
     /// With `fresh`, nothing is taken from earlier runs.
-    pub fn new(judge: &'a Judge, problems: &'a [Ready], fresh: bool) -> Result<Self> {
-        let journals = judge.own_folder("journals")?;
+    pub fn new(judge: &'a Judge, problems: &'a [PreparedProblem], fresh: bool) -> Result<Self> {
+        let journals = judge.cache.own_folder("journals")?;
         journal::remove_stale(&journals);
-        let digests = problems.iter().map(|ready| judge.digests_of_cases(ready)).collect();
-        Ok(Self { judge, problems, digests, journals, fresh })
+        let digests = problems
+            .iter()
+            .map(|prepared| prepared.case_digests(&prepared.problem.tests.cases, &judge.workers));
+        Ok(Self { judge, problems, digests: digests.collect::<Result<_, _>>()?, journals, fresh })
     }
 
-    /// Shard 1 of 1, with the digests that all shards of this work share.
-    pub fn identify(&self, class: &Class) -> Shard {
+    /// Gives shard 1 of 1, with the digests that all shards of this work share.
+    pub fn identify(&self, class: &Class) -> Result<Shard> {
         let of_student = |student: &Student| {
-            let mut key = Key::new("student");
-            for work in student.work.iter().map(Result::as_ref) {
-                key.add(&student.name).add(
-                    work.map(|work| self.judge.digest_of_sources(&work.program))
-                        .unwrap_or_default(),
-                );
-            }
-            key.finish()
+            let sources = student
+                .work
+                .iter()
+                .map(|work| self.judge.builder.source_digest(&work.as_ref().ok()?.program).ok());
+            (student.name.clone(), sources.collect::<Vec<_>>())
         };
         let students: Vec<_> =
-            self.judge.install(|| class.students.par_iter().map(of_student).collect());
-        let (mut problems, settings) = (Key::new("problems"), &self.judge.settings);
-        problems.add(format!(
-            "{:?} {:?} {}",
-            settings.languages,
-            settings.sandbox,
-            settings.allow_read.len()
-        ));
-        for (Ready { problem, .. }, digests) in self.problems.iter().zip(&self.digests) {
-            problems.add(format!("{} {:?}", problem.name, problem.scoring));
-            problem
-                .cases
-                .iter()
-                .zip(digests)
-                .for_each(|(case, digest)| _ = problems.add(&*case.name).add(digest));
-        }
-        Shard {
+            self.judge.workers.install(|| class.students.par_iter().map(of_student).collect());
+        let problems = self.problems.iter().zip(&self.digests).map(
+            |(PreparedProblem { problem, .. }, digests)| {
+                let TestSet { cases, scoring } = &problem.tests;
+                let names: Vec<_> = cases.iter().map(|case| (&case.name, case.sample)).collect();
+                (&problem.meta.name, scoring, names, digests)
+            },
+        );
+        let problems: Vec<_> = problems.collect();
+        Ok(Shard {
             index: 1,
             count: 1,
-            class: Key::new("class").add(students.concat()).finish(),
-            problems: problems.finish(),
-        }
+            class: Digest::of("class", &students)?.as_str().into(),
+            problems: Digest::of("problems", &(&self.judge.settings, problems))?.as_str().into(),
+        })
     }
 
     /// How many runs one student's work can take.
     pub fn runs_each(&self) -> usize {
-        self.problems.iter().map(|ready| ready.problem.runs()).sum()
+        self.problems.iter().map(|prepared| prepared.problem.tests.runs()).sum()
     }
 
     fn results(
@@ -122,51 +119,52 @@ impl<'a> Grader<'a> {
         program: &Program,
         tell: &(dyn Fn(Progress) + Sync),
     ) -> Result<(Build, Vec<Option<CaseResult>>)> {
-        let (judge, ready, digests) = (self.judge, &self.problems[problem], &self.digests[problem]);
-        let (order, cases) = ((program, Some(&ready.problem)), &ready.problem.cases);
+        let (judge, prepared, digests) =
+            (self.judge, &self.problems[problem], &self.digests[problem]);
+        let (request, cases) =
+            (BuildRequest::submission(program, &prepared.problem), &prepared.problem.tests.cases);
         let own: Vec<_> = (0..cases.len()).filter(|&at| cases[at].same_as.is_none()).collect();
-        let unbuilt = |unbuilt| {
+        let not_built = |failure| {
             tell(Progress::Spared(own.len()));
-            Ok((Err(unbuilt), vec![None; cases.len()]))
+            Ok((Err(failure), vec![None; cases.len()]))
         };
-        let outline = match judge.outline(order) {
-            Ok(outline) => outline,
-            Err(reason) => return unbuilt(reason),
+        let preview = match judge.builder.preview(request) {
+            Ok(preview) => preview,
+            Err(failure) => return not_built(failure),
         };
-        let confinement =
-            format!("{:?} {:?}", judge.confinement.missing, judge.settings.allow_read);
-        let name = Key::new("journal")
-            .add(student)
-            .add(&ready.problem.name)
-            .add(&outline.fingerprint)
-            .add(confinement)
-            .finish();
-        let keeping = || format!("cannot keep results in {}", self.journals.display());
-        let journal = Journal::open(&self.journals.join(name), self.fresh).with_context(keeping)?;
-        if let Some(message) = journal.unbuilt.clone() {
-            return unbuilt(Unbuilt::Failed(message));
+        let opened: Vec<_> =
+            judge.settings.allow_read.iter().map(|path| path.as_os_str()).collect();
+        let sandbox = (&judge.sandbox.missing, opened);
+        let name = Digest::of(
+            "journal",
+            &(student, &prepared.problem.meta.name, &preview.fingerprint, sandbox),
+        )?;
+        let keeping = |error| {
+            Fault::Machine(format!("cannot keep results in {}: {error}", self.journals.display()))
+        };
+        let journal =
+            Journal::open(&self.journals.join(name.as_str()), self.fresh).map_err(keeping)?;
+        if let Some(error) = journal.compile_error.clone() {
+            return not_built(BuildFailure::Rejected(error));
         }
         let mut results: Vec<_> =
             digests.iter().map(|digest| journal.cases.get(digest).cloned()).collect();
         let open: Vec<_> = own.iter().copied().filter(|&at| results[at].is_none()).collect();
         if !open.is_empty() {
-            // Whatever one student's files do to the build, the others are graded.
-            let build = judge.build(order, Profile::Release);
-            let runnable = match build.unwrap_or_else(|error| {
-                Err(Unbuilt::NoToolchain(format!("cannot build it: {error:#}")))
-            }) {
+            let runnable = match judge.builder.build(request, BuildProfile::Release) {
                 Ok(runnable) => runnable,
-                Err(reason) => {
-                    if let Unbuilt::Failed(message) = &reason {
-                        journal.add_unbuilt(message).with_context(keeping)?;
+                Err(failure) => {
+                    if let BuildFailure::Rejected(error) = &failure {
+                        journal.add_compile_error(error).map_err(keeping)?;
                     }
-                    return unbuilt(reason);
+                    return not_built(failure);
                 }
             };
             let run = |&at: &usize| {
-                let result = judge.trial(ready, &runnable, &cases[at], Manner::default());
-                if result.verdict != Verdict::Je {
-                    journal.add_case(&digests[at], &result).with_context(keeping)?;
+                let result =
+                    judge.runner.run_case(prepared, &runnable, &cases[at], RunOptions::default());
+                if let Some(earned) = EarnedResult::new(&result) {
+                    journal.add_case(&digests[at], earned).map_err(keeping)?;
                 }
                 tell(Progress::Ran);
                 Ok((at, result))
@@ -175,7 +173,7 @@ impl<'a> Grader<'a> {
             ran.into_iter().for_each(|(at, result)| results[at] = Some(result));
         }
         tell(Progress::Kept(own.len() - open.len()));
-        Ok((Ok(outline), results))
+        Ok((Ok(preview), results))
     }
 
     fn one(
@@ -183,31 +181,31 @@ impl<'a> Grader<'a> {
         student: &Student,
         problem: usize,
         tell: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Graded> {
-        let ready = &self.problems[problem];
-        let entry = |program| Entry::new(ready, program);
+    ) -> Result<SubmissionResult> {
+        let prepared = &self.problems[problem];
+        let entry = |program| Submission::new(prepared, program);
         let mut graded = match &student.work[problem] {
             Ok(work) => {
                 let (build, results) = self.results(&student.name, problem, &work.program, tell)?;
-                Graded {
+                SubmissionResult {
                     note: work.note.clone(),
-                    ..self.judge.assemble(&entry(work.program.clone()), &build, results)
+                    ..judging::assemble(&entry(work.program.clone()), &build, results)
                 }
             }
             Err(reason) => {
-                let cases = &ready.problem.cases;
-                tell(Progress::Spared(ready.problem.runs()));
+                let cases = &prepared.problem.tests.cases;
+                tell(Progress::Spared(prepared.problem.tests.runs()));
                 let nothing = entry(Program::new("", Source::Command(String::new())));
-                let graded = self.judge.assemble(
+                let graded = judging::assemble(
                     &nothing,
                     &Ok(Arc::new(Runnable::default())),
                     vec![None; cases.len()],
                 );
-                Graded { message: reason.clone(), ..graded }
+                SubmissionResult { message: reason.clone(), ..graded }
             }
         };
         trim_details(&mut graded.cases);
-        Ok(Graded { student: Some(student.name.clone()), unmet: String::new(), ..graded })
+        Ok(SubmissionResult { student: Some(student.name.clone()), unmet: String::new(), ..graded })
     }
 
     /// A result for each student and problem, in that order.
@@ -215,12 +213,12 @@ impl<'a> Grader<'a> {
         &self,
         students: &[&Student],
         tell: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Vec<Graded>> {
+    ) -> Result<Vec<SubmissionResult>> {
         let count = self.problems.len();
         let one = |at: usize| Ok((at, self.one(students[at / count], at % count, tell)?));
         // The bridge hands work out in order, and to each thread one piece at a time.
         let all = || (0..students.len() * count).par_bridge().map(one).collect::<Result<Vec<_>>>();
-        let mut results = self.judge.install(all)?;
+        let mut results = self.judge.workers.install(all)?;
         results.sort_by_key(|(at, _)| *at);
         Ok(results.into_iter().map(|(_, graded)| graded).collect())
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::load::saved;
-use crate::model::{Graded, JudgeFault, Report, Shard, text};
+use crate::model::{Fault, Report, Shard, SubmissionResult, text};
 
 const POLL: Duration = Duration::from_millis(250);
 /// The scheduler is shared, and is asked less often than the disk.
@@ -37,7 +37,8 @@ impl Array {
         made.with_context(|| format!("cannot make {}", folder.display()))?;
         let array = Self { folder, count };
         for index in 1..=count {
-            let is_final = |report: Report| !report.results.iter().any(Graded::judge_failed);
+            let is_final =
+                |report: Report| !report.results.iter().any(SubmissionResult::judge_failed);
             if fresh || !saved::read(&array.file(index, "json")).is_ok_and(is_final) {
                 let _ = fs::remove_file(array.file(index, "json"));
             }
@@ -132,7 +133,7 @@ impl Array {
         };
         let lost: Vec<_> = self.missing().iter().map(lost).collect();
         if !lost.is_empty() {
-            bail!(JudgeFault(format!(
+            bail!(Fault::Machine(format!(
                 "{}\nrun the same command again, and only what is missing is done",
                 lost.join("\n")
             )));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Findings;
-use crate::judging::{Event, Judge, Listener, Ready};
+use crate::judging::{Event, Judge, Listener, PreparedProblem};
 use crate::load::clean;
 use crate::model::{Case, Level, text};
 use crate::workflows::validate::Validators;
@@ -45,7 +45,7 @@ fn validity(
     cases: &[&Case],
     listen: Listener,
 ) -> Result<()> {
-    let validators = match Validators::build(judge, findings.problem)? {
+    let validators = match Validators::build(judge, findings.problem) {
         Ok(validators) if validators.is_empty() => {
             findings.add(
                 Level::Warning,
@@ -55,15 +55,16 @@ fn validity(
             return Ok(());
         }
         Ok(validators) => validators,
-        Err(blame) => {
-            findings.add(Level::Broken, "inputs", blame);
+        Err(fault) => {
+            findings.add(Level::Broken, "inputs", fault.to_string());
             return Ok(());
         }
     };
     listen(Event::Started { runs: cases.len() });
     let ask = |case: &&Case| validators.objection(judge, case).inspect(|_| listen(Event::Step));
-    let answers: Vec<_> =
-        judge.install(|| cases.par_iter().with_max_len(1).map(ask).collect::<Result<_>>())?;
+    let answers: Vec<_> = judge
+        .workers
+        .install(|| cases.par_iter().with_max_len(1).map(ask).collect::<Result<_>>())?;
     let refused: Vec<_> = cases
         .iter()
         .zip(answers)
@@ -92,16 +93,17 @@ fn validity(
 
 pub(super) fn check(
     judge: &Judge,
-    ready: &Ready,
+    prepared: &PreparedProblem,
     findings: &mut Findings,
     listen: Listener,
 ) -> Result<()> {
     let problem = findings.problem;
-    add_some(findings, Level::Broken, "cases", ready.gaps().collect());
+    add_some(findings, Level::Broken, "cases", prepared.missing_files().collect());
 
     listen(Event::Stage("validating"));
-    let cases: Vec<_> = problem.cases.iter().filter(|case| case.input.path().is_some()).collect();
+    let cases: Vec<_> =
+        problem.tests.cases.iter().filter(|case| case.input.path().is_some()).collect();
     validity(judge, findings, &cases, listen)?;
-    add_some(findings, Level::Warning, "duplicates", judge.install(|| duplicates(&cases)));
+    add_some(findings, Level::Warning, "duplicates", judge.workers.install(|| duplicates(&cases)));
     Ok(())
 }

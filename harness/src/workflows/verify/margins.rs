@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Findings;
-use crate::judging::{Entry, Event, Judge, Listener, Manner, Profile, Runnable};
-use crate::model::{Graded, Level, Verdict, show_millis};
+use crate::judging::{BuildProfile, Event, Judge, Listener, RunOptions, Runnable, Submission};
+use crate::model::{Level, SubmissionResult, Verdict, show_millis};
 
 /// Noise only adds time, so a run that looks too slow gets this many more tries.
 const RETRIES: usize = 2;
@@ -12,21 +12,25 @@ const RETRIES: usize = 2;
 /// The slowest case, as its place and its share of the time limit.
 fn slowest_accepted(
     judge: &Judge,
-    entry: &Entry,
+    entry: &Submission,
     runnable: &Runnable,
-    graded: &Graded,
+    graded: &SubmissionResult,
 ) -> (usize, f64) {
-    let problem = &entry.ready.problem;
+    let problem = &entry.prepared.problem;
     let share = |millis: f64| millis / graded.limits.time_ms;
-    let is_thin = |millis: f64| share(millis) * problem.margins.accepted > 1.0;
+    let is_thin = |millis: f64| share(millis) * problem.timing.margins.accepted > 1.0;
     let mut order: Vec<_> = graded.cases.iter().map(|case| case.cpu_ms).enumerate().collect();
     order.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut slowest = (0, 0.0);
     for (at, mut millis) in order {
         for _ in 0..RETRIES {
             if is_thin(millis) && !is_thin(slowest.1) {
-                let again =
-                    judge.trial(entry.ready, runnable, &problem.cases[at], Manner::default());
+                let again = judge.runner.run_case(
+                    entry.prepared,
+                    runnable,
+                    &problem.tests.cases[at],
+                    RunOptions::default(),
+                );
                 millis =
                     if again.verdict == Verdict::Ac { millis.min(again.cpu_ms) } else { millis };
             }
@@ -42,19 +46,26 @@ fn slowest_accepted(
 }
 
 /// The most that it takes, as a multiple of the time limit, looking no further than the margin.
-fn slowness(judge: &Judge, entry: &Entry, runnable: &Runnable, graded: &Graded) -> f64 {
-    let (problem, limit) = (&entry.ready.problem, graded.limits.time_ms);
-    let manner = Manner { overrun: problem.margins.slow, ..Manner::default() };
+fn slowness(
+    judge: &Judge,
+    entry: &Submission,
+    runnable: &Runnable,
+    graded: &SubmissionResult,
+) -> f64 {
+    let (problem, limit) = (&entry.prepared.problem, graded.limits.time_ms);
+    let run_options = RunOptions { overrun: problem.timing.margins.slow, ..RunOptions::default() };
     let mut most = graded.max_cpu_ms() / limit;
     // One that waits for ever is as slow as can be.
     if graded.failures().any(|case| case.verdict == Verdict::Tle && case.cpu_ms < limit) {
         return f64::INFINITY;
     }
-    for (case, result) in problem.cases.iter().zip(&graded.cases) {
+    for (case, result) in problem.tests.cases.iter().zip(&graded.cases) {
         let is_open =
             matches!(result.verdict, Verdict::Tle | Verdict::Skip) && case.same_as.is_none();
-        if is_open && most < problem.margins.slow {
-            most = most.max(judge.trial(entry.ready, runnable, case, manner).cpu_ms / limit);
+        if is_open && most < problem.timing.margins.slow {
+            most = most.max(
+                judge.runner.run_case(entry.prepared, runnable, case, run_options).cpu_ms / limit,
+            );
         }
     }
     most
@@ -69,17 +80,17 @@ fn rounded_up(millis: f64) -> f64 {
 pub(super) fn check(
     judge: &Judge,
     findings: &mut Findings,
-    entries: &[Entry],
-    results: &[Graded],
+    entries: &[Submission],
+    results: &[SubmissionResult],
     listen: Listener,
 ) -> Result<()> {
     listen(Event::Stage("checking the time margins"));
     let problem = findings.problem;
-    let (margins, limit) = (problem.margins, problem.limits.time);
+    let (margins, limit) = (problem.timing.margins, problem.rules.limits.time);
     let level = if margins.is_binding { Level::Error } else { Level::Warning };
     let mut needed = None::<(f64, &str)>;
     for (entry, graded) in entries.iter().zip(results).filter(|(_, graded)| graded.as_expected) {
-        let Ok(runnable) = judge.build(entry.order(), Profile::Release)? else {
+        let Ok(runnable) = judge.builder.build(entry.build_request(), BuildProfile::Release) else {
             continue;
         };
         let label = &graded.submission;

@@ -5,8 +5,8 @@ mod margins;
 
 use anyhow::Result;
 
-use crate::judging::{Entry, Judge, Listener, Plan, Ready, Stop};
-use crate::model::{Finding, Graded, Level, Problem, Verdict, text};
+use crate::judging::{self, GradingPlan, Judge, Listener, PreparedProblem, StopPolicy, Submission};
+use crate::model::{Finding, Level, Problem, SubmissionResult, Verdict, text};
 
 /// Gathers the findings on one problem.
 struct Findings<'a> {
@@ -16,17 +16,21 @@ struct Findings<'a> {
 
 impl Findings<'_> {
     fn add(&mut self, level: Level, check: &str, message: String) {
-        let problem = self.problem.name.clone();
+        let problem = self.problem.meta.name.clone();
         self.list.push(Finding { problem, level, check: check.into(), message });
     }
 }
 
-fn weak_data(problem: &Problem, graded: &Graded) -> String {
+fn weak_data(problem: &Problem, graded: &SubmissionResult) -> String {
     let stem = std::path::Path::new(&graded.submission).file_stem().unwrap_or_default();
     let save = format!("stress/{}", stem.to_string_lossy());
-    let mut words = vec!["judge", "stress", &problem.target, "-s", &graded.submission];
-    words.extend(if problem.has_generator() { &[][..] } else { &["--generator", "GENERATOR"] });
-    words.extend(problem.case_folder.iter().flat_map(|_| ["--save", &save]));
+    let mut words = vec!["judge", "stress", &problem.meta.target, "-s", &graded.submission];
+    words.extend(if problem.tools.has_generator() {
+        &[][..]
+    } else {
+        &["--generator", "GENERATOR"]
+    });
+    words.extend(problem.meta.case_folder.iter().flat_map(|_| ["--save", &save]));
     let command: Vec<_> = words.into_iter().map(text::shell_word).collect();
     format!(
         "weak data: {} should get {}, but passes every case; to find one that it fails:\n{}",
@@ -36,9 +40,9 @@ fn weak_data(problem: &Problem, graded: &Graded) -> String {
     )
 }
 
-fn verdicts(findings: &mut Findings, entries: &[Entry], results: &[Graded]) {
+fn verdicts(findings: &mut Findings, entries: &[Submission], results: &[SubmissionResult]) {
     for (entry, graded) in entries.iter().zip(results) {
-        let Graded { submission, unmet, message, .. } = graded;
+        let SubmissionResult { submission, unmet, message, .. } = graded;
         let (level, message) = match graded.verdict {
             _ if graded.judge_failed() => {
                 let fault = graded.cases.iter().find(|case| case.verdict == Verdict::Je);
@@ -77,17 +81,22 @@ fn verdicts(findings: &mut Findings, entries: &[Entry], results: &[Graded]) {
 
 pub fn verify(
     judge: &Judge,
-    ready: &Ready,
+    prepared: &PreparedProblem,
     listen: Listener,
-) -> Result<(Vec<Graded>, Vec<Finding>)> {
-    let problem = &ready.problem;
+) -> Result<(Vec<SubmissionResult>, Vec<Finding>)> {
+    let problem = &prepared.problem;
     let mut findings = Findings { problem, list: Vec::new() };
-    inputs::check(judge, ready, &mut findings, listen)?;
+    inputs::check(judge, prepared, &mut findings, listen)?;
 
     let mut skipped = problem.left_out.clone();
-    let entries = judge.runnable_here(Entry::filed(ready), &mut skipped, listen)?;
-    let results =
-        judge.grade(&entries, Plan { stop: Stop::Submission, ..Plan::default() }, listen)?;
+    let entries =
+        judging::runnable_here(judge, Submission::all_of_jury(prepared), &mut skipped, listen);
+    let results = judging::grade(
+        judge,
+        &entries,
+        GradingPlan { stop: StopPolicy::Submission, ..GradingPlan::default() },
+        listen,
+    );
     verdicts(&mut findings, &entries, &results);
     margins::check(judge, &mut findings, &entries, &results, listen)?;
     skipped.into_iter().for_each(|reason| findings.add(Level::Warning, "skipped", reason));

@@ -1,0 +1,141 @@
+//! Reads a program's files and decides how it is built. Nothing is compiled here.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::crates::{self, Crate};
+use super::sources::{self, Sources};
+use super::{Build, BuildFailure, BuildRequest, Builder, Runnable, toolchain};
+use crate::judging::Digest;
+use crate::model::{Fault, Program, Source};
+
+pub enum BuildPlan {
+    /// An executable or a command line.
+    Prebuilt(Arc<Runnable>),
+    /// Sources that a row of the language table builds.
+    Compile(Sources),
+    /// A folder with its own `build` and `run` scripts.
+    Scripts(Sources),
+    Cargo(Crate),
+}
+
+impl BuildPlan {
+    /// The digest of the program's own files, which is the same on any machine.
+    fn source_digest(&self) -> Result<Digest, Fault> {
+        match self {
+            Self::Prebuilt(runnable) => Ok(runnable.source_digest.clone()),
+            Self::Compile(sources) | Self::Scripts(sources) => sources.digest(),
+            Self::Cargo(one) => one.digest(),
+        }
+    }
+}
+
+impl Builder {
+    /// What a build would give, less the means to run it: enough to look up earlier results without compiling.
+    pub fn preview(&self, request: BuildRequest) -> Build {
+        let plan = self.plan(request)?;
+        let id = match &plan {
+            BuildPlan::Prebuilt(runnable) => return Ok(runnable.clone()),
+            BuildPlan::Cargo(_) => "rust",
+            BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => &sources.language,
+        };
+        let row = self.languages.get(id).cloned().unwrap_or_default();
+        let source_digest = plan.source_digest()?;
+        let fingerprint =
+            Digest::of("preview", &(&source_digest, &row, self.toolchain(id, &row)?))?;
+        Ok(Runnable { fingerprint, source_digest, ..Runnable::default() }
+            .in_language(id, &row)
+            .into())
+    }
+
+    /// The digest of the files that a program is built from, which is the same on any machine.
+    pub fn source_digest(&self, program: &Program) -> Result<Digest, BuildFailure> {
+        Ok(self.plan(BuildRequest::tool(program))?.source_digest()?)
+    }
+
+    /// The real paths of the files that a program is built from.
+    pub fn files_of(&self, program: &Program) -> Vec<PathBuf> {
+        match self.plan(BuildRequest::tool(program)) {
+            Ok(BuildPlan::Compile(sources) | BuildPlan::Scripts(sources)) => sources.files.origins,
+            Ok(BuildPlan::Cargo(one)) => one.files.origins,
+            Ok(BuildPlan::Prebuilt(_)) | Err(_) => Vec::new(),
+        }
+    }
+
+    pub(super) fn plan(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
+        match &request.program.source {
+            Source::Command(line) => self.command(line, request.problem).map(BuildPlan::Prebuilt),
+            Source::Path(path) => self.adapt(self.plan_path(request.program, path)?, request),
+        }
+    }
+
+    /// Makes the changes that a package asks for: another language, its constants and its own files.
+    fn adapt(
+        &self,
+        plan: BuildPlan,
+        BuildRequest { program, problem }: BuildRequest,
+    ) -> Result<BuildPlan, BuildFailure> {
+        let included = problem.map(|problem| &problem.rules.included);
+        let mut sources = match plan {
+            BuildPlan::Compile(sources) => sources,
+            BuildPlan::Cargo(_)
+                if included.is_some_and(|files| files.folder_for("rust").is_some()) =>
+            {
+                let why = "the problem adds files to each submission, which a crate cannot take";
+                return Err(BuildFailure::Unsupported(why.into()));
+            }
+            other => return Ok(other),
+        };
+        let is_installed = |id: &&String| {
+            self.languages
+                .get(*id)
+                .is_some_and(|row| self.toolchains.for_language(&self.cache, id, row).is_ok())
+        };
+        if let Some(id) = program.language_if_installed.as_ref().filter(is_installed) {
+            sources.language.clone_from(id);
+        }
+        sources.files.fill(&program.constants);
+        included.map(|included| self.include(&mut sources, included)).transpose()?;
+        sources.name_files(&self.languages[&sources.language]);
+        Ok(BuildPlan::Compile(sources))
+    }
+
+    fn plan_path(&self, program: &Program, path: &Path) -> Result<BuildPlan, BuildFailure> {
+        let languages = &self.languages;
+        let unreadable = |error| BuildFailure::unreadable(&program.label, error);
+        let real = path.canonicalize().map_err(unreadable)?;
+        if program.has_scripts {
+            return self.read_scripted(program, &real).map(BuildPlan::Scripts);
+        } else if crates::is_crate(&real) {
+            return self.read_crate(program, &real).map(BuildPlan::Cargo);
+        } else if real.is_dir() {
+            return Sources::of_folder(program, &real, languages, &self.access)
+                .map(BuildPlan::Compile);
+        } else if !real.is_file() {
+            return Err(BuildFailure::rejected(format!("{} is not a file", program.label)));
+        }
+        let mut start = Vec::new();
+        File::open(&real)
+            .and_then(|file| file.take(256).read_to_end(&mut start))
+            .map_err(unreadable)?;
+        let language =
+            program.language.as_deref().or_else(|| sources::language_of(languages, path, &start));
+        match language
+            .and_then(|id| languages.get_key_value(id))
+            .filter(|_| !start.starts_with(b"\x7fELF"))
+        {
+            Some((id, row)) => {
+                Sources::of_file(program, &real, id, row, &self.access).map(BuildPlan::Compile)
+            }
+            None if toolchain::is_executable(&real) => {
+                self.executable(&real).map(BuildPlan::Prebuilt)
+            }
+            None => Err(BuildFailure::Unsupported(format!(
+                "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",
+                program.label
+            ))),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Makes the inputs and answers that are recipes, and keeps them in the cache.
+
+use std::fs::File;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::cache::CacheEntry;
+use super::{Digest, Judge, PreparedProblem, RunOptions, Runnable, ToolCall};
+use crate::model::{Case, CaseFile, Fault, JudgingRules, Limits, Recipe, Role, Verdict};
+
+/// The name of the one file in a recipe's cache entry.
+const FILE: &str = "data";
+
+/// A case whose recipes have been replaced by files.
+pub struct MadeCase {
+    /// Its place among the cases that were given.
+    pub index: usize,
+    pub case: Case,
+    /// The files stay in the cache for as long as these are held.
+    pub entries: Vec<CacheEntry>,
+}
+
+struct CaseMaker<'a> {
+    judge: &'a Judge,
+    prepared: &'a PreparedProblem,
+}
+
+/// Makes, in parallel, those of `cases` that have a recipe. A file whose program fails is marked as missing.
+pub fn make_cases(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    cases: &[Case],
+) -> Result<Vec<MadeCase>, Fault> {
+    let has_recipe =
+        |(_, case): &(usize, &Case)| case.input.recipe().or(case.answer.recipe()).is_some();
+    let unmade: Vec<_> = cases.iter().enumerate().filter(has_recipe).collect();
+    if unmade.is_empty() {
+        return Ok(Vec::new());
+    }
+    let maker = CaseMaker { judge, prepared };
+    let made =
+        unmade.into_par_iter().with_max_len(1).map(|(index, case)| maker.make_case(index, case));
+    judge.workers.install(|| made.collect())
+}
+
+impl CaseMaker<'_> {
+    fn make_case(&self, index: usize, unmade: &Case) -> Result<MadeCase, Fault> {
+        let (mut case, mut entries) = (unmade.clone(), Vec::new());
+        let mut keep = |made: Result<CacheEntry, Fault>| match made {
+            Ok(entry) => {
+                let file = entry.path().join(FILE);
+                entries.push(entry);
+                Ok(CaseFile::File(file))
+            }
+            Err(Fault::Problem(why)) => Ok(CaseFile::Missing(why)),
+            Err(fault) => Err(fault),
+        };
+        if let Some(recipe) = unmade.input.recipe() {
+            case.input = keep(self.make_input(recipe))?;
+        }
+        if let Some(recipe) = unmade.answer.recipe() {
+            case.answer = keep(self.make_answer(recipe, &case))?;
+        }
+        Ok(MadeCase { index, case, entries })
+    }
+
+    fn make_input(&self, recipe: &Recipe) -> Result<CacheEntry, Fault> {
+        self.make(Role::Generator, recipe, &(), |generator, to| {
+            let call = ToolCall {
+                output_file: recipe.file.as_deref(),
+                ..ToolCall::new(generator, &recipe.args)
+            };
+            let outcome = self.judge.runner.run_tool(call, &mut File::create(to)?)?;
+            if outcome.exit_code == Some(0) {
+                Ok(())
+            } else {
+                Err(Fault::Problem(outcome.description))
+            }
+        })
+    }
+
+    fn make_answer(&self, recipe: &Recipe, case: &Case) -> Result<CacheEntry, Fault> {
+        let rules = &self.prepared.problem.rules;
+        if case.input.path().is_none() {
+            return Err(Fault::Problem("its input is missing".into()));
+        }
+        self.prepared.checker()?;
+        // A reference only has to finish, and is not checked, so a new limit or checker keeps its answers.
+        let JudgingRules { checker, .. } = JudgingRules::default();
+        let depends_on =
+            (JudgingRules { limits: Limits::default(), checker, ..rules.clone() }, case);
+        self.make(Role::Reference, recipe, &depends_on, |reference, to| {
+            let options = RunOptions {
+                limits: Some(rules.limits.for_reference()),
+                record: Some(to),
+                ..RunOptions::default()
+            };
+            match self.judge.runner.run_case(self.prepared, reference, case, options) {
+                result if result.verdict == Verdict::Ac => Ok(()),
+                result => {
+                    Err(Fault::Problem(format!("got {}: {}", result.verdict, result.message)))
+                }
+            }
+        })
+    }
+
+    /// Finds a recipe's file in the cache, or has `write` make it.
+    fn make(
+        &self,
+        role: Role,
+        recipe: &Recipe,
+        depends_on: &impl Serialize,
+        write: impl FnOnce(&Runnable, &Path) -> Result<(), Fault>,
+    ) -> Result<CacheEntry, Fault> {
+        let (builds, program) = (&self.prepared.builds, &recipe.program);
+        // Even if it is the toolchain that is missing, the other cases can still be judged.
+        let unbuilt = |failure: super::BuildFailure| {
+            Fault::Problem(failure.as_fault(role, program).to_string())
+        };
+        let runnable = builds[program].clone().map_err(unbuilt)?;
+        let built = builds
+            .iter()
+            .filter_map(|(program, build)| Some((program, &build.as_ref().ok()?.fingerprint)));
+        let key =
+            Digest::with_programs("recipe", &(recipe, depends_on), &built.collect::<Vec<_>>())?;
+        self.judge.cache.get_or_make(&key, |folder| {
+            write(&runnable, &folder.join(FILE)).map_err(|fault| match fault {
+                Fault::Problem(what) => {
+                    Fault::Problem(format!("the {role} {} {what}", program.label))
+                }
+                machine => machine,
+            })
+        })
+    }
+}

@@ -1,0 +1,260 @@
+//! Runs one submission on one case, and turns what came of it into a [`CaseResult`].
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::case_run::{CaseRun, OVERRUN, Pass, RunLimits, time_limit};
+use super::check::Judgement;
+use super::tool::{ToolCall, ToolOutcome};
+use super::{Echo, PreparedProblem, Runnable, Workers, hints, start_of, task};
+use crate::model::{
+    Case, CaseFile, CaseResult, Detail, Fault, Limits, Size, Verdict, millis, text,
+};
+
+/// From this share of the time limit up to the overrun, load could have decided the verdict.
+const CLOSE: f64 = 0.9;
+
+/// Departures from an ordinary run.
+#[derive(Clone, Copy, Default)]
+pub struct RunOptions<'a> {
+    /// Replaces the problem's limits.
+    pub limits: Option<Limits>,
+    /// The multiple of the time limit that the program may run to, if that is more than usual.
+    pub overrun: f64,
+    /// Gets the program's standard error as it comes.
+    pub echo: Option<Echo<'a>>,
+    /// If set, the output is saved here and is not checked, so the case needs no answer.
+    pub record: Option<&'a Path>,
+}
+
+pub struct Runner {
+    workers: Arc<Workers>,
+}
+
+/// Whether a result is so near the time limit, in milliseconds, that noise could have decided it.
+fn is_close(result: &CaseResult, limit: f64) -> bool {
+    matches!(result.verdict, Verdict::Ac | Verdict::Tle)
+        && (CLOSE * limit..OVERRUN * limit).contains(&result.cpu_ms)
+}
+
+/// If `first` is a close call, asks `alone` for a run with the machine to itself.
+fn settle_close_call(
+    first: CaseResult,
+    limit: f64,
+    keeps_last: bool,
+    alone: impl FnOnce() -> Option<CaseResult>,
+) -> CaseResult {
+    if !is_close(&first, limit) {
+        return first;
+    }
+    // Other programs only ever add time, so the lower figure is the truer.
+    let again = alone().filter(|again| keeps_last || again.cpu_ms <= first.cpu_ms);
+    CaseResult { close: true, ..again.unwrap_or(first) }
+}
+
+/// A result with no figures yet. This is the one place where a fault becomes JE on a case.
+fn result_of(case: &Case, judgement: &Result<Judgement, Fault>) -> CaseResult {
+    let (verdict, message, credit) = match judgement {
+        Ok(judgement) => (judgement.verdict, judgement.message.clone(), judgement.credit),
+        Err(fault) => (Verdict::Je, text::visible(fault.message()), None),
+    };
+    CaseResult {
+        credit,
+        sample: case.sample,
+        ..CaseResult::unrun(case.name.clone(), verdict, message)
+    }
+}
+
+fn stored(file: &CaseFile) -> Result<&Path, Fault> {
+    match file {
+        CaseFile::File(path) => Ok(path),
+        CaseFile::Missing(why) => Err(Fault::Problem(why.clone())),
+        CaseFile::Recipe(_) => Err(Fault::Machine("the case has not been generated".into())),
+    }
+}
+
+impl Runner {
+    pub(super) fn new(workers: Arc<Workers>) -> Self {
+        Self { workers }
+    }
+
+    /// The case need not be one of the problem's. A fault of the problem or the machine gives JE.
+    pub fn run_case(
+        &self,
+        prepared: &PreparedProblem,
+        runnable: &Runnable,
+        case: &Case,
+        options: RunOptions,
+    ) -> CaseResult {
+        let once = || {
+            self.run_once(prepared, runnable, case, options)
+                .unwrap_or_else(|fault| result_of(case, &Err(fault)))
+        };
+        let first = {
+            let _sharing = self.workers.share_machine();
+            once()
+        };
+        let limit = time_limit(&options.limits.unwrap_or(prepared.problem.rules.limits), runnable);
+        // A recorded output is that of the last run, so its result must be too.
+        settle_close_call(first, limit.millis(), options.record.is_some(), || {
+            let had_company = self.workers.jobs > 1 && options.echo.is_none();
+            had_company.then(|| {
+                let _alone = self.workers.monopolise_machine();
+                once()
+            })
+        })
+    }
+
+    /// Like [`Self::run_case`], but on a case with no answer it saves the output at `to` and gives SKIP in place of AC.
+    pub fn run_or_record(
+        &self,
+        prepared: &PreparedProblem,
+        runnable: &Runnable,
+        case: &Case,
+        options: RunOptions,
+        to: &Path,
+    ) -> CaseResult {
+        let record = prepared.lacks_answer(case).then_some(to);
+        let mut result = self.run_case(prepared, runnable, case, RunOptions { record, ..options });
+        if record.is_some() && result.verdict == Verdict::Ac {
+            (result.verdict, result.message) =
+                (Verdict::Skip, "there is no answer to check it against".into());
+        }
+        result
+    }
+
+    /// Checks an output that was saved earlier, against `answer` in place of the case's own.
+    pub fn check_saved(
+        &self,
+        prepared: &PreparedProblem,
+        case: &Case,
+        answer: &Path,
+        output: &Path,
+    ) -> CaseResult {
+        let check = || {
+            let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
+            let (checker, time) = (prepared.checker()?, prepared.problem.rules.limits.time);
+            let mut files = checker.files(case, stored(&case.input)?, answer, time, &launcher)?;
+            files.output = output.to_owned();
+            checker.check(&files, &mut launcher)
+        };
+        result_of(case, &check())
+    }
+
+    /// Runs a generator or validator, and copies its output to `output`.
+    pub fn run_tool(
+        &self,
+        call: ToolCall,
+        output: &mut dyn io::Write,
+    ) -> Result<ToolOutcome, Fault> {
+        call.run(&self.workers, output)
+    }
+
+    fn run_once(
+        &self,
+        prepared: &PreparedProblem,
+        runnable: &Runnable,
+        case: &Case,
+        options: RunOptions,
+    ) -> Result<CaseResult, Fault> {
+        let rules = &prepared.problem.rules;
+        prepared.checker()?;
+        let input = stored(&case.input)?;
+        let answer = match options.record.is_none() && rules.task.checks_output() {
+            true => stored(&case.answer)?,
+            false => case.answer.path().unwrap_or("/dev/null".as_ref()),
+        };
+        let answer_size = Size(answer.metadata().map_or(0, |data| data.len()));
+        let run = CaseRun {
+            workers: &self.workers,
+            prepared,
+            runnable,
+            case,
+            input,
+            cleans_input: rules.clean_input,
+            answer,
+            answer_size,
+            limits: RunLimits::new(
+                &options.limits.unwrap_or(rules.limits),
+                runnable,
+                options.overrun,
+                answer_size,
+            ),
+            echo: options.echo,
+            record: options.record,
+        };
+        summarise(&run, task::run(&run, &mut *self.workers.launcher()?)?)
+    }
+}
+
+/// The last pass gives the verdict, and the most demanding one gives each figure.
+fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> {
+    let last =
+        passes.last().ok_or_else(|| Fault::Machine("the submission was never started".into()))?;
+    let mut result = result_of(run.case, &last.judgement);
+    for outcome in passes.iter().map(|pass| &pass.finished.outcome) {
+        result.cpu_ms = result.cpu_ms.max(millis(outcome.cpu));
+        result.wall_ms = result.wall_ms.max(millis(outcome.wall));
+        result.memory_kib = result.memory_kib.max(Size(outcome.memory).in_kib());
+    }
+    if matches!(result.verdict, Verdict::Wa | Verdict::Re) {
+        if run.workers.is_confined() {
+            result.message.extend(
+                hints::sandbox_hint(&last.finished, run.runnable).map(|hint| format!("\n{hint}")),
+            );
+        }
+        if run.rules().input_file.is_none() {
+            result.message.extend(hints::named_files_hint(run.runnable));
+        }
+    }
+    result.detail = (result.verdict != Verdict::Ac).then(|| Box::new(detail(run, last)));
+    Ok(result)
+}
+
+fn detail(run: &CaseRun, pass: &Pass) -> Detail {
+    let excerpts = pass.judgement.as_ref().ok().and_then(|judgement| judgement.excerpts.clone());
+    let (expected, output) = excerpts.unwrap_or_default();
+    let stderr = &pass.finished.stderr.tail;
+    // Tracebacks name the cached copy of the source, whose folder means nothing to the user.
+    let shortened = run.runnable.folder().zip(str::from_utf8(stderr).ok());
+    let shortened =
+        shortened.map(|(folder, text)| text.replace(&format!("{}/", folder.display()), ""));
+    Detail {
+        input: start_of(run.input, 5),
+        expected,
+        output,
+        stderr: text::tail(shortened.as_ref().map_or(stderr, |text| text.as_bytes()), 10),
+        dialogue: pass.transcript.clone(),
+        again: String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn took(cpu_ms: f64) -> CaseResult {
+        let verdict = if cpu_ms > 1000.0 { Verdict::Tle } else { Verdict::Ac };
+        CaseResult { cpu_ms, ..CaseResult::unrun("1".into(), verdict, String::new()) }
+    }
+
+    fn settled(first: f64, again: f64, keeps_last: bool) -> (f64, bool) {
+        let result = settle_close_call(took(first), 1000.0, keeps_last, || Some(took(again)));
+        (result.cpu_ms, result.close)
+    }
+
+    #[test]
+    fn a_close_call_takes_the_quicker_of_two_runs() {
+        assert_eq!(settled(1200.0, 700.0, false), (700.0, true));
+        assert_eq!(settled(900.0, 1100.0, false), (900.0, true));
+        assert_eq!(settled(900.0, 1100.0, true), (1100.0, true));
+    }
+
+    #[test]
+    fn a_clear_result_is_not_run_again() {
+        assert_eq!(settled(899.0, 1.0, false), (899.0, false));
+        assert_eq!(settled(1500.0, 1.0, false), (1500.0, false));
+        assert!(!is_close(&CaseResult { verdict: Verdict::Wa, ..took(950.0) }, 1000.0));
+    }
+}

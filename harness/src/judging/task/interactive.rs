@@ -1,0 +1,84 @@
+//! The interactive task: the submission talks to an interactor, and a failed dialogue is one side's fault.
+
+use std::fs;
+
+use super::passes;
+use crate::judging::case_run::{CaseRun, Pass};
+use crate::judging::check::{BuiltTool, CheckerFiles};
+use crate::judging::explain;
+use crate::judging::files::fresh_file;
+use crate::model::{Fault, Role, Tool, Verdict, text};
+use crate::process::{self, Dialogue, Launcher, Party, StopReason, Termination};
+
+const LINES_SHOWN: usize = 12;
+
+pub fn run(run: &CaseRun, interactor: &Tool, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
+    let interactor = run.prepared.tool(Role::Interactor, interactor)?;
+    let checker = run.prepared.checker()?;
+    passes::repeat(run, launcher, |run, files, launcher| {
+        fresh_file(&files.output)?;
+        let mut pass = converse(run, &interactor, files, launcher)?;
+        if process::open_untrusted(&files.output).is_none() {
+            return Err(Fault::Problem("the interactor replaced its output file".into()));
+        }
+        if let Some(to) = run.record {
+            fs::copy(&files.output, to)?;
+        } else if let Ok(judgement) = &pass.judgement
+            && judgement.verdict == Verdict::Ac
+        {
+            pass.judgement = checker.confirm(judgement.clone(), files, launcher);
+        }
+        Ok(pass)
+    })
+}
+
+/// The last lines said, marked as Kattis marks them: `<` to the program and `>` from it.
+fn transcript(dialogue: &Dialogue) -> String {
+    let mut lines = Vec::new();
+    for (speaker, said) in &dialogue.turns {
+        let mark = if *speaker == Party::Program { '>' } else { '<' };
+        lines.extend(text::tail(said, LINES_SHOWN).lines().map(|line| format!("{mark} {line}")));
+    }
+    lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n")
+}
+
+fn converse(
+    run: &CaseRun,
+    interactor: &BuiltTool,
+    files: &CheckerFiles,
+    launcher: &mut Launcher,
+) -> Result<Pass, Fault> {
+    let mut partner = run.workers.launcher()?;
+    let mut interactor_job = interactor.job(files, &mut partner)?;
+    // When each side waits for the other, it must be the submission that runs out of time.
+    interactor_job.resources.idle += run.limits.resources.idle;
+    let submission_job = run.job(launcher)?;
+    let accepts = |end| matches!(end, Termination::Exit(code) if interactor.accepts(code));
+    let dialogue = process::converse(
+        (launcher, submission_job),
+        (&mut partner, interactor_job),
+        run.limits.output.0,
+        accepts,
+    )?;
+    run.echo.inspect(|echo| echo(&dialogue.program.stderr.tail));
+
+    let mut judgement = interactor.judgement(&dialogue.interactor, &[], files);
+    let was_idle = dialogue.program.outcome.stop_reason == Some(StopReason::Idle);
+    // An interactor that breaks only because the judge ended a deadlock is not to blame.
+    let is_broken = judgement.is_err() && !(was_idle && dialogue.first_to_end == Party::Program);
+    let rejected_first =
+        !accepts(dialogue.interactor.outcome.end) && dialogue.first_to_end == Party::Interactor;
+    if !is_broken
+        && !rejected_first
+        && let Some(mut failure) = explain::failure(&dialogue.program, run.runnable, &run.limits)
+    {
+        if was_idle {
+            failure.message += match dialogue.left_unread {
+                true => "\nit has stopped reading the interactor's replies",
+                false => "\ndoes it flush its output after each line, and read every reply?",
+            };
+        }
+        judgement = Ok(failure);
+    }
+    Ok(Pass { transcript: transcript(&dialogue), finished: dialogue.program, judgement })
+}

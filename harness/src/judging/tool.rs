@@ -1,0 +1,92 @@
+//! Runs a problem's generators and validators, and sets the limits that all tools share.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::time::Duration;
+
+use super::files::standard_input;
+use super::{Runnable, Workers, explain};
+use crate::model::{Fault, Size, Time};
+use crate::process::{self, ResourceLimits, Running};
+
+/// How many processes and threads one program may have at once.
+pub const MAX_TASKS: usize = 512;
+/// The most that a generator may print.
+const MAX_OUTPUT: Size = Size::mib(2048);
+
+/// The limits for a compiler or one of a problem's tools.
+pub fn tool_resources(time: Time, memory: Size) -> ResourceLimits {
+    ResourceLimits {
+        cpu: time.0,
+        idle: time.0.min(Duration::from_secs(10)),
+        memory: memory.0,
+        stack: memory.0.min(Size::mib(512).0),
+        disk: Size::mib(2048).0,
+        tasks: MAX_TASKS,
+    }
+}
+
+/// The limits for a generator, validator or checker.
+pub fn default_tool_resources() -> ResourceLimits {
+    tool_resources(Time::secs(60), Size::mib(2048))
+}
+
+/// One call of a generator or validator.
+#[derive(Clone, Copy)]
+pub struct ToolCall<'a> {
+    pub tool: &'a Runnable,
+    pub args: &'a [String],
+    /// The file that the tool gets, cleaned, on standard input.
+    pub input: Option<&'a Path>,
+    /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
+    pub output_file: Option<&'a str>,
+}
+
+/// How a generator or validator ended.
+pub struct ToolOutcome {
+    /// Unset if the tool crashed or passed a limit.
+    pub exit_code: Option<i32>,
+    /// How the tool ended and the last that it said, worded to follow its name.
+    pub description: String,
+}
+
+impl<'a> ToolCall<'a> {
+    pub fn new(tool: &'a Runnable, args: &'a [String]) -> Self {
+        Self { tool, args, input: None, output_file: None }
+    }
+
+    pub(super) fn run(
+        self,
+        workers: &Workers,
+        output: &mut dyn io::Write,
+    ) -> Result<ToolOutcome, Fault> {
+        let stdin = standard_input(self.input, true)?;
+        let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
+        let job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
+        let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;
+        if self.output_file.is_none() {
+            io::copy(&mut running, output)?;
+        }
+        let finished = running.finish()?;
+        if let Some(name) = self.output_file.filter(|_| finished.outcome.succeeded()) {
+            // Polygon names a test by its number, which the generator may pad.
+            let mut names = ["", "0", "00"]
+                .into_iter()
+                .map(|zeros| launcher.scratch().join(format!("{zeros}{name}")));
+            let Some(mut written) = names.find_map(|path| process::open_untrusted(&path)) else {
+                return Ok(ToolOutcome {
+                    exit_code: None,
+                    description: format!("wrote no file called {name}"),
+                });
+            };
+            io::copy(&mut written, output)?;
+        }
+        let is_deliberate =
+            |&code: &i32| matches!(code, 0 | 42) || !explain::shows_crash(&finished);
+        Ok(ToolOutcome {
+            exit_code: finished.outcome.exit_code().filter(is_deliberate),
+            description: explain::tool_failure(&finished, &default_tool_resources()),
+        })
+    }
+}

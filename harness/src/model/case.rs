@@ -1,0 +1,117 @@
+//! Test cases, and where their files come from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Comparison, Group, Program, ScorePolicy, contents};
+
+/// Cases in judging order, and how their results add up.
+#[derive(Clone, Debug, Default)]
+pub struct TestSet {
+    pub cases: Vec<Case>,
+    /// If unset, the score is the percentage of cases passed.
+    pub scoring: Option<Group>,
+}
+
+/// Its serialized form is what a verdict on it depends on, so a case can be renamed and keep its results.
+#[derive(Clone, Debug, Serialize)]
+pub struct Case {
+    #[serde(skip)]
+    pub name: Arc<str>,
+    pub input: CaseFile,
+    pub answer: CaseFile,
+    /// Whether students may see the case.
+    #[serde(skip)]
+    pub sample: bool,
+    /// The index of an earlier case with the same files and settings, whose result this one shares.
+    #[serde(skip)]
+    pub same_as: Option<usize>,
+    pub options: Option<Arc<CaseOptions>>,
+}
+
+/// Settings that some packages give to a case or its group.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct CaseOptions {
+    /// The submission's arguments.
+    pub args: Vec<String>,
+    /// Extra arguments for the checker and the interactor.
+    pub checker_args: Vec<String>,
+    /// Replaces the problem's built-in comparison.
+    pub comparison: Option<Comparison>,
+    /// Arguments for each of the problem's validators, in order.
+    pub validator_args: Vec<Vec<String>>,
+    /// A folder whose contents are copied into the working folder.
+    #[serde(serialize_with = "contents::of_optional_path")]
+    pub files: Option<PathBuf>,
+    pub scores: ScorePolicy,
+}
+
+/// A case's input or its answer.
+#[derive(Clone, Debug, Serialize)]
+pub enum CaseFile {
+    File(#[serde(serialize_with = "contents::of_path")] PathBuf),
+    Recipe(Arc<Recipe>),
+    /// The case lacks this file, for the reason given.
+    Missing(#[serde(skip)] String),
+}
+
+/// A program whose output is the file. A program that makes an answer reads the case's input.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recipe {
+    pub program: Program,
+    pub args: Vec<String>,
+    /// The file that a generator writes, if it does not print the input.
+    pub file: Option<String>,
+}
+
+impl Recipe {
+    pub fn new(program: Program, args: Vec<String>) -> Self {
+        Self { program, args, file: None }
+    }
+}
+
+impl TestSet {
+    /// Cases with no subtasks.
+    pub fn of(cases: Vec<Case>) -> Self {
+        Self { cases, scoring: None }
+    }
+
+    /// How many cases are really run; the others share the result of an earlier one.
+    pub fn runs(&self) -> usize {
+        self.cases.iter().filter(|case| case.same_as.is_none()).count()
+    }
+}
+
+impl Case {
+    pub fn new(name: &str, input: CaseFile, answer: CaseFile) -> Self {
+        Self { name: name.into(), input, answer, sample: false, same_as: None, options: None }
+    }
+
+    pub fn scores_mut(&mut self) -> &mut ScorePolicy {
+        &mut Arc::make_mut(self.options.get_or_insert_default()).scores
+    }
+
+    pub fn options(&self) -> &CaseOptions {
+        static NONE: std::sync::LazyLock<CaseOptions> =
+            std::sync::LazyLock::new(CaseOptions::default);
+        self.options.as_deref().unwrap_or(&NONE)
+    }
+}
+
+impl CaseFile {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn recipe(&self) -> Option<&Recipe> {
+        match self {
+            Self::Recipe(recipe) => Some(recipe),
+            _ => None,
+        }
+    }
+}

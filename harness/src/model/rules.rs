@@ -1,0 +1,121 @@
+//! What decides a verdict, besides the submission and the case.
+
+use serde::Serialize;
+
+use super::{Checker, Comparison, IncludedFiles, Role, Size, Task, TestSet, Time, Tool};
+
+/// Kept results are keyed by a digest of this whole value, so every setting that can change a
+/// verdict belongs here.
+#[derive(Clone, Debug, Serialize)]
+pub struct JudgingRules {
+    pub limits: Limits,
+    pub task: Task,
+    pub checker: Checker,
+    /// How many times a Kattis-protocol tool may have the submission run on one case.
+    pub passes: u32,
+    /// The file that a submission reads in its working folder, besides standard input.
+    pub input_file: Option<String>,
+    /// The file that a submission may write in place of standard output.
+    pub output_file: Option<String>,
+    /// Whether programs get CRLF, BOM and UTF-16 files as plain LF text.
+    pub clean_input: bool,
+    pub included: IncludedFiles,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Limits {
+    pub time: Time,
+    pub memory: Size,
+    /// If unset, the limit is twice the answer's size, and at least 64 MiB.
+    pub output: Option<Size>,
+}
+
+/// How the time limit relates to the jury's submissions.
+#[derive(Clone, Debug)]
+pub struct TimeLimitPolicy {
+    /// Set when the problem states no time limit, so that one must be measured.
+    pub derivation: Option<TimeLimitDerivation>,
+    pub margins: TimeMargins,
+}
+
+/// A derived time limit is the slowest accepted run times its margin, rounded up.
+#[derive(Clone, Debug)]
+pub struct TimeLimitDerivation {
+    /// The limit is rounded up to a multiple of this.
+    pub resolution: Time,
+    /// All the problem's cases, so that the limit does not depend on which are chosen for a run.
+    pub tests: TestSet,
+}
+
+/// How far from the time limit the jury's submissions should stay.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimeMargins {
+    /// The limit is at least this multiple of an accepted run.
+    pub accepted: f64,
+    /// A submission that is meant to be too slow takes at least this multiple of the limit.
+    pub slow: f64,
+    /// Whether a thin margin is an error. A package's jury set its limit on another machine, so there it is not.
+    pub is_binding: bool,
+}
+
+impl Default for JudgingRules {
+    fn default() -> Self {
+        Self {
+            limits: Limits::default(),
+            task: Task::Batch,
+            checker: Checker::BuiltIn(Comparison::default()),
+            passes: 1,
+            input_file: None,
+            output_file: None,
+            clean_input: true,
+            included: IncludedFiles::default(),
+        }
+    }
+}
+
+impl JudgingRules {
+    /// The problem's programs that have a say in a verdict: its checkers, and then the task's own.
+    pub fn tools(&self) -> impl Iterator<Item = (Role, &Tool)> {
+        let checkers = match &self.checker {
+            Checker::Programs(tools) => &tools[..],
+            Checker::BuiltIn(_) => &[],
+        };
+        checkers.iter().map(|tool| (Role::Checker, tool)).chain(self.task.tools())
+    }
+
+    /// Whether one saved output is enough to give a verdict.
+    pub fn judges_saved_output(&self) -> bool {
+        self.task.checks_output() && self.passes == 1
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Time::secs(2), memory: Size::mib(256), output: None }
+    }
+}
+
+impl Limits {
+    /// The output limit on a case whose answer has this size.
+    pub fn output_for(&self, answer: Size) -> Size {
+        self.output.unwrap_or(Size::mib(64).max(Size(answer.0.saturating_mul(2))))
+    }
+
+    /// The limits for a reference solution that writes an answer, which need only finish.
+    pub fn for_reference(&self) -> Self {
+        Self {
+            time: Time(self.time.0 * 10).max(Time::secs(60)),
+            memory: self.memory.max(Size::mib(2048)),
+            output: Some(Size::mib(2048)),
+        }
+    }
+}
+
+impl Default for TimeLimitPolicy {
+    fn default() -> Self {
+        Self {
+            derivation: None,
+            margins: TimeMargins { accepted: 2.0, slow: 1.5, is_binding: true },
+        }
+    }
+}
