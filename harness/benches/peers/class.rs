@@ -59,9 +59,7 @@ pub fn all(bench: &Bench) -> Result<()> {
         }
         ensure!(verdicts.values().sum::<usize>() == size, "not everyone got a row");
         let ratio = seconds / *first.get_or_insert(seconds);
-        println!(
-            "  {size:>4} students {seconds:>7.1} s {ratio:>6.2}x {memory:>6.1} MiB   {verdicts:?}"
-        );
+        println!("  {size:>4} students {seconds:>7.1} s {ratio:>6.2}x   {memory}   {verdicts:?}");
     }
     Ok(())
 }

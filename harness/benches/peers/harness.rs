@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::measure::{Bench, contender, is_installed, median, repository};
+use crate::measure::{Agreement, Bench, Contender, contender, is_installed, median, repository};
 
 const BASH_LOOP: &str = r#"for input in "$1"/*.in; do timeout 2 ./sum < "$input" | diff -qw - "${input%.in}.ans" || exit; done"#;
 const LINES: u64 = 5_000_000;
@@ -38,6 +38,19 @@ fn lay_out_for_peers(bench: &Bench, count: usize) -> Result<()> {
     })
 }
 
+/// A judge that skips cases also exits 0, so each must notice when the answer of `case` is wrong.
+fn expect_all_to_check(bench: &Bench, case: usize, judges: &[Contender]) -> Result<()> {
+    let copies = [
+        format!("many/{case}.ans"),
+        format!("package/data/secret/{case}.ans"),
+        format!("oj/{case}.out"),
+    ];
+    let right = std::fs::read(bench.path(&copies[0]))?;
+    copies.iter().try_for_each(|copy| bench.put(copy, "-1\n"))?;
+    judges.iter().try_for_each(|judge| bench.expect_rejection(judge))?;
+    copies.iter().try_for_each(|copy| bench.put(copy, &right))
+}
+
 pub fn cases(bench: &Bench) -> Result<()> {
     ["floor.rs", "sum.cpp", "spin.cpp"].into_iter().try_for_each(|file| build(bench, file))?;
     sums(bench, "many", 1000)?;
@@ -59,7 +72,13 @@ pub fn cases(bench: &Bench) -> Result<()> {
                 format!("bt run --problem package --no-generate --no-bar -j {jobs}"),
             )
         }));
-        bench.race(&format!("1,000 A+B cases, {jobs} at a time"), bench.rounds, &field)?;
+        expect_all_to_check(bench, 999, &field)?;
+        bench.race(
+            &format!("1,000 A+B cases, {jobs} at a time"),
+            bench.rounds,
+            Agreement::ExitCode,
+            &field,
+        )?;
     }
 
     sums(bench, "one", 1)?;
@@ -68,7 +87,7 @@ pub fn cases(bench: &Bench) -> Result<()> {
         contender("floor", "./floor ./sum one 1"),
         contender("judge, build cached", "judge run one -s sum.cpp --sandbox require"),
     ];
-    bench.race("One case, start to exit", bench.rounds * 10, &field)?;
+    bench.race("One case, start to exit", bench.rounds * 10, Agreement::ExitCode, &field)?;
 
     bench.put("clock/1.in", "")?;
     bench.put("clock/1.ans", "never")?;
@@ -120,8 +139,20 @@ pub fn output(bench: &Bench) -> Result<()> {
             contender("program | cmp", format!("sh -c 'cat {file} | cmp -s - copy'")).exiting(exit),
             judge.clone(),
         ];
-        bench.race(&format!("100 MB of output, {what}"), bench.rounds, &field)?;
-        println!("  the judge's memory: {:.1} MiB", bench.time_and_memory(&judge)?.1);
+        let verdict = if exit == 0 { "AC" } else { "WA" };
+        let report: serde_json::Value =
+            serde_json::from_slice(&bench.run(&judge.clone().with("--json -"))?)?;
+        ensure!(
+            report["results"][0]["verdict"] == verdict,
+            "output that is {what} must get {verdict}"
+        );
+        bench.race(
+            &format!("100 MB of output, {what}"),
+            bench.rounds,
+            Agreement::ExitCode,
+            &field,
+        )?;
+        println!("  memory: {}", bench.time_and_memory(&judge)?.1);
     }
     Ok(())
 }
@@ -135,9 +166,14 @@ pub fn scale(bench: &Bench) -> Result<()> {
         sums(bench, &count.to_string(), count)?;
     }
     for count in [1000, 10_000] {
-        bench.race("Ten times the cases", 3, &[judge(count), judge(count * 10)])?;
+        bench.race(
+            "Ten times the cases",
+            3,
+            Agreement::ExitCode,
+            &[judge(count), judge(count * 10)],
+        )?;
         println!(
-            "  the judge's memory for {}: {:.1} MiB",
+            "  memory for {} cases: {}",
             count * 10,
             bench.time_and_memory(&judge(count * 10))?.1
         );

@@ -3,6 +3,7 @@
 mod class;
 mod harness;
 mod measure;
+mod memory;
 mod solvers;
 
 use std::path::PathBuf;

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::memory::PeakMemory;
+
 /// A contender gets no more rounds once it has taken this long in all.
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -37,10 +39,23 @@ impl Contender {
         Self { input: Some(input.into()), ..self }
     }
 
+    pub fn with(self, arguments: &str) -> Self {
+        Self { line: format!("{} {arguments}", self.line), ..self }
+    }
+
     /// A peer that fails in another way has not done the work.
     pub fn exiting(self, exit: i32) -> Self {
         Self { exit, ..self }
     }
+}
+
+/// What the contenders of a race must agree on for their times to be comparable.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Agreement {
+    /// Solvers must print the same bytes.
+    Output,
+    /// Judges each print a report of their own, so only their exit codes are checked.
+    ExitCode,
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {
@@ -101,6 +116,13 @@ impl Bench {
         Ok(output.stdout)
     }
 
+    /// Checks that a judge gives a failing exit code.
+    pub fn expect_rejection(&self, contender: &Contender) -> Result<()> {
+        let status = self.command(contender)?.output()?.status;
+        ensure!(!status.success(), "`{}` accepted a wrong answer", contender.line);
+        Ok(())
+    }
+
     pub fn compile(&self, source: &Path, name: &str) -> Result<()> {
         let is_rust = source.extension().is_some_and(|end| end == "rs");
         let compiler =
@@ -125,19 +147,13 @@ impl Bench {
         Ok(seconds)
     }
 
-    /// Its time in seconds, and the peak resident memory in MiB of its own process alone.
-    pub fn time_and_memory(&self, contender: &Contender) -> Result<(f64, f64)> {
-        let (started, mut peak) = (Instant::now(), 0.0);
+    /// The time in seconds, and the memory, of one run of the judge.
+    pub fn time_and_memory(&self, contender: &Contender) -> Result<(f64, PeakMemory)> {
+        let (started, mut peak) = (Instant::now(), PeakMemory::default());
         let mut child =
             self.command(contender)?.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         while child.try_wait()?.is_none() {
-            let status =
-                fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let kib = status
-                .split("VmHWM:")
-                .nth(1)
-                .and_then(|rest| rest.split_whitespace().next()?.parse().ok());
-            peak = kib.map_or(peak, |kib: f64| kib / 1024.0);
+            peak.sample(child.id());
             std::thread::sleep(Duration::from_millis(2));
         }
         ensure!(child.wait()?.code() == Some(contender.exit), "`{}` failed", contender.line);
@@ -145,10 +161,26 @@ impl Bench {
     }
 
     /// Prints each one's median time, and the median of its ratios to the first in the same round.
-    pub fn race(&self, title: &str, rounds: usize, contenders: &[Contender]) -> Result<()> {
+    pub fn race(
+        &self,
+        title: &str,
+        rounds: usize,
+        agreement: Agreement,
+        contenders: &[Contender],
+    ) -> Result<()> {
+        // An untimed round fills the caches, and shows that all do the same work.
+        let expected = self.run(&contenders[0])?;
+        for other in &contenders[1..] {
+            let output = self.run(other)?;
+            ensure!(
+                agreement == Agreement::ExitCode || output == expected,
+                "{title}: `{}` and `{}` print different outputs",
+                contenders[0].line,
+                other.line
+            );
+        }
         let mut times = vec![Vec::<f64>::new(); contenders.len()];
-        // The first round only fills the caches.
-        for round in 0..=rounds {
+        for round in 1..=rounds {
             for turn in 0..contenders.len() {
                 let at = if round % 2 == 0 { turn } else { contenders.len() - 1 - turn };
                 if round < 4 || times[at].iter().sum::<f64>() < PATIENCE.as_secs_f64() {
@@ -158,12 +190,11 @@ impl Bench {
         }
         println!("\n{title}");
         for (Contender { name, .. }, own) in contenders.iter().zip(&times) {
-            let ratio =
-                median(own.iter().zip(&times[0]).skip(1).map(|(own, base)| own / base).collect());
+            let ratio = median(own.iter().zip(&times[0]).map(|(own, base)| own / base).collect());
             println!(
                 "  {name:<28} {:>10.2} ms {ratio:>9.2}x   {} rounds",
-                1e3 * median(own[1..].to_vec()),
-                own.len() - 1
+                1e3 * median(own.clone()),
+                own.len()
             );
         }
         Ok(())

@@ -1,49 +1,67 @@
-//! Each solver beside its baseline, both built as a real judge would build them.
+//! Each puzzle's tuned program beside its plain solver and a baseline, all built as a real judge
+//! would build them. The tuned one goes first, so a ratio says how many times faster it is.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::measure::{Bench, contender, repository};
+use crate::measure::{Agreement, Bench, Contender, contender, repository};
 
-/// Leaves `./NAME` and `./NAME-generator`.
-fn build(bench: &Bench, puzzle: &str) -> Result<()> {
-    bench.compile(&repository().join(format!("solvers/{puzzle}/src/main.rs")), puzzle)?;
-    bench.compile(
-        &repository().join(format!("cases/{puzzle}/tools/generator.rs")),
-        &format!("{puzzle}-generator"),
-    )
+/// Builds a source of the repository as `./NAME`, to be run on the file `input`.
+fn build(bench: &Bench, name: &str, source: &str) -> Result<Contender> {
+    bench.compile(&repository().join(source), name)?;
+    Ok(contender(name, format!("./{name}")).reading("input"))
 }
 
-fn generate(bench: &Bench, puzzle: &str, args: &str) -> Result<()> {
-    bench.put("input", bench.run(&contender("", format!("./{puzzle}-generator {args}")))?)
+fn plain(bench: &Bench, puzzle: &str) -> Result<Contender> {
+    build(bench, "plain", &format!("solvers/{puzzle}/src/main.rs"))
 }
 
-/// The ratio printed for the baseline is how many times faster the solver is.
-fn against(bench: &Bench, puzzle: &str, baseline: &str, inputs: &[&str]) -> Result<()> {
-    build(bench, puzzle)?;
-    bench.compile(
-        &repository().join(format!("cases/{puzzle}/submissions/{baseline}")),
-        "baseline",
-    )?;
-    let field = [contender("solver", format!("./{puzzle}")), contender("original", "./baseline")]
-        .map(|one| one.reading("input"));
-    inputs.iter().try_for_each(|args| {
-        generate(bench, puzzle, args)?;
-        bench.race(&format!("{puzzle}, generator {args}"), bench.rounds, &field)
-    })
+/// The tuned program and the plain solver. It also leaves `./generator`.
+fn tuned_and_plain(bench: &Bench, puzzle: &str) -> Result<Vec<Contender>> {
+    build(bench, "generator", &format!("cases/{puzzle}/tools/generator.rs"))?;
+    let tuned = build(bench, "tuned", &format!("cases/{puzzle}/submissions/accepted/tuned.rs"))?;
+    Ok(vec![tuned, plain(bench, puzzle)?])
+}
+
+fn generate(bench: &Bench, args: &str) -> Result<()> {
+    bench.put("input", bench.run(&contender("", format!("./generator {args}")))?)
+}
+
+/// Races on the input that each of `inputs` generates, and returns the tuned program and the solver.
+fn against_original(
+    bench: &Bench,
+    puzzle: &str,
+    folder: &str,
+    inputs: &[&str],
+) -> Result<Vec<Contender>> {
+    let ours = tuned_and_plain(bench, puzzle)?;
+    let original =
+        build(bench, "original", &format!("cases/{puzzle}/submissions/{folder}/original.cpp"))?;
+    let field = [&ours[..], &[original]].concat();
+    for args in inputs {
+        generate(bench, args)?;
+        bench.race(
+            &format!("{puzzle}, generator {args}"),
+            bench.rounds,
+            Agreement::Output,
+            &field,
+        )?;
+    }
+    Ok(ours)
 }
 
 fn sudoku(bench: &Bench, peer: Option<&Path>, sets: &[PathBuf]) -> Result<()> {
-    let Some(peer) = peer else {
-        println!("\nskipped sudoku: name a peer with --sudoku-peer");
-        return Ok(());
-    };
-    ensure!(!sets.is_empty(), "--sudoku-peer needs at least one --sudoku-set");
-    build(bench, "sudoku")?;
-    std::fs::copy(peer, bench.path("peer"))?;
-    let field = [contender("solver", "./sudoku"), contender("peer", "./peer")]
-        .map(|one| one.reading("input"));
+    let mut field = tuned_and_plain(bench, "sudoku")?;
+    if let Some(peer) = peer {
+        ensure!(!sets.is_empty(), "--sudoku-peer needs at least one --sudoku-set");
+        std::fs::copy(peer, bench.path("peer"))?;
+        field.push(contender("peer", "./peer").reading("input"));
+    } else {
+        println!("\nskipped the sudoku peer: name one with --sudoku-peer");
+    }
+    generate(bench, "2 100 hard")?;
+    bench.race("sudoku, generator 2 100 hard", bench.rounds, Agreement::Output, &field)?;
     for set in sets {
         let puzzles = std::fs::read_to_string(set)?.replace('.', "0");
         let rows: Vec<_> =
@@ -52,70 +70,79 @@ fn sudoku(bench: &Bench, peer: Option<&Path>, sets: &[PathBuf]) -> Result<()> {
             "input",
             [format!("{}\n", rows.len() / 9).as_bytes(), &rows.join(&b'\n'), b"\n"].concat(),
         )?;
-        ensure!(
-            bench.run(&field[0])? == bench.run(&field[1])?,
-            "the two disagree on {}",
-            set.display()
-        );
-        bench.race(
-            &format!("sudoku, {}", set.file_name().unwrap_or_default().display()),
-            bench.rounds,
-            &field,
-        )?;
+        let title = format!("sudoku, {}", set.file_name().unwrap_or_default().display());
+        bench.race(&title, bench.rounds, Agreement::Output, &field)?;
     }
     Ok(())
 }
 
 fn queens(bench: &Bench) -> Result<()> {
-    build(bench, "queens")?;
-    bench.compile(
-        &repository().join("cases/queens/submissions/accepted/mirrored_bitboard.cpp"),
-        "baseline",
+    build(bench, "tuned", "cases/queens/submissions/accepted/tuned.rs")?;
+    let baseline = build(
+        bench,
+        "mirrored-bitboard",
+        "cases/queens/submissions/accepted/mirrored_bitboard.cpp",
     )?;
+    let plain = plain(bench, "queens")?;
     bench.put("input", "16 0\n")?;
-    for path in ["avx512", "avx2", "portable"] {
-        let field = [
-            contender("solver", format!("env QUEENS_SIMD={path} ./queens")),
-            contender("mirrored bitboard", "./baseline"),
-        ];
-        let field = field.map(|one| one.reading("input"));
-        match bench.run(&field[0]) {
-            Ok(_) => bench.race(&format!("queens, n = 16, {path}"), 3, &field)?,
-            Err(error) => println!("\nskipped queens with {path}: {error}"),
+    for simd in ["avx512", "avx2", "portable"] {
+        let tuned = contender("tuned", format!("env QUEENS_SIMD={simd} ./tuned")).reading("input");
+        // The program refuses an instruction set that the CPU lacks. Any other failure is a fault.
+        match bench.run(&tuned) {
+            Err(error) if error.to_string().contains("this CPU lacks") => {
+                println!("\nskipped queens with {simd}: this CPU lacks it");
+            }
+            outcome => {
+                outcome?;
+                let field = [tuned, plain.clone(), baseline.clone()];
+                bench.race(
+                    &format!("queens, n = 16, {simd}"),
+                    bench.rounds.min(3),
+                    Agreement::Output,
+                    &field,
+                )?;
+            }
         }
     }
     Ok(())
 }
 
-pub fn all(bench: &Bench, sudoku_peer: Option<&Path>, sudoku_sets: &[PathBuf]) -> Result<()> {
-    sudoku(bench, sudoku_peer, sudoku_sets)?;
-    queens(bench)?;
-    against(bench, "cake", "wrong_answer/original.cpp", &["1 10 hardest"])?;
-    generate(bench, "cake", "1 1 domain")?;
-    let cake = contender("solver", "./cake").reading("input");
-    let answers = String::from_utf8(bench.run(&cake)?)?;
+fn cake(bench: &Bench) -> Result<()> {
+    let field = against_original(bench, "cake", "wrong_answer", &["1 10 hardest"])?;
+    generate(bench, "1 1 domain")?;
+    let answers = String::from_utf8(bench.run(&field[0])?)?;
     let title = format!(
         "cake, all {} legal cakes, of which {} tile",
         answers.lines().count(),
         answers.matches("KHOOOOB!").count()
     );
-    bench.race(&title, 3, &[cake])?;
-    against(bench, "bone", "accepted/original.cpp", &["1 100 open"])?;
+    bench.race(&title, bench.rounds.min(3), Agreement::Output, &field)
+}
+
+/// This solver is short as it is, and has no tuned version.
+fn coins(bench: &Bench) -> Result<()> {
+    let case = repository().join("cases/coins/large/most-table-work");
+    bench.put("input", std::fs::read(case.with_extension("in"))?)?;
+    let solver = plain(bench, "coins")?;
+    ensure!(bench.run(&solver)? == std::fs::read(case.with_extension("ans"))?, "coins is wrong");
+    bench.race("coins, large/most-table-work", bench.rounds, Agreement::Output, &[solver])
+}
+
+fn hanoi(bench: &Bench) -> Result<()> {
+    let mut field = tuned_and_plain(bench, "hanoi")?;
+    generate(bench, "1 100 tower")?;
+    bench.put("moves", bench.run(&field[0])?)?;
+    field.push(contender("cat", "cat moves"));
+    bench.race("hanoi, 20 disks", bench.rounds, Agreement::Output, &field)
+}
+
+pub fn all(bench: &Bench, sudoku_peer: Option<&Path>, sudoku_sets: &[PathBuf]) -> Result<()> {
+    sudoku(bench, sudoku_peer, sudoku_sets)?;
+    queens(bench)?;
+    cake(bench)?;
+    against_original(bench, "bone", "accepted", &["1 100 open"])?;
     let boards = ["3 100", "2 100 distinct", "4 100 two-letters", "1 100 random"];
-    against(bench, "boggle", "time_limit_exceeded/original.cpp", &boards)?;
-
-    build(bench, "coins")?;
-    bench
-        .put("input", std::fs::read(repository().join("cases/coins/large/most-table-work.in"))?)?;
-    bench.race(
-        "coins, large/most-table-work",
-        bench.rounds,
-        &[contender("solver", "./coins").reading("input")],
-    )?;
-
-    build(bench, "hanoi")?;
-    generate(bench, "hanoi", "1 100 tower")?;
-    let hanoi = contender("solver", "./hanoi").reading("input");
-    bench.put("moves", bench.run(&hanoi)?)?;
-    bench.race("hanoi, 20 disks", bench.rounds, &[contender("cat", "cat moves"), hanoi])
+    against_original(bench, "boggle", "time_limit_exceeded", &boards)?;
+    coins(bench)?;
+    hanoi(bench)
 }

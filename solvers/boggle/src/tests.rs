@@ -66,7 +66,7 @@ struct Trickle<'a>(&'a [u8], toolkit::Rng);
 
 impl Read for Trickle<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let most = self.1.range(1..=200) as usize;
+        let most = buffer.len().min(self.1.range(1..=200) as usize);
         self.0.read(&mut buffer[..most])
     }
 }
@@ -91,7 +91,8 @@ fn matches_a_search_per_word_however_the_input_arrives() {
         let boards = rng.range(1..=5);
         let (mut input, mut expected) = (boards.to_string(), String::new());
         for number in 1..=boards {
-            let words = rng.below(BATCH + 200);
+            // The tuned program scores 512 words at a time, and some games must have more.
+            let words = rng.below(712);
             let (game, scores) = random_game(&mut rng, words);
             input += &format!("\n{game}");
             expected += &format!("Case #{number}:\n{scores}");

@@ -1,33 +1,21 @@
 //! Tempter of the Bone (HDU 1010): is there a path from S to D of exactly T
-//! steps that repeats no cell?
+//! steps that repeats no cell? Boards may be up to 8 by 8.
 //!
-//! A maze fits in one 64-bit word, so before every step the search can afford
-//! to ask which cells are still of use: those joined to the door, less the dead
-//! ends. A path alternates between the colours of a chessboard, so it needs a
-//! known number of each, and a shortage of either ends the branch. Hugging the
-//! walls wastes few cells, which finds the long paths early. On large boards
-//! it also pays to remember the positions that failed.
-//!
-//! The cost is exponential in the worst case, with a few dozen word operations
-//! a step. Boards may be up to 8 by 8.
+//! A maze fits in one 64-bit word, so before every step the search can afford to
+//! flood it from the door. A path alternates between the colours of a chessboard,
+//! so it needs a known number of each, and a shortage among the flooded cells ends
+//! the branch. The cost is exponential in the worst case.
 
-use std::collections::HashSet;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
-
-const MAX_SIDE: usize = 8;
-/// Keeps the record of failed positions to a few MiB.
-const MAX_REMEMBERED: usize = 100_000;
-const LONG_WAY: u32 = 28;
 
 /// A set of cells: bit `8 * row + column`.
 type Cells = u64;
 
 const FIRST_COLUMN: Cells = 0x0101_0101_0101_0101;
-const LAST_COLUMN: Cells = FIRST_COLUMN << 7;
 const BLACK: Cells = 0xaa55_aa55_aa55_aa55;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Maze {
     /// The `.` cells.
     floor: Cells,
@@ -36,183 +24,112 @@ struct Maze {
     steps: u32,
 }
 
-fn number(word: Option<&str>, name: &str) -> Result<u32, String> {
-    let word = word.ok_or_else(|| format!("{name} is missing"))?;
-    word.parse()
-        .map_err(|_| format!("{name} must be a whole number below 2^32, not {word:?}"))
-}
-
-fn parse_grid<'a>(
-    words: &mut impl Iterator<Item = &'a str>,
-    rows: usize,
-    columns: usize,
-) -> Result<Maze, String> {
-    if !(1..=MAX_SIDE).contains(&rows) || !(1..=MAX_SIDE).contains(&columns) {
-        return Err(format!("N and M must be 1 to 8, not {rows} and {columns}"));
-    }
-    let mut maze = Maze::default();
-    for row in 0..rows {
-        let mut column = 0;
-        // A row may have spaces between its cells.
-        while column < columns {
-            for symbol in words.next().ok_or("a maze is cut short")?.chars() {
-                if column == columns {
-                    return Err(format!("a row is longer than {columns} cells"));
-                }
-                let cell = 1 << (MAX_SIDE * row + column);
+fn parse(input: &str) -> Result<Vec<Maze>, String> {
+    let text = input.trim_start_matches('\u{feff}');
+    let (mut words, mut mazes) = (text.split_whitespace().peekable(), Vec::new());
+    while words.peek().is_some() {
+        let mut number = |name: &str| {
+            let word = words.next().ok_or(format!("{name} is missing"))?;
+            let reason = format!("{name} must be a whole number below 2^32, not {word:?}");
+            word.parse::<u32>().or(Err(reason))
+        };
+        let mut maze = Maze::default();
+        let (rows, columns) = (number("N")?, number("M")?);
+        maze.steps = number("T")?;
+        match (rows, columns, maze.steps) {
+            (0, 0, 0) => break,
+            (1..=8, 1..=8, _) => {}
+            _ => return Err(format!("N and M must be 1 to 8, not {rows} and {columns}")),
+        }
+        for row in 0..rows {
+            // A row may have spaces between its cells.
+            let mut symbols = Vec::new();
+            while symbols.len() < columns as usize {
+                symbols.extend(words.next().ok_or("a maze is cut short")?.chars());
+            }
+            for (column, symbol) in (0..).zip(symbols) {
                 match symbol {
-                    '.' => maze.floor |= cell,
-                    'S' => maze.start |= cell,
-                    'D' => maze.door |= cell,
+                    _ if column == columns => {
+                        return Err(format!("a row is longer than {columns} cells"))
+                    }
+                    '.' => maze.floor |= 1 << (8 * row + column),
+                    'S' => maze.start |= 1 << (8 * row + column),
+                    'D' => maze.door |= 1 << (8 * row + column),
                     'X' => {}
                     _ => return Err(format!("a cell must be X, S, D or ., not {symbol:?}")),
                 }
-                column += 1;
             }
         }
-    }
-    if !maze.start.is_power_of_two() || !maze.door.is_power_of_two() {
-        return Err("a maze must have exactly one S and one D".into());
-    }
-    Ok(maze)
-}
-
-fn parse(input: &str) -> Result<Vec<Maze>, String> {
-    let text = input.strip_prefix('\u{feff}').unwrap_or(input);
-    let mut words = text.split_whitespace();
-    let mut mazes = Vec::new();
-    while let first @ Some(_) = words.next() {
-        let rows = number(first, "N")?;
-        let columns = number(words.next(), "M")?;
-        let steps = number(words.next(), "T")?;
-        if (rows, columns, steps) == (0, 0, 0) {
-            break;
+        if maze.start.count_ones() != 1 || maze.door.count_ones() != 1 {
+            return Err("a maze must have exactly one S and one D".into());
         }
-        let grid = parse_grid(&mut words, rows as usize, columns as usize)?;
-        mazes.push(Maze { steps, ..grid });
+        mazes.push(maze);
     }
     Ok(mazes)
 }
 
-fn solve(mazes: &[Maze]) -> String {
-    let verdict = |maze| if escapes(maze) { "YES\n" } else { "NO\n" };
-    mazes.iter().map(verdict).collect()
-}
-
-/// The cells moved one step in each direction.
-fn shifts(cells: Cells) -> [Cells; 4] {
-    [
-        (cells & !LAST_COLUMN) << 1,
-        (cells & !FIRST_COLUMN) >> 1,
-        cells << MAX_SIDE,
-        cells >> MAX_SIDE,
-    ]
+/// The cells moved one step east, west, south and north.
+fn moves(cells: Cells) -> [Cells; 4] {
+    let (east, west) = ((cells << 1) & !FIRST_COLUMN, (cells & !FIRST_COLUMN) >> 1);
+    [east, west, cells << 8, cells >> 8]
 }
 
 fn neighbours(cells: Cells) -> Cells {
-    let [east, west, south, north] = shifts(cells);
-    east | west | south | north
+    moves(cells).into_iter().fold(0, |all, moved| all | moved)
 }
 
-/// Everything that has at least two neighbours among `cells`.
-fn beside_two(cells: Cells) -> Cells {
-    let [east, west, south, north] = shifts(cells);
-    (east & west) | (south & north) | ((east | west) & (south | north))
+/// The floor that is near enough to the door for a path to use it, less dead ends.
+fn usable_floor(maze: &Maze) -> Cells {
+    let [east, west, south, north] = moves(maze.floor | maze.start | maze.door);
+    let has_two_exits = (east | west) & (south | north) | east & west | south & north;
+    let mut flooded = 0;
+    for _ in 1..maze.steps {
+        let wider = neighbours(flooded | maze.door) & maze.floor & has_two_exits;
+        if wider == flooded {
+            break;
+        }
+        flooded = wider;
+    }
+    flooded
 }
 
 fn escapes(maze: &Maze) -> bool {
-    let same_colour = (maze.start & BLACK == 0) == (maze.door & BLACK == 0);
-    maze.steps > 0 && same_colour == (maze.steps & 1 == 0) && walk(*maze, &mut HashSet::new())
-}
-
-/// The floor that a path may use, or `None` if the door is too far away.
-fn useful_floor(maze: &Maze) -> Option<Cells> {
-    let mut floor = maze.floor;
-    loop {
-        let passable = floor & beside_two(floor | maze.start | maze.door);
-        if passable == floor {
-            break;
-        }
-        floor = passable;
-    }
-    // Flood from the door: what only the start is joined to leads nowhere.
-    let mut reached = 0;
-    let mut frontier = maze.door;
-    let mut in_time = false;
-    for _ in 0..maze.steps {
-        let next = neighbours(frontier);
-        in_time |= next & maze.start != 0;
-        frontier = next & floor & !reached;
-        if frontier == 0 {
-            break;
-        }
-        reached |= frontier;
-    }
-    in_time.then_some(reached)
-}
-
-/// Searches a maze whose number of steps is positive and of the right parity.
-fn walk(maze: Maze, tried: &mut HashSet<Maze>) -> bool {
-    let Some(floor) = useful_floor(&maze) else {
+    let is_black = maze.start & BLACK != 0;
+    let own_colour = if is_black { BLACK } else { !BLACK };
+    if maze.steps == 0 || (maze.door & own_colour != 0) != (maze.steps % 2 == 0) {
         return false;
-    };
+    }
     if maze.steps == 1 {
-        return true;
+        return neighbours(maze.start) & maze.door != 0;
     }
-    // The cells between start and door alternate, from the other colour on.
-    let own = if maze.start & BLACK == 0 {
-        !BLACK
-    } else {
-        BLACK
+    let floor = usable_floor(maze);
+    let try_move = |start: Cells| {
+        let mut rest = *maze;
+        (rest.floor, rest.start, rest.steps) = (floor ^ start, start, maze.steps - 1);
+        start & floor != 0 && escapes(&rest)
     };
-    if (floor & !own).count_ones() < maze.steps / 2
-        || (floor & own).count_ones() < (maze.steps - 1) / 2
-    {
-        return false;
-    }
-    let moves = neighbours(maze.start) & floor;
-    // Many routes leave the same useful floor behind; a position met again has
-    // failed before. Only forks with a long way to go repay the look-up.
-    if moves.count_ones() > 1 && maze.steps >= LONG_WAY {
-        if tried.len() == MAX_REMEMBERED {
-            tried.clear();
-        }
-        if !tried.insert(Maze { floor, ..maze }) {
-            return false;
-        }
-    }
-    let cramped = moves & !beside_two(floor);
-    for mut choices in [cramped, moves & !cramped] {
-        while choices != 0 {
-            let start = choices & choices.wrapping_neg();
-            choices ^= start;
-            let rest = Maze {
-                floor: floor ^ start,
-                start,
-                door: maze.door,
-                steps: maze.steps - 1,
-            };
-            if walk(rest, tried) {
-                return true;
-            }
-        }
-    }
-    false
+    // The cells between start and door alternate, from the other colour on.
+    (floor & !own_colour).count_ones() >= maze.steps / 2
+        && (floor & own_colour).count_ones() >= (maze.steps - 1) / 2
+        && moves(maze.start).into_iter().any(try_move)
+}
+
+fn solve(mazes: &[Maze]) -> String {
+    let answer = |maze| if escapes(maze) { "YES\n" } else { "NO\n" };
+    mazes.iter().map(answer).collect()
+}
+
+fn run() -> Result<(), Box<dyn std::error::Error>> {
+    let mazes = parse(&io::read_to_string(io::stdin())?)?;
+    Ok(io::stdout().write_all(solve(&mazes).as_bytes())?)
 }
 
 fn main() -> ExitCode {
-    let mut input = String::new();
-    let outcome = io::stdin()
-        .read_to_string(&mut input)
-        .and_then(|_| parse(&input).map_err(io::Error::other))
-        .and_then(|mazes| io::stdout().write_all(solve(&mazes).as_bytes()));
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("bone: {error}");
-            ExitCode::FAILURE
-        }
+    if let Err(error) = run() {
+        eprintln!("bone: {error}");
+        return ExitCode::FAILURE;
     }
+    ExitCode::SUCCESS
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ fn least_waste(coins: &[usize], largest: usize, target: usize) -> Option<Path> {
                 sum: path.sum + coin,
             };
             let known = &mut best[longer.sum % largest];
-            if known.is_none_or(|known| longer < known) {
+            if known.map_or(true, |known| longer < known) {
                 *known = Some(longer);
                 queue.push(Reverse(longer));
             }
@@ -122,8 +122,11 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn main() -> ExitCode {
-    let outcome = run().inspect_err(|error| eprintln!("coins: {error}"));
-    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = run() {
+        eprintln!("coins: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 #[cfg(test)]

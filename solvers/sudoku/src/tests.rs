@@ -1,4 +1,5 @@
 use super::*;
+use std::sync::OnceLock;
 
 #[path = "../../../cases/sudoku/tools/search.rs"]
 mod search;
@@ -16,26 +17,26 @@ fn answer(input: &str) -> Result<String, String> {
     Ok(String::from_utf8(text).unwrap())
 }
 
-/// Checks the portable path, and each vector path that this CPU can run.
-fn assert_every_path(grids: &[Grid], expected: &[Option<Grid>]) {
-    let paths = [
-        ("portable", Some(solve_portable(grids))),
-        ("avx2", solve_avx2(grids)),
-        ("avx512", solve_avx512(grids)),
-    ];
-    for (path, completions) in paths {
-        let Some(completions) = completions else {
-            eprintln!("skipped {path}: this CPU lacks it");
-            continue;
-        };
+/// Grids, and the smallest completion of each.
+type Family = (Vec<Grid>, Vec<Option<Grid>>);
+
+/// Checks `solve`, or one instruction set's version of it, on every family of grids.
+pub fn assert_solves_every_family(solve: impl Fn(&[Grid]) -> Vec<Option<Grid>>) {
+    static FAMILIES: OnceLock<[Family; 5]> = OnceLock::new();
+    let families = FAMILIES.get_or_init(|| {
+        [
+            solved_naively(),
+            sparse(),
+            needing_many_guesses(),
+            hiding_a_contradiction(),
+            with_clashing_clues(),
+        ]
+    });
+    for (grids, expected) in families {
+        let completions = solve(grids);
         assert_eq!(completions.len(), expected.len());
         for (at, grid) in grids.iter().enumerate() {
-            assert_eq!(
-                completions[at],
-                expected[at],
-                "{path}:\n{}",
-                search::text(grid)
-            );
+            assert_eq!(completions[at], expected[at], "\n{}", search::text(grid));
         }
     }
 }
@@ -55,13 +56,7 @@ fn with_random_clues(rng: &mut Rng, tries: usize) -> Partial {
     })
 }
 
-#[test]
-fn solves_the_sample() {
-    assert_eq!(answer(SAMPLE).unwrap(), SAMPLE_ANSWER);
-}
-
-#[test]
-fn agrees_with_a_naive_search() {
+fn solved_naively() -> Family {
     let mut rng = Rng::new(1);
     let mut grids = Vec::new();
     for _ in 0..30 {
@@ -80,11 +75,10 @@ fn agrees_with_a_naive_search() {
         .map(|grid| naive(Partial::new(grid)?))
         .collect();
     assert!(expected.contains(&None) && expected.iter().any(Option::is_some));
-    assert_every_path(&grids, &expected);
+    (grids, expected)
 }
 
-#[test]
-fn finds_the_smallest_completion_of_sparse_grids() {
+fn sparse() -> Family {
     let mut rng = Rng::new(2);
     let partials: Vec<_> = (0..32)
         .map(|tries| with_random_clues(&mut rng, tries))
@@ -94,36 +88,43 @@ fn finds_the_smallest_completion_of_sparse_grids() {
         .into_iter()
         .map(Partial::smallest_completion)
         .collect();
-    assert_every_path(&grids, &expected);
+    (grids, expected)
 }
 
-#[test]
-fn solves_grids_that_need_many_guesses() {
+fn needing_many_guesses() -> Family {
     let grids = parse(include_bytes!("../../../cases/sudoku/edge/many-guesses.in")).unwrap();
     let expected: Vec<_> = grids
         .iter()
         .map(|grid| Partial::new(grid)?.smallest_completion())
         .collect();
-    assert_every_path(&grids, &expected);
+    (grids, expected)
 }
 
-#[test]
-fn refutes_a_contradiction_hidden_in_a_sparse_grid() {
+fn hiding_a_contradiction() -> Family {
     // 1, 2 and 3 have only two cells of the last box between them.
     let mut grid = [0; 81];
     for start in [54, 66] {
         grid[start..start + 3].copy_from_slice(&[1, 2, 3]);
     }
     (grid[6], grid[15], grid[24]) = (1, 2, 3);
-    assert_every_path(&[grid], &[None]);
+    (vec![grid], vec![None])
+}
+
+fn with_clashing_clues() -> Family {
+    // The same row, the same column and the same box as the first cell.
+    let grids = [1, 8, 72, 20]
+        .map(|other| std::array::from_fn(|cell| 5 * u8::from(cell == 0 || cell == other)));
+    (grids.to_vec(), vec![None; 4])
 }
 
 #[test]
-fn clashing_clues_have_no_completion() {
-    // The same row, the same column and the same box as the first cell.
-    let grids =
-        [1, 8, 72, 20].map(|other| from_fn(|cell| 5 * u8::from(cell == 0 || cell == other)));
-    assert_every_path(&grids, &[None; 4]);
+fn solves_the_sample() {
+    assert_eq!(answer(SAMPLE).unwrap(), SAMPLE_ANSWER);
+}
+
+#[test]
+fn finds_the_smallest_completion_or_none() {
+    assert_solves_every_family(solve);
 }
 
 #[test]

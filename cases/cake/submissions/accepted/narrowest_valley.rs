@@ -20,7 +20,9 @@ fn narrowest_valley(gaps: &[usize]) -> Option<(usize, usize)> {
 }
 
 /// `gaps` holds the uncovered height of each column; `pieces` is descending.
-fn cover(gaps: &mut [usize], pieces: &mut Vec<usize>) -> bool {
+/// A tiling can be turned so that its first piece is the largest in any corner,
+/// and `corner` is that piece's side, once it is placed.
+fn cover(gaps: &mut [usize], pieces: &mut Vec<usize>, corner: Option<usize>) -> bool {
     let Some((start, width)) = narrowest_valley(gaps) else {
         return true;
     };
@@ -39,10 +41,14 @@ fn cover(gaps: &mut [usize], pieces: &mut Vec<usize>) -> bool {
         if side > width.min(gaps[start]) || (at > 0 && pieces[at - 1] == side) {
             continue;
         }
-        let gap = gaps[start];
+        let (gap, whole) = (gaps[start], gaps.len());
+        let in_corner = (start == 0 || start + side == whole) && (gap == whole || gap == side);
+        if in_corner && corner.is_some_and(|corner| side > corner) {
+            continue;
+        }
         gaps[start..start + side].fill(gap - side);
         pieces.remove(at);
-        if cover(gaps, pieces) {
+        if cover(gaps, pieces, corner.or(Some(side))) {
             return true;
         }
         pieces.insert(at, side);
@@ -62,7 +68,7 @@ fn main() {
         pieces.sort_by(|a, b| b.cmp(a));
         let area: usize = pieces.iter().map(|side| side * side).sum();
         let tiles =
-            side.checked_mul(side) == Some(area) && cover(&mut vec![side; side], &mut pieces);
+            side.checked_mul(side) == Some(area) && cover(&mut vec![side; side], &mut pieces, None);
         println!("{}", if tiles { "KHOOOOB!" } else { "HUTUTU!" });
     }
 }
