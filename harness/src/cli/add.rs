@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::Common;
 use super::session;
-use crate::load::loose;
+use crate::load;
 use crate::model::{Exit, Problem, text};
 use crate::process::{Existing, TempDir};
 use crate::report::{console, progress, style};
@@ -77,7 +77,7 @@ fn new_cases(args: &Args, problem: &Problem, spare: &Path) -> Result<Vec<NewCase
         .as_ref()
         .map_or(inside.unwrap_or(real.file_name().unwrap_or_default().as_ref()), Path::new);
     let mut cases = Vec::new();
-    for case in loose::cases_in(&real)? {
+    for case in load::cases_in(&real)? {
         let input = case.input.path().with_context(|| {
             format!("{} is a recipe, which cannot be moved; copy it by hand", case.name)
         })?;

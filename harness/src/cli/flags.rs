@@ -1,14 +1,14 @@
 //! The flags that every judging command takes.
 
+mod repeat;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 
-use crate::load::{Loader, Options};
-use crate::model::{
-    Problem, Program, Protocol, SandboxMode, Settings, Size, Source, Time, Tolerance, text,
-};
+use self::repeat::RepeatedFlags;
+use crate::load::{Loader, ProblemSettings};
+use crate::model::{Problem, Program, SandboxMode, Settings, Size, Source, text};
 
 /// How the machine is used.
 #[derive(Clone, clap::Args)]
@@ -48,39 +48,11 @@ impl Color {
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Judging")]
 pub struct Rules {
-    /// CPU time for each case, like 1.5s or 500ms [default: 2s]
-    #[arg(long, value_name = "TIME")]
-    pub time: Option<Time>,
-    /// Memory for each case, like 256MiB [default: 256MiB]
-    #[arg(long, value_name = "SIZE")]
-    pub memory: Option<Size>,
-    /// Output for each case [default: 64MiB, or twice the answer]
-    #[arg(long, value_name = "SIZE")]
-    pub output_limit: Option<Size>,
-    /// tokens, lines, exact, float, unordered, or a checker program [default: tokens]
-    #[arg(long, value_name = "NAME|PATH")]
-    pub checker: Option<String>,
-    /// Accept numbers within this absolute or relative error, like 1e-6
-    #[arg(long, value_name = "ERROR")]
-    pub tolerance: Option<Tolerance>,
-    /// Have the built-in checker ignore letter case
-    #[arg(long)]
-    pub ignore_case: bool,
-    /// A program that talks to the submission
-    #[arg(long, value_name = "PATH")]
-    pub interactor: Option<PathBuf>,
-    /// How to talk to the checker and the interactor [default: testlib]
-    #[arg(long, value_name = "NAME")]
-    pub protocol: Option<Protocol>,
-    /// Also put the input in the working folder under this name
-    #[arg(long, value_name = "NAME")]
-    pub input_file: Option<String>,
-    /// Take the output from this file, if the program writes it
-    #[arg(long, value_name = "NAME")]
-    pub output_file: Option<String>,
-    /// Hand inputs over as they are, with any CRLF, BOM or UTF-16
-    #[arg(long)]
-    pub raw_input: bool,
+    // This comes first, since clap takes each value out of the matches as it fills a field.
+    #[command(flatten)]
+    repeated: RepeatedFlags,
+    #[command(flatten)]
+    pub problem: ProblemSettings,
     /// The submissions' language, where the extension does not decide, like pypy
     #[arg(long, value_name = "NAME")]
     pub language: Option<String>,
@@ -118,7 +90,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn program(&self, common: &Common, loader: &Loader, problem: &Problem) -> Result<Program> {
-        // A report names a package's own programs so, even inside a zip.
+        // A package's own program may be named by its label in a report, even inside a zip.
         let is_typed =
             |program: &&Program| self.submission.as_deref() == Some(program.label.as_ref());
         let filed = problem.jury.submissions.iter().map(|filed| &filed.program).find(is_typed);
@@ -131,70 +103,21 @@ impl Subject {
     }
 }
 
-fn value_name(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-}
-
 impl Common {
     /// Reads `judge.toml`. Every command starts here.
     pub fn loader(&self) -> Result<Loader> {
-        self.loader_with(Options::default())
+        self.loader_with(self.rules.problem.clone())
     }
 
-    /// `more` holds the options that only one command has flags for.
-    pub fn loader_with(&self, more: Options) -> Result<Loader> {
+    /// Reads `judge.toml` for a command that adds flags of its own to the problem's `settings`.
+    pub fn loader_with(&self, settings: ProblemSettings) -> Result<Loader> {
         self.machine.color.apply();
-        let rules = self.rules.clone();
-        Loader::new(Options {
-            time: rules.time,
-            memory: rules.memory,
-            output_limit: rules.output_limit,
-            checker: rules.checker,
-            tolerance: rules.tolerance,
-            ignore_case: rules.ignore_case.then_some(true),
-            interactor: rules.interactor,
-            protocol: rules.protocol,
-            input_file: rules.input_file,
-            output_file: rules.output_file,
-            clean_input: rules.raw_input.then_some(false),
-            ..more
-        })
+        Loader::new(settings)
     }
 
     /// The flags that were given and can change a verdict, as arguments.
     pub fn words(&self) -> Vec<String> {
-        let Self { rules, machine } = self;
-        let path = |path: &PathBuf| path.to_string_lossy().into_owned();
-        let size = |size: Size| {
-            [(20, "MiB"), (10, "KiB"), (0, "B")]
-                .iter()
-                .find(|(shift, _)| size.0.trailing_zeros() >= *shift)
-                .map(|(shift, unit)| format!("{}{unit}", size.0 >> shift))
-        };
-        let valued = [
-            ("time", rules.time.map(|time| format!("{}s", time.0.as_secs_f64()))),
-            ("memory", rules.memory.and_then(size)),
-            ("output-limit", rules.output_limit.and_then(size)),
-            ("checker", rules.checker.clone()),
-            ("tolerance", rules.tolerance.map(|tolerance| format!("{:e}", tolerance.absolute))),
-            ("interactor", rules.interactor.as_ref().map(path)),
-            ("protocol", rules.protocol.as_ref().map(value_name)),
-            ("input-file", rules.input_file.clone()),
-            ("output-file", rules.output_file.clone()),
-            ("language", rules.language.clone()),
-            ("sandbox", machine.sandbox.as_ref().map(value_name)),
-        ];
-        let valued = valued
-            .into_iter()
-            .chain(machine.allow_read.iter().map(|allowed| ("allow-read", Some(path(allowed)))));
-        let switches = [("--ignore-case", rules.ignore_case), ("--raw-input", rules.raw_input)];
-        let switches =
-            switches.into_iter().filter(|(_, set)| *set).map(|(name, _)| name.to_owned());
-        valued
-            .filter_map(|(name, value)| Some([format!("--{name}"), value?]))
-            .flatten()
-            .chain(switches)
-            .collect()
+        self.rules.repeated.0.clone()
     }
 
     pub fn settings(&self, loader: &Loader) -> Result<Settings> {
@@ -225,13 +148,13 @@ impl Common {
         Ok(Some(name))
     }
 
-    /// A SUB, as typed.
+    /// The program that a SUB names.
     pub fn submission(&self, loader: &Loader, path: &Path) -> Result<Program> {
         let real = path
             .canonicalize()
             .with_context(|| format!("cannot read the submission {}", path.display()))?;
 
-        // `.` and `..` say nothing of what it is.
+        // `.` and `..` would make a useless label.
         let label =
             if path.file_name().is_some() { path.components().collect() } else { real.clone() };
         let reach =

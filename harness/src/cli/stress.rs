@@ -9,7 +9,7 @@ use super::flags::{Common, Subject};
 use super::outputs::Outputs;
 use super::session;
 use crate::judging::{self, BuildProfile, BuildRequest, Submission, start_of};
-use crate::load::{Loader, Options};
+use crate::load::{Loader, ProblemSettings};
 use crate::model::{Case, Exit, Problem, Program, TestSet, Time, text};
 use crate::process::Existing;
 use crate::report::style::{self, BAD, GOOD, paint};
@@ -126,10 +126,10 @@ fn hunt(args: &Args, stress: &Stress) -> Result<Option<Failure>> {
 
 pub fn run(args: &Args) -> Result<Exit> {
     args.outputs.reserve()?;
-    let tools = Options {
+    let tools = ProblemSettings {
         generator: args.generator.clone(),
         validator: args.validator.clone(),
-        ..Options::default()
+        ..args.common.rules.problem.clone()
     };
     let mut loader = args.common.loader_with(tools)?;
     let mut problem = session::one_problem(&mut loader, &args.target)?;

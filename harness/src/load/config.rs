@@ -1,4 +1,4 @@
-//! `judge.toml`.
+//! Finds and reads `judge.toml`.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,30 +8,31 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Options, clean, is_clutter, mistake};
+use super::walk::is_clutter;
+use super::{ProblemSettings, clean, toml_error};
 use crate::model::{Language, Languages, Size, text};
 
 const MAX_SIZE: Size = Size::mib(1);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Document {
-    defaults: Option<Spanned<Options>>,
-    problem: BTreeMap<String, Options>,
+struct ConfigFile {
+    defaults: Option<Spanned<ProblemSettings>>,
+    problem: BTreeMap<String, ProblemSettings>,
     language: BTreeMap<String, Spanned<Language>>,
-    sandbox: Sandbox,
-    cache: Cache,
+    sandbox: SandboxTable,
+    cache: CacheTable,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Sandbox {
+struct SandboxTable {
     allow_read: Vec<Spanned<PathBuf>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Cache {
+struct CacheTable {
     size: Option<Size>,
 }
 
@@ -39,8 +40,9 @@ struct Cache {
 pub struct Config {
     /// The real path of the folder that holds the file, if there is one.
     pub folder: Option<PathBuf>,
-    pub(super) defaults: Options,
-    pub(super) problems: BTreeMap<String, Options>,
+    pub(super) defaults: ProblemSettings,
+    pub(super) problems: BTreeMap<String, ProblemSettings>,
+    /// The user's `[language.NAME]` tables.
     rows: Languages,
     pub allow_read: Vec<PathBuf>,
     pub cache_size: Option<Size>,
@@ -87,8 +89,8 @@ impl Config {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(Self::FILE);
         let source = clean::read_text(&path, MAX_SIZE)?;
-        let document: Document = mistake::parse(&path, &source)?;
-        let at = |span, message: &str| mistake::at(&path, &source, span, message);
+        let document: ConfigFile = toml_error::parse(&path, &source)?;
+        let at = |span, message: &str| toml_error::at(&path, &source, span, message);
 
         if let Some(defaults) = &document.defaults
             && defaults.get_ref().path.is_some()
@@ -139,7 +141,7 @@ impl Config {
         table
     }
 
-    /// Whether it changes how programs are built or confined.
+    /// Whether the file changes how programs are built or confined.
     pub(super) fn has_machine_settings(&self) -> bool {
         !self.rows.is_empty() || !self.allow_read.is_empty()
     }
@@ -147,7 +149,7 @@ impl Config {
     /// Each problem's name and folder: those with a table, and the folders of `cases/`.
     pub(super) fn problem_folders(&self) -> Vec<(String, PathBuf)> {
         let Some(folder) = &self.folder else { return Vec::new() };
-        let place = |name: &str, options: &Options| {
+        let place = |name: &str, options: &ProblemSettings| {
             folder.join(options.path.clone().unwrap_or_else(|| Path::new("cases").join(name)))
         };
         let mut found: Vec<_> = self

@@ -1,35 +1,34 @@
-//! Reads settings, case folders and packages. Every layout becomes a [`Problem`](crate::model::Problem).
+//! Reads what is on the disk: settings, case folders, packages and classes. Every format becomes
+//! the same [`Problem`](crate::model::Problem), and nothing here runs a program.
+//!
+//! [`Loader`] (`targets`) finds the folder that a TARGET means and the `judge.toml` that governs
+//! it (`config`). The table in `formats` picks that folder's loader: `kattis`, `polygon`, or else
+//! `loose`. Then the [`ProblemSettings`] of `judge.toml` and of the flags are laid over the result.
+//!
+//! Loaders never import `formats` or `targets`. They share `context`, `walk` (listing files
+//! safely), `clean` (CRLF, BOM and UTF-16), `duplicates` and `toml_error`.
 
 mod archive;
 pub mod class;
 pub mod clean;
 mod config;
-mod extras;
+mod context;
+mod duplicates;
+mod formats;
 mod kattis;
-pub mod loose;
-mod mistake;
-mod options;
-mod package;
+mod loose;
 mod polygon;
 pub mod saved;
 mod select;
-mod shared;
+mod settings;
 mod subtasks;
 mod targets;
+mod toml_error;
 pub mod walk;
 
-use std::ffi::OsStr;
-
 pub use config::Config;
-pub use options::Options;
+pub use formats::cases_in;
 pub use select::{keep, keep_matching};
+pub use settings::ProblemSettings;
 pub use targets::{Loader, is_program};
-
-/// What editors, archivers and file managers leave behind.
-pub fn is_clutter(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_lowercase();
-    name.starts_with(['.', '#'])
-        || name.starts_with("~$")
-        || ["~", ".swp", ".bak", ".orig", ":zone.identifier"].iter().any(|end| name.ends_with(end))
-        || ["__macosx", "thumbs.db", "desktop.ini"].contains(&name.as_str())
-}
+pub use walk::is_clutter;

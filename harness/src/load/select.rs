@@ -6,12 +6,12 @@ use globset::{Glob, GlobMatcher};
 use crate::model::{Case, Problem, text};
 
 /// A case's name, a folder of cases, or a glob.
-pub struct Pattern<'a> {
+pub struct CasePattern<'a> {
     text: &'a str,
     glob: Option<GlobMatcher>,
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> CasePattern<'a> {
     fn new(text: &'a str) -> Self {
         let text = text.trim_start_matches("./").trim_end_matches('/');
         // A name with a stray bracket is no glob, but may still be a case's.
@@ -27,7 +27,7 @@ impl<'a> Pattern<'a> {
             || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
     }
 
-    fn demand<'b>(&self, cases: impl Iterator<Item = &'b Case> + Clone) -> Result<()> {
+    fn ensure_some_match<'b>(&self, cases: impl Iterator<Item = &'b Case> + Clone) -> Result<()> {
         let names = cases.map(|case| &*case.name);
         let hint = || text::suggestion(self.text, names.clone().take(10_000));
         ensure!(
@@ -39,17 +39,17 @@ impl<'a> Pattern<'a> {
         Ok(())
     }
 
-    /// The places of the cases that match any of `texts`, each of which must match one.
+    /// The indices of the cases that match any of `texts`, each of which must match one.
     pub fn select(texts: &'a [String], cases: &[Case]) -> Result<Vec<usize>> {
         let patterns: Vec<_> = texts.iter().map(|text| Self::new(text)).collect();
-        patterns.iter().try_for_each(|pattern| pattern.demand(cases.iter()))?;
+        patterns.iter().try_for_each(|pattern| pattern.ensure_some_match(cases.iter()))?;
         Ok((0..cases.len())
             .filter(|&at| patterns.iter().any(|pattern| pattern.matches(&cases[at].name)))
             .collect())
     }
 }
 
-/// Subtasks mean nothing on a part of the cases, so the score becomes the share passed.
+/// Keeps only the `wanted` cases. Subtasks mean nothing on a part of the cases, so the score becomes the share passed.
 pub fn keep(problem: &mut Problem, wanted: impl Fn(&Case) -> bool) {
     if problem.tests.cases.iter().all(&wanted) {
         return;
@@ -75,11 +75,11 @@ pub fn keep_matching(problems: &mut Vec<Problem>, texts: &[String]) -> Result<()
     if texts.is_empty() {
         return Ok(());
     }
-    let patterns: Vec<_> = texts.iter().map(|text| Pattern::new(text)).collect();
+    let patterns: Vec<_> = texts.iter().map(|text| CasePattern::new(text)).collect();
     let names: Vec<_> = problems.iter().map(|problem| problem.meta.name.as_str()).collect();
     for pattern in &patterns {
         pattern
-            .demand(problems.iter().flat_map(|problem| &problem.tests.cases))
+            .ensure_some_match(problems.iter().flat_map(|problem| &problem.tests.cases))
             .with_context(|| names.join(", "))?;
     }
     for problem in problems.iter_mut() {

@@ -3,37 +3,37 @@
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::select::Pattern;
+use super::select::CasePattern;
 use crate::model::{Case, Group, Member, ScorePolicy, ScoringRule, text};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Subtask {
+pub struct SubtaskTable {
     name: String,
-    /// With none, the folder of the subtask's name.
+    /// If unset, the cases are those in the folder that is named as the subtask.
     #[serde(default)]
-    cases: Names,
+    cases: OneOrMany,
     points: f64,
     #[serde(default)]
     rule: ScoringRule,
     #[serde(default)]
-    requires: Names,
+    requires: OneOrMany,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-enum Names {
+enum OneOrMany {
     One(String),
     Many(Vec<String>),
 }
 
-impl Default for Names {
+impl Default for OneOrMany {
     fn default() -> Self {
         Self::Many(Vec::new())
     }
 }
 
-impl Names {
+impl OneOrMany {
     fn all(&self) -> &[String] {
         match self {
             Self::One(name) => std::slice::from_ref(name),
@@ -42,7 +42,7 @@ impl Names {
     }
 }
 
-fn group(subtask: &Subtask, earlier: &[Subtask], cases: &mut [Case]) -> Result<Group> {
+fn group(subtask: &SubtaskTable, earlier: &[SubtaskTable], cases: &mut [Case]) -> Result<Group> {
     ensure!((0.0..=1e9).contains(&subtask.points), "its points must be from 0 to 1e9");
     let known = || earlier.iter().map(|other| other.name.as_str());
     ensure!(known().all(|name| name != subtask.name), "an earlier subtask has that name");
@@ -58,7 +58,7 @@ fn group(subtask: &Subtask, earlier: &[Subtask], cases: &mut [Case]) -> Result<G
     } else {
         subtask.cases.all()
     };
-    let chosen = Pattern::select(globs, cases)?;
+    let chosen = CasePattern::select(globs, cases)?;
     let points = if subtask.rule == ScoringRule::Sum {
         subtask.points / chosen.len() as f64
     } else {
@@ -77,9 +77,9 @@ fn group(subtask: &Subtask, earlier: &[Subtask], cases: &mut [Case]) -> Result<G
     Ok(Group { requires, ..Group::new(&subtask.name, members, subtask.rule, subtask.points) })
 }
 
-pub fn scoring(subtasks: &[Subtask], cases: &mut [Case]) -> Result<Group> {
+pub fn scoring(subtasks: &[SubtaskTable], cases: &mut [Case]) -> Result<Group> {
     ensure!(!subtasks.is_empty(), "the list of subtasks is empty");
-    let member = |(at, subtask): (usize, &Subtask)| {
+    let member = |(at, subtask): (usize, &SubtaskTable)| {
         group(subtask, &subtasks[..at], cases)
             .map(Member::Group)
             .with_context(|| format!("the subtask `{}`", subtask.name))

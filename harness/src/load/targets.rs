@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::options::{Origin, own_program};
-use super::package::{self, Context};
-use super::{Config, Options, archive, loose, select};
+use super::context::{LoadContext, own_program};
+use super::settings::SettingsOrigin;
+use super::{Config, ProblemSettings, archive, formats, loose, select};
 use crate::model::{Case, Checker, Languages, Problem, text};
 use crate::process::TempDir;
 
@@ -15,29 +15,29 @@ pub fn is_program(target: &Path) -> bool {
     target.is_file() && !archive::is_archive(target)
 }
 
-/// Must outlive its problems, as it holds what was unpacked for them.
+/// Loads problems. A loader must outlive its problems, as it holds what was unpacked for them.
 pub struct Loader {
     /// The `judge.toml` nearest to the working folder.
     pub config: Config,
     pub languages: Languages,
     /// Real paths of folders that hold no cases, wherever they lie.
     pub not_cases: Vec<PathBuf>,
-    flags: Options,
+    flags: ProblemSettings,
     here: PathBuf,
     unpacked: Vec<TempDir>,
 }
 
 /// A folder or archive to load, and the settings that go with it.
-struct Place<'a> {
+struct ProblemLocation<'a> {
     name: String,
     path: PathBuf,
-    /// What to type to get it again.
+    /// What to type as TARGET to get this problem again.
     target: String,
     config: &'a Config,
 }
 
 impl Loader {
-    pub fn new(flags: Options) -> Result<Self> {
+    pub fn new(flags: ProblemSettings) -> Result<Self> {
         let here = std::env::current_dir().context("cannot find the working folder")?;
         let config = Config::nearest(&here).map(Config::read).transpose()?.unwrap_or_default();
         Ok(Self {
@@ -50,7 +50,7 @@ impl Loader {
         })
     }
 
-    /// Of `judge.toml`.
+    /// The problems that `judge.toml` and its `cases/` folder name.
     pub fn problem_names(&self) -> Vec<String> {
         self.config.problem_folders().into_iter().map(|(name, _)| name).collect()
     }
@@ -68,7 +68,7 @@ impl Loader {
             problems = self.by_path(project.unwrap_or(".".as_ref()), &mut unpacked)?;
         }
         for target in targets {
-            for mut problem in self.one(target, &mut unpacked)? {
+            for mut problem in self.by_name_or_path(target, &mut unpacked)? {
                 if problems.iter().any(|other| other.meta.name == problem.meta.name) {
                     problem.meta.name.clone_from(&problem.meta.target);
                 }
@@ -84,13 +84,13 @@ impl Loader {
         Ok(problems)
     }
 
-    fn one(&self, target: &Path, unpacked: &mut Vec<TempDir>) -> Result<Vec<Problem>> {
+    fn by_name_or_path(&self, target: &Path, unpacked: &mut Vec<TempDir>) -> Result<Vec<Problem>> {
         let known = self.config.problem_folders();
         if let Some((name, path)) =
             known.iter().find(|(name, _)| target.as_os_str() == name.as_str()).cloned()
         {
             return Ok(vec![self.open(
-                Place { target: name.clone(), name, path, config: &self.config },
+                ProblemLocation { target: name.clone(), name, path, config: &self.config },
                 unpacked,
             )?]);
         }
@@ -116,7 +116,7 @@ impl Loader {
         let config = other.as_ref().unwrap_or(&self.config);
         let named = |(name, path): (String, PathBuf)| {
             let target = if other.is_some() { path.display().to_string() } else { name.clone() };
-            Place { name, path, target, config }
+            ProblemLocation { name, path, target, config }
         };
         let known = config.problem_folders();
         let holder = known
@@ -140,14 +140,19 @@ impl Loader {
                 .into_iter()
                 .map(|known| self.open(named(known), unpacked))
                 .collect::<Result<_>>()?
-        } else if let Some(root) = package::enclosing(&real) {
+        } else if let Some(root) = formats::enclosing_package(&real) {
             let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let place =
-                Place { name, path: root.into(), target: root.display().to_string(), config };
-            let mut problem = self.open(place, unpacked)?;
+            let location = ProblemLocation {
+                name,
+                path: root.into(),
+                target: root.display().to_string(),
+                config,
+            };
+            let mut problem = self.open(location, unpacked)?;
             let is_within =
                 |case: &Case| case.input.path().is_some_and(|path| path.starts_with(&real));
-            if !real.ends_with("tests") && problem.tests.cases.iter().any(is_within) {
+            // A whole folder of the package also stands for the cases that are not generated yet.
+            if real.parent() != Some(root) && problem.tests.cases.iter().any(is_within) {
                 select::keep(&mut problem, is_within);
             }
             vec![problem]
@@ -155,7 +160,7 @@ impl Loader {
             let name = if real.is_file() { real.file_stem() } else { real.file_name() };
             let name = name.map_or("cases".into(), |name| name.to_string_lossy().into_owned());
             vec![self.open(
-                Place { name, path: real, target: target.display().to_string(), config },
+                ProblemLocation { name, path: real, target: target.display().to_string(), config },
                 unpacked,
             )?]
         };
@@ -171,8 +176,8 @@ impl Loader {
         Ok(problems)
     }
 
-    fn open(&self, place: Place, unpacked: &mut Vec<TempDir>) -> Result<Problem> {
-        let Place { name, path, target, config } = place;
+    fn open(&self, location: ProblemLocation, unpacked: &mut Vec<TempDir>) -> Result<Problem> {
+        let ProblemLocation { name, path, target, config } = location;
         let archive = archive::is_archive(&path).then(|| archive::unpack(&path)).transpose()?;
         let root = match &archive {
             Some(archive) => archive.root.clone(),
@@ -183,9 +188,13 @@ impl Loader {
         let project = config.folder.as_deref();
         let reach = project.filter(|folder| root.starts_with(folder)).unwrap_or(&root);
         let zip = archive.as_ref().map(|_| path.as_path());
-        let context =
-            Context { languages: &self.languages, reach, archive: zip, not_cases: &self.not_cases };
-        let loaded = package::load(&name, &root, &context);
+        let context = LoadContext {
+            languages: &self.languages,
+            reach,
+            archive: zip,
+            not_cases: &self.not_cases,
+        };
+        let loaded = formats::load(&name, &root, &context);
         // The folder that a zip was unpacked into means nothing to the user.
         let shown = |text: &str| {
             zip.map_or(text.into(), |zip| {
@@ -210,15 +219,15 @@ impl Loader {
             }
             config
                 .defaults
-                .apply(Origin { folder, is_default: true }, &mut problem)
+                .apply(SettingsOrigin { folder, is_default: true }, &mut problem)
                 .with_context(file)?;
             if let Some(options) = config.problems.get(&name).filter(|_| is_own) {
                 options
-                    .apply(Origin { folder, is_default: false }, &mut problem)
+                    .apply(SettingsOrigin { folder, is_default: false }, &mut problem)
                     .with_context(file)?;
             }
         }
-        self.flags.apply(Origin { folder: &self.here, is_default: false }, &mut problem)?;
+        self.flags.apply(SettingsOrigin { folder: &self.here, is_default: false }, &mut problem)?;
         if matches!(problem.rules.checker, Checker::BuiltIn(_))
             && problem.rules.task.checks_output()
             && self.flags.checker.is_none()
@@ -229,7 +238,7 @@ impl Loader {
                     shown(&path.to_string_lossy())
                 )
             };
-            problem.notes.extend(loose::stray_referees(&root).next().map(note));
+            problem.notes.extend(loose::stray_checkers(&root).next().map(note));
         }
         Ok(problem)
     }

@@ -1,39 +1,56 @@
 //! Lists the files below a folder, within stated limits, and never through a link that leads out.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::is_clutter;
-
 /// How many folders deep a file may lie.
 pub const MAX_DEPTH: usize = 32;
 const MAX_ENTRIES: usize = 1_000_000;
 
-pub struct Found {
-    /// Its path below the folder.
+pub struct ListedFile {
+    /// The file's path below the folder that was listed.
     pub name: String,
     pub path: PathBuf,
-    /// Why it cannot be used, if so.
+    /// Why the file cannot be used, which is an error only if a loader needs it.
     flaw: Option<&'static str>,
 }
 
 #[derive(Default)]
 pub struct Listing {
-    pub files: Vec<Found>,
+    pub files: Vec<ListedFile>,
     /// Whether two names could be one file.
     pub has_links: bool,
     pub notes: Vec<String>,
 }
 
-impl Found {
+impl ListedFile {
     pub fn usable(&self) -> Result<&Path> {
         match self.flaw {
             Some(flaw) => bail!("{} is {flaw}", self.path.display()),
             None => Ok(&self.path),
         }
     }
+}
+
+/// Whether a file is something that editors, archivers and file managers leave behind.
+pub fn is_clutter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with(['.', '#'])
+        || name.starts_with("~$")
+        || ["~", ".swp", ".bak", ".orig", ":zone.identifier"].iter().any(|end| name.ends_with(end))
+        || ["__macosx", "thumbs.db", "desktop.ini"].contains(&name.as_str())
+}
+
+/// Refuses a file's name that has a folder in it, and so could lead anywhere.
+pub fn plain_name(name: &str) -> Result<String> {
+    ensure!(
+        Path::new(name).file_name().is_some_and(|last| last == name),
+        "`{name}` must be a file's name, with no folder"
+    );
+    Ok(name.to_owned())
 }
 
 /// Whether `path` exists; an error if it leads out of the real path `bound`.
@@ -51,7 +68,7 @@ pub fn all_within(folder: &Path, bound: &Path) -> Result<()> {
     Ok(())
 }
 
-/// What a build or a package manager left.
+/// Whether a build or a package manager made this folder.
 pub fn is_built(folder: &Path) -> bool {
     folder.ends_with("__pycache__")
         || folder.ends_with("node_modules")
@@ -74,7 +91,11 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
     let found = |mut path: PathBuf, flaw| {
         path.shrink_to_fit();
         let name = path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..].to_vec();
-        Found { name: String::from_utf8_lossy(&name).trim_start_matches('/').into(), path, flaw }
+        ListedFile {
+            name: String::from_utf8_lossy(&name).trim_start_matches('/').into(),
+            path,
+            flaw,
+        }
     };
     let wanted = |entry: &DirEntry| {
         entry.depth() == 0

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Course;
 use super::names::{self, Download};
 use crate::load::archive::{self, Allowance};
-use crate::load::{options, walk};
+use crate::load::walk;
 use crate::model::{Size, text};
 
 /// Ends of files that a teacher keeps beside the students.
@@ -105,7 +105,7 @@ impl Gatherer {
                 .push(format!("{own_name} is a link or a device, and not the student's own file"));
         } else if path.is_dir() {
             self.folder(path, "", &label, 0)?;
-        } else if let Some(name) = handed_in.and_then(|name| options::plain_name(name).ok()) {
+        } else if let Some(name) = handed_in.and_then(|name| walk::plain_name(name).ok()) {
             let home = self.spare.join("files");
             fs::create_dir_all(&home)?;
             fs::copy(path, home.join(&name))?;

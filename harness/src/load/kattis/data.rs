@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::flags;
-use super::settings::Format;
-use super::yaml::{Document, Node};
-use crate::load::walk::{self, Found};
+use super::settings::PackageSettings;
+use super::yaml::{YamlFile, YamlValue};
+use crate::load::walk::{self, ListedFile};
 use crate::model::{Case, CaseFile, CaseOptions, Checker, Problem, Program, text};
 
 #[rustfmt::skip]
@@ -21,30 +21,30 @@ const KNOWN_KEYS: [&str; 22] = [
 ];
 
 /// The settings of each folder below `data/`, by its path there.
-pub struct Folders(BTreeMap<String, Document>);
+pub struct FolderSettings(BTreeMap<String, YamlFile>);
 
 fn ancestors(name: &str) -> impl Iterator<Item = &str> {
     [name].into_iter().chain(name.rmatch_indices('/').map(|(slash, _)| &name[..slash])).chain([""])
 }
 
-impl Folders {
-    fn read(data: &Path, cases: &[&Found], root: &Path) -> Result<Self> {
+impl FolderSettings {
+    fn read(data: &Path, cases: &[&ListedFile], root: &Path) -> Result<Self> {
         let names: BTreeSet<_> =
             cases.iter().flat_map(|file| ancestors(&file.name).skip(1)).collect();
         let read = |name: &str| {
             let newer = data.join(name).join("test_group.yaml");
             let file = if newer.exists() { newer } else { newer.with_file_name("testdata.yaml") };
-            Ok((name.to_owned(), Document::read(file, root)?))
+            Ok((name.to_owned(), YamlFile::read(file, root)?))
         };
         names.into_iter().chain([""]).map(read).collect::<Result<_>>().map(Self)
     }
 
-    pub fn own<'a>(&'a self, folder: &str, key: &'a str) -> Option<Node<'a>> {
+    pub fn own<'a>(&'a self, folder: &str, key: &'a str) -> Option<YamlValue<'a>> {
         self.0.get(folder).map(|document| document.get(key))
     }
 
     /// From the nearest folder at or above `name` that sets it.
-    pub fn inherited<'a>(&'a self, name: &str, key: &'a str) -> Node<'a> {
+    pub fn inherited<'a>(&'a self, name: &str, key: &'a str) -> YamlValue<'a> {
         let mut nodes = ancestors(name).filter_map(|folder| self.own(folder, key));
         nodes.find(|node| node.is_set()).unwrap_or(self.0[""].get(key))
     }
@@ -54,12 +54,12 @@ impl Folders {
     }
 
     pub fn has_file(&self, folder: &str) -> bool {
-        self.0.get(folder).is_some_and(Document::exists)
+        self.0.get(folder).is_some_and(YamlFile::exists)
     }
 }
 
 /// A list for every program, or a map that gives some of them their own.
-fn arguments_for(node: Node, program: Option<&Program>) -> Result<Vec<String>> {
+fn arguments_for(node: YamlValue, program: Option<&Program>) -> Result<Vec<String>> {
     if !node.is_map() {
         return node.words();
     }
@@ -75,25 +75,25 @@ fn arguments_for(node: Node, program: Option<&Program>) -> Result<Vec<String>> {
 
 fn options(
     problem: &Problem,
-    format: &Format,
-    folders: &Folders,
+    package: &PackageSettings,
+    folders: &FolderSettings,
     name: &str,
 ) -> Result<CaseOptions> {
     let beside = |end: &str| problem.meta.root.join(format!("data/{name}.{end}"));
-    let own = if format.is_legacy {
-        Document::default()
+    let own = if package.is_legacy {
+        YamlFile::default()
     } else {
-        Document::read(beside("yaml"), &problem.meta.root)?
+        YamlFile::read(beside("yaml"), &problem.meta.root)?
     };
     let setting = |key| own.get(key).or(folders.inherited(name, key));
     let filled = |words: Vec<String>| -> Vec<_> {
-        words.iter().map(|word| format.constants.fill(word)).collect()
+        words.iter().map(|word| package.constants.fill(word)).collect()
     };
 
     let args = filled(setting("args").words()?);
     let for_output = setting("output_validator_args").or(setting("output_validator_flags"));
     let mut checker_args =
-        [format.validator_flags.clone(), filled(arguments_for(for_output, None)?)].concat();
+        [package.validator_flags.clone(), filled(arguments_for(for_output, None)?)].concat();
     let mut comparison = None;
     if matches!(problem.rules.checker, Checker::BuiltIn(_)) && problem.rules.task.checks_output() {
         let rules = flags::comparison(&std::mem::take(&mut checker_args));
@@ -123,7 +123,7 @@ fn options(
 }
 
 /// The validators and the checker must be known.
-pub fn read(problem: &mut Problem, format: &Format) -> Result<Folders> {
+pub fn read(problem: &mut Problem, package: &PackageSettings) -> Result<FolderSettings> {
     let data = problem.meta.root.join("data");
     let is_skipped = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -134,17 +134,17 @@ pub fn read(problem: &mut Problem, format: &Format) -> Result<Folders> {
         false => walk::Listing::default(),
     };
     let is_judged =
-        |file: &&Found| ["sample/", "secret/"].iter().any(|top| file.name.starts_with(top));
+        |file: &&ListedFile| ["sample/", "secret/"].iter().any(|top| file.name.starts_with(top));
     let (mut inputs, others): (Vec<_>, Vec<_>) =
         listing.files.iter().filter(|file| file.name.ends_with(".in")).partition(is_judged);
-    fn stem(file: &Found) -> &str {
+    fn stem(file: &ListedFile) -> &str {
         &file.name[..file.name.len() - ".in".len()]
     }
     inputs.sort_by(|a, b| stem(a).split('/').cmp(stem(b).split('/')));
     let by_name: BTreeMap<_, _> =
         listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
 
-    let folders = Folders::read(&data, &inputs, &problem.meta.root)?;
+    let folders = FolderSettings::read(&data, &inputs, &problem.meta.root)?;
     for input in inputs {
         let name = stem(input);
         let answer = match by_name.get(format!("{name}.ans").as_str()) {
@@ -155,7 +155,7 @@ pub fn read(problem: &mut Problem, format: &Format) -> Result<Folders> {
         };
         problem.tests.cases.push(Case {
             sample: name.starts_with("sample/"),
-            options: Some(options(problem, format, &folders, name)?.into()),
+            options: Some(options(problem, package, &folders, name)?.into()),
             ..Case::new(name, CaseFile::File(input.usable()?.to_owned()), answer)
         });
     }

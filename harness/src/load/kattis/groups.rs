@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::data::Folders;
-use super::settings::Format;
+use super::data::FolderSettings;
+use super::settings::PackageSettings;
 use crate::model::{
     Case, Group, GroupGrader, Member, Problem, ScorePolicy, ScoringRule, VerdictMode,
 };
@@ -34,7 +34,7 @@ fn children<'a>(
 
 fn legacy(
     cases: &[Case],
-    folders: &Folders,
+    folders: &FolderSettings,
     name: &str,
     range: Range<usize>,
     has_custom_scores: bool,
@@ -80,7 +80,12 @@ fn legacy(
     Ok(Group { grader: Some(grader), ..Group::new(name, members, rule, max_score) })
 }
 
-fn newer(cases: &mut [Case], folders: &Folders, name: &str, range: Range<usize>) -> Result<Group> {
+fn newer(
+    cases: &mut [Case],
+    folders: &FolderSettings,
+    name: &str,
+    range: Range<usize>,
+) -> Result<Group> {
     let is_secret = name == "secret";
     let text = |key| folders.own(name, key).map_or(Ok(None), |node| node.text());
     let rule = match (text("score_aggregation")?.as_deref(), is_secret) {
@@ -154,29 +159,33 @@ fn drop_absent(group: &mut Group, known: &mut Vec<String>) -> Result<()> {
 }
 
 /// Whether `testdata.yaml` files grade it, as they also do in some newer packages.
-pub fn has_graders(format: &Format, folders: &Folders) -> bool {
-    let is_newer = !format.is_legacy || folders.any_sets(&["max_score", "score_aggregation"]);
-    format.is_scored && (!is_newer || folders.any_sets(&LEGACY_KEYS))
+pub fn has_graders(package: &PackageSettings, folders: &FolderSettings) -> bool {
+    let is_newer = !package.is_legacy || folders.any_sets(&["max_score", "score_aggregation"]);
+    package.is_scored && (!is_newer || folders.any_sets(&LEGACY_KEYS))
 }
 
-pub fn read(problem: &mut Problem, format: &Format, folders: &Folders) -> Result<()> {
+pub fn read(
+    problem: &mut Problem,
+    package: &PackageSettings,
+    folders: &FolderSettings,
+) -> Result<()> {
     let (cases, notes) = (&mut problem.tests.cases, &mut problem.notes);
     let all = 0..cases.len();
     if folders.any_sets(&["static_validation_score"]) {
         bail!("static validation is not supported");
-    } else if has_graders(format, folders) {
-        let scores = match format {
-            Format { has_custom_scores: true, .. } => ScorePolicy::Required,
-            Format { is_legacy: true, .. } => ScorePolicy::Ignored,
+    } else if has_graders(package, folders) {
+        let scores = match package {
+            PackageSettings { has_custom_scores: true, .. } => ScorePolicy::Required,
+            PackageSettings { is_legacy: true, .. } => ScorePolicy::Ignored,
             _ => ScorePolicy::Free,
         };
         cases.iter_mut().for_each(|case| *case.scores_mut() = scores);
-        problem.tests.scoring = Some(legacy(cases, folders, "", all, format.has_custom_scores)?);
-    } else if format.is_scored && folders.any_sets(&["scoring"]) {
+        problem.tests.scoring = Some(legacy(cases, folders, "", all, package.has_custom_scores)?);
+    } else if package.is_scored && folders.any_sets(&["scoring"]) {
         bail!(
             "the `scoring` key of a draft of the format is not supported; use max_score and score_aggregation"
         );
-    } else if format.is_scored {
+    } else if package.is_scored {
         let samples = cases.iter().take_while(|case| case.sample).count();
         cases[..samples].iter_mut().for_each(|case| *case.scores_mut() = ScorePolicy::Ignored);
         let shown = (0..samples).map(|index| Member::Case { index, points: 0.0 }).collect();
@@ -189,7 +198,7 @@ pub fn read(problem: &mut Problem, format: &Format, folders: &Folders) -> Result
         drop_absent(&mut root, &mut Vec::new())?;
         problem.tests.scoring = Some(root);
     } else {
-        let scores = if format.is_legacy { ScorePolicy::Ignored } else { ScorePolicy::Refused };
+        let scores = if package.is_legacy { ScorePolicy::Ignored } else { ScorePolicy::Refused };
         cases.iter_mut().for_each(|case| {
             *case.scores_mut() = if case.sample { ScorePolicy::Ignored } else { scores }
         });

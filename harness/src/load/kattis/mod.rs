@@ -10,27 +10,28 @@ mod yaml;
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context, Result};
 
-use super::package::Context;
-use super::shared;
+use super::context::LoadContext;
+use super::duplicates;
 use crate::model::{Checker, Problem, TestSet, TimeLimitDerivation};
 
-pub fn is_package(root: &Path) -> bool {
-    let has_settings =
-        ["problem.yaml", "domjudge-problem.ini"].iter().any(|name| root.join(name).is_file());
+pub const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
+
+pub fn is_root(root: &Path) -> bool {
+    let has_settings = MARKS.iter().any(|name| root.join(name).is_file());
     // Hydro has a problem.yaml too, beside testdata/.
     (has_settings && !root.join("testdata").is_dir()) || root.join("data/secret").is_dir()
 }
 
-pub fn load(problem: &mut Problem, context: &Context) -> Result<()> {
-    let format = settings::read(problem)?;
-    programs::read(problem, &format, context)?;
-    let folders = data::read(problem, &format)?;
-    groups::read(problem, &format, &folders)
+pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
+    let package = settings::read(problem)?;
+    programs::read(problem, &package, context)?;
+    let folders = data::read(problem, &package)?;
+    groups::read(problem, &package, &folders)
         .with_context(|| problem.meta.root.display().to_string())?;
-    shared::mark(&mut problem.tests.cases);
-    submissions::read(problem, &format, groups::has_graders(&format, &folders), context)?;
+    duplicates::mark(&mut problem.tests.cases);
+    submissions::read(problem, &package, groups::has_graders(&package, &folders), context)?;
 
     // New inputs, as `stress` makes, are checked like the last hidden case.
     if let Some(rules) = problem.tests.cases.last().and_then(|case| case.options().comparison) {
@@ -41,6 +42,6 @@ pub fn load(problem: &mut Problem, context: &Context) -> Result<()> {
         resolution,
         tests: TestSet::of(problem.tests.cases.clone()),
     };
-    problem.timing.derivation = format.time_resolution.map(derive);
+    problem.timing.derivation = package.time_resolution.map(derive);
     Ok(())
 }

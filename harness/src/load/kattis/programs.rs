@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use regex_lite::Regex;
 
-use super::settings::Format;
-use crate::load::package::{Context, label_in};
+use super::settings::PackageSettings;
+use crate::load::context::{LoadContext, label_in};
 use crate::load::{clean, walk};
 use crate::model::{Checker, Problem, Program, Protocol, Size, Source, Task, Tool, languages_of};
 
 /// Its sources in the languages that we know, with their text.
-pub fn sources(path: &Path, root: &Path, context: &Context) -> Result<Vec<(PathBuf, String)>> {
+pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
     let files = walk::files(path, root, |_| false)?.files;
     let known = files.iter().filter(|file| !languages_of(context.languages, &file.path).is_empty());
     known
@@ -20,7 +20,7 @@ pub fn sources(path: &Path, root: &Path, context: &Context) -> Result<Vec<(PathB
 }
 
 /// Older packages do not mark it, so its `print` statement must.
-fn is_python_2(source: &str, format: &Format) -> bool {
+fn is_python_2(source: &str, package: &PackageSettings) -> bool {
     let pattern = |text| Regex::new(text).expect("the patterns are constants");
     if let Some(line) =
         source.lines().next().filter(|line| line.starts_with("#!") && line.contains(['2', '3']))
@@ -30,7 +30,7 @@ fn is_python_2(source: &str, format: &Format) -> bool {
     let code = pattern(r#"(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|#.*"#)
         .replace_all(source, "0");
     let defines_input = pattern(r"raw_input\s*=|def raw_input").is_match(&code);
-    format.is_legacy
+    package.is_legacy
         && (pattern(r"(?m)(^|[:;])\s*print +\w").is_match(&code)
             || (code.contains("raw_input(") && !defines_input))
 }
@@ -40,8 +40,8 @@ pub fn program(
     problem: &Problem,
     path: &Path,
     may_have_scripts: bool,
-    format: &Format,
-    context: &Context,
+    package: &PackageSettings,
+    context: &LoadContext,
 ) -> Result<Result<Program, String>> {
     let label = label_in(problem, path, context);
     if !walk::exists_within(path, &problem.meta.root)? {
@@ -49,7 +49,7 @@ pub fn program(
     }
     let mut program = Program {
         reach: vec![problem.meta.root.clone()],
-        constants: format.constants.clone(),
+        constants: package.constants.clone(),
         has_scripts: may_have_scripts
             && ["build", "run"].iter().any(|name| path.join(name).is_file()),
         ..Program::new(&label, Source::Path(path.to_owned()))
@@ -65,7 +65,7 @@ pub fn program(
         .iter()
         .filter(|(path, _)| path.extension().is_some_and(|end| end == "py"))
         .collect();
-    if python.iter().any(|(_, source)| is_python_2(source, format)) {
+    if python.iter().any(|(_, source)| is_python_2(source, package)) {
         if !context.languages.contains_key("python2") {
             return Ok(Err(format!("{label}: it is in Python 2")));
         }
@@ -77,7 +77,7 @@ pub fn program(
     Ok(Ok(program))
 }
 
-fn is_header(path: &Path, context: &Context) -> bool {
+fn is_header(path: &Path, context: &LoadContext) -> bool {
     let end = path.extension().unwrap_or_default().to_string_lossy();
     path.is_file()
         && context.languages.values().any(|row| row.has_header(&end) && !row.has_extension(&end))
@@ -85,35 +85,39 @@ fn is_header(path: &Path, context: &Context) -> bool {
 }
 
 /// The programs that a folder holds side by side.
-pub fn side_by_side(folder: &Path, context: &Context) -> Vec<PathBuf> {
+pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
     let is_text = |path: &Path| path.extension().is_some_and(|end| end == "md" || end == "txt");
     let mut paths = walk::entries(folder);
     paths.retain(|path| !is_header(path, context) && !is_text(path) && !walk::is_built(path));
     paths
 }
 
-fn output_validators(problem: &Problem, format: &Format, context: &Context) -> Vec<PathBuf> {
+fn output_validators(
+    problem: &Problem,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Vec<PathBuf> {
     let (single, several) =
         (problem.meta.root.join("output_validator"), problem.meta.root.join("output_validators"));
 
     match &side_by_side(&single, context)[..] {
-        [] if format.is_legacy && !format.is_custom => Vec::new(),
+        [] if package.is_legacy && !package.is_custom => Vec::new(),
         [] => side_by_side(&several, context),
         [only] if only.is_dir() => vec![only.clone()],
         _ => vec![single],
     }
 }
 
-pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result<()> {
+pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
     let mut tools = Vec::new();
-    for path in output_validators(problem, format, context) {
-        match program(problem, &path, true, format, context)? {
+    for path in output_validators(problem, package, context) {
+        match program(problem, &path, true, package, context)? {
             Ok(program) => tools.push(Tool { program, protocol: Protocol::Kattis }),
             Err(reason) => bail!("cannot run the output validator {reason}"),
         }
     }
-    let needs_one = format.is_custom || format.is_interactive || problem.rules.passes > 1;
+    let needs_one = package.is_custom || package.is_interactive || problem.rules.passes > 1;
     ensure!(
         !(needs_one && tools.is_empty()),
         "{} asks for its own output validator, but has none",
@@ -124,7 +128,7 @@ pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result
             "skipped output_validators/: problem.yaml does not say `validation: custom`".into(),
         );
     }
-    if format.is_interactive {
+    if package.is_interactive {
         ensure!(
             tools.len() == 1,
             "{} is interactive, so it must have one output validator",
@@ -137,7 +141,7 @@ pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result
 
     for folder in ["input_validators", "input_format_validators"] {
         for path in side_by_side(&root.join(folder), context) {
-            match program(problem, &path, true, format, context)? {
+            match program(problem, &path, true, package, context)? {
                 Ok(program) => problem.tools.validators.push(program),
                 Err(reason) => problem.left_out.push(reason),
             }
@@ -154,6 +158,6 @@ pub fn read(problem: &mut Problem, format: &Format, context: &Context) -> Result
         let ids = if code == "python3" { vec!["python".into(), "pypy".into()] } else { vec![code] };
         problem.rules.included.folders.extend(ids.into_iter().map(|id| (id, folder.clone())));
     }
-    problem.rules.included.constants = format.constants.clone();
+    problem.rules.included.constants = package.constants.clone();
     Ok(())
 }

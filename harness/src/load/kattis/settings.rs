@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::yaml::{Document, Node};
+use super::yaml::{YamlFile, YamlValue};
 use crate::load::{clean, walk};
 use crate::model::{Constants, Problem, Size, Time, TimeMargins, text};
 
@@ -21,8 +21,8 @@ const KNOWN_LIMITS: [&str; 15] = [
     "validation_memory", "validation_output", "validation_passes", "time_for_AC_submissions",
 ];
 
-/// What the rest of the package is read by.
-pub struct Format {
+/// What `problem.yaml` says about how to read the rest of the package.
+pub struct PackageSettings {
     pub is_legacy: bool,
     pub is_scored: bool,
     pub is_interactive: bool,
@@ -36,13 +36,13 @@ pub struct Format {
     pub time_resolution: Option<Time>,
 }
 
-fn seconds(node: Node) -> Result<Option<Time>> {
+fn seconds(node: YamlValue) -> Result<Option<Time>> {
     node.within(0.001, 86_400.0)?
         .map(|number| Time::from_seconds(number).map_err(|why| anyhow!(why)))
         .transpose()
 }
 
-fn mebibytes(node: Node) -> Result<Option<Size>> {
+fn mebibytes(node: YamlValue) -> Result<Option<Size>> {
     Ok(node.within(1.0, 1_048_576.0)?.map(|number| Size((number * 1_048_576.0) as u64)))
 }
 
@@ -80,7 +80,7 @@ fn domjudge_time(root: &Path) -> Result<Option<Time>> {
     })
 }
 
-fn constants(node: Node) -> Result<Constants> {
+fn constants(node: YamlValue) -> Result<Constants> {
     let mut constants = Vec::new();
     for (name, node) in node.entries() {
         let plain = if node.is_map() { node.get("value") } else { node };
@@ -93,9 +93,9 @@ fn constants(node: Node) -> Result<Constants> {
 }
 
 /// Sets the problem's limits, and says how to read the rest.
-pub fn read(problem: &mut Problem) -> Result<Format> {
+pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
     let file = problem.meta.root.join("problem.yaml");
-    let yaml = Document::read(file.clone(), &problem.meta.root)?;
+    let yaml = YamlFile::read(file.clone(), &problem.meta.root)?;
     let limits = yaml.get("limits");
     problem.notes.extend(
         [yaml.top().unknown_keys(&KNOWN_KEYS), limits.unknown_keys(&KNOWN_LIMITS)].concat(),
@@ -125,7 +125,8 @@ pub fn read(problem: &mut Problem) -> Result<Format> {
         ));
     }
 
-    let factor = |node: Node, otherwise| anyhow::Ok(node.within(1.0, 1000.0)?.unwrap_or(otherwise));
+    let factor =
+        |node: YamlValue, otherwise| anyhow::Ok(node.within(1.0, 1000.0)?.unwrap_or(otherwise));
     let multipliers = limits.get("time_multipliers");
     let accepted = multipliers.get("ac_to_time_limit").or(limits.get("time_multiplier"));
     let slow = multipliers.get("time_limit_to_tle").or(limits.get("time_safety_margin"));
@@ -147,7 +148,7 @@ pub fn read(problem: &mut Problem) -> Result<Format> {
             limits.get("validation_passes").within(2.0, 1000.0)?.unwrap_or(2.0) as u32;
     }
     let resolution = seconds(limits.get("time_resolution"))?.unwrap_or(Time::secs(1));
-    Ok(Format {
+    Ok(PackageSettings {
         is_legacy,
         is_scored: is("scoring"),
         is_interactive: is("interactive"),

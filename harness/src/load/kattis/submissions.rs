@@ -7,9 +7,9 @@ use anyhow::Result;
 use globset::GlobBuilder;
 
 use super::programs::{program, side_by_side, sources};
-use super::settings::Format;
-use super::yaml::{Document, Node};
-use crate::load::package::Context;
+use super::settings::PackageSettings;
+use super::yaml::{YamlFile, YamlValue};
+use crate::load::context::LoadContext;
 use crate::load::walk;
 use crate::model::Verdict::{self, *};
 use crate::model::{Case, Expectation, JurySubmission, Problem, Requirement};
@@ -39,7 +39,7 @@ fn verdicts(names: &str) -> Vec<Verdict> {
 }
 
 /// What 2025-09 asks of a standard folder.
-fn standard_demand(folder: &str) -> Option<Requirement> {
+fn standard_requirement(folder: &str) -> Option<Requirement> {
     let (permitted, required) = match folder {
         "accepted" => ("AC", ""),
         "wrong_answer" => ("AC WA", "WA"),
@@ -67,7 +67,7 @@ fn matcher(glob: &str) -> impl Fn(&str) -> Option<&str> {
 }
 
 /// `base`, with what `rule` sets in its place.
-fn demand(rule: Node, mut base: Requirement) -> Result<Requirement> {
+fn requirement(rule: YamlValue, mut base: Requirement) -> Result<Requirement> {
     for (key, list) in [("permitted", &mut base.permitted), ("required", &mut base.required)] {
         let names = rule.get(key).words()?;
         if names.iter().any(|name| verdicts_called(name).is_none()) {
@@ -81,7 +81,7 @@ fn demand(rule: Node, mut base: Requirement) -> Result<Requirement> {
     Ok(Requirement { score, message: rule.get("message").text()?, ..base })
 }
 
-fn scoped_demands(rule: Node, cases: &[Case]) -> Result<Vec<Requirement>> {
+fn scoped_requirements(rule: YamlValue, cases: &[Case]) -> Result<Vec<Requirement>> {
     let mut requirements = Vec::new();
     for (glob, rule) in rule.entries().filter(|(key, _)| !RULE_KEYS.contains(key)) {
         let matched = matcher(glob);
@@ -94,24 +94,24 @@ fn scoped_demands(rule: Node, cases: &[Case]) -> Result<Vec<Requirement>> {
             let inside = cases.iter().zip(&scopes).filter(|(_, own)| own.as_ref() == Some(scope));
             let scope =
                 Some((scope.to_string(), inside.map(|(case, _)| case.name.clone()).collect()));
-            requirements.push(demand(rule, Requirement { scope, ..Requirement::default() })?);
+            requirements.push(requirement(rule, Requirement { scope, ..Requirement::default() })?);
         }
     }
     Ok(requirements)
 }
 
 /// DOMjudge's `@EXPECTED_RESULTS@: A, B` and `@EXPECTED_SCORE@: N` comments.
-fn announced(path: &Path, root: &Path, context: &Context) -> Result<Expectation> {
+fn announced(path: &Path, root: &Path, context: &LoadContext) -> Result<Expectation> {
     let sources = sources(path, root, context)?;
     let line =
         |mark| sources.iter().find_map(|(_, source)| source.split_once(mark)?.1.lines().next());
     let score =
         line("@EXPECTED_SCORE@:").and_then(|line| line.split_whitespace().next()?.parse().ok());
-    let demand = |score| Requirement { score: Some((score, score)), ..Requirement::default() };
+    let requirement = |score| Requirement { score: Some((score, score)), ..Requirement::default() };
     let verdicts = line("@EXPECTED_RESULTS@:").map(verdicts).unwrap_or_default();
     Ok(Expectation {
         verdicts,
-        requirements: Vec::from_iter(score.map(demand)),
+        requirements: Vec::from_iter(score.map(requirement)),
         ..Expectation::default()
     })
 }
@@ -120,14 +120,14 @@ fn announced(path: &Path, root: &Path, context: &Context) -> Result<Expectation>
 fn apply_rules(
     filed: &mut JurySubmission,
     name: &str,
-    rules: &Document,
+    rules: &YamlFile,
     cases: &[Case],
 ) -> Result<bool> {
     let folder = name.split('/').next().unwrap_or_default();
     let mut requirements = Vec::new();
     let (mut is_model, mut timing) = (false, None);
-    if let Some(standard) = standard_demand(folder) {
-        let own = demand(rules.get(folder), standard.clone())?;
+    if let Some(standard) = standard_requirement(folder) {
+        let own = requirement(rules.get(folder), standard.clone())?;
         // With rules of its own, a folder's name does not give the verdict.
         if (&own.permitted, &own.required) != (&standard.permitted, &standard.required) {
             filed.expectation.verdicts.clear();
@@ -135,10 +135,10 @@ fn apply_rules(
         requirements.push(own);
     }
     for (glob, rule) in rules.top().entries().filter(|(glob, _)| matcher(glob)(name).is_some()) {
-        if glob != folder || standard_demand(folder).is_none() {
-            requirements.push(demand(rule, Requirement::default())?);
+        if glob != folder || standard_requirement(folder).is_none() {
+            requirements.push(requirement(rule, Requirement::default())?);
         }
-        requirements.extend(scoped_demands(rule, cases)?);
+        requirements.extend(scoped_requirements(rule, cases)?);
         is_model |=
             matches!(rule.get("model_solution").text()?.as_deref(), Some("true" | "True" | "yes"));
         timing = rule.get("use_for_time_limit").text()?.or(timing);
@@ -148,12 +148,14 @@ fn apply_rules(
             filed.program.language = Some(code);
         }
     }
-    let bars_slowness = |demand: &Requirement| {
-        demand.scope.is_none() && !demand.permitted.is_empty() && !demand.permitted.contains(&Tle)
+    let bars_slowness = |requirement: &Requirement| {
+        requirement.scope.is_none()
+            && !requirement.permitted.is_empty()
+            && !requirement.permitted.contains(&Tle)
     };
     filed.sets_time_limit =
         timing.map_or(requirements.iter().any(bars_slowness), |way| way == "lower");
-    requirements.retain(|demand| *demand != Requirement::default());
+    requirements.retain(|requirement| *requirement != Requirement::default());
     filed.expectation.requirements.extend(requirements);
     Ok(is_model)
 }
@@ -161,16 +163,16 @@ fn apply_rules(
 /// `by_groups` says that the package's graders give the verdict.
 pub fn read(
     problem: &mut Problem,
-    format: &Format,
+    package: &PackageSettings,
     by_groups: bool,
-    context: &Context,
+    context: &LoadContext,
 ) -> Result<()> {
     let (root, top) = (problem.meta.root.clone(), problem.meta.root.join("submissions"));
-    let rules = Document::read(top.join("submissions.yaml"), &root)?;
+    let rules = YamlFile::read(top.join("submissions.yaml"), &root)?;
     let folders = walk::entries(&top).into_iter().filter(|path| path.is_dir());
     for path in folders.flat_map(|folder| side_by_side(&folder, context)) {
         let name = path.strip_prefix(&top)?.to_string_lossy().into_owned();
-        let program = match program(problem, &path, false, format, context)? {
+        let program = match program(problem, &path, false, package, context)? {
             Ok(program) => program,
             Err(reason) => {
                 problem.left_out.push(reason);
@@ -186,7 +188,7 @@ pub fn read(
             None => announced(&path, &root, context)?,
         };
         let mut filed = JurySubmission::new(program, Expectation { by_groups, ..expectation });
-        let is_model = !format.is_legacy
+        let is_model = !package.is_legacy
             && !by_groups
             && apply_rules(&mut filed, &name, &rules, &problem.tests.cases)?;
 

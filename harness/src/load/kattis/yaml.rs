@@ -12,14 +12,14 @@ use crate::model::{Size, text};
 
 /// A value, and where it stands. One that is absent is null.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct YamlValue<'a> {
     file: &'a Path,
     key: &'a str,
     value: &'a Value,
 }
 
 #[derive(Clone, Default)]
-pub struct Document {
+pub struct YamlFile {
     file: PathBuf,
     value: Value,
 }
@@ -66,7 +66,7 @@ impl<'de> Visitor<'de> for AsWritten<'_> {
     }
 }
 
-impl Document {
+impl YamlFile {
     /// An absent file is an empty one.
     pub fn read(file: PathBuf, bound: &Path) -> Result<Self> {
         if !walk::exists_within(&file, bound)? {
@@ -92,16 +92,16 @@ impl Document {
         self.file.exists()
     }
 
-    pub fn top(&self) -> Node<'_> {
-        Node { file: &self.file, key: "the file", value: &self.value }
+    pub fn top(&self) -> YamlValue<'_> {
+        YamlValue { file: &self.file, key: "the file", value: &self.value }
     }
 
-    pub fn get<'a>(&'a self, key: &'a str) -> Node<'a> {
+    pub fn get<'a>(&'a self, key: &'a str) -> YamlValue<'a> {
         self.top().get(key)
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> YamlValue<'a> {
     pub fn get(self, key: &'a str) -> Self {
         Self { key, value: &self.value[key], ..self }
     }

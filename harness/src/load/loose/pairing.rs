@@ -5,40 +5,40 @@ use std::io::Read;
 
 use anyhow::{Result, ensure};
 
-use super::schemes::{self, Reading, Role, Sureness};
-use crate::load::shared::same_contents;
-use crate::load::walk::Found;
+use super::schemes::{self, Confidence, FileRole, PairingKey, ParsedName};
+use crate::load::duplicates::same_contents;
+use crate::load::walk::ListedFile;
 
 /// A file that may be part of a case.
-pub struct Part<'a> {
-    pub file: &'a Found,
-    /// With a slash at its end, unless it is empty.
+pub struct Candidate<'a> {
+    pub file: &'a ListedFile,
+    /// The file's folder, with a slash at its end unless it is empty.
     folder: &'a str,
-    /// The same, less a part such as `in/` or `output/`.
+    /// The file's folder without a part such as `in/` or `output/`.
     outer: String,
-    reading: Reading,
+    parsed: ParsedName,
 }
 
 #[derive(Default)]
-pub struct Pair<'a> {
+pub struct FilePair<'a> {
     pub name: String,
-    pub input: Option<&'a Found>,
-    pub answer: Option<&'a Found>,
-    pub recipe: Option<&'a Found>,
+    pub input: Option<&'a ListedFile>,
+    pub answer: Option<&'a ListedFile>,
+    pub recipe: Option<&'a ListedFile>,
 }
 
 #[derive(Default)]
 pub struct Pairing<'a> {
-    pub pairs: Vec<Pair<'a>>,
+    pub pairs: Vec<FilePair<'a>>,
     /// Answers with no input.
-    pub orphans: Vec<&'a Found>,
+    pub orphans: Vec<&'a ListedFile>,
     /// Files like `input.txt`, where there are surer cases.
-    pub passed_over: Vec<&'a Found>,
+    pub passed_over: Vec<&'a ListedFile>,
     pub notes: Vec<String>,
 }
 
 /// A compiler's `a.out` is not the answer to `a.in`.
-fn is_compiled(file: &Found) -> bool {
+fn is_compiled(file: &ListedFile) -> bool {
     let mut start = [0; 4];
     file.path.ends_with("a.out")
         && file.usable().is_ok()
@@ -46,38 +46,38 @@ fn is_compiled(file: &Found) -> bool {
         && start == *b"\x7fELF"
 }
 
-fn part(file: &Found) -> Option<Part<'_>> {
+fn candidate(file: &ListedFile) -> Option<Candidate<'_>> {
     let (folder, name) = file.name.split_at(file.name.rfind('/').map_or(0, |slash| slash + 1));
     let mut steps: Vec<_> = folder.split_inclusive('/').collect();
     let role = |step: &str| schemes::role_of_word(step.trim_end_matches('/'));
     let at = steps.iter().rposition(|step| role(step).is_some());
-    let reading = schemes::read(name, at.and_then(|at| role(steps.remove(at))))?;
-    (!is_compiled(file)).then(|| Part { file, folder, outer: steps.concat(), reading })
+    let parsed = schemes::parse(name, at.and_then(|at| role(steps.remove(at))))?;
+    (!is_compiled(file)).then(|| Candidate { file, folder, outer: steps.concat(), parsed })
 }
 
-impl Part<'_> {
-    fn folded(&self) -> impl Iterator<Item = char> {
-        self.outer.chars().chain(self.reading.key.chars()).flat_map(char::to_lowercase)
+impl Candidate<'_> {
+    fn key_in_lower_case(&self) -> (String, PairingKey) {
+        (self.outer.to_lowercase(), self.parsed.key.to_lowercase())
     }
 }
 
-fn names(parts: &[&Part]) -> String {
+fn names(parts: &[&Candidate]) -> String {
     parts.iter().map(|part| part.file.path.display().to_string()).collect::<Vec<_>>().join(" and ")
 }
 
 impl<'a> Pairing<'a> {
     /// Makes a case of files that belong together, and says how sure it is.
-    fn join(&mut self, parts: &mut [Part<'a>]) -> Result<(Pair<'a>, Sureness)> {
-        parts.sort_by(|a, b| (a.reading.role, &a.file.name).cmp(&(b.reading.role, &b.file.name)));
-        let of = |wanted: fn(Role) -> bool| -> Vec<_> {
-            parts.iter().filter(|part| wanted(part.reading.role)).collect()
+    fn join(&mut self, parts: &mut [Candidate<'a>]) -> Result<(FilePair<'a>, Confidence)> {
+        parts.sort_by(|a, b| (a.parsed.role, &a.file.name).cmp(&(b.parsed.role, &b.file.name)));
+        let of = |wanted: fn(FileRole) -> bool| -> Vec<_> {
+            parts.iter().filter(|part| wanted(part.parsed.role)).collect()
         };
-        let mut inputs = of(|role| role == Role::Input);
+        let mut inputs = of(|role| role == FileRole::Input);
         let (recipes, answers) =
-            (of(|role| role == Role::Recipe), of(|role| matches!(role, Role::Answer(_))));
+            (of(|role| role == FileRole::Recipe), of(|role| matches!(role, FileRole::Answer(_))));
         // Beside `a.in`, the file `a` is a program.
-        let surest = inputs.iter().map(|part| part.reading.sureness).max();
-        inputs.retain(|part| Some(part.reading.sureness) == surest);
+        let surest = inputs.iter().map(|part| part.parsed.confidence).max();
+        inputs.retain(|part| Some(part.parsed.confidence) == surest);
         ensure!(
             inputs.len() < 2,
             "{} could each be the input of one case; rename one",
@@ -88,7 +88,7 @@ impl<'a> Pairing<'a> {
         {
             let both = names(&[first, second]);
             ensure!(
-                first.reading.role != second.reading.role,
+                first.parsed.role != second.parsed.role,
                 "{both} differ, and each could be the answer of one case; remove one"
             );
             self.notes.push(format!("{both} differ; the first is taken as the answer"));
@@ -98,30 +98,30 @@ impl<'a> Pairing<'a> {
         let is_together = answers.first().is_some_and(|answer| answer.folder == lead.folder);
         let folder = if is_together { lead.folder } else { &lead.outer };
         let is_scratch =
-            lead.folder.is_empty() && schemes::role_of_word(&lead.reading.name).is_some();
+            lead.folder.is_empty() && schemes::role_of_word(&lead.parsed.name).is_some();
         let is_numbered_folder = lead.folder.contains(|c: char| c.is_ascii_digit());
-        let sureness = match lead.reading.sureness {
-            _ if !inputs.is_empty() && !answers.is_empty() && !is_scratch => Sureness::Sure,
-            Sureness::LastResort if is_numbered_folder => Sureness::Sure,
-            own => answers.first().map_or(own, |answer| own.max(answer.reading.sureness)),
+        let confidence = match lead.parsed.confidence {
+            _ if !inputs.is_empty() && !answers.is_empty() && !is_scratch => Confidence::Certain,
+            Confidence::LastResort if is_numbered_folder => Confidence::Certain,
+            own => answers.first().map_or(own, |answer| own.max(answer.parsed.confidence)),
         };
-        let file = |parts: &[&Part<'a>]| parts.first().map(|part| part.file);
-        let name = format!("{folder}{}", lead.reading.name);
+        let file = |parts: &[&Candidate<'a>]| parts.first().map(|part| part.file);
+        let name = format!("{folder}{}", lead.parsed.name);
         Ok((
-            Pair { name, input: file(&inputs), answer: file(&answers), recipe: file(&recipes) },
-            sureness,
+            FilePair { name, input: file(&inputs), answer: file(&answers), recipe: file(&recipes) },
+            confidence,
         ))
     }
 
-    pub fn of(files: &'a [Found]) -> Result<Self> {
+    pub fn of(files: &'a [ListedFile]) -> Result<Self> {
         let mut pairing = Self::default();
         let (mut left, mut found): (Vec<_>, _) =
-            (files.iter().filter_map(part).collect(), Vec::new());
+            (files.iter().filter_map(candidate).collect(), Vec::new());
         // Partners are looked for side by side, then across `in/` and `out/`, then in any letter case.
-        let orders: [fn(&Part, &Part) -> Ordering; 3] = [
-            |a, b| (a.folder, &a.reading.key).cmp(&(b.folder, &b.reading.key)),
-            |a, b| (&a.outer, &a.reading.key).cmp(&(&b.outer, &b.reading.key)),
-            |a, b| a.folded().cmp(b.folded()),
+        let orders: [fn(&Candidate, &Candidate) -> Ordering; 3] = [
+            |a, b| (a.folder, &a.parsed.key).cmp(&(b.folder, &b.parsed.key)),
+            |a, b| (&a.outer, &a.parsed.key).cmp(&(&b.outer, &b.parsed.key)),
+            |a, b| a.key_in_lower_case().cmp(&b.key_in_lower_case()),
         ];
         for order in orders {
             left.sort_unstable_by(order);
@@ -131,8 +131,8 @@ impl<'a> Pairing<'a> {
                 while let Some(part) = parts.next_if(|part| order(&group[0], part).is_eq()) {
                     group.push(part);
                 }
-                let is_answer = |part: &Part| matches!(part.reading.role, Role::Answer(_));
-                let is_whole = group.iter().any(|part| part.reading.role == Role::Recipe)
+                let is_answer = |part: &Candidate| matches!(part.parsed.role, FileRole::Answer(_));
+                let is_whole = group.iter().any(|part| part.parsed.role == FileRole::Recipe)
                     || (group.iter().any(is_answer) && !group.iter().all(is_answer));
                 if is_whole {
                     found.push(pairing.join(&mut group)?);
@@ -145,21 +145,22 @@ impl<'a> Pairing<'a> {
             found.push(pairing.join(&mut [part])?);
         }
 
-        let is_case = |pair: &Pair| pair.input.is_some() || pair.recipe.is_some();
-        let has_sure =
-            found.iter().any(|(pair, sureness)| is_case(pair) && *sureness == Sureness::Sure);
+        let is_case = |pair: &FilePair| pair.input.is_some() || pair.recipe.is_some();
+        let has_sure = found
+            .iter()
+            .any(|(pair, confidence)| is_case(pair) && *confidence == Confidence::Certain);
         // Where `01` has its `01.a`, a lone `02` has lost its answer.
-        let is_bare = |file: &Found| {
+        let is_bare = |file: &ListedFile| {
             file.name.rsplit('/').next().is_some_and(|name| name.parse::<u64>().is_ok())
         };
         let has_bare =
             found.iter().any(|(pair, _)| pair.answer.is_some() && pair.input.is_some_and(is_bare));
-        for (pair, sureness) in found {
-            match sureness {
-                Sureness::Paired => {}
-                Sureness::Sure if !is_case(&pair) => pairing.orphans.extend(pair.answer),
+        for (pair, confidence) in found {
+            match confidence {
+                Confidence::OnlyWithPartner => {}
+                Confidence::Certain if !is_case(&pair) => pairing.orphans.extend(pair.answer),
                 _ if !is_case(&pair) => {}
-                Sureness::LastResort
+                Confidence::LastResort
                     if has_sure && !(has_bare && pair.input.is_some_and(is_bare)) =>
                 {
                     pairing.passed_over.extend(pair.answer.and(pair.input));

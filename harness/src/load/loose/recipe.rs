@@ -6,24 +6,23 @@ use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::load::options::own_program;
-use crate::load::package::Context;
-use crate::load::{clean, mistake};
+use crate::load::context::{LoadContext, own_program};
+use crate::load::{clean, toml_error};
 use crate::model::{CaseFile, Recipe, Size};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Document {
+struct RecipeFile {
     generator: Option<Spanned<PathBuf>>,
     args: Option<Spanned<String>>,
     reference: Option<Spanned<PathBuf>>,
 }
 
 /// The ways to make the input and the answer.
-pub fn read(path: &Path, context: &Context) -> Result<(Option<CaseFile>, Option<CaseFile>)> {
+pub fn read(path: &Path, context: &LoadContext) -> Result<(Option<CaseFile>, Option<CaseFile>)> {
     let source = clean::read_text(path, Size::mib(1))?;
-    let document: Document = mistake::parse(path, &source)?;
-    let at = |span, message: &str| mistake::at(path, &source, span, message);
+    let document: RecipeFile = toml_error::parse(path, &source)?;
+    let at = |span, message: &str| toml_error::at(path, &source, span, message);
     let split = |args: Spanned<String>| {
         shlex::split(args.get_ref()).ok_or_else(|| at(args.span(), "a quote is left open"))
     };

@@ -12,40 +12,62 @@ const ANSWER_WORDS: [&str; 8] =
 const INPUT_WORDS: [&str; 3] = ["in", "input", "inputs"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum FileRole {
     Input,
     Recipe,
-    /// Lower ranks are preferred.
+    /// Of several answers to one input, that with the lowest rank is taken.
     Answer(usize),
 }
 
 /// How surely a file with no partner is still part of a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sureness {
+pub enum Confidence {
     /// Like `notes.txt` or `lib.a`: only with its partner.
-    Paired,
+    OnlyWithPartner,
     /// Like `input.txt`: only where there is no other case.
     LastResort,
-    Sure,
+    Certain,
+}
+
+/// What an input's name has in common with its answer's. Names of different schemes never pair.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PairingKey {
+    /// The `1` of `1.in`.
+    Stem(String),
+    /// The `task.1a` of `task.in.1a`.
+    AroundExtension(String),
+    /// What stands before and after the word in `test_input_3.txt`.
+    AroundWord(String, String),
+}
+
+impl PairingKey {
+    pub fn to_lowercase(&self) -> Self {
+        match self {
+            Self::Stem(stem) => Self::Stem(stem.to_lowercase()),
+            Self::AroundExtension(name) => Self::AroundExtension(name.to_lowercase()),
+            Self::AroundWord(before, after) => {
+                Self::AroundWord(before.to_lowercase(), after.to_lowercase())
+            }
+        }
+    }
 }
 
 #[derive(Debug)]
-pub struct Reading {
-    pub role: Role,
-    /// What it has in common with its partner.
-    pub key: String,
-    /// What its case is called, without the folder.
+pub struct ParsedName {
+    pub role: FileRole,
+    pub key: PairingKey,
+    /// What the file's case is called, without the folder.
     pub name: String,
-    pub sureness: Sureness,
+    pub confidence: Confidence,
 }
 
-pub fn role_of_word(word: &str) -> Option<Role> {
+pub fn role_of_word(word: &str) -> Option<FileRole> {
     let is = |known: &&str| known.eq_ignore_ascii_case(word);
-    let answer = ANSWER_WORDS.iter().position(is).map(Role::Answer);
-    answer.or(INPUT_WORDS.iter().any(is).then_some(Role::Input))
+    let answer = ANSWER_WORDS.iter().position(is).map(FileRole::Answer);
+    answer.or(INPUT_WORDS.iter().any(is).then_some(FileRole::Input))
 }
 
-/// Windows adds `.txt` unseen.
+/// Drops a final `.txt` or `.dat`, since Windows adds the first without showing it.
 fn without_text_end(file: &str) -> &str {
     match file.rsplit_once('.') {
         Some((stem, end)) if ["txt", "dat"].iter().any(|text| end.eq_ignore_ascii_case(text)) => {
@@ -55,78 +77,94 @@ fn without_text_end(file: &str) -> &str {
     }
 }
 
-/// `1.in`, `1.ans`, `01.a`, `1.out.txt`.
-fn by_end(file: &str) -> Option<Reading> {
+/// Parses names like `1.in`, `1.ans`, `01.a`, `1.out.txt`.
+fn by_extension(file: &str) -> Option<ParsedName> {
     let (stem, end) = file.rsplit_once('.')?;
     let end = end.to_ascii_lowercase();
     let role = match end.as_str() {
-        "in" | "input" => Role::Input,
-        "recipe" => Role::Recipe,
-        _ => Role::Answer(ANSWER_ENDS.iter().position(|known| *known == end)?),
+        "in" | "input" => FileRole::Input,
+        "recipe" => FileRole::Recipe,
+        _ => FileRole::Answer(ANSWER_ENDS.iter().position(|known| *known == end)?),
     };
-    let is_common = matches!(role, Role::Answer(_)) && !["ans", "out"].contains(&end.as_str());
+    let is_common = matches!(role, FileRole::Answer(_)) && !["ans", "out"].contains(&end.as_str());
     // Templates of build systems, such as config.h.in.
     let is_template = ["Makefile", "MANIFEST", "requirements", "configure"].contains(&stem)
         || [".h", ".pc", ".cmake"].iter().any(|end| stem.ends_with(end));
-    let sureness = if is_common || is_template { Sureness::Paired } else { Sureness::Sure };
-    Some(Reading { role, key: stem.into(), name: stem.into(), sureness })
+    let confidence =
+        if is_common || is_template { Confidence::OnlyWithPartner } else { Confidence::Certain };
+    Some(ParsedName { role, key: PairingKey::Stem(stem.into()), name: stem.into(), confidence })
 }
 
-/// `task.in.1a`, `task.ou1`, `I.1`.
-fn by_middle(file: &str) -> Option<Reading> {
+/// Parses names like `task.in.1a`, `task.ou1`, `I.1`.
+fn by_inner_extension(file: &str) -> Option<ParsedName> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^(?:(.+\.)(in|out|ou|ans)\.?|([io])\.)(\d[\w-]*)$").expect("a constant")
     });
     let found = PATTERN.captures(file)?;
     let role = match found.get(3) {
-        Some(letter) if letter.as_str().eq_ignore_ascii_case("i") => Role::Input,
-        Some(_) => Role::Answer(0),
+        Some(letter) if letter.as_str().eq_ignore_ascii_case("i") => FileRole::Input,
+        Some(_) => FileRole::Answer(0),
         None => role_of_word(&found[2])?,
     };
     let name = format!("{}{}", found.get(1).map_or("", |start| start.as_str()), &found[4]);
-    Some(Reading { role, key: format!("{name}\0"), name, sureness: Sureness::Sure })
+    Some(ParsedName {
+        role,
+        key: PairingKey::AroundExtension(name.clone()),
+        name,
+        confidence: Confidence::Certain,
+    })
 }
 
-/// `input00.txt`, `test_output.txt`, `1_in`.
-fn by_word(stem: &str) -> Option<Reading> {
+/// Parses names like `input00.txt`, `test_output.txt`, `1_in`.
+fn by_word(stem: &str) -> Option<ParsedName> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let word = "expected[_ -]?output|input|output|answer|expected|in|out|ans";
         Regex::new(&format!(r"(?i)^([^.]*?[^a-z.])??({word})([^a-z.][^.]*)?$")).expect("a constant")
     });
     let found = PATTERN.captures(stem)?;
-    let role = role_of_word(&found[2]).unwrap_or(Role::Answer(0));
+    let role = role_of_word(&found[2]).unwrap_or(FileRole::Answer(0));
     let part = |at| found.get(at).map_or("", |part| part.as_str());
     let is_numbered = stem.contains(|c: char| c.is_ascii_digit());
-    let sureness = if is_numbered { Sureness::Sure } else { Sureness::LastResort };
-    Some(Reading { role, key: format!("{}\0\0{}", part(1), part(3)), name: stem.into(), sureness })
+    let confidence = if is_numbered { Confidence::Certain } else { Confidence::LastResort };
+    Some(ParsedName {
+        role,
+        key: PairingKey::AroundWord(part(1).into(), part(3).into()),
+        name: stem.into(),
+        confidence,
+    })
 }
 
-/// `folder_role` is what the name of a folder above it says, such as `in/`.
-pub fn read(file: &str, folder_role: Option<Role>) -> Option<Reading> {
+/// Parses a file's name, if it could be part of a case. `folder_role` is what the name of a folder above it says, such as `in/`.
+pub fn parse(file: &str, folder_role: Option<FileRole>) -> Option<ParsedName> {
     let stem = without_text_end(file);
-    let named = by_end(stem).or_else(|| by_middle(stem)).or_else(|| by_word(stem));
-    let plain = |role, sureness| Reading { role, key: stem.into(), name: stem.into(), sureness };
+    let named = by_extension(stem).or_else(|| by_inner_extension(stem)).or_else(|| by_word(stem));
+    let plain = |role, confidence| ParsedName {
+        role,
+        key: PairingKey::Stem(stem.into()),
+        name: stem.into(),
+        confidence,
+    };
     let is_data = (stem != file || !file.contains('.')) && !stem.eq_ignore_ascii_case("readme");
     match (named, folder_role) {
         // The folder knows better what `in/no_answer_1.txt` is.
-        (Some(named), Some(role)) if named.key.contains("\0\0") => {
+        (Some(named), Some(role)) if matches!(named.key, PairingKey::AroundWord(..)) => {
             let word = stem.trim_end_matches(|c: char| c.is_ascii_digit() || "_-".contains(c));
-            let agrees = (named.role == Role::Input) == (role == Role::Input);
+            let agrees = (named.role == FileRole::Input) == (role == FileRole::Input);
             Some(match role_of_word(word) {
                 Some(_) if !agrees => named,
-                Some(_) => Reading { sureness: Sureness::Sure, ..named },
-                None => plain(role, Sureness::Sure),
+                Some(_) => ParsedName { confidence: Confidence::Certain, ..named },
+                None => plain(role, Confidence::Certain),
             })
         }
-        (Some(named), Some(role)) if is_data && named.sureness == Sureness::Paired => {
-            Some(plain(role, Sureness::Sure))
+        (Some(named), Some(role)) if is_data && named.confidence == Confidence::OnlyWithPartner => {
+            Some(plain(role, Confidence::Certain))
         }
         (Some(named), _) => Some(named),
-        (None, Some(role)) if is_data => Some(plain(role, Sureness::Sure)),
+        (None, Some(role)) if is_data => Some(plain(role, Confidence::Certain)),
         // Polygon's `01`, beside `01.a`.
         (None, _) if file.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Some(plain(Role::Input, Sureness::LastResort))
+            Some(plain(FileRole::Input, Confidence::LastResort))
         }
-        (None, _) => is_data.then(|| plain(Role::Input, Sureness::Paired)),
+        (None, _) => is_data.then(|| plain(FileRole::Input, Confidence::OnlyWithPartner)),
     }
 }

@@ -1,10 +1,10 @@
 //! A package's checker, interactor, validators and solutions.
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use roxmltree::Node;
 
 use super::xml::{child, children};
-use crate::load::package::{Context, label_in};
+use crate::load::context::{LoadContext, label_in};
 use crate::load::walk;
 use crate::model::Verdict::*;
 use crate::model::{
@@ -16,7 +16,7 @@ use crate::model::{
 pub fn program(
     problem: &Problem,
     owner: Node,
-    context: &Context,
+    context: &LoadContext,
 ) -> Result<Result<Program, String>> {
     let source = child(owner, "source")?;
     let path = problem.meta.root.join(source.attribute("path").context("a <source> has no path")?);
@@ -50,14 +50,14 @@ fn expectation(tag: &str) -> Option<Expectation> {
     }))
 }
 
-pub fn read(problem: &mut Problem, top: Node, context: &Context) -> Result<()> {
-    let referee = |role: &str| -> Result<Option<Tool>> {
+pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<()> {
+    let tool = |role: &str| -> Result<Option<Tool>> {
         let Some(node) = children(top, &format!("assets/{role}")).next() else { return Ok(None) };
         let program = program(problem, node, context)?
             .map_err(|why| anyhow!("cannot run the {role} {why}"))?;
         Ok(Some(Tool { program, protocol: Protocol::Testlib }))
     };
-    let (checker, interactor) = (referee("checker")?, referee("interactor")?);
+    let (checker, interactor) = (tool("checker")?, tool("interactor")?);
     problem.rules.task = interactor.map_or(Task::Batch, Task::Interactive);
     match checker {
         Some(tool) => problem.rules.checker = Checker::Programs(vec![tool]),

@@ -7,20 +7,20 @@ mod xml;
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use self::xml::{child, children, number};
-use super::package::Context;
-use super::{clean, options, walk};
+use super::context::LoadContext;
+use super::{clean, walk};
 use crate::model::{Problem, Size, Time};
 
-const FILE: &str = "problem.xml";
+pub const MARK: &str = "problem.xml";
 
-pub fn is_package(root: &Path) -> bool {
-    root.join(FILE).is_file()
+pub fn is_root(root: &Path) -> bool {
+    root.join(MARK).is_file()
 }
 
-fn read(problem: &mut Problem, top: roxmltree::Node, context: &Context) -> Result<()> {
+fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> Result<()> {
     let judging = child(top, "judging")?;
     ensure!(
         judging.attribute("run-count").is_none_or(|count| count == "1"),
@@ -28,7 +28,7 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &Context) -> Resul
     );
     let named = |key, standard| {
         let name = judging.attribute(key).filter(|name| !name.is_empty() && *name != standard);
-        name.map(options::plain_name).transpose()
+        name.map(walk::plain_name).transpose()
     };
     problem.rules.input_file = named("input-file", "stdin")?;
     problem.rules.output_file = named("output-file", "stdout")?;
@@ -56,8 +56,8 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &Context) -> Resul
     groups::read(problem, testset, as_percent)
 }
 
-pub fn load(problem: &mut Problem, context: &Context) -> Result<()> {
-    let file = problem.meta.root.join(FILE);
+pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
+    let file = problem.meta.root.join(MARK);
     walk::exists_within(&file, &problem.meta.root)?;
     let source = clean::read_text(&file, Size::mib(16))?;
     let document = roxmltree::Document::parse(&source).map_err(|error| anyhow!("{error}"));

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context, Result, ensure};
 use roxmltree::Node;
 
 use super::assets::program;
 use super::xml::{child, children, number};
-use crate::load::package::Context;
+use crate::load::context::LoadContext;
 use crate::load::walk;
 use crate::model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool};
 
@@ -25,7 +25,7 @@ fn recipe(
     problem: &Problem,
     top: Node,
     test: Node,
-    context: &Context,
+    context: &LoadContext,
 ) -> Result<Result<Recipe, String>> {
     let line = test.attribute("cmd").unwrap_or_default();
     // Only double quotes mean anything here: `#` and `\` are a generator's own.
@@ -45,12 +45,12 @@ fn recipe(
     let Some(generator) = children(top, "files/executables/executable").find(is_named) else {
         return Ok(Err(format!("the package has no generator called {name}")));
     };
-    let file = test.attribute("from-file").map(crate::load::options::plain_name).transpose()?;
+    let file = test.attribute("from-file").map(walk::plain_name).transpose()?;
     let program = program(problem, generator, context)?.map_err(|why| format!("cannot run {why}"));
     Ok(program.map(|program| Recipe { program, args: words.collect(), file }))
 }
 
-pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &Context) -> Result<()> {
+pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadContext) -> Result<()> {
     let pattern = |name| anyhow::Ok(child(testset, name)?.text().unwrap_or_default());
     let (inputs, answers) = (pattern("input-path-pattern")?, pattern("answer-path-pattern")?);
     let listed = children(testset, "tests/test").count();

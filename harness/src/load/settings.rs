@@ -1,59 +1,82 @@
-//! A problem's settings, as flags or a table of `judge.toml` give them.
+//! A problem's settings, as the flags or a table of `judge.toml` give them.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
-use super::subtasks::{self, Subtask};
+use super::context::own_program;
+use super::subtasks::{self, SubtaskTable};
+use super::walk::plain_name;
 use crate::model::{
-    Checker, Comparison, Layout, Problem, Program, Protocol, Size, Source, Task, Time, Tolerance,
+    Checker, Comparison, Layout, Problem, Program, Protocol, Role, Size, Task, Time, Tolerance,
     Tool, text,
 };
 
-#[derive(Clone, Debug, Default, Deserialize)]
+// Each field declares a setting whole: its key in `judge.toml`, its flag, the flag's help (the doc
+// comment), and its place in "again:" commands and Slurm shards. `#[arg(skip)]` makes a key with no
+// flag. What the setting does goes in `apply`.
+#[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
-pub struct Options {
+pub struct ProblemSettings {
+    /// The problem's folder, where that is not `cases/NAME`.
+    #[arg(skip)]
     pub path: Option<PathBuf>,
+    #[arg(skip)]
     pub solver: Option<PathBuf>,
+    /// CPU time for each case, like 1.5s or 500ms [default: 2s]
+    #[arg(long, value_name = "TIME")]
     pub time: Option<Time>,
+    /// Memory for each case, like 256MiB [default: 256MiB]
+    #[arg(long, value_name = "SIZE")]
     pub memory: Option<Size>,
+    /// Output for each case [default: 64MiB, or twice the answer]
+    #[arg(long, value_name = "SIZE")]
     pub output_limit: Option<Size>,
+    /// tokens, lines, exact, float, unordered, or a checker program [default: tokens]
+    #[arg(long, value_name = "NAME|PATH")]
     pub checker: Option<String>,
-    pub protocol: Option<Protocol>,
+    /// Accept numbers within this absolute or relative error, like 1e-6
+    #[arg(long, value_name = "ERROR")]
     pub tolerance: Option<Tolerance>,
+    /// Have the built-in checker ignore letter case
+    #[arg(long, num_args = 0, default_missing_value = "true")]
     pub ignore_case: Option<bool>,
+    /// A program that talks to the submission
+    #[arg(long, value_name = "PATH")]
     pub interactor: Option<PathBuf>,
-    pub validator: Option<PathBuf>,
-    pub generator: Option<PathBuf>,
+    /// How to talk to the checker and the interactor [default: testlib]
+    #[arg(long, value_name = "NAME")]
+    pub protocol: Option<Protocol>,
+    /// Also put the input in the working folder under this name
+    #[arg(long, value_name = "NAME")]
     pub input_file: Option<String>,
+    /// Take the output from this file, if the program writes it
+    #[arg(long, value_name = "NAME")]
     pub output_file: Option<String>,
+    /// Hand inputs over as they are, with any CRLF, BOM or UTF-16
+    #[arg(long = "raw-input", num_args = 0, default_missing_value = "false")]
     pub clean_input: Option<bool>,
-    pub subtask: Option<Vec<Subtask>>,
+    /// Only `stress` has a flag for the validator, and for the generator.
+    #[arg(skip)]
+    pub validator: Option<PathBuf>,
+    #[arg(skip)]
+    pub generator: Option<PathBuf>,
+    #[arg(skip)]
+    pub subtask: Option<Vec<SubtaskTable>>,
 }
 
-/// A program that the user named, which may include sources from below `reach`.
-pub fn own_program(path: &Path, reach: &Path) -> Program {
-    let here = std::env::current_dir().unwrap_or_default();
-    let label =
-        path.strip_prefix(here).ok().filter(|rest| rest.file_name().is_some()).unwrap_or(path);
-    Program {
-        reach: vec![reach.to_owned()],
-        ..Program::new(label.to_string_lossy(), Source::Path(path.to_owned()))
-    }
-}
-
-/// Where the options come from.
+/// Where settings come from: the flags, `[defaults]` or a problem's own table.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
-    /// The real path that their paths are relative to.
+pub struct SettingsOrigin<'a> {
+    /// The real path that the settings' paths are relative to.
     pub folder: &'a Path,
-    /// Options for every problem yield to a problem's own checker program.
+    /// Whether they are `[defaults]`, which yield to a problem's own checker program.
     pub is_default: bool,
 }
 
-impl Origin<'_> {
-    fn program(&self, role: &str, path: &Path, problem: &Problem) -> Result<Program> {
+impl SettingsOrigin<'_> {
+    fn program(&self, role: Role, path: &Path, problem: &Problem) -> Result<Program> {
         let full = self.folder.join(path);
         ensure!(full.exists(), "the {role} {} does not exist", path.display());
         let header_dirs = vec![problem.meta.root.clone(), problem.meta.root.join("tools")];
@@ -61,16 +84,8 @@ impl Origin<'_> {
     }
 }
 
-pub fn plain_name(name: &str) -> Result<String> {
-    ensure!(
-        Path::new(name).file_name().is_some_and(|last| last == name),
-        "`{name}` must be a file's name, with no folder"
-    );
-    Ok(name.to_owned())
-}
-
-impl Options {
-    pub(super) fn apply(&self, origin: Origin, problem: &mut Problem) -> Result<()> {
+impl ProblemSettings {
+    pub(super) fn apply(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
         let limits = &mut problem.rules.limits;
         limits.time = self.time.unwrap_or(limits.time);
         limits.memory = self.memory.unwrap_or(limits.memory);
@@ -85,16 +100,16 @@ impl Options {
             problem.rules.output_file = Some(plain_name(name)?);
         }
         if let Some(path) = &self.solver {
-            problem.jury.solver = Some(origin.program("solver", path, problem)?);
+            problem.jury.solver = Some(origin.program(Role::Solver, path, problem)?);
         }
         if let Some(path) = &self.generator {
-            problem.tools.generator = Some(origin.program("generator", path, problem)?);
+            problem.tools.generator = Some(origin.program(Role::Generator, path, problem)?);
         }
         if let Some(path) = &self.validator {
-            problem.tools.validators = vec![origin.program("validator", path, problem)?];
+            problem.tools.validators = vec![origin.program(Role::Validator, path, problem)?];
         }
         if let Some(path) = &self.interactor {
-            let program = origin.program("interactor", path, problem)?;
+            let program = origin.program(Role::Interactor, path, problem)?;
             problem.rules.task = Task::Interactive(Tool { program, protocol: Protocol::default() });
         }
         if let Some(list) = &self.subtask {
@@ -118,12 +133,12 @@ impl Options {
         Ok(())
     }
 
-    fn choose_checker(&self, origin: Origin, problem: &mut Problem) -> Result<()> {
+    fn choose_checker(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
         let Some(name) = &self.checker else { return Ok(()) };
         problem.rules.checker = match Comparison::named(name) {
             Some(comparison) => Checker::BuiltIn(comparison),
             None if origin.folder.join(name).exists() && !name.is_empty() => {
-                let program = origin.program("checker", name.as_ref(), problem)?;
+                let program = origin.program(Role::Checker, name.as_ref(), problem)?;
                 Checker::Programs(vec![Tool { program, protocol: Protocol::default() }])
             }
             None => bail!(
@@ -138,7 +153,7 @@ impl Options {
         Ok(())
     }
 
-    fn adjust_comparison(&self, origin: Origin, problem: &mut Problem) -> Result<()> {
+    fn adjust_comparison(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
         if self.tolerance.is_none() && self.ignore_case.is_none() {
             return Ok(());
         }

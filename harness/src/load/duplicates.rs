@@ -29,6 +29,7 @@ fn judged_alike(a: &Case, b: &Case) -> bool {
     same_answer && settings(a) == settings(b)
 }
 
+/// Sets `same_as` on each case that repeats an earlier one.
 pub fn mark(cases: &mut [Case]) {
     let mut firsts = HashMap::<_, Vec<usize>>::new();
     for at in 0..cases.len() {

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::model::text;
 
+/// An error that shows the line of `span`, with the mistake underlined.
 pub fn at(path: &Path, source: &str, span: Range<usize>, message: &str) -> Error {
     let boundary = |at: usize| {
         (0..=at.min(source.len())).rev().find(|&at| source.is_char_boundary(at)).unwrap_or(0)

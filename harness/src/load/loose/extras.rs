@@ -4,30 +4,31 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::options::own_program;
-use super::package::{Context, label_in};
-use super::walk::{entries, exists_within};
+use crate::load::context::{LoadContext, label_in, own_program};
+use crate::load::walk::{entries, exists_within};
 use crate::model::{
-    Checker, Expectation, JurySubmission, Problem, Program, Protocol, Task, Tool, languages_of,
+    Checker, Expectation, JurySubmission, Problem, Program, Protocol, Role, Task, Tool,
+    languages_of,
 };
 
-fn is_source(path: &Path, context: &Context) -> bool {
+fn is_source(path: &Path, context: &LoadContext) -> bool {
     path.is_dir() || !languages_of(context.languages, path).is_empty()
 }
 
-fn program(problem: &Problem, path: &Path, context: &Context) -> Result<Program> {
+fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Program> {
     exists_within(path, context.reach)?;
     Ok(Program { label: label_in(problem, path, context), ..own_program(path, context.reach) })
 }
 
-fn tool(role: &str, problem: &Problem, context: &Context) -> Result<Option<Program>> {
+/// The program in `tools/` that is named after its role.
+fn tool(role: Role, problem: &Problem, context: &LoadContext) -> Result<Option<Program>> {
     let root = &problem.meta.root;
     let mut found = entries(&root.join("tools"));
     found.retain(|path| {
-        path.file_stem().is_some_and(|stem| stem == role)
+        path.file_stem().is_some_and(|stem| *stem == *role.to_string())
             && (is_source(path, context) || path.extension().is_none())
     });
-    // One with no extension beside a source is that source, compiled.
+    // A file with no extension beside a source is that source, compiled.
     if found.iter().any(|path| is_source(path, context)) {
         found.retain(|path| is_source(path, context));
     }
@@ -38,16 +39,17 @@ fn tool(role: &str, problem: &Problem, context: &Context) -> Result<Option<Progr
     Ok(Some(Program { header_dirs: vec![root.clone()], ..program(problem, path, context)? }))
 }
 
-pub fn add_to(problem: &mut Problem, context: &Context) -> Result<()> {
+pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
-    let referee = |program| Tool { program, protocol: Protocol::default() };
-    if let Some(checker) = tool("checker", problem, context)? {
-        problem.rules.checker = Checker::Programs(vec![referee(checker)]);
+    let with_protocol = |program| Tool { program, protocol: Protocol::default() };
+    if let Some(checker) = tool(Role::Checker, problem, context)? {
+        problem.rules.checker = Checker::Programs(vec![with_protocol(checker)]);
     }
-    problem.rules.task =
-        tool("interactor", problem, context)?.map(referee).map_or(Task::Batch, Task::Interactive);
-    problem.tools.validators.extend(tool("validator", problem, context)?);
-    problem.tools.generator = tool("generator", problem, context)?;
+    problem.rules.task = tool(Role::Interactor, problem, context)?
+        .map(with_protocol)
+        .map_or(Task::Batch, Task::Interactive);
+    problem.tools.validators.extend(tool(Role::Validator, problem, context)?);
+    problem.tools.generator = tool(Role::Generator, problem, context)?;
 
     for folder in entries(&root.join("submissions")).into_iter().filter(|path| path.is_dir()) {
         let Some(expectation) =

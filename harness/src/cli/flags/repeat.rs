@@ -1,0 +1,75 @@
+//! The flags that an "again:" command and a Slurm shard must repeat to get the same verdicts.
+//!
+//! They are read back from clap's matches, so a new flag is repeated without being listed here.
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+
+use super::Common;
+
+/// The only flags of [`Common`] that cannot change a verdict.
+const NOT_REPEATED: [&str; 2] = ["jobs", "color"];
+
+/// The flags of [`Common`] as the user typed them. It declares no flag of its own.
+#[derive(Clone, Default)]
+pub struct RepeatedFlags(pub Vec<String>);
+
+fn typed_words(flag: &Arg, matches: &ArgMatches) -> Vec<String> {
+    let id = flag.get_id().as_str();
+    let is_typed = matches.value_source(id) == Some(ValueSource::CommandLine);
+    let Some(long) = flag.get_long().filter(|_| is_typed && !NOT_REPEATED.contains(&id)) else {
+        return Vec::new();
+    };
+    if flag.get_num_args().map_or(!flag.get_action().takes_values(), |count| !count.takes_values())
+    {
+        return vec![format!("--{long}")];
+    }
+    let values = matches.get_raw(id).into_iter().flatten();
+    values
+        .flat_map(|value| match value.to_string_lossy() {
+            // On its own, such a value would be taken for a flag.
+            value if value.starts_with('-') => vec![format!("--{long}={value}")],
+            value => vec![format!("--{long}"), value.into_owned()],
+        })
+        .collect()
+}
+
+impl FromArgMatches for RepeatedFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let common = Common::augment_args(Command::new("judge"));
+        Ok(Self(common.get_arguments().flat_map(|flag| typed_words(flag, matches)).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|flags| *self = flags)
+    }
+}
+
+impl Args for RepeatedFlags {
+    fn augment_args(command: Command) -> Command {
+        command
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        command
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn repeated(line: &str) -> String {
+        let command = Common::augment_args(Command::new("judge").no_binary_name(true));
+        let matches = command.try_get_matches_from(line.split_whitespace()).unwrap();
+        Common::from_arg_matches(&matches).unwrap().words().join(" ")
+    }
+
+    #[test]
+    fn the_flags_that_can_change_a_verdict_are_repeated() {
+        let line = "--time 500ms --checker=-odd.py --ignore-case --raw-input --language pypy \
+                    --sandbox off --allow-read a --allow-read b";
+        assert_eq!(repeated(&format!("-j 3 --color never {line}")), line);
+        assert_eq!(repeated(""), "");
+    }
+}

@@ -1,0 +1,34 @@
+//! What every loader is told besides the folder, and how it names the programs that it finds.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::{Languages, Problem, Program, Source};
+
+pub struct LoadContext<'a> {
+    pub languages: &'a Languages,
+    /// The real path below which links may lead, and the problem's programs may include sources.
+    pub reach: &'a Path,
+    /// The zip that the folder was unpacked from, as the user would name it.
+    pub archive: Option<&'a Path>,
+    /// The real paths of folders that hold no cases, such as a class's submissions.
+    pub not_cases: &'a [PathBuf],
+}
+
+/// What reports call the problem's program at `path`.
+pub fn label_in(problem: &Problem, path: &Path, context: &LoadContext) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let inside = context.archive.zip(path.strip_prefix(&problem.meta.root).ok());
+    let path = inside.map_or(path.to_owned(), |(archive, inside)| archive.join(inside));
+    path.strip_prefix(here).unwrap_or(&path).to_string_lossy().into_owned()
+}
+
+/// A program that the user wrote or named, which may include sources from below `reach`.
+pub fn own_program(path: &Path, reach: &Path) -> Program {
+    let here = std::env::current_dir().unwrap_or_default();
+    let label =
+        path.strip_prefix(here).ok().filter(|rest| rest.file_name().is_some()).unwrap_or(path);
+    Program {
+        reach: vec![reach.to_owned()],
+        ..Program::new(label.to_string_lossy(), Source::Path(path.to_owned()))
+    }
+}
