@@ -11,17 +11,18 @@ const SYSTEM: &[&str] = &[
     "/usr", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/gnu/store",
     "/etc/ld.so.cache", "/etc/localtime", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
     "/dev/zero", "/dev/random", "/dev/urandom",
-    // Landlock itself keeps other processes' environment, memory and files in here closed.
+    // Opening /proc is safe: Landlock keeps other processes' environment, memory and files closed.
     "/proc", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage",
 ];
 
-/// Starts of the names in /etc that toolchains keep their settings under.
+/// Toolchains keep their settings in /etc under names that start with one of these.
 const TOOLCHAIN_SETTINGS: &[&str] =
     &["alternatives", "java", "jvm", "python", "pypy", "perl", "crypto-policies"];
 
+/// Decides which paths are opened to the programs of one command.
 pub struct Access {
     confined: bool,
-    /// The user's own, which stay closed even below a system folder.
+    /// The user's own folders and files, which stay closed even below a system folder.
     hidden: Vec<PathBuf>,
     /// The submissions and solvers that this command knows of.
     programs: Vec<PathBuf>,
@@ -67,13 +68,13 @@ impl Access {
             .iter()
             .map(Path::new)
             .filter(|path| path.starts_with("/etc") || !path.is_symlink());
-        access.system = system.flat_map(|path| access.carve(path)).collect();
+        access.system = system.flat_map(|path| access.without_hidden(path)).collect();
         access
     }
 
-    /// `path`, less what is hidden below it. Landlock cannot leave out a part of
+    /// Gives the paths that open `path` but nothing hidden below it. Landlock cannot leave out a part of
     /// a folder, so such a folder is replaced by its other contents.
-    fn carve(&self, path: &Path) -> Vec<PathBuf> {
+    fn without_hidden(&self, path: &Path) -> Vec<PathBuf> {
         if !self.confined || !self.hidden.iter().any(|hidden| hidden.starts_with(path)) {
             return vec![path.to_owned()];
         }
@@ -83,7 +84,7 @@ impl Access {
         let entries = fs::read_dir(path).into_iter().flatten().flatten();
         // A rule on a link would open its target, wherever that is.
         let plain = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()));
-        plain.flat_map(|entry| self.carve(&entry.path())).collect()
+        plain.flat_map(|entry| self.without_hidden(&entry.path())).collect()
     }
 
     /// All that a program may read: the system, its toolchain and its own files.
@@ -103,13 +104,13 @@ impl Access {
         }
         for path in toolchain.iter().filter_map(|path| path.canonicalize().ok()) {
             if !paths.iter().any(|open| path.starts_with(open)) {
-                paths.extend(self.carve(&path));
+                paths.extend(self.without_hidden(&path));
             }
         }
         paths.iter().chain(own).chain(&self.allowed).map(OsString::from).collect()
     }
 
-    /// As `NAME=value`, without the two that name the scratch folder.
+    /// A program's variables as `NAME=value`, except HOME and TMPDIR, which change with each run.
     pub fn environment(&self, tool_folders: &[PathBuf], set: &[(String, String)]) -> Vec<OsString> {
         let mut variables = std::collections::BTreeMap::<OsString, OsString>::new();
         variables.insert("LANG".into(), "C.UTF-8".into());

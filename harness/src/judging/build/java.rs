@@ -4,9 +4,9 @@ use regex_lite::Regex;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct JavaOutline {
-    /// The compiler insists that the file is named after it.
+    /// The public top-level type, which the file must be named after.
     pub public_type: Option<String>,
-    /// With its package.
+    /// The class that has a main method, with its package.
     pub main_class: Option<String>,
 }
 
@@ -18,7 +18,7 @@ pub fn outline(source: &str) -> JavaOutline {
     let tokens: Vec<_> = tokens.filter(|token| !token.starts_with(['/', '"', '\''])).collect();
     let mut outline = JavaOutline::default();
     let (mut package, mut declared, mut public) = (String::new(), None, false);
-    // For each open brace, the type that it begins.
+    // This stack has an item for each open brace: the type that it begins, if any.
     let mut open: Vec<Option<&str>> = Vec::new();
     for at in 0..tokens.len() {
         match tokens[at..] {

@@ -1,21 +1,25 @@
 //! Turns a [`Program`] into a [`Runnable`].
 //!
 //! A build has two steps. `plan` reads the program's files into memory and decides what kind of
-//! program it is. Then `compile` (or `crates`, for cargo) runs the compiler on copies of those
+//! program it is. Then `compile` (or `cargo`, for a crate) runs the compiler on copies of those
 //! files, in the sandbox, unless the cache already holds the result.
 
-mod command;
+mod cargo;
 mod compile;
-mod crates;
+mod compiler;
+mod entry_point;
 mod failure;
-mod included;
-mod includes;
+mod imports;
 mod java;
+mod locate;
 mod plan;
+mod prebuilt;
+mod problem_files;
 mod runnable;
 mod scripts;
 mod sources;
 mod staged;
+mod template;
 mod toolchain;
 
 use std::collections::{BTreeMap, HashMap};
@@ -38,9 +42,9 @@ pub type Build = Result<Arc<Runnable>, BuildFailure>;
 pub enum BuildProfile {
     #[default]
     Release,
-    /// With sanitizers or debug assertions.
+    /// The program is built with sanitizers or debug assertions.
     Debug,
-    /// For a debugger, which sanitizers would get in the way of.
+    /// The program is built for a debugger, with symbols but no sanitizers.
     Symbols,
 }
 
@@ -72,6 +76,7 @@ pub struct Builder {
     cache: Arc<Cache>,
 }
 
+/// The variables that make a debug build report where it failed.
 fn debug_environment() -> Vec<(String, String)> {
     // The leak check needs to trace its own process, which the sandbox refuses.
     let variables = [
@@ -101,7 +106,7 @@ impl Builder {
     }
 
     pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
-        self.carry_out(self.plan(request)?, profile)
+        self.build_planned(self.plan(request)?, profile)
     }
 
     /// Builds in parallel. A program that is requested twice is built once.
@@ -112,10 +117,10 @@ impl Builder {
     ) -> Vec<Build> {
         let (mut distinct, mut known) = (Vec::new(), HashMap::new());
         let mut place = |request: BuildRequest<'a>| {
-            let matters = |problem: &&Problem| {
+            let affects_build = |problem: &&Problem| {
                 request.program.path().is_none() || !problem.rules.included.folders.is_empty()
             };
-            let root = request.problem.filter(matters).map(|problem| &problem.meta.root);
+            let root = request.problem.filter(affects_build).map(|problem| &problem.meta.root);
             *known.entry((request.program, root)).or_insert_with(|| {
                 distinct.push(request);
                 distinct.len() - 1
@@ -153,12 +158,12 @@ impl Builder {
             places.into_iter().zip(self.build_crates(&crates, profile))
         });
         let alone = singles.into_par_iter().with_max_len(1);
-        let alone =
-            alone.map(|(place, plan)| (place, plan.and_then(|plan| self.carry_out(plan, profile))));
+        let alone = alone
+            .map(|(place, plan)| (place, plan.and_then(|plan| self.build_planned(plan, profile))));
         together.chain(alone).collect()
     }
 
-    fn carry_out(&self, plan: BuildPlan, profile: BuildProfile) -> Build {
+    fn build_planned(&self, plan: BuildPlan, profile: BuildProfile) -> Build {
         match plan {
             BuildPlan::Prebuilt(runnable) => Ok(runnable),
             BuildPlan::Compile(sources) => self.compile(&sources, profile),

@@ -5,9 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::crates::{self, Crate};
-use super::sources::{self, Sources};
-use super::{Build, BuildFailure, BuildRequest, Builder, Runnable, toolchain};
+use super::cargo::{self, Crate};
+use super::sources::Sources;
+use super::{Build, BuildFailure, BuildRequest, Builder, Runnable, entry_point, locate};
 use crate::judging::Digest;
 use crate::model::{Fault, Program, Source};
 
@@ -33,7 +33,7 @@ impl BuildPlan {
 }
 
 impl Builder {
-    /// What a build would give, less the means to run it: enough to look up earlier results without compiling.
+    /// Describes a program without compiling it. The result cannot be run, but its fingerprint finds earlier results.
     pub fn preview(&self, request: BuildRequest) -> Build {
         let plan = self.plan(request)?;
         let id = match &plan {
@@ -67,12 +67,14 @@ impl Builder {
     pub(super) fn plan(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
         match &request.program.source {
             Source::Command(line) => self.command(line, request.problem).map(BuildPlan::Prebuilt),
-            Source::Path(path) => self.adapt(self.plan_path(request.program, path)?, request),
+            Source::Path(path) => {
+                self.apply_package(self.plan_path(request.program, path)?, request)
+            }
         }
     }
 
     /// Makes the changes that a package asks for: another language, its constants and its own files.
-    fn adapt(
+    fn apply_package(
         &self,
         plan: BuildPlan,
         BuildRequest { program, problem }: BuildRequest,
@@ -97,7 +99,7 @@ impl Builder {
             sources.language.clone_from(id);
         }
         sources.files.fill(&program.constants);
-        included.map(|included| self.include(&mut sources, included)).transpose()?;
+        included.map(|included| self.add_problem_files(&mut sources, included)).transpose()?;
         sources.name_files(&self.languages[&sources.language]);
         Ok(BuildPlan::Compile(sources))
     }
@@ -108,7 +110,7 @@ impl Builder {
         let real = path.canonicalize().map_err(unreadable)?;
         if program.has_scripts {
             return self.read_scripted(program, &real).map(BuildPlan::Scripts);
-        } else if crates::is_crate(&real) {
+        } else if cargo::is_crate(&real) {
             return self.read_crate(program, &real).map(BuildPlan::Cargo);
         } else if real.is_dir() {
             return Sources::of_folder(program, &real, languages, &self.access)
@@ -120,8 +122,10 @@ impl Builder {
         File::open(&real)
             .and_then(|file| file.take(256).read_to_end(&mut start))
             .map_err(unreadable)?;
-        let language =
-            program.language.as_deref().or_else(|| sources::language_of(languages, path, &start));
+        let language = program
+            .language
+            .as_deref()
+            .or_else(|| entry_point::language_of(languages, path, &start));
         match language
             .and_then(|id| languages.get_key_value(id))
             .filter(|_| !start.starts_with(b"\x7fELF"))
@@ -129,9 +133,7 @@ impl Builder {
             Some((id, row)) => {
                 Sources::of_file(program, &real, id, row, &self.access).map(BuildPlan::Compile)
             }
-            None if toolchain::is_executable(&real) => {
-                self.executable(&real).map(BuildPlan::Prebuilt)
-            }
+            None if locate::is_executable(&real) => self.executable(&real).map(BuildPlan::Prebuilt),
             None => Err(BuildFailure::Unsupported(format!(
                 "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",
                 program.label

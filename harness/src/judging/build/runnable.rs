@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::template::with_memory_limit;
 use super::toolchain::Toolchain;
 use crate::judging::Digest;
 use crate::judging::access::Access;
@@ -11,13 +12,10 @@ use crate::judging::cache::CacheEntry;
 use crate::model::{Language, Size};
 use crate::process::{Job, ResourceLimits};
 
-/// What a managed runtime needs besides its heap.
-const RUNTIME_OVERHEAD: Size = Size::mib(40);
-
 #[derive(Debug, Default)]
 pub struct Runnable {
     pub language: Option<String>,
-    /// Changes whenever what would run does, even if only the toolchain changed.
+    /// This digest changes whenever what would run does, even if only the toolchain changed.
     pub fingerprint: Digest,
     /// The digest of the program's own files, which is the same on any machine.
     pub source_digest: Digest,
@@ -33,22 +31,8 @@ pub struct Runnable {
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
     pub(super) read: Arc<Vec<OsString>>,
-    /// Keeps the program's files in the cache.
+    /// Holding this keeps the program's files in the cache.
     pub(super) entry: Option<CacheEntry>,
-}
-
-/// Fills in the placeholders that depend on the memory limit.
-fn sized(word: &OsStr, memory: u64) -> OsString {
-    let Some(text) = word.to_str().filter(|text| text.contains('{')) else {
-        return word.to_owned();
-    };
-    let heap = memory.saturating_sub(RUNTIME_OVERHEAD.0).max(memory / 2).max(Size::mib(8).0);
-    // A runtime must meet its own bound before the system's, and the JVM takes 1 GiB at most.
-    let stack = (memory / 10 * 9).clamp(Size::mib(1).0, Size::mib(1024).0);
-    text.replace("{memory_mib}", &(memory >> 20).to_string())
-        .replace("{heap_mib}", &(heap >> 20).to_string())
-        .replace("{stack_kib}", &(stack >> 10).to_string())
-        .into()
 }
 
 impl Runnable {
@@ -79,8 +63,8 @@ impl Runnable {
 
     /// Describes one run. `home` is where the program keeps its temporary files.
     pub fn job(&self, args: &[impl AsRef<OsStr>], resources: ResourceLimits, home: &Path) -> Job {
-        let argv = self.argv.iter().map(|word| sized(word, resources.memory));
-        let env = self.env.iter().map(|variable| sized(variable, resources.memory));
+        let argv = self.argv.iter().map(|word| with_memory_limit(word, resources.memory));
+        let env = self.env.iter().map(|variable| with_memory_limit(variable, resources.memory));
         let homes = ["HOME=", "TMPDIR="].into_iter().filter(|name| {
             !self.env.iter().any(|set| set.as_encoded_bytes().starts_with(name.as_bytes()))
         });
@@ -102,10 +86,13 @@ impl Runnable {
         args: &[String],
         memory: Size,
     ) -> (Vec<OsString>, Vec<(String, String)>) {
-        let argv =
-            self.argv.iter().map(|word| sized(word, memory.0)).chain(args.iter().map(Into::into));
+        let argv = self
+            .argv
+            .iter()
+            .map(|word| with_memory_limit(word, memory.0))
+            .chain(args.iter().map(Into::into));
         let env = self.env.iter().filter_map(|variable| {
-            let variable = sized(variable, memory.0).into_string().ok()?;
+            let variable = with_memory_limit(variable, memory.0).into_string().ok()?;
             let (name, value) = variable.split_once('=').filter(|(name, _)| *name != "PATH")?;
             Some((name.to_owned(), value.to_owned()))
         });

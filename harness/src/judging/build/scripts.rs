@@ -4,13 +4,14 @@ use std::path::Path;
 
 use super::sources::Sources;
 use super::staged::StagedFiles;
-use super::toolchain::{Toolchain, first_word};
+use super::template::first_word;
+use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, BuildProfile, Builder};
 use crate::model::{Language, Program, Time};
 
 const BUILD: &str =
     "/bin/sh -c 'if [ -f build ]; then chmod +x build && ./build || exit; fi; chmod +x run'";
-/// The shell also starts a script that has no `#!` line.
+/// The script is started through the shell, which can run one that has no `#!` line.
 const RUN: &str = r#"/bin/sh -c 'exec "$0" "$@"' {dir}/run"#;
 
 impl Builder {

@@ -1,16 +1,16 @@
-//! Finds the files that make up a program, its language, and the file that starts it.
+//! Gathers the files that make up a program, under the names that its compiler needs.
 
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
 use serde::{Serialize, Serializer};
 
 use super::staged::StagedFiles;
-use super::{BuildFailure, includes, java};
+use super::{BuildFailure, entry_point, imports, java};
 use crate::judging::Digest;
 use crate::judging::access::Access;
 use crate::model::{Fault, Language, Languages, Program, languages_of};
 
+/// The longest file name that Linux allows.
 const MAX_NAME: usize = 255;
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
@@ -36,33 +36,6 @@ fn any_names<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S
     serializer.collect_seq(paths.iter().map(|path| path.as_os_str()))
 }
 
-/// Whether one of the language table's patterns matches. They were checked when the table was loaded.
-pub fn matches(pattern: &Option<String>, text: &str) -> bool {
-    pattern
-        .as_ref()
-        .is_some_and(|pattern| Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text)))
-}
-
-/// The language of one file: by its `#!` line, or else its extension.
-pub fn language_of<'a>(languages: &'a Languages, path: &Path, start: &[u8]) -> Option<&'a str> {
-    let line = start.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next());
-    let line = line.map(String::from_utf8_lossy);
-    let named =
-        line.and_then(|line| languages.iter().find(|(_, row)| matches(&row.shebang, &line)));
-    named.map(|(id, _)| id.as_str()).or_else(|| languages_of(languages, path).first().copied())
-}
-
-pub fn is_named_main(path: &Path) -> bool {
-    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
-}
-
-/// Keeps the items that pass `test`, if any does.
-fn prefer<T>(items: &mut Vec<T>, test: impl Fn(&T) -> bool) {
-    if items.iter().any(&test) {
-        items.retain(test);
-    }
-}
-
 impl Sources {
     pub fn of_file(
         program: &Program,
@@ -75,7 +48,7 @@ impl Sources {
         let units = [&[path.to_owned()], &program.companions[..]].concat();
         units.iter().try_for_each(|unit| files.add(unit.clone(), unit, true))?;
         let mut sources = Self::new(language, files, units, path.to_owned());
-        sources.complete(program, path, row, access)?;
+        sources.add_imports(program, path, row, access)?;
 
         Ok(sources)
     }
@@ -88,40 +61,15 @@ impl Sources {
     ) -> Result<Self, BuildFailure> {
         let mut files = StagedFiles::default();
         files.add_folder(folder, folder, languages, access)?;
-        let spoken = |(path, bytes): (&PathBuf, &Vec<u8>)| {
+        let source_of = |(path, bytes): (&PathBuf, &Vec<u8>)| {
             languages_of(languages, path).first()?;
-            Some((path.clone(), language_of(languages, path, bytes)?))
+            Some((path.clone(), entry_point::language_of(languages, path, bytes)?))
         };
-        let all: Vec<_> = files.contents.iter().filter_map(spoken).collect();
-        let mut entries = all.clone();
-        prefer(&mut entries, |(path, _)| {
-            program.entry.as_ref().is_some_and(|entry| path.ends_with(entry))
-        });
-        prefer(&mut entries, |(_, id)| program.language.as_deref() == Some(id));
-        prefer(&mut entries, |(path, id)| matches(&languages[*id].main, &files.text(path)));
-        prefer(&mut entries, |(path, _)| path.parent() == Some(folder));
-        prefer(&mut entries, |(path, _)| is_named_main(path));
-        prefer(&mut entries, |(_, id)| *id != "shell");
-        let included = includes::stems_named_in(&files, &all, languages);
-        prefer(&mut entries, |(path, _)| {
-            !path.file_stem().is_some_and(|stem| included.contains(&*stem.to_string_lossy()))
-        });
-        let Some((main, found)) = entries.first().cloned() else {
-            return Err(BuildFailure::rejected(format!(
-                "{} holds no source file of a known language",
-                program.label
-            )));
-        };
-        if let Some((other, _)) = entries.iter().find(|(_, id)| *id != found) {
-            let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-            return Err(BuildFailure::rejected(format!(
-                "{} holds programs in two languages, {} and {}; choose with --language",
-                program.label,
-                name(&main),
-                name(other)
-            )));
-        }
-        let is_unit = |path: &PathBuf| includes::is_unit(path, &main, &included);
+        let all: Vec<_> = files.contents.iter().filter_map(source_of).collect();
+        let included = imports::stems_named_in(&files, &all, languages);
+        let (main, found) =
+            entry_point::choose(program, folder, &files, &all, &included, languages)?;
+        let is_unit = |path: &PathBuf| imports::is_unit(path, &main, &included);
         let own = all
             .into_iter()
             .filter(|(path, _)| languages_of(languages, path) == languages_of(languages, &main));
@@ -131,7 +79,7 @@ impl Sources {
             BuildFailure::Unsupported(format!("there is no language called {language}"))
         })?;
         let mut sources = Self::new(language, files, units, main);
-        sources.complete(program, folder, row, access)?;
+        sources.add_imports(program, folder, row, access)?;
         Ok(sources)
     }
 
@@ -144,14 +92,14 @@ impl Sources {
     }
 
     /// Adds what the sources include, and makes every path relative.
-    fn complete(
+    fn add_imports(
         &mut self,
         program: &Program,
         own: &Path,
         row: &Language,
         access: &Access,
     ) -> Result<(), BuildFailure> {
-        includes::follow(&mut self.files, &self.main, own, program, row, access)?;
+        imports::follow(&mut self.files, &self.main, own, program, row, access)?;
         let holds_all =
             |folder: &&Path| self.files.contents.keys().all(|path| path.starts_with(folder));
         let top =

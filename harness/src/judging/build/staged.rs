@@ -28,7 +28,7 @@ pub struct StagedFiles {
 }
 
 impl StagedFiles {
-    /// A source saved with CRLF, a BOM or as UTF-16 is staged clean, if `is_text`.
+    /// Reads the file `real`. If `is_text`, its CRLF, BOM or UTF-16 is turned into plain text.
     pub fn add(&mut self, staged: PathBuf, real: &Path, is_text: bool) -> Result<(), BuildFailure> {
         let mut bytes = Vec::new();
         let read = fs::File::open(real)

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use regex_lite::Regex;
 
 use super::BuildFailure;
-use super::sources::matches;
+use super::entry_point::matches;
 use super::staged::StagedFiles;
 use crate::judging::access::Access;
 use crate::model::{Language, Languages, Program};
@@ -71,13 +71,13 @@ pub fn normalise(path: &Path) -> PathBuf {
 }
 
 /// The files that `name` might mean, relative to some folder.
-fn spellings(name: &str, folder: &Path, row: &Language) -> Vec<PathBuf> {
+fn candidate_paths(name: &str, folder: &Path, row: &Language) -> Vec<PathBuf> {
     let mut found = vec![PathBuf::from(name)];
     let module = if name.contains('/') { name.to_owned() } else { name.replace('.', "/") };
     for extension in row.extensions.iter().chain(&row.headers).flatten() {
         found.push(format!("{module}.{extension}").into());
     }
-    // A package: every level of it may have files that the rest relies on.
+    // If the name is a package, any file at any level of it may be needed.
     for package in Path::new(&module)
         .ancestors()
         .filter(|path| !name.contains('/') && path.file_name().is_some())
@@ -88,6 +88,7 @@ fn spellings(name: &str, folder: &Path, row: &Language) -> Vec<PathBuf> {
     found
 }
 
+/// Stages every local file that the staged sources include, directly or not.
 /// `own` is the real path of the program's file or folder.
 pub fn follow(
     files: &mut StagedFiles,
@@ -132,9 +133,11 @@ pub fn follow(
             patterns.names_in(&files.text(&source)).iter().filter(|name| !name.starts_with('/'))
         {
             for (folder, staged_in) in places.iter().filter(|(folder, _)| folder.is_dir()) {
-                for spelling in spellings(name, folder, row) {
-                    let (path, staged) =
-                        (normalise(&folder.join(&spelling)), normalise(&staged_in.join(&spelling)));
+                for candidate in candidate_paths(name, folder, row) {
+                    let (path, staged) = (
+                        normalise(&folder.join(&candidate)),
+                        normalise(&staged_in.join(&candidate)),
+                    );
                     if files.contents.contains_key(&staged) || !path.is_file() {
                         continue;
                     }

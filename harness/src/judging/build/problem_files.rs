@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use super::sources::{Sources, is_named_main, matches};
+use super::entry_point::{is_named_main, matches};
+use super::sources::Sources;
 use super::staged::StagedFiles;
-use super::{BuildFailure, Builder};
+use super::{BuildFailure, Builder, imports};
 use crate::model::IncludedFiles;
 
 impl Builder {
     /// Adds the problem's files. They replace the submission's files of the same name, and one of them may start the program.
-    pub(super) fn include(
+    pub(super) fn add_problem_files(
         &self,
         sources: &mut Sources,
         included: &IncludedFiles,
@@ -36,15 +37,15 @@ impl Builder {
             })
         };
         let units: Vec<_> = files.contents.keys().filter(|path| is_unit(path)).cloned().collect();
-        let starts = |path: &&std::path::PathBuf| match row.main {
+        let is_entry_point = |path: &&std::path::PathBuf| match row.main {
             Some(_) => matches(&row.main, &files.text(path)),
             None => is_named_main(path),
         };
-        if let Some(main) = units.iter().find(starts) {
+        if let Some(main) = units.iter().find(is_entry_point) {
             sources.main.clone_from(main);
         }
         sources.files.contents.append(&mut files.contents);
-        let named = super::includes::stems_named_in(
+        let named = imports::stems_named_in(
             &sources.files,
             &units
                 .iter()
@@ -56,7 +57,7 @@ impl Builder {
         sources.units.extend(units);
         sources.units.sort();
         sources.units.dedup();
-        sources.units.retain(|unit| super::includes::is_unit(unit, &sources.main, &named));
+        sources.units.retain(|unit| imports::is_unit(unit, &sources.main, &named));
         Ok(())
     }
 }

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::{Captures, Regex};
 
-use super::toolchain::{Toolchain, first_word, on_path};
+use super::locate::on_path;
+use super::template::first_word;
+use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, Builder, Runnable};
 use crate::judging::Digest;
 use crate::model::contents::Contents;
 use crate::model::{Problem, text};
 
-/// One word of a shell line, with its quotes.
+/// This pattern matches one word of a shell line, with its quotes.
 const WORD: &str = r#"(?:[^\s|&;<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"#;
 const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n";
 
@@ -35,7 +37,7 @@ impl Builder {
     }
 
     /// The line runs in the scratch folder, so the files that it names are given
-    /// their full paths, and opened to it. Case files are not.
+    /// their full paths, and opened to it. Case files stay closed.
     pub(super) fn command(&self, line: &str, problem: Option<&Problem>) -> Build {
         let cases = problem
             .into_iter()
@@ -94,7 +96,7 @@ impl Builder {
     }
 }
 
-/// `path`, or if cases lie in it, its other files.
+/// Gives `path` itself, or only its other files if it holds cases.
 fn without_cases(path: &Path, cases: &HashSet<PathBuf>) -> Vec<PathBuf> {
     if !cases.iter().any(|case| case.starts_with(path)) {
         return vec![path.to_owned()];
