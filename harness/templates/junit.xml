@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="judge" {{ self::tally(report.results.iter())|safe }}>
+<testsuites name="judge" {{ self::totals(report.results.iter())|safe }}>
 {%- for graded in report.results %}
   {%- let suite = self::suite_name(graded) %}
-  <testsuite name="{{ suite }}" {{ self::tally_of(graded)|safe }}>
+  <testsuite name="{{ suite }}" {{ self::totals_of(graded)|safe }}>
     <properties>
     {%- for (name, value) in self::properties(graded) %}
       <property name="{{ name }}" value="{{ value }}"/>
@@ -11,14 +11,14 @@
     {%- for test in self::tests(graded) %}
     <testcase name="{{ test.name() }}" classname="{{ suite }}" time="{{ self::seconds(test.millis()) }}">
       {%- match test.status %}
-      {%- when Status::Passed %}
-      {%- when Status::Excused -%}
+      {%- when TestStatus::Passed %}
+      {%- when TestStatus::ExpectedFailure -%}
       <system-out>failed as expected: {{ test.message() }}</system-out>
-      {%- when Status::Skipped -%}
+      {%- when TestStatus::Skipped -%}
       <skipped message="{{ test.message() }}"/>
-      {%- when Status::Failure -%}
+      {%- when TestStatus::Failure -%}
       <failure type="{{ test.verdict() }}" message="{{ test.message() }}">{{ test.explanation() }}</failure>
-      {%- when Status::Error -%}
+      {%- when TestStatus::Error -%}
       <error type="{{ test.verdict() }}" message="{{ test.message() }}">{{ test.explanation() }}</error>
       {%- endmatch -%}
     </testcase>

@@ -10,10 +10,10 @@ use super::session;
 use crate::judging;
 use crate::load::class::{self, Course};
 use crate::model::{Exit, Report, SandboxMode, Settings, Shard, text};
-use crate::report::tally::Tally;
+use crate::report::class_progress::ClassProgress;
 use crate::report::{self, console, feedback, progress};
 use crate::workflows::grade::ClassGrader;
-use crate::workflows::grade::slurm::Array;
+use crate::workflows::grade::slurm::JobArray;
 use crate::workflows::merge::merge;
 
 const MAX_SHARDS: usize = 100_000;
@@ -62,7 +62,7 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
         .ok_or_else(|| format!("write it like 2/8, with I from 1 to N, and N up to {MAX_SHARDS}"))
 }
 
-/// This command, as a shard must repeat it.
+/// The command line that each Slurm task runs, before its `--shard` and `--json` are added.
 fn shard_command(args: &Args) -> Result<Vec<String>> {
     let program = std::env::current_exe().context("cannot find the judge's own file")?;
     // A name that starts with a dash must not become a flag.
@@ -85,7 +85,7 @@ fn on_slurm(args: &Args, work: &Shard, count: usize) -> Result<Report> {
         shlex::split(line).with_context(|| format!("--sbatch has a quote left open: {line}"))
     };
     let options = args.sbatch.iter().map(split).collect::<Result<Vec<_>>>()?.concat();
-    let array = Array::new(&args.slurm_folder, work, count, args.fresh)?;
+    let array = JobArray::new(&args.slurm_folder, work, count, args.fresh)?;
     progress::start(count);
     if let Some(job) = array.earlier_job().filter(|_| !array.missing().is_empty()) {
         console::aside(&format!("waiting for job {job}, which an earlier command submitted"));
@@ -145,9 +145,9 @@ pub fn run(args: &Args) -> Result<Exit> {
                 .map(|_| grader.identify(&class))
                 .transpose()?
                 .map(|whole| Shard { index, count, ..whole });
-            let tally = Tally::start(students.len(), grader.runs_each());
-            let results = grader.grade(&students, &|step| tally.add(step))?;
-            tally.finish();
+            let class_progress = ClassProgress::start(students.len(), grader.runs_each());
+            let results = grader.grade(&students, &|step| class_progress.add(step))?;
+            class_progress.finish();
             let mut report =
                 Report { shard, ..judging::report(&judge, "grade", &problems, results) };
             report.notes.extend(class.notes.clone());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::model::Report;
-use crate::report::Format;
+use crate::report::ReportFormat;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports (FILE may be - for standard output)")]
@@ -25,17 +25,17 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub fn wanted(&self) -> Vec<(Format, &Path)> {
+    pub fn wanted(&self) -> Vec<(ReportFormat, &Path)> {
         let all = [
-            (Format::Json, &self.json),
-            (Format::Junit, &self.junit),
-            (Format::Html, &self.html),
-            (Format::Csv, &self.csv),
+            (ReportFormat::Json, &self.json),
+            (ReportFormat::Junit, &self.junit),
+            (ReportFormat::Html, &self.html),
+            (ReportFormat::Csv, &self.csv),
         ];
         all.into_iter().filter_map(|(format, path)| Some((format, path.as_deref()?))).collect()
     }
 
-    /// Comes before any work, and before anything is printed.
+    /// Checks that every report can be written. Call it before any work, and before anything is printed.
     pub fn reserve(&self) -> Result<()> {
         let wanted = self.wanted();
         for (at, (format, path)) in wanted.iter().enumerate() {
@@ -44,12 +44,12 @@ impl Outputs {
                 "two reports cannot both go to {}",
                 path.display()
             );
-            format.reserve(path)?;
+            format.check_destination(path)?;
         }
         Ok(())
     }
 
-    /// One that fails does not cost the others.
+    /// Writes every report, even if one of them fails.
     pub fn save(&self, report: &Report) -> Result<()> {
         let saved: Vec<_> =
             self.wanted().into_iter().map(|(format, path)| format.save(report, path)).collect();

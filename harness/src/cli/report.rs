@@ -22,10 +22,10 @@ pub struct Args {
     outputs: Outputs,
 }
 
-/// As the command that saved them showed them.
+/// The results in the view of the command that saved them.
 fn shown(report: &Report) -> String {
     let results = &report.results;
-    if report.command == "grade" || results.iter().any(|graded| graded.student.is_some()) {
+    if report.is_of_class() {
         return report::class::results(report);
     } else if let Some(standings) = &report.comparison {
         return report::compare::standings(results, standings, false).trim_start().into();

@@ -16,35 +16,35 @@ use crate::process::{self, TempDir};
 
 const MAX_LINK: u64 = 4096;
 
-type Zip = ZipArchive<BufReader<File>>;
+type ZipReader = ZipArchive<BufReader<File>>;
 
 pub struct Unpacked {
     /// The real path of the contents, inside any single folder that wraps them.
     pub root: PathBuf,
-    /// Removes them when dropped.
+    /// The temporary folder, which is removed when this is dropped.
     pub folder: TempDir,
 }
 
 /// How much may be unpacked. Zips inside a zip share one, so that nesting gains nothing.
-pub struct Allowance {
+pub struct UnpackBudget {
     size: Size,
     entries: usize,
     spent_size: u64,
     spent_entries: usize,
 }
 
-impl Default for Allowance {
+impl Default for UnpackBudget {
     fn default() -> Self {
         Self::new(Size::mib(8192), 500_000)
     }
 }
 
-impl Allowance {
+impl UnpackBudget {
     pub fn new(size: Size, entries: usize) -> Self {
         Self { size, entries, spent_size: 0, spent_entries: 0 }
     }
 
-    /// A refusal costs nothing.
+    /// Takes an archive's size and entries from the budget. If either does not fit, nothing is taken.
     fn spend(&mut self, size: u64, entries: usize) -> Result<()> {
         let (size, entries) = (self.spent_size.saturating_add(size), self.spent_entries + entries);
         ensure!(entries <= self.entries, "it passes the limit of {} entries", self.entries);
@@ -60,10 +60,10 @@ pub fn is_archive(path: &Path) -> bool {
     path.extension().is_some_and(is_zip) && path.is_file()
 }
 
-/// Refuses a zip of which anything would have to be left out.
+/// Unpacks a whole zip. It is an error if any entry would have to be left out.
 pub fn unpack(path: &Path) -> Result<Unpacked> {
     let folder = TempDir::new()?;
-    if let Some(reason) = extract(path, folder.path(), &mut Allowance::default())?.first() {
+    if let Some(reason) = extract(path, folder.path(), &mut UnpackBudget::default())?.first() {
         bail!("cannot unpack {}: {reason}", path.display());
     }
     Ok(Unpacked { root: unwrapped(folder.path())?, folder })
@@ -83,7 +83,7 @@ fn unwrapped(folder: &Path) -> io::Result<PathBuf> {
 }
 
 /// Fills `into`, which must be empty or absent. Says what it left out, and why.
-pub fn extract(path: &Path, into: &Path, allowance: &mut Allowance) -> Result<Vec<String>> {
+pub fn extract(path: &Path, into: &Path, budget: &mut UnpackBudget) -> Result<Vec<String>> {
     let mut work = || {
         let mut zip = ZipArchive::new(BufReader::new(File::open(path)?))
             .map_err(|error| anyhow!("it is damaged, or not a zip ({error})"))?;
@@ -91,7 +91,7 @@ pub fn extract(path: &Path, into: &Path, allowance: &mut Allowance) -> Result<Ve
         if zip.has_duplicate_names() {
             left_out.push("two of its entries have the same name".into());
         }
-        let plan = plan(&zip, allowance, &mut left_out)?;
+        let plan = plan(&zip, budget, &mut left_out)?;
         process::uninterrupted(|| fs::create_dir_all(into))?;
         write_all(&mut zip, &plan, &into.canonicalize()?, &mut left_out)?;
         anyhow::Ok(left_out)
@@ -100,7 +100,7 @@ pub fn extract(path: &Path, into: &Path, allowance: &mut Allowance) -> Result<Ve
 }
 
 /// An entry that is to be unpacked.
-struct Planned {
+struct PlannedEntry {
     index: usize,
     place: PathBuf,
     is_folder: bool,
@@ -110,7 +110,7 @@ fn shown(place: &Path) -> String {
     text::clip(&text::inline(place.as_os_str().as_encoded_bytes()), 200)
 }
 
-/// None if the name leads outside. Windows tools separate folders with backslashes.
+/// Where an entry goes, or `None` if its name leads outside the archive. Windows tools separate folders with backslashes.
 fn place_of(name: &str) -> Option<PathBuf> {
     let parts = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
     let has_drive = matches!(name.as_bytes(), [_, b':', b'/' | b'\\', ..]);
@@ -120,10 +120,14 @@ fn place_of(name: &str) -> Option<PathBuf> {
 }
 
 /// Reads only the directory, so that a refusal comes before anything is written.
-fn plan(zip: &Zip, allowance: &mut Allowance, left_out: &mut Vec<String>) -> Result<Vec<Planned>> {
+fn plan(
+    zip: &ZipReader,
+    budget: &mut UnpackBudget,
+    left_out: &mut Vec<String>,
+) -> Result<Vec<PlannedEntry>> {
     let (mut plan, mut size) = (Vec::new(), 0u64);
     let mut folders = std::collections::HashSet::new();
-    for index in 0..zip.len().min(allowance.entries) {
+    for index in 0..zip.len().min(budget.entries) {
         let entry = zip.by_index_data(index)?;
         // Many tools write UTF-8 without saying so.
         let name = str::from_utf8(entry.name_raw()).map(Into::into).or_else(|_| entry.name());
@@ -156,21 +160,21 @@ fn plan(zip: &Zip, allowance: &mut Allowance, left_out: &mut Vec<String>) -> Res
         size = size.saturating_add(entry.size());
         // Folders need no entry of their own, but cost as much as one.
         for folder in place.ancestors().skip(usize::from(!is_folder)) {
-            if folder.as_os_str().is_empty() || folders.len() > allowance.entries {
+            if folder.as_os_str().is_empty() || folders.len() > budget.entries {
                 break;
             }
             if !folders.insert(folder.to_owned()) {
                 break;
             }
         }
-        plan.push(Planned { index, place, is_folder });
+        plan.push(PlannedEntry { index, place, is_folder });
     }
     let files = plan.iter().filter(|planned| !planned.is_folder).count();
-    allowance.spend(size, zip.len().max(files + folders.len()))?;
+    budget.spend(size, zip.len().max(files + folders.len()))?;
     Ok(plan)
 }
 
-/// The allowance was charged the stated size, so an entry may not inflate past that.
+/// The budget was charged the stated size, so an entry may not inflate past that.
 fn inflate(entry: &mut ZipFile<impl Read>, to: &mut impl io::Write) -> Result<()> {
     let stated = entry.size();
     let mut buffer = [0; 1 << 15];
@@ -188,7 +192,7 @@ fn inflate(entry: &mut ZipFile<impl Read>, to: &mut impl io::Write) -> Result<()
 }
 
 /// Gives the target if the entry is a link, which is not made yet.
-fn write_one(zip: &mut Zip, planned: &Planned, path: &Path) -> Result<Option<PathBuf>> {
+fn write_one(zip: &mut ZipReader, planned: &PlannedEntry, path: &Path) -> Result<Option<PathBuf>> {
     if planned.is_folder {
         process::uninterrupted(|| fs::create_dir_all(path))?;
         return Ok(None);
@@ -215,8 +219,8 @@ fn write_one(zip: &mut Zip, planned: &Planned, path: &Path) -> Result<Option<Pat
 
 /// Until every file is written, an empty file stands for each link, so nothing goes through one.
 fn write_all(
-    zip: &mut Zip,
-    plan: &[Planned],
+    zip: &mut ZipReader,
+    plan: &[PlannedEntry],
     into: &Path,
     left_out: &mut Vec<String>,
 ) -> Result<()> {

@@ -10,12 +10,12 @@ use crate::model::{Report, SCHEMA, Size};
 
 pub fn read(path: &Path) -> Result<Report> {
     #[derive(Deserialize)]
-    struct Version {
+    struct SchemaOnly {
         schema: u32,
     }
     let text = clean::read_text(path, Size::mib(2048))?;
     let unlike = || format!("{} is not results that the judge saved with --json", path.display());
-    let Version { schema } = serde_json::from_str(&text).with_context(unlike)?;
+    let SchemaOnly { schema } = serde_json::from_str(&text).with_context(unlike)?;
     ensure!(
         schema <= SCHEMA,
         "{} has schema {schema}, so it needs a newer judge; this one reads up to {SCHEMA}",

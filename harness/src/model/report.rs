@@ -22,7 +22,7 @@ pub struct Report {
     pub host: Host,
     #[serde(default)]
     pub sandbox: SandboxInfo,
-    /// Versions, by language.
+    /// The version of each toolchain that was used, by language.
     #[serde(default)]
     pub toolchains: BTreeMap<String, String>,
     #[serde(default)]
@@ -42,7 +42,7 @@ pub struct Report {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Shard {
-    /// From 1 to the count.
+    /// The number of this shard, from 1 to `count`.
     pub index: usize,
     pub count: usize,
     /// Digests of the whole class and of the problems, which all the parts share.
@@ -60,7 +60,7 @@ pub struct Host {
     pub jobs: usize,
 }
 
-/// The protections really applied.
+/// The protections that programs really ran under.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SandboxInfo {
@@ -85,7 +85,7 @@ pub struct LimitsInfo {
     #[serde(serialize_with = "plain_number")]
     pub time_ms: f64,
     pub memory_kib: u64,
-    /// The least in force; unless the user set it, it grows with a case's answer.
+    /// The smallest output limit of any case. Unless the user set it, a larger answer has a larger limit.
     pub output_kib: u64,
 }
 
@@ -102,7 +102,7 @@ pub struct SubmissionResult {
     #[serde(default)]
     pub expected: String,
     pub as_expected: bool,
-    /// How it fell short of what was expected.
+    /// How the submission fell short of what was expected, if it did.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub unmet: String,
     #[serde(serialize_with = "plain_number")]
@@ -114,7 +114,7 @@ pub struct SubmissionResult {
     /// Why this file of a student's was taken, where others could have been.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
-    /// With the language's time factor applied.
+    /// The problem's limits, with the language's time factor applied.
     #[serde(default)]
     pub limits: LimitsInfo,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -156,7 +156,7 @@ pub struct CaseResult {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Credit {
-    /// Of what the case is worth, from 0 to 1.
+    /// A fraction, from 0 to 1, of what the case is worth.
     Share(f64),
     Points(f64),
 }
@@ -190,7 +190,7 @@ fn plain_number<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::
     }
 }
 
-/// A score to two places at most.
+/// Formats a score with at most two decimal places.
 pub fn show_score(score: f64) -> String {
     ((score * 100.0).round() / 100.0 + 0.0).to_string()
 }
@@ -213,7 +213,7 @@ impl CaseResult {
         self.wall_ms > 0.0
     }
 
-    /// For a case on which nothing ran.
+    /// The result of a case on which no program ran.
     pub fn unrun(name: Arc<str>, verdict: Verdict, message: String) -> Self {
         Self {
             name,
@@ -236,6 +236,12 @@ impl SubmissionResult {
         self.student.as_ref().unwrap_or(&self.submission)
     }
 
+    /// Whether the submission is filed with an expectation other than plain acceptance.
+    pub fn has_own_expectation(&self) -> bool {
+        !self.expected.is_empty() && self.expected != Verdict::Ac.code()
+    }
+
+    /// How many cases were accepted.
     pub fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }
@@ -258,7 +264,12 @@ impl SubmissionResult {
 }
 
 impl Report {
-    /// For commands whose work is done once everyone has a result.
+    /// Whether the results are those of students. A shard can be one, and yet have no results.
+    pub fn is_of_class(&self) -> bool {
+        self.shard.is_some() || self.results.iter().any(|graded| graded.student.is_some())
+    }
+
+    /// The exit code of a command such as `grade`, for which a low mark is no failure.
     pub fn exit_whatever_the_marks(&self) -> Exit {
         if self.exit() == Exit::JudgeFailed { Exit::JudgeFailed } else { Exit::AsExpected }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Standings {
-    /// Submissions, the best first.
+    /// The submissions' labels, the best first.
     pub ranking: Vec<String>,
     /// The few cases whose verdicts tell most submissions apart.
     pub telling_cases: Vec<String>,
@@ -24,6 +24,7 @@ pub struct Speed {
     /// The ends of the 95% confidence interval.
     pub low: f64,
     pub high: f64,
+    /// Whether the two speeds differ by more than noise.
     pub clear: bool,
 }
 
@@ -32,7 +33,7 @@ pub struct Speed {
 #[serde(default)]
 pub struct Disagreement {
     pub case: String,
-    /// The largest first.
+    /// The groups of submissions that agree with each other, the largest first.
     pub camps: Vec<AgreeingOutputs>,
 }
 
@@ -42,7 +43,7 @@ pub struct AgreeingOutputs {
     pub submissions: Vec<String>,
     /// The start of their output, escaped.
     pub output: String,
-    /// How it differs from the first camp's.
+    /// How their output differs from that of the largest group.
     pub difference: String,
 }
 

@@ -1,6 +1,6 @@
 //! What `grade` shows: a row for each student, and why any work was not run.
 
-use super::gradebook::{Gradebook, Row};
+use super::gradebook::{Gradebook, GradebookRow};
 use super::style::{self, BAD, BOLD, DIM, WARNING, pad, paint};
 use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
@@ -80,9 +80,10 @@ fn remarks(graded: &SubmissionResult) -> Vec<String> {
 }
 
 fn summary(book: &Gradebook) -> String {
-    let mut totals: Vec<_> = book.rows.iter().map(Row::total).collect();
+    let mut totals: Vec<_> = book.rows.iter().map(GradebookRow::total).collect();
     totals.sort_by(f64::total_cmp);
-    let (count, most) = (totals.len(), book.rows.iter().map(Row::max_total).fold(0.0, f64::max));
+    let (count, most) =
+        (totals.len(), book.rows.iter().map(GradebookRow::max_total).fold(0.0, f64::max));
     if count == 0 {
         return "no students to grade".into();
     }

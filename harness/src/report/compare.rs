@@ -10,16 +10,18 @@ use crate::workflows::compare::{ranking, total_cpu_ms};
 const DISAGREEMENTS: usize = 5;
 const LIST_CHARS: usize = 68;
 
-struct Sheet<'a> {
+struct StandingsView<'a> {
     results: &'a [SubmissionResult],
+    /// The short name of each result.
     names: Vec<String>,
 }
 
+/// A ratio, to about three significant digits.
 fn times(ratio: f64) -> String {
     format!("{ratio:.*}", if ratio < 10.0 { 2 } else { usize::from(ratio < 100.0) })
 }
 
-impl Sheet<'_> {
+impl StandingsView<'_> {
     fn name(&self, label: &str) -> &str {
         let at = self.results.iter().position(|graded| graded.submission == label);
         at.map_or("", |at| &self.names[at])
@@ -101,18 +103,19 @@ impl Sheet<'_> {
         let mut lines = Vec::new();
         for case in standings.disagreements.iter().take(DISAGREEMENTS) {
             lines.push(format!("  {}", text::inline(&case.case)));
-            for camp in &case.camps {
-                let names: Vec<_> = camp.submissions.iter().map(|label| self.name(label)).collect();
+            for group in &case.camps {
+                let names: Vec<_> =
+                    group.submissions.iter().map(|label| self.name(label)).collect();
                 lines.push(format!("    {}", text::some_of(&names, LIST_CHARS)));
-                let shown = match camp.difference.lines().next() {
+                let shown = match group.difference.lines().next() {
                     Some(difference) => {
                         format!(
                             "{}\n{}",
-                            text::visible(&camp.output),
+                            text::visible(&group.output),
                             paint(DIM, text::inline(difference))
                         )
                     }
-                    None => text::visible(&camp.output),
+                    None => text::visible(&group.output),
                 };
                 lines.push(hang("      ", &shown));
             }
@@ -129,6 +132,7 @@ impl Sheet<'_> {
         lines
     }
 
+    /// A line for each submission that did not get its expected verdict.
     fn surprises(&self) -> Vec<String> {
         let surprising = self
             .results
@@ -143,9 +147,10 @@ impl Sheet<'_> {
     }
 }
 
+/// `was_timed` says that the user asked for speed ratios, so their absence needs explaining.
 pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed: bool) -> String {
     let labels: Vec<_> = results.iter().map(|graded| graded.submission.as_str()).collect();
-    let sheet = Sheet { results, names: short_names(&labels) };
+    let view = StandingsView { results, names: short_names(&labels) };
     let titled = |title: String, lines: Vec<String>| {
         if lines.is_empty() {
             lines
@@ -153,11 +158,11 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
             [paint(BOLD, title)].into_iter().chain(lines).collect()
         }
     };
-    let telling = standings.telling_cases.iter().flat_map(|name| sheet.telling_case(name));
+    let telling = standings.telling_cases.iter().flat_map(|name| view.telling_case(name));
     let speeds = match standings.speeds.first() {
         Some(Speed { baseline, rounds, .. }) => titled(
-            format!("CPU time against {}, {rounds} rounds, 95% intervals", sheet.name(baseline)),
-            standings.speeds.iter().map(|speed| sheet.speed(speed)).collect(),
+            format!("CPU time against {}, {rounds} rounds, 95% intervals", view.name(baseline)),
+            standings.speeds.iter().map(|speed| view.speed(speed)).collect(),
         ),
         None => Vec::from_iter(
             was_timed
@@ -172,15 +177,15 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
     let agreement = (has_unchecked && standings.disagreements.is_empty())
         .then(|| "on the cases with no answer, all outputs agree".to_owned());
     let sections = [
-        sheet.ranking(),
+        view.ranking(),
         titled("Cases that tell them apart".into(), telling.collect()),
         speeds,
         titled(
             "Cases with no answer, on which they disagree".into(),
-            sheet.disagreements(standings),
+            view.disagreements(standings),
         ),
         Vec::from_iter(agreement),
-        sheet.surprises(),
+        view.surprises(),
     ];
     sections
         .iter()

@@ -8,12 +8,12 @@ use crate::model::text;
 
 static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
-/// Standard output is to hold a report alone, so all else goes to standard error.
+/// Reserves standard output for a saved report. From now on, all else goes to standard error.
 pub fn leave_stdout_alone() {
     STDOUT_IS_TAKEN.store(true, Relaxed);
 }
 
-/// Prints what is not a result, such as progress.
+/// Prints text that is not a result, such as progress, on standard error.
 pub fn aside(lines: &str) {
     progress::above(|| _ = anstream::stderr().write_all(format!("{lines}\n").as_bytes()));
 }
@@ -29,7 +29,7 @@ pub fn say(lines: impl AsRef<str>) {
 }
 
 /// Passes on a program's standard error, escaped, and without `folder` in its paths.
-/// No bytes end a line that the program left open.
+/// Call it with no bytes when the program ends, to finish a line that it left open.
 pub fn echo(bytes: &[u8], folder: Option<&str>) {
     static IS_OPEN: AtomicBool = AtomicBool::new(false);
     let was_open = IS_OPEN.swap(bytes.last().is_some_and(|&byte| byte != b'\n'), Relaxed);
@@ -55,7 +55,7 @@ pub fn error(error: &anyhow::Error) {
     ));
 }
 
-/// In columns, if the results go to a terminal.
+/// The width in columns of the terminal that results go to, if they go to one.
 pub fn width() -> Option<usize> {
     let stream = if STDOUT_IS_TAKEN.load(Relaxed) {
         rustix::stdio::stderr()

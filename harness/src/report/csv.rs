@@ -5,10 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 
-use super::gradebook::{Gradebook, Row};
+use super::gradebook::{Gradebook, GradebookRow};
 use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
-/// Without it Excel reads the file in the system's old code page.
+/// Without a byte order mark, Excel reads the file in the system's old code page.
 const BOM: &str = "\u{feff}";
 const REASON_CHARS: usize = 200;
 /// Excel holds 32,767 UTF-16 units in a cell.
@@ -17,37 +17,37 @@ const CELL_CHARS: usize = 8000;
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
     let book = Gradebook::of(report);
     to.write_all(BOM.as_bytes())?;
-    let mut sheet = WriterBuilder::new()
+    let mut writer = WriterBuilder::new()
         .quote_style(QuoteStyle::NonNumeric)
         .terminator(Terminator::CRLF)
         .from_writer(to);
     let titles =
         [book.row_noun(), "total", "max_total"].into_iter().chain(book.problems.iter().copied());
-    sheet.write_record(titles.chain(["reasons"]).map(words))?;
+    writer.write_record(titles.chain(["reasons"]).map(text_cell))?;
     for row in &book.rows {
         let scores = row
             .cells(book.problems.len())
-            .map(|mark| mark.map(|mark| number(mark.graded.score)).unwrap_or_default());
-        let start = [words(row.name), number(row.total()), number(row.max_total())];
-        sheet.write_record(start.into_iter().chain(scores).chain([words(&reasons(row))]))?;
+            .map(|mark| mark.map(|mark| number_cell(mark.graded.score)).unwrap_or_default());
+        let start = [text_cell(row.name), number_cell(row.total()), number_cell(row.max_total())];
+        writer.write_record(start.into_iter().chain(scores).chain([text_cell(&reasons(row))]))?;
     }
-    Ok(sheet.flush()?)
+    Ok(writer.flush()?)
 }
 
 /// A spreadsheet drops the quotes when it saves, so a gradebook that someone has edited is kept.
-pub fn wrote(start: &[u8]) -> bool {
+pub fn is_own_report(start: &[u8]) -> bool {
     ["student", "submission"]
         .iter()
         .any(|who| start.starts_with(format!(r#"{BOM}"{who}","total","max_total","#).as_bytes()))
 }
 
-fn number(score: f64) -> String {
+fn number_cell(score: f64) -> String {
     if (score * 100.0).is_finite() { show_score(score) } else { String::new() }
 }
 
 /// Text on one line, with an apostrophe wherever a formula could start. That includes after a
 /// semicolon, where Excel splits cells in much of the world, whatever the quotes.
-fn words(text: &str) -> String {
+fn text_cell(text: &str) -> String {
     let text = text::clip(&text::inline(text), CELL_CHARS);
     let guard = |part: &str| {
         let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
@@ -57,7 +57,7 @@ fn words(text: &str) -> String {
     text.split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
-fn reasons(row: &Row) -> String {
+fn reasons(row: &GradebookRow) -> String {
     row.marks.iter().filter_map(|mark| reason(mark.graded)).collect::<Vec<_>>().join(" | ")
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::gradebook::{Gradebook, Row};
+use super::gradebook::{Gradebook, GradebookRow};
 use super::terminal;
 use crate::load::clean;
 use crate::model::{
@@ -80,7 +80,7 @@ fn of_problem(graded: &SubmissionResult, problem: &Problem) -> Result<String> {
     Ok(page + &samples.map(|(case, result)| sample(case, result)).collect::<String>())
 }
 
-fn page(row: &Row, problems: &[&Problem]) -> Result<String> {
+fn page(row: &GradebookRow, problems: &[&Problem]) -> Result<String> {
     let [total, most] = [row.total(), row.max_total()].map(show_score);
     let mut page = format!("{START}{}\nTotal: {total} of {most}\n", text::inline(row.name));
     for mark in &row.marks {
@@ -89,7 +89,7 @@ fn page(row: &Row, problems: &[&Problem]) -> Result<String> {
     Ok(page)
 }
 
-/// Where each student's file goes. It replaces nothing but earlier feedback.
+/// Chooses a file in `folder` for each student, and checks that it holds nothing but earlier feedback.
 pub fn reserve<'a>(
     folder: &Path,
     students: impl Iterator<Item = &'a str>,

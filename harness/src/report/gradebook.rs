@@ -6,18 +6,18 @@ use crate::model::{Report, SubmissionResult};
 
 pub struct Gradebook<'a> {
     pub problems: Vec<&'a str>,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<GradebookRow<'a>>,
     has_students: bool,
 }
 
-pub struct Row<'a> {
+pub struct GradebookRow<'a> {
     pub name: &'a str,
-    pub marks: Vec<Mark<'a>>,
+    pub marks: Vec<GradebookCell<'a>>,
 }
 
-pub struct Mark<'a> {
+pub struct GradebookCell<'a> {
+    /// An index into the gradebook's problems.
     pub column: usize,
-
     pub graded: &'a SubmissionResult,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Gradebook<'a> {
         if self.has_students { "student" } else { "submission" }
     }
 
-    /// Rows and columns keep the order of the results.
+    /// Arranges a report as a table, whose rows and columns keep the order of the results.
     pub fn of(report: &'a Report) -> Self {
         let has_students = report.results.iter().any(|graded| graded.student.is_some());
         let mut book = Self { problems: Vec::new(), rows: Vec::new(), has_students };
@@ -40,17 +40,17 @@ impl<'a> Gradebook<'a> {
             // A second result for one cell starts another row, so that neither is lost or added in.
             let repeat: usize = *seen.entry((name, column)).and_modify(|n| *n += 1).or_default();
             let row = *rows.entry((name, repeat)).or_insert_with(|| {
-                book.rows.push(Row { name, marks: Vec::new() });
+                book.rows.push(GradebookRow { name, marks: Vec::new() });
                 book.rows.len() - 1
             });
-            book.rows[row].marks.push(Mark { column, graded });
+            book.rows[row].marks.push(GradebookCell { column, graded });
         }
         book.rows.iter_mut().for_each(|row| row.marks.sort_by_key(|mark| mark.column));
         book
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> GradebookRow<'a> {
     pub fn total(&self) -> f64 {
         self.marks.iter().map(|mark| mark.graded.score).sum()
     }
@@ -59,8 +59,8 @@ impl<'a> Row<'a> {
         self.marks.iter().map(|mark| mark.graded.max_score).sum()
     }
 
-    /// One for each of the first `columns` problems.
-    pub fn cells(&self, columns: usize) -> impl Iterator<Item = Option<&Mark<'a>>> {
+    /// The row's cell in each of the first `columns` columns, or `None` where it has no result.
+    pub fn cells(&self, columns: usize) -> impl Iterator<Item = Option<&GradebookCell<'a>>> {
         let mut marks = self.marks.iter().peekable();
         (0..columns).map(move |column| marks.next_if(|mark| mark.column == column))
     }

@@ -1,4 +1,5 @@
-//! Submissions by cases, one mark for a case or for as many as it takes to fit.
+//! The grid of `compare`: a row for each submission, and a one-character cell for each case.
+//! When the terminal is too narrow, one cell covers several cases and shows the first that failed.
 
 use super::style::{self, DIM, pad, paint};
 use crate::model::{Case, CaseResult, SubmissionResult, Verdict, text};
@@ -6,23 +7,24 @@ use crate::model::{Case, CaseResult, SubmissionResult, Verdict, text};
 const NAME_COLUMNS: usize = 30;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mark {
+enum CaseStatus {
     Waiting,
+    /// The program ran, but the case has no answer to check its output against.
     Unchecked,
     Got(Verdict),
 }
 
 pub struct Grid {
     names: Vec<String>,
-    marks: Vec<Vec<Mark>>,
+    statuses: Vec<Vec<CaseStatus>>,
     /// The folder of each case.
     groups: Vec<String>,
-    /// For each case, the one whose result it shares.
+    /// For each case, the index of the case whose run it shares, which is usually its own.
     sources: Vec<usize>,
-    cases_per_mark: usize,
+    cases_per_cell: usize,
 }
 
-/// As few of their last folders as tell them apart, cut to fit.
+/// Shortens each path to its file name and as few folders as tell it from the others.
 pub fn short_names(labels: &[&str]) -> Vec<String> {
     let ending = |label: &str, parts: usize| {
         let start = label.trim_end_matches('/').rmatch_indices('/').nth(parts - 1);
@@ -34,31 +36,31 @@ pub fn short_names(labels: &[&str]) -> Vec<String> {
                 .iter()
                 .all(|other| other == label || ending(other, parts) != ending(label, parts))
         };
-        // A command line is no path.
+        // A label with a space may be a command line, which must not be cut at its slashes.
         let parts = (1..20).find(is_own).filter(|_| !label.contains(' '));
         style::fit(&parts.map_or(text::inline(label), |parts| ending(label, parts)), NAME_COLUMNS)
     };
     labels.iter().map(short).collect()
 }
 
-fn mark_of(result: &CaseResult) -> Mark {
+fn status_of(result: &CaseResult) -> CaseStatus {
     if result.verdict == Verdict::Skip && result.has_run() {
-        Mark::Unchecked
+        CaseStatus::Unchecked
     } else {
-        Mark::Got(result.verdict)
+        CaseStatus::Got(result.verdict)
     }
 }
 
-fn glyph(marks: &[Mark]) -> String {
-    let failure = marks.iter().find_map(|mark| match mark {
-        Mark::Got(verdict) if verdict.is_failure() => Some(*verdict),
+fn glyph(statuses: &[CaseStatus]) -> String {
+    let failure = statuses.iter().find_map(|status| match status {
+        CaseStatus::Got(verdict) if verdict.is_failure() => Some(*verdict),
         _ => None,
     });
     match failure {
         Some(verdict) => paint(style::of_verdict(verdict).bold(), &verdict.code()[..1]),
-        None if marks.contains(&Mark::Waiting) => " ".into(),
-        None if marks.contains(&Mark::Unchecked) => "?".into(),
-        None if marks.contains(&Mark::Got(Verdict::Skip)) => paint(DIM, "-"),
+        None if statuses.contains(&CaseStatus::Waiting) => " ".into(),
+        None if statuses.contains(&CaseStatus::Unchecked) => "?".into(),
+        None if statuses.contains(&CaseStatus::Got(Verdict::Skip)) => paint(DIM, "-"),
         None => paint(style::GOOD, "."),
     }
 }
@@ -71,7 +73,7 @@ impl Grid {
         let folder =
             |case: &Case| case.name.rsplit('/').nth(1).map(text::inline).unwrap_or_default();
         Self {
-            marks: vec![vec![Mark::Waiting; cases.len()]; names.len()],
+            statuses: vec![vec![CaseStatus::Waiting; cases.len()]; names.len()],
             names: names.iter().map(|name| pad(name, widest)).collect(),
             groups: cases.iter().map(folder).collect(),
             sources: cases
@@ -79,23 +81,24 @@ impl Grid {
                 .enumerate()
                 .map(|(at, case)| case.same_as.unwrap_or(at))
                 .collect(),
-            cases_per_mark: cases.len().div_ceil(room).max(1),
+            cases_per_cell: cases.len().div_ceil(room).max(1),
         }
     }
 
-    pub fn set(&mut self, entry: usize, case: usize, result: &CaseResult) {
-        self.marks[entry][case] = mark_of(result);
+    pub fn set(&mut self, submission: usize, case: usize, result: &CaseResult) {
+        self.statuses[submission][case] = status_of(result);
     }
 
-    pub fn set_all(&mut self, entry: usize, graded: &SubmissionResult) {
+    pub fn set_all(&mut self, submission: usize, graded: &SubmissionResult) {
         let never_ran = graded.verdict.is_failure() && graded.failures().next().is_none();
-        let mark = |case| if never_ran { Mark::Got(graded.verdict) } else { mark_of(case) };
-        self.marks[entry] = graded.cases.iter().map(mark).collect();
+        let status =
+            |case| if never_ran { CaseStatus::Got(graded.verdict) } else { status_of(case) };
+        self.statuses[submission] = graded.cases.iter().map(status).collect();
     }
 
-    /// Each folder's name, over the mark where its cases start and as far as they go.
+    /// The line above the grid, which names each folder of cases over the cells that it covers.
     fn ruler(&self) -> String {
-        let firsts: Vec<_> = self.groups.iter().step_by(self.cases_per_mark).collect();
+        let firsts: Vec<_> = self.groups.iter().step_by(self.cases_per_cell).collect();
         let label = |same: &[&String]| format!("|{:<1$.1$}", same[0], same.len() - 1);
         firsts.chunk_by(|a, b| a == b).map(label).collect::<String>().trim_end().into()
     }
@@ -104,20 +107,82 @@ impl Grid {
         let indent = " ".repeat(self.names.first().map_or(0, |name| style::width(name)) + 2);
         let has_groups = self.groups.iter().any(|group| !group.is_empty());
         let ruler = has_groups.then(|| paint(DIM, format!("{indent}{}", self.ruler())));
-        let rows = self.names.iter().zip(&self.marks).map(|(name, marks)| {
-            let marks: Vec<_> = self.sources.iter().map(|&source| marks[source]).collect();
-            format!("{name}  {}", marks.chunks(self.cases_per_mark).map(glyph).collect::<String>())
+        let rows = self.names.iter().zip(&self.statuses).map(|(name, statuses)| {
+            let statuses: Vec<_> = self.sources.iter().map(|&source| statuses[source]).collect();
+            format!(
+                "{name}  {}",
+                statuses.chunks(self.cases_per_cell).map(glyph).collect::<String>()
+            )
         });
         ruler.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
     }
 
     pub fn legend(&self) -> String {
-        let scale = match self.cases_per_mark {
+        let scale = match self.cases_per_cell {
             1 => String::new(),
             many => format!("; a mark is the first failure among {many} cases"),
         };
-        let has = |mark| self.marks.iter().flatten().any(|other| *other == mark);
-        let unchecked = if has(Mark::Unchecked) { ", ? no answer" } else { "" };
+        let has = |status| self.statuses.iter().flatten().any(|other| *other == status);
+        let unchecked = if has(CaseStatus::Unchecked) { ", ? no answer" } else { "" };
         paint(DIM, format!(". AC, W WA, T TLE…{unchecked}{scale}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+    use crate::model::CaseFile;
+
+    /// Each row is a label and a verdict letter for each case. A space is a case that is still waiting.
+    fn drawn(rows: &[(&str, &str)], columns: usize) -> String {
+        let case = |at: usize| {
+            let name = format!("{}/{at}", if at < 8 { "sample" } else { "secret" });
+            Case::new(&*name, CaseFile::Missing(String::new()), CaseFile::Missing(String::new()))
+        };
+        let cases: Vec<_> = (0..rows[0].1.len()).map(case).collect();
+        let labels: Vec<_> = rows.iter().map(|(label, _)| *label).collect();
+        let mut grid = Grid::new(&labels, &cases, columns);
+        for (row, (_, letters)) in rows.iter().enumerate() {
+            for (at, letter) in letters.char_indices().filter(|(_, letter)| *letter != ' ') {
+                let verdict = match letter {
+                    'A' => Verdict::Ac,
+                    'W' => Verdict::Wa,
+                    'T' => Verdict::Tle,
+                    _ => Verdict::Skip,
+                };
+                grid.set(row, at, &CaseResult::unrun("".into(), verdict, String::new()));
+            }
+        }
+        anstream::adapter::strip_str(&format!("{}\n{}", grid.draw(), grid.legend())).to_string()
+    }
+
+    const ROWS: [(&str, &str); 3] = [
+        ("submissions/accepted/a.c", "AAAAAAAAAAAAAAAAAAAA"),
+        ("submissions/wrong/a.c", "AAAWAAAAAAAAAAAATWSS"),
+        ("submissions/slow/brute.py", "AAAAAAAAAA  AAAATTTT"),
+    ];
+
+    #[test]
+    fn a_wide_terminal_has_a_cell_for_each_case() {
+        expect![[r#"
+                          |sample |secret
+            accepted/a.c  ....................
+            wrong/a.c     ...W............TW--
+            brute.py      ..........  ....TTTT
+            . AC, W WA, T TLE…"#]]
+        .assert_eq(&drawn(&ROWS, 80));
+    }
+
+    #[test]
+    fn a_narrow_terminal_shows_the_first_failure_of_several_cases() {
+        expect![[r#"
+                          |sam|secre
+            accepted/a.c  ..........
+            wrong/a.c     .W......T-
+            brute.py      ..... ..TT
+            . AC, W WA, T TLE…; a mark is the first failure among 2 cases"#]]
+        .assert_eq(&drawn(&ROWS, 25));
     }
 }

@@ -18,11 +18,11 @@ use crate::model::{
 
 const START: &str = "<!doctype html>\n<!-- judge report -->";
 
-/// Each distinct text once, as a class shares its inputs and most of its mistakes.
+/// Stores each distinct text once, because a class shares its inputs and most of its mistakes.
 #[derive(Default)]
-struct Texts(HashMap<String, usize>);
+struct TextTable(HashMap<String, usize>);
 
-impl Texts {
+impl TextTable {
     fn id(&mut self, text: &str) -> usize {
         let next = self.0.len();
         *self.0.entry(text::visible(text)).or_insert(next)
@@ -35,12 +35,13 @@ impl Texts {
     }
 }
 
-/// Name, verdict, CPU time, memory, and the texts: message, input, diff, dialogue, stderr and command.
+/// A case as the script reads it: its name, verdict, CPU time and memory, then its message, input,
+/// diff, dialogue, stderr and command. Each text is an index into the [`TextTable`].
 #[derive(Serialize)]
-struct Cell(usize, Verdict, f64, u64, Vec<usize>);
+struct PageCase(usize, Verdict, f64, u64, Vec<usize>);
 
 #[derive(Serialize)]
-struct Sheet<'a> {
+struct PageResult<'a> {
     row: usize,
     problem: usize,
     submission: String,
@@ -50,10 +51,10 @@ struct Sheet<'a> {
     message: String,
     limits: LimitsInfo,
     subtasks: &'a [SubtaskResult],
-    cases: Vec<Cell>,
+    cases: Vec<PageCase>,
 }
 
-fn cell(case: &CaseResult, texts: &mut Texts) -> Cell {
+fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
     let mut parts = Vec::from_iter(
         (case.detail.is_some() || !case.message.is_empty()).then(|| texts.id(&case.message)),
     );
@@ -64,17 +65,17 @@ fn cell(case: &CaseResult, texts: &mut Texts) -> Cell {
         let changes: String = diff::lines(expected, output).into_iter().map(line).collect();
         parts.extend([input, &changes, dialogue, stderr, again].map(|text| texts.id(text)));
     }
-    Cell(texts.id(&case.name), case.verdict, case.cpu_ms, case.memory_kib, parts)
+    PageCase(texts.id(&case.name), case.verdict, case.cpu_ms, case.memory_kib, parts)
 }
 
-fn sheet<'a>(
+fn page_result<'a>(
     graded: &'a SubmissionResult,
     row: usize,
     problem: usize,
-    texts: &mut Texts,
-) -> Sheet<'a> {
-    let unmet = if graded.expected == Verdict::Ac.code() { "" } else { &graded.unmet };
-    Sheet {
+    texts: &mut TextTable,
+) -> PageResult<'a> {
+    let unmet = if graded.has_own_expectation() { &graded.unmet } else { "" };
+    PageResult {
         row,
         problem,
         submission: text::inline(&graded.submission),
@@ -84,38 +85,39 @@ fn sheet<'a>(
         message: text::visible(format!("{}\n{unmet}\n{}", graded.note, graded.message).trim()),
         limits: graded.limits,
         subtasks: &graded.subtasks,
-        cases: graded.cases.iter().map(|case| cell(case, texts)).collect(),
+        cases: graded.cases.iter().map(|case| page_case(case, texts)).collect(),
     }
 }
 
-/// In the order of the scoreboard's cells.
+/// The JSON that the page's script reads. Its results are in the order of the scoreboard's cells.
 fn data(book: &Gradebook) -> Result<String> {
     #[derive(Serialize)]
-    struct Data<'a> {
-        sheets: Vec<Sheet<'a>>,
+    struct PageData<'a> {
+        sheets: Vec<PageResult<'a>>,
         texts: Vec<String>,
     }
-    let mut texts = Texts::default();
+    let mut texts = TextTable::default();
     let marks = book
         .rows
         .iter()
         .enumerate()
         .flat_map(|(at, row)| row.marks.iter().map(move |mark| (at, mark)));
     let sheets =
-        marks.map(|(row, mark)| sheet(mark.graded, row, mark.column, &mut texts)).collect();
-    // Nothing in it may end the script element.
-    Ok(serde_json::to_string(&Data { sheets, texts: texts.into_list() })?.replace('<', "\\u003c"))
+        marks.map(|(row, mark)| page_result(mark.graded, row, mark.column, &mut texts)).collect();
+    // An unescaped `<` in the JSON could end the script element that holds it.
+    Ok(serde_json::to_string(&PageData { sheets, texts: texts.into_list() })?
+        .replace('<', "\\u003c"))
 }
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct HtmlPage<'a> {
     report: &'a Report,
     book: Gradebook<'a>,
     data: String,
 }
 
-impl Page<'_> {
+impl HtmlPage<'_> {
     fn title(&self) -> String {
         let problems: Vec<_> = self.book.problems.iter().map(text::inline).collect();
         if problems.is_empty() { "Results".into() } else { text::some_of(&problems, 60) }
@@ -151,10 +153,10 @@ fn score(score: &f64) -> String {
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
     let book = Gradebook::of(report);
-    Page { report, data: data(&book)?, book }.write_into(to)?;
+    HtmlPage { report, data: data(&book)?, book }.write_into(to)?;
     Ok(writeln!(to)?)
 }
 
-pub fn wrote(start: &[u8]) -> bool {
+pub fn is_own_report(start: &[u8]) -> bool {
     start.starts_with(START.as_bytes())
 }

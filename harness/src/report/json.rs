@@ -11,7 +11,7 @@ pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
     Ok(writeln!(to)?)
 }
 
-/// Whether a file that starts so is one of ours.
-pub fn wrote(start: &[u8]) -> bool {
+/// Whether a file that begins with `start` is a JSON report of the judge's.
+pub fn is_own_report(start: &[u8]) -> bool {
     start.strip_prefix(b"{").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"\"schema\""))
 }

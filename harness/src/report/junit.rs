@@ -9,74 +9,74 @@ use askama::Template;
 use super::terminal;
 use crate::model::{CaseResult, Report, SubmissionResult, Verdict, show_score, text};
 
-/// The test that stands for a whole submission.
-const WHOLE: &str = "(verdict)";
+/// The name of the test that stands for a whole submission, where its cases do not show its verdict.
+const VERDICT_TEST: &str = "(verdict)";
 const MESSAGE_CHARS: usize = 300;
 
 #[derive(Template)]
 #[template(path = "junit.xml")]
-struct Document<'a> {
+struct JunitDocument<'a> {
     report: &'a Report,
 }
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
-    Document { report }.write_into(to)?;
+    JunitDocument { report }.write_into(to)?;
     Ok(writeln!(to)?)
 }
 
-pub fn wrote(start: &[u8]) -> bool {
+pub fn is_own_report(start: &[u8]) -> bool {
     start.starts_with(b"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"judge\" ")
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
+enum TestStatus {
     Passed,
-    /// It failed, as it was meant to.
-    Excused,
+    /// The case failed in a submission that is filed as one that must fail.
+    ExpectedFailure,
     Skipped,
     Failure,
     Error,
 }
 
-impl Status {
-    fn of(verdict: Verdict, is_excused: bool) -> Self {
+impl TestStatus {
+    fn of(verdict: Verdict, failure_is_expected: bool) -> Self {
         match verdict {
             Verdict::Je => Self::Error,
             Verdict::Skip => Self::Skipped,
             Verdict::Ac => Self::Passed,
-            _ if is_excused => Self::Excused,
+            _ if failure_is_expected => Self::ExpectedFailure,
             _ => Self::Failure,
         }
     }
 }
 
-struct Test<'a> {
+struct JunitTest<'a> {
     graded: &'a SubmissionResult,
-    /// None for the submission as a whole.
+    /// If unset, the test stands for the submission as a whole.
     case: Option<&'a CaseResult>,
-    status: Status,
+    status: TestStatus,
 }
 
-fn tests(graded: &SubmissionResult) -> impl Iterator<Item = Test<'_>> {
-    let is_filed = !graded.expected.is_empty() && graded.expected != Verdict::Ac.code();
+fn tests(graded: &SubmissionResult) -> impl Iterator<Item = JunitTest<'_>> {
     // Nothing is expected of students, but their failures are still failures.
-    let is_excused = graded.as_expected && graded.student.is_none();
-    let status = match Status::of(graded.verdict, is_excused) {
-        Status::Passed if !graded.as_expected => Status::Failure,
+    let failure_is_expected = graded.as_expected && graded.student.is_none();
+    let status = match TestStatus::of(graded.verdict, failure_is_expected) {
+        TestStatus::Passed if !graded.as_expected => TestStatus::Failure,
         status => status,
     };
-    let cases = graded.cases.iter().map(move |case| Test {
+    let cases = graded.cases.iter().map(move |case| JunitTest {
         graded,
         case: Some(case),
-        status: Status::of(case.verdict, is_excused),
+        status: TestStatus::of(case.verdict, failure_is_expected),
     });
-    let cases_tell_all = !is_filed && cases.clone().any(|test| test.status == status);
-    (!cases_tell_all).then_some(Test { graded, case: None, status }).into_iter().chain(cases)
+    let cases_tell_all =
+        !graded.has_own_expectation() && cases.clone().any(|test| test.status == status);
+    (!cases_tell_all).then_some(JunitTest { graded, case: None, status }).into_iter().chain(cases)
 }
 
-impl Test<'_> {
+impl JunitTest<'_> {
     fn name(&self) -> String {
-        text::inline(self.case.map_or(WHOLE, |case| &case.name))
+        text::inline(self.case.map_or(VERDICT_TEST, |case| &case.name))
     }
 
     fn verdict(&self) -> Verdict {
@@ -84,7 +84,7 @@ impl Test<'_> {
     }
 
     fn millis(&self) -> f64 {
-        // Edited figures must still be written as times.
+        // Saved results may have been edited, and a negative or huge time is not valid JUnit.
         self.case.map_or(0.0, |case| case.cpu_ms.clamp(0.0, 1e12))
     }
 
@@ -115,7 +115,7 @@ impl Test<'_> {
     ext = "xml",
     source = r#"tests="{{ tests }}" failures="{{ failures }}" errors="{{ errors }}" skipped="{{ skipped }}" time="{{ self::seconds(*millis) }}""#
 )]
-struct Tally {
+struct SuiteTotals {
     tests: usize,
     failures: usize,
     errors: usize,
@@ -123,20 +123,20 @@ struct Tally {
     millis: f64,
 }
 
-fn tally<'a>(results: impl IntoIterator<Item = &'a SubmissionResult>) -> Tally {
-    let mut tally = Tally::default();
+fn totals<'a>(results: impl IntoIterator<Item = &'a SubmissionResult>) -> SuiteTotals {
+    let mut totals = SuiteTotals::default();
     for test in results.into_iter().flat_map(tests) {
-        tally.tests += 1;
-        tally.failures += usize::from(test.status == Status::Failure);
-        tally.errors += usize::from(test.status == Status::Error);
-        tally.skipped += usize::from(test.status == Status::Skipped);
-        tally.millis += test.millis();
+        totals.tests += 1;
+        totals.failures += usize::from(test.status == TestStatus::Failure);
+        totals.errors += usize::from(test.status == TestStatus::Error);
+        totals.skipped += usize::from(test.status == TestStatus::Skipped);
+        totals.millis += test.millis();
     }
-    tally
+    totals
 }
 
-fn tally_of(graded: &SubmissionResult) -> Tally {
-    tally([graded])
+fn totals_of(graded: &SubmissionResult) -> SuiteTotals {
+    totals([graded])
 }
 
 fn seconds(millis: f64) -> String {

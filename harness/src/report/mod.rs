@@ -1,6 +1,18 @@
-//! Shows and saves results. Only this layer prints.
+//! Shows results in the terminal, and saves them as files. No other layer prints.
+//!
+//! - **Views** turn results into text, and print nothing themselves: [`terminal`] for `run`, [`grid`]
+//!   and [`compare`] for `compare`, [`class`] for `grade`, and [`verify`], [`doctor`] and [`watch`].
+//!   They share the colours and alignment of [`style`].
+//! - **Printing** goes through [`console`], which keeps text clear of the [`progress`] bar.
+//! - **Saved reports** have a file each (`json`, `junit`, `html`, `csv`) and are listed in
+//!   [`ReportFormat`]. Each is made from a `Report` alone, so saved JSON can give any other later.
+//!   [`feedback`] writes a file for each student.
+//!
+//! Names, outputs and messages come from other people. Each view and format escapes them for its own
+//! medium, starting from `text::visible` or `text::inline`.
 
 pub mod class;
+pub mod class_progress;
 pub mod compare;
 pub mod console;
 mod csv;
@@ -10,15 +22,13 @@ pub mod feedback;
 mod gradebook;
 pub mod grid;
 mod html;
-pub mod tally;
-pub mod verify;
-
 mod json;
 mod junit;
 pub mod progress;
 mod save;
 pub mod style;
 pub mod terminal;
+pub mod verify;
 pub mod watch;
 
-pub use save::Format;
+pub use save::ReportFormat;

@@ -26,7 +26,7 @@ fn show(length: u64, template: &str, message: &str) {
     }
 }
 
-/// For work of unknown length.
+/// Shows a spinner and a name, for work of unknown length.
 pub fn stage(name: &str) {
     show(0, "{spinner} {wide_msg}", name);
 }
@@ -47,7 +47,7 @@ pub fn status(message: String) {
     current().inspect(|bar| bar.set_message(message));
 }
 
-/// Shows lines above the bar. They are drawn no more often than the eye can follow.
+/// Shows the lines that `draw` gives above the bar, redrawn at most 25 times a second.
 pub fn picture(draw: impl FnOnce() -> String) {
     static DRAWN: Mutex<Option<Instant>> = Mutex::new(None);
     let Some(bar) = current().filter(|bar| bar.length() != Some(0)) else { return };

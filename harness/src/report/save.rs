@@ -11,14 +11,14 @@ use crate::model::Report;
 use crate::process::{Existing, write_whole};
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum ReportFormat {
     Json,
     Junit,
     Html,
     Csv,
 }
 
-impl Format {
+impl ReportFormat {
     fn write(self, report: &Report, to: &mut dyn Write) -> Result<()> {
         match self {
             Self::Json => json::write(report, to),
@@ -28,17 +28,17 @@ impl Format {
         }
     }
 
-    fn wrote(self, start: &[u8]) -> bool {
+    fn is_own_report(self, start: &[u8]) -> bool {
         match self {
-            Self::Json => json::wrote(start),
-            Self::Junit => junit::wrote(start),
-            Self::Html => html::wrote(start),
-            Self::Csv => csv::wrote(start),
+            Self::Json => json::is_own_report(start),
+            Self::Junit => junit::is_own_report(start),
+            Self::Html => html::is_own_report(start),
+            Self::Csv => csv::is_own_report(start),
         }
     }
 
     /// Fails now, and not after the judging, if the report could not go to `path`.
-    pub fn reserve(self, path: &Path) -> Result<()> {
+    pub fn check_destination(self, path: &Path) -> Result<()> {
         if path == "-" {
             console::leave_stdout_alone();
             return Ok(());
@@ -59,26 +59,26 @@ impl Format {
             let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
             // `judge run --json a.cpp` must not cost anyone their source.
             ensure!(
-                read.is_ok() && (start.is_empty() || self.wrote(&start)),
+                read.is_ok() && (start.is_empty() || self.is_own_report(&start)),
                 "{name} is not such a report, so it was kept; choose another name, or remove it"
             );
         }
         Ok(())
     }
 
-    /// `-` is standard output.
+    /// Writes the report to `path`, or to standard output if that is `-`.
     pub fn save(self, report: &Report, path: &Path) -> Result<()> {
         if path != "-" {
             return write_whole(path, Existing::Replace, |to| self.write(report, to));
         }
-        let mut stdout = Forgiving(BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+        let mut stdout = IgnoreClosedPipe(BufWriter::with_capacity(1 << 16, io::stdout().lock()));
         self.write(report, &mut stdout)?;
         Ok(stdout.flush()?)
     }
 }
 
-/// A reader that has seen enough, as `head` does, is no error.
-struct Forgiving<W>(W);
+/// A writer that goes on quietly when its reader has closed the pipe, as `head` does.
+struct IgnoreClosedPipe<W>(W);
 
 fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
     result.or_else(|error| {
@@ -86,7 +86,7 @@ fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
     })
 }
 
-impl<W: Write> Write for Forgiving<W> {
+impl<W: Write> Write for IgnoreClosedPipe<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         unless_closed(self.0.write(bytes), bytes.len())
     }

@@ -62,7 +62,7 @@ pub fn hang(label: &str, lines: &str) -> String {
     )
 }
 
-/// From the working folder, if it lies below that.
+/// A path to show: relative to the working folder if it lies below that, and escaped.
 pub fn path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     text::inline(path.strip_prefix(here).unwrap_or(path).as_os_str().as_encoded_bytes())

@@ -17,7 +17,7 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// From the names of each row's problem and submission.
+    /// The widths that fit these rows, each of which is the name of a problem and of a submission.
     pub fn fitting<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
         let width = |name| style::width(&text::inline(name)).min(WIDEST_COLUMN);
         rows.fold(Self::default(), |wide, (problem, submission)| Self {
@@ -27,6 +27,7 @@ impl Columns {
     }
 }
 
+/// A submission's verdict, time, memory and score, on one line.
 pub fn headline(graded: &SubmissionResult, columns: Columns) -> String {
     let mut parts = vec![
         paint(BOLD, pad(&text::inline(&graded.problem), columns.problem)),
@@ -50,7 +51,7 @@ pub fn headline(graded: &SubmissionResult, columns: Columns) -> String {
             parts.push(format!("{}{most} points", show_score(graded.score)));
         }
     }
-    if graded.expected != Verdict::Ac.code() && !graded.expected.is_empty() {
+    if graded.has_own_expectation() {
         parts.push(format!("(expected {})", text::inline(&graded.expected)));
     }
     parts.join("  ").trim_end().to_owned()
@@ -67,7 +68,7 @@ fn change(tag: ChangeTag, line: &str) -> String {
     }
 }
 
-/// All that is known of why a case failed.
+/// Explains a failed case in full: its message, input, diff, dialogue and standard error.
 pub fn failure(case: &CaseResult) -> String {
     let name = paint(BOLD, text::inline(&*case.name));
     let message = text::visible(&case.message).replace('\n', "\n  ");
@@ -92,6 +93,7 @@ pub fn failure(case: &CaseResult) -> String {
     lines.join("\n")
 }
 
+/// A failed case on one line.
 fn brief(case: &CaseResult) -> String {
     let message = text::clip(&text::inline(case.message.lines().next().unwrap_or_default()), 120);
     format!("{}: {}: {message}", text::inline(&*case.name), style::verdict(case.verdict))
@@ -157,7 +159,7 @@ pub fn result(graded: &SubmissionResult, columns: Columns) -> String {
         .map_or(headline.clone(), |explanation| format!("{headline}\n\n{explanation}\n"))
 }
 
-/// The case that used the largest share of a limit.
+/// A line that names the case which used the largest share of a limit.
 fn nearest(
     results: &[SubmissionResult],
     what: &str,
@@ -213,8 +215,8 @@ pub fn summary(results: &[SubmissionResult]) -> String {
         .count();
     let passed =
         results.iter().filter(|graded| graded.as_expected && !graded.judge_failed()).count();
-    let tally =
+    let count =
         format!("{passed} of {} passed, {} judged", results.len(), text::count(ran, "case"));
-    lines.push(paint(if failed.is_empty() { GOOD.bold() } else { BAD.bold() }, tally));
+    lines.push(paint(if failed.is_empty() { GOOD.bold() } else { BAD.bold() }, count));
     lines.join("\n")
 }

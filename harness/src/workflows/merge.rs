@@ -8,9 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::load::saved;
 use crate::model::{Report, text};
 
-type Part<'a> = (&'a Path, Report);
+/// A report, and the file that it was read from.
+type SavedReport<'a> = (&'a Path, Report);
 
-fn check_shards(parts: &[Part]) -> Result<()> {
+/// If any report is a shard, all must be shards of one job, and together make the whole of it.
+fn check_shards(parts: &[SavedReport]) -> Result<()> {
     let Some((first_file, first)) =
         parts.iter().find_map(|(file, report)| Some((file.display(), report.shard.as_ref()?)))
     else {
@@ -45,7 +47,8 @@ fn check_shards(parts: &[Part]) -> Result<()> {
     Ok(())
 }
 
-fn check_overlap(parts: &[Part]) -> Result<()> {
+/// No result may come twice, and no problem may have two sets of limits.
+fn check_overlap(parts: &[SavedReport]) -> Result<()> {
     let (mut results, mut problems) = (HashMap::new(), HashMap::new());
     for (at, (file, report)) in parts.iter().enumerate() {
         let both = |other: usize| format!("{} and {}", parts[other].0.display(), file.display());
@@ -73,7 +76,7 @@ fn check_overlap(parts: &[Part]) -> Result<()> {
 }
 
 pub fn merge(files: &[PathBuf]) -> Result<Report> {
-    let mut parts: Vec<Part> =
+    let mut parts: Vec<SavedReport> =
         files.iter().map(|file| Ok((&**file, saved::read(file)?))).collect::<Result<_>>()?;
     check_shards(&parts)?;
     check_overlap(&parts)?;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::gather::{Bundle, File};
+use super::gather::{HandIn, StudentFile};
 use super::names;
 use crate::load::clean;
 use crate::model::{Language, Size};
@@ -19,16 +19,16 @@ pub fn source(path: &Path) -> String {
     clean::read_text(path, Size::mib(8)).unwrap_or_default()
 }
 
-/// For languages whose comments are C's.
+/// The source without its comments, in a language that writes comments as C does.
 fn code(path: &Path) -> String {
     static COMMENT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"//.*|/\*(?s:.*?)\*/").expect("a constant"));
     COMMENT.replace_all(&source(path), " ").into_owned()
 }
 
-/// None in a language with no main function.
-pub fn has_main(row: &Language, path: &Path) -> Option<bool> {
-    Some(Regex::new(row.main.as_ref()?).ok()?.is_match(&code(path)))
+/// Whether the file has a main function, or `None` in a language that has no such thing.
+pub fn has_main(language: &Language, path: &Path) -> Option<bool> {
+    Some(Regex::new(language.main.as_ref()?).ok()?.is_match(&code(path)))
 }
 
 fn functions(code: &str) -> HashSet<&str> {
@@ -39,30 +39,30 @@ fn functions(code: &str) -> HashSet<&str> {
     names.filter(|name| !["if", "for", "while", "switch", "catch"].contains(name)).collect()
 }
 
-/// `is_rivals` says which files are another problem's.
+/// `is_for_other_problem` says which files are another problem's.
 pub fn of(
-    main: &File,
-    row: &Language,
-    bundle: &Bundle,
-    is_rivals: impl Fn(&File) -> bool,
+    main: &StudentFile,
+    language: &Language,
+    hand_in: &HandIn,
+    is_for_other_problem: impl Fn(&StudentFile) -> bool,
 ) -> Vec<PathBuf> {
     let end = main.path.extension().unwrap_or_default();
-    if main.home.is_none()
-        || row.main.is_none()
-        || !row.build.as_ref().is_some_and(|line| line.contains("{sources}"))
+    if main.root.is_none()
+        || language.main.is_none()
+        || !language.build.as_ref().is_some_and(|line| line.contains("{sources}"))
     {
         return Vec::new();
     }
-    let is_helper = |file: &&File| {
-        file.home == main.home
+    let is_helper = |file: &&StudentFile| {
+        file.root == main.root
             && file.path.extension() == Some(end)
             && file.path.file_name() != main.path.file_name()
-            && !is_rivals(file)
-            && (end == "java" || has_main(row, &file.path) == Some(false))
+            && !is_for_other_problem(file)
+            && (end == "java" || has_main(language, &file.path) == Some(false))
     };
-    let mut helpers: Vec<_> = bundle.files.iter().take(MANY_FILES).filter(is_helper).collect();
+    let mut helpers: Vec<_> = hand_in.files.iter().take(MANY_FILES).filter(is_helper).collect();
     let shared_folders =
-        |file: &File| file.path.iter().zip(&main.path).take_while(|(a, b)| a == b).count();
+        |file: &StudentFile| file.path.iter().zip(&main.path).take_while(|(a, b)| a == b).count();
     helpers.sort_by_key(|file| {
         (names::is_draft(&file.name), Reverse(shared_folders(file)), file.path.iter().count())
     });

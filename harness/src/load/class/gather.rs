@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Course;
-use super::names::{self, Download};
-use crate::load::archive::{self, Allowance};
+use super::names::{self, LmsName};
+use crate::load::archive::{self, UnpackBudget};
 use crate::load::walk;
 use crate::model::{Size, text};
 
@@ -18,34 +18,34 @@ const ZIP_DEPTH: usize = 3;
 
 /// All that one student handed in.
 #[derive(Default)]
-pub struct Bundle {
+pub struct HandIn {
     pub student: String,
-    pub files: Vec<File>,
+    pub files: Vec<StudentFile>,
     /// What could not be read.
-    pub troubles: Vec<String>,
+    pub skipped: Vec<String>,
 }
 
-pub struct File {
+pub struct StudentFile {
     /// Its path among the student's files.
     pub name: String,
     /// Its path as the teacher sees it.
     pub label: String,
     pub path: PathBuf,
     /// The folder that it may include files from.
-    pub home: Option<PathBuf>,
+    pub root: Option<PathBuf>,
     /// The label of an earlier upload that it replaced.
     pub replaces: Option<String>,
 }
 
-struct Gatherer {
-    bundle: Bundle,
+struct HandInReader {
+    hand_in: HandIn,
     /// A folder of this student's alone, made when needed.
-    spare: PathBuf,
-    allowance: Allowance,
+    scratch: PathBuf,
+    budget: UnpackBudget,
     zips: usize,
 }
 
-impl Gatherer {
+impl HandInReader {
     fn folder(&mut self, folder: &Path, name: &str, label: &str, depth: usize) -> Result<()> {
         let mut listing = walk::files(folder, folder, |entry| {
             entry.depth() >= walk::MAX_DEPTH
@@ -57,16 +57,16 @@ impl Gatherer {
                 (format!("{name}{}", found.name), format!("{label}/{}", found.name));
             match found.usable() {
                 Ok(_) => self.file(
-                    File {
+                    StudentFile {
                         name,
                         label,
                         path: found.path,
-                        home: Some(folder.into()),
+                        root: Some(folder.into()),
                         replaces: None,
                     },
                     depth,
                 ),
-                Err(_) => self.bundle.troubles.push(format!(
+                Err(_) => self.hand_in.skipped.push(format!(
                     "{name} is not a plain file, or links outside the student's folder"
                 )),
             }
@@ -74,21 +74,21 @@ impl Gatherer {
         Ok(())
     }
 
-    fn file(&mut self, file: File, depth: usize) {
+    fn file(&mut self, file: StudentFile, depth: usize) {
         if !archive::is_archive(&file.path) || depth == ZIP_DEPTH {
-            return self.bundle.files.push(file);
+            return self.hand_in.files.push(file);
         }
         self.zips += 1;
-        let folder = self.spare.join(format!("zip-{}", self.zips));
+        let folder = self.scratch.join(format!("zip-{}", self.zips));
         let unpacked =
-            archive::extract(&file.path, &folder, &mut self.allowance).and_then(|left_out| {
-                self.bundle
-                    .troubles
+            archive::extract(&file.path, &folder, &mut self.budget).and_then(|left_out| {
+                self.hand_in
+                    .skipped
                     .extend(left_out.iter().map(|reason| format!("{}: {reason}", file.name)));
                 self.folder(&folder, &format!("{}/", file.name), &file.label, depth + 1)
             });
         if let Err(error) = unpacked {
-            self.bundle.troubles.push(format!(
+            self.hand_in.skipped.push(format!(
                 "cannot unpack {}: {}",
                 file.name,
                 error.root_cause()
@@ -100,25 +100,34 @@ impl Gatherer {
     fn entry(&mut self, path: &Path, label: String, handed_in: Option<&str>) -> Result<()> {
         let own_name = names::of(path);
         if path.is_symlink() || !(path.is_dir() || path.is_file()) {
-            self.bundle
-                .troubles
+            self.hand_in
+                .skipped
                 .push(format!("{own_name} is a link or a device, and not the student's own file"));
         } else if path.is_dir() {
             self.folder(path, "", &label, 0)?;
         } else if let Some(name) = handed_in.and_then(|name| walk::plain_name(name).ok()) {
-            let home = self.spare.join("files");
-            fs::create_dir_all(&home)?;
-            fs::copy(path, home.join(&name))?;
+            let root = self.scratch.join("files");
+            fs::create_dir_all(&root)?;
+            fs::copy(path, root.join(&name))?;
             let replaces = self
-                .bundle
+                .hand_in
                 .files
                 .extract_if(.., |file| file.name == name)
                 .last()
                 .map(|file| file.label);
-            self.file(File { path: home.join(&name), name, label, home: Some(home), replaces }, 0);
+            self.file(
+                StudentFile { path: root.join(&name), name, label, root: Some(root), replaces },
+                0,
+            );
         } else {
             self.file(
-                File { name: own_name, label, path: path.into(), home: None, replaces: None },
+                StudentFile {
+                    name: own_name,
+                    label,
+                    path: path.into(),
+                    root: None,
+                    replaces: None,
+                },
                 0,
             );
         }
@@ -126,7 +135,7 @@ impl Gatherer {
     }
 }
 
-pub fn is_teachers(path: &Path, course: &Course) -> bool {
+pub fn is_teachers_file(path: &Path, course: &Course) -> bool {
     let name = names::of(path);
     let is_download = names::of_moodle(&name).or_else(|| names::of_canvas(&name)).is_some();
     let is_statement = ["pdf", "md"].iter().any(|end| name.ends_with(end))
@@ -153,15 +162,15 @@ fn first_name(file: String, course: &Course) -> String {
 }
 
 /// `shown` is what the teacher calls the real path `top`.
-pub fn bundles(
+pub fn hand_ins(
     top: &Path,
     shown: &Path,
-    spare: &Path,
+    scratch: &Path,
     course: &Course,
     notes: &mut Vec<String>,
-) -> Vec<Bundle> {
+) -> Vec<HandIn> {
     let (skipped, entries): (Vec<_>, Vec<_>) =
-        walk::entries(top).into_iter().partition(|path| is_teachers(path, course));
+        walk::entries(top).into_iter().partition(|path| is_teachers_file(path, course));
     let skipped: Vec<_> = skipped.iter().map(|path| names::of(path)).collect();
     let of_canvas = |path: &PathBuf| names::of_canvas(&names::of(path)).filter(|_| !path.is_dir());
     // Names like `hw_1_2031_ann.py` only look like Canvas's, and all start alike.
@@ -174,11 +183,11 @@ pub fn bundles(
         let name = names::of(&path);
         let canvas = of_canvas(&path)
             .filter(|_| is_canvas)
-            .map(|one| Download { file: first_name(one.file, course), ..one });
+            .map(|one| LmsName { file: first_name(one.file, course), ..one });
         let (who, handed_in) =
             match (names::of_moodle(&name).or(canvas), names::beside_problem(&name, &course.known))
             {
-                (Some(Download { student, id, file }), _) => ((student, id), Some(file)),
+                (Some(LmsName { student, id, file }), _) => ((student, id), Some(file)),
                 _ if path.is_dir() => ((name.clone(), String::new()), None),
                 (None, Some(student)) => {
                     let first =
@@ -195,32 +204,32 @@ pub fn bundles(
 
     let mut namesakes = BTreeMap::<_, usize>::new();
     students.keys().for_each(|(student, _)| *namesakes.entry(student.clone()).or_default() += 1);
-    let mut bundles = Vec::new();
+    let mut hand_ins = Vec::new();
     for (number, ((student, id), entries)) in students.into_iter().enumerate() {
         let student = if namesakes[&student] > 1 && !id.is_empty() {
             format!("{student} ({id})")
         } else {
             student
         };
-        let mut gatherer = Gatherer {
-            bundle: Bundle { student, ..Bundle::default() },
-            spare: spare.join(number.to_string()),
-            allowance: Allowance::new(Size::mib(256), 20_000),
+        let mut reader = HandInReader {
+            hand_in: HandIn { student, ..HandIn::default() },
+            scratch: scratch.join(number.to_string()),
+            budget: UnpackBudget::new(Size::mib(256), 20_000),
             zips: 0,
         };
         for (path, name, handed_in) in entries {
             let label = shown.join(&name).to_string_lossy().into_owned();
-            if let Err(error) = gatherer.entry(&path, label, handed_in.as_deref()) {
+            if let Err(error) = reader.entry(&path, label, handed_in.as_deref()) {
                 let cause =
                     error.root_cause().to_string().replace(&format!("{}/", top.display()), "");
-                gatherer
-                    .bundle
-                    .troubles
+                reader
+                    .hand_in
+                    .skipped
                     .push(format!("cannot read {name}: {}", text::clip(&cause, 200)));
             }
         }
-        bundles.push(gatherer.bundle);
+        hand_ins.push(reader.hand_in);
     }
-    bundles.sort_by(|a, b| text::natural(&a.student, &b.student));
-    bundles
+    hand_ins.sort_by(|a, b| text::natural(&a.student, &b.student));
+    hand_ins
 }

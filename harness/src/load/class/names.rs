@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 #[derive(Debug, PartialEq)]
-pub struct Download {
+pub struct LmsName {
     pub student: String,
     /// Tells namesakes apart.
     pub id: String,
@@ -21,14 +21,14 @@ pub fn of(path: &Path) -> String {
         .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Into::into)
 }
 
-fn download(pattern: &Regex, name: &str) -> Option<Download> {
+fn download(pattern: &Regex, name: &str) -> Option<LmsName> {
     let found = pattern.captures(name)?;
     let file = found.get(3).or(found.get(4))?.as_str().into();
-    Some(Download { student: found[1].trim().into(), id: found[2].into(), file })
+    Some(LmsName { student: found[1].trim().into(), id: found[2].into(), file })
 }
 
 /// `Ann Lee_41_assignsubmission_file_a.py`.
-pub fn of_moodle(name: &str) -> Option<Download> {
+pub fn of_moodle(name: &str) -> Option<LmsName> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$").expect("a constant")
     });
@@ -36,7 +36,7 @@ pub fn of_moodle(name: &str) -> Option<Download> {
 }
 
 /// `leeann_LATE_41_907_a.py`, or `leeann_41_text.html` for what was typed into a form.
-pub fn of_canvas(name: &str) -> Option<Download> {
+pub fn of_canvas(name: &str) -> Option<LmsName> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^(.+?)_(?:(?i:late)_)?(\d+)_(?:\d+_(.+)|((?:text|link)\.html))$")
             .expect("a constant")

@@ -1,4 +1,5 @@
-//! What is already known of one submission: a line for each finished case, added as it ends.
+//! A submission's journal: a file in the cache that gains a line as each case ends, so that
+//! grading can resume after it was interrupted, and repeats only what has changed.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -16,21 +17,21 @@ const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Line {
+enum JournalRecord {
     CompileError(CompileError),
     Case(Digest, CaseResult),
 }
 
 pub struct Journal {
     file: File,
-    /// The compiler's words, if it does not build.
+    /// The compiler's message, if the submission is known not to build.
     pub compile_error: Option<CompileError>,
-    /// By the digest of the case.
+    /// The results so far, by the digest of their case.
     pub cases: HashMap<Digest, CaseResult>,
 }
 
 impl Journal {
-    /// With `fresh`, it forgets what it held.
+    /// Opens or makes the journal at `path`. With `fresh`, its earlier records are dropped.
     pub fn open(path: &Path, fresh: bool) -> io::Result<Self> {
         if fresh {
             let _ = fs::remove_file(path);
@@ -39,26 +40,27 @@ impl Journal {
         let _ = file.set_modified(SystemTime::now());
         let mut journal = Self { file, compile_error: None, cases: HashMap::new() };
         // A line that a kill cut short does not parse, and its case is run again.
-        for line in fs::read(path)?.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice) {
-            match line {
-                Line::CompileError(error) => journal.compile_error = Some(error),
-                Line::Case(digest, result) => _ = journal.cases.insert(digest, result),
+        for record in fs::read(path)?.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice)
+        {
+            match record {
+                JournalRecord::CompileError(error) => journal.compile_error = Some(error),
+                JournalRecord::Case(digest, result) => _ = journal.cases.insert(digest, result),
             }
         }
         Ok(journal)
     }
 
-    /// One write, which starts a new line whatever came before.
-    fn add(&self, line: &Line) -> io::Result<()> {
-        (&self.file).write_all(format!("\n{}", serde_json::to_string(line)?).as_bytes())
+    /// Appends a record in one write. It starts with a line feed, in case the last write was cut short.
+    fn add(&self, record: &JournalRecord) -> io::Result<()> {
+        (&self.file).write_all(format!("\n{}", serde_json::to_string(record)?).as_bytes())
     }
 
     pub fn add_compile_error(&self, error: &CompileError) -> io::Result<()> {
-        self.add(&Line::CompileError(error.clone()))
+        self.add(&JournalRecord::CompileError(error.clone()))
     }
 
     pub fn add_case(&self, digest: &Digest, result: EarnedResult) -> io::Result<()> {
-        self.add(&Line::Case(digest.clone(), result.get().clone()))
+        self.add(&JournalRecord::Case(digest.clone(), result.get().clone()))
     }
 }
 

@@ -19,27 +19,28 @@ use crate::model::{
     CaseResult, EarnedResult, Fault, Program, Shard, Source, SubmissionResult, TestSet, text,
 };
 
-/// So many failures of a submission keep their excerpts whole.
+/// This many of a submission's failed cases keep their excerpts whole. Later ones are clipped.
 const WHOLE_DETAILS: usize = 5;
 const CLIPPED_CHARS: usize = 200;
-/// The excerpts of one submission stop here, which bounds the judge's memory.
+/// A submission keeps no more bytes of excerpts than this, which bounds the judge's memory.
 const DETAIL_BYTES: usize = 32 << 10;
 
-/// What became of some of the runs.
+/// How some of the planned runs were dealt with, for the progress display.
 #[derive(Clone, Copy)]
-pub enum Progress {
+pub enum RunProgress {
     Ran,
-    /// Known from an earlier run.
-    Kept(usize),
-    /// There is no program to run.
-    Spared(usize),
+    /// This many results were taken from a journal.
+    Reused(usize),
+    /// This many runs cannot be made, because there is no program that builds.
+    NotNeeded(usize),
 }
 
 pub struct ClassGrader<'a> {
     judge: &'a Judge,
     problems: &'a [PreparedProblem],
-    /// Of each case of each problem.
+    /// For each problem, the digest of each case.
     digests: Vec<Vec<Digest>>,
+    /// The folder of journals in the cache.
     journals: PathBuf,
     fresh: bool,
 }
@@ -80,7 +81,7 @@ impl<'a> ClassGrader<'a> {
         Ok(Self { judge, problems, digests: digests.collect::<Result<_, _>>()?, journals, fresh })
     }
 
-    /// Gives shard 1 of 1, with the digests that all shards of this work share.
+    /// Describes the whole job as shard 1 of 1. Every shard of the same job has the same digests.
     pub fn identify(&self, class: &Class) -> Result<Shard> {
         let of_student = |student: &Student| {
             let sources = student
@@ -112,50 +113,51 @@ impl<'a> ClassGrader<'a> {
         self.problems.iter().map(|prepared| prepared.problem.tests.runs()).sum()
     }
 
-    fn results(
+    /// Builds the program if need be, and gives each case's result from the journal or from a new run.
+    fn case_results(
         &self,
         student: &str,
         problem: usize,
         program: &Program,
-        tell: &(dyn Fn(Progress) + Sync),
+        on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<(Build, Vec<Option<CaseResult>>)> {
         let (judge, prepared, digests) =
             (self.judge, &self.problems[problem], &self.digests[problem]);
         let (request, cases) =
             (BuildRequest::submission(program, &prepared.problem), &prepared.problem.tests.cases);
-        let own: Vec<_> = (0..cases.len()).filter(|&at| cases[at].same_as.is_none()).collect();
+        let distinct: Vec<_> = (0..cases.len()).filter(|&at| cases[at].same_as.is_none()).collect();
         let not_built = |failure| {
-            tell(Progress::Spared(own.len()));
+            on_progress(RunProgress::NotNeeded(distinct.len()));
             Ok((Err(failure), vec![None; cases.len()]))
         };
         let preview = match judge.builder.preview(request) {
             Ok(preview) => preview,
             Err(failure) => return not_built(failure),
         };
-        let opened: Vec<_> =
+        let readable: Vec<_> =
             judge.settings.allow_read.iter().map(|path| path.as_os_str()).collect();
-        let sandbox = (&judge.sandbox.missing, opened);
+        let sandbox = (&judge.sandbox.missing, readable);
         let name = Digest::of(
             "journal",
             &(student, &prepared.problem.meta.name, &preview.fingerprint, sandbox),
         )?;
-        let keeping = |error| {
+        let unwritable = |error| {
             Fault::Machine(format!("cannot keep results in {}: {error}", self.journals.display()))
         };
         let journal =
-            Journal::open(&self.journals.join(name.as_str()), self.fresh).map_err(keeping)?;
+            Journal::open(&self.journals.join(name.as_str()), self.fresh).map_err(unwritable)?;
         if let Some(error) = journal.compile_error.clone() {
             return not_built(BuildFailure::Rejected(error));
         }
         let mut results: Vec<_> =
             digests.iter().map(|digest| journal.cases.get(digest).cloned()).collect();
-        let open: Vec<_> = own.iter().copied().filter(|&at| results[at].is_none()).collect();
+        let open: Vec<_> = distinct.iter().copied().filter(|&at| results[at].is_none()).collect();
         if !open.is_empty() {
             let runnable = match judge.builder.build(request, BuildProfile::Release) {
                 Ok(runnable) => runnable,
                 Err(failure) => {
                     if let BuildFailure::Rejected(error) = &failure {
-                        journal.add_compile_error(error).map_err(keeping)?;
+                        journal.add_compile_error(error).map_err(unwritable)?;
                     }
                     return not_built(failure);
                 }
@@ -164,38 +166,39 @@ impl<'a> ClassGrader<'a> {
                 let result =
                     judge.runner.run_case(prepared, &runnable, &cases[at], RunOptions::default());
                 if let Some(earned) = EarnedResult::new(&result) {
-                    journal.add_case(&digests[at], earned).map_err(keeping)?;
+                    journal.add_case(&digests[at], earned).map_err(unwritable)?;
                 }
-                tell(Progress::Ran);
+                on_progress(RunProgress::Ran);
                 Ok((at, result))
             };
             let ran: Vec<_> = open.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
             ran.into_iter().for_each(|(at, result)| results[at] = Some(result));
         }
-        tell(Progress::Kept(own.len() - open.len()));
+        on_progress(RunProgress::Reused(distinct.len() - open.len()));
         Ok((Ok(preview), results))
     }
 
-    fn one(
+    fn grade_one(
         &self,
         student: &Student,
         problem: usize,
-        tell: &(dyn Fn(Progress) + Sync),
+        on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<SubmissionResult> {
         let prepared = &self.problems[problem];
-        let entry = |program| Submission::new(prepared, program);
+        let submission = |program| Submission::new(prepared, program);
         let mut graded = match &student.work[problem] {
             Ok(work) => {
-                let (build, results) = self.results(&student.name, problem, &work.program, tell)?;
+                let (build, results) =
+                    self.case_results(&student.name, problem, &work.program, on_progress)?;
                 SubmissionResult {
                     note: work.note.clone(),
-                    ..judging::assemble(&entry(work.program.clone()), &build, results)
+                    ..judging::assemble(&submission(work.program.clone()), &build, results)
                 }
             }
             Err(reason) => {
                 let cases = &prepared.problem.tests.cases;
-                tell(Progress::Spared(prepared.problem.tests.runs()));
-                let nothing = entry(Program::new("", Source::Command(String::new())));
+                on_progress(RunProgress::NotNeeded(prepared.problem.tests.runs()));
+                let nothing = submission(Program::new("", Source::Command(String::new())));
                 let graded = judging::assemble(
                     &nothing,
                     &Ok(Arc::new(Runnable::default())),
@@ -208,16 +211,18 @@ impl<'a> ClassGrader<'a> {
         Ok(SubmissionResult { student: Some(student.name.clone()), unmet: String::new(), ..graded })
     }
 
-    /// A result for each student and problem, in that order.
+    /// Gives every student's result on every problem, ordered by student and then by problem.
     pub fn grade(
         &self,
         students: &[&Student],
-        tell: &(dyn Fn(Progress) + Sync),
+        on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<Vec<SubmissionResult>> {
         let count = self.problems.len();
-        let one = |at: usize| Ok((at, self.one(students[at / count], at % count, tell)?));
-        // The bridge hands work out in order, and to each thread one piece at a time.
-        let all = || (0..students.len() * count).par_bridge().map(one).collect::<Result<Vec<_>>>();
+        let grade_one =
+            |at: usize| Ok((at, self.grade_one(students[at / count], at % count, on_progress)?));
+        // `par_bridge` hands submissions out in order and one at a time, which splitting a range would not.
+        let all =
+            || (0..students.len() * count).par_bridge().map(grade_one).collect::<Result<Vec<_>>>();
         let mut results = self.judge.workers.install(all)?;
         results.sort_by_key(|(at, _)| *at);
         Ok(results.into_iter().map(|(_, graded)| graded).collect())

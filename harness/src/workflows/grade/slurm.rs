@@ -16,13 +16,14 @@ const POLL: Duration = Duration::from_millis(250);
 /// The scheduler is shared, and is asked less often than the disk.
 const QUEUE_POLL: Duration = Duration::from_secs(5);
 
-pub struct Array {
-    /// Holds each shard's results and log, and is named after the work, so that no other's are taken.
+pub struct JobArray {
+    /// The folder for each shard's results and log. It is named after the digests of the job, so that
+    /// the results of a different job are never taken for this one's.
     folder: PathBuf,
     count: usize,
 }
 
-impl Array {
+impl JobArray {
     pub fn new(parent: &Path, work: &Shard, count: usize, fresh: bool) -> Result<Self> {
         let folder = std::path::absolute(parent.join(format!(
             "{}{}-{count}",
@@ -30,7 +31,7 @@ impl Array {
             &work.problems[..8]
         )))?;
         let mut builder = fs::DirBuilder::new();
-        // It holds marks, and excerpts of hidden cases.
+        // The folder is private, because it holds marks and excerpts of hidden cases.
         let made = std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700)
             .recursive(true)
             .create(&folder);
@@ -62,14 +63,14 @@ impl Array {
         (listed.status.success() && !listed.stdout.is_empty()).then(|| id.to_owned())
     }
 
-    pub fn await_earlier_job(&self, tell: &dyn Fn(usize)) {
+    pub fn await_earlier_job(&self, on_progress: &dyn Fn(usize)) {
         while !self.missing().is_empty() && self.earlier_job().is_some() {
-            tell(self.count - self.missing().len());
+            on_progress(self.count - self.missing().len());
             sleep(QUEUE_POLL);
         }
     }
 
-    /// `words` is the command for a shard, less the flags that differ between shards.
+    /// The batch script. `words` is the command for a shard, less the flags that differ between shards.
     fn script(&self, words: &[String]) -> String {
         let command: Vec<_> = words.iter().map(|word| text::shell_word(word)).collect();
         let jobs = if words.iter().any(|word| word == "--jobs") {
@@ -84,10 +85,15 @@ impl Array {
         )
     }
 
-    /// Submits the missing shards and waits. `tell` gets the number that are done.
-    pub fn run(&self, words: &[String], options: &[String], tell: &dyn Fn(usize)) -> Result<()> {
+    /// Submits the missing shards and waits. `on_progress` gets the number that are done.
+    pub fn run(
+        &self,
+        words: &[String],
+        options: &[String],
+        on_progress: &dyn Fn(usize),
+    ) -> Result<()> {
         let tasks: Vec<_> = self.missing().iter().map(usize::to_string).collect();
-        let (job, complaints) = (self.folder.join("job"), self.folder.join("sbatch.log"));
+        let (job, errors) = (self.folder.join("job"), self.folder.join("sbatch.log"));
         let logs = format!("--output={}/%a.log", self.folder.to_string_lossy().replace('%', "%%"));
         let mut sbatch = Command::new("sbatch")
             .args(["--job-name=judge", &logs])
@@ -95,32 +101,33 @@ impl Array {
             .args(["--wait", "--parsable", &format!("--array={}", tasks.join(","))])
             .stdin(Stdio::piped())
             .stdout(File::create(&job)?)
-            .stderr(File::create(&complaints)?)
+            .stderr(File::create(&errors)?)
             .spawn()
             .context("cannot start sbatch, which --slurm needs on PATH")?;
-        // If it refuses the options, it leaves the script unread and says why below.
+        // When sbatch refuses its options it leaves the script unread, so a failed write is no error.
         let _ = sbatch.stdin.take().map(|mut stdin| stdin.write_all(self.script(words).as_bytes()));
         while sbatch.try_wait()?.is_none() {
             let missing = self.missing().len();
-            tell(self.count - missing);
+            on_progress(self.count - missing);
             if missing == 0 {
-                // It looks at the queue only now and then, and there is nothing left to wait for.
+                // Every result is in, and sbatch may take half a minute more to notice that.
                 sbatch.kill()?;
             }
             sleep(POLL);
         }
         if job.metadata()?.len() == 0 && self.missing().len() == tasks.len() {
-            bail!("sbatch refused the job: {}", text::tail(&fs::read(complaints)?, 10));
+            bail!("sbatch refused the job: {}", text::tail(&fs::read(errors)?, 10));
         }
         Ok(())
     }
 
-    /// The shards' files, if all are there.
+    /// The shards' result files. It is an error, which names them, if any are missing.
     pub fn results(&self) -> Result<Vec<PathBuf>> {
         let lost = |&index: &usize| {
             let log = self.file(index, "log");
             let said = fs::read(&log).map(|bytes| {
-                format!("{} ends: {}", log.display(), text::tail(&bytes, 1).replace("…\n", ""))
+                let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
+                format!("{} ends: {}", log.display(), text::tail(last_line.unwrap_or_default(), 1))
             });
             format!(
                 "shard {index}/{} was lost ({})",

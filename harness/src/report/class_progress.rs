@@ -7,25 +7,25 @@ use std::time::{Duration, Instant};
 use super::{console, progress};
 use crate::judging::lock;
 use crate::model::text;
-use crate::workflows::grade::Progress;
+use crate::workflows::grade::RunProgress;
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-struct Counts {
+struct RunCounts {
     ran: usize,
-    kept: usize,
-    spared: usize,
+    reused: usize,
+    not_needed: usize,
     lines: u32,
 }
 
-pub struct Tally {
+pub struct ClassProgress {
     total: usize,
     started: Instant,
-    counts: Mutex<Counts>,
+    counts: Mutex<RunCounts>,
 }
 
-impl Tally {
+impl ClassProgress {
     pub fn start(students: usize, runs_each: usize) -> Self {
         let total = students * runs_each;
         console::aside(&format!(
@@ -37,22 +37,23 @@ impl Tally {
         Self { total, started: Instant::now(), counts: Mutex::default() }
     }
 
-    pub fn add(&self, step: Progress) {
+    pub fn add(&self, step: RunProgress) {
         let counts = &mut *lock(&self.counts);
         match step {
-            Progress::Ran => counts.ran += 1,
-            Progress::Kept(runs) => counts.kept += runs,
-            Progress::Spared(runs) => counts.spared += runs,
+            RunProgress::Ran => counts.ran += 1,
+            RunProgress::Reused(runs) => counts.reused += runs,
+            RunProgress::NotNeeded(runs) => counts.not_needed += runs,
         }
-        let (done, elapsed) = (counts.ran + counts.kept + counts.spared, self.started.elapsed());
+        let (done, elapsed) =
+            (counts.ran + counts.reused + counts.not_needed, self.started.elapsed());
         progress::reach(done);
         if elapsed > BETWEEN_LINES * (counts.lines + 1)
             && counts.ran > 0
             && !std::io::stderr().is_terminal()
         {
             counts.lines = (elapsed.as_secs() / BETWEEN_LINES.as_secs()) as u32;
-            let left =
-                elapsed.mul_f64((self.total - done) as f64 / (counts.ran + counts.spared) as f64);
+            let left = elapsed
+                .mul_f64((self.total - done) as f64 / (counts.ran + counts.not_needed) as f64);
             console::aside(&format!(
                 "{done} of {} runs, about {} left",
                 self.total,
@@ -63,7 +64,7 @@ impl Tally {
 
     pub fn finish(&self) {
         progress::clear();
-        let Counts { ran, kept, .. } = *lock(&self.counts);
-        console::aside(&format!("{} made, {kept} kept from before", text::count(ran, "run")));
+        let RunCounts { ran, reused, .. } = *lock(&self.counts);
+        console::aside(&format!("{} made, {reused} kept from before", text::count(ran, "run")));
     }
 }
