@@ -132,3 +132,52 @@ fn subtasks_score_by_their_rule_and_their_dependencies() {
         (vec![0, 15, 10, 0], &25.into(), &80.into())
     );
 }
+
+/// The verdicts that a Python checker gives to these outputs, where the answer is 3.
+fn python_checked(body: &str, outputs: &[&str]) -> Run {
+    let folder = Folder::with_case();
+    folder.put(
+        "tools/checker.py",
+        format!("import sys\nout, ans = (open(p).read() for p in sys.argv[2:4])\n{body}\n"),
+    );
+    let mut line = String::from("run");
+    for (at, output) in outputs.iter().enumerate() {
+        folder.put(&format!("s{at}.sh"), format!("printf '{output}'"));
+        line += &format!(" -s s{at}.sh");
+    }
+    folder.json(&line)
+}
+
+#[test]
+fn words_that_a_checker_quotes_are_neither_a_score_nor_a_crash() {
+    if has(&["python3"]) {
+        let trace =
+            r#"Traceback (most recent call last):\n  File "checker.py", line 1\nNameError: x"#;
+        let outputs =
+            ["partially correct (100)", r"x\npartially correct (1)", r"x\n    at y", trace];
+        for body in ["sys.exit(out)", "sys.exit(f'found {out}')", "assert out == ans, out"] {
+            let run = python_checked(body, &outputs);
+            let report = run.gets("WA WA WA WA").report();
+            assert!(
+                report["results"].as_array().unwrap().iter().all(|result| result["score"] == 0),
+                "{run}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_plain_checker_may_reject_by_an_exception_if_it_accepts_the_answer() {
+    if has(&["python3"]) {
+        python_checked("assert int(out.split()[0]) == int(ans)", &["3", "4", "x", ""])
+            .gets("AC WA WA WA")
+            .says("IndexError");
+        python_checked("assert int(out.split()[1]) == int(ans)", &["3"]).gets("JE").exits(3);
+        python_checked("if int(out) != 3: rejct()", &["3", "4"]).gets("AC JE").says("NameError");
+    }
+}
+
+#[test]
+fn points_past_the_scale_are_not_cut_in_silence() {
+    checked("testlib", "echo points 60000 >&2; exit 7").gets("JE").says("--objective");
+}

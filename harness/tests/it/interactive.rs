@@ -74,3 +74,16 @@ fn a_checker_then_reads_what_the_interactor_wrote() {
         .put("tools/checker.sh", "cmp $2 $3");
     folder.json("run --cmd 'echo 9' --cmd 'echo 8'").gets("AC WA");
 }
+
+#[test]
+fn a_plain_interactor_that_meets_eof_or_junk_blames_the_submission() {
+    if has(&["python3"]) {
+        let folder = Folder::new();
+        let run = |interactor: &str| {
+            folder.put("1.in", "5\n").put("i.py", interactor);
+            folder.json("run --interactor i.py --cmd 'echo 2' --cmd 'exit 9' --cmd true --cmd 'echo x' --cmd 'echo 3'")
+        };
+        run("print(1, flush=True)\nassert int(input()) == 2").gets("AC RE WA WA WA");
+        run("int('its own mistake')").gets("JE JE JE JE JE");
+    }
+}

@@ -1,11 +1,13 @@
 //! The one path from an output to a verdict, whether the output is fresh or was saved earlier.
 //!
 //! `builtin` compares outputs with answers, `programs` runs a problem's checker programs, and
-//! `protocols` reads what those programs say.
+//! `testlib` and `protocols` read what those programs say.
 
 mod builtin;
+mod crash;
 mod programs;
 mod protocols;
+mod testlib;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -63,6 +65,19 @@ impl CheckerFiles<'_> {
     /// The one folder that a checker or interactor may write to, besides its working folder.
     pub fn feedback(&self) -> &Path {
         self.feedback.path()
+    }
+
+    /// The same check, as if the submission had printed the jury's answer.
+    fn with_answer_as_output(&self) -> io::Result<Self> {
+        let (input, answer, output) =
+            (self.input.clone(), self.answer.clone(), self.answer.clone());
+        Ok(Self {
+            input,
+            answer,
+            output,
+            feedback: tempfile::tempdir_in(self.feedback())?,
+            ..*self
+        })
     }
 }
 

@@ -1,17 +1,17 @@
-//! Reads the verdict of a checker or interactor, in the testlib, Kattis and CMS protocols.
+//! Reads the verdict of a checker or interactor, in the Kattis and CMS protocols.
 
 use std::io::Read;
 use std::path::Path;
 
 use super::Judgement;
-use crate::model::{Credit, ScorePolicy, Verdict, text};
+use crate::model::{Credit, Verdict, text};
 use crate::process;
 
 /// How much of a tool's message is shown.
 pub const MESSAGE_LINES: usize = 8;
 
 /// Less than the whole share is not an accepted answer, but it keeps its credit.
-fn scored(credit: Credit, message: String) -> Judgement {
+pub fn scored(credit: Credit, message: String) -> Judgement {
     let is_whole = match credit {
         Credit::Share(share) => share >= 1.0,
         Credit::Points(points) => points > 0.0,
@@ -20,7 +20,8 @@ fn scored(credit: Credit, message: String) -> Judgement {
     Judgement { credit: Some(credit), ..Judgement::new(verdict, message) }
 }
 
-fn number(text: &str) -> Option<f64> {
+/// The first word of `text`, if it is a finite number.
+pub fn number(text: &str) -> Option<f64> {
     text.split_whitespace().next()?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
@@ -28,43 +29,6 @@ fn read_feedback(folder: &Path, name: &str) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     process::open_untrusted(&folder.join(name))?.take(1 << 16).read_to_end(&mut bytes).ok()?;
     Some(bytes)
-}
-
-/// Gives nothing if the exit code is no verdict. `said` is the start of what the tool printed.
-pub fn testlib(
-    code: i32,
-    said: String,
-    stderr_tail: &[u8],
-    scores: ScorePolicy,
-) -> Option<Judgement> {
-    let stderr_tail = String::from_utf8_lossy(stderr_tail);
-    let after = |start| {
-        said.strip_prefix(start)
-            .or_else(|| stderr_tail.lines().rev().find_map(|line| line.strip_prefix(start)))
-    };
-    if let Some(rest) = after("partially correct (") {
-        let percent = number(&rest.replace(')', " "))?;
-        return Some(scored(Credit::Share((percent / 100.0).clamp(0.0, 1.0)), said));
-    }
-    let verdict = match code {
-        0 => Verdict::Ac,
-        1 => Verdict::Wa,
-        2 | 4 | 8 => Verdict::Pe,
-        7 => {
-            let points =
-                number(after("points").unwrap_or(&said)).filter(|points| *points >= 0.0)?;
-            // Testlib leaves the scale to the judge: unless the problem says, a fraction, or above 1 a percentage.
-            let whole = match scores {
-                ScorePolicy::OutOf(whole) => whole,
-                _ if points > 1.0 => 100.0,
-                _ => 1.0,
-            };
-            let share = (points / whole).min(1.0);
-            return Some(scored(Credit::Share(share), said));
-        }
-        _ => return None,
-    };
-    Some(Judgement::new(verdict, said))
 }
 
 /// Gives nothing if the exit code is no verdict, and an error if the tool wrote a bad score.
@@ -119,4 +83,51 @@ pub fn cms(stdout: &[u8], stderr: &[u8]) -> Result<Judgement, String> {
         other => other.to_owned(),
     };
     Ok(scored(Credit::Share(share), message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(judgement: Result<Judgement, String>) -> String {
+        judgement.map_or("error".into(), |Judgement { verdict, message, credit, .. }| {
+            format!("{verdict} {credit:?} {message}")
+        })
+    }
+
+    #[test]
+    fn a_kattis_validator_scores_in_its_feedback_folder() {
+        for (code, files, expected) in [
+            (42, &[][..], "AC None said"),
+            (43, &[("judgemessage.txt", ""), ("teammessage.txt", "no")], "WA None no"),
+            (42, &[("score.txt", "12.5\n")], "AC Some(Points(12.5)) said"),
+            (43, &[("score.txt", "12.5")], "WA None said"),
+            (42, &[("score_multiplier.txt", "0.5")], "AC Some(Share(0.5)) said"),
+            (42, &[("score_multiplier.txt", "2")], "error"),
+            (42, &[("score.txt", "inf")], "error"),
+            (42, &[("score.txt", "1"), ("score_multiplier.txt", "1")], "error"),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            files
+                .iter()
+                .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+            assert_eq!(shown(kattis(code, "said".into(), folder.path()).unwrap()), expected);
+        }
+        assert!(kattis(0, String::new(), "".as_ref()).is_none());
+    }
+
+    #[test]
+    fn a_cms_checker_prints_a_share() {
+        assert_eq!(
+            shown(cms(b"1.0\n", b"translate:success\n")),
+            "AC Some(Share(1.0)) the output is right"
+        );
+        assert_eq!(
+            shown(cms(b"0.3", b"translate:partial")),
+            "WA Some(Share(0.3)) the output is partly right"
+        );
+        assert_eq!(shown(cms(b"0", b"translate:wrong")), "WA Some(Share(0.0)) the output is wrong");
+        assert_eq!(shown(cms(b"0", b"own words\nmore")), "WA Some(Share(0.0)) own words");
+        assert_eq!(shown(cms(b"1.5", b"")), "error");
+    }
 }

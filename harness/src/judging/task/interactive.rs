@@ -62,14 +62,21 @@ fn converse(
     )?;
     run.echo.inspect(|echo| echo(&dialogue.program.stderr.tail));
 
-    let mut judgement = interactor.judgement(&dialogue.interactor, &[], files);
+    let program_ended_first = dialogue.first_to_end == Party::Program;
+    let mut judgement = interactor.interactor_judgement(
+        &dialogue.interactor,
+        program_ended_first,
+        files,
+        &mut partner,
+    );
     let was_idle = dialogue.program.outcome.stop_reason == Some(StopReason::Idle);
-    // An interactor that breaks only because the judge ended a deadlock is not to blame.
-    let is_broken = judgement.is_err() && !(was_idle && dialogue.first_to_end == Party::Program);
-    let rejected_first =
-        !accepts(dialogue.interactor.outcome.end) && dialogue.first_to_end == Party::Interactor;
-    if !is_broken
-        && !rejected_first
+    // Whoever failed first is to blame: an interactor may well break when its partner is suddenly gone.
+    let interactor_decided = match &judgement {
+        Err(Fault::Machine(_)) => true,
+        Err(Fault::Problem(_)) => !program_ended_first,
+        Ok(_) => !program_ended_first && !accepts(dialogue.interactor.outcome.end),
+    };
+    if !interactor_decided
         && let Some(mut failure) = explain::failure(&dialogue.program, run.runnable, &run.limits)
     {
         if was_idle {

@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use super::is_space;
 use crate::model::text;
 
-/// How far it can see each way, and so the longest token that is read as a number.
-pub const SIGHT: usize = 4096;
+/// How far a cursor can see each way, and so the longest token that is read as a number.
+pub const WINDOW: usize = 4096;
 const CONTEXT_LINES: usize = 2;
 const CONTEXT_BYTES: usize = 48;
 
@@ -22,11 +22,11 @@ pub struct Cursor<R> {
 
 impl<R: Read> Cursor<R> {
     pub fn new(reader: R, likely_length: u64) -> Self {
-        let capacity = 3 * SIGHT + likely_length.min(1 << 18) as usize;
+        let capacity = 3 * WINDOW + likely_length.min(1 << 18) as usize;
         Self { reader, buffer: vec![0; capacity], at: 0, end: 0, base: 0, exhausted: false }
     }
 
-    /// Has at least `wanted` bytes ahead, unless the stream ends first.
+    /// Reads until at least `wanted` bytes are ahead, unless the stream ends first.
     #[inline]
     pub fn fill(&mut self, wanted: usize) -> io::Result<()> {
         while self.end - self.at < wanted && !self.exhausted {
@@ -37,7 +37,7 @@ impl<R: Read> Cursor<R> {
 
     #[cold]
     fn read_more(&mut self) -> io::Result<()> {
-        let dropped = self.at.saturating_sub(SIGHT);
+        let dropped = self.at.saturating_sub(WINDOW);
         self.buffer.copy_within(dropped..self.end, 0);
         (self.at, self.end, self.base) =
             (self.at - dropped, self.end - dropped, self.base + dropped as u64);
@@ -52,7 +52,7 @@ impl<R: Read> Cursor<R> {
     }
 
     pub fn behind(&self) -> &[u8] {
-        &self.buffer[self.at.saturating_sub(SIGHT)..self.at]
+        &self.buffer[self.at.saturating_sub(WINDOW)..self.at]
     }
 
     pub fn advance(&mut self, length: usize) {
@@ -80,24 +80,24 @@ impl<R: Read> Cursor<R> {
 
     /// The run of spacing, or of anything else, around the position; and how much of it is behind.
     pub fn run(&mut self, of_space: bool) -> io::Result<(&[u8], usize)> {
-        self.fill(SIGHT)?;
+        self.fill(WINDOW)?;
         let belongs = |byte: &&u8| is_space(**byte) == of_space;
         let back = self.behind().iter().rev().take_while(belongs).count();
-        let on = self.ahead().iter().take(SIGHT).take_while(belongs).count();
+        let on = self.ahead().iter().take(WINDOW).take_while(belongs).count();
         Ok((&self.buffer[self.at - back..self.at + on], back))
     }
 
     /// The lines around the position, escaped and clipped.
     pub fn excerpt(&mut self) -> io::Result<String> {
-        self.fill(SIGHT)?;
+        self.fill(WINDOW)?;
         let mut before: Vec<_> =
             self.behind().rsplit(|&byte| byte == b'\n').take(CONTEXT_LINES + 2).collect();
         let start = before.remove(0);
-        if self.offset() > SIGHT as u64 {
-            // The earliest line in sight may have lost its start.
+        if self.offset() > WINDOW as u64 {
+            // The earliest line in the window may have lost its start.
             before.pop();
         }
-        let ahead = &self.ahead()[..self.ahead().len().min(SIGHT)];
+        let ahead = &self.ahead()[..self.ahead().len().min(WINDOW)];
         let mut after = ahead.strip_suffix(b"\n").unwrap_or(ahead).split(|&byte| byte == b'\n');
         let rest = after.next().unwrap_or_default();
 

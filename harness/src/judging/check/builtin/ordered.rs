@@ -5,13 +5,13 @@
 
 use std::io::{self, Read, Seek};
 
-use super::cursor::{Cursor, SIGHT, around};
+use super::cursor::{Cursor, WINDOW, around};
 use super::{Difference, is_space, numbers, position};
 use crate::model::{Comparison, Layout, Verdict};
 
 /// A difference whose line and token are yet to be worked out.
-struct Found {
-    /// In the answer.
+struct UnplacedDifference {
+    /// Where the difference is in the answer.
     offset: u64,
     inside_token: bool,
     /// How many lines further on the output has its extra token.
@@ -19,12 +19,12 @@ struct Found {
     difference: Difference,
 }
 
-struct Pair<A, O> {
+struct StreamPair<A, O> {
     answer: Cursor<A>,
     output: Cursor<O>,
     rules: Comparison,
     /// The first difference in spacing, which counts only if all the tokens agree.
-    spacing: Option<Found>,
+    spacing: Option<UnplacedDifference>,
 }
 
 pub fn compare(
@@ -33,13 +33,14 @@ pub fn compare(
     output: impl Read,
     rules: Comparison,
 ) -> io::Result<Option<Difference>> {
-    let mut pair = Pair {
+    let mut pair = StreamPair {
         answer: Cursor::new(&mut answer, answer_length),
         output: Cursor::new(output, answer_length),
         rules,
         spacing: None,
     };
-    let Some(Found { offset, inside_token, lines_on, mut difference }) = pair.first_difference()?
+    let Some(UnplacedDifference { offset, inside_token, lines_on, mut difference }) =
+        pair.first_difference()?
     else {
         return Ok(None);
     };
@@ -89,8 +90,8 @@ fn agreement(a: &[u8], b: &[u8], any_spacing: bool) -> (usize, usize) {
     (i + same, j + same)
 }
 
-impl<A: Read, O: Read> Pair<A, O> {
-    fn first_difference(&mut self) -> io::Result<Option<Found>> {
+impl<A: Read, O: Read> StreamPair<A, O> {
+    fn first_difference(&mut self) -> io::Result<Option<UnplacedDifference>> {
         loop {
             let spacing_matters = self.rules.layout != Layout::Tokens && self.spacing.is_none();
             let (in_answer, in_output) =
@@ -112,7 +113,7 @@ impl<A: Read, O: Read> Pair<A, O> {
                 }
             } else if !in_token && (x.is_none() || y.is_none()) {
                 return self.length_difference().map(Some);
-            } else if !self.forgive(x, y)? {
+            } else if !self.skip_allowed_difference(x, y)? {
                 return self.token_difference().map(Some);
             }
         }
@@ -150,13 +151,14 @@ impl<A: Read, O: Read> Pair<A, O> {
     }
 
     /// Steps over a difference inside a token, if the rules allow it.
-    fn forgive(&mut self, x: Option<u8>, y: Option<u8>) -> io::Result<bool> {
+    fn skip_allowed_difference(&mut self, x: Option<u8>, y: Option<u8>) -> io::Result<bool> {
         let mut steps = None;
         if self.rules.ignore_case && x.zip(y).is_some_and(|(x, y)| x.eq_ignore_ascii_case(&y)) {
             steps = Some((1, 1));
         } else if let Some(tolerance) = self.rules.tolerance {
             let ((expected, behind), (got, _)) = (self.answer.run(false)?, self.output.run(false)?);
-            if expected.len().max(got.len()) < SIGHT && numbers::are_close(expected, got, tolerance)
+            if expected.len().max(got.len()) < WINDOW
+                && numbers::are_close(expected, got, tolerance)
             {
                 steps = Some((expected.len() - behind, got.len() - behind));
             }
@@ -167,18 +169,18 @@ impl<A: Read, O: Read> Pair<A, O> {
         Ok(true)
     }
 
-    fn token_difference(&mut self) -> io::Result<Found> {
+    fn token_difference(&mut self) -> io::Result<UnplacedDifference> {
         let ((expected, behind), (got, _)) = (self.answer.run(false)?, self.output.run(false)?);
         let message =
             format!("expected {}, got {}", around(expected, behind, 32), around(got, behind, 32));
-        Ok(Found {
+        Ok(UnplacedDifference {
             inside_token: behind > 0,
             ..self.found(self.answer.offset(), Verdict::Wa, message)?
         })
     }
 
     /// One stream has ended, and the other is at the start of a token.
-    fn length_difference(&mut self) -> io::Result<Found> {
+    fn length_difference(&mut self) -> io::Result<UnplacedDifference> {
         if self.answer.peek()?.is_some() {
             let fault =
                 if self.output.offset() == 0 { "the output is empty" } else { "the output ended" };
@@ -193,12 +195,17 @@ impl<A: Read, O: Read> Pair<A, O> {
         let lines_on =
             self.output.run(true)?.0.iter().filter(|&&byte| byte == b'\n').count() as u64;
         let after_last_token = self.answer.offset() - self.answer.run(true)?.1 as u64;
-        Ok(Found { lines_on, ..self.found(after_last_token, Verdict::Wa, message)? })
+        Ok(UnplacedDifference { lines_on, ..self.found(after_last_token, Verdict::Wa, message)? })
     }
 
-    fn found(&mut self, offset: u64, verdict: Verdict, message: String) -> io::Result<Found> {
+    fn found(
+        &mut self,
+        offset: u64,
+        verdict: Verdict,
+        message: String,
+    ) -> io::Result<UnplacedDifference> {
         let (expected, output) = (self.answer.excerpt()?, self.output.excerpt()?);
-        Ok(Found {
+        Ok(UnplacedDifference {
             offset,
             inside_token: false,
             lines_on: 0,

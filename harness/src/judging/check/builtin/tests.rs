@@ -186,3 +186,34 @@ fn only_decimal_numbers_are_close() {
     }
     assert_eq!(check("float", "0.1", "0.100001"), "AC");
 }
+
+#[test]
+fn a_flood_of_lines_is_not_read_to_its_end() {
+    let mut flood = Cursor::new(format!("b\n{}a\n", "x\n".repeat(1 << 20)));
+    let found = compare_unordered(Cursor::new("a\nb\n"), &mut flood, false).unwrap().unwrap();
+    assert_eq!(found.message, "line 3 of the output has no match in the answer: x");
+    assert!(flood.position() < 1 << 17);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_bytes_equal_themselves_and_are_shown_safely(
+        answer in prop::collection::vec(prop::sample::select(&b"01.e- \n\r\t\x00\x1b\x80\xe2\xff"[..]), 0..40),
+        output in prop::collection::vec(any::<u8>(), 0..40),
+        shared in 0..40usize,
+        name in prop::sample::select(&Comparison::NAMES[..]),
+    ) {
+        let rules = Comparison::named(name).unwrap();
+        let run = |output: &[u8]| match rules.layout {
+            Layout::Unordered => compare_unordered(Cursor::new(&answer), Cursor::new(output), false).unwrap(),
+            _ => compare(Cursor::new(&answer), 0, Trickle(output, 3), rules).unwrap(),
+        };
+        prop_assert!(run(&answer).is_none());
+        if let Some(found) = run(&[&answer[..shared.min(answer.len())], &output].concat()) {
+            let shown = found.message + &found.expected + &found.output;
+            prop_assert!(!shown.contains(|c: char| c.is_control() && !"\n\t".contains(c)));
+        }
+    }
+}

@@ -15,24 +15,25 @@ use crate::model::Verdict;
 const SUMS: usize = 4096;
 const SHOWN: usize = 96;
 
-struct Line<'a> {
+struct HashedLine<'a> {
     number: u64,
     slot: usize,
     hash: u128,
     start: &'a [u8],
 }
 
-/// Visits each line that is not blank.
+/// Visits each line that is not blank, up to `most` of them, and says how many that was.
 fn each_line(
     file: &mut (impl Read + Seek),
     ignore_case: bool,
-    mut visit: impl FnMut(Line),
-) -> io::Result<()> {
+    most: u64,
+    mut visit: impl FnMut(HashedLine),
+) -> io::Result<u64> {
     // Salted afresh for each process, so that no output can be made to collide.
     static SALT: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     file.rewind()?;
     let mut reader = BufReader::with_capacity(1 << 16, file);
-    let mut hasher = blake3::Hasher::new();
+    let (mut hasher, mut visited) = (blake3::Hasher::new(), 0);
     let (mut number, mut start, mut plain, mut gap) = (1, Vec::new(), Vec::new(), false);
     loop {
         let chunk = reader.fill_buf()?;
@@ -42,14 +43,23 @@ fn each_line(
                 if !start.is_empty() {
                     let digest = hasher.update(&plain).finalize();
                     let salted = |half: u8| u128::from(SALT.hash_one((half, digest.as_bytes())));
-                    // The sum is chosen without the salt, so that every run names the same line.
+                    // The slot is chosen without the salt, so that every run names the same line.
                     let slot = usize::from(u16::from_le_bytes([
                         digest.as_bytes()[0],
                         digest.as_bytes()[1],
                     ])) % SUMS;
-                    visit(Line { number, slot, hash: salted(0) << 64 | salted(1), start: &start });
+                    visit(HashedLine {
+                        number,
+                        slot,
+                        hash: salted(0) << 64 | salted(1),
+                        start: &start,
+                    });
+                    visited += 1;
+                    if visited == most {
+                        return Ok(visited);
+                    }
+                    hasher.reset();
                 }
-                hasher.reset();
                 (number, gap) = (number + 1, false);
                 start.clear();
                 plain.clear();
@@ -67,7 +77,7 @@ fn each_line(
             }
         }
         if ended {
-            return Ok(());
+            return Ok(visited);
         }
         hasher.update(&plain);
         plain.clear();
@@ -80,28 +90,35 @@ pub fn compare_unordered(
     mut output: impl Read + Seek,
     ignore_case: bool,
 ) -> io::Result<Option<Difference>> {
-    let mut sums = vec![0u128; SUMS];
-    each_line(&mut answer, ignore_case, |line| {
-        sums[line.slot] = sums[line.slot].wrapping_add(line.hash)
+    let mut sums = vec![(0u128, 0i64); SUMS];
+    let answer_lines = each_line(&mut answer, ignore_case, u64::MAX, |line| {
+        let (sum, count) = sums[line.slot];
+        sums[line.slot] = (sum.wrapping_add(line.hash), count + 1);
     })?;
-    each_line(&mut output, ignore_case, |line| {
-        sums[line.slot] = sums[line.slot].wrapping_sub(line.hash)
+    // One line more than the answer has is sure to be unmatched, so a flood is never read to its end.
+    let most = answer_lines + 1;
+    let output_lines = each_line(&mut output, ignore_case, most, |line| {
+        let (sum, count) = sums[line.slot];
+        sums[line.slot] = (sum.wrapping_sub(line.hash), count - 1);
     })?;
-    let Some(uneven) = sums.iter().position(|&sum| sum != 0) else { return Ok(None) };
+    // Then a line that seems to be missing may only be unread, and an extra one must be named.
+    let is_cut = output_lines == most;
+    let is_uneven = |&(sum, count): &(u128, i64)| if is_cut { count < 0 } else { sum != 0 };
+    let Some(uneven) = sums.iter().position(is_uneven) else { return Ok(None) };
 
     let mut lines: HashMap<u128, (i64, u64, String)> = HashMap::new();
-    let mut tally = |weight: i64, Line { number, slot, hash, start }: Line| {
+    let mut tally = |weight: i64, HashedLine { number, slot, hash, start }: HashedLine| {
         if slot == uneven {
             let line = lines.entry(hash).or_insert_with(|| (0, number, around(start, 0, SHOWN)));
             line.0 += weight;
             line.1 = if line.0 < 0 { number } else { line.1 };
         }
     };
-    each_line(&mut answer, ignore_case, |line| tally(1, line))?;
-    each_line(&mut output, ignore_case, |line| tally(-1, line))?;
+    each_line(&mut answer, ignore_case, u64::MAX, |line| tally(1, line))?;
+    each_line(&mut output, ignore_case, most, |line| tally(-1, line))?;
     let (surplus, number, line) = lines
         .into_values()
-        .filter(|line| line.0 != 0)
+        .filter(|line| if is_cut { line.0 < 0 } else { line.0 != 0 })
         .min_by_key(|line| (line.1, line.0))
         .unwrap_or_default();
     let (message, expected, output) = match surplus > 0 {

@@ -18,7 +18,7 @@ pub struct Total {
     pub subtasks: Vec<SubtaskResult>,
 }
 
-/// That of the first failure; SKIP if there is none but some did not run.
+/// The first verdict that is a failure. If there is none but some cases did not run, it is SKIP.
 fn first_failure(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
     let failure = verdicts.clone().find(|verdict| verdict.is_failure());
     failure
@@ -34,12 +34,12 @@ fn earned(result: &CaseResult, points: f64) -> Option<f64> {
     }
 }
 
-/// Drops the parts that the grader never gets to see.
-fn graded_verdict(grader: GroupGrader, parts: &mut Vec<(Verdict, f64)>) -> Verdict {
-    let failed_at = parts.iter().position(|part| part.0 != Verdict::Ac);
-    parts.truncate(failed_at.filter(|_| grader.stops).map_or(parts.len(), |at| at + 1));
-    let has = |verdict| parts.iter().any(|part| part.0 == verdict);
-    let first = first_failure(parts.iter().map(|part| part.0));
+/// The verdict of a Kattis grader. The members that the grader never gets to see are dropped.
+fn graded_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Verdict {
+    let failed_at = members.iter().position(|member| member.0 != Verdict::Ac);
+    members.truncate(failed_at.filter(|_| grader.stops).map_or(members.len(), |at| at + 1));
+    let has = |verdict| members.iter().any(|member| member.0 == verdict);
+    let first = first_failure(members.iter().map(|member| member.0));
     match grader.blame {
         _ if grader.any_accepted && has(Verdict::Ac) => Verdict::Ac,
         VerdictMode::Nobody => Verdict::Ac,
@@ -50,14 +50,14 @@ fn graded_verdict(grader: GroupGrader, parts: &mut Vec<(Verdict, f64)>) -> Verdi
     }
 }
 
-/// `done` gains the groups that hold no others.
+/// Gives the verdict and score of a group. Each group in it that holds no others is added to `done`.
 fn score_group(
     group: &Group,
     results: &[CaseResult],
     done: &mut Vec<SubtaskResult>,
 ) -> (Verdict, f64) {
     let failed_points = group.grader.map_or(0.0, |grader| grader.failed_points);
-    let part = |member: &Member| match member {
+    let member_result = |member: &Member| match member {
         Member::Case { index, points } => {
             (results[*index].verdict, earned(&results[*index], *points).unwrap_or(failed_points))
         }
@@ -70,10 +70,10 @@ fn score_group(
             (verdict, score)
         }
     };
-    let mut parts: Vec<_> = group.members.iter().map(part).collect();
+    let mut members: Vec<_> = group.members.iter().map(member_result).collect();
     let verdict = match group.grader {
-        Some(grader) => graded_verdict(grader, &mut parts),
-        None => first_failure(parts.iter().map(|part| part.0)),
+        Some(grader) => graded_verdict(grader, &mut members),
+        None => first_failure(members.iter().map(|member| member.0)),
     };
     let passed = |name: &String| {
         done.iter().any(|earlier| earlier.name == *name && earlier.verdict == Verdict::Ac)
@@ -84,13 +84,13 @@ fn score_group(
     let score = match group.rule {
         ScoringRule::AllOrNothing if verdict == Verdict::Ac => group.max_score,
         ScoringRule::AllOrNothing => 0.0,
-        rule => rule.combine(parts.iter().map(|part| part.1)),
+        rule => rule.combine(members.iter().map(|member| member.1)),
     };
-    (verdict, tidy(score))
+    (verdict, round_off(score))
 }
 
-/// Three thirds must make a whole.
-fn tidy(score: f64) -> f64 {
+/// Rounds to a millionth, so that three thirds make a whole.
+fn round_off(score: f64) -> f64 {
     if score.abs() < 1e9 { (score * 1e6).round() / 1e6 + 0.0 } else { score }
 }
 
@@ -119,7 +119,7 @@ pub fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
     let Some(root) = scoring else {
         let share = |result| earned(result, 1.0).unwrap_or(0.0).clamp(0.0, 1.0);
         let score =
-            tidy(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
+            round_off(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
         return Total { verdict, group_verdict: verdict, score, max_score: 100.0, subtasks };
     };
     let (group_verdict, score) = score_group(root, results, &mut subtasks);
@@ -127,3 +127,6 @@ pub fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
     let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
     Total { verdict, group_verdict, score, max_score: root.max_score, subtasks }
 }
+
+#[cfg(test)]
+mod tests;
