@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use super::uninterrupted;
 
+/// What to do if the file exists already.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Existing {
     Keep,
@@ -20,12 +21,12 @@ fn write_beside(
     existing: Existing,
     fill: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    // Through a link, as the shell would write.
+    // A link is written through, as the shell would do.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     let mode = path.metadata().map_or(fs::Permissions::from_mode(0o666), |data| data.permissions());
-    // The leading dot keeps it from being taken for a case, should we be killed.
+    // The leading dot keeps the draft from being taken for a case, should we be killed.
     let mut draft =
         tempfile::Builder::new().prefix(".judge-").permissions(mode).tempfile_in(folder)?;
     let mut writer = BufWriter::with_capacity(1 << 16, draft.as_file_mut());
@@ -39,7 +40,7 @@ fn write_beside(
     Ok(placed.map(drop).map_err(|failure| failure.error)?)
 }
 
-/// `fill` must not start programs: Ctrl-C waits for it.
+/// Writes a draft with `fill`, and renames it to `path`. Ctrl-C waits for `fill`, so it must not start programs.
 pub fn write_whole(
     path: &Path,
     existing: Existing,

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
-use super::filter::keyed;
 use super::scratch::set_mode;
+use super::seccomp::keyed;
 
 /// What the broker learned of one program.
 #[derive(Default)]
@@ -24,12 +24,12 @@ pub struct BrokerRecord {
     pub refused: Option<String>,
 }
 
-enum Answer {
+enum BrokerReply {
     Done,
     Proceed,
 }
 
-pub fn serve_one(listener: &OwnedFd, scratch: &Path, ledger: &mut BrokerRecord) {
+pub fn serve_one(listener: &OwnedFd, scratch: &Path, brokered: &mut BrokerRecord) {
     let fd = listener.as_raw_fd() as usize;
     // SAFETY: the structure is plain integers, and the kernel wants it zeroed.
     let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
@@ -39,9 +39,11 @@ pub fn serve_one(listener: &OwnedFd, scratch: &Path, ledger: &mut BrokerRecord) 
         return;
     }
     let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
-    match (Caller { pid: call.pid, scratch, ledger }).decide(call.data.nr.into(), call.data.args) {
-        Ok(Answer::Done) => {}
-        Ok(Answer::Proceed) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+    match (BrokeredCall { pid: call.pid, scratch, brokered })
+        .decide(call.data.nr.into(), call.data.args)
+    {
+        Ok(BrokerReply::Done) => {}
+        Ok(BrokerReply::Proceed) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
         Err(error) => reply.error = -error.raw_os_error().unwrap_or(libc::EPERM),
     }
     let request = [fd, libc::SECCOMP_IOCTL_NOTIF_SEND as usize, &raw mut reply as usize, 0];
@@ -49,25 +51,25 @@ pub fn serve_one(listener: &OwnedFd, scratch: &Path, ledger: &mut BrokerRecord) 
     let _ = unsafe { keyed(libc::SYS_ioctl, request) };
 }
 
-struct Caller<'a> {
+struct BrokeredCall<'a> {
     pid: u32,
     scratch: &'a Path,
-    ledger: &'a mut BrokerRecord,
+    brokered: &'a mut BrokerRecord,
 }
 
-impl Caller<'_> {
-    fn decide(&mut self, call: libc::c_long, args: [u64; 6]) -> io::Result<Answer> {
+impl BrokeredCall<'_> {
+    fn decide(&mut self, call: libc::c_long, args: [u64; 6]) -> io::Result<BrokerReply> {
         match call {
             libc::SYS_mmap => {
-                self.ledger.shared_memory = self.ledger.shared_memory.saturating_add(args[1]);
-                Ok(Answer::Proceed)
+                self.brokered.shared_memory = self.brokered.shared_memory.saturating_add(args[1]);
+                Ok(BrokerReply::Proceed)
             }
-            libc::SYS_rt_sigaction if self.would_disown_children(args[1]) => Ok(Answer::Done),
-            libc::SYS_rt_sigaction => Ok(Answer::Proceed),
+            libc::SYS_rt_sigaction if self.would_disown_children(args[1]) => Ok(BrokerReply::Done),
+            libc::SYS_rt_sigaction => Ok(BrokerReply::Proceed),
             libc::SYS_socket => {
                 // The C library tries a local socket whenever it looks a user up.
                 if args[0] as i32 != libc::AF_UNIX {
-                    self.ledger.refused.get_or_insert_with(|| "use the network".into());
+                    self.brokered.refused.get_or_insert_with(|| "use the network".into());
                 }
                 Err(io::Error::from_raw_os_error(libc::EACCES))
             }
@@ -107,18 +109,18 @@ impl Caller<'_> {
         let handle = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
         let real = handle.read_link()?;
         if !real.starts_with(self.scratch) {
-            self.ledger.refused.get_or_insert_with(|| format!("change {}", real.display()));
+            self.brokered.refused.get_or_insert_with(|| format!("change {}", real.display()));
             return Err(io::Error::from_raw_os_error(libc::EPERM));
         }
         Ok((file, handle))
     }
 
-    fn chmod(&mut self, folder: i32, name: u64, mode: u64) -> io::Result<Answer> {
+    fn chmod(&mut self, folder: i32, name: u64, mode: u64) -> io::Result<BrokerReply> {
         let (_file, handle) = self.own_file(folder, name)?;
-        set_mode(&handle, mode as u32 & 0o777).map(|()| Answer::Done)
+        set_mode(&handle, mode as u32 & 0o777).map(|()| BrokerReply::Done)
     }
 
-    fn set_times(&mut self, [folder, name, times, ..]: [u64; 6]) -> io::Result<Answer> {
+    fn set_times(&mut self, [folder, name, times, ..]: [u64; 6]) -> io::Result<BrokerReply> {
         let (_file, handle) = self.own_file(folder as i32, name)?;
         let handle = CString::new(handle.as_os_str().as_bytes())?;
         let mut copy = [0u8; 2 * size_of::<libc::timespec>()];
@@ -128,6 +130,6 @@ impl Caller<'_> {
         };
         let arguments = [libc::AT_FDCWD as usize, handle.as_ptr() as usize, times, 0];
         // SAFETY: the path is a C string, and the times are null or two timespecs.
-        unsafe { keyed(libc::SYS_utimensat, arguments) }.map(|_| Answer::Done)
+        unsafe { keyed(libc::SYS_utimensat, arguments) }.map(|_| BrokerReply::Done)
     }
 }

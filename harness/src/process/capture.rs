@@ -11,6 +11,7 @@ use rustix::pipe::PipeFlags;
 use super::launcher::Launcher;
 use super::protocol::{Job, ProcessOutcome, StopReason};
 
+/// How many bytes are kept of each end of standard error.
 const KEPT: usize = 8192;
 
 /// The start and the end of a stream.
@@ -34,19 +35,19 @@ impl HeadAndTail {
 pub(super) struct OutputPipe(Option<OwnedFd>);
 
 impl OutputPipe {
-    /// Also gives the program's end.
+    /// Makes a pipe, and gives the judge's end and the program's.
     pub fn new() -> io::Result<(Self, OwnedFd)> {
         let (ours, theirs) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&ours, OFlags::NONBLOCK)?;
         Ok((Self(Some(ours)), theirs))
     }
 
-    /// None once the stream has ended.
+    /// Gives nothing once the stream has ended.
     pub fn fd(&self) -> Option<BorrowedFd<'_>> {
         self.0.as_ref().map(AsFd::as_fd)
     }
 
-    /// Zero if nothing is there now.
+    /// Gives zero if there is nothing to read now.
     pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Some(fd) = &self.0 else { return Ok(0) };
         match rustix::io::read(fd, buffer) {
@@ -57,7 +58,7 @@ impl OutputPipe {
         Ok(0)
     }
 
-    /// Hands on one piece, and says whether there was any.
+    /// Reads once and hands the bytes to `to`. Says whether there was any.
     pub fn pass(&mut self, mut to: impl FnMut(&[u8])) -> io::Result<bool> {
         let mut buffer = [0; 16384];
         let length = self.read(&mut buffer)?;
@@ -82,6 +83,7 @@ pub(super) fn readable(fd: Option<BorrowedFd<'_>>) -> Option<(BorrowedFd<'_>, Po
     fd.map(|fd| (fd, PollFlags::IN))
 }
 
+/// A program that has ended.
 #[derive(Debug)]
 pub struct Finished {
     pub outcome: ProcessOutcome,
@@ -96,8 +98,9 @@ pub struct Running<'a> {
     launcher: &'a mut Launcher,
     stdout: OutputPipe,
     stderr: OutputPipe,
-    errors: HeadAndTail,
+    stderr_kept: HeadAndTail,
     echo: Option<Echo<'a>>,
+    /// How many more bytes the program may print.
     room: u64,
     overflowed: bool,
     outcome: Option<ProcessOutcome>,
@@ -117,7 +120,7 @@ impl<'a> Running<'a> {
             launcher,
             stdout,
             stderr,
-            errors: HeadAndTail::default(),
+            stderr_kept: HeadAndTail::default(),
             echo: None,
             room: output_limit,
             overflowed: false,
@@ -139,12 +142,12 @@ impl<'a> Running<'a> {
 
     fn take_stderr(&mut self) -> io::Result<bool> {
         self.stderr.pass(|bytes| {
-            self.errors.push(bytes);
+            self.stderr_kept.push(bytes);
             self.echo.inspect(|echo| echo(bytes));
         })
     }
 
-    /// Waits for news, and says whether standard output has any.
+    /// Waits until a stream can be read or the program ends, and says whether standard output can be read.
     fn wait(&mut self) -> io::Result<bool> {
         let stdout = self.stdout.fd().filter(|_| !self.overflowed);
         let sources = [stdout, self.stderr.fd(), Some(self.launcher.socket().as_fd())];
@@ -174,7 +177,7 @@ impl<'a> Running<'a> {
         if self.overflowed {
             outcome.stop_reason = Some(StopReason::Output);
         }
-        Ok(Finished { outcome, stderr: self.errors })
+        Ok(Finished { outcome, stderr: self.stderr_kept })
     }
 }
 

@@ -16,10 +16,10 @@ use rustix::pipe::PipeFlags;
 
 use super::capture::{Finished, HeadAndTail, OutputPipe, readable, wait_for};
 use super::launcher::Launcher;
+use super::procfs::{self, Activity};
 use super::protocol::{Job, ProcessOutcome, StopReason, Termination};
-use super::tree::{self, Activity};
 
-/// How far a speaker may get ahead of its listener.
+/// How many bytes a speaker may get ahead of its listener.
 const BACKLOG: usize = 1 << 20;
 const TURNS_KEPT: usize = 16;
 const TURN_BYTES: usize = 1024;
@@ -30,6 +30,7 @@ pub enum Party {
     Interactor,
 }
 
+/// How a program and its interactor ended, and what they said.
 pub struct Dialogue {
     pub program: Finished,
     pub interactor: Finished,
@@ -40,18 +41,18 @@ pub struct Dialogue {
     pub left_unread: bool,
 }
 
-struct Side<'a> {
+struct Speaker<'a> {
     launcher: &'a mut Launcher,
     stdin: Option<OwnedFd>,
     /// What the other side has said and this one has not yet been given.
     inbox: VecDeque<u8>,
     stdout: OutputPipe,
     stderr: OutputPipe,
-    errors: HeadAndTail,
+    stderr_kept: HeadAndTail,
     outcome: Option<ProcessOutcome>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> Speaker<'a> {
     fn start(launcher: &'a mut Launcher, job: Job, partner: i32) -> io::Result<Self> {
         let (their_stdin, stdin) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&stdin, OFlags::NONBLOCK)?;
@@ -59,11 +60,11 @@ impl<'a> Side<'a> {
         let (stderr, their_stderr) = OutputPipe::new()?;
         let streams = [their_stdin.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
         launcher.launch(job, streams, Some(partner))?;
-        let (inbox, errors) = Default::default();
-        Ok(Self { launcher, stdin: Some(stdin), inbox, stdout, stderr, errors, outcome: None })
+        let (inbox, stderr_kept) = Default::default();
+        Ok(Self { launcher, stdin: Some(stdin), inbox, stdout, stderr, stderr_kept, outcome: None })
     }
 
-    /// What is said to one that has gone is dropped, so that nobody gets SIGPIPE.
+    /// Writes the inbox to the process. What is said to a process that has gone is dropped, so that nobody gets SIGPIPE.
     fn deliver(&mut self) {
         while let Some(stdin) = self.stdin.as_ref().filter(|_| !self.inbox.is_empty()) {
             match rustix::io::write(stdin, self.inbox.as_slices().0) {
@@ -76,21 +77,21 @@ impl<'a> Side<'a> {
     }
 
     fn is_waiting(&self) -> bool {
-        let processes = tree::descendants(self.launcher.pid(), 1024);
+        let processes = procfs::descendants(self.launcher.pid(), 1024);
         // With no process left, its outcome is on the way.
         processes.iter().any(|process| process.is_alive())
-            && tree::activity(&processes) == Activity::Asleep
+            && procfs::activity(&processes) == Activity::Asleep
     }
 
     fn finish(mut self) -> io::Result<Finished> {
-        while self.stderr.pass(|bytes| self.errors.push(bytes))? {}
+        while self.stderr.pass(|bytes| self.stderr_kept.push(bytes))? {}
         let outcome = self.outcome.ok_or_else(|| io::Error::other("a dialogue ended early"))?;
-        Ok(Finished { outcome, stderr: self.errors })
+        Ok(Finished { outcome, stderr: self.stderr_kept })
     }
 }
 
 struct Relay<'a> {
-    sides: [Side<'a>; 2],
+    sides: [Speaker<'a>; 2],
     turns: VecDeque<(Party, Vec<u8>)>,
     said_by_program: u64,
     first_to_end: Option<Party>,
@@ -101,7 +102,7 @@ const PROGRAM: usize = Party::Program as usize;
 const INTERACTOR: usize = Party::Interactor as usize;
 
 impl Relay<'_> {
-    fn hear(&mut self, speaker: Party) -> io::Result<bool> {
+    fn relay_from(&mut self, speaker: Party) -> io::Result<bool> {
         let [program, interactor] = &mut self.sides;
         let (from, to) =
             if speaker == Party::Program { (program, interactor) } else { (interactor, program) };
@@ -153,11 +154,11 @@ impl Relay<'_> {
         for party in [Party::Program, Party::Interactor] {
             let ready = &ready[party as usize * 4..];
             if ready[0] {
-                self.hear(party)?;
+                self.relay_from(party)?;
             }
             let side = &mut self.sides[party as usize];
             if ready[1] {
-                side.stderr.pass(|bytes| side.errors.push(bytes))?;
+                side.stderr.pass(|bytes| side.stderr_kept.push(bytes))?;
             }
             if ready[2] {
                 side.outcome = Some(side.launcher.outcome()?);
@@ -186,6 +187,7 @@ impl Relay<'_> {
     }
 }
 
+/// Runs a program and its interactor until both have ended.
 /// `accepts` says whether the interactor's end leaves any reason to let the program go on.
 pub fn converse(
     (launcher, job): (&mut Launcher, Job),
@@ -194,8 +196,8 @@ pub fn converse(
     accepts: impl Fn(Termination) -> bool,
 ) -> io::Result<Dialogue> {
     let (ours, theirs) = (launcher.pid(), partner.pid());
-    let interactor = Side::start(partner, interactor, ours)?;
-    let sides = [Side::start(launcher, job, theirs)?, interactor];
+    let interactor = Speaker::start(partner, interactor, ours)?;
+    let sides = [Speaker::start(launcher, job, theirs)?, interactor];
     let mut relay = Relay {
         sides,
         turns: VecDeque::new(),
@@ -217,7 +219,7 @@ pub fn converse(
             relay.sides[PROGRAM].launcher.stop()?;
         }
     }
-    while relay.hear(Party::Program)? || relay.hear(Party::Interactor)? {}
+    while relay.relay_from(Party::Program)? || relay.relay_from(Party::Interactor)? {}
     let [program, interactor] = relay.sides;
     let mut program = program.finish()?;
     if relay.said_by_program > output_limit {

@@ -3,7 +3,7 @@
 
 use std::ffi::{c_int, c_void};
 
-/// One fault can map megabytes of a file, but never past the end of a mapping.
+/// Code is split into mappings of this size, because one page fault can map megabytes of a file, but never past the end of a mapping.
 const STRIPE: u64 = 64 << 10;
 
 /// Unmaps an object's code and constants. What is used again comes back a stripe at a time.
@@ -37,11 +37,11 @@ extern "C" fn release(object: *mut libc::dl_phdr_info, _size: usize, _data: *mut
 pub fn shrink() {
     // SAFETY: the callback matches the signature, and ignores the data.
     unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
-    // Forgets the peak so far.
+    // Writing 5 here makes the kernel forget our peak so far.
     let _ = std::fs::write("/proc/self/clear_refs", "5");
 }
 
-/// A program's figure says nothing unless it is above this.
+/// The launcher's own peak memory. A program's figure says nothing unless it is above this.
 pub fn peak() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kib = status

@@ -7,7 +7,7 @@ use rustix::process::{Resource, Rlimit};
 
 use crate::model::{Host, Size};
 
-/// Respects affinity masks and cgroup quotas.
+/// The number of cores that we may use, which respects affinity masks and cgroup quotas.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
@@ -48,7 +48,7 @@ fn memory_under(root: &Path) -> Option<Size> {
     bounds.into_iter().min()
 }
 
-/// Processes and threads, of all users.
+/// The number of processes and threads of all users.
 pub(super) fn tasks_running() -> u64 {
     let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
     let total = load.split(['/', ' ']).nth(4).and_then(|count| count.parse().ok());

@@ -12,10 +12,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::scratch;
 
-/// Read-locked by work that must not be cut in half; write-locked, for good, on the way out.
+/// This lock is read-locked by work that must not be cut in half, and write-locked, for good, on the way out.
 static EXITING: RwLock<()> = RwLock::new(());
 static HAS_FOREGROUND: AtomicBool = AtomicBool::new(false);
-static TETHERS: Mutex<Vec<Weak<LauncherConnection>>> = Mutex::new(Vec::new());
+static CONNECTIONS: Mutex<Vec<Weak<LauncherConnection>>> = Mutex::new(Vec::new());
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -44,29 +44,29 @@ pub struct LauncherConnection {
 
 impl LauncherConnection {
     pub fn new(socket: UnixStream, child: Child) -> Arc<Self> {
-        let tether = Arc::new(Self { socket, child: Mutex::new(child) });
-        let mut tethers = lock(&TETHERS);
-        tethers.retain(|tether| tether.strong_count() > 0);
-        tethers.push(Arc::downgrade(&tether));
-        tether
+        let connection = Arc::new(Self { socket, child: Mutex::new(child) });
+        let mut connections = lock(&CONNECTIONS);
+        connections.retain(|connection| connection.strong_count() > 0);
+        connections.push(Arc::downgrade(&connection));
+        connection
     }
 
-    /// Whether the launcher lived to clean up after itself.
+    /// Waits for the launcher to exit, and says whether it lived to clean up after itself.
     pub fn wait(&self) -> bool {
         lock(&self.child).wait().is_ok_and(|status| status.success())
     }
 }
 
-/// `before_exit` gives the terminal back.
+/// Starts the thread that handles Ctrl-C. It calls `before_exit` last, to restore the terminal.
 pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
     let mut wanted = vec![SIGINT, SIGTERM];
     // SAFETY: these calls only read and reset how signals are handled.
     unsafe {
-        // If our parent left it ignored, no child could be waited for.
+        // If our parent left SIGCHLD ignored, no child could be waited for.
         libc::signal(libc::SIGCHLD, libc::SIG_DFL);
         let mut hangup: libc::sigaction = std::mem::zeroed();
         libc::sigaction(SIGHUP, std::ptr::null(), &mut hangup);
-        // Under nohup it must stay ignored.
+        // Under nohup, SIGHUP must stay ignored.
         wanted.extend((hangup.sa_sigaction != libc::SIG_IGN).then_some(SIGHUP));
     }
     let mut signals = signal_hook::iterator::Signals::new(wanted)?;
@@ -74,9 +74,9 @@ pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
         let is_ours = |signal: &i32| *signal != SIGINT || !HAS_FOREGROUND.load(Relaxed);
         let Some(signal) = signals.forever().find(is_ours) else { return };
         let _exiting = EXITING.write();
-        let tethers: Vec<_> = lock(&TETHERS).iter().filter_map(Weak::upgrade).collect();
-        tethers.iter().for_each(|tether| _ = tether.socket.shutdown(Shutdown::Both));
-        tethers.iter().for_each(|tether| _ = tether.wait());
+        let connections: Vec<_> = lock(&CONNECTIONS).iter().filter_map(Weak::upgrade).collect();
+        connections.iter().for_each(|connection| _ = connection.socket.shutdown(Shutdown::Both));
+        connections.iter().for_each(|connection| _ = connection.wait());
         lock(&FOLDERS).iter().for_each(|folder| scratch::remove(folder));
         before_exit();
         std::process::exit(128 + signal);

@@ -9,29 +9,29 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use super::interrupt::{self, LauncherConnection};
-use super::protocol::{self, Job, Peers, ProcessOutcome, Protections, Request, StopReason};
-use super::scratch::{self, Scratch};
+use super::protocol::{self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason};
+use super::scratch::{self, ScratchFolder};
 use super::server;
 
 pub struct Launcher {
-    tether: Arc<LauncherConnection>,
+    connection: Arc<LauncherConnection>,
     pid: i32,
     home: PathBuf,
-    scratch: Scratch,
+    scratch: ScratchFolder,
     /// Whether the scratch folder is known to be empty.
     clean: bool,
-    /// The current job's limit on it.
-    disk: u64,
+    /// The current job's limit on the size of the scratch folder.
+    disk_limit: u64,
     protections: Option<Protections>,
     busy: bool,
 }
 
 impl Launcher {
-    /// Returns at once; the process gets ready while the caller goes on.
+    /// Returns at once; the launcher gets ready while the caller goes on.
     pub fn start(confined: bool) -> io::Result<Self> {
         interrupt::uninterrupted(|| {
             let home = interrupt::private_folder()?;
-            let scratch = Scratch::new(home.path())?;
+            let scratch = ScratchFolder::new(home.path())?;
             let (socket, far_end) = UnixStream::pair()?;
             // This path stays right even when the binary is replaced while we run.
             let mut command = Command::new("/proc/self/exe");
@@ -45,11 +45,11 @@ impl Launcher {
                 .spawn()?;
             Ok(Self {
                 pid: child.id() as i32,
-                tether: LauncherConnection::new(socket, child),
+                connection: LauncherConnection::new(socket, child),
                 home: home.keep(),
                 scratch,
                 clean: true,
-                disk: 0,
+                disk_limit: 0,
                 protections: None,
                 busy: false,
             })
@@ -71,7 +71,7 @@ impl Launcher {
     /// Empties the working folder, for a new job. Its path may change.
     pub fn reset(&mut self) -> io::Result<&Path> {
         if !self.clean {
-            let used = std::mem::replace(&mut self.scratch, Scratch::new(&self.home)?);
+            let used = std::mem::replace(&mut self.scratch, ScratchFolder::new(&self.home)?);
             scratch::remove(used.path());
         }
         self.clean = false;
@@ -87,7 +87,7 @@ impl Launcher {
         self.busy
     }
 
-    /// Lets it clean up while the caller goes on; dropping it waits for that.
+    /// Tells the launcher to clean up and exit. Dropping the handle waits for that.
     pub fn dismiss(&self) {
         let _ = self.socket().shutdown(Shutdown::Both);
     }
@@ -97,7 +97,7 @@ impl Launcher {
     }
 
     pub(super) fn socket(&self) -> &UnixStream {
-        &self.tether.socket
+        &self.connection.socket
     }
 
     pub(super) fn launch(
@@ -107,24 +107,25 @@ impl Launcher {
         partner: Option<i32>,
     ) -> io::Result<()> {
         self.protections()?;
-        (self.busy, self.clean, self.disk) = (true, false, job.resources.disk);
+        (self.busy, self.clean, self.disk_limit) = (true, false, job.resources.disk);
         let peers = Peers { reader: rustix::thread::gettid().as_raw_pid(), partner };
-        let request = Request::Start { job: job.into(), scratch: self.scratch().into(), peers };
+        let request =
+            LauncherRequest::Start { job: job.into(), scratch: self.scratch().into(), peers };
         protocol::send(self.socket(), &request, &streams).map_err(lost)
     }
 
     pub(super) fn stop(&self) -> io::Result<()> {
-        protocol::send(self.socket(), &Request::Stop, &[]).map_err(lost)
+        protocol::send(self.socket(), &LauncherRequest::Stop, &[]).map_err(lost)
     }
 
-    /// Comes once every process of the job is gone.
+    /// Waits for the job's outcome, which comes once all its processes are gone.
     pub(super) fn outcome(&mut self) -> io::Result<ProcessOutcome> {
         let mut outcome: ProcessOutcome = self.receive()?;
         self.busy = false;
         self.clean = self.scratch.is_untouched();
         if !self.clean
             && outcome.stop_reason.is_none()
-            && scratch::holds_more_than(self.scratch(), self.disk)
+            && scratch::holds_more_than(self.scratch(), self.disk_limit)
         {
             outcome.stop_reason = Some(StopReason::Disk);
         }
@@ -137,7 +138,7 @@ impl Launcher {
 }
 
 fn lost(error: io::Error) -> io::Error {
-    // After Ctrl-C this is no news, and the wait lasts until the process exits.
+    // After Ctrl-C a lost launcher is expected, so this blocks until the judge has exited.
     interrupt::uninterrupted(|| ());
     io::Error::other(format!("the launcher process was lost: {error}"))
 }
@@ -145,7 +146,7 @@ fn lost(error: io::Error) -> io::Error {
 impl Drop for Launcher {
     fn drop(&mut self) {
         self.dismiss();
-        if !self.tether.wait() {
+        if !self.connection.wait() {
             scratch::remove(&self.home);
         }
     }

@@ -1,8 +1,20 @@
-//! Starts programs, confines them and holds them to their limits. It knows
-//! nothing of problems, and all `unsafe` and Linux-only code lives here.
+//! Starts programs, confines them and holds them to their limits. This layer knows nothing of
+//! problems, and all `unsafe` and Linux-only code lives here.
 //!
-//! The judge talks to a [`Launcher`]: this binary run again as a small,
-//! single-threaded process, which starts one program at a time.
+//! The judge never starts a program itself, because a child's peak memory begins at its parent's.
+//! It asks a *launcher*: this binary run again as a small, single-threaded process, which runs
+//! one [`Job`] at a time. A run passes through these files:
+//!
+//! | Step | In the judge | In the launcher |
+//! |---|---|---|
+//! | send the job and its streams (`protocol`) | `launcher` | `server` |
+//! | start it in an empty folder | `scratch` | `spawn` |
+//! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
+//! | hold it to its limits | | `supervise`, which reads `procfs` |
+//! | read its output | `capture`, or `dialogue` with an interactor | |
+//!
+//! The rest serves the judge itself: `interrupt` cleans up on Ctrl-C, `atomic` writes users'
+//! files, `host` describes the machine, and `probe` misbehaves for `doctor`.
 
 #![allow(unsafe_code)]
 
@@ -10,23 +22,24 @@
 compile_error!("judge needs Linux on x86-64 or AArch64; on Windows, use WSL 2");
 
 mod atomic;
+mod bpf;
 mod broker;
 mod capture;
 mod dialogue;
 mod files;
-mod filter;
 mod footprint;
 pub mod host;
 mod interrupt;
+mod landlock;
 mod launcher;
-mod paths;
 pub mod probe;
+mod procfs;
 mod protocol;
 mod scratch;
+mod seccomp;
 mod server;
 mod spawn;
 mod supervise;
-mod tree;
 
 pub use atomic::{Existing, write_whole};
 pub use capture::{Echo, Finished, Running};

@@ -18,15 +18,15 @@ use serde::{Deserialize, Serialize};
 /// A program to run. Its working folder is the launcher's scratch folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
-    /// The first is the path of the executable.
+    /// The first word is the path of the executable.
     pub argv: Vec<OsString>,
-    /// As `NAME=value`.
+    /// Each variable is written `NAME=value`.
     pub env: Vec<OsString>,
-    /// What it may read on every run.
+    /// The files and folders that the program may read on every run.
     pub read: Arc<Vec<OsString>>,
-    /// What it may read on this run.
+    /// The files that the program may read on this run only, such as a checker's input.
     pub given: Vec<OsString>,
-    /// Folders that it may change, besides the scratch folder.
+    /// The folders that the program may change, besides the scratch folder.
     pub write: Vec<OsString>,
     pub resources: ResourceLimits,
 }
@@ -35,19 +35,19 @@ pub struct Job {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ResourceLimits {
     pub cpu: Duration,
-    /// Time in which it neither runs nor waits for a core.
+    /// The time in which the program neither runs nor waits for a core.
     pub idle: Duration,
     pub memory: u64,
     pub stack: u64,
-    /// Bytes of files in the scratch folder.
+    /// The total size of the files in the scratch folder.
     pub disk: u64,
-    /// Processes and threads.
+    /// The number of processes and threads at one time.
     pub tasks: usize,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// Comes with standard input, output and error.
+pub enum LauncherRequest {
+    /// This message carries the descriptors of standard input, output and error.
     Start {
         job: Box<Job>,
         scratch: OsString,
@@ -56,19 +56,19 @@ pub enum Request {
     Stop,
 }
 
-/// Who a program may be waiting for. While they are busy, it is not idle.
+/// Who a program may be waiting for. While they are busy, the program is not idle.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Peers {
-    /// The judge's thread that reads its output.
+    /// The judge's thread that reads the program's output.
     pub reader: i32,
     /// The launcher of the program that it talks to.
     pub partner: Option<i32>,
 }
 
-/// A launcher's first message.
+/// What a launcher can confine programs with. This is its first message.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Protections {
-    /// Zero without Landlock.
+    /// Landlock's version, or zero if there is none.
     pub landlock_abi: u32,
     pub seccomp: bool,
 }
@@ -76,7 +76,7 @@ pub struct Protections {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProcessOutcome {
     pub end: Termination,
-    /// Why the judge ended it, or what it was found to have passed afterwards.
+    /// Why the judge ended the program, or the limit that it was afterwards found to have passed.
     pub stop_reason: Option<StopReason>,
     pub cpu: Duration,
     pub wall: Duration,
@@ -89,7 +89,7 @@ pub struct ProcessOutcome {
 pub enum Termination {
     Exit(i32),
     Signal(i32),
-    /// With the error number.
+    /// The program could not be started, for the reason that this `errno` gives.
     NotStarted(i32),
 }
 
@@ -98,17 +98,17 @@ pub enum StopReason {
     Cpu,
     Idle,
     Memory,
-    /// Memory, and most of it was stack.
+    /// The program passed the memory limit, and most of its memory was stack.
     Stack,
     Output,
     Disk,
     Tasks,
-    /// The judge had no more use for it.
+    /// The judge had no more use for the program, as when an interactor has rejected it.
     Stopped,
 }
 
 impl ProcessOutcome {
-    /// None if it crashed or passed a limit.
+    /// Gives nothing if the program crashed or passed a limit.
     pub fn exit_code(&self) -> Option<i32> {
         match (self.stop_reason, self.end) {
             (None, Termination::Exit(code)) => Some(code),
@@ -147,7 +147,7 @@ impl std::fmt::Display for Termination {
     }
 }
 
-const SPACE: usize = rustix::cmsg_space!(ScmRights(3));
+const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
 pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
     let mut frame = Vec::with_capacity(2048);
@@ -158,7 +158,7 @@ pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -
 
     let mut sent = 0;
     if !fds.is_empty() {
-        let mut space = [MaybeUninit::uninit(); SPACE];
+        let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(fds));
         sent = rustix::io::retry_on_intr(|| {
@@ -174,7 +174,7 @@ pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -
 
 pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
     let mut header = [0; 4];
-    let mut space = [MaybeUninit::uninit(); SPACE];
+    let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let received = rustix::io::retry_on_intr(|| {
         let buffers = &mut [IoSliceMut::new(&mut header)];

@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{RawDir, SeekFrom};
 use walkdir::WalkDir;
 
-use super::filter::keyed;
+use super::seccomp::keyed;
 
 /// What an empty file or a folder costs, so that many files pass the limit too.
 const ENTRY_COST: u64 = 4096;
 const MAX_DEPTH: usize = 64;
 
-pub struct Scratch {
+pub struct ScratchFolder {
     path: PathBuf,
     folder: File,
     stamp: [i64; 5],
@@ -28,9 +28,9 @@ fn stamp(folder: &File) -> io::Result<[i64; 5]> {
     Ok([data.ctime(), data.ctime_nsec(), data.mtime_nsec(), data.mode().into(), data.len() as i64])
 }
 
-impl Scratch {
+impl ScratchFolder {
     pub fn new(parent: &Path) -> io::Result<Self> {
-        // A random name: a counter would tell a program about the runs before it.
+        // The name is random, because a counter would tell a program about the runs before it.
         let path = tempfile::Builder::new().prefix("run-").tempdir_in(parent)?.keep();
         let folder = File::open(&path)?;
         Ok(Self { stamp: stamp(&folder)?, path, folder })
@@ -40,7 +40,7 @@ impl Scratch {
         &self.path
     }
 
-    /// Most programs never touch it, and checking is far cheaper than making a new one.
+    /// Whether the folder is as it was made. Most programs never touch it, and checking is far cheaper than making a new one.
     pub fn is_untouched(&self) -> bool {
         if !stamp(&self.folder).is_ok_and(|now| now == self.stamp)
             || rustix::fs::seek(&self.folder, SeekFrom::Start(0)).is_err()
@@ -59,7 +59,7 @@ impl Scratch {
     }
 }
 
-/// Works in the launcher too, whose filter would hand a plain `chmod` back to itself.
+/// Changes a file's mode. This works in the launcher too, whose filter would hand a plain `chmod` back to itself.
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     let path = CString::new(path.as_os_str().as_bytes())?;
     let arguments = [libc::AT_FDCWD as usize, path.as_ptr() as usize, mode as usize, 0];
@@ -67,7 +67,7 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     unsafe { keyed(libc::SYS_fchmodat, arguments) }.map(drop)
 }
 
-/// A folder that cannot be measured, because it is closed or too deep, counts as too large.
+/// Whether a folder's files pass `limit`. A folder that cannot be measured, because it is closed or too deep, counts as too large.
 pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
     let mut total = 0u64;
     WalkDir::new(folder).min_depth(1).into_iter().any(|entry| {
@@ -96,7 +96,7 @@ pub fn remove(root: &Path) {
             } else if folder == root {
                 waiting.push(path);
             } else {
-                // Moving it to the top keeps every path short.
+                // Moving a deep folder to the top keeps every path short.
                 lifted += 1;
                 let top = root.join(format!(".lifted-{lifted}"));
                 let moved = set_mode(&path, 0o700).and_then(|()| fs::rename(&path, &top));

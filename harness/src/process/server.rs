@@ -11,11 +11,11 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::Resource;
 use rustix::thread::CapabilitySet;
 
-use super::filter::{self, SignalFilter};
-use super::paths::{self, Rulesets};
+use super::landlock::{self, Rulesets};
 use super::protocol::{
-    self, Job, Peers, ProcessOutcome, Protections, Request, StopReason, Termination,
+    self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason, Termination,
 };
+use super::seccomp::{self, SignalFilter};
 use super::spawn::{Restrictions, limit, spawn};
 use super::supervise::Supervisor;
 use super::{broker, footprint, host, scratch};
@@ -37,12 +37,12 @@ pub fn serve_if_launcher() {
         return;
     }
     // The socket closes however the judge ends, SIGKILL included.
-    let _ = Server::new(socket, mode == CONFINED).and_then(Server::serve);
+    let _ = LauncherServer::new(socket, mode == CONFINED).and_then(LauncherServer::serve);
     scratch::remove(&PathBuf::from(home));
     std::process::exit(0);
 }
 
-struct Server {
+struct LauncherServer {
     socket: UnixStream,
     signals: OwnedFd,
     listener: Option<OwnedFd>,
@@ -69,7 +69,7 @@ fn take_signals() -> io::Result<OwnedFd> {
     }
 }
 
-/// Whatever the user's shell left open would reach the programs.
+/// Closes the descriptors above the standard streams. Whatever the user's shell left open would reach the programs.
 fn close_inherited_files() {
     // SAFETY: nothing of ours is open above the standard streams yet.
     unsafe {
@@ -100,15 +100,15 @@ fn drop_capabilities() -> io::Result<()> {
     Ok(rustix::thread::set_capabilities(None, sets)?)
 }
 
-impl Server {
+impl LauncherServer {
     fn new(socket: UnixStream, confined: bool) -> io::Result<Self> {
         close_inherited_files();
         let signals = take_signals()?;
-        // Out of reach of the terminal, and of its Ctrl-C.
+        // A new session puts programs out of reach of the terminal, and of its Ctrl-C.
         rustix::process::setsid()?;
         // Orphans come to us, to be counted and ended.
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        // One byte, unlike none, also keeps crash reporters away.
+        // A core limit of one byte, unlike zero, also keeps crash reporters away.
         limit(Resource::Core, 1)?;
         if rustix::process::getuid().is_root() {
             outrank_programs();
@@ -119,8 +119,8 @@ impl Server {
         if confined {
             rustix::thread::set_no_new_privs(true)?;
             drop_capabilities()?;
-            protections.landlock_abi = paths::abi();
-            if let Ok(loaded) = filter::load_for_launcher() {
+            protections.landlock_abi = landlock::abi();
+            if let Ok(loaded) = seccomp::load_for_launcher() {
                 (protections.seccomp, listener) = (true, loaded);
             }
         }
@@ -132,8 +132,8 @@ impl Server {
         protocol::send(&self.socket, &self.protections, &[])?;
         footprint::shrink();
         loop {
-            // A stop that comes between jobs crossed with its outcome.
-            if let (Request::Start { job, scratch, peers }, streams) =
+            // A stop request between jobs crossed with the last job's outcome, and is ignored.
+            if let (LauncherRequest::Start { job, scratch, peers }, streams) =
                 protocol::receive(&self.socket)?
             {
                 let outcome = self.run(&job, &scratch, peers, streams)?;
@@ -146,7 +146,8 @@ impl Server {
         let Protections { landlock_abi, seccomp } = self.protections;
         let ruleset = (landlock_abi > 0).then(|| self.rulesets.get(job, scratch)).transpose()?;
         for _ in 0..100 {
-            let signals = (seccomp && landlock_abi < paths::SCOPED_SIGNALS).then(SignalFilter::new);
+            let signals =
+                (seccomp && landlock_abi < landlock::SCOPED_SIGNALS).then(SignalFilter::new);
             match spawn(job, scratch, streams, Restrictions { ruleset, signals }) {
                 // A file just written stays busy until a process forked meanwhile calls exec.
                 Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
@@ -173,35 +174,36 @@ impl Server {
             Err(error) => return Ok(not_started(&error)),
         };
         let scratch = Path::new(scratch);
-        let mut watch = Supervisor::new(pid, started, job.resources, scratch, peers);
-        let stop_reason = self.wait(&mut watch, scratch);
-        let outcome = watch.finish(*stop_reason.as_ref().unwrap_or(&None));
+        let mut supervisor = Supervisor::new(pid, started, job.resources, scratch, peers);
+        let stop_reason = self.wait(&mut supervisor, scratch);
+        let outcome = supervisor.finish(*stop_reason.as_ref().unwrap_or(&None));
         stop_reason.map(|_| outcome)
     }
 
     /// Waits until the program ends or must be ended. An error means that the launcher must go.
-    fn wait(&self, watch: &mut Supervisor, scratch: &Path) -> io::Result<Option<StopReason>> {
-        while !watch.has_ended() {
-            if watch.until_next_check().is_zero()
-                && let Some(stop_reason) = watch.check_limits()
+    fn wait(&self, supervisor: &mut Supervisor, scratch: &Path) -> io::Result<Option<StopReason>> {
+        while !supervisor.has_ended() {
+            if supervisor.until_next_check().is_zero()
+                && let Some(stop_reason) = supervisor.check_limits()
             {
                 return Ok(Some(stop_reason));
             }
             let listener = self.listener.as_ref().unwrap_or(&self.signals);
             let sources = [self.signals.as_fd(), self.socket.as_fd(), listener.as_fd()];
             let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            let timeout = Timespec::try_from(watch.until_next_check()).map_err(io::Error::other)?;
+            let timeout =
+                Timespec::try_from(supervisor.until_next_check()).map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| rustix::event::poll(&mut sources, Some(&timeout)))?;
             let [signalled, asked, called] = sources.map(|source| !source.revents().is_empty());
             if signalled {
                 self.read_signal()?;
-                watch.reap();
+                supervisor.reap();
             } else if asked {
-                protocol::receive::<Request>(&self.socket)?;
+                protocol::receive::<LauncherRequest>(&self.socket)?;
                 return Ok(Some(StopReason::Stopped));
             }
             if called && let Some(listener) = &self.listener {
-                broker::serve_one(listener, scratch, &mut watch.ledger);
+                broker::serve_one(listener, scratch, &mut supervisor.brokered);
             }
         }
         Ok(None)

@@ -11,8 +11,8 @@ use std::os::unix::ffi::OsStrExt;
 
 use rustix::process::{Resource, Rlimit, Signal};
 
-use super::filter::{SignalFilter, keyed};
 use super::protocol::Job;
+use super::seccomp::{SignalFilter, keyed};
 
 const OPEN_FILES: u64 = 1024;
 
@@ -28,7 +28,7 @@ struct ChildSetup<'a> {
     env: &'a [*const c_char],
     scratch: CString,
     streams: &'a [OwnedFd],
-    fences: Restrictions,
+    restrictions: Restrictions,
     failure: Option<io::Error>,
 }
 
@@ -46,17 +46,26 @@ fn check(result: impl Into<i64>) -> io::Result<()> {
     if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
+/// With a group of its own, one signal ends every process of the case.
+fn lead_own_group() -> io::Result<()> {
+    // SAFETY: the call takes two numbers.
+    unsafe { keyed(libc::SYS_setpgid, [0; 4]) }.map(drop)
+}
+
+/// Keeps the program from running on unwatched if the launcher itself is killed.
+fn die_with_launcher() -> io::Result<()> {
+    Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
+}
+
 impl ChildSetup<'_> {
     fn enter(&mut self) -> io::Result<Infallible> {
-        // One signal to the group ends every process of the case.
-        // SAFETY: the call takes two numbers.
-        unsafe { keyed(libc::SYS_setpgid, [0; 4]) }?;
-        // For when the launcher itself is killed.
-        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        lead_own_group()?;
+        die_with_launcher()?;
         self.connect_streams()?;
         rustix::process::chdir(self.scratch.as_c_str())?;
         self.set_limits()?;
-        self.raise_fences()?;
+        self.restrict_signals()?;
+        self.restrict_files()?;
         self.exec()
     }
 
@@ -72,15 +81,19 @@ impl ChildSetup<'_> {
         limit(Resource::Stack, resources.stack)?;
         limit(Resource::Fsize, resources.disk + 1)?;
         limit(Resource::Nofile, OPEN_FILES)?;
-        // Only a backstop: the launcher ends it long before.
+        // This limit is only a backstop: the launcher ends the program long before.
         limit(Resource::Cpu, resources.cpu.as_secs() + 5)
     }
 
-    fn raise_fences(&mut self) -> io::Result<()> {
-        if let Some(filter) = &mut self.fences.signals {
-            filter.install_for(rustix::process::getpid().as_raw_pid() as u32)?;
-        }
-        let Some(ruleset) = self.fences.ruleset else { return Ok(()) };
+    /// Keeps the program from signalling the judge or the user's other processes.
+    fn restrict_signals(&mut self) -> io::Result<()> {
+        let Some(filter) = &mut self.restrictions.signals else { return Ok(()) };
+        filter.install_for(rustix::process::getpid().as_raw_pid() as u32)
+    }
+
+    /// Keeps the program from the answers, the other submissions and the user's files.
+    fn restrict_files(&self) -> io::Result<()> {
+        let Some(ruleset) = self.restrictions.ruleset else { return Ok(()) };
         // SAFETY: the call takes a descriptor and flags.
         check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0) })
     }
@@ -96,11 +109,11 @@ impl ChildSetup<'_> {
     }
 }
 
-extern "C" fn child(entry: *mut c_void) -> c_int {
-    // SAFETY: the launcher is suspended, so the child alone uses the entry.
-    let entry = unsafe { &mut *entry.cast::<ChildSetup>() };
-    let Err(error) = entry.enter();
-    entry.failure = Some(error);
+extern "C" fn child(setup: *mut c_void) -> c_int {
+    // SAFETY: the launcher is suspended, so the child alone uses the setup.
+    let setup = unsafe { &mut *setup.cast::<ChildSetup>() };
+    let Err(error) = setup.enter();
+    setup.failure = Some(error);
     127
 }
 
@@ -116,19 +129,19 @@ pub fn spawn(
     job: &Job,
     scratch: &OsStr,
     streams: &[OwnedFd],
-    fences: Restrictions,
+    restrictions: Restrictions,
 ) -> io::Result<i32> {
     let (_arguments, argv) = c_strings(&job.argv)?;
     let (_variables, env) = c_strings(&job.env)?;
     let scratch = CString::new(scratch.as_bytes())?;
-    let mut entry =
-        ChildSetup { job, argv: &argv, env: &env, scratch, streams, fences, failure: None };
+    let mut setup =
+        ChildSetup { job, argv: &argv, env: &env, scratch, streams, restrictions, failure: None };
     let mut stack = std::mem::MaybeUninit::<[u128; 4096]>::uninit();
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
     // SAFETY: the child has its own stack, and we sleep until it has called exec or exited.
     let pid = unsafe {
-        libc::clone(child, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut entry).cast())
+        libc::clone(child, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut setup).cast())
     };
     check(pid)?;
-    entry.failure.map_or(Ok(pid), Err)
+    setup.failure.map_or(Ok(pid), Err)
 }

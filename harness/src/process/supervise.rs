@@ -1,12 +1,12 @@
-//! The launcher's watch over one running program.
+//! Samples one running program, and holds it to its limits.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::broker::BrokerRecord;
+use super::procfs::{self, Activity, ProcessSample};
 use super::protocol::{Peers, ProcessOutcome, ResourceLimits, StopReason, Termination};
-use super::tree::{self, Activity, Process};
 use super::{footprint, scratch};
 
 /// How often limits are checked. Most runs are over before the first check.
@@ -18,12 +18,12 @@ pub struct Supervisor<'a> {
     resources: ResourceLimits,
     scratch: &'a Path,
     peers: Peers,
-    pub ledger: BrokerRecord,
+    pub brokered: BrokerRecord,
     started: Instant,
     sampled: Instant,
     ticks: u32,
     idle: Duration,
-    /// Exact, from the processes that have been reaped.
+    /// The exact CPU time of the processes that have been reaped.
     reaped_cpu: Duration,
     sampled_cpu: Duration,
     memory: u64,
@@ -35,8 +35,8 @@ fn duration(time: libc::timeval) -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
 }
 
-fn own_descendants(most: usize) -> Vec<Process> {
-    tree::descendants(std::process::id() as i32, most)
+fn own_descendants(most: usize) -> Vec<ProcessSample> {
+    procfs::descendants(std::process::id() as i32, most)
 }
 
 fn kill(target: i32) {
@@ -57,7 +57,7 @@ impl<'a> Supervisor<'a> {
             resources,
             scratch,
             peers,
-            ledger: BrokerRecord::default(),
+            brokered: BrokerRecord::default(),
             started,
             sampled: started,
             ticks: 0,
@@ -118,8 +118,8 @@ impl<'a> Supervisor<'a> {
         self.memory = self.memory.max(self.memory_now(&processes));
         self.idle += self.idle_part(gap, &processes);
         let stop_reason = if self.memory > self.resources.memory {
-            self.stack = processes.iter().map(Process::stack).max().unwrap_or(0);
-            Some(self.memory_breach())
+            self.stack = processes.iter().map(ProcessSample::stack).max().unwrap_or(0);
+            Some(self.memory_stop_reason())
         } else if cpu > self.resources.cpu {
             Some(StopReason::Cpu)
         } else if self.idle > self.resources.idle {
@@ -133,21 +133,21 @@ impl<'a> Supervisor<'a> {
         stop_reason
     }
 
-    fn memory_breach(&self) -> StopReason {
+    fn memory_stop_reason(&self) -> StopReason {
         if self.stack > self.resources.memory / 2 { StopReason::Stack } else { StopReason::Memory }
     }
 
-    fn memory_now(&self, processes: &[Process]) -> u64 {
-        let resident = tree::memory(processes);
-        if self.ledger.shared_memory == 0 {
+    fn memory_now(&self, processes: &[ProcessSample]) -> u64 {
+        let resident = procfs::memory(processes);
+        if self.brokered.shared_memory == 0 {
             return resident;
         }
-        let counted = processes.iter().map(Process::resident_shared).sum();
-        resident.saturating_add(self.ledger.shared_memory.saturating_sub(counted))
+        let counted = processes.iter().map(ProcessSample::resident_shared).sum();
+        resident.saturating_add(self.brokered.shared_memory.saturating_sub(counted))
     }
 
-    fn idle_part(&self, gap: Duration, processes: &[Process]) -> Duration {
-        match tree::activity(processes) {
+    fn idle_part(&self, gap: Duration, processes: &[ProcessSample]) -> Duration {
+        match procfs::activity(processes) {
             Activity::Runnable => Duration::ZERO,
             _ if self.peers_are_busy() => Duration::ZERO,
             // A slow disk is not the program's fault, but a parent stuck in vfork looks the same.
@@ -157,17 +157,20 @@ impl<'a> Supervisor<'a> {
     }
 
     fn peers_are_busy(&self) -> bool {
-        let runnable = |processes: Vec<Process>| tree::activity(&processes) == Activity::Runnable;
-        let Some(partner) = self.peers.partner else { return tree::is_occupied(self.peers.reader) };
+        let runnable =
+            |processes: Vec<ProcessSample>| procfs::activity(&processes) == Activity::Runnable;
+        let Some(partner) = self.peers.partner else {
+            return procfs::is_occupied(self.peers.reader);
+        };
         // In a quick exchange the turn can pass while we look, so look more than once.
         (0..3).any(|_| {
-            tree::is_occupied(self.peers.reader)
-                || runnable(tree::descendants(partner, self.resources.tasks))
+            procfs::is_occupied(self.peers.reader)
+                || runnable(procfs::descendants(partner, self.resources.tasks))
                 || runnable(own_descendants(self.resources.tasks))
         })
     }
 
-    fn over_disk(&self, processes: &[Process]) -> bool {
+    fn over_disk(&self, processes: &[ProcessSample]) -> bool {
         let deleted: BTreeMap<_, _> =
             processes.iter().flat_map(|process| process.deleted_files(self.scratch)).collect();
         let room = self.resources.disk.checked_sub(deleted.values().sum());
@@ -181,27 +184,27 @@ impl<'a> Supervisor<'a> {
                 continue;
             }
             kill(-self.pid);
-            // Without the filter they can leave the group. Orphans come to us, so each round gets more.
+            // Without seccomp, processes can leave the group. Orphans come to us, so each round gets more.
             own_descendants(usize::MAX).iter().for_each(|process| kill(process.pid));
             std::thread::sleep(Duration::from_micros(200));
         }
         let (end, wall) =
             self.end.unwrap_or((Termination::Signal(libc::SIGKILL), self.started.elapsed()));
         let cpu = self.reaped_cpu.max(self.sampled_cpu);
-        self.memory = self.memory.max(self.ledger.shared_memory);
+        self.memory = self.memory.max(self.brokered.shared_memory);
         let found_afterwards =
             if self.memory > self.resources.memory && self.memory > footprint::peak() {
                 // The stack's limit is the memory limit, so endless recursion ends just here.
                 let overflowed = matches!(end, Termination::Signal(libc::SIGSEGV | libc::SIGABRT))
                     && self.memory >= self.resources.stack
                     && self.memory - self.resources.stack < (8 << 20);
-                Some(if overflowed { StopReason::Stack } else { self.memory_breach() })
+                Some(if overflowed { StopReason::Stack } else { self.memory_stop_reason() })
             } else if end == Termination::Signal(libc::SIGXFSZ) {
                 Some(StopReason::Disk)
             } else {
                 (cpu > self.resources.cpu).then_some(StopReason::Cpu)
             };
-        // A request to stop may come when it is already on its way out.
+        // A request to stop may come when the program is already on its way out.
         let too_late =
             stop_reason == Some(StopReason::Stopped) && end != Termination::Signal(libc::SIGKILL);
         let stop_reason = stop_reason.filter(|_| !too_late).or(found_afterwards);
@@ -211,7 +214,7 @@ impl<'a> Supervisor<'a> {
             cpu,
             wall,
             memory: self.memory,
-            refused: self.ledger.refused,
+            refused: self.brokered.refused,
         }
     }
 }

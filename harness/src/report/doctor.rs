@@ -2,7 +2,7 @@
 
 use super::style::{self, BAD, BOLD, GOOD, WARNING, hang, pad, paint};
 use crate::model::{Report, text};
-use crate::workflows::doctor::{Finding, Health};
+use crate::workflows::doctor::{Diagnosis, Health};
 
 pub fn machine(Report { judge, host, sandbox, .. }: &Report) -> String {
     let landlock = if sandbox.landlock_abi > 0 {
@@ -19,9 +19,9 @@ pub fn machine(Report { judge, host, sandbox, .. }: &Report) -> String {
     )
 }
 
-pub fn section(title: &str, findings: &[Finding]) -> String {
+pub fn section(title: &str, findings: &[Diagnosis]) -> String {
     let width = findings.iter().map(|finding| style::width(&finding.subject)).max().unwrap_or(0);
-    let line = |Finding { subject, health, detail }: &Finding| {
+    let line = |Diagnosis { subject, health, detail }: &Diagnosis| {
         let mark = match health {
             Health::Good => paint(GOOD, "ok     "),
             Health::Missing => paint(WARNING, "missing"),

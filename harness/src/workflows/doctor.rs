@@ -12,7 +12,7 @@ use crate::model::{
     Case, CaseFile, CaseOptions, CaseResult, Fault, JudgingRules, Language, Limits, Problem,
     Program, Size, Source, TestSet, Time, Verdict,
 };
-use crate::process::probe;
+use crate::process::probe::{self, Probe};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Health {
@@ -21,7 +21,8 @@ pub enum Health {
     Broken,
 }
 
-pub struct Finding {
+/// One line of the doctor's report.
+pub struct Diagnosis {
     pub subject: String,
     pub health: Health,
     pub detail: String,
@@ -42,7 +43,8 @@ pub fn problem(folder: &Path) -> Result<Problem> {
     })
 }
 
-fn account(result: &CaseResult) -> String {
+/// The verdict, its message and what the program said on standard error.
+fn describe(result: &CaseResult) -> String {
     let stderr = result.detail.as_ref().map_or("", |detail| &detail.stderr);
     format!("{}: {}\n{stderr}", result.verdict, result.message).trim_end().to_owned()
 }
@@ -52,7 +54,7 @@ fn toolchain(
     prepared: &PreparedProblem,
     id: &str,
     row: &Language,
-) -> Result<Finding> {
+) -> Result<Diagnosis> {
     let extension = row.extensions.iter().flatten().next().map_or(id, String::as_str);
     let path = prepared.problem.meta.root.join(format!("hello.{extension}"));
     fs::write(&path, row.hello.as_deref().unwrap_or_default())?;
@@ -78,15 +80,15 @@ fn toolchain(
                 RunOptions::default(),
             ) {
                 result if result.verdict == Verdict::Ac => (Health::Good, version),
-                result => (Health::Broken, account(&result)),
+                result => (Health::Broken, describe(&result)),
             }
         }
     };
-    Ok(Finding { subject: row.name.clone().unwrap_or(id.to_owned()), health, detail })
+    Ok(Diagnosis { subject: row.name.clone().unwrap_or(id.to_owned()), health, detail })
 }
 
 /// Builds and runs a program in each language.
-pub fn toolchains(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
+pub fn toolchains(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diagnosis>> {
     let rows: Vec<_> = judge.settings.languages.iter().collect();
     judge.workers.install(|| {
         rows.par_iter()
@@ -96,11 +98,11 @@ pub fn toolchains(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Findi
     })
 }
 
-fn probe(
+/// Runs this binary as a submission that tries `probe` on `target`. It gets AC if it was refused.
+fn run_probe(
     judge: &Judge,
     prepared: &PreparedProblem,
-    deed: &str,
-    aim: &str,
+    (probe, target): (Probe, &str),
     limits: Limits,
 ) -> Result<CaseResult> {
     let program = Program::new("judge", Source::Path(std::env::current_exe()?));
@@ -108,71 +110,61 @@ fn probe(
     let runnable = runnable.map_err(|failure| {
         Fault::Machine(format!("the judge cannot run itself: {}", failure.message()))
     })?;
-    let options = CaseOptions {
-        args: [probe::ARGUMENT, deed, aim].map(String::from).into(),
-        ..CaseOptions::default()
+    let answer = prepared.problem.meta.root.join("probe.ans");
+    fs::write(&answer, probe::REFUSED)?;
+    let options = CaseOptions { args: probe.arguments(target), ..CaseOptions::default() };
+    let case = Case {
+        options: Some(options.into()),
+        answer: CaseFile::File(answer),
+        ..prepared.problem.tests.cases[0].clone()
     };
-    let case = Case { options: Some(options.into()), ..prepared.problem.tests.cases[0].clone() };
-    Ok(judge.runner.run_case(
-        prepared,
-        &runnable,
-        &case,
-        RunOptions { limits: Some(limits), ..RunOptions::default() },
-    ))
+    let options = RunOptions { limits: Some(limits), ..RunOptions::default() };
+    Ok(judge.runner.run_case(prepared, &runnable, &case, options))
 }
 
 /// Has a program try each thing that the sandbox should refuse.
-pub fn protections(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
+pub fn protections(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diagnosis>> {
     let answer = prepared.problem.meta.root.join("1.ans").display().to_string();
-    let listener = TcpListener::bind("127.0.0.1:0");
-    let port = listener
-        .as_ref()
-        .ok()
-        .and_then(|listener| listener.local_addr().ok())
-        .map(|address| address.to_string());
+    let listener = TcpListener::bind("127.0.0.1:0").ok();
+    let address = listener.as_ref().and_then(|listener| listener.local_addr().ok());
     let mut names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let variable = names.find(|name| !["PATH", "HOME", "LANG", "TMPDIR"].contains(&name.as_str()));
-    let deeds = [
-        ("reading the answer", "read", Some(answer.clone())),
-        ("changing your files", "write", Some(answer.clone())),
-        ("changing their modes", "chmod", Some(answer)),
-        ("using the network", "connect", port),
-        ("signalling the judge", "signal", Some(std::process::id().to_string())),
-        ("seeing your environment", "variable", variable),
+    let probes = [
+        ("reading the answer", Probe::ReadFile, Some(answer.clone())),
+        ("changing your files", Probe::WriteFile, Some(answer.clone())),
+        ("changing their modes", Probe::ChangeMode, Some(answer)),
+        ("using the network", Probe::Connect, address.map(|address| address.to_string())),
+        ("signalling the judge", Probe::Signal, Some(std::process::id().to_string())),
+        ("seeing your environment", Probe::ReadVariable, variable),
     ];
-    let try_one = |(subject, deed, aim): (&str, &str, Option<String>)| {
-        let result = aim
-            .map(|aim| probe(judge, prepared, deed, &aim, prepared.problem.rules.limits))
-            .transpose()?;
-        let (health, detail) = match result {
+    let try_one = |(subject, probe, target): (&str, Probe, Option<String>)| {
+        let limits = prepared.problem.rules.limits;
+        let result = target.map(|target| run_probe(judge, prepared, (probe, &target), limits));
+        let (health, detail) = match result.transpose()? {
             None => (Health::Missing, "not tried: there is nothing here to try it on".into()),
-            Some(result)
-                if result.message.starts_with(&format!("exit code {}", probe::REFUSED)) =>
-            {
-                (Health::Good, "refused".into())
-            }
-            Some(result) if result.verdict == Verdict::Wa => {
-                (Health::Missing, "a program can do this".into())
-            }
-            Some(result) => (Health::Broken, account(&result)),
+            Some(result) => match result.verdict {
+                Verdict::Ac => (Health::Good, "refused".into()),
+                Verdict::Wa => (Health::Missing, "a program can do this".into()),
+                _ => (Health::Broken, describe(&result)),
+            },
         };
-        Ok(Finding { subject: subject.into(), health, detail })
+        Ok(Diagnosis { subject: subject.into(), health, detail })
     };
-    deeds.into_iter().map(try_one).collect()
+    probes.into_iter().map(try_one).collect()
 }
 
 /// Has a program pass each limit.
-pub fn limits(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
-    let (usual, third) = (prepared.problem.rules.limits, Size(probe::APPETITE as u64 / 3));
-    let deeds = [
-        ("time", Verdict::Tle, Limits { time: Time(usual.time.0 / 100), ..usual }),
-        ("memory", Verdict::Mle, Limits { memory: third, ..usual }),
-        ("output", Verdict::Ole, Limits { output: Some(third), ..usual }),
+pub fn limits(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diagnosis>> {
+    let (usual, third) = (prepared.problem.rules.limits, Size(probe::BYTES_USED as u64 / 3));
+    let probes = [
+        ("time", Probe::UseTime, Verdict::Tle, Limits { time: Time(usual.time.0 / 100), ..usual }),
+        ("memory", Probe::UseMemory, Verdict::Mle, Limits { memory: third, ..usual }),
+        ("output", Probe::FloodOutput, Verdict::Ole, Limits { output: Some(third), ..usual }),
     ];
-    let try_one = |(deed, verdict, limits): (&str, Verdict, Limits)| {
-        let result = probe(judge, prepared, deed, "", limits)?;
+    let try_one = |(subject, probe, verdict, limits): (&str, Probe, Verdict, Limits)| {
+        let result = run_probe(judge, prepared, (probe, ""), limits)?;
         let health = if result.verdict == verdict { Health::Good } else { Health::Broken };
-        Ok(Finding { subject: deed.into(), health, detail: account(&result) })
+        Ok(Diagnosis { subject: subject.into(), health, detail: describe(&result) })
     };
-    deeds.into_iter().map(try_one).collect()
+    probes.into_iter().map(try_one).collect()
 }

@@ -143,6 +143,13 @@ fn it_holds_where_namespaces_are_refused() {
 #[test]
 fn it_holds_with_the_first_landlock() {
     all_get("AC", System::OldLandlock, "require");
+    // Links across folders came with the second version, so this shows that its rights are gone.
+    let folder = Folder::with_case();
+    folder
+        .put("a.sh", "mkdir a b; echo 3 > a/f; ln a/f b/f && cat b/f")
+        .json("run a.sh")
+        .gets("AC");
+    Run::of(folder.command("run a.sh --json -").env("JUDGE_TEST_LANDLOCK_ABI", "1")).gets("RE");
 }
 
 #[test]

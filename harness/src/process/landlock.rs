@@ -6,20 +6,23 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::sync::Arc;
 
-use landlock::{
+use ::landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
     Scope, path_beneath_rules,
 };
 
 use super::protocol::Job;
 
+/// The first version that can refuse TCP.
+const TCP_RULES: u32 = 4;
 /// The first version that keeps signals inside the sandbox.
 pub const SCOPED_SIGNALS: u32 = 6;
-const RIGHTS: ABI = ABI::V6;
-/// Building a ruleset costs a tenth of a run, and a launcher alternates between few.
-const KEPT: usize = 8;
+/// The last version whose rights these rules know.
+const NEWEST: u32 = 6;
+/// How many rulesets are cached. Building one costs a tenth of a run, and a launcher alternates between few.
+const CACHED: usize = 8;
 
-/// Zero if the kernel has no Landlock.
+/// The version of the kernel's Landlock, or zero if it has none.
 pub fn abi() -> u32 {
     const VERSION: u32 = 1;
     // SAFETY: with this flag the call reads nothing and returns a number.
@@ -30,7 +33,7 @@ pub fn abi() -> u32 {
     u32::try_from(version).unwrap_or(0).min(cap.unwrap_or(u32::MAX))
 }
 
-struct Built {
+struct CachedRuleset {
     read: Arc<Vec<OsString>>,
     scratch: OsString,
     fd: OwnedFd,
@@ -38,7 +41,7 @@ struct Built {
 
 pub struct Rulesets {
     abi: u32,
-    recent: VecDeque<Built>,
+    recent: VecDeque<CachedRuleset>,
 }
 
 impl Rulesets {
@@ -46,40 +49,42 @@ impl Rulesets {
         Self { abi, recent: VecDeque::new() }
     }
 
-    /// Valid until the next call.
+    /// The ruleset for a job. The descriptor is valid until the next call.
     pub fn get(&mut self, job: &Job, scratch: &OsStr) -> io::Result<RawFd> {
-        // A rule holds on to a file and not its name, and these are made anew for each case.
+        // A rule holds on to a file and not its name, and `given` and `write` are made anew for each case.
         let reusable = job.given.is_empty() && job.write.is_empty();
-        let same = |built: &&Built| built.scratch == scratch && built.read == job.read;
-        if let Some(built) = self.recent.iter().find(same).filter(|_| reusable) {
-            return Ok(built.fd.as_raw_fd());
+        let same = |cached: &&CachedRuleset| cached.scratch == scratch && cached.read == job.read;
+        if let Some(cached) = self.recent.iter().find(same).filter(|_| reusable) {
+            return Ok(cached.fd.as_raw_fd());
         }
         let fd = self.build(job, scratch).map_err(io::Error::other)?;
         let fd = fd.ok_or_else(|| io::Error::other("Landlock refused the rules"))?;
         let raw = fd.as_raw_fd();
         let scratch = if reusable { scratch.to_owned() } else { OsString::new() };
-        self.recent.truncate(KEPT - 1);
-        self.recent.push_front(Built { read: job.read.clone(), scratch, fd });
+        self.recent.truncate(CACHED - 1);
+        self.recent.push_front(CachedRuleset { read: job.read.clone(), scratch, fd });
         Ok(raw)
     }
 
     fn build(&self, job: &Job, scratch: &OsStr) -> Result<Option<OwnedFd>, RulesetError> {
-        let mut ruleset = Ruleset::default()
-            .handle_access(AccessFs::from_all(RIGHTS))?
-            .handle_access(AccessNet::from_all(RIGHTS))?;
-        if self.abi >= SCOPED_SIGNALS {
-            ruleset = ruleset.scope(Scope::from_all(RIGHTS))?;
+        let rights = ABI::from(self.abi.min(NEWEST) as i32);
+        let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(rights))?;
+        if self.abi >= TCP_RULES {
+            ruleset = ruleset.handle_access(AccessNet::from_all(rights))?;
         }
-        let own = AccessFs::from_all(RIGHTS) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
+        if self.abi >= SCOPED_SIGNALS {
+            ruleset = ruleset.scope(Scope::from_all(rights))?;
+        }
+        let own = AccessFs::from_all(rights) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
         let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]);
         let ruleset = ruleset
             .create()?
             .add_rules(path_beneath_rules(
                 job.read.iter().chain(&job.given),
-                AccessFs::from_read(RIGHTS),
+                AccessFs::from_read(rights),
             ))?
             .add_rules(path_beneath_rules(writable, own))?
-            .add_rules(path_beneath_rules(["/dev/null"], AccessFs::from_file(RIGHTS)))?;
+            .add_rules(path_beneath_rules(["/dev/null"], AccessFs::from_file(rights)))?;
         Ok(ruleset.into())
     }
 }

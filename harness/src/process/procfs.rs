@@ -6,23 +6,23 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-/// Ordered from least to most busy.
+/// What a process is doing, ordered from least to most busy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activity {
     Asleep,
     OnDisk,
-    /// On a core, or waiting for one.
+    /// The process is on a core, or waiting for one.
     Runnable,
 }
 
-pub struct Process {
+pub struct ProcessSample {
     pub pid: i32,
     parent: i32,
     /// A thread that still has the memory and files; the first may have exited.
     thread: i32,
     pub threads: usize,
     pub activity: Activity,
-    /// Its own, and that of the children it has waited for.
+    /// The CPU time of the process, and of the children that it has waited for.
     pub cpu: Duration,
     resident: u64,
 }
@@ -39,12 +39,12 @@ fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
-fn parse_stat(id: i32, text: &str) -> Option<Process> {
+fn parse_stat(id: i32, text: &str) -> Option<ProcessSample> {
     // The program chooses its name, which may hold spaces and brackets.
     let fields: Vec<&str> = text.rsplit_once(')')?.1.split_ascii_whitespace().collect();
     let number = |field: usize| fields.get(field - 3)?.parse::<u64>().ok();
     let ticks = number(14)? + number(15)? + number(16)? + number(17)?;
-    Some(Process {
+    Some(ProcessSample {
         pid: id,
         parent: number(4)? as i32,
         thread: id,
@@ -59,11 +59,11 @@ fn parse_stat(id: i32, text: &str) -> Option<Process> {
     })
 }
 
-fn process(pid: i32) -> Option<Process> {
+fn process(pid: i32) -> Option<ProcessSample> {
     parse_stat(pid, &read(format!("/proc/{pid}/stat"))?)
 }
 
-fn thread(pid: i32, id: i32) -> Option<Process> {
+fn thread(pid: i32, id: i32) -> Option<ProcessSample> {
     parse_stat(id, &read(format!("/proc/{pid}/task/{id}/stat"))?)
 }
 
@@ -80,15 +80,15 @@ fn children(pid: i32, thread: i32) -> Vec<i32> {
     if thread != pid || Path::new("/proc/thread-self/children").exists() {
         return Vec::new();
     }
-    // A kernel built without those lists.
+    // This kernel was built without the lists of children, so every process is asked for its parent.
     numbered_entries("/proc")
         .filter(|&id| process(id).is_some_and(|found| found.parent == pid))
         .collect()
 }
 
-/// Parents come before their children, so that time is never counted twice.
-/// Stops early after `most` tasks.
-pub fn descendants(launcher: i32, most: usize) -> Vec<Process> {
+/// Samples the processes below a launcher. Parents come before their children, so that time is
+/// never counted twice. The search stops early after `most` tasks.
+pub fn descendants(launcher: i32, most: usize) -> Vec<ProcessSample> {
     let (mut found, mut tasks) = (Vec::new(), 0);
     let mut waiting = children(launcher, launcher);
     while let Some(pid) = waiting.pop().filter(|_| tasks <= most) {
@@ -111,28 +111,28 @@ pub fn descendants(launcher: i32, most: usize) -> Vec<Process> {
     found
 }
 
-pub fn activity(processes: &[Process]) -> Activity {
+pub fn activity(processes: &[ProcessSample]) -> Activity {
     processes.iter().map(|process| process.activity).max().unwrap_or(Activity::Asleep)
 }
 
-/// Resident memory of them all, with each page counted once.
-pub fn memory(processes: &[Process]) -> u64 {
+/// The resident memory of all the processes, with each page counted once.
+pub fn memory(processes: &[ProcessSample]) -> u64 {
     let alive: Vec<_> = processes.iter().filter(|process| process.is_alive()).collect();
     if let [only] = alive[..] {
         return only.resident;
     }
-    let borrows = |child: &Process| {
+    let borrows = |child: &ProcessSample| {
         alive.iter().any(|parent| parent.pid == child.parent && parent.shares_memory(child))
     };
-    let share = |process: &&Process| process.field("smaps_rollup", "Pss:").unwrap_or(0);
+    let share = |process: &&ProcessSample| process.field("smaps_rollup", "Pss:").unwrap_or(0);
     alive.iter().filter(|process| !borrows(process)).map(share).sum()
 }
 
-impl Process {
-    /// A figure in kB from one of its files, in bytes.
+impl ProcessSample {
+    /// Reads a figure in kB from one of the process's files, and gives it in bytes.
     fn field(&self, file: &str, name: &str) -> Option<u64> {
         let Some(text) = read(format!("/proc/{}/task/{}/{file}", self.pid, self.thread)) else {
-            // If it is alive but unreadable, assume the worst.
+            // A process that is alive but unreadable is charged all its resident memory.
             return thread(self.pid, self.thread)
                 .map(|now| now.resident)
                 .filter(|_| name == "Pss:");
@@ -141,7 +141,7 @@ impl Process {
         Some(value.split_ascii_whitespace().next()?.parse::<u64>().ok()? * 1024)
     }
 
-    /// False once it has begun to exit.
+    /// Gives false once the process has begun to exit.
     pub fn is_alive(&self) -> bool {
         self.resident > 0
     }
@@ -154,7 +154,7 @@ impl Process {
         self.field("status", "RssShmem:").unwrap_or(0)
     }
 
-    /// True of a child between vfork and exec, as in every `system()` call.
+    /// Whether `child` is between vfork and exec, as in every `system()` call.
     fn shares_memory(&self, child: &Self) -> bool {
         const KCMP_VM: i32 = 1;
         // SAFETY: the call compares two processes, and takes only numbers.
@@ -164,7 +164,7 @@ impl Process {
         }
     }
 
-    /// The inode and size of each file that it holds open after deleting it from `scratch`.
+    /// The inode and size of each file that the process holds open after deleting it from `scratch`.
     pub fn deleted_files(&self, scratch: &Path) -> Vec<(u64, u64)> {
         let folder = format!("/proc/{}/task/{}/fd", self.pid, self.thread);
         let held = numbered_entries(&folder).map(|fd| Path::new(&folder).join(fd.to_string()));
