@@ -8,16 +8,17 @@ use anyhow::{Result, ensure};
 use super::flags::{Cases, Common};
 use super::outputs::Outputs;
 use super::session;
-use super::watch::{self, Round};
+use super::watch::{self, WatchState};
 use crate::judging::{self, Event, GradingPlan, PreparedProblem, StopPolicy, Submission, lock};
 use crate::load;
 use crate::model::{Exit, Program, Report};
 use crate::report::grid::Grid;
 use crate::report::{self, console, progress};
 use crate::workflows::compare::compare;
+use crate::workflows::is_same_program;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CompareArgs {
     /// A problem's name, a folder of cases, a package or a zip; left out, it is this folder
     target: Option<PathBuf>,
     /// What to set beside the solver [default: all in submissions/]
@@ -43,32 +44,35 @@ pub struct Args {
     outputs: Outputs,
 }
 
-/// The solver and the chosen programs.
-fn entries<'a>(prepared: &'a PreparedProblem, chosen: &[Program]) -> Vec<Submission<'a>> {
-    let mut entries = Vec::<Submission>::new();
+/// The solver, and then the chosen programs.
+fn with_solver<'a>(prepared: &'a PreparedProblem, chosen: &[Program]) -> Vec<Submission<'a>> {
+    let mut submissions = Vec::<Submission>::new();
     for program in prepared.problem.jury.solver.iter().chain(chosen) {
         // Naming the solver does not add it again.
-        if !(entries.len() == 1
+        if !(submissions.len() == 1
             && prepared
                 .problem
                 .jury
                 .solver
                 .as_ref()
-                .is_some_and(|solver| session::is_same(solver, program)))
+                .is_some_and(|solver| is_same_program(solver, program)))
         {
-            entries.push(Submission::new(prepared, program.clone()));
+            submissions.push(Submission::new(prepared, program.clone()));
         }
     }
-    entries
+    submissions
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &CompareArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    watch::repeat(args.cases.watch, |round| once(args, round))
+    watch::repeat(args.cases.watch, |watching| once(args, watching))
 }
 
-fn once(args: &Args, round: &mut Round) -> Result<Exit> {
-    round.names(args.target.iter().chain(&args.listed).chain(&args.submissions), &args.outputs);
+fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
+    watching.watch_arguments(
+        args.target.iter().chain(&args.listed).chain(&args.submissions),
+        &args.outputs,
+    );
     let mut loader = args.common.loader()?;
     let (first, target): (Vec<_>, Vec<_>) =
         args.target.iter().cloned().partition(|path| load::is_program(path));
@@ -76,14 +80,18 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
     let chosen = args.common.submissions(&loader, &paths, &args.cmd)?;
     let mut problems =
         vec![session::one_problem(&mut loader, target.first().map_or(".".as_ref(), |path| path))?];
-    round.depends_on(&loader, &problems, &[&chosen[..], &session::filed(&problems)].concat());
+    watching.depends_on(
+        &loader,
+        &problems,
+        &[&chosen[..], &session::jury_programs(&problems)].concat(),
+    );
     session::choose_cases(&mut problems, &args.cases.globs)?;
 
     let (judge, problems) =
         session::start(args.common.settings(&loader)?, problems, &session::paths_of(&chosen))?;
-    round.follow_includes(&judge);
+    watching.follow_includes(&judge);
     let prepared = &problems[0];
-    let entries = if chosen.is_empty() {
+    let submissions = if chosen.is_empty() {
         let mut skipped = prepared.problem.left_out.clone();
         let filed = judging::runnable_here(
             &judge,
@@ -94,36 +102,37 @@ fn once(args: &Args, round: &mut Round) -> Result<Exit> {
         skipped.iter().for_each(|reason| console::note(format!("skipped {reason}")));
         filed
     } else {
-        entries(prepared, &chosen)
+        with_solver(prepared, &chosen)
     };
     ensure!(
-        !entries.is_empty(),
+        !submissions.is_empty(),
         "{} has no submissions; name some after it",
         prepared.problem.meta.name
     );
 
-    let labels: Vec<_> = entries.iter().map(|entry| entry.program.label.as_str()).collect();
+    let labels: Vec<_> =
+        submissions.iter().map(|submission| submission.program.label.as_str()).collect();
     let grid = Mutex::new(Grid::new(
         &labels,
         &prepared.problem.tests.cases,
         console::width().unwrap_or(80),
     ));
-    let first = round.failed_last(&entries);
+    let first = watching.last_failures(&submissions);
     let plan = GradingPlan {
         first: &first,
         stop: if args.fail_fast { StopPolicy::Submission } else { StopPolicy::Nothing },
         ..GradingPlan::default()
     };
     let (results, standings) =
-        compare(&judge, &entries, plan, args.repeat.map(usize::from), &|event| {
-            watch::follow(&event, &entries, &first);
+        compare(&judge, &submissions, plan, args.repeat.map(usize::from), &|event| {
+            watch::follow(&event, &submissions, &first);
             progress::follow(&event);
-            if let Event::Case { submission: entry, case, result } = event {
-                lock(&grid).set(entry, case, result);
+            if let Event::Case { submission, case, result } = event {
+                lock(&grid).set(submission, case, result);
             }
             progress::picture(|| lock(&grid).draw());
         })?;
-    round.remember(&results);
+    watching.remember(&results);
     progress::clear();
 
     let mut grid = lock(&grid);

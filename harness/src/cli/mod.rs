@@ -1,4 +1,9 @@
 //! The command line: clap's types, and one file for each command.
+//!
+//! A command's file declares its arguments, and has a `run` that takes the same steps as the others:
+//! it loads the problems, starts the judge (`session`), calls `judging` or a workflow, and hands the
+//! result to `report`. The flags that commands share are in `flags`, those that save a report are in
+//! `outputs`, and `watch` repeats a command whenever a file that it read is saved.
 
 mod add;
 mod compare;
@@ -40,19 +45,19 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Grade each problem's solver, or the given submissions
-    Run(run::Args),
+    Run(run::RunArgs),
     /// Add a case, or a folder of them, to a problem
-    Add(add::Args),
+    Add(add::AddArgs),
     /// Make a solver crate and a case folder
-    New(new::Args),
+    New(new::NewArgs),
     /// Set submissions side by side: a grid, a ranking and speed ratios
-    Compare(compare::Args),
+    Compare(compare::CompareArgs),
     /// Find an input that a submission fails, and shrink it
-    Stress(stress::Args),
+    Stress(stress::StressArgs),
     /// Run one case with sanitizers and stderr shown, or inside a wrapper
-    Debug(debug::Args),
+    Debug(debug::DebugArgs),
     /// Check a problem itself: inputs, filed submissions and time margins
-    Verify(verify::Args),
+    Verify(verify::VerifyArgs),
     /// Grade a folder or zip of students
     Grade(grade::Args),
     /// Join saved results, and render them in any format
@@ -75,7 +80,7 @@ fn arguments() -> Vec<std::ffi::OsString> {
     words
 }
 
-/// Clap then suggests the right one.
+/// Whether a word is one letter away from a command, and is no target. Clap then suggests the command.
 fn is_mistyped_command(word: &str) -> bool {
     let here = std::env::current_dir().unwrap_or_default();
     let is_target = || {

@@ -8,12 +8,12 @@ use crate::report::{console, style};
 use crate::workflows::new;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct NewArgs {
     /// The name of the problem and of its crate
     name: String,
 }
 
-pub fn run(Args { name }: &Args) -> Result<Exit> {
+pub fn run(NewArgs { name }: &NewArgs) -> Result<Exit> {
     let here = std::env::current_dir()?;
     for path in new::create(Config::nearest(&here).unwrap_or(&here), name)? {
         console::say(format!("made {}", style::path(&path)));

@@ -48,15 +48,10 @@ pub fn choose_cases(problems: &mut Vec<Problem>, globs: &[String]) -> Result<()>
 }
 
 /// The solvers, and the submissions that ship with the problems.
-pub fn filed(problems: &[Problem]) -> Vec<Program> {
+pub fn jury_programs(problems: &[Problem]) -> Vec<Program> {
     let filed =
         problems.iter().flat_map(|problem| &problem.jury.submissions).map(|filed| &filed.program);
     problems.iter().flat_map(|problem| &problem.jury.solver).chain(filed).cloned().collect()
-}
-
-pub fn is_same(a: &Program, b: &Program) -> bool {
-    let real = |program: &Program| program.path()?.canonicalize().ok();
-    real(a).is_some_and(|path| real(b) == Some(path))
 }
 
 pub fn solver(problem: &Problem) -> Result<&Program> {

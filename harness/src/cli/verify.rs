@@ -7,14 +7,14 @@ use anyhow::{Result, ensure};
 use super::flags::{Cases, Common};
 use super::outputs::Outputs;
 use super::session;
-use super::watch::{self, Round};
+use super::watch::{self, WatchState};
 use crate::judging;
 use crate::model::{Exit, Report};
 use crate::report::{self, console, progress};
 use crate::workflows::verify::verify;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct VerifyArgs {
     /// A problem's name, a folder of cases, a package or a zip
     /// [default: the problems of judge.toml, or this folder]
     #[arg(value_name = "TARGET")]
@@ -30,20 +30,24 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &VerifyArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    watch::repeat(args.cases.watch, |round| once(args, round))
+    watch::repeat(args.cases.watch, |watching| once(args, watching))
 }
 
-fn once(args: &Args, round: &mut Round) -> Result<Exit> {
-    round.names(&args.targets, &args.outputs);
+fn once(args: &VerifyArgs, watching: &mut WatchState) -> Result<Exit> {
+    watching.watch_arguments(&args.targets, &args.outputs);
     let mut loader = args.common.loader()?;
     let mut problems = loader.load(&args.targets, false)?;
     let validators = problems.iter().flat_map(|problem| problem.tools.validators.clone()).collect();
-    round.depends_on(&loader, &problems, &[session::filed(&problems), validators].concat());
+    watching.depends_on(
+        &loader,
+        &problems,
+        &[session::jury_programs(&problems), validators].concat(),
+    );
     session::choose_cases(&mut problems, &args.cases.globs)?;
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
-    round.follow_includes(&judge);
+    watching.follow_includes(&judge);
 
     let (mut report, mut verified) = (Report::default(), 0);
     for prepared in &problems {

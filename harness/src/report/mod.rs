@@ -11,11 +11,13 @@
 //! Names, outputs and messages come from other people. Each view and format escapes them for its own
 //! medium, starting from `text::visible` or `text::inline`.
 
+pub mod add;
 pub mod class;
 pub mod class_progress;
 pub mod compare;
 pub mod console;
 mod csv;
+pub mod debug;
 mod diff;
 pub mod doctor;
 pub mod feedback;
@@ -26,6 +28,7 @@ mod json;
 mod junit;
 pub mod progress;
 mod save;
+pub mod stress;
 pub mod style;
 pub mod terminal;
 pub mod verify;

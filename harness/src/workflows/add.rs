@@ -1,21 +1,49 @@
-//! Stores new cases.
+//! `add`: stores new cases, and records the answers that they lack.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::store::{CaseDestination, free_name};
 use super::validate::Validators;
 use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
-use crate::load::is_clutter;
+use crate::load;
 use crate::model::{Case, CaseFile, Fault, Problem, Program, Role, Verdict};
-use crate::process::{Existing, write_whole};
+use crate::process::{Existing, TempDir};
 
-pub struct NewCase {
-    pub name: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
+/// What the user asked to add. The path `-` stands for standard input.
+pub struct AddRequest<'a> {
+    /// The case's name or, for a folder, the group's.
+    pub name: Option<&'a str>,
+    /// An input, or a folder of cases.
+    pub input: &'a Path,
+    pub answer: Option<&'a Path>,
+    pub existing: Existing,
+}
+
+pub enum AddEvent<'a> {
+    Checking,
+    /// A validator rejects an input, or cannot be built. The case is added all the same.
+    Doubt(&'a str),
+    Added {
+        input: &'a Path,
+        answered_by: Option<&'a Program>,
+    },
+}
+
+struct NewCase {
+    name: String,
+    input: PathBuf,
+    answer: Option<PathBuf>,
+}
+
+/// Cases that have been read and have a place, but are not yet stored.
+pub struct PendingCases {
+    cases: Vec<(NewCase, CaseDestination)>,
+    /// Holds what was read from pipes, and the recorded answers.
+    scratch: TempDir,
 }
 
 impl NewCase {
@@ -24,164 +52,158 @@ impl NewCase {
     }
 }
 
-/// Where a case's input and answer go.
-pub struct Slot {
-    /// What the case is called once it is there.
-    pub name: String,
-    pub input: PathBuf,
-    pub answer: PathBuf,
-    existing: Existing,
+/// Gives `path` if it is a plain file. A pipe can be read only once, so it is saved at `copy`.
+fn as_file(path: &Path, copy: PathBuf) -> Result<PathBuf> {
+    let read = || -> io::Result<PathBuf> {
+        if path == "-" {
+            io::copy(&mut io::stdin(), &mut File::create(&copy)?)?;
+            return Ok(copy);
+        }
+        let mut file = File::open(path)?;
+        if file.metadata()?.is_file() {
+            return Ok(path.to_owned());
+        }
+        io::copy(&mut file, &mut File::create(&copy)?)?;
+        Ok(copy)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|real| b.canonicalize().is_ok_and(|other| real == other))
+fn single_case(request: &AddRequest, problem: &Problem, scratch: &Path) -> Result<NewCase> {
+    ensure!(
+        request.input != "-" || request.answer != Some("-".as_ref()),
+        "only one of --input and --answer can be standard input"
+    );
+    Ok(NewCase {
+        name: request.name.map_or_else(|| free_name(problem), str::to_owned),
+        input: as_file(request.input, scratch.join("input"))?,
+        answer: request.answer.map(|path| as_file(path, scratch.join("answer"))).transpose()?,
+    })
 }
 
-/// The first of `added/1`, `added/2`… that is free.
-pub fn free_name(problem: &Problem) -> String {
-    let is_free = |name: &String| Slot::new(problem, name, None, Existing::Keep).is_ok();
-    (1..100_000).map(|number| format!("added/{number}")).find(is_free).unwrap_or("added/1".into())
-}
-
-impl Slot {
-    /// An input that is already in its place, `source`, is no obstacle.
-    pub fn new(
-        problem: &Problem,
-        name: &str,
-        source: Option<&Path>,
-        existing: Existing,
-    ) -> Result<Self> {
-        let Some(folder) = &problem.meta.case_folder else {
-            bail!(
-                "cannot add cases to {}: a zip or a Polygon package is read as it is",
-                problem.meta.target
-            );
-        };
-        let name = name.strip_suffix(".in").unwrap_or(name);
-        // A package's cases are named from `data/`, but added below `data/secret/`.
-        let group = if folder.ends_with("data/secret") && *folder != problem.meta.root {
-            "secret/"
-        } else {
-            ""
-        };
-        let name = name.strip_prefix(group).unwrap_or(name);
-        let is_plain =
-            |part: Component| matches!(part, Component::Normal(part) if !is_clutter(part));
-        let is_reserved = ["tools", "submissions"]
-            .iter()
-            .any(|top| Path::new(name).parent().is_some_and(|above| above.starts_with(top)));
+fn folder_of_cases(request: &AddRequest, problem: &Problem) -> Result<Vec<NewCase>> {
+    ensure!(request.answer.is_none(), "a folder brings its own answers; leave --answer out");
+    let real = request.input.canonicalize()?;
+    let inside =
+        problem.meta.case_folder.as_ref().and_then(|folder| real.strip_prefix(folder).ok());
+    let group = request
+        .name
+        .map_or(inside.unwrap_or(real.file_name().unwrap_or_default().as_ref()), Path::new);
+    let mut cases = Vec::new();
+    for case in load::cases_in(&real)? {
+        let input = case.input.path().with_context(|| {
+            format!("{} is a recipe, which cannot be moved; copy it by hand", case.name)
+        })?;
+        let name = group.join(&*case.name).to_string_lossy().into_owned();
+        cases.push(NewCase {
+            name,
+            input: input.to_owned(),
+            answer: case.answer.path().map(Path::to_owned),
+        });
+    }
+    ensure!(!cases.is_empty(), "found no inputs in {}", request.input.display());
+    if inside == Some(group) {
+        // The cases are in place already, and those with answers keep them.
+        cases.retain(|case| case.answer.is_none());
         ensure!(
-            !name.is_empty()
-                && !name.ends_with('/')
-                && !is_reserved
-                && Path::new(name).components().all(is_plain),
-            "`{name}` cannot name a case: use a name like edge/empty, inside the problem and outside tools/ and submissions/"
+            !cases.is_empty(),
+            "every case in {} is part of {} already",
+            request.input.display(),
+            problem.meta.name
         );
-        let input = folder.join(format!("{name}.in"));
-        let known = problem
-            .tests
-            .cases
-            .iter()
-            .find(|case| *case.name == *name || case.input.path() == Some(&input));
-        let own = |data: &CaseFile| {
-            data.path().filter(|path| path.starts_with(&problem.meta.root)).map(Path::to_owned)
-        };
-        let answers = ["ans", "out"].map(|end| folder.join(format!("{name}.{end}")));
-        let answer = known
-            .and_then(|case| own(&case.answer))
-            .or(answers.iter().find(|path| path.exists()).cloned());
-        let slot = Self {
-            name: format!("{group}{name}"),
-            input: known.and_then(|case| own(&case.input)).unwrap_or(input),
-            answer: answer.unwrap_or(answers[0].clone()),
-            existing,
-        };
-
-        let in_place = source.is_some_and(|source| is_same_file(source, &slot.input));
-        let taken = [(!in_place).then_some(&slot.input), Some(&slot.answer)]
-            .into_iter()
-            .flatten()
-            .find(|path| path.symlink_metadata().is_ok());
-        if existing == Existing::Keep {
-            if let Some(path) = taken {
-                bail!(
-                    "{} exists, and was kept; choose another name, or replace it with --force",
-                    path.display()
-                );
-            }
-            ensure!(
-                known.is_none() || in_place,
-                "{} has a case called {name}; choose another name",
-                problem.meta.name
-            );
-        }
-        Ok(slot)
     }
-
-    /// The answer goes first, so that no input is ever left without one.
-    pub fn fill(&self, input: &Path, answer: &Path) -> Result<()> {
-        let folder = self.input.parent().unwrap_or(".".as_ref());
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        let open = |path: &Path| {
-            File::open(path).with_context(|| format!("cannot read {}", path.display()))
-        };
-        for (mut file, from, to) in
-            [(open(answer)?, answer, &self.answer), (open(input)?, input, &self.input)]
-        {
-            if !is_same_file(from, to) {
-                write_whole(
-                    to,
-                    self.existing,
-                    |writer| Ok(io::copy(&mut file, writer).map(drop)?),
-                )?;
-            }
-        }
-        Ok(())
-    }
+    Ok(cases)
 }
 
-/// Gives each case with no answer the output of `reference`, as a file in `spare`.
-pub fn record_answers(
-    judge: &Judge,
-    prepared: &PreparedProblem,
-    reference: &Program,
-    cases: &mut [NewCase],
-    spare: &Path,
-) -> Result<()> {
-    let runnable = judge
-        .builder
-        .build(BuildRequest::submission(reference, &prepared.problem), BuildProfile::Release);
-    let runnable = runnable.map_err(|failure| failure.as_fault(Role::Solver, reference))?;
-    for (number, new) in cases.iter_mut().enumerate().filter(|(_, new)| new.answer.is_none()) {
-        let to = spare.join(format!("answer-{number}"));
-        let case = new.unanswered();
-        let run_options = RunOptions {
+impl PendingCases {
+    /// Refuses a name that is taken or unfit before any program is built.
+    pub fn read(request: &AddRequest, problem: &Problem) -> Result<Self> {
+        let scratch = TempDir::new()?;
+        let cases = match request.input.is_dir() {
+            true => folder_of_cases(request, problem)?,
+            false => vec![single_case(request, problem, scratch.path())?],
+        };
+        let place = |case: NewCase| {
+            CaseDestination::new(problem, &case.name, Some(&case.input), request.existing)
+                .map(|destination| (case, destination))
+        };
+        Ok(Self { cases: cases.into_iter().map(place).collect::<Result<_>>()?, scratch })
+    }
+
+    pub fn lack_answers(&self) -> bool {
+        self.cases.iter().any(|(case, _)| case.answer.is_none())
+    }
+
+    /// What the problem's validators hold against the cases.
+    fn doubts(&self, judge: &Judge, problem: &Problem) -> Result<Vec<String>> {
+        let validators = match Validators::build(judge, problem) {
+            Ok(validators) => validators,
+            Err(fault) => return Ok(vec![fault.to_string()]),
+        };
+        let mut doubts = Vec::new();
+        for (case, _) in &self.cases {
+            if let Some(rejection) = validators.rejection(judge, &case.unanswered())? {
+                doubts.push(format!("{} may be illegal: {}", case.name, rejection.message));
+            }
+        }
+        Ok(doubts)
+    }
+
+    /// Saves the output of `reference` as the answer of the case at `index`.
+    fn record_answer(
+        &self,
+        judge: &Judge,
+        prepared: &PreparedProblem,
+        reference: &Program,
+        index: usize,
+    ) -> Result<PathBuf> {
+        let request = BuildRequest::submission(reference, &prepared.problem);
+        let build = judge.builder.build(request, BuildProfile::Release);
+        let runnable = build.map_err(|failure| failure.as_fault(Role::Solver, reference))?;
+        let (case, to) =
+            (&self.cases[index].0, self.scratch.path().join(format!("answer-{index}")));
+        let options = RunOptions {
             limits: Some(prepared.problem.rules.limits.for_reference()),
             record: Some(&to),
             ..RunOptions::default()
         };
-        let result = judge.runner.run_case(prepared, &runnable, &case, run_options);
+        let result = judge.runner.run_case(prepared, &runnable, &case.unanswered(), options);
         if result.verdict != Verdict::Ac {
             bail!(Fault::Problem(format!(
                 "nothing was added: {} got {} on {}: {}",
-                reference.label, result.verdict, new.name, result.message
+                reference.label, result.verdict, case.name, result.message
             )));
         }
-        new.answer = Some(to);
+        Ok(to)
     }
-    Ok(())
-}
 
-/// What the problem's validators hold against the cases.
-pub fn objections(judge: &Judge, problem: &Problem, cases: &[NewCase]) -> Result<Vec<String>> {
-    let validators = match Validators::build(judge, problem) {
-        Ok(validators) => validators,
-        Err(fault) => return Ok(vec![fault.to_string()]),
-    };
-    let mut found = Vec::new();
-    for new in cases {
-        let objection = validators.objection(judge, &new.unanswered())?;
-        found.extend(objection.map(|one| format!("{} may be illegal: {}", new.name, one.account)));
+    /// `reference` answers the cases that lack an answer. If it fails on any, nothing is stored.
+    pub fn store(
+        &self,
+        judge: &Judge,
+        prepared: &PreparedProblem,
+        reference: Option<&Program>,
+        listen: &dyn Fn(AddEvent),
+    ) -> Result<()> {
+        listen(AddEvent::Checking);
+        self.doubts(judge, &prepared.problem)?
+            .iter()
+            .for_each(|doubt| listen(AddEvent::Doubt(doubt)));
+        let mut answers = Vec::new();
+        for (index, (case, _)) in self.cases.iter().enumerate() {
+            answers.push(match (&case.answer, reference) {
+                (Some(answer), _) => answer.clone(),
+                (None, Some(reference)) => self.record_answer(judge, prepared, reference, index)?,
+                (None, None) => {
+                    bail!("{} has no answer, and nothing to record one with", case.name)
+                }
+            });
+        }
+        for ((case, destination), answer) in self.cases.iter().zip(answers) {
+            destination.store(&case.input, &answer)?;
+            let answered_by = reference.filter(|_| case.answer.is_none());
+            listen(AddEvent::Added { input: &destination.input, answered_by });
+        }
+        Ok(())
     }
-    Ok(found)
 }

@@ -1,44 +1,129 @@
-//! Runs one case so that a fault shows itself: under sanitizers, or inside the user's wrapper.
+//! `debug`: runs one case so that a fault shows itself, under sanitizers or inside the user's wrapper.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::judging::{Echo, Judge, PreparedProblem, RunOptions, Runnable, copy_input, start_of};
-
-use crate::model::{Case, CaseFile, CaseResult, Fault, Limits, Size, Time, Verdict, text};
+use crate::judging::{
+    self, BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission, copy_input,
+    start_of,
+};
+use crate::load;
+use crate::model::{
+    Case, CaseFile, CaseResult, Exit, Fault, Limits, Problem, SandboxMode, Size, SubmissionResult,
+    Time, Verdict, text,
+};
 use crate::process::{self, TempDir};
 
+/// How many lines of the program's output are shown.
 const OUTPUT_LINES: usize = 40;
 
-/// Sanitizers cost time and memory, so the limits leave them room.
-pub fn checked(
+pub enum DebugEvent<'a> {
+    Building,
+    Built,
+    /// The program is about to run with no sandbox and no limits.
+    Unconfined,
+    /// The program wrote to standard error. Its paths may start with `build_folder`.
+    Stderr {
+        bytes: &'a [u8],
+        build_folder: Option<&'a str>,
+    },
+    /// The program ended. `output` is the start of what it printed, if that was saved.
+    Ended {
+        output: &'a str,
+    },
+}
+
+pub type DebugListener<'a> = &'a (dyn Fn(DebugEvent) + Sync);
+
+pub enum DebugOutcome {
+    Judged(Box<SubmissionResult>),
+    Wrapped(WrappedRun),
+}
+
+/// What came of a run inside the user's wrapper.
+pub struct WrappedRun {
+    pub case: Arc<str>,
+    pub status: ExitStatus,
+    /// The checker's verdict and message, if there was an output and an answer to check.
+    pub judgement: Option<(Verdict, String)>,
+}
+
+impl WrappedRun {
+    pub fn exit(&self) -> Exit {
+        match self.judgement {
+            Some((Verdict::Ac, _)) => Exit::AsExpected,
+            Some((Verdict::Je, _)) => Exit::JudgeFailed,
+            None if self.status.success() => Exit::AsExpected,
+            _ => Exit::Unexpected,
+        }
+    }
+}
+
+/// Leaves the problem with one case. `typed` is a case's name, an input file or a glob.
+pub fn choose_case(problem: &mut Problem, typed: &str) -> Result<()> {
+    let file = Path::new(typed).canonicalize().ok().filter(|path| path.is_file());
+    let is_typed_file = |case: &&Case| {
+        file.is_some() && case.input.path().and_then(|path| path.canonicalize().ok()) == file
+    };
+    let named = problem.tests.cases.iter().find(|case| *case.name == *typed);
+    if let Some(name) = named
+        .or_else(|| problem.tests.cases.iter().find(is_typed_file))
+        .map(|case| case.name.clone())
+    {
+        load::keep(problem, |case| case.name == name);
+    } else if let Some(file) = file {
+        problem.tests.cases =
+            vec![Case::new(typed, CaseFile::File(file), CaseFile::Missing(String::new()))];
+        problem.tests.scoring = None;
+    } else {
+        let mut one = vec![problem.clone()];
+        load::keep_matching(&mut one, &[typed.to_owned()])?;
+        *problem = one.remove(0);
+    }
+    let names: Vec<_> = problem.tests.cases.iter().map(|case| &case.name).collect();
+    ensure!(
+        names.len() == 1,
+        "`{typed}` matches several cases; name one of {}",
+        text::some_of(&names, 200)
+    );
+    Ok(())
+}
+
+/// Runs a build with sanitizers, under limits that leave room for what they cost.
+fn run_sanitized(
     judge: &Judge,
-    prepared: &PreparedProblem,
+    submission: &Submission,
     runnable: &Runnable,
-    case: &Case,
-    echo: Echo,
-) -> Result<(CaseResult, String)> {
+    listen: DebugListener,
+) -> Result<CaseResult> {
+    let (prepared, case) = (submission.prepared, &submission.tests.cases[0]);
     let Limits { time, memory, output } = prepared.problem.rules.limits;
     let limits =
         Limits { time: Time(time.0 * 4), memory: Size(memory.0 * 3 + Size::mib(256).0), output };
-    let spare = TempDir::new()?;
-    let printed = spare.path().join("output");
-    let run_options =
-        RunOptions { limits: Some(limits), echo: Some(echo), ..RunOptions::default() };
-    let result = judge.runner.run_or_record(prepared, runnable, case, run_options, &printed);
-    Ok((result, start_of(&printed, OUTPUT_LINES)))
-}
+    let scratch = TempDir::new()?;
+    let printed = scratch.path().join("output");
+    let folder = runnable.folder().map(|folder| format!("{}/", folder.display()));
+    let echo = |bytes: &[u8]| listen(DebugEvent::Stderr { bytes, build_folder: folder.as_deref() });
+    let options = RunOptions { limits: Some(limits), echo: Some(&echo), ..RunOptions::default() };
+    let mut result = judge.runner.run_or_record(prepared, runnable, case, options, &printed);
+    listen(DebugEvent::Ended { output: &start_of(&printed, OUTPUT_LINES) });
+    // Standard error has been shown already.
+    result.detail.iter_mut().for_each(|detail| detail.stderr.clear());
 
-pub struct Wrapped {
-    pub status: ExitStatus,
-    /// The start of what it printed, unless that went straight to the terminal.
-    pub output: String,
-    pub judgement: Option<(Verdict, String)>,
+    // Only the real build, under the real limits, can be called accepted or too slow.
+    if matches!(result.verdict, Verdict::Ac | Verdict::Skip | Verdict::Tle | Verdict::Mle)
+        && let Ok(release) = judge.builder.build(submission.build_request(), BuildProfile::Release)
+    {
+        result =
+            judge.runner.run_or_record(prepared, &release, case, RunOptions::default(), &printed);
+    }
+    Ok(result)
 }
 
 /// Gdb keeps the terminal, so a shell between it and the program supplies the input.
@@ -58,14 +143,20 @@ fn for_gdb(words: &mut Vec<String>, input: &Path, runnable: &Runnable) {
     }
 }
 
-/// Outside the sandbox and the limits, which no debugger could work in.
-pub fn wrapped(
+/// Runs the program inside the command `line`, outside the sandbox and the limits, in which no debugger could work.
+fn run_wrapped(
     judge: &Judge,
     prepared: &PreparedProblem,
     runnable: &Runnable,
     case: &Case,
     line: &str,
-) -> Result<Wrapped> {
+    listen: DebugListener,
+) -> Result<WrappedRun> {
+    ensure!(
+        judge.sandbox.mode != SandboxMode::Require,
+        "--wrap runs outside the sandbox, which is required"
+    );
+    listen(DebugEvent::Unconfined);
     let problem = &prepared.problem;
     ensure!(
         problem.rules.judges_saved_output(),
@@ -79,8 +170,8 @@ pub fn wrapped(
         CaseFile::Missing(why) => bail!(Fault::Problem(why.clone())),
         CaseFile::Recipe(_) => bail!("the input has not been generated"),
     };
-    let spare = TempDir::new()?;
-    let input = spare.path().join(problem.rules.input_file.as_deref().unwrap_or("input"));
+    let scratch = TempDir::new()?;
+    let input = scratch.path().join(problem.rules.input_file.as_deref().unwrap_or("input"));
     copy_input(stored, &mut File::create(&input)?, problem.rules.clean_input)?;
 
     let is_gdb =
@@ -94,20 +185,48 @@ pub fn wrapped(
     let mut command = Command::new(&words[0]);
     command.args(words[1..].iter().map(OsString::from).chain(argv)).envs(env);
     if problem.rules.input_file.is_some() || problem.rules.output_file.is_some() {
-        command.current_dir(spare.path());
+        command.current_dir(scratch.path());
     }
-    let printed = spare.path().join(".printed");
+    let printed = scratch.path().join(".printed");
     if !keeps_terminal {
         command.stdin(File::open(&input)?).stdout(File::create(&printed)?);
     }
     let status = process::in_foreground(&mut command)
         .with_context(|| format!("cannot start the wrapper `{}`", words[0]))?;
 
-    let written = problem.rules.output_file.as_ref().map(|name| spare.path().join(name));
+    let written = problem.rules.output_file.as_ref().map(|name| scratch.path().join(name));
     let output = written.filter(|path| path.is_file()).unwrap_or(printed);
     let answer = case.answer.path().filter(|_| status.success() && output.exists());
     let judgement = answer
         .map(|answer| judge.runner.check_saved(prepared, case, answer, &output))
         .map(|result| (result.verdict, result.message));
-    Ok(Wrapped { status, output: start_of(&output, OUTPUT_LINES), judgement })
+    listen(DebugEvent::Ended { output: &start_of(&output, OUTPUT_LINES) });
+    Ok(WrappedRun { case: case.name.clone(), status, judgement })
+}
+
+/// Runs the submission on its one case, inside the command `wrapper` if there is one.
+pub fn debug(
+    judge: &Judge,
+    submission: &Submission,
+    wrapper: Option<&str>,
+    listen: DebugListener,
+) -> Result<DebugOutcome> {
+    listen(DebugEvent::Building);
+    let profile = if wrapper.is_some() { BuildProfile::Symbols } else { BuildProfile::Debug };
+    let build = judge.builder.build(submission.build_request(), profile);
+    listen(DebugEvent::Built);
+    let case_result = match (&build, wrapper) {
+        (Ok(runnable), Some(line)) => {
+            let case = &submission.tests.cases[0];
+            return run_wrapped(judge, submission.prepared, runnable, case, line, listen)
+                .map(DebugOutcome::Wrapped);
+        }
+        (Ok(runnable), None) => Some(run_sanitized(judge, submission, runnable, listen)?),
+        (Err(_), _) => None,
+    };
+    let mut result = judging::assemble(submission, &build, vec![case_result]);
+    // The command that would run the case again is the one that the user just typed.
+    result.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|one| one.again.clear());
+    result.as_expected |= result.verdict == Verdict::Skip;
+    Ok(DebugOutcome::Judged(Box::new(result)))
 }

@@ -20,11 +20,11 @@ fn main() {
 }
 "#;
 
-/// Cargo or Rust keeps these for itself.
+/// Cargo or Rust keeps these names for itself.
 const RESERVED: [&str; 10] =
     ["build", "deps", "examples", "incremental", "judge", "std", "core", "test", "crate", "self"];
 
-/// Gives the files made, below `project`.
+/// Makes the problem below `project`, and gives the files that it made.
 pub fn create(project: &Path, name: &str) -> Result<Vec<PathBuf>> {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));

@@ -10,15 +10,16 @@ use crate::model::{Case, Fault, Problem, Role};
 
 pub struct Validators(Vec<(String, Arc<Runnable>)>);
 
-pub struct Objection {
+/// A validator's refusal of an input.
+pub struct Rejection {
     /// Names the validator, and says how it ended.
-    pub account: String,
-    /// Whether it ended by a signal, a limit or a stack trace. Some reject an input so, with `assert`.
+    pub message: String,
+    /// Whether the validator ended by a signal, a limit or a stack trace, as one that uses `assert` does.
     pub is_crash: bool,
 }
 
 impl Validators {
-    /// The fault names a validator that does not build.
+    /// If a validator does not build, the fault names it.
     pub fn build(judge: &Judge, problem: &Problem) -> Result<Self, Fault> {
         let programs = &problem.tools.validators;
         let requests: Vec<_> = programs.iter().map(BuildRequest::tool).collect();
@@ -34,7 +35,7 @@ impl Validators {
         self.0.is_empty()
     }
 
-    pub fn objection(&self, judge: &Judge, case: &Case) -> Result<Option<Objection>> {
+    pub fn rejection(&self, judge: &Judge, case: &Case) -> Result<Option<Rejection>> {
         for (at, (label, runnable)) in self.0.iter().enumerate() {
             let args = case.options().validator_args.get(at).map_or(&[][..], Vec::as_slice);
             let run = judge.runner.run_tool(
@@ -42,8 +43,8 @@ impl Validators {
                 &mut io::sink(),
             )?;
             if !matches!(run.exit_code, Some(0 | 42)) {
-                let account = format!("the validator {label} {}", run.description);
-                return Ok(Some(Objection { account, is_crash: run.exit_code.is_none() }));
+                let message = format!("the validator {label} {}", run.description);
+                return Ok(Some(Rejection { message, is_crash: run.exit_code.is_none() }));
             }
         }
         Ok(None)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use self::stamps::Watched;
+use self::stamps::WatchedPaths;
 use super::outputs::Outputs;
 use crate::judging::{Event, Judge, Submission};
 use crate::load::{Config, Loader};
@@ -20,47 +20,53 @@ const NEARBY: usize = 2;
 
 /// What one run of a command tells the watch, and learns from the run before.
 #[derive(Default)]
-pub struct Round {
+pub struct WatchState {
     is_on: bool,
-    watched: Watched,
-    /// Watched only until the next run: where the cure for an error may appear.
-    hopeful: Watched,
-    /// The submissions and tools; empty if nothing has been loaded.
+    watched: WatchedPaths,
+    /// The places where a missing file may appear. They are watched only until the next run.
+    possible_cures: WatchedPaths,
+    /// The submissions and tools of the current run, once it has loaded them.
     programs: HashSet<Program>,
-    failures: Vec<Failure>,
+    failures: Vec<LastFailure>,
 }
 
-struct Failure {
+/// The first case that a submission failed when it last ran.
+struct LastFailure {
     problem: String,
     submission: String,
     case: std::sync::Arc<str>,
 }
 
 fn tools(problem: &Problem) -> impl Iterator<Item = &Program> {
-    let recipes = data(problem).filter_map(|data| match data {
+    let recipes = case_files(problem).filter_map(|case_files| match case_files {
         CaseFile::Recipe(recipe) => Some(&recipe.program),
         _ => None,
     });
     problem.rules.tools().map(|(_, tool)| &tool.program).chain(recipes)
 }
 
-fn data(problem: &Problem) -> impl Iterator<Item = &CaseFile> {
+fn case_files(problem: &Problem) -> impl Iterator<Item = &CaseFile> {
     problem.tests.cases.iter().flat_map(|case| [&case.input, &case.answer])
 }
 
-impl Round {
-    /// Comes first: the paths that the user typed, which need not exist yet, and the reports.
-    pub fn names<'a>(&mut self, typed: impl IntoIterator<Item = &'a PathBuf>, outputs: &Outputs) {
+impl WatchState {
+    /// Watches the paths that the user typed, which need not exist yet, and ignores the reports.
+    /// A run calls this before anything that can fail.
+    pub fn watch_arguments<'a>(
+        &mut self,
+        typed: impl IntoIterator<Item = &'a PathBuf>,
+        outputs: &Outputs,
+    ) {
         if self.is_on {
             for (_, report) in outputs.wanted() {
                 self.watched.ignore(report);
-                self.hopeful.ignore(report);
+                self.possible_cures.ignore(report);
             }
             typed.into_iter().for_each(|path| self.watched.add(path));
         }
     }
 
-    /// With no `programs`, the solvers are what runs.
+    /// Watches the problems' files and the `programs`, or the solvers if there are no `programs`.
     pub fn depends_on(&mut self, loader: &Loader, problems: &[Problem], programs: &[Program]) {
         if !self.is_on {
             return;
@@ -75,7 +81,7 @@ impl Round {
                 continue;
             }
             self.watched.add(&problem.meta.root);
-            data(problem).filter_map(CaseFile::path).for_each(|path| self.watched.add(path));
+            case_files(problem).filter_map(CaseFile::path).for_each(|path| self.watched.add(path));
             let solver = problem.jury.solver.iter().filter(|_| programs.is_empty());
             self.programs.extend(tools(problem).chain(solver).cloned());
         }
@@ -98,7 +104,8 @@ impl Round {
         }
     }
 
-    /// Comes after [`Self::depends_on`], and before the submissions are built.
+    /// Watches the files that the programs include. A run calls this after [`Self::depends_on`],
+    /// and before it builds the submissions.
     pub fn follow_includes(&mut self, judge: &Judge) {
         for file in self.programs.iter().flat_map(|program| judge.builder.files_of(program)) {
             self.watched.add(&file);
@@ -109,31 +116,32 @@ impl Round {
         path.ancestors().for_each(|folder| self.watched.add(&folder.join(Config::FILE)));
     }
 
-    fn hope_for_includes(&mut self) {
+    fn watch_for_missing_includes(&mut self) {
         for folder in self.programs.iter().filter_map(|program| program.path()?.parent()) {
-            self.hopeful.add_listing(folder, NEARBY);
+            self.possible_cures.add_listing(folder, NEARBY);
         }
     }
 
-    /// The runs that went wrong last time, for `GradingPlan::first`.
-    pub fn failed_last(&self, entries: &[Submission]) -> Vec<(usize, usize)> {
-        let place = |(at, entry): (usize, &Submission)| {
-            let problem = &entry.prepared.problem;
+    /// The indices of each submission and case that failed last time, for `GradingPlan::first`.
+    pub fn last_failures(&self, submissions: &[Submission]) -> Vec<(usize, usize)> {
+        let place = |(at, submission): (usize, &Submission)| {
+            let problem = &submission.prepared.problem;
             let failure = self.failures.iter().find(|failure| {
-                failure.problem == problem.meta.name && failure.submission == entry.program.label
+                failure.problem == problem.meta.name
+                    && failure.submission == submission.program.label
             })?;
             let case = problem.tests.cases.iter().position(|case| case.name == failure.case)?;
             Some((at, problem.tests.cases[case].same_as.unwrap_or(case)))
         };
-        entries.iter().enumerate().filter_map(place).collect()
+        submissions.iter().enumerate().filter_map(place).collect()
     }
 
     pub fn remember(&mut self, results: &[SubmissionResult]) {
         for graded in results {
-            // One that did not run has not mended its last failure.
             if matches!(graded.verdict, Verdict::Ce | Verdict::Je) {
-                self.hope_for_includes();
+                self.watch_for_missing_includes();
             }
+            // A submission that did not run has not mended its last failure.
             if graded.cases.iter().all(|case| case.verdict == Verdict::Skip) {
                 continue;
             }
@@ -141,7 +149,7 @@ impl Round {
                 failure.problem != graded.problem || failure.submission != graded.submission
             });
             let failed = graded.failures().next().filter(|_| !graded.as_expected);
-            self.failures.extend(failed.map(|case| Failure {
+            self.failures.extend(failed.map(|case| LastFailure {
                 problem: graded.problem.clone(),
                 submission: graded.submission.clone(),
                 case: case.name.clone(),
@@ -150,33 +158,34 @@ impl Round {
     }
 }
 
-/// Says at once what became of the runs that [`Round::failed_last`] put first.
-pub fn follow(event: &Event, entries: &[Submission], first: &[(usize, usize)]) {
-    if let Event::Case { submission: entry, case, result } = *event
-        && first.contains(&(entry, case))
+/// Says at once what became of the runs that [`WatchState::last_failures`] put first.
+pub fn follow(event: &Event, submissions: &[Submission], first: &[(usize, usize)]) {
+    if let Event::Case { submission, case, result } = *event
+        && first.contains(&(submission, case))
     {
-        console::say(show::retried(&entries[entry].program.label, result));
+        console::say(show::retried(&submissions[submission].program.label, result));
     }
 }
 
 /// Calls `once` one time or, under `watch`, until the user interrupts.
-pub fn repeat(watch: bool, mut once: impl FnMut(&mut Round) -> Result<Exit>) -> Result<Exit> {
-    let mut round = Round { is_on: watch, ..Round::default() };
+pub fn repeat(watch: bool, mut once: impl FnMut(&mut WatchState) -> Result<Exit>) -> Result<Exit> {
+    let mut watching = WatchState { is_on: watch, ..WatchState::default() };
     if !watch {
-        return once(&mut round);
+        return once(&mut watching);
     }
     let here = std::env::current_dir().unwrap_or_default();
-    round.watch_settings_above(&here);
+    watching.watch_settings_above(&here);
     loop {
-        if let Err(error) = once(&mut round) {
+        if let Err(error) = once(&mut watching) {
             console::error(&error);
-            round.hopeful.add(Config::nearest(&here).unwrap_or(&here));
+            watching.possible_cures.add(Config::nearest(&here).unwrap_or(&here));
         }
         progress::clear();
         console::say(show::waiting());
-        let changed = stamps::wait_for_change([&mut round.watched, &mut round.hopeful]);
+        let changed =
+            stamps::wait_for_change([&mut watching.watched, &mut watching.possible_cures]);
         console::say(show::changed(&changed));
-        round.hopeful = Watched::default();
-        round.programs.clear();
+        watching.possible_cures = WatchedPaths::default();
+        watching.programs.clear();
     }
 }

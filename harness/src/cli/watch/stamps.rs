@@ -19,38 +19,38 @@ const QUIET: Duration = Duration::from_millis(50);
 const MIN_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(2);
 /// The pause between looks, as a multiple of what a look takes.
-const RESTS: u32 = 30;
+const PAUSE_FACTOR: u32 = 30;
 
 const MAX_LISTED: usize = 200_000;
 /// Files that loaders read, which are neither cases nor programs.
 const SETTINGS: [&str; 5] = ["toml", "yaml", "yml", "xml", "recipe"];
 
-/// The inode, size and times of a file; none where only its presence matters.
-type Stamp = Option<(u64, u64, [i64; 4])>;
-type Snapshot = BTreeMap<PathBuf, Stamp>;
+/// The inode, size and times of a file. It is unset where only the file's presence matters.
+type FileStamp = Option<(u64, u64, [i64; 4])>;
+type Snapshot = BTreeMap<PathBuf, FileStamp>;
 
 #[derive(Default)]
-pub struct Watched {
-    /// By path and depth of listing, as each was when last a run began or first named it.
+pub struct WatchedPaths {
+    /// Each path, with the depth to which it is listed, as it was when the last run began or first named it.
     seen: BTreeMap<(PathBuf, usize), Snapshot>,
     ignored: BTreeSet<PathBuf>,
 }
 
-fn stamp(path: &Path) -> Stamp {
+fn stamp(path: &Path) -> FileStamp {
     let data = path.metadata().ok()?;
     let times = [data.mtime(), data.mtime_nsec(), data.ctime(), data.ctime_nsec()];
     Some((data.ino(), data.len(), times))
 }
 
-/// With no links in its folder, so that it can be matched before it exists.
+/// Resolves the links in a path's folder, so that the path can be matched before it exists.
 fn in_real_folder(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
     real().unwrap_or(path)
 }
 
-impl Watched {
-    /// A file's contents, or the names and settings below a folder. It need not exist.
+impl WatchedPaths {
+    /// Watches a file's contents, or the names and settings below a folder. The path need not exist yet.
     pub fn add(&mut self, path: &Path) {
         self.add_listing(path, MAX_DEPTH);
     }
@@ -63,7 +63,7 @@ impl Watched {
         }
     }
 
-    /// For a file that we write ourselves.
+    /// Ignores a file that the judge writes itself.
     pub fn ignore(&mut self, path: &Path) {
         self.ignored.insert(in_real_folder(path));
         self.ignored.extend(path.canonicalize());
@@ -107,13 +107,13 @@ impl Watched {
 }
 
 /// Gives the paths that changed, once they have settled.
-pub fn wait_for_change<const N: usize>(mut all: [&mut Watched; N]) -> BTreeSet<PathBuf> {
+pub fn wait_for_change<const N: usize>(mut all: [&mut WatchedPaths; N]) -> BTreeSet<PathBuf> {
     loop {
         let look = || all.each_ref().map(|watched| watched.look());
         let started = Instant::now();
         let mut now = look();
         if all.iter().zip(&now).all(|(watched, now)| watched.seen.values().eq(now)) {
-            sleep((started.elapsed() * RESTS).clamp(MIN_PAUSE, MAX_PAUSE));
+            sleep((started.elapsed() * PAUSE_FACTOR).clamp(MIN_PAUSE, MAX_PAUSE));
             continue;
         }
         // A file that never stops changing must not hold up the run for ever.

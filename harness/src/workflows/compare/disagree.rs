@@ -1,4 +1,4 @@
-//! On cases with no answer, sorts the submissions into camps that agree.
+//! On cases with no answer, sorts the submissions into groups whose outputs agree.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::judging::{Judge, PreparedProblem, saved_output, start_of};
 use crate::model::{AgreeingOutputs, CaseResult, Disagreement, Fault, SubmissionResult, Verdict};
 
-fn camps(
+fn agreeing_groups(
     judge: &Judge,
     prepared: &PreparedProblem,
     results: &[SubmissionResult],
@@ -18,9 +18,9 @@ fn camps(
     let check = |answer: &Path, output: &Path| {
         judge.runner.check_saved(prepared, &prepared.problem.tests.cases[case], answer, output)
     };
-    let mut camps = Vec::<(PathBuf, AgreeingOutputs)>::new();
-    'submissions: for (entry, graded) in results.iter().enumerate() {
-        let output = saved_output(outputs, entry, case);
+    let mut groups = Vec::<(PathBuf, AgreeingOutputs)>::new();
+    'submissions: for (index, graded) in results.iter().enumerate() {
+        let output = saved_output(outputs, index, case);
         if graded.cases[case].verdict != Verdict::Skip || !output.exists() {
             continue;
         }
@@ -30,30 +30,30 @@ fn camps(
             verdict != Verdict::Je,
             Fault::Problem(format!("{}: {message}", graded.cases[case].name))
         );
-        for (theirs, camp) in &mut camps {
+        for (theirs, group) in &mut groups {
             if check(theirs, &output).verdict == Verdict::Ac
                 && check(&output, theirs).verdict == Verdict::Ac
             {
-                camp.submissions.push(graded.submission.clone());
+                group.submissions.push(graded.submission.clone());
                 continue 'submissions;
             }
         }
         let submissions = vec![graded.submission.clone()];
         let difference =
             if verdict == Verdict::Ac { String::new() } else { format!("rejected: {message}") };
-        let camp = AgreeingOutputs { submissions, output: start_of(&output, 3), difference };
-        camps.push((output, camp));
+        let group = AgreeingOutputs { submissions, output: start_of(&output, 3), difference };
+        groups.push((output, group));
     }
-    camps.sort_by_key(|(_, camp)| std::cmp::Reverse(camp.submissions.len()));
-    if let [(first, _), others @ ..] = &mut camps[..] {
-        for (output, camp) in others.iter_mut().filter(|(_, camp)| camp.difference.is_empty()) {
-            camp.difference = check(first, output).message;
+    groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.submissions.len()));
+    if let [(first, _), others @ ..] = &mut groups[..] {
+        for (output, group) in others.iter_mut().filter(|(_, group)| group.difference.is_empty()) {
+            group.difference = check(first, output).message;
         }
     }
-    Ok(camps.into_iter().map(|(_, camp)| camp).collect())
+    Ok(groups.into_iter().map(|(_, group)| group).collect())
 }
 
-/// `outputs` is the folder that the plan saved them in.
+/// `outputs` is the folder in which grading saved the outputs.
 pub fn find(
     judge: &Judge,
     prepared: &PreparedProblem,
@@ -70,12 +70,12 @@ pub fn find(
     let found = cases.map(|(at, case)| {
         Ok(Disagreement {
             case: case.name.to_string(),
-            camps: camps(judge, prepared, results, at, outputs)?,
+            camps: agreeing_groups(judge, prepared, results, at, outputs)?,
         })
     });
     let mut found: Vec<Disagreement> = judge.workers.install(|| found.collect::<Result<_>>())?;
     found.retain(|case| {
-        case.camps.len() > 1 || case.camps.iter().any(|camp| !camp.difference.is_empty())
+        case.camps.len() > 1 || case.camps.iter().any(|group| !group.difference.is_empty())
     });
     Ok(found)
 }

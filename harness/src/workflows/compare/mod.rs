@@ -11,13 +11,14 @@ use crate::judging::{self, GradingPlan, Judge, Listener, Submission};
 use crate::model::{Standings, SubmissionResult, Verdict};
 use crate::process::TempDir;
 
+/// At most this many cases are named as telling the submissions apart.
 const TELLING_CASES: usize = 5;
 
 pub fn total_cpu_ms(graded: &SubmissionResult) -> f64 {
     graded.cases.iter().map(|case| case.cpu_ms).sum()
 }
 
-/// Places among the results, by verdict, then score, time and memory.
+/// The indices of the results, the best first: by verdict, then score, time and memory.
 pub fn ranking(results: &[SubmissionResult]) -> Vec<usize> {
     let class = |graded: &SubmissionResult| match graded.verdict {
         Verdict::Ac | Verdict::Skip => 0,
@@ -60,10 +61,10 @@ fn telling_cases(results: &[SubmissionResult]) -> Vec<String> {
     chosen.into_iter().map(|case| first.cases[case].name.to_string()).collect()
 }
 
-/// The entries are of one problem. With `rounds`, those that pass are also timed against each other.
+/// The submissions must be of one problem. With `rounds`, those that pass are also timed against each other.
 pub fn compare(
     judge: &Judge,
-    entries: &[Submission],
+    submissions: &[Submission],
     plan: GradingPlan,
     rounds: Option<usize>,
     listen: Listener,
@@ -71,7 +72,7 @@ pub fn compare(
     let outputs = TempDir::new()?;
     let mut results = judging::grade(
         judge,
-        entries,
+        submissions,
         GradingPlan { unanswered: Some(outputs.path()), ..plan },
         listen,
     );
@@ -81,13 +82,14 @@ pub fn compare(
             (graded.as_expected, graded.unmet) = (true, String::new());
         }
     }
-    let speeds = rounds
-        .map(|rounds| speed::measure(judge, entries, &mut results, rounds, outputs.path(), listen));
+    let speeds = rounds.map(|rounds| {
+        speed::measure(judge, submissions, &mut results, rounds, outputs.path(), listen)
+    });
     let standings = Standings {
         ranking: ranking(&results).into_iter().map(|at| results[at].submission.clone()).collect(),
         telling_cases: telling_cases(&results),
         speeds: speeds.transpose()?.unwrap_or_default(),
-        disagreements: disagree::find(judge, entries[0].prepared, &results, outputs.path())?,
+        disagreements: disagree::find(judge, submissions[0].prepared, &results, outputs.path())?,
     };
     Ok((results, standings))
 }

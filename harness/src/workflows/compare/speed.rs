@@ -25,40 +25,40 @@ fn ratio(times: &[f64], baseline: &[f64]) -> Speed {
     let n = logs.len() as f64;
     let mean = logs.iter().sum::<f64>() / n;
     let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / (n - 1.0);
-    let reach = t_value(logs.len() - 1) * (variance / n).sqrt();
-    let (low, high) = ((mean - reach).exp(), (mean + reach).exp());
+    let half_width = t_value(logs.len() - 1) * (variance / n).sqrt();
+    let (low, high) = ((mean - half_width).exp(), (mean + half_width).exp());
     let clear = low > NOISE || high < 1.0 / NOISE;
     Speed { rounds: logs.len(), ratio: mean.exp(), low, high, clear, ..Speed::default() }
 }
 
-/// Against the first entry that failed nothing. `spare` is a folder for outputs.
+/// Times each submission that failed nothing against the first of them. `scratch` is a folder for outputs.
 pub fn measure(
     judge: &Judge,
-    entries: &[Submission],
+    submissions: &[Submission],
     results: &mut [SubmissionResult],
     rounds: usize,
-    spare: &Path,
+    scratch: &Path,
     listen: Listener,
 ) -> Result<Vec<Speed>> {
-    let prepared = entries[0].prepared;
-    let mut runners = Vec::new();
-    for (at, (entry, graded)) in entries.iter().zip(&*results).enumerate() {
+    let prepared = submissions[0].prepared;
+    let mut contenders = Vec::new();
+    for (at, (submission, graded)) in submissions.iter().zip(&*results).enumerate() {
         if graded.failures().next().is_none() && graded.cases.iter().all(|case| case.has_run()) {
-            let build = judge.builder.build(entry.build_request(), BuildProfile::Release);
-            runners.extend(build.map(|runnable| (at, runnable, vec![0.0; rounds])));
+            let build = judge.builder.build(submission.build_request(), BuildProfile::Release);
+            contenders.extend(build.map(|runnable| (at, runnable, vec![0.0; rounds])));
         }
     }
-    if runners.len() < 2 {
+    if contenders.len() < 2 {
         return Ok(Vec::new());
     }
     let cases =
         prepared.problem.tests.cases.iter().enumerate().filter(|(_, case)| case.same_as.is_none());
-    let (count, output) = (runners.len(), spare.join("timed"));
+    let (count, output) = (contenders.len(), scratch.join("timed"));
     listen(Event::Started { runs: rounds * prepared.problem.tests.runs() * count });
     for round in 0..rounds {
         for (at, case) in cases.clone() {
             for turn in 0..count {
-                let (entry, runnable, times) = &mut runners[(turn + round + at) % count];
+                let (index, runnable, times) = &mut contenders[(turn + round + at) % count];
                 let result = judge.runner.run_or_record(
                     prepared,
                     runnable,
@@ -69,21 +69,21 @@ pub fn measure(
                 times[round] += result.cpu_ms;
                 // A program that fails now and then has failed.
                 if result.verdict.is_failure() {
-                    let mut all: Vec<_> = results[*entry].cases.iter().cloned().map(Some).collect();
+                    let mut all: Vec<_> = results[*index].cases.iter().cloned().map(Some).collect();
                     all[at] = Some(result);
-                    results[*entry] =
-                        judging::assemble(&entries[*entry], &Ok(runnable.clone()), all);
+                    results[*index] =
+                        judging::assemble(&submissions[*index], &Ok(runnable.clone()), all);
                 }
                 listen(Event::Step);
             }
         }
     }
-    runners.retain(|(entry, ..)| results[*entry].failures().next().is_none());
-    let Some(((baseline, _, base_times), others)) = runners.split_first() else {
+    contenders.retain(|(index, ..)| results[*index].failures().next().is_none());
+    let Some(((baseline, _, base_times), others)) = contenders.split_first() else {
         return Ok(Vec::new());
     };
-    let against = |(entry, _, times): &(usize, _, Vec<f64>)| Speed {
-        submission: results[*entry].submission.clone(),
+    let against = |(index, _, times): &(usize, _, Vec<f64>)| Speed {
+        submission: results[*index].submission.clone(),
         baseline: results[*baseline].submission.clone(),
         ..ratio(times, base_times)
     };

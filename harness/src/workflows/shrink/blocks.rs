@@ -3,14 +3,18 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::document::Document;
+use super::document::TokenLines;
 use super::{Caution, Move, Moves, chunks, lists};
 
 /// A line inside a test may look like the start of one; so many in a row are allowed for.
 const LOOKALIKES: usize = 4;
 
 /// Drops `ranges`, which are in order. With `count`, the first token becomes that.
-fn without(document: &Document, ranges: &[Range<usize>], count: Option<i128>) -> Option<Document> {
+fn without(
+    document: &TokenLines,
+    ranges: &[Range<usize>],
+    count: Option<i128>,
+) -> Option<TokenLines> {
     let mut shorter = document.clone();
     if let Some(count) = count {
         shorter.set((0, 0), Some(count).filter(|count| *count > 0)?);
@@ -20,7 +24,7 @@ fn without(document: &Document, ranges: &[Range<usize>], count: Option<i128>) ->
 }
 
 /// `first` is the line on which the first test starts: 1 if a count comes before it.
-fn tests<'a>(document: &'a Document, first: usize, caution: Caution) -> Option<Moves<'a>> {
+fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option<Moves<'a>> {
     let careful = caution.is_some();
     let end = document.lines.len();
     let count =
@@ -69,12 +73,12 @@ fn tests<'a>(document: &'a Document, first: usize, caution: Caution) -> Option<M
     Some(Box::new(singles.chain(halves)))
 }
 
-pub fn drop_blocks<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn drop_blocks<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     Box::new([1, 0].into_iter().filter_map(move |first| tests(document, first, caution)).flatten())
 }
 
 /// Lines, tokens and letters, with nothing mended.
-pub fn drop_anything<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     let careful = caution.is_some();
     let all = 0..document.lines.len();
     if caution.is_some_and(lists::Outline::has_counts) {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 /// A line, and a token in it.
-pub type Place = (usize, usize);
+pub type TokenPosition = (usize, usize);
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Document {
+pub struct TokenLines {
     /// Split at each space, so that two in a row give an empty token.
     pub lines: Vec<Vec<Vec<u8>>>,
     ends_with_newline: bool,
@@ -22,7 +22,7 @@ pub fn integer(token: &[u8]) -> Option<i128> {
     (token.len() < 30 && number.to_string().as_bytes() == token).then_some(number)
 }
 
-impl Document {
+impl TokenLines {
     pub fn parse(bytes: &[u8]) -> Self {
         let body = bytes.strip_suffix(b"\n");
         let tokens = |line: &[u8]| match line {
@@ -49,15 +49,15 @@ impl Document {
         !self.lines.is_empty() && (size(self), &self.lines) < (size(other), &other.lines)
     }
 
-    pub fn number(&self, (line, token): Place) -> Option<i128> {
+    pub fn number(&self, (line, token): TokenPosition) -> Option<i128> {
         integer(self.lines.get(line)?.get(token)?)
     }
 
-    pub fn set(&mut self, (line, token): Place, number: i128) {
+    pub fn set(&mut self, (line, token): TokenPosition, number: i128) {
         self.lines[line][token] = number.to_string().into_bytes();
     }
 
-    pub fn places(&self, lines: Range<usize>) -> impl Iterator<Item = Place> + Clone {
+    pub fn places(&self, lines: Range<usize>) -> impl Iterator<Item = TokenPosition> + Clone {
         lines.flat_map(|line| (0..self.lines[line].len()).map(move |token| (line, token)))
     }
 

@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::document::{Document, Place};
+use super::document::{TokenLines, TokenPosition};
 use super::{Caution, Move, Moves, chunks};
 
 /// A longer line is data, and holds no counts but perhaps its own.
@@ -32,16 +32,16 @@ enum Items {
 /// A guess: the number at `count` is the length of each of `items`.
 #[derive(Clone, Debug)]
 pub struct List {
-    pub count: Place,
+    pub count: TokenPosition,
     length: usize,
     items: Vec<Items>,
 }
 
 /// What the number `length` at `count` might be the length of.
 fn counted(
-    document: &Document,
+    document: &TokenLines,
     runs: &[Range<usize>],
-    (line, token): Place,
+    (line, token): TokenPosition,
     length: usize,
     careful: bool,
 ) -> Vec<Items> {
@@ -92,7 +92,7 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn of(document: &Document) -> Self {
+    pub fn of(document: &TokenLines) -> Self {
         let mut kinds = HashSet::new();
         // In the body, a 1 or a 2 fits something by chance.
         let is_telling = |list: &List| list.count.0 == 0 || list.length > 2;
@@ -110,7 +110,7 @@ impl Outline {
     }
 
     /// Whether the numbers of the first line still count what they did.
-    pub fn fits(&self, document: &Document) -> bool {
+    pub fn fits(&self, document: &TokenLines) -> bool {
         let lists = find(document, Some(self));
         let record = discriminant(&Items::Records(0..0, 0));
         let holds = |place, kind| {
@@ -125,7 +125,7 @@ impl Outline {
     }
 }
 
-pub fn find(document: &Document, caution: Caution) -> Vec<List> {
+pub fn find(document: &TokenLines, caution: Caution) -> Vec<List> {
     let mut lists = guesses(document, caution.is_some());
     for List { count, items, .. } in &mut lists {
         items.retain(|items| {
@@ -139,7 +139,7 @@ pub fn find(document: &Document, caution: Caution) -> Vec<List> {
 }
 
 /// With `careful`, only those that fit exactly.
-fn guesses(document: &Document, careful: bool) -> Vec<List> {
+fn guesses(document: &TokenLines, careful: bool) -> Vec<List> {
     let (runs, mut lists) = (document.runs(), Vec::new());
     let is_edge = |line| {
         runs.binary_search_by(|run| run.start.cmp(&line)).is_ok()
@@ -169,7 +169,7 @@ fn guesses(document: &Document, careful: bool) -> Vec<List> {
 }
 
 impl List {
-    fn without(&self, document: &Document, range: Range<usize>) -> Document {
+    fn without(&self, document: &TokenLines, range: Range<usize>) -> TokenLines {
         let mut shorter = document.clone();
         shorter.set(self.count, (self.length - range.len()) as i128);
         let mut dropped = BTreeSet::new();
@@ -205,7 +205,7 @@ impl List {
     }
 
     /// For the edges of a graph: also closes the gaps among the vertices, and mends their number.
-    fn without_vertices(&self, document: &Document, range: Range<usize>) -> Option<Document> {
+    fn without_vertices(&self, document: &TokenLines, range: Range<usize>) -> Option<TokenLines> {
         let [Items::Lines(lines) | Items::Tree(lines)] = &self.items[..] else { return None };
         let ends = |lines: Range<usize>| lines.flat_map(|line| [(line, 0), (line, 1)]);
         let before: BTreeSet<_> =
@@ -228,7 +228,7 @@ impl List {
     }
 
     /// Where an item that is one number stands.
-    fn place(&self, at: usize) -> Option<Place> {
+    fn place(&self, at: usize) -> Option<TokenPosition> {
         match &self.items[..] {
             [Items::Tokens(lines, skip)] if lines.len() == 1 => Some((lines.start, skip + at)),
             [Items::Lines(lines)] if at < lines.len() => Some((lines.start + at, 0)),
@@ -237,7 +237,7 @@ impl List {
     }
 }
 
-pub fn drop_items<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn drop_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     let careful = caution.is_some();
     let mut lists = find(document, caution);
     lists.sort_by_key(|list| std::cmp::Reverse(list.length));
@@ -254,7 +254,7 @@ pub fn drop_items<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a>
 }
 
 /// Drops a number and makes up for it in the others: a sum that overflows needs few large terms.
-pub fn merge_items<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn merge_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     let careful = caution.is_some();
     let lists = find(document, caution).into_iter().filter(|list| list.length > 1).map(Rc::new);
     Box::new(lists.flat_map(move |list| {

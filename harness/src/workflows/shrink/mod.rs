@@ -16,18 +16,18 @@ use std::time::Instant;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use self::document::Document;
+use self::document::TokenLines;
 pub use self::document::count_tokens;
 
 /// Makes a changed copy, if the change applies. Making them only on demand keeps a large input cheap.
-type Move<'a> = Box<dyn FnOnce() -> Option<Document> + 'a>;
+type Move<'a> = Box<dyn FnOnce() -> Option<TokenLines> + 'a>;
 type Moves<'a> = Box<dyn Iterator<Item = Move<'a>> + 'a>;
 
 /// Set where nothing will refuse a malformed input. Then only the kinds of guess that fitted the
 /// first input exactly are made, as in a small one much fits by chance.
 type Caution<'a> = Option<&'a lists::Outline>;
 
-const PASSES: [for<'a> fn(&'a Document, Caution<'a>) -> Moves<'a>; 7] = [
+const PASSES: [for<'a> fn(&'a TokenLines, Caution<'a>) -> Moves<'a>; 7] = [
     blocks::drop_blocks,
     lists::drop_items,
     blocks::drop_anything,
@@ -59,10 +59,10 @@ impl Shrinker<'_> {
         &self,
         moves: Moves,
         start: usize,
-        best: &Document,
+        best: &TokenLines,
         caution: Caution,
         refused: &mut HashSet<blake3::Hash>,
-    ) -> Result<Option<(usize, Document)>> {
+    ) -> Result<Option<(usize, TokenLines)>> {
         let mut moves =
             moves.enumerate().skip(start).take_while(|_| Instant::now() < self.deadline);
         loop {
@@ -98,7 +98,7 @@ impl Shrinker<'_> {
             .join(&b'\n');
         let input =
             if trimmed != input && (self.still_fails)(&trimmed)? { &trimmed } else { input };
-        let (mut best, mut refused) = (Document::parse(input), HashSet::new());
+        let (mut best, mut refused) = (TokenLines::parse(input), HashSet::new());
         let outline = (!self.has_validator).then(|| lists::Outline::of(&best));
         let mut pass = 0;
         while pass < PASSES.len() {

@@ -138,7 +138,7 @@ proptest! {
 
     #[test]
     fn any_input_survives_every_move(text in "[0-3 \nab-]{0,24}", careful: bool) {
-        let document = Document::parse(text.as_bytes());
+        let document = TokenLines::parse(text.as_bytes());
         prop_assert_eq!(document.to_bytes(), text.as_bytes());
         let outline = careful.then(|| lists::Outline::of(&document));
         for made in PASSES.iter().flat_map(|pass| pass(&document, outline.as_ref())).filter_map(|make| make()) {

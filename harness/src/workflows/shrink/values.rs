@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::document::{Document, Place};
+use super::document::{TokenLines, TokenPosition};
 use super::{Caution, Move, Moves, chunks, lists};
 
 /// The tries for one number: 0, 1, and then a binary search down from it.
@@ -17,11 +17,11 @@ fn lowered(number: i128, step: u32, careful: bool) -> Option<i128> {
 }
 
 /// With caution, not those that look like counts.
-fn numbers(document: &Document, caution: Caution) -> Vec<(Place, i128)> {
+fn numbers(document: &TokenLines, caution: Caution) -> Vec<(TokenPosition, i128)> {
     let lists = if caution.is_some() { lists::find(document, caution) } else { Vec::new() };
     let counts: BTreeSet<_> = lists.iter().map(|list| list.count).collect();
     // Beside a count there is often a bound on the numbers below.
-    let is_free = |place: &Place| {
+    let is_free = |place: &TokenPosition| {
         !(counts.contains(place) || (place.0 == 0 && counts.iter().any(|count| count.0 == 0)))
     };
     let places = document.places(0..document.lines.len()).filter(is_free);
@@ -29,8 +29,8 @@ fn numbers(document: &Document, caution: Caution) -> Vec<(Place, i128)> {
 }
 
 fn lower(
-    document: &Document,
-    places: Vec<Place>,
+    document: &TokenLines,
+    places: Vec<TokenPosition>,
     number: i128,
     careful: bool,
 ) -> impl Iterator<Item = Move<'_>> {
@@ -46,14 +46,14 @@ fn lower(
     })
 }
 
-pub fn lower_each<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn lower_each<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     let careful = caution.is_some();
     let all = numbers(document, caution).into_iter();
     Box::new(all.flat_map(move |(place, number)| lower(document, vec![place], number, careful)))
 }
 
 /// A failure may need numbers to stay equal, or in order.
-pub fn lower_together<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn lower_together<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     let careful = caution.is_some();
     let mut equal = BTreeMap::<_, Vec<_>>::new();
     for (place, number) in numbers(document, caution).into_iter().filter(|(place, _)| place.0 > 0) {
@@ -75,9 +75,9 @@ pub fn lower_together<'a>(document: &'a Document, caution: Caution<'a>) -> Moves
     )
 }
 
-pub fn simplify_letters<'a>(document: &'a Document, caution: Caution<'a>) -> Moves<'a> {
+pub fn simplify_letters<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
     let careful = caution.is_some();
-    let is_word = move |&(line, token): &Place| {
+    let is_word = move |&(line, token): &TokenPosition| {
         let word = &document.lines[line][token];
         !careful && word.is_ascii() && word.iter().any(u8::is_ascii_alphabetic)
     };

@@ -12,6 +12,7 @@ use crate::load::clean;
 use crate::model::{Case, Level, text};
 use crate::workflows::validate::Validators;
 
+/// How many findings of one kind are listed.
 const SHOWN: usize = 10;
 
 fn add_some(findings: &mut Findings, level: Level, check: &str, mut messages: Vec<String>) {
@@ -61,14 +62,14 @@ fn validity(
         }
     };
     listen(Event::Started { runs: cases.len() });
-    let ask = |case: &&Case| validators.objection(judge, case).inspect(|_| listen(Event::Step));
+    let ask = |case: &&Case| validators.rejection(judge, case).inspect(|_| listen(Event::Step));
     let answers: Vec<_> = judge
         .workers
         .install(|| cases.par_iter().with_max_len(1).map(ask).collect::<Result<_>>())?;
     let refused: Vec<_> = cases
         .iter()
         .zip(answers)
-        .filter_map(|(case, objection)| Some((case, objection?)))
+        .filter_map(|(case, rejection)| Some((case, rejection?)))
         .collect();
     match refused.first() {
         None => findings.add(
@@ -79,12 +80,12 @@ fn validity(
         Some((_, first))
             if refused.len() == cases.len() && refused.iter().all(|(_, one)| one.is_crash) =>
         {
-            findings.add(Level::Broken, "inputs", format!("on every input, {}", first.account));
+            findings.add(Level::Broken, "inputs", format!("on every input, {}", first.message));
         }
         Some(_) => {
             let messages = refused
                 .iter()
-                .map(|(case, one)| format!("{} is invalid: {}", case.name, one.account));
+                .map(|(case, one)| format!("{} is invalid: {}", case.name, one.message));
             add_some(findings, Level::Error, "inputs", messages.collect());
         }
     }

@@ -9,14 +9,14 @@ use crate::model::{Level, SubmissionResult, Verdict, show_millis};
 /// Noise only adds time, so a run that looks too slow gets this many more tries.
 const RETRIES: usize = 2;
 
-/// The slowest case, as its place and its share of the time limit.
+/// The index of the submission's slowest case, and the share of the time limit that it takes.
 fn slowest_accepted(
     judge: &Judge,
-    entry: &Submission,
+    submission: &Submission,
     runnable: &Runnable,
     graded: &SubmissionResult,
 ) -> (usize, f64) {
-    let problem = &entry.prepared.problem;
+    let problem = &submission.prepared.problem;
     let share = |millis: f64| millis / graded.limits.time_ms;
     let is_thin = |millis: f64| share(millis) * problem.timing.margins.accepted > 1.0;
     let mut order: Vec<_> = graded.cases.iter().map(|case| case.cpu_ms).enumerate().collect();
@@ -26,7 +26,7 @@ fn slowest_accepted(
         for _ in 0..RETRIES {
             if is_thin(millis) && !is_thin(slowest.1) {
                 let again = judge.runner.run_case(
-                    entry.prepared,
+                    submission.prepared,
                     runnable,
                     &problem.tests.cases[at],
                     RunOptions::default(),
@@ -45,17 +45,17 @@ fn slowest_accepted(
     (slowest.0, share(slowest.1))
 }
 
-/// The most that it takes, as a multiple of the time limit, looking no further than the margin.
+/// The most that a slow submission takes, as a multiple of the time limit, looking no further than the margin.
 fn slowness(
     judge: &Judge,
-    entry: &Submission,
+    submission: &Submission,
     runnable: &Runnable,
     graded: &SubmissionResult,
 ) -> f64 {
-    let (problem, limit) = (&entry.prepared.problem, graded.limits.time_ms);
+    let (problem, limit) = (&submission.prepared.problem, graded.limits.time_ms);
     let run_options = RunOptions { overrun: problem.timing.margins.slow, ..RunOptions::default() };
     let mut most = graded.max_cpu_ms() / limit;
-    // One that waits for ever is as slow as can be.
+    // A program that waits for ever is as slow as can be.
     if graded.failures().any(|case| case.verdict == Verdict::Tle && case.cpu_ms < limit) {
         return f64::INFINITY;
     }
@@ -64,14 +64,15 @@ fn slowness(
             matches!(result.verdict, Verdict::Tle | Verdict::Skip) && case.same_as.is_none();
         if is_open && most < problem.timing.margins.slow {
             most = most.max(
-                judge.runner.run_case(entry.prepared, runnable, case, run_options).cpu_ms / limit,
+                judge.runner.run_case(submission.prepared, runnable, case, run_options).cpu_ms
+                    / limit,
             );
         }
     }
     most
 }
 
-/// To a tenth of a second below one, and to half a second above.
+/// Rounds a time limit up: to a tenth of a second below one, and to half a second above.
 fn rounded_up(millis: f64) -> f64 {
     let step = if millis <= 1000.0 { 100.0 } else { 500.0 };
     (millis / step).ceil().max(1.0) * step
@@ -80,7 +81,7 @@ fn rounded_up(millis: f64) -> f64 {
 pub(super) fn check(
     judge: &Judge,
     findings: &mut Findings,
-    entries: &[Submission],
+    submissions: &[Submission],
     results: &[SubmissionResult],
     listen: Listener,
 ) -> Result<()> {
@@ -89,13 +90,16 @@ pub(super) fn check(
     let (margins, limit) = (problem.timing.margins, problem.rules.limits.time);
     let level = if margins.is_binding { Level::Error } else { Level::Warning };
     let mut needed = None::<(f64, &str)>;
-    for (entry, graded) in entries.iter().zip(results).filter(|(_, graded)| graded.as_expected) {
-        let Ok(runnable) = judge.builder.build(entry.build_request(), BuildProfile::Release) else {
+    for (submission, graded) in
+        submissions.iter().zip(results).filter(|(_, graded)| graded.as_expected)
+    {
+        let Ok(runnable) = judge.builder.build(submission.build_request(), BuildProfile::Release)
+        else {
             continue;
         };
         let label = &graded.submission;
-        if entry.expectation.is_accepted() {
-            let (at, share) = slowest_accepted(judge, entry, &runnable, graded);
+        if submission.expectation.is_accepted() {
+            let (at, share) = slowest_accepted(judge, submission, &runnable, graded);
             needed = needed.filter(|(most, _)| *most >= share).or(Some((share, label)));
             if share * margins.accepted > 1.0 {
                 let (percent, most, case) =
@@ -105,8 +109,8 @@ pub(super) fn check(
                 );
                 findings.add(level, "time", message);
             }
-        } else if entry.expectation.is_slow() {
-            let most = slowness(judge, entry, &runnable, graded);
+        } else if submission.expectation.is_slow() {
+            let most = slowness(judge, submission, &runnable, graded);
             if most < margins.slow {
                 let message = format!(
                     "thin margin: {label} takes only {most:.2} times the time limit; {} is clearly slow",

@@ -40,25 +40,22 @@ fn weak_data(problem: &Problem, graded: &SubmissionResult) -> String {
     )
 }
 
-fn verdicts(findings: &mut Findings, entries: &[Submission], results: &[SubmissionResult]) {
-    for (entry, graded) in entries.iter().zip(results) {
-        let SubmissionResult { submission, unmet, message, .. } = graded;
+fn verdicts(findings: &mut Findings, submissions: &[Submission], results: &[SubmissionResult]) {
+    for (submission, graded) in submissions.iter().zip(results) {
+        let SubmissionResult { submission: label, unmet, message, .. } = graded;
         let (level, message) = match graded.verdict {
             _ if graded.judge_failed() => {
                 let fault = graded.cases.iter().find(|case| case.verdict == Verdict::Je);
                 let fault = fault
                     .map_or(message.clone(), |case| format!("{}: {}", case.name, case.message));
-                (Level::Broken, format!("{submission} could not be judged: {fault}"))
+                (Level::Broken, format!("{label} could not be judged: {fault}"))
             }
             _ if graded.as_expected => continue,
-            Verdict::Ac if !entry.expectation.is_accepted() => {
+            Verdict::Ac if !submission.expectation.is_accepted() => {
                 (Level::Error, weak_data(findings.problem, graded))
             }
-            _ if message.is_empty() => (Level::Error, format!("{submission} {unmet}")),
-            _ => (
-                Level::Error,
-                format!("{submission} {unmet}\n{}", text::head(message.as_bytes(), 6)),
-            ),
+            _ if message.is_empty() => (Level::Error, format!("{label} {unmet}")),
+            _ => (Level::Error, format!("{label} {unmet}\n{}", text::head(message.as_bytes(), 6))),
         };
         findings.add(level, "verdicts", message);
     }
@@ -70,7 +67,7 @@ fn verdicts(findings: &mut Findings, entries: &[Submission], results: &[Submissi
             format!("{met} of {} as expected", text::count(results.len(), "submission")),
         );
     }
-    if !entries.iter().any(|entry| entry.expectation.is_accepted()) {
+    if !submissions.iter().any(|submission| submission.expectation.is_accepted()) {
         findings.add(
             Level::Warning,
             "verdicts",
@@ -89,16 +86,16 @@ pub fn verify(
     inputs::check(judge, prepared, &mut findings, listen)?;
 
     let mut skipped = problem.left_out.clone();
-    let entries =
+    let submissions =
         judging::runnable_here(judge, Submission::all_of_jury(prepared), &mut skipped, listen);
     let results = judging::grade(
         judge,
-        &entries,
+        &submissions,
         GradingPlan { stop: StopPolicy::Submission, ..GradingPlan::default() },
         listen,
     );
-    verdicts(&mut findings, &entries, &results);
-    margins::check(judge, &mut findings, &entries, &results, listen)?;
+    verdicts(&mut findings, &submissions, &results);
+    margins::check(judge, &mut findings, &submissions, &results, listen)?;
     skipped.into_iter().for_each(|reason| findings.add(Level::Warning, "skipped", reason));
     Ok((results, findings.list))
 }

@@ -1,0 +1,46 @@
+//! What `debug` shows.
+
+use super::style::{self, DIM, hang, paint};
+use super::terminal::{self, Columns};
+use super::{console, progress};
+use crate::model::text;
+use crate::workflows::debug::{DebugEvent, DebugOutcome, WrappedRun};
+
+fn show_output(output: &str) {
+    if !output.is_empty() {
+        console::say(hang(&paint(DIM, "output  "), output));
+    }
+}
+
+pub fn follow(event: DebugEvent) {
+    match event {
+        DebugEvent::Building => progress::stage("building"),
+        DebugEvent::Built => progress::clear(),
+        DebugEvent::Unconfined => {
+            console::note("under --wrap, the program runs with no sandbox and no limits");
+        }
+        DebugEvent::Stderr { bytes, build_folder } => console::echo(bytes, build_folder),
+        DebugEvent::Ended { output } => {
+            console::echo(&[], None);
+            show_output(output);
+        }
+    }
+}
+
+fn wrapped(run: &WrappedRun) -> String {
+    let name = text::inline(&*run.case);
+    match &run.judgement {
+        Some((verdict, message)) => {
+            format!("{name}: {} {}", style::verdict(*verdict), text::visible(message))
+        }
+        None => format!("{name}: the wrapper ended with {}", run.status),
+    }
+}
+
+pub fn show(outcome: &DebugOutcome) {
+    let lines = match outcome {
+        DebugOutcome::Judged(result) => terminal::result(result, Columns::default()),
+        DebugOutcome::Wrapped(run) => wrapped(run),
+    };
+    console::say(lines.trim_end());
+}

@@ -1,0 +1,63 @@
+//! What `stress` shows.
+
+use super::style::{self, BAD, GOOD, paint};
+use super::terminal::{self, Columns};
+use super::{console, progress};
+use crate::model::text;
+use crate::workflows::stress::{StressEvent, StressOutcome};
+
+pub fn follow(event: StressEvent) {
+    match event {
+        StressEvent::Building => progress::stage("building"),
+        StressEvent::Searching { tries: 0 } => progress::stage("searching"),
+        StressEvent::Searching { tries } => {
+            progress::status(format!("searching: {tries} inputs passed"));
+        }
+        StressEvent::NothingFound { tries, largest_size, next_seed } => {
+            progress::clear();
+            console::say(format!(
+                "{} on {}, up to size {largest_size}; --seed {next_seed} tries others",
+                paint(GOOD.bold(), "no failure"),
+                text::count(tries as usize, "input")
+            ));
+        }
+        StressEvent::Found { verdict, tries, tokens, command } => {
+            progress::clear();
+            console::say(format!(
+                "{} {} on input {tries}, {}: {}",
+                paint(BAD.bold(), "found"),
+                style::verdict(verdict),
+                text::count(tokens, "token"),
+                text::inline(command)
+            ));
+            progress::stage("shrinking");
+        }
+        StressEvent::Shrinking { tokens } => {
+            progress::status(format!("shrinking: {tokens} tokens"));
+        }
+        StressEvent::Shrunk { tokens, is_finished, is_validated } => {
+            progress::clear();
+            let rest = if is_finished { "" } else { "; a longer --shrink-for may get further" };
+            console::say(format!("shrunk to {}{rest}", text::count(tokens, "token")));
+            if !is_validated {
+                console::note(
+                    "there is no validator, so the shrunk input may be illegal; name one with --validator",
+                );
+            }
+        }
+    }
+}
+
+pub fn show(outcome: &StressOutcome) {
+    progress::clear();
+    if !outcome.was_built {
+        return console::say(terminal::result(&outcome.result, Columns::default()));
+    }
+    let Some(case) = outcome.result.cases.first() else { return };
+    let failure = terminal::failure(case);
+    console::say(match &outcome.saved {
+        Some(Ok(path)) => format!("\n{failure}\n\nsaved {}", style::path(path)),
+        Some(Err(_)) => failure,
+        None => format!("\n{failure}\n\nadd --save NAME to keep it as a case"),
+    });
+}

@@ -1,0 +1,82 @@
+//! Tries the generator's inputs, several at once, until the submission fails one.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use rayon::prelude::*;
+
+use super::failure::{FailingCase, StressTester, TrialOutcome};
+use super::{StressEvent, StressListener};
+use crate::judging::lock;
+use crate::model::Fault;
+use crate::workflows::generators::{Generators, size_of_try};
+use crate::workflows::oracle::UnusableInput;
+
+/// Which inputs are to be tried, and for how long.
+pub struct SearchPlan {
+    /// The seed of the first try. Each later try takes the next.
+    pub seed: u64,
+    pub max_size: u64,
+    pub time: Duration,
+}
+
+pub struct SearchOutcome {
+    /// How many tries it took to find the failure, or were made in vain.
+    pub tries: u64,
+    /// The failure, with the command that made its input.
+    pub failure: Option<(FailingCase, String)>,
+}
+
+fn try_once(
+    tester: &StressTester,
+    generators: &Generators,
+    plan: &SearchPlan,
+    number: u64,
+) -> Result<Option<(FailingCase, String)>> {
+    let oracle = tester.oracle;
+    let call = generators.call(number, plan.seed + number, size_of_try(number, plan.max_size));
+    let draft = oracle.draft(|to| call.write_to(oracle.judge, to))?;
+    match tester.try_input(draft, oracle.generous_time())? {
+        TrialOutcome::Passed => Ok(None),
+        TrialOutcome::Failed(failure) => Ok(Some((*failure, call.command()))),
+        TrialOutcome::Unusable(UnusableInput(why)) => {
+            let command = call.command();
+            bail!(Fault::Problem(format!("on the input from the generator `{command}`, {why}")))
+        }
+    }
+}
+
+/// Of the tries that clearly fail, the earliest counts, however many run at once. A borderline
+/// TLE counts only if no clear failure is found.
+pub fn search(
+    tester: &StressTester,
+    generators: &Generators,
+    plan: &SearchPlan,
+    listen: StressListener,
+) -> Result<SearchOutcome> {
+    let (started, next) = (Instant::now(), AtomicU64::new(0));
+    let (clear, borderline) = (Mutex::new(None), Mutex::new(None));
+    let work = |_| {
+        while lock(&clear).is_none() && (started.elapsed() < plan.time || next.load(Relaxed) == 0) {
+            let number = next.fetch_add(1, Relaxed);
+            if let Some(end) = try_once(tester, generators, plan, number).transpose() {
+                let is_borderline =
+                    end.as_ref().is_ok_and(|(failure, _)| tester.is_borderline(failure));
+                let mut earliest = lock(if is_borderline { &borderline } else { &clear });
+                if earliest.as_ref().is_none_or(|(other, _)| number < *other) {
+                    *earliest = Some((number, end));
+                }
+            }
+            listen(StressEvent::Searching { tries: number + 1 });
+        }
+    };
+    let workers = &tester.oracle.judge.workers;
+    workers.install(|| (0..workers.jobs).into_par_iter().with_max_len(1).for_each(work));
+    let (clear, borderline) = (lock(&clear).take(), lock(&borderline).take());
+    // A reference that fails on larger inputs does not undo what was found.
+    let earliest = if matches!(clear, Some((_, Ok(_)))) { clear } else { borderline.or(clear) };
+    let tries = earliest.as_ref().map_or(next.into_inner(), |(number, _)| number + 1);
+    Ok(SearchOutcome { tries, failure: earliest.map(|(_, end)| end).transpose()? })
+}
