@@ -56,7 +56,8 @@ pub fn assemble(
 ) -> SubmissionResult {
     let problem = &submission.prepared.problem;
     let cases = fill_gaps(submission, results);
-    let total = score::total(submission.tests.scoring.as_ref(), &cases);
+    let total = score::total(submission.tests.scoring.as_ref(), &cases)
+        .with_unbounded_points(&submission.tests.cases, &cases);
     let (verdict, message) = match build {
         Err(failure) => (failure.verdict(), failure.message().to_owned()),
         Ok(_) => {

@@ -12,6 +12,27 @@ pub struct LoadContext<'a> {
     pub archive: Option<&'a Path>,
     /// The real paths of folders that hold no cases, such as a class's submissions.
     pub not_cases: &'a [PathBuf],
+    /// If unset, a Kattis package is judged as the system that it shows signs of would judge it.
+    pub dialect: Option<Dialect>,
+}
+
+/// The systems that read Kattis packages, each in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    Kattis,
+    Domjudge,
+    Bapctools,
+}
+
+impl std::fmt::Display for Dialect {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Kattis => "Kattis",
+            Self::Domjudge => "DOMjudge",
+            Self::Bapctools => "BAPCtools",
+        })
+    }
 }
 
 /// What reports call the problem's program at `path`.

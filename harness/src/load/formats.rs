@@ -58,6 +58,10 @@ fn format_of(folder: &Path) -> Option<&'static PackageFormat> {
     FORMATS.iter().find(|format| (format.is_root)(folder))
 }
 
+pub fn is_package(folder: &Path) -> bool {
+    format_of(folder).is_some()
+}
+
 /// The root of the package whose cases or programs the real path `folder` is among.
 pub fn enclosing_package(folder: &Path) -> Option<&Path> {
     let owner = |part: &'_ Path| {
@@ -108,8 +112,13 @@ pub fn cases_in(folder: &Path) -> Result<Vec<Case>> {
     let root =
         folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?;
     let mut problem = Problem::new(String::new(), root.clone());
-    let context =
-        LoadContext { languages: &Default::default(), reach: &root, archive: None, not_cases: &[] };
+    let context = LoadContext {
+        languages: &Default::default(),
+        reach: &root,
+        archive: None,
+        not_cases: &[],
+        dialect: None,
+    };
     load_loose_cases(&mut problem, &context)?;
     Ok(problem.tests.cases)
 }

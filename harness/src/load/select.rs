@@ -1,21 +1,33 @@
 //! Chooses cases by name.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use globset::{Glob, GlobMatcher};
 
 use crate::model::{Case, Problem, text};
 
+/// The characters that can make a pattern a glob.
+const GLOB_SIGNS: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
+
 /// A case's name, a folder of cases, or a glob.
-pub struct CasePattern<'a> {
+struct CasePattern<'a> {
     text: &'a str,
     glob: Option<GlobMatcher>,
+    /// Some plain text that is in every name which the glob matches, as a quick first test.
+    piece: &'a str,
 }
 
 impl<'a> CasePattern<'a> {
     fn new(text: &'a str) -> Self {
         let text = text.trim_start_matches("./").trim_end_matches('/');
         // A name with a stray bracket is no glob, but may still be a case's.
-        Self { text, glob: Glob::new(text).ok().map(|glob| glob.compile_matcher()) }
+        let glob = text.contains(GLOB_SIGNS).then(|| Glob::new(text).ok()).flatten();
+        let plain = text.split(['[', '{', '\\']).next().unwrap_or_default();
+        let pieces = plain.split(['*', '?', '/']);
+        let piece = pieces.max_by_key(|piece| piece.len()).unwrap_or_default();
+        Self { text, glob: glob.map(|glob| glob.compile_matcher()), piece }
     }
 
     fn matches(&self, name: &str) -> bool {
@@ -24,11 +36,19 @@ impl<'a> CasePattern<'a> {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         is_within
             || self.text.strip_suffix(".in") == Some(name)
-            || self.glob.as_ref().is_some_and(|glob| glob.is_match(name))
+            || self
+                .glob
+                .as_ref()
+                .is_some_and(|glob| name.contains(self.piece) && glob.is_match(name))
     }
 
-    fn ensure_some_match<'b>(&self, cases: impl Iterator<Item = &'b Case> + Clone) -> Result<()> {
-        let names = cases.map(|case| &*case.name);
+    /// The text that every matching name starts with.
+    fn prefix(&self) -> &str {
+        let plain = self.text.split(GLOB_SIGNS).next().unwrap_or_default();
+        plain.strip_suffix(".in").unwrap_or(plain).trim_end_matches('/')
+    }
+
+    fn ensure_some_match<'b>(&self, names: impl Iterator<Item = &'b str> + Clone) -> Result<()> {
         let hint = || text::suggestion(self.text, names.clone().take(10_000));
         ensure!(
             names.clone().any(|name| self.matches(name)),
@@ -38,14 +58,32 @@ impl<'a> CasePattern<'a> {
         );
         Ok(())
     }
+}
 
-    /// The indices of the cases that match any of `texts`, each of which must match one.
-    pub fn select(texts: &'a [String], cases: &[Case]) -> Result<Vec<usize>> {
-        let patterns: Vec<_> = texts.iter().map(|text| Self::new(text)).collect();
-        patterns.iter().try_for_each(|pattern| pattern.ensure_some_match(cases.iter()))?;
-        Ok((0..cases.len())
-            .filter(|&at| patterns.iter().any(|pattern| pattern.matches(&cases[at].name)))
-            .collect())
+/// The cases' names in sorted order, so that thousands of subtasks need not each try every case.
+pub struct CaseIndex(Vec<(Arc<str>, usize)>);
+
+impl CaseIndex {
+    pub fn new(cases: &[Case]) -> Self {
+        let mut names: Vec<_> = cases.iter().map(|case| case.name.clone()).zip(0..).collect();
+        names.sort_unstable();
+        Self(names)
+    }
+
+    /// The indices of the cases that match any of `texts`, each of which must match some case.
+    pub fn select(&self, texts: &[String]) -> Result<BTreeSet<usize>> {
+        let mut chosen = BTreeSet::new();
+        for pattern in texts.iter().map(|text| CasePattern::new(text)) {
+            let prefix = pattern.prefix();
+            let rest = &self.0[self.0.partition_point(|(name, _)| **name < *prefix)..];
+            let near = &rest[..rest.partition_point(|(name, _)| name.starts_with(prefix))];
+            let mut matching = near.iter().filter(|(name, _)| pattern.matches(name)).peekable();
+            if matching.peek().is_none() {
+                pattern.ensure_some_match(self.0.iter().map(|(name, _)| &**name))?;
+            }
+            chosen.extend(matching.map(|(_, index)| *index));
+        }
+        Ok(chosen)
     }
 }
 
@@ -79,7 +117,9 @@ pub fn keep_matching(problems: &mut Vec<Problem>, texts: &[String]) -> Result<()
     let names: Vec<_> = problems.iter().map(|problem| problem.meta.name.as_str()).collect();
     for pattern in &patterns {
         pattern
-            .ensure_some_match(problems.iter().flat_map(|problem| &problem.tests.cases))
+            .ensure_some_match(
+                problems.iter().flat_map(|problem| &problem.tests.cases).map(|case| &*case.name),
+            )
             .with_context(|| names.join(", "))?;
     }
     for problem in problems.iter_mut() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
-use super::context::own_program;
+use super::context::{Dialect, own_program};
 use super::subtasks::{self, SubtaskTable};
 use super::walk::plain_name;
 use crate::model::{
@@ -57,6 +57,9 @@ pub struct ProblemSettings {
     /// Hand inputs over as they are, with any CRLF, BOM or UTF-16
     #[arg(long = "raw-input", num_args = 0, default_missing_value = "false")]
     pub clean_input: Option<bool>,
+    /// Whose rules a Kattis package is judged by [default: what the package shows]
+    #[arg(long, value_name = "NAME")]
+    pub dialect: Option<Dialect>,
     /// Only `stress` has a flag for the validator, and for the generator.
     #[arg(skip)]
     pub validator: Option<PathBuf>,
@@ -85,6 +88,20 @@ impl SettingsOrigin<'_> {
 }
 
 impl ProblemSettings {
+    /// These `[defaults]`, less what every package decides for itself: how its tools judge a run.
+    pub(super) fn for_package(&self, problem: &Problem) -> Self {
+        Self {
+            checker: None,
+            tolerance: None,
+            ignore_case: None,
+            interactor: None,
+            protocol: None,
+            validator: self.validator.clone().filter(|_| problem.tools.validators.is_empty()),
+            subtask: self.subtask.clone().filter(|_| problem.tests.scoring.is_none()),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn apply(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
         let limits = &mut problem.rules.limits;
         limits.time = self.time.unwrap_or(limits.time);

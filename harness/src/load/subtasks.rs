@@ -1,9 +1,11 @@
 //! The `[[problem.NAME.subtask]]` tables.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::select::CasePattern;
+use super::select::CaseIndex;
 use crate::model::{Case, Group, Member, ScorePolicy, ScoringRule, text};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -42,15 +44,19 @@ impl OneOrMany {
     }
 }
 
-fn group(subtask: &SubtaskTable, earlier: &[SubtaskTable], cases: &mut [Case]) -> Result<Group> {
+fn group(
+    subtask: &SubtaskTable,
+    earlier: &BTreeSet<&str>,
+    index: &CaseIndex,
+    cases: &mut [Case],
+) -> Result<Group> {
     ensure!((0.0..=1e9).contains(&subtask.points), "its points must be from 0 to 1e9");
-    let known = || earlier.iter().map(|other| other.name.as_str());
-    ensure!(known().all(|name| name != subtask.name), "an earlier subtask has that name");
+    ensure!(!earlier.contains(subtask.name.as_str()), "an earlier subtask has that name");
     for name in subtask.requires.all() {
         ensure!(
-            known().any(|known| known == name),
+            earlier.contains(name.as_str()),
             "it requires `{name}`, which is not an earlier subtask{}",
-            text::suggestion(name, known())
+            text::suggestion(name, earlier.iter().copied())
         );
     }
     let globs = if subtask.cases.all().is_empty() {
@@ -58,7 +64,7 @@ fn group(subtask: &SubtaskTable, earlier: &[SubtaskTable], cases: &mut [Case]) -
     } else {
         subtask.cases.all()
     };
-    let chosen = CasePattern::select(globs, cases)?;
+    let chosen = index.select(globs)?;
     let points = if subtask.rule == ScoringRule::Sum {
         subtask.points / chosen.len() as f64
     } else {
@@ -79,12 +85,13 @@ fn group(subtask: &SubtaskTable, earlier: &[SubtaskTable], cases: &mut [Case]) -
 
 pub fn scoring(subtasks: &[SubtaskTable], cases: &mut [Case]) -> Result<Group> {
     ensure!(!subtasks.is_empty(), "the list of subtasks is empty");
-    let member = |(at, subtask): (usize, &SubtaskTable)| {
-        group(subtask, &subtasks[..at], cases)
-            .map(Member::Group)
-            .with_context(|| format!("the subtask `{}`", subtask.name))
-    };
-    let members = subtasks.iter().enumerate().map(member).collect::<Result<_>>()?;
+    let (index, mut earlier, mut members) = (CaseIndex::new(cases), BTreeSet::new(), Vec::new());
+    for subtask in subtasks {
+        let group = group(subtask, &earlier, &index, cases)
+            .with_context(|| format!("the subtask `{}`", subtask.name))?;
+        members.push(Member::Group(group));
+        earlier.insert(subtask.name.as_str());
+    }
     Ok(Group::new(
         "",
         members,

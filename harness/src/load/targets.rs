@@ -188,11 +188,15 @@ impl Loader {
         let project = config.folder.as_deref();
         let reach = project.filter(|folder| root.starts_with(folder)).unwrap_or(&root);
         let zip = archive.as_ref().map(|_| path.as_path());
+        let is_own = config.problem_folders().iter().any(|(_, known)| *known == path);
+        let table = config.problems.get(&name).filter(|_| is_own);
+        let settings = [Some(&self.flags), table, Some(&config.defaults)];
         let context = LoadContext {
             languages: &self.languages,
             reach,
             archive: zip,
             not_cases: &self.not_cases,
+            dialect: settings.into_iter().flatten().find_map(|settings| settings.dialect),
         };
         let loaded = formats::load(&name, &root, &context);
         // The folder that a zip was unpacked into means nothing to the user.
@@ -212,17 +216,19 @@ impl Loader {
         if let Some(folder) = project {
             let file =
                 || format!("{}, for the problem {name}", folder.join(Config::FILE).display());
-            let is_own = config.problem_folders().iter().any(|(_, known)| *known == path);
             let solver = folder.join("solvers").join(&name);
             if is_own && solver.exists() {
                 problem.jury.solver = Some(own_program(&solver, folder));
             }
-            config
-                .defaults
+            let defaults = match formats::is_package(&problem.meta.root) {
+                true => config.defaults.for_package(&problem),
+                false => config.defaults.clone(),
+            };
+            defaults
                 .apply(SettingsOrigin { folder, is_default: true }, &mut problem)
                 .with_context(file)?;
-            if let Some(options) = config.problems.get(&name).filter(|_| is_own) {
-                options
+            if let Some(table) = table {
+                table
                     .apply(SettingsOrigin { folder, is_default: false }, &mut problem)
                     .with_context(file)?;
             }

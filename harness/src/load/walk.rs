@@ -1,6 +1,8 @@
 //! Lists the files below a folder, within stated limits, and never through a link that leads out.
 
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -85,6 +87,33 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Refuses links that multiply: 24 folders with two links each give the last one 16 million names.
+#[derive(Default)]
+struct FolderLinks {
+    links: HashSet<(u64, u64)>,
+    /// How many times a link has led into each folder.
+    visits: HashMap<(u64, u64), usize>,
+}
+
+impl FolderLinks {
+    /// How many more names a folder may have than there are links to folders.
+    const MAX_EXTRA_NAMES: usize = 256;
+
+    fn follow(&mut self, link: &Path) -> Result<()> {
+        let (own, target) = (link.symlink_metadata()?, link.metadata()?);
+        self.links.insert((own.dev(), own.ino()));
+        let visits = self.visits.entry((target.dev(), target.ino())).or_default();
+        *visits += 1;
+        ensure!(
+            *visits <= self.links.len() + Self::MAX_EXTRA_NAMES,
+            "links within linked folders give {} more than {} names; remove some of them",
+            link.canonicalize()?.display(),
+            Self::MAX_EXTRA_NAMES
+        );
+        Ok(())
+    }
+}
+
 /// Links may lead anywhere below the real path `bound`. `skip` leaves out a file or a whole folder.
 pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Result<Listing> {
     let mut listing = Listing::default();
@@ -104,6 +133,7 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
                 || (entry.file_type().is_dir() && is_built(entry.path())))
     };
     let mut walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted);
+    let mut folder_links = FolderLinks::default();
     for count in 0.. {
         ensure!(count <= MAX_ENTRIES, "{} holds more than {MAX_ENTRIES} entries", root.display());
         let entry = match walk.next() {
@@ -133,6 +163,9 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
                 .push(format!("skipped {name}: it is a link that leads outside the problem"));
             walk.skip_current_dir();
         } else {
+            if is_link {
+                folder_links.follow(entry.path())?;
+            }
             ensure!(
                 entry.depth() <= MAX_DEPTH,
                 "{} lies deeper than the limit of {MAX_DEPTH} folders",

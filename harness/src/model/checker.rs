@@ -9,7 +9,7 @@ use super::{Program, parse_scalar};
 #[derive(Clone, Debug, Serialize)]
 pub enum Checker {
     BuiltIn(Comparison),
-    /// Every one of them must accept.
+    /// Checker programs, every one of which must accept.
     Programs(Vec<Tool>),
 }
 

@@ -7,7 +7,7 @@ use super::{CaseResult, SubmissionResult, Verdict, show_score};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expectation {
-    /// The overall verdicts that satisfy it; with none, any does.
+    /// The overall verdicts that satisfy it. If the list is empty, any verdict does.
     pub verdicts: Vec<Verdict>,
     /// Whether the overall verdict is the one that the problem's groups give.
     pub by_groups: bool,
@@ -19,12 +19,13 @@ pub struct Expectation {
 /// What must hold on all the cases, or on some.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Requirement {
-    /// The name of a group or case, and the cases that it stands for.
+    /// A group, case or glob, and the cases that it stands for. If unset, all cases count.
     pub scope: Option<(String, BTreeSet<Arc<str>>)>,
     /// Every case gets one of these, if there are any.
     pub permitted: Vec<Verdict>,
     /// Some case gets one of these, if there are any.
     pub required: Vec<Verdict>,
+    /// The lowest and the highest score that are allowed.
     pub score: Option<(f64, f64)>,
     /// Some case's message holds this.
     pub message: Option<String>,
@@ -72,8 +73,11 @@ impl Requirement {
             _ => graded.score,
         };
         (!(low - 1e-6..=high + 1e-6).contains(&score)).then(|| {
-            let [score, low, high] = [score, low, high].map(show_score);
-            format!("scored {score}{place}, outside {low} to {high}")
+            // The scores are shown in full, as rounded ones could seem to agree.
+            match low == high {
+                true => format!("scored {score}{place}, not {low}"),
+                false => format!("scored {score}{place}, outside {low} to {high}"),
+            }
         })
     }
 }
@@ -87,7 +91,7 @@ impl Expectation {
         Self::one_of(&[Verdict::Ac])
     }
 
-    /// For a folder of `submissions/`, by its Kattis name.
+    /// What a folder of `submissions/` asks of its programs, by its Kattis name.
     pub fn for_folder(name: &str) -> Option<Self> {
         use Verdict::*;
         Some(Self::one_of(match name {
@@ -107,7 +111,7 @@ impl Expectation {
         }))
     }
 
-    /// The case that it must fail may be among those left out.
+    /// Relaxes it for a run on some of the cases, which may lack the one that must fail.
     pub fn allow_for_fewer_cases(&mut self) {
         if self.is_accepted() {
             return;
@@ -131,18 +135,18 @@ impl Expectation {
         self.verdicts == [Verdict::Ac] && !self.partial
     }
 
-    /// Whether it must pass the time limit somewhere.
+    /// Whether the submission must be too slow on some case.
     pub fn is_slow(&self) -> bool {
         self.verdicts == [Verdict::Tle]
-            || self.requirements.iter().any(|demand| demand.required == [Verdict::Tle])
+            || self.requirements.iter().any(|requirement| requirement.required == [Verdict::Tle])
     }
 
-    /// Whether cases after the first failure can change if it is met.
+    /// Whether cases after the first failure can decide if the expectation is met.
     pub fn needs_every_case(&self) -> bool {
         self.by_groups || self.partial || !self.requirements.is_empty()
     }
 
-    /// Why it is not met. `of_groups` is the verdict that the problem's groups give.
+    /// Says why the expectation is not met, if it is not. `of_groups` is the verdict that the problem's groups give.
     pub fn unmet(&self, graded: &SubmissionResult, of_groups: Verdict) -> Option<String> {
         let never_ran = matches!(graded.verdict, Verdict::Ce | Verdict::Je | Verdict::Skip);
         let verdict = if self.by_groups && !never_ran { of_groups } else { graded.verdict };
@@ -159,6 +163,6 @@ impl Expectation {
         {
             return Some(format!("scored {}, not a partial score", show_score(graded.score)));
         }
-        self.requirements.iter().find_map(|demand| demand.unmet(graded))
+        self.requirements.iter().find_map(|requirement| requirement.unmet(graded))
     }
 }

@@ -1,6 +1,8 @@
 //! A problem as every loader gives it. Nothing here says which format it came in.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Expectation, JudgingRules, Program, Recipe, TestSet, TimeLimitPolicy};
 
@@ -57,11 +59,34 @@ pub struct JurySubmission {
     pub expectation: Expectation,
     /// Whether a derived time limit must leave room for this submission.
     pub sets_time_limit: bool,
+    pub timed_cases: TimedCases,
+}
+
+/// The cases on which a derived time limit must leave room for a submission.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub enum TimedCases {
+    #[default]
+    None,
+    Named(BTreeSet<Arc<str>>),
+    All,
+}
+
+impl TimedCases {
+    /// Adds the cases with these `names`, or all of them if no names are given.
+    pub fn add(&mut self, names: Option<&BTreeSet<Arc<str>>>) {
+        match (&mut *self, names) {
+            (Self::All, _) | (_, None) => *self = Self::All,
+            (Self::None, Some(names)) => *self = Self::Named(names.clone()),
+            (Self::Named(known), Some(names)) => known.extend(names.iter().cloned()),
+        }
+    }
 }
 
 impl JurySubmission {
     pub fn new(program: Program, expectation: Expectation) -> Self {
-        Self { program, sets_time_limit: expectation.is_accepted(), expectation }
+        let timed_cases =
+            if expectation.is_accepted() { TimedCases::All } else { TimedCases::None };
+        Self { program, sets_time_limit: expectation.is_accepted(), timed_cases, expectation }
     }
 }
 

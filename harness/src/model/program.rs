@@ -17,22 +17,24 @@ pub enum Source {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
-    /// What reports call it. Ends with the file's or folder's name.
+    /// What reports call the program. It ends with the file's or folder's name.
     pub label: String,
     pub source: Source,
     /// A row of the language table, where the extension does not decide.
     pub language: Option<String>,
     /// A row that takes the place of the usual one, where its toolchain is there.
     pub language_if_installed: Option<String>,
+    /// The `-std=` that a package states for the program, in place of its language's.
+    pub standard: Option<String>,
     /// The file of a folder that starts the program, where its name does not decide.
     pub entry: Option<String>,
-    /// Files that are compiled together with its one file.
+    /// Files that are compiled together with a program of one file.
     pub companions: Vec<PathBuf>,
     /// Folders besides its own from which it may include source files.
     pub reach: Vec<PathBuf>,
     /// Folders searched for a header that is not beside the source, such as testlib.h.
     pub header_dirs: Vec<PathBuf>,
-    /// Whether it may use nothing but its own file or folder.
+    /// Whether the program may use nothing but its own file or folder.
     pub alone: bool,
     /// Whether its folder's `build` and `run` scripts take the place of a language.
     pub has_scripts: bool,
@@ -45,6 +47,7 @@ impl Program {
             label: label.into(),
             source,
             language: None,
+            standard: None,
             entry: None,
             companions: Vec::new(),
             reach: Vec::new(),

@@ -20,6 +20,10 @@ pub struct JudgingRules {
     /// Whether programs get CRLF, BOM and UTF-16 files as plain LF text.
     pub clean_input: bool,
     pub included: IncludedFiles,
+    pub build: BuildRules,
+    /// The limits of the checker and the interactor.
+    pub tool_limits: ToolLimits,
+    pub early_eof: EarlyEof,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -28,6 +32,34 @@ pub struct Limits {
     pub memory: Size,
     /// If unset, the limit is twice the answer's size, and at least 64 MiB.
     pub output: Option<Size>,
+}
+
+/// What a package grants a compiler, checker or interactor. The judge's own limits apply where it says nothing.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct ToolLimits {
+    pub time: Option<Time>,
+    pub memory: Option<Size>,
+}
+
+/// What a package says about building submissions.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct BuildRules {
+    /// The rows of the language table that are allowed. If unset, all are.
+    pub languages: Option<Vec<String>>,
+    /// The most that a submission's files may hold together.
+    pub code_size: Option<Size>,
+    pub compiler: ToolLimits,
+}
+
+/// Who meets EOF at once when the other side of a dialogue closes its output but keeps running.
+/// A side that it does not reach meets EOF when the other has ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[allow(clippy::enum_variant_names)]
+pub enum EarlyEof {
+    #[default]
+    ReachesBoth,
+    ReachesSubmission,
+    ReachesNeither,
 }
 
 /// How the time limit relates to the jury's submissions.
@@ -69,6 +101,9 @@ impl Default for JudgingRules {
             output_file: None,
             clean_input: true,
             included: IncludedFiles::default(),
+            build: BuildRules::default(),
+            tool_limits: ToolLimits::default(),
+            early_eof: EarlyEof::default(),
         }
     }
 }

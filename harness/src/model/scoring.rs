@@ -11,8 +11,10 @@ pub struct Group {
     pub max_score: f64,
     /// Earlier groups that must be passed whole before this one scores.
     pub requires: Vec<String>,
-    /// With none, the group's verdict is its first failure.
+    /// If unset, the group's verdict is its first failure.
     pub grader: Option<GroupGrader>,
+    /// What the group scores when it is passed whole and the checker scored none of its cases.
+    pub score_if_unscored: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -40,7 +42,15 @@ pub enum ScoringRule {
 
 impl Group {
     pub fn new(name: &str, members: Vec<Member>, rule: ScoringRule, max_score: f64) -> Self {
-        Self { name: name.to_owned(), members, rule, max_score, requires: Vec::new(), grader: None }
+        Self {
+            name: name.to_owned(),
+            members,
+            rule,
+            max_score,
+            requires: Vec::new(),
+            grader: None,
+            score_if_unscored: None,
+        }
     }
 }
 
@@ -52,26 +62,35 @@ pub struct GroupGrader {
     pub any_accepted: bool,
     /// Whether the members after a failed one count for nothing.
     pub stops: bool,
+    /// What a failed case scores.
     pub failed_points: f64,
 }
 
+/// Which of its members' failures becomes a group's verdict.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub enum VerdictMode {
     First,
     Worst,
+    /// The group is accepted whatever its members get.
     Nobody,
 }
 
 /// What a checker's score for a case means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum ScorePolicy {
+    /// The checker may give a score or not.
     #[default]
     Free,
+    /// The score in `score.txt` counts even for a rejected output, as on DOMjudge.
+    KeptIfRejected,
+    /// Testlib's points have no maximum, and are added up as they are.
+    Unbounded,
     Ignored,
-    /// Giving one is the checker's fault.
+    /// To give a score is the checker's fault.
     Refused,
     /// An accepted output must get points.
     Required,
+    /// The case is worth this many points, and to give more is the checker's fault.
     AtMost(f64),
     /// Testlib's points are out of this many.
     OutOf(f64),
@@ -87,7 +106,7 @@ impl Member {
 }
 
 impl ScoringRule {
-    /// No scores make 0.
+    /// Combines the members' scores. A group with no members scores 0.
     pub fn combine(self, scores: impl ExactSizeIterator<Item = f64>) -> f64 {
         let count = scores.len().max(1) as f64;
         match self {

@@ -353,3 +353,118 @@ fn only_python_2_is_taken_for_python_2() {
             .says("old.py: it is in Python 2");
     }
 }
+
+#[test]
+fn older_packages_grade_from_problem_yaml() {
+    let folder =
+        package("type: scoring\ngrading: {accept_score: 25, range: 0 90, on_reject: grade}");
+    folder.case("data/secret/1", "", "4").case("data/secret/2", "", "3");
+    folder.put("data/testdata.yaml", "grader_flags: always_accept");
+    let result = folder.json("run --cmd 'echo 3'").result();
+    assert!(result["score"] == 50 && result["max_score"] == 90, "{result}");
+}
+
+/// Two groups of two cases, which are worth 40 and 60.
+fn two_groups() -> Folder {
+    let folder = package("type: scoring");
+    for (group, points) in [("easy", 40), ("hard", 60)] {
+        folder
+            .put(&format!("data/secret/{group}/testdata.yaml"), format!("accept_score: {points}"));
+        folder.case(&format!("data/secret/{group}/1"), group, group);
+        folder.case(&format!("data/secret/{group}/2"), group, group);
+    }
+    folder.put("data/sample/1.ans", "1 2");
+    folder
+}
+
+#[test]
+fn a_package_is_scored_as_the_system_that_it_was_made_for() {
+    let folder = two_groups();
+    let scores = |flags: &str, note: &str| {
+        let run = folder.json(&format!("run --cmd cat --cmd 'sed s/hard//' {flags}"));
+        [0, 1].map(|at| run.says(note).report()["results"][at]["score"].as_i64().unwrap())
+    };
+    assert_eq!(scores("", "specification"), [201, 0]);
+    assert_eq!(scores("--dialect domjudge", ""), [100, 40]);
+    folder.put("submissions/accepted/a.sh", "# @EXPECTED_SCORE@: 100\ncat");
+    assert_eq!(scores("", "DOMjudge, because of its @EXPECTED_SCORE@"), [100, 40]);
+    folder.put("judge.toml", "[defaults]\ndialect = 'kattis'");
+    assert_eq!(scores("", ""), [201, 0]);
+    folder.put("judge.toml", "").put("data/testdata.yaml", "grader_flags: first_error");
+    assert_eq!(scores("", "Kattis, because of its `first_error`"), [201, 0]);
+}
+
+#[test]
+fn domjudge_comments_count_in_every_folder() {
+    let folder = two_groups();
+    folder.put("submissions/accepted/a.sh", "# @EXPECTED_SCORE@: 100\ncat");
+    folder.put("submissions/rejected/b.sh", "# @expected_results@: RUN-ERROR\nexit 1");
+    folder.put("submissions/no_output/c.sh", "").judge("verify").says("3 of 3");
+    folder.put("submissions/accepted/a.sh", "# @EXPECTED_SCORE@: 55\ncat");
+    folder.put("submissions/rejected/b.sh", "# @EXPECTED_RESULTS@: RUN-ERROR");
+    folder.judge("verify").exits(1).says("scored 100, not 55").says("got WA, not RE");
+}
+
+#[test]
+fn a_domjudge_export_holds_the_checker_that_it_names() {
+    let folder = package("");
+    folder.put("domjudge-problem.ini", "special_compare='p_cmp'\nspecial_run='run'");
+    folder.judge("run --cmd cat").exits(2).says("special_compare");
+    folder.put("output_validators/p_cmp/run", "exit 42").json("run --cmd cat").gets("AC");
+}
+
+#[test]
+fn a_glob_of_cases_is_required_as_a_whole() {
+    let folder = package(NEWER);
+    folder.case("data/secret/1-hard", "", "3").case("data/secret/2-hard", "", "4");
+    folder
+        .put("submissions/odd/a.sh", "echo 3")
+        .put("submissions/accepted/b.sh", "read a b; echo 3");
+    let unmet = |rules: &str| {
+        let run = folder.put("submissions/submissions.yaml", rules).json("compare");
+        let results = run.report()["results"].take();
+        let odd = results
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|one| one["submission"] == "submissions/odd/a.sh");
+        (odd.unwrap()["unmet"].as_str().unwrap_or_default().to_owned(), run)
+    };
+    assert_eq!(unmet("odd/:\n  secret/*-hard: {required: [WA]}").0, "");
+    assert_eq!(
+        unmet("odd/a{,b}.sh:\n  secret/{ 1 , 3 }*: {required: [RTE]}").0,
+        "never got RE or MLE in secret/{ 1 , 3 }*"
+    );
+    assert_eq!(unmet("odd:\n  secret: {use_for_time_limit: upper}").0, "never got TLE in secret");
+    let (unmet, run) =
+        unmet("odd: {required: [WA], big*: {permitted: [AC]}, permited: [AC]}\nlost: {}");
+    assert_eq!(unmet, "");
+    run.says("`big*`").says("did you mean `permitted`").says("`lost`");
+}
+
+#[test]
+fn constants_reach_group_settings_and_submissions() {
+    let folder = package(&format!("{NEWER}type: scoring\nconstants: {{most: 7, sum: 3}}"));
+    folder.put("data/secret/test_group.yaml", "max_score: {{most}}").case("data/secret/1", "", "3");
+    folder.put("submissions/accepted/a.sh", "echo {{sum}}");
+    assert_eq!(folder.json("run").gets("AC").result()["score"], 7);
+    folder.json("run --dialect bapctools").gets("WA");
+}
+
+#[test]
+fn the_output_limit_is_8_mib_unless_an_answer_shows_otherwise() {
+    let folder = package("");
+    let limit = || folder.json("run --cmd cat").result()["limits"]["output_kib"].take();
+    assert_eq!(limit(), 8 << 10);
+    folder.put("data/sample/1.ans", vec![b' '; 5 << 20]);
+    assert_eq!(limit(), 64 << 10);
+}
+
+#[test]
+fn defaults_yield_to_how_a_package_checks() {
+    let folder = package("validator_flags: float_tolerance 0.1");
+    folder.put("judge.toml", "[defaults]\nchecker = 'lines'\nprotocol = 'testlib'");
+    folder.json("run --cmd 'echo 3.01'").gets("AC");
+    folder.put("problem.yaml", NEWER).put("output_validator/v.sh", "exit 42");
+    folder.json("run --cmd cat").gets("AC");
+}

@@ -93,3 +93,31 @@ fn what_cannot_be_judged_is_refused() {
         run.exits(2).says(why);
     }
 }
+
+#[test]
+fn points_with_nothing_to_be_out_of_are_the_score() {
+    let folder = package(&XML.replace(" points=", " unused="));
+    assert_eq!(folder.json("run").result()["score"], 100);
+    folder.put("files/check.sh", "echo points $(cat $2) >&2; exit 7");
+    let results = folder.json("run --cmd 'echo 1' --cmd 'echo 500'").gets("AC AC").report();
+    assert_eq!([0, 1].map(|at| results["results"][at]["score"].as_i64().unwrap()), [3, 1500]);
+}
+
+#[test]
+fn a_whole_group_earns_its_lowest_percentage() {
+    let xml = XML.replace("<judging ", "<judging treat-points-from-checker-as-percent=\"true\" ");
+    let folder = package(&xml.replace("each-test", "complete-group"));
+    folder.put("files/check.sh", "grep -q 42 $3 && { echo points 50 >&2; exit 7; }; exit 0");
+    assert_eq!(folder.json("run").result()["score"], 65);
+}
+
+#[test]
+fn a_solution_must_get_its_tags_for_single_groups() {
+    let tagged = |group: &str| {
+        let tags =
+            format!(r#"<extra-tags><extra-tag group="{group}" tag="accepted"/></extra-tags>"#);
+        package(&XML.replace("wrong.sh\"/>", &format!("wrong.sh\"/>{tags}"))).judge("verify")
+    };
+    tagged("easy").says("2 of 2");
+    tagged("hard").exits(1).says("got WA on 02, which permits AC");
+}

@@ -84,6 +84,7 @@ impl TestlibReply<'_> {
 /// Testlib leaves the scale to the judge. Unless the problem gives one, points are a fraction, or above 1 a percentage.
 fn credit(points: f64, policy: ScorePolicy) -> Result<Credit, String> {
     let whole = match policy {
+        ScorePolicy::Unbounded => return Ok(Credit::Points(points)),
         ScorePolicy::OutOf(whole) => whole,
         _ if points > 1.0 => 100.0,
         _ => 1.0,

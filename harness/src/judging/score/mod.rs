@@ -1,7 +1,9 @@
 //! Adds the results of cases up to a verdict and a score.
 
+use std::collections::HashSet;
+
 use crate::model::{
-    CaseResult, Credit, Group, GroupGrader, Member, ScorePolicy, ScoringRule, SubtaskResult,
+    Case, CaseResult, Credit, Group, GroupGrader, Member, ScorePolicy, ScoringRule, SubtaskResult,
     Verdict, VerdictMode,
 };
 
@@ -50,20 +52,23 @@ fn graded_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Ver
     }
 }
 
-/// Gives the verdict and score of a group. Each group in it that holds no others is added to `done`.
-fn score_group(
-    group: &Group,
+/// Gives the verdict and score of a group. Each group in it that holds no others is added to `done`,
+/// and to `passed` if it is passed whole.
+fn score_group<'a>(
+    group: &'a Group,
     results: &[CaseResult],
     done: &mut Vec<SubtaskResult>,
+    passed: &mut HashSet<&'a str>,
 ) -> (Verdict, f64) {
     let failed_points = group.grader.map_or(0.0, |grader| grader.failed_points);
-    let member_result = |member: &Member| match member {
+    let member_result = |member: &'a Member| match member {
         Member::Case { index, points } => {
             (results[*index].verdict, earned(&results[*index], *points).unwrap_or(failed_points))
         }
         Member::Group(inner) => {
-            let (known, (verdict, score)) = (done.len(), score_group(inner, results, done));
+            let (known, (verdict, score)) = (done.len(), score_group(inner, results, done, passed));
             if done.len() == known {
+                passed.extend((verdict == Verdict::Ac).then_some(inner.name.as_str()));
                 let (name, max_score) = (inner.name.clone(), inner.max_score);
                 done.push(SubtaskResult { name, verdict, score, max_score });
             }
@@ -75,11 +80,12 @@ fn score_group(
         Some(grader) => graded_verdict(grader, &mut members),
         None => first_failure(members.iter().map(|member| member.0)),
     };
-    let passed = |name: &String| {
-        done.iter().any(|earlier| earlier.name == *name && earlier.verdict == Verdict::Ac)
-    };
-    if !group.requires.iter().all(passed) {
+    if !group.requires.iter().all(|name| passed.contains(name.as_str())) {
         return (if verdict == Verdict::Ac { Verdict::Skip } else { verdict }, 0.0);
+    }
+    let is_scored = |member: &Member| matches!(member, Member::Case { index, .. } if results[*index].credit.is_some());
+    if let Some(score) = group.score_if_unscored.filter(|_| !group.members.iter().any(is_scored)) {
+        return (verdict, if verdict == Verdict::Ac { score } else { 0.0 });
     }
     let score = match group.rule {
         ScoringRule::AllOrNothing if verdict == Verdict::Ac => group.max_score,
@@ -122,10 +128,26 @@ pub fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
             round_off(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
         return Total { verdict, group_verdict: verdict, score, max_score: 100.0, subtasks };
     };
-    let (group_verdict, score) = score_group(root, results, &mut subtasks);
+    let (group_verdict, score) = score_group(root, results, &mut subtasks, &mut HashSet::new());
     // Kattis gives no score to a submission that its graders reject.
     let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
     Total { verdict, group_verdict, score, max_score: root.max_score, subtasks }
+}
+
+impl Total {
+    /// Where a checker gave points that have no maximum, their sum takes the place of the percentage passed.
+    pub fn with_unbounded_points(self, cases: &[Case], results: &[CaseResult]) -> Self {
+        let points = cases.iter().zip(results).filter_map(|(case, result)| {
+            match (case.options().scores, result.credit) {
+                (ScorePolicy::Unbounded, Some(Credit::Points(points))) => Some(points),
+                _ => None,
+            }
+        });
+        match points.reduce(|sum, points| sum + points) {
+            Some(sum) => Self { score: round_off(sum), max_score: 0.0, ..self },
+            None => self,
+        }
+    }
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::flags;
 use super::settings::PackageSettings;
 use super::yaml::{YamlFile, YamlValue};
 use crate::load::walk::{self, ListedFile};
-use crate::model::{Case, CaseFile, CaseOptions, Checker, Problem, Program, text};
+use crate::model::{Case, CaseFile, CaseOptions, Checker, Constants, Problem, Program, text};
 
 #[rustfmt::skip]
 const KNOWN_KEYS: [&str; 22] = [
@@ -28,37 +28,53 @@ fn ancestors(name: &str) -> impl Iterator<Item = &str> {
 }
 
 impl FolderSettings {
-    fn read(data: &Path, cases: &[&ListedFile], root: &Path) -> Result<Self> {
+    fn read(
+        data: &Path,
+        cases: &[&ListedFile],
+        root: &Path,
+        constants: &Constants,
+    ) -> Result<Self> {
         let names: BTreeSet<_> =
             cases.iter().flat_map(|file| ancestors(&file.name).skip(1)).collect();
         let read = |name: &str| {
             let newer = data.join(name).join("test_group.yaml");
             let file = if newer.exists() { newer } else { newer.with_file_name("testdata.yaml") };
-            Ok((name.to_owned(), YamlFile::read(file, root)?))
+            Ok((name.to_owned(), YamlFile::read_with(file, root, constants)?))
         };
         names.into_iter().chain([""]).map(read).collect::<Result<_>>().map(Self)
     }
 
-    pub fn own<'a>(&'a self, folder: &str, key: &'a str) -> Option<YamlValue<'a>> {
-        self.0.get(folder).map(|document| document.get(key))
+    /// The setting as the folder itself gives it.
+    pub fn own<'a>(&'a self, folder: &str, key: &'a str) -> YamlValue<'a> {
+        self.0.get(folder).map_or(YamlValue::absent(), |file| file.get(key))
     }
 
-    /// From the nearest folder at or above `name` that sets it.
+    /// The setting of the nearest folder at or above `name` that gives it.
     pub fn inherited<'a>(&'a self, name: &str, key: &'a str) -> YamlValue<'a> {
-        let mut nodes = ancestors(name).filter_map(|folder| self.own(folder, key));
-        nodes.find(|node| node.is_set()).unwrap_or(self.0[""].get(key))
+        let mut values = ancestors(name).map(|folder| self.own(folder, key));
+        values.find(|value| value.is_set()).unwrap_or(YamlValue::absent())
+    }
+
+    /// The setting of every folder that gives it.
+    pub fn all<'a>(&'a self, key: &'a str) -> impl Iterator<Item = YamlValue<'a>> {
+        self.0.values().map(move |file| file.get(key)).filter(|value| value.is_set())
     }
 
     pub fn any_sets(&self, keys: &[&str]) -> bool {
-        self.0.values().any(|document| keys.iter().any(|key| document.get(key).is_set()))
+        keys.iter().any(|key| self.all(key).next().is_some())
     }
 
     pub fn has_file(&self, folder: &str) -> bool {
         self.0.get(folder).is_some_and(YamlFile::exists)
     }
+
+    /// Whether the folder has a settings file that is not empty.
+    pub fn has_settings(&self, folder: &str) -> bool {
+        self.0.get(folder).is_some_and(|file| file.top().is_set())
+    }
 }
 
-/// A list for every program, or a map that gives some of them their own.
+/// A program's arguments, from a list for every program or a map that gives some their own.
 fn arguments_for(node: YamlValue, program: Option<&Program>) -> Result<Vec<String>> {
     if !node.is_map() {
         return node.words();
@@ -83,17 +99,14 @@ fn options(
     let own = if package.is_legacy {
         YamlFile::default()
     } else {
-        YamlFile::read(beside("yaml"), &problem.meta.root)?
+        YamlFile::read_with(beside("yaml"), &problem.meta.root, &package.constants)?
     };
     let setting = |key| own.get(key).or(folders.inherited(name, key));
-    let filled = |words: Vec<String>| -> Vec<_> {
-        words.iter().map(|word| package.constants.fill(word)).collect()
-    };
 
-    let args = filled(setting("args").words()?);
+    let args = setting("args").words()?;
     let for_output = setting("output_validator_args").or(setting("output_validator_flags"));
     let mut checker_args =
-        [package.validator_flags.clone(), filled(arguments_for(for_output, None)?)].concat();
+        [package.validator_flags.clone(), arguments_for(for_output, None)?].concat();
     let mut comparison = None;
     if matches!(problem.rules.checker, Checker::BuiltIn(_)) && problem.rules.task.checks_output() {
         let rules = flags::comparison(&std::mem::take(&mut checker_args));
@@ -104,7 +117,7 @@ fn options(
     }
     let for_input = setting("input_validator_args").or(setting("input_validator_flags"));
     let for_validator =
-        |validator| Ok([filled(arguments_for(for_input, Some(validator))?), args.clone()].concat());
+        |validator| Ok([arguments_for(for_input, Some(validator))?, args.clone()].concat());
     let validator_args =
         problem.tools.validators.iter().map(for_validator).collect::<Result<_>>()?;
 
@@ -122,7 +135,7 @@ fn options(
     })
 }
 
-/// The validators and the checker must be known.
+/// Adds the cases to a problem whose validators and checker are already known.
 pub fn read(problem: &mut Problem, package: &PackageSettings) -> Result<FolderSettings> {
     let data = problem.meta.root.join("data");
     let is_skipped = |entry: &walkdir::DirEntry| {
@@ -144,7 +157,7 @@ pub fn read(problem: &mut Problem, package: &PackageSettings) -> Result<FolderSe
     let by_name: BTreeMap<_, _> =
         listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
 
-    let folders = FolderSettings::read(&data, &inputs, &problem.meta.root)?;
+    let folders = FolderSettings::read(&data, &inputs, &problem.meta.root, &package.constants)?;
     for input in inputs {
         let name = stem(input);
         let answer = match by_name.get(format!("{name}.ans").as_str()) {

@@ -1,20 +1,22 @@
 //! Scoring: the legacy tree of graders, and the flat groups of 2025-09.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
 
 use super::data::FolderSettings;
 use super::settings::PackageSettings;
+use super::yaml::YamlValue;
 use crate::model::{
     Case, Group, GroupGrader, Member, Problem, ScorePolicy, ScoringRule, VerdictMode,
 };
 
 const LEGACY_KEYS: [&str; 5] = ["on_reject", "accept_score", "range", "grader_flags", "grading"];
-const MAX_SCORE: f64 = 1e15;
+pub const MAX_SCORE: f64 = 1e15;
 
 /// The folders and cases right inside `folder`, whose cases are `range`. A case has no name here.
-fn children<'a>(
+pub fn children<'a>(
     cases: &'a [Case],
     folder: &str,
     range: Range<usize>,
@@ -32,54 +34,77 @@ fn children<'a>(
     found
 }
 
+/// The rule that a flag of the default grader names.
+pub fn scoring_rule(flag: &str) -> Option<ScoringRule> {
+    Some(match flag {
+        "sum" => ScoringRule::Sum,
+        "min" => ScoringRule::Min,
+        "max" => ScoringRule::Max,
+        "avg" => ScoringRule::Average,
+        _ => return None,
+    })
+}
+
+/// The high end of a `range`, unless that is infinite.
+pub fn upper_bound(range: YamlValue) -> Result<Option<f64>> {
+    Ok(range.numbers()?.get(1).copied().filter(|high| high.is_finite()))
+}
+
+/// The group of the folder `name`, as the legacy format's default grader scores it.
 fn legacy(
     cases: &[Case],
     folders: &FolderSettings,
     name: &str,
     range: Range<usize>,
-    has_custom_scores: bool,
+    package: &PackageSettings,
 ) -> Result<Group> {
     let setting = |key| folders.inherited(name, key);
     if setting("grading").text()?.as_deref() == Some("custom") {
         bail!("data/{name} is scored by a custom grader, which is not supported");
     }
-    let stops = setting("on_reject").text()?.as_deref() != Some("continue");
-    let failed_points = setting("reject_score").within(-MAX_SCORE, MAX_SCORE)?.unwrap_or(0.0);
+    // Older packages give these in problem.yaml, for every group at once.
+    let grading = package.yaml.get("grading");
+    let score = |key| grading.get(key).or(setting(key)).within(-MAX_SCORE, MAX_SCORE);
+    let on_reject = grading.get("on_reject").or(setting("on_reject"));
+    let stops = match on_reject.text()?.as_deref() {
+        None | Some("break" | "first_error") => true,
+        Some("continue" | "grade" | "worst_error") => false,
+        Some(_) => return Err(on_reject.error("break or continue")),
+    };
+    let failed_points = score("reject_score")?.unwrap_or(0.0);
     let mut grader =
         GroupGrader { blame: VerdictMode::Worst, stops, failed_points, any_accepted: false };
     let (mut rule, mut ignores_sample) = (ScoringRule::Sum, false);
     for flag in setting("grader_flags").words()? {
         match flag.as_str() {
-            "sum" => rule = ScoringRule::Sum,
-            "min" => rule = ScoringRule::Min,
-            "max" => rule = ScoringRule::Max,
-            "avg" => rule = ScoringRule::Average,
             "worst_error" => grader.blame = VerdictMode::Worst,
             "first_error" => grader.blame = VerdictMode::First,
             "always_accept" => grader.blame = VerdictMode::Nobody,
             "accept_if_any_accepted" => grader.any_accepted = true,
             "ignore_sample" => ignores_sample = name.is_empty(),
-            _ => return Err(setting("grader_flags").error("flags of the default grader")),
+            other => {
+                rule = scoring_rule(other)
+                    .ok_or_else(|| setting("grader_flags").error("flags of the default grader"))?;
+            }
         }
     }
     // Only a `range` can say what a validator's own scores are out of.
-    let points = setting("accept_score")
-        .within(-MAX_SCORE, MAX_SCORE)?
-        .unwrap_or(f64::from(!has_custom_scores));
+    let points = score("accept_score")?.unwrap_or(f64::from(!package.has_custom_scores));
     let mut members = Vec::new();
     for (child, range) in children(cases, name, range) {
         members.push(match child {
             Some("sample") if ignores_sample => continue,
-            Some(child) => Member::Group(legacy(cases, folders, child, range, has_custom_scores)?),
+            Some(child) => Member::Group(legacy(cases, folders, child, range, package)?),
             None => Member::Case { index: range.start, points },
         });
     }
     let reachable = rule.combine(members.iter().map(Member::worth));
-    let range = folders.own(name, "range").map_or(Ok(Vec::new()), |node| node.numbers())?;
-    let max_score = range.get(1).copied().filter(|high| high.is_finite()).unwrap_or(reachable);
+    let overall = if name.is_empty() { grading.get("range") } else { YamlValue::absent() };
+    let max_score = upper_bound(overall.or(folders.own(name, "range")))?.unwrap_or(reachable);
     Ok(Group { grader: Some(grader), ..Group::new(name, members, rule, max_score) })
 }
 
+/// The group of the folder `name`, as 2025-09 scores it.
 fn newer(
     cases: &mut [Case],
     folders: &FolderSettings,
@@ -87,7 +112,7 @@ fn newer(
     range: Range<usize>,
 ) -> Result<Group> {
     let is_secret = name == "secret";
-    let text = |key| folders.own(name, key).map_or(Ok(None), |node| node.text());
+    let text = |key| folders.own(name, key).text();
     let rule = match (text("score_aggregation")?.as_deref(), is_secret) {
         (Some("pass-fail"), _) | (None, false) => ScoringRule::AllOrNothing,
         (Some("sum"), _) | (None, true) => ScoringRule::Sum,
@@ -139,14 +164,14 @@ fn newer(
             "the groups of data/{name} are worth {reachable}, more than its max_score of {bound}"
         );
     }
-    let requires = folders.own(name, "require_pass").map_or(Ok(Vec::new()), |node| node.words())?;
+    let requires = folders.own(name, "require_pass").words()?;
     Ok(Group { requires, ..Group::new(name, members, rule, bound.unwrap_or(0.0)) })
 }
 
-/// A group may require one that has no case, such as the samples, which is then passed.
-fn drop_absent(group: &mut Group, known: &mut Vec<String>) -> Result<()> {
+/// Checks that each group requires only earlier ones. Where there are no samples, they count as passed.
+fn drop_absent(group: &mut Group, known: &mut HashSet<String>) -> Result<()> {
     group.requires.retain(|name| name != "sample" || known.contains(name));
-    if let Some(name) = group.requires.iter().find(|name| !known.contains(name)) {
+    if let Some(name) = group.requires.iter().find(|name| !known.contains(*name)) {
         bail!("data/{}: require_pass names `{name}`, which is not an earlier group", group.name);
     }
     for member in &mut group.members {
@@ -154,12 +179,12 @@ fn drop_absent(group: &mut Group, known: &mut Vec<String>) -> Result<()> {
             drop_absent(inner, known)?;
         }
     }
-    known.push(group.name.clone());
+    known.insert(group.name.clone());
     Ok(())
 }
 
-/// Whether `testdata.yaml` files grade it, as they also do in some newer packages.
-pub fn has_graders(package: &PackageSettings, folders: &FolderSettings) -> bool {
+/// Whether `testdata.yaml` files score the problem, as they also do in some newer packages.
+pub fn is_legacy_scored(package: &PackageSettings, folders: &FolderSettings) -> bool {
     let is_newer = !package.is_legacy || folders.any_sets(&["max_score", "score_aggregation"]);
     package.is_scored && (!is_newer || folders.any_sets(&LEGACY_KEYS))
 }
@@ -173,14 +198,11 @@ pub fn read(
     let all = 0..cases.len();
     if folders.any_sets(&["static_validation_score"]) {
         bail!("static validation is not supported");
-    } else if has_graders(package, folders) {
-        let scores = match package {
-            PackageSettings { has_custom_scores: true, .. } => ScorePolicy::Required,
-            PackageSettings { is_legacy: true, .. } => ScorePolicy::Ignored,
-            _ => ScorePolicy::Free,
-        };
+    } else if is_legacy_scored(package, folders) {
+        let scores =
+            if package.has_custom_scores { ScorePolicy::Required } else { ScorePolicy::Free };
         cases.iter_mut().for_each(|case| *case.scores_mut() = scores);
-        problem.tests.scoring = Some(legacy(cases, folders, "", all, package.has_custom_scores)?);
+        problem.tests.scoring = Some(legacy(cases, folders, "", all, package)?);
     } else if package.is_scored && folders.any_sets(&["scoring"]) {
         bail!(
             "the `scoring` key of a draft of the format is not supported; use max_score and score_aggregation"
@@ -195,7 +217,7 @@ pub fn read(
         let members = (samples > 0).then_some(sample).into_iter().chain([secret]);
         let mut root =
             Group::new("", members.map(Member::Group).collect(), ScoringRule::Sum, max_score);
-        drop_absent(&mut root, &mut Vec::new())?;
+        drop_absent(&mut root, &mut HashSet::new())?;
         problem.tests.scoring = Some(root);
     } else {
         let scores = if package.is_legacy { ScorePolicy::Ignored } else { ScorePolicy::Refused };

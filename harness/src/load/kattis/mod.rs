@@ -1,9 +1,12 @@
 //! Kattis and ICPC packages, legacy and 2025-09, with DOMjudge's additions.
 
 mod data;
+mod dialect;
+mod domjudge;
 mod flags;
 mod groups;
 mod programs;
+mod rules;
 mod settings;
 mod submissions;
 mod yaml;
@@ -12,9 +15,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::context::LoadContext;
+use super::context::{Dialect, LoadContext};
 use super::duplicates;
-use crate::model::{Checker, Problem, TestSet, TimeLimitDerivation};
+use crate::model::{Checker, Problem, Size, TestSet, TimeLimitDerivation};
 
 pub const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
 
@@ -24,14 +27,33 @@ pub fn is_root(root: &Path) -> bool {
     (has_settings && !root.join("testdata").is_dir()) || root.join("data/secret").is_dir()
 }
 
+/// The usual output limit of the systems that use the format.
+const OUTPUT_LIMIT: Size = Size::mib(8);
+
+/// Whether the usual output limit suits a problem that states none. It does not apply to what an
+/// interactor is told, and a large answer shows that the problem's system had a higher one.
+fn has_usual_output_limit(problem: &Problem) -> bool {
+    let answers = problem.tests.cases.iter().filter_map(|case| case.answer.path()?.metadata().ok());
+    problem.rules.task.checks_output()
+        && answers.map(|answer| answer.len()).all(|size| size <= OUTPUT_LIMIT.0 / 2)
+}
+
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let package = settings::read(problem)?;
     programs::read(problem, &package, context)?;
     let folders = data::read(problem, &package)?;
-    groups::read(problem, &package, &folders)
-        .with_context(|| problem.meta.root.display().to_string())?;
+    let is_legacy_scored = groups::is_legacy_scored(&package, &folders);
+    let dialect = dialect::choose(problem, &package, &folders, context)?;
+    match is_legacy_scored && dialect == Some(Dialect::Domjudge) {
+        true => domjudge::read_scoring(problem, &folders),
+        false => groups::read(problem, &package, &folders),
+    }
+    .with_context(|| problem.meta.root.display().to_string())?;
     duplicates::mark(&mut problem.tests.cases);
-    submissions::read(problem, &package, groups::has_graders(&package, &folders), context)?;
+    submissions::read(problem, &package, is_legacy_scored, dialect, context)?;
+    if problem.rules.limits.output.is_none() && has_usual_output_limit(problem) {
+        problem.rules.limits.output = Some(OUTPUT_LIMIT);
+    }
 
     // New inputs, as `stress` makes, are checked like the last hidden case.
     if let Some(rules) = problem.tests.cases.last().and_then(|case| case.options().comparison) {

@@ -10,7 +10,21 @@ use crate::load::context::{LoadContext, label_in};
 use crate::load::{clean, walk};
 use crate::model::{Checker, Problem, Program, Protocol, Size, Source, Task, Tool, languages_of};
 
-/// Its sources in the languages that we know, with their text.
+/// The rows of our language table that a code of the format stands for. The second is preferred where it is installed.
+pub fn language_ids(code: &str) -> Vec<String> {
+    let ids: &[&str] = match code {
+        "python3" => &["python", "pypy"],
+        "python3numpy" => &["python"],
+        "cgmp" => &["c"],
+        "cppgmp" => &["cpp"],
+        "javaalgs4" => &["java"],
+        "bash" => &["shell"],
+        code => &[code],
+    };
+    ids.iter().map(|id| id.to_string()).collect()
+}
+
+/// A program's sources in the languages that we know, with their text.
 pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
     let files = walk::files(path, root, |_| false)?.files;
     let known = files.iter().filter(|file| !languages_of(context.languages, &file.path).is_empty());
@@ -19,7 +33,7 @@ pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(P
         .collect()
 }
 
-/// Older packages do not mark it, so its `print` statement must.
+/// Older packages do not mark Python 2, so its `print` statement must give it away.
 fn is_python_2(source: &str, package: &PackageSettings) -> bool {
     let pattern = |text| Regex::new(text).expect("the patterns are constants");
     if let Some(line) =
@@ -89,7 +103,20 @@ pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
     let is_text = |path: &Path| path.extension().is_some_and(|end| end == "md" || end == "txt");
     let mut paths = walk::entries(folder);
     paths.retain(|path| !is_header(path, context) && !is_text(path) && !walk::is_built(path));
+    paths.retain(|path| {
+        !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+    });
     paths
+}
+
+/// The programs in the folders of `submissions/`.
+pub fn submission_paths(root: &Path, context: &LoadContext) -> Vec<PathBuf> {
+    let folders = side_by_side(&root.join("submissions"), context);
+    folders
+        .iter()
+        .filter(|path| path.is_dir())
+        .flat_map(|path| side_by_side(path, context))
+        .collect()
 }
 
 fn output_validators(
@@ -117,7 +144,9 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
             Err(reason) => bail!("cannot run the output validator {reason}"),
         }
     }
-    let needs_one = package.is_custom || package.is_interactive || problem.rules.passes > 1;
+    let talks = package.is_interactive || problem.rules.passes > 1;
+    package.domjudge.ensure_programs_are_here(&root, !tools.is_empty(), talks)?;
+    let needs_one = package.is_custom || talks;
     ensure!(
         !(needs_one && tools.is_empty()),
         "{} asks for its own output validator, but has none",
@@ -154,9 +183,9 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
     }
     for folder in walk::entries(&root.join("include")).into_iter().filter(|path| path.is_dir()) {
         walk::all_within(&folder, &root)?;
-        let code = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let ids = if code == "python3" { vec!["python".into(), "pypy".into()] } else { vec![code] };
-        problem.rules.included.folders.extend(ids.into_iter().map(|id| (id, folder.clone())));
+        let code = folder.file_name().unwrap_or_default().to_string_lossy();
+        let folders = &mut problem.rules.included.folders;
+        folders.extend(language_ids(&code).into_iter().map(|id| (id, folder.clone())));
     }
     problem.rules.included.constants = package.constants.clone();
     Ok(())

@@ -1,12 +1,11 @@
-//! `problem.yaml`, and DOMjudge's files beside it.
+//! `problem.yaml`: the kind of problem, its limits and its constants.
 
-use std::path::Path;
+use anyhow::{Result, anyhow, bail};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-
+use super::domjudge::DomjudgeSettings;
+use super::programs::language_ids;
 use super::yaml::{YamlFile, YamlValue};
-use crate::load::{clean, walk};
-use crate::model::{Constants, Problem, Size, Time, TimeMargins, text};
+use crate::model::{BuildRules, Constants, Problem, Size, Time, TimeMargins, ToolLimits};
 
 #[rustfmt::skip]
 const KNOWN_KEYS: [&str; 22] = [
@@ -23,6 +22,8 @@ const KNOWN_LIMITS: [&str; 15] = [
 
 /// What `problem.yaml` says about how to read the rest of the package.
 pub struct PackageSettings {
+    pub yaml: YamlFile,
+    pub domjudge: DomjudgeSettings,
     pub is_legacy: bool,
     pub is_scored: bool,
     pub is_interactive: bool,
@@ -46,40 +47,6 @@ fn mebibytes(node: YamlValue) -> Result<Option<Size>> {
     Ok(node.within(1.0, 1_048_576.0)?.map(|number| Size((number * 1_048_576.0) as u64)))
 }
 
-fn side_file(root: &Path, name: &str) -> Result<Option<String>> {
-    let path = root.join(name);
-    walk::exists_within(&path, root)?.then(|| clean::read_text(&path, Size::mib(1))).transpose()
-}
-
-fn domjudge_time(root: &Path) -> Result<Option<Time>> {
-    let ini = side_file(root, "domjudge-problem.ini")?.unwrap_or_default();
-    let setting = |wanted: &str| {
-        let mut pairs = ini.lines().filter_map(|line| line.split_once('='));
-        let (_, value) = pairs.find(|(key, _)| key.trim() == wanted)?;
-        Some(value.trim().trim_matches(['\'', '"']).to_owned()).filter(|value| !value.is_empty())
-    };
-    for key in ["special_run", "special_compare"] {
-        ensure!(
-            setting(key).is_none(),
-            "{}: {key} names a program on a DOMjudge server, which is not supported",
-            root.join("domjudge-problem.ini").display()
-        );
-    }
-    let (file, value) = match (setting("timelimit"), side_file(root, ".timelimit")?) {
-        (Some(value), _) => ("domjudge-problem.ini", value),
-        (None, Some(value)) => (".timelimit", value),
-        (None, None) => return Ok(None),
-    };
-    let time = value.trim().parse().ok().and_then(|number| Time::from_seconds(number).ok());
-    time.map(Some).with_context(|| {
-        format!(
-            "{}: {:?} is not a time limit in seconds",
-            root.join(file).display(),
-            text::clip(value.trim(), 40)
-        )
-    })
-}
-
 fn constants(node: YamlValue) -> Result<Constants> {
     let mut constants = Vec::new();
     for (name, node) in node.entries() {
@@ -92,6 +59,21 @@ fn constants(node: YamlValue) -> Result<Constants> {
     Ok(Constants(constants))
 }
 
+fn build_rules(yaml: &YamlFile) -> Result<BuildRules> {
+    let limits = yaml.get("limits");
+    let codes = yaml.get("languages").words()?;
+    let is_restricted = !codes.is_empty() && codes.iter().all(|code| code != "all");
+    Ok(BuildRules {
+        languages: is_restricted
+            .then(|| codes.iter().flat_map(|code| language_ids(code)).collect()),
+        code_size: limits.get("code").within(1.0, 1e9)?.map(|kib| Size::kib(kib as u64)),
+        compiler: ToolLimits {
+            time: seconds(limits.get("compilation_time"))?,
+            memory: mebibytes(limits.get("compilation_memory"))?,
+        },
+    })
+}
+
 /// Sets the problem's limits, and says how to read the rest.
 pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
     let file = problem.meta.root.join("problem.yaml");
@@ -102,7 +84,7 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
     );
     let is_legacy = match yaml.get("problem_format_version").text()?.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
-        Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft") => false,
+        Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" | "draft") => false,
         Some(_) => {
             return Err(yaml
                 .get("problem_format_version")
@@ -135,14 +117,17 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
         slow: factor(slow, if is_legacy { 2.0 } else { 1.5 })?,
         is_binding: false,
     };
-    let time = match seconds(limits.get("time_limit"))? {
-        Some(time) => Some(time),
-        None => domjudge_time(&problem.meta.root)?,
-    };
+    let domjudge = DomjudgeSettings::read(&problem.meta.root)?;
+    let time = seconds(limits.get("time_limit"))?.or(domjudge.time);
     // DOMjudge's default, for a package that gives nothing to derive it from.
     problem.rules.limits.time = time.unwrap_or(Time::secs(10));
     problem.rules.limits.memory = mebibytes(limits.get("memory"))?.unwrap_or(Size::mib(2048));
     problem.rules.limits.output = mebibytes(limits.get("output"))?;
+    problem.rules.tool_limits = ToolLimits {
+        time: Some(seconds(limits.get("validation_time"))?.unwrap_or(Time::secs(60))),
+        memory: mebibytes(limits.get("validation_memory"))?,
+    };
+    problem.rules.build = build_rules(&yaml)?;
     if is("multi-pass") {
         problem.rules.passes =
             limits.get("validation_passes").within(2.0, 1000.0)?.unwrap_or(2.0) as u32;
@@ -152,10 +137,13 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
         is_legacy,
         is_scored: is("scoring"),
         is_interactive: is("interactive"),
-        is_custom: is("custom"),
-        has_custom_scores: is("score"),
+        is_custom: is("custom") || domjudge.names_own_checker(),
+        has_custom_scores: is("score")
+            || yaml.get("grading").get("custom_scoring").as_bool() == Some(true),
         validator_flags: yaml.get("validator_flags").words()?,
         constants: constants(yaml.get("constants"))?,
         time_resolution: time.is_none().then_some(resolution),
+        domjudge,
+        yaml,
     })
 }

@@ -8,9 +8,9 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::Value;
 
 use crate::load::{clean, walk};
-use crate::model::{Size, text};
+use crate::model::{Constants, Size, text};
 
-/// A value, and where it stands. One that is absent is null.
+/// A value, with its file and key for error messages. An absent value is null.
 #[derive(Clone, Copy)]
 pub struct YamlValue<'a> {
     file: &'a Path,
@@ -69,10 +69,15 @@ impl<'de> Visitor<'de> for AsWritten<'_> {
 impl YamlFile {
     /// An absent file is an empty one.
     pub fn read(file: PathBuf, bound: &Path) -> Result<Self> {
+        Self::read_with(file, bound, &Constants::default())
+    }
+
+    /// Fills in the `constants` first, since a bare `{{name}}` would be read as a map.
+    pub fn read_with(file: PathBuf, bound: &Path, constants: &Constants) -> Result<Self> {
         if !walk::exists_within(&file, bound)? {
             return Ok(Self { file, value: Value::Null });
         }
-        let source = clean::read_text(&file, Size::mib(1))?;
+        let source = constants.fill(&clean::read_text(&file, Size::mib(1))?);
         let value = serde_saphyr::from_str(&source)
             .and_then(|shape: Value| {
                 serde_saphyr::with_deserializer_from_str(&source, |yaml| {
@@ -102,6 +107,10 @@ impl YamlFile {
 }
 
 impl<'a> YamlValue<'a> {
+    pub fn absent() -> Self {
+        Self { file: Path::new(""), key: "", value: &Value::Null }
+    }
+
     pub fn get(self, key: &'a str) -> Self {
         Self { key, value: &self.value[key], ..self }
     }
@@ -143,6 +152,14 @@ impl<'a> YamlValue<'a> {
             Value::String(text) => Ok(Some(text.clone())),
 
             _ => Err(self.error("a single value")),
+        }
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        match self.value.as_str()?.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "on" => Some(true),
+            "false" | "no" | "off" => Some(false),
+            _ => None,
         }
     }
 

@@ -3,13 +3,12 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use roxmltree::Node;
 
+use super::tags;
 use super::xml::{child, children};
 use crate::load::context::{LoadContext, label_in};
 use crate::load::walk;
-use crate::model::Verdict::*;
 use crate::model::{
-    Checker, Expectation, JurySubmission, Problem, Program, Protocol, Source, Task, Tool,
-    languages_of,
+    Checker, JurySubmission, Problem, Program, Protocol, Source, Task, Tool, languages_of,
 };
 
 /// The program of an element with a `<source>`, or why it cannot be run.
@@ -31,25 +30,26 @@ pub fn program(
     }
     Ok(Ok(Program {
         header_dirs: vec![problem.meta.root.join("files")],
+        standard: cpp_standard(kind),
         language_if_installed: kind.contains("pypy").then(|| "pypy".into()),
         ..Program::new(label, Source::Path(path))
     }))
 }
 
-fn expectation(tag: &str) -> Option<Expectation> {
-    Some(Expectation::one_of(match tag {
-        "main" | "accepted" => &[Ac],
-        "wrong-answer" => &[Wa, Pe],
-        "presentation-error" => &[Pe],
-        "time-limit-exceeded" => &[Tle],
-        "memory-limit-exceeded" => &[Mle],
-        "time-limit-exceeded-or-accepted" => &[Tle, Ac],
-        "time-limit-exceeded-or-memory-limit-exceeded" => &[Tle, Mle],
-        "rejected" | "failed" => &[Wa, Pe, Tle, Mle, Ole, Re],
-        _ => return None,
-    }))
+/// The C++ standard of a source's `type`, such as `cpp.g++17`, where it is older than our own.
+fn cpp_standard(kind: &str) -> Option<String> {
+    let compiler = kind.strip_prefix("cpp.")?;
+    let year = compiler.rsplit_once("++").map(|(_, rest)| rest.split('-').next().unwrap_or(rest));
+    match year {
+        Some(year @ ("11" | "14" | "17")) => Some(format!("gnu++{year}")),
+        Some("20") => Some("gnu++2a".into()),
+        // The types with no year are of compilers from before C++20.
+        Some("") | None => Some("gnu++17".into()),
+        Some(_) => None,
+    }
 }
 
+/// Reads the checker, the interactor and the validators, and the main solution, which makes answers.
 pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<()> {
     let tool = |role: &str| -> Result<Option<Tool>> {
         let Some(node) = children(top, &format!("assets/{role}")).next() else { return Ok(None) };
@@ -71,28 +71,46 @@ pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<(
         "resources that are compiled into solutions (graders) are not supported"
     );
 
+    ensure!(
+        children(top, "assets/scorer").next().is_none(),
+        "problems with their own scorer are not supported"
+    );
+
     for node in children(top, "assets/validators/validator") {
         match program(problem, node, context)? {
             Ok(program) => problem.tools.validators.push(program),
             Err(reason) => problem.left_out.push(reason),
         }
     }
+    let is_main = |node: &Node| node.attribute("tag") == Some("main");
+    if let Some(main) = children(top, "assets/solutions/solution").find(is_main) {
+        problem.jury.solver = program(problem, main, context)?.ok();
+    }
+    for (tool, path) in [("checker", "checker"), ("validator", "validators/validator")] {
+        if children(top, &format!("assets/{path}/testset/tests/test")).next().is_some() {
+            problem
+                .left_out
+                .push(format!("the package's own tests of its {tool}: they are not run"));
+        }
+    }
+    Ok(())
+}
+
+/// Reads the solutions, once the tests of `testset` are the problem's cases.
+pub fn read_solutions(
+    problem: &mut Problem,
+    top: Node,
+    testset: Node,
+    context: &LoadContext,
+) -> Result<()> {
     for node in children(top, "assets/solutions/solution") {
-        let tag = node.attribute("tag").unwrap_or_default();
-        match (program(problem, node, context)?, expectation(tag)) {
+        let expectation = tags::expectation(node, testset, &problem.tests.cases);
+        match (program(problem, node, context)?, expectation) {
             (Err(reason), _) => problem.left_out.push(reason),
-            (Ok(program), None) => {
-                problem.left_out.push(format!("{}: it is tagged `{tag}`", program.label))
+            (Ok(program), Err(reason)) => {
+                problem.left_out.push(format!("{}: {reason}", program.label));
             }
-            (Ok(program), Some(expectation)) => {
-                if tag == "main" {
-                    problem.jury.solver = Some(program.clone());
-                }
-                if children(node, "extra-tags/extra-tag").next().is_some() {
-                    problem
-                        .left_out
-                        .push(format!("the tags of {} for single groups", program.label));
-                }
+            (Ok(program), Ok(expectation)) => {
                 problem.jury.submissions.push(JurySubmission::new(program, expectation));
             }
         }

@@ -2,6 +2,7 @@
 
 mod assets;
 mod groups;
+mod tags;
 mod testset;
 mod xml;
 
@@ -23,7 +24,8 @@ pub fn is_root(root: &Path) -> bool {
 fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> Result<()> {
     let judging = child(top, "judging")?;
     ensure!(
-        judging.attribute("run-count").is_none_or(|count| count == "1"),
+        judging.attribute("run-count").is_none_or(|count| count == "1")
+            && children(top, "tags/tag").all(|tag| tag.attribute("value") != Some("run-twice")),
         "problems that run a solution twice (run-count) are not supported"
     );
     let named = |key, standard| {
@@ -33,8 +35,9 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> R
     problem.rules.input_file = named("input-file", "stdin")?;
     problem.rules.output_file = named("output-file", "stdout")?;
 
-    let (main, others): (Vec<_>, Vec<_>) =
-        children(judging, "testset").partition(|set| set.attribute("name") == Some("tests"));
+    let is_alone = children(judging, "testset").count() == 1;
+    let (main, others): (Vec<_>, Vec<_>) = children(judging, "testset")
+        .partition(|set| is_alone || set.attribute("name") == Some("tests"));
     let testset = *main.first().context("it has no testset called `tests`")?;
     for name in others.iter().filter_map(|set| set.attribute("name")) {
         problem.notes.push(format!("skipped the testset `{name}`: only `tests` is judged"));
@@ -52,6 +55,7 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> R
 
     assets::read(problem, top, context)?;
     testset::read(problem, top, testset, context)?;
+    assets::read_solutions(problem, top, testset, context)?;
     let as_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     groups::read(problem, testset, as_percent)
 }
