@@ -1,5 +1,6 @@
 //! Measures the judge and the solvers beside their peers, in turn, and prints median ratios.
 
+mod batch;
 mod class;
 mod harness;
 mod measure;
@@ -20,6 +21,7 @@ enum Part {
     Scale,
     Solvers,
     Class,
+    Batch,
 }
 
 #[derive(Parser)]
@@ -53,6 +55,7 @@ fn main() -> Result<()> {
             Part::Scale => harness::scale(&bench),
             Part::Solvers => solvers::all(&bench, args.sudoku_peer.as_deref(), &args.sudoku_set),
             Part::Class => class::all(&bench),
+            Part::Batch => batch::all(&bench),
         }?;
     }
     Ok(())

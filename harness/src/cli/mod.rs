@@ -6,6 +6,7 @@
 //! `outputs`, and `watch` repeats a command whenever a file that it read is saved.
 
 mod add;
+mod batch;
 mod compare;
 mod debug;
 mod doctor;
@@ -60,6 +61,8 @@ enum Command {
     Verify(verify::VerifyArgs),
     /// Grade a folder or zip of students
     Grade(grade::Args),
+    /// Judge programs by the thousand: one JSON request a line in, one result a line out
+    Batch(batch::Args),
     /// Join saved results, and render them in any format
     Report(report::Args),
     /// Try the toolchains and protections of this machine
@@ -107,6 +110,7 @@ pub fn run() -> Result<Exit> {
         Command::Debug(args) => debug::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Grade(args) => grade::run(&args),
+        Command::Batch(args) => batch::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::Completions { shell } => {

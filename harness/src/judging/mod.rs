@@ -48,7 +48,7 @@ pub use self::files::{copy_input, start_of};
 pub use self::prepare::{PreparedProblem, prepare};
 pub use self::runner::{RunOptions, Runner};
 pub use self::schedule::{
-    Event, GradingPlan, Listener, StopPolicy, grade, runnable_here, saved_output,
+    Event, GradingPlan, Listener, StopPolicy, grade, grade_built, runnable_here, saved_output,
 };
 pub use self::submission::Submission;
 pub use self::tool::ToolCall;

@@ -158,7 +158,17 @@ pub fn grade(
     plan: GradingPlan,
     listen: Listener,
 ) -> Vec<SubmissionResult> {
-    let builds = build_all(judge, submissions, listen);
+    grade_built(judge, submissions, build_all(judge, submissions, listen), plan, listen)
+}
+
+/// Like [`grade`], for submissions that the caller has built.
+pub fn grade_built(
+    judge: &Judge,
+    submissions: &[Submission],
+    builds: Vec<Build>,
+    plan: GradingPlan,
+    listen: Listener,
+) -> Vec<SubmissionResult> {
     let built = submissions.iter().zip(&builds).filter(|(_, build)| build.is_ok());
     listen(Event::Started { runs: built.map(|(submission, _)| submission.tests.runs()).sum() });
 

@@ -18,6 +18,8 @@ mod formats;
 mod kattis;
 mod loose;
 mod polygon;
+pub mod request_scope;
+pub mod requests;
 pub mod saved;
 mod select;
 mod settings;

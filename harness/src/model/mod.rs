@@ -5,6 +5,7 @@
 //! turns a [`Program`] and a problem into a [`SubmissionResult`], and a [`Report`] holds those as
 //! they are saved. A failure that is not the submission's own is a [`Fault`].
 
+mod batch;
 mod case;
 mod checker;
 pub mod contents;
@@ -23,6 +24,7 @@ pub mod text;
 mod units;
 mod verdict;
 
+pub use batch::*;
 pub use case::*;
 pub use checker::*;
 pub use expectation::*;

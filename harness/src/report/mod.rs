@@ -12,6 +12,7 @@
 //! medium, starting from `text::visible` or `text::inline`.
 
 pub mod add;
+pub mod batch;
 pub mod class;
 pub mod class_progress;
 pub mod compare;

@@ -9,6 +9,7 @@
 //! - `store` saves a case in a problem's folder.
 
 pub mod add;
+pub mod batch;
 pub mod compare;
 pub mod debug;
 pub mod doctor;

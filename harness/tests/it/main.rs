@@ -1,5 +1,6 @@
 //! Tests that use the `judge` binary as a user does.
 
+mod batch;
 mod browser;
 mod cache;
 mod checkers;

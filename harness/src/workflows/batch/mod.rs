@@ -1,0 +1,239 @@
+//! Judges a stream of requests with one [`Judge`], and answers each as it finishes.
+//!
+//! A fixed number of threads each take a line, judge it and take the next, so memory does not grow
+//! with the stream, and a slow reader holds the writer back. Those threads only prepare and wait:
+//! every compiler and program runs on the judge's workers, which keeps `--jobs` true.
+
+mod recent;
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Map, Value};
+
+use self::recent::RecentResults;
+use crate::judging::{
+    self, Build, BuildFailure, BuildProfile, BuildRequest, Digest, Event, GradingPlan, Judge,
+    PreparedProblem, StopPolicy, Submission, lock,
+};
+use crate::load::Loader;
+use crate::load::request_scope::RequestScope;
+use crate::load::requests::{
+    BatchRequest, RequestCases, RequestLine, RequestLines, RequestSettings,
+};
+use crate::model::{BatchAnswer, Exit, Fault, Problem, SandboxMode, SubmissionResult, text};
+use crate::process::TempDir;
+
+/// Older builds are still found in the cache on the disk.
+const RECENT_BUILDS: usize = 256;
+const RECENT_TARGETS: usize = 64;
+const MAX_ERROR_CHARS: usize = 2000;
+
+/// Where a batch's answers and notes go.
+pub struct BatchOutput<'a> {
+    pub answer: &'a (dyn Fn(&BatchAnswer) -> io::Result<()> + Sync),
+    pub note: &'a (dyn Fn(&str) + Sync),
+}
+
+struct LoadedTarget {
+    prepared: PreparedProblem,
+    _unpacked: Loader,
+}
+
+/// Why a request has no result. Unlike `anyhow::Error`, it can go to several requests.
+#[derive(Clone)]
+struct Refusal {
+    message: String,
+    exit: Exit,
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        let exit = if error.is::<Fault>() { Exit::JudgeFailed } else { Exit::BadInput };
+        Self { message: text::visible(text::clip(&format!("{error:#}"), MAX_ERROR_CHARS)), exit }
+    }
+}
+
+type TargetKey = (String, Map<String, Value>);
+
+struct BatchServer<'a> {
+    judge: &'a Judge,
+    scope: &'a RequestScope,
+    stop: StopPolicy,
+    output: BatchOutput<'a>,
+    builds: RecentResults<Digest, Build>,
+    targets: RecentResults<TargetKey, Result<Arc<LoadedTarget>, Refusal>>,
+    worst: Mutex<Exit>,
+    /// Set once no more can be read or written.
+    is_over: AtomicBool,
+    failure: Mutex<Option<anyhow::Error>>,
+}
+
+impl BatchServer<'_> {
+    fn build(&self, request: BuildRequest) -> Build {
+        let Judge { builder, workers, .. } = self.judge;
+        self.builds.get_or_make(
+            builder.preview(request)?.fingerprint.clone(),
+            || workers.install(|| builder.build(request, BuildProfile::Release)),
+            |build| matches!(build, Ok(_) | Err(BuildFailure::Rejected(_))),
+        )
+    }
+
+    fn prepare(&self, problem: Problem) -> Result<PreparedProblem> {
+        // Requests that come together and name one checker must not each compile it.
+        for (role, tool) in problem.rules.tools() {
+            self.build(BuildRequest::tool(&tool.program))
+                .map_err(|failure| failure.as_fault(role, &tool.program))?;
+        }
+        Ok(judging::prepare(self.judge, vec![problem], &|_| {})?.remove(0))
+    }
+
+    fn load_target(&self, target: &str, settings: &RequestSettings) -> Result<Arc<LoadedTarget>> {
+        let (problem, loader) = self.scope.target(target, settings)?;
+        let prepared = self.prepare(problem)?;
+        prepared.problem.notes.iter().for_each(|note| (self.output.note)(note));
+        Ok(Arc::new(LoadedTarget { prepared, _unpacked: loader }))
+    }
+
+    /// The sandbox was laid out before this problem was known, so it must be closed already.
+    fn check_closed(&self, problem: &Problem, build: &Build) -> Result<()> {
+        let (root, settings) = (&problem.meta.root, &self.judge.settings);
+        let is_meant = settings.sandbox == SandboxMode::Off
+            || settings.allow_read.iter().any(|allowed| root.starts_with(allowed));
+        ensure!(
+            is_meant || !build.as_ref().is_ok_and(|runnable| runnable.can_read(root)),
+            "programs could read the answers in {0}; --allow-problems {0} closes it to them",
+            root.display()
+        );
+        Ok(())
+    }
+
+    fn judge(
+        &self,
+        request: BatchRequest,
+        finished: &(dyn Fn(&SubmissionResult) + Sync),
+    ) -> Result<(), Refusal> {
+        let BatchRequest { language, source, cases, settings } = request;
+        let folder = TempDir::new().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
+        let program = self.scope.program(language, &source, folder.path())?;
+        let (loaded, inline);
+        let prepared = match cases {
+            RequestCases::Target(target) => {
+                let key = (target.clone(), settings.as_given.clone());
+                let load = || Ok(self.load_target(&target, &settings)?);
+                loaded = self.targets.get_or_make(key, load, Result::is_ok)?;
+                &loaded.prepared
+            }
+            RequestCases::Inline(cases) => {
+                inline = self.prepare(self.scope.inline(cases, &settings, folder.path())?)?;
+                need_answers(&inline)?;
+                &inline
+            }
+        };
+        let submission = Submission::new(prepared, program);
+        let build = self.build(submission.build_request());
+        self.check_closed(&prepared.problem, &build)?;
+        let plan = GradingPlan { stop: self.stop, ..GradingPlan::default() };
+        // The call may return much later than the result is known, as its worker can take up
+        // another request's cases while it waits.
+        judging::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
+            if let Event::Graded(result) = event {
+                finished(result);
+            }
+        });
+        Ok(())
+    }
+
+    fn send(&self, answer: &BatchAnswer, exit: Exit) {
+        let mut worst = lock(&self.worst);
+        *worst = exit.max(*worst);
+        match (self.output.answer)(answer) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_over.store(true, Relaxed)
+            }
+            Err(error) => {
+                self.fail(Fault::Machine(format!("cannot write a result: {error}")).into())
+            }
+        }
+    }
+
+    fn fail(&self, error: anyhow::Error) {
+        self.is_over.store(true, Relaxed);
+        lock(&self.failure).get_or_insert(error);
+    }
+
+    fn answer(&self, line: RequestLine) {
+        let number = line.number;
+        let (id, request) = line.parse();
+        let finished = |result: &SubmissionResult| {
+            let mut result = Box::new(result.clone());
+            // The source is in no file that `judge debug` could be given.
+            result.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|detail| {
+                detail.again.clear();
+            });
+            let exit = if result.judge_failed() { Exit::JudgeFailed } else { Exit::AsExpected };
+            self.send(&BatchAnswer::Judged { id: &id, result }, exit);
+        };
+        let judged =
+            request.map_err(Refusal::from).and_then(|request| self.judge(request, &finished));
+        if let Err(Refusal { message, exit }) = judged {
+            self.send(&BatchAnswer::Refused { id: &id, error: message, line: number }, exit);
+        }
+    }
+
+    fn next_line(&self, lines: &Mutex<RequestLines>) -> Option<RequestLine> {
+        let mut lines = lock(lines);
+        if self.is_over.load(Relaxed) {
+            return None;
+        }
+        let line = lines.next_line().context("cannot read the requests");
+        let line = line.map_err(|error| self.fail(error)).ok().flatten();
+        // A terminal gives its end of input once, and not to each thread.
+        self.is_over.fetch_or(line.is_none(), Relaxed);
+        line
+    }
+}
+
+fn need_answers(prepared: &PreparedProblem) -> Result<()> {
+    match prepared.missing_files().next() {
+        Some(missing) => bail!("case {missing}"),
+        None => Ok(()),
+    }
+}
+
+/// Answers every line. The exit code does not depend on the programs' verdicts.
+pub fn serve(
+    judge: &Judge,
+    scope: &RequestScope,
+    lines: RequestLines,
+    stop: StopPolicy,
+    output: BatchOutput,
+) -> Result<Exit> {
+    let server = BatchServer {
+        judge,
+        scope,
+        stop,
+        output,
+        builds: RecentResults::new(RECENT_BUILDS),
+        targets: RecentResults::new(RECENT_TARGETS),
+        worst: Mutex::new(Exit::AsExpected),
+        is_over: AtomicBool::new(false),
+        failure: Mutex::default(),
+    };
+    let lines = Mutex::new(lines);
+    std::thread::scope(|threads| {
+        // With two requests a worker, the next one is ready when a worker is.
+        for _ in 0..2 * judge.workers.jobs {
+            threads.spawn(|| {
+                while let Some(line) = server.next_line(&lines) {
+                    server.answer(line);
+                }
+            });
+        }
+    });
+    let (failure, worst) = (lock(&server.failure).take(), *lock(&server.worst));
+    failure.map_or(Ok(worst), Err)
+}

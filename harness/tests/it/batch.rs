@@ -1,0 +1,190 @@
+//! `judge batch`.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, JUDGE, Run, SUM_SH, Started, column, has, repository};
+
+fn request(id: impl Into<Value>, source: &str, more: Value) -> Value {
+    let mut request = json!({"id": id.into(), "language": "shell", "source": source});
+    if more.get("target").is_none() {
+        request["cases"] = json!([{"input": "1 2\n", "answer": "3\n"}]);
+    }
+    request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    request
+}
+
+fn batch(folder: &Folder, requests: &[Value], flags: &str) -> Run {
+    let lines: String = requests.iter().map(|request| format!("{request}\n")).collect();
+    folder.put("requests.jsonl", lines).judge(&format!("batch requests.jsonl {flags}"))
+}
+
+fn answers(run: &Run) -> Vec<Value> {
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[track_caller]
+fn answer(run: &Run, id: impl Into<Value>) -> Value {
+    let id = id.into();
+    answers(run).into_iter().find(|answer| answer["id"] == id).unwrap_or_else(|| panic!("{run}"))
+}
+
+#[track_caller]
+fn refused(run: &Run, id: impl Into<Value>, words: &str) {
+    let answer = answer(run, id);
+    assert!(answer["error"].as_str().is_some_and(|error| error.contains(words)), "{answer}");
+}
+
+#[test]
+fn each_request_gets_its_own_cases_and_settings() {
+    let folder = Folder::new();
+    folder.case("sum/1", "1 2\n", "3\n").put("any.sh", "exit 0\n");
+    let requests = [
+        request(1, SUM_SH, json!({})),
+        request(2, "echo 3.01", json!({})),
+        request(3, "echo 3.01", json!({"tolerance": 0.1})),
+        request(4, "echo 3.01", json!({"target": "sum", "tolerance": 0.1})),
+        request(5, "echo 3.01", json!({"target": "sum"})),
+        request(6, "echo 4", json!({"checker": "any.sh"})),
+        request(7, "if", json!({})),
+        request(8, "while :; do :; done", json!({"time": "50ms"})),
+    ];
+    let run = batch(&folder, &requests, "--time 5s");
+    let verdicts = (1..=8).map(|id| answer(run.exits(0), id)["verdict"].take());
+    assert_eq!(verdicts.collect::<Vec<_>>(), ["AC", "WA", "AC", "AC", "WA", "AC", "CE", "TLE"]);
+    assert_eq!(answer(&run, 1)["limits"]["time_ms"], 5000);
+    assert_eq!(answer(&run, 8)["limits"]["time_ms"], 50);
+    assert_eq!(answer(&run, 2)["cases"][0]["message"], "line 1, token 1: expected 3, got 3.01");
+    run.never_says("judge debug");
+}
+
+#[test]
+fn a_bad_line_gets_an_error_and_stops_nothing() {
+    let folder = Folder::new();
+    let bad = [
+        ("key", json!({"tiem": "1s"}), "`tiem`"),
+        ("value", json!({"ignore_case": 3}), "`ignore_case`"),
+        ("language", json!({"language": "cobol"}), "no language called `cobol`"),
+        ("empty", json!({"cases": []}), "`cases` is empty"),
+        ("unanswered", json!({"cases": [{"input": ""}]}), "case 1: it has no `answer`"),
+        ("target", json!({"target": "nowhere"}), "nowhere"),
+        ("source", json!({"source": "#".repeat((1 << 20) + 1)}), "limit of 1 MiB"),
+    ];
+    let mut lines = String::from("\u{feff}not json\n\n{\"id\": \"cut\", \"source\": \"\n");
+    lines += &format!("{{\"id\": \"long\", \"source\": \"\"{}}}\n", " ".repeat(64 << 20));
+    lines.extend(bad.iter().map(|(id, more, _)| format!("{}\r\n", request(*id, "", more.clone()))));
+    lines += &request("good", SUM_SH, json!({})).to_string();
+    let run = folder.put("requests", lines).judge("batch requests");
+    assert_eq!(answers(run.exits(2)).len(), bad.len() + 4);
+    bad.iter().for_each(|(id, _, words)| refused(&run, *id, words));
+    refused(&run, "long", "limit of 64 MiB");
+    assert_eq!((&answer(&run, ())["line"], &answer(&run, "cut")["line"]), (&json!(1), &json!(3)));
+    assert_eq!(answer(&run, "good")["verdict"], "AC");
+}
+
+#[test]
+fn a_file_saved_as_utf16_is_read() {
+    let line = format!("\u{feff}{}\r\n", request("é", SUM_SH, json!({})));
+    let bytes: Vec<_> = line.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let run = Folder::new().put("requests", bytes).judge("batch requests");
+    assert_eq!(answer(run.exits(0), "é")["verdict"], "AC");
+}
+
+#[test]
+fn a_request_is_answered_while_the_pipe_is_open_and_an_earlier_one_runs() {
+    let (folder, gate) = (Folder::new(), Folder::new());
+    let mut command = folder.command(&format!("batch -j 2 --allow-read {}", gate.root().display()));
+    let mut judge = Started(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let mut stdin = judge.0.stdin.take().unwrap();
+    let mut lines = BufReader::new(judge.0.stdout.take().unwrap()).lines();
+    let mut next = || serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap();
+    let waits =
+        format!("until [ -e {} ]; do sleep 0.05; done; echo 3", gate.path("open").display());
+    writeln!(stdin, "{}", request("slow", &waits, json!({"time": "60s"}))).unwrap();
+    writeln!(stdin, "{}", request("quick", SUM_SH, json!({}))).unwrap();
+    assert_eq!(next()["id"], "quick");
+    gate.put("open", "");
+    assert_eq!(next()["verdict"], "AC");
+    drop(stdin);
+    assert!(judge.0.wait().unwrap().success());
+}
+
+#[test]
+fn fail_fast_stops_only_the_request_that_failed() {
+    let cases = json!({"cases": (["3", "4", "3"].map(|n| json!({"input": n, "answer": n})))});
+    let requests = [request(1, "echo 3", cases.clone()), request(2, "cat", cases)];
+    let run = batch(&Folder::new(), &requests, "--fail-fast");
+    assert_eq!(column(&answer(&run, 1)["cases"], "verdict"), ["AC", "WA", "SKIP"]);
+    assert_eq!(column(&answer(&run, 2)["cases"], "verdict"), ["AC", "AC", "AC"]);
+}
+
+#[test]
+fn identical_sources_are_built_once_even_if_they_fail() {
+    let folder = Folder::new();
+    // The compiler's message is new at each build.
+    let row = "extensions = ['odd']\nbuild = \"sh -c 'cat /proc/sys/kernel/random/uuid; exit 1'\"";
+    folder.put("judge.toml", format!("[language.odd]\n{row}\n"));
+    let odd = |id| request(id, if id == 0 { "one" } else { "another" }, json!({"language": "odd"}));
+    let run = batch(&folder, &(0..6).map(odd).collect::<Vec<_>>(), "-j 2");
+    let messages: std::collections::HashSet<_> =
+        column(&answers(&run).into(), "message").into_iter().collect();
+    assert_eq!(messages.len(), 2, "{run}");
+}
+
+#[test]
+fn a_path_must_stay_inside_the_allowed_folders() {
+    let (folder, outside) = (Folder::new(), Folder::with_case());
+    outside.put("any.sh", "exit 0\n");
+    folder.link("link", outside.root());
+    let up = format!("../{}", outside.root().file_name().unwrap().display());
+    let requests = [
+        request(0, SUM_SH, json!({"target": outside.root()})),
+        request(1, SUM_SH, json!({"target": up})),
+        request(2, SUM_SH, json!({"target": "link"})),
+        request(3, SUM_SH, json!({"checker": outside.path("any.sh")})),
+        request(4, SUM_SH, json!({"interactor": "link/any.sh"})),
+        request(5, SUM_SH, json!({"checker": outside.path("absent.sh")})),
+    ];
+    let run = batch(&folder, &requests, "");
+    (0..6).for_each(|id| refused(&run, id, "outside the allowed folders"));
+    let run = batch(&folder, &requests[..4], &format!("--allow-problems {up}"));
+    assert_eq!(column(&answers(run.exits(0)).into(), "verdict"), ["AC"; 4]);
+}
+
+#[test]
+fn a_program_cannot_read_the_requests_or_what_was_made_of_them() {
+    let (folder, own) = (Folder::with_case(), Folder::new());
+    own.put("tmp/.keep", "");
+    let (root, own_root) = (folder.root().display(), own.root().display());
+    let search = format!("grep -rlsE 'marke[r]' {root}/requests.jsonl {own_root} | wc -l");
+    let cases = json!({"cases": [{"input": "marker", "answer": "0"}]});
+    let requests = [request(1, "echo 0 # marker", cases.clone()), request(2, &search, cases)];
+    folder.put("requests.jsonl", format!("{}\n{}\n", requests[0], requests[1]));
+    for (sandbox, verdict) in [("", "AC"), ("--sandbox off", "WA")] {
+        let mut command = folder.command(&format!("batch requests.jsonl {sandbox}"));
+        command.env("TMPDIR", own.path("tmp")).env("XDG_CACHE_HOME", own.path("cache"));
+        assert_eq!(answer(&Run::of(&mut command), 2)["verdict"], verdict);
+        assert_eq!(std::fs::read_dir(own.path("tmp")).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn the_client_in_the_manual_computes_pass_at_k() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let page = std::fs::read_to_string(repository().join("docs/batch.md")).unwrap();
+    let client = page.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
+    let problem = |programs: [&str; 4]| json!({"cases": [{"input": "2\n", "answer": "4\n"}], "programs": programs});
+    let problems = [problem(["print(4)", "print(5)", "(", "1/0"]), problem(["print(4)"; 4])];
+    let folder = Folder::new();
+    folder.put("client.py", client).put("samples.json", json!(problems).to_string());
+    let path = std::path::Path::new(JUDGE).parent().unwrap().display();
+    let mut command = Command::new("python3");
+    command.args(["client.py", "samples.json", "2"]).current_dir(folder.root());
+    command.env("PATH", format!("{path}:{}", std::env::var("PATH").unwrap()));
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    Run::of(&mut command).exits(0).says("pass@2 = 0.750");
+}
