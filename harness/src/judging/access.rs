@@ -1,5 +1,6 @@
 //! What a program may read, and the environment that it sees.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,6 +29,9 @@ pub struct Access {
     programs: Vec<PathBuf>,
     /// The problems' folders.
     roots: Vec<PathBuf>,
+    /// The folders that case files lie in.
+    case_folders: Vec<PathBuf>,
+    cache: PathBuf,
     system: Vec<PathBuf>,
     allowed: Vec<PathBuf>,
 }
@@ -54,12 +58,17 @@ impl Access {
         let own = own.iter().flatten().filter_map(|path| real(path));
         let archives = problems.iter().flat_map(|problem| &problem.meta.archive);
         let hidden = own.chain(roots.iter().chain(&programs).chain(archives).cloned()).collect();
+        let cases = problems.iter().flat_map(|problem| &problem.tests.cases);
+        let files = cases.flat_map(|case| [&case.input, &case.answer]);
+        let case_folders: BTreeSet<_> = files.filter_map(|file| file.path()?.parent()).collect();
         let confined = settings.sandbox != SandboxMode::Off;
         let mut access = Self {
             confined,
             hidden,
             programs,
             roots,
+            case_folders: case_folders.into_iter().filter_map(real).collect(),
+            cache: cache.to_owned(),
             system: Vec::new(),
             allowed: settings.allow_read.clone(),
         };
@@ -134,6 +143,31 @@ impl Access {
     /// Whether a problem's cases are in or below the real path `folder`.
     pub fn holds_cases(&self, folder: &Path) -> bool {
         self.roots.iter().any(|root| root.starts_with(folder))
+    }
+
+    /// Whether case files lie beside the real path `file`.
+    pub fn is_among_cases(&self, file: &Path) -> bool {
+        self.case_folders.iter().any(|folder| file.parent() == Some(folder))
+    }
+
+    /// Whether the real path `library` can be opened to programs without giving anything away.
+    pub fn may_open(&self, library: &Path) -> bool {
+        let mut private = self.hidden.iter().chain(&self.case_folders);
+        let mut closed_within = self.programs.iter().chain([&self.cache]);
+        !self.confined
+            || self.is_allowed(library)
+            || !(private.any(|path| path.starts_with(library))
+                || closed_within.any(|path| library.starts_with(path)))
+    }
+
+    /// Whether the real path is the cache or a submission, whose changes are followed in other ways.
+    pub fn is_judges_own(&self, path: &Path) -> bool {
+        path == self.cache || self.programs.iter().any(|program| program == path)
+    }
+
+    /// The paths that the user has opened with `--allow-read`.
+    pub fn allowed(&self) -> &[PathBuf] {
+        &self.allowed
     }
 
     pub fn is_allowed(&self, path: &Path) -> bool {

@@ -95,6 +95,11 @@ impl Runner {
             let _sharing = self.workers.share_machine();
             once()
         };
+        if matches!(first.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
+            && let Err(fault) = runnable.check_toolchain()
+        {
+            return result_of(case, &Err(fault));
+        }
         let limit = time_limit(&options.limits.unwrap_or(prepared.problem.rules.limits), runnable);
         // A recorded output is that of the last run, so its result must be too.
         settle_close_call(first, limit.millis(), options.record.is_some(), || {

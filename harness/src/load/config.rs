@@ -10,7 +10,7 @@ use toml::Spanned;
 
 use super::walk::is_clutter;
 use super::{ProblemSettings, clean, toml_error};
-use crate::model::{Language, Languages, Size, text};
+use crate::model::{CompilerFlags, Language, Languages, Size, text};
 
 const MAX_SIZE: Size = Size::mib(1);
 
@@ -64,6 +64,11 @@ fn check_language(id: &str, row: &Language) -> Result<()> {
             "`{line}` is empty, or has an open quote"
         );
     }
+    for flags in row.flags.iter().chain(&row.debug_flags) {
+        if let CompilerFlags::Line(line) = flags {
+            ensure!(shlex::split(line).is_some(), "`{line}` has an open quote");
+        }
+    }
     ensure!(
         row.time_factor.is_none_or(|factor| (0.01..=100.0).contains(&factor)),
         "time_factor must be from 0.01 to 100"
@@ -114,6 +119,7 @@ impl Config {
             for extension in row.extensions.iter_mut().chain(&mut row.headers).flatten() {
                 *extension = extension.trim_start_matches('.').to_owned();
             }
+            row.flags_folder = Some(folder.to_owned());
             config.rows.insert(id, row);
         }
         for allowed in document.sandbox.allow_read {

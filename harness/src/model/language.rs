@@ -1,12 +1,30 @@
 //! One row of the language table.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Size, Time};
 
 pub type Languages = BTreeMap<String, Language>;
+
+/// Compiler flags, as one line that is split as a shell would, or as a list of words.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a line of flags, or a list of them")]
+pub enum CompilerFlags {
+    Line(String),
+    Words(Vec<String>),
+}
+
+impl CompilerFlags {
+    pub fn words(&self) -> Vec<String> {
+        match self {
+            Self::Line(line) => shlex::Shlex::new(line).collect(),
+            Self::Words(words) => words.clone(),
+        }
+    }
+}
 
 /// `docs/languages.md` describes each key and the placeholders.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +40,14 @@ pub struct Language {
     pub build: Option<String>,
     pub fallback_build: Option<String>,
     pub debug_build: Option<String>,
+    pub flags: Option<CompilerFlags>,
+    /// The folder of the judge.toml that set `flags`, which their relative paths start from.
+    #[serde(skip)]
+    pub flags_folder: Option<PathBuf>,
+    pub debug_flags: Option<CompilerFlags>,
+    pub build_env: Option<BTreeMap<String, String>>,
+    pub search_paths: Option<Vec<String>>,
+    pub utf8: Option<bool>,
     pub run: Option<String>,
     pub env: Option<BTreeMap<String, String>>,
     pub locate: Option<String>,
@@ -36,7 +62,7 @@ pub struct Language {
 impl Language {
     /// This row, with its gaps filled from `base`.
     pub fn over(self, base: Self) -> Self {
-        // The other build lines would silently undo the user's flags.
+        // The built-in fallback would silently undo the flags in the user's build line.
         let fallback_build = base.fallback_build.filter(|_| self.build.is_none());
         Self {
             name: self.name.or(base.name),
@@ -49,6 +75,12 @@ impl Language {
             build: self.build.or(base.build),
             fallback_build: self.fallback_build.or(fallback_build),
             debug_build: self.debug_build.or(base.debug_build),
+            flags: self.flags.or(base.flags),
+            flags_folder: self.flags_folder.or(base.flags_folder),
+            debug_flags: self.debug_flags.or(base.debug_flags),
+            build_env: Some(base.build_env.into_iter().chain(self.build_env).flatten().collect()),
+            search_paths: self.search_paths.or(base.search_paths),
+            utf8: self.utf8.or(base.utf8),
             run: self.run.or(base.run),
             env: Some(base.env.into_iter().chain(self.env).flatten().collect()),
             locate: self.locate.or(base.locate),
@@ -65,13 +97,19 @@ impl Language {
         self.extensions.iter().flatten().any(|known| known == extension)
     }
 
+    /// Whether the file's extension is that of a source or a header of this language.
+    pub fn is_source(&self, path: &Path) -> bool {
+        let extension = path.extension().and_then(|text| text.to_str()).unwrap_or_default();
+        self.has_extension(extension) || self.has_header(extension)
+    }
+
     pub fn has_header(&self, extension: &str) -> bool {
         self.headers.iter().flatten().any(|known| known == extension)
     }
 }
 
 /// The rows that claim a file's extension: to the letter, since `.C` is C++, or else in lower case.
-pub fn languages_of<'a>(languages: &'a Languages, path: &std::path::Path) -> Vec<&'a str> {
+pub fn languages_of<'a>(languages: &'a Languages, path: &Path) -> Vec<&'a str> {
     let extension = path.extension().and_then(|text| text.to_str()).unwrap_or_default();
     let claiming = |extension: &str| -> Vec<&'a str> {
         let rows = languages.iter().filter(|(_, row)| row.has_extension(extension));

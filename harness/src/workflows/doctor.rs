@@ -128,7 +128,10 @@ pub fn protections(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diag
     let listener = TcpListener::bind("127.0.0.1:0").ok();
     let address = listener.as_ref().and_then(|listener| listener.local_addr().ok());
     let mut names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    let variable = names.find(|name| !["PATH", "HOME", "LANG", "TMPDIR"].contains(&name.as_str()));
+    // Search paths, such as PYTHONPATH, are passed on.
+    let variable = names.find(|name| {
+        !name.contains("PATH") && !["HOME", "LANG", "TMPDIR"].contains(&name.as_str())
+    });
     let probes = [
         ("reading the answer", Probe::ReadFile, Some(answer.clone())),
         ("changing your files", Probe::WriteFile, Some(answer.clone())),

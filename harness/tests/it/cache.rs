@@ -94,3 +94,66 @@ fn a_recipe_is_made_into_the_cache_and_follows_its_generator() {
         .says("the generator");
     assert_eq!(fs::read_dir(folder.root()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_library_that_any_compiler_could_read_forces_a_build() {
+    let folder = project("[sandbox]\nallow_read = ['lib']");
+    folder.put("lib/deep/settings", "1");
+    let first = built(&folder);
+    assert_eq!(built(&folder), first);
+    folder.put("lib/deep/settings", "2");
+    assert_ne!(built(&folder), first);
+}
+
+#[test]
+fn a_c_program_follows_exactly_the_files_that_it_read() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("p/1", "", "3").put("first/other.h", "").put("my lib/n.h", "#define N 3");
+    folder.put(
+        "class/ann.c",
+        "#include <stdio.h>\n#include <n.h>\nint main() { printf(\"%d\", N); }",
+    );
+    folder.put("judge.toml", "[language.c]\nflags = ['-Ifirst', '-Imy lib']");
+    folder.json("grade class p").gets("AC").says("1 run made");
+    folder.put("first/other.h", "// not read").json("grade class p").gets("AC").says("1 kept");
+    // The size and the time of modification stay the same.
+    let (header, time) = (folder.path("my lib/n.h"), std::time::UNIX_EPOCH);
+    for (text, verdict) in [("#define N 4", "WA"), ("#define N 3", "AC"), ("#define M 3", "CE")] {
+        fs::write(&header, text).unwrap();
+        fs::File::open(&header).unwrap().set_modified(time).unwrap();
+        folder.json("grade class p").gets(verdict);
+    }
+    folder.put("my lib/n.h", "#define N 4").json("grade class p").gets("WA");
+    folder.put("first/n.h", "#define N 3").json("grade class p").gets("AC");
+}
+
+#[test]
+fn with_no_sandbox_any_header_is_followed() {
+    if has(&["gcc"]) {
+        let (folder, elsewhere) = (Folder::with_case(), Folder::new());
+        let source = format!(
+            "#include <stdio.h>\n#include {:?}\nint main() {{ puts(N); }}",
+            elsewhere.path("n.h")
+        );
+        for (number, verdict) in [(3, "AC"), (4, "WA")] {
+            elsewhere.put("n.h", format!("#define N \"{number}\""));
+            folder.grade("a.c", &source, "--sandbox off").gets(verdict);
+        }
+    }
+}
+
+#[test]
+fn marks_follow_a_library_that_is_read_at_run_time() {
+    if has(&["python3"]) {
+        let folder = Folder::new();
+        folder.case("p/1", "", "3").put("class/ann.py", "import n; print(n.N)");
+        for (number, verdict) in [(3, "AC"), (4, "WA")] {
+            folder.put("lib/n.py", format!("N = {number}"));
+            Run::of(folder.command("grade class p --json -").env("PYTHONPATH", "lib"))
+                .gets(verdict);
+        }
+    }
+}

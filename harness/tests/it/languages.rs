@@ -1,5 +1,7 @@
 //! Every language, run for real.
 
+mod toolchains;
+
 use crate::support::*;
 
 /// The program reads a number of MiB, keeps that much alive, and prints `hello`.
@@ -64,7 +66,7 @@ byte[][] kept = new byte[new java.util.Scanner(System.in).nextInt()][1 << 20]; S
 
 #[test]
 fn kotlin() {
-    let source = r#"fun main(args: Array<String>) { val kept = Array(readLine()!!.toInt()) { ByteArray(1 shl 20) }; if (kept.size >= 0) println("hello") }"#;
+    let source = r#"object Main { @JvmStatic fun main(args: Array<String>) { val kept = Array(readLine()!!.toInt()) { ByteArray(1 shl 20) }; if (kept.size >= 0) println("hello") } }"#;
     check("kotlinc", "a.kt", source);
 }
 

@@ -75,16 +75,39 @@ pub fn run_compiler(
     Ok((running.finish()?, stdout))
 }
 
-/// Says why a build failed, with the compiler's first errors.
-pub fn describe_failure(finished: &Finished, printed: &[u8], resources: &ResourceLimits) -> String {
+/// Whether a compiler's driver says that one of its steps was killed, which the launcher cannot
+/// see. A program can make it say so too, so this only earns the same command a second try.
+pub fn may_have_been_killed(finished: &Finished) -> bool {
+    let signs =
+        ["signal terminated program", "terminated with signal", "signal: killed", "SIGKILL"];
+    finished.outcome.stop_reason.is_none()
+        && signs.iter().any(|sign| explain::printed(finished, sign))
+}
+
+/// Says why a build failed, with the compiler's first errors. `closed` holds the files that the
+/// program names and may not have.
+pub fn describe_failure(
+    finished: &Finished,
+    printed: &[u8],
+    resources: &ResourceLimits,
+    closed: &[PathBuf],
+) -> String {
     let mut lines = vec![text::head(printed, ERROR_LINES)];
     if finished.outcome.stop_reason.is_some() || lines[0].is_empty() {
         lines
             .insert(0, format!("the compiler {}", explain::tool_end(&finished.outcome, resources)));
     }
     let printed = String::from_utf8_lossy(printed);
-    if ["No such file", "Permission denied"].iter().any(|sign| printed.contains(sign)) {
-        lines.push("note: the compiler sees only the program and the source files near it; --allow-read PATH opens more".into());
+    let is_mentioned = |path: &&PathBuf| {
+        printed.contains(&*path.file_stem().unwrap_or_default().to_string_lossy())
+    };
+    if let Some(path) = closed.iter().find(is_mentioned) {
+        let path = text::inline(text::shell_word(&path.to_string_lossy()));
+        lines.push(format!(
+            "note: the compiler was not given {path}, as it could be an answer or another program; --allow-read {path} opens it"
+        ));
+    } else if ["No such file", "Permission denied"].iter().any(|sign| printed.contains(sign)) {
+        lines.push("note: the compiler sees only the program, the source files near it and your search paths; --allow-read PATH opens more".into());
     }
     lines.retain(|line| !line.is_empty());
     lines.join("\n")

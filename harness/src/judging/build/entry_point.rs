@@ -29,6 +29,15 @@ pub fn is_named_main(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
 }
 
+/// Whether a package's entry point, which is a file's name or a class's, means the file `path`.
+fn names_file(entry: &str, path: &Path) -> bool {
+    let class = entry.rsplit('.').next().unwrap_or(entry);
+    let stem = path.file_stem().unwrap_or_default();
+    path.ends_with(entry)
+        || stem == class
+        || class.strip_suffix("Kt").is_some_and(|name| stem.eq_ignore_ascii_case(name))
+}
+
 /// Keeps the items that pass `test`, if any does.
 fn prefer<T>(items: &mut Vec<T>, test: impl Fn(&T) -> bool) {
     if items.iter().any(&test) {
@@ -48,7 +57,7 @@ pub fn choose<'a>(
 ) -> Result<(PathBuf, &'a str), BuildFailure> {
     let mut candidates = sources.to_vec();
     prefer(&mut candidates, |(path, _)| {
-        program.entry.as_ref().is_some_and(|entry| path.ends_with(entry))
+        program.entry.as_ref().is_some_and(|entry| names_file(entry, path))
     });
     prefer(&mut candidates, |(_, id)| program.language.as_deref() == Some(id));
     prefer(&mut candidates, |(path, id)| matches(&languages[*id].main, &files.text(path)));

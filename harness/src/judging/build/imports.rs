@@ -1,19 +1,27 @@
-//! Finds the local files that a source includes or imports.
+//! Finds the local files that a source includes, imports or opens, and stages them with it.
 //!
 //! Only source files of the same language come along, from near the program,
 //! and never another program: that is what keeps answers and other people's
 //! work away from the compiler.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use super::BuildFailure;
+use super::data_files::is_trial_case;
 use super::entry_point::matches;
+use super::java::is_java;
+use super::sources::Sources;
 use super::staged::StagedFiles;
 use crate::judging::access::Access;
-use crate::model::{Language, Languages, Program};
+use crate::load::clean;
+use crate::model::{Language, Languages, Program, Size};
+
+static QUOTED_FILE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"["']([\w./-]{0,200}\.\w{1,12})["']"#).expect("a constant"));
 
 struct IncludePatterns(Vec<Regex>);
 
@@ -22,7 +30,7 @@ impl IncludePatterns {
         Self(row.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect())
     }
 
-    fn names_in(&self, text: &str) -> Vec<String> {
+    fn names_in(&self, text: &str) -> BTreeSet<String> {
         let lists = self
             .0
             .iter()
@@ -70,95 +78,149 @@ pub fn normalise(path: &Path) -> PathBuf {
     plain
 }
 
-/// The files that `name` might mean, relative to some folder.
+/// The files that `name` might mean, relative to `folder`.
 fn candidate_paths(name: &str, folder: &Path, row: &Language) -> Vec<PathBuf> {
     let mut found = vec![PathBuf::from(name)];
     let module = if name.contains('/') { name.to_owned() } else { name.replace('.', "/") };
     for extension in row.extensions.iter().chain(&row.headers).flatten() {
         found.push(format!("{module}.{extension}").into());
+        match extension.as_str() {
+            // Pascal finds a unit by its name in lower case, and Node a folder by its index.
+            "pas" | "pp" => found.push(format!("{}.{extension}", module.to_lowercase()).into()),
+            "js" | "ts" => found.push(format!("{module}/index.{extension}").into()),
+            _ => {}
+        }
     }
-    // If the name is a package, any file at any level of it may be needed.
+    // If the name is a package, any source at any level of it may be needed.
     for package in Path::new(&module)
         .ancestors()
         .filter(|path| !name.contains('/') && path.file_name().is_some())
     {
         let entries = std::fs::read_dir(folder.join(package)).into_iter().flatten().flatten();
-        found.extend(entries.map(|entry| package.join(entry.file_name())));
+        let paths = entries.map(|entry| package.join(entry.file_name()));
+        found.extend(paths.filter(|path| row.is_source(path)));
     }
     found
 }
 
-/// Stages every local file that the staged sources include, directly or not.
-/// `own` is the real path of the program's file or folder.
-pub fn follow(
-    files: &mut StagedFiles,
-    main: &Path,
-    own: &Path,
-    program: &Program,
-    row: &Language,
-    access: &Access,
-) -> Result<(), BuildFailure> {
-    let is_source = |path: &Path| {
-        path.extension()
-            .and_then(|text| text.to_str())
-            .is_some_and(|text| row.has_extension(text) || row.has_header(text))
-    };
-    let main_folder = main.parent().unwrap_or(main);
-    let near = |real: &Path| {
-        !program.alone && real.starts_with(if own.is_dir() { own } else { main_folder })
-    };
-    let may_use = |real: &Path| {
-        let in_reach = near(real)
-            || program
-                .reach
-                .iter()
-                .chain(&program.header_dirs)
-                .any(|folder| real.starts_with(folder));
-        access.is_allowed(real)
-            || (in_reach && is_source(real) && !access.is_other_submission(real, own))
-    };
-    let patterns = IncludePatterns::of(row);
-    let mut waiting: Vec<_> =
-        files.contents.keys().filter(|path| is_source(path)).cloned().collect();
-    while let Some(source) = waiting.pop() {
-        let beside = source.parent().unwrap_or(main_folder);
-        let mut folders =
-            vec![beside.to_owned(), main_folder.to_owned(), source.with_extension("")];
-        folders.dedup();
-        // What is found in a header folder is staged beside the main file.
-        let places = folders.iter().map(|folder| (folder, folder.as_path()));
-        let places: Vec<_> =
-            places.chain(program.header_dirs.iter().map(|folder| (folder, main_folder))).collect();
-        for name in
-            patterns.names_in(&files.text(&source)).iter().filter(|name| !name.starts_with('/'))
-        {
-            for (folder, staged_in) in places.iter().filter(|(folder, _)| folder.is_dir()) {
-                for candidate in candidate_paths(name, folder, row) {
-                    let (path, staged) = (
-                        normalise(&folder.join(&candidate)),
-                        normalise(&staged_in.join(&candidate)),
-                    );
-                    if files.contents.contains_key(&staged) || !path.is_file() {
-                        continue;
+/// Where one program's includes are looked for. Every path is real.
+pub struct ImportSearch<'a> {
+    pub program: &'a Program,
+    /// The program's own file or folder.
+    pub own: &'a Path,
+    /// The folder that the names of its modules start from.
+    pub root: &'a Path,
+    /// The folders on the user's search path that the sandbox keeps closed.
+    pub closed_libraries: &'a [PathBuf],
+    pub row: &'a Language,
+    pub access: &'a Access,
+}
+
+impl ImportSearch<'_> {
+    /// C++ libraries have headers with no extension, like the standard one. Answers and private
+    /// files may have none either, so such a file must read as C.
+    fn is_bare_header(&self, real: &Path) -> bool {
+        if real.extension().is_some() || !self.row.has_header("h") {
+            return false;
+        }
+        let text = clean::read_text(real, Size::mib(8)).unwrap_or_default();
+        let has = |pattern| Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&text));
+        has(r#"(?m)^\s*#\s*(include\s*["<]|pragma\s|define\s|ifn?def\s)"#)
+            || !self.access.is_among_cases(real) && has(r"(?m)[;{]\s*}\s*;?\s*$|\);\s*$")
+    }
+
+    fn may_include(&self, real: &Path) -> bool {
+        let Self { program, own, root, row, access, .. } = *self;
+        if access.is_allowed(real) {
+            return true;
+        }
+        let near = [if own.is_dir() { own } else { root }].into_iter();
+        let near = near.chain(self.closed_libraries.iter().map(PathBuf::as_path));
+        let given = program.reach.iter().chain(&program.header_dirs).map(PathBuf::as_path);
+        let mut folders = near.filter(|_| !program.alone).chain(given);
+        // A Java class often has a main method only to test itself.
+        let is_program = || {
+            real.extension().is_some_and(|end| !row.has_header(&end.to_string_lossy()))
+                && !is_java(real)
+                && matches(&row.main, &clean::read_text(real, Size::mib(8)).unwrap_or_default())
+        };
+        folders.any(|folder| real.starts_with(folder))
+            && !access.is_other_submission(real, own)
+            && (row.is_source(real) || self.is_bare_header(real))
+            && !is_program()
+    }
+
+    /// Stages every local file that the staged sources include, directly or not.
+    pub fn follow_includes(&self, sources: &mut Sources) -> Result<(), BuildFailure> {
+        let Sources { files, main, closed, .. } = sources;
+        let (patterns, main_folder) =
+            (IncludePatterns::of(self.row), main.parent().unwrap_or(main));
+        let is_scanned = |path: &&PathBuf| self.row.is_source(path) || *path == main;
+        let mut waiting: Vec<_> = files.contents.keys().filter(is_scanned).cloned().collect();
+        let mut seen: HashSet<_> = waiting.iter().cloned().collect();
+        while let Some(source) = waiting.pop() {
+            let beside = source.parent().unwrap_or(main_folder);
+            let mut folders = vec![beside, main_folder, self.root];
+            // Rust keeps the submodules of `a.rs` in the folder `a`.
+            let namesake = source.with_extension("");
+            folders.push(&namesake);
+            folders.dedup();
+            // What is found in a header folder or a library is staged beside the main file.
+            let elsewhere = self.program.header_dirs.iter().chain(self.closed_libraries);
+            let places = (folders.iter().map(|folder| (*folder, *folder)))
+                .chain(elsewhere.map(|folder| (folder.as_path(), main_folder)));
+            let names = patterns.names_in(&files.text(&source));
+            for (folder, staged_in) in places.filter(|(folder, _)| folder.is_dir()) {
+                let relative = names.iter().filter(|name| !name.starts_with('/'));
+                for candidate in relative.flat_map(|name| candidate_paths(name, folder, self.row)) {
+                    let staged = normalise(&staged_in.join(&candidate));
+                    if !files.contents.contains_key(&staged) {
+                        let path = normalise(&folder.join(&candidate));
+                        let real = path.is_file().then(|| path.canonicalize().ok());
+                        let Some(real) = real.flatten() else { continue };
+                        if !self.may_include(&real) {
+                            // What lies beside a student's file is other students' work.
+                            closed.extend(
+                                (!self.program.alone || folder != staged_in).then_some(real),
+                            );
+                            continue;
+                        }
+                        let is_text = self.row.is_source(&real) || real.extension().is_none();
+                        files.add(staged.clone(), &real, is_text)?;
                     }
-                    let Some(real) = path.canonicalize().ok().filter(|real| may_use(real)) else {
-                        continue;
-                    };
-                    files.add(staged.clone(), &real, true)?;
-                    let is_header = real
-                        .extension()
-                        .is_some_and(|text| row.has_header(&text.to_string_lossy()));
-                    if !is_header
-                        && !access.is_allowed(&real)
-                        && matches(&row.main, &files.text(&staged))
-                    {
-                        files.contents.remove(&staged);
-                    } else {
+                    if seen.insert(staged.clone()) {
                         waiting.push(staged);
                     }
                 }
             }
         }
+        Ok(())
     }
-    Ok(())
+
+    /// Stages the files beside a lone source that it names in quotes, if they are in a student's
+    /// own hand-in or the user has opened them. Any other could be an answer.
+    pub fn add_named_data(&self, sources: &mut Sources) -> Result<(), BuildFailure> {
+        let Some(folder) = &sources.data_root else { return Ok(()) };
+        let mut names = BTreeSet::new();
+        for path in sources.files.contents.keys().filter(|path| self.row.is_source(path)) {
+            let text = sources.files.text(path);
+            names.extend(QUOTED_FILE_NAME.captures_iter(&text).map(|found| found[1].to_owned()));
+        }
+        for path in names.iter().map(|name| normalise(&folder.join(name))) {
+            let is_new = !sources.files.contents.contains_key(&path) && path.starts_with(folder);
+            if !is_new || is_trial_case(&path) || !path.is_file() {
+                continue;
+            }
+            let Ok(real) = path.canonicalize() else { continue };
+            let is_handed_in = self.program.alone
+                && self.program.reach.iter().any(|home| real.starts_with(home))
+                && !self.access.is_other_submission(&real, self.own);
+            if is_handed_in || self.access.is_allowed(&real) {
+                sources.files.add(path, &real, false)?;
+            } else if !self.program.alone {
+                sources.closed.push(real);
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,20 +1,31 @@
 //! Finds one compiler or runtime on this machine, and the folders that it needs to read.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::shims::{behind_shim, programs_named_by, script_text};
+use super::stamp::FileStamp;
 use crate::judging::Digest;
 use crate::judging::cache::Cache;
 use crate::model::{Fault, Language, text};
 
 /// A file or folder beside `bin` belongs to the installation if its name starts with one of these.
-const PARTS: &[&str] =
-    &["bin", "lib", "include", "conf", "release", "build.txt", "pyvenv.cfg", "x86_64-", "aarch64-"];
+const PARTS: &[&str] = &[
+    "bin",
+    "lib",
+    "include",
+    "conf",
+    "release",
+    "build.txt",
+    "pyvenv.cfg",
+    "x86_64-",
+    "aarch64-",
+    "Cellar",
+];
 
 /// One installed program.
 #[derive(Debug)]
@@ -55,7 +66,7 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 }
 
 /// Runs the user's own tool, outside the sandbox. Gives its standard output and error.
-fn ask(tool: &Path, arguments: &str) -> Result<(String, String), String> {
+pub fn ask(tool: &Path, arguments: &str) -> Result<(String, String), String> {
     let mut command = Command::new(tool);
     let output =
         command.args(shlex::split(arguments).unwrap_or_default()).stdin(Stdio::null()).output();
@@ -73,7 +84,10 @@ fn ask(tool: &Path, arguments: &str) -> Result<(String, String), String> {
 /// its parent, which may be the user's home.
 fn installation(tool: &Path) -> Vec<PathBuf> {
     let mut parts = vec![tool.to_owned()];
-    let prefix = tool.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
+    let prefix = tool
+        .parent()
+        .filter(|folder| folder.ends_with("bin") || folder.ends_with("shims"))
+        .and_then(Path::parent);
     if let Some(prefix) =
         prefix.filter(|prefix| !prefix.starts_with("/usr") && prefix.parent().is_some())
     {
@@ -106,10 +120,7 @@ fn version(cache: &Cache, tool: &Path, arguments: &str, identity: &str) -> Strin
             .unwrap_or_default(),
     );
     // A script can change what it runs without changing itself, so a quick one is asked each time.
-    let mut start = [0; 2];
-    let is_script = File::open(tool).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && &start == b"#!";
-    if !is_script || asked.elapsed() > Duration::from_millis(500) {
+    if script_text(tool).is_none() || asked.elapsed() > Duration::from_millis(500) {
         let _ = cache.put::<Fault>(&key, |folder| Ok(fs::write(folder.join("version"), &version)?));
     }
     version
@@ -118,7 +129,7 @@ fn version(cache: &Cache, tool: &Path, arguments: &str, identity: &str) -> Strin
 /// Finds the program called `word`. `row` says how to ask it for its folders and its version.
 pub fn find(cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
     let mut path = on_path(word).ok_or_else(|| format!("`{word}` is not on PATH"))?;
-    let (mut read, mut env) = (Vec::new(), Vec::new());
+    let (mut read, mut env) = (Vec::<PathBuf>::new(), Vec::new());
     if let Some(arguments) = row.and_then(|row| row.locate.as_ref()) {
         for (index, line) in ask(&path, arguments)?.0.lines().enumerate() {
             if !line.starts_with('/') {
@@ -135,13 +146,16 @@ pub fn find(cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
             read.push(line.into());
         }
     }
+    path = behind_shim(&path).unwrap_or(path);
     let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-    read.extend(installation(&path).into_iter().chain(installation(&real)));
-    let stamp = real
-        .metadata()
-        .map(|data| (data.len(), data.mtime(), data.mtime_nsec()))
-        .unwrap_or_default();
-    let identity = format!("{} {} {stamp:?}", path.display(), real.display());
+    let mut programs = vec![path.clone(), real.clone()];
+    for wrapped in programs_named_by(&real) {
+        programs.extend(wrapped.canonicalize().into_iter().chain([wrapped]));
+    }
+    // A folder's stamp changes when a package is installed in it, as by pip.
+    let stamps: Vec<_> = programs.iter().chain(&read).map(|at| (at, FileStamp::of(at))).collect();
+    let identity = format!("{stamps:?}");
+    read.extend(programs.iter().flat_map(|program| installation(program)));
     let arguments = row.and_then(|row| row.version.as_ref());
     let version =
         arguments.map(|arguments| version(cache, &path, arguments, &identity)).unwrap_or_default();

@@ -3,42 +3,63 @@
 //! A build has two steps. `plan` reads the program's files into memory and decides what kind of
 //! program it is. Then `compile` (or `cargo`, for a crate) runs the compiler on copies of those
 //! files, in the sandbox, unless the cache already holds the result.
+//!
+//! `setup` joins a row of the language table to this machine's `toolchain` and the user's
+//! `libraries`. `files_read` says when a cached build is out of date, and `self_test` says whether
+//! a failure is the program's or the toolchain's.
 
 mod cargo;
 mod compile;
 mod compiler;
+mod data_files;
+mod encoding;
 mod entry_point;
 mod failure;
+mod files_read;
+mod flags;
 mod imports;
 mod java;
+mod kotlin;
+mod libraries;
 mod locate;
+mod memo;
 mod plan;
 mod prebuilt;
 mod problem_files;
 mod runnable;
 mod scripts;
+mod self_test;
+mod setup;
+mod shims;
 mod sources;
 mod staged;
+mod stamp;
 mod template;
 mod toolchain;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
 pub use self::failure::{BuildFailure, CompileError};
+use self::libraries::Libraries;
+use self::memo::Memo;
 use self::plan::BuildPlan;
 pub use self::runnable::Runnable;
-use self::toolchain::{Toolchain, Toolchains};
+use self::setup::LanguageSetup;
+use self::toolchain::Toolchains;
 use super::access::Access;
 use super::cache::Cache;
 use super::{Workers, lock};
-use crate::model::{Language, Languages, Problem, Program};
+use crate::model::{Fault, Language, Languages, Problem, Program};
+
+/// This stands for the language of a command line, an executable or a folder with its own scripts.
+const NO_LANGUAGE: &str = "";
 
 pub type Build = Result<Arc<Runnable>, BuildFailure>;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
 pub enum BuildProfile {
     #[default]
     Release,
@@ -68,24 +89,30 @@ impl<'a> BuildRequest<'a> {
 
 pub struct Builder {
     languages: Languages,
-    access: Access,
+    access: Arc<Access>,
     toolchains: Toolchains,
+    setups: Memo<String, Result<Arc<LanguageSetup>, BuildFailure>>,
+    libraries: Memo<String, Arc<Libraries>>,
+    cargo_self_test: OnceLock<Result<(), Fault>>,
     /// The versions of the toolchains used so far, by language.
     versions: Mutex<BTreeMap<String, String>>,
     workers: Arc<Workers>,
     cache: Arc<Cache>,
 }
 
-/// The variables that make a debug build report where it failed.
-fn debug_environment() -> Vec<(String, String)> {
-    // The leak check needs to trace its own process, which the sandbox refuses.
-    let variables = [
-        ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0"),
-        ("UBSAN_OPTIONS", "print_stacktrace=1"),
-        ("RUST_BACKTRACE", "1"),
-        ("PYTHONFAULTHANDLER", "1"),
-    ];
-    variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
+impl BuildProfile {
+    /// The variables that make a debug build report where it failed.
+    fn variables(self) -> impl Iterator<Item = (String, String)> {
+        // The leak check needs to trace its own process, which the sandbox refuses.
+        let variables = [
+            ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0"),
+            ("UBSAN_OPTIONS", "print_stacktrace=1"),
+            ("RUST_BACKTRACE", "1"),
+            ("PYTHONFAULTHANDLER", "1"),
+        ];
+        let wanted = variables.into_iter().filter(move |_| self == Self::Debug);
+        wanted.map(|(name, value)| (name.to_owned(), value.to_owned()))
+    }
 }
 
 impl Builder {
@@ -97,8 +124,11 @@ impl Builder {
     ) -> Self {
         Self {
             languages,
-            access,
+            access: Arc::new(access),
+            setups: Memo::default(),
+            libraries: Memo::default(),
             toolchains: Toolchains::default(),
+            cargo_self_test: OnceLock::new(),
             versions: Mutex::default(),
             workers,
             cache,
@@ -166,19 +196,35 @@ impl Builder {
     fn build_planned(&self, plan: BuildPlan, profile: BuildProfile) -> Build {
         match plan {
             BuildPlan::Prebuilt(runnable) => Ok(runnable),
-            BuildPlan::Compile(sources) => self.compile(&sources, profile),
-            BuildPlan::Scripts(sources) => self.compile_scripted(&sources),
+            BuildPlan::Compile(sources) => {
+                self.setup(&sources.language)?.compile(&sources, profile).map(Arc::new)
+            }
+            BuildPlan::Scripts(sources) => {
+                self.script_setup(&sources).compile(&sources, BuildProfile::Release).map(Arc::new)
+            }
             BuildPlan::Cargo(one) => self.build_crates(&[&one], profile).remove(0),
         }
     }
 
     /// Finds a language's toolchain, and notes its version for the report.
-    fn toolchain(&self, id: &str, row: &Language) -> Result<Toolchain, BuildFailure> {
-        let toolchain = self
-            .toolchains
-            .for_language(&self.cache, id, row)
-            .map_err(BuildFailure::NotInstalled)?;
-        lock(&self.versions).insert(id.to_owned(), toolchain.version());
-        Ok(toolchain)
+    fn setup(&self, id: &str) -> Result<Arc<LanguageSetup>, BuildFailure> {
+        self.setups.get_or_compute(id.to_owned(), || {
+            let row = self.languages[id].clone();
+            let toolchain = self.toolchains.for_language(&self.cache, id, &row);
+            let toolchain = toolchain.map_err(BuildFailure::NotInstalled)?;
+            lock(&self.versions).insert(id.to_owned(), toolchain.version());
+            Ok(LanguageSetup::new(self, id, row, toolchain))
+        })
+    }
+
+    /// A program of no known language, such as a command line, gets the search paths of them all.
+    fn libraries(&self, id: &str) -> Arc<Libraries> {
+        self.libraries.get_or_compute(id.to_owned(), || {
+            let row = self.languages.get(id).cloned().unwrap_or_else(|| {
+                let all = self.languages.values().flat_map(|row| row.search_paths.iter().flatten());
+                Language { search_paths: Some(all.cloned().collect()), ..Language::default() }
+            });
+            Arc::new(Libraries::of(&row, &self.access))
+        })
     }
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::cargo::{self, Crate};
 use super::sources::Sources;
-use super::{Build, BuildFailure, BuildRequest, Builder, Runnable, entry_point, locate};
+use super::{
+    Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, entry_point, locate,
+};
 use crate::judging::Digest;
 use crate::model::{Fault, Program, Source};
 
@@ -33,21 +35,26 @@ impl BuildPlan {
 }
 
 impl Builder {
-    /// Describes a program without compiling it. The result cannot be run, but its fingerprint finds earlier results.
+    /// Describes a program, and compiles it only if no earlier build tells which files it depends on.
+    /// The result cannot be run, but it has the release build's fingerprint, which finds earlier results.
     pub fn preview(&self, request: BuildRequest) -> Build {
         let plan = self.plan(request)?;
-        let id = match &plan {
+        let (setup, fingerprint) = match &plan {
             BuildPlan::Prebuilt(runnable) => return Ok(runnable.clone()),
-            BuildPlan::Cargo(_) => "rust",
-            BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => &sources.language,
+            BuildPlan::Cargo(one) => {
+                (self.setup(cargo::RUST)?, self.crate_key(one, BuildProfile::Release)?)
+            }
+            BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
+                let setup = match &plan {
+                    BuildPlan::Scripts(_) => self.script_setup(sources),
+                    _ => self.setup(&sources.language)?,
+                };
+                (setup.clone(), setup.fingerprint(sources)?)
+            }
         };
-        let row = self.languages.get(id).cloned().unwrap_or_default();
-        let source_digest = plan.source_digest()?;
-        let fingerprint =
-            Digest::of("preview", &(&source_digest, &row, self.toolchain(id, &row)?))?;
-        Ok(Runnable { fingerprint, source_digest, ..Runnable::default() }
-            .in_language(id, &row)
-            .into())
+        let preview =
+            Runnable { fingerprint, source_digest: plan.source_digest()?, ..Runnable::default() };
+        Ok(preview.in_language(&setup.id, &setup.row).into())
     }
 
     /// The digest of the files that a program is built from, which is the same on any machine.
@@ -83,7 +90,7 @@ impl Builder {
         let mut sources = match plan {
             BuildPlan::Compile(sources) => sources,
             BuildPlan::Cargo(_)
-                if included.is_some_and(|files| files.folder_for("rust").is_some()) =>
+                if included.is_some_and(|files| files.folder_for(cargo::RUST).is_some()) =>
             {
                 let why = "the problem adds files to each submission, which a crate cannot take";
                 return Err(BuildFailure::Unsupported(why.into()));
@@ -100,7 +107,7 @@ impl Builder {
         }
         sources.files.fill(&program.constants);
         included.map(|included| self.add_problem_files(&mut sources, included)).transpose()?;
-        sources.name_files(&self.languages[&sources.language]);
+        sources.follow_conventions(&self.languages[&sources.language], program.entry.as_deref());
         Ok(BuildPlan::Compile(sources))
     }
 
@@ -113,8 +120,7 @@ impl Builder {
         } else if cargo::is_crate(&real) {
             return self.read_crate(program, &real).map(BuildPlan::Cargo);
         } else if real.is_dir() {
-            return Sources::of_folder(program, &real, languages, &self.access)
-                .map(BuildPlan::Compile);
+            return self.read_folder(program, &real).map(BuildPlan::Compile);
         } else if !real.is_file() {
             return Err(BuildFailure::rejected(format!("{} is not a file", program.label)));
         }
@@ -130,9 +136,7 @@ impl Builder {
             .and_then(|id| languages.get_key_value(id))
             .filter(|_| !start.starts_with(b"\x7fELF"))
         {
-            Some((id, row)) => {
-                Sources::of_file(program, &real, id, row, &self.access).map(BuildPlan::Compile)
-            }
+            Some((id, _)) => self.read_file(program, &real, id).map(BuildPlan::Compile),
             None if locate::is_executable(&real) => self.executable(&real).map(BuildPlan::Prebuilt),
             None => Err(BuildFailure::Unsupported(format!(
                 "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::{Captures, Regex};
 
+use super::files_read::Surroundings;
 use super::locate::on_path;
 use super::template::first_word;
 use super::toolchain::Toolchain;
-use super::{Build, BuildFailure, Builder, Runnable};
+use super::{Build, BuildFailure, Builder, NO_LANGUAGE, Runnable};
 use crate::judging::Digest;
 use crate::model::contents::Contents;
-use crate::model::{Problem, text};
+use crate::model::{Language, Problem, text};
 
 /// This pattern matches one word of a shell line, with its quotes.
 const WORD: &str = r#"(?:[^\s|&;<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"#;
@@ -24,10 +25,16 @@ impl Builder {
         let files: Vec<_> =
             own.iter().filter(|path| path.is_file()).map(|path| Contents(path)).collect();
         let source_digest = Digest::of("prebuilt", &files)?;
-        let fingerprint = Digest::of("command", &(&argv, &source_digest, toolchain))?;
+        let folders = own.iter().filter(|path| path.is_dir());
+        let libraries = self.libraries(NO_LANGUAGE).and_folders(folders);
+        let surroundings =
+            Surroundings { row: &Language::default(), libraries: &libraries, access: &self.access };
+        let state = (&libraries, surroundings.state(None)?);
+        let fingerprint = Digest::of("command", &(&argv, &source_digest, toolchain, state))?;
         let signs =
             self.languages.values().flat_map(|row| row.out_of_memory.iter().flatten().cloned());
-        let runnable = Runnable::new(&self.access, argv, toolchain, own, &[]);
+        let own = [own, &libraries.open].concat();
+        let runnable = Runnable::new(&self.access, argv, toolchain, &own, &libraries.variables);
         Ok(Runnable { fingerprint, source_digest, out_of_memory: signs.collect(), ..runnable }
             .into())
     }

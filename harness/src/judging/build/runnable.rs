@@ -4,12 +4,15 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::BuildProfile;
+use super::data_files::DataFiles;
+use super::setup::LanguageSetup;
 use super::template::with_memory_limit;
 use super::toolchain::Toolchain;
 use crate::judging::Digest;
 use crate::judging::access::Access;
 use crate::judging::cache::CacheEntry;
-use crate::model::{Language, Size};
+use crate::model::{Fault, Language, Size};
 use crate::process::{Job, ResourceLimits};
 
 #[derive(Debug, Default)]
@@ -28,6 +31,8 @@ pub struct Runnable {
     pub closed_path: OnceLock<Option<String>>,
     /// The hint about the files that the source opens, once looked for.
     pub named_files: OnceLock<Option<String>>,
+    pub data_files: DataFiles,
+    pub(super) built_with: Option<(Arc<LanguageSetup>, BuildProfile)>,
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
     pub(super) read: Arc<Vec<OsString>>,
@@ -97,6 +102,12 @@ impl Runnable {
             Some((name.to_owned(), value.to_owned()))
         });
         (argv.collect(), env.collect())
+    }
+
+    /// Call this after a run has failed, with no lock on the machine held. It gives a fault if the
+    /// language's own `hello` fails too, as the failure then says nothing about the program.
+    pub fn check_toolchain(&self) -> Result<(), Fault> {
+        self.built_with.as_ref().map_or(Ok(()), |(setup, profile)| setup.check_runs(*profile))
     }
 
     pub fn can_read(&self, path: &Path) -> bool {

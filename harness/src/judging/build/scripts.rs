@@ -1,12 +1,14 @@
 //! Programs that bring their own `build` and `run` scripts.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::staged::StagedFiles;
 use super::template::first_word;
 use super::toolchain::Toolchain;
-use super::{Build, BuildFailure, BuildProfile, Builder};
+use super::{BuildFailure, Builder, NO_LANGUAGE};
 use crate::model::{Language, Program, Time};
 
 const BUILD: &str =
@@ -28,10 +30,10 @@ impl Builder {
             }
         }
         files.fill(&program.constants);
-        Ok(Sources::new("", files, Vec::new(), "run".into()))
+        Ok(Sources::new(NO_LANGUAGE, files, Vec::new(), "run".into()))
     }
 
-    pub(super) fn compile_scripted(&self, sources: &Sources) -> Build {
+    pub(super) fn script_setup(&self, sources: &Sources) -> Arc<LanguageSetup> {
         // Toolchains outside the system's folders are opened where a script names them.
         let scripts = ["build", "run"].map(|name| sources.files.text(Path::new(name))).join("\n");
         let mut toolchain = Toolchain::default();
@@ -49,6 +51,6 @@ impl Builder {
             build_time: Some(Time::secs(60)),
             ..Language::default()
         };
-        self.compile_with(sources, &row, &toolchain, BuildProfile::Release)
+        LanguageSetup::new(self, NO_LANGUAGE, row, toolchain)
     }
 }

@@ -17,7 +17,12 @@ pub fn first_word(line: &str) -> Option<String> {
 }
 
 /// Turns a command line into arguments, for a program whose files are in the folder `base`.
-pub fn expand(line: &str, sources: &Sources, toolchain: &Toolchain, base: &Path) -> Vec<OsString> {
+pub fn expand(
+    line: &[String],
+    sources: &Sources,
+    toolchain: &Toolchain,
+    base: &Path,
+) -> Vec<OsString> {
     let values = [
         ("{exe}", base.join(EXECUTABLE)),
         ("{main}", base.join(&sources.main)),
@@ -26,7 +31,7 @@ pub fn expand(line: &str, sources: &Sources, toolchain: &Toolchain, base: &Path)
         ("{class}", PathBuf::from(&sources.class)),
     ];
     let mut words = Vec::new();
-    for (index, word) in shlex::split(line).unwrap_or_default().iter().enumerate() {
+    for (index, word) in line.iter().enumerate() {
         if word == "{sources}" {
             words.extend(sources.units.iter().map(|unit| base.join(unit).into()));
         } else if let Some(tool) = toolchain.path_of(word).filter(|_| index == 0) {

@@ -1,19 +1,18 @@
 //! The set of installed programs that builds and runs a language.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
 use super::locate::{InstalledTool, ToolLookup, find};
+use super::memo::Memo;
 use super::template::first_word;
 use crate::judging::cache::Cache;
-use crate::judging::lock;
 use crate::model::Language;
 
 /// The programs that a language's lines start with, by the word that names them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Toolchain(Vec<(String, Arc<InstalledTool>)>);
 
 /// A build depends on which tools these are, and on the variables that they need.
@@ -25,14 +24,13 @@ impl Serialize for Toolchain {
 
 /// The tools that have been looked for so far. Each is looked for once.
 #[derive(Default)]
-pub struct Toolchains(Mutex<HashMap<String, Arc<OnceLock<ToolLookup>>>>);
+pub struct Toolchains(Memo<String, ToolLookup>);
 
 impl Toolchains {
     /// Finds the program called `word`, or remembers having found it.
     pub fn tool(&self, cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
         let name = format!("{word} {:?}", row.map(|row| (&row.locate, &row.version)));
-        let slot = lock(&self.0).entry(name).or_default().clone();
-        slot.get_or_init(|| find(cache, word, row)).clone()
+        self.0.get_or_compute(name, || find(cache, word, row))
     }
 
     pub fn for_language(
@@ -53,6 +51,15 @@ impl Toolchains {
                 );
             }
         }
+        // These lines are only tried, so their compilers need not be there.
+        let others = [&row.fallback_build, &row.debug_build].into_iter().flatten();
+        for word in others.filter_map(|line| first_word(line)) {
+            if toolchain.path_of(&word).is_none()
+                && let Ok(tool) = self.tool(cache, &word, None)
+            {
+                toolchain.add(word, tool);
+            }
+        }
         Ok(toolchain)
     }
 }
@@ -66,11 +73,11 @@ impl Toolchain {
         self.0.iter().map(|(_, tool)| &**tool)
     }
 
-    /// The tools that the command `line` needs. A compiled program may still need the
+    /// The tools that a line which starts with `command` needs. A compiled program may still need the
     /// compiler's libraries, unless they are the system's.
-    pub fn for_line(&self, line: &str) -> Self {
+    pub fn for_command(&self, command: &str) -> Self {
         let needed = |(word, tool): &&(String, Arc<InstalledTool>)| {
-            first_word(line).as_ref() == Some(word) || !tool.path.starts_with("/usr")
+            word == command || !tool.path.starts_with("/usr")
         };
         Self(self.0.iter().filter(needed).cloned().collect())
     }

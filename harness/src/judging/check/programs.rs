@@ -47,6 +47,7 @@ impl BuiltTool {
             paths.iter().map(Into::into).chain(files.options.checker_args.iter().map(Into::into));
         let args: Vec<OsString> = args.collect();
         let mut job = self.runnable.job(&args, resources(files.time), launcher.reset()?);
+        job.resources.disk += self.runnable.data_files.place(launcher.scratch(), None)?;
         job.given = [input, answer, output].map(Into::into).into();
         let writes = self.role != Role::Checker || self.protocol == Protocol::Kattis;
         job.write.extend(writes.then(|| files.feedback().into()));

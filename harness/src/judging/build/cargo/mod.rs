@@ -6,23 +6,38 @@
 mod messages;
 mod package;
 
+use std::ffi::OsString;
+
 use self::messages::read_messages;
 pub use self::package::{Crate, is_crate};
-use self::package::{MANIFEST, borrow_registry, stage, staged};
+use self::package::{MANIFEST, borrow_registry, registry_stamps, stage, staged};
 use super::compiler::{EXECUTABLE, compiler_resources, describe_failure, keep_file, run_compiler};
+use super::data_files::DataFiles;
 use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
 use crate::judging::Digest;
 use crate::judging::cache::CacheEntry;
-use crate::model::{Size, Time};
+use crate::model::{Fault, Size, Time};
 use crate::process::ResourceLimits;
 
+/// The row of the language table that crates are built by.
+pub const RUST: &str = "rust";
+/// The folder of a cache entry that holds the crate's data files.
+const DATA: &str = "data";
+
 type StoredCrate = Result<CacheEntry, BuildFailure>;
+
+/// A crate's manifest names its own edition, and rustc refuses a second.
+fn without_edition(flags: &[String]) -> Vec<&str> {
+    let is_edition =
+        |at: usize| flags[at].starts_with("--edition") || at > 0 && flags[at - 1] == "--edition";
+    (0..flags.len()).filter(|&at| !is_edition(at)).map(|at| flags[at].as_str()).collect()
+}
 
 impl Builder {
     /// Rust's toolchain, with the cargo that belongs to its compiler.
     fn cargo_toolchain(&self) -> Result<Toolchain, BuildFailure> {
-        let mut toolchain = self.toolchain("rust", &self.languages["rust"])?;
+        let mut toolchain = self.setup(RUST)?.toolchain.clone();
         let beside = toolchain
             .folders()
             .first()
@@ -33,6 +48,21 @@ impl Builder {
             self.toolchains.tool(&self.cache, &cargo, None).map_err(BuildFailure::NotInstalled)?;
         toolchain.add("cargo".into(), cargo);
         Ok(toolchain)
+    }
+
+    /// The digest of all that a crate's build depends on.
+    pub(super) fn crate_key(
+        &self,
+        one: &Crate,
+        profile: BuildProfile,
+    ) -> Result<Digest, BuildFailure> {
+        let (setup, toolchain) = (self.setup(RUST)?, self.cargo_toolchain()?);
+        let libraries = (&setup.libraries, setup.surroundings().state(None)?);
+        let downloads = one.uses_registry.then(registry_stamps);
+        Ok(Digest::of(
+            "crate",
+            &(one.digest()?, profile, &setup.row, toolchain, libraries, downloads),
+        )?)
     }
 
     /// Gives a build for each crate. The crates must be of one workspace.
@@ -46,41 +76,62 @@ impl Builder {
         crates: &[&Crate],
         profile: BuildProfile,
     ) -> Result<Vec<Build>, BuildFailure> {
-        let toolchain = self.cargo_toolchain()?;
-        let sources = crates.iter().map(|one| one.digest()).collect::<Result<Vec<_>, _>>()?;
-        let key_of = |source| Digest::of("crate", &(source, profile, &toolchain));
-        let keys = sources.iter().map(key_of).collect::<Result<Vec<_>, _>>()?;
+        let setup = self.setup(RUST)?;
+        let keys =
+            crates.iter().map(|one| self.crate_key(one, profile)).collect::<Result<Vec<_>, _>>()?;
         let mut entries: Vec<_> = keys.iter().map(|key| self.cache.get(key).map(Ok)).collect();
         let stale: Vec<_> = (0..crates.len()).filter(|&at| entries[at].is_none()).collect();
         let batch: Vec<_> = stale.iter().map(|&at| (crates[at], &keys[at])).collect();
-        for (at, entry) in stale.into_iter().zip(self.run_cargo(&batch, &toolchain, profile)?) {
+        for (at, entry) in stale.into_iter().zip(self.run_cargo(&batch, profile)?) {
             entries[at] = Some(entry);
         }
-        let env =
-            if profile == BuildProfile::Debug { super::debug_environment() } else { Vec::new() };
-        let finish = |(entry, (fingerprint, source_digest)): (StoredCrate, (Digest, Digest))| {
+        if entries.iter().any(|entry| matches!(entry, Some(Err(BuildFailure::Rejected(_))))) {
+            self.cargo_self_test.get_or_init(|| self.check_cargo()).clone()?;
+        }
+        let finish = |(entry, (fingerprint, one)): (StoredCrate, (Digest, &&Crate))| {
             let entry = entry?;
-            let argv = vec![entry.path().join(EXECUTABLE).into()];
-            let runnable = Runnable::new(
-                &self.access,
-                argv,
-                &Toolchain::default(),
-                &[entry.path().into()],
-                &env,
-            );
-            let runnable = runnable.in_language("rust", &self.languages["rust"]);
-            Ok(Runnable { fingerprint, source_digest, entry: Some(entry), ..runnable }.into())
+            let (argv, own) = (vec![entry.path().join(EXECUTABLE).into()], [entry.path().into()]);
+            let runnable = setup.runnable(argv, &Toolchain::default(), &own, profile.variables());
+            let data = one.data_files().map(|(name, bytes)| (name, bytes.len()));
+            Ok(Runnable {
+                fingerprint,
+                source_digest: one.digest()?,
+                data_files: DataFiles::new(entry.path().join(DATA), data),
+                built_with: Some((setup.clone(), profile)),
+                entry: Some(entry),
+                ..runnable.in_language(RUST, &setup.row)
+            }
+            .into())
         };
-        Ok(entries.into_iter().flatten().zip(keys.into_iter().zip(sources)).map(finish).collect())
+        Ok(entries.into_iter().flatten().zip(keys.into_iter().zip(crates)).map(finish).collect())
+    }
+
+    /// Gives a fault if cargo cannot build a crate that holds only `hello`.
+    fn check_cargo(&self) -> Result<(), Fault> {
+        let build = || {
+            let setup = self.setup(RUST)?;
+            let Some(source) = setup.row.hello.as_ref().filter(|text| !text.is_empty()) else {
+                return Ok(());
+            };
+            let (hello, profile) = (Crate::of_source(source), BuildProfile::Debug);
+            match self.run_cargo(&[(&hello, &self.crate_key(&hello, profile)?)], profile)?.remove(0)
+            {
+                Err(error @ BuildFailure::Rejected(_)) => {
+                    Err(setup.broken_toolchain("build", error.message()).into())
+                }
+                other => other.map(drop),
+            }
+        };
+        build().map_err(|failure: BuildFailure| Fault::Machine(failure.message().into()))
     }
 
     fn run_cargo(
         &self,
         batch: &[(&Crate, &Digest)],
-        toolchain: &Toolchain,
         profile: BuildProfile,
     ) -> Result<Vec<StoredCrate>, BuildFailure> {
         let Some((first, _)) = batch.first() else { return Ok(Vec::new()) };
+        let (setup, toolchain) = (self.setup(RUST)?, self.cargo_toolchain()?);
         let (sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
         let scratch = launcher.reset()?.to_owned();
         let root_manifest = stage(batch, &scratch)?;
@@ -90,7 +141,7 @@ impl Builder {
             false => Vec::new(),
         };
         let flags = ["build", "--offline", "--keep-going", "--quiet", "--message-format=json"];
-        let mut argv: Vec<std::ffi::OsString> = toolchain
+        let mut argv: Vec<OsString> = toolchain
             .path_of("cargo")
             .map(Into::into)
             .into_iter()
@@ -102,9 +153,13 @@ impl Builder {
         let env = [
             ("CARGO_HOME".to_owned(), cargo_home.display().to_string()),
             ("CARGO_TARGET_DIR".into(), scratch.join(".tmp/target").display().to_string()),
+            (
+                "CARGO_ENCODED_RUSTFLAGS".into(),
+                without_edition(&setup.libraries.flags).join("\x1f"),
+            ),
         ];
-        let cargo = Runnable::new(&self.access, argv, toolchain, &registry, &env);
-        let resources = compiler_resources(&self.languages["rust"]);
+        let cargo = setup.runnable(argv, &toolchain, &registry, env);
+        let resources = compiler_resources(&setup.row);
         let resources = ResourceLimits {
             cpu: resources.cpu.max(Time::secs(300).0),
             memory: resources.memory.max(Size::mib(4096).0),
@@ -125,6 +180,11 @@ impl Builder {
             let own_errors = errors.get(&manifest_of(one));
             entries.push(match executable {
                 Some(path) => Some(self.cache.put(key, |to| {
+                    for (name, bytes) in one.data_files() {
+                        let place = to.join(DATA).join(name);
+                        std::fs::create_dir_all(place.parent().unwrap_or(to))?;
+                        std::fs::write(place, bytes)?;
+                    }
                     keep_file(&path, &to.join(EXECUTABLE))?
                         .then_some(())
                         .ok_or(BuildFailure::rejected("cargo left no program"))
@@ -146,6 +206,7 @@ impl Builder {
                         &finished,
                         &own_errors.map_or_else(all, |text| text.clone().into_bytes()),
                         &resources,
+                        &[],
                     );
                     if one.uses_registry && errors.is_empty() {
                         message +=
@@ -161,7 +222,7 @@ impl Builder {
         // One broken manifest stops the whole call, so those with no errors of their own try alone.
         let settle = |(entry, one): (Option<_>, &(&Crate, &Digest))| match entry {
             Some(entry) => Ok(vec![entry]),
-            None => self.run_cargo(&[*one], toolchain, profile),
+            None => self.run_cargo(&[*one], profile),
         };
         Ok(entries
             .into_iter()

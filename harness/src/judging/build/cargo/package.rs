@@ -9,6 +9,7 @@ use toml::{Table, Value};
 use crate::judging::Digest;
 use crate::judging::build::imports::normalise;
 use crate::judging::build::staged::StagedFiles;
+use crate::judging::build::stamp::FileStamp;
 use crate::judging::build::{BuildFailure, Builder};
 use crate::load::clean;
 use crate::model::{Fault, Program, Size};
@@ -28,6 +29,41 @@ pub struct Crate {
 }
 
 impl Crate {
+    /// A crate of one source, which is on no disk.
+    pub fn of_source(source: &str) -> Self {
+        let settings = toml::toml! {
+            [package]
+            name = "hello"
+            version = "0.1.0"
+            edition = "2021"
+            [workspace]
+        };
+        let (mut files, folder) = (StagedFiles::default(), PathBuf::from("/hello"));
+        files.contents.insert(staged(&folder).join("src/main.rs"), source.into());
+        Self {
+            name: "hello".into(),
+            root: folder.clone(),
+            folder,
+            settings,
+            files,
+            uses_registry: false,
+        }
+    }
+
+    /// The files that the crate's sources name by a path from its folder, where `cargo run` starts it.
+    pub fn data_files(&self) -> impl Iterator<Item = (&Path, &Vec<u8>)> {
+        let is_source = |path: &Path| path.extension().is_some_and(|extension| extension == "rs");
+        let is_named = move |name: &Path| {
+            let quoted = format!("{}\"", name.display());
+            let mut sources = self.files.contents.iter().filter(|(path, _)| is_source(path));
+            sources.any(|(_, text)| memchr::memmem::find(text, quoted.as_bytes()).is_some())
+        };
+        self.files.contents.iter().filter_map(move |(path, bytes)| {
+            let name = path.strip_prefix(staged(&self.folder)).ok()?;
+            (!is_source(name) && is_named(name)).then_some((name, bytes))
+        })
+    }
+
     /// Files are named from the workspace's root, which moves each time that a zip is unpacked.
     pub fn digest(&self) -> Result<Digest, Fault> {
         let Self { name, folder: _, root, settings, files, uses_registry } = self;
@@ -165,13 +201,22 @@ pub fn stage(batch: &[(&Crate, &Digest)], scratch: &Path) -> std::io::Result<Pat
     Ok(path)
 }
 
+fn users_cargo_home() -> Option<PathBuf> {
+    let named = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    named.or_else(|| Some(std::env::home_dir()?.join(".cargo")))
+}
+
+/// These stamps change when `cargo fetch` downloads a crate, which may mend a build that failed.
+pub fn registry_stamps() -> Vec<Option<FileStamp>> {
+    let registries =
+        users_cargo_home().and_then(|home| fs::read_dir(home.join("registry/cache")).ok());
+    registries.into_iter().flatten().flatten().map(|entry| FileStamp::of(&entry.path())).collect()
+}
+
 /// Links the user's downloaded crates, but not their credentials, into a private
 /// cargo home. Gives the folders that must be readable.
 pub fn borrow_registry(home: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let own = std::env::var_os("CARGO_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".cargo")));
-    let Some(own) = own else { return Ok(Vec::new()) };
+    let Some(own) = users_cargo_home() else { return Ok(Vec::new()) };
     fs::create_dir_all(home.join("registry"))?;
     let parts = ["registry/index", "registry/cache"];
     parts
