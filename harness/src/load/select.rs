@@ -128,3 +128,32 @@ pub fn keep_matching(problems: &mut Vec<Problem>, texts: &[String]) -> Result<()
     problems.retain(|problem| !problem.tests.cases.is_empty());
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::CaseFile;
+
+    #[test]
+    fn the_index_finds_what_trying_every_case_would() {
+        let names = ["g1/a", "g10/a", "g1", "g1/b/c", "a", "x[1", "g2/a", "g1.in", "b.in/1"];
+        let missing = || CaseFile::Missing(String::new());
+        let cases = names.map(|name| Case::new(name, missing(), missing()));
+        let index = CaseIndex::new(&cases);
+        for (pattern, expected) in [
+            ("g1", &[0, 2, 3][..]),
+            ("./g1/", &[0, 2, 3]),
+            ("g1/*", &[0, 3]),
+            ("g1.in", &[2, 7]),
+            ("*/a", &[0, 1, 6]),
+            ("**/a", &[0, 1, 4, 6]),
+            ("g{10,2}/?", &[1, 6]),
+            ("x[1", &[5]),
+            ("b.in/*", &[8]),
+        ] {
+            let found = index.select(&[pattern.to_owned()]).unwrap();
+            assert_eq!(Vec::from_iter(found), expected, "{pattern}");
+        }
+        assert!(index.select(&["g3".to_owned()]).is_err());
+    }
+}

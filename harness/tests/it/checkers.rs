@@ -181,3 +181,18 @@ fn a_plain_checker_may_reject_by_an_exception_if_it_accepts_the_answer() {
 fn points_past_the_scale_are_not_cut_in_silence() {
     checked("testlib", "echo points 60000 >&2; exit 7").gets("JE").says("--objective");
 }
+
+#[test]
+fn the_diff_marks_only_what_the_checker_rejected() {
+    for (answer, output, flags, shown) in [
+        ("1.0\n2.0\n3.0\n", "1.00\n2.5\n3.00\n", "--tolerance 1e-3", ["2.0\n", "2.5\n"]),
+        ("YES\nNO\nNO\n", "yes\nyes\nNO\n", "--ignore-case", ["NO\nNO\n", "yes\nNO\n"]),
+        ("1\r\n2\r\n3\r\n", "1 \n4\n5\n", "", ["1\n2\n3\n", "1\n4\n5\n"]),
+        ("1\n2\n", "1\n2 \n", "--checker exact", ["1\n2\n", "1\n2 \n"]),
+    ] {
+        let run = Folder::new().case("1", output, answer).json(&format!("run --cmd cat {flags}"));
+        let detail = &run.result()["cases"][0]["detail"];
+        assert_eq!([&detail["expected"], &detail["output"]], shown);
+    }
+    Folder::new().case("1", "\u{2212}1", "-1").judge("run --cmd cat").says("is U+2212");
+}

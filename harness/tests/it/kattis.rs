@@ -468,3 +468,16 @@ fn defaults_yield_to_how_a_package_checks() {
     folder.put("problem.yaml", NEWER).put("output_validator/v.sh", "exit 42");
     folder.json("run --cmd cat").gets("AC");
 }
+
+#[test]
+fn only_domjudge_counts_the_score_of_a_rejected_output() {
+    let folder = package("type: scoring\nvalidation: custom");
+    folder.put("output_validators/v.sh", "read code; echo 7 > $3/score.txt; exit $code");
+    folder.put("data/testdata.yaml", "grader_flags: ignore_sample\non_reject: continue");
+    folder.put("data/secret/testdata.yaml", "accept_score: 50");
+    folder.case("data/secret/1", "42", "").case("data/secret/2", "43", "");
+    let score = |line: &str| folder.json(line).result()["score"].take();
+    assert_eq!(score("run --cmd cat --dialect domjudge"), 14);
+    assert_eq!(score("run --cmd cat --dialect kattis"), 0);
+    assert_eq!(score("run --cmd 'echo 42' --dialect kattis"), 14);
+}

@@ -177,3 +177,19 @@ fn nothing_reaches_outside_or_past_the_limits() {
         .exits(2)
         .says("1 MiB");
 }
+
+#[test]
+fn links_may_share_a_folder_but_not_multiply() {
+    let folder = Folder::new();
+    folder.case("d24/1", "1", "1");
+    for at in 0..300 {
+        folder.link(&format!("shared{at}"), "d24");
+    }
+    assert_eq!(folder.json("run --cmd cat").gets("AC").cases("name").len(), 301);
+    for at in 0..24 {
+        for name in ["a", "b"] {
+            folder.link(&format!("d{at}/{name}"), format!("../d{}", at + 1));
+        }
+    }
+    folder.judge("run --cmd cat").exits(2).says("more than 256 names");
+}

@@ -50,9 +50,10 @@ pub fn kattis(code: i32, said: String, feedback: &Path) -> Option<Result<Judgeme
     });
     let credit = match (points, share) {
         (None, None) => None,
+        // Whether a rejected output keeps its points is up to the case's `ScorePolicy`.
+        (Some(Some(points)), None) => Some(Credit::Points(points)),
         // An earlier pass may have left the score file.
         _ if verdict != Verdict::Ac => None,
-        (Some(Some(points)), None) => Some(Credit::Points(points)),
         (None, Some(Some(share))) if (0.0..=1.0).contains(&share) => Some(Credit::Share(share)),
         _ => {
             return Some(Err(

@@ -104,6 +104,10 @@ fn round_off(score: f64) -> f64 {
 pub fn enforce_policy(result: &mut CaseResult, scores: ScorePolicy) {
     let fault = match (scores, result.credit) {
         (ScorePolicy::Ignored, _) => return result.credit = None,
+        (ScorePolicy::KeptIfRejected, _) => return,
+        (_, Some(Credit::Points(_))) if result.verdict != Verdict::Ac => {
+            return result.credit = None;
+        }
         (ScorePolicy::Refused, Some(_)) => "gave a score to a case that is all or nothing".into(),
         (ScorePolicy::AtMost(most), Some(Credit::Points(points)))
             if !(0.0..=most + 1e-6).contains(&points) =>

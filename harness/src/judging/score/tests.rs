@@ -105,6 +105,8 @@ fn a_checkers_score_is_held_to_the_cases_policy() {
     let points = |points| Some(Credit::Points(points));
     for (policy, verdict, credit, expected) in [
         (ScorePolicy::Free, Ac, points(99.0), (Ac, points(99.0))),
+        (ScorePolicy::Free, Wa, points(9.0), (Wa, None)),
+        (ScorePolicy::KeptIfRejected, Wa, points(9.0), (Wa, points(9.0))),
         (ScorePolicy::Ignored, Ac, points(1.0), (Ac, None)),
         (ScorePolicy::Refused, Ac, points(1.0), (Je, None)),
         (ScorePolicy::Refused, Ac, None, (Ac, None)),

@@ -2,13 +2,13 @@
 
 use std::io::{self, Read};
 
+use super::excerpt::Excerpt;
 use super::is_space;
 use crate::model::text;
 
 /// How far a cursor can see each way, and so the longest token that is read as a number.
 pub const WINDOW: usize = 4096;
 const CONTEXT_LINES: usize = 2;
-const CONTEXT_BYTES: usize = 48;
 
 pub struct Cursor<R> {
     reader: R,
@@ -87,8 +87,8 @@ impl<R: Read> Cursor<R> {
         Ok((&self.buffer[self.at - back..self.at + on], back))
     }
 
-    /// The lines around the position, escaped and clipped.
-    pub fn excerpt(&mut self) -> io::Result<String> {
+    /// The lines around the position.
+    pub fn excerpt(&mut self) -> io::Result<Excerpt> {
         self.fill(WINDOW)?;
         let mut before: Vec<_> =
             self.behind().rsplit(|&byte| byte == b'\n').take(CONTEXT_LINES + 2).collect();
@@ -101,13 +101,12 @@ impl<R: Read> Cursor<R> {
         let mut after = ahead.strip_suffix(b"\n").unwrap_or(ahead).split(|&byte| byte == b'\n');
         let rest = after.next().unwrap_or_default();
 
-        let show = |line: &[u8]| around(line, 0, 2 * CONTEXT_BYTES);
-        let mut lines: Vec<_> = before.into_iter().take(CONTEXT_LINES).rev().map(show).collect();
-        if !start.is_empty() || !ahead.is_empty() {
-            lines.push(around(&[start, rest].concat(), start.len(), CONTEXT_BYTES));
-        }
-        lines.extend(after.take(CONTEXT_LINES).map(show));
-        Ok(lines.iter().map(|line| format!("{line}\n")).collect())
+        let has_line = !start.is_empty() || !ahead.is_empty();
+        Ok(Excerpt {
+            before: before.into_iter().take(CONTEXT_LINES).map(Vec::from).collect(),
+            line: has_line.then(|| ([start, rest].concat(), start.len())),
+            after: after.take(CONTEXT_LINES).map(Vec::from).collect(),
+        })
     }
 }
 

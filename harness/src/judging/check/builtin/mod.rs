@@ -1,6 +1,7 @@
 //! The built-in checkers. All of them stream, in constant memory.
 
 mod cursor;
+mod excerpt;
 mod numbers;
 mod ordered;
 mod position;

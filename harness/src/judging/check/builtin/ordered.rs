@@ -6,7 +6,7 @@
 use std::io::{self, Read, Seek};
 
 use super::cursor::{Cursor, WINDOW, around};
-use super::{Difference, is_space, numbers, position};
+use super::{Difference, excerpt, is_space, numbers, position};
 use crate::model::{Comparison, Layout, Verdict};
 
 /// A difference whose line and token are yet to be worked out.
@@ -48,6 +48,18 @@ pub fn compare(
     let token = if lines_on == 0 { tokens + u64::from(!inside_token) } else { 1 };
     difference.message = format!("line {}, token {token}: {}", line + lines_on, difference.message);
     Ok(Some(difference))
+}
+
+/// Names a character that may pass for the expected one, such as a Cyrillic `с` or a typeset minus.
+fn lookalike(expected: &str, got: &str) -> String {
+    let mut differing = expected.chars().zip(got.chars()).filter(|(a, b)| a != b);
+    let is_same_length = expected.chars().count() == got.chars().count();
+    match differing.next() {
+        Some((a, b)) if is_same_length && a.is_ascii() && !b.is_ascii() && b != '…' => {
+            format!(", whose {b} is U+{:04X}", b as u32)
+        }
+        _ => String::new(),
+    }
 }
 
 fn word(bytes: &[u8], at: usize) -> u64 {
@@ -171,8 +183,8 @@ impl<A: Read, O: Read> StreamPair<A, O> {
 
     fn token_difference(&mut self) -> io::Result<UnplacedDifference> {
         let ((expected, behind), (got, _)) = (self.answer.run(false)?, self.output.run(false)?);
-        let message =
-            format!("expected {}, got {}", around(expected, behind, 32), around(got, behind, 32));
+        let (expected, got) = (around(expected, behind, 32), around(got, behind, 32));
+        let message = format!("expected {expected}, got {got}{}", lookalike(&expected, &got));
         Ok(UnplacedDifference {
             inside_token: behind > 0,
             ..self.found(self.answer.offset(), Verdict::Wa, message)?
@@ -204,7 +216,8 @@ impl<A: Read, O: Read> StreamPair<A, O> {
         verdict: Verdict,
         message: String,
     ) -> io::Result<UnplacedDifference> {
-        let (expected, output) = (self.answer.excerpt()?, self.output.excerpt()?);
+        let (expected, output) =
+            excerpt::show_both(self.answer.excerpt()?, self.output.excerpt()?, self.rules);
         Ok(UnplacedDifference {
             offset,
             inside_token: false,
