@@ -9,7 +9,7 @@ use super::outputs::Outputs;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::judging;
-use crate::model::{Exit, Report};
+use crate::model::{Exit, Problem, Report};
 use crate::report::{self, console, progress};
 use crate::workflows::verify::verify;
 
@@ -45,13 +45,20 @@ fn once(args: &VerifyArgs, watching: &mut WatchState) -> Result<Exit> {
         &problems,
         &[session::jury_programs(&problems), validators].concat(),
     );
+    let as_loaded = problems.clone();
     session::choose_cases(&mut problems, &args.cases.globs)?;
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
     watching.follow_includes(&judge);
 
     let (mut report, mut verified) = (Report::default(), 0);
     for prepared in &problems {
-        let (results, findings) = verify(&judge, prepared, &|event| progress::follow(&event))?;
+        let is_same = |problem: &&Problem| {
+            problem.meta.root == prepared.problem.meta.root
+                && problem.meta.name == prepared.problem.meta.name
+        };
+        let whole = as_loaded.iter().find(is_same).unwrap_or(&prepared.problem);
+        let (results, findings) =
+            verify(&judge, whole, prepared, &|event| progress::follow(&event))?;
         progress::clear();
         console::say(report::verify::problem(&prepared.problem.meta.name, &findings));
         report.results.extend(results);

@@ -37,8 +37,10 @@ pub fn default_tool_resources() -> ResourceLimits {
 pub struct ToolCall<'a> {
     pub tool: &'a Runnable,
     pub args: &'a [String],
-    /// The file that the tool gets, cleaned, on standard input.
+    /// The file that the tool gets on standard input.
     pub input: Option<&'a Path>,
+    /// Whether the input is first cleaned of CRLF, a BOM or UTF-16.
+    pub cleans_input: bool,
     /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
     pub output_file: Option<&'a str>,
 }
@@ -53,7 +55,7 @@ pub struct ToolOutcome {
 
 impl<'a> ToolCall<'a> {
     pub fn new(tool: &'a Runnable, args: &'a [String]) -> Self {
-        Self { tool, args, input: None, output_file: None }
+        Self { tool, args, input: None, cleans_input: true, output_file: None }
     }
 
     pub(super) fn run(
@@ -61,7 +63,7 @@ impl<'a> ToolCall<'a> {
         workers: &Workers,
         output: &mut dyn io::Write,
     ) -> Result<ToolOutcome, Fault> {
-        let stdin = standard_input(self.input, true)?;
+        let stdin = standard_input(self.input, self.cleans_input)?;
         let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
         let job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
         let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;

@@ -13,12 +13,21 @@ pub fn follow(event: StressEvent) {
         StressEvent::Searching { tries } => {
             progress::status(format!("searching: {tries} inputs passed"));
         }
-        StressEvent::NothingFound { tries, largest_size, next_seed } => {
+        StressEvent::NothingFound { tries, distinct, largest_size, next_seed } => {
             progress::clear();
+            if distinct == 1 && tries > 1 {
+                console::note(format!(
+                    "the generator gave the same input on all {tries} tries, so it ignores its seed, which is its first argument"
+                ));
+            } else if distinct * 2 < tries {
+                console::note(format!(
+                    "only {distinct} of {tries} tries had distinct inputs: the generator has few to give, or ignores its seed"
+                ));
+            }
             console::say(format!(
                 "{} on {}, up to size {largest_size}; --seed {next_seed} tries others",
                 paint(GOOD.bold(), "no failure"),
-                text::count(tries as usize, "input")
+                text::count(distinct as usize, "input")
             ));
         }
         StressEvent::Found { verdict, tries, tokens, command } => {

@@ -2,13 +2,14 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::load::is_clutter;
 use crate::model::{CaseFile, Problem};
-use crate::process::{Existing, write_whole};
+use crate::process::{Existing, uninterrupted, write_whole};
 
 /// Where a case's input and answer go.
 pub struct CaseDestination {
@@ -104,24 +105,101 @@ impl CaseDestination {
         Ok(destination)
     }
 
-    /// The answer goes first, so that no input is ever left without one.
+    /// However this ends, even by a kill, no input is left with another input's answer.
     pub fn store(&self, input: &Path, answer: &Path) -> Result<()> {
         let folder = self.input.parent().unwrap_or(".".as_ref());
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        let open = |path: &Path| {
-            File::open(path).with_context(|| format!("cannot read {}", path.display()))
-        };
-        for (mut file, from, to) in
-            [(open(answer)?, answer, &self.answer), (open(input)?, input, &self.input)]
-        {
-            if !is_same_file(from, to) {
-                write_whole(
-                    to,
-                    self.existing,
-                    |writer| Ok(io::copy(&mut file, writer).map(drop)?),
-                )?;
+        let mut copies = vec![(answer, self.answer.as_path()), (input, self.input.as_path())];
+        copies.retain(|(from, to)| !is_same_file(from, to));
+        let sources = copies.iter().map(|(from, _)| {
+            File::open(from).with_context(|| format!("cannot read {}", from.display()))
+        });
+        let mut files: Vec<_> = sources.collect::<Result<_>>()?;
+        // A new answer goes first, so that no input is left without one. It must not meet an old input.
+        if copies.len() == 2 && self.existing == Existing::Replace && self.input.is_file() {
+            let cannot_replace = || format!("cannot replace {}", self.input.display());
+            if !self.answer.is_file() {
+                copies.reverse();
+                files.reverse();
+            } else if replace_together(&copies).with_context(cannot_replace)? {
+                return Ok(());
+            } else {
+                fs::remove_file(self.input.canonicalize()?).with_context(cannot_replace)?;
             }
         }
+        for (mut file, (_, to)) in files.into_iter().zip(copies) {
+            write_whole(to, self.existing, |writer| Ok(io::copy(&mut file, writer).map(drop)?))?;
+        }
         Ok(())
+    }
+}
+
+/// Fills `stage`, and gives the renames that replace each file. After any of them, the files'
+/// names all lead to the old contents or all lead to the new.
+///
+/// Each file first becomes a link through `stage/current`, so that one rename switches them all.
+/// Gives nothing if the file system has no links.
+fn plan_replacement(
+    stage: &Path,
+    copies: &[(&Path, &Path)],
+) -> io::Result<Option<Vec<(PathBuf, PathBuf)>>> {
+    let [old, new, current, next] = ["old", "new", "current", "next"].map(|name| stage.join(name));
+    fs::create_dir(&old)?;
+    fs::create_dir(&new)?;
+    let mut has_links = symlink("old", &current).and(symlink("new", &next)).is_ok();
+    let (mut to_links, mut to_files) = (Vec::new(), Vec::new());
+    for (number, (from, to)) in copies.iter().enumerate() {
+        let (name, to) = (number.to_string(), to.canonicalize()?);
+        let mut draft = File::create(new.join(&name))?;
+        io::copy(&mut File::open(from)?, &mut draft)?;
+        let link = stage.join(&name);
+        has_links &= fs::hard_link(&to, old.join(&name)).is_ok()
+            && symlink(current.join(&name), &link).is_ok()
+            && draft.set_permissions(to.metadata()?.permissions()).is_ok();
+        to_links.push((link, to.clone()));
+        to_files.push((new.join(&name), to));
+    }
+    Ok(has_links.then(|| [to_links, vec![(next, current)], to_files].concat()))
+}
+
+/// Copies each file over an existing one, all in one step. Gives false, and changes nothing, if
+/// the file system cannot do that.
+fn replace_together(copies: &[(&Path, &Path)]) -> io::Result<bool> {
+    let first = copies[0].1.canonicalize()?;
+    uninterrupted(|| {
+        // The leading dot keeps the loaders out of it.
+        let folder = first.parent().unwrap_or(&first);
+        let stage = tempfile::Builder::new().prefix(".judge-").tempdir_in(folder)?;
+        let Some(renames) = plan_replacement(stage.path(), copies)? else { return Ok(false) };
+        // If a rename fails, the case's files may be links into the stage, so it must stay.
+        let stage = stage.keep();
+        renames.iter().try_for_each(|(from, to)| fs::rename(from, to))?;
+        fs::remove_dir_all(stage).map(|()| true)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replaced_case_is_whole_after_every_step() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str, text: &str| {
+            let path = folder.path().join(name);
+            fs::write(&path, text).unwrap();
+            path
+        };
+        let (input, answer) = (file("1.in", "old input"), file("1.ans", "old answer"));
+        let (new_input, new_answer) = (file("a", "new input"), file("b", "new answer"));
+        let stage = tempfile::tempdir_in(folder.path()).unwrap();
+        let copies = [(&*new_answer, &*answer), (&*new_input, &*input)];
+        let read = || [&input, &answer].map(|path| fs::read_to_string(path).unwrap()).join(", ");
+        for (from, to) in plan_replacement(stage.path(), &copies).unwrap().unwrap() {
+            assert!(["old input, old answer", "new input, new answer"].contains(&read().as_str()));
+            fs::rename(from, to).unwrap();
+        }
+        drop(stage);
+        assert_eq!(read(), "new input, new answer");
     }
 }

@@ -8,7 +8,12 @@ use anyhow::Result;
 use crate::judging::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
 use crate::model::{Case, Fault, Problem, Role};
 
-pub struct Validators(Vec<(String, Arc<Runnable>)>);
+pub struct Validators {
+    /// The label and the build of each.
+    programs: Vec<(String, Arc<Runnable>)>,
+    /// Whether submissions get their input cleaned of CRLF, a BOM or UTF-16.
+    cleans_input: bool,
+}
 
 /// A validator's refusal of an input.
 pub struct Rejection {
@@ -28,18 +33,35 @@ impl Validators {
             Ok(runnable) => Ok((program.label.clone(), runnable)),
             Err(failure) => Err(failure.as_fault(Role::Validator, program)),
         });
-        built.collect::<Result<_, _>>().map(Self)
+        Ok(Self {
+            programs: built.collect::<Result<_, _>>()?,
+            cleans_input: problem.rules.clean_input,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.programs.is_empty()
     }
 
+    /// Asks about the input as a submission would get it.
     pub fn rejection(&self, judge: &Judge, case: &Case) -> Result<Option<Rejection>> {
-        for (at, (label, runnable)) in self.0.iter().enumerate() {
+        self.ask(judge, case, self.cleans_input)
+    }
+
+    /// Asks about the input's stored bytes, which are what another judge would hand over.
+    pub fn rejection_as_stored(&self, judge: &Judge, case: &Case) -> Result<Option<Rejection>> {
+        self.ask(judge, case, false)
+    }
+
+    fn ask(&self, judge: &Judge, case: &Case, cleans_input: bool) -> Result<Option<Rejection>> {
+        for (at, (label, runnable)) in self.programs.iter().enumerate() {
             let args = case.options().validator_args.get(at).map_or(&[][..], Vec::as_slice);
             let run = judge.runner.run_tool(
-                ToolCall { input: case.input.path(), ..ToolCall::new(runnable, args) },
+                ToolCall {
+                    input: case.input.path(),
+                    cleans_input,
+                    ..ToolCall::new(runnable, args)
+                },
                 &mut io::sink(),
             )?;
             if !matches!(run.exit_code, Some(0 | 42)) {

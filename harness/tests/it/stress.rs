@@ -126,3 +126,12 @@ fn a_slow_input_stays_clearly_slow() {
         folder.read("slow.in").trim().strip_prefix("spin ").unwrap().parse::<u32>().unwrap() >= 190
     );
 }
+
+#[test]
+fn a_generator_that_ignores_its_seed_is_named() {
+    let folder = Folder::new();
+    folder.put("tools/generator.sh", "echo 3 4").put("right.sh", SUM_SH).put("a.sh", "echo 7");
+    // However slow the machine, each of the four jobs starts a try.
+    let run = folder.judge("stress -s a.sh --reference right.sh --for 1s -j 4");
+    run.exits(0).says("on 1 input,").says("ignores its seed");
+}

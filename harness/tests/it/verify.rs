@@ -82,3 +82,50 @@ fn thin_margins_are_errors() {
         assert_eq!(run.exits(code).stdout.contains("thin margin"), code == 1, "{run}");
     }
 }
+
+#[test]
+fn tools_that_do_not_reject_junk_are_named() {
+    let with = |tool: &str, source: &str| problem().put(tool, source).judge("verify");
+    with("tools/validator.sh", "exit 0").exits(0).says("no validator rejects a line of junk");
+    with("tools/checker.sh", "exit 0").says("the checker accepts a line of junk, binary junk");
+    with("tools/checker.sh", "read out < $2; read ans < $3; [ \"$out\" = $ans ]")
+        .says("the checker accepts the answer with junk after it\n");
+    with("tools/checker.sh", "[ -s $2 ] || exit 3; cmp -s $2 $3")
+        .says("the checker fails on an empty output");
+    with("tools/checker.sh", "cmp -s $2 $3").says("the checker rejects junk").says("0 warnings");
+    with("tools/interactor.sh", "echo 1 2; read sum; exit 0").says("the interactor accepts");
+}
+
+#[test]
+fn validators_see_the_stored_bytes() {
+    let folder = problem();
+    folder.case("3", "3 4\r\n", "7\n");
+    folder.judge("verify").exits(0).says("3 is valid only once it is cleaned").says("1 warning");
+    folder.judge("verify --raw-input").exits(1).says("3 is invalid");
+}
+
+#[test]
+fn cases_that_earn_no_points_are_named() {
+    let folder = Folder::new();
+    for (number, group) in ["sample", "first", "gate", "free", "stray"].into_iter().enumerate() {
+        folder.case(&format!("cases/p/{group}/1"), format!("{number}\n"), format!("{number}\n"));
+    }
+    let subtask =
+        |name: &str, rest: &str| format!("[[problem.p.subtask]]\nname = '{name}'\n{rest}\n");
+    let subtasks = subtask("gate", "points = 0")
+        + &subtask("free", "points = 0")
+        + &subtask("first", "points = 100\nrequires = 'gate'");
+    folder.put("judge.toml", subtasks).put("cases/p/submissions/accepted/a.sh", "cat");
+    folder.judge("verify").says("no points depend on free/1, stray/1:");
+}
+
+#[test]
+fn ignored_files_are_named() {
+    let folder = problem();
+    folder.put("statement.md", "Add.").put("README", "Hello.");
+    folder.judge("verify --case 1").says("0 warnings");
+    for name in ["big/3.ans", "4.inn", "tools/chekcer.sh", "submissions/loose.sh"] {
+        folder.put(name, "1");
+    }
+    folder.judge("verify").says("4.inn, big/3.ans, submissions/loose.sh, tools/chekcer.sh\n");
+}

@@ -37,7 +37,7 @@ pub struct StressRequest<'a> {
 pub enum StressEvent<'a> {
     Building,
     Searching { tries: u64 },
-    NothingFound { tries: u64, largest_size: u64, next_seed: u64 },
+    NothingFound { tries: u64, distinct: u64, largest_size: u64, next_seed: u64 },
     Found { verdict: Verdict, tries: u64, tokens: usize, command: &'a str },
     Shrinking { tokens: usize },
     Shrunk { tokens: usize, is_finished: bool, is_validated: bool },
@@ -82,7 +82,8 @@ fn find_and_shrink(
     let tries = searched.tries;
     let Some((failure, command)) = searched.failure else {
         let largest_size = largest_size(tries, plan.max_size);
-        listen(StressEvent::NothingFound { tries, largest_size, next_seed: plan.seed + tries });
+        let (distinct, next_seed) = (searched.distinct, plan.seed + tries);
+        listen(StressEvent::NothingFound { tries, distinct, largest_size, next_seed });
         return Ok(None);
     };
     let (verdict, tokens) = (failure.result.verdict, tokens_of(&failure)?);

@@ -1,5 +1,7 @@
 //! Tries the generator's inputs, several at once, until the submission fails one.
 
+use std::collections::HashSet;
+use std::fs::File;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -25,6 +27,8 @@ pub struct SearchPlan {
 pub struct SearchOutcome {
     /// How many tries it took to find the failure, or were made in vain.
     pub tries: u64,
+    /// How many of the inputs that were tried differed from each other.
+    pub distinct: u64,
     /// The failure, with the command that made its input.
     pub failure: Option<(FailingCase, String)>,
 }
@@ -34,10 +38,13 @@ fn try_once(
     generators: &Generators,
     plan: &SearchPlan,
     number: u64,
+    seen: &Mutex<HashSet<blake3::Hash>>,
 ) -> Result<Option<(FailingCase, String)>> {
     let oracle = tester.oracle;
     let call = generators.call(number, plan.seed + number, size_of_try(number, plan.max_size));
     let draft = oracle.draft(|to| call.write_to(oracle.judge, to))?;
+    let digest = blake3::Hasher::new().update_reader(File::open(&draft.input)?)?.finalize();
+    lock(seen).insert(digest);
     match tester.try_input(draft, oracle.generous_time())? {
         TrialOutcome::Passed => Ok(None),
         TrialOutcome::Failed(failure) => Ok(Some((*failure, call.command()))),
@@ -58,10 +65,11 @@ pub fn search(
 ) -> Result<SearchOutcome> {
     let (started, next) = (Instant::now(), AtomicU64::new(0));
     let (clear, borderline) = (Mutex::new(None), Mutex::new(None));
+    let seen = Mutex::default();
     let work = |_| {
         while lock(&clear).is_none() && (started.elapsed() < plan.time || next.load(Relaxed) == 0) {
             let number = next.fetch_add(1, Relaxed);
-            if let Some(end) = try_once(tester, generators, plan, number).transpose() {
+            if let Some(end) = try_once(tester, generators, plan, number, &seen).transpose() {
                 let is_borderline =
                     end.as_ref().is_ok_and(|(failure, _)| tester.is_borderline(failure));
                 let mut earliest = lock(if is_borderline { &borderline } else { &clear });
@@ -78,5 +86,6 @@ pub fn search(
     // A reference that fails on larger inputs does not undo what was found.
     let earliest = if matches!(clear, Some((_, Ok(_)))) { clear } else { borderline.or(clear) };
     let tries = earliest.as_ref().map_or(next.into_inner(), |(number, _)| number + 1);
-    Ok(SearchOutcome { tries, failure: earliest.map(|(_, end)| end).transpose()? })
+    let distinct = lock(&seen).len() as u64;
+    Ok(SearchOutcome { tries, distinct, failure: earliest.map(|(_, end)| end).transpose()? })
 }

@@ -6,11 +6,11 @@ use std::fs::File;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::Findings;
+use super::{Findings, junk};
 use crate::judging::{Event, Judge, Listener, PreparedProblem};
 use crate::load::clean;
 use crate::model::{Case, Level, text};
-use crate::workflows::validate::Validators;
+use crate::workflows::validate::{Rejection, Validators};
 
 /// How many findings of one kind are listed.
 const SHOWN: usize = 10;
@@ -40,7 +40,26 @@ fn duplicates(cases: &[&Case]) -> Vec<String> {
     repeats.collect()
 }
 
-fn validity(
+enum InputValidity {
+    Valid,
+    /// The validators reject the stored bytes, but accept what submissions get here.
+    ValidOnceCleaned,
+    Invalid(Rejection),
+}
+
+fn validity_of(judge: &Judge, validators: &Validators, case: &Case) -> Result<InputValidity> {
+    let Some(rejection) = validators.rejection_as_stored(judge, case)? else {
+        return Ok(InputValidity::Valid);
+    };
+    let file = case.input.path().map(File::open).transpose()?;
+    if file.map(|file| clean::is_needed(&file, true)).transpose()? != Some(true) {
+        return Ok(InputValidity::Invalid(rejection));
+    }
+    let rejection = validators.rejection(judge, case)?;
+    Ok(rejection.map_or(InputValidity::ValidOnceCleaned, InputValidity::Invalid))
+}
+
+fn validate_all(
     judge: &Judge,
     findings: &mut Findings,
     cases: &[&Case],
@@ -62,21 +81,29 @@ fn validity(
         }
     };
     listen(Event::Started { runs: cases.len() });
-    let ask = |case: &&Case| validators.rejection(judge, case).inspect(|_| listen(Event::Step));
+    let ask =
+        |&case: &&Case| validity_of(judge, &validators, case).inspect(|_| listen(Event::Step));
     let answers: Vec<_> = judge
         .workers
         .install(|| cases.par_iter().with_max_len(1).map(ask).collect::<Result<_>>())?;
-    let refused: Vec<_> = cases
-        .iter()
-        .zip(answers)
-        .filter_map(|(case, rejection)| Some((case, rejection?)))
-        .collect();
+    let (mut refused, mut unclean) = (Vec::new(), Vec::new());
+    for (case, validity) in cases.iter().zip(answers) {
+        match validity {
+            InputValidity::Valid => {}
+            InputValidity::ValidOnceCleaned => unclean.push(format!(
+                "{} is valid only once it is cleaned of CRLF, a BOM or UTF-16, which other judges will not do",
+                case.name
+            )),
+            InputValidity::Invalid(rejection) => refused.push((case, rejection)),
+        }
+    }
+    let valid = cases.len() - unclean.len();
+    add_some(findings, Level::Warning, "inputs", unclean);
     match refused.first() {
-        None => findings.add(
-            Level::Ok,
-            "inputs",
-            format!("{} valid", text::count(cases.len(), "input")),
-        ),
+        None => {
+            findings.add(Level::Ok, "inputs", format!("{} valid", text::count(valid, "input")));
+            junk::try_on_validators(judge, &validators, findings, cases)?;
+        }
         Some((_, first))
             if refused.len() == cases.len() && refused.iter().all(|(_, one)| one.is_crash) =>
         {
@@ -104,7 +131,7 @@ pub(super) fn check(
     listen(Event::Stage("validating"));
     let cases: Vec<_> =
         problem.tests.cases.iter().filter(|case| case.input.path().is_some()).collect();
-    validity(judge, findings, &cases, listen)?;
+    validate_all(judge, findings, &cases, listen)?;
     add_some(findings, Level::Warning, "duplicates", judge.workers.install(|| duplicates(&cases)));
     Ok(())
 }

@@ -1,7 +1,9 @@
-//! Checks a problem itself: its inputs, its submissions' verdicts and its time limit.
+//! Checks a problem itself: its inputs, its tools, its submissions' verdicts and its time limit.
 
 mod inputs;
+mod junk;
 mod margins;
+mod unused;
 
 use anyhow::Result;
 
@@ -76,14 +78,18 @@ fn verdicts(findings: &mut Findings, submissions: &[Submission], results: &[Subm
     }
 }
 
+/// `as_loaded` is the problem before it was prepared, and before any of its cases were left out.
 pub fn verify(
     judge: &Judge,
+    as_loaded: &Problem,
     prepared: &PreparedProblem,
     listen: Listener,
 ) -> Result<(Vec<SubmissionResult>, Vec<Finding>)> {
     let problem = &prepared.problem;
     let mut findings = Findings { problem, list: Vec::new() };
     inputs::check(judge, prepared, &mut findings, listen)?;
+    junk::try_on_checker(judge, prepared, &mut findings)?;
+    unused::check(judge, as_loaded, &mut findings)?;
 
     let mut skipped = problem.left_out.clone();
     let submissions =
