@@ -21,9 +21,7 @@ pub struct StressArgs {
     target: PathBuf,
     #[command(flatten)]
     subject: Subject,
-    /// Prints an input when called with SEED and SIZE [default: the problem's]
-    #[arg(long, value_name = "PATH")]
-    generator: Option<PathBuf>,
+
     /// Gives the right answers [default: the solver]
     #[arg(long, value_name = "SUB")]
     reference: Option<PathBuf>,
@@ -56,11 +54,8 @@ pub struct StressArgs {
 
 pub fn run(args: &StressArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    let tools = ProblemSettings {
-        generator: args.generator.clone(),
-        validator: args.validator.clone(),
-        ..args.common.rules.problem.clone()
-    };
+    let tools =
+        ProblemSettings { validator: args.validator.clone(), ..args.common.rules.problem.clone() };
     let mut loader = args.common.loader_with(tools)?;
     let mut problem = session::one_problem(&mut loader, &args.target)?;
     let program = args.subject.program(&args.common, &loader, &problem)?;

@@ -2,8 +2,8 @@
 
 use super::{Build, Judge, PreparedProblem, Submission, score, time_limit};
 use crate::model::{
-    CaseResult, Limits, LimitsInfo, ProblemInfo, Report, SCHEMA, Size, Source, SubmissionResult,
-    Time, Verdict, text,
+    CaseResult, Credit, Limits, LimitsInfo, ProblemInfo, Report, SCHEMA, Size, Source,
+    SubmissionResult, Time, Verdict, text,
 };
 use crate::process::host;
 
@@ -56,8 +56,16 @@ pub fn assemble(
 ) -> SubmissionResult {
     let problem = &submission.prepared.problem;
     let cases = fill_gaps(submission, results);
-    let total = score::total(submission.tests.scoring.as_ref(), &cases)
+    let mut total = score::total(submission.tests.scoring.as_ref(), &cases)
         .with_unbounded_points(&submission.tests.cases, &cases);
+    if problem.has_raw_scores() {
+        let scores =
+            cases.iter().filter(|case| case.verdict == Verdict::Ac).filter_map(|case| case.credit);
+        (total.score, total.max_score) = (
+            scores.map(|(Credit::Points(score) | Credit::Share(score))| score).sum::<f64>() + 0.0,
+            0.0,
+        );
+    }
     let (verdict, message) = match build {
         Err(failure) => (failure.verdict(), failure.message().to_owned()),
         Ok(_) => {

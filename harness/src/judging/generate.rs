@@ -115,9 +115,10 @@ impl CaseMaker<'_> {
         write: impl FnOnce(&Runnable, &Path) -> Result<(), Fault>,
     ) -> Result<CacheEntry, Fault> {
         let (builds, program) = (&self.prepared.builds, &recipe.program);
-        // Even if it is the toolchain that is missing, the other cases can still be judged.
-        let unbuilt = |failure: super::BuildFailure| {
-            Fault::Problem(failure.as_fault(role, program).to_string())
+        let unbuilt = |failure: super::BuildFailure| match failure.as_fault(role, program) {
+            // Where only this program's toolchain is missing, the other cases can still be judged.
+            fault if failure.is_unsupported() => Fault::Problem(fault.to_string()),
+            fault => fault,
         };
         let runnable = builds[program].clone().map_err(unbuilt)?;
         let built = builds

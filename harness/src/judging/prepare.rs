@@ -25,13 +25,20 @@ pub struct PreparedProblem {
 }
 
 fn built_tool(
+    problem: &Problem,
     builds: &HashMap<Program, Build>,
     role: Role,
     tool: &Tool,
 ) -> Result<BuiltTool, Fault> {
     let Tool { program, protocol } = tool;
     let runnable = builds[program].clone().map_err(|failure| failure.as_fault(role, program))?;
-    Ok(BuiltTool { role, label: program.label.clone(), runnable, protocol: *protocol })
+    Ok(BuiltTool {
+        role,
+        label: program.label.clone(),
+        runnable,
+        protocol: *protocol,
+        gives_raw_score: problem.has_raw_scores(),
+    })
 }
 
 impl PreparedProblem {
@@ -46,19 +53,19 @@ impl PreparedProblem {
 
     /// `tool` must be one of those in the problem's rules.
     pub(super) fn tool(&self, role: Role, tool: &Tool) -> Result<BuiltTool, Fault> {
-        built_tool(&self.builds, role, tool)
+        built_tool(&self.problem, &self.builds, role, tool)
     }
 
     /// Whether the case can be run, but not checked.
     pub fn lacks_answer(&self, case: &Case) -> bool {
-        self.problem.rules.task.checks_output()
+        self.problem.rules.needs_answers()
             && case.input.path().is_some()
             && case.answer.path().is_none()
     }
 
     /// Names each case that lacks a file which judging needs, and says why.
     pub fn missing_files(&self) -> impl Iterator<Item = String> {
-        let needs_answer = self.problem.rules.task.checks_output();
+        let needs_answer = self.problem.rules.needs_answers();
         self.problem.tests.cases.iter().filter_map(move |case| {
             match (&case.input, &case.answer, needs_answer) {
                 (CaseFile::Missing(why), ..) | (_, CaseFile::Missing(why), true) => {
@@ -77,6 +84,16 @@ impl PreparedProblem {
             .iter()
             .filter_map(|(program, build)| Some((program, &build.as_ref().ok()?.source_digest)));
         Digest::with_programs("rules", &self.problem.rules, &built.collect::<Vec<_>>())
+    }
+
+    /// The digest of the tools as they were built on this machine, toolchains and all.
+    pub fn tools_fingerprint(&self) -> Result<Digest, Fault> {
+        let tools = self
+            .problem
+            .rules
+            .tools()
+            .map(|(role, tool)| Ok(self.tool(role, tool)?.runnable.fingerprint.clone()));
+        Digest::of("tools", &tools.collect::<Result<Vec<_>, Fault>>()?)
     }
 
     /// For each case, the digest of all that a verdict on it depends on, besides the submission.
@@ -107,8 +124,11 @@ fn prepare_one(
     builds: HashMap<Program, Build>,
     listen: Listener,
 ) -> Result<PreparedProblem, Fault> {
-    let tools: Result<Vec<_>, _> =
-        problem.rules.tools().map(|(role, tool)| built_tool(&builds, role, tool)).collect();
+    let tools: Result<Vec<_>, _> = problem
+        .rules
+        .tools()
+        .map(|(role, tool)| built_tool(&problem, &builds, role, tool))
+        .collect();
     let checker = tools.map(|mut tools| {
         tools.retain(|tool| tool.role == Role::Checker);
         OutputChecker::new(&problem.rules, tools)

@@ -166,7 +166,7 @@ impl Runner {
         let rules = &prepared.problem.rules;
         prepared.checker()?;
         let input = stored(&case.input)?;
-        let answer = match options.record.is_none() && rules.task.checks_output() {
+        let answer = match options.record.is_none() && rules.needs_answers() {
             true => stored(&case.answer)?,
             false => case.answer.path().unwrap_or("/dev/null".as_ref()),
         };
@@ -212,6 +212,15 @@ fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> {
         if run.rules().input_file.is_none() {
             result.message.extend(hints::named_files_hint(run.runnable));
         }
+    }
+    let language = run
+        .runnable
+        .language
+        .as_ref()
+        .filter(|_| !run.rules().graders.files.is_empty() && !run.runnable.has_grader);
+    if let Some(language) = language.filter(|_| result.verdict.is_failure()) {
+        result.message +=
+            &format!("\nthe problem has no grader for {language}, so the program ran by itself");
     }
     result.detail = (result.verdict != Verdict::Ac).then(|| Box::new(detail(run, last)));
     Ok(result)

@@ -17,6 +17,7 @@ mod duplicates;
 mod formats;
 mod kattis;
 mod loose;
+pub mod outputs;
 mod polygon;
 pub mod request_scope;
 pub mod requests;
@@ -25,6 +26,7 @@ mod select;
 mod settings;
 mod subtasks;
 mod targets;
+mod tasks;
 mod toml_error;
 pub mod walk;
 

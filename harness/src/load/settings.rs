@@ -7,10 +7,11 @@ use serde::Deserialize;
 
 use super::context::{Dialect, own_program};
 use super::subtasks::{self, SubtaskTable};
+use super::tasks::{self, TaskName};
 use super::walk::plain_name;
 use crate::model::{
-    Checker, Comparison, Layout, Problem, Program, Protocol, Role, Size, Task, Time, Tolerance,
-    Tool, text,
+    Channel, Checker, Comparison, Layout, Objective, Problem, Program, Protocol, Role, ScorePolicy,
+    Size, Task, Time, Tolerance, Tool, text,
 };
 
 // Each field declares a setting whole: its key in `judge.toml`, its flag, the flag's help (the doc
@@ -45,6 +46,27 @@ pub struct ProblemSettings {
     /// A program that talks to the submission
     #[arg(long, value_name = "PATH")]
     pub interactor: Option<PathBuf>,
+    /// How many copies of the submission the interactor talks to, as a CMS manager
+    #[arg(long, value_name = "N")]
+    pub processes: Option<u32>,
+    /// How those copies reach it [default: stdio; with a grader called stub, fifo]
+    #[arg(long, value_name = "NAME")]
+    pub channel: Option<Channel>,
+    /// A file or folder with the problem's own `main`, built with each submission of its language
+    #[arg(long, value_name = "PATH")]
+    pub grader: Option<PathBuf>,
+    /// What a submission is [default: batch]
+    #[arg(long, value_name = "KIND")]
+    pub task: Option<TaskName>,
+    /// Take the checker's points as a raw score, of which less or more is better
+    #[arg(long, value_name = "min|max", hide_possible_values = true)]
+    pub objective: Option<Objective>,
+    /// Prints an input when called with SEED and SIZE [default: tools/generator]
+    #[arg(long, value_name = "PATH")]
+    pub generator: Option<PathBuf>,
+    /// Take the generator's inputs for the seeds 1 to N as the cases
+    #[arg(long, value_name = "N")]
+    pub seeds: Option<u32>,
     /// How to talk to the checker and the interactor [default: testlib]
     #[arg(long, value_name = "NAME")]
     pub protocol: Option<Protocol>,
@@ -60,11 +82,10 @@ pub struct ProblemSettings {
     /// Whose rules a Kattis package is judged by [default: what the package shows]
     #[arg(long, value_name = "NAME")]
     pub dialect: Option<Dialect>,
-    /// Only `stress` has a flag for the validator, and for the generator.
+    /// Only `stress` has a flag for the validator.
     #[arg(skip)]
     pub validator: Option<PathBuf>,
-    #[arg(skip)]
-    pub generator: Option<PathBuf>,
+
     #[arg(skip)]
     pub subtask: Option<Vec<SubtaskTable>>,
 }
@@ -95,6 +116,11 @@ impl ProblemSettings {
             tolerance: None,
             ignore_case: None,
             interactor: None,
+            processes: None,
+            channel: None,
+            grader: None,
+            task: None,
+            objective: None,
             protocol: None,
             validator: self.validator.clone().filter(|_| problem.tools.validators.is_empty()),
             subtask: self.subtask.clone().filter(|_| problem.tests.scoring.is_none()),
@@ -125,10 +151,7 @@ impl ProblemSettings {
         if let Some(path) = &self.validator {
             problem.tools.validators = vec![origin.program(Role::Validator, path, problem)?];
         }
-        if let Some(path) = &self.interactor {
-            let program = origin.program(Role::Interactor, path, problem)?;
-            problem.rules.task = Task::Interactive(Tool { program, protocol: Protocol::default() });
-        }
+        self.choose_task(origin, problem)?;
         if let Some(list) = &self.subtask {
             problem.tests.scoring = Some(subtasks::scoring(list, &mut problem.tests.cases)?);
         }
@@ -146,6 +169,41 @@ impl ProblemSettings {
                 .iter_mut()
                 .chain(problem.rules.task.tools_mut())
                 .for_each(|tool| tool.protocol = protocol);
+        }
+        // An interactor can speak CMS's protocol only as a manager.
+        if matches!(&problem.rules.task, Task::Interactive(tool) if tool.protocol == Protocol::Cms)
+        {
+            tasks::set_communication(problem, None, None)?;
+        }
+        if self.objective.is_some() {
+            (problem.rules.objective, problem.tests.scoring) = (self.objective, None);
+            problem
+                .tests
+                .cases
+                .iter_mut()
+                .filter(|case| case.options.is_some())
+                .for_each(|case| *case.scores_mut() = ScorePolicy::Free);
+        }
+        self.seeds.map_or(Ok(()), |count| tasks::use_seeds(problem, count))
+    }
+
+    fn choose_task(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
+        if let Some(path) = &self.grader {
+            problem.rules.graders =
+                tasks::graders(&[origin.folder.join(path)], "/".as_ref(), &problem.meta.name)?;
+        }
+        if let Some(name) = self.task {
+            problem.rules.task = name.into();
+        }
+        if let Some(path) = &self.interactor {
+            let program = origin.program(Role::Interactor, path, problem)?;
+            match &mut problem.rules.task {
+                Task::Communication(task) => task.manager.program = program,
+                task => *task = Task::Interactive(Tool { program, protocol: Protocol::default() }),
+            }
+        }
+        if self.processes.is_some() || self.channel.is_some() {
+            tasks::set_communication(problem, self.processes, self.channel)?;
         }
         Ok(())
     }

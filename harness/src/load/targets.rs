@@ -234,6 +234,7 @@ impl Loader {
             }
         }
         self.flags.apply(SettingsOrigin { folder: &self.here, is_default: false }, &mut problem)?;
+        super::tasks::check(&problem)?;
         if matches!(problem.rules.checker, Checker::BuiltIn(_))
             && problem.rules.task.checks_output()
             && self.flags.checker.is_none()

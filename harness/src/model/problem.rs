@@ -97,6 +97,11 @@ impl Tools {
 }
 
 impl Problem {
+    /// Whether a score is the plain sum of what the checker gives, with no maximum.
+    pub fn has_raw_scores(&self) -> bool {
+        self.rules.objective.is_some() && self.tests.scoring.is_none()
+    }
+
     /// A problem with the default rules and no cases.
     pub fn new(name: String, root: PathBuf) -> Self {
         let meta = Metadata { target: name.clone(), name, root, ..Metadata::default() };

@@ -84,6 +84,7 @@ impl Serialize for Program {
 pub enum Role {
     Checker,
     Interactor,
+    Manager,
     Validator,
     Generator,
     /// It gives the answers.
@@ -96,6 +97,7 @@ impl std::fmt::Display for Role {
         f.write_str(match self {
             Self::Checker => "checker",
             Self::Interactor => "interactor",
+            Self::Manager => "manager",
             Self::Validator => "validator",
             Self::Generator => "generator",
             Self::Reference => "reference",
@@ -122,6 +124,16 @@ impl Constants {
         }
         filled
     }
+}
+
+/// The problem's own code, which holds `main` and is built with each submission of its language.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Graders {
+    /// The sources and headers of every language, each with the name that the compiler sees.
+    #[serde(serialize_with = "contents::of_named_paths")]
+    pub files: Vec<(String, PathBuf)>,
+    /// The module that a grader most likely imports the submission as, which is usually the problem's name.
+    pub submission_name: Option<String>,
 }
 
 /// Files that a problem adds to every submission.

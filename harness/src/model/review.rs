@@ -9,6 +9,9 @@ pub struct Standings {
     pub ranking: Vec<String>,
     /// The few cases whose verdicts tell most submissions apart.
     pub telling_cases: Vec<String>,
+    /// Set on a problem with an objective, in the order of the ranking.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<super::ScoreStanding>,
     pub speeds: Vec<Speed>,
     pub disagreements: Vec<Disagreement>,
 }

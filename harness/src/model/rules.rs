@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Checker, Comparison, IncludedFiles, Role, Size, Task, TestSet, Time, Tool};
+use super::{
+    Checker, Comparison, Graders, IncludedFiles, Objective, Role, Size, Task, TestSet, Time, Tool,
+};
 
 /// Kept results are keyed by a digest of this whole value, so every setting that can change a
 /// verdict belongs here.
@@ -20,6 +22,9 @@ pub struct JudgingRules {
     /// Whether programs get CRLF, BOM and UTF-16 files as plain LF text.
     pub clean_input: bool,
     pub included: IncludedFiles,
+    pub graders: Graders,
+    /// Set when the checker gives raw scores, to say which way is better.
+    pub objective: Option<Objective>,
     pub build: BuildRules,
     /// The limits of the checker and the interactor.
     pub tool_limits: ToolLimits,
@@ -101,6 +106,8 @@ impl Default for JudgingRules {
             output_file: None,
             clean_input: true,
             included: IncludedFiles::default(),
+            graders: Graders::default(),
+            objective: None,
             build: BuildRules::default(),
             tool_limits: ToolLimits::default(),
             early_eof: EarlyEof::default(),
@@ -120,7 +127,12 @@ impl JudgingRules {
 
     /// Whether one saved output is enough to give a verdict.
     pub fn judges_saved_output(&self) -> bool {
-        self.task.checks_output() && self.passes == 1
+        self.task.checks_output() && self.passes == 1 && !matches!(self.task, Task::RunTwice(_))
+    }
+
+    /// Whether a case that has no answer cannot be judged.
+    pub fn needs_answers(&self) -> bool {
+        self.task.checks_output() && self.objective.is_none()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The kinds of task. Each has one file in `judging/task` that runs it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Role, Tool};
 
@@ -12,30 +12,65 @@ pub enum Task {
     Batch,
     /// The submission talks to this interactor.
     Interactive(Tool),
+    /// The submission is the outputs themselves.
+    OutputOnly,
+    Communication(Communication),
+    RunTwice(RunTwice),
+}
+
+/// A manager reads the case, talks to copies of the submission, and gives the score.
+#[derive(Clone, Debug, Serialize)]
+pub struct Communication {
+    pub manager: Tool,
+    /// How many copies of the submission run at once.
+    pub processes: u32,
+    pub channel: Channel,
+    /// Whether a lone copy is also given its number, as under TPS.
+    pub always_numbered: bool,
+}
+
+/// How a copy of the submission reaches the manager.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    /// On its standard input and output
+    Stdio,
+    /// Through two FIFOs, whose paths are its arguments
+    Fifo,
+}
+
+/// The submission runs twice, and what the first run leaves is the second run's input.
+#[derive(Clone, Debug, Serialize)]
+pub struct RunTwice {
+    /// For each run, the interactor that the submission talks to, if any.
+    pub interactors: Vec<Option<Tool>>,
 }
 
 impl Task {
     /// The problem's programs that take part in each run.
     pub fn tools(&self) -> Vec<(Role, &Tool)> {
         match self {
-            Self::Batch => Vec::new(),
+            Self::Batch | Self::OutputOnly => Vec::new(),
             Self::Interactive(interactor) => vec![(Role::Interactor, interactor)],
+            Self::Communication(task) => vec![(Role::Manager, &task.manager)],
+            Self::RunTwice(task) => {
+                task.interactors.iter().flatten().map(|tool| (Role::Interactor, tool)).collect()
+            }
         }
     }
 
     pub fn tools_mut(&mut self) -> Vec<&mut Tool> {
         match self {
-            Self::Batch => Vec::new(),
+            Self::Batch | Self::OutputOnly => Vec::new(),
             Self::Interactive(interactor) => vec![interactor],
+            Self::Communication(task) => vec![&mut task.manager],
+            Self::RunTwice(task) => task.interactors.iter_mut().flatten().collect(),
         }
     }
 
     /// Whether a run leaves an output that is checked against an answer. If not, the task's own
     /// tools give the verdict, and a case needs no answer.
     pub fn checks_output(&self) -> bool {
-        match self {
-            Self::Batch => true,
-            Self::Interactive(_) => false,
-        }
+        !matches!(self, Self::Interactive(_) | Self::Communication(_))
     }
 }

@@ -3,9 +3,9 @@
 use super::grid::short_names;
 use super::style::{self, BAD, BOLD, DIM, hang, pad, paint};
 use crate::model::{
-    Size, Speed, Standings, SubmissionResult, Verdict, show_millis, show_score, text,
+    ScoreStanding, Size, Speed, Standings, SubmissionResult, Verdict, show_millis, show_score, text,
 };
-use crate::workflows::compare::{ranking, total_cpu_ms};
+use crate::workflows::compare::total_cpu_ms;
 
 const DISAGREEMENTS: usize = 5;
 const LIST_CHARS: usize = 68;
@@ -31,17 +31,60 @@ impl StandingsView<'_> {
         self.names.iter().map(|name| style::width(name)).max().unwrap_or(0).max("submission".len())
     }
 
-    fn ranking(&self) -> Vec<String> {
-        let row = |rank: &str,
-                   name: &str,
-                   verdict: &str,
-                   [score, most, total, memory]: [&str; 4]| {
-            let start = format!("{rank:>2}  {}  {}", pad(name, self.width()), pad(verdict, 4));
-            format!("{start} {score:>6} {most:>9} {total:>9} {memory:>10}").trim_end().to_owned()
+    /// The indices of the results in the order of `labels`, which may repeat.
+    fn in_order(&self, labels: &[String]) -> Vec<usize> {
+        let mut left: Vec<_> = (0..self.results.len()).collect();
+        let take = |label: &String| {
+            Some(left.remove(left.iter().position(|&at| self.results[at].submission == *label)?))
         };
+        labels.iter().filter_map(take).collect()
+    }
+
+    fn raw_scores(&self, scores: &[ScoreStanding]) -> Vec<String> {
+        let row = |name: &str, [relative, failed, wins, losses]: [&str; 4], verdict: &str| {
+            format!(
+                "    {} {relative:>9} {failed:>7} {wins:>5} {losses:>7}  {verdict}",
+                pad(name, self.width())
+            )
+            .trim_end()
+            .to_owned()
+        };
+        let line = |(at, score): (usize, &ScoreStanding)| {
+            let figures = [
+                format!("{:.1}%", score.relative),
+                score.failed.to_string(),
+                score.wins.to_string(),
+                score.losses.to_string(),
+            ];
+            let [relative, failed, wins, losses] = figures.each_ref().map(String::as_str);
+            let verdict = match score.clear {
+                _ if at == 0 => {
+                    return row(self.name(&score.submission), [relative, failed, "", ""], "");
+                }
+                false => "no clear difference",
+                true if score.wins > score.losses => "clearly better on most cases",
+                true => "clearly worse",
+            };
+            row(self.name(&score.submission), [relative, failed, wins, losses], verdict)
+        };
+        let heading = (!scores.is_empty())
+            .then(|| paint(DIM, row("", ["relative", "failed", "wins", "losses"], "")));
+        heading.into_iter().chain(scores.iter().enumerate().map(line)).collect()
+    }
+
+    fn ranking(&self, labels: &[String]) -> Vec<String> {
+        let score_width =
+            self.results.iter().map(|graded| show_score(graded.score).len()).fold(6, usize::max);
+        let row =
+            |rank: &str, name: &str, verdict: &str, [score, most, total, memory]: [&str; 4]| {
+                let start = format!("{rank:>2}  {}  {}", pad(name, self.width()), pad(verdict, 4));
+                format!("{start} {score:>score_width$} {most:>9} {total:>9} {memory:>10}")
+                    .trim_end()
+                    .to_owned()
+            };
         let mut lines =
             vec![paint(BOLD, row("#", "submission", "", ["score", "max time", "total", "memory"]))];
-        for (rank, at) in (1..).zip(ranking(self.results)) {
+        for (rank, at) in (1..).zip(self.in_order(labels)) {
             let graded = &self.results[at];
             let mut figures = [
                 show_score(graded.score),
@@ -177,7 +220,11 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
     let agreement = (has_unchecked && standings.disagreements.is_empty())
         .then(|| "on the cases with no answer, all outputs agree".to_owned());
     let sections = [
-        view.ranking(),
+        view.ranking(&standings.ranking),
+        titled(
+            "Scores against the best on each case, and wins against first place".into(),
+            view.raw_scores(&standings.scores),
+        ),
         titled("Cases that tell them apart".into(), telling.collect()),
         speeds,
         titled(

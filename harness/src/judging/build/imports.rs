@@ -43,6 +43,11 @@ impl IncludePatterns {
     }
 }
 
+/// The names that a source includes or imports.
+pub fn names_in(row: &Language, text: &str) -> Vec<String> {
+    IncludePatterns::of(row).names_in(text).into_iter().collect()
+}
+
 /// The last part of every name that the sources include, with and without its extension.
 pub fn stems_named_in(
     files: &StagedFiles,

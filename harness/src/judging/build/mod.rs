@@ -17,12 +17,14 @@ mod entry_point;
 mod failure;
 mod files_read;
 mod flags;
+mod grader;
 mod imports;
 mod java;
 mod kotlin;
 mod libraries;
 mod locate;
 mod memo;
+mod outputs;
 mod plan;
 mod prebuilt;
 mod problem_files;
@@ -52,7 +54,7 @@ use self::toolchain::Toolchains;
 use super::access::Access;
 use super::cache::Cache;
 use super::{Workers, lock};
-use crate::model::{Fault, Language, Languages, Problem, Program};
+use crate::model::{Fault, JudgingRules, Language, Languages, Problem, Program, Task};
 
 /// This stands for the language of a command line, an executable or a folder with its own scripts.
 const NO_LANGUAGE: &str = "";
@@ -148,7 +150,11 @@ impl Builder {
         let (mut distinct, mut known) = (Vec::new(), HashMap::new());
         let mut place = |request: BuildRequest<'a>| {
             let affects_build = |problem: &&Problem| {
-                request.program.path().is_none() || !problem.rules.included.folders.is_empty()
+                let JudgingRules { task, included, graders, .. } = &problem.rules;
+                request.program.path().is_none()
+                    || !included.folders.is_empty()
+                    || !graders.files.is_empty()
+                    || !matches!(task, Task::Batch | Task::Interactive(_))
             };
             let root = request.problem.filter(affects_build).map(|problem| &problem.meta.root);
             *known.entry((request.program, root)).or_insert_with(|| {
@@ -196,9 +202,7 @@ impl Builder {
     fn build_planned(&self, plan: BuildPlan, profile: BuildProfile) -> Build {
         match plan {
             BuildPlan::Prebuilt(runnable) => Ok(runnable),
-            BuildPlan::Compile(sources) => {
-                self.setup(&sources.language)?.compile(&sources, profile).map(Arc::new)
-            }
+            BuildPlan::Compile(sources) => self.compile_with_grader(sources, profile),
             BuildPlan::Scripts(sources) => {
                 self.script_setup(&sources).compile(&sources, BuildProfile::Release).map(Arc::new)
             }

@@ -11,7 +11,7 @@ use super::{
     Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, entry_point, locate,
 };
 use crate::judging::Digest;
-use crate::model::{Fault, Program, Source};
+use crate::model::{Fault, Program, Source, Task};
 
 pub enum BuildPlan {
     /// An executable or a command line.
@@ -39,6 +39,10 @@ impl Builder {
     /// The result cannot be run, but it has the release build's fingerprint, which finds earlier results.
     pub fn preview(&self, request: BuildRequest) -> Build {
         let plan = self.plan(request)?;
+        if matches!(&plan, BuildPlan::Compile(sources) if sources.grader.is_some()) {
+            // Only a whole build can tell a broken grader from a compile error.
+            return self.build_planned(plan, BuildProfile::Release);
+        }
         let (setup, fingerprint) = match &plan {
             BuildPlan::Prebuilt(runnable) => return Ok(runnable.clone()),
             BuildPlan::Cargo(one) => {
@@ -75,6 +79,12 @@ impl Builder {
         match &request.program.source {
             Source::Command(line) => self.command(line, request.problem).map(BuildPlan::Prebuilt),
             Source::Path(path) => {
+                if let Some(problem) =
+                    request.problem.filter(|problem| matches!(problem.rules.task, Task::OutputOnly))
+                    && let Some(outputs) = self.handed_in_outputs(request.program, path, problem)?
+                {
+                    return Ok(BuildPlan::Prebuilt(outputs));
+                }
                 self.apply_package(self.plan_path(request.program, path)?, request)
             }
         }
@@ -87,10 +97,14 @@ impl Builder {
         BuildRequest { program, problem }: BuildRequest,
     ) -> Result<BuildPlan, BuildFailure> {
         let included = problem.map(|problem| &problem.rules.included);
+        let has_rust_grader = problem.is_some_and(|problem| {
+            problem.rules.graders.files.iter().any(|(name, _)| name.ends_with(".rs"))
+        });
         let mut sources = match plan {
             BuildPlan::Compile(sources) => sources,
             BuildPlan::Cargo(_)
-                if included.is_some_and(|files| files.folder_for(cargo::RUST).is_some()) =>
+                if included.is_some_and(|files| files.folder_for(cargo::RUST).is_some())
+                    || has_rust_grader =>
             {
                 let why = "the problem adds files to each submission, which a crate cannot take";
                 return Err(BuildFailure::Unsupported(why.into()));
@@ -107,6 +121,7 @@ impl Builder {
         }
         sources.files.fill(&program.constants);
         included.map(|included| self.add_problem_files(&mut sources, included)).transpose()?;
+        problem.map(|problem| self.add_grader(&mut sources, &problem.rules.graders)).transpose()?;
         sources.follow_conventions(&self.languages[&sources.language], program.entry.as_deref());
         Ok(BuildPlan::Compile(sources))
     }

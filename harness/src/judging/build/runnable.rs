@@ -32,6 +32,10 @@ pub struct Runnable {
     /// The hint about the files that the source opens, once looked for.
     pub named_files: OnceLock<Option<String>>,
     pub data_files: DataFiles,
+    /// Whether the problem's grader was built with it.
+    pub has_grader: bool,
+    /// Set for a submission to an output-only task, which cannot be started.
+    pub outputs: Option<crate::load::outputs::HandedInOutputs>,
     pub(super) built_with: Option<(Arc<LanguageSetup>, BuildProfile)>,
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,

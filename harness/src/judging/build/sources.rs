@@ -31,6 +31,7 @@ pub struct Sources {
     /// The real paths of the files that the program names and is not given. Only messages use them.
     #[serde(skip)]
     pub closed: Vec<PathBuf>,
+    pub grader: Option<super::grader::JoinedGrader>,
 }
 
 /// Serde refuses a path that is not UTF-8, but a student's file may have one.
@@ -130,7 +131,16 @@ impl Builder {
 impl Sources {
     pub fn new(language: &str, files: StagedFiles, units: Vec<PathBuf>, main: PathBuf) -> Self {
         let (language, class) = (language.to_owned(), String::new());
-        Self { language, files, units, main, class, data_root: None, closed: Vec::new() }
+        Self {
+            language,
+            files,
+            units,
+            main,
+            class,
+            data_root: None,
+            closed: Vec::new(),
+            grader: None,
+        }
     }
 
     pub fn digest(&self) -> Result<Digest, Fault> {
@@ -181,7 +191,7 @@ impl Sources {
     }
 
     /// The file replaces one of that name which only came along in case it was needed.
-    fn rename(&mut self, from: &Path, name: &str) {
+    pub fn rename(&mut self, from: &Path, name: &str) {
         let to = from.with_file_name(name);
         if name.len() <= MAX_NAME
             && !self.units.contains(&to)

@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::crash::Uncaught;
 use super::protocols::{self, MESSAGE_LINES};
@@ -15,7 +16,7 @@ use crate::judging::files::open;
 use crate::judging::tool::default_tool_resources;
 use crate::judging::{Runnable, explain};
 use crate::model::{Fault, Protocol, Role, Size, Time, Verdict, text};
-use crate::process::{Finished, Job, Launcher, ResourceLimits, Running};
+use crate::process::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
 
 /// A checker or interactor that has been built.
 #[derive(Debug)]
@@ -24,6 +25,8 @@ pub struct BuiltTool {
     pub label: String,
     pub runnable: Arc<Runnable>,
     pub protocol: Protocol,
+    /// Whether the points that it gives are a raw score.
+    pub gives_raw_score: bool,
 }
 
 /// The limit grows with the submission's, so that a checker that hangs does not hold every case for a minute.
@@ -54,19 +57,35 @@ impl BuiltTool {
         Ok(job)
     }
 
-    /// Runs the tool by itself, with nothing to talk to. Gives how it ended, and the start of its standard output.
-    fn run_alone(
-        &self,
-        files: &CheckerFiles,
+    /// Runs a job to its end. Gives how it ended, and the start of its standard output.
+    fn run(
+        job: Job,
+        stdin: BorrowedFd,
         launcher: &mut Launcher,
     ) -> Result<(Finished, Vec<u8>), Fault> {
-        let reads_output = self.protocol == Protocol::Kattis && self.role == Role::Checker;
-        let stdin = open(if reads_output { &files.output } else { "/dev/null".as_ref() })?;
-        let job = self.job(files, launcher)?;
-        let mut running = Running::start(launcher, job, stdin.as_fd(), Size::mib(64).0)?;
+        let mut running = Running::start(launcher, job, stdin, Size::mib(64).0)?;
         let mut stdout = Vec::new();
         running.by_ref().take(4096).read_to_end(&mut stdout)?;
         Ok((running.finish()?, stdout))
+    }
+
+    /// Unless `with_answer` is set, the checker gets only the input and the output.
+    fn run_checker(
+        &self,
+        files: &CheckerFiles,
+        with_answer: bool,
+        launcher: &mut Launcher,
+    ) -> Result<(Finished, Vec<u8>), Fault> {
+        let stdin = open(if self.protocol == Protocol::Kattis {
+            &files.output
+        } else {
+            "/dev/null".as_ref()
+        })?;
+        let mut job = self.job(files, launcher)?;
+        if !with_answer {
+            job.argv.remove(job.argv.len() - files.options.checker_args.len() - 1);
+        }
+        Self::run(job, stdin.as_fd(), launcher)
     }
 
     pub(super) fn check(
@@ -74,45 +93,80 @@ impl BuiltTool {
         files: &CheckerFiles,
         launcher: &mut Launcher,
     ) -> Result<Judgement, Fault> {
-        let (finished, stdout) = self.run_alone(files, launcher)?;
+        match self.check_with(files, true, launcher) {
+            // The scorers of heuristic contests refuse a third argument.
+            Err(Fault::Problem(first))
+                if self.gives_raw_score && self.protocol == Protocol::Testlib =>
+            {
+                self.check_with(files, false, launcher).map_err(|_| Fault::Problem(first))
+            }
+            judgement => judgement,
+        }
+    }
+
+    fn check_with(
+        &self,
+        files: &CheckerFiles,
+        with_answer: bool,
+        launcher: &mut Launcher,
+    ) -> Result<Judgement, Fault> {
+        let (finished, stdout) = self.run_checker(files, with_answer, launcher)?;
         if !self.may_have_crashed(&finished) {
             return self.judgement(&finished, &stdout, files);
         }
         // The submission has no say in how the checker treats the jury's own answer.
-        let (control, _) = self.run_alone(&files.with_answer_as_output()?, launcher)?;
-        let accepts_answer = control.outcome.exit_code().is_some_and(|code| self.accepts(code));
+        let (control, _) =
+            self.run_checker(&files.with_answer_as_output()?, with_answer, launcher)?;
+        let crashes_alike = self.may_have_crashed(&control) && crashed_alike(&finished, &control);
+        let is_empty = |path: &Path| path.metadata().is_ok_and(|data| data.len() == 0);
+        let is_sound = match self.gives_raw_score && is_empty(&files.answer) {
+            // With no answer to try, it must do that the output made a difference.
+            true => !crashes_alike || is_empty(&files.output),
+            false => control.outcome.exit_code().is_some_and(|code| self.accepts(code)),
+        };
         match self.uncaught(&finished) {
-            Some(uncaught) if accepts_answer && uncaught.may_be_about_the_output() => {
+            Some(uncaught) if is_sound && uncaught.may_be_about_the_output() => {
                 Ok(self.rejection(&uncaught))
             }
-            None if !self.may_have_crashed(&control) || !crashed_alike(&finished, &control) => {
-                self.judgement(&finished, &stdout, files)
-            }
+            None if !crashes_alike => self.judgement(&finished, &stdout, files),
             _ => Err(self.crash(&finished, files)),
         }
     }
 
-    /// Reads the verdict of an interactor that has ended. `met_eof` says that it was waiting for a submission which had ended.
+    /// Whether an interactor that failed as `finished` does so again before any submission has said a word or ended.
+    pub fn fails_unprompted(
+        &self,
+        finished: &Finished,
+        files: &CheckerFiles,
+        launcher: &mut Launcher,
+    ) -> Result<bool, Fault> {
+        let (stdin, _kept_open) = std::io::pipe()?;
+        let mut job = self.job(files, launcher)?;
+        // A sound interactor waits for ever, and a broken one has ended by now.
+        job.resources.idle =
+            finished.outcome.wall.min(job.resources.idle) + Duration::from_millis(50);
+        let (alone, _) = Self::run(job, stdin.as_fd(), launcher)?;
+        Ok(alone.outcome.stop_reason != Some(StopReason::Idle)
+            && alone.outcome.end == finished.outcome.end)
+    }
+
+    /// Reads the verdict of an interactor that has ended.
     pub fn interactor_judgement(
         &self,
         finished: &Finished,
-        met_eof: bool,
         files: &CheckerFiles,
         launcher: &mut Launcher,
     ) -> Result<Judgement, Fault> {
         if !self.may_have_crashed(finished) {
             return self.judgement(finished, &[], files);
         }
-        // A crash that also comes with no submission to talk to is not the submission's doing.
-        let mut crashes_alone = || {
-            Ok::<_, Fault>(!met_eof && crashed_alike(finished, &self.run_alone(files, launcher)?.0))
-        };
         match self.uncaught(finished) {
-            Some(uncaught) if uncaught.may_be_about_the_output() && !crashes_alone()? => {
-                Ok(self.rejection(&uncaught))
+            _ if self.fails_unprompted(finished, files, launcher)? => {
+                Err(self.crash(finished, files))
             }
-            None if !crashes_alone()? => self.judgement(finished, &[], files),
-            _ => Err(self.crash(finished, files)),
+            Some(uncaught) if uncaught.may_be_about_the_output() => Ok(self.rejection(&uncaught)),
+            Some(_) => Err(self.crash(finished, files)),
+            None => self.judgement(finished, &[], files),
         }
     }
 
@@ -175,13 +229,34 @@ impl BuiltTool {
                     both_ends(finished)
                 };
                 let is_quoted = &|words: &str| file_holds(&files.output, words);
-                TestlibReply { code, printed: &printed, message, is_quoted }
-                    .judgement(files.options.scores)
+                let reply = TestlibReply { code, printed: &printed, message, is_quoted };
+                match self.gives_raw_score {
+                    true => reply.raw_score(&String::from_utf8_lossy(stdout)),
+                    false => reply.judgement(files.options.scores),
+                }
             }
             Protocol::Kattis => protocols::kattis(code, message, files.feedback()),
+            Protocol::Cms if self.gives_raw_score => (code == 0).then(|| {
+                let score = protocols::number(&String::from_utf8_lossy(stdout))
+                    .ok_or("must print a score")?;
+                Ok(testlib::raw(score, message))
+            }),
             Protocol::Cms => (code == 0).then(|| protocols::cms(stdout, stderr)),
         });
-        judgement.ok_or_else(|| self.crash(finished, files))?.map_err(|what| self.fault(&what))
+        let judgement = judgement
+            .ok_or_else(|| self.crash(finished, files))?
+            .map_err(|what| self.fault(&what))?;
+        // An interactor may leave the scoring to a checker.
+        if self.gives_raw_score
+            && self.role == Role::Checker
+            && judgement.verdict == Verdict::Ac
+            && judgement.credit.is_none()
+        {
+            return Err(
+                self.fault("accepted the output but gave no score, such as a line `Score = N`")
+            );
+        }
+        Ok(judgement)
     }
 }
 

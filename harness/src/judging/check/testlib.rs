@@ -59,6 +59,36 @@ impl TestlibReply<'_> {
         own.map(|(points, _)| *points).or_else(least)
     }
 
+    /// Like [`Self::judgement`], where points are a raw score. A tool that exits with 0 may give one as `Score = N`.
+    pub fn raw_score(self, stdout: &str) -> Option<Result<Judgement, String>> {
+        if self.code == POINTS {
+            return Some(Ok(raw(self.points()?, self.message)));
+        }
+        let both = if stdout == self.printed {
+            stdout.to_owned()
+        } else {
+            format!("{}\n{stdout}", self.printed)
+        };
+        let lines = || both.lines().map(str::trim).filter(|line| !line.is_empty());
+        let stated: Vec<_> = lines()
+            .filter_map(|line| {
+                Some((
+                    number(line.strip_prefix("Score")?.trim_start().strip_prefix(['=', ':'])?)?,
+                    line,
+                ))
+            })
+            .collect();
+        // A scorer gives its own score last, after any complaint that quotes the output.
+        let own = stated.last();
+        match own.filter(|_| self.code == 0) {
+            Some((0.0, _)) if lines().count() > 1 => {
+                Some(Ok(Judgement::new(Verdict::Wa, self.message)))
+            }
+            Some((score, _)) => Some(Ok(raw(*score, self.message))),
+            None => self.judgement(ScorePolicy::Unbounded),
+        }
+    }
+
     /// Gives nothing if the exit code is no verdict, and an error if the score cannot be used.
     pub fn judgement(self, policy: ScorePolicy) -> Option<Result<Judgement, String>> {
         if let Some(percent) = self.percentage() {
@@ -79,6 +109,11 @@ impl TestlibReply<'_> {
         };
         Some(Ok(Judgement::new(verdict, self.message)))
     }
+}
+
+/// An output that earned a raw score is accepted, however poor the score.
+pub fn raw(score: f64, message: String) -> Judgement {
+    Judgement { credit: Some(Credit::Points(score)), ..Judgement::new(Verdict::Ac, message) }
 }
 
 /// Testlib leaves the scale to the judge. Unless the problem gives one, points are a fraction, or above 1 a percentage.

@@ -16,11 +16,8 @@ pub fn run(run: &CaseRun, interactor: &Tool, launcher: &mut Launcher) -> Result<
     let interactor = run.prepared.tool(Role::Interactor, interactor)?;
     let checker = run.prepared.checker()?;
     passes::repeat(run, launcher, |run, files, launcher| {
-        fresh_file(&files.output)?;
         let mut pass = converse(run, &interactor, files, launcher)?;
-        if process::open_untrusted(&files.output).is_none() {
-            return Err(Fault::Problem("the interactor replaced its output file".into()));
-        }
+
         if let Some(to) = run.record {
             fs::copy(&files.output, to)?;
         } else if let Ok(judgement) = &pass.judgement
@@ -42,12 +39,14 @@ fn transcript(dialogue: &Dialogue) -> String {
     lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n")
 }
 
-fn converse(
+/// Runs one dialogue. What the interactor wrote for a checker is then in the output file.
+pub fn converse(
     run: &CaseRun,
     interactor: &BuiltTool,
     files: &CheckerFiles,
     launcher: &mut Launcher,
 ) -> Result<Pass, Fault> {
+    fresh_file(&files.output)?;
     let mut partner = run.workers.launcher()?;
     let mut interactor_job = interactor.job(files, &mut partner)?;
     // When each side waits for the other, it must be the submission that runs out of time.
@@ -62,18 +61,19 @@ fn converse(
     )?;
     run.echo.inspect(|echo| echo(&dialogue.program.stderr.tail));
 
+    if process::open_untrusted(&files.output).is_none() {
+        return Err(Fault::Problem("the interactor replaced its output file".into()));
+    }
     let program_ended_first = dialogue.first_to_end == Party::Program;
-    let mut judgement = interactor.interactor_judgement(
-        &dialogue.interactor,
-        program_ended_first,
-        files,
-        &mut partner,
-    );
+    let mut judgement = interactor.interactor_judgement(&dialogue.interactor, files, &mut partner);
     let was_idle = dialogue.program.outcome.stop_reason == Some(StopReason::Idle);
     // Whoever failed first is to blame: an interactor may well break when its partner is suddenly gone.
     let interactor_decided = match &judgement {
         Err(Fault::Machine(_)) => true,
-        Err(Fault::Problem(_)) => !program_ended_first,
+        Err(Fault::Problem(_)) => {
+            !program_ended_first
+                || interactor.fails_unprompted(&dialogue.interactor, files, &mut partner)?
+        }
         Ok(_) => !program_ended_first && !accepts(dialogue.interactor.outcome.end),
     };
     if !interactor_decided

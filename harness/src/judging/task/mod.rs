@@ -2,7 +2,9 @@
 
 mod batch;
 mod interactive;
+mod output_only;
 mod passes;
+mod run_twice;
 
 use super::case_run::{CaseRun, Pass};
 use crate::model::{Fault, Task};
@@ -11,6 +13,9 @@ use crate::process::Launcher;
 /// The last of the passes has the verdict.
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     match &run.rules().task {
+        Task::OutputOnly => output_only::run(run, launcher),
+        Task::RunTwice(task) => run_twice::run(run, task, launcher),
+        Task::Communication(_) => Err(Fault::Problem("communication tasks cannot be run".into())),
         Task::Batch => batch::run(run, launcher),
         Task::Interactive(interactor) => interactive::run(run, interactor, launcher),
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::load::context::{LoadContext, label_in, own_program};
+use crate::load::tasks;
 use crate::load::walk::{entries, exists_within};
 use crate::model::{
     Checker, Expectation, JurySubmission, Problem, Program, Protocol, Role, Task, Tool,
@@ -21,7 +22,11 @@ fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Prog
 }
 
 /// The program in `tools/` that is named after its role.
-fn tool(role: Role, problem: &Problem, context: &LoadContext) -> Result<Option<Program>> {
+fn tool(
+    role: impl std::fmt::Display,
+    problem: &Problem,
+    context: &LoadContext,
+) -> Result<Option<Program>> {
     let root = &problem.meta.root;
     let mut found = entries(&root.join("tools"));
     found.retain(|path| {
@@ -42,12 +47,27 @@ fn tool(role: Role, problem: &Problem, context: &LoadContext) -> Result<Option<P
 pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
     let with_protocol = |program| Tool { program, protocol: Protocol::default() };
-    if let Some(checker) = tool(Role::Checker, problem, context)? {
+    if let Some(checker) =
+        tool(Role::Checker, problem, context)?.or(tool("scorer", problem, context)?)
+    {
         problem.rules.checker = Checker::Programs(vec![with_protocol(checker)]);
     }
     problem.rules.task = tool(Role::Interactor, problem, context)?
         .map(with_protocol)
         .map_or(Task::Batch, Task::Interactive);
+    let mut graders = entries(&root.join("tools"));
+    graders.retain(|path| {
+        path.file_stem().is_some_and(|stem| stem == "grader" || stem == "stub")
+            && is_source(path, context)
+    });
+    if !graders.is_empty() {
+        problem.rules.graders = tasks::graders(&graders, context.reach, &problem.meta.name)?;
+    }
+    if let Some(program) = tool(Role::Manager, problem, context)? {
+        let manager = Tool { program, protocol: Protocol::Cms };
+        problem.rules.task =
+            Task::Communication(tasks::communication(manager, &problem.rules.graders));
+    }
     problem.tools.validators.extend(tool(Role::Validator, problem, context)?);
     problem.tools.generator = tool(Role::Generator, problem, context)?;
 

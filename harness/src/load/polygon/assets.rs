@@ -8,7 +8,7 @@ use super::xml::{child, children};
 use crate::load::context::{LoadContext, label_in};
 use crate::load::walk;
 use crate::model::{
-    Checker, JurySubmission, Problem, Program, Protocol, Source, Task, Tool, languages_of,
+    Checker, JurySubmission, Problem, Program, Protocol, RunTwice, Source, Task, Tool, languages_of,
 };
 
 /// The program of an element with a `<source>`, or why it cannot be run.
@@ -66,10 +66,19 @@ pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<(
     let joins_solutions = |file: Node| {
         children(file, "assets/asset").any(|asset| asset.attribute("name") == Some("solution"))
     };
-    ensure!(
-        !children(top, "files/resources/file").any(joins_solutions),
-        "resources that are compiled into solutions (graders) are not supported"
-    );
+    for file in children(top, "files/resources/file").filter(|file| joins_solutions(*file)) {
+        let path =
+            problem.meta.root.join(file.attribute("path").context("a resource has no path")?);
+        ensure!(
+            walk::exists_within(&path, &problem.meta.root)?,
+            "the grader {} does not exist",
+            path.display()
+        );
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        problem.rules.graders.files.push((name, path));
+        // Polygon gives a solution this name when it joins resources to it.
+        problem.rules.graders.submission_name = Some("solution".into());
+    }
 
     ensure!(
         children(top, "assets/scorer").next().is_none(),
@@ -94,6 +103,18 @@ pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<(
         }
     }
     Ok(())
+}
+
+/// Makes the task a run-twice one. Its interactor takes part in the runs that it lists, or else in the first.
+pub fn run_twice(problem: &mut Problem, top: Node) {
+    let interactor = problem.rules.task.tools().pop().map(|(_, tool)| tool.clone());
+    let listed: Vec<_> = children(top, "assets/interactor/runs/run")
+        .filter_map(|run| run.text())
+        .map(str::trim)
+        .collect();
+    let takes_part = |run: &str| listed.contains(&run) || (listed.is_empty() && run == "1");
+    let interactors = ["1", "2"].map(|run| interactor.clone().filter(|_| takes_part(run))).into();
+    problem.rules.task = Task::RunTwice(RunTwice { interactors });
 }
 
 /// Reads the solutions, once the tests of `testset` are the problem's cases.

@@ -23,10 +23,13 @@ pub fn is_root(root: &Path) -> bool {
 
 fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> Result<()> {
     let judging = child(top, "judging")?;
+    let run_count = judging.attribute("run-count").unwrap_or("1");
+    ensure!(["1", "2"].contains(&run_count), "run-count must be 1 or 2");
+    // Before there was a run-count, the interactor of such a problem started the second run itself.
     ensure!(
-        judging.attribute("run-count").is_none_or(|count| count == "1")
-            && children(top, "tags/tag").all(|tag| tag.attribute("value") != Some("run-twice")),
-        "problems that run a solution twice (run-count) are not supported"
+        run_count == "2"
+            || children(top, "tags/tag").all(|tag| tag.attribute("value") != Some("run-twice")),
+        "it is tagged run-twice but has no run-count, so how to run it is unknown"
     );
     let named = |key, standard| {
         let name = judging.attribute(key).filter(|name| !name.is_empty() && *name != standard);
@@ -54,6 +57,9 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> R
     problem.timing.margins.is_binding = false;
 
     assets::read(problem, top, context)?;
+    if run_count == "2" {
+        assets::run_twice(problem, top);
+    }
     testset::read(problem, top, testset, context)?;
     assets::read_solutions(problem, top, testset, context)?;
     let as_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");

@@ -1,6 +1,7 @@
 //! Submissions side by side: who is best, and what tells them apart.
 
 mod disagree;
+mod scores;
 mod speed;
 
 use std::collections::{BTreeSet, HashMap};
@@ -8,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 
 use crate::judging::{self, GradingPlan, Judge, Listener, Submission};
-use crate::model::{Standings, SubmissionResult, Verdict};
+use crate::model::{Objective, Standings, SubmissionResult, Verdict};
 use crate::process::TempDir;
 
 /// At most this many cases are named as telling the submissions apart.
@@ -19,7 +20,7 @@ pub fn total_cpu_ms(graded: &SubmissionResult) -> f64 {
 }
 
 /// The indices of the results, the best first: by verdict, then score, time and memory.
-pub fn ranking(results: &[SubmissionResult]) -> Vec<usize> {
+fn ranking(results: &[SubmissionResult], objective: Objective) -> Vec<usize> {
     let class = |graded: &SubmissionResult| match graded.verdict {
         Verdict::Ac | Verdict::Skip => 0,
         Verdict::Ce | Verdict::Je => 2,
@@ -29,7 +30,7 @@ pub fn ranking(results: &[SubmissionResult]) -> Vec<usize> {
     order.sort_by(|&a, &b| {
         let (a, b) = (&results[a], &results[b]);
         (class(a).cmp(&class(b)))
-            .then(b.score.total_cmp(&a.score))
+            .then(objective.best_first(a.score, b.score))
             .then(total_cpu_ms(a).total_cmp(&total_cpu_ms(b)))
             .then(a.max_memory_kib().cmp(&b.max_memory_kib()))
     });
@@ -85,8 +86,16 @@ pub fn compare(
     let speeds = rounds.map(|rounds| {
         speed::measure(judge, submissions, &mut results, rounds, outputs.path(), listen)
     });
+    let problem = &submissions[0].prepared.problem;
+    let (order, scores) = match problem.rules.objective {
+        Some(objective) if problem.has_raw_scores() => {
+            scores::standings(&results, objective).into_iter().unzip()
+        }
+        objective => (ranking(&results, objective.unwrap_or(Objective::Max)), Vec::new()),
+    };
     let standings = Standings {
-        ranking: ranking(&results).into_iter().map(|at| results[at].submission.clone()).collect(),
+        scores,
+        ranking: order.into_iter().map(|at| results[at].submission.clone()).collect(),
         telling_cases: telling_cases(&results),
         speeds: speeds.transpose()?.unwrap_or_default(),
         disagreements: disagree::find(judge, submissions[0].prepared, &results, outputs.path())?,
