@@ -78,8 +78,13 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
         args.target.iter().cloned().partition(|path| load::is_program(path));
     let paths = [first, args.listed.clone(), args.submissions.clone()].concat();
     let chosen = args.common.submissions(&loader, &paths, &args.cmd)?;
-    let mut problems =
-        vec![session::one_problem(&mut loader, target.first().map_or(".".as_ref(), |path| path))?];
+    let source = paths.first().filter(|_| target.is_empty());
+    let mut problems = match source.map(|source| loader.problem_of(source)).transpose()?.flatten() {
+        Some(problem) => vec![problem],
+        None => {
+            vec![session::one_problem(&mut loader, target.first().map_or(".".as_ref(), |at| at))?]
+        }
+    };
     watching.depends_on(
         &loader,
         &problems,

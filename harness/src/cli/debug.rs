@@ -1,23 +1,24 @@
 //! `judge debug`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::flags::{Common, Subject};
 use super::outputs::Outputs;
-use super::session;
 use super::watch::{self, WatchState};
+use super::{paste, session};
 use crate::judging::{self, Submission};
 use crate::model::Exit;
+use crate::process::TempDir;
 use crate::report;
-use crate::workflows::debug::{DebugOutcome, choose_case, debug};
+use crate::workflows::debug::{DebugOutcome, choose_case, debug, use_input};
 
 #[derive(clap::Args)]
 pub struct DebugArgs {
-    /// A problem's name, a folder of cases, a package or a zip
+    /// A problem's name, a folder of cases, a package or a zip; or a source, for its problem
     target: PathBuf,
-    /// A case's name, or an input file
+    /// A case's name, an input file, or - to type the input
     case: String,
     #[command(flatten)]
     subject: Subject,
@@ -35,16 +36,29 @@ pub struct DebugArgs {
 
 pub fn run(args: &DebugArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    watch::repeat(args.watch, |watching| once(args, watching))
+    let scratch = TempDir::new()?;
+    watch::repeat(args.watch, |watching| once(args, &scratch.path().join("typed"), watching))
 }
 
-fn once(args: &DebugArgs, watching: &mut WatchState) -> Result<Exit> {
+/// Typed input is saved at `typed`, and under `--watch` is asked for only once.
+fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exit> {
     watching
         .watch_arguments([&args.target].into_iter().chain(&args.subject.submission), &args.outputs);
     let mut loader = args.common.loader()?;
-    let mut problem = session::one_problem(&mut loader, &args.target)?;
+    let is_typed = args.case == "-";
+    let mut problem = match loader.source_named_by(&args.target).filter(|_| is_typed) {
+        Some(source) => loader.solved_by(&source, false)?,
+        None => session::one_problem(&mut loader, &args.target)?,
+    };
     let programs = [args.subject.program(&args.common, &loader, &problem)?];
-    choose_case(&mut problem, &args.case)?;
+    if is_typed {
+        if !typed.exists() {
+            std::fs::write(typed, paste::text("the input")?)?;
+        }
+        use_input(&mut problem, "typed input", typed.to_owned());
+    } else {
+        choose_case(&mut problem, &args.case)?;
+    }
     watching.depends_on(&loader, std::slice::from_ref(&problem), &programs);
     let (judge, problems) = session::start(
         args.common.settings(&loader)?,

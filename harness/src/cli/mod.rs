@@ -12,8 +12,10 @@ mod debug;
 mod doctor;
 mod flags;
 mod grade;
+mod listen;
 mod new;
 mod outputs;
+mod paste;
 mod report;
 mod run;
 mod session;
@@ -49,8 +51,10 @@ enum Command {
     Run(run::RunArgs),
     /// Add a case, or a folder of them, to a problem
     Add(add::AddArgs),
-    /// Make a solver crate and a case folder
+    /// Start a problem: a source from your template, or a solver crate
     New(new::NewArgs),
+    /// Take problems from the Competitive Companion browser extension
+    Listen(listen::ListenArgs),
     /// Set submissions side by side: a grid, a ranking and speed ratios
     Compare(compare::CompareArgs),
     /// Find an input that a submission fails, and shrink it
@@ -105,6 +109,7 @@ pub fn run() -> Result<Exit> {
         Command::Run(args) => run::run(&args),
         Command::Add(args) => add::run(&args),
         Command::New(args) => new::run(&args),
+        Command::Listen(args) => listen::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Stress(args) => stress::run(&args),
         Command::Debug(args) => debug::run(&args),

@@ -1,6 +1,6 @@
 //! `judge run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -9,14 +9,15 @@ use super::outputs::Outputs;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::judging::{self, Event, GradingPlan, StopPolicy, Submission};
-use crate::load;
-use crate::model::Exit;
+use crate::load::{self, Loader};
+use crate::model::{Exit, Problem, Program};
 use crate::report::terminal::{self, Columns};
 use crate::report::{console, progress};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
-    /// A problem's name, a folder of cases, a package or a zip; or a source file, as with -s
+    /// A problem's name, a folder of cases, a package or a zip; or a source file, which
+    /// runs on the problem of its name if there is one
     /// [default: the problems of judge.toml, or this folder]
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
@@ -38,12 +39,69 @@ pub struct RunArgs {
     outputs: Outputs,
 }
 
+impl RunArgs {
+    /// The arguments of `judge SOURCE`.
+    pub fn of_source(source: &Path, common: Common) -> Self {
+        let here = std::env::current_dir().unwrap_or_default();
+        Self {
+            targets: vec![source.strip_prefix(here).unwrap_or(source).to_owned()],
+            submissions: Vec::new(),
+            cmd: Vec::new(),
+            fail_fast: false,
+            cases: Cases { globs: Vec::new(), watch: false },
+            common,
+            outputs: Outputs::default(),
+        }
+    }
+}
+
+/// Problems, and for each problem's name the programs that are to run on it alone.
+type Assignment = (Vec<Problem>, Vec<(String, Program)>);
+
+/// With no target, a source runs on the problem of its name. Other programs run on every problem.
+fn assign(loader: &mut Loader, targets: &[PathBuf], programs: &[Program]) -> Result<Assignment> {
+    let (mut own, mut pairs, mut others) = (Vec::<Problem>::new(), Vec::new(), Vec::new());
+    for program in programs {
+        let source = program.path().filter(|_| targets.is_empty());
+        match source.map(|source| loader.problem_of(source)).transpose()?.flatten() {
+            Some(mut problem) => {
+                let namesake = own.iter().find(|known| known.meta.name == problem.meta.name);
+                let inputs = |of: &Problem| -> Vec<_> {
+                    of.tests
+                        .cases
+                        .iter()
+                        .map(|case| case.input.path().map(Path::to_owned))
+                        .collect()
+                };
+                // An editor may have saved other cases for `a.py` than for `a.cpp`.
+                let is_same = namesake.is_some_and(|known| inputs(known) == inputs(&problem));
+                if namesake.is_some() && !is_same {
+                    problem.meta.name.clone_from(&program.label);
+                }
+                pairs.push((problem.meta.name.clone(), program.clone()));
+                own.extend((!is_same).then_some(problem));
+            }
+            None => others.push(program),
+        }
+    }
+    if others.is_empty() && !programs.is_empty() {
+        return Ok((own, pairs));
+    }
+    let mut problems = loader.load(targets, !programs.is_empty())?;
+    for name in problems.iter().map(|problem| &problem.meta.name) {
+        pairs.extend(others.iter().map(|&program| (name.clone(), program.clone())));
+    }
+    problems.retain(|problem| own.iter().all(|known| known.meta.name != problem.meta.name));
+    own.append(&mut problems);
+    Ok((own, pairs))
+}
+
 pub fn run(args: &RunArgs) -> Result<Exit> {
     args.outputs.reserve()?;
     watch::repeat(args.cases.watch, |watching| once(args, watching))
 }
 
-fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
+pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
     watching.watch_arguments(args.targets.iter().chain(&args.submissions), &args.outputs);
     let mut loader = args.common.loader()?;
     let (sources, targets): (Vec<_>, Vec<_>) =
@@ -53,7 +111,7 @@ fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
         &[sources, args.submissions.clone()].concat(),
         &args.cmd,
     )?;
-    let mut problems = loader.load(&targets, !programs.is_empty())?;
+    let (mut problems, assigned) = assign(&mut loader, &targets, &programs)?;
     watching.depends_on(&loader, &problems, &programs);
     session::choose_cases(&mut problems, &args.cases.globs)?;
     if programs.is_empty() {
@@ -65,9 +123,10 @@ fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
 
     let mut submissions = Vec::new();
     for prepared in &problems {
-        let chosen =
-            if programs.is_empty() { prepared.problem.jury.solver.as_slice() } else { &programs };
-        submissions.extend(chosen.iter().map(|program| Submission::new(prepared, program.clone())));
+        let solver = prepared.problem.jury.solver.iter().filter(|_| programs.is_empty());
+        let own = assigned.iter().filter(|(name, _)| *name == prepared.problem.meta.name);
+        let chosen = solver.chain(own.map(|(_, program)| program));
+        submissions.extend(chosen.map(|program| Submission::new(prepared, program.clone())));
     }
     let columns = Columns::fitting(submissions.iter().map(|submission| {
         (submission.prepared.problem.meta.name.as_str(), submission.program.label.as_str())

@@ -11,6 +11,9 @@ use crate::report::{console, progress};
 
 /// The problem of a command that takes just one.
 pub fn one_problem(loader: &mut Loader, target: &Path) -> Result<Problem> {
+    if let Some(source) = loader.source_named_by(target) {
+        return loader.solved_by(&source, true);
+    }
     let mut problems = loader.load(&[target.to_owned()], false)?;
     let names: Vec<_> = problems.iter().map(|problem| problem.meta.name.as_str()).collect();
     ensure!(

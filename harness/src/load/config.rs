@@ -134,6 +134,22 @@ impl Config {
         Ok(config)
     }
 
+    /// Takes from `base` the languages, open paths and cache size that this file does not set.
+    pub(super) fn inherit_machine_settings(&mut self, base: &Self) {
+        for (id, row) in &base.rows {
+            let mut row = row.clone();
+            for other in self.rows.iter().filter(|(other, _)| *other != id).map(|(_, row)| row) {
+                row.extensions
+                    .iter_mut()
+                    .for_each(|all| all.retain(|end| !other.has_extension(end)));
+            }
+            let own = self.rows.remove(id).unwrap_or_default();
+            self.rows.insert(id.clone(), own.over(row));
+        }
+        self.allow_read.extend(base.allow_read.clone());
+        self.cache_size = self.cache_size.or(base.cache_size);
+    }
+
     /// The built-in table with the user's rows over it.
     pub fn languages(&self) -> Languages {
         let mut table = built_in_languages();

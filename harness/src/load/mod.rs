@@ -9,15 +9,20 @@
 //! safely), `clean` (CRLF, BOM and UTF-16), `duplicates` and `toml_error`.
 
 mod archive;
+mod by_source;
 pub mod class;
 pub mod clean;
+pub mod companion;
 mod config;
 mod context;
 mod duplicates;
+mod editors;
 mod formats;
 mod kattis;
 mod loose;
+pub mod namesake;
 pub mod outputs;
+pub mod personal;
 mod polygon;
 pub mod request_scope;
 pub mod requests;

@@ -25,6 +25,15 @@ pub struct ProblemSettings {
     pub path: Option<PathBuf>,
     #[arg(skip)]
     pub solver: Option<PathBuf>,
+    #[arg(skip)]
+    pub title: Option<String>,
+    #[arg(skip)]
+    pub source: Option<String>,
+    #[arg(skip)]
+    pub url: Option<String>,
+    /// Whether the problem needs an interactor. Until it has one, no output is called right or wrong.
+    #[arg(skip)]
+    pub interactive: Option<bool>,
     /// CPU time for each case, like 1.5s or 500ms [default: 2s]
     #[arg(long, value_name = "TIME")]
     pub time: Option<Time>,
@@ -129,6 +138,10 @@ impl ProblemSettings {
     }
 
     pub(super) fn apply(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
+        let meta = &mut problem.meta;
+        meta.title = self.title.clone().or(meta.title.take());
+        meta.source = self.source.clone().or(meta.source.take());
+        meta.url = self.url.clone().or(meta.url.take());
         let limits = &mut problem.rules.limits;
         limits.time = self.time.unwrap_or(limits.time);
         limits.memory = self.memory.unwrap_or(limits.memory);

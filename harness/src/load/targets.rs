@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::by_source::SourceTie;
 use super::context::{LoadContext, own_program};
+use super::editors::EditorCases;
 use super::settings::SettingsOrigin;
-use super::{Config, ProblemSettings, archive, formats, loose, select};
-use crate::model::{Case, Checker, Languages, Problem, text};
+use super::{Config, ProblemSettings, archive, formats, loose, namesake, personal, select};
+use crate::model::{Case, CaseFile, Checker, Languages, Problem, text};
 use crate::process::TempDir;
 
 /// Whether a TARGET is really a submission.
@@ -23,26 +25,37 @@ pub struct Loader {
     /// Real paths of folders that hold no cases, wherever they lie.
     pub not_cases: Vec<PathBuf>,
     flags: ProblemSettings,
-    here: PathBuf,
-    unpacked: Vec<TempDir>,
+    /// The `judge.toml` in the user's own folder.
+    personal: Config,
+    pub(super) here: PathBuf,
+    pub(super) unpacked: Vec<TempDir>,
 }
 
 /// A folder or archive to load, and the settings that go with it.
-struct ProblemLocation<'a> {
-    name: String,
-    path: PathBuf,
+pub(super) struct ProblemLocation<'a> {
+    pub name: String,
+    pub path: PathBuf,
     /// What to type as TARGET to get this problem again.
-    target: String,
-    config: &'a Config,
+    pub target: String,
+    pub config: &'a Config,
+}
+
+/// The samples of an interactive problem are one possible dialogue, so no output can be checked against them.
+fn withhold_answers(problem: &mut Problem) {
+    let why = "the problem is interactive, so only an interactor can judge it; name one with --interactor";
+    problem.tests.cases.iter_mut().for_each(|case| case.answer = CaseFile::Missing(why.into()));
 }
 
 impl Loader {
     pub fn new(flags: ProblemSettings) -> Result<Self> {
         let here = std::env::current_dir().context("cannot find the working folder")?;
-        let config = Config::nearest(&here).map(Config::read).transpose()?.unwrap_or_default();
+        let mut config = Config::nearest(&here).map(Config::read).transpose()?.unwrap_or_default();
+        let personal = personal::settings()?;
+        config.inherit_machine_settings(&personal);
         Ok(Self {
             languages: config.languages(),
             config,
+            personal,
             not_cases: Vec::new(),
             flags,
             here,
@@ -177,6 +190,15 @@ impl Loader {
     }
 
     fn open(&self, location: ProblemLocation, unpacked: &mut Vec<TempDir>) -> Result<Problem> {
+        self.open_tied(location, None, unpacked)
+    }
+
+    pub(super) fn open_tied(
+        &self,
+        location: ProblemLocation,
+        tie: Option<SourceTie>,
+        unpacked: &mut Vec<TempDir>,
+    ) -> Result<Problem> {
         let ProblemLocation { name, path, target, config } = location;
         let archive = archive::is_archive(&path).then(|| archive::unpack(&path)).transpose()?;
         let root = match &archive {
@@ -198,7 +220,12 @@ impl Loader {
             not_cases: &self.not_cases,
             dialect: settings.into_iter().flatten().find_map(|settings| settings.dialect),
         };
-        let loaded = formats::load(&name, &root, &context);
+        let loaded = match tie {
+            Some(SourceTie { reads_folder: false, .. }) => {
+                Ok(Problem::new(name.clone(), root.clone()))
+            }
+            _ => formats::load(&name, &root, &context),
+        };
         // The folder that a zip was unpacked into means nothing to the user.
         let shown = |text: &str| {
             zip.map_or(text.into(), |zip| {
@@ -213,6 +240,33 @@ impl Loader {
             problem.meta.archive = path.canonicalize().ok();
             unpacked.push(archive.folder);
         }
+        // A package states its own limits and checker, and a habit of the user's must not change them.
+        if let Some(folder) = &self.personal.folder
+            && !formats::is_package(&problem.meta.root)
+        {
+            let origin = SettingsOrigin { folder, is_default: true };
+            let file = || folder.join(Config::FILE).display().to_string();
+            self.personal.defaults.apply(origin, &mut problem).with_context(file)?;
+        }
+        let has_solver = |folder: &&Path| {
+            problem.jury.solver.is_some()
+                || folder.join("solvers").join(&name).exists()
+                || settings.into_iter().flatten().any(|settings| settings.solver.is_some())
+        };
+        let mut source = None;
+        if let Some(folder) = project.filter(|folder| is_own && !has_solver(folder)) {
+            source = match config.folder == self.config.folder {
+                true => self.source_called(&name),
+                false => namesake::source_called(&name, &[folder], &self.languages),
+            };
+            problem.jury.solver = source.as_ref().map(|source| own_program(source, folder));
+        }
+        let source = tie.map(|tie| tie.source).or(source.as_deref());
+        let saved = source.map(EditorCases::of).transpose()?.unwrap_or_default();
+        let is_interactive =
+            settings.into_iter().flatten().find_map(|settings| settings.interactive);
+        let is_interactive = is_interactive.unwrap_or(saved.is_interactive);
+        unpacked.extend(saved.add_to(&mut problem)?);
         if let Some(folder) = project {
             let file =
                 || format!("{}, for the problem {name}", folder.join(Config::FILE).display());
@@ -235,6 +289,9 @@ impl Loader {
         }
         self.flags.apply(SettingsOrigin { folder: &self.here, is_default: false }, &mut problem)?;
         super::tasks::check(&problem)?;
+        if is_interactive && problem.rules.task.checks_output() {
+            withhold_answers(&mut problem);
+        }
         if matches!(problem.rules.checker, Checker::BuiltIn(_))
             && problem.rules.task.checks_output()
             && self.flags.checker.is_none()

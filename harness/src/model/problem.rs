@@ -24,6 +24,12 @@ pub struct Problem {
 #[derive(Clone, Debug, Default)]
 pub struct Metadata {
     pub name: String,
+    pub title: Option<String>,
+    /// The contest or book that the problem comes from.
+    pub source: Option<String>,
+    pub url: Option<String>,
+    /// The files in which an editor keeps some of the cases.
+    pub editor_files: Vec<PathBuf>,
     /// What to type as TARGET to get this problem again.
     pub target: String,
     /// The real path of the folder that holds the problem.

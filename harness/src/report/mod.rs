@@ -27,6 +27,7 @@ pub mod grid;
 mod html;
 mod json;
 mod junit;
+pub mod listen;
 pub mod progress;
 mod save;
 pub mod stress;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
@@ -65,6 +65,13 @@ impl WrappedRun {
     }
 }
 
+/// Replaces the problem's cases by one that has this input, and no answer.
+pub fn use_input(problem: &mut Problem, name: &str, input: PathBuf) {
+    let answer = CaseFile::Missing(String::new());
+    problem.tests.cases = vec![Case::new(name, CaseFile::File(input), answer)];
+    problem.tests.scoring = None;
+}
+
 /// Leaves the problem with one case. `typed` is a case's name, an input file or a glob.
 pub fn choose_case(problem: &mut Problem, typed: &str) -> Result<()> {
     let file = Path::new(typed).canonicalize().ok().filter(|path| path.is_file());
@@ -78,9 +85,7 @@ pub fn choose_case(problem: &mut Problem, typed: &str) -> Result<()> {
     {
         load::keep(problem, |case| case.name == name);
     } else if let Some(file) = file {
-        problem.tests.cases =
-            vec![Case::new(typed, CaseFile::File(file), CaseFile::Missing(String::new()))];
-        problem.tests.scoring = None;
+        use_input(problem, typed, file);
     } else {
         let mut one = vec![problem.clone()];
         load::keep_matching(&mut one, &[typed.to_owned()])?;

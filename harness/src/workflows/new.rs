@@ -1,12 +1,12 @@
-//! Starts a problem: a solver crate and a case folder that already agree.
+//! Starts a problem: a source from a template, or a solver crate and a case folder that already agree.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::load::Config;
-use crate::process::{Existing, write_whole};
+use super::project::{Project, create_file};
+use super::starter;
+use crate::load::{Loader, namesake};
 
 const SOLVER: &str = r#"//! Task: print the sum of the numbers in the input.
 
@@ -24,8 +24,19 @@ fn main() {
 const RESERVED: [&str; 10] =
     ["build", "deps", "examples", "incremental", "judge", "std", "core", "test", "crate", "self"];
 
-/// Makes the problem below `project`, and gives the files that it made.
-pub fn create(project: &Path, name: &str) -> Result<Vec<PathBuf>> {
+/// Makes `source` from the template, and its problem unless it has one. Gives what it made.
+pub fn source(project: &Project, source: &Path, loader: &Loader) -> Result<Vec<PathBuf>> {
+    let text = starter::text_for(source, &loader.languages)?;
+    ensure!(source.symlink_metadata().is_err(), "{} exists, and was kept", source.display());
+    let name = namesake::stem(source);
+    let is_known = loader.problem_names().iter().any(|known| known.eq_ignore_ascii_case(&name));
+    let made = if is_known { Vec::new() } else { project.add_problem(&name)? };
+    create_file(source, &text)?;
+    Ok([source.to_owned()].into_iter().chain(made).collect())
+}
+
+/// Makes a crate that solves a small problem, and gives the files that it made.
+pub fn solver_crate(project: &Project, name: &str) -> Result<Vec<PathBuf>> {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     ensure!(
@@ -33,14 +44,14 @@ pub fn create(project: &Path, name: &str) -> Result<Vec<PathBuf>> {
         "`{name}` cannot name a crate: start with a letter, and use up to 64 letters, digits, - and _"
     );
     ensure!(!RESERVED.contains(&name), "`{name}` cannot name a crate: it is reserved");
-    let (solver, cases) = (project.join("solvers").join(name), project.join("cases").join(name));
+    let (solver, cases) = (project.0.join("solvers").join(name), project.case_folder(name));
     for folder in [&solver, &cases] {
         ensure!(folder.symlink_metadata().is_err(), "{} exists, and was kept", folder.display());
     }
     let manifest = format!(
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\npublish = false\n"
     );
-    let mut files = vec![
+    let files = [
         (solver.join("src/main.rs"), SOLVER.to_owned()),
         (solver.join("Cargo.toml"), manifest),
         (
@@ -50,16 +61,8 @@ pub fn create(project: &Path, name: &str) -> Result<Vec<PathBuf>> {
         (cases.join("sample/1.ans"), "3\n".into()),
         (cases.join("sample/1.in"), "1 2\n".into()),
     ];
-    if !project.join(Config::FILE).exists() {
-        files.push((
-            project.join(Config::FILE),
-            "# Each folder of cases/ is a problem. Every key is optional.\n".into(),
-        ));
-    }
     for (path, text) in &files {
-        let folder = path.parent().unwrap_or(project);
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        write_whole(path, Existing::Keep, |writer| Ok(writer.write_all(text.as_bytes())?))?;
+        create_file(path, text.as_bytes())?;
     }
-    Ok(files.into_iter().map(|(path, _)| path).collect())
+    Ok(files.into_iter().map(|(path, _)| path).chain(project.add_problem(name)?).collect())
 }

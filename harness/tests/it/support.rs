@@ -53,6 +53,7 @@ pub fn judge_in(folder: &Path) -> Command {
     command
         .current_dir(folder)
         .stdin(Stdio::null())
+        .env("XDG_CONFIG_HOME", folder.join(".config"))
         .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command.env_remove("NO_COLOR").env_remove("CLICOLOR").env_remove("CLICOLOR_FORCE");
     command

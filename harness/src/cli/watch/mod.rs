@@ -1,5 +1,6 @@
 //! `--watch`: runs a command again whenever something that it read is saved.
 
+mod sources;
 mod stamps;
 
 use std::collections::HashSet;
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use self::sources::SavedSources;
 use self::stamps::WatchedPaths;
 use super::outputs::Outputs;
 use crate::judging::{Event, Judge, Submission};
@@ -81,7 +83,9 @@ impl WatchState {
                 continue;
             }
             self.watched.add(&problem.meta.root);
-            case_files(problem).filter_map(CaseFile::path).for_each(|path| self.watched.add(path));
+            let stored = case_files(problem).filter_map(CaseFile::path);
+            stored.filter(|path| !loader.is_unpacked(path)).for_each(|path| self.watched.add(path));
+            problem.meta.editor_files.iter().for_each(|path| self.watched.add(path));
             let solver = problem.jury.solver.iter().filter(|_| programs.is_empty());
             self.programs.extend(tools(problem).chain(solver).cloned());
         }

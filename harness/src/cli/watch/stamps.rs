@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use crate::load::is_clutter;
+use crate::load::namesake::in_real_folder;
 use crate::load::walk::{MAX_DEPTH, is_built};
 
 /// A save is over when nothing has changed for this long.
@@ -42,13 +43,6 @@ fn stamp(path: &Path) -> FileStamp {
     Some((data.ino(), data.len(), times))
 }
 
-/// Resolves the links in a path's folder, so that the path can be matched before it exists.
-fn in_real_folder(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    real().unwrap_or(path)
-}
-
 impl WatchedPaths {
     /// Watches a file's contents, or the names and settings below a folder. The path need not exist yet.
     pub fn add(&mut self, path: &Path) {
@@ -65,7 +59,8 @@ impl WatchedPaths {
 
     /// Ignores a file that the judge writes itself.
     pub fn ignore(&mut self, path: &Path) {
-        self.ignored.insert(in_real_folder(path));
+        // The file need not exist yet.
+        self.ignored.extend(in_real_folder(path));
         self.ignored.extend(path.canonicalize());
     }
 

@@ -66,7 +66,7 @@ fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String>
         if root.join(".cph").is_dir()
             || files.iter().any(|file| file.name.starts_with("testcases/"))
         {
-            notes.push("cases inside the files of cph or cargo-compete are not read".into());
+            notes.push("the cases that cph or cargo-compete saved run with their source, as in `judge a.cpp`".into());
         }
     }
     notes

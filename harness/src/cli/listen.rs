@@ -1,0 +1,77 @@
+//! `judge listen`.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::flags::Common;
+use super::run::{RunArgs, once};
+use super::watch::{self, WatchState};
+use crate::load::namesake;
+use crate::model::{Exit, text};
+use crate::report::{self, console};
+use crate::workflows::listen::{self, CompanionServer};
+use crate::workflows::project::Project;
+use crate::workflows::starter;
+
+#[derive(clap::Args)]
+#[command(mut_arg("language", |arg| arg.help(
+    "The language of the sources to make [default: that of your template, or cpp]"
+)))]
+pub struct ListenArgs {
+    /// The port; 0 takes any [default: the first free one of the extension's own]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Also grade each problem's source whenever it is saved
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+/// Grades `source` if it has a problem's name, and the user has written in it.
+fn grade_saved(common: &Common, source: &Path, state: &mut WatchState) -> Result<()> {
+    let (loader, stem) = (common.loader()?, namesake::stem(source));
+    let has_problem = loader.problem_names().iter().any(|name| name.eq_ignore_ascii_case(&stem));
+    if has_problem && std::fs::read(source)? != starter::text_for(source, &loader.languages)? {
+        console::say(report::watch::changed(&[source.to_owned()].into()));
+        // `--language` chose the new sources' extension, and each source is judged by its own.
+        let mut common = common.clone();
+        common.rules.language = None;
+        once(&RunArgs::of_source(source, common), state)?;
+    }
+    Ok(())
+}
+
+pub fn run(args: &ListenArgs) -> Result<Exit> {
+    let (loader, project) = (args.common.loader()?, Project::here()?);
+    let extension = starter::extension(args.common.language(&loader)?, &loader.languages);
+    let server = CompanionServer::bind(args.port)?;
+    let folders = [std::env::current_dir()?, project.0.clone()];
+    let saves = args.watch.then(|| watch::SavedSources::new(folders.into(), loader.languages));
+    report::listen::started(server.port, &project.0, args.watch);
+    let store_all = move || {
+        for delivery in server.start() {
+            match delivery.map(|sent| (listen::store(&sent, &extension), sent.name)) {
+                Ok((Ok(problem), _)) => report::listen::received(&problem),
+                Ok((Err(error), title)) => {
+                    let title = text::inline(text::clip(&title, 60));
+                    console::error(&error.context(format!("cannot store `{title}`")));
+                }
+                Err(refusal) => console::note(format!("refused a request: {}", refusal.reason)),
+            }
+        }
+    };
+    match saves {
+        None => store_all(),
+        Some(saves) => {
+            std::thread::spawn(store_all);
+            let mut state = WatchState::default();
+            for source in saves.flatten() {
+                grade_saved(&args.common, &source, &mut state)
+                    .unwrap_or_else(|error| console::error(&error));
+            }
+        }
+    }
+    Ok(Exit::AsExpected)
+}

@@ -1,0 +1,62 @@
+//! Ties a source to the problem of the same name, as contestants do: `a.cpp` solves `a`.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::{editors, select, walk};
+use crate::model::{Case, Languages, Problem, languages_of};
+
+pub fn stem(source: &Path) -> String {
+    source.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The files of `folder` that are in a known language.
+pub fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
+    let mut paths = walk::entries(folder);
+    paths.retain(|path| !languages_of(languages, path).is_empty() && path.is_file());
+    paths
+}
+
+/// The source called `name` in the first of the `folders` that has one. Of several, it is the one saved last.
+pub fn source_called(name: &str, folders: &[&Path], languages: &Languages) -> Option<PathBuf> {
+    folders.iter().find_map(|folder| {
+        let sources = sources_in(folder, languages).into_iter();
+        sources
+            .filter(|path| stem(path).eq_ignore_ascii_case(name))
+            .max_by_key(|path| path.metadata().and_then(|data| data.modified()).ok())
+    })
+}
+
+/// The names that a source's problem may have, the likeliest first: `a_slow.py` gives `a_slow` and `a`.
+pub fn problem_names(source: &Path) -> Vec<String> {
+    let stem = stem(source);
+    let ends = stem.rmatch_indices(['_', '-', '.']).map(|(at, _)| at).filter(|&at| at > 0);
+    [stem.len()].into_iter().chain(ends).map(|end| stem[..end].to_owned()).collect()
+}
+
+/// Whether a name is a problem's place in a contest, such as `b` or `C2`.
+pub fn is_contest_index(name: &str) -> bool {
+    let rest = name.strip_prefix(|c: char| c.is_ascii_alphabetic());
+    rest.is_some_and(|rest| rest.len() <= 2 && rest.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Leaves out the cases that an editor saved beside `source` for other sources. Any other case
+/// stays, since `edge_1.in` beside `sum_1.in` may well be part of the same problem.
+pub fn drop_others_cases(problem: &mut Problem, source: &Path, languages: &Languages) {
+    let (own, folder) = (stem(source), source.parent().unwrap_or(source));
+    let stems: Vec<_> = sources_in(folder, languages).iter().map(|path| stem(path)).collect();
+    let is_other = |owner: &str| {
+        let are_letters = is_contest_index(owner) && is_contest_index(&own);
+        owner != own && (are_letters || stems.iter().any(|stem| stem == owner))
+    };
+    select::keep(problem, |case: &Case| {
+        let name = case.input.path().and_then(Path::file_name).and_then(OsStr::to_str);
+        !name.and_then(editors::owner_and_answers).is_some_and(|(owner, _)| is_other(owner))
+    });
+}
+
+/// The absolute path of `source`, with the links in its folder resolved but its own name kept.
+pub fn in_real_folder(source: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(source).ok()?;
+    Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?))
+}

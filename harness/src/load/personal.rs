@@ -1,0 +1,40 @@
+//! The user's own folder, `$XDG_CONFIG_HOME/judge`, which holds a `judge.toml` and templates.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::{Config, walk};
+
+/// The real path of the folder, if it exists.
+fn folder() -> Option<PathBuf> {
+    let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = set("XDG_CONFIG_HOME").or_else(|| Some(set("HOME")?.join(".config")))?;
+    base.join("judge").canonicalize().ok()
+}
+
+/// The user's own settings, which the `judge.toml` of any folder overrides.
+pub(super) fn settings() -> Result<Config> {
+    let Some(folder) = folder().filter(|folder| folder.join(Config::FILE).exists()) else {
+        return Ok(Config::default());
+    };
+    let config = Config::read(&folder)?;
+    ensure!(
+        config.problems.is_empty(),
+        "{}: a [problem] table belongs in the judge.toml beside that problem",
+        folder.join(Config::FILE).display()
+    );
+    Ok(config)
+}
+
+/// The files called `template.EXT`, and then any others in `templates/`.
+pub fn templates() -> Vec<PathBuf> {
+    let Some(folder) = folder() else { return Vec::new() };
+    let is_named = |path: &Path| path.file_stem().is_some_and(|stem| stem == "template");
+    let mut paths = walk::entries(&folder);
+    paths.retain(|path| is_named(path));
+    paths.extend(walk::entries(&folder.join("templates")));
+    paths.retain(|path| path.is_file());
+    paths.sort_by_key(|path| !is_named(path));
+    paths
+}
