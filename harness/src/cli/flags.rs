@@ -112,7 +112,9 @@ impl Common {
     /// Reads `judge.toml` for a command that adds flags of its own to the problem's `settings`.
     pub fn loader_with(&self, settings: ProblemSettings) -> Result<Loader> {
         self.machine.color.apply();
-        Loader::new(settings)
+        let loader = Loader::new(settings)?;
+        loader.config.distrust_note().into_iter().for_each(crate::report::console::note);
+        Ok(loader)
     }
 
     /// The flags that were given and can change a verdict, as arguments.

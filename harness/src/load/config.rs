@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -46,6 +47,8 @@ pub struct Config {
     rows: Languages,
     pub allow_read: Vec<PathBuf>,
     pub cache_size: Option<Size>,
+    /// Whether `[language]` or `[sandbox]` was skipped because another user owns the file.
+    is_distrusted: bool,
 }
 
 fn built_in_languages() -> Languages {
@@ -83,6 +86,19 @@ fn check_language(id: &str, row: &Language) -> Result<()> {
     Ok(())
 }
 
+/// The users whose files may start commands: this one and, under `sudo`, the one who called it.
+fn trusted_users() -> Vec<u32> {
+    let user = rustix::process::geteuid();
+    let caller = std::env::var("SUDO_UID").ok().and_then(|text| text.parse().ok());
+    [user.as_raw()].into_iter().chain(caller.filter(|_| user.is_root())).collect()
+}
+
+/// Whether one of `users` owns the file and, if it is a link, the link too.
+fn is_owned_by(path: &Path, users: &[u32]) -> bool {
+    let owners = [path.symlink_metadata(), path.metadata()];
+    owners.iter().all(|data| data.as_ref().is_ok_and(|data| users.contains(&data.uid())))
+}
+
 impl Config {
     pub const FILE: &str = "judge.toml";
 
@@ -92,8 +108,15 @@ impl Config {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
+        Self::read_trusting(folder, &trusted_users())
+    }
+
+    fn read_trusting(folder: &Path, users: &[u32]) -> Result<Self> {
         let path = folder.join(Self::FILE);
+        // The owner is asked for twice, so that a file swapped in between is not trusted either way.
+        let was_owned = is_owned_by(&path, users);
         let source = clean::read_text(&path, MAX_SIZE)?;
+        let is_trusted = was_owned && is_owned_by(&path, users);
         let document: ConfigFile = toml_error::parse(&path, &source)?;
         let at = |span, message: &str| toml_error::at(&path, &source, span, message);
 
@@ -112,6 +135,12 @@ impl Config {
             cache_size: document.cache.size,
             ..Self::default()
         };
+        // Anyone can leave a judge.toml in a shared folder such as /tmp, above the user's own.
+        if !is_trusted {
+            config.is_distrusted =
+                !document.language.is_empty() || !document.sandbox.allow_read.is_empty();
+            return Ok(config);
+        }
         for (id, row) in document.language {
             check_language(&id, row.get_ref())
                 .map_err(|error| at(row.span(), &format!("{error:#}")))?;
@@ -165,7 +194,16 @@ impl Config {
 
     /// Whether the file changes how programs are built or confined.
     pub(super) fn has_machine_settings(&self) -> bool {
-        !self.rows.is_empty() || !self.allow_read.is_empty()
+        self.is_distrusted || !self.rows.is_empty() || !self.allow_read.is_empty()
+    }
+
+    /// Says what was skipped because another user owns the file, if anything was.
+    pub fn distrust_note(&self) -> Option<String> {
+        let file = self.folder.as_ref().filter(|_| self.is_distrusted)?.join(Self::FILE);
+        Some(format!(
+            "skipped [language] and [sandbox] in {}: they can start commands, and another user owns the file; to use them, put them in a judge.toml of your own",
+            file.display()
+        ))
     }
 
     /// Each problem's name and folder: those with a table, and the folders of `cases/`.
@@ -196,6 +234,22 @@ impl Config {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn another_users_file_gives_only_problem_settings() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "defaults.time = '3s'\nlanguage.c.run = 'other'\nsandbox.allow_read = ['.']";
+        fs::write(folder.path().join(Config::FILE), text).unwrap();
+        let own = Config::read(folder.path()).unwrap();
+        assert_eq!(own.languages()["c"].run.as_deref(), Some("other"));
+        assert!(own.allow_read.len() == 1 && own.distrust_note().is_none());
+
+        let stranger = rustix::process::geteuid().as_raw() + 1;
+        let foreign = Config::read_trusting(folder.path(), &[stranger]).unwrap();
+        assert_eq!(foreign.languages()["c"].run.as_deref(), Some("{exe}"));
+        assert!(foreign.allow_read.is_empty() && foreign.defaults.time.is_some());
+        assert!(foreign.distrust_note().unwrap().contains("another user"));
+    }
 
     #[test]
     fn the_built_in_table_is_sound() {
