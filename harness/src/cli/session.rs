@@ -80,6 +80,7 @@ pub fn start(
             .iter()
             .for_each(|what| console::note(format!("this system has {what}")));
     }
+    judge.workers.tight_limits.iter().for_each(console::note);
     let problems = judging::prepare(&judge, problems, &|event| progress::follow(&event))?;
     progress::clear();
     problems.iter().flat_map(|prepared| &prepared.problem.notes).for_each(console::note);

@@ -2,21 +2,23 @@
 //!
 //! An entry is a folder named by a hash of all that went into it. It appears by
 //! one rename, so judges can share the cache, and is checked against its own
-//! digest on every use. A judge holds a shared lock on each entry that it uses.
+//! digest on every use. A judge pins each entry that it uses.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
 use super::Digest;
+use super::pins::{CachePin, CachePins};
 use crate::model::{Fault, Size};
-use crate::process::TempDir;
+use crate::process::{FolderStamp, TempDir};
 
 const MANIFEST: &str = "manifest";
 const FILES: &str = "files";
@@ -25,13 +27,18 @@ const ABANDONED: Duration = Duration::from_secs(6 * 3600);
 
 #[derive(Debug)]
 pub struct CacheEntry {
-    path: PathBuf,
-    _lock: File,
+    stamp: FolderStamp,
+    _pin: CachePin,
 }
 
 impl CacheEntry {
     pub fn path(&self) -> &Path {
-        &self.path
+        self.stamp.path()
+    }
+
+    /// Tells later whether someone has emptied the cache by hand.
+    pub fn stamp(&self) -> &FolderStamp {
+        &self.stamp
     }
 }
 
@@ -39,19 +46,20 @@ pub struct Cache {
     root: PathBuf,
     limit: Size,
     added: AtomicU64,
+    pins: Arc<CachePins>,
     /// Stands in when the user has no cache folder that can be written.
     _temporary: Option<TempDir>,
+}
+
+/// The cache holds answers and students' programs, so it is closed to other users.
+fn make_private(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().mode(0o700).recursive(true).create(folder)
 }
 
 fn user_folder() -> Option<PathBuf> {
     let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let root = set("XDG_CACHE_HOME").or_else(|| Some(set("HOME")?.join(".cache")))?.join("judge");
-    let mut builder = fs::DirBuilder::new();
-    // It holds answers and students' programs.
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700)
-        .recursive(true)
-        .create(root.join("entries"))
-        .ok()?;
+    make_private(&root.join("entries")).ok()?;
     rustix::fs::access(root.join("entries"), rustix::fs::Access::WRITE_OK).ok()?;
     root.canonicalize().ok()
 }
@@ -86,7 +94,8 @@ impl Cache {
                 (folder.path().to_owned(), Some(folder))
             }
         };
-        Ok(Self { root, limit, added: AtomicU64::new(0), _temporary: temporary })
+        let pins = CachePins::open(&root.join("pins"));
+        Ok(Self { root, limit, pins, added: AtomicU64::new(0), _temporary: temporary })
     }
 
     pub fn root(&self) -> &Path {
@@ -104,20 +113,21 @@ impl Cache {
 
     pub fn get(&self, key: &Digest) -> Option<CacheEntry> {
         let place = self.place(key);
+        let pin = self.pins.pin(key.as_str().as_bytes());
         let mut manifest = open_manifest(&place).ok()?;
-        // Some network file systems have no locks.
-        let _ = manifest.lock_shared();
         let mut recorded = String::new();
         manifest.read_to_string(&mut recorded).ok()?;
-        let path = place.join(FILES);
-        if describe(&path).ok()? != recorded {
+        let stamp = FolderStamp::of(place.join(FILES)).ok()?;
+        if describe(stamp.path()).ok()? != recorded {
             return None;
         }
         let _ = manifest.set_modified(SystemTime::now());
-        Some(CacheEntry { path, _lock: manifest })
+        Some(CacheEntry { stamp, _pin: pin })
     }
 
     fn unfinished(&self) -> io::Result<tempfile::TempDir> {
+        // The cache may have been emptied by hand since it was opened.
+        make_private(&self.root.join("entries"))?;
         tempfile::Builder::new().prefix(".").tempdir_in(self.root.join("entries"))
     }
 
@@ -163,8 +173,7 @@ impl Cache {
     fn publish(&self, key: &Digest, mut draft: tempfile::TempDir) -> io::Result<CacheEntry> {
         let description = describe(&draft.path().join(FILES))?;
         fs::write(draft.path().join(MANIFEST), &description)?;
-        let manifest = open_manifest(draft.path())?;
-        let _ = manifest.lock_shared();
+        let pin = self.pins.pin(key.as_str().as_bytes());
         let place = self.place(key);
         let mut tries = 0;
         while let Err(error) = fs::rename(draft.path(), &place) {
@@ -184,7 +193,7 @@ impl Cache {
             self.added.store(1, Relaxed);
             self.trim();
         }
-        Ok(CacheEntry { path: place.join(FILES), _lock: manifest })
+        Ok(CacheEntry { stamp: FolderStamp::of(place.join(FILES))?, _pin: pin })
     }
 
     /// Drops the entries used longest ago until the rest fit.
@@ -212,12 +221,8 @@ impl Cache {
             if total <= self.limit.0 {
                 return;
             }
-            let manifest = open_manifest(&place);
-            if !manifest
-                .as_ref()
-                .is_ok_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
-            {
-                self.discard(&place);
+            let name = place.file_name().unwrap_or_default().as_bytes();
+            if self.pins.unless_pinned(name, || self.discard(&place)) {
                 total -= size;
             }
         }

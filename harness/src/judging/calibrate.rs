@@ -1,26 +1,42 @@
 //! Derives a time limit from the accepted submissions.
 
 use std::fs;
+use std::path::Path;
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use super::{
     BuildProfile, Digest, Event, GradingPlan, Judge, Listener, PreparedProblem, RunOptions,
     StopPolicy, Submission, grade,
 };
 use crate::model::{Fault, Limits, TestSet, Time, TimeLimitDerivation, Verdict, show_millis};
+use crate::process::host;
 
 /// The name of the one file in the cache entry.
 const FILE: &str = "slowest";
 /// No accepted submission is waited for longer than this on one case.
 const LONGEST_RUN: Time = Time::secs(60);
 
-/// Times the submissions, and gives the slowest run in milliseconds, with the index of its submission.
+/// The slowest run of the accepted submissions.
+#[derive(Serialize, Deserialize)]
+struct SlowestRun {
+    millis: f64,
+    /// The index of its submission.
+    submission: usize,
+    /// Whether other work competed for the cores, which makes even CPU time longer.
+    was_under_load: bool,
+    /// Whether some run was JE. The figure may then be too low, so it is not kept.
+    #[serde(skip)]
+    is_incomplete: bool,
+}
+
 fn measure(
     judge: &Judge,
     submissions: &[Submission],
     limits: Limits,
     listen: Listener,
-) -> Option<(f64, usize)> {
+) -> Option<SlowestRun> {
     let run_options = RunOptions {
         limits: Some(Limits { time: LONGEST_RUN, ..limits }),
         ..RunOptions::default()
@@ -35,18 +51,24 @@ fn measure(
         let factor = graded.limits.time_ms / limits.time.millis();
         let ended =
             graded.cases.iter().filter(|case| matches!(case.verdict, Verdict::Ac | Verdict::Wa));
-        ended.map(move |case| (case.cpu_ms / factor, at))
+        ended.map(move |case| (case.cpu_ms / factor, at, case))
     });
-    runs.max_by(|a, b| a.0.total_cmp(&b.0))
+    let (millis, submission, case) = runs.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (competing, waited) = (host::competing_threads(), case.wall_ms > 1.3 * case.cpu_ms + 5.0);
+    let was_under_load = competing >= host::cores() as u64 || (competing > 0 && waited);
+    let is_incomplete =
+        results.iter().flat_map(|graded| &graded.cases).any(|case| case.verdict == Verdict::Je);
+    Some(SlowestRun { millis, submission, was_under_load, is_incomplete })
 }
 
-/// The slowest accepted run in milliseconds, and whose it is. It is measured once, and then cached.
+/// The slowest accepted run, and whose it is. It is cached, but a figure that was taken under load
+/// is taken again once the machine is quiet.
 fn slowest(
     judge: &Judge,
     prepared: &PreparedProblem,
     tests: &TestSet,
     listen: Listener,
-) -> Result<Option<(f64, String)>, Fault> {
+) -> Result<Option<(SlowestRun, String)>, Fault> {
     let timed = prepared.problem.jury.submissions.iter().filter(|filed| filed.sets_time_limit);
     let submissions: Vec<_> =
         timed.map(|filed| Submission { tests, ..Submission::from_jury(prepared, filed) }).collect();
@@ -55,23 +77,27 @@ fn slowest(
     let fingerprints: Vec<_> =
         builds.iter().map(|build| build.as_ref().ok().map(|built| &built.fingerprint)).collect();
     let Ok(cases) = prepared.case_digests(&tests.cases, &judge.workers) else { return Ok(None) };
-    let key = Digest::of("time limit", &(fingerprints, cases))?;
-
-    let entry = judge.cache.get_or_make(&key, |folder| {
-        let slowest = measure(judge, &submissions, prepared.problem.rules.limits, listen);
-        let (millis, at) = slowest.ok_or_else(|| Fault::Problem("nothing was timed".into()))?;
-        Ok(fs::write(folder.join(FILE), format!("{millis} {at}"))?)
-    });
-    let recorded = match entry {
-        Err(Fault::Problem(_)) => return Ok(None),
-        entry => fs::read_to_string(entry?.path().join(FILE))?,
+    let key = |under_load: bool| Digest::of("slowest run", &(&fingerprints, &cases, under_load));
+    let cached = |key| {
+        let entry = judge.cache.get(&key)?;
+        serde_json::from_slice::<SlowestRun>(&fs::read(entry.path().join(FILE)).ok()?).ok()
     };
-    Ok(recorded.split_once(' ').and_then(|(millis, at)| {
-        Some((
-            millis.parse().ok()?,
-            submissions.get(at.parse::<usize>().ok()?)?.program.label.clone(),
-        ))
-    }))
+    let (quiet, loaded) = (cached(key(false)?), cached(key(true)?));
+    let run = match quiet.or_else(|| loaded.filter(|_| host::competing_threads() > 0)) {
+        Some(run) => run,
+        None => {
+            let limits = prepared.problem.rules.limits;
+            let Some(run) = measure(judge, &submissions, limits, listen) else { return Ok(None) };
+            let record = serde_json::to_vec(&run).map_err(std::io::Error::from)?;
+            let store = |folder: &Path| Ok::<_, Fault>(fs::write(folder.join(FILE), record)?);
+            if !run.is_incomplete {
+                judge.cache.put(&key(run.was_under_load)?, store)?;
+            }
+            run
+        }
+    };
+    let label = submissions.get(run.submission).map(|timed| timed.program.label.clone());
+    Ok(label.map(|label| (run, label)))
 }
 
 /// Gives the limit, and a note that says how it was reached.
@@ -84,11 +110,15 @@ pub fn derive_time_limit(
     listen(Event::Stage("timing the accepted submissions"));
     let problem = &prepared.problem;
     let (time, reason) = match slowest(judge, prepared, &derivation.tests, listen)? {
-        Some((millis, label)) => {
+        Some((SlowestRun { millis, was_under_load, .. }, label)) => {
             let (margin, step) = (problem.timing.margins.accepted, derivation.resolution.millis());
             let steps = (millis * margin / step).ceil().max(1.0);
-            let reason =
+            let mut reason =
                 format!("{margin} times the {} of {label}, rounded up", show_millis(millis));
+            if was_under_load {
+                reason +=
+                    "; that was measured under load, so it may be too long: --time sets a limit";
+            }
             (Time(Duration::from_secs_f64(steps * step / 1000.0)), reason)
         }
         None => (problem.rules.limits.time, "no accepted submission could be timed".into()),

@@ -7,7 +7,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::check::Judgement;
-use super::files::{copy_input, fresh_file, standard_input};
+use super::files::{copy_input, fresh_file};
+use super::input::standard_input;
 use super::tool::MAX_TASKS;
 use super::{Echo, PreparedProblem, Runnable, Workers, explain};
 use crate::load::walk;
@@ -32,18 +33,27 @@ pub struct RunLimits {
     pub resources: ResourceLimits,
 }
 
+pub fn submission_resources(
+    time: Time,
+    memory: Size,
+    output: Size,
+    overrun: f64,
+) -> ResourceLimits {
+    ResourceLimits {
+        cpu: time.0.mul_f64(overrun.max(OVERRUN)),
+        idle: time.0 + Duration::from_secs(1),
+        memory: memory.0,
+        stack: memory.0.max(Size::mib(1).0).max(process::inherited::roomy_stack()),
+        disk: output.max(Size::mib(64)).0,
+        tasks: MAX_TASKS,
+    }
+}
+
 impl RunLimits {
     pub fn new(limits: &Limits, runnable: &Runnable, overrun: f64, answer: Size) -> Self {
         let (time, memory, output) =
             (time_limit(limits, runnable), limits.memory, limits.output_for(answer));
-        let resources = ResourceLimits {
-            cpu: time.0.mul_f64(overrun.max(OVERRUN)),
-            idle: time.0 + Duration::from_secs(1),
-            memory: memory.0,
-            stack: memory.0.max(Size::mib(1).0),
-            disk: output.max(Size::mib(64)).0,
-            tasks: MAX_TASKS,
-        };
+        let resources = submission_resources(time, memory, output, overrun);
         Self { time, memory, output, resources }
     }
 }
@@ -93,7 +103,7 @@ impl CaseRun<'_> {
                 resources.disk += 8192 + fs::copy(file.usable()?, place)?;
             }
         }
-        Ok(self.runnable.job(&options.args, resources, scratch))
+        Ok(Job { expects_success: true, ..self.runnable.job(&options.args, resources, scratch) })
     }
 
     /// Gives the program its input, and hands its standard output to `consume` while it runs.
@@ -136,8 +146,12 @@ impl CaseRun<'_> {
         finished: Finished,
         check: impl FnOnce() -> Result<Judgement, Fault>,
     ) -> Pass {
-        let judgement =
-            explain::failure(&finished, self.runnable, &self.limits).map_or_else(check, Ok);
+        let judgement = match explain::failure(&finished, self.runnable, &self.limits) {
+            Some(failure) => Ok(failure),
+            None => check().map(|checked| {
+                explain::with_cause(checked, &finished, self.runnable, &self.limits)
+            }),
+        };
         Pass { finished, judgement, transcript: String::new() }
     }
 }

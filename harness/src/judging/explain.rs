@@ -14,6 +14,36 @@ pub fn printed(finished: &Finished, sign: &str) -> bool {
         .any(|part| memchr::memmem::find(part, sign.as_bytes()).is_some())
 }
 
+/// A runtime that is refused memory leaves no sign but its words. The program can print the same
+/// words, so they only ever choose between two verdicts that both earn nothing.
+fn says_out_of_memory(finished: &Finished, runnable: &Runnable) -> bool {
+    runnable.out_of_memory.iter().any(|sign| printed(finished, sign))
+}
+
+fn out_of_memory(limits: &RunLimits) -> Judgement {
+    Judgement::new(Verdict::Mle, format!("ran out of memory under the limit of {}", limits.memory))
+}
+
+/// A Java or Python program exits with 0 when a thread other than its first dies. If that thread
+/// ran out of memory, this is why the output was rejected.
+pub fn with_cause(
+    checked: Judgement,
+    finished: &Finished,
+    runnable: &Runnable,
+    limits: &RunLimits,
+) -> Judgement {
+    let earns_nothing =
+        matches!(checked.verdict, Verdict::Wa | Verdict::Pe) && checked.credit.is_none();
+    if earns_nothing
+        && printed(finished, "Exception in thread ")
+        && says_out_of_memory(finished, runnable)
+    {
+        out_of_memory(limits)
+    } else {
+        checked
+    }
+}
+
 /// The verdict on a run that passed a limit or crashed, in that order. If it did neither, its output decides.
 pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> Option<Judgement> {
     let RunLimits { time, memory, output, resources } = *limits;
@@ -45,9 +75,7 @@ pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> 
         ),
         Some(StopReason::Stopped) => return None,
         None if outcome.end == Termination::Exit(0) => return None,
-        None if runnable.out_of_memory.iter().any(|sign| printed(finished, sign)) => {
-            (Verdict::Mle, format!("ran out of memory under the limit of {memory}"))
-        }
+        None if says_out_of_memory(finished, runnable) => return Some(out_of_memory(limits)),
         None => (Verdict::Re, outcome.end.to_string()),
     };
     Some(Judgement::new(verdict, message))
@@ -67,7 +95,7 @@ pub fn tool_end(outcome: &ProcessOutcome, resources: &ResourceLimits) -> String 
         (Some(StopReason::Tasks), _) => "started too many processes".into(),
         (_, Termination::Exit(code)) => format!("ended with exit code {code}"),
         (_, end @ Termination::Signal(_)) => format!("was {end}"),
-        (_, end @ Termination::NotStarted(_)) => end.to_string(),
+        (_, end @ Termination::NotExecutable) => end.to_string(),
     }
 }
 

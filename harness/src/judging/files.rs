@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 
 use crate::load::clean;
 use crate::model::text;
-use crate::process;
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| format!("cannot read {}", path.display()))
@@ -24,15 +23,7 @@ pub fn copy_input(path: &Path, to: &mut File, cleaned: bool) -> Result<()> {
     let mut from = open(path)?;
     let copied =
         if cleaned { clean::copy(from, to, true) } else { io::copy(&mut from, to).map(drop) };
-    copied.with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// A read-only copy of `path` in memory, or an empty file if there is no path.
-pub fn standard_input(path: Option<&Path>, cleaned: bool) -> Result<File> {
-    let mut file = process::memory_file()?;
-    path.map(|path| copy_input(path, &mut file, cleaned)).transpose()?;
-    process::seal(&mut file)?;
-    Ok(file)
+    copied.with_context(|| format!("cannot copy {} for the program", path.display()))
 }
 
 /// Opens `path` itself if it is clean, or else a clean copy that is made at `spare`.

@@ -22,6 +22,8 @@ mod explain;
 mod files;
 mod generate;
 mod hints;
+mod input;
+mod pins;
 mod prepare;
 mod runner;
 mod schedule;
@@ -53,7 +55,7 @@ pub use self::schedule::{
 pub use self::submission::Submission;
 pub use self::tool::ToolCall;
 pub use self::workers::Workers;
-use crate::model::{Problem, SandboxInfo, Settings, Size};
+use crate::model::{Problem, SandboxInfo, Settings};
 pub use crate::process::Echo;
 
 /// The parts that one command judges with.
@@ -70,8 +72,7 @@ pub struct Judge {
 impl Judge {
     /// `private` names files and folders, besides the problems, that programs must not read.
     pub fn new(settings: Settings, problems: &[Problem], private: &[PathBuf]) -> Result<Self> {
-        let memory = problems.iter().map(|problem| problem.rules.limits.memory).max();
-        let workers = Arc::new(Workers::start(&settings, memory.unwrap_or(Size(0)))?);
+        let workers = Arc::new(Workers::start(&settings, problems)?);
         let cache = Arc::new(Cache::open(settings.cache_size)?);
         let access = Access::new(&settings, problems, private, cache.root());
         Ok(Self {

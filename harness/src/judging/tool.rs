@@ -5,7 +5,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
-use super::files::standard_input;
+use super::input::standard_input;
 use super::{Runnable, Workers, explain};
 use crate::model::{Fault, Size, Time};
 use crate::process::{self, ResourceLimits, Running};
@@ -63,8 +63,8 @@ impl<'a> ToolCall<'a> {
         workers: &Workers,
         output: &mut dyn io::Write,
     ) -> Result<ToolOutcome, Fault> {
-        let stdin = standard_input(self.input, self.cleans_input)?;
         let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
+        let stdin = standard_input(self.input, self.cleans_input)?;
         let job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
         let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;
         if self.output_file.is_none() {

@@ -6,13 +6,17 @@ use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use anyhow::{Result, bail};
 
+use super::case_run::submission_resources;
 use super::lock;
-use crate::model::{Fault, SandboxInfo, SandboxMode, Settings, Size};
-use crate::process::{Launcher, Protections, host};
+use crate::model::{Fault, Problem, SandboxInfo, SandboxMode, Settings, Size, Time};
+use crate::process::inherited::{self, Shortfall};
+use crate::process::{Launcher, Protections, ResourceLimits, host};
 
 pub struct Workers {
     /// How many programs run at once.
     pub jobs: usize,
+    /// The inherited limits that could make a program fail. Such a failure is JE.
+    pub tight_limits: Vec<String>,
     pool: rayon::ThreadPool,
     mode: SandboxMode,
     /// Launchers are started as they are needed, and wait here between runs.
@@ -34,6 +38,15 @@ fn default_jobs(cores: usize, available: Option<Size>, each: Size) -> usize {
     fitting.clamp(1, cores as u64) as usize
 }
 
+/// The limits of a run on the most demanding of the problems.
+fn greatest_need(problems: &[Problem]) -> ResourceLimits {
+    let limits = || problems.iter().map(|problem| problem.rules.limits);
+    let time = Time(limits().map(|limits| limits.time.0).max().unwrap_or_default());
+    let memory = limits().map(|limits| limits.memory).max().unwrap_or(Size(0));
+    let output = limits().filter_map(|limits| limits.output).max().unwrap_or(Size(0));
+    submission_resources(time, memory, output, 0.0)
+}
+
 fn missing_protections(protections: Protections) -> Vec<String> {
     let files = "no Landlock (it needs Linux 5.13, and a container that allows it): programs can read and change your files, the answers included";
     let calls = "no seccomp: programs can use the network, change the modes of your files and signal other processes";
@@ -42,16 +55,25 @@ fn missing_protections(protections: Protections) -> Vec<String> {
 }
 
 impl Workers {
-    /// `memory` is the largest memory limit among the problems.
-    pub(super) fn start(settings: &Settings, memory: Size) -> Result<Self, Fault> {
-        host::allow_many_open_files();
+    pub(super) fn start(settings: &Settings, problems: &[Problem]) -> Result<Self, Fault> {
+        let need = greatest_need(problems);
+        let (fatal, tight): (Vec<_>, Vec<_>) =
+            inherited::shortfalls(&need).into_iter().partition(|limit| limit.is_fatal);
+        let describe = |limits: Vec<Shortfall>| limits.into_iter().map(|limit| limit.description);
+        if !fatal.is_empty() {
+            return Err(Fault::Machine(Vec::from_iter(describe(fatal)).join("\n")));
+        }
         let first = Launcher::start(settings.sandbox != SandboxMode::Off)?;
         let jobs = settings
             .jobs
-            .unwrap_or_else(|| default_jobs(host::cores(), host::available_memory(), memory));
+            .unwrap_or_else(|| {
+                default_jobs(host::cores(), host::available_memory(), Size(need.memory))
+            })
+            .min(host::jobs_within_descriptors());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build();
         Ok(Self {
             jobs,
+            tight_limits: describe(tight).collect(),
             pool: pool
                 .map_err(|error| Fault::Machine(format!("cannot start {jobs} threads: {error}")))?,
             mode: settings.sandbox,

@@ -77,7 +77,7 @@ impl<'a> Speaker<'a> {
     }
 
     fn is_waiting(&self) -> bool {
-        let processes = procfs::descendants(self.launcher.pid(), 1024);
+        let processes = procfs::descendants(self.launcher.pid(), 1024, &[]);
         // With no process left, its outcome is on the way.
         processes.iter().any(|process| process.is_alive())
             && procfs::activity(&processes) == Activity::Asleep

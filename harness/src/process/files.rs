@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Seek};
+use std::os::fd::AsRawFd;
 use std::path::Path;
 
 use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
@@ -14,8 +15,45 @@ pub fn memory_file() -> io::Result<File> {
 
 /// Rewinds a memory file and makes it read-only for good.
 pub fn seal(file: &mut File) -> io::Result<()> {
-    rustix::fs::fcntl_add_seals(&*file, SealFlags::SHRINK | SealFlags::GROW | SealFlags::WRITE)?;
+    // With the plain write seal, Linux before 6.7 refuses even a read-only shared map.
+    let seals = SealFlags::SHRINK | SealFlags::GROW | SealFlags::FUTURE_WRITE | SealFlags::SEAL;
+    rustix::fs::fcntl_add_seals(&*file, seals)?;
     file.rewind()
+}
+
+/// Opens a file again, for reading from a position of its own.
+pub fn reopen(file: &File) -> io::Result<File> {
+    File::open(format!("/proc/self/fd/{}", file.as_raw_fd()))
+}
+
+#[derive(Clone, Copy)]
+pub enum ByteLock {
+    /// This lock waits for an exclusive one to go.
+    Shared,
+    /// This lock is not waited for: if another is held, the error is `WouldBlock`.
+    Exclusive,
+    Unlocked,
+}
+
+/// Locks one byte of a file, so that one descriptor can hold any number of locks.
+pub fn lock_byte(file: &File, offset: u32, lock: ByteLock) -> io::Result<()> {
+    let (kind, command) = match lock {
+        ByteLock::Shared => (libc::F_RDLCK, libc::F_OFD_SETLKW),
+        ByteLock::Exclusive => (libc::F_WRLCK, libc::F_OFD_SETLK),
+        ByteLock::Unlocked => (libc::F_UNLCK, libc::F_OFD_SETLK),
+    };
+    let range = libc::flock {
+        l_type: kind as i16,
+        l_whence: libc::SEEK_SET as i16,
+        l_start: offset.into(),
+        l_len: 1,
+        l_pid: 0,
+    };
+    // SAFETY: the call reads one `flock`.
+    match unsafe { libc::fcntl(file.as_raw_fd(), command, &range) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
 }
 
 /// Opens a file that a program left behind, unless it is a link to the answer,

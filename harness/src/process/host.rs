@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use rustix::process::{Resource, Rlimit};
+use rustix::process::Resource;
 
 use crate::model::{Host, Size};
 
@@ -48,17 +48,31 @@ fn memory_under(root: &Path) -> Option<Size> {
     bounds.into_iter().min()
 }
 
-/// The number of processes and threads of all users.
-pub(super) fn tasks_running() -> u64 {
-    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    let total = load.split(['/', ' ']).nth(4).and_then(|count| count.parse().ok());
-    total.unwrap_or(1 << 16)
+/// How many processes and threads, of all users, are runnable now, and how many there are.
+fn task_counts() -> Option<(u64, u64)> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    let (runnable, all) = load.split(' ').nth(3)?.split_once('/')?;
+    Some((runnable.parse().ok()?, all.parse().ok()?))
 }
 
-/// Each cache entry in use is held open, and a package may have thousands.
-pub fn allow_many_open_files() {
-    let maximum = rustix::process::getrlimit(Resource::Nofile).maximum;
-    let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+pub(super) fn tasks_running() -> u64 {
+    task_counts().map_or(1 << 16, |(_, all)| all)
+}
+
+/// How many threads besides this one want a core. It is the least of a few looks, so that a
+/// passing one does not count.
+pub fn competing_threads() -> u64 {
+    let look = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+        task_counts().map_or(0, |(runnable, _)| runnable.saturating_sub(1))
+    };
+    (0..3).map(look).min().unwrap_or(0)
+}
+
+/// How many programs the limit on open files lets the judge run at once.
+pub fn jobs_within_descriptors() -> usize {
+    // An interactive job holds two launchers, twelve ends of pipes and a few files.
+    (super::inherited::hard_limit(Resource::Nofile).saturating_sub(16) / 20).max(1) as usize
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, Weak};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU};
 
 use super::scratch;
 
@@ -59,11 +59,14 @@ impl LauncherConnection {
 
 /// Starts the thread that handles Ctrl-C. It calls `before_exit` last, to restore the terminal.
 pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
-    let mut wanted = vec![SIGINT, SIGTERM];
+    super::inherited::raise_soft_limits();
+    let mut wanted = vec![SIGINT, SIGTERM, SIGXCPU];
     // SAFETY: these calls only read and reset how signals are handled.
     unsafe {
         // If our parent left SIGCHLD ignored, no child could be waited for.
         libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+        // A write past an inherited limit on file size must be an error, and not our end.
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         let mut hangup: libc::sigaction = std::mem::zeroed();
         libc::sigaction(SIGHUP, std::ptr::null(), &mut hangup);
         // Under nohup, SIGHUP must stay ignored.
@@ -79,6 +82,12 @@ pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
         connections.iter().for_each(|connection| _ = connection.wait());
         lock(&FOLDERS).iter().for_each(|folder| scratch::remove(folder));
         before_exit();
+        if signal == SIGXCPU {
+            eprintln!(
+                "error: the judge has used up the CPU time that it inherited; start it from a shell that has not run `ulimit -t`"
+            );
+            std::process::exit(crate::model::Exit::JudgeFailed as i32);
+        }
         std::process::exit(128 + signal);
     };
     std::thread::Builder::new().spawn(handle).map(drop)

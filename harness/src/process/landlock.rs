@@ -13,6 +13,8 @@ use ::landlock::{
 
 use super::protocol::Job;
 
+/// The first version that can allow a rename across folders.
+pub const RENAME_RULES: u32 = 2;
 /// The first version that can refuse TCP.
 const TCP_RULES: u32 = 4;
 /// The first version that keeps signals inside the sandbox.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::interrupt::{self, LauncherConnection};
 use super::protocol::{self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason};
 use super::scratch::{self, ScratchFolder};
-use super::server;
+use super::{blame, server};
 
 pub struct Launcher {
     connection: Arc<LauncherConnection>,
@@ -20,10 +20,9 @@ pub struct Launcher {
     scratch: ScratchFolder,
     /// Whether the scratch folder is known to be empty.
     clean: bool,
-    /// The current job's limit on the size of the scratch folder.
-    disk_limit: u64,
     protections: Option<Protections>,
-    busy: bool,
+    /// The job that is running now.
+    job: Option<Arc<Job>>,
 }
 
 impl Launcher {
@@ -49,9 +48,8 @@ impl Launcher {
                 home: home.keep(),
                 scratch,
                 clean: true,
-                disk_limit: 0,
                 protections: None,
-                busy: false,
+                job: None,
             })
         })
     }
@@ -84,7 +82,7 @@ impl Launcher {
 
     /// A launcher left in the middle of a job cannot be used again.
     pub fn is_busy(&self) -> bool {
-        self.busy
+        self.job.is_some()
     }
 
     /// Tells the launcher to clean up and exit. Dropping the handle waits for that.
@@ -107,10 +105,10 @@ impl Launcher {
         partner: Option<i32>,
     ) -> io::Result<()> {
         self.protections()?;
-        (self.busy, self.clean, self.disk_limit) = (true, false, job.resources.disk);
+        let job = Arc::new(job);
+        (self.job, self.clean) = (Some(job.clone()), false);
         let peers = Peers { reader: rustix::thread::gettid().as_raw_pid(), partner };
-        let request =
-            LauncherRequest::Start { job: job.into(), scratch: self.scratch().into(), peers };
+        let request = LauncherRequest::Start { job, scratch: self.scratch().into(), peers };
         protocol::send(self.socket(), &request, &streams).map_err(lost)
     }
 
@@ -119,16 +117,20 @@ impl Launcher {
     }
 
     /// Waits for the job's outcome, which comes once all its processes are gone.
+    /// If the machine may have decided how the job ended, there is an error and no outcome.
     pub(super) fn outcome(&mut self) -> io::Result<ProcessOutcome> {
-        let mut outcome: ProcessOutcome = self.receive()?;
-        self.busy = false;
+        let reply: Result<ProcessOutcome, String> = self.receive()?;
+        let job = self.job.take().ok_or_else(|| io::Error::other("no job was started"))?;
         self.clean = self.scratch.is_untouched();
+        blame::check_build(&job)?;
+        let mut outcome = reply.map_err(io::Error::other)?;
         if !self.clean
             && outcome.stop_reason.is_none()
-            && scratch::holds_more_than(self.scratch(), self.disk_limit)
+            && scratch::holds_more_than(self.scratch(), job.resources.disk)
         {
             outcome.stop_reason = Some(StopReason::Disk);
         }
+        blame::check_machine(&job, &outcome, self.scratch(), !self.clean)?;
         Ok(outcome)
     }
 

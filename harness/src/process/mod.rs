@@ -12,6 +12,7 @@
 //! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
 //! | hold it to its limits | | `supervise`, which reads `procfs` |
 //! | read its output | `capture`, or `dialogue` with an interactor | |
+//! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
 //!
 //! The rest serves the judge itself: `interrupt` cleans up on Ctrl-C, `atomic` writes users'
 //! files, `host` describes the machine, and `probe` misbehaves for `doctor`.
@@ -22,6 +23,7 @@
 compile_error!("judge needs Linux on x86-64 or AArch64; on Windows, use WSL 2");
 
 mod atomic;
+mod blame;
 mod bpf;
 mod broker;
 mod capture;
@@ -29,7 +31,9 @@ mod dialogue;
 mod files;
 mod footprint;
 pub mod host;
+pub mod inherited;
 mod interrupt;
+mod kills;
 mod landlock;
 mod launcher;
 pub mod probe;
@@ -42,9 +46,10 @@ mod spawn;
 mod supervise;
 
 pub use atomic::{Existing, write_whole};
+pub use blame::FolderStamp;
 pub use capture::{Echo, Finished, Running};
 pub use dialogue::{Dialogue, Party, converse};
-pub use files::{memory_file, open_untrusted, seal};
+pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
 pub use interrupt::{TempDir, exit_on_signals, in_foreground, uninterrupted};
 pub use launcher::Launcher;
 pub use protocol::{Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination};

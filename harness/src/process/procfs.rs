@@ -24,7 +24,7 @@ pub struct ProcessSample {
     pub activity: Activity,
     /// The CPU time of the process, and of the children that it has waited for.
     pub cpu: Duration,
-    resident: u64,
+    pub resident: u64,
 }
 
 /// Files in /proc have no length, so asking for one is a wasted call.
@@ -50,7 +50,8 @@ fn parse_stat(id: i32, text: &str) -> Option<ProcessSample> {
         thread: id,
         threads: number(20)? as usize,
         activity: match fields[0] {
-            "R" => Activity::Runnable,
+            // A thread in state `t` is waiting for the launcher, its tracer.
+            "R" | "t" => Activity::Runnable,
             "D" => Activity::OnDisk,
             _ => Activity::Asleep,
         },
@@ -88,9 +89,11 @@ fn children(pid: i32, thread: i32) -> Vec<i32> {
 
 /// Samples the processes below a launcher. Parents come before their children, so that time is
 /// never counted twice. The search stops early after `most` tasks.
-pub fn descendants(launcher: i32, most: usize) -> Vec<ProcessSample> {
+/// The launcher's children in `except` are left out.
+pub fn descendants(launcher: i32, most: usize, except: &[i32]) -> Vec<ProcessSample> {
     let (mut found, mut tasks) = (Vec::new(), 0);
     let mut waiting = children(launcher, launcher);
+    waiting.retain(|pid| !except.contains(pid));
     while let Some(pid) = waiting.pop().filter(|_| tasks <= most) {
         let Some(mut process) = process(pid) else { continue };
         tasks += process.threads;
@@ -109,6 +112,35 @@ pub fn descendants(launcher: i32, most: usize) -> Vec<ProcessSample> {
         found.push(process);
     }
     found
+}
+
+/// The number that follows `name` at the start of a line.
+fn number_after(text: &str, name: &str) -> Option<u64> {
+    let rest = text.lines().find_map(|line| line.strip_prefix(name))?;
+    rest.split_ascii_whitespace().next()?.parse().ok()
+}
+
+/// Whether `id` is a whole process, and its parent is this one.
+pub fn is_own_child(id: i32) -> bool {
+    let status = read(format!("/proc/{id}/status")).unwrap_or_default();
+    number_after(&status, "Tgid:") == Some(id as u64)
+        && number_after(&status, "PPid:") == Some(std::process::id().into())
+}
+
+/// How many processes the kernel has killed for want of memory, since it started.
+pub fn oom_kills() -> u64 {
+    read("/proc/vmstat".into()).and_then(|text| number_after(&text, "oom_kill ")).unwrap_or(0)
+}
+
+/// How many processes and threads a user has.
+pub fn tasks_of_user(uid: u32) -> u64 {
+    let is_theirs =
+        |id: &i32| fs::metadata(format!("/proc/{id}")).is_ok_and(|data| data.uid() == uid);
+    numbered_entries("/proc")
+        .filter(is_theirs)
+        .filter_map(process)
+        .map(|found| found.threads as u64)
+        .sum()
 }
 
 pub fn activity(processes: &[ProcessSample]) -> Activity {
@@ -137,8 +169,7 @@ impl ProcessSample {
                 .map(|now| now.resident)
                 .filter(|_| name == "Pss:");
         };
-        let value = text.lines().find_map(|line| line.strip_prefix(name))?;
-        Some(value.split_ascii_whitespace().next()?.parse::<u64>().ok()? * 1024)
+        Some(number_after(&text, name)? * 1024)
     }
 
     /// Gives false once the process has begun to exit.

@@ -15,6 +15,8 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::blame::FolderStamp;
+
 /// A program to run. Its working folder is the launcher's scratch folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
@@ -29,6 +31,11 @@ pub struct Job {
     /// The folders that the program may change, besides the scratch folder.
     pub write: Vec<OsString>,
     pub resources: ResourceLimits,
+    /// Whether any exit code but 0 is a crash. That holds for a submission, but not for a checker.
+    pub expects_success: bool,
+    /// The cached folder that the program runs from, which must not change during the run.
+    #[serde(skip)]
+    pub build_folder: Option<FolderStamp>,
 }
 
 /// Passing any of these ends the program, with all its processes counted together.
@@ -49,7 +56,7 @@ pub struct ResourceLimits {
 pub enum LauncherRequest {
     /// This message carries the descriptors of standard input, output and error.
     Start {
-        job: Box<Job>,
+        job: Arc<Job>,
         scratch: OsString,
         peers: Peers,
     },
@@ -89,8 +96,8 @@ pub struct ProcessOutcome {
 pub enum Termination {
     Exit(i32),
     Signal(i32),
-    /// The program could not be started, for the reason that this `errno` gives.
-    NotStarted(i32),
+    /// The file is no program, as when a source builds into a library.
+    NotExecutable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,8 +132,9 @@ impl std::fmt::Display for Termination {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let signal = match *self {
             Self::Exit(code) => return write!(f, "exit code {code}"),
-            Self::NotStarted(errno) => {
-                return write!(f, "could not start: {}", io::Error::from_raw_os_error(errno));
+            Self::NotExecutable => {
+                return f
+                    .write_str("could not start: it is not a program that this machine can run");
             }
             Self::Signal(signal) => signal,
         };

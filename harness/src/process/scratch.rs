@@ -31,7 +31,10 @@ fn stamp(folder: &File) -> io::Result<[i64; 5]> {
 impl ScratchFolder {
     pub fn new(parent: &Path) -> io::Result<Self> {
         // The name is random, because a counter would tell a program about the runs before it.
-        let path = tempfile::Builder::new().prefix("run-").tempdir_in(parent)?.keep();
+        let made = tempfile::Builder::new().prefix("run-").tempdir_in(parent);
+        let path = made
+            .map_err(|error| io::Error::other(format!("cannot make a working folder: {error}")))?
+            .keep();
         let folder = File::open(&path)?;
         Ok(Self { stamp: stamp(&folder)?, path, folder })
     }
@@ -59,12 +62,31 @@ impl ScratchFolder {
     }
 }
 
-/// Changes a file's mode. This works in the launcher too, whose filter would hand a plain `chmod` back to itself.
+pub fn c_path(path: &Path) -> io::Result<CString> {
+    Ok(CString::new(path.as_os_str().as_bytes())?)
+}
+
+const CWD: usize = libc::AT_FDCWD as usize;
+
+// The next three work in the launcher too, whose filter would hand the plain calls back to itself.
+
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    let path = CString::new(path.as_os_str().as_bytes())?;
-    let arguments = [libc::AT_FDCWD as usize, path.as_ptr() as usize, mode as usize, 0];
+    let path = c_path(path)?;
     // SAFETY: the path is a C string that outlives the call.
-    unsafe { keyed(libc::SYS_fchmodat, arguments) }.map(drop)
+    unsafe { keyed(libc::SYS_fchmodat, [CWD, path.as_ptr() as usize, mode as usize]) }.map(drop)
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    let path = c_path(path)?;
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { keyed(libc::SYS_unlinkat, [CWD, path.as_ptr() as usize]) }.map(drop)
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let (from, to) = (c_path(from)?, c_path(to)?);
+    let arguments = [CWD, from.as_ptr() as usize, CWD, to.as_ptr() as usize];
+    // SAFETY: the paths are C strings that outlive the call.
+    unsafe { keyed(libc::SYS_renameat2, arguments) }.map(drop)
 }
 
 /// Whether a folder's files pass `limit`. A folder that cannot be measured, because it is closed or too deep, counts as too large.
@@ -92,14 +114,14 @@ pub fn remove(root: &Path) {
         for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
             let path = entry.path();
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                let _ = fs::remove_file(path);
+                let _ = remove_file(&path);
             } else if folder == root {
                 waiting.push(path);
             } else {
                 // Moving a deep folder to the top keeps every path short.
                 lifted += 1;
                 let top = root.join(format!(".lifted-{lifted}"));
-                let moved = set_mode(&path, 0o700).and_then(|()| fs::rename(&path, &top));
+                let moved = set_mode(&path, 0o700).and_then(|()| rename(&path, &top));
                 waiting.extend(moved.ok().map(|()| top));
             }
         }

@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use libc::*;
 
 use super::bpf::{self, CallField, Instructions, answer, by_argument, load};
+use super::broker::tracer;
+use super::kills::FATAL_SIGNALS;
 
 static KEY: AtomicU64 = AtomicU64::new(0);
 
@@ -18,12 +20,23 @@ static KEY: AtomicU64 = AtomicU64::new(0);
 ///
 /// # Safety
 /// The arguments must be valid for that call.
-pub unsafe fn keyed(call: c_long, [a, b, c, d]: [usize; 4]) -> io::Result<c_long> {
-    match unsafe { syscall(call, a, b, c, d, 0usize, KEY.load(Relaxed)) } {
+pub unsafe fn keyed<const N: usize>(call: c_long, arguments: [usize; N]) -> io::Result<c_long> {
+    const { assert!(N <= 5, "the sixth argument is the key") };
+    let [a, b, c, d, e] = std::array::from_fn(|at| arguments.get(at).copied().unwrap_or(0));
+    match unsafe { syscall(call, a, b, c, d, e, KEY.load(Relaxed)) } {
         -1 => Err(io::Error::last_os_error()),
         result => Ok(result),
     }
 }
+
+/// How the calls that the broker decides reach it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BrokerChannel {
+    Listener,
+    Tracer,
+}
+
+pub use arch::RENAMEAT;
 
 #[cfg(target_arch = "x86_64")]
 mod arch {
@@ -34,6 +47,10 @@ mod arch {
         &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat, SYS_iopl, SYS_ioperm];
     pub const ABSENT: &[c_long] = &[SYS_inotify_init];
     pub const OPEN: &[c_long] = &[SYS_open];
+    pub const LINK: &[c_long] = &[SYS_link];
+    pub const UNLINK: &[c_long] = &[SYS_unlink];
+    pub const RENAME: &[c_long] = &[SYS_rename];
+    pub const RENAMEAT: c_long = SYS_renameat;
 }
 
 #[cfg(target_arch = "aarch64")]
@@ -44,6 +61,10 @@ mod arch {
     pub const REFUSED: &[c_long] = &[];
     pub const ABSENT: &[c_long] = &[];
     pub const OPEN: &[c_long] = &[];
+    pub const LINK: &[c_long] = &[];
+    pub const UNLINK: &[c_long] = &[];
+    pub const RENAME: &[c_long] = &[];
+    pub const RENAMEAT: c_long = 38;
 }
 
 /// Later calls, and the x32 aliases, are unknown to these lists, so the filter reports them as absent.
@@ -120,16 +141,35 @@ fn unless_keyed(key: u64, action: u32) -> Instructions {
     [load(CallField::Argument(5)), low_half, answer(action)].concat()
 }
 
-/// Without a `listener`, the calls that the broker would decide get a fixed answer.
-fn assemble(key: u64, listener: bool) -> Instructions {
+/// With no `channel`, the calls that the broker would decide get a fixed answer.
+fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> Instructions {
     let refuse = |number| unless_keyed(key, errno(number));
-    let ask = |without| unless_keyed(key, if listener { SECCOMP_RET_USER_NOTIF } else { without });
-    let shared_anonymous = (MAP_SHARED | MAP_ANONYMOUS) as u32;
-    // Before Landlock's third version, a file opened for reading could be emptied.
-    let no_read_truncate = |flags| {
-        let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
-        by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), allow())
+    let ask = |without| {
+        let action = match channel {
+            Some(BrokerChannel::Listener) => SECCOMP_RET_USER_NOTIF,
+            Some(BrokerChannel::Tracer) => SECCOMP_RET_TRACE,
+            None => without,
+        };
+        unless_keyed(key, action)
     };
+    // These calls are safe to allow, but the broker wants to see them.
+    let tell = || ask(SECCOMP_RET_ALLOW);
+    let tell_listener = || if channel == Some(BrokerChannel::Listener) { tell() } else { allow() };
+    let open = |flags| {
+        // The C library and Python open names in /dev/shm in these ways, and little else does.
+        let telltale = (O_ACCMODE | O_EXCL | O_NOFOLLOW) as u32;
+        let ways = [O_EXCL, O_NOFOLLOW, O_EXCL | O_NOFOLLOW].map(|way| (O_RDWR | way) as u32);
+        let shared_memory = by_argument(flags, telltale, &ways, tell_listener(), allow());
+        // Before Landlock's third version, a file opened for reading could be emptied.
+        let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
+        by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), shared_memory)
+    };
+    // The broker notes a program that sets its stack limit, in case an inherited one refuses it.
+    let set_stack = by_argument(2, !0, &[0], allow(), tell());
+    let own_limit = by_argument(1, !0, &[RLIMIT_STACK as _], set_stack, allow());
+    let renames = [&[RENAMEAT, SYS_renameat2], arch::RENAME].concat();
+    let fatal_signals = FATAL_SIGNALS.map(|signal| signal as u32);
+    let shared_anonymous = (MAP_SHARED | MAP_ANONYMOUS) as u32;
     let stream_types = [SOCK_STREAM as u32, SOCK_SEQPACKET as u32];
     let signalling_fcntls = [F_SETOWN as u32, F_SETOWN_EX, F_SETLEASE as u32, F_NOTIFY as u32];
     [
@@ -143,13 +183,18 @@ fn assemble(key: u64, listener: bool) -> Instructions {
             &[SYS_mmap],
             by_argument(3, shared_anonymous, &[shared_anonymous], ask(errno(ENOMEM)), allow()),
         ),
-        on(&[SYS_openat], no_read_truncate(2)),
-        on(arch::OPEN, no_read_truncate(1)),
+        on(&[SYS_openat], open(2)),
+        on(arch::OPEN, open(1)),
+        // Names in /dev/shm are linked and removed by the broker too.
+        on(&[&[SYS_linkat], arch::LINK].concat(), tell()),
+        on(arch::UNLINK, tell_listener()),
+        on(&[SYS_unlinkat], by_argument(2, !0, &[0], tell_listener(), allow())),
+        on(if brokers_renames { &renames } else { &[] }, tell()),
+        // A fatal signal that the program did not send came from outside.
+        on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, tell(), allow())),
+        on(&[SYS_tgkill], by_argument(2, !0, &fatal_signals, tell(), allow())),
         // Children of a process that ignores SIGCHLD take their CPU time with them.
-        on(
-            &[SYS_rt_sigaction],
-            by_argument(0, !0, &[SIGCHLD as u32], ask(SECCOMP_RET_ALLOW), allow()),
-        ),
+        on(&[SYS_rt_sigaction], by_argument(0, !0, &[SIGCHLD as u32], tell(), allow())),
         // Other ioctls can type into a terminal, or change a file's flags.
         on(&[SYS_ioctl], by_argument(1, !0, &HARMLESS_IOCTLS, allow(), refuse(ENOTTY))),
         // These fcntls have the kernel signal a process of the caller's choice.
@@ -157,10 +202,8 @@ fn assemble(key: u64, listener: bool) -> Instructions {
         // A new namespace would give the program capabilities.
         on(&[SYS_clone], by_argument(0, NAMESPACES as u32, &[0], allow(), refuse(EPERM))),
         // A program may change its own limits and cores, but not those of another process.
-        on(
-            &[SYS_prlimit64, SYS_sched_setaffinity],
-            by_argument(0, !0, &[0], allow(), refuse(EPERM)),
-        ),
+        on(&[SYS_prlimit64], by_argument(0, !0, &[0], own_limit, refuse(EPERM))),
+        on(&[SYS_sched_setaffinity], by_argument(0, !0, &[0], allow(), refuse(EPERM))),
         // A program that is not dumpable hides its open files from the launcher.
         on(&[SYS_prctl], by_argument(0, !0, &[PR_SET_DUMPABLE as u32], refuse(0), allow())),
         // The broker refuses sockets too, but notes the attempt for the verdict's message.
@@ -189,18 +232,23 @@ pub fn install(code: &[sock_filter], flags: c_ulong) -> io::Result<c_long> {
     unsafe { keyed(SYS_seccomp, arguments) }
 }
 
-/// Confines this process and all that it starts. Gives the descriptor on which
-/// brokered calls arrive, unless a container already holds the only one.
-pub fn load_for_launcher() -> io::Result<Option<OwnedFd>> {
+/// Confines this process and all that it starts. Gives the way in which brokered calls will
+/// arrive, and the listener if that is the way.
+pub fn load_for_launcher(
+    brokers_renames: bool,
+) -> io::Result<(Option<BrokerChannel>, Option<OwnedFd>)> {
     let mut key = [0; 8];
     rustix::rand::getrandom(&mut key, rustix::rand::GetRandomFlags::empty())?;
     let key = u64::from_ne_bytes(key);
     KEY.store(key, Relaxed);
-    match install(&assemble(key, true), SECCOMP_FILTER_FLAG_NEW_LISTENER) {
+    let load = |channel, flags| install(&assemble(key, channel, brokers_renames), flags);
+    let listener = Some(BrokerChannel::Listener);
+    if let Ok(fd) = load(listener, SECCOMP_FILTER_FLAG_NEW_LISTENER) {
         // SAFETY: with that flag the call returns a new descriptor.
-        Ok(fd) => Ok(Some(unsafe { OwnedFd::from_raw_fd(fd as c_int) })),
-        Err(_) => install(&assemble(key, false), 0).map(|_| None),
+        return Ok((listener, Some(unsafe { OwnedFd::from_raw_fd(fd as c_int) })));
     }
+    let channel = tracer::is_possible().then_some(BrokerChannel::Tracer);
+    load(channel, 0).map(|_| (channel, None))
 }
 
 /// Where Landlock cannot scope signals, each program loads a second filter that
@@ -239,7 +287,12 @@ mod tests {
 
     fn action(listener: bool, call: c_long, given: &[u64]) -> u32 {
         let arguments = std::array::from_fn(|at| given.get(at).copied().unwrap_or(0));
-        bpf::interpret(&assemble(TEST_KEY, listener), arch::AUDIT, call as u32, arguments)
+        bpf::interpret(
+            &assemble(TEST_KEY, listener.then_some(BrokerChannel::Listener), true),
+            arch::AUDIT,
+            call as u32,
+            arguments,
+        )
     }
 
     #[test]
@@ -262,8 +315,12 @@ mod tests {
 
     #[test]
     fn arguments_decide_the_mixed_calls() {
-        let rows: [(c_long, [c_int; 4], u32); 12] = [
+        let rows: [(c_long, [c_int; 4], u32); 16] = [
             (SYS_read, [0; 4], SECCOMP_RET_ALLOW),
+            (SYS_kill, [7, SIGKILL, 0, 0], SECCOMP_RET_USER_NOTIF),
+            (SYS_tgkill, [9, 9, SIGABRT, 0], SECCOMP_RET_ALLOW),
+            (SYS_openat, [0, 0, O_RDWR | O_CREAT | O_EXCL, 0], SECCOMP_RET_USER_NOTIF),
+            (SYS_prlimit64, [0, RLIMIT_STACK as c_int, 0, 0], SECCOMP_RET_ALLOW),
             (SYS_mmap, [0, 0, 0, MAP_PRIVATE | MAP_ANONYMOUS], SECCOMP_RET_ALLOW),
             (SYS_mmap, [0, 0, 0, MAP_SHARED | MAP_ANONYMOUS], SECCOMP_RET_USER_NOTIF),
             (SYS_openat, [0, 0, O_WRONLY | O_TRUNC, 0], SECCOMP_RET_ALLOW),
@@ -289,7 +346,7 @@ mod tests {
     fn unknown_calls_and_architectures_get_nowhere() {
         assert_eq!(action(true, c_long::from(LAST_KNOWN_CALL) + 1, &[]), errno(ENOSYS));
         assert_eq!(action(true, 0x4000_0000 | SYS_read, &[]), errno(ENOSYS));
-        let foreign = bpf::interpret(&assemble(TEST_KEY, true), 0x4000_0003, 0, [0; 6]);
+        let foreign = bpf::interpret(&assemble(TEST_KEY, None, false), 0x4000_0003, 0, [0; 6]);
         assert_eq!(foreign, SECCOMP_RET_KILL_PROCESS);
         assert_eq!(action(false, SYS_socket, &[]), errno(EACCES));
     }

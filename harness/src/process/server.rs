@@ -15,9 +15,9 @@ use super::landlock::{self, Rulesets};
 use super::protocol::{
     self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason, Termination,
 };
-use super::seccomp::{self, SignalFilter};
+use super::seccomp::{self, BrokerChannel, SignalFilter};
 use super::spawn::{Restrictions, limit, spawn};
-use super::supervise::Supervisor;
+use super::supervise::{StartedProgram, Supervisor, Surroundings};
 use super::{broker, footprint, host, scratch};
 
 pub const ARGUMENT: &str = "--launcher";
@@ -45,6 +45,7 @@ pub fn serve_if_launcher() {
 struct LauncherServer {
     socket: UnixStream,
     signals: OwnedFd,
+    channel: Option<BrokerChannel>,
     listener: Option<OwnedFd>,
     protections: Protections,
     rulesets: Rulesets,
@@ -115,17 +116,18 @@ impl LauncherServer {
         } else {
             limit(Resource::Nproc, host::tasks_running() + 8192)?;
         }
-        let (mut protections, mut listener) = (Protections::default(), None);
+        let (mut protections, mut channel, mut listener) = (Protections::default(), None, None);
         if confined {
             rustix::thread::set_no_new_privs(true)?;
             drop_capabilities()?;
             protections.landlock_abi = landlock::abi();
-            if let Ok(loaded) = seccomp::load_for_launcher() {
-                (protections.seccomp, listener) = (true, loaded);
+            let brokers_renames = (1..landlock::RENAME_RULES).contains(&protections.landlock_abi);
+            if let Ok(loaded) = seccomp::load_for_launcher(brokers_renames) {
+                (protections.seccomp, (channel, listener)) = (true, loaded);
             }
         }
         let rulesets = Rulesets::new(protections.landlock_abi);
-        Ok(Self { socket, signals, listener, protections, rulesets })
+        Ok(Self { socket, signals, channel, listener, protections, rulesets })
     }
 
     fn serve(mut self) -> io::Result<()> {
@@ -142,51 +144,77 @@ impl LauncherServer {
         }
     }
 
-    fn start(&mut self, job: &Job, scratch: &OsStr, streams: &[OwnedFd]) -> io::Result<i32> {
+    fn start(
+        &mut self,
+        job: &Job,
+        scratch: &OsStr,
+        streams: &[OwnedFd],
+    ) -> io::Result<StartedProgram> {
         let Protections { landlock_abi, seccomp } = self.protections;
         let ruleset = (landlock_abi > 0).then(|| self.rulesets.get(job, scratch)).transpose()?;
+        let is_traced = self.channel == Some(BrokerChannel::Tracer);
+        let restrictions = || Restrictions {
+            limits: Some(job.resources),
+            is_traced,
+            ruleset,
+            signals: (seccomp && landlock_abi < landlock::SCOPED_SIGNALS).then(SignalFilter::new),
+        };
         for _ in 0..100 {
-            let signals =
-                (seccomp && landlock_abi < landlock::SCOPED_SIGNALS).then(SignalFilter::new);
-            match spawn(job, scratch, streams, Restrictions { ruleset, signals }) {
+            let at = Instant::now();
+            match spawn(job, scratch, streams, restrictions()) {
                 // A file just written stays busy until a process forked meanwhile calls exec.
                 Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
                     std::thread::sleep(Duration::from_millis(10))
                 }
-                result => return result,
+                pid => return Ok(StartedProgram { pid: pid?, at, startup_cpu: Duration::ZERO }),
             }
         }
         Err(io::Error::from_raw_os_error(libc::ETXTBSY))
     }
 
+    /// The inner error says how the machine failed this job. The outer means that the launcher must go.
     fn run(
         &mut self,
         job: &Job,
         scratch: &OsStr,
         peers: Peers,
         streams: Vec<OwnedFd>,
-    ) -> io::Result<ProcessOutcome> {
-        let started = Instant::now();
-        let pid = self.start(job, scratch, &streams);
-        drop(streams);
-        let pid = match pid {
-            Ok(pid) => pid,
-            Err(error) => return Ok(not_started(&error)),
+    ) -> io::Result<Result<ProcessOutcome, String>> {
+        // The kernel drops descriptors from a message when we have no room for them.
+        let program = match streams.len() {
+            3 => self.start(job, scratch, &streams),
+            _ => Err(io::Error::from_raw_os_error(libc::EMFILE)),
         };
-        let scratch = Path::new(scratch);
-        let mut supervisor = Supervisor::new(pid, started, job.resources, scratch, peers);
-        let stop_reason = self.wait(&mut supervisor, scratch);
+        drop(streams);
+        let program = match program {
+            Ok(program) => program,
+            Err(error) => return Ok(not_started(job, &error)),
+        };
+        let fork_servers = [];
+        let around = Surroundings {
+            scratch: Path::new(scratch),
+            peers,
+            channel: self.channel,
+            fork_servers: &fork_servers,
+        };
+        let mut supervisor = Supervisor::new(program, job, around);
+        let stop_reason = self.wait(&mut supervisor);
         let outcome = supervisor.finish(*stop_reason.as_ref().unwrap_or(&None));
         stop_reason.map(|_| outcome)
     }
 
     /// Waits until the program ends or must be ended. An error means that the launcher must go.
-    fn wait(&self, supervisor: &mut Supervisor, scratch: &Path) -> io::Result<Option<StopReason>> {
+    fn wait(&self, supervisor: &mut Supervisor) -> io::Result<Option<StopReason>> {
         while !supervisor.has_ended() {
-            if supervisor.until_next_check().is_zero()
-                && let Some(stop_reason) = supervisor.check_limits()
-            {
-                return Ok(Some(stop_reason));
+            if supervisor.until_next_check().is_zero() {
+                if let Some(stop_reason) = supervisor.check_limits() {
+                    return Ok(Some(stop_reason));
+                }
+                // The check may have cut reaping short, and no new signal will say so.
+                supervisor.reap();
+                if supervisor.has_ended() {
+                    break;
+                }
             }
             let listener = self.listener.as_ref().unwrap_or(&self.signals);
             let sources = [self.signals.as_fd(), self.socket.as_fd(), listener.as_fd()];
@@ -203,7 +231,7 @@ impl LauncherServer {
                 return Ok(Some(StopReason::Stopped));
             }
             if called && let Some(listener) = &self.listener {
-                broker::serve_one(listener, scratch, &mut supervisor.brokered);
+                broker::listener::serve_one(listener, &mut supervisor.broker);
             }
         }
         Ok(None)
@@ -219,15 +247,21 @@ impl LauncherServer {
     }
 }
 
-fn not_started(error: &io::Error) -> ProcessOutcome {
-    // SAFETY: the call takes only numbers and a null pointer.
-    while unsafe { libc::waitpid(-1, std::ptr::null_mut(), 0) } > 0 {}
-    ProcessOutcome {
-        end: Termination::NotStarted(error.raw_os_error().unwrap_or(libc::EINVAL)),
-        stop_reason: None,
-        cpu: Duration::ZERO,
-        wall: Duration::ZERO,
-        memory: 0,
-        refused: None,
+/// A file that is no program is its author's failure. Whatever else refuses an exec is the machine's.
+fn not_started(job: &Job, error: &io::Error) -> Result<ProcessOutcome, String> {
+    let program = Path::new(&job.argv[0]).display();
+    match error.raw_os_error() {
+        Some(libc::ENOEXEC) => Ok(ProcessOutcome {
+            end: Termination::NotExecutable,
+            stop_reason: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: 0,
+            refused: None,
+        }),
+        Some(libc::EACCES) => Err(format!(
+            "cannot start {program}: {error}; is it executable, and on a disk that is not mounted noexec? XDG_CACHE_HOME moves the cache"
+        )),
+        _ => Err(format!("cannot start {program}: {error}")),
     }
 }

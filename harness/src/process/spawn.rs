@@ -9,15 +9,20 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 
-use rustix::process::{Resource, Rlimit, Signal};
+use rustix::process::{Resource, Signal};
 
-use super::protocol::Job;
+use super::broker::tracer;
+use super::inherited::hard_limit;
+use super::protocol::{Job, ResourceLimits};
 use super::seccomp::{SignalFilter, keyed};
 
 const OPEN_FILES: u64 = 1024;
 
 /// What confines the child, besides the filter that it inherits.
+#[derive(Default)]
 pub struct Restrictions {
+    pub limits: Option<ResourceLimits>,
+    pub is_traced: bool,
     pub ruleset: Option<RawFd>,
     pub signals: Option<SignalFilter>,
 }
@@ -32,14 +37,28 @@ struct ChildSetup<'a> {
     failure: Option<io::Error>,
 }
 
-/// Lowers a limit for good, as far as the present hard limit allows.
+/// Sets a limit of process `pid`, or of this one if that is 0, as far as our hard limit allows.
+fn set_limit(pid: i32, resource: Resource, soft: u64, hard: u64) -> io::Result<()> {
+    let limits = [soft, hard].map(|value| value.min(hard_limit(resource)));
+    let arguments = [pid as usize, resource as usize, limits.as_ptr() as usize];
+    // SAFETY: the call reads two 64-bit numbers.
+    unsafe { keyed(libc::SYS_prlimit64, arguments) }.map(drop)
+}
+
+/// Lowers a limit of this process for good.
 pub fn limit(resource: Resource, value: u64) -> io::Result<()> {
-    let both = |value| Rlimit { current: value, maximum: value };
-    rustix::process::setrlimit(resource, both(Some(value)))
-        .or_else(|_| {
-            rustix::process::setrlimit(resource, both(rustix::process::getrlimit(resource).maximum))
-        })
-        .map_err(io::Error::from)
+    set_limit(0, resource, value, value)
+}
+
+/// Sets the limits that a program cannot raise.
+pub fn limit_program(pid: i32, resources: &ResourceLimits) -> io::Result<()> {
+    // The limit on CPU time is only a backstop: the launcher ends the program long before.
+    let limits = [
+        (Resource::Fsize, resources.disk + 1),
+        (Resource::Nofile, OPEN_FILES),
+        (Resource::Cpu, resources.cpu.as_secs() + 5),
+    ];
+    limits.into_iter().try_for_each(|(resource, value)| set_limit(pid, resource, value, value))
 }
 
 fn check(result: impl Into<i64>) -> io::Result<()> {
@@ -64,6 +83,9 @@ impl ChildSetup<'_> {
         self.connect_streams()?;
         rustix::process::chdir(self.scratch.as_c_str())?;
         self.set_limits()?;
+        if self.restrictions.is_traced {
+            tracer::trace_me()?;
+        }
         self.restrict_signals()?;
         self.restrict_files()?;
         self.exec()
@@ -77,12 +99,9 @@ impl ChildSetup<'_> {
     }
 
     fn set_limits(&self) -> io::Result<()> {
-        let resources = &self.job.resources;
-        limit(Resource::Stack, resources.stack)?;
-        limit(Resource::Fsize, resources.disk + 1)?;
-        limit(Resource::Nofile, OPEN_FILES)?;
-        // This limit is only a backstop: the launcher ends the program long before.
-        limit(Resource::Cpu, resources.cpu.as_secs() + 5)
+        // A program may raise its stack limit, as the stack counts against its memory limit anyway.
+        set_limit(0, Resource::Stack, self.job.resources.stack, u64::MAX)?;
+        self.restrictions.limits.map_or(Ok(()), |resources| limit_program(0, &resources))
     }
 
     /// Keeps the program from signalling the judge or the user's other processes.
@@ -124,7 +143,7 @@ fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>
     Ok((strings, pointers))
 }
 
-/// Starts the job, and gives its process id. After an error a child may be left to reap.
+/// Starts the job, and gives its process id. A child that could not start is reaped.
 pub fn spawn(
     job: &Job,
     scratch: &OsStr,
@@ -143,5 +162,8 @@ pub fn spawn(
         libc::clone(child, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut setup).cast())
     };
     check(pid)?;
-    setup.failure.map_or(Ok(pid), Err)
+    let Some(error) = setup.failure else { return Ok(pid) };
+    // SAFETY: the call takes only numbers and a null pointer.
+    unsafe { libc::waitpid(pid, std::ptr::null_mut(), 0) };
+    Err(error)
 }

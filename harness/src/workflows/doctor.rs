@@ -156,7 +156,7 @@ pub fn protections(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diag
     probes.into_iter().map(try_one).collect()
 }
 
-/// Has a program pass each limit.
+/// Has a program pass each limit, and looks at the limits that the judge itself is under.
 pub fn limits(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diagnosis>> {
     let (usual, third) = (prepared.problem.rules.limits, Size(probe::BYTES_USED as u64 / 3));
     let probes = [
@@ -169,5 +169,10 @@ pub fn limits(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diagnosis
         let health = if result.verdict == verdict { Health::Good } else { Health::Broken };
         Ok(Diagnosis { subject: subject.into(), health, detail: describe(&result) })
     };
-    probes.into_iter().map(try_one).collect()
+    let (health, detail) = match &judge.workers.tight_limits[..] {
+        [] => (Health::Good, "no `ulimit` is in the way".into()),
+        tight => (Health::Missing, tight.join("\n")),
+    };
+    let inherited = Diagnosis { subject: "inherited".into(), health, detail };
+    probes.into_iter().map(try_one).chain([Ok(inherited)]).collect()
 }

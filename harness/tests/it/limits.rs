@@ -68,6 +68,52 @@ fn the_stack_may_use_all_the_memory() {
 }
 
 #[test]
+fn one_huge_stack_frame_is_charged_for_what_it_touches() {
+    let source = r#"#include <stdio.h>
+int main(void) {
+    volatile char frame[200 << 20];
+    int mib;
+    scanf("%d", &mib);
+    for (int at = 0; at < mib << 20; at += 4096) frame[at] = 1;
+    puts("done");
+}"#;
+    if has(&["gcc"]) {
+        let folder = Folder::new();
+        let run = folder.case("1", "200", "done").grade("a.c", source, "--memory 64MiB --time 10s");
+        run.gets("MLE");
+    }
+}
+
+#[test]
+fn a_raised_stack_limit_is_still_within_the_memory_limit() {
+    let source = "import resource, sys
+resource.setrlimit(resource.RLIMIT_STACK, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+sys.setrecursionlimit(10**8)
+def down(n): return n and down(n - 1)
+print(down(int(input())))";
+    if has(&["python3"]) {
+        let folder = Folder::new();
+        folder.case("1", "10000", "0").case("2", "3000000", "0");
+        let run = folder.grade("a.py", source, "--memory 64MiB --time 10s");
+        assert_eq!(run.cases("verdict"), ["AC", "MLE"], "{run}");
+    }
+}
+
+#[test]
+fn a_thread_that_ran_out_of_memory_explains_a_failure_but_never_makes_one() {
+    let source = "import threading
+thread = threading.Thread(target=lambda: [0] * 2**60)
+thread.start(); thread.join()
+print(input())";
+    if has(&["python3"]) {
+        let folder = Folder::new();
+        let run = folder.case("1", "a", "a").case("2", "a", "b").grade("a.py", source, "");
+        assert_eq!(run.cases("verdict"), ["AC", "MLE"], "{run}");
+        folder.grade("b.py", "import sys; print('MemoryError', file=sys.stderr)", "").gets("WA");
+    }
+}
+
+#[test]
 fn a_crash_is_named() {
     check(
         "",

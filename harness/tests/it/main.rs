@@ -14,6 +14,7 @@ mod kattis;
 mod languages;
 mod limits;
 mod loose;
+mod machine;
 mod page;
 mod polygon;
 mod puzzles;

@@ -16,6 +16,7 @@ enum System {
     Unprivileged,
     NoNamespaces,
     OldLandlock,
+    NoListener,
 }
 
 fn without(folder: &Folder, feature: &str) -> Command {
@@ -81,6 +82,8 @@ fn attempts(system: System, sandbox: &str) -> Vec<(String, String)> {
 
     let mut judge = if system == System::NoNamespaces {
         without(&folder, "namespaces")
+    } else if system == System::NoListener {
+        without(&folder, "listener")
     } else {
         judge_in(folder.root())
     };
@@ -143,13 +146,99 @@ fn it_holds_where_namespaces_are_refused() {
 #[test]
 fn it_holds_with_the_first_landlock() {
     all_get("AC", System::OldLandlock, "require");
-    // Links across folders came with the second version, so this shows that its rights are gone.
+    // Links across folders came with the second version. The broker makes up for that, except for
+    // `ln -L`, which so shows that the later rights are really gone.
     let folder = Folder::with_case();
     folder
-        .put("a.sh", "mkdir a b; echo 3 > a/f; ln a/f b/f && cat b/f")
+        .put("a.sh", "mkdir a b; echo 3 > a/f; ln -L a/f b/f && cat b/f")
         .json("run a.sh")
         .gets("AC");
     Run::of(folder.command("run a.sh --json -").env("JUDGE_TEST_LANDLOCK_ABI", "1")).gets("RE");
+}
+
+#[test]
+fn files_move_between_folders_with_the_first_landlock() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let outside = folder.put("mine", "4").path("mine").display().to_string();
+    let source = format!(
+        "import os
+os.makedirs('a/b'); os.mkdir('c'); open('a/b/f', 'w').write('3')
+os.rename('a/b', 'c/b'); os.link('c/b/f', 'a/f'); os.replace('a/f', 'f')
+for move, old, new in [(os.rename, '{outside}', 'f'), (os.rename, 'f', '{outside}'), (os.link, '{outside}', 'g')]:
+    try: move(old, new); print('moved')
+    except OSError: pass
+print(open('f').read())"
+    );
+    folder.put("a.py", source);
+    Run::of(folder.command("run a.py --json -").env("JUDGE_TEST_LANDLOCK_ABI", "1")).gets("AC");
+    assert_eq!(folder.read("mine"), "4");
+}
+
+#[test]
+fn it_holds_where_the_seccomp_listener_is_taken() {
+    all_get("AC", System::NoListener, "require");
+}
+
+#[test]
+fn programs_do_not_notice_that_the_seccomp_listener_is_taken() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    folder.put("a.sh", "printf '#!/bin/sh\\necho 3' > s; chmod +x s && ./s");
+    Run::of(without(&folder, "listener").args(["run", "a.sh", "--json", "-"])).gets("AC");
+
+    let inputs = ["shared 16", "shared 256", "children 60", "threads 60", "unwaited 300", "null 0"];
+    inputs
+        .iter()
+        .enumerate()
+        .for_each(|(at, input)| _ = folder.case(&format!("p/{at}"), input, "done"));
+    folder.put("limits.c", include_str!("../programs/limits.c"));
+    let line = "run p -s limits.c --memory 64MiB --time 400ms --json -";
+    let run = Run::of(without(&folder, "listener").args(line.split(' ')));
+    assert_eq!(run.cases("verdict"), ["AC", "MLE", "AC", "AC", "TLE", "RE"], "{run}");
+}
+
+#[test]
+fn standard_input_can_be_mapped_shared_but_not_changed() {
+    // Linux before 6.7 refuses such a map if the file has the plain write seal, so the program does too.
+    let source = "import fcntl, mmap, os
+assert not fcntl.fcntl(0, fcntl.F_GET_SEALS) & fcntl.F_SEAL_WRITE
+both_ways = os.open('/dev/stdin', os.O_RDWR)
+for change in [lambda: os.write(both_ways, b'9'), lambda: mmap.mmap(both_ways, 0), lambda: os.ftruncate(both_ways, 0)]:
+    try: change(); print('changed')
+    except PermissionError: pass
+print(sum(map(int, mmap.mmap(0, 0, mmap.MAP_SHARED, mmap.PROT_READ).read().split())))";
+    if has(&["python3"]) {
+        Folder::with_case().grade("a.py", source, "").gets("AC");
+    }
+}
+
+#[test]
+fn multiprocessing_works_and_shares_nothing_with_the_machine() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let ours = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
+    let (taken, left) = (ours.path().display(), format!("{}.left", ours.path().display()));
+    let source = format!(
+        "import multiprocessing, os
+os.open('{left}', os.O_RDWR | os.O_CREAT | os.O_EXCL)
+for reach in [lambda: os.open('{taken}', os.O_RDWR | os.O_NOFOLLOW), lambda: open('{taken}'), lambda: os.unlink('{taken}')]:
+    try: reach(); print('reached')
+    except OSError: pass
+forking = multiprocessing.get_context('fork')
+total = forking.Value('i')
+with forking.Pool(2) as pool:
+    total.value = sum(pool.map(int, input().split()))
+print(total.value)"
+    );
+    folder.case("2", "2 2", "4").grade("a.py", &source, "-j 1 --time 10s").gets("AC");
+    assert!(ours.path().exists() && !std::path::Path::new(&left).exists());
 }
 
 #[test]

@@ -1,4 +1,5 @@
-/* `without FEATURE COMMAND...` runs a command as if the kernel lacked Landlock, or refused namespaces. */
+/* `without FEATURE COMMAND...` runs a command as if the kernel lacked Landlock, refused namespaces,
+   or had no seccomp listener left to give. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -7,7 +8,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* The listener stays open in the command, but its filter hands it no call. */
+static int take_the_listener(void) {
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    struct sock_fprog program = {1, &allow};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)) return -1;
+    return dup(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program));
+}
+
 int main(int count, char **words) {
+    if (count > 2 && !strcmp(words[1], "listener") && take_the_listener() < 0) return 99;
     int landlock = count > 2 && !strcmp(words[1], "landlock");
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),

@@ -86,6 +86,8 @@ impl Runnable {
             given: Vec::new(),
             write: Vec::new(),
             resources,
+            expects_success: false,
+            build_folder: self.entry.as_ref().map(|entry| entry.stamp().clone()),
         }
     }
 
