@@ -16,7 +16,7 @@ pub fn same_contents(a: &Path, b: &Path) -> bool {
 
 fn judged_alike(a: &Case, b: &Case) -> bool {
     let settings = |case: &Case| CaseOptions {
-        validator_args: Vec::new(),
+        validator_calls: None,
         scores: ScorePolicy::Free,
         ..case.options().clone()
     };

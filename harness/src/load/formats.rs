@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::context::LoadContext;
 use super::walk::Listing;
-use super::{kattis, loose, polygon};
+use super::{cms, kattis, loose, polygon};
 use crate::model::{Case, JurySubmission, Problem, text};
 
 struct PackageFormat {
@@ -40,6 +40,13 @@ const FORMATS: &[PackageFormat] = &[
         is_root: polygon::is_root,
         folders: &["tests", "solutions"],
         load: polygon::load,
+    },
+    PackageFormat {
+        name: "CMS",
+        marks: &cms::MARKS,
+        is_root: cms::is_root,
+        folders: &["input", "sol"],
+        load: cms::load,
     },
 ];
 

@@ -2,16 +2,18 @@
 //! the same [`Problem`](crate::model::Problem), and nothing here runs a program.
 //!
 //! [`Loader`] (`targets`) finds the folder that a TARGET means and the `judge.toml` that governs
-//! it (`config`). The table in `formats` picks that folder's loader: `kattis`, `polygon`, or else
+//! it (`config`). The table in `formats` picks that folder's loader: a package format's, or else
 //! `loose`. Then the [`ProblemSettings`] of `judge.toml` and of the flags are laid over the result.
 //!
 //! Loaders never import `formats` or `targets`. They share `context`, `walk` (listing files
-//! safely), `clean` (CRLF, BOM and UTF-16), `duplicates` and `toml_error`.
+//! safely), `clean` (CRLF, BOM and UTF-16), `duplicates`, `toml_error` and `yaml`. The olympiads'
+//! formats also share `package_files` and `olympiad`.
 
 mod archive;
 mod by_source;
 pub mod class;
 pub mod clean;
+mod cms;
 pub mod companion;
 mod config;
 mod context;
@@ -21,7 +23,9 @@ mod formats;
 mod kattis;
 mod loose;
 pub mod namesake;
+mod olympiad;
 pub mod outputs;
+mod package_files;
 pub mod personal;
 mod polygon;
 pub mod request_scope;
@@ -34,6 +38,7 @@ mod targets;
 mod tasks;
 mod toml_error;
 pub mod walk;
+mod yaml;
 
 pub use config::Config;
 pub use formats::cases_in;

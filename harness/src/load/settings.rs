@@ -162,7 +162,7 @@ impl ProblemSettings {
             problem.tools.generator = Some(origin.program(Role::Generator, path, problem)?);
         }
         if let Some(path) = &self.validator {
-            problem.tools.validators = vec![origin.program(Role::Validator, path, problem)?];
+            problem.replace_validators(origin.program(Role::Validator, path, problem)?);
         }
         self.choose_task(origin, problem)?;
         if let Some(list) = &self.subtask {

@@ -40,12 +40,35 @@ pub struct CaseOptions {
     pub checker_args: Vec<String>,
     /// Replaces the problem's built-in comparison.
     pub comparison: Option<Comparison>,
-    /// Arguments for each of the problem's validators, in order.
-    pub validator_args: Vec<Vec<String>>,
+    /// Replaces the problem's way of asking its validators, as a subtask's constraints do.
+    pub validator_calls: Option<Vec<ValidatorCall>>,
     /// A folder whose contents are copied into the working folder.
     #[serde(serialize_with = "contents::of_optional_path")]
     pub files: Option<PathBuf>,
     pub scores: ScorePolicy,
+}
+
+/// One run of a validator on an input. A case in several subtasks may have one for each.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct ValidatorCall {
+    /// An index into the problem's validators.
+    pub validator: usize,
+    pub args: Vec<String>,
+    /// Environment variables, each as `NAME=VALUE`.
+    pub variables: Vec<String>,
+    /// The name under which the input is also put in the validator's working folder.
+    pub input_file: Option<String>,
+}
+
+impl ValidatorCall {
+    pub fn new(validator: usize, args: Vec<String>) -> Self {
+        Self { validator, args, ..Self::default() }
+    }
+
+    /// A call of each of the `validators`, all with the same arguments.
+    pub fn of_each(validators: &[Program], args: &[String]) -> Vec<Self> {
+        (0..validators.len()).map(|validator| Self::new(validator, args.to_vec())).collect()
+    }
 }
 
 /// A case's input or its answer.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{CaseResult, SubmissionResult, Verdict, show_score};
+use super::{Case, CaseResult, Credit, SubmissionResult, Verdict, show_score};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expectation {
@@ -25,6 +25,8 @@ pub struct Requirement {
     pub permitted: Vec<Verdict>,
     /// Some case gets one of these, if there are any.
     pub required: Vec<Verdict>,
+    /// Whether some case must earn only a part of its points, and none may earn nothing.
+    pub partly_right: bool,
     /// The lowest and the highest score that are allowed.
     pub score: Option<(f64, f64)>,
     /// Some case's message holds this.
@@ -60,6 +62,16 @@ impl Requirement {
         if !self.required.is_empty() && !cases().any(|case| self.required.contains(&case.verdict)) {
             return Some(format!("never got {}{place}", either(&self.required)));
         }
+        if self.partly_right {
+            let mut failed = cases().filter(|case| case.verdict.is_failure()).peekable();
+            if failed.peek().is_none() {
+                return Some(format!("never got a partial score{place}"));
+            }
+            let has_credit = |case: &CaseResult| matches!(case.credit, Some(Credit::Share(share)) if share > 0.0);
+            if let Some(case) = failed.find(|case| !has_credit(case)) {
+                return Some(format!("got no points on {}, not a partial score", case.name));
+            }
+        }
         if let Some(text) = &self.message
             && !cases().any(|case| case.message.contains(text))
         {
@@ -89,6 +101,19 @@ impl Expectation {
 
     pub fn accepted() -> Self {
         Self::one_of(&[Verdict::Ac])
+    }
+
+    /// Asks for the `requirements` and no overall verdict, unless they demand AC on all the `cases`.
+    pub fn meeting(requirements: Vec<Requirement>, cases: &[Case]) -> Self {
+        let strict = || requirements.iter().filter(|one| one.permitted == [Verdict::Ac]);
+        let must_pass = |case: &Case| {
+            strict()
+                .any(|one| one.scope.as_ref().is_none_or(|(_, names)| names.contains(&case.name)))
+        };
+        match strict().count() == requirements.len() && cases.iter().all(must_pass) {
+            true => Self::accepted(),
+            false => Self { requirements, ..Self::default() },
+        }
     }
 
     /// What a folder of `submissions/` asks of its programs, by its Kattis name.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Expectation, JudgingRules, Program, Recipe, TestSet, TimeLimitPolicy};
+use super::{Expectation, JudgingRules, Program, Recipe, TestSet, TimeLimitPolicy, ValidatorCall};
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
@@ -44,6 +44,8 @@ pub struct Metadata {
 #[derive(Clone, Debug, Default)]
 pub struct Tools {
     pub validators: Vec<Program>,
+    /// How they are asked about a case that has no calls of its own. If unset, each is run with no arguments.
+    pub validator_calls: Option<Vec<ValidatorCall>>,
     /// Prints an input when it is called with a seed and a size.
     pub generator: Option<Program>,
     /// The commands that made the problem's cases. With a seed added, they make new ones.
@@ -97,12 +99,28 @@ impl JurySubmission {
 }
 
 impl Tools {
+    /// Gives the validator's index, and adds it first if it is new.
+    pub fn add_validator(&mut self, program: Program) -> usize {
+        self.validators.iter().position(|known| *known == program).unwrap_or_else(|| {
+            self.validators.push(program);
+            self.validators.len() - 1
+        })
+    }
+
     pub fn has_generator(&self) -> bool {
         self.generator.is_some() || !self.generator_lines.is_empty()
     }
 }
 
 impl Problem {
+    /// Makes `program` the only validator. It gets none of the arguments that were meant for the others.
+    pub fn replace_validators(&mut self, program: Program) {
+        (self.tools.validators, self.tools.validator_calls) = (vec![program], None);
+        for options in self.tests.cases.iter_mut().flat_map(|case| &mut case.options) {
+            Arc::make_mut(options).validator_calls = None;
+        }
+    }
+
     /// Whether a score is the plain sum of what the checker gives, with no maximum.
     pub fn has_raw_scores(&self) -> bool {
         self.rules.objective.is_some() && self.tests.scoring.is_none()

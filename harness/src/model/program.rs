@@ -30,6 +30,8 @@ pub struct Program {
     pub entry: Option<String>,
     /// Files that are compiled together with a program of one file.
     pub companions: Vec<PathBuf>,
+    /// Files that a package's own scripts would write before a build, with their paths and text.
+    pub added_files: Vec<(PathBuf, String)>,
     /// Folders besides its own from which it may include source files.
     pub reach: Vec<PathBuf>,
     /// Folders searched for a header that is not beside the source, such as testlib.h.
@@ -50,6 +52,7 @@ impl Program {
             standard: None,
             entry: None,
             companions: Vec::new(),
+            added_files: Vec::new(),
             reach: Vec::new(),
             header_dirs: Vec::new(),
             alone: false,

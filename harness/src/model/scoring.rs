@@ -15,6 +15,8 @@ pub struct Group {
     pub grader: Option<GroupGrader>,
     /// What the group scores when it is passed whole and the checker scored none of its cases.
     pub score_if_unscored: Option<f64>,
+    /// How many decimal places its score is rounded to.
+    pub decimals: Option<u8>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,6 +40,9 @@ pub enum ScoringRule {
     Max,
     #[serde(skip_deserializing)]
     Average,
+    /// The group's points, times the share of theirs that each member earned.
+    #[serde(skip_deserializing)]
+    Product,
 }
 
 impl Group {
@@ -50,6 +55,7 @@ impl Group {
             requires: Vec::new(),
             grader: None,
             score_if_unscored: None,
+            decimals: None,
         }
     }
 }
@@ -106,14 +112,17 @@ impl Member {
 }
 
 impl ScoringRule {
-    /// Combines the members' scores. A group with no members scores 0.
+    /// Combines the members' scores. A group with no members scores 0. A product needs the
+    /// group's points as well, so this gives only its upper bound.
     pub fn combine(self, scores: impl ExactSizeIterator<Item = f64>) -> f64 {
         let count = scores.len().max(1) as f64;
         match self {
             Self::Sum => scores.sum(),
             Self::Average => scores.sum::<f64>() / count,
             Self::Max => scores.reduce(f64::max).unwrap_or(0.0),
-            Self::Min | Self::AllOrNothing => scores.reduce(f64::min).unwrap_or(0.0),
+            Self::Min | Self::AllOrNothing | Self::Product => {
+                scores.reduce(f64::min).unwrap_or(0.0)
+            }
         }
     }
 }

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::judging::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
-use crate::model::{Case, Fault, Problem, Role};
+use crate::model::{Case, Fault, Problem, Role, ValidatorCall};
 
 pub struct Validators {
     /// The label and the build of each.
     programs: Vec<(String, Arc<Runnable>)>,
+    /// How they are asked about a case that has no calls of its own.
+    usual_calls: Vec<ValidatorCall>,
     /// Whether submissions get their input cleaned of CRLF, a BOM or UTF-16.
     cleans_input: bool,
 }
@@ -35,6 +37,11 @@ impl Validators {
         });
         Ok(Self {
             programs: built.collect::<Result<_, _>>()?,
+            usual_calls: problem
+                .tools
+                .validator_calls
+                .clone()
+                .unwrap_or_else(|| ValidatorCall::of_each(programs, &[])),
             cleans_input: problem.rules.clean_input,
         })
     }
@@ -54,13 +61,13 @@ impl Validators {
     }
 
     fn ask(&self, judge: &Judge, case: &Case, cleans_input: bool) -> Result<Option<Rejection>> {
-        for (at, (label, runnable)) in self.programs.iter().enumerate() {
-            let args = case.options().validator_args.get(at).map_or(&[][..], Vec::as_slice);
+        for call in case.options().validator_calls.as_ref().unwrap_or(&self.usual_calls) {
+            let (label, runnable) = &self.programs[call.validator];
             let run = judge.runner.run_tool(
                 ToolCall {
                     input: case.input.path(),
                     cleans_input,
-                    ..ToolCall::new(runnable, args)
+                    ..ToolCall::new(runnable, &call.args)
                 },
                 &mut io::sink(),
             )?;

@@ -90,8 +90,13 @@ fn score_group<'a>(
     let score = match group.rule {
         ScoringRule::AllOrNothing if verdict == Verdict::Ac => group.max_score,
         ScoringRule::AllOrNothing => 0.0,
+        ScoringRule::Product if group.max_score > 0.0 => {
+            members.iter().fold(group.max_score, |score, member| score * member.1 / group.max_score)
+        }
         rule => rule.combine(members.iter().map(|member| member.1)),
     };
+    let scale = group.decimals.map(|places| 10_f64.powi(places.into()));
+    let score = scale.map_or(score, |scale| (score * scale).round_ties_even() / scale);
     (verdict, round_off(score))
 }
 

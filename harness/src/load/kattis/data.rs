@@ -9,7 +9,9 @@ use super::flags;
 use super::settings::PackageSettings;
 use super::yaml::{YamlFile, YamlValue};
 use crate::load::walk::{self, ListedFile};
-use crate::model::{Case, CaseFile, CaseOptions, Checker, Constants, Problem, Program, text};
+use crate::model::{
+    Case, CaseFile, CaseOptions, Checker, Constants, Problem, Program, ValidatorCall, text,
+};
 
 #[rustfmt::skip]
 const KNOWN_KEYS: [&str; 22] = [
@@ -116,10 +118,11 @@ fn options(
             })?);
     }
     let for_input = setting("input_validator_args").or(setting("input_validator_flags"));
-    let for_validator =
-        |validator| Ok([arguments_for(for_input, Some(validator))?, args.clone()].concat());
-    let validator_args =
-        problem.tools.validators.iter().map(for_validator).collect::<Result<_>>()?;
+    let call = |(at, validator)| {
+        let own = arguments_for(for_input, Some(validator))?;
+        Ok(ValidatorCall::new(at, [own, args.clone()].concat()))
+    };
+    let calls = problem.tools.validators.iter().enumerate().map(call).collect::<Result<_>>()?;
 
     let files = beside("files");
     let files =
@@ -129,7 +132,7 @@ fn options(
         args,
         checker_args,
         comparison,
-        validator_args,
+        validator_calls: Some(calls),
         files,
         ..CaseOptions::default()
     })

@@ -9,7 +9,6 @@ mod programs;
 mod rules;
 mod settings;
 mod submissions;
-mod yaml;
 
 use std::path::Path;
 
@@ -17,6 +16,7 @@ use anyhow::{Context, Result};
 
 use super::context::{Dialect, LoadContext};
 use super::duplicates;
+use super::yaml;
 use crate::model::{Checker, Problem, Size, TestSet, TimeLimitDerivation};
 
 pub const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];

@@ -9,7 +9,7 @@ use super::assets::program;
 use super::xml::{child, children, number};
 use crate::load::context::LoadContext;
 use crate::load::walk;
-use crate::model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool};
+use crate::model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool, ValidatorCall};
 
 /// Fills in a pattern like `tests/%02d`.
 fn numbered(pattern: &str, number: usize) -> Result<String> {
@@ -97,7 +97,7 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadConte
             ["--testset", "tests"].into_iter().chain(group).map(String::from).collect();
         let options = CaseOptions {
             checker_args: if tells_checker { args.clone() } else { Vec::new() },
-            validator_args: vec![args; problem.tools.validators.len()],
+            validator_calls: Some(ValidatorCall::of_each(&problem.tools.validators, &args)),
             ..CaseOptions::default()
         };
         let name = input.rsplit('/').next().unwrap_or_default();

@@ -127,6 +127,14 @@ impl<'a> YamlValue<'a> {
         self.value.is_object()
     }
 
+    pub fn is_list(self) -> bool {
+        self.value.is_array()
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        self.value.as_array().into_iter().flatten().map(move |value| Self { value, ..self })
+    }
+
     pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
         let map = self.value.as_object().into_iter().flatten();
         map.map(move |(key, value)| (key.as_str(), Self { key, value, ..self }))

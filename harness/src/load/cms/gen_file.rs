@@ -1,0 +1,44 @@
+//! `gen/GEN`: a line of the generator's arguments for each case, and directives in comments.
+
+use anyhow::{Context, Result, ensure};
+
+use super::plan::CasePlan;
+use crate::load::package_files::PackageFiles;
+use crate::model::Program;
+
+pub const FILE: &str = "gen/GEN";
+
+fn read_line(
+    plan: &mut CasePlan,
+    line: &str,
+    generator: Option<&Program>,
+    files: &PackageFiles,
+) -> Result<()> {
+    let (command, comment) = line.split_once('#').unwrap_or((line, ""));
+    let args: Vec<_> = command.split_whitespace().map(String::from).collect();
+    let (directive, rest) = comment.trim().split_once(':').unwrap_or_default();
+    let rest = rest.split('#').next().unwrap_or_default().trim();
+    if !args.is_empty() {
+        ensure!(!["ST", "COPY"].contains(&directive), "#{directive} must have a line of its own");
+        return plan.add_generated(generator, args);
+    }
+    match directive {
+        "ST" => _ = plan.open_subtask(rest)?,
+        "STNAME" => plan.name_subtask(rest)?,
+        "STDEP" => plan.current()?.dependencies.extend(rest.split_whitespace().map(String::from)),
+        "COPY" => plan.add_copy(files, rest)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn read(text: &str, files: &PackageFiles) -> Result<CasePlan> {
+    let generator = files.program_called(&["gen/generator", "gen/generatore"])?;
+    let generator = generator.map(|program| super::with_constraints(program, files)).transpose()?;
+    let mut plan = CasePlan::default();
+    for (line, number) in text.lines().zip(1..) {
+        read_line(&mut plan, line, generator.as_ref(), files)
+            .with_context(|| format!("{}, line {number}", files.label(FILE)))?;
+    }
+    Ok(plan)
+}
