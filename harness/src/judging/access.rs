@@ -17,8 +17,18 @@ const SYSTEM: &[&str] = &[
 ];
 
 /// Toolchains keep their settings in /etc under names that start with one of these.
-const TOOLCHAIN_SETTINGS: &[&str] =
-    &["alternatives", "java", "jvm", "python", "pypy", "perl", "crypto-policies"];
+const TOOLCHAIN_SETTINGS: &[&str] = &[
+    "alternatives",
+    "java",
+    "jvm",
+    "python",
+    "pypy",
+    "perl",
+    "crypto-policies",
+    "mono",
+    "fpc",
+    "php",
+];
 
 /// Decides which paths are opened to the programs of one command.
 pub struct Access {
@@ -32,6 +42,7 @@ pub struct Access {
     /// The folders that case files lie in.
     case_folders: Vec<PathBuf>,
     cache: PathBuf,
+    pub cache_size: crate::model::Size,
     system: Vec<PathBuf>,
     allowed: Vec<PathBuf>,
 }
@@ -69,6 +80,7 @@ impl Access {
             roots,
             case_folders: case_folders.into_iter().filter_map(real).collect(),
             cache: cache.to_owned(),
+            cache_size: settings.cache_size,
             system: Vec::new(),
             allowed: settings.allow_read.clone(),
         };

@@ -2,6 +2,8 @@
 
 use crate::support::*;
 
+/// With this table the machine lacks Python 2, whatever is installed.
+const NO_PYTHON_2: &str = "[language.python2]\nbuild = 'no-such-python2'";
 const NEWER: &str = "problem_format_version: 2025-09\n";
 
 /// With a time limit, so that none is derived.
@@ -209,8 +211,9 @@ fn submissions_get_what_the_package_says() {
     folder
         .case("data/secret/big", "2 2", "4")
         .put("submissions/accepted/a.sh", SUM_SH)
-        .put("submissions/accepted/a.hs", "");
+        .put("submissions/accepted/a.cob", "");
     folder
+        .put("judge.toml", NO_PYTHON_2)
         .put("submissions/accepted/old.py", "#!/usr/bin/python2")
         .put("submissions/odd/b.sh", "echo 3");
     folder.put("submissions/mixed/c.sh", "# @EXPECTED_RESULTS@: RUN-ERROR, TIMELIMIT\nexit 1");
@@ -218,7 +221,7 @@ fn submissions_get_what_the_package_says() {
         "submissions/submissions.yaml",
         "odd/*:\n  sample: {permitted: [AC]}\n  secret/b*: {required: [WA]}",
     );
-    folder.judge("verify").exits(0).says("3 of 3").says("a.hs").says("Python 2");
+    folder.judge("verify").exits(0).says("3 of 3").says("a.cob").says("Python 2");
     folder
         .put("submissions/odd/b.sh", "echo 4")
         .judge("verify")
@@ -346,11 +349,12 @@ fn only_python_2_is_taken_for_python_2() {
             "\"\"\"Teams must\nprint one integer.\"\"\"\nprint(3)  # print it",
         );
         folder
+            .put("judge.toml", NO_PYTHON_2)
             .put("submissions/accepted/old.py", "if 1: print '3'")
             .judge("verify")
             .exits(0)
             .says("1 of 1")
-            .says("old.py: it is in Python 2");
+            .says("old.py: cannot run Python 2");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every language, run for real.
 
+mod precompiled;
 mod toolchains;
 
 use crate::support::*;
@@ -13,7 +14,7 @@ fn check(tool: &str, file: &str, source: &str) {
         let run = folder.grade(file, source, "--memory 128MiB --time 20s");
         assert_eq!(run.cases("verdict"), ["AC", "MLE"], "{run}");
         assert!(run.report()["toolchains"].as_object().is_some_and(|versions| versions.len() == 1));
-        folder.grade(file, "this is ( not a program", "").gets("CE").exits(1);
+        folder.grade(file, "<?php this is ( not a program", "").gets("CE").exits(1);
     }
 }
 
@@ -88,6 +89,81 @@ fn javascript() {
 #[test]
 fn shell() {
     check("bash", "a.sh", "read n; kept=$(head -c ${n}M /dev/zero | tr '\\0' x); echo hello");
+}
+
+#[test]
+fn csharp() {
+    let source = r#"using System; using System.Linq; using System.Numerics;
+class Program { static void Main() { var kept = Enumerable.Range(0, (int) BigInteger.Parse(Console.ReadLine())).Select(_ => new byte[1 << 20]).ToList();
+foreach (var block in kept) for (int i = 0; i < block.Length; i += 4096) block[i] = 1; Console.WriteLine("hello"); } }"#;
+    check("mcs", "a.cs", source);
+}
+
+#[test]
+fn ruby() {
+    let source = "require 'set'\ndef deep(n) n == 0 ? 0 : deep(n - 1) + 1 end\ndeep(200_000)\n\
+                  kept = Array.new(gets.to_i) { 'x' * 2**20 }\nputs 'hello'";
+    check("ruby", "a.rb", source);
+}
+
+#[test]
+fn haskell() {
+    let source = "import qualified Data.ByteString as B\nmain = do\n  n <- readLn\n  \
+                  putStrLn (if B.count 2 (B.replicate (n * 2^20) 1) == 0 then \"hello\" else \"\")";
+    check("ghc", "a.hs", source);
+}
+
+#[test]
+fn pascal() {
+    let source = "uses math; var n: longint; kept: array of byte;\n\
+                  begin readln(n); setlength(kept, max(1, n shl 20)); fillchar(kept[0], length(kept), 1); writeln('hello') end.";
+    check("fpc", "a.pas", source);
+    if has(&["fpc"]) {
+        let folder = Folder::with_case();
+        folder
+            .grade("adder.pas", "unit Adder; interface const three = 3; implementation end.", "")
+            .gets("CE");
+        folder.grade("b.pas", "uses Adder; begin writeln(three) end.", "").gets("AC");
+    }
+}
+
+#[test]
+fn ocaml() {
+    let source = "let kept = Queue.create ()\n\
+                  let () = for _ = 1 to read_int () do Queue.add (Bytes.make (1 lsl 20) 'x') kept done; print_endline (Str.quote \"hello\")";
+    check("ocamlopt", "queue.ml", source);
+    if has(&["ocamlopt"]) {
+        let folder = Folder::with_case();
+        folder.put("s/main.ml", "let () = print_int Add.three").put("s/two.ml", "let n = 2");
+        folder.put("s/add.ml", "let three = Two.n + 1").put("s/add.mli", "val three : int");
+        folder.json("run -s s").gets("AC");
+    }
+}
+
+#[test]
+fn php() {
+    let source = "<?php $kept = []; for ($n = (int) fgets(STDIN); $n > 0; $n--) $kept[] = str_repeat('x', 1 << 20);\n\
+                  echo $unset; if (ctype_digit('1')) echo 'hello';";
+    check("php", "a.php", source);
+}
+
+#[test]
+fn typescript() {
+    let source = "import * as fs from 'fs';\nimport { createInterface, Interface } from 'readline';\n\
+                  let unused: Interface = createInterface && require('os') && process.stdin.fd;\n\
+                  const length: number = +fs.readFileSync(0, 'utf8');\n\
+                  const kept = Array.from({ length }, () => Array(1 << 17).fill(0.5));\nconsole.log('hello');";
+    check("tsc", "a.ts", source);
+}
+
+#[test]
+fn python2() {
+    // A version manager may put a shim on PATH for a version that is not chosen.
+    let version = std::process::Command::new("python2").arg("--version").output();
+    if can(version.is_ok_and(|output| output.status.success()), "`python2` does not start") {
+        let source = "#!/usr/bin/python2\nkept = ['x' * (2**20 + i) for i in xrange(input())]\nprint 'hello'";
+        check("python2", "a.py", source);
+    }
 }
 
 #[test]

@@ -1,15 +1,18 @@
 //! Builds sources by their language's row, in the sandbox, into the cache.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::compiler::{
-    compiler_resources, describe_failure, keep_products, may_have_been_killed, run_compiler,
+    EXECUTABLE, compiler_resources, describe_failure, keep_products, may_have_been_killed,
+    run_compiler,
 };
 use super::data_files::DataFiles;
-use super::files_read::{self, FilesRead};
+use super::files_read::{self, FilesRead, Lookup};
+use super::precompiled::PrecompiledHeader;
 use super::setup::{CommandTemplate, LanguageSetup};
 use super::sources::Sources;
 use super::template::expand;
@@ -74,26 +77,18 @@ impl LanguageSetup {
         Ok(Digest::of("program", &(key, read.state))?)
     }
 
-    /// Finds or makes a build whose files have not changed. An entry is never replaced, so an
-    /// outdated one leads to the next: its key, with the present state of the files that it read.
+    /// Finds a build whose files have not changed, or makes one.
     fn current_build(
         &self,
         key: &Digest,
         sources: &Sources,
         profile: BuildProfile,
     ) -> Result<(CacheEntry, FilesRead), BuildFailure> {
-        let mut key = key.clone();
-        let record_of = |entry: &CacheEntry| {
-            FilesRead::load(&FilesRead::place_in(entry.path())).unwrap_or_default()
+        let state = |listed: Option<&[OsString]>| self.surroundings().state(listed);
+        let key = match files_read::look_up(&self.cache, key, state)? {
+            Lookup::Current(entry, read) => return Ok((entry, read)),
+            Lookup::Missing(key) => key,
         };
-        while let Some(entry) = self.cache.get(&key) {
-            let read = record_of(&entry);
-            let state = self.surroundings().state(read.listed.as_deref())?;
-            if state == read.state {
-                return Ok((entry, read));
-            }
-            key = Digest::of("rebuild", &(key, state))?;
-        }
         let entry = self.cache.put(&key, |to| {
             let read = self.build_into(to, sources, profile)?;
             if read.state != Digest::default() {
@@ -101,7 +96,7 @@ impl LanguageSetup {
             }
             Ok::<_, BuildFailure>(())
         })?;
-        let read = record_of(&entry);
+        let read = FilesRead::of_entry(&entry);
         Ok((entry, read))
     }
 
@@ -117,7 +112,13 @@ impl LanguageSetup {
         for line in self.build_lines(profile) {
             let mut error = None;
             if !self.is_known_broken(&line) {
-                match self.attempt(sources, &line, Some(to))? {
+                // A failure is confirmed without the header, which so never decides a verdict.
+                if let Some(header) = self.precompiled_header(sources, &line)
+                    && let Ok(read) = self.attempt(sources, &line, Some(&header), Some(to))?
+                {
+                    return Ok(read);
+                }
+                match self.attempt(sources, &line, None, Some(to))? {
                     Ok(read) => return Ok(read),
                     Err(message) => error = Some(message),
                 }
@@ -139,14 +140,17 @@ impl LanguageSetup {
         &self,
         sources: &Sources,
         line: &CommandTemplate,
+        header: Option<&PrecompiledHeader>,
         keep_in: Option<&Path>,
     ) -> Result<Attempt, Fault> {
         let resources = compiler_resources(&self.row);
         let shared = Vec::from_iter(self.shared_folder());
         shared.iter().try_for_each(fs::create_dir_all)?;
-        let argv = expand(line, sources, &self.toolchain, Path::new("."));
+        let mut argv = expand(line, sources, &self.toolchain, Path::new("."));
+        argv.splice(1..1, header.into_iter().flat_map(PrecompiledHeader::arguments));
+        let own = Vec::from_iter(header.map(|header| header.folder().to_owned()));
         let variables = self.row.build_env.clone().unwrap_or_default();
-        let compiler = self.runnable(argv, &self.toolchain, &[], variables);
+        let compiler = self.runnable(argv, &self.toolchain, &own, variables);
         // The libraries' state must be from before the compiler reads them.
         self.libraries.files(&self.access);
 
@@ -157,8 +161,18 @@ impl LanguageSetup {
             sources.files.write_to(launcher.reset()?)?;
             let (finished, stdout) = run_compiler(&mut launcher, &compiler, resources, &shared)?;
             if finished.outcome.succeeded() {
+                // A Haskell module or a Pascal unit compiles without being a program.
+                if self.run_line()[0] == "{exe}" && !launcher.scratch().join(EXECUTABLE).is_file() {
+                    return Ok(Err("the compiler made no program from these sources".into()));
+                }
                 keep_in.map(|to| keep_products(launcher.scratch(), to)).transpose()?;
-                let listed = files_read::listed_in(launcher.scratch());
+                let mut listed = files_read::listed_in(launcher.scratch());
+                if let Some((listed, header)) = listed.as_mut().zip(header) {
+                    listed.retain(|path| !Path::new(path).starts_with(header.folder()));
+                    listed.extend_from_slice(&header.files);
+                    listed.sort();
+                    listed.dedup();
+                }
                 return self.surroundings().record(listed, started).map(Ok);
             }
             if !(std::mem::take(&mut may_retry) && may_have_been_killed(&finished)) {

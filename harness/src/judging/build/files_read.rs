@@ -3,7 +3,7 @@
 //! GCC, its linker and rustc can list the files that they read, the system's among them. Where a
 //! compiler gives no list, every library file that it could have read counts.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -16,6 +16,7 @@ use super::libraries::Libraries;
 use super::stamp::{FileStamp, changed_since};
 use crate::judging::Digest;
 use crate::judging::access::Access;
+use crate::judging::cache::{Cache, CacheEntry};
 use crate::model::{Fault, Language, Size};
 use crate::process;
 
@@ -99,26 +100,66 @@ impl Surroundings<'_> {
             let counts = listed.is_none() || !self.row.is_source(path);
             (path.as_os_str(), counts.then_some(*stamp))
         });
-        let read = listed.into_iter().flatten().map(|path| (&**path, FileStamp::of(path.as_ref())));
-        let stamps: Vec<_> = stamps.chain(read).collect();
-        let bytes = postcard::to_stdvec(&stamps).map_err(io::Error::other)?;
-        Ok(Digest::of_bytes(&bytes))
+        state_of(stamps.collect(), listed)
     }
 
-    /// Describes a build that began at `started`. If a file has changed since then, nobody knows
-    /// which version the compiler saw.
+    /// Describes a build that began at `started`.
     pub fn record(
         self,
         listed: Option<Vec<OsString>>,
         started: SystemTime,
     ) -> Result<FilesRead, Fault> {
         let state = self.state(listed.as_deref())?;
-        let raced = listed.iter().flatten().any(|path| changed_since(path.as_ref(), started));
-        Ok(FilesRead { listed, state: if raced { UNKNOWN.clone() } else { state } })
+        Ok(FilesRead::new(listed, state, started))
     }
 }
 
+/// The digest of `stamps` and of the present stamps of the `listed` files.
+pub fn state_of<'a>(
+    mut stamps: Vec<(&'a OsStr, Option<FileStamp>)>,
+    listed: Option<&'a [OsString]>,
+) -> Result<Digest, Fault> {
+    stamps.extend(listed.into_iter().flatten().map(|path| (&**path, FileStamp::of(path.as_ref()))));
+    Ok(Digest::of_bytes(&postcard::to_stdvec(&stamps).map_err(io::Error::other)?))
+}
+
+pub enum Lookup {
+    /// The cache has a build whose files have not changed.
+    Current(CacheEntry, FilesRead),
+    /// A new build belongs under this key.
+    Missing(Digest),
+}
+
+/// A cache entry is never replaced, so an outdated one leads to the next: its own key, with the
+/// present `state` of the files that it read.
+pub fn look_up(
+    cache: &Cache,
+    key: &Digest,
+    state: impl Fn(Option<&[OsString]>) -> Result<Digest, Fault>,
+) -> Result<Lookup, Fault> {
+    let mut key = key.clone();
+    while let Some(entry) = cache.get(&key) {
+        let read = FilesRead::of_entry(&entry);
+        let state = state(read.listed.as_deref())?;
+        if state == read.state {
+            return Ok(Lookup::Current(entry, read));
+        }
+        key = Digest::of("rebuild", &(key, state))?;
+    }
+    Ok(Lookup::Missing(key))
+}
+
 impl FilesRead {
+    /// If a file has changed since the build `started`, nobody knows which version the compiler saw.
+    pub fn new(listed: Option<Vec<OsString>>, state: Digest, started: SystemTime) -> Self {
+        let raced = listed.iter().flatten().any(|path| changed_since(path.as_ref(), started));
+        Self { listed, state: if raced { UNKNOWN.clone() } else { state } }
+    }
+
+    pub fn of_entry(entry: &CacheEntry) -> Self {
+        Self::load(&Self::place_in(entry.path())).unwrap_or_default()
+    }
+
     /// Where a cache entry keeps its record.
     pub fn place_in(entry: &Path) -> PathBuf {
         entry.join(".files-read")

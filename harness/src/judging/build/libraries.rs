@@ -17,7 +17,7 @@ use crate::load::is_clutter;
 use crate::model::Language;
 
 /// Any toolchain or program may need this variable in order to start.
-const LOADER_PATH: &str = "LD_LIBRARY_PATH";
+pub const LOADER_PATH: &str = "LD_LIBRARY_PATH";
 /// Past this many files and folders, looking for changes would cost more than building again.
 const MAX_ENTRIES: usize = 200_000;
 

@@ -6,11 +6,12 @@
 //!
 //! `setup` joins a row of the language table to this machine's `toolchain` and the user's
 //! `libraries`. `files_read` says when a cached build is out of date, and `self_test` says whether
-//! a failure is the program's or the toolchain's.
+//! a failure is the program's or the toolchain's. `precompiled` makes C++ builds quicker.
 
 mod cargo;
 mod compile;
 mod compiler;
+mod conventions;
 mod data_files;
 mod encoding;
 mod entry_point;
@@ -27,6 +28,7 @@ mod memo;
 mod outputs;
 mod plan;
 mod prebuilt;
+mod precompiled;
 mod problem_files;
 mod runnable;
 mod scripts;
@@ -48,6 +50,7 @@ pub use self::failure::{BuildFailure, CompileError};
 use self::libraries::Libraries;
 use self::memo::Memo;
 use self::plan::BuildPlan;
+use self::precompiled::PrecompiledHeaders;
 pub use self::runnable::Runnable;
 use self::setup::LanguageSetup;
 use self::toolchain::Toolchains;
@@ -95,6 +98,7 @@ pub struct Builder {
     toolchains: Toolchains,
     setups: Memo<String, Result<Arc<LanguageSetup>, BuildFailure>>,
     libraries: Memo<String, Arc<Libraries>>,
+    headers: Arc<PrecompiledHeaders>,
     cargo_self_test: OnceLock<Result<(), Fault>>,
     /// The versions of the toolchains used so far, by language.
     versions: Mutex<BTreeMap<String, String>>,
@@ -126,6 +130,12 @@ impl Builder {
     ) -> Self {
         Self {
             languages,
+            headers: PrecompiledHeaders::new(
+                cache.clone(),
+                access.cache_size,
+                workers.is_confined(),
+            )
+            .into(),
             access: Arc::new(access),
             setups: Memo::default(),
             libraries: Memo::default(),
@@ -139,6 +149,16 @@ impl Builder {
 
     pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
         self.build_planned(self.plan(request)?, profile)
+    }
+
+    /// If this process was started to make precompiled headers, makes them and exits.
+    pub fn precompile_if_asked() {
+        precompiled::precompile_if_asked();
+    }
+
+    /// Says how many programs are about to be previewed, so that work which they share can be done first.
+    pub fn expect_programs(&self, count: usize) {
+        self.headers.expect_programs(count);
     }
 
     /// Builds in parallel. A program that is requested twice is built once.
@@ -163,6 +183,7 @@ impl Builder {
             })
         };
         let places: Vec<_> = requests.iter().map(|request| place(*request)).collect();
+        self.expect_programs(distinct.len());
         let builds = self.workers.install(|| self.build_distinct(&distinct, profile));
         places.into_iter().map(|place| builds[&place].clone()).collect()
     }
@@ -193,7 +214,8 @@ impl Builder {
                 members.iter().map(|(place, one)| (*place, one)).unzip();
             places.into_iter().zip(self.build_crates(&crates, profile))
         });
-        let alone = singles.into_par_iter().with_max_len(1);
+        let alone =
+            singles.into_par_iter().with_max_len(1).inspect(|_| self.headers.count_program());
         let alone = alone
             .map(|(place, plan)| (place, plan.and_then(|plan| self.build_planned(plan, profile))));
         together.chain(alone).collect()

@@ -51,7 +51,7 @@ impl LanguageSetup {
     /// The cache is not used, as the question is whether the compiler works now.
     pub fn check_builds(&self, line: &CommandTemplate) -> Result<(), Fault> {
         self.self_tests.builds.get_or_compute(line.clone(), || match self.hello() {
-            Some(hello) => match self.attempt(&hello, line, None)? {
+            Some(hello) => match self.attempt(&hello, line, None, None)? {
                 Ok(_) => Ok(()),
                 Err(message) => Err(self.broken_toolchain("build", &message)),
             },

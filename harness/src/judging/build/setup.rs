@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::files_read::Surroundings;
 use super::libraries::Libraries;
+use super::precompiled::PrecompiledHeaders;
 use super::self_test::SelfTests;
 use super::toolchain::Toolchain;
 use super::{BuildProfile, Builder, Runnable};
@@ -28,6 +29,7 @@ pub struct LanguageSetup {
     pub toolchain: Toolchain,
     pub libraries: Arc<Libraries>,
     pub self_tests: SelfTests,
+    pub headers: Arc<PrecompiledHeaders>,
     pub access: Arc<Access>,
     pub workers: Arc<Workers>,
     pub cache: Arc<Cache>,
@@ -47,6 +49,7 @@ impl LanguageSetup {
             toolchain,
             libraries: builder.libraries(id),
             self_tests: SelfTests::default(),
+            headers: builder.headers.clone(),
             access: builder.access.clone(),
             workers: builder.workers.clone(),
             cache: builder.cache.clone(),

@@ -6,12 +6,9 @@ use serde::{Serialize, Serializer};
 
 use super::imports::ImportSearch;
 use super::staged::StagedFiles;
-use super::{BuildFailure, Builder, encoding, entry_point, imports, java, kotlin};
+use super::{BuildFailure, Builder, entry_point, imports, java};
 use crate::judging::Digest;
-use crate::model::{Fault, Language, Program, languages_of};
-
-/// The longest file name that Linux allows.
-const MAX_NAME: usize = 255;
+use crate::model::{Fault, Program, languages_of};
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
 #[derive(Serialize)]
@@ -145,64 +142,5 @@ impl Sources {
 
     pub fn digest(&self) -> Result<Digest, Fault> {
         Digest::of("sources", self)
-    }
-
-    /// Gives files the encoding and the names that their compiler insists on, and finds the class
-    /// to start. `entry` is the entry point that a package names.
-    pub fn follow_conventions(&mut self, row: &Language, entry: Option<&str>) {
-        for (path, bytes) in self.files.contents.iter_mut().filter(|_| row.utf8 == Some(true)) {
-            if (row.is_source(path) || *path == self.main)
-                && let Some(text) = encoding::to_utf8(bytes)
-            {
-                *bytes = text.into_bytes();
-            }
-        }
-        if row.has_extension("go") {
-            // Go finds other packages by itself, and takes no tests on its command line.
-            let is_test = |unit: &Path| unit.to_string_lossy().ends_with("_test.go");
-            let main = &self.main;
-            self.units
-                .retain(|unit| unit == main || unit.parent() == main.parent() && !is_test(unit));
-        }
-        if let Some(name) = row.file_name.as_ref().filter(|_| self.units.len() == 1) {
-            self.rename(&self.main.clone(), name);
-        }
-        if !row.run.as_ref().is_some_and(|line| line.contains("{class}")) {
-            return;
-        }
-        let stem = self.main.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        if row.has_extension("kt") {
-            self.class = kotlin::main_class(&self.files.text(&self.main), &stem);
-        } else {
-            self.class = java::outline(&self.files.text(&self.main)).main_class.unwrap_or(stem);
-            for unit in self.units.clone() {
-                if let Some(name) = java::outline(&self.files.text(&unit)).public_type {
-                    self.rename(&unit, &format!("{name}.java"));
-                }
-            }
-        }
-        // A class that is named without its package is the one that was found, or has none.
-        let is_other_class = |entry: &&str| {
-            !row.is_source(entry.as_ref()) && !self.class.ends_with(&format!(".{entry}"))
-        };
-        if let Some(class) = entry.filter(is_other_class) {
-            class.clone_into(&mut self.class);
-        }
-    }
-
-    /// The file replaces one of that name which only came along in case it was needed.
-    pub fn rename(&mut self, from: &Path, name: &str) {
-        let to = from.with_file_name(name);
-        if name.len() <= MAX_NAME
-            && !self.units.contains(&to)
-            && let Some(bytes) = self.files.contents.remove(from)
-        {
-            self.files.contents.insert(to.clone(), bytes);
-            self.units
-                .iter_mut()
-                .chain([&mut self.main])
-                .filter(|path| *path == from)
-                .for_each(|path| path.clone_from(&to));
-        }
     }
 }

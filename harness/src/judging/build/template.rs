@@ -26,6 +26,7 @@ pub fn expand(
     let values = [
         ("{exe}", base.join(EXECUTABLE)),
         ("{main}", base.join(&sources.main)),
+        ("{stem}", base.join(&sources.main).with_extension("")),
         ("{folder}", base.join(sources.main.parent().unwrap_or(Path::new("")))),
         ("{dir}", base.to_owned()),
         ("{class}", PathBuf::from(&sources.class)),

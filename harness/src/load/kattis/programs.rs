@@ -80,9 +80,6 @@ pub fn program(
         .filter(|(path, _)| path.extension().is_some_and(|end| end == "py"))
         .collect();
     if python.iter().any(|(_, source)| is_python_2(source, package)) {
-        if !context.languages.contains_key("python2") {
-            return Ok(Err(format!("{label}: it is in Python 2")));
-        }
         program.language = Some("python2".into());
     } else if !python.is_empty() && !may_have_scripts {
         // The juries of these packages time their Python under PyPy.

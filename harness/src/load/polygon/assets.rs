@@ -23,15 +23,15 @@ pub fn program(
     let kind = source.attribute("type").unwrap_or_default();
     if !walk::exists_within(&path, &problem.meta.root)? {
         return Ok(Err(format!("{label}: it is not in the package")));
-    } else if kind.starts_with("python.2") || kind.starts_with("python.pypy2") {
-        return Ok(Err(format!("{label}: it is in Python 2")));
     } else if languages_of(context.languages, &path).is_empty() {
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
     }
+    let is_python_2 = kind.starts_with("python.2") || kind.starts_with("python.pypy2");
     Ok(Ok(Program {
+        language: is_python_2.then(|| "python2".into()),
         header_dirs: vec![problem.meta.root.join("files")],
         standard: cpp_standard(kind),
-        language_if_installed: kind.contains("pypy").then(|| "pypy".into()),
+        language_if_installed: (kind.contains("pypy") && !is_python_2).then(|| "pypy".into()),
         ..Program::new(label, Source::Path(path))
     }))
 }
