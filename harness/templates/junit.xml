@@ -2,9 +2,10 @@
 <testsuites name="judge" {{ self::totals(report.results.iter())|safe }}>
 {%- for graded in report.results %}
   {%- let suite = self::suite_name(graded) %}
-  <testsuite name="{{ suite }}" {{ self::totals_of(graded)|safe }}>
+  {%- let totals = self::totals_of(graded) %}
+  <testsuite name="{{ suite }}" {{ totals|safe }} skipped="{{ totals.skipped }}">
     <properties>
-    {%- for (name, value) in self::properties(graded) %}
+    {%- for (name, value) in self::properties(graded, report) %}
       <property name="{{ name }}" value="{{ value }}"/>
     {%- endfor %}
     </properties>

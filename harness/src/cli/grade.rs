@@ -5,22 +5,25 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::flags::Common;
+use super::marks::{AssignmentNames, MarkFlags};
 use super::outputs::Outputs;
 use super::session;
-use crate::judging;
-use crate::load::class::{self, Course};
+use crate::judging::PreparedProblem;
+use crate::load::class::{self, Class, Course};
 use crate::model::{Exit, Report, SandboxMode, Settings, Shard, text};
 use crate::report::class_progress::ClassProgress;
-use crate::report::{self, console, feedback, progress};
+use crate::report::{console, progress};
 use crate::workflows::grade::ClassGrader;
-use crate::workflows::grade::slurm::JobArray;
+use crate::workflows::grade::adjust::FileChoice;
+use crate::workflows::grade::slurm::{self, JobArray, JobRefused, ShardCommand};
 use crate::workflows::merge::merge;
 
 const MAX_SHARDS: usize = 100_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder or zip with a folder or file for each student, or a Moodle or Canvas download
+    /// A folder or zip with a folder or file for each student, or the download from Moodle, Canvas,
+    /// Blackboard or Gradescope
     class: PathBuf,
     /// A problem's name, a folder of cases, a package or a zip
     /// [default: the problems of judge.toml, or this folder]
@@ -29,14 +32,11 @@ pub struct Args {
     /// Only the cases with this name, in this folder or matching this glob
     #[arg(long = "case", value_name = "GLOB")]
     cases: Vec<String>,
-    /// Write a file for each student here, which shows the samples and no hidden case
-    #[arg(long, value_name = "FOLDER")]
-    feedback: Option<PathBuf>,
     /// Take nothing from earlier runs
     #[arg(long)]
     fresh: bool,
     /// Grade only part I of N, counted from 1; `judge report` joins the parts
-    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, conflicts_with_all = ["gradebook", "gradescope"])]
     shard: Option<(usize, usize)>,
     /// Run N shards as a Slurm job array, wait, and join them
     #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u16).range(1..))]
@@ -49,6 +49,8 @@ pub struct Args {
     slurm_folder: PathBuf,
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    marks: MarkFlags,
     #[command(flatten)]
     outputs: Outputs,
 }
@@ -63,7 +65,7 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
 }
 
 /// The command line that each Slurm task runs, before its `--shard` and `--json` are added.
-fn shard_command(args: &Args) -> Result<Vec<String>> {
+fn shard_command(args: &Args) -> Result<ShardCommand> {
     let program = std::env::current_exe().context("cannot find the judge's own file")?;
     // A name that starts with a dash must not become a flag.
     let path = |path: &PathBuf| match path.to_string_lossy() {
@@ -73,20 +75,26 @@ fn shard_command(args: &Args) -> Result<Vec<String>> {
     let mut words = vec![path(&program), "grade".into(), path(&args.class)];
     words.extend(args.targets.iter().map(path).chain(args.common.words()));
     words.extend(args.cases.iter().map(|glob| format!("--case={glob}")));
+    // The adjustments may choose a student's file, and name the student as only the roster does.
+    for (flag, file) in [("--roster", &args.marks.roster), ("--adjust", &args.marks.adjust)] {
+        words.extend(file.iter().flat_map(|file| [flag.into(), path(file)]));
+    }
     words.extend(args.fresh.then(|| "--fresh".into()));
-    words.extend(
-        args.common.machine.jobs.into_iter().flat_map(|jobs| ["--jobs".into(), jobs.to_string()]),
-    );
-    Ok(words)
+    Ok(ShardCommand { words, jobs: args.common.machine.jobs.map(Into::into) })
 }
 
-fn on_slurm(args: &Args, work: &Shard, count: usize) -> Result<Report> {
+fn on_slurm(
+    args: &Args,
+    problems: &[PreparedProblem],
+    work: &Shard,
+    count: usize,
+) -> Result<Report> {
     let split = |line: &String| {
         shlex::split(line).with_context(|| format!("--sbatch has a quote left open: {line}"))
     };
     let options = args.sbatch.iter().map(split).collect::<Result<Vec<_>>>()?.concat();
     let array = JobArray::new(&args.slurm_folder, work, count, args.fresh)?;
-    progress::start(count);
+    progress::start(count, "shards");
     if let Some(job) = array.earlier_job().filter(|_| !array.missing().is_empty()) {
         console::aside(&format!("waiting for job {job}, which an earlier command submitted"));
         array.await_earlier_job(&progress::reach);
@@ -94,38 +102,55 @@ fn on_slurm(args: &Args, work: &Shard, count: usize) -> Result<Report> {
     let missing: Vec<_> = array.missing().iter().map(|index| format!("{index}/{count}")).collect();
     if !missing.is_empty() {
         console::aside(&format!("submitting shard {}", text::some_of(&missing, 60)));
-        array.run(&shard_command(args)?, &options, &progress::reach)?;
+        let command = shard_command(args)?;
+        let problems = problems.iter().map(|prepared| &prepared.problem);
+        let memory = slurm::memory_option(problems, command.jobs, &options);
+        let with_memory = [memory.as_slice(), &options].concat();
+        match (array.run(&command, &with_memory, &progress::reach), memory) {
+            // A cluster that does not count its nodes' memory refuses any request for some.
+            (Err(error), Some(memory)) if error.is::<JobRefused>() => {
+                console::note(format!("{error}; trying again without {memory}"));
+                array.run(&command, &options, &progress::reach)?;
+            }
+            (outcome, _) => outcome?,
+        }
     }
     progress::clear();
-    merge(&array.results()?)
+    merge(&array.results()?).context("cannot join the shards; --fresh grades them all again")
+}
+
+fn assign_file(class: &mut Class, choice: &FileChoice, course: &Course) -> Result<()> {
+    let student = class.students.iter_mut().find(|student| student.info.name == choice.student);
+    let problem = course.graded.iter().position(|problem| problem == choice.problem);
+    let (student, problem) = student.zip(problem).context("the student handed in nothing")?;
+    student.assign(problem, choice.file, course)
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.outputs.reserve()?;
+    args.marks.reserve(&args.outputs)?;
     let mut loader = args.common.loader()?;
     let real = |path: &PathBuf| path.canonicalize().ok();
     // A student's `1.in` must not become everyone's case.
-    loader.not_cases = [&args.class].into_iter().chain(&args.feedback).filter_map(real).collect();
+    loader.not_cases =
+        [&args.class].into_iter().chain(&args.marks.feedback).filter_map(real).collect();
     let mut problems = loader.load(&args.targets, false)?;
     session::choose_cases(&mut problems, &args.cases)?;
     progress::stage("reading the class");
-    let graded: Vec<_> = problems.iter().map(|problem| problem.meta.name.clone()).collect();
-    let roots = problems
-        .iter()
-        .map(|problem| problem.meta.archive.as_ref().unwrap_or(&problem.meta.root).clone());
-    let solvers = loader.config.folder.iter().map(|project| project.join("solvers"));
-    let course = Course {
-        known: [graded.clone(), loader.problem_names()].concat(),
-        graded,
-        languages: &loader.languages,
-        language: args.common.language(&loader)?,
-        own: roots.chain(solvers).chain(args.feedback.iter().filter_map(real)).collect(),
-    };
-    let class = class::read(&args.class, &course)?;
+    let mut course = Course::new(&loader, &problems, args.common.language(&loader)?);
+    course.own.extend(args.marks.paths().filter_map(real));
+    course.may_be_one_student = args.marks.gradescope.is_some();
+    let mut class = class::read(&args.class, &course)?;
     class.notes.iter().for_each(console::note);
-    let everyone = class.students.iter().map(|student| student.name.as_str());
-    let places =
-        args.feedback.as_ref().map(|folder| feedback::reserve(folder, everyone)).transpose()?;
+    let names =
+        AssignmentNames { graded: &course.graded, known: &course.known, class: Some(&args.class) };
+    let marking = args
+        .marks
+        .open(class.students.iter().map(|student| student.info.clone()).collect(), names)?;
+    for choice in marking.plan.iter().flat_map(|plan| plan.file_choices()) {
+        assign_file(&mut class, &choice, &course).with_context(|| choice.place.to_owned())?;
+    }
+    // The roster and the adjustments are as private as the work.
+    class.folders.extend(args.marks.paths().filter_map(real));
 
     let sandbox = args.common.machine.sandbox.unwrap_or(SandboxMode::Require);
     let (judge, problems) = session::start(
@@ -136,7 +161,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     session::need_whole(&problems)?;
     let grader = ClassGrader::new(&judge, &problems, args.fresh)?;
     let report = match args.slurm {
-        Some(count) => on_slurm(args, &grader.identify(&class)?, count.into())?,
+        Some(count) => on_slurm(args, &problems, &grader.identify(&class)?, count.into())?,
         None => {
             let (index, count) = args.shard.unwrap_or((1, 1));
             let students: Vec<_> = class.students.iter().skip(index - 1).step_by(count).collect();
@@ -145,19 +170,12 @@ pub fn run(args: &Args) -> Result<Exit> {
                 .map(|_| grader.identify(&class))
                 .transpose()?
                 .map(|whole| Shard { index, count, ..whole });
-            let class_progress = ClassProgress::start(students.len(), grader.runs_each());
-            let results = grader.grade(&students, &|step| class_progress.add(step))?;
+            let class_progress = ClassProgress::start(students.len(), grader.runs(&students));
+            let mut report = grader.grade(&students, &|step| class_progress.add(step))?;
             class_progress.finish();
-            let mut report =
-                Report { shard, ..judging::report(&judge, "grade", &problems, results) };
             report.notes.extend(class.notes.clone());
-            report
+            Report { shard, ..report }
         }
     };
-    console::say(report::class::results(&report));
-    let problems: Vec<_> = problems.iter().map(|prepared| &prepared.problem).collect();
-    let written = places.map(|places| feedback::save(&report, &problems, &places));
-    args.outputs.save(&report)?;
-    written.transpose()?;
-    Ok(report.exit_whatever_the_marks())
+    marking.finish(report, &args.outputs)
 }

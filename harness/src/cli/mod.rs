@@ -13,6 +13,7 @@ mod doctor;
 mod flags;
 mod grade;
 mod listen;
+mod marks;
 mod new;
 mod outputs;
 mod paste;
@@ -104,7 +105,7 @@ fn is_mistyped_command(word: &str) -> bool {
 
 pub fn run() -> Result<Exit> {
     let Cli { command } = Cli::parse_from(arguments());
-    process::exit_on_signals(progress::clear)?;
+    process::exit_on_signals(progress::interrupt)?;
     match command {
         Command::Run(args) => run::run(&args),
         Command::Add(args) => add::run(&args),

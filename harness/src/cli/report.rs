@@ -1,12 +1,13 @@
 //! `judge report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::flags::Color;
+use super::marks::{AssignmentNames, MarkFlags, Marking};
 use super::outputs::Outputs;
-use crate::model::{Exit, Report};
+use crate::model::{Exit, Report, StudentInfo};
 use crate::report::terminal::{self, Columns};
 use crate::report::{self, console};
 use crate::workflows::merge::merge;
@@ -19,15 +20,15 @@ pub struct Args {
     #[command(flatten)]
     color: Color,
     #[command(flatten)]
+    marks: MarkFlags,
+    #[command(flatten)]
     outputs: Outputs,
 }
 
 /// The results in the view of the command that saved them.
 fn shown(report: &Report) -> String {
     let results = &report.results;
-    if report.is_of_class() {
-        return report::class::results(report);
-    } else if let Some(standings) = &report.comparison {
+    if let Some(standings) = &report.comparison {
         return report::compare::standings(results, standings, false).trim_start().into();
     } else if !report.findings.is_empty() {
         let problems: Vec<_> = report.findings.chunk_by(|a, b| a.problem == b.problem).collect();
@@ -44,11 +45,46 @@ fn shown(report: &Report) -> String {
     lines.chain([terminal::summary(results)]).collect::<Vec<_>>().join("\n")
 }
 
+fn open_marks<'a>(flags: &'a MarkFlags, report: &Report) -> Result<Marking<'a>> {
+    let mut students = report.students.clone();
+    // Results of older versions have no list of students.
+    for graded in &report.results {
+        if students.iter().all(|student| student.name != graded.who()) {
+            students.push(StudentInfo::named(graded.who()));
+        }
+    }
+    let problems: Vec<_> = report.problems.iter().map(|problem| problem.name.clone()).collect();
+    let marking = flags
+        .open(students, AssignmentNames { graded: &problems, known: &problems, class: None })?;
+    for choice in marking.plan.iter().flat_map(|plan| plan.file_choices()) {
+        // A download adds to the name of a file, and a conversion changes its extension.
+        let stem = Path::new(choice.file).with_extension("");
+        let mut own = report
+            .results
+            .iter()
+            .filter(|graded| graded.who() == choice.student && graded.problem == choice.problem);
+        ensure!(
+            own.any(|graded| graded.submission.contains(&*stem.to_string_lossy())),
+            "{}: {} is not the file that was graded, so run `judge grade` with --adjust",
+            choice.place,
+            choice.file
+        );
+    }
+    Ok(marking)
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
     args.color.apply();
-    args.outputs.reserve()?;
+    args.marks.reserve(&args.outputs)?;
     let report = merge(&args.files)?;
     report.notes.iter().for_each(console::note);
+    if report.is_of_class() {
+        return open_marks(&args.marks, &report)?.finish(report, &args.outputs);
+    }
+    ensure!(
+        args.marks.paths().next().is_none(),
+        "marks and feedback need results that `judge grade` saved"
+    );
     console::say(shown(&report));
     args.outputs.save(&report)?;
     Ok(report.exit_whatever_the_marks())

@@ -90,6 +90,7 @@ pub fn assemble(
         as_expected: false,
         unmet: String::new(),
         note: String::new(),
+        adjustment: None,
         score: total.score,
         max_score: total.max_score,
         message,
@@ -99,6 +100,7 @@ pub fn assemble(
     };
     let unmet = submission.expectation.unmet(&graded, total.group_verdict);
     (graded.as_expected, graded.unmet) = (unmet.is_none(), unmet.unwrap_or_default());
+    problem.meta.points.inspect(|&points| graded.scale_to(points));
     graded
 }
 
@@ -112,6 +114,7 @@ pub fn report(
     let info = |PreparedProblem { problem, .. }: &PreparedProblem| ProblemInfo {
         name: problem.meta.name.clone(),
         checker: problem.rules.checker.name(),
+        samples: Vec::new(),
         limits: limits_info(&problem.rules.limits, problem.rules.limits.time),
     };
     Report {

@@ -43,7 +43,7 @@ pub use self::assemble::{assemble, report};
 pub use self::build::{
     Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable,
 };
-use self::cache::Cache;
+pub use self::cache::Cache;
 pub use self::case_run::time_limit;
 pub use self::digest::Digest;
 pub use self::files::{copy_input, start_of};

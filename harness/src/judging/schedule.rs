@@ -12,6 +12,8 @@ use crate::model::{CaseResult, SubmissionResult};
 pub enum Event<'a> {
     /// What the judge is busy with, before cases start.
     Stage(&'a str),
+    /// These submissions are about to be graded.
+    Submissions(&'a [Submission<'a>]),
     /// This many runs are about to start.
     Started { runs: usize },
     /// A case has ended. These come in any order, with indices into the submissions and their cases.
@@ -170,6 +172,7 @@ pub fn grade_built(
     listen: Listener,
 ) -> Vec<SubmissionResult> {
     let built = submissions.iter().zip(&builds).filter(|(_, build)| build.is_ok());
+    listen(Event::Submissions(submissions));
     listen(Event::Started { runs: built.map(|(submission, _)| submission.tests.runs()).sum() });
 
     let counts = || submissions.iter().map(|submission| submission.tests.cases.len());

@@ -96,6 +96,10 @@ pub struct ProblemSettings {
     pub validator: Option<PathBuf>,
 
     #[arg(skip)]
+    pub points: Option<f64>,
+    #[arg(skip)]
+    pub aliases: Option<Vec<String>>,
+    #[arg(skip)]
     pub subtask: Option<Vec<SubtaskTable>>,
 }
 
@@ -149,6 +153,17 @@ impl ProblemSettings {
         problem.timing.derivation =
             problem.timing.derivation.take().filter(|_| self.time.is_none());
         problem.rules.clean_input = self.clean_input.unwrap_or(problem.rules.clean_input);
+        if let Some(points) = self.points {
+            ensure!(
+                (0.0..=1e9).contains(&points),
+                "`points` must be a number from 0 to 1e9, not {points}"
+            );
+            problem.meta.points = Some(points);
+        }
+        if let Some(aliases) = &self.aliases {
+            ensure!(!origin.is_default, "`aliases` belongs to one problem, and not in [defaults]");
+            problem.meta.aliases.clone_from(aliases);
+        }
         if let Some(name) = &self.input_file {
             problem.rules.input_file = Some(plain_name(name)?);
         }

@@ -38,6 +38,10 @@ pub struct Metadata {
     pub archive: Option<PathBuf>,
     /// Where a new `NAME.in` and `NAME.ans` become a case. A zip has no such place.
     pub case_folder: Option<PathBuf>,
+    /// What the problem is worth. If set, every score is scaled to be out of this.
+    pub points: Option<f64>,
+    /// Other names that students give their files for it.
+    pub aliases: Vec<String>,
 }
 
 /// The programs that check and make inputs. Those that judge a run are in [`JudgingRules`].

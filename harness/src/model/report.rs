@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Exit, Finding, Level, SandboxMode, Standings, Verdict};
+use super::{Adjustment, Exit, Finding, Level, SandboxMode, Standings, StudentInfo, Verdict, text};
 
 pub const SCHEMA: u32 = 1;
 
@@ -35,6 +35,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// In a class, the students whom the results are of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub students: Vec<StudentInfo>,
     pub results: Vec<SubmissionResult>,
 }
 
@@ -77,6 +80,19 @@ pub struct ProblemInfo {
     pub name: String,
     pub checker: String,
     pub limits: LimitsInfo,
+    /// In a class, the cases that students may see, from which their feedback is written.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<SampleInfo>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SampleInfo {
+    pub name: String,
+    /// The file's text, escaped.
+    pub input: String,
+    /// The file's text, escaped. It is absent if the case needs no answer.
+    pub answer: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,10 +121,13 @@ pub struct SubmissionResult {
     /// How the submission fell short of what was expected, if it did.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub unmet: String,
+    /// The final mark. If the teacher changed it, `adjustment` has the judged one.
     #[serde(serialize_with = "plain_number")]
     pub score: f64,
     #[serde(serialize_with = "plain_number")]
     pub max_score: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
     #[serde(default)]
     pub message: String,
     /// Why this file of a student's was taken, where others could have been.
@@ -182,7 +201,7 @@ pub struct Detail {
 }
 
 /// Writes 100 and not 100.0.
-fn plain_number<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn plain_number<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
     if number.fract() == 0.0 && number.abs() < 1e15 {
         serializer.serialize_i64(*number as i64)
     } else {
@@ -241,6 +260,31 @@ impl SubmissionResult {
         !self.expected.is_empty() && self.expected != Verdict::Ac.code()
     }
 
+    /// The mark that the cases gave, whatever the teacher made of it.
+    pub fn judged_score(&self) -> f64 {
+        self.adjustment.as_ref().map_or(self.score, |adjustment| adjustment.judged_score)
+    }
+
+    pub fn is_excused(&self) -> bool {
+        self.adjustment.as_ref().is_some_and(|adjustment| adjustment.excused)
+    }
+
+    /// Whether the mark can be given out: the judge did not fail, or the teacher has settled it.
+    pub fn is_final(&self) -> bool {
+        !self.judge_failed() || self.adjustment.as_ref().is_some_and(Adjustment::replaces_judging)
+    }
+
+    /// Makes the problem worth `points`, and scales the score and the subtasks to match.
+    pub fn scale_to(&mut self, points: f64) {
+        let most = self.max_score;
+        if most > 0.0 {
+            let subtasks =
+                self.subtasks.iter_mut().flat_map(|one| [&mut one.score, &mut one.max_score]);
+            subtasks.chain([&mut self.score]).for_each(|score| *score = *score * points / most);
+            self.max_score = points;
+        }
+    }
+
     /// How many cases were accepted.
     pub fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
@@ -269,9 +313,24 @@ impl Report {
         self.shard.is_some() || self.results.iter().any(|graded| graded.student.is_some())
     }
 
+    /// Puts students and their results in natural order, and leaves other results as they are.
+    pub fn sort_by_student(&mut self) {
+        fn student(graded: &SubmissionResult) -> &str {
+            graded.student.as_deref().unwrap_or_default()
+        }
+        self.results.sort_by(|a, b| text::natural(student(a), student(b)));
+        self.students.sort_by(|a, b| text::natural(&a.name, &b.name));
+    }
+
     /// The exit code of a command such as `grade`, for which a low mark is no failure.
     pub fn exit_whatever_the_marks(&self) -> Exit {
-        if self.exit() == Exit::JudgeFailed { Exit::JudgeFailed } else { Exit::AsExpected }
+        let is_settled = |graded: &SubmissionResult| {
+            let totals = self.students.iter().filter(|student| student.name == graded.who());
+            totals.flat_map(|student| &student.adjustment).any(Adjustment::replaces_judging)
+        };
+        let is_sound = self.findings.iter().all(|finding| finding.level != Level::Broken)
+            && self.results.iter().all(|graded| graded.is_final() || is_settled(graded));
+        if is_sound { Exit::AsExpected } else { Exit::JudgeFailed }
     }
 
     pub fn exit(&self) -> Exit {

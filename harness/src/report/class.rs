@@ -12,7 +12,9 @@ fn cell(graded: &SubmissionResult) -> String {
     } else {
         style::verdict(graded.verdict)
     };
-    format!("{:>5} {verdict}", show_score(graded.score))
+    let score = if graded.is_excused() { "EX".into() } else { show_score(graded.score) };
+    let is_changed = graded.score != graded.judged_score() && !graded.is_excused();
+    format!("{score:>5} {verdict}{}", if is_changed { "*" } else { "" })
 }
 
 fn table(book: &Gradebook) -> Vec<String> {
@@ -21,7 +23,7 @@ fn table(book: &Gradebook) -> Vec<String> {
     for row in &book.rows {
         let start = [
             style::fit(&text::inline(row.name), NAME_COLUMNS),
-            format!("{:>5}", show_score(row.total())),
+            format!("{:>5}", if row.is_excused() { "EX".into() } else { show_score(row.total()) }),
         ];
         let cells = row
             .cells(book.problems.len())
@@ -52,12 +54,11 @@ fn remarks(graded: &SubmissionResult) -> Vec<String> {
             })
             .or(graded.message.lines().next())
     };
+    let lead = if graded.is_final() { "JE" } else { "JE, so the mark is not final" };
     let fault = graded.cases.iter().find(|case| case.verdict == Verdict::Je);
     let reason = match (graded.verdict, fault) {
-        (_, Some(case)) => {
-            Some(format!("JE, so the mark is not final: {}: {}", case.name, case.message))
-        }
-        (Verdict::Je, _) => Some(format!("JE, so the mark is not final: {}", graded.message)),
+        (_, Some(case)) => Some(format!("{lead}: {}: {}", case.name, case.message)),
+        (Verdict::Je, _) => Some(format!("{lead}: {}", graded.message)),
         (Verdict::Ce, _) => {
             Some(format!("does not compile: {}", first_error().unwrap_or_default().trim()))
         }
@@ -79,8 +80,20 @@ fn remarks(graded: &SubmissionResult) -> Vec<String> {
         .collect()
 }
 
+fn student_remarks(row: &GradebookRow) -> Vec<String> {
+    let remark =
+        |what| format!("{} {what}", paint(WARNING, text::inline(format!("{}:", row.name))));
+    if row.student.is_some_and(|student| student.absent) {
+        return vec![remark("missing: nothing was handed in")];
+    }
+    let is_late = row.student.is_some_and(|student| student.late && student.adjustment.is_none());
+    let late = is_late.then(|| remark("handed in late; no penalty is set"));
+    late.into_iter().chain(row.marks.iter().flat_map(|mark| remarks(mark.graded))).collect()
+}
+
 fn summary(book: &Gradebook) -> String {
-    let mut totals: Vec<_> = book.rows.iter().map(GradebookRow::total).collect();
+    let mut totals: Vec<_> =
+        book.rows.iter().filter(|row| !row.is_excused()).map(GradebookRow::total).collect();
     totals.sort_by(f64::total_cmp);
     let (count, most) =
         (totals.len(), book.rows.iter().map(GradebookRow::max_total).fold(0.0, f64::max));
@@ -103,8 +116,12 @@ fn summary(book: &Gradebook) -> String {
 
 pub fn results(report: &Report) -> String {
     let book = Gradebook::of(report);
-    let sections =
-        [table(&book), report.results.iter().flat_map(remarks).collect(), vec![summary(&book)]];
+    let remarks = book.rows.iter().flat_map(student_remarks).collect();
+    let adjustments = book.rows.iter().flat_map(|row| {
+        let line = |line| text::inline(format!("{}, {line}", row.name));
+        row.adjustment_lines().into_iter().map(line)
+    });
+    let sections = [table(&book), remarks, adjustments.collect(), vec![summary(&book)]];
     sections
         .iter()
         .filter(|lines| !lines.is_empty())

@@ -1,70 +1,43 @@
-//! Progress through a long grading: a bar on a terminal, and now and then a line elsewhere.
+//! Progress through the grading of a class.
 
-use std::io::IsTerminal;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::{console, progress};
-use crate::judging::lock;
+use super::{console, interrupted, progress};
 use crate::model::text;
 use crate::workflows::grade::RunProgress;
 
-const BETWEEN_LINES: Duration = Duration::from_secs(5);
-
 #[derive(Default)]
-struct RunCounts {
-    ran: usize,
-    reused: usize,
-    not_needed: usize,
-    lines: u32,
-}
-
 pub struct ClassProgress {
-    total: usize,
-    started: Instant,
-    counts: Mutex<RunCounts>,
+    ran: AtomicUsize,
+    reused: AtomicUsize,
 }
 
 impl ClassProgress {
-    pub fn start(students: usize, runs_each: usize) -> Self {
-        let total = students * runs_each;
-        console::aside(&format!(
-            "grading {}, up to {}",
-            text::count(students, "student"),
-            text::count(total, "run")
-        ));
-        progress::start(total);
-        Self { total, started: Instant::now(), counts: Mutex::default() }
+    pub fn start(students: usize, runs: usize) -> Self {
+        let students = text::count(students, "student");
+        console::aside(&format!("grading {students}, up to {}", text::count(runs, "run")));
+        progress::start(runs, "runs");
+        Self::default()
     }
 
     pub fn add(&self, step: RunProgress) {
-        let counts = &mut *lock(&self.counts);
         match step {
-            RunProgress::Ran => counts.ran += 1,
-            RunProgress::Reused(runs) => counts.reused += runs,
-            RunProgress::NotNeeded(runs) => counts.not_needed += runs,
-        }
-        let (done, elapsed) =
-            (counts.ran + counts.reused + counts.not_needed, self.started.elapsed());
-        progress::reach(done);
-        if elapsed > BETWEEN_LINES * (counts.lines + 1)
-            && counts.ran > 0
-            && !std::io::stderr().is_terminal()
-        {
-            counts.lines = (elapsed.as_secs() / BETWEEN_LINES.as_secs()) as u32;
-            let left = elapsed
-                .mul_f64((self.total - done) as f64 / (counts.ran + counts.not_needed) as f64);
-            console::aside(&format!(
-                "{done} of {} runs, about {} left",
-                self.total,
-                indicatif::HumanDuration(left)
-            ));
+            RunProgress::Ran => {
+                self.ran.fetch_add(1, Relaxed);
+                progress::step();
+            }
+            RunProgress::Reused(runs) => {
+                self.reused.fetch_add(runs, Relaxed);
+                progress::shorten(runs);
+            }
+            RunProgress::NotNeeded(runs) => progress::shorten(runs),
+            RunProgress::Graded(graded) => interrupted::add_mark(graded),
         }
     }
 
-    pub fn finish(&self) {
+    pub fn finish(self) {
         progress::clear();
-        let RunCounts { ran, reused, .. } = *lock(&self.counts);
+        let (ran, reused) = (self.ran.into_inner(), self.reused.into_inner());
         console::aside(&format!("{} made, {reused} kept from before", text::count(ran, "run")));
     }
 }

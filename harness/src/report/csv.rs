@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use anyhow::Result;
-use csv::{QuoteStyle, Terminator, WriterBuilder};
 
 use super::gradebook::{Gradebook, GradebookRow};
 use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
@@ -16,25 +15,42 @@ const CELL_CHARS: usize = 8000;
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
     let book = Gradebook::of(report);
-    to.write_all(BOM.as_bytes())?;
-    let mut writer = WriterBuilder::new()
-        .quote_style(QuoteStyle::NonNumeric)
-        .terminator(Terminator::CRLF)
-        .from_writer(to);
-    let titles =
-        [book.row_noun(), "total", "max_total"].into_iter().chain(book.problems.iter().copied());
-    writer.write_record(titles.chain(["reasons"]).map(text_cell))?;
+    let is_adjusted = book.rows.iter().any(|row| row.adjustment().is_some());
+    let has_ids =
+        report.students.iter().any(|one| !(one.id.is_empty() && one.full_name.is_empty()));
+    let mut titles =
+        [&[book.row_noun(), "total", "max_total"][..], &book.problems, &["reasons"]].concat();
+    titles.extend(["judged_total", "adjustments"].into_iter().filter(|_| is_adjusted));
+    titles.extend(["full_name", "id"].into_iter().filter(|_| has_ids));
+    write!(to, "{BOM}{}\r\n", titles.into_iter().map(text_cell).collect::<Vec<_>>().join(","))?;
     for row in &book.rows {
-        let scores = row
-            .cells(book.problems.len())
-            .map(|mark| mark.map(|mark| number_cell(mark.graded.score)).unwrap_or_default());
-        let start = [text_cell(row.name), number_cell(row.total()), number_cell(row.max_total())];
-        writer.write_record(start.into_iter().chain(scores).chain([text_cell(&reasons(row))]))?;
+        let mark =
+            |score, is_excused| if is_excused { text_cell("EX") } else { number_cell(score) };
+        let mut cells = vec![
+            text_cell(row.name),
+            mark(row.total(), row.is_excused()),
+            number_cell(row.max_total()),
+        ];
+        cells.extend(row.cells(book.problems.len()).map(|cell| {
+            cell.map(|cell| mark(cell.graded.score, cell.graded.is_excused())).unwrap_or_default()
+        }));
+        cells.push(text_cell(&reasons(row)));
+        if is_adjusted {
+            cells.extend([
+                number_cell(row.judged_total()),
+                text_cell(&row.adjustment_lines().join(" | ")),
+            ]);
+        }
+        if has_ids {
+            let known = row.student.map(|student| [student.display_name(), &student.id]);
+            cells.extend(known.unwrap_or_default().map(text_cell));
+        }
+        write!(to, "{}\r\n", cells.join(","))?;
     }
-    Ok(writer.flush()?)
+    Ok(())
 }
 
-/// A spreadsheet drops the quotes when it saves, so a gradebook that someone has edited is kept.
+/// A spreadsheet drops the quotes when it saves, so a file that one has saved is not taken for ours.
 pub fn is_own_report(start: &[u8]) -> bool {
     ["student", "submission"]
         .iter()
@@ -45,16 +61,21 @@ fn number_cell(score: f64) -> String {
     if (score * 100.0).is_finite() { show_score(score) } else { String::new() }
 }
 
-/// Text on one line, with an apostrophe wherever a formula could start. That includes after a
-/// semicolon, where Excel splits cells in much of the world, whatever the quotes.
-fn text_cell(text: &str) -> String {
-    let text = text::clip(&text::inline(text), CELL_CHARS);
+/// Puts an apostrophe wherever a formula could start. That includes after a semicolon, where Excel
+/// splits cells in much of the world, whatever the quotes.
+pub fn without_formulas(text: &str) -> String {
     let guard = |part: &str| {
         let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
         format!("{}{part}", if is_formula { "'" } else { "" })
     };
     text.split(';').map(guard).collect::<Vec<_>>().join(";")
+}
+
+/// Text on one line. It is always quoted, which tells a reader that an ID such as 007 is no number.
+fn text_cell(text: &str) -> String {
+    let text = without_formulas(&text::clip(&text::inline(text), CELL_CHARS));
+    format!("\"{}\"", text.replace('"', "\"\""))
 }
 
 fn reasons(row: &GradebookRow) -> String {
@@ -69,7 +90,7 @@ fn reason(graded: &SubmissionResult) -> Option<String> {
     if graded.failures().next().is_some() {
         reason += &format!(", passed {} of {}", graded.passed(), graded.cases.len());
     }
-    if graded.judge_failed() {
+    if !graded.is_final() {
         reason += ", not final as the judge failed";
     }
     let message = graded.message.split_whitespace().collect::<Vec<_>>().join(" ");

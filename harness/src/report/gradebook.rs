@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Report, SubmissionResult};
+use crate::model::{Adjustment, Report, StudentInfo, SubmissionResult, show_score};
 
 pub struct Gradebook<'a> {
     pub problems: Vec<&'a str>,
@@ -12,6 +12,7 @@ pub struct Gradebook<'a> {
 
 pub struct GradebookRow<'a> {
     pub name: &'a str,
+    pub student: Option<&'a StudentInfo>,
     pub marks: Vec<GradebookCell<'a>>,
 }
 
@@ -31,6 +32,7 @@ impl<'a> Gradebook<'a> {
         let has_students = report.results.iter().any(|graded| graded.student.is_some());
         let mut book = Self { problems: Vec::new(), rows: Vec::new(), has_students };
         let (mut columns, mut rows, mut seen) = (HashMap::new(), HashMap::new(), HashMap::new());
+        let students: HashMap<_, _> = report.students.iter().map(|one| (&*one.name, one)).collect();
         for graded in &report.results {
             let name = graded.who();
             let column = *columns.entry(&graded.problem).or_insert_with(|| {
@@ -40,7 +42,11 @@ impl<'a> Gradebook<'a> {
             // A second result for one cell starts another row, so that neither is lost or added in.
             let repeat: usize = *seen.entry((name, column)).and_modify(|n| *n += 1).or_default();
             let row = *rows.entry((name, repeat)).or_insert_with(|| {
-                book.rows.push(GradebookRow { name, marks: Vec::new() });
+                book.rows.push(GradebookRow {
+                    name,
+                    student: students.get(name).copied(),
+                    marks: Vec::new(),
+                });
                 book.rows.len() - 1
             });
             book.rows[row].marks.push(GradebookCell { column, graded });
@@ -51,12 +57,57 @@ impl<'a> Gradebook<'a> {
 }
 
 impl<'a> GradebookRow<'a> {
-    pub fn total(&self) -> f64 {
-        self.marks.iter().map(|mark| mark.graded.score).sum()
+    /// What the teacher made of the total.
+    pub fn adjustment(&self) -> Option<&'a Adjustment> {
+        self.student?.adjustment.as_ref()
     }
 
+    pub fn is_excused(&self) -> bool {
+        self.adjustment().is_some_and(|adjustment| adjustment.excused)
+    }
+
+    /// Whether the total can be given out: the judge did not fail, or the teacher has settled it.
+    pub fn is_final(&self) -> bool {
+        self.adjustment().is_some_and(Adjustment::replaces_judging)
+            || self.marks.iter().all(|mark| mark.graded.is_final())
+    }
+
+    fn counted(&self) -> impl Iterator<Item = &'a SubmissionResult> {
+        self.marks.iter().map(|mark| mark.graded).filter(|graded| !graded.is_excused())
+    }
+
+    /// The final total, after the teacher's adjustments.
+    pub fn total(&self) -> f64 {
+        let sum = || self.counted().map(|graded| graded.score).sum();
+        self.adjustment().map_or_else(sum, |adjustment| adjustment.final_score)
+    }
+
+    pub fn judged_total(&self) -> f64 {
+        self.marks.iter().map(|mark| mark.graded.judged_score()).sum()
+    }
+
+    /// What the problems are worth, less those that the student is excused from.
     pub fn max_total(&self) -> f64 {
-        self.marks.iter().map(|mark| mark.graded.max_score).sum()
+        self.counted().map(|graded| graded.max_score).sum()
+    }
+
+    /// A line for each thing that the teacher changed, such as `sum: judged 50, final 80: a fair try`.
+    pub fn adjustment_lines(&self) -> Vec<String> {
+        let of_problems = self
+            .marks
+            .iter()
+            .filter_map(|mark| Some((&*mark.graded.problem, mark.graded.adjustment.as_ref()?)));
+        let of_total = self.adjustment().filter(|adjustment| !adjustment.reason.is_empty());
+        let line = |(subject, adjustment): (&str, &Adjustment)| {
+            let [judged, last] = [adjustment.judged_score, adjustment.final_score].map(show_score);
+            let change = match adjustment.excused {
+                true => format!("judged {judged}, "),
+                false if judged == last => String::new(),
+                false => format!("judged {judged}, final {last}: "),
+            };
+            format!("{subject}: {change}{}", adjustment.reason)
+        };
+        of_problems.chain(of_total.map(|adjustment| ("total", adjustment))).map(line).collect()
     }
 
     /// The row's cell in each of the first `columns` columns, or `None` where it has no result.

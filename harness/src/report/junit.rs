@@ -109,11 +109,11 @@ impl JunitTest<'_> {
     }
 }
 
-/// The attributes that sum up a suite, or all of them.
+/// The attributes that sum up a suite, or all of them. Jenkins allows `skipped` only on a suite.
 #[derive(Default, Template)]
 #[template(
     ext = "xml",
-    source = r#"tests="{{ tests }}" failures="{{ failures }}" errors="{{ errors }}" skipped="{{ skipped }}" time="{{ self::seconds(*millis) }}""#
+    source = r#"tests="{{ tests }}" failures="{{ failures }}" errors="{{ errors }}" time="{{ self::seconds(*millis) }}""#
 )]
 struct SuiteTotals {
     tests: usize,
@@ -148,11 +148,22 @@ fn suite_name(graded: &SubmissionResult) -> String {
     text::inline(format!("{} {who}", graded.problem))
 }
 
-fn properties(graded: &SubmissionResult) -> [(&'static str, String); 4] {
-    [
+fn properties(graded: &SubmissionResult, report: &Report) -> Vec<(&'static str, String)> {
+    let mut properties = vec![
         ("submission", text::inline(&graded.submission)),
         ("verdict", graded.verdict.to_string()),
         ("score", show_score(graded.score)),
         ("max_score", show_score(graded.max_score)),
-    ]
+    ];
+    if let Some(adjustment) = &graded.adjustment {
+        properties.push(("judged_score", show_score(adjustment.judged_score)));
+        properties.push(("adjustment", text::inline(&adjustment.reason)));
+    }
+    let student = report.students.binary_search_by(|one| text::natural(&one.name, graded.who()));
+    if let Some(adjustment) = student.ok().and_then(|at| report.students[at].adjustment.as_ref()) {
+        properties.push(("judged_total", show_score(adjustment.judged_score)));
+        properties.push(("total", show_score(adjustment.final_score)));
+        properties.push(("total_adjustment", text::inline(&adjustment.reason)));
+    }
+    properties
 }

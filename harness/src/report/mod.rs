@@ -6,7 +6,7 @@
 //! - **Printing** goes through [`console`], which keeps text clear of the [`progress`] bar.
 //! - **Saved reports** have a file each (`json`, `junit`, `html`, `csv`) and are listed in
 //!   [`ReportFormat`]. Each is made from a `Report` alone, so saved JSON can give any other later.
-//!   [`feedback`] writes a file for each student.
+//!   [`feedback`] writes a file for each student, and [`lms_sheet`] and [`gradescope`] the marks for an LMS.
 //!
 //! Names, outputs and messages come from other people. Each view and format escapes them for its own
 //! medium, starting from `text::visible` or `text::inline`.
@@ -23,11 +23,15 @@ mod diff;
 pub mod doctor;
 pub mod feedback;
 mod gradebook;
+pub mod gradescope;
 pub mod grid;
+mod hand_edits;
 mod html;
+mod interrupted;
 mod json;
 mod junit;
 pub mod listen;
+pub mod lms_sheet;
 pub mod progress;
 mod save;
 pub mod stress;

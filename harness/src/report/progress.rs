@@ -1,42 +1,84 @@
-//! The progress bar. It shows only on a terminal, and other output scrolls above it.
+//! Shows how far the work has come: a bar on a terminal, above which other output scrolls, and
+//! elsewhere a line whenever nothing has been printed for a while.
 
 use std::io::IsTerminal;
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::{console, interrupted};
 use crate::judging::{Event, lock};
 
+/// When standard error is no terminal, the bar is hidden but still keeps count.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+static SILENT_SINCE: Mutex<Option<Instant>> = Mutex::new(None);
 
 fn current() -> Option<ProgressBar> {
     lock(&BAR).clone()
 }
 
-fn show(length: u64, template: &str, message: &str) {
-    clear();
-    if std::io::stderr().is_terminal() {
-        let style = ProgressStyle::with_template(template).expect("the templates are constants");
-        let bar = ProgressBar::new(length)
-            .with_style(style.progress_chars("=> "))
-            .with_message(message.to_owned());
-        bar.enable_steady_tick(Duration::from_millis(100));
-        *lock(&BAR) = Some(bar);
+/// The state of the bar, in words.
+fn describe(bar: &ProgressBar) -> String {
+    match bar.length() {
+        Some(length) => format!("{} of {length} {}", bar.position(), bar.prefix()),
+        None => bar.message(),
     }
+}
+
+fn print_lines_in_silence() {
+    loop {
+        std::thread::sleep(Duration::from_secs(1));
+        let (Some(bar), Some(since)) = (current(), *lock(&SILENT_SINCE)) else { continue };
+        // A log of hours should not be all progress.
+        let patience = if bar.elapsed().as_secs() < 60 { 5 } else { 30 };
+        if since.elapsed().as_secs() >= patience {
+            let left =
+                (bar.position() > 0).then(|| format!(", about {} left", HumanDuration(bar.eta())));
+            console::aside(&(describe(&bar) + &left.unwrap_or_default()));
+        }
+    }
+}
+
+fn show(length: Option<u64>, template: &str, prefix: &'static str, message: &str) {
+    let is_terminal = std::io::stderr().is_terminal();
+    let target =
+        if is_terminal { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
+    let style = ProgressStyle::with_template(template).expect("the templates are constants");
+    match lock(&BAR).take() {
+        Some(earlier) => earlier.finish_and_clear(),
+        None => *lock(&SILENT_SINCE) = Some(Instant::now()),
+    }
+    let bar = ProgressBar::with_draw_target(length, target)
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(prefix)
+        .with_message(message.to_owned());
+    if is_terminal {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    } else {
+        static PRINTER: Once = Once::new();
+        PRINTER.call_once(|| _ = std::thread::Builder::new().spawn(print_lines_in_silence));
+    }
+    *lock(&BAR) = Some(bar);
 }
 
 /// Shows a spinner and a name, for work of unknown length.
 pub fn stage(name: &str) {
-    show(0, "{spinner} {wide_msg}", name);
+    show(None, "{spinner} {wide_msg}", "", name);
 }
 
-pub fn start(steps: usize) {
-    show(steps as u64, "{msg}[{bar:30}] {pos}/{len}, {eta} left", "");
+/// Shows a bar of `steps` steps. `unit` is what they are, in the plural.
+pub fn start(steps: usize, unit: &'static str) {
+    show(Some(steps as u64), "{msg}[{bar:30}] {pos}/{len}, {eta} left", unit, "");
 }
 
 pub fn step() {
     current().inspect(|bar| bar.inc(1));
+}
+
+/// Takes away steps that turned out not to be needed, so that they do not skew the time left.
+pub fn shorten(steps: usize) {
+    current().inspect(|bar| bar.dec_length(steps as u64));
 }
 
 pub fn reach(steps: usize) {
@@ -50,7 +92,9 @@ pub fn status(message: String) {
 /// Shows the lines that `draw` gives above the bar, redrawn at most 25 times a second.
 pub fn picture(draw: impl FnOnce() -> String) {
     static DRAWN: Mutex<Option<Instant>> = Mutex::new(None);
-    let Some(bar) = current().filter(|bar| bar.length() != Some(0)) else { return };
+    let Some(bar) = current().filter(|bar| bar.length().is_some() && !bar.is_hidden()) else {
+        return;
+    };
     let mut drawn = lock(&DRAWN);
     if bar.position() == 0 || drawn.is_none_or(|time| time.elapsed() > Duration::from_millis(40)) {
         *drawn = Some(Instant::now());
@@ -65,22 +109,38 @@ pub fn picture(draw: impl FnOnce() -> String) {
     }
 }
 
+/// Takes the bar away. The caller is about to show the results, so they are no longer kept for Ctrl-C.
 pub fn clear() {
     lock(&BAR).take().inspect(|bar| bar.finish_and_clear());
+    interrupted::forget();
+}
+
+/// Takes the bar away for good, and says how far the work had come and what it had found.
+pub fn interrupt() {
+    let Some(bar) = lock(&BAR).take() else { return };
+    let state = describe(&bar);
+    bar.finish_and_clear();
+    console::aside(&interrupted::summary(&state));
 }
 
 pub fn follow(event: &Event) {
     match event {
         Event::Stage(name) => stage(name),
-        Event::Started { runs } => start(*runs),
-        Event::Case { .. } | Event::Step => step(),
+        Event::Submissions(submissions) => interrupted::expect(submissions),
+        Event::Started { runs } => start(*runs, "runs"),
+        Event::Case { submission, case, result } => {
+            interrupted::add_case(*submission, *case, result);
+            step();
+        }
+        Event::Step => step(),
         Event::Graded(_) => {}
     }
 }
 
 /// Takes the bar away while `print` runs.
 pub fn above(print: impl FnOnce()) {
-    match current() {
+    *lock(&SILENT_SINCE) = Some(Instant::now());
+    match current().filter(|bar| !bar.is_hidden()) {
         Some(bar) => bar.suspend(print),
         None => print(),
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::hand_edits::write_keeping_edits;
 use super::{console, csv, html, json, junit};
 use crate::model::Report;
 use crate::process::{Existing, write_whole};
@@ -16,6 +17,35 @@ pub enum ReportFormat {
     Junit,
     Html,
     Csv,
+}
+
+/// Fails unless `path` is free, or holds a file whose first bytes `is_own` knows for an earlier report.
+pub fn check_destination(path: &Path, is_own: impl Fn(&[u8]) -> bool) -> Result<()> {
+    if path == "-" {
+        console::leave_stdout_alone();
+        return Ok(());
+    }
+    let name = path.display();
+    ensure!(!path.is_dir(), "cannot write the report to {name}: it is a folder");
+    if !path.exists() {
+        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
+        let writable =
+            folder.is_dir() && rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok();
+        ensure!(
+            writable,
+            "cannot write {name}: the folder {} is missing or read-only",
+            folder.display()
+        );
+    } else if path.is_file() {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+        // `judge run --json a.cpp` must not cost anyone their source.
+        ensure!(
+            read.is_ok() && (start.is_empty() || is_own(&start)),
+            "{name} is not such a report, so it was kept; choose another name, or remove it"
+        );
+    }
+    Ok(())
 }
 
 impl ReportFormat {
@@ -39,42 +69,36 @@ impl ReportFormat {
 
     /// Fails now, and not after the judging, if the report could not go to `path`.
     pub fn check_destination(self, path: &Path) -> Result<()> {
-        if path == "-" {
-            console::leave_stdout_alone();
-            return Ok(());
-        }
-        let name = path.display();
-        ensure!(!path.is_dir(), "cannot write the report to {name}: it is a folder");
-        if !path.exists() {
-            let folder = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
-            let writable =
-                folder.is_dir() && rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok();
-            ensure!(
-                writable,
-                "cannot write {name}: the folder {} is missing or read-only",
-                folder.display()
-            );
-        } else if path.is_file() {
-            let mut start = Vec::new();
-            let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
-            // `judge run --json a.cpp` must not cost anyone their source.
-            ensure!(
-                read.is_ok() && (start.is_empty() || self.is_own_report(&start)),
-                "{name} is not such a report, so it was kept; choose another name, or remove it"
-            );
-        }
-        Ok(())
+        check_destination(path, |start| self.is_own_report(start))
     }
 
     /// Writes the report to `path`, or to standard output if that is `-`.
     pub fn save(self, report: &Report, path: &Path) -> Result<()> {
-        if path != "-" {
-            return write_whole(path, Existing::Replace, |to| self.write(report, to));
+        if !matches!(self, Self::Csv) {
+            return save_with(path, |to| self.write(report, to));
         }
-        let mut stdout = IgnoreClosedPipe(BufWriter::with_capacity(1 << 16, io::stdout().lock()));
-        self.write(report, &mut stdout)?;
-        Ok(stdout.flush()?)
+        let mut bytes = Vec::new();
+        self.write(report, &mut bytes)?;
+        save_editable(path, &bytes)
     }
+}
+
+fn save_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if path != "-" {
+        return write_whole(path, Existing::Replace, fill);
+    }
+    let mut stdout = IgnoreClosedPipe(BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+    fill(&mut stdout)?;
+    Ok(stdout.flush()?)
+}
+
+pub fn save_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
+    save_with(path, |to| Ok(to.write_all(bytes)?))
+}
+
+/// Saves a file that people go on to edit, and keeps a copy of an edited one that it replaces.
+pub fn save_editable(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path == "-" { save_bytes(path, bytes) } else { write_keeping_edits(path, bytes) }
 }
 
 /// A writer that goes on quietly when its reader has closed the pipe, as `head` does.

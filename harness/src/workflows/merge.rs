@@ -18,7 +18,7 @@ fn check_shards(parts: &[SavedReport]) -> Result<()> {
     else {
         return Ok(());
     };
-    let mut seen = HashMap::new();
+    let (mut seen, mut toolchains) = (HashMap::new(), HashMap::new());
     for (file, report) in parts {
         let file = file.display();
         let Some(shard) = &report.shard else {
@@ -35,6 +35,13 @@ fn check_shards(parts: &[SavedReport]) -> Result<()> {
         let (index, count) = (shard.index, shard.count);
         if let Some((_, how)) = differences.iter().find(|(differs, _)| *differs) {
             bail!("{file}, shard {index}/{count}, does not match {first_file}: {how}");
+        }
+        for (language, version) in &report.toolchains {
+            let (other, known) = toolchains.entry(language).or_insert((file.to_string(), version));
+            ensure!(
+                *known == version,
+                "{file} does not match {other}: one graded {language} with {version}, and the other with {known}"
+            );
         }
         ensure!((1..=count).contains(&index), "{file} claims to be shard {index}/{count}");
         if let Some(other) = seen.insert(index, file.to_string()) {
@@ -53,10 +60,10 @@ fn check_overlap(parts: &[SavedReport]) -> Result<()> {
     for (at, (file, report)) in parts.iter().enumerate() {
         let both = |other: usize| format!("{} and {}", parts[other].0.display(), file.display());
         for info in &report.problems {
-            let (other, limits) = *problems.entry(&info.name).or_insert((at, info.limits));
+            let (other, known) = *problems.entry(&info.name).or_insert((at, info));
             ensure!(
-                limits == info.limits,
-                "{} do not match: they give {} different limits",
+                (known.limits, &known.checker) == (info.limits, &info.checker),
+                "{} do not match: they give {} different limits or checkers",
                 both(other),
                 info.name
             );
@@ -105,11 +112,11 @@ pub fn merge(files: &[PathBuf]) -> Result<Report> {
         whole.toolchains.extend(report.toolchains);
         whole.findings.extend(report.findings);
         whole.results.extend(report.results);
+        whole.students.extend(report.students);
         // A ranking of one part says nothing of the whole.
         whole.comparison = None;
     }
-    let student =
-        |graded: &'_ crate::model::SubmissionResult| graded.student.clone().unwrap_or_default();
-    whole.results.sort_by(|a, b| text::natural(&student(a), &student(b)));
+    whole.sort_by_student();
+    whole.students.dedup_by(|a, b| a.name == b.name);
     Ok(whole)
 }

@@ -288,3 +288,95 @@ fn a_broken_problem_grades_nobody() {
         .says("2.in has no answer");
     course().put("class/.keep", "").judge("grade class").exits(2).says("no students");
 }
+
+/// A program for `sum` that stops at the hidden case until the file `gate/open` is made.
+fn waits_at_gate(gate: &Folder, mark: &str) -> String {
+    let open = gate.path("open").display().to_string();
+    format!(
+        "read a b; [ $a = 1 ] || for _ in $(seq 900); do [ -e {open} ] || sleep {mark}; done; echo $((a + b))"
+    )
+}
+
+#[test]
+fn a_case_that_is_edited_during_grading_leaves_no_result_behind() {
+    let (folder, gate) = (course(), Folder::new());
+    folder.put("class/ann.sh", waits_at_gate(&gate, "0.10731")).put("class/bob.sh", SUM_SH);
+    let line = format!("grade class sum -j 1 --time 100s --allow-read {}", gate.root().display());
+    let mut judge = folder.start(&line, "log");
+    eventually("the hidden case starts", || is_running("0.10731"));
+    folder.put("cases/sum/hidden/zebra.ans", "99\n");
+    gate.put("open", "");
+    assert_eq!(judge.0.wait().unwrap().code(), Some(3));
+    assert!(folder.read("log").contains("the case was changed"), "{}", folder.read("log"));
+    folder
+        .put("cases/sum/hidden/zebra.ans", "41234\n")
+        .json(&line)
+        .gets("AC AC")
+        .says("2 runs made, 2 kept");
+}
+
+#[test]
+fn long_work_reports_progress_and_shows_what_it_has_when_interrupted() {
+    let (folder, gate) = (course(), Folder::new());
+    folder.put("class/ann.sh", "echo 4").put("class/bob.sh", waits_at_gate(&gate, "0.10732"));
+    let commands = [
+        ("grade class sum", "ann  sum  0 WA"),
+        ("run sum -s class/ann.sh -s class/bob.sh", "sum  class/bob.sh  1 AC of 2 cases"),
+        ("compare sum class/ann.sh class/bob.sh", "2 WA of 2 cases\n  sample/1: WA: line 1"),
+    ];
+    let start = |at: usize| {
+        folder.start(
+            &format!("{} -j 1 --time 100s --allow-read {}", commands[at].0, gate.root().display()),
+            &format!("{at}.log"),
+        )
+    };
+    for (at, mut judge) in [0, 1, 2].map(start).into_iter().enumerate() {
+        let log = || folder.read(&format!("{at}.log"));
+        eventually("progress is reported", || log().contains("3 of 4 runs"));
+        judge.signal(Signal::INT);
+        assert_eq!(judge.0.wait().unwrap().code(), Some(130));
+        let shown = log().split_once("interrupted: 3 of 4 runs\n").map(|(_, rest)| rest.to_owned());
+        assert!(
+            shown.is_some_and(|shown| shown.contains(commands[at].1) && !shown.contains("JE")),
+            "{}",
+            log()
+        );
+    }
+}
+
+#[test]
+fn what_a_person_wrote_in_the_marks_or_the_feedback_is_kept() {
+    let folder = course();
+    let grade = |ann: &str| {
+        folder.put("class/ann.sh", ann).judge("grade class sum --feedback out --csv marks.csv")
+    };
+    folder.put("class/bob.sh", "echo 3");
+    grade("echo 3");
+    grade("echo 4").exits(0).never_says("edited");
+    for copy in ["edited", "edited-2"] {
+        let (notes, marks) =
+            (folder.read("out/ann.txt") + copy, folder.read("marks.csv").replace(",50,", ",77,"));
+        folder.put("out/ann.txt", &notes).put("marks.csv", &marks);
+        grade(SUM_SH).exits(0).says(&format!("kept as marks.{copy}.csv")).never_says("bob.txt");
+        assert_eq!(folder.read(&format!("out/ann.{copy}.txt")), notes);
+        assert_eq!(folder.read(&format!("marks.{copy}.csv")), marks);
+        assert!(folder.read("out/ann.txt").contains("100 of 100"));
+    }
+}
+
+#[test]
+fn a_crashs_reason_is_its_exception() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = course();
+    folder
+        .put("class/ann.py", "1 / 0")
+        .put("class/bob.py", "raise type('N' + input().split()[0] + 'Error', (Exception,), {})");
+    folder
+        .judge("grade class sum --csv - --feedback out")
+        .says("ZeroDivisionError: division by zero")
+        .never_says("exit code");
+    assert!(folder.read("out/ann.txt").contains("Hidden cases: 1 crashed (ZeroDivisionError)"));
+    assert!(!folder.read("out/bob.txt").contains("40000"));
+}

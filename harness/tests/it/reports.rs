@@ -37,18 +37,21 @@ fn junit_counts_what_it_holds_whatever_a_program_prints() {
     let document =
         roxmltree::Document::parse(&run.never_says("\x1b").says("\\xFF").stdout).unwrap();
     let count = |tag: &str| document.descendants().filter(|node| node.has_tag_name(tag)).count();
-    for (attribute, tag, number) in [
-        ("tests", "testcase", 7),
-        ("failures", "failure", 2),
-        ("errors", "error", 1),
-        ("skipped", "skipped", 3),
-    ] {
+    for (attribute, tag, number) in
+        [("tests", "testcase", 7), ("failures", "failure", 2), ("errors", "error", 1)]
+    {
         assert_eq!(
             (document.root_element().attribute(attribute), count(tag)),
             (Some(&*number.to_string()), number),
             "{tag}"
         );
     }
+    let suites = document.descendants().filter(|node| node.has_tag_name("testsuite"));
+    let skipped: Vec<_> = suites.map(|suite| suite.attribute("skipped").unwrap()).collect();
+    assert_eq!((skipped, count("skipped")), (vec!["0", "3"], 3));
+    // Jenkins' schema refuses any other attribute here.
+    let on_root: Vec<_> = document.root_element().attributes().map(|one| one.name()).collect();
+    assert_eq!(on_root, ["name", "tests", "failures", "errors", "time"]);
 }
 
 #[test]

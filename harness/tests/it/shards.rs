@@ -60,7 +60,7 @@ fn slurm_gives_the_marks_of_a_local_run_even_after_a_task_is_cancelled() {
         r#"{grade} --slurm 3 --sbatch '--partition=none' 2> refused.log
 {grade} --slurm 3 --sbatch '--comment=mine' --json first.json 2> first.log &
 until [ -e .judge-shards/*/1.json -a -e .judge-shards/*/3.json ] && [ "$(squeue -h -t R -o %K)" = 2 ]; do sleep 0.2; done
-squeue -h -o %k > comment.log
+squeue -h -o '%k %m' > comment.log
 scancel "$(squeue -h -o %i)"
 wait $!; echo "exit $?" >> first.log
 rm {gate}/closed
@@ -76,7 +76,7 @@ rm {gate}/closed
     let [refused, first, second] =
         ["refused.log", "first.log", "second.log"].map(|name| folder.read(name));
     assert!(
-        refused.contains("sbatch refused") && folder.read("comment.log").contains("mine"),
+        refused.contains("sbatch refused") && folder.read("comment.log").contains("mine 1536M"),
         "{refused}"
     );
     assert!(
@@ -90,4 +90,46 @@ rm {gate}/closed
         marks(&folder.json("report slurm.json").report()),
         marks(&folder.json("grade class").report())
     );
+}
+
+#[test]
+fn shards_made_from_different_files_or_toolchains_do_not_join() {
+    let folder = Folder::new();
+    folder.put("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 5}\n");
+    folder
+        .case("p/data/secret/1", "\n", "1\n")
+        .put("class/a.sh", "cat k")
+        .put("class/b.sh", "cat k");
+    let shard = |at: usize, included: &str| {
+        folder
+            .put("p/include/default/k", included)
+            .judge(&format!("grade class p --shard {at}/2 --json {at}.json"));
+        folder.judge("report 1.json 2.json")
+    };
+    shard(1, "1");
+    shard(2, "2").exits(2).says("2.json, shard 2/2, does not match");
+    shard(2, "1").exits(0);
+    folder.put("2.json", folder.read("2.json").replace("\"shell\":\"", "\"shell\":\"older "));
+    folder.judge("report 1.json 2.json").exits(2).says("graded shell with older");
+}
+
+#[test]
+fn slurm_is_asked_for_memory_unless_the_user_has_asked() {
+    let folder = class();
+    folder.put("bin/sbatch", "#!/bin/sh\necho \"$@\" >> asked; echo no such cluster >&2; exit 1");
+    let asked = |flags: &str| {
+        let path = format!("{}:{}", folder.path("bin").display(), std::env::var("PATH").unwrap());
+        let mut command =
+            folder.put("asked", "").command(&format!("grade class --slurm 2 {flags}"));
+        Run::of(command.env("PATH", path)).exits(2).says("no such cluster");
+        let asked = folder.read("asked");
+        asked
+            .split_whitespace()
+            .filter(|word| word.starts_with("--mem"))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(asked("--memory 4GiB"), "--mem-per-cpu=4609M");
+    assert_eq!(asked("-j 2"), "--mem=3072M");
+    assert_eq!(asked("--sbatch=--mem=9G"), "--mem=9G");
 }

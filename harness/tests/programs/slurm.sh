@@ -14,7 +14,7 @@ mkdir "$home"/{state,spool}
 (umask 077 && head -c 128 /dev/urandom > "$home/key")
 printf '%s\n' > "$SLURM_CONF" \
     ClusterName=judge SlurmUser=root "SlurmctldHost=$node(127.0.0.1)" \
-    "NodeName=$node NodeAddr=127.0.0.1 CPUs=2" "PartitionName=all Nodes=ALL Default=YES State=UP" \
+    "NodeName=$node NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000" "PartitionName=all Nodes=ALL Default=YES State=UP" \
     AuthType=auth/munge "AuthInfo=socket=$home/munge" CommunicationParameters=NoInAddrAny,NoCtldInAddrAny \
     "StateSaveLocation=$home/state" "SlurmdSpoolDir=$home/spool" \
     "SlurmctldPidFile=$home/controller.pid" "SlurmdPidFile=$home/node.pid" \

@@ -3,26 +3,18 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use anyhow::{Result, bail};
 use regex_lite::Regex;
 
 use super::companions::{self, MANY_FILES, has_main, source};
 use super::gather::{HandIn, StudentFile};
-use super::names::{self, is_called, mentions};
-use super::{ChosenProgram, Course};
-use crate::model::{Language, Program, Source, languages_of, text};
-
-/// How well a file's name matches the problem's. The best match comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum NameMatch {
-    Named,
-    InFolder,
-    Mentions,
-    OnlyProblem,
-}
+use super::matching::{NameMatch, is_for_other_problem, name_match};
+use super::names::{self, is_called};
+use super::{ChosenProgram, Course, NoProgram};
+use crate::model::{Fault, Language, Program, Source, languages_of, text};
 
 struct Candidate<'a> {
     file: &'a StudentFile,
-    language: &'a Language,
     lacks_main: bool,
     name_match: NameMatch,
     is_draft: bool,
@@ -31,44 +23,17 @@ struct Candidate<'a> {
     upload: u32,
 }
 
-/// Whether a file, or a folder above it, is named after another problem.
-fn is_for_other_problem(name: &str, problem: &str, course: &Course) -> bool {
-    // `sum2.py` is not for `sum` where there is a `sum2`, nor is `sum-2.py`.
-    let claims = |other: &String, part: &str| {
-        is_called(part, other)
-            || (mentions(part, other) && (other.len() > problem.len() || !mentions(part, problem)))
-    };
-    let mut others = course.known.iter().filter(|other| *other != problem);
-    let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
-    !is_called(file, problem)
-        && others.any(|other| {
-            claims(other, file) || folders.split('/').any(|folder| is_called(folder, other))
-        })
-}
-
-fn name_match(name: &str, problem: &str, course: &Course) -> Option<NameMatch> {
-    let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
-    if is_for_other_problem(name, problem, course) {
-        None
-    } else if is_called(file, problem) || is_called(names::upload(names::stem(file)).0, problem) {
-        Some(NameMatch::Named)
-    } else if folders.split('/').any(|folder| is_called(folder, problem)) {
-        Some(NameMatch::InFolder)
-    } else if mentions(file, problem) {
-        Some(NameMatch::Mentions)
-    } else {
-        (course.graded.len() == 1).then_some(NameMatch::OnlyProblem)
-    }
-}
-
 impl Candidate<'_> {
+    /// The candidate with the least rank is taken.
     fn rank(&self) -> impl Ord + use<> {
         let depth = self.file.name.matches('/').count();
         (
             self.lacks_main,
             self.is_draft,
+            Reverse(self.file.attempt),
             self.name_match,
             self.is_shell,
+            self.file.is_converted,
             self.is_not_called_main,
             Reverse(self.upload),
             depth,
@@ -77,30 +42,28 @@ impl Candidate<'_> {
 
     /// Why this candidate was preferred to `other`.
     fn why_before(&self, other: &Self) -> &'static str {
-        match self.name_match {
-            _ if self.lacks_main != other.lacks_main => "it starts a program",
-            _ if self.is_draft != other.is_draft => "the others are named like drafts or tools",
-            NameMatch::Named if other.name_match != NameMatch::Named => {
-                "it is named after the problem"
-            }
-            NameMatch::InFolder if other.name_match != NameMatch::InFolder => {
-                "its folder is named after the problem"
-            }
-            NameMatch::Mentions if other.name_match != NameMatch::Mentions => {
-                "its name mentions the problem"
-            }
-            _ if self.is_shell != other.is_shell => {
-                "a shell script beside a program only builds or runs it"
-            }
-            _ if self.is_not_called_main != other.is_not_called_main => "it is called main",
-            _ if self.upload != other.upload => "it is the latest upload",
-            _ if self.rank() != other.rank() => "it lies nearest the top",
-            _ => "it comes first by name",
-        }
+        let reasons = [
+            (self.lacks_main != other.lacks_main, "it starts a program"),
+            (self.is_draft != other.is_draft, "the others are named like drafts or tools"),
+            (self.file.attempt != other.file.attempt, "it is from the latest attempt"),
+            (self.name_match != other.name_match, self.name_match.reason()),
+            (
+                self.is_shell != other.is_shell,
+                "a shell script beside a program only builds or runs it",
+            ),
+            (self.file.is_converted != other.file.is_converted, "it was handed in as source code"),
+            (self.is_not_called_main != other.is_not_called_main, "it is called main"),
+            (self.upload != other.upload, "it is the latest upload"),
+            (self.rank() != other.rank(), "it lies nearest the top"),
+        ];
+        reasons
+            .into_iter()
+            .find(|(differ, _)| *differ)
+            .map_or("it comes first by name", |(_, why)| why)
     }
 }
 
-/// Whether another candidate imports it, in a language with no main function.
+/// Whether another candidate imports `file`, in a language with no main function.
 fn is_imported(file: &StudentFile, language: &Language, texts: &[(&StudentFile, String)]) -> bool {
     let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
     let patterns: Vec<_> =
@@ -122,8 +85,10 @@ fn is_imported(file: &StudentFile, language: &Language, texts: &[(&StudentFile, 
 }
 
 /// Why the student has no program for the problem.
-fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> String {
-    let is_source = |file: &StudentFile| !languages_of(course.languages, &file.path).is_empty();
+fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
+    if !hand_in.unopened.is_empty() {
+        return NoProgram::Unreadable(Fault::Machine(text::some_of(&hand_in.unopened, 300)));
+    }
     let names = |wanted: &dyn Fn(&StudentFile) -> bool| {
         let names: Vec<_> =
             hand_in.files.iter().filter(|file| wanted(file)).map(|file| &file.name).collect();
@@ -131,7 +96,7 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> String {
     };
     let unknown = names(&|file| name_match(&file.name, problem, course).is_some());
     let unclaimed = names(&|file| {
-        is_source(file)
+        course.is_source(&file.path)
             && course.known.iter().all(|any| name_match(&file.name, any, course).is_none())
     });
     let reason = match (unknown, unclaimed) {
@@ -142,26 +107,82 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> String {
         (None, None) if hand_in.files.is_empty() && hand_in.skipped.is_empty() => {
             "missing: nothing was handed in".into()
         }
+        (None, None) if hand_in.files.is_empty() => "unreadable".into(),
         (None, None) => format!("missing: no file for {problem}"),
     };
-    [reason].iter().chain(hand_in.skipped.iter().take(3)).cloned().collect::<Vec<_>>().join("; ")
+    let reasons: Vec<_> = [reason].iter().chain(hand_in.skipped.iter().take(3)).cloned().collect();
+    NoProgram::Missing(reasons.join(if hand_in.files.is_empty() { ": " } else { "; " }))
 }
 
-pub fn work(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenProgram, String> {
-    let languages = course.languages;
-    let matching = |file: &'_ StudentFile| {
-        Some((
-            *languages_of(languages, &file.path).first()?,
-            name_match(&file.name, problem, course)?,
-        ))
+/// The machine's failure to read any source that the choice or the build could depend on.
+fn fault_in(hand_in: &HandIn, problem: &str, course: &Course) -> Option<Fault> {
+    let sources = hand_in.files.iter().filter(|file| course.is_source(&file.path));
+    let mut unreadable =
+        sources.filter_map(|file| Some((file, std::fs::File::open(&file.path).err()?)));
+    hand_in.fault.clone().or_else(|| {
+        let (file, error) =
+            unreadable.find(|(file, _)| !is_for_other_problem(&file.name, problem, course))?;
+        Some(Fault::Machine(format!("cannot read {}: {error}", file.name)))
+    })
+}
+
+/// The program that starts from `file`, which must be a source file. `remarks` go into its note.
+fn program(
+    file: &StudentFile,
+    remarks: impl IntoIterator<Item = String>,
+    hand_in: &HandIn,
+    problem: &str,
+    course: &Course,
+) -> ChosenProgram {
+    let (StudentFile { label, path, root, notes, .. }, languages) = (file, course.languages);
+    let end = path.extension().unwrap_or_default().to_string_lossy();
+    let chosen_language = course
+        .language
+        .filter(|id| languages[*id].has_extension(&end) || languages[*id].has_header(&end));
+    let is_own_crate = |folder: &&Path| {
+        path.ends_with("src/main.rs")
+            && folder.join("Cargo.toml").is_file()
+            && root.as_ref().is_some_and(|root| folder.starts_with(root))
     };
-    let matching: Vec<_> =
-        hand_in.files.iter().filter_map(|file| Some((file, matching(file)?))).collect();
+    let program = match path.ancestors().nth(2).filter(is_own_crate) {
+        Some(folder) => {
+            Program::new(label.trim_end_matches("/src/main.rs"), Source::Path(folder.into()))
+        }
+        None => Program {
+            reach: root.iter().cloned().collect(),
+            companions: companions::of(
+                file,
+                &languages[languages_of(languages, path)[0]],
+                hand_in,
+                |file| is_for_other_problem(&file.name, problem, course),
+            ),
+            language: chosen_language.map(Into::into),
+            ..Program::new(label, Source::Path(path.clone()))
+        },
+    };
+    let note: Vec<_> = remarks.into_iter().chain(notes.clone()).collect();
+    ChosenProgram { program: Program { alone: true, ..program }, note: note.join("; ") }
+}
+
+/// The student's most likely program for `problem`.
+pub fn best(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenProgram, NoProgram> {
+    if let Some(fault) = fault_in(hand_in, problem, course) {
+        return Err(NoProgram::Unreadable(fault));
+    }
+    let mut matching = Vec::new();
+    for file in &hand_in.files {
+        if let Some(&id) = languages_of(course.languages, &file.path).first() {
+            matching.extend(name_match(&file.name, problem, course).map(|how| (file, id, how)));
+        }
+    }
+    if course.graded.len() > 1 && matching.iter().any(|(.., how)| !how.is_guess()) {
+        matching.retain(|(.., how)| !how.is_guess());
+    }
 
     let competing = matching.iter().filter(|_| (2..MANY_FILES).contains(&matching.len()));
-    let texts: Vec<_> = competing.map(|(file, _)| (*file, source(&file.path))).collect();
-    let candidate = |&(file, (id, name_match)): &(_, (&str, NameMatch))| {
-        let (file, language): (&StudentFile, _) = (file, &languages[id]);
+    let texts: Vec<_> = competing.map(|(file, ..)| (*file, source(&file.path))).collect();
+    let candidate = |&(file, id, name_match): &(_, &str, NameMatch)| {
+        let (file, language): (&StudentFile, _) = (file, &course.languages[id]);
         let name = file.name.rsplit('/').next().unwrap_or_default();
         let starts = || {
             has_main(language, &file.path).unwrap_or_else(|| {
@@ -172,7 +193,6 @@ pub fn work(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenPr
         };
         Candidate {
             file,
-            language,
             lacks_main: !texts.is_empty() && !starts(),
             name_match,
             is_draft: names::is_draft(&file.name.replace(problem, "")),
@@ -187,42 +207,49 @@ pub fn work(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenPr
         return Err(why_none(hand_in, problem, course));
     };
 
-    let StudentFile { name, label, path, root, replaces } = best.file;
-    let note = others.first().map(|second| {
+    let name = &best.file.name;
+    let is_indirect = best.name_match.is_guess() || best.name_match == NameMatch::Alias;
+    let guess =
+        is_indirect.then(|| format!("took {name} for {problem}: {}", best.name_match.reason()));
+    let choice = others.first().map(|second| {
         let names: Vec<_> = others.iter().map(|other| &other.file.name).collect();
         format!("took {name}, not {}: {}", text::some_of(&names, 100), best.why_before(second))
     });
-    let later = |earlier: &String| {
-        format!(
-            "took {}, not {}: it is the latest upload",
-            names::of(label.as_ref()),
-            names::of(earlier.as_ref())
-        )
+    // What was left shut may have held a better answer, so the teacher is told.
+    let unread = hand_in.unopened.iter().chain(&hand_in.skipped).take(3).cloned();
+    Ok(program(best.file, guess.into_iter().chain(choice).chain(unread), hand_in, problem, course))
+}
+
+/// The program in the file that the teacher named, by its path or by the end of its path.
+pub fn named(
+    hand_in: &HandIn,
+    wanted: &str,
+    problem: &str,
+    course: &Course,
+) -> Result<ChosenProgram> {
+    let sources: Vec<_> =
+        hand_in.files.iter().filter(|file| course.is_source(&file.path)).collect();
+    let wanted = &wanted.replace('\\', "/");
+    let ends_so = |file: &&&StudentFile| {
+        [&file.name, &file.label].iter().any(|path| Path::new(path).ends_with(wanted))
     };
-    let note = note.into_iter().chain(replaces.iter().map(later)).collect::<Vec<_>>().join("; ");
-    let end = path.extension().unwrap_or_default().to_string_lossy();
-    let language = course
-        .language
-        .filter(|id| languages[*id].has_extension(&end) || languages[*id].has_header(&end));
-    let in_crate =
-        |folder: &&Path| path.ends_with("src/main.rs") && folder.join("Cargo.toml").is_file();
-    let program = match path
-        .ancestors()
-        .nth(2)
-        .filter(in_crate)
-        .filter(|folder| root.as_ref().is_some_and(|root| folder.starts_with(root)))
-    {
-        Some(folder) => {
-            Program::new(label.trim_end_matches("/src/main.rs"), Source::Path(folder.into()))
+    let mut found: Vec<_> = sources.iter().filter(ends_so).copied().collect();
+    if found.iter().any(|file| file.name == *wanted) {
+        found.retain(|file| file.name == *wanted);
+    }
+    let list = |files: &[&StudentFile]| {
+        text::some_of(&Vec::from_iter(files.iter().map(|file| &file.name)), 200)
+    };
+    match (&found[..], fault_in(hand_in, problem, course)) {
+        (_, Some(fault)) => bail!(fault),
+        ([file], None) => {
+            let remark = format!("took {}, as the teacher chose", file.name);
+            Ok(program(file, [remark], hand_in, problem, course))
         }
-        None => Program {
-            reach: root.iter().cloned().collect(),
-            companions: companions::of(best.file, best.language, hand_in, |file| {
-                is_for_other_problem(&file.name, problem, course)
-            }),
-            language: language.map(Into::into),
-            ..Program::new(label, Source::Path(path.clone()))
-        },
-    };
-    Ok(ChosenProgram { program: Program { alone: true, ..program }, note })
+        ([], None) if sources.is_empty() => {
+            bail!("the student has no source files, so not {wanted}")
+        }
+        ([], None) => bail!("the student has no source file {wanted}, but has {}", list(&sources)),
+        (several, None) => bail!("{wanted} could be any of {}", list(several)),
+    }
 }

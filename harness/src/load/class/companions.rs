@@ -39,7 +39,7 @@ fn functions(code: &str) -> HashSet<&str> {
     names.filter(|name| !["if", "for", "while", "switch", "catch"].contains(name)).collect()
 }
 
-/// `is_for_other_problem` says which files are another problem's.
+/// The files that `main` needs compiled with it, leaving out those for other problems.
 pub fn of(
     main: &StudentFile,
     language: &Language,

@@ -1,235 +1,225 @@
-//! Sorts the entries of a class by student, and lays each one's files out under their own names.
+//! Lays out one student's files under their own names, with archives unpacked and notebooks converted.
 
-use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Course;
-use super::names::{self, LmsName};
-use crate::load::archive::{self, UnpackBudget};
+use super::owners::Upload;
+use super::{Course, convert, names};
+use crate::load::archive::{self, UnpackBudget, UnsupportedArchive};
 use crate::load::walk;
-use crate::model::{Size, text};
+use crate::model::{Fault, text};
+use crate::process::uninterrupted;
 
-/// Ends of files that a teacher keeps beside the students.
-const TEACHERS_FILES: [&str; 7] = ["csv", "xlsx", "json", "xml", "html", "toml", "log"];
-const ZIP_DEPTH: usize = 3;
+const MAX_NESTED_ARCHIVES: usize = 3;
 
 /// All that one student handed in.
 #[derive(Default)]
 pub struct HandIn {
-    pub student: String,
     pub files: Vec<StudentFile>,
-    /// What could not be read.
+    /// What was left out through the student's own doing, such as a damaged zip, and why.
     pub skipped: Vec<String>,
+    /// The machine failed to read some of the work, so no choice among the rest can be trusted.
+    pub fault: Option<Fault>,
+    /// Why each archive in a format that the judge does not read was left shut.
+    pub unopened: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct StudentFile {
-    /// Its path among the student's files.
+    /// The file's path among the student's files.
     pub name: String,
-    /// Its path as the teacher sees it.
+    /// The file's path as the teacher sees it.
     pub label: String,
     pub path: PathBuf,
-    /// The folder that it may include files from.
+    /// The folder that the file may include others from.
     pub root: Option<PathBuf>,
-    /// The label of an earlier upload that it replaced.
-    pub replaces: Option<String>,
+    /// A number that is larger for a later attempt.
+    pub attempt: u64,
+    /// Whether `convert` made the file from another.
+    pub is_converted: bool,
+    /// How the file was come by, to be said if it is graded.
+    pub notes: Vec<String>,
 }
 
-struct HandInReader {
+struct HandInReader<'a> {
     hand_in: HandIn,
-    /// A folder of this student's alone, made when needed.
+    course: &'a Course<'a>,
+    /// A folder of this student's alone, which is made when it is needed.
     scratch: PathBuf,
     budget: UnpackBudget,
-    zips: usize,
+    scratch_folders: usize,
 }
 
-impl HandInReader {
-    fn folder(&mut self, folder: &Path, name: &str, label: &str, depth: usize) -> Result<()> {
-        let mut listing = walk::files(folder, folder, |entry| {
-            entry.depth() >= walk::MAX_DEPTH
-                || ["venv", "env"].iter().any(|name| entry.file_name() == *name)
+fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
+    uninterrupted(|| {
+        to.parent().map(fs::create_dir_all).transpose()?;
+        fs::copy(from, to).map(drop)
+    })
+}
+
+impl HandInReader<'_> {
+    fn new_scratch_folder(&mut self) -> PathBuf {
+        self.scratch_folders += 1;
+        self.scratch.join(self.scratch_folders.to_string())
+    }
+
+    /// Notes that `action` failed, as the machine's failure, the judge's or the student's.
+    fn record_failure(&mut self, action: String, error: &anyhow::Error) {
+        let reason = format!("{action}: {}", text::clip(&error.root_cause().to_string(), 200));
+        if archive::is_machine_failure(error) {
+            self.hand_in.fault.get_or_insert(Fault::Machine(reason));
+        } else if error.is::<UnsupportedArchive>() {
+            self.hand_in.unopened.push(reason);
+        } else {
+            self.hand_in.skipped.push(reason);
+        }
+    }
+
+    /// `folder.name` is empty, or ends with a slash.
+    fn add_folder(&mut self, folder: &StudentFile, nesting: usize) -> Result<()> {
+        let mut listing = walk::files(&folder.path, &folder.path, |entry| {
+            let is_environment = || {
+                entry.file_name() == "venv"
+                    || entry.file_name() == "site-packages"
+                    || entry.path().join("pyvenv.cfg").exists()
+            };
+            entry.depth() >= walk::MAX_DEPTH || (entry.file_type().is_dir() && is_environment())
         })?;
         listing.files.sort_by(|a, b| text::natural(&a.name, &b.name));
-        for found in listing.files {
-            let (name, label) =
-                (format!("{name}{}", found.name), format!("{label}/{}", found.name));
-            match found.usable() {
-                Ok(_) => self.file(
-                    StudentFile {
-                        name,
-                        label,
-                        path: found.path,
-                        root: Some(folder.into()),
-                        replaces: None,
-                    },
-                    depth,
-                ),
-                Err(_) => self.hand_in.skipped.push(format!(
-                    "{name} is not a plain file, or links outside the student's folder"
-                )),
+        // A converted file must lie beside the files that it imports, and the class is never written to.
+        let converts = listing
+            .files
+            .iter()
+            .any(|file| convert::source_name(&file.name, self.course).is_some());
+        let copies = converts && !folder.path.starts_with(&self.scratch);
+        let root = if copies { self.new_scratch_folder() } else { folder.path.clone() };
+        let mut files = Vec::new();
+        for listed in listing.files {
+            let name = format!("{}{}", folder.name, listed.name);
+            if listed.usable().is_err() {
+                let why = "is not a plain file, or links outside the student's folder";
+                self.hand_in.skipped.push(format!("{name} {why}"));
+                continue;
             }
-        }
-        Ok(())
-    }
-
-    fn file(&mut self, file: StudentFile, depth: usize) {
-        if !archive::is_archive(&file.path) || depth == ZIP_DEPTH {
-            return self.hand_in.files.push(file);
-        }
-        self.zips += 1;
-        let folder = self.scratch.join(format!("zip-{}", self.zips));
-        let unpacked =
-            archive::extract(&file.path, &folder, &mut self.budget).and_then(|left_out| {
-                self.hand_in
-                    .skipped
-                    .extend(left_out.iter().map(|reason| format!("{}: {reason}", file.name)));
-                self.folder(&folder, &format!("{}/", file.name), &file.label, depth + 1)
-            });
-        if let Err(error) = unpacked {
-            self.hand_in.skipped.push(format!(
-                "cannot unpack {}: {}",
-                file.name,
-                error.root_cause()
-            ));
-        }
-    }
-
-    /// `handed_in` is the name that a download took from the file.
-    fn entry(&mut self, path: &Path, label: String, handed_in: Option<&str>) -> Result<()> {
-        let own_name = names::of(path);
-        if path.is_symlink() || !(path.is_dir() || path.is_file()) {
-            self.hand_in
-                .skipped
-                .push(format!("{own_name} is a link or a device, and not the student's own file"));
-        } else if path.is_dir() {
-            self.folder(path, "", &label, 0)?;
-        } else if let Some(name) = handed_in.and_then(|name| walk::plain_name(name).ok()) {
-            let root = self.scratch.join("files");
-            fs::create_dir_all(&root)?;
-            fs::copy(path, root.join(&name))?;
-            let replaces = self
-                .hand_in
-                .files
-                .extract_if(.., |file| file.name == name)
-                .last()
-                .map(|file| file.label);
-            self.file(
-                StudentFile { path: root.join(&name), name, label, root: Some(root), replaces },
-                0,
-            );
-        } else {
-            self.file(
-                StudentFile {
-                    name: own_name,
-                    label,
-                    path: path.into(),
-                    root: None,
-                    replaces: None,
-                },
-                0,
-            );
-        }
-        Ok(())
-    }
-}
-
-pub fn is_teachers_file(path: &Path, course: &Course) -> bool {
-    let name = names::of(path);
-    let is_download = names::of_moodle(&name).or_else(|| names::of_canvas(&name)).is_some();
-    let is_statement = ["pdf", "md"].iter().any(|end| name.ends_with(end))
-        && course.known.iter().any(|problem| names::is_called(&name, problem));
-    let has_their_end = TEACHERS_FILES
-        .iter()
-        .any(|end| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end)));
-    (path.is_file()
-        && !is_download
-        && (has_their_end || is_statement || names::is_called(&name, "readme")))
-        || name.contains("_assignfeedback_")
-        || course.own.iter().any(|own| own.starts_with(path))
-}
-
-/// Canvas adds `-1` to a name that is handed in again, which would break any import of it.
-fn first_name(file: String, course: &Course) -> String {
-    let (stem, number) = names::upload(names::stem(&file));
-    let is_problem = course.known.iter().any(|problem| names::is_called(&file, problem));
-    if number == 0 || is_problem {
-        file
-    } else {
-        format!("{stem}{}", &file[names::stem(&file).len()..])
-    }
-}
-
-/// `shown` is what the teacher calls the real path `top`.
-pub fn hand_ins(
-    top: &Path,
-    shown: &Path,
-    scratch: &Path,
-    course: &Course,
-    notes: &mut Vec<String>,
-) -> Vec<HandIn> {
-    let (skipped, entries): (Vec<_>, Vec<_>) =
-        walk::entries(top).into_iter().partition(|path| is_teachers_file(path, course));
-    let skipped: Vec<_> = skipped.iter().map(|path| names::of(path)).collect();
-    let of_canvas = |path: &PathBuf| names::of_canvas(&names::of(path)).filter(|_| !path.is_dir());
-    // Names like `hw_1_2031_ann.py` only look like Canvas's, and all start alike.
-    let starts: Vec<_> =
-        entries.iter().filter_map(of_canvas).map(|download| download.student).collect();
-    let is_canvas = starts.len() == 1 || starts.iter().collect::<HashSet<_>>().len() > 1;
-
-    let (mut students, mut spellings) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-    for path in entries {
-        let name = names::of(&path);
-        let canvas = of_canvas(&path)
-            .filter(|_| is_canvas)
-            .map(|one| LmsName { file: first_name(one.file, course), ..one });
-        let (who, handed_in) =
-            match (names::of_moodle(&name).or(canvas), names::beside_problem(&name, &course.known))
-            {
-                (Some(LmsName { student, id, file }), _) => ((student, id), Some(file)),
-                _ if path.is_dir() => ((name.clone(), String::new()), None),
-                (None, Some(student)) => {
-                    let first =
-                        spellings.entry(student.to_lowercase()).or_insert(student.to_owned());
-                    ((first.clone(), String::new()), None)
+            let path = root.join(listed.path.strip_prefix(&folder.path)?);
+            if copies {
+                if let Err(error) = self.budget.spend(listed.path.metadata()?.len(), 1) {
+                    self.record_failure(format!("cannot read {name}"), &error);
+                    continue;
                 }
-                (None, None) => ((names::stem(&name).to_owned(), String::new()), None),
-            };
-        students.entry(who).or_default().push((path, name, handed_in));
-    }
-    if !skipped.is_empty() {
-        notes.push(format!("skipped, as no student's work: {}", text::some_of(&skipped, 200)));
+                copy(&listed.path, &path)?;
+            }
+            let label = format!("{}/{}", folder.label, listed.name);
+            files.push(StudentFile {
+                name,
+                label,
+                path,
+                root: Some(root.clone()),
+                ..folder.clone()
+            });
+        }
+        files.into_iter().for_each(|file| self.add_file(file, nesting));
+        Ok(())
     }
 
-    let mut namesakes = BTreeMap::<_, usize>::new();
-    students.keys().for_each(|(student, _)| *namesakes.entry(student.clone()).or_default() += 1);
-    let mut hand_ins = Vec::new();
-    for (number, ((student, id), entries)) in students.into_iter().enumerate() {
-        let student = if namesakes[&student] > 1 && !id.is_empty() {
-            format!("{student} ({id})")
+    fn add_archive(&mut self, file: &StudentFile, nesting: usize) -> Result<()> {
+        anyhow::ensure!(nesting < MAX_NESTED_ARCHIVES, "it lies inside {nesting} other archives");
+        let path = self.new_scratch_folder();
+        let left_out = archive::extract(&file.path, &path, &mut self.budget)?;
+        self.hand_in
+            .skipped
+            .extend(left_out.iter().map(|reason| format!("{}: {reason}", file.name)));
+        let mut folder = StudentFile { name: format!("{}/", file.name), path, ..file.clone() };
+        // A zip is the usual way to hand in several files, and needs no remark.
+        if !file.name.to_lowercase().ends_with(".zip") {
+            folder.notes.push(format!("unpacked {}", file.name));
+        }
+        self.add_folder(&folder, nesting + 1)
+    }
+
+    /// Adds the source file that a notebook or a `name.py.txt` holds, unless a file has that name already.
+    fn add_converted(&mut self, file: &StudentFile) -> Result<()> {
+        let (source_name, source) = convert::read(&file.path, self.course)?;
+        let path = match file.root {
+            Some(_) => file.path.with_file_name(&source_name),
+            None => self.new_scratch_folder().join(&source_name),
+        };
+        if path.symlink_metadata().is_ok() {
+            return Ok(());
+        }
+        uninterrupted(|| {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            fs::write(&path, source)
+        })?;
+        let name = Path::new(&file.name).with_file_name(&source_name).to_string_lossy().into();
+        let notes = [file.notes.clone(), vec![convert::note(&file.name, &source_name)]].concat();
+        self.hand_in.files.push(StudentFile {
+            name,
+            path,
+            is_converted: true,
+            notes,
+            ..file.clone()
+        });
+        Ok(())
+    }
+
+    fn add_file(&mut self, file: StudentFile, nesting: usize) {
+        let (verb, added) = if archive::is_archive(&file.path) {
+            ("unpack", self.add_archive(&file, nesting))
+        } else if convert::source_name(&file.name, self.course).is_some() {
+            ("read", self.add_converted(&file))
         } else {
-            student
+            return self.hand_in.files.push(file);
         };
-        let mut reader = HandInReader {
-            hand_in: HandIn { student, ..HandIn::default() },
-            scratch: scratch.join(number.to_string()),
-            budget: UnpackBudget::new(Size::mib(256), 20_000),
-            zips: 0,
+        if let Err(error) = added {
+            self.record_failure(format!("cannot {verb} {}", file.name), &error);
+        }
+    }
+
+    /// Gives a lone file to be added later, once the files beside it are in place.
+    fn place(&mut self, upload: &Upload) -> Result<Option<StudentFile>> {
+        let name = names::of(&upload.path);
+        let replaced = |earlier| format!("took {name}, not {earlier}: it is the latest upload");
+        let mut file = StudentFile {
+            label: upload.label.clone(),
+            path: upload.path.clone(),
+            root: None,
+            attempt: upload.attempt,
+            is_converted: false,
+            notes: upload.replaces.iter().map(replaced).collect(),
+            name: name.clone(),
         };
-        for (path, name, handed_in) in entries {
-            let label = shown.join(&name).to_string_lossy().into_owned();
-            if let Err(error) = reader.entry(&path, label, handed_in.as_deref()) {
-                let cause =
-                    error.root_cause().to_string().replace(&format!("{}/", top.display()), "");
-                reader
-                    .hand_in
-                    .skipped
-                    .push(format!("cannot read {name}: {}", text::clip(&cause, 200)));
+        let kind = upload.path.symlink_metadata()?.file_type();
+        if kind.is_dir() {
+            self.add_folder(&StudentFile { name: String::new(), ..file }, 0)?;
+            return Ok(None);
+        } else if !kind.is_file() {
+            let why = "is a link or a device, and not the student's own file";
+            self.hand_in.skipped.push(format!("{name} {why}"));
+            return Ok(None);
+        } else if let Some(own_name) = &upload.own_name {
+            let root = self.scratch.join("files");
+            (file.name, file.path, file.root) = (own_name.clone(), root.join(own_name), Some(root));
+            copy(&upload.path, &file.path)?;
+        }
+        Ok(Some(file))
+    }
+}
+
+pub fn read(uploads: &[Upload], scratch: PathBuf, course: &Course) -> HandIn {
+    let (hand_in, budget) = (HandIn::default(), UnpackBudget::for_student());
+    let mut reader = HandInReader { hand_in, course, scratch, budget, scratch_folders: 0 };
+    let mut files = Vec::new();
+    for upload in uploads {
+        match reader.place(upload) {
+            Ok(file) => files.extend(file),
+            Err(error) => {
+                reader.record_failure(format!("cannot read {}", names::of(&upload.path)), &error)
             }
         }
-        hand_ins.push(reader.hand_in);
     }
-    hand_ins.sort_by(|a, b| text::natural(&a.student, &b.student));
-    hand_ins
+    files.into_iter().for_each(|file| reader.add_file(file, 0));
+    reader.hand_in
 }

@@ -1,21 +1,38 @@
 //! Reads a class of students from a folder or from a download of a learning management system (LMS).
 //!
-//! `gather` sorts the files into a hand-in for each student, by what `names` reads in their names.
-//! `choose` then picks each student's program for each problem, and `companions` adds the files
-//! that must be compiled with it.
+//! 1. `owners` sorts the class's entries by student, from what `lms` and `names` read in their names.
+//! 2. `gather` lays out each student's files, unpacking archives and calling on `convert`.
+//! 3. `choose` picks the student's program for each problem, among the files that `matching` ties to
+//!    it, and `companions` adds the files that must be compiled with it.
+//!
+//! The teacher's own sheets are read by `roster` and [`adjustments`], both through [`spreadsheet`].
 
+pub mod adjustments;
 mod choose;
 mod companions;
+mod convert;
 mod gather;
+mod lms;
+mod mark_column;
+mod matching;
 mod names;
+mod owners;
+mod roster;
+pub mod spreadsheet;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use self::gather::HandIn;
+pub use self::mark_column::MarkColumn;
+pub use self::names::fold;
+pub use self::roster::Roster;
 use super::archive::{self, UnpackBudget};
-use super::walk;
-use crate::model::{Languages, Program, languages_of};
+use super::{Loader, walk};
+use crate::model::{Fault, Languages, Problem, Program, StudentInfo, languages_of, text};
 use crate::process::TempDir;
 
 /// What the reader must know of the teacher's problems and settings.
@@ -24,11 +41,15 @@ pub struct Course<'a> {
     pub graded: Vec<String>,
     /// The names of all problems that students may have handed in work for, graded or not.
     pub known: Vec<String>,
+    /// Other names that the teacher gave the problems, each with the problem's own.
+    pub aliases: Vec<(String, String)>,
     pub languages: &'a Languages,
     /// The language that `--language` chose, for the files that it can take.
     pub language: Option<&'a str>,
-    /// The real paths of the teacher's own folders, such as the cases, which are no student's work.
+    /// The real paths of the teacher's own files and folders, which are no student's work.
     pub own: Vec<PathBuf>,
+    /// Whether the class may be just one student's files, as an autograder is given them.
+    pub may_be_one_student: bool,
 }
 
 pub struct Class {
@@ -41,91 +62,165 @@ pub struct Class {
 }
 
 pub struct Student {
-    pub name: String,
-    /// The program for each graded problem, or the reason why there is none.
-    pub work: Vec<Result<ChosenProgram, String>>,
+    pub info: StudentInfo,
+    /// The program for each graded problem.
+    pub work: Vec<Result<ChosenProgram, NoProgram>>,
+    hand_in: HandIn,
 }
 
 pub struct ChosenProgram {
     pub program: Program,
-    /// Why this file was taken, where others could have been.
+    /// Why this file was taken, where that is not plain.
     pub note: String,
+}
+
+/// Why a student has no program for a problem.
+pub enum NoProgram {
+    /// They handed in none, as the text explains. It scores 0.
+    Missing(String),
+    /// There may be one in what the judge could not read. It gives JE.
+    Unreadable(Fault),
+}
+
+impl<'a> Course<'a> {
+    pub fn new(loader: &'a Loader, problems: &[Problem], language: Option<&'a str>) -> Self {
+        let metadata = || problems.iter().map(|problem| &problem.meta);
+        let graded: Vec<_> = metadata().map(|meta| meta.name.clone()).collect();
+        let others = loader.problem_names().into_iter().filter(|name| !graded.contains(name));
+        let aliases = metadata()
+            .flat_map(|meta| meta.aliases.iter().map(|alias| (alias.clone(), meta.name.clone())));
+        let roots = metadata().map(|meta| meta.archive.as_ref().unwrap_or(&meta.root).clone());
+        let solvers = loader.config.folder.iter().map(|project| project.join("solvers"));
+        Self {
+            known: graded.iter().cloned().chain(others).collect(),
+            aliases: aliases.collect(),
+            languages: &loader.languages,
+            language,
+            own: roots.chain(solvers).collect(),
+            may_be_one_student: false,
+            graded,
+        }
+    }
+
+    /// Every name that a problem goes by.
+    fn problem_names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.known.iter().chain(self.aliases.iter().map(|(alias, _)| alias))
+    }
+
+    fn names_a_problem(&self, file: &str) -> bool {
+        self.problem_names().any(|problem| names::is_called(file, problem))
+    }
+
+    fn is_source(&self, path: &Path) -> bool {
+        !languages_of(self.languages, path).is_empty()
+    }
+}
+
+impl Student {
+    /// Takes the file that the teacher named for the graded problem at index `problem`.
+    pub fn assign(&mut self, problem: usize, file: &str, course: &Course) -> Result<()> {
+        self.work[problem] =
+            Ok(choose::named(&self.hand_in, file, &course.graded[problem], course)?);
+        Ok(())
+    }
 }
 
 /// Whether a folder holds one student's work, and not a class.
 fn holds_one_student(folder: &Path, course: &Course) -> bool {
     let is_work = |path: &PathBuf| {
         let name = names::of(path);
-        let is_problem = course.known.iter().any(|problem| names::is_called(&name, problem));
-        match path.is_dir() {
-            true => is_problem && course.graded.len() > 1,
-            false => {
-                !languages_of(course.languages, path).is_empty()
-                    && (is_problem || names::is_called(&name, "main"))
-            }
+        if path.is_dir() {
+            return course.names_a_problem(&name) && course.graded.len() > 1;
         }
+        let name = convert::source_name(&name, course).unwrap_or(name);
+        course.is_source(name.as_ref())
+            && (course.names_a_problem(&name) || names::is_called(&name, "main"))
     };
     let entries = walk::entries(folder);
     entries.is_empty() || entries.iter().any(is_work)
 }
 
-fn unpack(zip: &Path, shown: &Path, into: &Path, budget: &mut UnpackBudget) -> Result<Vec<String>> {
-    let left_out = archive::extract(zip, into, budget)?;
-    Ok(left_out
-        .iter()
-        .map(|reason| format!("skipped a part of {}: {reason}", shown.display()))
-        .collect())
+/// The folder whose entries are the students.
+struct ClassFolder {
+    real: PathBuf,
+    /// What the teacher would call it, which may be a path into a zip.
+    shown: PathBuf,
 }
 
-/// Nothing in one student's work is an error: it becomes that student's reason.
-pub fn read(path: &Path, course: &Course) -> Result<Class> {
-    let unreadable = || format!("cannot read the class {}", path.display());
-    let real = path.canonicalize().with_context(unreadable)?;
-    let (scratch, mut budget, mut notes) = (TempDir::new()?, UnpackBudget::default(), Vec::new());
-    let (mut top, mut shown) = (real.clone(), path.to_owned());
+/// Looks through the folders and archives that only wrap the class.
+fn unwrap(
+    path: &Path,
+    real: &Path,
+    scratch: &Path,
+    course: &Course,
+    notes: &mut Vec<String>,
+) -> Result<ClassFolder> {
+    let mut budget = UnpackBudget::for_class();
+    let mut unpack = |archive: &Path, shown: &Path, into: &Path| {
+        let left_out = archive::extract(archive, into, &mut budget)?;
+        let note = |reason| format!("skipped a part of {}: {reason}", shown.display());
+        anyhow::Ok(left_out.into_iter().map(note).collect::<Vec<_>>())
+    };
+    let mut top = ClassFolder { real: real.into(), shown: path.into() };
     if archive::is_archive(path) {
-        top = scratch.path().join("class");
-        notes = unpack(path, path, &top, &mut budget)?;
+        top.real = scratch.join("class");
+        notes.extend(unpack(path, path, &top.real)?);
     }
-    ensure!(top.is_dir(), "{} is not a folder or a zip of students' work", path.display());
-    std::fs::read_dir(&top).with_context(unreadable)?;
-
-    // Folders and zips may wrap the class, but a lone student's is no wrapper.
+    ensure!(top.real.is_dir(), "{} is not a folder or a zip of students' work", path.display());
     for depth in 0..walk::MAX_DEPTH {
-        let mut entries = walk::entries(&top);
-        entries.retain(|entry| !gather::is_teachers_file(entry, course));
+        let mut entries = walk::entries(&top.real);
+        if entries.iter().any(|entry| entry.ends_with(lms::GRADESCOPE_RECORDS)) {
+            break;
+        }
+        entries.retain(|entry| !owners::is_teachers_file(entry, course));
         let [only] = &entries[..] else { break };
         let (mut inner, name) = (only.clone(), names::of(only));
         let mut left_out = Ok(Vec::new());
-        if only.is_symlink() || names::of_moodle(&name).is_some() {
+        if only.is_symlink() || lms::of_moodle(&name).or(lms::of_blackboard(&name)).is_some() {
             break;
         } else if archive::is_archive(only) {
-            inner = scratch.path().join(format!("class-{depth}"));
-            left_out = unpack(only, &shown.join(&name), &inner, &mut budget);
+            inner = scratch.join(format!("class-{depth}"));
+            left_out = unpack(only, &top.shown.join(&name), &inner);
         }
+        // A lone student's folder is no wrapper. If an archive failed, `gather` meets that again.
         let Some(left_out) = left_out.ok().filter(|_| !holds_one_student(&inner, course)) else {
             break;
         };
         notes.extend(left_out);
-        (top, shown) = (inner, shown.join(name));
+        top = ClassFolder { real: inner, shown: top.shown.join(name) };
     }
+    Ok(top)
+}
 
-    let hand_ins = gather::hand_ins(&top, &shown, scratch.path(), course, &mut notes);
+/// Nothing in one student's work is an error: it becomes that student's [`NoProgram`].
+pub fn read(path: &Path, course: &Course) -> Result<Class> {
+    let unreadable = || format!("cannot read the class {}", path.display());
+    let real = path.canonicalize().with_context(unreadable)?;
+    let (scratch, mut notes) = (TempDir::new().map_err(Fault::from)?, Vec::new());
+    let top = unwrap(path, &real, scratch.path(), course, &mut notes)?;
+    std::fs::read_dir(&top.real).with_context(unreadable)?;
+
+    let owners = owners::of(&top, course, &mut notes)?;
     ensure!(
-        !hand_ins.is_empty(),
+        !owners.is_empty(),
         "found no students in {}: it should hold a folder or a file for each",
         path.display()
     );
-    if let [only] = &hand_ins[..] {
+    if let [only] = &owners[..]
+        && only.info.lms.is_none()
+        && !course.may_be_one_student
+    {
+        let name = &only.info.name;
         notes.push(format!(
-            "found one student, {}; if that is the class, name its folder itself",
-            only.student
+            "found one student, {name}; if that is the class, name its folder itself"
         ));
     }
-    let student = |hand_in: gather::HandIn| Student {
-        work: course.graded.iter().map(|problem| choose::work(&hand_in, problem, course)).collect(),
-        name: hand_in.student,
+    let student = |(number, owner): (usize, owners::Owner)| {
+        let hand_in = gather::read(&owner.uploads, scratch.path().join(number.to_string()), course);
+        let work = course.graded.iter().map(|problem| choose::best(&hand_in, problem, course));
+        Student { info: owner.info, work: work.collect(), hand_in }
     };
-    let students = hand_ins.into_iter().map(student).collect();
+    let mut students: Vec<_> = owners.into_iter().enumerate().map(student).collect();
+    students.sort_by(|a, b| text::natural(&a.info.name, &b.info.name));
     Ok(Class { students, notes, folders: vec![real, scratch.path().to_owned()], _scratch: scratch })
 }

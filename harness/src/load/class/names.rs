@@ -1,18 +1,11 @@
 //! What a file's name says of whose it is, and of which problem it solves.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
-#[derive(Debug, PartialEq)]
-pub struct LmsName {
-    pub student: String,
-    /// Tells namesakes apart.
-    pub id: String,
-    /// The name under which it was handed in. Empty for a folder.
-    pub file: String,
-}
+use crate::load::archive;
 
 /// A file's name. One that is not UTF-8 is read as Latin-1, which keeps different names apart.
 pub fn of(path: &Path) -> String {
@@ -21,43 +14,43 @@ pub fn of(path: &Path) -> String {
         .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Into::into)
 }
 
-fn download(pattern: &Regex, name: &str) -> Option<LmsName> {
-    let found = pattern.captures(name)?;
-    let file = found.get(3).or(found.get(4))?.as_str().into();
-    Some(LmsName { student: found[1].trim().into(), id: found[2].into(), file })
-}
-
-/// `Ann Lee_41_assignsubmission_file_a.py`.
-pub fn of_moodle(name: &str) -> Option<LmsName> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)_(\d+)_assignsubmission_[a-z]+_?(.*)$").expect("a constant")
-    });
-    download(&PATTERN, name)
-}
-
-/// `leeann_LATE_41_907_a.py`, or `leeann_41_text.html` for what was typed into a form.
-pub fn of_canvas(name: &str) -> Option<LmsName> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?)_(?:(?i:late)_)?(\d+)_(?:\d+_(.+)|((?:text|link)\.html))$")
-            .expect("a constant")
-    });
-    download(&PATTERN, name)
-}
-
+/// A file's name without its extension, which for `a.tar.gz` is `tar.gz`.
 pub fn stem(file: &str) -> &str {
-    file.rsplit_once('.').map_or(file, |(stem, _)| stem)
+    archive::stem(file).or(file.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(file)
 }
 
-/// In lower case, and split at punctuation and where `camelCase` turns.
+/// The letters and digits of a name, in lower case and without accents. Two ways of typing one
+/// person's name, or one file's, mostly give the same.
+pub fn fold(name: &str) -> String {
+    let letters =
+        name.nfkd().filter(|&letter| !is_combining_mark(letter) && letter.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
+}
+
+/// The words of a name, split at punctuation and where `camelCase` turns, and each folded.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    for letter in name.chars() {
+    for letter in name.nfc() {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');
         }
         spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
     }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    spaced.split_whitespace().map(fold).collect()
+}
+
+/// Runs words together, but keeps two numbers apart, so that `q1-1` is not `q11`.
+fn joined(words: &[String]) -> String {
+    let is_digit = |c: char| c.is_ascii_digit();
+    words.iter().fold(String::new(), |start, word| {
+        let gap = if start.ends_with(is_digit) && word.starts_with(is_digit) { "." } else { "" };
+        start + gap + word
+    })
+}
+
+/// What is left of a name when letter case, accents and punctuation are set aside.
+pub fn spelling(name: &str) -> String {
+    joined(&words(name))
 }
 
 /// `sum-2` and `sum (2)` are the second upload of `sum`.
@@ -70,15 +63,15 @@ pub fn upload(stem: &str) -> (&str, u32) {
 }
 
 pub fn is_called(file: &str, problem: &str) -> bool {
-    let wanted = words(problem).concat();
-    [file, stem(file)].iter().any(|name| words(name).concat() == wanted)
+    let wanted = spelling(problem);
+    [file, stem(file)].iter().any(|name| spelling(name) == wanted)
 }
 
-/// Whether some of its words, in a row, spell the problem's name.
+/// Whether some of a file's words, in a row, spell the problem's name.
 pub fn mentions(file: &str, problem: &str) -> bool {
-    let (words, wanted) = (words(stem(file)), words(problem).concat());
+    let (words, wanted) = (words(stem(file)), spelling(problem));
     (0..words.len())
-        .any(|start| (start + 1..=words.len()).any(|end| words[start..end].concat() == wanted))
+        .any(|start| (start + 1..=words.len()).any(|end| joined(&words[start..end]) == wanted))
 }
 
 pub fn is_draft(file: &str) -> bool {
@@ -89,10 +82,13 @@ pub fn is_draft(file: &str) -> bool {
     words(file).iter().any(|word| signs.contains(&word.as_str()))
 }
 
-/// `ann` from `ann_sum.py`, `sum-ann.py` or `ann_sum (2).py`.
-pub fn beside_problem<'a>(file: &'a str, problems: &[String]) -> Option<&'a str> {
-    let is_problem =
-        |part: &str| problems.iter().any(|problem| words(part).concat() == words(problem).concat());
+/// Finds the student `ann` in `ann_sum.py`, `sum-ann.py` or `ann_sum (2).py`.
+pub fn beside_problem<'a, 'p>(
+    file: &'a str,
+    problems: impl Iterator<Item = &'p String>,
+) -> Option<&'a str> {
+    let problems: Vec<_> = problems.map(|problem| spelling(problem)).collect();
+    let is_problem = |part: &str| problems.contains(&spelling(part));
     let other_part = |stem: &'a str| {
         let splits =
             stem.match_indices(['_', '-', '.', ' ']).map(|(at, _)| (&stem[..at], &stem[at + 1..]));

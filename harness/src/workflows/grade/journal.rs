@@ -64,6 +64,7 @@ impl Journal {
     }
 }
 
+/// Removes the files of `folder` that have not been used for 90 days.
 pub fn remove_stale(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = entry.metadata().and_then(|data| data.modified()).map(|time| time.elapsed());

@@ -1,7 +1,10 @@
 //! Grades a class, one submission at a time, keeping each result as it comes.
 
+pub mod adjust;
+pub mod enrol;
 mod journal;
 pub mod slurm;
+mod stamps;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,15 +13,21 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use self::journal::Journal;
+pub use self::journal::remove_stale;
+use self::stamps::CaseStamp;
 use crate::judging::{
     self, Build, BuildFailure, BuildProfile, BuildRequest, Digest, Judge, PreparedProblem,
     RunOptions, Runnable, Submission,
 };
-use crate::load::class::{Class, Student};
+use crate::load::class::{Class, NoProgram, Student};
+use crate::load::clean;
 use crate::model::{
-    CaseResult, EarnedResult, Fault, Program, Shard, Source, SubmissionResult, TestSet, text,
+    Case, CaseFile, CaseResult, EarnedResult, Fault, Program, Report, SampleInfo, Shard, Size,
+    Source, SubmissionResult, TestSet, Verdict, text,
 };
 
+/// A sample's input or answer is left out of feedback if it is larger than this.
+const SAMPLE_SIZE: Size = Size::mib(1);
 /// This many of a submission's failed cases keep their excerpts whole. Later ones are clipped.
 const WHOLE_DETAILS: usize = 5;
 const CLIPPED_CHARS: usize = 200;
@@ -27,12 +36,14 @@ const DETAIL_BYTES: usize = 32 << 10;
 
 /// How some of the planned runs were dealt with, for the progress display.
 #[derive(Clone, Copy)]
-pub enum RunProgress {
+pub enum RunProgress<'a> {
     Ran,
     /// This many results were taken from a journal.
     Reused(usize),
     /// This many runs cannot be made, because there is no program that builds.
     NotNeeded(usize),
+    /// A student's work on one problem has its result.
+    Graded(&'a SubmissionResult),
 }
 
 pub struct ClassGrader<'a> {
@@ -40,6 +51,8 @@ pub struct ClassGrader<'a> {
     problems: &'a [PreparedProblem],
     /// For each problem, the digest of each case.
     digests: Vec<Vec<Digest>>,
+    /// For each problem, the stamp that each case had just before its digest was taken.
+    stamps: Vec<Vec<CaseStamp>>,
     /// The folder of journals in the cache.
     journals: PathBuf,
     fresh: bool,
@@ -70,15 +83,38 @@ fn trim_details(cases: &mut [CaseResult]) {
     }
 }
 
+fn sample_info(case: &Case) -> SampleInfo {
+    let quoted = |file: &CaseFile| {
+        let body = clean::read_text(file.path()?, SAMPLE_SIZE);
+        Some(body.map_or(format!("(more than {SAMPLE_SIZE})"), text::visible))
+    };
+    SampleInfo {
+        name: case.name.to_string(),
+        input: quoted(&case.input).unwrap_or_default(),
+        answer: quoted(&case.answer),
+    }
+}
+
 impl<'a> ClassGrader<'a> {
     /// With `fresh`, nothing is taken from earlier runs.
     pub fn new(judge: &'a Judge, problems: &'a [PreparedProblem], fresh: bool) -> Result<Self> {
         let journals = judge.cache.own_folder("journals")?;
         journal::remove_stale(&journals);
+        let stamps = |PreparedProblem { problem, .. }: &PreparedProblem| {
+            problem.tests.cases.iter().map(|case| CaseStamp::of(case, &problem.rules)).collect()
+        };
+        let stamps = problems.iter().map(stamps).collect();
         let digests = problems
             .iter()
             .map(|prepared| prepared.case_digests(&prepared.problem.tests.cases, &judge.workers));
-        Ok(Self { judge, problems, digests: digests.collect::<Result<_, _>>()?, journals, fresh })
+        Ok(Self {
+            judge,
+            problems,
+            digests: digests.collect::<Result<_, _>>()?,
+            stamps,
+            journals,
+            fresh,
+        })
     }
 
     /// Describes the whole job as shard 1 of 1. Every shard of the same job has the same digests.
@@ -88,7 +124,7 @@ impl<'a> ClassGrader<'a> {
                 .work
                 .iter()
                 .map(|work| self.judge.builder.source_digest(&work.as_ref().ok()?.program).ok());
-            (student.name.clone(), sources.collect::<Vec<_>>())
+            (student.info.name.clone(), sources.collect::<Vec<_>>())
         };
         let students: Vec<_> =
             self.judge.workers.install(|| class.students.par_iter().map(of_student).collect());
@@ -96,7 +132,7 @@ impl<'a> ClassGrader<'a> {
             |(PreparedProblem { problem, .. }, digests)| {
                 let TestSet { cases, scoring } = &problem.tests;
                 let names: Vec<_> = cases.iter().map(|case| (&case.name, case.sample)).collect();
-                (&problem.meta.name, scoring, names, digests)
+                (&problem.meta.name, problem.meta.points, scoring, names, digests)
             },
         );
         let problems: Vec<_> = problems.collect();
@@ -108,9 +144,36 @@ impl<'a> ClassGrader<'a> {
         })
     }
 
-    /// How many runs one student's work can take.
-    pub fn runs_each(&self) -> usize {
-        self.problems.iter().map(|prepared| prepared.problem.tests.runs()).sum()
+    /// How many runs the work that these students handed in can take.
+    pub fn runs(&self, students: &[&Student]) -> usize {
+        let work = students.iter().flat_map(|student| student.work.iter().zip(self.problems));
+        work.filter(|(work, _)| work.is_ok())
+            .map(|(_, prepared)| prepared.problem.tests.runs())
+            .sum()
+    }
+
+    /// Gives JE, and not a result, unless the case's files held what they held at the start for the whole run.
+    fn run_unedited(&self, problem: usize, at: usize, runnable: &Runnable) -> CaseResult {
+        let (judge, prepared) = (self.judge, &self.problems[problem]);
+        let case = &prepared.problem.tests.cases[at];
+        let stamp = || CaseStamp::of(case, &prepared.problem.rules);
+        let has_same_bytes = || {
+            let digests = prepared.case_digests(std::slice::from_ref(case), &judge.workers);
+            digests.is_ok_and(|digests| digests[0] == self.digests[problem][at])
+        };
+        // A file that was only saved again is worth a second try.
+        for _ in 0..2 {
+            let before = stamp();
+            if before != self.stamps[problem][at] && !has_same_bytes() {
+                break;
+            }
+            let result = judge.runner.run_case(prepared, runnable, case, RunOptions::default());
+            if stamp() == before {
+                return result;
+            }
+        }
+        let why = "the case was changed while the class was graded; run the same command again";
+        CaseResult::unrun(case.name.clone(), Verdict::Je, why.into())
     }
 
     /// Builds the program if need be, and gives each case's result from the journal or from a new run.
@@ -153,7 +216,17 @@ impl<'a> ClassGrader<'a> {
             digests.iter().map(|digest| journal.cases.get(digest).cloned()).collect();
         let open: Vec<_> = distinct.iter().copied().filter(|&at| results[at].is_none()).collect();
         if !open.is_empty() {
-            let runnable = match judge.builder.build(request, BuildProfile::Release) {
+            let build = judge.builder.build(request, BuildProfile::Release);
+            if !judge
+                .builder
+                .preview(request)
+                .is_ok_and(|now| now.fingerprint == preview.fingerprint)
+            {
+                let why =
+                    "the submission was changed while it was built; run the same command again";
+                return not_built(Fault::Machine(why.into()).into());
+            }
+            let runnable = match build {
                 Ok(runnable) => runnable,
                 Err(failure) => {
                     if let BuildFailure::Rejected(error) = &failure {
@@ -163,8 +236,7 @@ impl<'a> ClassGrader<'a> {
                 }
             };
             let run = |&at: &usize| {
-                let result =
-                    judge.runner.run_case(prepared, &runnable, &cases[at], RunOptions::default());
+                let result = self.run_unedited(problem, at, &runnable);
                 if let Some(earned) = EarnedResult::new(&result) {
                     journal.add_case(&digests[at], earned).map_err(unwritable)?;
                 }
@@ -189,42 +261,56 @@ impl<'a> ClassGrader<'a> {
         let mut graded = match &student.work[problem] {
             Ok(work) => {
                 let (build, results) =
-                    self.case_results(&student.name, problem, &work.program, on_progress)?;
+                    self.case_results(&student.info.name, problem, &work.program, on_progress)?;
                 SubmissionResult {
                     note: work.note.clone(),
                     ..judging::assemble(&submission(work.program.clone()), &build, results)
                 }
             }
-            Err(reason) => {
-                let cases = &prepared.problem.tests.cases;
-                on_progress(RunProgress::NotNeeded(prepared.problem.tests.runs()));
+            Err(why) => {
                 let nothing = submission(Program::new("", Source::Command(String::new())));
-                let graded = judging::assemble(
-                    &nothing,
-                    &Ok(Arc::new(Runnable::default())),
-                    vec![None; cases.len()],
-                );
-                SubmissionResult { message: reason.clone(), ..graded }
+                let assemble = |build| {
+                    judging::assemble(
+                        &nothing,
+                        &build,
+                        vec![None; prepared.problem.tests.cases.len()],
+                    )
+                };
+                match why {
+                    NoProgram::Missing(reason) => SubmissionResult {
+                        message: reason.clone(),
+                        ..assemble(Ok(Arc::new(Runnable::default())))
+                    },
+                    NoProgram::Unreadable(fault) => assemble(Err(fault.clone().into())),
+                }
             }
         };
         trim_details(&mut graded.cases);
-        Ok(SubmissionResult { student: Some(student.name.clone()), unmet: String::new(), ..graded })
+        (graded.student, graded.unmet) = (Some(student.info.name.clone()), String::new());
+        on_progress(RunProgress::Graded(&graded));
+        Ok(graded)
     }
 
-    /// Gives every student's result on every problem, ordered by student and then by problem.
+    /// Reports every student's result on every problem, ordered by student and then by problem.
     pub fn grade(
         &self,
         students: &[&Student],
         on_progress: &(dyn Fn(RunProgress) + Sync),
-    ) -> Result<Vec<SubmissionResult>> {
+    ) -> Result<Report> {
         let count = self.problems.len();
-        let grade_one =
+        let one =
             |at: usize| Ok((at, self.grade_one(students[at / count], at % count, on_progress)?));
         // `par_bridge` hands submissions out in order and one at a time, which splitting a range would not.
-        let all =
-            || (0..students.len() * count).par_bridge().map(grade_one).collect::<Result<Vec<_>>>();
+        let all = || (0..students.len() * count).par_bridge().map(one).collect::<Result<Vec<_>>>();
         let mut results = self.judge.workers.install(all)?;
         results.sort_by_key(|(at, _)| *at);
-        Ok(results.into_iter().map(|(_, graded)| graded).collect())
+        let results = results.into_iter().map(|(_, graded)| graded).collect();
+        let mut report = judging::report(self.judge, "grade", self.problems, results);
+        report.students = students.iter().map(|student| student.info.clone()).collect();
+        for (info, prepared) in report.problems.iter_mut().zip(self.problems) {
+            let samples = prepared.problem.tests.cases.iter().filter(|case| case.sample);
+            info.samples = samples.map(sample_info).collect();
+        }
+        Ok(report)
     }
 }

@@ -10,11 +10,69 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::load::saved;
-use crate::model::{Fault, Report, Shard, SubmissionResult, text};
+use crate::model::{Fault, Problem, Report, Shard, Size, SubmissionResult, text};
 
 const POLL: Duration = Duration::from_millis(250);
 /// The scheduler is shared, and is asked less often than the disk.
 const QUEUE_POLL: Duration = Duration::from_secs(5);
+
+/// What a job needs besides its program: the judge, a launcher and the working folder.
+const OVERHEAD: Size = Size::mib(512);
+/// The least that a job asks for, which is for the compiler.
+const BUILD_MEMORY: Size = Size::mib(1024);
+
+/// What each task of the array runs.
+pub struct ShardCommand {
+    /// The command line, less the flags that differ between shards.
+    pub words: Vec<String>,
+    /// If unset, a task runs as many programs at once as Slurm gives it CPUs.
+    pub jobs: Option<usize>,
+}
+
+/// The option that asks for enough memory, unless the user's own `options` or environment have one.
+pub fn memory_option<'a>(
+    problems: impl Iterator<Item = &'a Problem>,
+    jobs: Option<usize>,
+    options: &[String],
+) -> Option<String> {
+    let is_set = options
+        .iter()
+        .any(|option| option.starts_with("--mem") && !option.starts_with("--mem-bind"))
+        || std::env::vars_os()
+            .any(|(name, _)| name.as_encoded_bytes().starts_with(b"SBATCH_MEM_PER_"));
+    // A run holds its input in memory.
+    let need = |problem: &Problem| {
+        let inputs =
+            problem.tests.cases.iter().filter_map(|case| case.input.path()?.metadata().ok());
+        problem
+            .rules
+            .limits
+            .memory
+            .0
+            .saturating_add(inputs.map(|data| data.len()).max().unwrap_or(0))
+    };
+    let mib = problems
+        .map(need)
+        .fold(BUILD_MEMORY.0, u64::max)
+        .saturating_add(OVERHEAD.0)
+        .div_ceil(1 << 20);
+    (!is_set).then(|| match jobs {
+        Some(jobs) => format!("--mem={}M", mib.saturating_mul(jobs as u64)),
+        None => format!("--mem-per-cpu={mib}M"),
+    })
+}
+
+/// The error when `sbatch` submits nothing, with its own words.
+#[derive(Debug)]
+pub struct JobRefused(pub String);
+
+impl std::fmt::Display for JobRefused {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "sbatch refused the job: {}", self.0)
+    }
+}
+
+impl std::error::Error for JobRefused {}
 
 pub struct JobArray {
     /// The folder for each shard's results and log. It is named after the digests of the job, so that
@@ -70,25 +128,20 @@ impl JobArray {
         }
     }
 
-    /// The batch script. `words` is the command for a shard, less the flags that differ between shards.
-    fn script(&self, words: &[String]) -> String {
+    fn script(&self, ShardCommand { words, jobs }: &ShardCommand) -> String {
         let command: Vec<_> = words.iter().map(|word| text::shell_word(word)).collect();
-        let jobs = if words.iter().any(|word| word == "--jobs") {
-            ""
-        } else {
-            r#" --jobs "${SLURM_CPUS_ON_NODE:-1}""#
-        };
+        let jobs = jobs.map_or(r#""${SLURM_CPUS_ON_NODE:-1}""#.into(), |jobs| jobs.to_string());
         let (command, count) = (command.join(" "), self.count);
         let folder = text::shell_word(&self.folder.to_string_lossy());
         format!(
-            "#!/bin/sh\ntask=$SLURM_ARRAY_TASK_ID\nexec {command}{jobs} --shard \"$task/{count}\" --json {folder}/\"$task.json\"\n"
+            "#!/bin/sh\ntask=$SLURM_ARRAY_TASK_ID\nexec {command} --jobs {jobs} --shard \"$task/{count}\" --json {folder}/\"$task.json\"\n"
         )
     }
 
     /// Submits the missing shards and waits. `on_progress` gets the number that are done.
     pub fn run(
         &self,
-        words: &[String],
+        command: &ShardCommand,
         options: &[String],
         on_progress: &dyn Fn(usize),
     ) -> Result<()> {
@@ -105,7 +158,8 @@ impl JobArray {
             .spawn()
             .context("cannot start sbatch, which --slurm needs on PATH")?;
         // When sbatch refuses its options it leaves the script unread, so a failed write is no error.
-        let _ = sbatch.stdin.take().map(|mut stdin| stdin.write_all(self.script(words).as_bytes()));
+        let _ =
+            sbatch.stdin.take().map(|mut stdin| stdin.write_all(self.script(command).as_bytes()));
         while sbatch.try_wait()?.is_none() {
             let missing = self.missing().len();
             on_progress(self.count - missing);
@@ -116,7 +170,7 @@ impl JobArray {
             sleep(POLL);
         }
         if job.metadata()?.len() == 0 && self.missing().len() == tasks.len() {
-            bail!("sbatch refused the job: {}", text::tail(&fs::read(errors)?, 10));
+            bail!(JobRefused(text::tail(&fs::read(errors)?, 10)));
         }
         Ok(())
     }

@@ -1,0 +1,95 @@
+//! The entries of a zip.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
+
+use super::UnsupportedArchive;
+use super::extraction::{EntryContents, Extraction, inflate, place_of, read_failure, shown};
+use super::names::NameDecoder;
+
+const MAX_LINK: u64 = 4096;
+
+type ZipReader = ZipArchive<BufReader<File>>;
+
+/// An entry that is to be unpacked.
+struct PlannedEntry {
+    index: usize,
+    place: PathBuf,
+    is_folder: bool,
+}
+
+fn zip_failure(error: ZipError) -> anyhow::Error {
+    match error {
+        ZipError::Io(error) => read_failure(error),
+        error => anyhow!("it is damaged, or not a zip ({error})"),
+    }
+}
+
+/// The folders that mark themselves as a virtual environment or as a build's output.
+fn marked_folders(zip: &ZipReader, decoder: &NameDecoder) -> HashSet<PathBuf> {
+    let is_marker = |name: &&[u8]| name.ends_with(b"pyvenv.cfg") || name.ends_with(b"CACHEDIR.TAG");
+    let folder = |name| Some(place_of(&decoder.decode(name))?.parent()?.to_owned());
+    zip.file_names_raw().filter(is_marker).filter_map(folder).collect()
+}
+
+/// Reads only the zip's directory, so that a refusal comes before anything is written.
+fn plan(zip: &ZipReader, extraction: &mut Extraction) -> Result<Vec<PlannedEntry>> {
+    let decoder = NameDecoder::for_names(zip.file_names_raw());
+    let mut marked = marked_folders(zip, &decoder);
+    marked.retain(|folder| extraction.budget.skips_environments && !folder.as_os_str().is_empty());
+    let (mut plan, mut size, mut entries) = (Vec::new(), 0u64, 0);
+    for index in 0..zip.len() {
+        let entry = zip.by_index_data(index)?;
+        let name = decoder.decode(entry.name_raw());
+        let is_folder = name.ends_with(['/', '\\']);
+        let Some(place) = extraction.admit(&name, is_folder)? else { continue };
+        // Files beside the marker stay, in case the environment was made in the project's own folder.
+        if place.ancestors().skip(2).any(|folder| marked.contains(folder)) {
+            continue;
+        }
+        ensure!(!entry.encrypted(), "it is encrypted; unpack it with its password first");
+        ensure!(
+            [CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&entry.compression()),
+            UnsupportedArchive(format!("{} is not stored or deflated", shown(&place)))
+        );
+        size = size.saturating_add(entry.size());
+        entries += extraction.entries_for(&place, is_folder);
+        if entries > extraction.budget.entries {
+            break;
+        }
+        plan.push(PlannedEntry { index, place, is_folder });
+    }
+    extraction.budget.spend(size, entries)?;
+    Ok(plan)
+}
+
+pub fn extract(file: BufReader<File>, extraction: &mut Extraction) -> Result<()> {
+    let mut zip = ZipArchive::new(file).map_err(zip_failure)?;
+    if zip.has_duplicate_names() {
+        extraction.left_out.push("two of its entries have the same name".into());
+    }
+    for PlannedEntry { index, place, is_folder } in plan(&zip, extraction)? {
+        if is_folder {
+            extraction.write(&place, EntryContents::Folder)?;
+            continue;
+        }
+        let mut entry = zip.by_index(index).map_err(zip_failure)?;
+        let (size, mode) = (entry.size(), entry.unix_mode().unwrap_or(0));
+        let contents = if entry.is_symlink() {
+            ensure!(size <= MAX_LINK, "{} is a link, but too long for one", shown(&place));
+            let mut target = Vec::new();
+            inflate(&mut entry, size, &mut target)?;
+            EntryContents::Link(String::from_utf8_lossy(&target).into_owned().into())
+        } else {
+            EntryContents::File { data: &mut entry, size, mode }
+        };
+        extraction.write(&place, contents)?;
+    }
+    Ok(())
+}

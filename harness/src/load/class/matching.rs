@@ -1,0 +1,161 @@
+//! Decides by a file's name which problem it is for.
+
+use super::Course;
+use super::names::{self, is_called, mentions};
+
+/// The words that students put before an exercise's number.
+const EXERCISE_WORDS: [&str; 16] = [
+    "",
+    "ex",
+    "exercise",
+    "exercice",
+    "exercicio",
+    "ejercicio",
+    "aufgabe",
+    "q",
+    "question",
+    "p",
+    "prob",
+    "problem",
+    "task",
+    "part",
+    "prog",
+    "program",
+];
+
+/// How well a file's name matches the problem's. The best match comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NameMatch {
+    Named,
+    /// The file or its folder has one of the names in the problem's `aliases`.
+    Alias,
+    InFolder,
+    Mentions,
+    /// The file is called something like `ex1`, and the problem's name has the same number.
+    SameNumber,
+    /// The file is called something like `ex1`, and no problem's name has a number.
+    Position,
+    NearMiss,
+    OnlyProblem,
+}
+
+impl NameMatch {
+    /// Whether the match is only the judge's best guess, which any firmer match overrules.
+    pub fn is_guess(self) -> bool {
+        matches!(self, Self::SameNumber | Self::Position | Self::NearMiss)
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Named => "it is named after the problem",
+            Self::Alias => "its name is an alias of the problem",
+            Self::InFolder => "its folder is named after the problem",
+            Self::Mentions => "its name mentions the problem",
+            Self::SameNumber => "it has the problem's number",
+            Self::Position => {
+                "its number is the problem's place in the list; `aliases` can say otherwise"
+            }
+            Self::NearMiss => "its name is nearly the problem's",
+            Self::OnlyProblem => "there is only one problem",
+        }
+    }
+}
+
+fn folders_and_file(path: &str) -> (impl DoubleEndedIterator<Item = &str> + Clone, &str) {
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    (folders.split('/').filter(|folder| !folder.is_empty()), file)
+}
+
+/// Whether a file has a problem's name, perhaps with the number of an upload added.
+fn is_named(file: &str, problem: &str) -> bool {
+    is_called(file, problem) || is_called(names::upload(names::stem(file)).0, problem)
+}
+
+/// Whether a file, or a folder above it, is named after another problem.
+pub fn is_for_other_problem(path: &str, problem: &str, course: &Course) -> bool {
+    let (folders, file) = folders_and_file(path);
+    // `sum2.py` is not for `sum` where there is a `sum2`, nor is `sum-2.py`.
+    let claims = |other: &str| {
+        is_called(file, other)
+            || (mentions(file, other) && (other.len() > problem.len() || !mentions(file, problem)))
+            || folders.clone().any(|folder| is_called(folder, other))
+    };
+    let aliases =
+        course.aliases.iter().filter(|(_, owner)| owner != problem).map(|(alias, _)| alias);
+    let mut others = course.known.iter().filter(|other| *other != problem).chain(aliases);
+    !is_called(file, problem) && others.any(|other| claims(other))
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
+/// The problem that a name such as `ex1` or `Question 02` stands for.
+fn by_number<'a>(stem: &str, course: &'a Course) -> Option<(&'a String, NameMatch)> {
+    let spelling = names::spelling(stem);
+    let word = spelling.trim_end_matches(|c: char| c.is_ascii_digit());
+    let number: usize = spelling[word.len()..].parse().ok()?;
+    let numbers = |problem: &str| -> Vec<usize> {
+        problem
+            .split(|c: char| !c.is_ascii_digit())
+            .filter_map(|digits| digits.parse().ok())
+            .collect()
+    };
+    let is_usual = EXERCISE_WORDS.contains(&word);
+    if course.problem_names().all(|problem| numbers(problem).is_empty()) {
+        // With some problems left out, the places in the list are not those that students were given.
+        let is_whole_list = course.graded.len() == course.known.len() && course.graded.len() > 1;
+        let problem =
+            course.graded.get(number.checked_sub(1)?).filter(|_| is_usual && is_whole_list)?;
+        return Some((problem, NameMatch::Position));
+    }
+    let fits = |problem: &&String| {
+        let has_word =
+            || names::spelling(problem).trim_end_matches(|c: char| c.is_ascii_digit()) == word;
+        numbers(problem).last() == Some(&number) && (is_usual || has_word())
+    };
+    Some((only(course.known.iter().filter(fits))?, NameMatch::SameNumber))
+}
+
+/// The only problem whose name is a slip or two from `stem`. A different number is no slip.
+fn by_near_miss<'a>(stem: &str, course: &'a Course) -> Option<(&'a String, NameMatch)> {
+    let typed = names::spelling(stem);
+    let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
+    let is_near = |problem: &&String| {
+        let wanted = names::spelling(problem);
+        let slips = match wanted.chars().count() {
+            ..3 => 0,
+            3..8 => 1,
+            _ => 2,
+        };
+        digits(&typed) == digits(&wanted) && strsim::damerau_levenshtein(&typed, &wanted) <= slips
+    };
+    Some((only(course.known.iter().filter(is_near))?, NameMatch::NearMiss))
+}
+
+/// How the file at `path` among a student's files is tied to `problem`, if it is.
+pub fn name_match(path: &str, problem: &str, course: &Course) -> Option<NameMatch> {
+    let (folders, file) = folders_and_file(path);
+    let is_in = |name: &str| folders.clone().any(|folder| is_called(folder, name));
+    let mut aliases = course.aliases.iter().filter(|(_, owner)| owner == problem);
+    if is_for_other_problem(path, problem, course) {
+        return None;
+    } else if is_named(file, problem) {
+        return Some(NameMatch::Named);
+    } else if aliases
+        .any(|(alias, _)| is_named(file, alias) || mentions(file, alias) || is_in(alias))
+    {
+        return Some(NameMatch::Alias);
+    } else if is_in(problem) {
+        return Some(NameMatch::InFolder);
+    } else if mentions(file, problem) {
+        return Some(NameMatch::Mentions);
+    }
+    let stems = [names::stem(file), names::upload(names::stem(file)).0];
+    let mut stems = stems.into_iter().chain(folders.rev().take(1));
+    match stems.find_map(|stem| by_number(stem, course).or_else(|| by_near_miss(stem, course))) {
+        Some((guessed, how)) if guessed == problem => Some(how),
+
+        _ => (course.graded.len() == 1).then_some(NameMatch::OnlyProblem),
+    }
+}

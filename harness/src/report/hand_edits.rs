@@ -1,0 +1,58 @@
+//! Writes the files that people edit afterwards, such as marks and feedback, and loses no edit.
+//!
+//! The cache holds the digest of each such file that the judge has written. A file with any other
+//! digest is a person's work, so it is moved aside before the new one takes its place. If the cache
+//! has been emptied, that costs only a spare copy.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+
+use super::{console, style};
+use crate::judging::{Cache, Digest};
+use crate::model::Size;
+use crate::process::{Existing, write_whole};
+use crate::workflows::grade::remove_stale;
+
+/// The file whose presence says that the judge wrote these bytes.
+fn record_of(bytes: &[u8]) -> Option<PathBuf> {
+    static RECORDS: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        let folder = Cache::open(Size(u64::MAX)).ok()?.own_folder("written").ok()?;
+        remove_stale(&folder);
+        Some(folder)
+    });
+    Some(RECORDS.as_ref()?.join(Digest::of_bytes(bytes).as_str()))
+}
+
+/// `marks.edited.csv` for `marks.csv`, or `marks.edited-2.csv` if that is taken.
+fn free_name_beside(path: &Path) -> PathBuf {
+    let end = path.extension().map(|end| format!(".{}", end.display())).unwrap_or_default();
+    let name = |number: u64| match number {
+        1 => path.with_extension(format!("edited{end}")),
+        _ => path.with_extension(format!("edited-{number}{end}")),
+    };
+    (1..).map(name).find(|name| name.symlink_metadata().is_err()).expect("the names never run out")
+}
+
+pub fn write_keeping_edits(path: &Path, bytes: &[u8]) -> Result<()> {
+    let old = path.is_file().then(|| fs::read(path)).transpose();
+    let old = old.with_context(|| format!("cannot read {}, so it was kept", path.display()))?;
+    let is_edited = |old: &Vec<u8>| {
+        !(old.is_empty() || old == bytes || record_of(old).is_some_and(|record| record.exists()))
+    };
+    if let Some(old) = old.filter(is_edited) {
+        let kept = free_name_beside(path);
+        write_whole(&kept, Existing::Keep, |to| Ok(to.write_all(&old)?))?;
+        let _ = fs::set_permissions(&kept, path.metadata()?.permissions());
+        console::note(format!(
+            "{} may have been edited by hand, so it was kept as {}; with --adjust, changes last through a regrade",
+            style::path(path),
+            style::path(&kept)
+        ));
+    }
+    // Without its record, the file will only be taken for an edited one.
+    let _ = record_of(bytes).map(|record| fs::write(record, "1"));
+    write_whole(path, Existing::Replace, |to| Ok(to.write_all(bytes)?))
+}

@@ -1,0 +1,298 @@
+//! From an LMS's download and sheet to an uploadable sheet and feedback, with the teacher's adjustments.
+
+use std::io::Read;
+
+use serde_json::json;
+
+use crate::class::{TWICE_SH, course, marks};
+use crate::support::*;
+
+const WORKSHEET: &str = "\u{feff}Identifier,\"Full name\",\"Email address\",Status,Grade,\"Maximum Grade\",\"Grade can be changed\",\"Last modified (submission)\",\"Last modified (grade)\",\"Feedback comments\"\r
+\"Participant 12\",\"Al Li\",a@example.org,Submitted,,10.00,Yes,\"Monday, 6 January\",-,\r
+\"Participant 13\",\"Al Li\",b@example.org,Submitted,,10.00,Yes,\"Monday, 6 January\",-,\"Seen in class.\"\r
+\"Participant 14\",\"Zoë Ng\",z@example.org,\"No submission\",,10.00,Yes,-,-,\r
+";
+
+fn moodle_class() -> Folder {
+    let folder = course();
+    let download = zip(&[
+        ("Al Li_12_assignsubmission_file/sum.sh", b"echo 3"),
+        ("Al Li_13_assignsubmission_file/sum.sh", SUM_SH.as_bytes()),
+        ("Gone Away_15_assignsubmission_file/sum.sh", SUM_SH.as_bytes()),
+    ]);
+    folder.put("class.zip", download).put("sheet.csv", WORKSHEET);
+    folder
+}
+
+fn unzipped(folder: &Folder, name: &str) -> Vec<(String, String)> {
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(folder.path(name)).unwrap()).unwrap();
+    let entry = |at| {
+        let (mut file, mut text) = (zip.by_index(at).unwrap(), String::new());
+        file.read_to_string(&mut text).unwrap();
+        (String::from_utf8(file.name_raw().into()).unwrap(), text)
+    };
+    (0..4).map(entry).collect()
+}
+
+#[test]
+fn a_moodle_download_becomes_a_worksheet_and_feedback_and_an_override_survives_a_regrade() {
+    let folder = moodle_class();
+    folder.put("adjust.csv", "student,problem,mark,comment\n12,sum,75,right idea, wrong sum\n");
+    let flags = "--roster sheet.csv --adjust adjust.csv --gradebook up.csv --feedback up.zip";
+    let run = folder.judge(&format!("grade class.zip sum {flags} --json saved.json"));
+    run.exits(0).says("matching nobody in sheet.csv: Gone Away").says("Zoë Ng: missing");
+    let expected = WORKSHEET
+        .replace("a@example.org,Submitted,,", "a@example.org,Submitted,7.5,")
+        .replace("b@example.org,Submitted,,", "b@example.org,Submitted,10,")
+        .replace("submission\",,10.00,Yes,-,-,", "submission\",0,10.00,Yes,-,-,[Marks: nothing was handed in]")
+        .replace("January\",-,\r", "January\",-,\"[Marks: sum 75 of 100. sum: judged 50, final 75: marked by hand; right idea, wrong sum]\"\r")
+        .replace("in class.", "in class. [Marks: sum 100 of 100]");
+    assert_eq!(folder.read("up.csv"), expected);
+    let feedback = unzipped(&folder, "up.zip");
+    assert_eq!(feedback[0].0, "Al Li (12)_12_assignsubmission_file_/feedback.txt");
+    assert!(
+        ["Total: 75 of 100", "right idea", "1 2"].iter().all(|part| feedback[0].1.contains(part)),
+        "{feedback:?}"
+    );
+    assert_eq!(feedback[3].0, "Zoë Ng_14_assignsubmission_file_/feedback.txt");
+
+    // Saved results give the same, and so does the sheet as Moodle would export it after the upload.
+    folder
+        .judge("report saved.json --roster up.csv --gradebook again.csv --feedback again.zip")
+        .exits(0);
+    assert_eq!((folder.read("again.csv"), unzipped(&folder, "again.zip")), (expected, feedback));
+
+    let run = folder
+        .case("cases/sum/3", "1 1", "2")
+        .case("cases/sum/4", "2 2", "4")
+        .json(&format!("grade class.zip sum {flags}"));
+    assert_eq!(run.exits(0).never_says("edited").result()["adjustment"]["judged_score"], 25);
+    assert!(folder.read("up.csv").contains("a@example.org,Submitted,7.5,"));
+    folder.judge("grade class.zip sum --feedback class.zip").exits(2).says("it was kept");
+}
+
+#[test]
+fn a_worksheet_comes_back_in_its_own_language_encoding_and_separator() {
+    let folder = moodle_class();
+    let sheet = |[first, second, third]: [&str; 3]| {
+        format!(
+            "Kurs 1;;;;;;\nID;Vollständiger Name;Matrikel;Bewertung;Bestwertung;Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)\n\
+             Teilnehmer/in12;Al Li;007;{first};15,00;-;-\nTeilnehmer/in13;Al Li;008;{second};15,00;-;-\n\nTeilnehmer/in14;Zoë Müller;009;{third};15,00;-;-"
+        )
+    };
+    let windows = |text: String| encoding_rs::WINDOWS_1252.encode(&text).0.to_vec();
+    let unicode = |text: String| {
+        format!("\u{feff}{}", text.replace(';', "\t"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    };
+    for (name, encode) in
+        [("windows", &windows as &dyn Fn(String) -> Vec<u8>), ("unicode", &unicode)]
+    {
+        folder.put("sheet.csv", encode(sheet(["", "1,00", ""])));
+        folder
+            .judge(&format!("grade class.zip sum --roster sheet.csv --gradebook {name}.csv"))
+            .exits(0)
+            .says("Zoë Müller");
+        assert_eq!(
+            std::fs::read(folder.path(&format!("{name}.csv"))).unwrap(),
+            encode(sheet(["7,5", "15", "0"])),
+            "{name}"
+        );
+    }
+    folder.put("sheet.csv", WORKSHEET.replace("Participant 1", "Participant 9"));
+    folder
+        .judge("grade class.zip sum --roster sheet.csv")
+        .exits(2)
+        .says("roster of this assignment");
+    folder
+        .put("sheet.csv", zip(&[("xl", b"")]))
+        .judge("grade class.zip sum --roster sheet.csv")
+        .exits(2)
+        .says("save the sheet as CSV");
+}
+
+#[test]
+fn a_canvas_export_gets_marks_penalties_and_excusals_in_the_right_column() {
+    let folder = course();
+    folder.put("class/leeann_LATE_41_907_sum.sh", SUM_SH).put("class/ngbo_42_908_sum.sh", "echo 3");
+    folder.put("class/oddcy_44_909_work.rar", b"Rar!\x1a\x07\x00");
+    let export = |[ann, bo, di]: [&str; 3]| {
+        format!(
+            "Student,ID,SIS User ID,Section,Quiz (7),Lab 2 (8),Current Score\n    Points Possible,,,,5.00,20.00,(read only)\n\
+             \"Lee, Ann\",41,007,A,4.00,{ann},80\n\"Ng, Bo\",42,008,A,,{bo},\n\"Ito, Di\",43,009,A,1.00,{di},20\n\"Odd, Cy\",44,010,A,,,\n"
+        )
+    };
+    folder
+        .put("export.csv", export([""; 3]))
+        .put("adjust.csv", "student;penalty;excused\n*;10%\nDi Ito;;yes\n");
+    let line = "grade class sum --roster export.csv --adjust adjust.csv --gradebook up.csv";
+    folder
+        .judge(line)
+        .exits(3)
+        .says("oddcy (the judge failed)")
+        .says("3 marks under `Lab 2 (8)`, out of 20");
+    assert_eq!(folder.read("up.csv"), export(["18", "10", "EX"]));
+    folder
+        .put("export.csv", export(["1", "", ""]))
+        .judge(line)
+        .exits(2)
+        .says("--column and one of Quiz, 'Lab 2'");
+    folder
+        .put("adjust.csv", "student,mark\n44,50%")
+        .judge(&format!("{line} --column 'lab 2'"))
+        .exits(0);
+    assert_eq!(folder.read("up.csv"), export(["20", "10", "0"]).replace("010,A,,,", "010,A,,10,"));
+}
+
+#[test]
+fn blackboard_exports_and_plain_lists_are_filled_in() {
+    let folder = course();
+    folder.put("bb/Lab 1_alee_attempt_2031-01-01-09-00-00_sum.sh", "echo 3");
+    let export = |mark: &str| {
+        format!(
+            "\"Last Name\"\t\"First Name\"\t\"Username\"\t\"Total [Total Pts: up to 10 Score] |1\"\t\"Lab 1 [Total Pts: 10 Score] |2\"\n\"Lee\"\t\"Ann\"\t\"alee\"\t\"\"\t\"{mark}\"\n"
+        )
+    };
+    assert_eq!(
+        folder
+            .put("bb.xls", export(""))
+            .judge("grade bb sum --roster bb.xls --gradebook -")
+            .exits(0)
+            .stdout,
+        export("5")
+    );
+
+    folder.put("class/007.sh", SUM_SH).put("class/lee_ann/a.sh", "echo 3");
+    let filled = |list: &str| {
+        folder
+            .put("list.txt", list)
+            .judge("grade class sum --roster list.txt --gradebook -")
+            .exits(0)
+            .stdout
+            .clone()
+    };
+    assert_eq!(
+        filled("Nr.,Élève\n007,Jim Bond\n008,Ann Lée\n009,Cy\n"),
+        "Nr.,Élève,mark,comment\n007,Jim Bond,100,[Marks: sum 100 of 100]\n008,Ann Lée,50,[Marks: sum 50 of 100]\n009,Cy,0,[Marks: nothing was handed in]\n"
+    );
+    assert_eq!(
+        filled("7\nAnn Lee"),
+        "7,100,[Marks: sum 100 of 100]\nAnn Lee,50,[Marks: sum 50 of 100]"
+    );
+    folder.judge("grade class sum --csv -").says("\"007\",100,");
+    folder
+        .put("list.txt", "name,id\nAnn Lee,1\nAnn Lee,2")
+        .judge("grade class sum --roster list.txt")
+        .exits(2)
+        .says("line 2 or on line 3");
+}
+
+#[test]
+fn every_kind_of_adjustment_shows_in_every_report() {
+    let folder = course();
+    for name in ["ann", "bob", "cy"] {
+        folder
+            .put(&format!("class/{name}/sum.sh"), "echo 3")
+            .put(&format!("class/{name}/twice.sh"), TWICE_SH);
+    }
+    folder.put("class/cy/final.sh", SUM_SH).put(
+        "adjust.csv",
+        "Student,Problem,Mark,File,Late,Penalty,Comment\n*,,,,,10%/day\nann,sum,EX,,,,was ill\nBob,,,,2\nbob,SUM,\"60,5\"\ncy,sum,,final.sh\n",
+    );
+    let run = folder
+        .json("grade class --adjust adjust.csv --csv marks.csv --junit marks.xml --feedback out");
+    run.exits(0).says("bob, total: judged 150, final 128.4: 2 days late; 10% off a day");
+    let report = run.report();
+    assert_eq!(
+        marks(&report),
+        [
+            "ann sum WA 0",
+            "ann twice AC 100",
+            "bob sum WA 60.5",
+            "bob twice AC 100",
+            "cy sum AC 100",
+            "cy twice AC 100"
+        ]
+    );
+    assert_eq!(
+        report["results"][0]["adjustment"],
+        json!({"judged_score": 50, "final_score": 0, "reason": "excused; was ill", "excused": true})
+    );
+    for (file, part) in [
+        ("marks.csv", "\"ann\",100,100,\"EX\",100,"),
+        (
+            "marks.csv",
+            ",150,\"sum: judged 50, final 60.5: marked by hand | total: judged 150, final 128.4",
+        ),
+        ("marks.xml", "name=\"judged_score\" value=\"50\""),
+        ("out/ann.txt", "== sum: excused =="),
+        ("out/bob.txt", "Total: 128.4 of 200"),
+    ] {
+        assert!(folder.read(file).contains(part), "{}", folder.read(file));
+    }
+
+    folder.put("saved.json", &run.stdout).put("later.csv", "student,problem,mark\nann,twice,1");
+    assert_eq!(
+        marks(&folder.json("report saved.json --adjust later.csv").report())[..3],
+        ["ann sum WA 50", "ann twice AC 1", "bob sum WA 50"]
+    );
+    folder
+        .put("later.csv", "student,problem,file\nann,sum,final.sh")
+        .judge("report saved.json --adjust later.csv")
+        .exits(2)
+        .says("not the file that was graded");
+}
+
+#[test]
+fn a_mistake_in_the_adjustments_is_refused_before_any_grading() {
+    let folder = course();
+    folder.put("class/anna/sum.sh", SUM_SH);
+    for (rows, complaint) in [
+        (
+            "student,mark\nanne,1",
+            "line 2: there is no student `anne` in the class or its roster; did you mean `anna`?",
+        ),
+        ("student,problem,mark\nanna,sun,1", "no problem `sun`"),
+        ("student,mark\nanna,1\nanna,2", "line 3: it sets again what adjust.csv, line 2 has set"),
+        ("student,mark\nanna,-2", "a deduction goes under `penalty`"),
+        ("student,mark,comment\nanna,7,5", "write 7.5"),
+        ("student,mrak\nanna,1", "did you mean `mark`?"),
+        ("student,late,penalty\nanna,yes,1/day", "give the number of days"),
+        ("student,problem,file\nanna,sum,b.sh", "no source file b.sh, but has sum.sh"),
+        ("anna,1", "needs a header row"),
+    ] {
+        folder
+            .put("adjust.csv", rows)
+            .judge("grade class --adjust adjust.csv")
+            .exits(2)
+            .says(complaint)
+            .never_says("grading");
+    }
+}
+
+#[test]
+fn gradescope_gets_one_students_results_with_hidden_cases_hidden() {
+    let folder = course();
+    folder
+        .put("submission/work.sh", "read a b; echo $a >&2; echo 3")
+        .put("submission/notes.md", "");
+    for _ in 0..2 {
+        folder.judge("grade submission sum --gradescope results.json").exits(0);
+    }
+    let results: serde_json::Value = serde_json::from_str(&folder.read("results.json")).unwrap();
+    assert_eq!((&results["score"], &results["output_format"]), (&json!(50.0), &json!("text")));
+    assert_eq!(column(&results["tests"], "visibility"), ["visible", "visible", "hidden"]);
+    assert_eq!(column(&results["tests"], "status"), ["failed", "passed", "failed"]);
+    let tells = |at: usize| {
+        ["40000", "zebra"].map(|secret| results["tests"][at].to_string().contains(secret))
+    };
+    assert_eq!([0, 1, 2].map(tells), [[false; 2], [false; 2], [true; 2]]);
+    folder
+        .put("class/ann/sum.sh", "")
+        .put("class/bob/sum.sh", "")
+        .judge("grade class sum --gradescope r.json")
+        .exits(2)
+        .says("ann, bob");
+}
