@@ -1,5 +1,6 @@
 //! Derives a time limit from the accepted submissions.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -10,7 +11,10 @@ use super::{
     BuildProfile, Digest, Event, GradingPlan, Judge, Listener, PreparedProblem, RunOptions,
     StopPolicy, Submission, grade,
 };
-use crate::model::{Fault, Limits, TestSet, Time, TimeLimitDerivation, Verdict, show_millis};
+use crate::model::{
+    Case, Fault, JurySubmission, Limits, TestSet, Time, TimeLimitDerivation, TimedCases, Verdict,
+    show_millis,
+};
 use crate::process::host;
 
 /// The name of the one file in the cache entry.
@@ -31,6 +35,16 @@ struct SlowestRun {
     is_incomplete: bool,
 }
 
+/// The cases among `tests` on which a submission is timed, unless there are none.
+fn timed_tests<'a>(filed: &JurySubmission, tests: &'a TestSet) -> Option<Cow<'a, TestSet>> {
+    let TimedCases::Named(names) = &filed.timed_cases else {
+        return filed.sets_time_limit.then_some(Cow::Borrowed(tests));
+    };
+    let named = tests.cases.iter().filter(|case| names.contains(&case.name));
+    let cases = named.map(|case| Case { same_as: None, ..case.clone() });
+    Some(Cow::Owned(TestSet::of(cases.collect())))
+}
+
 fn measure(
     judge: &Judge,
     submissions: &[Submission],
@@ -49,8 +63,10 @@ fn measure(
     });
     let runs = results.iter().enumerate().flat_map(|(at, graded)| {
         let factor = graded.limits.time_ms / limits.time.millis();
-        let ended =
-            graded.cases.iter().filter(|case| matches!(case.verdict, Verdict::Ac | Verdict::Wa));
+        let ended = graded
+            .cases
+            .iter()
+            .filter(|case| matches!(case.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re));
         ended.map(move |case| (case.cpu_ms / factor, at, case))
     });
     let (millis, submission, case) = runs.max_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -69,15 +85,20 @@ fn slowest(
     tests: &TestSet,
     listen: Listener,
 ) -> Result<Option<(SlowestRun, String)>, Fault> {
-    let timed = prepared.problem.jury.submissions.iter().filter(|filed| filed.sets_time_limit);
-    let submissions: Vec<_> =
-        timed.map(|filed| Submission { tests, ..Submission::from_jury(prepared, filed) }).collect();
+    let jury = prepared.problem.jury.submissions.iter();
+    let timed: Vec<_> =
+        jury.filter_map(|filed| Some((filed, timed_tests(filed, tests)?))).collect();
+    let submissions: Vec<_> = timed
+        .iter()
+        .map(|(filed, tests)| Submission { tests, ..Submission::from_jury(prepared, filed) })
+        .collect();
+    let scopes: Vec<_> = timed.iter().map(|(filed, _)| &filed.timed_cases).collect();
     let requests: Vec<_> = submissions.iter().map(Submission::build_request).collect();
     let builds = judge.builder.build_all(&requests, BuildProfile::Release);
     let fingerprints: Vec<_> =
         builds.iter().map(|build| build.as_ref().ok().map(|built| &built.fingerprint)).collect();
     let Ok(cases) = prepared.case_digests(&tests.cases, &judge.workers) else { return Ok(None) };
-    let key = |under_load: bool| Digest::of("slowest run", &(&fingerprints, &cases, under_load));
+    let key = |under_load: bool| Digest::of("slowest run", &(&fingerprints, &scopes, &cases, under_load));
     let cached = |key| {
         let entry = judge.cache.get(&key)?;
         serde_json::from_slice::<SlowestRun>(&fs::read(entry.path().join(FILE)).ok()?).ok()

@@ -44,6 +44,12 @@ pub fn with_cause(
     }
 }
 
+/// Shows a time that is over `limit`, in full where rounding would make it look the same.
+fn time_over(taken: std::time::Duration, limit: Time) -> String {
+    let shown = show_millis(millis(taken));
+    if shown == limit.to_string() { format!("{} ms", millis(taken)) } else { shown }
+}
+
 /// The verdict on a run that passed a limit or crashed, in that order. If it did neither, its output decides.
 pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> Option<Judgement> {
     let RunLimits { time, memory, output, resources } = *limits;
@@ -71,7 +77,7 @@ pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> 
         ),
         _ if outcome.cpu > time.0 => (
             Verdict::Tle,
-            format!("took {}, over the time limit of {time}", show_millis(millis(outcome.cpu))),
+            format!("took {}, over the time limit of {time}", time_over(outcome.cpu, time)),
         ),
         Some(StopReason::Stopped) => return None,
         None if outcome.end == Termination::Exit(0) => return None,
@@ -115,4 +121,17 @@ pub fn shows_crash(finished: &Finished) -> bool {
         "\ngoroutine 1 [",
     ];
     signs.iter().any(|sign| printed(finished, sign))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_time_over_the_limit_never_reads_as_the_limit() {
+        assert_eq!(time_over(Duration::from_micros(1_002_500), Time::secs(1)), "1002.5 ms");
+        assert_eq!(time_over(Duration::from_millis(1_250), Time::secs(1)), "1.25 s");
+    }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::input::standard_input;
 use super::{Runnable, Workers, explain};
-use crate::model::{Fault, Size, Time};
+use crate::model::{Fault, Size, Time, ToolLimits};
 use crate::process::{self, ResourceLimits, Running};
 
 /// How many processes and threads one program may have at once.
@@ -30,6 +30,17 @@ pub fn tool_resources(time: Time, memory: Size) -> ResourceLimits {
 /// The limits for a generator, validator or checker.
 pub fn default_tool_resources() -> ResourceLimits {
     tool_resources(Time::secs(60), Size::mib(2048))
+}
+
+/// The `usual` limits, with at least the time and memory that a package grants.
+pub fn raised_to(usual: ResourceLimits, granted: ToolLimits) -> ResourceLimits {
+    let time = granted.time.map_or(Duration::ZERO, |time| time.0);
+    ResourceLimits {
+        cpu: usual.cpu.max(time),
+        idle: usual.idle.max(time),
+        memory: usual.memory.max(granted.memory.map_or(0, |memory| memory.0)),
+        ..usual
+    }
 }
 
 /// One call of a generator or validator.

@@ -17,7 +17,8 @@ use self::builtin::Difference;
 pub use self::programs::BuiltTool;
 use super::files::{cleaned_file, open, start_of};
 use crate::model::{
-    Case, CaseOptions, Comparison, Credit, Fault, JudgingRules, Layout, Size, Time, Verdict,
+    Case, CaseOptions, Comparison, Credit, Fault, JudgingRules, Layout, Size, Time, ToolLimits,
+    Verdict,
 };
 use crate::process::Launcher;
 
@@ -58,6 +59,7 @@ pub struct CheckerFiles<'a> {
     pub options: &'a CaseOptions,
     /// The submission's time limit, which a checker's own limit grows with.
     pub time: Time,
+    pub tool_limits: ToolLimits,
     feedback: tempfile::TempDir,
 }
 
@@ -88,6 +90,7 @@ pub struct OutputChecker {
     /// Every one of these must accept.
     programs: Vec<BuiltTool>,
     cleans_files: bool,
+    tool_limits: ToolLimits,
     /// Whether the output is written by an interactor, and not by the judge.
     is_tool_output: bool,
 }
@@ -111,6 +114,7 @@ impl OutputChecker {
             comparison: rules.checker.comparison().filter(|_| rules.task.checks_output()),
             programs,
             cleans_files: rules.clean_input,
+            tool_limits: rules.tool_limits,
             is_tool_output: !rules.task.checks_output(),
         }
     }
@@ -176,6 +180,7 @@ impl OutputChecker {
             output,
             options: case.options(),
             time,
+            tool_limits: self.tool_limits,
             feedback,
         })
     }

@@ -13,7 +13,7 @@ use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
 use super::{CheckerFiles, Judgement};
 use crate::judging::files::open;
-use crate::judging::tool::default_tool_resources;
+use crate::judging::tool::{default_tool_resources, raised_to};
 use crate::judging::{Runnable, explain};
 use crate::model::{Fault, Protocol, Role, Size, Time, Verdict, text};
 use crate::process::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
@@ -30,9 +30,10 @@ pub struct BuiltTool {
 }
 
 /// The limit grows with the submission's, so that a checker that hangs does not hold every case for a minute.
-fn resources(submission_time: Time) -> ResourceLimits {
-    let (usual, time) = (default_tool_resources(), submission_time.0);
-    ResourceLimits { cpu: (time * 10).clamp(Time::secs(10).0, usual.cpu).max(time * 2), ..usual }
+fn resources(files: &CheckerFiles) -> ResourceLimits {
+    let (usual, time) = (default_tool_resources(), files.time.0);
+    let cpu = (time * 10).clamp(Time::secs(10).0, usual.cpu).max(time * 2);
+    raised_to(ResourceLimits { cpu, ..usual }, files.tool_limits)
 }
 
 impl BuiltTool {
@@ -49,7 +50,7 @@ impl BuiltTool {
         let args =
             paths.iter().map(Into::into).chain(files.options.checker_args.iter().map(Into::into));
         let args: Vec<OsString> = args.collect();
-        let mut job = self.runnable.job(&args, resources(files.time), launcher.reset()?);
+        let mut job = self.runnable.job(&args, resources(files), launcher.reset()?);
         job.resources.disk += self.runnable.data_files.place(launcher.scratch(), None)?;
         job.given = [input, answer, output].map(Into::into).into();
         let writes = self.role != Role::Checker || self.protocol == Protocol::Kattis;
@@ -203,7 +204,7 @@ impl BuiltTool {
     }
 
     fn crash(&self, finished: &Finished, files: &CheckerFiles) -> Fault {
-        let mut description = explain::tool_failure(finished, &resources(files.time));
+        let mut description = explain::tool_failure(finished, &resources(files));
         if self.protocol != Protocol::Kattis
             && matches!(finished.outcome.exit_code(), Some(42 | 43))
         {
