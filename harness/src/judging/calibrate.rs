@@ -98,7 +98,8 @@ fn slowest(
     let fingerprints: Vec<_> =
         builds.iter().map(|build| build.as_ref().ok().map(|built| &built.fingerprint)).collect();
     let Ok(cases) = prepared.case_digests(&tests.cases, &judge.workers) else { return Ok(None) };
-    let key = |under_load: bool| Digest::of("slowest run", &(&fingerprints, &scopes, &cases, under_load));
+    let key =
+        |under_load: bool| Digest::of("slowest run", &(&fingerprints, &scopes, &cases, under_load));
     let cached = |key| {
         let entry = judge.cache.get(&key)?;
         serde_json::from_slice::<SlowestRun>(&fs::read(entry.path().join(FILE)).ok()?).ok()
