@@ -20,8 +20,9 @@ const REPORTS: [&str; 5] = [
 
 /// Such as `ZeroDivisionError: division by zero`. Of several, the last one ended the program.
 fn uncaught(stderr: &[u8]) -> Option<String> {
-    static PATTERNS: LazyLock<[Regex; 5]> =
-        LazyLock::new(|| REPORTS.map(|report| Regex::new(report).expect("the patterns are constants")));
+    static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+        REPORTS.map(|report| Regex::new(report).expect("the patterns are constants"))
+    });
     let stderr = String::from_utf8_lossy(stderr);
     let found = PATTERNS.iter().find_map(|pattern| pattern.captures_iter(&stderr).last())?;
     let parts: Vec<_> = found.iter().skip(1).flatten().map(|part| part.as_str()).collect();
@@ -46,11 +47,23 @@ mod tests {
     fn each_runtimes_report_gives_its_exception() {
         for (stderr, expected) in [
             ("KeyError: 1\n\nDuring handling:\n  File \"a.py\"\nEOFError\n", Some("EOFError")),
-            ("Exception in thread \"main\" java.lang.Error: x\n\tat A.main\n", Some("java.lang.Error: x")),
-            ("terminate called after throwing an instance of 'std::out_of_range'\n  what():  at\n", Some("std::out_of_range: at")),
-            ("\nthread 'main' (7) panicked at a.rs:1:9:\nno input\nnote: run with\n", Some("panicked: no input")),
+            (
+                "Exception in thread \"main\" java.lang.Error: x\n\tat A.main\n",
+                Some("java.lang.Error: x"),
+            ),
+            (
+                "terminate called after throwing an instance of 'std::out_of_range'\n  what():  at\n",
+                Some("std::out_of_range: at"),
+            ),
+            (
+                "\nthread 'main' (7) panicked at a.rs:1:9:\nno input\nnote: run with\n",
+                Some("panicked: no input"),
+            ),
             ("panic: runtime error: x\n\ngoroutine 1\n", Some("panic: runtime error: x")),
-            ("a.js:1\n\nTypeError: f is not a function\n    at x\n", Some("TypeError: f is not a function")),
+            (
+                "a.js:1\n\nTypeError: f is not a function\n    at x\n",
+                Some("TypeError: f is not a function"),
+            ),
             ("Error opening the file\n", None),
         ] {
             assert_eq!(uncaught(stderr.as_bytes()).as_deref(), expected);

@@ -1,5 +1,7 @@
 //! Says how a run ended: the verdict that it earns, and words for why.
 
+mod exception;
+
 use super::Runnable;
 use super::case_run::RunLimits;
 use super::check::Judgement;
@@ -82,7 +84,7 @@ pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> 
         Some(StopReason::Stopped) => return None,
         None if outcome.end == Termination::Exit(0) => return None,
         None if says_out_of_memory(finished, runnable) => return Some(out_of_memory(limits)),
-        None => (Verdict::Re, outcome.end.to_string()),
+        None => (Verdict::Re, exception::crash_reason(finished)),
     };
     Some(Judgement::new(verdict, message))
 }
