@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::case_run::{CaseRun, OVERRUN, Pass, RunLimits, time_limit};
-use super::check::Judgement;
+use super::check::{Judgement, failed_test};
 use super::tool::{ToolCall, ToolOutcome};
 use super::{Echo, PreparedProblem, Runnable, Workers, hints, start_of, task};
 use crate::model::{
@@ -203,6 +203,8 @@ fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> {
         result.wall_ms = result.wall_ms.max(millis(outcome.wall));
         result.memory_kib = result.memory_kib.max(Size(outcome.memory).in_kib());
     }
+    let near_miss = last.judgement.as_ref().ok().and_then(|judgement| judgement.near_miss);
+    result.message.extend(near_miss.map(|near_miss| format!("\n{}", near_miss.hint())));
     if matches!(result.verdict, Verdict::Wa | Verdict::Re) {
         if run.workers.is_confined() {
             result.message.extend(
@@ -227,7 +229,10 @@ fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> {
 }
 
 fn detail(run: &CaseRun, pass: &Pass) -> Detail {
-    let excerpts = pass.judgement.as_ref().ok().and_then(|judgement| judgement.excerpts.clone());
+    let judgement = pass.judgement.as_ref().ok();
+    let excerpts = judgement.and_then(|judgement| judgement.excerpts.clone());
+    let line = judgement.and_then(|judgement| judgement.answer_line);
+    let test = line.and_then(|line| failed_test::excerpt(run.input, run.answer, line));
     let (expected, output) = excerpts.unwrap_or_default();
     let stderr = &pass.finished.stderr.tail;
     // Tracebacks name the cached copy of the source, whose folder means nothing to the user.
@@ -235,7 +240,7 @@ fn detail(run: &CaseRun, pass: &Pass) -> Detail {
     let shortened =
         shortened.map(|(folder, text)| text.replace(&format!("{}/", folder.display()), ""));
     Detail {
-        input: start_of(run.input, 5),
+        input: test.unwrap_or_else(|| start_of(run.input, 5)),
         expected,
         output,
         stderr: text::tail(shortened.as_ref().map_or(stderr, |text| text.as_bytes()), 10),

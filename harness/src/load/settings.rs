@@ -43,7 +43,7 @@ pub struct ProblemSettings {
     /// Output for each case [default: 64MiB, or twice the answer]
     #[arg(long, value_name = "SIZE")]
     pub output_limit: Option<Size>,
-    /// tokens, lines, exact, float, unordered, or a checker program [default: tokens]
+    /// tokens, lines, exact, float, unordered, numbers, or a checker program [default: tokens]
     #[arg(long, value_name = "NAME|PATH")]
     pub checker: Option<String>,
     /// Accept numbers within this absolute or relative error, like 1e-6
@@ -52,6 +52,12 @@ pub struct ProblemSettings {
     /// Have the built-in checker ignore letter case
     #[arg(long, num_args = 0, default_missing_value = "true")]
     pub ignore_case: Option<bool>,
+    /// Leave out of the output what a program prints to ask for input
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub ignore_prompts: Option<bool>,
+    /// Call this function: each line of an input is a JSON argument, and the answer is JSON
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
     /// A program that talks to the submission
     #[arg(long, value_name = "PATH")]
     pub interactor: Option<PathBuf>,
@@ -128,6 +134,8 @@ impl ProblemSettings {
             checker: None,
             tolerance: None,
             ignore_case: None,
+            ignore_prompts: None,
+            function: None,
             interactor: None,
             processes: None,
             channel: None,
@@ -164,6 +172,7 @@ impl ProblemSettings {
             ensure!(!origin.is_default, "`aliases` belongs to one problem, and not in [defaults]");
             problem.meta.aliases.clone_from(aliases);
         }
+        problem.rules.ignore_prompts = self.ignore_prompts.unwrap_or(problem.rules.ignore_prompts);
         if let Some(name) = &self.input_file {
             problem.rules.input_file = Some(plain_name(name)?);
         }
@@ -219,6 +228,18 @@ impl ProblemSettings {
         if let Some(path) = &self.grader {
             problem.rules.graders =
                 tasks::graders(&[origin.folder.join(path)], "/".as_ref(), &problem.meta.name)?;
+        }
+        if let Some(name) = &self.function {
+            let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$');
+            ensure!(
+                is_name && !name.is_empty(),
+                "`{name}` is not a function's name, such as `add`"
+            );
+            ensure!(
+                self.interactor.is_none() && self.task.is_none(),
+                "`function` cannot go with `interactor` or `task`"
+            );
+            problem.rules.task = Task::Function(name.clone());
         }
         if let Some(name) = self.task {
             problem.rules.task = name.into();

@@ -47,6 +47,8 @@ pub enum Layout {
     /// ends are cleaned first and a difference is WA.
     Spacing,
     Unordered,
+    /// Only the numbers count, wherever they stand among the words.
+    Numbers,
 }
 
 /// A number is close enough when it is within either error.
@@ -57,7 +59,7 @@ pub struct Tolerance {
 }
 
 impl Comparison {
-    pub const NAMES: [&str; 5] = ["tokens", "lines", "exact", "float", "unordered"];
+    pub const NAMES: [&str; 6] = ["tokens", "lines", "exact", "float", "unordered", "numbers"];
 
     pub fn named(name: &str) -> Option<Self> {
         let layout = match name {
@@ -65,6 +67,7 @@ impl Comparison {
             "lines" => Layout::Lines,
             "exact" => Layout::Exact,
             "unordered" => Layout::Unordered,
+            "numbers" => Layout::Numbers,
             _ => return None,
         };
         let tolerance = (name == "float").then_some(Tolerance { absolute: 1e-6, relative: 1e-6 });
@@ -88,6 +91,7 @@ impl Checker {
                 Layout::Lines => "lines",
                 Layout::Exact | Layout::Spacing => "exact",
                 Layout::Unordered => "unordered",
+                Layout::Numbers => "numbers",
             }
             .into(),
             Self::Programs(tools) => {

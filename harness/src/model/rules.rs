@@ -21,6 +21,8 @@ pub struct JudgingRules {
     pub output_file: Option<String>,
     /// Whether programs get CRLF, BOM and UTF-16 files as plain LF text.
     pub clean_input: bool,
+    /// Whether what a program prints to ask for input is left out of its output.
+    pub ignore_prompts: bool,
     pub included: IncludedFiles,
     pub graders: Graders,
     /// Set when the checker gives raw scores, to say which way is better.
@@ -105,6 +107,7 @@ impl Default for JudgingRules {
             input_file: None,
             output_file: None,
             clean_input: true,
+            ignore_prompts: false,
             included: IncludedFiles::default(),
             graders: Graders::default(),
             objective: None,
@@ -123,6 +126,11 @@ impl JudgingRules {
             Checker::BuiltIn(_) => &[],
         };
         checkers.iter().map(|tool| (Role::Checker, tool)).chain(self.task.tools())
+    }
+
+    /// Whether `ignore_prompts` is set, and the task is one in which it has a meaning.
+    pub fn marks_prompts(&self) -> bool {
+        self.ignore_prompts && matches!(self.task, Task::Batch) && self.passes == 1
     }
 
     /// Whether one saved output is enough to give a verdict.

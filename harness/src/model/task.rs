@@ -14,6 +14,8 @@ pub enum Task {
     Interactive(Tool),
     /// The submission is the outputs themselves.
     OutputOnly,
+    /// The function of this name is called with JSON arguments, and its result is the output.
+    Function(String),
     Communication(Communication),
     RunTwice(RunTwice),
 }
@@ -50,7 +52,7 @@ impl Task {
     /// The problem's programs that take part in each run.
     pub fn tools(&self) -> Vec<(Role, &Tool)> {
         match self {
-            Self::Batch | Self::OutputOnly => Vec::new(),
+            Self::Batch | Self::OutputOnly | Self::Function(_) => Vec::new(),
             Self::Interactive(interactor) => vec![(Role::Interactor, interactor)],
             Self::Communication(task) => vec![(Role::Manager, &task.manager)],
             Self::RunTwice(task) => {
@@ -61,7 +63,7 @@ impl Task {
 
     pub fn tools_mut(&mut self) -> Vec<&mut Tool> {
         match self {
-            Self::Batch | Self::OutputOnly => Vec::new(),
+            Self::Batch | Self::OutputOnly | Self::Function(_) => Vec::new(),
             Self::Interactive(interactor) => vec![interactor],
             Self::Communication(task) => vec![&mut task.manager],
             Self::RunTwice(task) => task.interactors.iter_mut().flatten().collect(),

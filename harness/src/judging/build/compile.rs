@@ -39,7 +39,7 @@ impl LanguageSetup {
         let source_digest = sources.digest()?;
         let key = self.key(&source_digest, profile)?;
         let (entry, read) = self.current_build(&key, sources, profile)?;
-        let line = self.run_line();
+        let line = super::drivers::run_line(&self.run_line(), sources);
         let argv = expand(&line, sources, &self.toolchain, entry.path());
         let toolchain = self.toolchain.for_command(&line[0]);
         let runnable = self.runnable(argv, &toolchain, &[entry.path().into()], profile.variables());

@@ -13,6 +13,7 @@ mod compile;
 mod compiler;
 mod conventions;
 mod data_files;
+mod drivers;
 mod encoding;
 mod entry_point;
 mod failure;
@@ -174,6 +175,7 @@ impl Builder {
                 request.program.path().is_none()
                     || !included.folders.is_empty()
                     || !graders.files.is_empty()
+                    || problem.rules.marks_prompts()
                     || !matches!(task, Task::Batch | Task::Interactive(_))
             };
             let root = request.problem.filter(affects_build).map(|problem| &problem.meta.root);

@@ -76,7 +76,21 @@ impl Builder {
         }
     }
 
+    /// Requests with the same digest get the same build. Nothing is compiled to learn it.
+    pub fn request_digest(&self, request: BuildRequest) -> Result<Digest, BuildFailure> {
+        let rules = request.problem.map(|problem| &problem.rules.build);
+        Ok(Digest::of("request", &(self.plan(request)?.source_digest()?, rules))?)
+    }
+
     pub(super) fn plan(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
+        let plan = self.plan_without_driver(request)?;
+        match request.problem {
+            Some(problem) => super::drivers::add(plan, &problem.rules),
+            None => Ok(plan),
+        }
+    }
+
+    fn plan_without_driver(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
         match &request.program.source {
             Source::Command(line) => self.command(line, request.problem).map(BuildPlan::Prebuilt),
             Source::Path(path) => {

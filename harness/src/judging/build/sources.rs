@@ -22,6 +22,8 @@ pub struct Sources {
     pub main: PathBuf,
     /// The class that starts a Java or Kotlin program.
     pub class: String,
+    /// The words that start the program through one of the judge's drivers, if it has one.
+    pub driver: Vec<String>,
     /// The staged folder whose data files the program finds in its working folder.
     #[serde(serialize_with = "any_optional_name")]
     pub data_root: Option<PathBuf>,
@@ -134,6 +136,7 @@ impl Sources {
             units,
             main,
             class,
+            driver: Vec::new(),
             data_root: None,
             closed: Vec::new(),
             grader: None,

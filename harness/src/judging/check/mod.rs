@@ -1,24 +1,33 @@
 //! The one path from an output to a verdict, whether the output is fresh or was saved earlier.
 //!
 //! `builtin` compares outputs with answers, `programs` runs a problem's checker programs, and
-//! `testlib` and `protocols` read what those programs say.
+//! `testlib` and `protocols` read what those programs say. `json` compares what a function
+//! returned, and `readings` an output that has prompts in it. `near_miss` and `failed_test` only
+//! explain a failure.
 
 mod builtin;
 mod crash;
+pub mod failed_test;
+pub mod json;
+mod near_miss;
 mod programs;
+mod prompts;
 mod protocols;
+mod readings;
 mod testlib;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use self::builtin::Difference;
+use self::near_miss::RememberingReader;
 pub use self::programs::BuiltTool;
+pub use self::readings::remove_prompts;
 use super::files::{cleaned_file, open, start_of};
 use crate::model::{
-    Case, CaseOptions, Comparison, Credit, Fault, JudgingRules, Layout, Size, Time, ToolLimits,
-    Verdict,
+    Case, CaseOptions, Comparison, Credit, Fault, JudgingRules, Layout, NearMiss, Size, Task, Time,
+    ToolLimits, Verdict,
 };
 use crate::process::Launcher;
 
@@ -30,11 +39,14 @@ pub struct Judgement {
     pub credit: Option<Credit>,
     /// The answer and the output, near where they differ.
     pub excerpts: Option<(String, String)>,
+    /// The line of the answer at which they differ, counted from 1.
+    pub answer_line: Option<u64>,
+    pub near_miss: Option<NearMiss>,
 }
 
 impl Judgement {
     pub fn new(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, credit: None, excerpts: None }
+        Self { verdict, message, credit: None, excerpts: None, answer_line: None, near_miss: None }
     }
 
     pub fn accepted() -> Self {
@@ -44,10 +56,14 @@ impl Judgement {
 
 impl From<Option<Difference>> for Judgement {
     fn from(difference: Option<Difference>) -> Self {
-        let Some(Difference { verdict, message, expected, output }) = difference else {
+        let Some(Difference { verdict, message, expected, output, line }) = difference else {
             return Self::accepted();
         };
-        Self { excerpts: Some((expected, output)), ..Self::new(verdict, message) }
+        Self {
+            excerpts: Some((expected, output)),
+            answer_line: line,
+            ..Self::new(verdict, message)
+        }
     }
 }
 
@@ -71,8 +87,11 @@ impl CheckerFiles<'_> {
 
     /// The same check, as if the submission had printed the jury's answer.
     fn with_answer_as_output(&self) -> io::Result<Self> {
-        let (input, answer, output) =
-            (self.input.clone(), self.answer.clone(), self.answer.clone());
+        self.with(&self.answer, &self.answer)
+    }
+
+    fn with(&self, answer: &Path, output: &Path) -> io::Result<Self> {
+        let (input, answer, output) = (self.input.clone(), answer.into(), output.into());
         Ok(Self {
             input,
             answer,
@@ -93,6 +112,9 @@ pub struct OutputChecker {
     tool_limits: ToolLimits,
     /// Whether the output is written by an interactor, and not by the judge.
     is_tool_output: bool,
+    /// Whether the output is what a function returned.
+    is_json: bool,
+    ignores_prompts: bool,
 }
 
 /// A built-in comparison that can read an output while the program prints it.
@@ -102,8 +124,15 @@ pub struct StreamingCheck {
 }
 
 impl StreamingCheck {
-    pub fn check(self, output: impl Read, answer_size: Size) -> io::Result<Judgement> {
-        Ok(builtin::compare(self.answer, answer_size.0, output, self.comparison)?.into())
+    pub fn check(mut self, output: impl Read, answer_size: Size) -> io::Result<Judgement> {
+        let mut output = RememberingReader::new(output);
+        let mut judgement: Judgement =
+            builtin::compare(&self.answer, answer_size.0, &mut output, self.comparison)?.into();
+        if judgement.verdict != Verdict::Ac {
+            self.answer.rewind()?;
+            judgement.near_miss = near_miss::look_for(self.answer, output, self.comparison, false)?;
+        }
+        Ok(judgement)
     }
 }
 
@@ -116,6 +145,8 @@ impl OutputChecker {
             cleans_files: rules.clean_input,
             tool_limits: rules.tool_limits,
             is_tool_output: !rules.task.checks_output(),
+            is_json: matches!(rules.task, Task::Function(_)),
+            ignores_prompts: rules.marks_prompts(),
         }
     }
 
@@ -142,8 +173,12 @@ impl OutputChecker {
         answer: &Path,
         launcher: &Launcher,
     ) -> Result<Option<StreamingCheck>, Fault> {
-        let comparison =
-            self.comparison_for(case.options()).filter(|rules| rules.layout != Layout::Unordered);
+        let streams = |rules: &Comparison| {
+            !(self.is_json
+                || self.ignores_prompts
+                || matches!(rules.layout, Layout::Unordered | Layout::Numbers))
+        };
+        let comparison = self.comparison_for(case.options()).filter(streams);
         let open = |comparison| {
             Ok(StreamingCheck {
                 answer: self.clean_answer(comparison, answer, launcher)?.0,
@@ -186,13 +221,32 @@ impl OutputChecker {
     }
 
     pub fn check(&self, files: &CheckerFiles, launcher: &mut Launcher) -> Result<Judgement, Fault> {
-        match self.comparison_for(files.options) {
-            Some(comparison) => {
-                Ok(builtin::compare_files(open(&files.answer)?, open(&files.output)?, comparison)?
-                    .into())
-            }
-            None => self.confirm(Judgement::accepted(), files, launcher),
+        match self.ignores_prompts {
+            true => readings::check(self, files, launcher),
+            false => self.check_as_printed(files, launcher),
         }
+    }
+
+    fn check_as_printed(
+        &self,
+        files: &CheckerFiles,
+        launcher: &mut Launcher,
+    ) -> Result<Judgement, Fault> {
+        let Some(comparison) = self.comparison_for(files.options) else {
+            return self.confirm(Judgement::accepted(), files, launcher);
+        };
+        let CheckerFiles { answer, output, .. } = files;
+        if self.is_json {
+            return json::compare(&fs::read(answer)?, &fs::read(output)?, comparison);
+        }
+        let mut judgement: Judgement =
+            builtin::compare_files(open(answer)?, open(output)?, comparison)?.into();
+        if judgement.verdict != Verdict::Ac {
+            let output = RememberingReader::new(open(output)?);
+            judgement.near_miss =
+                near_miss::look_for(open(answer)?, output, comparison, self.ignores_prompts)?;
+        }
+        Ok(judgement)
     }
 
     /// Asks each checker program in turn, for as long as the output stands accepted.

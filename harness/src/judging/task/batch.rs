@@ -2,13 +2,18 @@
 
 use super::passes;
 use crate::judging::case_run::{CaseRun, Pass};
-use crate::judging::check::Judgement;
-use crate::model::{Fault, Size};
+use crate::judging::check::{Judgement, remove_prompts};
+use crate::judging::explain::printed;
+use crate::model::{Fault, NearMiss, Size, Verdict};
 use crate::process::Launcher;
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     if let Some(to) = run.record {
-        return Ok(vec![run.conclude(run.save(launcher, to)?, || Ok(Judgement::accepted()))]);
+        let finished = run.save(launcher, to)?;
+        if run.rules().marks_prompts() {
+            remove_prompts(to)?;
+        }
+        return Ok(vec![run.conclude(finished, || Ok(Judgement::accepted()))]);
     }
     let checker = run.prepared.checker()?;
     // Most outputs are compared as they are printed, and never stored.
@@ -21,10 +26,23 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
             }
             streaming.check(running, run.answer_size)
         })?;
-        return Ok(vec![run.conclude(finished, || Ok(judgement))]);
+        let near_miss = judgement.near_miss;
+        let mut pass = run.conclude(finished, || Ok(judgement));
+        hint_at_closing_prompt(&mut pass, near_miss);
+        return Ok(vec![pass]);
     }
     passes::repeat(run, launcher, |run, files, launcher| {
         let finished = run.save(launcher, &files.output)?;
         Ok(run.conclude(finished, || checker.check(files, launcher)))
     })
+}
+
+/// "Press Enter to exit" finds no input left, so the program crashes after a right answer.
+fn hint_at_closing_prompt(pass: &mut Pass, near_miss: Option<NearMiss>) {
+    if let Some(near_miss @ (NearMiss::Prompts | NearMiss::PromptsAndWording)) = near_miss
+        && let Ok(judgement @ Judgement { verdict: Verdict::Re, .. }) = &mut pass.judgement
+        && ["EOFError", "NoSuchElementException"].iter().any(|sign| printed(&pass.finished, sign))
+    {
+        judgement.near_miss = Some(near_miss);
+    }
 }

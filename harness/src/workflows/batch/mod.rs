@@ -75,7 +75,7 @@ impl BatchServer<'_> {
     fn build(&self, request: BuildRequest) -> Build {
         let Judge { builder, workers, .. } = self.judge;
         self.builds.get_or_make(
-            builder.preview(request)?.fingerprint.clone(),
+            builder.request_digest(request)?,
             || workers.install(|| builder.build(request, BuildProfile::Release)),
             |build| matches!(build, Ok(_) | Err(BuildFailure::Rejected(_))),
         )

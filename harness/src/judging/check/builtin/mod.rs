@@ -2,20 +2,20 @@
 
 mod cursor;
 mod excerpt;
-mod numbers;
+mod extracted;
+pub mod numbers;
 mod ordered;
 mod position;
 #[cfg(test)]
 mod tests;
 mod unordered;
 
-use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 
 pub use ordered::compare;
 use unordered::compare_unordered;
 
-use crate::model::{Comparison, Layout, Verdict};
+use crate::model::{Comparison, Layout, Verdict, text};
 
 #[derive(Debug)]
 pub struct Difference {
@@ -25,17 +25,42 @@ pub struct Difference {
     /// A few lines of each, around the difference.
     pub expected: String,
     pub output: String,
+    /// The line of the answer at which it is, counted from 1, if that is known.
+    pub line: Option<u64>,
 }
 
 pub fn compare_files(
-    answer: File,
-    output: File,
+    mut answer: impl Read + Seek,
+    mut output: impl Read + Seek,
     rules: Comparison,
 ) -> io::Result<Option<Difference>> {
     match rules.layout {
         Layout::Unordered => compare_unordered(answer, output, rules.ignore_case),
-        _ => compare(&answer, answer.metadata()?.len(), output, rules),
+        Layout::Numbers if extracted::has_number(&mut answer)? => {
+            answer.rewind()?;
+            let found = extracted::compare_numbers(&mut answer, &mut output, rules.tolerance)?;
+            let Some(found) = found else { return Ok(None) };
+            Ok(Some(Difference { expected: start(answer)?, output: start(output)?, ..found }))
+        }
+        layout => {
+            // Against an answer with no number, `numbers` would accept any words, or none.
+            let layout = if layout == Layout::Numbers { Layout::Tokens } else { layout };
+            let length = answer.seek(SeekFrom::End(0))?;
+            answer.rewind()?;
+            compare(answer, length, output, Comparison { layout, ..rules })
+        }
     }
+}
+
+pub fn accepts(answer: &[u8], output: &[u8], rules: Comparison) -> bool {
+    matches!(compare_files(io::Cursor::new(answer), io::Cursor::new(output), rules), Ok(None))
+}
+
+fn start(mut file: impl Read + Seek) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(2000).read_to_end(&mut bytes)?;
+    Ok(text::head(&bytes, 5) + "\n")
 }
 
 fn is_space(byte: u8) -> bool {

@@ -15,3 +15,24 @@ pub fn are_close(expected: &[u8], got: &[u8], tolerance: Tolerance) -> bool {
     let rounding = (f64::EPSILON * expected.abs().max(got.abs())).min(allowed * 1e-6);
     (expected - got).abs() <= allowed + rounding
 }
+
+/// One spelling for each value that a number in decimal notation can have, however long it is.
+pub fn canonical(number: &[u8]) -> String {
+    let text = String::from_utf8_lossy(number);
+    let (mantissa, power) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+    let Ok(power) = power.parse::<i32>() else { return text.into_owned() };
+    let (sign, mantissa) = mantissa.split_at(usize::from(mantissa.starts_with('-')));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    let significant = digits.trim_start_matches('0');
+    let power = i64::from(power) + significant.len() as i64 - fraction.len() as i64;
+    match significant.trim_end_matches('0') {
+        "" => "0".into(),
+        digits => format!("{sign}.{digits}e{power}"),
+    }
+}
+
+/// Whether two numbers in decimal notation have exactly the same value.
+pub fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    a == b || canonical(a) == canonical(b)
+}

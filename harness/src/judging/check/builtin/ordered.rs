@@ -47,7 +47,7 @@ pub fn compare(
     let (line, tokens) = position::locate(&mut answer, offset)?;
     let token = if lines_on == 0 { tokens + u64::from(!inside_token) } else { 1 };
     difference.message = format!("line {}, token {token}: {}", line + lines_on, difference.message);
-    Ok(Some(difference))
+    Ok(Some(Difference { line: Some(line), ..difference }))
 }
 
 /// Names a character that may pass for the expected one, such as a Cyrillic `с` or a typeset minus.
@@ -222,7 +222,7 @@ impl<A: Read, O: Read> StreamPair<A, O> {
             offset,
             inside_token: false,
             lines_on: 0,
-            difference: Difference { verdict, message, expected, output },
+            difference: Difference { verdict, message, expected, output, line: None },
         })
     }
 }

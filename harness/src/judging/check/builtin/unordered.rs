@@ -133,5 +133,5 @@ pub fn compare_unordered(
             line + "\n",
         ),
     };
-    Ok(Some(Difference { verdict: Verdict::Wa, message, expected, output }))
+    Ok(Some(Difference { verdict: Verdict::Wa, message, expected, output, line: None }))
 }
