@@ -16,7 +16,7 @@ fn build(bench: &Bench, file: &str) -> Result<()> {
     )
 }
 
-fn sums(bench: &Bench, folder: &str, count: usize) -> Result<()> {
+pub fn sums(bench: &Bench, folder: &str, count: usize) -> Result<()> {
     (0..count).try_for_each(|at| {
         bench.put(&format!("{folder}/{at}.in"), format!("{at} {}\n", 7 * at))?;
         bench.put(&format!("{folder}/{at}.ans"), format!("{}\n", 8 * at))

@@ -2,6 +2,7 @@
 
 mod batch;
 mod class;
+mod compile;
 mod harness;
 mod measure;
 mod memory;
@@ -22,6 +23,7 @@ enum Part {
     Solvers,
     Class,
     Batch,
+    Compile,
 }
 
 #[derive(Parser)]
@@ -31,6 +33,9 @@ struct Args {
     /// How often each contender runs; slow ones run less often
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
+    /// How many programs the C++ class has
+    #[arg(long, default_value_t = 100, value_name = "N")]
+    cpp_class: usize,
     /// Another Sudoku solver, which reads and prints what ours does
     #[arg(long, value_name = "PROGRAM")]
     sudoku_peer: Option<PathBuf>,
@@ -55,6 +60,7 @@ fn main() -> Result<()> {
             Part::Scale => harness::scale(&bench),
             Part::Solvers => solvers::all(&bench, args.sudoku_peer.as_deref(), &args.sudoku_set),
             Part::Class => class::all(&bench),
+            Part::Compile => compile::all(&bench, args.cpp_class),
             Part::Batch => batch::all(&bench),
         }?;
     }

@@ -77,6 +77,7 @@ impl<'a> ToolCall<'a> {
         let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
         let stdin = standard_input(self.input, self.cleans_input)?;
         let job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
+        self.tool.data_files.place(launcher.scratch(), self.output_file)?;
         let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;
         if self.output_file.is_none() {
             io::copy(&mut running, output)?;

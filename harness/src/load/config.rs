@@ -51,6 +51,11 @@ pub struct Config {
     is_distrusted: bool,
 }
 
+/// Users defined these languages themselves before they were built in. Such a definition must not
+/// pick up a build line or any other key from ours.
+const ONCE_USER_DEFINED: [&str; 8] =
+    ["csharp", "haskell", "ocaml", "pascal", "php", "python2", "ruby", "typescript"];
+
 fn built_in_languages() -> Languages {
     toml::from_str(include_str!("languages.toml")).expect("the table is a tested constant")
 }
@@ -183,7 +188,9 @@ impl Config {
     pub fn languages(&self) -> Languages {
         let mut table = built_in_languages();
         for (id, row) in &self.rows {
-            let base = table.remove(id).unwrap_or_default();
+            let is_whole = row.extensions.is_some() && (row.build.is_some() || row.run.is_some());
+            let stands_alone = is_whole && ONCE_USER_DEFINED.contains(&id.as_str());
+            let base = table.remove(id).filter(|_| !stands_alone).unwrap_or_default();
             for extensions in table.values_mut().flat_map(|other| &mut other.extensions) {
                 extensions.retain(|extension| !row.has_extension(extension));
             }

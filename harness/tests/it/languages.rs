@@ -204,6 +204,8 @@ fn the_table_can_be_changed_and_extended() {
         6000
     );
     folder.grade("a.zig", "", "").gets("JE").exits(3).says("no-such-zig");
+    folder.put("judge.toml", "[language.typescript]\nextensions = ['ts']\nrun = 'sh {main}'");
+    folder.grade("a.ts", SUM_SH, "").gets("AC");
 }
 
 #[test]

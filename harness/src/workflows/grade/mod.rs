@@ -298,6 +298,7 @@ impl<'a> ClassGrader<'a> {
         on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<Report> {
         let count = self.problems.len();
+        self.judge.builder.expect_programs(students.len() * count);
         let one =
             |at: usize| Ok((at, self.grade_one(students[at / count], at % count, on_progress)?));
         // `par_bridge` hands submissions out in order and one at a time, which splitting a range would not.

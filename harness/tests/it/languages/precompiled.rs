@@ -11,7 +11,7 @@ const SUM: &str =
 /// A project whose g++ refuses a source that says `need header` unless it reads a precompiled one.
 fn project() -> Folder {
     let folder = Folder::new();
-    let script = "#!/bin/sh\nPATH=/usr/bin:/bin\ngrep -qs 'need header' *.cpp || exec g++ \"$@\"\n\
+    let script = "#!/bin/sh\nPATH=/usr/bin:/bin\n[ $1 != --version ] && grep -qs 'need header' *.cpp || exec g++ \"$@\"\n\
                   g++ -H \"$@\" 2>&1 | grep '^! .*gch'";
     folder.case("p/1", "1 2\n", "3\n").put("tools/g++", script);
     folder
