@@ -485,3 +485,28 @@ fn only_domjudge_counts_the_score_of_a_rejected_output() {
     assert_eq!(score("run --cmd cat --dialect kattis"), 0);
     assert_eq!(score("run --cmd 'echo 42' --dialect kattis"), 14);
 }
+
+#[test]
+fn a_package_limits_the_code_and_its_language() {
+    let folder = package(&format!("{NEWER}languages: [bash, c]\nlimits: {{code: 1}}"));
+    folder.grade("a.sh", SUM_SH, "").gets("AC");
+    folder.grade("b.sh", &SUM_SH.repeat(50), "").gets("CE").says("code limit of 1 KiB");
+    folder.grade("c.py", "print(3)", "").gets("CE").says("does not allow python");
+}
+
+#[test]
+fn a_validator_gets_the_time_that_the_package_grants() {
+    let folder = package(&format!("{NEWER}limits: {{validation_time: 30}}"));
+    folder.put("output_validator/v.sh", "sleep 11; exit 42").json("run --cmd cat").gets("AC");
+}
+
+#[test]
+fn a_derived_limit_counts_only_the_cases_that_a_rule_names() {
+    let folder = Folder::new();
+    folder.put("problem.yaml", NEWER).case("data/sample/1", "0", "").case("data/secret/1", "1", "");
+    folder.put("submissions/odd/a.sh", "grep -q 0 || while :; do :; done");
+    let note =
+        |rules: &str| folder.put("submissions/submissions.yaml", rules).judge("run --cmd true");
+    note("odd:\n  sample: {permitted: [AC]}").says("of submissions/odd/a.sh");
+    note("odd:\n  sample: {permitted: [AC], use_for_time_limit: false}").says("could be timed");
+}

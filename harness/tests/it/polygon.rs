@@ -121,3 +121,14 @@ fn a_solution_must_get_its_tags_for_single_groups() {
     tagged("easy").says("2 of 2");
     tagged("hard").exits(1).says("got WA on 02, which permits AC");
 }
+
+#[test]
+fn a_program_is_built_to_the_standard_of_its_type() {
+    if has(&["g++"]) {
+        let source = r#"main.cpp" type="cpp.g++14""#;
+        let folder = package(&XML.replace("main.sh\"", source));
+        folder
+            .put("solutions/main.cpp", "static_assert(__cplusplus == 201402, \"\"); int main() {}");
+        folder.json("run").gets("AC");
+    }
+}

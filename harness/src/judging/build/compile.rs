@@ -19,6 +19,7 @@ use super::template::expand;
 use super::{BuildFailure, BuildProfile, Runnable};
 use crate::judging::Digest;
 use crate::judging::cache::CacheEntry;
+use crate::judging::tool::raised_to;
 use crate::model::{Fault, text};
 
 /// What the compiler read if it succeeded, or else what it said.
@@ -109,7 +110,11 @@ impl LanguageSetup {
         profile: BuildProfile,
     ) -> Result<FilesRead, BuildFailure> {
         let mut broken = None;
-        for line in self.build_lines(profile) {
+        for mut line in self.build_lines(profile) {
+            if let Some(standard) = &sources.standard {
+                let own = line.iter_mut().filter(|word| word.starts_with("-std="));
+                own.for_each(|word| *word = format!("-std={standard}"));
+            }
             let mut error = None;
             if !self.is_known_broken(&line) {
                 // A failure is confirmed without the header, which so never decides a verdict.
@@ -143,7 +148,7 @@ impl LanguageSetup {
         header: Option<&PrecompiledHeader>,
         keep_in: Option<&Path>,
     ) -> Result<Attempt, Fault> {
-        let resources = compiler_resources(&self.row);
+        let resources = raised_to(compiler_resources(&self.row), sources.compiler_limits);
         let shared = Vec::from_iter(self.shared_folder());
         shared.iter().try_for_each(fs::create_dir_all)?;
         let mut argv = expand(line, sources, &self.toolchain, Path::new("."));

@@ -134,6 +134,8 @@ impl Builder {
         if let Some(id) = program.language_if_installed.as_ref().filter(is_installed) {
             sources.language.clone_from(id);
         }
+        sources.standard.clone_from(&program.standard);
+        problem.map(|problem| sources.follow_rules(&problem.rules.build)).transpose()?;
         sources.files.fill(&program.constants);
         included.map(|included| self.add_problem_files(&mut sources, included)).transpose()?;
         problem.map(|problem| self.add_grader(&mut sources, &problem.rules.graders)).transpose()?;

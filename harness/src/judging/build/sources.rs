@@ -8,7 +8,7 @@ use super::imports::ImportSearch;
 use super::staged::StagedFiles;
 use super::{BuildFailure, Builder, entry_point, imports, java};
 use crate::judging::Digest;
-use crate::model::{Fault, Program, languages_of};
+use crate::model::{BuildRules, Fault, Program, Size, ToolLimits, languages_of};
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
 #[derive(Serialize)]
@@ -27,6 +27,11 @@ pub struct Sources {
     /// The staged folder whose data files the program finds in its working folder.
     #[serde(serialize_with = "any_optional_name")]
     pub data_root: Option<PathBuf>,
+    /// The `-std=` that a package states for the program.
+    pub standard: Option<String>,
+    /// What a package guarantees the compiler. Only failures depend on it, and none is kept.
+    #[serde(skip)]
+    pub compiler_limits: ToolLimits,
     /// The real paths of the files that the program names and is not given. Only messages use them.
     #[serde(skip)]
     pub closed: Vec<PathBuf>,
@@ -138,8 +143,30 @@ impl Sources {
             class,
             driver: Vec::new(),
             data_root: None,
+            standard: None,
+            compiler_limits: ToolLimits::default(),
             closed: Vec::new(),
             grader: None,
+        }
+    }
+
+    /// Holds a submission to its problem's rules, before any of the problem's files are added.
+    pub fn follow_rules(&mut self, rules: &BuildRules) -> Result<(), BuildFailure> {
+        self.compiler_limits = rules.compiler;
+        if let Some(allowed) = rules.languages.as_ref().filter(|ids| !ids.contains(&self.language))
+        {
+            return Err(BuildFailure::rejected(format!(
+                "the problem does not allow {}, only {}",
+                self.language,
+                allowed.join(", ")
+            )));
+        }
+        let size = self.files.contents.values().map(|bytes| bytes.len() as u64).sum();
+        match rules.code_size.filter(|limit| Size(size) > *limit) {
+            Some(limit) => Err(BuildFailure::rejected(format!(
+                "its files hold {size} bytes, over the problem's code limit of {limit}"
+            ))),
+            None => Ok(()),
         }
     }
 
