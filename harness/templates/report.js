@@ -5,18 +5,26 @@ const MEANINGS = {
   OLE: "output limit", RE: "crash", CE: "does not compile", JE: "judge error", SKIP: "not run",
 };
 const byId = (id) => document.getElementById(id);
-const { sheets, texts } = JSON.parse(byId("data").textContent);
+const { people, sheets, texts } = JSON.parse(byId("data").textContent);
 const headers = [...byId("board").tHead.rows[0].cells];
 const problems = headers.slice(2).map((cell) => cell.textContent);
-const rows = [...byId("board").tBodies[0].rows].map((node) => (
-  { node, name: node.cells[0].textContent, sheets: [], total: 0, max: 0 }
-));
+const rows = [...byId("board").tBodies[0].rows].map((node, at) => {
+  const row = { ...people[at], node, name: node.cells[0].textContent, sheets: [] };
+  row.searched = plain(`${row.name} ${row.other_names}`);
+  node.cells[0].firstChild.onclick = () => showStudent(row);
+  return row;
+});
 for (const sheet of sheets) {
-  const row = rows[sheet.row];
-  row.sheets[sheet.problem] = sheet;
-  row.total += sheet.score;
-  row.max += sheet.max;
-  row.node.cells[sheet.problem + 2].firstChild.onclick = () => showSheet(sheet);
+  sheet.owner = rows[sheet.row];
+  sheet.owner.sheets[sheet.problem] = sheet;
+  sheet.verdicts = new Set([sheet.verdict, ...shownVerdicts(sheet)]);
+  sheet.owner.node.cells[sheet.problem + 2].firstChild.onclick = () => showSheet(sheet);
+}
+
+// The verdict in each of a submission's cells. One that never ran shows why in all of them.
+function shownVerdicts(sheet) {
+  const neverRan = sheet.verdict === "CE" || sheet.verdict === "JE";
+  return sheet.cases.map(([, verdict]) => (neverRan && verdict === "SKIP" ? sheet.verdict : verdict));
 }
 
 const rounded = (number) => String(Math.round(number * 100) / 100);
@@ -33,65 +41,32 @@ function make(name, properties, ...children) {
   return node;
 }
 
-const tag = (verdict, text = verdict) => make("b", { className: `tag ${verdict}` }, text);
-const block = (title, ...body) => (body.some(Boolean) ? [make("h3", {}, title), make("pre", {}, ...body)] : []);
-
-function openDetail(title, ...body) {
-  byId("detail-title").textContent = title;
-  byId("detail-body").replaceChildren(...body);
-  byId("detail").showModal();
-}
-
-function showSheet(sheet) {
-  const subtasks = sheet.subtasks.map((one) => `${one.name}: ${one.verdict}, ${rounded(one.score)} of ${rounded(one.max_score)}\n`);
-  openDetail(
-    `${rows.find((row) => row.sheets.includes(sheet)).name} · ${problems[sheet.problem]}`,
-    make("p", {}, tag(sheet.verdict), ` ${MEANINGS[sheet.verdict]}, ${rounded(sheet.score)} of ${rounded(sheet.max)}`),
-    ...block("File", sheet.submission),
-    ...block("Why", sheet.message),
-    ...block("Subtasks", subtasks.join("")),
-  );
-}
-
-function showCase(name, sheet, [id, verdict, time, memory, parts]) {
-  if (verdict === "SKIP" && !time) return showSheet(sheet);
-  const [message, input, diff, dialogue, stderr, again] = parts.map((id) => texts[id]);
-  const tones = { "-": "expected", "+": "printed" };
-  const lines = (diff?.match(/.*\n/g) ?? []).map((line) => make("span", { className: tones[line[0]] ?? "" }, line));
-  const use = `${showTime(time)} of ${showTime(sheet.limits.time_ms)}, ${showSize(memory)} of ${showSize(sheet.limits.memory_kib)}`;
-  openDetail(
-    `${name} · ${texts[id]}`,
-    make("p", {}, tag(verdict), ` ${MEANINGS[verdict]}, ${use}`),
-    ...block("Why", message),
-    ...block("Input", input),
-    ...block("Difference: - expected, + printed", ...lines),
-    ...block("Dialogue", dialogue),
-    ...block("Standard error", stderr),
-    ...block("To run it again", again),
-  );
-}
-
 // A row of the grid is built once, and only moved or left out after that.
 function gridRow(row, sheet) {
   if (!sheet.line) {
-    sheet.line = make("div", { role: "row" }, make("span", { role: "rowheader", title: row.name }, row.name));
-    const neverRan = sheet.verdict === "CE" || sheet.verdict === "JE";
-    const verdicts = sheet.cases.map(([, verdict]) => (neverRan && verdict === "SKIP" ? sheet.verdict : verdict));
+    sheet.line = make("div", { role: "row" }, make("span", { role: "rowheader", title: row.name }));
     // Verdicts are our own constants, so they are safe as markup.
-    const cells = verdicts.map((one) => `<span role="gridcell" tabindex="-1" class="${one}" aria-label="${one}">${glyph(one)}</span>`);
+    const cells = shownVerdicts(sheet).map((one) => `<span role="gridcell" tabindex="-1" class="${one}" aria-label="${one}">${glyph(one)}</span>`);
     sheet.line.insertAdjacentHTML("beforeend", cells.join(""));
     sheet.line.onclick = ({ target }) => {
       const at = [...sheet.line.children].indexOf(target) - 1;
-      if (at >= 0) showCase(row.name, sheet, sheet.cases[at]);
+      if (at >= 0) showCase(sheet, sheet.cases[at]);
+      else if (target.role === "rowheader") showStudent(row);
     };
   }
+  sheet.line.firstChild.textContent = row.label;
   return sheet.line;
 }
 
 function drawGrid() {
   const problem = byId("problem").selectedIndex;
-  const names = (chosenSheets()[0]?.cases ?? []).map(([id]) => texts[id]);
-  const titles = names.map((name) => make("span", { role: "columnheader", title: name }, name));
+  const ids = (chosenSheets()[0]?.cases ?? []).map(([id]) => id);
+  const names = ids.map((id) => texts[id]);
+  const titles = distinctLabels(names, 18).map((label, at) => (
+    make("span", { role: "columnheader", title: names[at], tabIndex: -1, onclick: () => showFailers(problem, ids[at]) }, label)
+  ));
+  const letters = Number(getComputedStyle(byId("grid")).getPropertyValue("--letters"));
+  distinctLabels(rows.map((row) => row.name), letters).forEach((label, at) => (rows[at].label = label));
   const top = make("div", { role: "row", className: "names" }, make("span", { role: "columnheader", className: "corner" }));
   titles.forEach((title) => top.append(title));
   const lines = visibleRows().filter((row) => row.sheets[problem]).map((row) => gridRow(row, row.sheets[problem]));
@@ -106,10 +81,12 @@ function drawUsage() {
     const runs = chosen.map((sheet) => sheet.cases[at]).filter((run) => run?.[2] > 0);
     return { name: texts[id], values: runs.map((run) => run[field]).sort((a, b) => a - b) };
   });
-  const limit = (key) => Math.min(...chosen.map((sheet) => sheet.limits[key]));
-  const charts = chosen.length && limit("time_ms") > 0 ? [
-    usageChart(cases(2), limit("time_ms"), [0.1, 1, 10, 100, 1e3, 1e4, 1e5], showTime),
-    usageChart(cases(3), limit("memory_kib"), [256, 1024, 4096, 16384, 65536, 262144, 1048576], showSize),
+  // A language's time factor gives its submissions a limit of their own.
+  const limits = (key) => [...new Set(chosen.filter((sheet) => sheet.cases.some((run) => run[2] > 0)).map((sheet) => sheet.limits[key]))].sort((a, b) => a - b);
+  const width = byId("time").clientWidth;
+  const charts = limits("time_ms")[0] > 0 ? [
+    usageChart(width, cases(2), limits("time_ms"), [0.1, 1, 10, 100, 1e3, 1e4, 1e5], showTime),
+    usageChart(width, cases(3), limits("memory_kib"), [256, 1024, 4096, 16384, 65536, 262144, 1048576], showSize),
   ] : ["Nothing to show.", "Nothing to show."];
   byId("time").replaceChildren(charts[0]);
   byId("memory").replaceChildren(charts[1]);
@@ -120,15 +97,15 @@ function drawFailed(shown) {
   for (const sheet of shown.flatMap((row) => row.sheets)) {
     for (const [id, verdict] of sheet.cases.filter(([, verdict]) => verdict !== "SKIP")) {
       const name = problems.length > 1 ? `${problems[sheet.problem]} ${texts[id]}` : texts[id];
-      const tally = tallies[sheet.problem].get(id) ?? { name, failed: 0, ran: 0 };
+      const tally = tallies[sheet.problem].get(id) ?? { name, problem: sheet.problem, id, failed: 0, ran: 0 };
       tally.ran += 1;
       tally.failed += isFailure(verdict);
       tallies[sheet.problem].set(id, tally);
     }
   }
   const worst = tallies.flatMap((cases) => [...cases.values()]).filter((one) => one.failed).sort((a, b) => b.failed - a.failed);
-  const items = worst.slice(0, 7).map(({ name, failed, ran }) => {
-    const item = make("li", {}, make("span", {}, name), make("span", {}, `${failed} of ${ran}`));
+  const items = worst.slice(0, 7).map(({ name, problem, id, failed, ran }) => {
+    const item = make("li", {}, link(name, () => showFailers(problem, id)), make("span", {}, `${failed} of ${ran}`));
     item.style.setProperty("--share", `${(100 * failed) / ran}%`);
     return item;
   });
@@ -136,31 +113,28 @@ function drawFailed(shown) {
 }
 
 function drawFigures(shown) {
-  const totals = shown.map((row) => row.total).sort((a, b) => a - b);
+  const totals = shown.filter((row) => !row.excused).map((row) => row.total).sort((a, b) => a - b);
   const average = (numbers) => (numbers.length ? rounded(numbers.reduce((a, b) => a + b) / numbers.length) : "–");
   const figures = {
     Shown: `${shown.length} of ${rows.length}`,
     "Out of": rounded(Math.max(0, ...shown.map((row) => row.max))),
     Mean: average(totals),
-    Median: average(totals.slice((totals.length - 1) >> 1, (totals.length >> 1) + 1)),
-    "Full marks": shown.filter((row) => row.total >= row.max).length,
+    Median: totals.length ? rounded(median(totals)) : "–",
+    "Full marks": shown.filter((row) => row.max > 0 && row.total >= row.max).length,
   };
   const card = ([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value));
   byId("figures").replaceChildren(...Object.entries(figures).map(card));
 }
 
-// Accents and letter case do not matter to a search.
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
 function applyFilter() {
   const [wanted, verdict] = [plain(byId("filter").value.trim()), byId("verdict").value];
   for (const row of rows) {
-    const hasVerdict = !verdict || row.sheets.some((sheet) => sheet.verdict === verdict);
-    row.node.hidden = !(hasVerdict && plain(row.name).includes(wanted));
+    const hasVerdict = !verdict || row.sheets.some((sheet) => sheet.verdicts.has(verdict));
+    row.node.hidden = !(hasVerdict && row.searched.includes(wanted));
   }
   const shown = visibleRows();
   drawFigures(shown);
-  byId("spread").replaceChildren(spreadChart(shown.map((row) => (row.max ? row.total / row.max : 0))));
+  byId("spread").replaceChildren(spreadChart(byId("spread").clientWidth, shown.filter((row) => !row.excused).map((row) => (row.max ? row.total / row.max : 0))));
   drawFailed(shown);
   drawGrid();
   drawUsage();
@@ -186,8 +160,22 @@ function makeTabStop(area, cell) {
   if (cell) cell.tabIndex = 0;
 }
 
+// A browser scrolls a cell into view, but does not know that the sticky headers then cover it.
+function uncover(cell, line) {
+  const scroller = cell.closest(".scroll");
+  const [top, side] = [scroller.querySelector(".names, thead th"), line.firstElementChild];
+  cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const box = cell.getBoundingClientRect();
+  if (!top.contains(cell)) scroller.scrollTop -= Math.max(0, Math.ceil(top.getBoundingClientRect().bottom - box.top));
+  if (!side.contains(cell)) scroller.scrollLeft -= Math.max(0, Math.ceil(side.getBoundingClientRect().right - box.left));
+}
+
 function walkWithKeys(area, lineSelector, cellSelector) {
-  area.addEventListener("focusin", ({ target }) => target.matches(cellSelector) && makeTabStop(area, target));
+  area.addEventListener("focusin", ({ target }) => {
+    if (!target.matches(cellSelector)) return;
+    makeTabStop(area, target);
+    if (target.matches(":focus-visible")) uncover(target, target.closest(lineSelector));
+  });
   area.addEventListener("keydown", (event) => {
     const { target, key } = event;
     const moves = {
@@ -204,12 +192,12 @@ function walkWithKeys(area, lineSelector, cellSelector) {
   });
 }
 
-const present = (verdict) => sheets.some((sheet) => sheet.verdict === verdict || sheet.cases.some((run) => run[1] === verdict));
+const present = (verdict) => sheets.some((sheet) => sheet.verdicts.has(verdict));
 for (const [verdict, meaning] of Object.entries(MEANINGS).filter(([verdict]) => present(verdict))) {
   byId("verdict").append(make("option", { value: verdict }, `${verdict}, ${meaning}`));
   byId("legend").append(tag(verdict, glyph(verdict)), ` ${meaning}`);
 }
-byId("legend").append(". Click a cell, or use the arrows and Enter.");
+byId("legend").append(". Click a cell, a name or a case, or use the arrows and Enter.");
 headers.forEach((header, column) => (header.firstChild.onclick = () => (sortBy(column), drawGrid())));
 byId("filter").oninput = byId("verdict").onchange = applyFilter;
 byId("problem").onchange = () => (drawGrid(), drawUsage());
@@ -223,8 +211,18 @@ byId("detail").onclick = (event) => {
   const isOutside = event.clientX < box.left || event.clientX > box.right || event.clientY < box.top || event.clientY > box.bottom;
   if (event.target === byId("detail") && isOutside) byId("detail").close();
 };
-walkWithKeys(byId("grid"), "[role=row]:not(.names)", "[role=gridcell]");
+walkWithKeys(byId("grid"), "[role=row]", "[role=gridcell], [role=columnheader]:not(.corner)");
 walkWithKeys(byId("board").tBodies[0], "tr:not([hidden])", "button");
 document.documentElement.classList.add("live");
 sortBy(1);
 applyFilter();
+
+// After Back, a browser may refill the controls without telling the page. Charts are drawn to their width.
+const state = () => [innerWidth, ...["filter", "verdict", "problem"].map((id) => byId(id).value)].join();
+let drawnState = state();
+function redrawIfStale() {
+  if (drawnState !== state()) applyFilter();
+  drawnState = state();
+}
+addEventListener("pageshow", () => setTimeout(redrawIfStale));
+addEventListener("resize", redrawIfStale);

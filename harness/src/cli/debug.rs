@@ -9,6 +9,7 @@ use super::outputs::Outputs;
 use super::watch::{self, WatchState};
 use super::{paste, session};
 use crate::judging::{self, Submission};
+use crate::load::class::{self, Course};
 use crate::model::Exit;
 use crate::process::TempDir;
 use crate::report;
@@ -22,6 +23,9 @@ pub struct DebugArgs {
     case: String,
     #[command(flatten)]
     subject: Subject,
+    /// Look for SUB in this class, where a report names a file inside a zip or a notebook
+    #[arg(long, value_name = "CLASS", requires = "submission")]
+    class: Option<PathBuf>,
     /// Run it inside this command, like valgrind or gdb, with no sandbox and no limits
     #[arg(long, value_name = "LINE", conflicts_with_all = ["json", "junit", "html", "csv"])]
     wrap: Option<String>,
@@ -50,7 +54,13 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
         Some(source) => loader.solved_by(&source, false)?,
         None => session::one_problem(&mut loader, &args.target)?,
     };
-    let programs = [args.subject.program(&args.common, &loader, &problem)?];
+    let course =
+        Course::new(&loader, std::slice::from_ref(&problem), args.common.language(&loader)?);
+    let class = args.class.as_ref().map(|path| class::read(path, &course)).transpose()?;
+    let programs = [match class.as_ref().zip(args.subject.submission.as_ref()) {
+        Some((class, label)) => class.program_labelled(&label.to_string_lossy(), &course)?,
+        None => args.subject.program(&args.common, &loader, &problem)?,
+    }];
     if is_typed {
         if !typed.exists() {
             std::fs::write(typed, paste::text("the input")?)?;

@@ -174,6 +174,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             let mut report = grader.grade(&students, &|step| class_progress.add(step))?;
             class_progress.finish();
             report.notes.extend(class.notes.clone());
+            class.mend_rerun_commands(&args.class, &mut report.results);
             Report { shard, ..report }
         }
     };

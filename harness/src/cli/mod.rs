@@ -20,6 +20,7 @@ mod paste;
 mod report;
 mod run;
 mod session;
+mod similar;
 mod stress;
 mod verify;
 mod watch;
@@ -66,6 +67,8 @@ enum Command {
     Verify(verify::VerifyArgs),
     /// Grade a folder or zip of students
     Grade(grade::Args),
+    /// Rank pairs of students by how alike their programs are
+    Similar(similar::SimilarArgs),
     /// Judge programs by the thousand: one JSON request a line in, one result a line out
     Batch(batch::Args),
     /// Join saved results, and render them in any format
@@ -116,6 +119,7 @@ pub fn run() -> Result<Exit> {
         Command::Debug(args) => debug::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Grade(args) => grade::run(&args),
+        Command::Similar(args) => similar::run(&args),
         Command::Batch(args) => batch::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Doctor(args) => doctor::run(&args),

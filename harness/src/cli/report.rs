@@ -28,7 +28,9 @@ pub struct Args {
 /// The results in the view of the command that saved them.
 fn shown(report: &Report) -> String {
     let results = &report.results;
-    if let Some(standings) = &report.comparison {
+    if let Some(similarity) = &report.similarity {
+        return report::similar::summary(similarity);
+    } else if let Some(standings) = &report.comparison {
         return report::compare::standings(results, standings, false).trim_start().into();
     } else if !report.findings.is_empty() {
         let problems: Vec<_> = report.findings.chunk_by(|a, b| a.problem == b.problem).collect();

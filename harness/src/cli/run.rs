@@ -149,7 +149,10 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
     let gap = if results.last().and_then(terminal::explanation).is_some() { "" } else { "\n" };
     console::say(format!("{gap}{}", terminal::summary(&results)));
 
-    let report = judging::report(&judge, "run", &problems, results);
+    let mut report = judging::report(&judge, "run", &problems, results);
+    if !args.outputs.wanted().is_empty() {
+        judging::attach_sources(&judge, &submissions, &mut report.results);
+    }
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

@@ -96,6 +96,7 @@ pub fn assemble(
         message,
         limits: limits_info(limits, time),
         subtasks: total.subtasks,
+        sources: Vec::new(),
         cases,
     };
     let unmet = submission.expectation.unmet(&graded, total.group_verdict);

@@ -28,6 +28,7 @@ mod prepare;
 mod runner;
 mod schedule;
 mod score;
+mod sources;
 mod submission;
 mod task;
 mod tool;
@@ -52,6 +53,7 @@ pub use self::runner::{RunOptions, Runner};
 pub use self::schedule::{
     Event, GradingPlan, Listener, StopPolicy, grade, grade_built, runnable_here, saved_output,
 };
+pub use self::sources::{attach_sources, sources_of};
 pub use self::submission::Submission;
 pub use self::tool::ToolCall;
 pub use self::workers::Workers;

@@ -38,6 +38,8 @@ pub struct Report {
     /// In a class, the students whom the results are of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub students: Vec<StudentInfo>,
+    #[serde(flatten)]
+    pub similarity: Option<super::Similarity>,
     pub results: Vec<SubmissionResult>,
 }
 
@@ -138,7 +140,17 @@ pub struct SubmissionResult {
     pub limits: LimitsInfo,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub subtasks: Vec<SubtaskResult>,
+    /// The start of each of the program's source files. A run that saves no report leaves them out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceFile>,
     pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    /// The file's text, escaped.
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -149,6 +161,9 @@ pub struct SubtaskResult {
     pub score: f64,
     #[serde(serialize_with = "plain_number")]
     pub max_score: f64,
+    /// The subtasks that it requires and that were not passed, so that it scores nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_requirements: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

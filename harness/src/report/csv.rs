@@ -9,11 +9,20 @@ use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
 /// Without a byte order mark, Excel reads the file in the system's old code page.
 const BOM: &str = "\u{feff}";
+const PAIR_TITLES: &str = r#""problem","a","b","score""#;
 const REASON_CHARS: usize = 200;
 /// Excel holds 32,767 UTF-16 units in a cell.
 const CELL_CHARS: usize = 8000;
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
+    if let Some(similarity) = &report.similarity {
+        write!(to, "{BOM}{PAIR_TITLES}\r\n")?;
+        for pair in &similarity.pairs {
+            let names = [&pair.problem, &pair.a, &pair.b].map(|name| text_cell(name));
+            write!(to, "{},{}\r\n", names.join(","), pair.score)?;
+        }
+        return Ok(());
+    }
     let book = Gradebook::of(report);
     let is_adjusted = book.rows.iter().any(|row| row.adjustment().is_some());
     let has_ids =
@@ -52,9 +61,10 @@ pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
 
 /// A spreadsheet drops the quotes when it saves, so a file that one has saved is not taken for ours.
 pub fn is_own_report(start: &[u8]) -> bool {
-    ["student", "submission"]
-        .iter()
-        .any(|who| start.starts_with(format!(r#"{BOM}"{who}","total","max_total","#).as_bytes()))
+    start.starts_with(format!("{BOM}{PAIR_TITLES}").as_bytes())
+        || ["student", "submission"].iter().any(|who| {
+            start.starts_with(format!(r#"{BOM}"{who}","total","max_total","#).as_bytes())
+        })
 }
 
 fn number_cell(score: f64) -> String {

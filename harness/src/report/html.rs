@@ -1,4 +1,4 @@
-//! One web page that needs nothing else. The scoreboard is plain HTML; a script draws the
+//! The page of a class or a run, which needs nothing else. The scoreboard is plain HTML; a script draws the
 //! rest from data in the page, and puts users' text only into text nodes.
 
 use std::collections::HashMap;
@@ -9,8 +9,8 @@ use askama::Template;
 use serde::Serialize;
 use similar::ChangeTag;
 
-use super::diff;
-use super::gradebook::Gradebook;
+use super::gradebook::{Gradebook, GradebookRow};
+use super::{diff, review_page};
 use crate::model::{
     CaseResult, Detail, LimitsInfo, Report, SubmissionResult, SubtaskResult, Verdict, show_score,
     text,
@@ -51,7 +51,35 @@ struct PageResult<'a> {
     message: String,
     limits: LimitsInfo,
     subtasks: &'a [SubtaskResult],
+    adjustment: String,
+    /// The name and the text of each file, as indices into the [`TextTable`].
+    sources: Vec<[usize; 2]>,
     cases: Vec<PageCase>,
+}
+
+/// A row of the scoreboard.
+#[derive(Serialize)]
+struct PageRow {
+    total: f64,
+    max: f64,
+    excused: bool,
+    adjustments: String,
+    /// What else the search finds the student by.
+    other_names: String,
+}
+
+fn page_row(row: &GradebookRow) -> PageRow {
+    PageRow {
+        total: row.total(),
+        max: row.max_total(),
+        excused: row.is_excused(),
+        adjustments: text::visible(row.adjustment_lines().join("\n")),
+        other_names: format!("{} {}", row.name, row.student.map_or("", |student| &student.id)),
+    }
+}
+
+fn shown_name(row: &GradebookRow) -> String {
+    text::inline(row.student.map_or(row.name, |student| student.display_name()))
 }
 
 fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
@@ -85,6 +113,15 @@ fn page_result<'a>(
         message: text::visible(format!("{}\n{unmet}\n{}", graded.note, graded.message).trim()),
         limits: graded.limits,
         subtasks: &graded.subtasks,
+        adjustment: graded.adjustment.as_ref().map_or(String::new(), |change| {
+            let [judged, last] = [change.judged_score, change.final_score].map(show_score);
+            text::visible(format!("judged {judged}, final {last}: {}", change.reason))
+        }),
+        sources: graded
+            .sources
+            .iter()
+            .map(|file| [&file.name, &file.text].map(|text| texts.id(text)))
+            .collect(),
         cases: graded.cases.iter().map(|case| page_case(case, texts)).collect(),
     }
 }
@@ -93,6 +130,7 @@ fn page_result<'a>(
 fn data(book: &Gradebook) -> Result<String> {
     #[derive(Serialize)]
     struct PageData<'a> {
+        people: Vec<PageRow>,
         sheets: Vec<PageResult<'a>>,
         texts: Vec<String>,
     }
@@ -105,8 +143,12 @@ fn data(book: &Gradebook) -> Result<String> {
     let sheets =
         marks.map(|(row, mark)| page_result(mark.graded, row, mark.column, &mut texts)).collect();
     // An unescaped `<` in the JSON could end the script element that holds it.
-    Ok(serde_json::to_string(&PageData { sheets, texts: texts.into_list() })?
-        .replace('<', "\\u003c"))
+    Ok(serde_json::to_string(&PageData {
+        people: book.rows.iter().map(page_row).collect(),
+        sheets,
+        texts: texts.into_list(),
+    })?
+    .replace('<', "\\u003c"))
 }
 
 #[derive(Template)]
@@ -124,26 +166,11 @@ impl HtmlPage<'_> {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let Report { notes, sandbox, findings, comparison, shard, .. } = self.report;
+        let Report { notes, sandbox, shard, .. } = self.report;
         let part = shard.iter().map(|shard| {
             format!("This is only shard {}/{} of the class.", shard.index, shard.count)
         });
-        let findings = findings
-            .iter()
-            .map(|one| format!("{}, {}: {:?}: {}", one.problem, one.check, one.level, one.message));
-        let speeds = comparison.iter().flat_map(|all| &all.speeds).map(|one| {
-            let verdict = if one.clear { "" } else { ": no clear difference" };
-            format!(
-                "{} takes {:.2} times as long as {} (95%: {:.2} to {:.2}){verdict}",
-                one.submission, one.ratio, one.baseline, one.low, one.high
-            )
-        });
-        let disputes = comparison.iter().flat_map(|all| &all.disagreements).map(|one| {
-            let camps: Vec<_> = one.camps.iter().map(|camp| camp.submissions.join(", ")).collect();
-            format!("{} has no answer, and outputs differ: {}", one.case, camps.join(" against "))
-        });
-        let plain = sandbox.missing.iter().chain(notes).cloned();
-        part.chain(plain).chain(findings).chain(speeds).chain(disputes).map(text::visible).collect()
+        part.chain(sandbox.missing.iter().chain(notes).cloned()).map(text::visible).collect()
     }
 }
 
@@ -152,6 +179,11 @@ fn score(score: &f64) -> String {
 }
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
+    if let Some(similarity) = &report.similarity {
+        return super::similar::write_page(similarity, &report.notes, to);
+    } else if report.comparison.is_some() || !report.findings.is_empty() {
+        return review_page::write(report, to);
+    }
     let book = Gradebook::of(report);
     HtmlPage { report, data: data(&book)?, book }.write_into(to)?;
     Ok(writeln!(to)?)

@@ -133,8 +133,14 @@ pub fn explanation(graded: &SubmissionResult) -> Option<String> {
                 pad(&text::inline(&subtask.name), width),
                 pad(&style::verdict(subtask.verdict), 4),
             );
+            let needed = text::inline(subtask.failed_requirements.join(" and "));
+            let reason = if needed.is_empty() {
+                needed
+            } else {
+                format!(", as it requires {needed} to pass")
+            };
             lines.push(format!(
-                "subtask {name}  {verdict} {}/{}",
+                "subtask {name}  {verdict} {}/{}{reason}",
                 show_score(subtask.score),
                 show_score(subtask.max_score)
             ));

@@ -21,6 +21,7 @@ pub mod new;
 mod oracle;
 pub mod project;
 mod shrink;
+pub mod similar;
 pub mod starter;
 pub mod store;
 pub mod stress;

@@ -26,6 +26,7 @@ mod raw_scores;
 mod reports;
 mod sandbox;
 mod shards;
+mod similar;
 mod stress;
 mod support;
 mod tasks;

@@ -70,7 +70,9 @@ fn score_group<'a>(
             if done.len() == known {
                 passed.extend((verdict == Verdict::Ac).then_some(inner.name.as_str()));
                 let (name, max_score) = (inner.name.clone(), inner.max_score);
-                done.push(SubtaskResult { name, verdict, score, max_score });
+                let failed = inner.requires.iter().filter(|name| !passed.contains(name.as_str()));
+                let failed_requirements = failed.cloned().collect();
+                done.push(SubtaskResult { name, verdict, score, max_score, failed_requirements });
             }
             (verdict, score)
         }

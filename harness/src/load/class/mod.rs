@@ -16,12 +16,14 @@ mod lms;
 mod mark_column;
 mod matching;
 mod names;
+mod outputs;
 mod owners;
 mod roster;
 pub mod spreadsheet;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -32,7 +34,9 @@ pub use self::names::fold;
 pub use self::roster::Roster;
 use super::archive::{self, UnpackBudget};
 use super::{Loader, walk};
-use crate::model::{Fault, Languages, Problem, Program, StudentInfo, languages_of, text};
+use crate::model::{
+    Fault, Languages, Problem, Program, StudentInfo, SubmissionResult, Task, languages_of, text,
+};
 use crate::process::TempDir;
 
 /// What the reader must know of the teacher's problems and settings.
@@ -43,6 +47,8 @@ pub struct Course<'a> {
     pub known: Vec<String>,
     /// Other names that the teacher gave the problems, each with the problem's own.
     pub aliases: Vec<(String, String)>,
+    /// The names of the graded problems for which students hand in outputs.
+    pub output_only: Vec<String>,
     pub languages: &'a Languages,
     /// The language that `--language` chose, for the files that it can take.
     pub language: Option<&'a str>,
@@ -94,6 +100,11 @@ impl<'a> Course<'a> {
         Self {
             known: graded.iter().cloned().chain(others).collect(),
             aliases: aliases.collect(),
+            output_only: problems
+                .iter()
+                .filter(|problem| matches!(problem.rules.task, Task::OutputOnly))
+                .map(|problem| problem.meta.name.clone())
+                .collect(),
             languages: &loader.languages,
             language,
             own: roots.chain(solvers).collect(),
@@ -113,6 +124,43 @@ impl<'a> Course<'a> {
 
     fn is_source(&self, path: &Path) -> bool {
         !languages_of(self.languages, path).is_empty()
+    }
+}
+
+impl Class {
+    /// The program that a report calls `label`, as a submission to the course's one problem.
+    pub fn program_labelled(&self, label: &str, course: &Course) -> Result<Program> {
+        let mut chosen = self.students.iter().flat_map(|student| student.work.iter().flatten());
+        if let Some(work) = chosen.find(|work| work.program.label == label) {
+            return Ok(work.program.clone());
+        }
+        let has_it =
+            |student: &&Student| student.hand_in.files.iter().any(|file| file.label == label);
+        let student = self
+            .students
+            .iter()
+            .find(has_it)
+            .with_context(|| format!("no student handed in {label}"))?;
+        Ok(choose::named(&student.hand_in, label, &course.graded[0], course)?.program)
+    }
+
+    /// Makes each "again:" command read the class at `path`, where its submission is no file on the disk.
+    pub fn mend_rerun_commands(&self, path: &Path, results: &mut [SubmissionResult]) {
+        let chosen = self.students.iter().flat_map(|student| student.work.iter().flatten());
+        let is_in_place = |program: &Program| {
+            program.path() == Path::new(&program.label).canonicalize().ok().as_deref()
+        };
+        let unpacked: HashSet<_> = chosen
+            .map(|work| &work.program)
+            .filter(|program| !is_in_place(program))
+            .map(|program| &program.label)
+            .collect();
+        let flag = text::inline(format!(" --class={}", text::shell_word(&path.to_string_lossy())));
+        let results = results.iter_mut().filter(|graded| unpacked.contains(&graded.submission));
+        results
+            .flat_map(|graded| &mut graded.cases)
+            .flat_map(|case| &mut case.detail)
+            .for_each(|detail| detail.again += &flag);
     }
 }
 
@@ -217,7 +265,22 @@ pub fn read(path: &Path, course: &Course) -> Result<Class> {
     }
     let student = |(number, owner): (usize, owners::Owner)| {
         let hand_in = gather::read(&owner.uploads, scratch.path().join(number.to_string()), course);
-        let work = course.graded.iter().map(|problem| choose::best(&hand_in, problem, course));
+        let work = course.graded.iter().enumerate().map(|(at, problem)| {
+            let collect = || {
+                outputs::collect(
+                    &hand_in,
+                    problem,
+                    course,
+                    &scratch.path().join(format!("outputs-{number}-{at}")),
+                )
+            };
+            course
+                .output_only
+                .contains(problem)
+                .then(collect)
+                .flatten()
+                .unwrap_or_else(|| choose::best(&hand_in, problem, course))
+        });
         Student { info: owner.info, work: work.collect(), hand_in }
     };
     let mut students: Vec<_> = owners.into_iter().enumerate().map(student).collect();

@@ -100,5 +100,6 @@ pub fn compare(
         speeds: speeds.transpose()?.unwrap_or_default(),
         disagreements: disagree::find(judge, submissions[0].prepared, &results, outputs.path())?,
     };
+    judging::attach_sources(judge, submissions, &mut results);
     Ok((results, standings))
 }

@@ -202,7 +202,13 @@ impl<'a> ClassGrader<'a> {
         let sandbox = (&judge.sandbox.missing, readable);
         let name = Digest::of(
             "journal",
-            &(student, &prepared.problem.meta.name, &preview.fingerprint, sandbox),
+            &(
+                student,
+                &prepared.problem.meta.name,
+                &preview.fingerprint,
+                prepared.tools_fingerprint()?,
+                sandbox,
+            ),
         )?;
         let unwritable = |error| {
             Fault::Machine(format!("cannot keep results in {}: {error}", self.journals.display()))
@@ -264,6 +270,7 @@ impl<'a> ClassGrader<'a> {
                     self.case_results(&student.info.name, problem, &work.program, on_progress)?;
                 SubmissionResult {
                     note: work.note.clone(),
+                    sources: judging::sources_of(self.judge, &work.program),
                     ..judging::assemble(&submission(work.program.clone()), &build, results)
                 }
             }

@@ -94,7 +94,7 @@ pub fn verify(
     let mut skipped = problem.left_out.clone();
     let submissions =
         judging::runnable_here(judge, Submission::all_of_jury(prepared), &mut skipped, listen);
-    let results = judging::grade(
+    let mut results = judging::grade(
         judge,
         &submissions,
         GradingPlan { stop: StopPolicy::Submission, ..GradingPlan::default() },
@@ -103,5 +103,6 @@ pub fn verify(
     verdicts(&mut findings, &submissions, &results);
     margins::check(judge, &mut findings, &submissions, &results, listen)?;
     skipped.into_iter().for_each(|reason| findings.add(Level::Warning, "skipped", reason));
+    judging::attach_sources(judge, &submissions, &mut results);
     Ok((results, findings.list))
 }

@@ -1,24 +1,24 @@
 //! Drives Chromium through a pair of pipes, in its DevTools protocol.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Started, eventually};
+use super::Browser;
+use crate::support::{Folder, Started};
 
-pub struct Browser {
+pub struct Chromium {
     process: Started,
     replies: BufReader<ChildStdout>,
     session: Value,
     /// What the page threw, and every address that it asked for.
-    pub events: Vec<Value>,
+    events: Vec<Value>,
     _profile: Folder,
 }
 
-impl Browser {
-    pub fn open(page: &Path) -> Self {
+impl Chromium {
+    pub fn start() -> Self {
         let profile = Folder::new();
         let mut command = Command::new("sh");
         command.args([
@@ -53,10 +53,6 @@ impl Browser {
         browser.session = browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))["sessionId"].take();
         browser.call("Runtime.enable", json!({}));
         browser.call("Network.enable", json!({}));
-        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        eventually("the page loads", || {
-            browser.eval("location.protocol == 'file:' && document.readyState") == "complete"
-        });
         browser
     }
 
@@ -81,23 +77,37 @@ impl Browser {
             }
         }
     }
+}
 
-    pub fn eval(&mut self, expression: &str) -> Value {
+impl Browser for Chromium {
+    fn navigate(&mut self, address: &str) {
+        self.call("Page.navigate", json!({"url": address}));
+    }
+
+    fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({"text": text}));
+    }
+
+    fn narrow(&mut self) {
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false}),
+        );
+    }
+
+    fn unexpected_events(&self) -> Vec<&Value> {
+        let is_page = |event: &&Value| event["params"]["type"] == "Document";
+        self.events.iter().filter(|event| !is_page(event)).collect()
+    }
+
+    fn eval(&mut self, expression: &str) -> Value {
         let mut reply =
             self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
         assert!(reply["exceptionDetails"].is_null(), "{reply}");
         reply["result"]["value"].take()
     }
 
-    pub fn text(&mut self, selector: &str) -> String {
-        self.eval(&format!("document.querySelector({selector:?}).innerText"))
-            .as_str()
-            .unwrap()
-            .to_owned()
-    }
-
-    /// Presses and releases a key, as a keyboard would.
-    pub fn press(&mut self, key: &str) {
+    fn press(&mut self, key: &str) {
         let (code, text) = match key {
             "Tab" => (9, ""),
             "Enter" => (13, "\r"),
@@ -111,18 +121,9 @@ impl Browser {
             );
         }
     }
-
-    /// Presses Tab until the focus is on such an element.
-    pub fn tab_to(&mut self, selector: &str) {
-        let arrived = (0..30).any(|_| {
-            self.press("Tab");
-            self.eval(&format!("document.activeElement.matches({selector:?})")) == true
-        });
-        assert!(arrived, "Tab never reaches {selector}");
-    }
 }
 
-impl Drop for Browser {
+impl Drop for Chromium {
     fn drop(&mut self) {
         // With its pipe closed it ends, and takes its helpers with it.
         drop(self.process.0.stdin.take());

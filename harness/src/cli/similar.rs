@@ -1,0 +1,86 @@
+//! `judge similar`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::flags::{Common, Machine, Rules};
+use super::outputs::Outputs;
+use crate::judging::{self, Judge};
+use crate::load::Loader;
+use crate::load::class::{self, Course};
+use crate::model::{Exit, Problem, Report};
+use crate::report::{self, console, progress};
+use crate::workflows::similar::find_similar;
+
+#[derive(clap::Args)]
+pub struct SimilarArgs {
+    /// A folder or zip with a folder or file for each student, or a download from an LMS
+    class: PathBuf,
+    /// A problem, or just its name, by which each student's file for it is found
+    /// [default: the problems of judge.toml, or one program for each student]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<PathBuf>,
+    /// Starter code that you handed out, as a file or a folder. It does not count
+    #[arg(long, value_name = "PATH")]
+    base: Vec<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+/// Nothing is run, so a problem need not have cases, or be anything but a name.
+fn problems(args: &SimilarArgs, loader: &mut Loader) -> Result<Vec<Problem>> {
+    let only_named = |name: &std::ffi::OsStr| {
+        Problem::new(name.to_string_lossy().into_owned(), "/dev/null".into())
+    };
+    let known = loader.problem_names();
+    if args.targets.is_empty() && known.is_empty() {
+        return Ok(vec![only_named(args.class.file_stem().unwrap_or("class".as_ref()))]);
+    } else if args.targets.is_empty() {
+        return loader.load(&[], false);
+    }
+    let mut problems = Vec::new();
+    for target in &args.targets {
+        match target.exists() || known.iter().any(|name| target.as_os_str() == name.as_str()) {
+            true => problems.extend(loader.load(std::slice::from_ref(target), false)?),
+            false => problems.push(only_named(target.as_os_str())),
+        }
+    }
+    Ok(problems)
+}
+
+pub fn run(args: &SimilarArgs) -> Result<Exit> {
+    ensure!(
+        args.outputs.junit.is_none(),
+        "pairs are not tests, so --junit cannot hold them; use --json, --csv or --html"
+    );
+    args.outputs.reserve()?;
+    let common = Common { rules: Rules::default(), machine: args.machine.clone() };
+    let mut loader = common.loader()?;
+    loader.not_cases.extend(args.class.canonicalize());
+    let problems = problems(args, &mut loader)?;
+    progress::stage("reading the class");
+    let mut course = Course::new(&loader, &problems, None);
+    course.own.extend(args.base.iter().flat_map(|path| path.canonicalize()));
+    let class = class::read(&args.class, &course)?;
+
+    progress::stage("comparing");
+    let judge = Judge::new(common.settings(&loader)?, &problems, &class.folders)?;
+    let mut notes = class.notes.clone();
+    let similarity = find_similar(&judge, &class, &course.graded, &args.base, &mut notes)?;
+    progress::clear();
+    notes.iter().for_each(console::note);
+    ensure!(
+        !similarity.pairs.is_empty(),
+        "there is nothing to compare: no two students have a program for the same problem"
+    );
+    console::say(report::similar::summary(&similarity));
+    args.outputs.save(&Report {
+        notes,
+        similarity: Some(similarity),
+        ..judging::report(&judge, "similar", &[], Vec::new())
+    })?;
+    Ok(Exit::AsExpected)
+}

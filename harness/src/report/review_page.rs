@@ -1,0 +1,130 @@
+//! The web page of `compare` and `verify`. It has no script, and colours a result by whether it was expected.
+
+use std::cmp::Reverse;
+use std::io::Write;
+
+use anstream::adapter::strip_str;
+use anyhow::Result;
+use askama::Template;
+
+use super::grid::short_names;
+use super::{terminal, verify};
+use crate::model::{
+    Finding, Level, Report, Size, SubmissionResult, Verdict, show_millis, show_score, text,
+};
+
+struct ReviewRow<'a> {
+    /// The result's place in the report.
+    index: usize,
+    name: String,
+    graded: &'a SubmissionResult,
+}
+
+struct ReviewTable<'a> {
+    title: String,
+    rows: Vec<ReviewRow<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "review.html")]
+struct ReviewPage<'a> {
+    report: &'a Report,
+    title: String,
+    headline: String,
+    findings: Vec<&'a Finding>,
+    tables: Vec<ReviewTable<'a>>,
+    notes: Vec<String>,
+}
+
+/// The verdict whose colour a level borrows.
+fn tone(level: &Level) -> Verdict {
+    match level {
+        Level::Ok => Verdict::Ac,
+        Level::Warning => Verdict::Tle,
+        Level::Error | Level::Broken => Verdict::Wa,
+    }
+}
+
+fn level_name(level: &Level) -> String {
+    format!("{level:?}").to_lowercase()
+}
+
+impl ReviewRow<'_> {
+    fn tone(&self) -> Verdict {
+        if self.graded.as_expected && !self.graded.judge_failed() {
+            Verdict::Ac
+        } else {
+            Verdict::Wa
+        }
+    }
+
+    fn remark(&self) -> String {
+        let expected = text::inline(&self.graded.expected);
+        match (self.graded.has_own_expectation(), self.graded.as_expected, self.graded.verdict) {
+            (false, ..) => String::new(),
+            (true, true, _) => "as expected".into(),
+            (true, false, Verdict::Ac) => format!("weak data: it should get {expected}"),
+            (true, false, _) => format!("expected {expected}"),
+        }
+    }
+
+    fn time_share(&self) -> f64 {
+        self.graded.max_cpu_ms() / self.graded.limits.time_ms.max(1.0)
+    }
+
+    fn verdict_on(&self, case: &str) -> Verdict {
+        let result = self.graded.cases.iter().find(|result| *result.name == *case);
+        result.map_or(Verdict::Skip, |result| result.verdict)
+    }
+
+    fn explanation(&self) -> Option<String> {
+        terminal::explanation(self.graded).map(|styled| strip_str(&styled).to_string())
+    }
+}
+
+impl ReviewPage<'_> {
+    /// The short name of the submission with this label.
+    fn name(&self, label: &str) -> &str {
+        let mut rows = self.tables.iter().flat_map(|table| &table.rows);
+        rows.find(|row| row.graded.submission == label).map_or("", |row| &row.name)
+    }
+}
+
+/// A table for each problem. In a comparison, its rows are in the order of the ranking.
+fn tables(report: &Report) -> Vec<ReviewTable<'_>> {
+    let numbered: Vec<_> = report.results.iter().enumerate().collect();
+    let problems = numbered.chunk_by(|a, b| a.1.problem == b.1.problem).map(|results| {
+        let labels: Vec<_> = results.iter().map(|(_, graded)| graded.submission.as_str()).collect();
+        let named = results.iter().zip(short_names(&labels));
+        let mut rows: Vec<_> =
+            named.map(|(&(index, graded), name)| ReviewRow { index, name, graded }).collect();
+        let Some(standings) = &report.comparison else {
+            return ReviewTable {
+                title: format!("Submissions to {}", text::inline(&results[0].1.problem)),
+                rows,
+            };
+        };
+        rows.sort_by_cached_key(|row| {
+            standings.ranking.iter().position(|label| *label == row.graded.submission)
+        });
+        (1..).zip(&mut rows).for_each(|(rank, row)| row.name = format!("{rank}. {}", row.name));
+        ReviewTable { title: "Ranking".into(), rows }
+    });
+    problems.collect()
+}
+
+pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
+    let problems: Vec<_> =
+        report.problems.iter().map(|problem| text::inline(&problem.name)).collect();
+    let headline = match report.comparison {
+        Some(_) => format!("{} compared", text::count(report.results.len(), "submission")),
+        None => strip_str(&verify::summary(problems.len(), &report.findings)).to_string(),
+    };
+    let mut findings: Vec<_> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.level));
+    let notes = report.sandbox.missing.iter().chain(&report.notes).map(text::visible).collect();
+    let title = text::some_of(&problems, 60);
+    ReviewPage { report, title, headline, findings, tables: tables(report), notes }
+        .write_into(to)?;
+    Ok(writeln!(to)?)
+}
