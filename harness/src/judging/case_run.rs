@@ -72,6 +72,8 @@ pub struct CaseRun<'a> {
     pub answer: &'a Path,
     pub answer_size: Size,
     pub limits: RunLimits,
+    /// Whether the submission may be forked from an interpreter that has already started.
+    pub may_fork: bool,
     pub echo: Option<Echo<'a>>,
     /// If set, the output is saved here and is not checked.
     pub record: Option<&'a Path>,
@@ -103,7 +105,8 @@ impl CaseRun<'_> {
                 resources.disk += 8192 + fs::copy(file.usable()?, place)?;
             }
         }
-        Ok(Job { expects_success: true, ..self.runnable.job(&options.args, resources, scratch) })
+        let job = self.runnable.job(&options.args, resources, scratch);
+        Ok(Job { expects_success: true, may_fork: self.may_fork, ..job })
     }
 
     /// Gives the program its input, and hands its standard output to `consume` while it runs.

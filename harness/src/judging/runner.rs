@@ -14,6 +14,8 @@ use crate::model::{
 
 /// From this share of the time limit up to the overrun, load could have decided the verdict.
 const CLOSE: f64 = 0.9;
+/// A fork has less of its interpreter resident, so this near the memory limit it is run again cold.
+const FORK_MEMORY_SLACK: Size = Size::mib(8);
 
 /// Departures from an ordinary run.
 #[derive(Clone, Copy, Default)]
@@ -87,26 +89,32 @@ impl Runner {
         case: &Case,
         options: RunOptions,
     ) -> CaseResult {
-        let once = || {
-            self.run_once(prepared, runnable, case, options)
+        let once = |may_fork| {
+            self.run_once(prepared, runnable, case, options, may_fork)
                 .unwrap_or_else(|fault| result_of(case, &Err(fault)))
         };
+        let limits = options.limits.unwrap_or(prepared.problem.rules.limits);
+        // What is echoed cannot be taken back, so such a run is never repeated, and starts cold.
+        let forks = runnable.may_fork && options.echo.is_none();
         let first = {
             let _sharing = self.workers.share_machine();
-            once()
+            let first = once(forks);
+            let is_close =
+                first.memory_kib.abs_diff(limits.memory.in_kib()) < FORK_MEMORY_SLACK.in_kib();
+            if forks && is_close { once(false) } else { first }
         };
         if matches!(first.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
             && let Err(fault) = runnable.check_toolchain()
         {
             return result_of(case, &Err(fault));
         }
-        let limit = time_limit(&options.limits.unwrap_or(prepared.problem.rules.limits), runnable);
-        // A recorded output is that of the last run, so its result must be too.
-        settle_close_call(first, limit.millis(), options.record.is_some(), || {
+        let limit = time_limit(&limits, runnable);
+        // A recorded output is that of the last run, so its result must be too. A cold run outranks a fork.
+        settle_close_call(first, limit.millis(), forks || options.record.is_some(), || {
             let had_company = self.workers.jobs > 1 && options.echo.is_none();
-            had_company.then(|| {
+            (had_company || forks).then(|| {
                 let _alone = self.workers.monopolise_machine();
-                once()
+                once(false)
             })
         })
     }
@@ -162,6 +170,7 @@ impl Runner {
         runnable: &Runnable,
         case: &Case,
         options: RunOptions,
+        may_fork: bool,
     ) -> Result<CaseResult, Fault> {
         let rules = &prepared.problem.rules;
         prepared.checker()?;
@@ -186,6 +195,7 @@ impl Runner {
                 options.overrun,
                 answer_size,
             ),
+            may_fork,
             echo: options.echo,
             record: options.record,
         };

@@ -77,10 +77,17 @@ impl<'a> Speaker<'a> {
     }
 
     fn is_waiting(&self) -> bool {
-        let processes = procfs::descendants(self.launcher.pid(), 1024, &[]);
-        // With no process left, its outcome is on the way.
-        processes.iter().any(|process| process.is_alive())
-            && procfs::activity(&processes) == Activity::Asleep
+        let launcher = self.launcher.pid();
+        let is_asleep = || {
+            let mut processes = procfs::descendants(launcher, 1024, &[]);
+            // Fork servers stay in the launcher's group.
+            processes.retain(|process| process.group != launcher);
+            // With no process left, its outcome is on the way.
+            processes.iter().any(|process| process.is_alive())
+                && procfs::activity(&processes) == Activity::Asleep
+        };
+        // A forked process also sleeps while the launcher is about to send it its job.
+        is_asleep() && !procfs::is_occupied(launcher) && is_asleep()
     }
 
     fn finish(mut self) -> io::Result<Finished> {

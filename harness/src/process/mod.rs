@@ -8,7 +8,7 @@
 //! | Step | In the judge | In the launcher |
 //! |---|---|---|
 //! | send the job and its streams (`protocol`) | `launcher` | `server` |
-//! | start it in an empty folder | `scratch` | `spawn` |
+//! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
 //! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
 //! | hold it to its limits | | `supervise`, which reads `procfs` |
 //! | read its output | `capture`, or `dialogue` with an interactor | |
@@ -30,6 +30,7 @@ mod capture;
 mod dialogue;
 mod files;
 mod footprint;
+mod fork_server;
 pub mod host;
 pub mod inherited;
 mod interrupt;

@@ -18,6 +18,7 @@ pub enum Activity {
 pub struct ProcessSample {
     pub pid: i32,
     parent: i32,
+    pub group: i32,
     /// A thread that still has the memory and files; the first may have exited.
     thread: i32,
     pub threads: usize,
@@ -47,6 +48,7 @@ fn parse_stat(id: i32, text: &str) -> Option<ProcessSample> {
     Some(ProcessSample {
         pid: id,
         parent: number(4)? as i32,
+        group: number(5)? as i32,
         thread: id,
         threads: number(20)? as usize,
         activity: match fields[0] {
@@ -68,7 +70,7 @@ fn thread(pid: i32, id: i32) -> Option<ProcessSample> {
     parse_stat(id, &read(format!("/proc/{pid}/task/{id}/stat"))?)
 }
 
-/// Whether a thread of the judge is at work, or was stopped by the user.
+/// Whether a thread of the judge, or a launcher, is at work, or was stopped by the user.
 pub fn is_occupied(id: i32) -> bool {
     let state = |text: String| text.rsplit_once(") ").map(|(_, rest)| !rest.starts_with('S'));
     read(format!("/proc/{id}/task/{id}/stat")).and_then(state).unwrap_or(false)

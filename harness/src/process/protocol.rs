@@ -33,6 +33,8 @@ pub struct Job {
     pub resources: ResourceLimits,
     /// Whether any exit code but 0 is a crash. That holds for a submission, but not for a checker.
     pub expects_success: bool,
+    /// Whether the job may be forked from an interpreter that has already started.
+    pub may_fork: bool,
     /// The cached folder that the program runs from, which must not change during the run.
     #[serde(skip)]
     pub build_folder: Option<FolderStamp>,

@@ -266,8 +266,7 @@ impl SignalFilter {
         Self([load(CallField::Number), rule, allow()].concat())
     }
 
-    /// Loads the filter for the process `pid`, without allocating.
-    pub fn install_for(&mut self, pid: u32) -> io::Result<()> {
+    fn fill_in(&mut self, pid: u32) {
         for instruction in &mut self.0 {
             if instruction.k == Self::PID {
                 instruction.k = pid;
@@ -275,7 +274,21 @@ impl SignalFilter {
                 instruction.k = pid.wrapping_neg();
             }
         }
+    }
+
+    /// Loads the filter for the process `pid`, without allocating.
+    pub fn install_for(&mut self, pid: u32) -> io::Result<()> {
+        self.fill_in(pid);
         install(&self.0, 0).map(drop)
+    }
+
+    /// The filter as the kernel reads it, for a process that loads it itself.
+    pub fn into_bytes_for(mut self, pid: u32) -> Vec<u8> {
+        self.fill_in(pid);
+        let bytes = |one: &sock_filter| {
+            [&one.code.to_ne_bytes()[..], &[one.jt, one.jf], &one.k.to_ne_bytes()].concat()
+        };
+        self.0.iter().flat_map(bytes).collect()
     }
 }
 

@@ -11,6 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::Resource;
 use rustix::thread::CapabilitySet;
 
+use super::fork_server::{ForkRequest, ForkServers};
 use super::landlock::{self, Rulesets};
 use super::protocol::{
     self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason, Termination,
@@ -37,7 +38,8 @@ pub fn serve_if_launcher() {
         return;
     }
     // The socket closes however the judge ends, SIGKILL included.
-    let _ = LauncherServer::new(socket, mode == CONFINED).and_then(LauncherServer::serve);
+    let _ = LauncherServer::new(socket, mode == CONFINED, home.as_ref())
+        .and_then(LauncherServer::serve);
     scratch::remove(&PathBuf::from(home));
     std::process::exit(0);
 }
@@ -49,6 +51,7 @@ struct LauncherServer {
     listener: Option<OwnedFd>,
     protections: Protections,
     rulesets: Rulesets,
+    fork_servers: ForkServers,
 }
 
 /// Gives programs default signal handling, and us a descriptor that signals arrive on.
@@ -102,7 +105,7 @@ fn drop_capabilities() -> io::Result<()> {
 }
 
 impl LauncherServer {
-    fn new(socket: UnixStream, confined: bool) -> io::Result<Self> {
+    fn new(socket: UnixStream, confined: bool, home: &Path) -> io::Result<Self> {
         close_inherited_files();
         let signals = take_signals()?;
         // A new session puts programs out of reach of the terminal, and of its Ctrl-C.
@@ -127,7 +130,15 @@ impl LauncherServer {
             }
         }
         let rulesets = Rulesets::new(protections.landlock_abi);
-        Ok(Self { socket, signals, channel, listener, protections, rulesets })
+        Ok(Self {
+            socket,
+            signals,
+            channel,
+            listener,
+            protections,
+            rulesets,
+            fork_servers: ForkServers::new(home),
+        })
     }
 
     fn serve(mut self) -> io::Result<()> {
@@ -159,6 +170,18 @@ impl LauncherServer {
             ruleset,
             signals: (seccomp && landlock_abi < landlock::SCOPED_SIGNALS).then(SignalFilter::new),
         };
+        // A tracer would have to follow the server too, so under one every job starts cold.
+        if job.may_fork && !is_traced {
+            let request = ForkRequest {
+                job,
+                scratch: scratch.as_ref(),
+                streams,
+                restrictions: restrictions(),
+            };
+            if let Some(program) = self.fork_servers.start(request, self.listener.as_ref()) {
+                return Ok(program);
+            }
+        }
         for _ in 0..100 {
             let at = Instant::now();
             match spawn(job, scratch, streams, restrictions()) {
@@ -190,7 +213,7 @@ impl LauncherServer {
             Ok(program) => program,
             Err(error) => return Ok(not_started(job, &error)),
         };
-        let fork_servers = [];
+        let fork_servers = self.fork_servers.pids();
         let around = Surroundings {
             scratch: Path::new(scratch),
             peers,

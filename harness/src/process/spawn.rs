@@ -78,7 +78,10 @@ fn die_with_launcher() -> io::Result<()> {
 
 impl ChildSetup<'_> {
     fn enter(&mut self) -> io::Result<Infallible> {
-        lead_own_group()?;
+        // A fork server has no limits, and is known by staying in the launcher's group.
+        if self.restrictions.limits.is_some() {
+            lead_own_group()?;
+        }
         die_with_launcher()?;
         self.connect_streams()?;
         rustix::process::chdir(self.scratch.as_c_str())?;

@@ -13,7 +13,7 @@ use crate::judging::Digest;
 use crate::judging::access::Access;
 use crate::judging::cache::CacheEntry;
 use crate::model::{Fault, Language, Size};
-use crate::process::{Job, ResourceLimits};
+use crate::process::{Job, ResourceLimits, inherited};
 
 #[derive(Debug, Default)]
 pub struct Runnable {
@@ -37,6 +37,8 @@ pub struct Runnable {
     /// Set for a submission to an output-only task, which cannot be started.
     pub outputs: Option<crate::load::outputs::HandedInOutputs>,
     pub(super) built_with: Option<(Arc<LanguageSetup>, BuildProfile)>,
+    /// Whether runs may be forked from an interpreter that has already started.
+    pub may_fork: bool,
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
     pub(super) read: Arc<Vec<OsString>>,
@@ -77,6 +79,8 @@ impl Runnable {
         let homes = ["HOME=", "TMPDIR="].into_iter().filter(|name| {
             !self.env.iter().any(|set| set.as_encoded_bytes().starts_with(name.as_bytes()))
         });
+        // With one stack limit for all, one server does for the syntax check, the cases and the tools.
+        let stack = resources.stack.max(if self.may_fork { inherited::roomy_stack() } else { 0 });
         Job {
             argv: argv.chain(args.iter().map(|arg| arg.as_ref().to_owned())).collect(),
             env: env
@@ -85,7 +89,8 @@ impl Runnable {
             read: self.read.clone(),
             given: Vec::new(),
             write: Vec::new(),
-            resources,
+            resources: ResourceLimits { stack, ..resources },
+            may_fork: self.may_fork,
             expects_success: false,
             build_folder: self.entry.as_ref().map(|entry| entry.stamp().clone()),
         }

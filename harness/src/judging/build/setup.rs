@@ -130,6 +130,13 @@ impl LanguageSetup {
             (name.clone(), value.replace("{shared}", &shared.to_string_lossy()))
         });
         let env: Vec<_> = from_row.chain(self.libraries.variables.clone()).chain(extra).collect();
-        Runnable::new(&self.access, argv, toolchain, &[own, &self.libraries.open].concat(), &env)
+        let runnable = Runnable::new(
+            &self.access,
+            argv,
+            toolchain,
+            &[own, &self.libraries.open].concat(),
+            &env,
+        );
+        Runnable { may_fork: self.row.fork == Some(true), ..runnable }
     }
 }
