@@ -13,6 +13,9 @@ const SHORT_RUN: usize = 2;
 /// A run of this many tokens, names and all, that most of the class has is taken for starter code.
 const COMMON_RUN: usize = 24;
 
+/// Fewer tokens than this, added to starter code, are alike by chance.
+const ENOUGH_OWN: usize = 30;
+
 /// The words of the built-in languages that are not a programmer's own names.
 const KEYWORDS: &str = "if else elif elsif then fi for do done switch case of match when default break continue return yield new class \
     struct enum try catch except finally throw raise true false True False null None nil this self def fn fun func function lambda in is not \
@@ -97,9 +100,14 @@ impl TokenStream {
         self.is_given.iter().filter(|is_given| !**is_given).count()
     }
 
-    /// Each run of `length` tokens that is not all starter code, with the index of its first token.
+    /// From 0 to 1: how far the student added enough to the starter code for a likeness to mean something.
+    pub fn originality(&self) -> f32 {
+        (self.own_length() as f32 / self.masked.len().clamp(1, ENOUGH_OWN) as f32).min(1.0)
+    }
+
+    /// Each run of `length` tokens that holds no starter code, with the index of its first token.
     pub fn runs(&self, length: usize) -> impl Iterator<Item = (usize, u64)> {
-        let is_own = move |(at, _): &(usize, _)| self.is_given[*at..at + length].contains(&false);
+        let is_own = move |(at, _): &(usize, _)| !self.is_given[*at..at + length].contains(&true);
         self.masked.windows(length).enumerate().filter(is_own).map(|(at, run)| (at, hash(run)))
     }
 

@@ -67,6 +67,7 @@ pub fn each_pair(streams: &[TokenStream], mut visit: impl FnMut(usize, usize, f3
     let short = FeatureIndex::new(streams, TokenStream::short_features);
     let long = FeatureIndex::new(streams, TokenStream::long_features);
     let lengths: Vec<_> = streams.iter().map(|stream| stream.own_length() as f32).collect();
+    let originality: Vec<_> = streams.iter().map(TokenStream::originality).collect();
     for b in 0..streams.len() {
         let sums = short.shared_with_earlier(b).into_iter().zip(long.shared_with_earlier(b));
         for (a, (short_sum, long_sum)) in sums.enumerate() {
@@ -76,7 +77,8 @@ pub fn each_pair(streams: &[TokenStream], mut visit: impl FnMut(usize, usize, f3
             let by_long = long_sum / long.totals[a].min(long.totals[b]).max(1.0);
             let shortness =
                 1.0 / (1.0 + ((lengths[a] * lengths[b]).sqrt() / MIDDLE_LENGTH).powi(3));
-            let score = shortness * by_short + (1.0 - shortness) * by_long;
+            let score = (shortness * by_short + (1.0 - shortness) * by_long)
+                * originality[a].min(originality[b]);
             visit(a, b, (score.min(1.0) * 1e4).round() / 1e4);
         }
     }
