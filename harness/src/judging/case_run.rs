@@ -105,6 +105,8 @@ impl CaseRun<'_> {
                 resources.disk += 8192 + fs::copy(file.usable()?, place)?;
             }
         }
+        resources.disk +=
+            self.runnable.data_files.place(scratch, self.rules().output_file.as_deref())?;
         let job = self.runnable.job(&options.args, resources, scratch);
         Ok(Job { expects_success: true, may_fork: self.may_fork, ..job })
     }

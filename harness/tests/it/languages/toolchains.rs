@@ -94,6 +94,23 @@ fn a_header_needs_no_extension_but_an_answer_is_no_header() {
 }
 
 #[test]
+fn a_program_finds_its_own_data_files() {
+    let folder = project();
+    folder.case("p/2", "", "3\n").put("s/data/table.txt", "3").put("s/input.txt", "");
+    folder.put("s/big.bin", vec![0; 2 << 20]).put("s/lib.sh", "show() { cat data/table.txt; }");
+    let source = ". ./lib.sh; [ ! -e input.txt -a -s big.bin ] && show && echo 4 > data/table.txt";
+    folder.put("s/main.sh", source).json("run p -s s -j 1").gets("AC");
+
+    folder.put("class/ann/p.sh", "cat 'three.txt'").put("class/ann/three.txt", "3");
+    folder.put("class/bob.sh", "cat 'ann/three.txt'").json("grade class p").gets("AC RE");
+    folder
+        .json("run p -s class/ann/p.sh")
+        .gets("RE")
+        .says("three.txt, which the sandbox keeps closed");
+    folder.json("run p -s class/ann/p.sh --allow-read class/ann/three.txt").gets("AC");
+}
+
+#[test]
 fn java_finds_its_siblings_and_reads_an_old_code_page() {
     if !has(&["javac"]) {
         return;
