@@ -21,7 +21,7 @@ use crate::workflows::merge::merge;
 const MAX_SHARDS: usize = 100_000;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct GradeArgs {
     /// A folder or zip with a folder or file for each student, or the download from Moodle, Canvas,
     /// Blackboard or Gradescope
     class: PathBuf,
@@ -65,7 +65,7 @@ fn parse_shard(text: &str) -> Result<(usize, usize), String> {
 }
 
 /// The command line that each Slurm task runs, before its `--shard` and `--json` are added.
-fn shard_command(args: &Args) -> Result<ShardCommand> {
+fn shard_command(args: &GradeArgs) -> Result<ShardCommand> {
     let program = std::env::current_exe().context("cannot find the judge's own file")?;
     // A name that starts with a dash must not become a flag.
     let path = |path: &PathBuf| match path.to_string_lossy() {
@@ -84,7 +84,7 @@ fn shard_command(args: &Args) -> Result<ShardCommand> {
 }
 
 fn on_slurm(
-    args: &Args,
+    args: &GradeArgs,
     problems: &[PreparedProblem],
     work: &Shard,
     count: usize,
@@ -126,7 +126,7 @@ fn assign_file(class: &mut Class, choice: &FileChoice, course: &Course) -> Resul
     student.assign(problem, choice.file, course)
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &GradeArgs) -> Result<Exit> {
     args.marks.reserve(&args.outputs)?;
     let mut loader = args.common.loader()?;
     let real = |path: &PathBuf| path.canonicalize().ok();

@@ -110,6 +110,13 @@ impl MarkFlags {
             AdjustmentPlan::new(&AdjustmentFile::read(path)?, &students, names.graded, names.known)
         };
         let plan = self.adjust.as_ref().map(plan).transpose()?;
+        let mut usual_files = ["adjustments.csv", "adjust.csv"].into_iter();
+        if let Some(file) = usual_files.find(|file| Path::new(file).is_file())
+            && plan.is_none()
+            && students.iter().all(|student| student.adjustment.is_none())
+        {
+            console::note(format!("{file} is not applied; to apply it, add --adjust {file}"));
+        }
         let everyone: Vec<_> = students.iter().map(|student| student.name.as_str()).collect();
         self.gradescope.as_ref().map(|path| gradescope::check(path, &everyone)).transpose()?;
         self.feedback
@@ -153,7 +160,7 @@ impl Marking<'_> {
             flags.gradebook.as_ref().zip(self.roster.as_ref()).zip(self.column.as_ref());
         let written = [
             Some(outputs.save(&report)),
-            flags.feedback.as_ref().map(|place| feedback::save(&report, place)),
+            flags.feedback.as_ref().map(|place| feedback::save(&report, &self.students, place)),
             gradebook.map(|((path, (roster, enrolment)), column)| {
                 lms_sheet::save(&report, roster, &enrolment.names, column, path)
             }),

@@ -66,13 +66,13 @@ enum Command {
     /// Check a problem itself: inputs, filed submissions and time margins
     Verify(verify::VerifyArgs),
     /// Grade a folder or zip of students
-    Grade(grade::Args),
+    Grade(grade::GradeArgs),
     /// Rank pairs of students by how alike their programs are
     Similar(similar::SimilarArgs),
     /// Judge programs by the thousand: one JSON request a line in, one result a line out
     Batch(batch::Args),
     /// Join saved results, and render them in any format
-    Report(report::Args),
+    Report(report::ReportArgs),
     /// Try the toolchains and protections of this machine
     Doctor(doctor::Args),
     /// Print a shell's completion script

@@ -13,7 +13,7 @@ use crate::report::{self, console};
 use crate::workflows::merge::merge;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ReportArgs {
     /// Results that --json saved, such as all the shards of a class
     #[arg(value_name = "RESULTS.json", required = true)]
     files: Vec<PathBuf>,
@@ -75,7 +75,7 @@ fn open_marks<'a>(flags: &'a MarkFlags, report: &Report) -> Result<Marking<'a>> 
     Ok(marking)
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &ReportArgs) -> Result<Exit> {
     args.color.apply();
     args.marks.reserve(&args.outputs)?;
     let report = merge(&args.files)?;

@@ -195,10 +195,13 @@ pub fn check<'a>(place: &Path, students: impl Iterator<Item = &'a str>) -> Resul
     file_stems(students).into_iter().try_for_each(check)
 }
 
-/// `place` is a folder, or a zip if its name ends so.
-pub fn save(report: &Report, place: &Path) -> Result<()> {
+/// `place` is a folder, or a zip if its name ends so. `class` has every student, even if the report
+/// is one shard, so that two shards never choose the same file.
+pub fn save(report: &Report, class: &[StudentInfo], place: &Path) -> Result<()> {
     let rows = Gradebook::of(report).rows;
-    let mut stems = file_stems(rows.iter().map(|row| row.name)).into_iter().zip(&rows);
+    let names = || class.iter().map(|student| student.name.as_str());
+    let stem_of: BTreeMap<_, _> = names().zip(file_stems(names())).collect();
+    let mut stems = rows.iter().map(|row| (stem_of[row.name].clone(), row));
     if !is_zip(place) {
         return stems.try_for_each(|(stem, row)| {
             write_keeping_edits(&place.join(stem + ".txt"), page(row, report)?.as_bytes())

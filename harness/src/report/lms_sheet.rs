@@ -122,7 +122,10 @@ pub fn save(
         }
     }
     save_editable(path, &sheet.with_changes(&changes))?;
-    let scale = column.max.map(|max| format!(", out of {}", show_score(max))).unwrap_or_default();
+    let scale = match column.max.filter(|max| *max > 0.0) {
+        Some(max) => format!(", out of {}", show_score(max)),
+        None => ", not scaled, as the sheet gives no maximum".into(),
+    };
     console::aside(&format!(
         "{}: {} under `{}`{scale}",
         style::path(path),

@@ -101,6 +101,11 @@ fn a_worksheet_comes_back_in_its_own_language_encoding_and_separator() {
             "{name}"
         );
     }
+    folder.put("sheet.csv", WORKSHEET.replacen("10.00", "n/a", 1));
+    folder
+        .judge("grade class.zip sum --roster sheet.csv --gradebook up.csv")
+        .exits(2)
+        .says("`Maximum Grade`");
     folder.put("sheet.csv", WORKSHEET.replace("Participant 1", "Participant 9"));
     folder
         .judge("grade class.zip sum --roster sheet.csv")
@@ -139,6 +144,11 @@ fn a_canvas_export_gets_marks_penalties_and_excusals_in_the_right_column() {
         .judge(line)
         .exits(2)
         .says("--column and one of Quiz, 'Lab 2'");
+    folder.put("odd.csv", export([""; 3]).replace("20.00", "#REF!").replace(",41,", ",41.0,"));
+    let run = folder.judge("grade class sum --roster odd.csv --gradebook up.csv");
+    run.exits(2).says("odd.csv, line 2: the points possible, `#REF!`");
+    let run = folder.judge("grade class sum --roster odd.csv");
+    run.says("adjust.csv is not applied").never_says("matching nobody");
     folder
         .put("adjust.csv", "student,mark\n44,50%")
         .judge(&format!("{line} --column 'lab 2'"))
@@ -295,4 +305,43 @@ fn gradescope_gets_one_students_results_with_hidden_cases_hidden() {
         .judge("grade class sum --gradescope r.json")
         .exits(2)
         .says("ann, bob");
+}
+
+#[test]
+fn each_member_of_a_moodle_group_gets_its_mark() {
+    let folder = course();
+    // The group's number is also a participant's, who is not in it.
+    folder.put("class/Team A_3_assignsubmission_file/sum.sh", SUM_SH);
+    let sheet = |[ann, bo, cy]: [&str; 3]| {
+        format!(
+            "Identifier,Full name,Group,Grade\nParticipant 1,Ann,Team A,{ann}\nParticipant 2,Bo,Team A,{bo}\nParticipant 3,Cy,Team B,{cy}\n"
+        )
+    };
+    let run = folder
+        .put("sheet.csv", sheet([""; 3]))
+        .judge("grade class sum --roster sheet.csv --gradebook -");
+    assert_eq!(run.exits(0).stdout, sheet(["100", "100", "0"]));
+}
+
+#[test]
+fn shards_keep_each_students_feedback_apart_and_are_adjusted_when_joined() {
+    let folder = course();
+    folder
+        .put("class/a+b.sh", SUM_SH)
+        .put("class/a=b.sh", "echo 3")
+        .put("a.csv", "student,mark\na=b,70");
+    for at in 1..=2 {
+        folder
+            .judge(&format!("grade class sum --shard {at}/2 --feedback out --json {at}.json"))
+            .exits(0);
+    }
+    assert!(
+        folder.read("out/a_b.txt").contains("100 of")
+            && folder.read("out/a_b_.txt").contains("50 of")
+    );
+    folder
+        .judge("report 1.json 2.json --adjust a.csv --feedback out")
+        .exits(0)
+        .never_says("edited");
+    assert!(folder.read("out/a_b_.txt").contains("Total: 70 of 100"));
 }

@@ -13,7 +13,7 @@ use super::names::{self, is_called};
 use super::{ChosenProgram, Course, NoProgram};
 use crate::model::{Fault, Language, Program, Source, languages_of, text};
 
-struct Candidate<'a> {
+struct CandidateFile<'a> {
     file: &'a StudentFile,
     lacks_main: bool,
     name_match: NameMatch,
@@ -23,7 +23,7 @@ struct Candidate<'a> {
     upload: u32,
 }
 
-impl Candidate<'_> {
+impl CandidateFile<'_> {
     /// The candidate with the least rank is taken.
     fn rank(&self) -> impl Ord + use<> {
         let depth = self.file.name.matches('/').count();
@@ -191,7 +191,7 @@ pub fn best(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenPr
                     || source(&file.path).trim().is_empty())
             })
         };
-        Candidate {
+        CandidateFile {
             file,
             lacks_main: !texts.is_empty() && !starts(),
             name_match,
@@ -202,7 +202,7 @@ pub fn best(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenPr
         }
     };
     let mut candidates: Vec<_> = matching.iter().map(candidate).collect();
-    candidates.sort_by_key(Candidate::rank);
+    candidates.sort_by_key(CandidateFile::rank);
     let Some((best, others)) = candidates.split_first() else {
         return Err(why_none(hand_in, problem, course));
     };

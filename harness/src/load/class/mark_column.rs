@@ -1,6 +1,6 @@
 //! Finds the column of a roster that takes the marks, and the one that takes the comments.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::roster::{Roster, column_titled, in_brackets, is_assignment};
 use super::spreadsheet::{SheetRow, number};
@@ -69,13 +69,39 @@ impl Roster {
             );
         }
         let last = modified.map(|at| at + 1).filter(|&at| at > index && !header.get(at).is_empty());
-        let max = self.constant(column_titled(header, &["maximumgrade"]).unwrap_or(index + 1));
+        let titled_max = column_titled(header, &["maximumgrade"]);
+        let max_column = titled_max.unwrap_or(index + 1);
+        let max = self.constant(max_column);
+        // Marks on the wrong scale would be uploaded without a word from Moodle.
+        ensure!(
+            max.is_some()
+                || !(titled_max.is_some()
+                    || self.values(max_column).any(|cell| number(cell).is_some())),
+            "the column `{}` of {} must hold the same number for every student, as the marks are scaled to it",
+            header.get(max_column),
+            self.sheet.path.display()
+        );
         Ok(MarkColumn {
             index,
             title: header.get(index).into(),
             max,
             comments: column_titled(header, &["feedbackcomments"]).or(last),
         })
+    }
+
+    /// What Canvas's row of points possible, between the header and the students, has in a column.
+    fn points_possible(&self, header: usize, column: usize) -> Result<Option<f64>> {
+        let rows = &self.sheet.rows[header + 1..self.entries[0].row];
+        let points = rows.iter().find_map(|row| number(row.get(column)));
+        let labelled = rows.iter().find(|row| column_titled(row, &["pointspossible"]).is_some());
+        match labelled.filter(|row| points.is_none() && !row.get(column).is_empty()) {
+            Some(row) => bail!(
+                "{}: the points possible, `{}`, are not a number",
+                self.sheet.place(row),
+                row.get(column)
+            ),
+            None => Ok(points),
+        }
     }
 
     /// Of several assignments, takes the one that is named like the work, or else the only one with no marks yet.
@@ -128,9 +154,7 @@ impl Roster {
         let title = header.get(index);
         let max = match lms {
             Lms::Blackboard => blackboard_max(title),
-            _ => self.sheet.rows[at + 1..self.entries[0].row]
-                .iter()
-                .find_map(|row| number(row.get(index))),
+            _ => self.points_possible(at, index)?,
         };
         let comments = column_titled(header, &["feedbacktolearner"]).filter(|_| all.len() == 1);
         Ok(Some(MarkColumn { index, title: title.into(), max, comments }))

@@ -114,7 +114,7 @@ fn lms_of(header: &SheetRow, body: &[SheetRow]) -> Option<(Lms, usize)> {
     };
     let is_moodle = titled(&["identifier"]).is_some()
         || header.cells.iter().filter_map(|title| in_brackets(title)).count() > 1;
-    let participants = (0..header.cells.len())
+    let participants = (0..header.cells.len().min(10))
         .find(|&column| mostly(&|row| participant_number(row.get(column)).is_some()));
     if header.filled() < 2 {
         None
@@ -200,6 +200,8 @@ fn identity_columns(
 fn student_in(row: &SheetRow, lms: Option<Lms>, columns: &IdentityColumns) -> Option<StudentInfo> {
     let id = columns.id.map_or("", |column| row.get(column));
     let id = if lms == Some(Lms::Moodle) { participant_number(id)? } else { id };
+    // A data tool that took the ID for a number saves 41 as 41.0.
+    let id = id.strip_suffix(".0").filter(|id| is_digits(id)).unwrap_or(id);
     let parts: Vec<_> = columns.name.iter().map(|&column| row.get(column)).collect();
     let full_name = parts.join(" ").trim().to_owned();
     let email = row

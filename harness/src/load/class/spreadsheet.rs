@@ -12,10 +12,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Size;
 
 const MAX_SIZE: Size = Size::mib(16);
+const MAX_ROWS: usize = 100_000;
+const MAX_COLUMNS: usize = 2000;
 /// The separators that are tried. Of two that fit equally, the later is taken.
 const SEPARATORS: [char; 4] = ['|', ',', ';', '\t'];
 /// How far down a header may lie, below titles and remarks.
@@ -51,10 +54,10 @@ impl SheetRow {
     }
 }
 
-/// A number with a decimal point or a decimal comma.
+/// A number with a decimal point or a decimal comma, in plain or full-width digits.
 pub fn number(cell: &str) -> Option<f64> {
-    let is_plain = cell.bytes().all(|byte| byte.is_ascii_digit() || b".,+-".contains(&byte));
-    cell.replace(',', ".").parse().ok().filter(|number: &f64| is_plain && number.is_finite())
+    let plain = cell.nfkc().collect::<String>().replace(',', ".");
+    plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
@@ -104,6 +107,10 @@ fn parse(text: &str, separator: char) -> Result<Vec<SheetRow>> {
         loop {
             let (value, length) = next_cell(&text[at..], separator)
                 .with_context(|| format!("a quote on line {line} is never closed"))?;
+            ensure!(
+                rows.len() < MAX_ROWS && row.cells.len() < MAX_COLUMNS,
+                "it passes the limit of {MAX_ROWS} rows or {MAX_COLUMNS} columns"
+            );
             row.cells.push(value);
             row.spans.push(at..at + length);
             at += length;
