@@ -26,6 +26,7 @@ mod input;
 mod pins;
 mod prepare;
 mod runner;
+mod sanitize;
 mod schedule;
 mod score;
 mod sources;
@@ -50,6 +51,7 @@ pub use self::digest::Digest;
 pub use self::files::{copy_input, start_of};
 pub use self::prepare::{PreparedProblem, prepare};
 pub use self::runner::{RunOptions, Runner};
+pub use self::sanitize::sanitizer_limits;
 pub use self::schedule::{
     Event, GradingPlan, Listener, StopPolicy, grade, grade_built, runnable_here, saved_output,
 };
@@ -65,7 +67,7 @@ pub struct Judge {
     pub settings: Settings,
     /// The protections that programs really run under.
     pub sandbox: SandboxInfo,
-    pub builder: Builder,
+    pub builder: Arc<Builder>,
     pub runner: Runner,
     pub workers: Arc<Workers>,
     pub cache: Arc<Cache>,
@@ -77,15 +79,12 @@ impl Judge {
         let workers = Arc::new(Workers::start(&settings, problems)?);
         let cache = Arc::new(Cache::open(settings.cache_size)?);
         let access = Access::new(&settings, problems, private, cache.root());
+        let languages = settings.languages.clone();
+        let builder = Arc::new(Builder::new(languages, access, workers.clone(), cache.clone()));
         Ok(Self {
             sandbox: workers.sandbox()?,
-            builder: Builder::new(
-                settings.languages.clone(),
-                access,
-                workers.clone(),
-                cache.clone(),
-            ),
-            runner: Runner::new(workers.clone()),
+            runner: Runner::new(workers.clone(), builder.clone()),
+            builder,
             settings,
             workers,
             cache,

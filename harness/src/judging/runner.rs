@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::case_run::{CaseRun, OVERRUN, Pass, RunLimits, time_limit};
 use super::check::{Judgement, failed_test};
+use super::sanitize::Sanitizer;
 use super::tool::{ToolCall, ToolOutcome};
-use super::{Echo, PreparedProblem, Runnable, Workers, hints, start_of, task};
+use super::{Builder, Echo, PreparedProblem, Runnable, Workers, hints, start_of, task};
 use crate::model::{
     Case, CaseFile, CaseResult, Detail, Fault, Limits, Size, Verdict, millis, text,
 };
@@ -32,6 +33,8 @@ pub struct RunOptions<'a> {
 
 pub struct Runner {
     workers: Arc<Workers>,
+    /// Makes the builds with sanitizers, where a problem's rules ask for them.
+    builder: Arc<Builder>,
 }
 
 /// Whether a result is so near the time limit, in milliseconds, that noise could have decided it.
@@ -77,8 +80,8 @@ fn stored(file: &CaseFile) -> Result<&Path, Fault> {
 }
 
 impl Runner {
-    pub(super) fn new(workers: Arc<Workers>) -> Self {
-        Self { workers }
+    pub(super) fn new(workers: Arc<Workers>, builder: Arc<Builder>) -> Self {
+        Self { workers, builder }
     }
 
     /// The case need not be one of the problem's. A fault of the problem or the machine gives JE.
@@ -110,13 +113,44 @@ impl Runner {
         }
         let limit = time_limit(&limits, runnable);
         // A recorded output is that of the last run, so its result must be too. A cold run outranks a fork.
-        settle_close_call(first, limit.millis(), forks || options.record.is_some(), || {
-            let had_company = self.workers.jobs > 1 && options.echo.is_none();
-            (had_company || forks).then(|| {
-                let _alone = self.workers.monopolise_machine();
-                once(false)
-            })
-        })
+        let mut result =
+            settle_close_call(first, limit.millis(), forks || options.record.is_some(), || {
+                let had_company = self.workers.jobs > 1 && options.echo.is_none();
+                (had_company || forks).then(|| {
+                    let _alone = self.workers.monopolise_machine();
+                    once(false)
+                })
+            });
+        // A run under other limits is a reference's, or is itself a sanitizer's.
+        let is_ordinary = options.limits.is_none() && result.verdict != Verdict::Je;
+        if prepared.problem.rules.sanitize && is_ordinary {
+            let builder = &self.builder;
+            let sanitizer = Sanitizer { runner: self, builder, prepared, runnable, case };
+            if let Err(fault) = sanitizer.inspect(&mut result) {
+                return result_of(case, &Err(fault));
+            }
+        }
+        result
+    }
+
+    /// Runs a case that has no answer. It gets JE, with what the program printed.
+    pub fn run_unanswered(
+        &self,
+        prepared: &PreparedProblem,
+        runnable: &Runnable,
+        case: &Case,
+        options: RunOptions,
+    ) -> CaseResult {
+        let mut result = self.run_case(prepared, runnable, case, options);
+        if let Ok(scratch) = crate::process::TempDir::new() {
+            let output = scratch.path().join("output");
+            let run = self.run_or_record(prepared, runnable, case, options, &output);
+            result.message += &match run.verdict {
+                Verdict::Skip => format!("\nthe program printed:\n{}", start_of(&output, 20)),
+                verdict => format!("\nthe program got {verdict}: {}", run.message),
+            };
+        }
+        result
     }
 
     /// Like [`Self::run_case`], but on a case with no answer it saves the output at `to` and gives SKIP in place of AC.

@@ -96,6 +96,9 @@ impl Schedule<'_> {
                 options,
                 &saved_output(folder, submission, case),
             ),
+            None if prepared.lacks_answer(test) && options.record.is_none() => {
+                self.runner.run_unanswered(prepared, runnable, test, options)
+            }
             None => self.runner.run_case(prepared, runnable, test, options),
         });
         if result.as_ref().is_some_and(|result| result.verdict.is_failure()) {

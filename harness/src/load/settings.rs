@@ -94,6 +94,9 @@ pub struct ProblemSettings {
     /// Hand inputs over as they are, with any CRLF, BOM or UTF-16
     #[arg(long = "raw-input", num_args = 0, default_missing_value = "false")]
     pub clean_input: Option<bool>,
+    /// Also run each case under the sanitizers, and fail it on undefined behaviour
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub sanitize: Option<bool>,
     /// Whose rules a Kattis package is judged by [default: what the package shows]
     #[arg(long, value_name = "NAME")]
     pub dialect: Option<Dialect>,
@@ -173,6 +176,7 @@ impl ProblemSettings {
             problem.meta.aliases.clone_from(aliases);
         }
         problem.rules.ignore_prompts = self.ignore_prompts.unwrap_or(problem.rules.ignore_prompts);
+        problem.rules.sanitize = self.sanitize.unwrap_or(problem.rules.sanitize);
         if let Some(name) = &self.input_file {
             problem.rules.input_file = Some(plain_name(name)?);
         }

@@ -23,6 +23,8 @@ pub struct JudgingRules {
     pub clean_input: bool,
     /// Whether what a program prints to ask for input is left out of its output.
     pub ignore_prompts: bool,
+    /// Whether each case also runs under the sanitizers, whose findings fail it.
+    pub sanitize: bool,
     pub included: IncludedFiles,
     pub graders: Graders,
     /// Set when the checker gives raw scores, to say which way is better.
@@ -107,6 +109,7 @@ impl Default for JudgingRules {
             input_file: None,
             output_file: None,
             clean_input: true,
+            sanitize: false,
             ignore_prompts: false,
             included: IncludedFiles::default(),
             graders: Graders::default(),

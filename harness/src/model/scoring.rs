@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{TestSet, ValidatorCall};
+
 /// A subtask, or at the root the whole problem.
 #[derive(Clone, Debug, Serialize)]
 pub struct Group {
@@ -124,5 +126,48 @@ impl ScoringRule {
                 scores.reduce(f64::min).unwrap_or(0.0)
             }
         }
+    }
+}
+
+/// A group that holds cases, and no other groups.
+#[derive(Clone, Debug)]
+pub struct SubtaskCases<'a> {
+    pub group: &'a Group,
+    /// Indices into the problem's cases.
+    pub cases: Vec<usize>,
+}
+
+fn collect<'a>(group: &'a Group, found: &mut Vec<SubtaskCases<'a>>) {
+    let mut cases = Vec::new();
+    for member in &group.members {
+        match member {
+            Member::Case { index, .. } => cases.push(*index),
+            Member::Group(inner) => collect(inner, found),
+        }
+    }
+    if !cases.is_empty() && cases.len() == group.members.len() {
+        found.push(SubtaskCases { group, cases });
+    }
+}
+
+impl TestSet {
+    pub fn subtasks(&self) -> Vec<SubtaskCases<'_>> {
+        let mut found = Vec::new();
+        self.scoring.iter().for_each(|root| collect(root, &mut found));
+        found
+    }
+
+    /// The validator calls that a package makes for every one of these cases. Gives nothing if the
+    /// cases have no calls of their own.
+    pub fn common_calls(&self, cases: &[usize]) -> Option<Vec<ValidatorCall>> {
+        let calls_of = |&index: &usize| self.cases[index].options().validator_calls.as_ref();
+        let mut calls = calls_of(cases.last()?)?.clone();
+        calls.retain(|call| {
+            let is_same = |other: &ValidatorCall| {
+                (other.validator, &other.args) == (call.validator, &call.args)
+            };
+            cases.iter().filter_map(calls_of).all(|others| others.iter().any(is_same))
+        });
+        Some(calls)
     }
 }

@@ -15,8 +15,7 @@ use crate::judging::{
 };
 use crate::load;
 use crate::model::{
-    Case, CaseFile, CaseResult, Exit, Fault, Limits, Problem, SandboxMode, Size, SubmissionResult,
-    Time, Verdict, text,
+    Case, CaseFile, CaseResult, Exit, Fault, Problem, SandboxMode, SubmissionResult, Verdict, text,
 };
 use crate::process::{self, TempDir};
 
@@ -108,9 +107,7 @@ fn run_sanitized(
     listen: DebugListener,
 ) -> Result<CaseResult> {
     let (prepared, case) = (submission.prepared, &submission.tests.cases[0]);
-    let Limits { time, memory, output } = prepared.problem.rules.limits;
-    let limits =
-        Limits { time: Time(time.0 * 4), memory: Size(memory.0 * 3 + Size::mib(256).0), output };
+    let limits = judging::sanitizer_limits(prepared.problem.rules.limits);
     let scratch = TempDir::new()?;
     let printed = scratch.path().join("output");
     let folder = runnable.folder().map(|folder| format!("{}/", folder.display()));

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::judging::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
-use crate::model::{Case, Fault, Problem, Role, ValidatorCall};
+use crate::model::{Case, CaseOptions, Fault, Problem, Role, SubtaskCases, TestSet, ValidatorCall};
+
+/// The flag by which a validator is told the subtask, as under testlib.
+const GROUP_FLAG: &str = "--group";
 
 pub struct Validators {
     /// The label and the build of each.
@@ -53,6 +56,54 @@ impl Validators {
     /// Asks about the input as a submission would get it.
     pub fn rejection(&self, judge: &Judge, case: &Case) -> Result<Option<Rejection>> {
         self.ask(judge, case, self.cleans_input)
+    }
+
+    /// Asks whether the input meets the limits of `subtask`, which is one of those of `tests`. The
+    /// case need not be among them.
+    pub fn rejection_in(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        tests: &TestSet,
+        subtask: &SubtaskCases,
+    ) -> Result<Option<Rejection>> {
+        Ok(self.calls_and_rejection(judge, case, tests, subtask)?.1)
+    }
+
+    /// Like [`Self::rejection_in`], and also gives the calls that were made.
+    pub fn calls_and_rejection(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        tests: &TestSet,
+        subtask: &SubtaskCases,
+    ) -> Result<(Vec<ValidatorCall>, Option<Rejection>)> {
+        let ask = |calls: Vec<ValidatorCall>| {
+            let options =
+                CaseOptions { validator_calls: Some(calls.clone()), ..case.options().clone() };
+            let case = Case { options: Some(options.into()), ..case.clone() };
+            self.rejection(judge, &case).map(|rejection| (calls, rejection))
+        };
+        if let Some(stated) = tests.common_calls(&subtask.cases) {
+            return ask(stated);
+        }
+        let mut told = self.usual_calls.clone();
+        told.iter_mut()
+            .for_each(|call| call.args.extend([GROUP_FLAG.into(), subtask.group.name.clone()]));
+        // A validator that knows of no subtasks may take the flag for a mistake, or for a file.
+        let is_about_flag = |message: &str| {
+            message.contains(GROUP_FLAG) || message.to_lowercase().contains("usage:")
+        };
+        match ask(told)? {
+            (_, Some(rejection)) if is_about_flag(&rejection.message) => {
+                ask(self.usual_calls.clone())
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    pub fn usual_calls(&self) -> &[ValidatorCall] {
+        &self.usual_calls
     }
 
     /// Asks about the input's stored bytes, which are what another judge would hand over.

@@ -41,7 +41,10 @@ impl LanguageSetup {
         let key = self.key(&source_digest, profile)?;
         let (entry, read) = self.current_build(&key, sources, profile)?;
         let line = super::drivers::run_line(&self.run_line(), sources);
-        let argv = expand(&line, sources, &self.toolchain, entry.path());
+        let mut argv = expand(&line, sources, &self.toolchain, entry.path());
+        if profile == BuildProfile::Memcheck {
+            argv.splice(..0, super::variants::valgrind().into_iter().flatten());
+        }
         let toolchain = self.toolchain.for_command(&line[0]);
         let runnable = self.runnable(argv, &toolchain, &[entry.path().into()], profile.variables());
         if let Some(path) = sources.closed.first() {

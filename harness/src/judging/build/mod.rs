@@ -41,6 +41,7 @@ mod staged;
 mod stamp;
 mod template;
 mod toolchain;
+mod variants;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -55,6 +56,7 @@ use self::precompiled::PrecompiledHeaders;
 pub use self::runnable::Runnable;
 use self::setup::LanguageSetup;
 use self::toolchain::Toolchains;
+pub use self::variants::{MEMCHECK_EXIT_CODE, MemoryFill};
 use super::access::Access;
 use super::cache::Cache;
 use super::{Workers, lock};
@@ -73,6 +75,10 @@ pub enum BuildProfile {
     Debug,
     /// The program is built for a debugger, with symbols but no sanitizers.
     Symbols,
+    /// As `Debug`, with fresh memory filled, and with no ordinary build to fall back on.
+    Filled(MemoryFill),
+    /// As `Symbols`, and run under valgrind.
+    Memcheck,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +91,11 @@ pub struct BuildRequest<'a> {
 impl<'a> BuildRequest<'a> {
     pub fn submission(program: &'a Program, problem: &'a Problem) -> Self {
         Self { program, problem: Some(problem) }
+    }
+
+    /// Notes in a build what it was made from, so that its variants can be made later.
+    fn marked(self, build: Build) -> Build {
+        build.inspect(|runnable| _ = runnable.variants.program.set(self.program.clone()))
     }
 
     /// A checker, generator or other program that is built as it stands.
@@ -117,8 +128,14 @@ impl BuildProfile {
             ("RUST_BACKTRACE", "1"),
             ("PYTHONFAULTHANDLER", "1"),
         ];
-        let wanted = variables.into_iter().filter(move |_| self == Self::Debug);
-        wanted.map(|(name, value)| (name.to_owned(), value.to_owned()))
+        let wanted =
+            variables.into_iter().filter(move |_| matches!(self, Self::Debug | Self::Filled(_)));
+        wanted.map(move |(name, value)| match self {
+            Self::Filled(fill) if name == "ASAN_OPTIONS" => {
+                (name.to_owned(), value.to_owned() + &fill.heap_options())
+            }
+            _ => (name.to_owned(), value.to_owned()),
+        })
     }
 }
 
@@ -149,7 +166,7 @@ impl Builder {
     }
 
     pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
-        self.build_planned(self.plan(request)?, profile)
+        request.marked(self.build_planned(self.plan(request)?, profile))
     }
 
     /// If this process was started to make precompiled headers, makes them and exits.
@@ -187,7 +204,7 @@ impl Builder {
         let places: Vec<_> = requests.iter().map(|request| place(*request)).collect();
         self.expect_programs(distinct.len());
         let builds = self.workers.install(|| self.build_distinct(&distinct, profile));
-        places.into_iter().map(|place| builds[&place].clone()).collect()
+        places.into_iter().map(|place| distinct[place].marked(builds[&place].clone())).collect()
     }
 
     /// The versions of the toolchains used so far, by language.

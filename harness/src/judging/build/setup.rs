@@ -97,10 +97,13 @@ impl LanguageSetup {
         };
         for line in &mut lines {
             line.retain(|word| !RELEASE_ONLY.contains(&word.as_str()));
-            if profile == BuildProfile::Symbols {
+            if matches!(profile, BuildProfile::Symbols | BuildProfile::Memcheck) {
                 line.retain(|word| !word.contains("sanitize"));
                 line.iter_mut().filter(|word| *word == "-O1").for_each(|word| *word = "-O0".into());
             }
+        }
+        if let BuildProfile::Filled(fill) = profile {
+            return fill.build_lines(lines);
         }
         lines.extend(release.map(|line| self.template(line, flags)));
         lines

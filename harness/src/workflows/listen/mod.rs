@@ -51,11 +51,13 @@ fn free_name(project: &Project, sent: &CompanionProblem) -> Result<String> {
     let base = naming::problem_name(&sent.name, &sent.url);
     let (mut name, mut number) = (base.clone(), 1);
     while let Some(url) = project.setting(&name, "url")? {
-        // One problem can have several addresses, such as in its contest and in the archive.
+        // One problem can have several addresses, or a title in each language, so two signs of three will do.
         let first = project.case_folder(&name).join("sample/1.in");
         let has_sample = sent.tests.first().is_some_and(|test| has_text(&first, &test.input));
         let has_title = project.setting(&name, "title")? == Some(tidy(&sent.name));
-        if url == tidy(&sent.url) || (has_title && has_sample) {
+        let is_same_judge = url.split('/').nth(2) == sent.url.split('/').nth(2);
+        let signs = [url == tidy(&sent.url), has_title, has_sample];
+        if is_same_judge && signs.into_iter().filter(|&sign| sign).count() >= 2 {
             break;
         }
         number += 1;

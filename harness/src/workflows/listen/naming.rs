@@ -32,7 +32,8 @@ fn slug(text: &str) -> Option<String> {
 
 /// The name holds only ASCII letters, digits and inner dashes.
 pub fn problem_name(title: &str, url: &str) -> String {
-    let from_address = || url.trim_end_matches('/').rsplit(['/', '=']).next().and_then(slug);
+    let last = url.trim_end_matches('/').rsplit(['/', '=']).next();
+    let from_address = || last.filter(|last| !last.contains('%')).and_then(slug);
     index(title).or_else(|| slug(title)).or_else(from_address).unwrap_or("problem".into())
 }
 

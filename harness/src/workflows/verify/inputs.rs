@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Findings, junk};
 use crate::judging::{Event, Judge, Listener, PreparedProblem};
 use crate::load::clean;
-use crate::model::{Case, Level, text};
+use crate::model::{Case, Level, SubtaskCases, TestSet, text};
 use crate::workflows::validate::{Rejection, Validators};
 
 /// How many findings of one kind are listed.
@@ -59,6 +59,30 @@ fn validity_of(judge: &Judge, validators: &Validators, case: &Case) -> Result<In
     Ok(rejection.map_or(InputValidity::ValidOnceCleaned, InputValidity::Invalid))
 }
 
+/// Names each case that breaks the limits of a subtask that it is in.
+fn outside_subtasks(
+    judge: &Judge,
+    validators: &Validators,
+    tests: &TestSet,
+) -> Result<Vec<String>> {
+    let subtasks = tests.subtasks();
+    let members = subtasks
+        .iter()
+        .flat_map(|subtask| subtask.cases.iter().map(move |&index| (subtask, &tests.cases[index])));
+    // A case with arguments of its own has been checked with them.
+    let members: Vec<_> = members
+        .filter(|(_, case)| case.input.path().is_some() && case.options().validator_calls.is_none())
+        .collect();
+    let ask = |&(subtask, case): &(&SubtaskCases, &Case)| {
+        let (rejection, name) =
+            (validators.rejection_in(judge, case, tests, subtask)?, &subtask.group.name);
+        Ok(rejection
+            .map(|why| format!("{} is invalid in the subtask {name}: {}", case.name, why.message)))
+    };
+    let ask_all = || members.par_iter().with_max_len(1).map(ask).collect::<Result<Vec<_>>>();
+    Ok(judge.workers.install(ask_all)?.into_iter().flatten().collect())
+}
+
 fn validate_all(
     judge: &Judge,
     findings: &mut Findings,
@@ -102,6 +126,8 @@ fn validate_all(
     match refused.first() {
         None => {
             findings.add(Level::Ok, "inputs", format!("{} valid", text::count(valid, "input")));
+            let outside = outside_subtasks(judge, &validators, &findings.problem.tests)?;
+            add_some(findings, Level::Error, "subtasks", outside);
             junk::try_on_validators(judge, &validators, findings, cases)?;
         }
         Some((_, first))
