@@ -39,6 +39,8 @@ pub struct Access {
     programs: Vec<PathBuf>,
     /// The problems' folders.
     roots: Vec<PathBuf>,
+    /// The problems' tools and the current folder. A search path that leads to one stays closed.
+    unshared: Vec<PathBuf>,
     /// The folders that case files lie in.
     case_folders: Vec<PathBuf>,
     cache: PathBuf,
@@ -72,12 +74,22 @@ impl Access {
         let cases = problems.iter().flat_map(|problem| &problem.tests.cases);
         let files = cases.flat_map(|case| [&case.input, &case.answer]);
         let case_folders: BTreeSet<_> = files.filter_map(|file| file.path()?.parent()).collect();
+        let tools = problems.iter().flat_map(|Problem { rules, tools, .. }| {
+            rules
+                .tools()
+                .map(|(_, tool)| &tool.program)
+                .chain(&tools.validators)
+                .chain(&tools.generator)
+        });
+        let unshared =
+            tools.filter_map(Program::path).chain([".".as_ref()]).filter_map(real).collect();
         let confined = settings.sandbox != SandboxMode::Off;
         let mut access = Self {
             confined,
             hidden,
             programs,
             roots,
+            unshared,
             case_folders: case_folders.into_iter().filter_map(real).collect(),
             cache: cache.to_owned(),
             cache_size: settings.cache_size,
@@ -164,7 +176,7 @@ impl Access {
 
     /// Whether the real path `library` can be opened to programs without giving anything away.
     pub fn may_open(&self, library: &Path) -> bool {
-        let mut private = self.hidden.iter().chain(&self.case_folders);
+        let mut private = self.hidden.iter().chain(&self.case_folders).chain(&self.unshared);
         let mut closed_within = self.programs.iter().chain([&self.cache]);
         !self.confined
             || self.is_allowed(library)
@@ -173,7 +185,7 @@ impl Access {
     }
 
     /// Whether the real path is the cache or a submission, whose changes are followed in other ways.
-    pub fn is_judges_own(&self, path: &Path) -> bool {
+    pub fn is_cache_or_submission(&self, path: &Path) -> bool {
         path == self.cache || self.programs.iter().any(|program| program == path)
     }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
 use super::flags::{UserFlags, paths_in, without_wildcard};
-use super::stamp::{FileStamp, is_distributions};
+use super::stamp::{FileStamp, is_from_distribution};
 use crate::judging::access::Access;
 use crate::load::is_clutter;
 use crate::model::Language;
@@ -40,16 +40,17 @@ pub struct Libraries {
     files: OnceLock<Option<LibraryFiles>>,
 }
 
-fn is_kernels(path: &Path) -> bool {
+fn is_kernel_path(path: &Path) -> bool {
     ["/dev", "/proc", "/sys"].iter().any(|top| path.starts_with(top))
 }
 
 /// `cargo run` adds its own folders to the loader's path, and they change with every build.
 fn is_added_by_cargo(folder: &Path) -> bool {
     let judge = std::env::current_exe().unwrap_or_default();
-    let is_rusts = folder.join("rustlib").is_dir() || folder.iter().any(|part| part == "rustlib");
+    let is_rust_library =
+        folder.join("rustlib").is_dir() || folder.iter().any(|part| part == "rustlib");
     std::env::var_os("CARGO").is_some()
-        && (is_rusts || judge.parent().is_some_and(|target| folder.starts_with(target)))
+        && (is_rust_library || judge.parent().is_some_and(|target| folder.starts_with(target)))
 }
 
 impl Libraries {
@@ -80,7 +81,7 @@ impl Libraries {
     }
 
     fn try_to_open(&mut self, path: &Path, access: &Access) -> bool {
-        let Some(real) = path.canonicalize().ok().filter(|_| !is_kernels(path)) else {
+        let Some(real) = path.canonicalize().ok().filter(|_| !is_kernel_path(path)) else {
             return false;
         };
         let may_open = access.may_open(&real);
@@ -116,9 +117,10 @@ impl Libraries {
     fn list_files(&self, access: &Access) -> Option<LibraryFiles> {
         let is_wanted = |entry: &DirEntry| {
             let (path, name) = (entry.path(), entry.file_name());
-            let is_noise = is_clutter(name) || name == "__pycache__" || access.is_judges_own(path);
-            let is_systems = is_kernels(path) || is_distributions(path) && path.is_dir();
-            !is_systems && (entry.depth() == 0 || !is_noise)
+            let is_noise =
+                is_clutter(name) || name == "__pycache__" || access.is_cache_or_submission(path);
+            let is_system = is_kernel_path(path) || is_from_distribution(path) && path.is_dir();
+            !is_system && (entry.depth() == 0 || !is_noise)
         };
         let mut entries = self.open.iter().chain(access.allowed()).flat_map(|root| {
             WalkDir::new(root)

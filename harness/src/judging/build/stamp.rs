@@ -17,7 +17,7 @@ pub struct FileStamp {
 }
 
 /// Whether a path is one that the system's package manager looks after.
-pub fn is_distributions(path: &Path) -> bool {
+pub fn is_from_distribution(path: &Path) -> bool {
     let folders = ["/usr", "/lib", "/lib64", "/bin", "/nix/store", "/gnu/store"];
     folders.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/usr/local")
 }
@@ -27,7 +27,7 @@ impl FileStamp {
         Self {
             size: data.len(),
             modified: (data.mtime(), data.mtime_nsec()),
-            changed: (!is_distributions(path)).then(|| (data.ctime(), data.ctime_nsec())),
+            changed: (!is_from_distribution(path)).then(|| (data.ctime(), data.ctime_nsec())),
         }
     }
 

@@ -53,6 +53,11 @@ fn a_search_path_that_holds_the_answers_gives_only_sources() {
     with_variable(&folder, "CPATH", ".", "grade class p --allow-read my").gets("AC");
     folder.put("src/peek.py", format!("print(open({:?}).read())", folder.path("p/1.ans")));
     with_variable(&folder, "PYTHONPATH", ".:p", "run p -s src/peek.py").gets("RE");
+    folder
+        .put("p/tools/validator.sh", "")
+        .put("p/tools/three.py", "print(3)")
+        .put("more/bob.py", "import three");
+    with_variable(&folder, "PYTHONPATH", "p/tools", "grade more p").gets("RE");
 }
 
 #[test]
