@@ -42,10 +42,14 @@ __attribute__((constructor(101))) static void replace_stdin(void) {
     static cookie_io_functions_t functions;
     functions.read = read_word;
     stdin = fopencookie(NULL, "r", functions);
+#ifdef __GLIBC__
+    /* After `sync_with_stdio(false)`, `cin` reads whatever descriptor `stdin` names. */
+    stdin->_fileno = 0;
+#endif
 }
 
 #ifdef __cplusplus
-/* After `sync_with_stdio(false)`, `cin` calls this and not stdio. */
+/* `cin` then calls this, and not stdio. */
 extern "C" __attribute__((weak)) ssize_t read(int file, void *to, size_t size) {
     return file == 0 ? read_word(NULL, (char *)to, size) : syscall(SYS_read, file, to, size);
 }

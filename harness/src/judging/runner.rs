@@ -249,6 +249,7 @@ fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> {
     }
     let near_miss = last.judgement.as_ref().ok().and_then(|judgement| judgement.near_miss);
     result.message.extend(near_miss.map(|near_miss| format!("\n{}", near_miss.hint())));
+    result.accepted_with = near_miss.map(|near_miss| near_miss.flags().into());
     if matches!(result.verdict, Verdict::Wa | Verdict::Re) {
         if run.workers.is_confined() {
             result.message.extend(

@@ -182,6 +182,9 @@ pub struct CaseResult {
     pub close: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub credit: Option<Credit>,
+    /// The flags under which a failed output would pass, if only its form is wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted_with: Option<Box<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -259,6 +262,7 @@ impl CaseResult {
             sample: false,
             close: false,
             credit: None,
+            accepted_with: None,
             detail: None,
         }
     }

@@ -1,6 +1,7 @@
 //! What `grade` shows: a row for each student, and why any work was not run.
 
 use super::gradebook::{Gradebook, GradebookRow};
+use super::near_misses;
 use super::style::{self, BAD, BOLD, DIM, WARNING, pad, paint};
 use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
@@ -121,7 +122,8 @@ pub fn results(report: &Report) -> String {
         let line = |line| text::inline(format!("{}, {line}", row.name));
         row.adjustment_lines().into_iter().map(line)
     });
-    let sections = [table(&book), remarks, adjustments.collect(), vec![summary(&book)]];
+    let advice = near_misses::advice(&report.results);
+    let sections = [table(&book), remarks, adjustments.collect(), advice, vec![summary(&book)]];
     sections
         .iter()
         .filter(|lines| !lines.is_empty())

@@ -32,6 +32,7 @@ mod json;
 mod junit;
 pub mod listen;
 pub mod lms_sheet;
+mod near_misses;
 pub mod progress;
 mod review_page;
 mod save;

@@ -132,7 +132,7 @@ fn the_other_commands_call_functions_too() {
     folder.judge("stress add -s class/bob/add.py --generator gen.sh").exits(1).says("returned 3.0");
     folder.judge("debug add 1 -s class/ann/add.py").exits(0);
     folder.case("add/2", "2\n2\n", "4\n").json("grade class add").gets("AC WA");
-    folder.json("compare add class/ann/add.py class/bob/add.py").gets("AC WA");
+    folder.json("compare add class/ann/add.py class/bob/add.py").gets("AC AC WA");
     let request = serde_json::json!({"id": 1, "language": "python", "source": "def f(): return 0.1 * 3",
         "function": "f", "tolerance": 1e-9, "cases": [{"input": "", "answer": "0.3"}]});
     let run = folder.put("requests", request.to_string()).judge("batch requests");

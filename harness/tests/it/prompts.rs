@@ -94,3 +94,16 @@ fn a_failure_shows_its_own_test_and_the_flag_that_would_accept_it() {
     assert_eq!(run.result()["cases"][0]["detail"]["input"], "(test 6 of 6, from line 7)\n6 7");
     run.says("only the letter case differs; --ignore-case would accept it");
 }
+
+#[test]
+fn the_class_summary_names_the_setting_when_many_need_it() {
+    let folder = Folder::new();
+    folder.case("sum/1", "", "10\n").put("class/ann/sum.sh", "echo The sum is 10.");
+    folder.put("class/bob/sum.sh", "echo 11");
+    folder.judge("grade class sum").never_says("form of their output");
+    folder.put("class/cy/sum.sh", "echo Enter 2 numbers: 10");
+    folder
+        .judge("grade class sum")
+        .says("sum: 2 of 3 students")
+        .says("--checker numbers --ignore-prompts");
+}

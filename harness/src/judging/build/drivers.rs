@@ -79,9 +79,7 @@ fn mark_prompts(sources: &mut Sources) {
     // The C driver's `stdin` is no real file, which these calls need.
     let needs_real_stdin = sources.units.iter().any(|unit| {
         let text = sources.files.text(unit);
-        ["freopen", "fileno(stdin", "wscanf", "getwchar", "fgetws"]
-            .iter()
-            .any(|call| text.contains(call))
+        ["freopen", "wscanf", "getwchar", "fgetws"].iter().any(|call| text.contains(call))
     });
     match sources.language.as_str() {
         "python" | "pypy" => start_script(sources, driver!("prompts.py")),

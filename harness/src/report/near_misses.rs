@@ -1,0 +1,52 @@
+//! Tells a teacher when many students lost marks only for something that a setting would forgive.
+
+use std::collections::BTreeMap;
+
+use crate::model::{SubmissionResult, text};
+
+/// Of the students who handed a problem in, at least one in this many, and at least two, are "many".
+const ONE_IN: usize = 10;
+
+/// The flags that would accept every failing case of a result, each with its value.
+fn flags_needed(result: &SubmissionResult) -> Option<Vec<&str>> {
+    let mut flags = Vec::new();
+    for case in result.failures() {
+        let needed = case.accepted_with.as_ref()?;
+        flags.extend(needed.strip_prefix("--")?.split(" --"));
+    }
+    Some(flags).filter(|flags| !flags.is_empty())
+}
+
+/// How `judge.toml` spells a flag.
+fn key(flag: &str) -> String {
+    match flag.split_once(' ') {
+        Some((name, value)) if value.parse::<f64>().is_ok() => format!("{name} = {value}"),
+        Some((name, value)) => format!("{name} = \"{value}\""),
+        None => format!("{} = true", flag.replace('-', "_")),
+    }
+}
+
+/// A line for each problem on which many failed only so.
+pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
+    let mut problems = BTreeMap::<&str, Vec<_>>::new();
+    for result in results.iter().filter(|result| result.cases.iter().any(|case| case.has_run())) {
+        problems.entry(&result.problem).or_default().push(flags_needed(result));
+    }
+    let line = |(problem, students): (&str, Vec<Option<Vec<&str>>>)| {
+        let count = students.iter().flatten().count();
+        let mut flags: Vec<_> = students.iter().flatten().flatten().copied().collect();
+        // Of several tolerances the widest, such as 1e-2, sorts first and is kept.
+        flags.sort();
+        flags.dedup_by(|a, b| a == b || [a, b].iter().all(|flag| flag.starts_with("tolerance")));
+        let keys: Vec<_> = flags.iter().map(|flag| key(flag)).collect();
+        (count >= 2 && count * ONE_IN >= students.len()).then(|| {
+            text::inline(format!(
+                "{problem}: {count} of {} fail only on the form of their output; to accept it, try --{} (in judge.toml, {})",
+                text::count(students.len(), "student"),
+                flags.join(" --"),
+                keys.join(" and ")
+            ))
+        })
+    };
+    problems.into_iter().filter_map(line).collect()
+}
