@@ -7,6 +7,7 @@ mod harness;
 mod measure;
 mod memory;
 mod solvers;
+mod waiting;
 
 use std::path::PathBuf;
 
@@ -24,6 +25,9 @@ enum Part {
     Class,
     Batch,
     Compile,
+    Python,
+    Launcher,
+    Input,
 }
 
 #[derive(Parser)]
@@ -61,6 +65,9 @@ fn main() -> Result<()> {
             Part::Solvers => solvers::all(&bench, args.sudoku_peer.as_deref(), &args.sudoku_set),
             Part::Class => class::all(&bench),
             Part::Compile => compile::all(&bench, args.cpp_class),
+            Part::Python => waiting::python_cases(&bench),
+            Part::Launcher => waiting::launcher_cpu(&bench),
+            Part::Input => waiting::large_input(&bench),
             Part::Batch => batch::all(&bench),
         }?;
     }

@@ -147,17 +147,30 @@ impl Bench {
         Ok(seconds)
     }
 
-    /// The time in seconds, and the memory, of one run of the judge.
-    pub fn time_and_memory(&self, contender: &Contender) -> Result<(f64, PeakMemory)> {
-        let (started, mut peak) = (Instant::now(), PeakMemory::default());
+    /// Runs a contender once, and calls `sample` with its process id at every `interval`. Gives the time in seconds.
+    pub fn watch(
+        &self,
+        contender: &Contender,
+        interval: Duration,
+        mut sample: impl FnMut(u32),
+    ) -> Result<f64> {
+        let started = Instant::now();
         let mut child =
             self.command(contender)?.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         while child.try_wait()?.is_none() {
-            peak.sample(child.id());
-            std::thread::sleep(Duration::from_millis(2));
+            sample(child.id());
+            std::thread::sleep(interval);
         }
         ensure!(child.wait()?.code() == Some(contender.exit), "`{}` failed", contender.line);
-        Ok((started.elapsed().as_secs_f64(), peak))
+        Ok(started.elapsed().as_secs_f64())
+    }
+
+    /// The time in seconds, and the memory, of one run of the judge.
+    pub fn time_and_memory(&self, contender: &Contender) -> Result<(f64, PeakMemory)> {
+        let mut peak = PeakMemory::default();
+        let seconds =
+            self.watch(contender, Duration::from_millis(2), |judge| peak.sample(judge))?;
+        Ok((seconds, peak))
     }
 
     /// Prints each one's median time, and the median of its ratios to the first in the same round.

@@ -15,8 +15,7 @@ impl PeakMemory {
     /// Takes in the present figures of the judge that has this process id.
     pub fn sample(&mut self, judge: u32) {
         self.judge = peak_of(judge).unwrap_or(self.judge);
-        let launchers = children(judge).filter(|&child| is_launcher(child));
-        if let Some(sum) = launchers.filter_map(peak_of).reduce(|sum, peak| sum + peak) {
+        if let Some(sum) = launchers(judge).filter_map(peak_of).reduce(|sum, peak| sum + peak) {
             self.launchers = Some(self.launchers.map_or(sum, |known| known.max(sum)));
         }
     }
@@ -36,6 +35,10 @@ fn peak_of(process: u32) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kib: f64 = status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()?;
     Some(kib / 1024.0)
+}
+
+pub fn launchers(judge: u32) -> impl Iterator<Item = u32> {
+    children(judge).filter(|&child| is_launcher(child))
 }
 
 fn children(process: u32) -> impl Iterator<Item = u32> {

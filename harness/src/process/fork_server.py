@@ -13,7 +13,9 @@ FINDERS_AT_START = set(sys.path_importer_cache)
 STARTUP_NANOSECONDS = __import__("time").process_time_ns()
 
 # `ctypes` itself would import a dozen modules, and every page of them makes a fork slower.
-_ctypes, _io, _weakref, atexit, gc = map(__import__, ["_ctypes", "_io", "_weakref", "atexit", "gc"])
+_ctypes, _io, _weakref, atexit, gc = map(
+    __import__, ["_ctypes", "_io", "_weakref", "atexit", "gc"]
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +33,8 @@ IS_X86 = os.uname().machine == "x86_64"
 SYS_CLONE, SYS_SECCOMP = (56, 317) if IS_X86 else (220, 277)
 SYS_LANDLOCK_RESTRICT_SELF = 446
 SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW = 1, 4
-PR_SET_PDEATHSIG, PR_SET_MM, PR_SET_MM_MAP, PR_GET_TID_ADDRESS, SIGKILL = 1, 35, 14, 40, 9
+PR_SET_PDEATHSIG, PR_SET_MM, PR_SET_MM_MAP, PR_GET_TID_ADDRESS = 1, 35, 14, 40
+SIGKILL = 9
 
 WORD = type("Word", (_ctypes._SimpleCData,), {"_type_": "l"})
 POINTER = type("Pointer", (_ctypes._SimpleCData,), {"_type_": "P"})
@@ -45,10 +48,13 @@ def c_function(name: str, arguments: int) -> "Any":
     return type(name, (_ctypes.CFuncPtr,), shape)((name, THIS_PROCESS))
 
 
-syscall, prctl, recvmsg = c_function("syscall", 6), c_function("prctl", 5), c_function("recvmsg", 3)
-memmove, calloc, sbrk = c_function("memmove", 3), c_function("calloc", 2), c_function("sbrk", 1)
-widen, after_fork = c_function("Py_DecodeLocale", 2), c_function("PyOS_AfterFork_Child", 0)
-c_exit = c_function("exit", 1)
+syscall, prctl = c_function("syscall", 6), c_function("prctl", 5)
+recvmsg, memmove = c_function("recvmsg", 3), c_function("memmove", 3)
+calloc, sbrk = c_function("calloc", 2), c_function("sbrk", 1)
+widen, c_exit = c_function("Py_DecodeLocale", 2), c_function("exit", 1)
+before_fork = c_function("PyOS_BeforeFork", 0)
+after_fork_in_child = c_function("PyOS_AfterFork_Child", 0)
+after_fork_in_parent = c_function("PyOS_AfterFork_Parent", 0)
 
 
 def require(status: int) -> None:
@@ -61,7 +67,10 @@ def words(*values: int) -> bytes:
 
 
 def numbers(data: bytes, size: int) -> "list[int]":
-    return [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+    return [
+        int.from_bytes(data[at : at + size], "little")
+        for at in range(0, len(data), size)
+    ]
 
 
 def peek(address: int, length: int) -> bytes:
@@ -110,7 +119,9 @@ class CommandLine:
         ]
         # `argv` is a length, and a pointer to that many strings.
         lists = [fields[at + 1] for at, length in enumerate(fields[:-1]) if length == 1]
-        [self.argv] = [items for items in lists if any(map(is_placeholder, read(items, 1, 8)))]
+        [self.argv] = [
+            items for items in lists if any(map(is_placeholder, read(items, 1, 8)))
+        ]
         os.close(memory)
         with open("/proc/self/cmdline", "rb") as file:
             self.words_before_script = file.read().count(b"\0") - 1
@@ -121,7 +132,11 @@ class CommandLine:
         script, *arguments = line[self.words_before_script :]
         memmove(self.argv, words(widen(script, 0)), 8)
         if script == b"-c":
-            memmove(self.run_filename - 16, words(widen(arguments.pop(0) + b"\n", 0), 0, 0), 24)
+            memmove(
+                self.run_filename - 16,
+                words(widen(arguments.pop(0) + b"\n", 0), 0, 0),
+                24,
+            )
         else:
             memmove(self.run_filename, words(widen(script, 0)), 8)
         sys.argv[:] = map(os.fsdecode, [script, *arguments])
@@ -165,14 +180,18 @@ class JobReader:
             if variable.startswith((b"HOME=", b"TMPDIR=")):
                 name, _, value = variable.partition(b"=")
                 os.environb[name] = value
-        self.show_in_proc(self.body + filter_end, self.body + argv_end, self.body + env_end)
+        self.show_in_proc(
+            self.body + filter_end, self.body + argv_end, self.body + env_end
+        )
         os.write(JOBS, b"!")
         for descriptor in CONTROL, JOBS, *descriptors:
             os.close(descriptor)
 
     def show_in_proc(self, argv: int, env: int, end: int) -> None:
         """Has /proc give the job's command line and variables. The structure is `prctl_mm_map`."""
-        layout = self.segments + words(sbrk(0), self.stack, argv, env, env, end, 0, 0xFFFFFFFF << 32)
+        layout = self.segments + words(
+            sbrk(0), self.stack, argv, env, env, end, 0, 0xFFFFFFFF << 32
+        )
         prctl(PR_SET_MM, PR_SET_MM_MAP, layout, len(layout), 0)
 
 
@@ -195,7 +214,9 @@ def has_finalizer(thing: "Any") -> bool:
         return callback is not None and callback.__name__ not in HARMLESS_CALLBACKS
     if issubclass(kind, type):
         return "__del__" in vars(thing)
-    return kind in (_weakref.ProxyType, _weakref.CallableProxyType) or hasattr(kind, "__del__")
+    return kind in (_weakref.ProxyType, _weakref.CallableProxyType) or hasattr(
+        kind, "__del__"
+    )
 
 
 class QuickExit:
@@ -213,7 +234,9 @@ class QuickExit:
 
     def gc_history(self) -> "list[int]":
         """While this is unchanged, all the program's objects are in the two young generations."""
-        return [gc.get_freeze_count()] + [older["collections"] for older in gc.get_stats()[1:]]
+        return [gc.get_freeze_count()] + [
+            older["collections"] for older in gc.get_stats()[1:]
+        ]
 
     def script_ran_to_its_end(self) -> bool:
         """Only then is the exit code known. CPython removes `__file__` unless `exit` was called."""
@@ -229,7 +252,7 @@ class QuickExit:
             and not any(
                 has_finalizer(thing)
                 for thing in gc.get_objects(0) + gc.get_objects(1)
-                if type(thing) not in PLAIN
+                if type(thing) not in PLAIN and thing is not self
             )
         )
 
@@ -251,19 +274,27 @@ def serve() -> None:
     found = bytes(8)
     require(prctl(PR_GET_TID_ADDRESS, found, 0, 0, 0))
     [thread_id] = numbers(found, 8)
-    clone = (SYS_CLONE, CLONE_FLAGS, 0, 0, *((thread_id, 0) if IS_X86 else (0, thread_id)))
+    clone = (
+        SYS_CLONE,
+        CLONE_FLAGS,
+        0,
+        0,
+        *((thread_id, 0) if IS_X86 else (0, thread_id)),
+    )
     if len(os.listdir("/proc/self/task")) > 1:
         raise OSError("a thread would be lost in the fork")
     atexit.register(id, QuickExit())
 
     os.write(CONTROL, words(STARTUP_NANOSECONDS))
     while os.read(CONTROL, 1):
+        before_fork()
         child = syscall(*clone)
         if child == 0:
-            after_fork()
+            after_fork_in_child()
             reader.take()
             return
         os.write(CONTROL, words(max(child, 0)))
+        after_fork_in_parent()
     os._exit(0)
 
 

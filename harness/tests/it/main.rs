@@ -10,6 +10,7 @@ mod compare;
 mod compatibility;
 mod debug;
 mod export;
+mod forking;
 mod functions;
 mod hand_ins;
 mod interactive;

@@ -1,0 +1,101 @@
+//! Where people wait for an interpreter or a compiler, or run short of memory.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::measure::{Agreement, Bench, contender, is_installed};
+use crate::memory::launchers;
+
+const CASES: usize = 1000;
+const INPUT_MB: usize = 500;
+
+const SHELL_LOOP: &str = r#"for input in sum/*.in; do "$1" sum.py < "$input" | cmp -s - "${input%.in}.out" || exit; done"#;
+
+pub fn python_cases(bench: &Bench) -> Result<()> {
+    for at in 0..CASES {
+        bench.put(&format!("sum/{at}.in"), format!("{at} {}\n", 7 * at))?;
+        bench.put(&format!("sum/{at}.out"), format!("{}\n", 8 * at))?;
+    }
+    bench.put("sum.py", "print(sum(map(int, input().split())))\n")?;
+    bench.put("loop.sh", SHELL_LOOP)?;
+    // The peers start the interpreter itself, as the judge does, and not a version manager's wrapper.
+    let python = bench.run(&contender("", "python3 -c 'import sys; print(sys.executable)'"))?;
+    let python = shlex::try_quote(str::from_utf8(&python)?.trim())?;
+    let judge = |jobs| {
+        let line = format!("judge run sum -s sum.py -j {jobs} --sandbox require");
+        contender(&format!("judge -j {jobs}"), line)
+    };
+    let mut field =
+        vec![contender("shell loop", format!("bash loop.sh {python}")), judge(1), judge(2)];
+    let oj = format!("oj test -c \"{python} sum.py\" -d sum -j 2");
+    field.extend(is_installed("oj").then(|| contender("oj -j 2", oj)));
+    bench.race(&format!("{CASES} A+B cases of a Python program"), 1, Agreement::ExitCode, &field)
+}
+
+/// The time that a process has spent on a core, in seconds.
+fn cpu_seconds(process: u32) -> Option<f64> {
+    let figures = fs::read_to_string(format!("/proc/{process}/schedstat")).ok()?;
+    Some(figures.split(' ').next()?.parse::<f64>().ok()? / 1e9)
+}
+
+pub fn launcher_cpu(bench: &Bench) -> Result<()> {
+    // The macro keeps a precompiled header out of it, so that the compiler runs for seconds.
+    bench.put(
+        "slow.cpp",
+        "#define SLOW\n#include <bits/stdc++.h>\nint main() { std::regex(\"a\"); }\n",
+    )?;
+    bench.put("one/1.in", "")?;
+    bench.put("one/1.ans", "")?;
+    let mut used = None;
+    let seconds = bench.watch(
+        &contender("", "judge run one -s slow.cpp -j 1"),
+        Duration::from_millis(50),
+        |judge| {
+            used = launchers(judge).filter_map(cpu_seconds).reduce(|sum, one| sum + one).or(used);
+        },
+    )?;
+    let share = 100.0 * used.context("/proc showed no launcher")? / seconds;
+    println!(
+        "\nThe launcher's CPU time while it watches a compiler\n  {share:.1}% of {seconds:.1} s"
+    );
+    Ok(())
+}
+
+/// The whole machine's shared memory in MiB, which is where copies of inputs are counted.
+fn shared_memory() -> Option<f64> {
+    let figures = fs::read_to_string("/proc/meminfo").ok()?;
+    Some(figures.split_once("\nShmem:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}
+
+pub fn large_input(bench: &Bench) -> Result<()> {
+    let input = "123456789\n".repeat(INPUT_MB * 100_000);
+    for at in 0..4 {
+        bench.put(&format!("large/{at}.in"), &input)?;
+        bench.put(&format!("large/{at}.out"), format!("{}\n", INPUT_MB * 100_000))?;
+    }
+    let by_hand =
+        "sh -c 'for input in large/*.in; do wc -l < $input | cmp - ${input%.in}.out || exit; done'";
+    let judge =
+        contender("judge -j 4", "judge run large --cmd 'wc -l' -j 4 --time 20s --sandbox require");
+    let mut field = vec![contender("shell loop", by_hand), judge.clone()];
+    field.extend(
+        is_installed("oj").then(|| contender("oj -j 4", "oj test -c 'wc -l' -d large -j 4")),
+    );
+    bench.race(&format!("Four inputs of {INPUT_MB} MB"), 1, Agreement::ExitCode, &field)?;
+
+    let (before, mut peak) = (shared_memory().context("/proc/meminfo has no Shmem")?, 0.0);
+    bench.watch(&judge, Duration::from_millis(5), |_| {
+        peak = f64::max(peak, shared_memory().unwrap_or(0.0))
+    })?;
+    ensure!(peak > before, "no copy of an input was seen");
+    let one_copy = input.len() as f64 / f64::from(1 << 20);
+    println!("  memory: {}", bench.time_and_memory(&judge)?.1);
+    println!(
+        "  shared memory: {:.0} MiB, or {:.2} copies",
+        peak - before,
+        (peak - before) / one_copy
+    );
+    Ok(())
+}
