@@ -21,7 +21,7 @@ use crate::model::{Exit, Fault};
 fn main() -> ExitCode {
     process::serve_if_launcher();
     process::probe::try_if_asked();
-    judging::Builder::precompile_if_asked();
+    judging::precompile_if_asked();
     let exit = cli::run().unwrap_or_else(|error| {
         report::console::error(&error);
         if error.is::<Fault>() { Exit::JudgeFailed } else { Exit::BadInput }

@@ -44,7 +44,6 @@ pub struct Access {
     /// The folders that case files lie in.
     case_folders: Vec<PathBuf>,
     cache: PathBuf,
-    pub cache_size: crate::model::Size,
     system: Vec<PathBuf>,
     allowed: Vec<PathBuf>,
 }
@@ -92,7 +91,6 @@ impl Access {
             unshared,
             case_folders: case_folders.into_iter().filter_map(real).collect(),
             cache: cache.to_owned(),
-            cache_size: settings.cache_size,
             system: Vec::new(),
             allowed: settings.allow_read.clone(),
         };

@@ -44,6 +44,7 @@ use self::access::Access;
 pub use self::assemble::{assemble, report};
 pub use self::build::{
     Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable,
+    precompile_if_asked,
 };
 pub use self::cache::Cache;
 pub use self::case_run::time_limit;
@@ -79,8 +80,7 @@ impl Judge {
         let workers = Arc::new(Workers::start(&settings, problems)?);
         let cache = Arc::new(Cache::open(settings.cache_size)?);
         let access = Access::new(&settings, problems, private, cache.root());
-        let languages = settings.languages.clone();
-        let builder = Arc::new(Builder::new(languages, access, workers.clone(), cache.clone()));
+        let builder = Arc::new(Builder::new(&settings, access, workers.clone(), cache.clone()));
         Ok(Self {
             sandbox: workers.sandbox()?,
             runner: Runner::new(workers.clone(), builder.clone()),

@@ -53,6 +53,7 @@ use self::libraries::Libraries;
 use self::memo::Memo;
 use self::plan::BuildPlan;
 use self::precompiled::PrecompiledHeaders;
+pub use self::precompiled::precompile_if_asked;
 pub use self::runnable::Runnable;
 use self::setup::LanguageSetup;
 use self::toolchain::Toolchains;
@@ -60,7 +61,7 @@ pub use self::variants::{MEMCHECK_EXIT_CODE, MemoryFill};
 use super::access::Access;
 use super::cache::Cache;
 use super::{Workers, lock};
-use crate::model::{Fault, JudgingRules, Language, Languages, Problem, Program, Task};
+use crate::model::{Fault, JudgingRules, Language, Languages, Problem, Program, Settings, Task};
 
 /// This stands for the language of a command line, an executable or a folder with its own scripts.
 const NO_LANGUAGE: &str = "";
@@ -141,16 +142,16 @@ impl BuildProfile {
 
 impl Builder {
     pub(super) fn new(
-        languages: Languages,
+        settings: &Settings,
         access: Access,
         workers: Arc<Workers>,
         cache: Arc<Cache>,
     ) -> Self {
         Self {
-            languages,
+            languages: settings.languages.clone(),
             headers: PrecompiledHeaders::new(
                 cache.clone(),
-                access.cache_size,
+                settings.cache_size,
                 workers.is_confined(),
             )
             .into(),
@@ -167,11 +168,6 @@ impl Builder {
 
     pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
         request.marked(self.build_planned(self.plan(request)?, profile))
-    }
-
-    /// If this process was started to make precompiled headers, makes them and exits.
-    pub fn precompile_if_asked() {
-        precompiled::precompile_if_asked();
     }
 
     /// Says how many programs are about to be previewed, so that work which they share can be done first.
@@ -233,8 +229,10 @@ impl Builder {
                 members.iter().map(|(place, one)| (*place, one)).unzip();
             places.into_iter().zip(self.build_crates(&crates, profile))
         });
-        let alone =
-            singles.into_par_iter().with_max_len(1).inspect(|_| self.headers.count_program());
+        let alone = singles
+            .into_par_iter()
+            .with_max_len(1)
+            .inspect(|(place, _)| self.headers.count_program(*place as u64));
         let alone = alone
             .map(|(place, plan)| (place, plan.and_then(|plan| self.build_planned(plan, profile))));
         together.chain(alone).collect()

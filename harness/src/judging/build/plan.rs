@@ -38,7 +38,7 @@ impl Builder {
     /// Describes a program, and compiles it only if no earlier build tells which files it depends on.
     /// The result cannot be run, but it has the release build's fingerprint, which finds earlier results.
     pub fn preview(&self, request: BuildRequest) -> Build {
-        self.headers.count_program();
+        self.headers.count_program(request.program.id());
         let plan = self.plan(request)?;
         if matches!(&plan, BuildPlan::Compile(sources) if sources.grader.is_some()) {
             // Only a whole build can tell a broken grader from a compile error.

@@ -7,7 +7,7 @@
 mod background;
 mod eligible;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::io;
@@ -69,9 +69,9 @@ enum HeaderState {
 /// The headers that one command has asked for.
 pub struct PrecompiledHeaders {
     states: Mutex<HashMap<Digest, HeaderState>>,
-    /// How many programs the command has announced, and how many of them it has come to.
+    /// How many programs the command has announced, and those that it has come to.
     expected: AtomicUsize,
-    reached: AtomicUsize,
+    reached: Mutex<HashSet<u64>>,
     cache: Arc<Cache>,
     cache_size: Size,
     confined: bool,
@@ -147,16 +147,20 @@ impl PrecompiledHeaders {
 
     pub fn expect_programs(&self, count: usize) {
         self.expected.store(count, Relaxed);
-        self.reached.store(0, Relaxed);
+        lock(&self.reached).clear();
     }
 
-    pub fn count_program(&self) {
-        self.reached.fetch_add(1, Relaxed);
+    /// A program counts once, however often its `id` is given.
+    pub fn count_program(&self, id: u64) {
+        let mut reached = lock(&self.reached);
+        if reached.len() < self.expected.load(Relaxed) {
+            reached.insert(id);
+        }
     }
 
     /// Supposes that the programs to come will want the header as often as those so far.
     fn pays_back(&self, misses: usize, jobs: usize) -> bool {
-        let reached = self.reached.load(Relaxed).max(misses);
+        let reached = lock(&self.reached).len().max(misses);
         let to_come = self.expected.load(Relaxed).saturating_sub(reached) * misses / reached;
         misses >= ALWAYS_WORTHWHILE || misses >= 2 && to_come >= BUILDS_TO_PAY_BACK * jobs
     }
