@@ -56,8 +56,10 @@ pub fn assemble(
 ) -> SubmissionResult {
     let problem = &submission.prepared.problem;
     let cases = fill_gaps(submission, results);
-    let mut total = score::total(submission.tests.scoring.as_ref(), &cases)
-        .with_unbounded_points(&submission.tests.cases, &cases);
+    let mut total = score::total(submission.tests.scoring.as_ref(), &cases, &|grader, members| {
+        submission.prepared.run_grader(grader, members)
+    })
+    .with_unbounded_points(&submission.tests.cases, &cases);
     if problem.has_raw_scores() {
         let scores =
             cases.iter().filter(|case| case.verdict == Verdict::Ac).filter_map(|case| case.credit);
@@ -68,6 +70,7 @@ pub fn assemble(
     }
     let (verdict, message) = match build {
         Err(failure) => (failure.verdict(), failure.message().to_owned()),
+        Ok(_) if let Some(fault) = &total.fault => (Verdict::Je, text::visible(fault.message())),
         Ok(_) => {
             let failure = cases
                 .iter()

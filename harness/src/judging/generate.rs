@@ -1,6 +1,7 @@
 //! Makes the inputs and answers that are recipes, and keeps them in the cache.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -27,15 +28,18 @@ struct CaseMaker<'a> {
     prepared: &'a PreparedProblem,
 }
 
-/// Makes, in parallel, those of `cases` that have a recipe. A file whose program fails is marked as missing.
+/// Makes, in parallel, those of `cases` that have a recipe or a text in place of a file. A file whose program fails is marked as missing.
 pub fn make_cases(
     judge: &Judge,
     prepared: &PreparedProblem,
     cases: &[Case],
 ) -> Result<Vec<MadeCase>, Fault> {
-    let has_recipe =
-        |(_, case): &(usize, &Case)| case.input.recipe().or(case.answer.recipe()).is_some();
-    let unmade: Vec<_> = cases.iter().enumerate().filter(has_recipe).collect();
+    let is_unmade = |(_, case): &(usize, &Case)| {
+        [&case.input, &case.answer]
+            .iter()
+            .any(|file| matches!(file, CaseFile::Recipe(_) | CaseFile::Text(_)))
+    };
+    let unmade: Vec<_> = cases.iter().enumerate().filter(is_unmade).collect();
     if unmade.is_empty() {
         return Ok(Vec::new());
     }
@@ -57,22 +61,35 @@ impl CaseMaker<'_> {
             Err(Fault::Problem(why)) => Ok(CaseFile::Missing(why)),
             Err(fault) => Err(fault),
         };
-        if let Some(recipe) = unmade.input.recipe() {
-            case.input = keep(self.make_input(recipe))?;
-        }
-        if let Some(recipe) = unmade.answer.recipe() {
-            case.answer = keep(self.make_answer(recipe, &case))?;
-        }
+        case.input = match &unmade.input {
+            CaseFile::Recipe(recipe) => keep(self.run_generator(recipe))?,
+            CaseFile::Text(text) => keep(self.write_out(text))?,
+            stored => stored.clone(),
+        };
+        case.answer = match &unmade.answer {
+            CaseFile::Recipe(recipe) if recipe.file.is_some() => keep(self.run_generator(recipe))?,
+            CaseFile::Recipe(recipe) => keep(self.make_answer(recipe, &case))?,
+            CaseFile::Text(text) => keep(self.write_out(text))?,
+            stored => stored.clone(),
+        };
         Ok(MadeCase { index, case, entries })
     }
 
-    fn make_input(&self, recipe: &Recipe) -> Result<CacheEntry, Fault> {
+    fn write_out(&self, text: &str) -> Result<CacheEntry, Fault> {
+        let key = Digest::of("text", &text)?;
+        self.judge.cache.get_or_make(&key, |folder| Ok(fs::write(folder.join(FILE), text)?))
+    }
+
+    fn run_generator(&self, recipe: &Recipe) -> Result<CacheEntry, Fault> {
         self.make(Role::Generator, recipe, &(), |generator, to| {
             let call = ToolCall {
                 output_file: recipe.file.as_deref(),
                 ..ToolCall::new(generator, &recipe.args)
             };
-            let outcome = self.judge.runner.run_tool(call, &mut File::create(to)?)?;
+            let ([header, footer], mut file) = (&recipe.frame, File::create(to)?);
+            file.write_all(header.as_bytes())?;
+            let outcome = self.judge.runner.run_tool(call, &mut file)?;
+            file.write_all(footer.as_bytes())?;
             if outcome.exit_code == Some(0) {
                 Ok(())
             } else {

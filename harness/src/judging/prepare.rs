@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::cache::CacheEntry;
 use super::check::{BuiltTool, OutputChecker};
+use super::score::{Graded, GraderRunner};
 use super::{
     Build, BuildProfile, BuildRequest, Digest, Event, Judge, Listener, Workers, calibrate, generate,
 };
-use crate::model::{Case, CaseFile, Fault, Problem, Program, Role, Tool};
+use crate::model::{Case, CaseFile, CustomGrader, Fault, Group, Problem, Program, Role, Tool};
 
 /// A problem whose tools are built, and whose cases are all files or known to be missing.
 pub struct PreparedProblem {
@@ -20,6 +21,7 @@ pub struct PreparedProblem {
     pub(super) builds: HashMap<Program, Build>,
     /// An error says why nothing can be judged, such as an interactor that does not build.
     checker: Result<OutputChecker, Fault>,
+    graders: GraderRunner,
     /// Keeps the generated files in the cache.
     generated: Vec<CacheEntry>,
 }
@@ -54,6 +56,17 @@ impl PreparedProblem {
     /// `tool` must be one of those in the problem's rules.
     pub(super) fn tool(&self, role: Role, tool: &Tool) -> Result<BuiltTool, Fault> {
         built_tool(&self.problem, &self.builds, role, tool)
+    }
+
+    /// Has one of the problem's custom graders combine the results of a group's members.
+    pub(super) fn run_grader(
+        &self,
+        grader: &CustomGrader,
+        members: &[Graded],
+    ) -> Result<Graded, Fault> {
+        let build = self.builds[&grader.program].clone();
+        let runnable = build.map_err(|failure| failure.as_fault(Role::Grader, &grader.program))?;
+        self.graders.run(grader, &runnable, members)
     }
 
     /// Whether the case can be run, but not checked.
@@ -108,6 +121,9 @@ impl PreparedProblem {
 fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     let mut requests: Vec<_> =
         problem.rules.tools().map(|(_, tool)| BuildRequest::tool(&tool.program)).collect();
+    requests.extend(
+        problem.tests.scoring.iter().flat_map(Group::custom_graders).map(BuildRequest::tool),
+    );
     let timed = problem.timing.derivation.iter().flat_map(|derivation| &derivation.tests.cases);
     for case in problem.tests.cases.iter().chain(timed) {
         requests.extend(case.input.recipe().map(|recipe| BuildRequest::tool(&recipe.program)));
@@ -134,7 +150,9 @@ fn prepare_one(
         OutputChecker::new(&problem.rules, tools)
     });
     let flags = judge.settings.flags.clone();
-    let mut prepared = PreparedProblem { problem, flags, builds, checker, generated: Vec::new() };
+    let graders = GraderRunner::new(judge.workers.clone());
+    let mut prepared =
+        PreparedProblem { problem, flags, builds, checker, graders, generated: Vec::new() };
     for made in generate::make_cases(judge, &prepared, &prepared.problem.tests.cases)? {
         prepared.generated.extend(made.entries);
         prepared.problem.tests.cases[made.index] = made.case;

@@ -75,7 +75,9 @@ fn stored(file: &CaseFile) -> Result<&Path, Fault> {
     match file {
         CaseFile::File(path) => Ok(path),
         CaseFile::Missing(why) => Err(Fault::Problem(why.clone())),
-        CaseFile::Recipe(_) => Err(Fault::Machine("the case has not been generated".into())),
+        CaseFile::Recipe(_) | CaseFile::Text(_) => {
+            Err(Fault::Machine("the case has not been generated".into()))
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::Duration;
 
+use super::files::{copy_input, fresh_file};
 use super::input::standard_input;
 use super::{Runnable, Workers, explain};
 use crate::model::{Fault, Size, Time, ToolLimits};
@@ -52,6 +53,10 @@ pub struct ToolCall<'a> {
     pub input: Option<&'a Path>,
     /// Whether the input is first cleaned of CRLF, a BOM or UTF-16.
     pub cleans_input: bool,
+    /// The name under which the input is also put in the tool's working folder.
+    pub input_file: Option<&'a str>,
+    /// Environment variables, each as `NAME=VALUE`.
+    pub variables: &'a [String],
     /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
     pub output_file: Option<&'a str>,
 }
@@ -66,7 +71,15 @@ pub struct ToolOutcome {
 
 impl<'a> ToolCall<'a> {
     pub fn new(tool: &'a Runnable, args: &'a [String]) -> Self {
-        Self { tool, args, input: None, cleans_input: true, output_file: None }
+        Self {
+            tool,
+            args,
+            input: None,
+            cleans_input: true,
+            input_file: None,
+            variables: &[],
+            output_file: None,
+        }
     }
 
     pub(super) fn run(
@@ -76,8 +89,15 @@ impl<'a> ToolCall<'a> {
     ) -> Result<ToolOutcome, Fault> {
         let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
         let stdin = standard_input(self.input, self.cleans_input)?;
-        let job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
+        let mut job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
         self.tool.data_files.place(launcher.scratch(), self.output_file)?;
+        job.env.extend(self.variables.iter().map(Into::into));
+        job.resources.disk += self.tool.data_files.place(launcher.scratch(), self.output_file)?;
+        if let Some((input, name)) = self.input.zip(self.input_file) {
+            let mut file = fresh_file(&launcher.scratch().join(name))?;
+            copy_input(input, &mut file, self.cleans_input)?;
+            job.resources.disk += file.metadata()?.len();
+        }
         let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;
         if self.output_file.is_none() {
             io::copy(&mut running, output)?;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::context::LoadContext;
 use super::walk::Listing;
-use super::{cms, kattis, loose, polygon};
+use super::{cms, kattis, library_checker, loose, polygon, tps};
 use crate::model::{Case, JurySubmission, Problem, text};
 
 struct PackageFormat {
@@ -48,9 +48,30 @@ const FORMATS: &[PackageFormat] = &[
         folders: &["input", "sol"],
         load: cms::load,
     },
+    PackageFormat {
+        name: "TPS",
+        marks: &[tps::MARK],
+        is_root: tps::is_root,
+        folders: &["tests", "solution"],
+        load: tps::load,
+    },
+    PackageFormat {
+        name: "TPS export",
+        marks: &[tps::MARK],
+        is_root: tps::is_export_root,
+        folders: &["tests", "solutions"],
+        load: tps::load_export,
+    },
+    PackageFormat {
+        name: "Library Checker",
+        marks: &[library_checker::MARK],
+        is_root: library_checker::is_root,
+        folders: &["sol"],
+        load: library_checker::load,
+    },
 ];
 
-/// The settings files of formats that have no loader. Their cases are read as loose ones, with a
+/// The settings files of formats that have no loader, or of packages that lack their folders. Their cases are read as loose ones, with a
 /// note, since their limits, checkers and subtasks would otherwise be lost in silence.
 const UNREAD_SETTINGS: &[(&str, &str)] = &[
     ("task.yaml", "CMS"),

@@ -21,6 +21,7 @@ mod duplicates;
 mod editors;
 mod formats;
 mod kattis;
+mod library_checker;
 mod loose;
 pub mod namesake;
 mod olympiad;
@@ -37,6 +38,7 @@ mod subtasks;
 mod targets;
 mod tasks;
 mod toml_error;
+mod tps;
 pub mod walk;
 mod yaml;
 

@@ -77,6 +77,7 @@ pub fn communication(manager: Tool, graders: &Graders) -> Communication {
         processes: 1,
         channel: if has_stub { Channel::Fifo } else { Channel::Stdio },
         always_numbered: false,
+        has_checker: false,
     }
 }
 

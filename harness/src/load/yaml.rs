@@ -78,6 +78,8 @@ impl YamlFile {
             return Ok(Self { file, value: Value::Null });
         }
         let source = constants.fill(&clean::read_text(&file, Size::mib(1))?);
+        // A case that has only a number may have null for its key, which the parser cannot take.
+        let source = source.replace("- ~:", "- '':").replace("- null:", "- '':");
         let value = serde_saphyr::from_str(&source)
             .and_then(|shape: Value| {
                 serde_saphyr::with_deserializer_from_str(&source, |yaml| {
@@ -125,6 +127,21 @@ impl<'a> YamlValue<'a> {
 
     pub fn is_map(self) -> bool {
         self.value.is_object()
+    }
+
+    /// The value as if it were a whole file, with the `constants` filled in.
+    pub fn to_file(self, constants: &Constants) -> YamlFile {
+        fn fill(value: &Value, constants: &Constants) -> Value {
+            match value {
+                Value::String(text) => constants.fill(text).into(),
+                Value::Array(items) => items.iter().map(|item| fill(item, constants)).collect(),
+                Value::Object(map) => {
+                    map.iter().map(|(key, item)| (key.clone(), fill(item, constants))).collect()
+                }
+                other => other.clone(),
+            }
+        }
+        YamlFile { file: self.file.to_owned(), value: fill(self.value, constants) }
     }
 
     pub fn is_list(self) -> bool {

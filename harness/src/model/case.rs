@@ -76,22 +76,27 @@ impl ValidatorCall {
 pub enum CaseFile {
     File(#[serde(serialize_with = "contents::of_path")] PathBuf),
     Recipe(Arc<Recipe>),
+    /// The file's contents, which a package keeps inside another file.
+    Text(Arc<str>),
     /// The case lacks this file, for the reason given.
     Missing(#[serde(skip)] String),
 }
 
-/// A program whose output is the file. A program that makes an answer reads the case's input.
+/// A program whose output is the file. A program that makes an answer reads the case's input,
+/// unless it is a generator that writes the answer to a `file`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Recipe {
     pub program: Program,
     pub args: Vec<String>,
     /// The file that a generator writes, if it does not print the input.
     pub file: Option<String>,
+    /// The text that goes before a generator's output, and the text that goes after it.
+    pub frame: [String; 2],
 }
 
 impl Recipe {
     pub fn new(program: Program, args: Vec<String>) -> Self {
-        Self { program, args, file: None }
+        Self { program, args, file: None, frame: Default::default() }
     }
 }
 

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Expectation, JudgingRules, Program, Recipe, TestSet, TimeLimitPolicy, ValidatorCall};
+use super::{
+    Case, CaseFile, Expectation, JudgingRules, Program, Recipe, TestSet, TimeLimitPolicy,
+    ValidatorCall,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
@@ -54,6 +57,25 @@ pub struct Tools {
     pub generator: Option<Program>,
     /// The commands that made the problem's cases. With a seed added, they make new ones.
     pub generator_lines: Vec<Recipe>,
+    /// What `verify` tries the validators and the checker on.
+    pub examples: Vec<ToolExample>,
+}
+
+/// Data that no submission is run on, with what the problem's tools must make of it.
+#[derive(Clone, Debug)]
+pub struct ToolExample {
+    pub case: Case,
+    pub kind: ExampleKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExampleKind {
+    /// Some validator must reject the case's input.
+    InvalidInput,
+    /// The checker must reject this output for the case.
+    InvalidOutput(CaseFile),
+    /// The checker must accept this output for the case.
+    ValidOutput(CaseFile),
 }
 
 /// The solutions that ship with a problem.

@@ -88,6 +88,8 @@ pub enum Role {
     Checker,
     Interactor,
     Manager,
+    /// It scores a group of a Kattis package.
+    Grader,
     Validator,
     Generator,
     /// It gives the answers.
@@ -101,6 +103,7 @@ impl std::fmt::Display for Role {
             Self::Checker => "checker",
             Self::Interactor => "interactor",
             Self::Manager => "manager",
+            Self::Grader => "grader",
             Self::Validator => "validator",
             Self::Generator => "generator",
             Self::Reference => "reference",

@@ -1,6 +1,8 @@
 //! How the results of cases add up to a score.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{Program, contents};
 
 use super::{TestSet, ValidatorCall};
 
@@ -15,6 +17,8 @@ pub struct Group {
     pub requires: Vec<String>,
     /// If unset, the group's verdict is its first failure.
     pub grader: Option<GroupGrader>,
+    /// Takes the place of `rule`, and of the way in which `grader` reaches a verdict.
+    pub custom_grader: Option<CustomGrader>,
     /// What the group scores when it is passed whole and the checker scored none of its cases.
     pub score_if_unscored: Option<f64>,
     /// How many decimal places its score is rounded to.
@@ -48,6 +52,15 @@ pub enum ScoringRule {
 }
 
 impl Group {
+    /// The programs that score this group and those within it.
+    pub fn custom_graders(&self) -> Vec<&Program> {
+        let inner = self.members.iter().flat_map(|member| match member {
+            Member::Group(group) => group.custom_graders(),
+            Member::Case { .. } => Vec::new(),
+        });
+        inner.chain(self.custom_grader.as_ref().map(|grader| &grader.program)).collect()
+    }
+
     pub fn new(name: &str, members: Vec<Member>, rule: ScoringRule, max_score: f64) -> Self {
         Self {
             name: name.to_owned(),
@@ -56,6 +69,7 @@ impl Group {
             max_score,
             requires: Vec::new(),
             grader: None,
+            custom_grader: None,
             score_if_unscored: None,
             decimals: None,
         }
@@ -72,6 +86,18 @@ pub struct GroupGrader {
     pub stops: bool,
     /// What a failed case scores.
     pub failed_points: f64,
+}
+
+/// A program that reads a verdict and a score for each member of a group, and prints the group's.
+#[derive(Clone, Debug, Serialize)]
+pub struct CustomGrader {
+    #[serde(serialize_with = "by_contents")]
+    pub program: Program,
+    pub args: Vec<String>,
+}
+
+fn by_contents<S: Serializer>(program: &Program, serializer: S) -> Result<S::Ok, S::Error> {
+    contents::of_optional_path(&program.path(), serializer)
 }
 
 /// Which of its members' failures becomes a group's verdict.

@@ -18,6 +18,8 @@ pub enum Task {
     Function(String),
     Communication(Communication),
     RunTwice(RunTwice),
+    /// The submission runs with the argument 0 and writes a file, then with 1 and reads it.
+    TwoSteps,
 }
 
 /// A manager reads the case, talks to copies of the submission, and gives the score.
@@ -29,6 +31,8 @@ pub struct Communication {
     pub channel: Channel,
     /// Whether a lone copy is also given its number, as under TPS.
     pub always_numbered: bool,
+    /// Whether the manager gives no score, but prints an output for the checker, as TPS allows.
+    pub has_checker: bool,
 }
 
 /// How a copy of the submission reaches the manager.
@@ -52,7 +56,7 @@ impl Task {
     /// The problem's programs that take part in each run.
     pub fn tools(&self) -> Vec<(Role, &Tool)> {
         match self {
-            Self::Batch | Self::OutputOnly | Self::Function(_) => Vec::new(),
+            Self::Batch | Self::OutputOnly | Self::TwoSteps | Self::Function(_) => Vec::new(),
             Self::Interactive(interactor) => vec![(Role::Interactor, interactor)],
             Self::Communication(task) => vec![(Role::Manager, &task.manager)],
             Self::RunTwice(task) => {
@@ -63,7 +67,7 @@ impl Task {
 
     pub fn tools_mut(&mut self) -> Vec<&mut Tool> {
         match self {
-            Self::Batch | Self::OutputOnly | Self::Function(_) => Vec::new(),
+            Self::Batch | Self::OutputOnly | Self::TwoSteps | Self::Function(_) => Vec::new(),
             Self::Interactive(interactor) => vec![interactor],
             Self::Communication(task) => vec![&mut task.manager],
             Self::RunTwice(task) => task.interactors.iter_mut().flatten().collect(),
@@ -73,6 +77,9 @@ impl Task {
     /// Whether a run leaves an output that is checked against an answer. If not, the task's own
     /// tools give the verdict, and a case needs no answer.
     pub fn checks_output(&self) -> bool {
-        !matches!(self, Self::Interactive(_) | Self::Communication(_))
+        !matches!(
+            self,
+            Self::Interactive(_) | Self::Communication(Communication { has_checker: false, .. })
+        )
     }
 }

@@ -170,7 +170,7 @@ fn run_wrapped(
     let stored = match &case.input {
         CaseFile::File(path) => path,
         CaseFile::Missing(why) => bail!(Fault::Problem(why.clone())),
-        CaseFile::Recipe(_) => bail!("the input has not been generated"),
+        CaseFile::Recipe(_) | CaseFile::Text(_) => bail!("the input has not been generated"),
     };
     let scratch = TempDir::new()?;
     let input = scratch.path().join(problem.rules.input_file.as_deref().unwrap_or("input"));

@@ -118,6 +118,8 @@ impl Validators {
                 ToolCall {
                     input: case.input.path(),
                     cleans_input,
+                    input_file: call.input_file.as_deref(),
+                    variables: &call.variables,
                     ..ToolCall::new(runnable, &call.args)
                 },
                 &mut io::sink(),

@@ -235,7 +235,7 @@ fn submissions_get_what_the_package_says() {
 
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
-    package(&format!("{NEWER}type: submit-answer"))
+    package(&format!("{NEWER}type: [submit-answer, interactive]"))
         .judge("run --cmd cat")
         .exits(2)
         .says("submit-answer");
@@ -246,10 +246,10 @@ fn what_is_not_supported_is_refused_by_name() {
         .exits(2)
         .says("custom grader");
     package("validation: custom")
-        .put("output_validators/v.hs", "")
+        .put("output_validators/v.xyz", "")
         .judge("run --cmd cat")
         .exits(2)
-        .says("v.hs");
+        .says("v.xyz");
     package("limits: [").judge("run --cmd cat").exits(2).says("problem.yaml");
     package("limits: {memory: lots}").judge("run --cmd cat").exits(2).says("memory");
     package("limits: {memroy: 5}")

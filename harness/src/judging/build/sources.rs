@@ -64,6 +64,12 @@ impl Builder {
         let mut files = StagedFiles::default();
         let units = [&[path.to_owned()], &program.companions[..]].concat();
         units.iter().try_for_each(|unit| files.add(unit.clone(), unit, true))?;
+        files.contents.extend(
+            program
+                .added_files
+                .iter()
+                .map(|(path, text)| (path.clone(), text.clone().into_bytes())),
+        );
         self.with_imports(Sources::new(language, files, units, path.to_owned()), program, path)
     }
 

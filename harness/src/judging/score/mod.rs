@@ -1,10 +1,13 @@
 //! Adds the results of cases up to a verdict and a score.
 
+mod custom;
+
 use std::collections::HashSet;
 
+pub use self::custom::{Graded, GraderRunner};
 use crate::model::{
-    Case, CaseResult, Credit, Group, GroupGrader, Member, ScorePolicy, ScoringRule, SubtaskResult,
-    Verdict, VerdictMode,
+    Case, CaseResult, Credit, CustomGrader, Fault, Group, GroupGrader, Member, ScorePolicy,
+    ScoringRule, SubtaskResult, Verdict, VerdictMode,
 };
 
 /// The order in which a Kattis grader blames errors.
@@ -18,6 +21,21 @@ pub struct Total {
     pub score: f64,
     pub max_score: f64,
     pub subtasks: Vec<SubtaskResult>,
+    /// Set if a custom grader failed, which makes the verdict JE.
+    pub fault: Option<Fault>,
+}
+
+/// Runs a group's custom grader on its members' results.
+pub type RunGrader<'a> = &'a dyn Fn(&CustomGrader, &[Graded]) -> Result<Graded, Fault>;
+
+/// What is gathered while the groups are scored.
+struct GroupTally<'a> {
+    /// The results of the groups that reports show.
+    done: Vec<SubtaskResult>,
+    /// The names of those that are passed whole.
+    passed: HashSet<&'a str>,
+    run_grader: RunGrader<'a>,
+    fault: Option<Fault>,
 }
 
 /// The first verdict that is a failure. If there is none but some cases did not run, it is SKIP.
@@ -52,13 +70,11 @@ fn graded_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Ver
     }
 }
 
-/// Gives the verdict and score of a group. Each group in it that holds no others is added to `done`,
-/// and to `passed` if it is passed whole.
+/// Gives the verdict and score of a group. Each group in it that holds no others is added to the `tally`.
 fn score_group<'a>(
     group: &'a Group,
     results: &[CaseResult],
-    done: &mut Vec<SubtaskResult>,
-    passed: &mut HashSet<&'a str>,
+    tally: &mut GroupTally<'a>,
 ) -> (Verdict, f64) {
     let failed_points = group.grader.map_or(0.0, |grader| grader.failed_points);
     let member_result = |member: &'a Member| match member {
@@ -66,13 +82,24 @@ fn score_group<'a>(
             (results[*index].verdict, earned(&results[*index], *points).unwrap_or(failed_points))
         }
         Member::Group(inner) => {
-            let (known, (verdict, score)) = (done.len(), score_group(inner, results, done, passed));
-            if done.len() == known {
-                passed.extend((verdict == Verdict::Ac).then_some(inner.name.as_str()));
+            let (known, (verdict, score)) = (tally.done.len(), score_group(inner, results, tally));
+            // Where a custom grader only converts one group's score, the converted one is shown.
+            if inner.custom_grader.is_some() && inner.members.len() == 1 {
+                tally.done.truncate(known);
+            }
+            if tally.done.len() == known {
+                tally.passed.extend((verdict == Verdict::Ac).then_some(inner.name.as_str()));
                 let (name, max_score) = (inner.name.clone(), inner.max_score);
-                let failed = inner.requires.iter().filter(|name| !passed.contains(name.as_str()));
+                let failed =
+                    inner.requires.iter().filter(|name| !tally.passed.contains(name.as_str()));
                 let failed_requirements = failed.cloned().collect();
-                done.push(SubtaskResult { name, verdict, score, max_score, failed_requirements });
+                tally.done.push(SubtaskResult {
+                    name,
+                    verdict,
+                    score,
+                    max_score,
+                    failed_requirements,
+                });
             }
             (verdict, score)
         }
@@ -82,7 +109,23 @@ fn score_group<'a>(
         Some(grader) => graded_verdict(grader, &mut members),
         None => first_failure(members.iter().map(|member| member.0)),
     };
-    if !group.requires.iter().all(|name| passed.contains(name.as_str())) {
+    if let Some(grader) = &group.custom_grader {
+        // A grader is not asked about results that do not exist.
+        if let Some(unjudged) =
+            members.iter().find(|member| matches!(member.0, Verdict::Skip | Verdict::Je))
+        {
+            return (unjudged.0, 0.0);
+        }
+        return match (tally.run_grader)(grader, &members) {
+            Ok((Verdict::Ac, score)) => (Verdict::Ac, round_off(score)),
+            Ok((verdict, _)) => (verdict, failed_points),
+            Err(fault) => {
+                tally.fault.get_or_insert(fault);
+                (Verdict::Je, 0.0)
+            }
+        };
+    }
+    if !group.requires.iter().all(|name| tally.passed.contains(name.as_str())) {
         return (if verdict == Verdict::Ac { Verdict::Skip } else { verdict }, 0.0);
     }
     let is_scored = |member: &Member| matches!(member, Member::Case { index, .. } if results[*index].credit.is_some());
@@ -130,19 +173,33 @@ pub fn enforce_policy(result: &mut CaseResult, scores: ScorePolicy) {
         (Verdict::Je, format!("the checker {fault}"), None);
 }
 
-pub fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
+pub fn total<'a>(
+    scoring: Option<&'a Group>,
+    results: &[CaseResult],
+    run_grader: RunGrader<'a>,
+) -> Total {
     let verdict = first_failure(results.iter().map(|result| result.verdict));
-    let mut subtasks = Vec::new();
     let Some(root) = scoring else {
         let share = |result| earned(result, 1.0).unwrap_or(0.0).clamp(0.0, 1.0);
         let score =
             round_off(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
-        return Total { verdict, group_verdict: verdict, score, max_score: 100.0, subtasks };
+        return Total {
+            verdict,
+            group_verdict: verdict,
+            score,
+            max_score: 100.0,
+            subtasks: Vec::new(),
+            fault: None,
+        };
     };
-    let (group_verdict, score) = score_group(root, results, &mut subtasks, &mut HashSet::new());
+    let mut tally =
+        GroupTally { done: Vec::new(), passed: HashSet::new(), run_grader, fault: None };
+    let (group_verdict, score) = score_group(root, results, &mut tally);
+    let GroupTally { done: subtasks, fault, .. } = tally;
+    let verdict = if fault.is_some() { Verdict::Je } else { verdict };
     // Kattis gives no score to a submission that its graders reject.
     let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
-    Total { verdict, group_verdict, score, max_score: root.max_score, subtasks }
+    Total { verdict, group_verdict, score, max_score: root.max_score, subtasks, fault }
 }
 
 impl Total {

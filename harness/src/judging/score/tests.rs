@@ -1,6 +1,10 @@
 use super::*;
 use crate::model::Verdict::*;
 
+fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
+    super::total(scoring, results, &|_, _| unreachable!("these groups have no custom grader"))
+}
+
 fn result(verdict: Verdict, credit: Option<Credit>) -> CaseResult {
     CaseResult { credit, ..CaseResult::unrun("case".into(), verdict, String::new()) }
 }

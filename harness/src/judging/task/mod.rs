@@ -6,6 +6,7 @@ mod interactive;
 mod output_only;
 mod passes;
 mod run_twice;
+mod two_steps;
 
 use super::case_run::{CaseRun, Pass};
 use crate::model::{Fault, Task};
@@ -15,6 +16,7 @@ use crate::process::Launcher;
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     match &run.rules().task {
         Task::OutputOnly => output_only::run(run, launcher),
+        Task::TwoSteps => two_steps::run(run, launcher),
         Task::RunTwice(task) => run_twice::run(run, task, launcher),
         Task::Communication(_) => Err(Fault::Problem("communication tasks cannot be run".into())),
         Task::Function(name) => function::run(run, name, launcher),

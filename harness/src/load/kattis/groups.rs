@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::data::FolderSettings;
+use super::programs;
 use super::settings::PackageSettings;
 use super::yaml::YamlValue;
+use crate::load::context::LoadContext;
 use crate::model::{
-    Case, Group, GroupGrader, Member, Problem, ScorePolicy, ScoringRule, VerdictMode,
+    Case, CustomGrader, Group, GroupGrader, Member, Problem, Program, ScorePolicy, ScoringRule,
+    VerdictMode,
 };
 
 const LEGACY_KEYS: [&str; 5] = ["on_reject", "accept_score", "range", "grader_flags", "grading"];
@@ -50,18 +53,28 @@ pub fn upper_bound(range: YamlValue) -> Result<Option<f64>> {
     Ok(range.numbers()?.get(1).copied().filter(|high| high.is_finite()))
 }
 
-/// The group of the folder `name`, as the legacy format's default grader scores it.
+/// The group of the folder `name`, as the legacy format scores it. `own_grader` is the
+/// program in `graders/`, or why it cannot be run.
 fn legacy(
     cases: &[Case],
     folders: &FolderSettings,
     name: &str,
     range: Range<usize>,
     package: &PackageSettings,
+    own_grader: &Result<Program, String>,
 ) -> Result<Group> {
     let setting = |key| folders.inherited(name, key);
-    if setting("grading").text()?.as_deref() == Some("custom") {
-        bail!("data/{name} is scored by a custom grader, which is not supported");
-    }
+    let mut flags = setting("grader_flags").words()?;
+    let custom_grader = match setting("grading").text()?.as_deref() {
+        None | Some("default") => None,
+        Some("custom") => {
+            let program = own_grader
+                .clone()
+                .map_err(|why| anyhow!("data/{name} is scored by a custom grader, but {why}"))?;
+            Some(CustomGrader { program, args: std::mem::take(&mut flags) })
+        }
+        Some(_) => return Err(setting("grading").error("default or custom")),
+    };
     // Older packages give these in problem.yaml, for every group at once.
     let grading = package.yaml.get("grading");
     let score = |key| grading.get(key).or(setting(key)).within(-MAX_SCORE, MAX_SCORE);
@@ -75,7 +88,7 @@ fn legacy(
     let mut grader =
         GroupGrader { blame: VerdictMode::Worst, stops, failed_points, any_accepted: false };
     let (mut rule, mut ignores_sample) = (ScoringRule::Sum, false);
-    for flag in setting("grader_flags").words()? {
+    for flag in flags {
         match flag.as_str() {
             "worst_error" => grader.blame = VerdictMode::Worst,
             "first_error" => grader.blame = VerdictMode::First,
@@ -94,14 +107,16 @@ fn legacy(
     for (child, range) in children(cases, name, range) {
         members.push(match child {
             Some("sample") if ignores_sample => continue,
-            Some(child) => Member::Group(legacy(cases, folders, child, range, package)?),
+            Some(child) => {
+                Member::Group(legacy(cases, folders, child, range, package, own_grader)?)
+            }
             None => Member::Case { index: range.start, points },
         });
     }
     let reachable = rule.combine(members.iter().map(Member::worth));
     let overall = if name.is_empty() { grading.get("range") } else { YamlValue::absent() };
     let max_score = upper_bound(overall.or(folders.own(name, "range")))?.unwrap_or(reachable);
-    Ok(Group { grader: Some(grader), ..Group::new(name, members, rule, max_score) })
+    Ok(Group { grader: Some(grader), custom_grader, ..Group::new(name, members, rule, max_score) })
 }
 
 /// The group of the folder `name`, as 2025-09 scores it.
@@ -189,11 +204,25 @@ pub fn is_legacy_scored(package: &PackageSettings, folders: &FolderSettings) -> 
     package.is_scored && (!is_newer || folders.any_sets(&LEGACY_KEYS))
 }
 
+fn own_grader(
+    problem: &Problem,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<Result<Program, String>> {
+    Ok(match &programs::side_by_side(&problem.meta.root.join("graders"), context)[..] {
+        [path] => programs::program(problem, path, true, package, context)?
+            .map_err(|why| format!("cannot run {why}")),
+        _ => Err("graders/ must then hold exactly one program".into()),
+    })
+}
+
 pub fn read(
     problem: &mut Problem,
     package: &PackageSettings,
     folders: &FolderSettings,
+    context: &LoadContext,
 ) -> Result<()> {
+    let own_grader = own_grader(problem, package, context)?;
     let (cases, notes) = (&mut problem.tests.cases, &mut problem.notes);
     let all = 0..cases.len();
     if folders.any_sets(&["static_validation_score"]) {
@@ -202,7 +231,7 @@ pub fn read(
         let scores =
             if package.has_custom_scores { ScorePolicy::Required } else { ScorePolicy::Free };
         cases.iter_mut().for_each(|case| *case.scores_mut() = scores);
-        problem.tests.scoring = Some(legacy(cases, folders, "", all, package)?);
+        problem.tests.scoring = Some(legacy(cases, folders, "", all, package, &own_grader)?);
     } else if package.is_scored && folders.any_sets(&["scoring"]) {
         bail!(
             "the `scoring` key of a draft of the format is not supported; use max_score and score_aggregation"

@@ -4,6 +4,7 @@ mod data;
 mod dialect;
 mod domjudge;
 mod flags;
+mod generators;
 mod groups;
 mod programs;
 mod rules;
@@ -17,7 +18,7 @@ use anyhow::{Context, Result};
 use super::context::{Dialect, LoadContext};
 use super::duplicates;
 use super::yaml;
-use crate::model::{Checker, Problem, Size, TestSet, TimeLimitDerivation};
+use crate::model::{Checker, Objective, Problem, Size, TestSet, TimeLimitDerivation};
 
 pub const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
 
@@ -41,16 +42,25 @@ fn has_usual_output_limit(problem: &Problem) -> bool {
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let package = settings::read(problem)?;
     programs::read(problem, &package, context)?;
-    let folders = data::read(problem, &package)?;
+    let folders = data::read(problem, &package, context)?;
     let is_legacy_scored = groups::is_legacy_scored(&package, &folders);
     let dialect = dialect::choose(problem, &package, &folders, context)?;
     match is_legacy_scored && dialect == Some(Dialect::Domjudge) {
         true => domjudge::read_scoring(problem, &folders),
-        false => groups::read(problem, &package, &folders),
+        false => groups::read(problem, &package, &folders, context),
     }
     .with_context(|| problem.meta.root.display().to_string())?;
     duplicates::mark(&mut problem.tests.cases);
     submissions::read(problem, &package, is_legacy_scored, dialect, context)?;
+    // Without a validator of its own, a problem gives all accepted submissions the same score.
+    if package.minimises
+        && problem.tests.scoring.is_some()
+        && problem.rules.tools().next().is_some()
+    {
+        problem.rules.objective = Some(Objective::Min);
+        // A partial score is then a high one, and the package does not say what the best is.
+        problem.jury.submissions.iter_mut().for_each(|filed| filed.expectation.partial = false);
+    }
     if problem.rules.limits.output.is_none() && has_usual_output_limit(problem) {
         problem.rules.limits.output = Some(OUTPUT_LIMIT);
     }

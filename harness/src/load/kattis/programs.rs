@@ -7,8 +7,11 @@ use regex_lite::Regex;
 
 use super::settings::PackageSettings;
 use crate::load::context::{LoadContext, label_in};
+use crate::load::package_files::PackageFiles;
 use crate::load::{clean, walk};
-use crate::model::{Checker, Problem, Program, Protocol, Size, Source, Task, Tool, languages_of};
+use crate::model::{
+    Checker, Problem, Program, Protocol, Size, Source, Task, Tool, languages_of, text,
+};
 
 /// The rows of our language table that a code of the format stands for. The second is preferred where it is installed.
 pub fn language_ids(code: &str) -> Vec<String> {
@@ -72,7 +75,8 @@ pub fn program(
         return Ok(Ok(program));
     }
     let sources = sources(path, &problem.meta.root, context)?;
-    if sources.is_empty() {
+    let may_be_outputs = !may_have_scripts && matches!(problem.rules.task, Task::OutputOnly);
+    if sources.is_empty() && !may_be_outputs {
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
     }
     let python: Vec<_> = sources
@@ -86,6 +90,31 @@ pub fn program(
         program.language_if_installed = Some("pypy".into());
     }
     Ok(Ok(program))
+}
+
+/// A `.ctd` grammar as a validator, or why it cannot be run.
+fn checktestdata(
+    problem: &Problem,
+    path: &Path,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<Result<Program, String>> {
+    let files = PackageFiles::new(problem, context);
+    let (label, grammar) = (files.label(path), files.text(path)?.unwrap_or_default());
+    if package.constants.fill(&grammar) != grammar {
+        return Ok(Err(format!("{label}: constants are not filled in in a .ctd file")));
+    }
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let is_installed =
+        |name: &&str| std::env::split_paths(&folders).any(|folder| folder.join(name).is_file());
+    // The second is the name under which PyPI's package installs it.
+    let Some(tool) = ["checktestdata", "pyctd"].into_iter().find(is_installed) else {
+        return Ok(Err(format!(
+            "{label}: checktestdata is not installed; `pip install checktestdata` gives it"
+        )));
+    };
+    let line = format!("{tool} {}", text::shell_word(&path.to_string_lossy()));
+    Ok(Ok(Program::new(label, Source::Command(line))))
 }
 
 fn is_header(path: &Path, context: &LoadContext) -> bool {
@@ -167,7 +196,11 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
 
     for folder in ["input_validators", "input_format_validators"] {
         for path in side_by_side(&root.join(folder), context) {
-            match program(problem, &path, true, package, context)? {
+            let validator = match path.extension().is_some_and(|end| end == "ctd") {
+                true => checktestdata(problem, &path, package, context)?,
+                false => program(problem, &path, true, package, context)?,
+            };
+            match validator {
                 Ok(program) => problem.tools.validators.push(program),
                 Err(reason) => problem.left_out.push(reason),
             }

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, bail};
 use super::domjudge::DomjudgeSettings;
 use super::programs::language_ids;
 use super::yaml::{YamlFile, YamlValue};
-use crate::model::{BuildRules, Constants, Problem, Size, Time, TimeMargins, ToolLimits};
+use crate::model::{BuildRules, Constants, Problem, Size, Task, Time, TimeMargins, ToolLimits};
 
 #[rustfmt::skip]
 const KNOWN_KEYS: [&str; 22] = [
@@ -27,6 +27,8 @@ pub struct PackageSettings {
     pub is_legacy: bool,
     pub is_scored: bool,
     pub is_interactive: bool,
+    /// Whether a lower score is better.
+    pub minimises: bool,
     /// Whether a legacy package asks for its own output validator.
     pub is_custom: bool,
     /// Whether a legacy package's validator gives the scores.
@@ -92,19 +94,34 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
         }
     };
     let kinds = [yaml.get("type").words()?, yaml.get("validation").words()?].concat();
-    let supported =
-        ["pass-fail", "scoring", "interactive", "multi-pass", "default", "custom", "score"];
+    let supported = [
+        "pass-fail",
+        "scoring",
+        "interactive",
+        "multi-pass",
+        "submit-answer",
+        "default",
+        "custom",
+        "score",
+    ];
     if let Some(kind) = kinds.iter().find(|kind| !supported.contains(&kind.as_str())) {
         bail!("{}: problems of the kind `{kind}` are not supported", file.display());
     }
     let is = |kind: &str| kinds.iter().any(|word| word == kind);
-    if yaml.get("grading").or(yaml.get("scoring")).get("objective").text()?.as_deref()
-        == Some("min")
-    {
-        problem.notes.push(format!(
-            "{} wants the lowest score, but rankings put the highest first",
-            problem.meta.name
-        ));
+    let objective = yaml.get("grading").or(yaml.get("scoring")).get("objective");
+    let minimises = match objective.text()?.as_deref() {
+        None | Some("max") => false,
+        Some("min") => true,
+        Some(_) => return Err(objective.error("min or max")),
+    };
+    if is("submit-answer") {
+        if is("interactive") || is("multi-pass") {
+            bail!(
+                "{}: a submit-answer problem cannot be interactive or multi-pass",
+                file.display()
+            );
+        }
+        problem.rules.task = Task::OutputOnly;
     }
 
     let factor =
@@ -135,6 +152,7 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
     let resolution = seconds(limits.get("time_resolution"))?.unwrap_or(Time::secs(1));
     Ok(PackageSettings {
         is_legacy,
+        minimises,
         is_scored: is("scoring"),
         is_interactive: is("interactive"),
         is_custom: is("custom") || domjudge.names_own_checker(),

@@ -47,7 +47,7 @@ fn recipe(
     };
     let file = test.attribute("from-file").map(walk::plain_name).transpose()?;
     let program = program(problem, generator, context)?.map_err(|why| format!("cannot run {why}"));
-    Ok(program.map(|program| Recipe { program, args: words.collect(), file }))
+    Ok(program.map(|program| Recipe { file, ..Recipe::new(program, words.collect()) }))
 }
 
 pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadContext) -> Result<()> {

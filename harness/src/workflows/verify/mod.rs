@@ -1,5 +1,6 @@
 //! Checks a problem itself: its inputs, its tools, its submissions' verdicts and its time limit.
 
+mod examples;
 mod inputs;
 mod junk;
 mod margins;
@@ -88,6 +89,7 @@ pub fn verify(
     let problem = &prepared.problem;
     let mut findings = Findings { problem, list: Vec::new() };
     inputs::check(judge, prepared, &mut findings, listen)?;
+    examples::check(judge, prepared, &mut findings)?;
     junk::try_on_checker(judge, prepared, &mut findings)?;
     unused::check(judge, as_loaded, &mut findings)?;
 

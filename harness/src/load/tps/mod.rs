@@ -1,0 +1,145 @@
+//! The IOI's Task Preparation System: a task as its authors keep it, and as it is exported for CMS.
+
+mod cases;
+mod export;
+mod gen_data;
+mod solutions;
+mod subtasks;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use self::export::{is_root as is_export_root, load as load_export};
+use super::context::LoadContext;
+use super::package_files::PackageFiles;
+use super::{olympiad, walk};
+use crate::model::{Communication, Problem, Program, Size, Task, Time};
+
+pub const MARK: &str = "problem.json";
+const CPP_STANDARD: &str = "gnu++17";
+/// How many decimal places a score has, where the task does not say.
+const DECIMALS: u8 = 2;
+
+#[derive(Deserialize)]
+struct ProblemJson {
+    name: String,
+    title: Option<String>,
+    #[serde(rename = "type")]
+    kind: TaskKind,
+    time_limit: f64,
+    /// In MiB.
+    memory_limit: f64,
+    has_grader: Option<bool>,
+    grader_name: Option<String>,
+    has_checker: Option<bool>,
+    num_processes: Option<u32>,
+    user_io: Option<String>,
+    score_precision: Option<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+enum TaskKind {
+    Batch,
+    Communication,
+    OutputOnly,
+    TwoSteps,
+}
+
+pub fn is_root(root: &Path) -> bool {
+    root.join(MARK).is_file() && root.join(subtasks::FILE).is_file()
+}
+
+/// Gives nothing if the file is not there.
+fn read_json<T: DeserializeOwned>(
+    files: &PackageFiles,
+    path: impl AsRef<Path>,
+) -> Result<Option<T>> {
+    let text = files.text(&path)?;
+    text.map(|text| serde_json::from_str(&text))
+        .transpose()
+        .with_context(|| format!("cannot read {}", files.label(path)))
+}
+
+/// The program that a command's first word names in `folder`, with or without an extension.
+fn program_for(files: &PackageFiles, folder: &str, word: &str) -> Result<Option<Program>> {
+    let path = format!("{folder}/{}", word.trim_end_matches(".exe"));
+    match files.is_source(path.as_ref()) {
+        true => Ok(files.program(path)?.ok()),
+        false => files.program_called(&[&path]),
+    }
+}
+
+impl ProblemJson {
+    /// Sets the limits, the graders, the checker and the kind of task. `folder` holds the graders and the manager.
+    fn apply(&self, problem: &mut Problem, folder: &str, files: &PackageFiles) -> Result<()> {
+        problem.meta.title.clone_from(&self.title);
+        problem.timing.margins.is_binding = false;
+        let rules = &mut problem.rules;
+        rules.limits.time =
+            Time::from_seconds(self.time_limit).map_err(|why| anyhow!("time_limit: {why}"))?;
+        if !(1.0..=1_048_576.0).contains(&self.memory_limit) {
+            bail!("memory_limit must be from 1 MiB to 1024 GiB");
+        }
+        rules.limits.memory = Size::mib(self.memory_limit as u64);
+
+        let required = |path: String| {
+            files.program_called(&[&path])?.with_context(|| format!("there is no {path}.cpp"))
+        };
+        if self.has_grader.unwrap_or(self.kind != TaskKind::OutputOnly) {
+            let stem = self.grader_name.as_deref().unwrap_or("grader");
+            let is_grader = |path: &Path| {
+                let own = path.file_stem().unwrap_or_default().to_string_lossy();
+                files.is_source(path) && own.strip_suffix("lib").unwrap_or(&own) == stem
+            };
+            // The headers that lie beside the manager are its own.
+            let is_shared = |path: &Path| {
+                files.is_header(path)
+                    && (!path.with_file_name("manager.cpp").exists()
+                        || path.with_extension("").ends_with(&self.name))
+            };
+            let folders = ["", "cpp", "java", "pas", "py"]
+                .map(|language| files.root().join(folder).join(language));
+            let mut paths: Vec<_> =
+                folders.iter().flat_map(|folder| walk::entries(folder)).collect();
+            paths.retain(|path| is_grader(path) || is_shared(path));
+            if !paths.iter().any(|path| is_grader(path)) {
+                bail!("the task has a grader, but {folder}/ has no file called {stem}");
+            }
+            rules.graders = olympiad::graders(files, &paths, &walk::plain_name(&self.name)?)?;
+        }
+        let has_checker = self.has_checker.unwrap_or(self.kind != TaskKind::Communication);
+        rules.checker =
+            olympiad::checker(has_checker.then(|| required("checker/checker".into())).transpose()?);
+        rules.task = match self.kind {
+            TaskKind::Batch => Task::Batch,
+            TaskKind::OutputOnly => Task::OutputOnly,
+            TaskKind::TwoSteps => Task::TwoSteps,
+            TaskKind::Communication => {
+                let (manager, processes) =
+                    (required(format!("{folder}/manager"))?, self.num_processes.unwrap_or(1));
+                let user_io = self.user_io.as_deref().unwrap_or("fifo_io");
+                let task =
+                    olympiad::communication(manager, &rules.graders, processes, Some(user_io))?;
+                Task::Communication(Communication { always_numbered: true, has_checker, ..task })
+            }
+        };
+        Ok(())
+    }
+
+    fn decimals(&self) -> Option<u8> {
+        Some(self.score_precision.unwrap_or(DECIMALS).min(9))
+    }
+}
+
+pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
+    let files = PackageFiles::new(problem, context).with_cpp_standard(CPP_STANDARD);
+    let json: ProblemJson = read_json(&files, MARK)?.context("there is no problem.json")?;
+    json.apply(problem, "grader", &files).with_context(|| files.label(MARK))?;
+    let listed = solutions::read_list(problem, &files)?;
+    let members = cases::read(problem, json.kind == TaskKind::OutputOnly, &files)?;
+    let subtasks = subtasks::read(problem, members, json.decimals(), &files)?;
+    solutions::add(problem, &listed, &subtasks, &files)
+}

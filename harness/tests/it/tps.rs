@@ -1,0 +1,114 @@
+//! TPS's tasks, and its export for CMS.
+
+use crate::support::*;
+
+const SUBTASKS: &str = r#"{"global_validators": ["validator.sh"], "subtask_sensitive_validators": ["sizes.sh {subtask}"],
+  "subtasks": {"samples": {"index": 0, "score": 0}, "small": {"index": 1, "score": 30}, "large": {"index": 2, "score": 70}}}"#;
+const SOLUTIONS: &str = r#"{"model.sh": {"verdict": "model_solution"},
+  "three.sh": {"verdict": "incorrect", "except": {"samples": "correct", "small": "correct"}}}"#;
+const DATA: &str = "@testset tiny\ngen 2 1\n@subtask samples\nmanual example.in\n@subtask small\n@include tiny samples\n\
+                    # the big ones\n@subtask large\n@include small\ngen 20 22\n";
+/// Every input starts with a secret line, which keeps contestants from reading it themselves.
+const MODEL: &str = "read secret; [ $secret = s3cret ] && read a b && echo $((a + b))";
+
+fn task(kind: &str) -> Folder {
+    let folder = Folder::new();
+    let json = format!(
+        r#"{{"name": "sum", "type": "{kind}", "time_limit": 1.5, "memory_limit": 128, "has_grader": false}}"#
+    );
+    folder
+        .put("problem.json", json)
+        .put("subtasks.json", SUBTASKS)
+        .put("solutions.json", SOLUTIONS);
+    folder
+        .put("gen/data", DATA)
+        .put("gen/gen.sh", "echo $1 $2")
+        .put("gen/manual/example.in", "1 2\n");
+    folder
+        .put("gen/input.header", "s3cret\n")
+        .put("checker/checker.sh", "cmp -s $2 $3 && echo 1 || echo 0");
+    folder.put("validator/validator.sh", "read secret; [ \"$secret\" = s3cret ]");
+    folder.put("validator/sizes.sh", "read secret; read a b; [ $1 = large -o $a -lt 10 ]");
+    folder.put("solution/model.sh", MODEL).put("solution/three.sh", "echo 3");
+    folder
+}
+
+#[test]
+fn tests_are_generated_and_shared_by_subtasks() {
+    let folder = task("Batch");
+    assert_eq!(folder.json("run").gets("AC").cases("name"), ["tiny-01", "0-01", "2-01"]);
+    assert_eq!(folder.json("run --cmd 'echo 3'").result()["score"], 30);
+    folder.put("solution/stray.sh", "");
+    folder
+        .judge("verify")
+        .exits(0)
+        .says("3 inputs valid")
+        .says("2 of 2")
+        .says("not in solutions.json");
+}
+
+#[test]
+fn verify_holds_each_subtask_to_its_validators_and_verdicts() {
+    let folder = task("Batch");
+    folder.put("gen/data", DATA.replace("gen 2 1", "gen 12 1"));
+    folder.judge("verify").exits(1).says("tiny-01 is invalid").says("three.sh got WA on tiny-01");
+}
+
+#[test]
+fn what_tps_generated_wins_over_the_commands() {
+    let folder = task("Batch");
+    folder
+        .put("tests/mapping", "samples a\nsmall a\nlarge b\n")
+        .put("tests/gen_summary", "# name line\nb\t 3\tgen 5 5\n");
+    folder.put("tests/a.in", "s3cret\n1 1\n").put("tests/a.out", "3\n");
+    assert_eq!(folder.json("run").cases("verdict"), ["AC", "WA"]);
+}
+
+#[test]
+fn only_a_file_passes_from_the_first_step_to_the_second() {
+    let folder = task("TwoSteps");
+    folder.put("solution/model.sh", format!("if [ $1 = 0 ]; then {MODEL} > $2; else cat $2; fi"));
+    folder.put("peeks.sh", format!("[ $1 = 0 ] || {{ {MODEL}; true; }}"));
+    folder.put("keeps.sh", format!("if [ $1 = 0 ]; then {MODEL} > own; else cat own; true; fi"));
+    folder.json("run").gets("AC");
+    folder.json("run . -s peeks.sh").gets("WA");
+    folder.json("run . -s keeps.sh").gets("WA");
+}
+
+#[test]
+fn an_export_for_cms_is_read_with_its_grader() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let json = r#"{"code": "sum", "time_limit": 5, "memory_limit": 268435456, "task_type": "Batch", "task_type_params": "{}"}"#;
+    folder
+        .put("problem.json", json)
+        .put("graders/grader.py", "import sum\nprint(sum.add(*map(int, input().split())))");
+    folder
+        .put("tests/1-01.in", "1 2\n")
+        .put("tests/1-01.out", "3\n")
+        .put("tests/2-01.in", "2 2\n")
+        .put("tests/2-01.out", "4\n");
+    folder.put("subtasks/01-odd.json", r#"{"score": 25, "testcases": ["1-01"]}"#);
+    folder.put("subtasks/02-all.json", r#"{"score": 75, "testcases": ["1-01", "2-01"]}"#);
+    folder.put("solutions/model_solution/a.py", "def add(a, b): return a + b");
+    folder.put("solutions/incorrect/b.py", "def add(a, b): return a | b");
+    folder.judge("verify").exits(0).says("2 of 2");
+    let result = folder.json("run . -s solutions/incorrect/b.py").result();
+    assert_eq!((&result["score"], &result["limits"]["memory_kib"]), (&25.into(), &262_144.into()));
+}
+
+#[test]
+fn a_broken_task_is_refused_by_the_name_of_its_file() {
+    for (file, text, cause) in [
+        ("problem.json", r#"{"name": "sum", "type": "Other"}"#, "problem.json"),
+        ("gen/data", "gen 1 2", "gen/data: line 1"),
+        ("gen/data", "@subtask small\n@include large", "not an earlier testset"),
+        ("gen/data", "@subtask huge\ngen 1 2", "subtasks.json: it lacks the subtask huge"),
+        ("solutions.json", r#"{"a.sh": {"verdict": "good"}}"#, "solutions.json"),
+    ] {
+        task("Batch").put(file, text).judge("run").exits(2).says(cause);
+    }
+    task("Communication").judge("run").exits(2).says("grader/manager");
+}
