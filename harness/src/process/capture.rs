@@ -113,9 +113,22 @@ impl<'a> Running<'a> {
         stdin: BorrowedFd,
         output_limit: u64,
     ) -> io::Result<Self> {
+        Self::start_among(launcher, job, (stdin, None), &[], output_limit)
+    }
+
+    /// Starts a program that talks to those of the `partners` launchers. If it is given a standard
+    /// output, there is nothing to read.
+    pub(super) fn start_among(
+        launcher: &'a mut Launcher,
+        job: Job,
+        (stdin, given_stdout): (BorrowedFd, Option<BorrowedFd>),
+        partners: &[i32],
+        output_limit: u64,
+    ) -> io::Result<Self> {
         let (stdout, their_stdout) = OutputPipe::new()?;
         let (stderr, their_stderr) = OutputPipe::new()?;
-        launcher.launch(job, [stdin, their_stdout.as_fd(), their_stderr.as_fd()], None)?;
+        let streams = [stdin, given_stdout.unwrap_or(their_stdout.as_fd()), their_stderr.as_fd()];
+        launcher.launch(job, streams, partners)?;
         Ok(Self {
             launcher,
             stdout,

@@ -59,7 +59,7 @@ impl<'a> Speaker<'a> {
         let (stdout, their_stdout) = OutputPipe::new()?;
         let (stderr, their_stderr) = OutputPipe::new()?;
         let streams = [their_stdin.as_fd(), their_stdout.as_fd(), their_stderr.as_fd()];
-        launcher.launch(job, streams, Some(partner))?;
+        launcher.launch(job, streams, &[partner])?;
         let (inbox, stderr_kept) = Default::default();
         Ok(Self { launcher, stdin: Some(stdin), inbox, stdout, stderr, stderr_kept, outcome: None })
     }

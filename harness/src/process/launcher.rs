@@ -102,12 +102,13 @@ impl Launcher {
         &mut self,
         job: Job,
         streams: [BorrowedFd; 3],
-        partner: Option<i32>,
+        partners: &[i32],
     ) -> io::Result<()> {
         self.protections()?;
         let job = Arc::new(job);
         (self.job, self.clean) = (Some(job.clone()), false);
-        let peers = Peers { reader: rustix::thread::gettid().as_raw_pid(), partner };
+        let peers =
+            Peers { reader: rustix::thread::gettid().as_raw_pid(), partners: partners.into() };
         let request = LauncherRequest::Start { job, scratch: self.scratch().into(), peers };
         protocol::send(self.socket(), &request, &streams).map_err(lost)
     }

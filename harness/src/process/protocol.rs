@@ -66,12 +66,12 @@ pub enum LauncherRequest {
 }
 
 /// Who a program may be waiting for. While they are busy, the program is not idle.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Peers {
     /// The judge's thread that reads the program's output.
     pub reader: i32,
-    /// The launcher of the program that it talks to.
-    pub partner: Option<i32>,
+    /// The launchers of the programs that it talks to.
+    pub partners: Vec<i32>,
 }
 
 /// What a launcher can confine programs with. This is its first message.

@@ -149,7 +149,7 @@ impl LauncherServer {
             if let (LauncherRequest::Start { job, scratch, peers }, streams) =
                 protocol::receive(&self.socket)?
             {
-                let outcome = self.run(&job, &scratch, peers, streams)?;
+                let outcome = self.run(&job, &scratch, &peers, streams)?;
                 protocol::send(&self.socket, &outcome, &[])?;
             }
         }
@@ -200,7 +200,7 @@ impl LauncherServer {
         &mut self,
         job: &Job,
         scratch: &OsStr,
-        peers: Peers,
+        peers: &Peers,
         streams: Vec<OwnedFd>,
     ) -> io::Result<Result<ProcessOutcome, String>> {
         // The kernel drops descriptors from a message when we have no room for them.

@@ -32,7 +32,7 @@ pub struct StartedProgram {
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub scratch: &'a Path,
-    pub peers: Peers,
+    pub peers: &'a Peers,
     pub channel: Option<BrokerChannel>,
     /// The launcher's children that are no part of the program.
     pub fork_servers: &'a [i32],
@@ -234,12 +234,15 @@ impl<'a> Supervisor<'a> {
 
     fn peers_are_busy(&self) -> bool {
         let runnable = |processes: Vec<_>| procfs::activity(&processes) == Activity::Runnable;
-        let Peers { reader, partner } = self.around.peers;
-        let Some(partner) = partner else { return procfs::is_occupied(reader) };
+        let Peers { reader, ref partners } = *self.around.peers;
+        if partners.is_empty() {
+            return procfs::is_occupied(reader);
+        }
+        let started_by = |&partner: &i32| procfs::descendants(partner, self.resources.tasks, &[]);
         // In a quick exchange the turn can pass while we look, so look more than once.
         (0..3).any(|_| {
             procfs::is_occupied(reader)
-                || runnable(procfs::descendants(partner, self.resources.tasks, &[]))
+                || partners.iter().map(started_by).any(runnable)
                 || runnable(self.processes(self.resources.tasks))
         })
     }

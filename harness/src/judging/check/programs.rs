@@ -1,4 +1,4 @@
-//! Runs checker programs, and gives an interactor its files.
+//! Runs checker programs, and gives an interactor or a manager its files.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -18,7 +18,7 @@ use crate::judging::{Runnable, explain};
 use crate::model::{Fault, Protocol, Role, Size, Time, Verdict, text};
 use crate::process::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
 
-/// A checker or interactor that has been built.
+/// A checker, interactor or manager that has been built.
 #[derive(Debug)]
 pub struct BuiltTool {
     pub role: Role,
@@ -55,6 +55,21 @@ impl BuiltTool {
         job.given = [input, answer, output].map(Into::into).into();
         let writes = self.role != Role::Checker || self.protocol == Protocol::Kattis;
         job.write.extend(writes.then(|| files.feedback().into()));
+        Ok(job)
+    }
+
+    /// Describes a manager's run. CMS gives it the FIFOs alone; under other protocols they follow the usual files.
+    pub fn manager_job(
+        &self,
+        files: &CheckerFiles,
+        fifos: &[&Path],
+        launcher: &mut Launcher,
+    ) -> Result<Job, Fault> {
+        let mut job = self.job(files, launcher)?;
+        let end = job.argv.len() - files.options.checker_args.len();
+        let start = if self.protocol == Protocol::Cms { end - 3 } else { end };
+        job.argv.splice(start..end, fifos.iter().map(Into::into));
+        job.write.extend(fifos.iter().map(Into::into));
         Ok(job)
     }
 

@@ -1,6 +1,7 @@
 //! Runs a submission on a case in the way that its kind of task asks. Each kind has one file here.
 
 mod batch;
+mod communication;
 mod function;
 mod interactive;
 mod output_only;
@@ -18,7 +19,7 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
         Task::OutputOnly => output_only::run(run, launcher),
         Task::TwoSteps => two_steps::run(run, launcher),
         Task::RunTwice(task) => run_twice::run(run, task, launcher),
-        Task::Communication(_) => Err(Fault::Problem("communication tasks cannot be run".into())),
+        Task::Communication(task) => communication::run(run, task, launcher),
         Task::Function(name) => function::run(run, name, launcher),
         Task::Batch => batch::run(run, launcher),
         Task::Interactive(interactor) => interactive::run(run, interactor, launcher),

@@ -1,0 +1,102 @@
+//! The communication task of CMS: a manager reads the case, and talks to several copies of the submission.
+
+use std::fs::File;
+
+use crate::judging::case_run::{CaseRun, Pass};
+use crate::judging::check::{BuiltTool, CheckerFiles, Judgement};
+use crate::judging::explain;
+use crate::judging::files::{fresh_file, open};
+use crate::model::{Channel, Communication, Fault, Role, Verdict};
+use crate::process::{self, Departure, FifoPair, Launcher, Participant, StopReason};
+
+pub fn run(
+    run: &CaseRun,
+    task: &Communication,
+    launcher: &mut Launcher,
+) -> Result<Vec<Pass>, Fault> {
+    let manager = run.prepared.tool(Role::Manager, &task.manager)?;
+    let files = run.prepared.checker()?.files(
+        run.case,
+        run.input,
+        run.answer,
+        run.limits.time,
+        launcher,
+    )?;
+    fresh_file(&files.output)?;
+    run.record.map(File::create).transpose()?;
+    let folder = tempfile::tempdir_in(launcher.private_folder())?;
+    let count = task.processes as usize;
+    let fifos = (0..count)
+        .map(|index| FifoPair::new(folder.path(), index))
+        .collect::<Result<Vec<_>, _>>()?;
+
+    let mut leases = (0..count).map(|_| run.workers.launcher()).collect::<Result<Vec<_>, _>>()?;
+    let mut copies = Vec::new();
+    for (index, (lease, fifos)) in leases.iter_mut().zip(&fifos).enumerate() {
+        let mut job = run.job(lease)?;
+        let paths = [&fifos.from_manager, &fifos.to_manager];
+        job.write.extend(paths.map(Into::into));
+        job.argv
+            .extend(paths.map(Into::into).into_iter().filter(|_| task.channel == Channel::Fifo));
+        job.argv.extend((count > 1 || task.always_numbered).then(|| index.to_string().into()));
+        copies.push(Participant { launcher: lease, job, output_limit: run.limits.output.0 });
+    }
+    let paths: Vec<_> =
+        fifos.iter().flat_map(|fifos| [fifos.to_manager.as_path(), &fifos.from_manager]).collect();
+    let mut job = manager.manager_job(&files, &paths, launcher)?;
+    // When everyone waits, it must be the submission that runs out of time.
+    job.resources.idle += run.limits.resources.idle * task.processes;
+    job.resources.cpu = job.resources.cpu.max(run.limits.resources.idle * task.processes);
+    let managing = Participant { launcher, job, output_limit: run.limits.output.0 };
+    let (ended, copies) = process::communicate(
+        managing,
+        open(&files.input)?,
+        copies,
+        &fifos,
+        task.channel == Channel::Stdio,
+    )?;
+    run.echo.inspect(|echo| copies.iter().for_each(|copy| echo(&copy.finished.stderr.tail)));
+    Ok(vec![conclude(run, &manager, &ended, copies, &files)])
+}
+
+/// A copy that failed scores nothing, whatever the manager says, and the copies' times count together.
+fn conclude(
+    run: &CaseRun,
+    manager: &BuiltTool,
+    ended: &Departure,
+    mut copies: Vec<Departure>,
+    files: &CheckerFiles,
+) -> Pass {
+    let fails =
+        |copy: &Departure| explain::failure(&copy.finished, run.runnable, &run.limits).is_some();
+    let cpu = copies.iter().map(|copy| copy.finished.outcome.cpu).sum();
+    let memory = copies.iter().map(|copy| copy.finished.outcome.memory).max().unwrap_or(0);
+    // The copy that failed first is the likeliest cause of whatever followed.
+    copies.sort_by_key(|copy| (!fails(copy), copy.at));
+    let mut first = copies.swap_remove(0);
+    let failed_first = fails(&first) && first.at < ended.at;
+    (first.finished.outcome.cpu, first.finished.outcome.memory) = (cpu, memory);
+
+    let managed = match ended.lost_its_reader() {
+        true => Ok(Judgement::new(
+            Verdict::Wa,
+            "it ended before it had read all that the manager sent".into(),
+        )),
+        false => manager.judgement(&ended.finished, &ended.stdout, files),
+    };
+    let judgement = match (managed, explain::failure(&first.finished, run.runnable, &run.limits)) {
+        (managed, None) => managed,
+        (Err(fault), _) if !failed_first => Err(fault),
+        (Ok(rejection), _) if rejection.verdict != Verdict::Ac && first.lost_its_reader() => {
+            Ok(Judgement { credit: None, ..rejection })
+        }
+        (_, Some(mut failure)) => {
+            if first.finished.outcome.stop_reason == Some(StopReason::Idle) {
+                failure.message +=
+                    "\ndoes it flush its output after each line, and read every reply?";
+            }
+            Ok(failure)
+        }
+    };
+    Pass { finished: first.finished, judgement, transcript: String::new() }
+}

@@ -1,0 +1,131 @@
+//! Runs a manager together with several programs, each of which talks to it through two FIFOs.
+//!
+//! Opening a FIFO blocks until its other end is opened. So once one side has ended, the judge keeps
+//! opening and closing that side's FIFOs, and the other side meets their end instead of waiting.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::thread::{self, ScopedJoinHandle};
+use std::time::{Duration, Instant};
+
+use rustix::fs::{CWD, FileType, Mode, OFlags};
+
+use super::capture::{Finished, Running};
+use super::launcher::Launcher;
+use super::protocol::{Job, Termination};
+
+/// How much of the manager's standard output is kept.
+const REPORT_BYTES: u64 = 4096;
+const POLL: Duration = Duration::from_millis(1);
+
+pub struct FifoPair {
+    pub to_manager: PathBuf,
+    pub from_manager: PathBuf,
+}
+
+impl FifoPair {
+    pub fn new(folder: &Path, index: usize) -> io::Result<Self> {
+        let make = |name: &str| {
+            let path = folder.join(format!("{name}-{index}"));
+            rustix::fs::mknodat(CWD, &path, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0)
+                .map(|()| path)
+        };
+        Ok(Self { to_manager: make("to-manager")?, from_manager: make("from-manager")? })
+    }
+
+    /// Lets anyone who is waiting to open them go on.
+    fn release(&self) {
+        for path in [&self.to_manager, &self.from_manager] {
+            let _ = rustix::fs::open(
+                path,
+                OFlags::RDWR | OFlags::NONBLOCK | OFlags::CLOEXEC,
+                Mode::empty(),
+            );
+        }
+    }
+
+    /// Opens the program's ends, in whichever order the manager opens its own.
+    fn open_as_streams(&self) -> io::Result<(File, File)> {
+        thread::scope(|scope| {
+            let stdin = scope.spawn(|| File::open(&self.from_manager));
+            let stdout = File::options().write(true).open(&self.to_manager);
+            Ok((join(stdin)?, stdout?))
+        })
+    }
+}
+
+/// The manager, or one of the programs that it talks to.
+pub struct Participant<'a> {
+    pub launcher: &'a mut Launcher,
+    pub job: Job,
+    pub output_limit: u64,
+}
+
+/// How a participant ended.
+pub struct Departure {
+    pub finished: Finished,
+    pub at: Instant,
+    /// The start of what it printed, unless its standard output was a FIFO.
+    pub stdout: Vec<u8>,
+}
+
+impl Departure {
+    /// Whether it was ended for writing to a partner that had gone.
+    pub fn lost_its_reader(&self) -> bool {
+        let outcome = &self.finished.outcome;
+        outcome.stop_reason.is_none() && outcome.end == Termination::Signal(libc::SIGPIPE)
+    }
+}
+
+fn join<T>(thread: ScopedJoinHandle<io::Result<T>>) -> io::Result<T> {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+impl Participant<'_> {
+    fn run(self, stdin: File, stdout: Option<File>, partners: &[i32]) -> io::Result<Departure> {
+        let streams = (stdin.as_fd(), stdout.as_ref().map(AsFd::as_fd));
+        let mut running =
+            Running::start_among(self.launcher, self.job, streams, partners, self.output_limit)?;
+        drop((stdin, stdout));
+        let mut stdout = Vec::new();
+        running.by_ref().take(REPORT_BYTES).read_to_end(&mut stdout)?;
+        Ok(Departure { finished: running.finish()?, at: Instant::now(), stdout })
+    }
+}
+
+/// The manager reads `input`. With `as_streams`, each program's FIFOs are its standard input and
+/// output; otherwise it opens them itself. Gives the manager's departure, and then the programs'.
+pub fn communicate(
+    manager: Participant,
+    input: File,
+    programs: Vec<Participant>,
+    fifos: &[FifoPair],
+    as_streams: bool,
+) -> io::Result<(Departure, Vec<Departure>)> {
+    let partners: &Vec<_> =
+        &programs.iter().chain([&manager]).map(|one| one.launcher.pid()).collect();
+    let run_program = |program: Participant, fifos: &FifoPair| match as_streams {
+        true => fifos
+            .open_as_streams()
+            .and_then(|(stdin, stdout)| program.run(stdin, Some(stdout), partners)),
+        false => program.run(File::open("/dev/null")?, None, partners),
+    };
+    thread::scope(|scope| {
+        let manager = scope.spawn(|| manager.run(input, None, partners));
+        let programs = programs.into_iter().zip(fifos);
+        let programs: Vec<_> = programs
+            .map(|(program, fifos)| scope.spawn(move || run_program(program, fifos)))
+            .collect();
+        while !programs.iter().chain([&manager]).all(ScopedJoinHandle::is_finished) {
+            let one_sided = programs
+                .iter()
+                .zip(fifos)
+                .filter(|(program, _)| program.is_finished() != manager.is_finished());
+            one_sided.for_each(|(_, fifos)| fifos.release());
+            thread::sleep(POLL);
+        }
+        Ok((join(manager)?, programs.into_iter().map(join).collect::<io::Result<_>>()?))
+    })
+}
