@@ -102,7 +102,7 @@ mod tests {
             (42, &[][..], "AC None said"),
             (43, &[("judgemessage.txt", ""), ("teammessage.txt", "no")], "WA None no"),
             (42, &[("score.txt", "12.5\n")], "AC Some(Points(12.5)) said"),
-            (43, &[("score.txt", "12.5")], "WA None said"),
+            (43, &[("score.txt", "12.5")], "WA Some(Points(12.5)) said"),
             (42, &[("score_multiplier.txt", "0.5")], "AC Some(Share(0.5)) said"),
             (42, &[("score_multiplier.txt", "2")], "error"),
             (42, &[("score.txt", "inf")], "error"),
@@ -115,6 +115,13 @@ mod tests {
             assert_eq!(shown(kattis(code, "said".into(), folder.path()).unwrap()), expected);
         }
         assert!(kattis(0, String::new(), "".as_ref()).is_none());
+    }
+
+    #[test]
+    fn any_points_at_all_are_accepted() {
+        let verdicts =
+            [0.0, 0.5].map(|points| scored(Credit::Points(points), String::new()).verdict);
+        assert_eq!(verdicts, [Verdict::Wa, Verdict::Ac]);
     }
 
     #[test]

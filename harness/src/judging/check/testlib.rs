@@ -199,6 +199,7 @@ mod tests {
             (7, "0.1 for x\npoints 1", "x\npoints 1", "WA 0.1"),
             (7, "points 0.1\npartially correct (7)", "partially correct (7)", "WA 0.1"),
             (7, "points 0.5", "points 0.5", "WA 0.5"),
+            (7, "points 0.5\npoints 0.1", "points 0.1", "WA 0.5"),
         ] {
             assert_eq!(read_as(ScorePolicy::Free, code, printed, output), expected, "{printed}");
         }

@@ -1,6 +1,8 @@
 //! Says how a run ended: the verdict that it earns, and words for why.
 
 mod exception;
+#[cfg(test)]
+mod tests;
 
 use super::Runnable;
 use super::case_run::RunLimits;
@@ -123,17 +125,4 @@ pub fn shows_crash(finished: &Finished) -> bool {
         "\ngoroutine 1 [",
     ];
     signs.iter().any(|sign| printed(finished, sign))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-
-    #[test]
-    fn a_time_over_the_limit_never_reads_as_the_limit() {
-        assert_eq!(time_over(Duration::from_micros(1_002_500), Time::secs(1)), "1002.5 ms");
-        assert_eq!(time_over(Duration::from_millis(1_250), Time::secs(1)), "1.25 s");
-    }
 }

@@ -13,6 +13,7 @@ fn course<'a>(problems: &[&str], languages: &'a Languages) -> Course<'a> {
         known: graded.clone(),
         graded,
         aliases: Vec::new(),
+        output_only: Vec::new(),
         languages,
         language: None,
         own: Vec::new(),

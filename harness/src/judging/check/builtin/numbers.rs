@@ -36,3 +36,19 @@ pub fn canonical(number: &[u8]) -> String {
 pub fn are_equal(a: &[u8], b: &[u8]) -> bool {
     a == b || canonical(a) == canonical(b)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relative_tolerance_grows_with_the_answer_and_ends_exactly() {
+        let tolerance = Tolerance { absolute: 0.0, relative: 0.01 };
+        let close =
+            |expected: &str, got: &str| are_close(expected.as_bytes(), got.as_bytes(), tolerance);
+        assert!(close("1000", "1010") && close("-1000", "-990") && close("0.3", "0.303"));
+        assert!(!close("1000", "1010.000001") && !close("0.001", "0.002") && !close("0", "1e-300"));
+        let tolerance = Tolerance { absolute: 0.5, relative: 0.0 };
+        assert!(!are_close(b"1e16", b"10000000000000002", tolerance));
+    }
+}
