@@ -18,6 +18,7 @@ use super::capture::{Finished, HeadAndTail, OutputPipe, readable, wait_for};
 use super::launcher::Launcher;
 use super::procfs::{self, Activity};
 use super::protocol::{Job, ProcessOutcome, StopReason, Termination};
+use crate::model::EarlyEof;
 
 /// How many bytes a speaker may get ahead of its listener.
 const BACKLOG: usize = 1 << 20;
@@ -103,6 +104,7 @@ struct Relay<'a> {
     said_by_program: u64,
     first_to_end: Option<Party>,
     left_unread: bool,
+    early_eof: EarlyEof,
 }
 
 const PROGRAM: usize = Party::Program as usize;
@@ -135,7 +137,18 @@ impl Relay<'_> {
 
     /// Whether the program has gone and the interactor has yet to be told.
     fn is_holding_back(&self) -> bool {
-        self.sides[PROGRAM].stdout.fd().is_none() && self.sides[INTERACTOR].stdin.is_some()
+        self.has_gone(PROGRAM) && self.sides[INTERACTOR].stdin.is_some()
+    }
+
+    /// Whether a side has closed its output, and the other may be told so.
+    fn has_gone(&self, side: usize) -> bool {
+        let is_told_early = match self.early_eof {
+            EarlyEof::ReachesBoth => true,
+            EarlyEof::ReachesSubmission => side == INTERACTOR,
+            EarlyEof::ReachesNeither => false,
+        };
+        let speaker = &self.sides[side];
+        speaker.stdout.fd().is_none() && (is_told_early || speaker.outcome.is_some())
     }
 
     fn step(&mut self) -> io::Result<()> {
@@ -183,7 +196,7 @@ impl Relay<'_> {
 
     fn pass_on_endings(&mut self) {
         // Some interactors close their output early, and the program waits for that.
-        if self.sides[INTERACTOR].stdout.fd().is_none() && self.sides[PROGRAM].inbox.is_empty() {
+        if self.has_gone(INTERACTOR) && self.sides[PROGRAM].inbox.is_empty() {
             self.sides[PROGRAM].stdin = None;
         }
         let interactor = &self.sides[INTERACTOR];
@@ -200,6 +213,7 @@ pub fn converse(
     (launcher, job): (&mut Launcher, Job),
     (partner, interactor): (&mut Launcher, Job),
     output_limit: u64,
+    early_eof: EarlyEof,
     accepts: impl Fn(Termination) -> bool,
 ) -> io::Result<Dialogue> {
     let (ours, theirs) = (launcher.pid(), partner.pid());
@@ -211,6 +225,7 @@ pub fn converse(
         said_by_program: 0,
         first_to_end: None,
         left_unread: false,
+        early_eof,
     };
     let mut stopped = false;
     while relay.sides.iter().any(|side| side.outcome.is_none()) {

@@ -510,3 +510,19 @@ fn a_derived_limit_counts_only_the_cases_that_a_rule_names() {
     note("odd:\n  sample: {permitted: [AC]}").says("of submissions/odd/a.sh");
     note("odd:\n  sample: {permitted: [AC], use_for_time_limit: false}").says("could be timed");
 }
+
+#[test]
+fn the_dialect_says_who_meets_eof_early() {
+    let folder = package("validation: custom interactive");
+    let gets = |line: &str, verdicts: [&str; 3]| {
+        for (dialect, verdict) in ["kattis", "bapctools", "domjudge"].iter().zip(verdicts) {
+            folder
+                .json(&format!("run --cmd '{line}' --dialect {dialect} --time 200ms"))
+                .gets(verdict);
+        }
+    };
+    folder.put("output_validators/v.sh", "read reply || exit 43; exit 42");
+    gets("exec >&-; read never", ["TLE", "TLE", "WA"]);
+    folder.put("output_validators/v.sh", "exec >&-; read reply; exit 42");
+    gets("cat; echo done", ["TLE", "AC", "AC"]);
+}

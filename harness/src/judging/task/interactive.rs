@@ -57,6 +57,7 @@ pub fn converse(
         (launcher, submission_job),
         (&mut partner, interactor_job),
         run.limits.output.0,
+        run.rules().early_eof,
         accepts,
     )?;
     run.echo.inspect(|echo| echo(&dialogue.program.stderr.tail));
