@@ -60,7 +60,7 @@ fn slurm_gives_the_marks_of_a_local_run_even_after_a_task_is_cancelled() {
         r#"{grade} --slurm 3 --sbatch '--partition=none' 2> refused.log
 {grade} --slurm 3 --sbatch '--comment=mine' --json first.json 2> first.log &
 until [ -e .judge-shards/*/1.json -a -e .judge-shards/*/3.json ] && [ "$(squeue -h -t R -o %K)" = 2 ]; do sleep 0.2; done
-squeue -h -o '%k %m' > comment.log
+squeue -h --noconvert -o '%k %m' > comment.log
 scancel "$(squeue -h -o %i)"
 wait $!; echo "exit $?" >> first.log
 rm {gate}/closed
@@ -75,10 +75,8 @@ rm {gate}/closed
 
     let [refused, first, second] =
         ["refused.log", "first.log", "second.log"].map(|name| folder.read(name));
-    assert!(
-        refused.contains("sbatch refused") && folder.read("comment.log").contains("mine 1536M"),
-        "{refused}"
-    );
+    assert!(refused.contains("sbatch refused"), "{refused}");
+    assert_eq!(folder.read("comment.log"), "mine 1536M\n");
     assert!(
         first.contains("shard 2/3 was lost")
             && first.contains("exit 3")

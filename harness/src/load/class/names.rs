@@ -1,6 +1,9 @@
 //! What a file's name says of whose it is, and of which problem it solves.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -49,8 +52,18 @@ fn joined(words: &[String]) -> String {
 }
 
 /// What is left of a name when letter case, accents and punctuation are set aside.
-pub fn spelling(name: &str) -> String {
-    joined(&words(name))
+pub fn spelling(name: &str) -> Rc<str> {
+    // Every file is compared with every problem for every problem, so each name comes up many times.
+    thread_local!(static KNOWN: RefCell<HashMap<String, Rc<str>>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| match known.get(name) {
+        Some(spelling) => spelling.clone(),
+        None => {
+            if known.len() > 10_000 {
+                known.clear();
+            }
+            known.entry(name.into()).or_insert(joined(&words(name)).into()).clone()
+        }
+    })
 }
 
 /// `sum-2` and `sum (2)` are the second upload of `sum`.
@@ -69,9 +82,13 @@ pub fn is_called(file: &str, problem: &str) -> bool {
 
 /// Whether some of a file's words, in a row, spell the problem's name.
 pub fn mentions(file: &str, problem: &str) -> bool {
-    let (words, wanted) = (words(stem(file)), spelling(problem));
+    let (stem, wanted) = (stem(file), spelling(problem));
+    if !spelling(stem).contains(&*wanted) {
+        return false;
+    }
+    let words = words(stem);
     (0..words.len())
-        .any(|start| (start + 1..=words.len()).any(|end| joined(&words[start..end]) == wanted))
+        .any(|start| (start + 1..=words.len()).any(|end| joined(&words[start..end]) == *wanted))
 }
 
 pub fn is_draft(file: &str) -> bool {
