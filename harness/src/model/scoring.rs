@@ -18,7 +18,7 @@ pub struct Group {
     /// If unset, the group's verdict is its first failure.
     pub grader: Option<GroupGrader>,
     /// Takes the place of `rule`, and of the way in which `grader` reaches a verdict.
-    pub custom_grader: Option<CustomGrader>,
+    pub custom_grader: Option<Box<CustomGrader>>,
     /// What the group scores when it is passed whole and the checker scored none of its cases.
     pub score_if_unscored: Option<f64>,
     /// How many decimal places its score is rounded to.

@@ -139,7 +139,7 @@ mod tests {
     fn drawn(rows: &[(&str, &str)], columns: usize) -> String {
         let case = |at: usize| {
             let name = format!("{}/{at}", if at < 8 { "sample" } else { "secret" });
-            Case::new(&*name, CaseFile::Missing(String::new()), CaseFile::Missing(String::new()))
+            Case::new(&name, CaseFile::Missing(String::new()), CaseFile::Missing(String::new()))
         };
         let cases: Vec<_> = (0..rows[0].1.len()).map(case).collect();
         let labels: Vec<_> = rows.iter().map(|(label, _)| *label).collect();

@@ -100,7 +100,7 @@ proptest! {
         );
         prop_assert_eq!(
             lms::of_blackboard(&format!("Lab_1_{student}_poging_2031-01-30-09-00-00_{file}")),
-            expected(Lms::Blackboard, &format!("Lab_1_{student}"), "", false, 2031_01_30_09_00_00)
+            expected(Lms::Blackboard, &format!("Lab_1_{student}"), "", false, 20_310_130_090_000)
         );
     }
 

@@ -287,7 +287,8 @@ impl<'a> GeneratorsReader<'a> {
             let Some(range) = self.by_key.get(key.as_str()).cloned() else {
                 bail!("{folder} includes `{key}`, which is no earlier case or group");
             };
-            for case in self.data.cases[range].to_vec() {
+            let included = self.data.cases[range].to_vec();
+            for case in included {
                 let name = format!("{folder}/{}", case.name.rsplit('/').next().unwrap_or_default());
                 if known.insert(name.clone()) {
                     self.push(DataCase { name, ..case })?;

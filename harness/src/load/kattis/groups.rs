@@ -116,6 +116,7 @@ fn legacy(
     let reachable = rule.combine(members.iter().map(Member::worth));
     let overall = if name.is_empty() { grading.get("range") } else { YamlValue::absent() };
     let max_score = upper_bound(overall.or(folders.own(name, "range")))?.unwrap_or(reachable);
+    let custom_grader = custom_grader.map(Box::new);
     Ok(Group { grader: Some(grader), custom_grader, ..Group::new(name, members, rule, max_score) })
 }
 
