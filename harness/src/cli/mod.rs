@@ -10,6 +10,7 @@ mod batch;
 mod compare;
 mod debug;
 mod doctor;
+mod export;
 mod flags;
 mod grade;
 mod listen;
@@ -65,6 +66,8 @@ enum Command {
     Debug(debug::DebugArgs),
     /// Check a problem itself: inputs, filed submissions and time margins
     Verify(verify::VerifyArgs),
+    /// Write a problem out for Kattis, DOMjudge or CMS, or as plain cases
+    Export(export::ExportArgs),
     /// Grade a folder or zip of students
     Grade(grade::GradeArgs),
     /// Rank pairs of students by how alike their programs are
@@ -118,6 +121,7 @@ pub fn run() -> Result<Exit> {
         Command::Stress(args) => stress::run(&args),
         Command::Debug(args) => debug::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Export(args) => export::run(&args),
         Command::Grade(args) => grade::run(&args),
         Command::Similar(args) => similar::run(&args),
         Command::Batch(args) => batch::run(&args),

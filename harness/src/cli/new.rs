@@ -9,22 +9,33 @@ use crate::model::{Exit, text};
 use crate::report::{console, style};
 use crate::workflows::new;
 use crate::workflows::project::Project;
+use crate::workflows::project::scaffold::{self, ScaffoldLanguage};
 
 #[derive(clap::Args)]
 pub struct NewArgs {
     /// A source to start from your template, like a.cpp; or with no extension, the name of a crate
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
+    /// Make a whole problem for a setter, with its tools and submissions in this language
+    #[arg(long, value_name = "NAME")]
+    language: Option<ScaffoldLanguage>,
 }
 
-pub fn run(NewArgs { names }: &NewArgs) -> Result<Exit> {
+pub fn run(NewArgs { names, language }: &NewArgs) -> Result<Exit> {
     let (project, mut next) = (Project::here()?, String::new());
     let show = |made: Vec<PathBuf>| {
         made.iter().for_each(|path| console::say(format!("made {}", style::path(path))))
     };
     for name in names {
         let (source, word) = (Path::new(name), text::inline(text::shell_word(name)));
-        if source.extension().is_some() {
+        if let Some(language) = *language {
+            anyhow::ensure!(
+                source.extension().is_none(),
+                "with --language, {word} must be a problem's name, with no extension"
+            );
+            show(scaffold::create(&project, name, language)?);
+            next = format!("judge verify {word}");
+        } else if source.extension().is_some() {
             show(new::source(&project, source, &Loader::new(ProblemSettings::default())?)?);
             next = format!("judge add {word} to paste a sample, and judge {word} to run it");
         } else {

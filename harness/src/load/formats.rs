@@ -174,6 +174,9 @@ pub fn load(name: &str, root: &Path, context: &LoadContext) -> Result<Problem> {
             return load(name, &only.canonicalize()?, context);
         }
         loose::load_programs(&mut problem, context)?;
+        choose_solver(&mut problem);
+        loose::plan::load(&mut problem, context)?;
+        loose::examples::load(&mut problem, context)?;
     }
     choose_solver(&mut problem);
     Ok(problem)

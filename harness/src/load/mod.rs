@@ -11,12 +11,14 @@
 
 mod archive;
 mod by_source;
+mod claims;
 pub mod class;
 pub mod clean;
 mod cms;
 pub mod companion;
 mod config;
 mod context;
+pub mod description;
 mod duplicates;
 mod editors;
 mod formats;

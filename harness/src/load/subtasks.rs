@@ -11,20 +11,20 @@ use crate::model::{Case, Group, Member, ScorePolicy, ScoringRule, text};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SubtaskTable {
-    name: String,
+    pub(super) name: String,
     /// If unset, the cases are those in the folder that is named as the subtask.
     #[serde(default)]
-    cases: OneOrMany,
-    points: f64,
+    pub(super) cases: OneOrMany,
+    pub(super) points: f64,
     #[serde(default)]
-    rule: ScoringRule,
+    pub(super) rule: ScoringRule,
     #[serde(default)]
-    requires: OneOrMany,
+    pub(super) requires: OneOrMany,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a string or a list of strings")]
-enum OneOrMany {
+pub(super) enum OneOrMany {
     One(String),
     Many(Vec<String>),
 }
@@ -36,7 +36,7 @@ impl Default for OneOrMany {
 }
 
 impl OneOrMany {
-    fn all(&self) -> &[String] {
+    pub(super) fn all(&self) -> &[String] {
         match self {
             Self::One(name) => std::slice::from_ref(name),
             Self::Many(names) => names,

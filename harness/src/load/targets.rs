@@ -212,7 +212,13 @@ impl Loader {
         let zip = archive.as_ref().map(|_| path.as_path());
         let is_own = config.problem_folders().iter().any(|(_, known)| *known == path);
         let table = config.problems.get(&name).filter(|_| is_own);
-        let settings = [Some(&self.flags), table, Some(&config.defaults)];
+        // A zip of plain cases, as `export` makes, holds the table of the problem that it is.
+        let zipped = zip
+            .filter(|_| root.join(Config::FILE).is_file())
+            .and_then(|_| Config::read(&root).ok());
+        let mut zipped = zipped.iter().flat_map(|config| config.problems.values());
+        let zipped = zipped.find(|table| table.path.as_deref() == Some(".".as_ref()));
+        let settings = [Some(&self.flags), table, zipped, Some(&config.defaults)];
         let context = LoadContext {
             languages: &self.languages,
             reach,
@@ -247,6 +253,9 @@ impl Loader {
             let origin = SettingsOrigin { folder, is_default: true };
             let file = || folder.join(Config::FILE).display().to_string();
             self.personal.defaults.apply(origin, &mut problem).with_context(file)?;
+        }
+        if let Some(table) = zipped {
+            table.apply(SettingsOrigin { folder: &root, is_default: false }, &mut problem)?;
         }
         let has_solver = |folder: &&Path| {
             problem.jury.solver.is_some()
@@ -289,6 +298,9 @@ impl Loader {
         }
         self.flags.apply(SettingsOrigin { folder: &self.here, is_default: false }, &mut problem)?;
         super::tasks::check(&problem)?;
+        if !formats::is_package(&problem.meta.root) {
+            super::claims::read(&mut problem, &self.languages)?;
+        }
         if is_interactive && problem.rules.task.checks_output() {
             withhold_answers(&mut problem);
         }

@@ -82,6 +82,22 @@ impl Serialize for Program {
     }
 }
 
+/// All the files that a program is built from, by their paths below one folder.
+#[derive(Clone)]
+pub struct SourceTree {
+    /// This is empty for a program with its own `build` and `run` scripts.
+    pub language: String,
+    pub files: std::collections::BTreeMap<PathBuf, Vec<u8>>,
+    /// The files that are named on the compiler's command line.
+    pub units: Vec<PathBuf>,
+    pub main: PathBuf,
+    /// The class that starts a Java or Kotlin program.
+    pub class: String,
+}
+
+/// The flag by which a validator is told the subtask, as under testlib.
+pub const GROUP_FLAG: &str = "--group";
+
 /// What one of a problem's own programs is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

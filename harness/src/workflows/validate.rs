@@ -6,10 +6,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::judging::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
-use crate::model::{Case, CaseOptions, Fault, Problem, Role, SubtaskCases, TestSet, ValidatorCall};
-
-/// The flag by which a validator is told the subtask, as under testlib.
-const GROUP_FLAG: &str = "--group";
+use crate::model::{
+    Case, CaseOptions, Fault, GROUP_FLAG, Problem, Role, SubtaskCases, TestSet, ValidatorCall,
+};
 
 pub struct Validators {
     /// The label and the build of each.

@@ -1,1 +1,98 @@
-//! `judge export`.
+//! `judge export`, checked by reading each export back. `.ci/exports` asks the targets' own tools.
+
+use crate::setter::planned;
+use crate::support::*;
+
+const FORMATS: [&str; 4] = ["kattis", "kattis-legacy", "cms", "cases"];
+const CHECKER: &str = "cmp -s \"$2\" \"$3\" || { echo 'not the sum' >&2; exit 1; }";
+
+/// The verdict and the score of each of the `programs`.
+fn marks(folder: &Folder, target: &str, programs: &str) -> Vec<String> {
+    let report = folder.json(&format!("run {target} {programs}")).report();
+    let results = report["results"].as_array().unwrap().iter();
+    results
+        .map(|result| format!("{} {}", result["verdict"].as_str().unwrap(), result["score"]))
+        .collect()
+}
+
+/// Exports `p` in each format, as a folder and as a zip by turns, and expects these marks of every copy.
+fn reads_back(folder: &Folder, flags: &str, programs: &str, expected: &[&str]) {
+    assert_eq!(marks(folder, &format!("p {flags}"), programs), expected);
+    for (format, end) in FORMATS.into_iter().zip(["", ".zip", "", ".zip"]) {
+        folder.judge(&format!("export p --format {format} --to {format}{end} {flags}")).exits(0);
+        assert_eq!(marks(folder, &format!("{format}{end}"), programs), expected, "{format}");
+        folder.judge(&format!("verify {format}{end}")).exits(0);
+    }
+}
+
+#[test]
+fn subtasks_a_checker_and_a_validator_survive_every_format() {
+    let folder = Folder::new();
+    planned(&folder)
+        .put("p/tools/checker.sh", CHECKER)
+        .put("p/statement.md", "# Sum & Co\n\nAdd.\n");
+    folder.put("p/tools/invalid_input/small/ten.in", "10 1\n").put("zero.sh", "echo 0");
+    let programs = "p/submissions/accepted/sum.sh p/submissions/wrong_answer/wraps.sh zero.sh";
+    reads_back(&folder, "--time 1.25s", programs, &["AC 100", "WA 40", "WA 0"]);
+    assert!(folder.read("kattis/problem.yaml").contains("\"Sum & Co\""));
+    assert_eq!(folder.json("cms zero.sh").says("not the sum").result()["limits"]["time_ms"], 1250);
+
+    // The exported validators still know each subtask's limits.
+    for (format, input) in
+        [("kattis", "data/secret/1-small/2-pair-1-3.in"), ("cms", "input/input1.txt")]
+    {
+        folder.put(&format!("{format}/{input}"), "10 -6\n");
+        folder.judge(&format!("verify {format}")).exits(1).says("is invalid");
+    }
+}
+
+#[test]
+fn a_comparison_that_the_target_lacks_becomes_a_checker() {
+    if !has(&["g++"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("p/1", "", "a b\nc\n").put("p/submissions/accepted/right.sh", "echo C; echo a  b");
+    folder.put("joined.sh", "echo a b c");
+    let programs = "p/submissions/accepted/right.sh joined.sh";
+    reads_back(&folder, "--checker unordered --ignore-case", programs, &["AC 100", "WA 0"]);
+}
+
+#[test]
+fn an_interactor_is_adapted() {
+    let folder = Folder::new();
+    let interactor = "read a b < \"$1\"; echo $a $b; read sum; [ \"$sum\" = $((a + b)) ]";
+    folder.put("p/1.in", "1 2\n").put("p/tools/interactor.sh", interactor);
+    folder.put("p/submissions/accepted/sum.sh", SUM_SH).put("zero.sh", "read line; echo 0");
+    reads_back(&folder, "", "p/submissions/accepted/sum.sh zero.sh", &["AC 100", "WA 0"]);
+}
+
+#[test]
+fn a_kit_holds_nothing_secret() {
+    let folder = Folder::new();
+    planned(&folder)
+        .put("p/tools/checker.sh", CHECKER)
+        .put("p/statement.md", "Add.")
+        .put("p/solution.md", "");
+    folder.judge("export p --format cases --to kit --samples").exits(0).says("checker is secret");
+    let files = walkdir::WalkDir::new(folder.path("kit")).sort_by_file_name().min_depth(1);
+    let names: Vec<_> =
+        files.into_iter().map(|file| file.unwrap().file_name().to_owned()).collect();
+    assert_eq!(names, ["judge.toml", "sample", "1.ans", "1.in", "statement.md"]);
+    assert_eq!(marks(&folder, "kit", "p/submissions/wrong_answer/wraps.sh"), ["AC 100"]);
+}
+
+#[test]
+fn nothing_is_overwritten_or_lost_in_silence() {
+    let folder = Folder::new();
+    planned(&folder).put("taken/mine", "").put("p/submissions/compile_error/broken.sh", "if");
+    folder.judge("export p --format cases --to taken").exits(2).says("was kept");
+    folder
+        .judge("export p --format kattis --to out --input-file a.in")
+        .exits(2)
+        .says("named files");
+    assert!(!folder.path("out").exists());
+    let run = folder.judge("export p --format kattis --to out --memory 1500KiB");
+    run.exits(0).says("left out p/submissions/compile_error").says("rounded up to 2 MiB");
+    folder.put("p/2.in", "").judge("export p --format cms --to other").exits(3).says("no answer");
+}

@@ -71,7 +71,7 @@ fn a_contest_arrives_and_each_save_is_graded() {
     listener.awaits("failed: a a.sh: WA on sample/2");
     folder.put("b.sh", "read a b < b.in; echo $((a + b)) > b.out");
     listener.awaits("1 of 1 passed");
-    assert_eq!(folder.read(".log").matches("--- changed").count(), 2);
+    assert!(!folder.read(".log").contains("failed: b"), "an untouched template was graded");
     let limits = folder.json("a.sh").gets("WA").result()["limits"].take();
     assert_eq!([&limits["time_ms"], &limits["memory_kib"]], [1500, 128 << 10]);
 }

@@ -11,7 +11,7 @@ use super::{
     Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, entry_point, locate,
 };
 use crate::judging::Digest;
-use crate::model::{Fault, Program, Source, Task};
+use crate::model::{Fault, Program, Source, SourceTree, Task};
 
 pub enum BuildPlan {
     /// An executable or a command line.
@@ -65,6 +65,17 @@ impl Builder {
     /// The digest of the files that a program is built from, which is the same on any machine.
     pub fn source_digest(&self, program: &Program) -> Result<Digest, BuildFailure> {
         Ok(self.plan(BuildRequest::tool(program))?.source_digest()?)
+    }
+
+    /// The files that a program is built from, or why it has none that another machine could build.
+    pub fn source_tree(&self, program: &Program) -> Result<SourceTree, String> {
+        match self.plan(BuildRequest::tool(program)).map_err(|why| why.message().to_owned())? {
+            BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
+                let Sources { language, files, units, main, class, .. } = sources;
+                Ok(SourceTree { language, files: files.contents, units, main, class })
+            }
+            _ => Err("it is not a program of plain sources".into()),
+        }
     }
 
     /// The real paths of the files that a program is built from.

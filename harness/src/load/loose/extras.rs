@@ -12,7 +12,7 @@ use crate::model::{
     languages_of,
 };
 
-fn is_source(path: &Path, context: &LoadContext) -> bool {
+pub(super) fn is_source(path: &Path, context: &LoadContext) -> bool {
     path.is_dir() || !languages_of(context.languages, path).is_empty()
 }
 
@@ -22,7 +22,7 @@ fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Prog
 }
 
 /// The program in `tools/` that is named after its role.
-fn tool(
+pub(super) fn tool(
     role: impl std::fmt::Display,
     problem: &Problem,
     context: &LoadContext,

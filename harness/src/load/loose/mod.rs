@@ -1,7 +1,9 @@
 //! Cases as loose files, in any of the usual naming schemes, or as recipes.
 
+pub mod examples;
 mod extras;
 mod pairing;
+pub mod plan;
 mod recipe;
 mod schemes;
 
@@ -16,6 +18,7 @@ use super::duplicates;
 use super::walk::{self, ListedFile, Listing};
 use crate::model::{Case, CaseFile, Problem, text};
 
+const NO_INPUTS: &str = "none of these is named like an input";
 const CHECKER_NAMES: [&str; 7] =
     ["checker", "check", "chk", "spj", "correttore", "interactor", "manager"];
 
@@ -60,9 +63,7 @@ fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String>
     let mut notes = pairing.notes.clone();
     notes.extend(orphans.into_iter().chain(passed_over));
     if pairing.pairs.is_empty() {
-        notes.extend(
-            listed(files).map(|names| format!("none of these is named like an input: {names}")),
-        );
+        notes.extend(listed(files).map(|names| format!("{NO_INPUTS}: {names}")));
         if root.join(".cph").is_dir()
             || files.iter().any(|file| file.name.starts_with("testcases/"))
         {

@@ -8,6 +8,8 @@ use crate::model::{Level, SubmissionResult, Verdict, show_millis};
 
 /// Noise only adds time, so a run that looks too slow gets this many more tries.
 const RETRIES: usize = 2;
+/// To find how high the limit could go, a slow submission runs for up to this many milliseconds past it.
+const LOOK_AHEAD: f64 = 2000.0;
 
 /// The index of the submission's slowest case, and the share of the time limit that it takes.
 fn slowest_accepted(
@@ -45,15 +47,16 @@ fn slowest_accepted(
     (slowest.0, share(slowest.1))
 }
 
-/// The most that a slow submission takes, as a multiple of the time limit, looking no further than the margin.
+/// The most that a slow submission takes, as a multiple of the time limit, looking no further than `horizon`.
 fn slowness(
     judge: &Judge,
     submission: &Submission,
     runnable: &Runnable,
     graded: &SubmissionResult,
+    horizon: f64,
 ) -> f64 {
     let (problem, limit) = (&submission.prepared.problem, graded.limits.time_ms);
-    let run_options = RunOptions { overrun: problem.timing.margins.slow, ..RunOptions::default() };
+    let run_options = RunOptions { overrun: horizon, ..RunOptions::default() };
     let mut most = graded.max_cpu_ms() / limit;
     // A program that waits for ever is as slow as can be.
     if graded.failures().any(|case| case.verdict == Verdict::Tle && case.cpu_ms < limit) {
@@ -62,7 +65,7 @@ fn slowness(
     for (case, result) in problem.tests.cases.iter().zip(&graded.cases) {
         let is_open =
             matches!(result.verdict, Verdict::Tle | Verdict::Skip) && case.same_as.is_none();
-        if is_open && most < problem.timing.margins.slow {
+        if is_open && most < horizon {
             most = most.max(
                 judge.runner.run_case(submission.prepared, runnable, case, run_options).cpu_ms
                     / limit,
@@ -89,7 +92,8 @@ pub(super) fn check(
     let problem = findings.problem;
     let (margins, limit) = (problem.timing.margins, problem.rules.limits.time);
     let level = if margins.is_binding { Level::Error } else { Level::Warning };
-    let mut needed = None::<(f64, &str)>;
+    let horizon = margins.slow.max((1.0 + LOOK_AHEAD / limit.millis()).min(10.0));
+    let (mut needed, mut fastest_slow) = (None::<(f64, &str)>, None::<(f64, &str)>);
     for (submission, graded) in
         submissions.iter().zip(results).filter(|(_, graded)| graded.as_expected)
     {
@@ -110,7 +114,11 @@ pub(super) fn check(
                 findings.add(level, "time", message);
             }
         } else if submission.expectation.is_slow() {
-            let most = slowness(judge, submission, &runnable, graded);
+            // Only a submission that is faster than the earlier ones can narrow the range.
+            let horizon =
+                fastest_slow.map_or(horizon, |(least, _)| least.clamp(margins.slow, horizon));
+            let most = slowness(judge, submission, &runnable, graded, horizon);
+            fastest_slow = fastest_slow.filter(|(least, _)| *least <= most).or(Some((most, label)));
             if most < margins.slow {
                 let message = format!(
                     "thin margin: {label} takes only {most:.2} times the time limit; {} is clearly slow",
@@ -122,9 +130,26 @@ pub(super) fn check(
     }
     if let Some((share, label)) = needed {
         let millis = share * limit.millis();
-        let suggested = show_millis(rounded_up(millis * margins.accepted));
+        let lowest = rounded_up(millis * margins.accepted);
+        let (mut range, mut slow) = (format!("{} or more", show_millis(lowest)), String::new());
+        if let Some((share, label)) = fastest_slow.filter(|(share, _)| share.is_finite()) {
+            let (time, bound) = (
+                share.min(horizon) * limit.millis(),
+                if share >= horizon { "at least " } else { "" },
+            );
+            let highest = (time / margins.slow / 100.0).floor() * 100.0;
+            range = match highest >= lowest {
+                true => format!("from {} to {bound}{}", show_millis(lowest), show_millis(highest)),
+                false if share >= horizon => range,
+                false => "none keeps both margins".into(),
+            };
+            slow = format!(
+                "\nthe fastest that must fail takes {bound}{}, by {label}",
+                show_millis(time)
+            );
+        }
         let message = format!(
-            "suggested time limit: {suggested} or more (now {limit}); the slowest accepted run is {}, by {label}",
+            "suggested time limit: {range} (now {limit}); the slowest accepted run is {}, by {label}{slow}",
             show_millis(millis)
         );
         findings.add(Level::Ok, "time", message);

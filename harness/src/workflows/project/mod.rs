@@ -1,4 +1,8 @@
-//! A folder of problems: its `judge.toml`, and its `cases/`.
+//! A folder of problems: its `judge.toml`, and its `cases/`. `scaffold` puts a whole problem in,
+//! and `export` writes one out for another judge.
+
+pub mod export;
+pub mod scaffold;
 
 use std::fs;
 use std::path::{Path, PathBuf};

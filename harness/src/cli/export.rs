@@ -1,0 +1,54 @@
+//! `judge export`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::flags::Common;
+use super::session;
+use crate::load;
+use crate::model::{Exit, text};
+use crate::report::{console, progress, style};
+use crate::workflows::project::export::{ExportFormat, ensure_free, export};
+
+#[derive(clap::Args)]
+pub struct ExportArgs {
+    /// A problem's name, a folder of cases, a package or a zip
+    target: PathBuf,
+    /// The judge that the problem is for
+    #[arg(long, value_name = "NAME")]
+    format: ExportFormat,
+    /// The folder to make; or, if it ends in .zip, the zip
+    #[arg(long, value_name = "PATH")]
+    to: PathBuf,
+    /// Make a kit for contestants: the statement, the limits and the samples, and nothing secret
+    #[arg(long)]
+    samples: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: &ExportArgs) -> Result<Exit> {
+    ensure_free(&args.to)?;
+    let mut loader = args.common.loader()?;
+    let mut problems = vec![session::one_problem(&mut loader, &args.target)?];
+    session::choose_cases(&mut problems, &[])?;
+    if args.samples {
+        load::keep(&mut problems[0], |case| case.sample);
+        let name = &problems[0].meta.name;
+        ensure!(
+            !problems[0].tests.cases.is_empty(),
+            "{name} has no samples; put some in its folder sample/"
+        );
+    }
+    let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
+    progress::stage("exporting");
+    let package =
+        export(&judge, &problems[0], args.format, args.samples, &|event| progress::follow(&event))?;
+    package.write(&args.to)?;
+    progress::clear();
+    package.losses.iter().for_each(console::note);
+    let count = text::count(problems[0].problem.tests.cases.len(), "case");
+    console::say(format!("wrote {}, with {count}", style::path(&args.to)));
+    Ok(Exit::AsExpected)
+}

@@ -1,0 +1,236 @@
+//! Makes a program stand alone, so that it builds without the folders around it.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+
+use super::package::{ExportedPackage, PackageEntry, portable_name};
+use crate::judging::Builder;
+use crate::model::{Program, Source, SourceTree};
+
+/// A program's sources. In C, C++ and Rust, what it includes has been put in place.
+pub struct Bundle {
+    /// The program's own name, with no folder and no extension.
+    pub stem: String,
+    pub tree: SourceTree,
+}
+
+/// `path` with each `..` resolved, without asking the disk.
+fn normal(path: &Path) -> PathBuf {
+    let mut parts = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(parts.pop()),
+            Component::Normal(part) => parts.push(part),
+            _ => {}
+        }
+    }
+    parts
+}
+
+struct Inliner<'a> {
+    files: &'a BTreeMap<PathBuf, Vec<u8>>,
+    used: Vec<PathBuf>,
+    /// The files that are being read, each included by the one before it.
+    open: Vec<PathBuf>,
+}
+
+impl Inliner<'_> {
+    /// The text of `path`, with each match of `pattern` replaced where `expand` has something for it.
+    fn text(
+        &mut self,
+        path: &Path,
+        pattern: &Regex,
+        expand: fn(&mut Self, &Path, &Captures) -> Option<String>,
+    ) -> String {
+        let text = String::from_utf8_lossy(&self.files[path]).into_owned();
+        if self.open.iter().any(|open| open == path)
+            || (text.contains("#pragma once") && self.used.iter().any(|used| used == path))
+        {
+            return String::new();
+        }
+        self.used.push(path.to_owned());
+        self.open.push(path.to_owned());
+        let whole = pattern.replace_all(&text, |found: &Captures| {
+            expand(self, path, found).unwrap_or(found[0].to_owned())
+        });
+        self.open.pop();
+        whole.replace("#pragma once", "")
+    }
+
+    fn c(&mut self, path: &Path) -> String {
+        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?m)^[ \t]*#\s*include\s*["<]([^">\n]+)[">]"#).expect("a constant")
+        });
+        self.text(path, &INCLUDE, |inliner, from, found| {
+            let beside = normal(&from.with_file_name("").join(&found[1]));
+            let mut paths =
+                inliner.files.keys().filter(|path| *path == &beside || path.ends_with(&found[1]));
+            let header = if inliner.files.contains_key(&beside) {
+                beside.clone()
+            } else {
+                paths.next()?.clone()
+            };
+            Some(inliner.c(&header) + "\n")
+        })
+    }
+
+    fn rust(&mut self, path: &Path) -> String {
+        static MODULE: LazyLock<Regex> = LazyLock::new(|| {
+            let declaration = r#"(#\[cfg\(test\)\]\s*)?(?:#\[path\s*=\s*"([^"]+)"\]\s*)?((?:pub\S*\s+)?mod\s+(\w+))\s*;"#;
+            Regex::new(&format!(r"(?m)^[ \t]*{declaration}")).expect("a constant")
+        });
+        self.text(path, &MODULE, |inliner, from, found| {
+            let (name, folder) = (&found[4], from.with_file_name(""));
+            let stated = found.get(2).map(|path| folder.join(path.as_str()));
+            let usual = [folder, from.with_extension("")].into_iter().flat_map(|folder| {
+                [folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs")]
+            });
+            let mut paths = stated.into_iter().chain(usual).map(|path| normal(&path));
+            let module =
+                paths.find(|path| inliner.files.contains_key(path)).map(|path| inliner.rust(&path));
+            // Unit tests are of no use to a judge.
+            if found.get(1).is_some() {
+                Some(String::new())
+            } else {
+                Some(format!("{} {{\n{}\n}}", &found[3], module?))
+            }
+        })
+    }
+}
+
+/// Puts each included file in its place, and drops the files that this leaves unused.
+fn inline(tree: &mut SourceTree) {
+    let mut inliner = Inliner { files: &tree.files, used: Vec::new(), open: Vec::new() };
+    let (mut texts, mut used) = (Vec::new(), Vec::new());
+    let units =
+        if tree.language == "rust" { std::slice::from_ref(&tree.main) } else { &tree.units };
+    for unit in units {
+        let text = if tree.language == "rust" { inliner.rust(unit) } else { inliner.c(unit) };
+        // A file that includes nothing keeps its bytes, whatever their encoding.
+        let bytes =
+            if inliner.used.len() > 1 { text.into_bytes() } else { tree.files[unit].clone() };
+        texts.push((unit.clone(), bytes));
+        used.append(&mut inliner.used);
+    }
+    tree.units = units.to_vec();
+    tree.files.retain(|path, _| !used.contains(path));
+    tree.files.extend(texts);
+}
+
+/// A crate with no dependencies is as good as its `src/main.rs`.
+fn main_of_crate(program: &Program) -> Result<Option<Program>, String> {
+    let Some(folder) = program.path() else { return Ok(None) };
+    let Ok(manifest) = std::fs::read_to_string(folder.join("Cargo.toml")) else { return Ok(None) };
+    let manifest = manifest.parse::<toml::Table>().unwrap_or_default();
+    if manifest
+        .get("dependencies")
+        .and_then(toml::Value::as_table)
+        .is_some_and(|all| !all.is_empty())
+    {
+        return Err("it is a crate with dependencies".into());
+    }
+    Ok(Some(Program { source: Source::Path(folder.join("src/main.rs")), ..program.clone() }))
+}
+
+impl Bundle {
+    /// An error says why the program cannot be taken elsewhere, worded to follow its name.
+    pub fn of(builder: &Builder, program: &Program) -> Result<Self, String> {
+        let mut tree = builder.source_tree(main_of_crate(program)?.as_ref().unwrap_or(program))?;
+        if ["c", "cpp", "rust"].contains(&tree.language.as_str()) {
+            inline(&mut tree);
+        }
+        let top = tree.main.with_file_name("");
+        if tree.files.keys().all(|path| path.starts_with(&top)) {
+            let below = |path: &Path| path.strip_prefix(&top).unwrap_or(path).to_owned();
+            tree.files =
+                tree.files.into_iter().map(|(path, bytes)| (below(&path), bytes)).collect();
+            tree.units = tree.units.iter().map(|path| below(path)).collect();
+            tree.main = below(&tree.main);
+        }
+        let stem = Path::new(&program.label).file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Self { stem: portable_name(&stem), tree })
+    }
+
+    /// A program of one file that the export itself supplies.
+    pub fn of_text(language: &str, name: &str, text: &str) -> Self {
+        let (main, stem) = (PathBuf::from(name), name.split('.').next().unwrap_or(name).to_owned());
+        let files = [(main.clone(), text.into())].into();
+        let (language, units) = (language.to_owned(), vec![main.clone()]);
+        Self { stem, tree: SourceTree { language, files, units, main, class: String::new() } }
+    }
+
+    /// The main file's extension, with its dot.
+    pub fn extension(&self) -> String {
+        match self.tree.main.extension().map(|end| end.to_string_lossy()) {
+            _ if self.is_python() => ".py".into(),
+            end => end.map(|end| format!(".{end}")).unwrap_or_default(),
+        }
+    }
+
+    pub fn is_python(&self) -> bool {
+        ["python", "pypy"].contains(&self.tree.language.as_str())
+    }
+
+    pub fn only_file(&self) -> Option<&[u8]> {
+        self.tree
+            .files
+            .get(&self.tree.main)
+            .filter(|_| self.tree.files.len() == 1)
+            .map(Vec::as_slice)
+    }
+
+    /// Adds lines of comment to the end of the main file.
+    pub fn add_comments(&mut self, lines: &[String]) {
+        let uses_hash =
+            self.is_python() || ["shell", "ruby", "python2"].contains(&self.tree.language.as_str());
+        let mark = if uses_hash {
+            "#"
+        } else if self.tree.language == "haskell" {
+            "--"
+        } else {
+            "//"
+        };
+        if let Some(text) = self.tree.files.get_mut(&self.tree.main).filter(|_| !lines.is_empty()) {
+            text.extend(
+                lines
+                    .iter()
+                    .flat_map(|line| format!("\n{mark} {line}").into_bytes())
+                    .chain([b'\n']),
+            );
+        }
+    }
+
+    pub fn add_as_folder(&self, folder: &str, package: &mut ExportedPackage) {
+        for (path, bytes) in &self.tree.files {
+            let is_script = self.tree.language.is_empty() && (path == "build" || path == "run");
+            let entry = if is_script { PackageEntry::Executable } else { PackageEntry::Bytes };
+            package.add(format!("{folder}/{}", path.display()), entry(bytes.clone()));
+        }
+    }
+
+    /// Adds the program as the file `STEM.EXT` if it can be one, or else as the folder `STEM`. Gives that name.
+    pub fn add_as(&self, stem: &str, package: &mut ExportedPackage) -> String {
+        // A Java file must keep the name of its class.
+        if let Some(bytes) = self
+            .only_file()
+            .filter(|_| self.tree.class.is_empty() && !self.tree.language.is_empty())
+        {
+            let name = package.free_name(stem, &self.extension());
+            package.add_text(&name, bytes);
+            return name;
+        }
+        let (folder, mut tree) = (package.free_name(stem, ""), self.tree.clone());
+        // Other judges start a folder of scripts at the file called main.
+        if self.is_python()
+            && !tree.files.contains_key(Path::new("main.py"))
+            && let Some(main) = tree.files.remove(&tree.main)
+        {
+            tree.files.insert("main.py".into(), main);
+        }
+        Self { stem: String::new(), tree }.add_as_folder(&folder, package);
+        folder
+    }
+}

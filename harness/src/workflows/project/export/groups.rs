@@ -1,0 +1,172 @@
+//! Flattens a problem's scoring into one list of groups, which is what every target has.
+
+use anyhow::{Result, bail, ensure};
+
+use super::Export;
+use super::package::portable_name;
+use crate::model::{Group, Member, ScorePolicy, ScoringRule, ValidatorCall};
+
+#[derive(Clone)]
+pub struct FlatGroup {
+    /// The subtask's name in the problem. It is empty for the cases that are in no subtask.
+    pub original: String,
+    /// A name that is fit for a folder, and that no other group has.
+    pub name: String,
+    pub points: f64,
+    /// All or nothing, the sum of equal parts, or the lowest share.
+    pub rule: ScoringRule,
+    /// The `original` names of the groups that must be passed first.
+    pub requires: Vec<String>,
+    pub cases: Vec<usize>,
+    /// How the validators check an input against this group's limits.
+    pub validator_calls: Vec<ValidatorCall>,
+}
+
+/// Above the subtasks, every target can only add up.
+fn ensure_sums(group: &Group) -> Result<()> {
+    let inner: Vec<_> = group
+        .members
+        .iter()
+        .filter_map(|member| match member {
+            Member::Group(inner) => Some(inner),
+            Member::Case { .. } => None,
+        })
+        .collect();
+    let adds_up = group.rule == ScoringRule::Sum || inner.len() == 1;
+    ensure!(
+        inner.is_empty() || (adds_up && inner.len() == group.members.len()),
+        "its group `{}` does more than add up subtasks",
+        group.name
+    );
+    ensure!(group.custom_grader.is_none(), "a program of its own scores its groups");
+    ensure!(
+        group.grader.is_none_or(|grader| grader.failed_points == 0.0),
+        "it gives points for a failed case"
+    );
+    inner.into_iter().try_for_each(ensure_sums)
+}
+
+impl FlatGroup {
+    /// The same points as one group for each case, which is how a target with no sums can have them.
+    pub fn case_by_case(&self, points: impl Iterator<Item = f64>) -> Vec<Self> {
+        let width = self.cases.len().to_string().len();
+        let one = |(number, (&case, points)): (usize, (&usize, f64))| Self {
+            name: format!("{}-{number:0width$}", self.name),
+            points,
+            rule: ScoringRule::Min,
+            cases: vec![case],
+            ..self.clone()
+        };
+        (1..).zip(self.cases.iter().zip(points)).map(one).collect()
+    }
+}
+
+/// For a target that knows only a group's lowest score: sums are split, and a group takes in the cases of those that it requires.
+pub fn by_lowest_score(groups: &[FlatGroup]) -> Vec<FlatGroup> {
+    let mut flat = Vec::<FlatGroup>::new();
+    for group in groups {
+        let each = std::iter::repeat(group.points / group.cases.len() as f64);
+        let is_split = group.rule == ScoringRule::Sum && group.points > 0.0;
+        for mut part in if is_split { group.case_by_case(each) } else { vec![group.clone()] } {
+            let required = flat.iter().filter(|earlier| group.requires.contains(&earlier.original));
+            part.cases.extend(required.flat_map(|earlier| earlier.cases.clone()));
+            part.cases.sort_unstable();
+            part.cases.dedup();
+            flat.push(FlatGroup { requires: Vec::new(), ..part });
+        }
+    }
+    flat
+}
+
+impl Export<'_> {
+    /// A group worth nothing, of these cases.
+    pub(super) fn spare_group(&self, name: &str, cases: Vec<usize>) -> FlatGroup {
+        let usual = || self.validators.usual_calls().to_vec();
+        FlatGroup {
+            original: String::new(),
+            name: name.into(),
+            points: 0.0,
+            rule: ScoringRule::AllOrNothing,
+            requires: Vec::new(),
+            validator_calls: self.problem.tests.common_calls(&cases).unwrap_or_else(usual),
+            cases,
+        }
+    }
+
+    /// The subtasks in their order, after a group for the hidden cases that are in none. It is empty if there are no subtasks.
+    pub(super) fn flat_groups(&self) -> Result<Vec<FlatGroup>> {
+        let tests = &self.problem.tests;
+        let is_unbounded =
+            |case: &crate::model::Case| matches!(case.options().scores, ScorePolicy::Unbounded);
+        let Some(root) = &tests.scoring else {
+            ensure!(!tests.cases.iter().any(is_unbounded), "its checker's points have no maximum");
+            return Ok(Vec::new());
+        };
+        ensure_sums(root)?;
+        let mut groups = Vec::<FlatGroup>::new();
+        for subtask in tests.subtasks() {
+            let (group, first) = (subtask.group, &tests.cases[subtask.cases[0]]);
+            let has_own_points =
+                first.options().scores == ScorePolicy::Required && group.max_score == 0.0;
+            ensure!(
+                first.sample || !has_own_points,
+                "the points of `{}` have no maximum",
+                group.name
+            );
+            let rule = match group.rule {
+                // DOMjudge pays a group once, however its members add up.
+                _ if group.score_if_unscored.is_some() => ScoringRule::Min,
+                ScoringRule::Sum
+                    if group.grader.is_some_and(|grader| grader.stops)
+                        && subtask.cases.len() > 1
+                        && group.max_score > 0.0 =>
+                {
+                    bail!(
+                        "its group `{}` adds up only the cases before the first failure",
+                        group.name
+                    )
+                }
+                ScoringRule::Sum | ScoringRule::Average => ScoringRule::Sum,
+                ScoringRule::Min | ScoringRule::Product => ScoringRule::Min,
+                ScoringRule::AllOrNothing => ScoringRule::AllOrNothing,
+                ScoringRule::Max => bail!("its group `{}` takes the best of its cases", group.name),
+            };
+            let stem =
+                Some(group.name.trim_start_matches("secret/")).filter(|stem| !stem.is_empty());
+            let mut name = portable_name(stem.unwrap_or("all"));
+            while groups.iter().any(|earlier| earlier.name == name) {
+                name.push('_');
+            }
+            let flat = FlatGroup {
+                original: group.name.clone(),
+                name,
+                points: group.max_score,
+                rule,
+                requires: group.requires.clone(),
+                validator_calls: self
+                    .validators
+                    .calls_and_rejection(self.judge, first, tests, &subtask)?
+                    .0,
+                cases: subtask.cases.clone(),
+            };
+            let worths = || group.members.iter().map(Member::worth);
+            match group.rule == ScoringRule::Sum
+                && worths().any(|worth| worth != group.members[0].worth())
+            {
+                true => groups.extend(flat.case_by_case(worths())),
+                false => groups.push(flat),
+            }
+        }
+        let mut is_left = Vec::from_iter(tests.cases.iter().map(|case| !case.sample));
+        groups.iter().flat_map(|group| &group.cases).for_each(|&index| is_left[index] = false);
+        let left: Vec<_> = (0..is_left.len()).filter(|&index| is_left[index]).collect();
+        if !left.is_empty() {
+            let mut name = String::from("unscored");
+            while groups.iter().any(|group| group.name == name) {
+                name.push('_');
+            }
+            groups.insert(0, self.spare_group(&name, left));
+        }
+        Ok(groups)
+    }
+}

@@ -1,0 +1,191 @@
+//! The input validators, the output validator and the graders of a Kattis package.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{KattisWriter, language_code};
+use crate::load::walk;
+use crate::model::{Case, Comparison, Layout, Protocol, Role, ScoringRule, languages_of};
+use crate::workflows::project::export::Export;
+use crate::workflows::project::export::adapters::{self, READ_VERDICT, protocol_name};
+use crate::workflows::project::export::groups::FlatGroup;
+use crate::workflows::project::export::package::{ExportedPackage, PackageEntry};
+
+/// The first argument of an adapted output validator, in a group where part of a score counts.
+const PARTIAL: &str = "--partial";
+
+/// The flags of the format's default validator, if it can compare in this way.
+fn default_flags(comparison: Comparison) -> Option<Vec<String>> {
+    let mut flags = Vec::from_iter((!comparison.ignore_case).then(|| "case_sensitive".to_owned()));
+    match comparison.layout {
+        Layout::Tokens => {}
+        Layout::Exact | Layout::Spacing => flags.push("space_change_sensitive".into()),
+        _ => return None,
+    }
+    if let Some(error) = comparison.tolerance {
+        for (kind, error) in [("absolute", error.absolute), ("relative", error.relative)] {
+            flags.extend([format!("float_{kind}_tolerance"), format!("{error:e}")]);
+        }
+    }
+    Some(flags)
+}
+
+pub(super) fn needs_output_validator(export: &Export) -> bool {
+    export.cases().iter().any(|case| export.comparison(case).and_then(default_flags).is_none())
+}
+
+/// A script that runs each of the `tools` in turn, and gives the lowest share that any of them gave.
+fn output_validator_script(tools: &[(String, Role, Protocol)], keeps_points: bool) -> String {
+    let mut script = format!(
+        "{READ_VERDICT}\ninput=$1 answer=$2 feedback=$3 work=$3/work output=$3/work/output least=1 partial=\nshift 3\n"
+    );
+    let _ = writeln!(
+        script,
+        "[ \"${{1-}}\" != {PARTIAL} ] || {{ partial=1; shift; }}\nmkdir -p \"$work\"\ntrap 'rm -rf \"$work\"' EXIT"
+    );
+    let is_interactive = tools.iter().any(|(_, role, _)| *role == Role::Interactor);
+    script += if is_interactive { ": > \"$output\"\n" } else { "cat > \"$output\"\n" };
+    for (name, role, protocol) in tools {
+        let stdin = if *role == Role::Checker { " < \"$output\"" } else { "" };
+        let _ = writeln!(script, "judge_with {name} {} \"$@\"{stdin}", protocol_name(*protocol));
+        script += "cat \"$work/said\" >> \"$feedback/judgemessage.txt\"\n";
+        script += "[ $share = 1 ] || { [ $share != 0 ] && [ -n \"$partial\" ]; } || exit 43\n[ $share = 1 ] || least=$share\n";
+    }
+    script +=
+        "[ ! -f \"$work/nextpass.in\" ] || { mv \"$work/nextpass.in\" \"$feedback\"; exit 42; }\n";
+    if keeps_points {
+        script += "[ -z \"$partial\" ] || [ ! -f \"$work/score.txt\" ] || mv \"$work/score.txt\" \"$feedback\"\n";
+    }
+    script + "[ $least = 1 ] || echo $least > \"$feedback/score_multiplier.txt\"\nexit 42\n"
+}
+
+impl KattisWriter<'_> {
+    /// Whether the problem's one tool speaks the format's protocol, and its scores mean the same in this package.
+    fn is_native(&self) -> bool {
+        let tools: Vec<_> = self.export.problem.rules.tools().collect();
+        let has_same_scores = self.groups.is_empty() || self.export.problem.rules.passes > 1;
+        matches!(tools[..], [(_, tool)] if tool.protocol == Protocol::Kattis) && has_same_scores
+    }
+
+    pub(super) fn checker_args(&self, case: &Case, group: &FlatGroup) -> Vec<String> {
+        match self.export.comparison(case) {
+            Some(comparison) if self.is_custom => adapters::comparison_args(comparison),
+            Some(comparison) => default_flags(comparison).unwrap_or_default(),
+            None => {
+                let is_partial =
+                    !self.is_legacy && !self.is_native() && group.rule != ScoringRule::AllOrNothing;
+                is_partial
+                    .then(|| PARTIAL.into())
+                    .into_iter()
+                    .chain(case.options().checker_args.clone())
+                    .collect()
+            }
+        }
+    }
+
+    fn add_output_validator(&self, package: &mut ExportedPackage) -> Result<()> {
+        let folder = if self.is_legacy { "output_validators/checker" } else { "output_validator" };
+        let mut own: Vec<_> = self.export.problem.rules.tools().collect();
+        // An interactor comes first, as a checker reads what it wrote.
+        own.sort_by_key(|(role, _)| *role == Role::Checker);
+        let (mut programs, mut tools) = (Vec::new(), Vec::new());
+        for (at, (role, tool)) in own.iter().enumerate() {
+            let name = if at == 0 { role.to_string() } else { format!("{role}{at}") };
+            programs.push((name.clone(), self.export.essential(&tool.program)?));
+            tools.push((name, *role, tool.protocol));
+        }
+        if self.is_native() {
+            programs[0].1.add_as_folder(folder, package);
+            return Ok(());
+        } else if programs.is_empty() {
+            programs.push(("checker".into(), adapters::comparison_checker()));
+            tools.push(("checker".into(), Role::Checker, Protocol::Testlib));
+        }
+        adapters::add_scripted(
+            folder,
+            &programs,
+            &output_validator_script(&tools, !self.is_legacy),
+            package,
+        )
+    }
+
+    fn add_input_validators(&self, package: &mut ExportedPackage) {
+        let export = self.export;
+        let own = self.groups.iter().filter(|group| !group.original.is_empty());
+        let mut calls: Vec<_> =
+            own.map(|group| (group.name.clone(), group.validator_calls.clone())).collect();
+        let is_loose = |index: &usize| {
+            self.groups
+                .iter()
+                .all(|group| group.original.is_empty() || !group.cases.contains(index))
+        };
+        let loose = export.spare_group("", (0..export.cases().len()).filter(is_loose).collect());
+        calls.push((String::new(), loose.validator_calls));
+        for (at, program) in export.problem.tools.validators.iter().enumerate() {
+            let Some(bundle) = export.optional(program, package) else { continue };
+            let folder = package.free_name(&format!("input_validators/{}", bundle.stem), "");
+            let script =
+                "input=$(mktemp) || exit 1\ntrap 'rm -f \"$input\"' EXIT\ncat > \"$input\"\n"
+                    .to_owned()
+                    + &adapters::validator_script(at, &calls, (42, 43));
+            if let Err(why) =
+                adapters::add_scripted(&folder, &[("program".into(), bundle)], &script, package)
+            {
+                package.lose(format!("left out a validator: {why}"));
+            }
+        }
+        if export.validators.is_empty() && !export.is_kit {
+            package.lose("there is no validator, and the format's tools ask for one");
+        }
+    }
+
+    /// The format builds included files together with a submission, which suits a grader that is linked to it.
+    fn add_graders(&self, package: &mut ExportedPackage) -> Result<()> {
+        let (rules, languages) =
+            (&self.export.problem.rules, &self.export.judge.settings.languages);
+        for (id, folder) in &rules.included.folders {
+            for file in walk::files(folder, &self.export.problem.meta.root, |_| false)?.files {
+                let bytes = std::fs::read(file.usable()?)?;
+                let filled =
+                    str::from_utf8(&bytes).map(|text| rules.included.constants.fill(text).into());
+                package.add_text(
+                    format!("include/{}/{}", language_code(id), file.name),
+                    filled.unwrap_or(bytes.clone()),
+                );
+            }
+        }
+        let files = &rules.graders.files;
+        let language = |name: &str| languages_of(languages, Path::new(name)).first().copied();
+        let (linked, others): (Vec<_>, Vec<_>) = files
+            .iter()
+            .filter_map(|(name, _)| language(name))
+            .partition(|id| ["c", "cpp"].contains(id));
+        ensure!(
+            others.is_empty() || !linked.is_empty(),
+            "only a grader in C or C++ can be included with submissions"
+        );
+        for id in others {
+            package.lose(format!(
+                "the {id} grader is not included, nor are the submissions that need it"
+            ));
+        }
+        for id in linked {
+            for (name, path) in
+                files.iter().filter(|(name, _)| language(name).is_none_or(|own| own == id))
+            {
+                package.add(format!("include/{id}/{name}"), PackageEntry::CleanCopy(path.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_tools(&self, package: &mut ExportedPackage) -> Result<()> {
+        if self.is_custom {
+            self.add_output_validator(package)?;
+        }
+        self.add_input_validators(package);
+        self.add_graders(package)
+    }
+}

@@ -1,0 +1,197 @@
+//! The files of an export, and the two ways to write them: as a folder, or as a zip.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use zip::write::SimpleFileOptions;
+
+use crate::load::clean;
+use crate::model::{CaseFile, ExampleKind, ToolExample};
+use crate::process::{Existing, uninterrupted, write_whole};
+
+#[derive(Clone)]
+pub enum PackageEntry {
+    Bytes(Vec<u8>),
+    Executable(Vec<u8>),
+    Copy(PathBuf),
+    /// A copy with no CRLF, BOM or UTF-16, as programs get it here.
+    CleanCopy(PathBuf),
+    /// The same as the entry of this name. A zip holds it twice, since not every reader follows links.
+    Link(String),
+}
+
+impl PackageEntry {
+    /// A file that is missing becomes an empty one.
+    pub fn of(file: &CaseFile, is_cleaned: bool) -> Self {
+        match file {
+            CaseFile::File(path) if is_cleaned => Self::CleanCopy(path.clone()),
+            CaseFile::File(path) => Self::Copy(path.clone()),
+            CaseFile::Text(text) => Self::Bytes(text.as_bytes().into()),
+            CaseFile::Recipe(_) | CaseFile::Missing(_) => Self::Bytes(Vec::new()),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct ExportedPackage {
+    entries: BTreeMap<String, PackageEntry>,
+    /// What the target cannot express, and so is missing from the package or differs in it.
+    pub losses: Vec<String>,
+}
+
+/// A name that every system takes for a file.
+pub fn portable_name(name: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    let name = name.replace('/', "-").replace(|c| !is_plain(c), "_");
+    Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("_").to_owned()
+}
+
+/// A text in quotes, which JSON, YAML and TOML all read back unchanged.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+pub fn quoted_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let texts: Vec<_> = texts.into_iter().map(|text| quoted(text.as_ref())).collect();
+    format!("[{}]", texts.join(", "))
+}
+
+pub fn is_zip(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end == "kpp")
+}
+
+/// An empty folder is the only thing that an export takes the place of.
+pub fn ensure_free(path: &Path) -> Result<()> {
+    let is_empty = || !is_zip(path) && fs::read_dir(path).is_ok_and(|mut all| all.next().is_none());
+    ensure!(
+        path.symlink_metadata().is_err() || is_empty(),
+        "{} exists, and was kept",
+        path.display()
+    );
+    Ok(())
+}
+
+impl ExportedPackage {
+    pub fn add(&mut self, name: impl Into<String>, entry: PackageEntry) {
+        self.entries.insert(name.into(), entry);
+    }
+
+    pub fn add_text(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) {
+        self.add(name, PackageEntry::Bytes(text.into()));
+    }
+
+    /// Adds an example's files below `parent`, and gives their path with no extension.
+    pub fn add_example(
+        &mut self,
+        parent: &str,
+        example: &ToolExample,
+        name: &str,
+    ) -> Option<String> {
+        let ToolExample { case, kind } = example;
+        let (folder, output) = match kind {
+            ExampleKind::InvalidInput => ("invalid_input", None),
+            ExampleKind::InvalidOutput(output) => ("invalid_output", Some(output)),
+            ExampleKind::ValidOutput(output) => ("valid_output", Some(output)),
+        };
+        let files =
+            [("in", Some(&case.input)), ("ans", output.and(Some(&case.answer))), ("out", output)];
+        let files: Vec<_> =
+            files.into_iter().filter_map(|(end, file)| Some((end, file?))).collect();
+        if files.iter().any(|(_, file)| matches!(file, CaseFile::Recipe(_) | CaseFile::Missing(_)))
+        {
+            self.lose(format!("left out the example {}: its files are not all stored", case.name));
+            return None;
+        }
+        let stem = format!("{parent}/{folder}/{name}");
+        files.into_iter().for_each(|(end, file)| {
+            self.add(format!("{stem}.{end}"), PackageEntry::of(file, false))
+        });
+        Some(stem)
+    }
+
+    pub fn lose(&mut self, what: impl Into<String>) {
+        let what = what.into();
+        if !self.losses.contains(&what) {
+            self.losses.push(what);
+        }
+    }
+
+    /// `STEM` and then `end`, with a number between them if an entry has that name already.
+    pub fn free_name(&self, stem: &str, end: &str) -> String {
+        let is_free =
+            |name: &String| !self.entries.keys().any(|taken| Path::new(taken).starts_with(name));
+        let numbered = (2..).map(|number| format!("{stem}_{number}{end}"));
+        [format!("{stem}{end}")].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    fn pour(&self, entry: &PackageEntry, to: &mut dyn Write) -> Result<()> {
+        let open = |path: &Path| {
+            File::open(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        match entry {
+            PackageEntry::Bytes(bytes) | PackageEntry::Executable(bytes) => to.write_all(bytes)?,
+            PackageEntry::Copy(path) => drop(io::copy(&mut open(path)?, to)?),
+            PackageEntry::CleanCopy(path) => clean::copy(open(path)?, to, true)?,
+            PackageEntry::Link(name) => self.pour(&self.entries[name], to)?,
+        }
+        Ok(())
+    }
+
+    fn write_folder(&self, folder: &Path) -> Result<()> {
+        for (name, entry) in &self.entries {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            if let PackageEntry::Link(target) = entry {
+                std::os::unix::fs::symlink("../".repeat(name.matches('/').count()) + target, path)?;
+                continue;
+            }
+            let mode = if matches!(entry, PackageEntry::Executable(_)) { 0o777 } else { 0o666 };
+            self.pour(
+                entry,
+                &mut File::options().write(true).create_new(true).mode(mode).open(path)?,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn write_zip(&self, file: &mut File) -> Result<()> {
+        let mut zip = zip::ZipWriter::new(io::BufWriter::new(file));
+        for (name, entry) in &self.entries {
+            let mode = if matches!(entry, PackageEntry::Executable(_)) { 0o755 } else { 0o644 };
+            zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
+            self.pour(entry, &mut zip)?;
+        }
+        Ok(zip.finish()?.flush()?)
+    }
+
+    /// The package appears at `path` whole, or not at all.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let path = std::path::absolute(path)?;
+        let parent = path.parent().unwrap_or(&path);
+        fs::create_dir_all(parent).with_context(|| format!("cannot make {}", parent.display()))?;
+        if is_zip(&path) {
+            let mut draft = tempfile::tempfile_in(parent)?;
+            self.write_zip(&mut draft)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            io::Seek::rewind(&mut draft)?;
+            return write_whole(
+                &path,
+                Existing::Keep,
+                |to| Ok(io::copy(&mut draft, to).map(drop)?),
+            );
+        }
+        let write = || {
+            let mode = fs::Permissions::from_mode(0o777);
+            let draft =
+                tempfile::Builder::new().prefix(".judge-").permissions(mode).tempdir_in(parent)?;
+            self.write_folder(draft.path())?;
+            // This fails if anything but an empty folder has appeared there meanwhile.
+            anyhow::Ok(fs::rename(draft.path(), &path)?)
+        };
+        uninterrupted(write).with_context(|| format!("cannot write {}", path.display()))
+    }
+}
