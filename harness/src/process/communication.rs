@@ -16,8 +16,6 @@ use super::capture::{Finished, Running};
 use super::launcher::Launcher;
 use super::protocol::{Job, Termination};
 
-/// How much of the manager's standard output is kept.
-const REPORT_BYTES: u64 = 4096;
 const POLL: Duration = Duration::from_millis(1);
 
 pub struct FifoPair {
@@ -61,6 +59,8 @@ pub struct Participant<'a> {
     pub launcher: &'a mut Launcher,
     pub job: Job,
     pub output_limit: u64,
+    /// How many bytes of its standard output are kept.
+    pub kept_output: u64,
 }
 
 /// How a participant ended.
@@ -90,7 +90,7 @@ impl Participant<'_> {
             Running::start_among(self.launcher, self.job, streams, partners, self.output_limit)?;
         drop((stdin, stdout));
         let mut stdout = Vec::new();
-        running.by_ref().take(REPORT_BYTES).read_to_end(&mut stdout)?;
+        running.by_ref().take(self.kept_output).read_to_end(&mut stdout)?;
         Ok(Departure { finished: running.finish()?, at: Instant::now(), stdout })
     }
 }

@@ -96,6 +96,14 @@ fn the_validator_is_told_each_subtask_that_holds_a_case() {
 }
 
 #[test]
+fn only_the_manager_finds_the_case_in_input_txt() {
+    let folder = task("");
+    let manager = "read a b < input.txt; exec 4> $2 3< $1; echo $a $b >&4; read sum <&3; echo $((sum == a + b))";
+    folder.put("check/manager.sh", manager).json("run").gets("AC");
+    assert_eq!(score(&folder, "read line; test -e input.txt || echo 3"), 40.0);
+}
+
+#[test]
 fn an_output_only_task_takes_some_of_its_outputs() {
     let folder = task("output_only: true");
     folder.put("mine/output_001.txt", "3\n");

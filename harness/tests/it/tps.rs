@@ -76,6 +76,19 @@ fn only_a_file_passes_from_the_first_step_to_the_second() {
 }
 
 #[test]
+fn a_manager_may_print_an_output_for_the_checker() {
+    let folder = task("Communication");
+    let json = folder.read("problem.json").replace('}', r#", "has_checker": true}"#);
+    let manager = "exec 4> $2 3< $1; cat >&4; exec 4>&-; seq 2000; cat <&3";
+    folder.put("problem.json", json).put("grader/manager.sh", manager);
+    folder.put("solution/model.sh", format!("exec < $1 > $2; {MODEL}"));
+    folder.put("solution/three.sh", "exec < $1 > $2; cat > /dev/null; echo 3");
+    assert_eq!(folder.json("run . -s solution/three.sh").cases("verdict"), ["AC", "AC", "WA"]);
+    folder.put("grader/manager.sh", format!("{manager}; exit 1"));
+    folder.judge("run").exits(3).says("the manager grader/manager.sh");
+}
+
+#[test]
 fn an_export_for_cms_is_read_with_its_grader() {
     if !has(&["python3"]) {
         return;

@@ -1,13 +1,18 @@
 //! The communication task of CMS: a manager reads the case, and talks to several copies of the submission.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 
 use crate::judging::case_run::{CaseRun, Pass};
 use crate::judging::check::{BuiltTool, CheckerFiles, Judgement};
 use crate::judging::explain;
 use crate::judging::files::{fresh_file, open};
+use crate::judging::tool::default_tool_resources;
 use crate::model::{Channel, Communication, Fault, Role, Verdict};
 use crate::process::{self, Departure, FifoPair, Launcher, Participant, StopReason};
+
+/// How much is kept of what a manager prints, if that is only a score.
+const REPORT_BYTES: u64 = 4096;
 
 pub fn run(
     run: &CaseRun,
@@ -39,15 +44,26 @@ pub fn run(
         job.argv
             .extend(paths.map(Into::into).into_iter().filter(|_| task.channel == Channel::Fifo));
         job.argv.extend((count > 1 || task.always_numbered).then(|| index.to_string().into()));
-        copies.push(Participant { launcher: lease, job, output_limit: run.limits.output.0 });
+        copies.push(Participant {
+            launcher: lease,
+            job,
+            output_limit: run.limits.output.0,
+            kept_output: 0,
+        });
     }
     let paths: Vec<_> =
         fifos.iter().flat_map(|fifos| [fifos.to_manager.as_path(), &fifos.from_manager]).collect();
     let mut job = manager.manager_job(&files, &paths, launcher)?;
+    // CMS leaves the case under this name too, and older managers open it.
+    let named_input = launcher.scratch().join("input.txt");
+    if !named_input.exists() {
+        symlink(&files.input, named_input)?;
+    }
     // When everyone waits, it must be the submission that runs out of time.
     job.resources.idle += run.limits.resources.idle * task.processes;
     job.resources.cpu = job.resources.cpu.max(run.limits.resources.idle * task.processes);
-    let managing = Participant { launcher, job, output_limit: run.limits.output.0 };
+    let kept_output = if task.has_checker { u64::MAX } else { REPORT_BYTES };
+    let managing = Participant { launcher, job, output_limit: run.limits.output.0, kept_output };
     let (ended, copies) = process::communicate(
         managing,
         open(&files.input)?,
@@ -56,16 +72,42 @@ pub fn run(
         task.channel == Channel::Stdio,
     )?;
     run.echo.inspect(|echo| copies.iter().for_each(|copy| echo(&copy.finished.stderr.tail)));
-    Ok(vec![conclude(run, &manager, &ended, copies, &files)])
+    let managed = match ended.lost_its_reader() {
+        true => Ok(Judgement::new(
+            Verdict::Wa,
+            "it ended before it had read all that the manager sent".into(),
+        )),
+        false if task.has_checker => check_printed(run, &manager, &ended, &files, launcher),
+        false => manager.judgement(&ended.finished, &ended.stdout, &files),
+    };
+    Ok(vec![conclude(run, managed, &ended, copies)])
+}
+
+/// Takes what the manager printed as the run's output.
+fn check_printed(
+    run: &CaseRun,
+    manager: &BuiltTool,
+    ended: &Departure,
+    files: &CheckerFiles,
+    launcher: &mut Launcher,
+) -> Result<Judgement, Fault> {
+    if !ended.finished.outcome.succeeded() {
+        let what = explain::tool_failure(&ended.finished, &default_tool_resources());
+        return Err(Fault::Problem(format!("the manager {} {what}", manager.label)));
+    }
+    fs::write(run.record.unwrap_or(&files.output), &ended.stdout)?;
+    match run.record {
+        Some(_) => Ok(Judgement::accepted()),
+        None => run.prepared.checker()?.check(files, launcher),
+    }
 }
 
 /// A copy that failed scores nothing, whatever the manager says, and the copies' times count together.
 fn conclude(
     run: &CaseRun,
-    manager: &BuiltTool,
+    managed: Result<Judgement, Fault>,
     ended: &Departure,
     mut copies: Vec<Departure>,
-    files: &CheckerFiles,
 ) -> Pass {
     let fails =
         |copy: &Departure| explain::failure(&copy.finished, run.runnable, &run.limits).is_some();
@@ -77,13 +119,6 @@ fn conclude(
     let failed_first = fails(&first) && first.at < ended.at;
     (first.finished.outcome.cpu, first.finished.outcome.memory) = (cpu, memory);
 
-    let managed = match ended.lost_its_reader() {
-        true => Ok(Judgement::new(
-            Verdict::Wa,
-            "it ended before it had read all that the manager sent".into(),
-        )),
-        false => manager.judgement(&ended.finished, &ended.stdout, files),
-    };
     let judgement = match (managed, explain::failure(&first.finished, run.runnable, &run.limits)) {
         (managed, None) => managed,
         (Err(fault), _) if !failed_first => Err(fault),

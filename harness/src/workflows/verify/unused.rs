@@ -13,7 +13,8 @@ use crate::model::{
 };
 
 /// The extensions of statements, pictures, settings, and the notes that packages keep beside a case.
-const NOT_DATA: [&str; 24] = [
+const NOT_DATA: [&str; 25] = [
+    "gen",
     "md",
     "tex",
     "pdf",
@@ -39,8 +40,9 @@ const NOT_DATA: [&str; 24] = [
     "statement",
     "download",
 ];
-/// The stems of files that explain or build a folder.
-const NOT_DATA_STEMS: [&str; 5] = ["readme", "license", "makefile", "statement", "notes"];
+/// The stems of files that explain or build a folder, or list its cases.
+const NOT_DATA_STEMS: [&str; 8] =
+    ["mapping", "gen_summary", "readme", "license", "makefile", "statement", "notes", "gen"];
 /// A list of names is cut off at about this many characters.
 const LIST_LENGTH: usize = 200;
 
