@@ -69,8 +69,11 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
         problem.meta.name
     );
     let existing = if args.force { Existing::Replace } else { Existing::Keep };
-    let save = args.save.as_ref().map(|name| CaseDestination::new(&problem, name, None, existing));
-    let save = save.transpose()?;
+    let destination = |name: &str| CaseDestination::new(&problem, name, None, existing);
+    let save = args.save.as_deref().map(destination).transpose()?;
+    let unvalidated = save.as_ref().filter(|_| problem.tools.validators.is_empty());
+    let save_original =
+        unvalidated.map(|save| destination(&format!("{}-original", save.name))).transpose()?;
     // The problem's own cases are not run, so they need not be generated.
     let case_options = std::mem::take(&mut problem.tests).cases.pop().and_then(|case| case.options);
 
@@ -84,10 +87,11 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
         search: SearchPlan { seed: args.seed, max_size: args.max_size, time: args.search_for.0 },
         shrink_time: args.shrink_for.0,
         save,
+        save_original,
     };
     let outcome = stress::stress(&judge, &problems[0], request, &report::stress::follow)?;
     report::stress::show(&outcome);
-    outcome.saved.transpose()?;
+    outcome.saved?;
     let report = judging::report(&judge, "stress", &problems, vec![outcome.result]);
     args.outputs.save(&report)?;
     Ok(report.exit())

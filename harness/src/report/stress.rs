@@ -1,6 +1,6 @@
 //! What `stress` shows.
 
-use super::style::{self, BAD, GOOD, paint};
+use super::style::{self, BAD, DIM, GOOD, hang, paint};
 use super::terminal::{self, Columns};
 use super::{console, progress};
 use crate::model::text;
@@ -44,14 +44,23 @@ pub fn follow(event: StressEvent) {
         StressEvent::Shrinking { tokens } => {
             progress::status(format!("shrinking: {tokens} tokens"));
         }
-        StressEvent::Shrunk { tokens, is_finished, is_validated } => {
+        StressEvent::Shrunk { tokens, is_finished, is_validated, learned_from } => {
             progress::clear();
             let rest = if is_finished { "" } else { "; a longer --shrink-for may get further" };
             console::say(format!("shrunk to {}{rest}", text::count(tokens, "token")));
             if !is_validated {
-                console::note(
-                    "there is no validator, so the shrunk input may be illegal; name one with --validator",
-                );
+                let basis = match learned_from {
+                    Some(inputs) => format!(
+                        "the shrunk input keeps to the format learned from {inputs} of the generator's inputs, but"
+                    ),
+                    None => {
+                        "no format could be learned from the generator's inputs, so the shrunk one"
+                            .into()
+                    }
+                };
+                console::note(format!(
+                    "{basis} may be illegal; --validator names a program that can tell"
+                ));
             }
         }
     }
@@ -63,10 +72,16 @@ pub fn show(outcome: &StressOutcome) {
         return console::say(terminal::result(&outcome.result, Columns::default()));
     }
     let Some(case) = outcome.result.cases.first() else { return };
-    let failure = terminal::failure(case);
-    console::say(match &outcome.saved {
-        Some(Ok(path)) => format!("\n{failure}\n\nsaved {}", style::path(path)),
-        Some(Err(_)) => failure,
-        None => format!("\n{failure}\n\nadd --save NAME to keep it as a case"),
-    });
+    if let Some(original) = &outcome.original {
+        console::say(hang(&paint(DIM, "  before  "), original));
+    }
+    console::say(format!("\n{}", terminal::failure(case)));
+    match outcome.saved.as_deref() {
+        Ok([]) => console::say("\nadd --save NAME to keep it as a case"),
+        Ok(paths) => {
+            let paths: Vec<_> = paths.iter().map(|path| style::path(path)).collect();
+            console::say(format!("\nsaved {}", paths.join(" and ")));
+        }
+        Err(_) => {}
+    }
 }

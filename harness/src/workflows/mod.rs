@@ -1,11 +1,11 @@
 //! What the commands do beyond one round of judging. Nothing here prints: a workflow returns its
 //! result, and tells a listener of its progress.
 //!
-//! Each public module is the policy of the command of that name. They share four helpers:
+//! Each public module is the policy of the command of that name. They share these helpers:
 //!
 //! - `validate` asks a problem's validators whether an input is legal.
 //! - `generators` makes new inputs, and `oracle` gets the reference's answer to a legal one.
-//! - `shrink` makes a failing input smaller.
+//! - `input_format` learns a format from examples, and `shrink` makes a failing input smaller.
 //! - `store` saves a case in a problem's folder.
 
 pub mod add;
@@ -15,6 +15,7 @@ pub mod debug;
 pub mod doctor;
 mod generators;
 pub mod grade;
+mod input_format;
 pub mod listen;
 pub mod merge;
 pub mod new;

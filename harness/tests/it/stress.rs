@@ -135,3 +135,20 @@ fn a_generator_that_ignores_its_seed_is_named() {
     let run = folder.judge("stress -s a.sh --reference right.sh --for 1s -j 4");
     run.exits(0).says("on 1 input,").says("ignores its seed");
 }
+
+#[test]
+fn with_no_validator_it_keeps_to_the_generators_format_and_saves_the_original() {
+    let folder = Folder::new();
+    let sums = |end: &str| {
+        format!(
+            "read n q; read -a all; while read l r; do s=0; for ((i = l - 1; i < {end}; i++)); do ((s += all[i])); done; echo $s; done"
+        )
+    };
+    folder.put("right.sh", sums("r")).put("a.sh", sums("r && i < l + 1"));
+    folder.put("tools/generator.sh", "RANDOM=$1; echo 12 6; for i in {1..12}; do all+=($((RANDOM % 40 + 10))); done; echo ${all[@]}
+        for i in {1..6}; do l=$((RANDOM % 12 + 1)); echo $l $((l + RANDOM % (13 - l))); done");
+    let run = folder.judge("stress -s a.sh --reference right.sh --shrink-for 5m --save found");
+    run.exits(1).says("format learned from").says("before  12 6");
+    assert_eq!(folder.read("found.in"), "3 2\n10 10 10\n1 1\n1 3\n");
+    assert!(folder.read("found-original.in").starts_with("12 6\n"));
+}

@@ -26,6 +26,15 @@ pub struct FailingCase {
     pub result: CaseResult,
 }
 
+pub struct ShrunkFailure {
+    /// Unset if no smaller input fails.
+    pub smaller: Option<FailingCase>,
+    /// False if the time ran out first.
+    pub is_finished: bool,
+    /// How many different inputs the format was learned from, if it could be learned.
+    pub learned_from: Option<usize>,
+}
+
 pub enum TrialOutcome {
     Passed,
     Failed(Box<FailingCase>),
@@ -75,15 +84,16 @@ impl StressTester<'_> {
             && (limit..CLEARLY_SLOW * limit).contains(&failure.result.cpu_ms)
     }
 
-    /// Gives the smallest failure that it reached, and whether it had time to finish.
+    /// `examples` are other inputs of the generator's.
     pub fn shrink(
         &self,
-        first: FailingCase,
-        time: Duration,
+        first: &FailingCase,
+        examples: &[Vec<u8>],
+        deadline: Instant,
         improved: &(dyn Fn(&[u8]) + Sync),
-    ) -> Result<(FailingCase, bool)> {
+    ) -> Result<ShrunkFailure> {
         if first.trial.input.metadata()?.len() > MAX_SHRINKABLE {
-            return Ok((first, false));
+            return Ok(ShrunkFailure { smaller: None, is_finished: false, learned_from: None });
         }
         // A smaller input on which the reference takes four times as long is a malformed one.
         let reference_time = Time(Duration::from_secs_f64(4.0 * first.trial.reference_ms / 1000.0))
@@ -102,13 +112,13 @@ impl StressTester<'_> {
             still_fails: &|bytes| Ok(same_failure(bytes)?.is_some()),
             improved,
             has_validator: !self.oracle.validators.is_empty(),
-            deadline: Instant::now() + time,
+            deadline,
         };
         let original = fs::read(&first.trial.input)?;
-        let Shrunk { input, is_finished } =
-            self.oracle.judge.workers.install(|| shrinker.shrink(&original))?;
+        let Shrunk { input, is_finished, learned_from } =
+            self.oracle.judge.workers.install(|| shrinker.shrink(&original, examples))?;
         // A program that fails only now and then may pass this time.
-        let smallest = if input == original { None } else { same_failure(&input)? };
-        Ok((smallest.unwrap_or(first), is_finished))
+        let smaller = if input == original { None } else { same_failure(&input)? };
+        Ok(ShrunkFailure { smaller, is_finished, learned_from })
     }
 }

@@ -5,11 +5,11 @@ mod search;
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use self::failure::{FailingCase, StressTester};
+use self::failure::{FailingCase, ShrunkFailure, StressTester};
 pub use self::search::SearchPlan;
 pub use super::generators::MAX_SIZE;
 use super::generators::{Generators, largest_size};
@@ -31,6 +31,8 @@ pub struct StressRequest<'a> {
     pub search: SearchPlan,
     pub shrink_time: Duration,
     pub save: Option<CaseDestination>,
+    /// Where the input goes as it was before shrinking, in case the shrunk one is illegal.
+    pub save_original: Option<CaseDestination>,
 }
 
 /// The steps of a stress test, in the order in which they come.
@@ -40,7 +42,7 @@ pub enum StressEvent<'a> {
     NothingFound { tries: u64, distinct: u64, largest_size: u64, next_seed: u64 },
     Found { verdict: Verdict, tries: u64, tokens: usize, command: &'a str },
     Shrinking { tokens: usize },
-    Shrunk { tokens: usize, is_finished: bool, is_validated: bool },
+    Shrunk { tokens: usize, is_finished: bool, is_validated: bool, learned_from: Option<usize> },
 }
 
 pub type StressListener<'a> = &'a (dyn Fn(StressEvent) + Sync);
@@ -49,8 +51,10 @@ pub struct StressOutcome {
     /// The result on a problem whose only case is the one that was found, if any.
     pub result: SubmissionResult,
     pub was_built: bool,
-    /// The saved input's path, or why it could not be saved. Unset if nothing was to be saved.
-    pub saved: Option<Result<PathBuf>>,
+    /// The start of the input as it was found, if shrinking changed it.
+    pub original: Option<String>,
+    /// The paths of the inputs that were saved, or why one could not be.
+    pub saved: Result<Vec<PathBuf>>,
 }
 
 /// The solver, or else an accepted submission, but never `submission` itself.
@@ -70,11 +74,12 @@ fn tokens_of(failure: &FailingCase) -> Result<usize> {
     Ok(count_tokens(&fs::read(&failure.trial.input)?))
 }
 
+/// Gives the failure as it was found, and a smaller one if there is any.
 fn find_and_shrink(
     tester: &StressTester,
     request: &StressRequest,
     listen: StressListener,
-) -> Result<Option<FailingCase>> {
+) -> Result<Option<(FailingCase, Option<FailingCase>)>> {
     let (oracle, plan) = (tester.oracle, &request.search);
     let generators = Generators::build(oracle.judge, &oracle.prepared.problem)?;
     listen(StressEvent::Searching { tries: 0 });
@@ -90,10 +95,31 @@ fn find_and_shrink(
     listen(StressEvent::Found { verdict, tries, tokens, command: &command });
 
     let improved = |input: &[u8]| listen(StressEvent::Shrinking { tokens: count_tokens(input) });
-    let (failure, is_finished) = tester.shrink(failure, request.shrink_time, &improved)?;
-    let is_validated = !oracle.validators.is_empty();
-    listen(StressEvent::Shrunk { tokens: tokens_of(&failure)?, is_finished, is_validated });
-    Ok(Some(failure))
+    let (started, time) = (Instant::now(), request.shrink_time);
+    let examples = search::examples(oracle, &generators, plan, tries, started + time / 3)?;
+    let ShrunkFailure { smaller, is_finished, learned_from } =
+        tester.shrink(&failure, &examples, started + time, &improved)?;
+    let (tokens, is_validated) =
+        (tokens_of(smaller.as_ref().unwrap_or(&failure))?, !oracle.validators.is_empty());
+    listen(StressEvent::Shrunk { tokens, is_finished, is_validated, learned_from });
+    Ok(Some((failure, smaller)))
+}
+
+/// Stores the failure, and the original that it was shrunk from, where the request asks for them.
+fn save(
+    request: &StressRequest,
+    failure: &FailingCase,
+    original: Option<&FailingCase>,
+) -> Result<Vec<PathBuf>> {
+    let wanted = [(&request.save, Some(failure)), (&request.save_original, original)];
+    let mut saved = Vec::new();
+    for (destination, FailingCase { trial, .. }) in
+        wanted.into_iter().filter_map(|(to, case)| to.as_ref().zip(case))
+    {
+        destination.store(&trial.input, &trial.answer)?;
+        saved.push(destination.input.clone());
+    }
+    Ok(saved)
 }
 
 pub fn stress(
@@ -105,19 +131,22 @@ pub fn stress(
     listen(StressEvent::Building);
     let submission = Submission::new(prepared, request.submission.clone());
     let build = judge.builder.build(submission.build_request(), BuildProfile::Release);
-    let (mut cases, mut results, mut saved) = (Vec::new(), Vec::new(), None);
+    let (mut cases, mut results) = (Vec::new(), Vec::new());
+    let (mut saved, mut shown_original) = (Ok(Vec::new()), None);
     if let Ok(runnable) = &build {
         let oracle = Oracle::new(judge, prepared, request.reference, request.case_options)?;
         let tester = StressTester { oracle: &oracle, submission: runnable };
-        if let Some(FailingCase { trial, mut result }) = find_and_shrink(&tester, &request, listen)?
-        {
+        if let Some((found, smaller)) = find_and_shrink(&tester, &request, listen)? {
+            let (failure, original) = match smaller {
+                Some(smaller) => (smaller, Some(found)),
+                None => (found, None),
+            };
+            saved = save(&request, &failure, original.as_ref());
+            shown_original = original.map(|original| start_of(&original.trial.input, INPUT_LINES));
+            let FailingCase { trial, mut result } = failure;
             result.detail.get_or_insert_default().input = start_of(&trial.input, INPUT_LINES);
-            if let Some(destination) = &request.save {
-                let stored = destination.store(&trial.input, &trial.answer);
-                if stored.is_ok() {
-                    result.name = destination.name.as_str().into();
-                }
-                saved = Some(stored.map(|()| destination.input.clone()));
+            if let Some(destination) = request.save.as_ref().filter(|_| saved.is_ok()) {
+                result.name = destination.name.as_str().into();
             }
             cases.push(Case { name: result.name.clone(), ..trial.case });
             results.push(Some(result));
@@ -127,9 +156,9 @@ pub fn stress(
     let tests = TestSet::of(cases);
     let mut result =
         judging::assemble(&Submission { tests: &tests, ..submission }, &build, results);
-    if !matches!(saved, Some(Ok(_))) {
+    if request.save.is_none() || saved.is_err() {
         // No command can run a case again that was not saved.
         result.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|one| one.again.clear());
     }
-    Ok(StressOutcome { result, was_built: build.is_ok(), saved })
+    Ok(StressOutcome { result, was_built: build.is_ok(), original: shown_original, saved })
 }

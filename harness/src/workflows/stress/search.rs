@@ -1,7 +1,7 @@
 //! Tries the generator's inputs, several at once, until the submission fails one.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -14,7 +14,11 @@ use super::{StressEvent, StressListener};
 use crate::judging::lock;
 use crate::model::Fault;
 use crate::workflows::generators::{Generators, size_of_try};
-use crate::workflows::oracle::UnusableInput;
+use crate::workflows::oracle::{Oracle, UnusableInput};
+use crate::workflows::shrink::{EXAMPLES, example_size};
+
+/// An example of more bytes than this would cost more to learn from than it could show.
+const MAX_EXAMPLE: u64 = 1 << 20;
 
 /// Which inputs are to be tried, and for how long.
 pub struct SearchPlan {
@@ -88,4 +92,34 @@ pub fn search(
     let tries = earliest.as_ref().map_or(next.into_inner(), |(number, _)| number + 1);
     let distinct = lock(&seen).len() as u64;
     Ok(SearchOutcome { tries, distinct, failure: earliest.map(|(_, end)| end).transpose()? })
+}
+
+/// More of the generator's inputs, mostly small, for the shrinker to learn from. The search made
+/// `tries` tries, and these take the seeds after them. None is started after `deadline`.
+pub fn examples(
+    oracle: &Oracle,
+    generators: &Generators,
+    plan: &SearchPlan,
+    tries: u64,
+    deadline: Instant,
+) -> Result<Vec<Vec<u8>>> {
+    let failing_size = size_of_try(tries - 1, plan.max_size);
+    let example = |number: u64| -> Result<Option<Vec<u8>>> {
+        if Instant::now() >= deadline {
+            return Ok(None);
+        }
+        let size = example_size(number, failing_size, plan.max_size);
+        let call = generators.call(number, plan.seed + tries + number, size);
+        match oracle.draft(|to| call.write_to(oracle.judge, to)) {
+            Ok(draft) if draft.input.metadata()?.len() <= MAX_EXAMPLE => {
+                Ok(Some(fs::read(&draft.input)?))
+            }
+            Ok(_) => Ok(None),
+            // A generator that fails on another seed does not undo the failure that was found.
+            Err(error) if matches!(error.downcast_ref(), Some(Fault::Problem(_))) => Ok(None),
+            Err(error) => Err(error),
+        }
+    };
+    let made = (0..EXAMPLES).par_bridge().filter_map(|number| example(number).transpose());
+    oracle.judge.workers.install(|| made.collect())
 }

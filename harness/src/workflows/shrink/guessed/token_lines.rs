@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+pub use crate::workflows::input_format::integer;
+
 /// A line, and a token in it.
 pub type TokenPosition = (usize, usize);
 
@@ -10,16 +12,6 @@ pub struct TokenLines {
     /// Split at each space, so that two in a row give an empty token.
     pub lines: Vec<Vec<Vec<u8>>>,
     ends_with_newline: bool,
-}
-
-pub fn count_tokens(bytes: &[u8]) -> usize {
-    bytes.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty()).count()
-}
-
-/// Only as it would be printed: `007` is a word.
-pub fn integer(token: &[u8]) -> Option<i128> {
-    let number: i128 = str::from_utf8(token).ok()?.parse().ok()?;
-    (token.len() < 30 && number.to_string().as_bytes() == token).then_some(number)
 }
 
 impl TokenLines {

@@ -1,10 +1,11 @@
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::workflows::shrink::{Shrinker, count_tokens};
 
 fn shrink(input: &str, has_validator: bool, fails: impl Fn(&[Vec<i64>]) -> bool + Sync) -> String {
     let still_fails = |bytes: &[u8]| {
@@ -17,7 +18,7 @@ fn shrink(input: &str, has_validator: bool, fails: impl Fn(&[Vec<i64>]) -> bool 
     let deadline = Instant::now() + Duration::from_secs(3600);
     let shrinker =
         Shrinker { still_fails: &still_fails, improved: &|_| {}, has_validator, deadline };
-    String::from_utf8(shrinker.shrink(input.as_bytes()).unwrap().input).unwrap()
+    String::from_utf8(shrinker.shrink(input.as_bytes(), &[]).unwrap().input).unwrap()
 }
 
 fn line(numbers: &[i64]) -> String {

@@ -5,8 +5,8 @@ use std::mem::{Discriminant, discriminant};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::document::{TokenLines, TokenPosition};
-use super::{Caution, Move, Moves, chunks};
+use super::token_lines::{TokenLines, TokenPosition};
+use super::{Caution, GuessedMove, GuessedMoves, chunks};
 
 /// A longer line is data, and holds no counts but perhaps its own.
 pub const HEADER_TOKENS: usize = 6;
@@ -17,7 +17,7 @@ const FEW_LINES: usize = 40;
 const MERGEABLE: usize = 12;
 
 #[derive(Clone, Debug)]
-enum Items {
+enum CountedItems {
     Lines(Range<usize>),
     /// One line fewer than the count.
     Tree(Range<usize>),
@@ -31,10 +31,10 @@ enum Items {
 
 /// A guess: the number at `count` is the length of each of `items`.
 #[derive(Clone, Debug)]
-pub struct List {
+pub struct CountedList {
     pub count: TokenPosition,
     length: usize,
-    items: Vec<Items>,
+    items: Vec<CountedItems>,
 }
 
 /// What the number `length` at `count` might be the length of.
@@ -44,42 +44,42 @@ fn counted(
     (line, token): TokenPosition,
     length: usize,
     careful: bool,
-) -> Vec<Items> {
+) -> Vec<CountedItems> {
     let mut found = Vec::new();
     let own = &document.lines[line];
     if own.len() - token - 1 == length && (token == 0 || !careful) {
-        found.push(Items::Tokens(line..line + 1, token + 1));
+        found.push(CountedItems::Tokens(line..line + 1, token + 1));
     } else if own.len() > HEADER_TOKENS {
         return found;
     }
     let later = runs[runs.partition_point(|run| run.end <= line + 1)..].iter().take(STRETCHES);
     for run in later.map(|run| run.start.max(line + 1)..run.end) {
         if run.len() == length {
-            found.push(Items::Lines(run.clone()));
+            found.push(CountedItems::Lines(run.clone()));
         } else if run.len() + 1 == length {
-            found.push(Items::Tree(run.clone()));
+            found.push(CountedItems::Tree(run.clone()));
         }
         if document.lines[run.start].len() == length {
-            found.push(Items::Tokens(run.clone(), 0));
+            found.push(CountedItems::Tokens(run.clone(), 0));
         }
         let is_row =
             |&line: &usize| matches!(&document.lines[line][..], [word] if word.len() == length);
         let rows = run.clone().take_while(is_row).count();
         if rows > 0 && !(careful && document.number((run.start, 0)).is_some()) {
-            found.push(Items::Letters(run.start..run.start + rows));
+            found.push(CountedItems::Letters(run.start..run.start + rows));
         }
     }
     // Lines of several shapes, or lines that more of the same shape follow.
     let rest = document.lines.len() - line - 1;
-    let has_lines = found.iter().any(|items| matches!(items, Items::Lines(_)));
+    let has_lines = found.iter().any(|items| matches!(items, CountedItems::Lines(_)));
     if !has_lines && (length == rest || (length < rest && !careful)) {
-        found.push(Items::Lines(line + 1..line + 1 + length));
+        found.push(CountedItems::Lines(line + 1..line + 1 + length));
     }
     if length > 1 && rest > length && rest.is_multiple_of(length) && (!careful || own.len() == 1) {
-        found.push(Items::Records(line + 1..document.lines.len(), rest / length));
+        found.push(CountedItems::Records(line + 1..document.lines.len(), rest / length));
     }
     if !has_lines && !careful && length < rest {
-        found.push(Items::Lines(document.lines.len() - length..document.lines.len()));
+        found.push(CountedItems::Lines(document.lines.len() - length..document.lines.len()));
     }
     found
 }
@@ -87,7 +87,7 @@ fn counted(
 /// What the counts of the first input fit exactly.
 pub struct Outline {
     /// Whether the count is on the first line, its place in its line, and what it counts.
-    kinds: HashSet<(bool, usize, Discriminant<Items>)>,
+    kinds: HashSet<(bool, usize, Discriminant<CountedItems>)>,
     runs: usize,
 }
 
@@ -95,11 +95,14 @@ impl Outline {
     pub fn of(document: &TokenLines) -> Self {
         let mut kinds = HashSet::new();
         // In the body, a 1 or a 2 fits something by chance.
-        let is_telling = |list: &List| list.count.0 == 0 || list.length > 2;
-        for List { count, items, .. } in guesses(document, true).into_iter().filter(is_telling) {
+        let is_telling = |list: &CountedList| list.count.0 == 0 || list.length > 2;
+        for CountedList { count, items, .. } in
+            guesses(document, true).into_iter().filter(is_telling)
+        {
             // Many numbers divide the lines by chance.
-            let likely =
-                items.iter().filter(|one| items.len() == 1 || !matches!(one, Items::Records(..)));
+            let likely = items
+                .iter()
+                .filter(|one| items.len() == 1 || !matches!(one, CountedItems::Records(..)));
             kinds.extend(likely.map(|one| (count.0 == 0, count.1, discriminant(one))));
         }
         Self { kinds, runs: document.runs().len() }
@@ -112,7 +115,7 @@ impl Outline {
     /// Whether the numbers of the first line still count what they did.
     pub fn fits(&self, document: &TokenLines) -> bool {
         let lists = find(document, Some(self));
-        let record = discriminant(&Items::Records(0..0, 0));
+        let record = discriminant(&CountedItems::Records(0..0, 0));
         let holds = |place, kind| {
             (kind == record && document.number(place) == Some(1))
                 || lists.iter().any(|list| list.count == place)
@@ -125,9 +128,9 @@ impl Outline {
     }
 }
 
-pub fn find(document: &TokenLines, caution: Caution) -> Vec<List> {
+pub fn find(document: &TokenLines, caution: Caution) -> Vec<CountedList> {
     let mut lists = guesses(document, caution.is_some());
-    for List { count, items, .. } in &mut lists {
+    for CountedList { count, items, .. } in &mut lists {
         items.retain(|items| {
             caution.is_none_or(|outline| {
                 outline.kinds.contains(&(count.0 == 0, count.1, discriminant(items)))
@@ -139,7 +142,7 @@ pub fn find(document: &TokenLines, caution: Caution) -> Vec<List> {
 }
 
 /// With `careful`, only those that fit exactly.
-fn guesses(document: &TokenLines, careful: bool) -> Vec<List> {
+fn guesses(document: &TokenLines, careful: bool) -> Vec<CountedList> {
     let (runs, mut lists) = (document.runs(), Vec::new());
     let is_edge = |line| {
         runs.binary_search_by(|run| run.start.cmp(&line)).is_ok()
@@ -162,13 +165,13 @@ fn guesses(document: &TokenLines, careful: bool) -> Vec<List> {
                 .into_iter()
                 .chain(alone)
                 .filter(|items| length > 0 && !items.is_empty());
-            lists.extend(guesses.map(|items| List { count, length, items }));
+            lists.extend(guesses.map(|items| CountedList { count, length, items }));
         }
     }
     lists
 }
 
-impl List {
+impl CountedList {
     fn without(&self, document: &TokenLines, range: Range<usize>) -> TokenLines {
         let mut shorter = document.clone();
         shorter.set(self.count, (self.length - range.len()) as i128);
@@ -178,21 +181,21 @@ impl List {
         };
         for items in &self.items {
             match items {
-                Items::Lines(lines) | Items::Tree(lines) => {
+                CountedItems::Lines(lines) | CountedItems::Tree(lines) => {
                     let end = range.end.min(lines.len());
                     dropped
                         .extend(lines.start + end.saturating_sub(range.len())..lines.start + end);
                 }
-                Items::Records(lines, each) => {
+                CountedItems::Records(lines, each) => {
                     dropped
                         .extend(lines.start + range.start * each..lines.start + range.end * each);
                 }
-                Items::Tokens(lines, skip) => {
+                CountedItems::Tokens(lines, skip) => {
                     shorter.lines[lines.clone()]
                         .iter_mut()
                         .for_each(|line| _ = line.drain(cut(line.len(), *skip)));
                 }
-                Items::Letters(lines) => {
+                CountedItems::Letters(lines) => {
                     let words = shorter.lines[lines.clone()].iter_mut().flatten();
                     words.for_each(|word| _ = word.drain(cut(word.len(), 0)));
                 }
@@ -206,7 +209,9 @@ impl List {
 
     /// For the edges of a graph: also closes the gaps among the vertices, and mends their number.
     fn without_vertices(&self, document: &TokenLines, range: Range<usize>) -> Option<TokenLines> {
-        let [Items::Lines(lines) | Items::Tree(lines)] = &self.items[..] else { return None };
+        let [CountedItems::Lines(lines) | CountedItems::Tree(lines)] = &self.items[..] else {
+            return None;
+        };
         let ends = |lines: Range<usize>| lines.flat_map(|line| [(line, 0), (line, 1)]);
         let before: BTreeSet<_> =
             ends(lines.clone()).map(|place| document.number(place)).collect::<Option<_>>()?;
@@ -230,20 +235,22 @@ impl List {
     /// Where an item that is one number stands.
     fn place(&self, at: usize) -> Option<TokenPosition> {
         match &self.items[..] {
-            [Items::Tokens(lines, skip)] if lines.len() == 1 => Some((lines.start, skip + at)),
-            [Items::Lines(lines)] if at < lines.len() => Some((lines.start + at, 0)),
+            [CountedItems::Tokens(lines, skip)] if lines.len() == 1 => {
+                Some((lines.start, skip + at))
+            }
+            [CountedItems::Lines(lines)] if at < lines.len() => Some((lines.start + at, 0)),
             _ => None,
         }
     }
 }
 
-pub fn drop_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn drop_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     let careful = caution.is_some();
     let mut lists = find(document, caution);
     lists.sort_by_key(|list| std::cmp::Reverse(list.length));
     Box::new(lists.into_iter().map(Rc::new).flat_map(move |list| {
         // An empty list is seldom legal, so it takes a validator to allow one.
-        chunks(list.length).skip(usize::from(careful)).flat_map(move |range| -> [Move; 2] {
+        chunks(list.length).skip(usize::from(careful)).flat_map(move |range| -> [GuessedMove; 2] {
             let (list, same, also) = (list.clone(), list.clone(), range.clone());
             [
                 Box::new(move || Some(list.without(document, range))),
@@ -254,12 +261,12 @@ pub fn drop_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'
 }
 
 /// Drops a number and makes up for it in the others: a sum that overflows needs few large terms.
-pub fn merge_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn merge_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     let careful = caution.is_some();
     let lists = find(document, caution).into_iter().filter(|list| list.length > 1).map(Rc::new);
     Box::new(lists.flat_map(move |list| {
         let (length, whole) = (list.length, list.clone());
-        let raises = chunks(length).skip(1).take(MERGEABLE).map(move |range| -> Move {
+        let raises = chunks(length).skip(1).take(MERGEABLE).map(move |range| -> GuessedMove {
             let list = whole.clone();
             Box::new(move || {
                 let places: Vec<_> = (0..length).map(|at| list.place(at)).collect::<Option<_>>()?;
@@ -277,7 +284,7 @@ pub fn merge_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<
         let pairs = (0..if length > MERGEABLE { 0 } else { length })
             .flat_map(|from| (0..from).map(move |to| (from, to)));
         // With no validator, a sum may pass the bound on one number.
-        raises.chain(pairs.filter(move |_| !careful).map(move |(from, to)| -> Move {
+        raises.chain(pairs.filter(move |_| !careful).map(move |(from, to)| -> GuessedMove {
             let list = list.clone();
             Box::new(move || {
                 let (mut merged, target) = (document.clone(), list.place(to)?);

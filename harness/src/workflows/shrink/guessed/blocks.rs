@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::document::TokenLines;
-use super::{Caution, Move, Moves, chunks, lists};
+use super::token_lines::TokenLines;
+use super::{Caution, GuessedMove, GuessedMoves, chunks, lists};
 
 /// A line inside a test may look like the start of one; so many in a row are allowed for.
 const LOOKALIKES: usize = 4;
@@ -24,7 +24,7 @@ fn without(
 }
 
 /// `first` is the line on which the first test starts: 1 if a count comes before it.
-fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option<Moves<'a>> {
+fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option<GuessedMoves<'a>> {
     let careful = caution.is_some();
     let end = document.lines.len();
     let count =
@@ -48,7 +48,7 @@ fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option
     // With no count, the last line may be the one that ends the input.
     let droppable =
         number - usize::from(careful && count.is_none() && starts[number - 1] + 1 == end);
-    let halves = chunks(droppable).map(move |tests| -> Move {
+    let halves = chunks(droppable).map(move |tests| -> GuessedMove {
         let (lines, left) =
             (these[tests.start]..these[tests.end], count.map(|count| count - tests.len() as i128));
         Box::new(move || without(document, &[lines], left))
@@ -56,7 +56,7 @@ fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option
     let spans = (0..number)
         .flat_map(move |at| (at + 1..=number.min(at + LOOKALIKES)).map(move |to| (at, to)));
     let singles = spans.filter(move |_| count.is_some() && !is_plain).flat_map(
-        move |(at, to)| -> [Move; 2] {
+        move |(at, to)| -> [GuessedMove; 2] {
             let (from, to) = (those[at], those[to]);
             [
                 Box::new(move || without(document, &[first..from, to..end], Some(1))),
@@ -73,12 +73,12 @@ fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option
     Some(Box::new(singles.chain(halves)))
 }
 
-pub fn drop_blocks<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn drop_blocks<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     Box::new([1, 0].into_iter().filter_map(move |first| tests(document, first, caution)).flatten())
 }
 
 /// Lines, tokens and letters, with nothing mended.
-pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     let careful = caution.is_some();
     let all = 0..document.lines.len();
     if caution.is_some_and(lists::Outline::has_counts) {
@@ -87,7 +87,7 @@ pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Move
     // A few lines that differ are the fields of one test, as are a few tokens in a line.
     let is_fixed = careful && document.runs().len() > 1 && all.len() <= lists::HEADER_TOKENS;
     let lines = chunks(if is_fixed { 0 } else { all.end })
-        .map(move |range| -> Move { Box::new(move || without(document, &[range], None)) });
+        .map(move |range| -> GuessedMove { Box::new(move || without(document, &[range], None)) });
     // Where all lines are alike, each is a record, and a part of one means nothing.
     let has_records = careful && all.len() > 1 && document.runs().len() == 1;
     let tokens = all
@@ -96,7 +96,7 @@ pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Move
             !(has_records || (careful && document.lines[line].len() <= lists::HEADER_TOKENS))
         })
         .flat_map(move |line| {
-            chunks(document.lines[line].len()).skip(1).map(move |range| -> Move {
+            chunks(document.lines[line].len()).skip(1).map(move |range| -> GuessedMove {
                 Box::new(move || {
                     let mut shorter = document.clone();
                     shorter.lines[line].drain(range);
@@ -107,13 +107,15 @@ pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Move
     let words = document.places(all).filter(move |&place| document.number(place).is_none());
     let letters = words.flat_map(move |(line, token)| {
         let word = &document.lines[line][token];
-        chunks(if word.is_ascii() { word.len() } else { 0 }).skip(1).map(move |range| -> Move {
-            Box::new(move || {
-                let mut shorter = document.clone();
-                shorter.lines[line][token].drain(range);
-                Some(shorter)
-            })
-        })
+        chunks(if word.is_ascii() { word.len() } else { 0 }).skip(1).map(
+            move |range| -> GuessedMove {
+                Box::new(move || {
+                    let mut shorter = document.clone();
+                    shorter.lines[line][token].drain(range);
+                    Some(shorter)
+                })
+            },
+        )
     });
     Box::new(lines.chain(tokens).chain(letters))
 }

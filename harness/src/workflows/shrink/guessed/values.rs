@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::document::{TokenLines, TokenPosition};
-use super::{Caution, Move, Moves, chunks, lists};
+use super::token_lines::{TokenLines, TokenPosition};
+use super::{Caution, GuessedMove, GuessedMoves, chunks, lists};
 
 /// The tries for one number: 0, 1, and then a binary search down from it.
 const STEPS: u32 = 66;
@@ -33,9 +33,9 @@ fn lower(
     places: Vec<TokenPosition>,
     number: i128,
     careful: bool,
-) -> impl Iterator<Item = Move<'_>> {
+) -> impl Iterator<Item = GuessedMove<'_>> {
     let places = Rc::new(places);
-    (0..STEPS).map(move |step| -> Move {
+    (0..STEPS).map(move |step| -> GuessedMove {
         let places = places.clone();
         Box::new(move || {
             let smaller = lowered(number, step, careful)?;
@@ -46,21 +46,21 @@ fn lower(
     })
 }
 
-pub fn lower_each<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn lower_each<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     let careful = caution.is_some();
     let all = numbers(document, caution).into_iter();
     Box::new(all.flat_map(move |(place, number)| lower(document, vec![place], number, careful)))
 }
 
 /// A failure may need numbers to stay equal, or in order.
-pub fn lower_together<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn lower_together<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     let careful = caution.is_some();
     let mut equal = BTreeMap::<_, Vec<_>>::new();
     for (place, number) in numbers(document, caution).into_iter().filter(|(place, _)| place.0 > 0) {
         equal.entry(number).or_default().push(place);
     }
     let positive: Vec<_> = equal.range(1..).map(|(_, places)| places.clone()).collect();
-    let by_rank: Move = Box::new(move || {
+    let by_rank: GuessedMove = Box::new(move || {
         let mut lower = document.clone();
         for (rank, places) in (1..).zip(positive) {
             places.into_iter().for_each(|place| lower.set(place, rank));
@@ -75,7 +75,7 @@ pub fn lower_together<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Mov
     )
 }
 
-pub fn simplify_letters<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Moves<'a> {
+pub fn simplify_letters<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
     let careful = caution.is_some();
     let is_word = move |&(line, token): &TokenPosition| {
         let word = &document.lines[line][token];
@@ -84,7 +84,7 @@ pub fn simplify_letters<'a>(document: &'a TokenLines, caution: Caution<'a>) -> M
     let words = document.places(0..document.lines.len()).filter(is_word);
     let least = words.clone().flat_map(|(line, token)| &document.lines[line][token]).min().copied();
     Box::new(words.flat_map(move |(line, token)| {
-        chunks(document.lines[line][token].len()).map(move |range| -> Move {
+        chunks(document.lines[line][token].len()).map(move |range| -> GuessedMove {
             Box::new(move || {
                 let mut plainer = document.clone();
                 plainer.lines[line][token][range].fill(least?);

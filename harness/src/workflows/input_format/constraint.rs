@@ -1,0 +1,384 @@
+//! What must hold between the values of an input, and how each kind is checked.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use super::layout::{ColumnId, CountRule, RepeatId};
+use super::parsed::{ItemList, ParsedInput};
+
+/// A number that can be worked out at a cell, from the cell and those before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InputQuantity {
+    Value(ColumnId),
+    /// The number of letters in a word.
+    Length(ColumnId),
+    /// The place of the cell's item in its list, from 1.
+    Position,
+    Sum(ColumnId, ColumnId),
+    Product(ColumnId, ColumnId),
+}
+
+/// A list whose items are the edges of a graph.
+#[derive(Clone, Copy, Debug)]
+pub struct EdgeList {
+    pub within: RepeatId,
+    /// If unset, the items belong to the last vertices in order, and `to` is each one's parent.
+    pub from: Option<ColumnId>,
+    pub to: ColumnId,
+    /// The column that counts the vertices.
+    pub vertices: ColumnId,
+    pub first_vertex: i128,
+}
+
+/// The letters of a column's words, or its whole tokens, in each occurrence of a repeat.
+#[derive(Clone, Copy, Debug)]
+pub struct SymbolSource {
+    pub column: ColumnId,
+    /// If unset, each word stands alone.
+    pub within: Option<RepeatId>,
+    pub are_letters: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Constraint {
+    /// `low <= high + slack`, at each cell of the column `at`.
+    AtMost {
+        at: ColumnId,
+        low: InputQuantity,
+        high: InputQuantity,
+        slack: i128,
+    },
+    /// Each cell of `at` differs from the last cell of `other`.
+    Differs {
+        at: ColumnId,
+        other: ColumnId,
+    },
+    /// Each cell of `at` repeats an earlier cell of `of`.
+    Repeats {
+        at: ColumnId,
+        of: ColumnId,
+    },
+    WordLength {
+        at: ColumnId,
+        count: CountRule,
+    },
+    /// The number of items in a list that no number counts.
+    ItemCount {
+        within: RepeatId,
+        range: RangeInclusive<i128>,
+    },
+    /// From each cell of these columns to the next, `direction` times the change is at least `gap`.
+    Sorted {
+        columns: Vec<ColumnId>,
+        within: RepeatId,
+        direction: i128,
+        gap: i128,
+    },
+    /// No two items have the same values in these columns.
+    Distinct {
+        columns: Vec<ColumnId>,
+        within: RepeatId,
+        in_any_order: bool,
+    },
+    /// The column's values add up to the number in `total`.
+    Total {
+        column: ColumnId,
+        within: RepeatId,
+        total: ColumnId,
+    },
+    Connected(EdgeList),
+    /// Following the edges in their direction never leads back.
+    Acyclic(EdgeList),
+    /// The rows of a square matrix are the items of `within`.
+    Symmetric {
+        column: ColumnId,
+        within: RepeatId,
+    },
+    /// A square matrix has zeros on its diagonal and, if `only` is set, nowhere else.
+    ZeroDiagonal {
+        column: ColumnId,
+        within: RepeatId,
+        only: bool,
+    },
+    SameLength {
+        column: ColumnId,
+        within: RepeatId,
+    },
+    SymbolCount {
+        source: SymbolSource,
+        symbol: Vec<u8>,
+        range: RangeInclusive<usize>,
+    },
+    /// No prefix has more of `close` than of `open`, as with brackets, or with pushes and pops.
+    Nested {
+        source: SymbolSource,
+        open: Vec<u8>,
+        close: Vec<u8>,
+        ends_level: bool,
+    },
+    /// The first symbol, or the last, is never this one.
+    NeverAtEnd {
+        source: SymbolSource,
+        symbol: Vec<u8>,
+        is_last: bool,
+    },
+    /// A grid's outermost cells all hold this letter.
+    Border {
+        column: ColumnId,
+        within: RepeatId,
+        letter: u8,
+    },
+}
+
+impl InputQuantity {
+    pub fn at(self, input: &ParsedInput, at: usize) -> Option<i128> {
+        let value = |column| input.latest_number(column, at);
+        match self {
+            Self::Value(column) => value(column),
+            Self::Length(column) => Some(input.cells[input.latest(column, at)?].text.len() as i128),
+            Self::Position => Some(input.cells[at].item?.1 as i128 + 1),
+            Self::Sum(a, b) => Some(value(a)? + value(b)?),
+            Self::Product(a, b) => value(a)?.checked_mul(value(b)?),
+        }
+    }
+}
+
+/// Disjoint sets of vertices.
+pub struct VertexSets(Vec<usize>);
+
+impl VertexSets {
+    pub fn new(vertices: usize) -> Self {
+        Self((0..vertices).collect())
+    }
+
+    pub fn root(&mut self, mut vertex: usize) -> usize {
+        while self.0[vertex] != vertex {
+            self.0[vertex] = self.0[self.0[vertex]];
+            vertex = self.0[vertex];
+        }
+        vertex
+    }
+
+    /// The root of `into` becomes that of both sets. Gives false if they were one already.
+    pub fn join(&mut self, vertex: usize, into: usize) -> bool {
+        let (a, b) = (self.root(vertex), self.root(into));
+        self.0[a] = b;
+        a != b
+    }
+}
+
+impl EdgeList {
+    /// The number of vertices, and each item's edge with vertices from 0. A root has no edge to a parent.
+    pub fn graph(
+        &self,
+        input: &ParsedInput,
+        list: &ItemList,
+    ) -> Option<(usize, Vec<Option<[usize; 2]>>)> {
+        let vertices =
+            usize::try_from(input.latest_number(self.vertices, list.start.checked_sub(1)?)?)
+                .ok()?;
+        // A graph that is mostly lone vertices is not worth their memory.
+        if vertices > 1000 + 10 * input.cells.len() {
+            return None;
+        }
+        let edge = |(index, item): (usize, &std::ops::Range<usize>)| {
+            let vertex = |column| {
+                let number = input.latest_number(column, item.end - 1)? - self.first_vertex;
+                usize::try_from(number).ok().filter(|&vertex| vertex < vertices)
+            };
+            let from = self.from.map_or((vertices + index).checked_sub(list.items.len()), vertex);
+            Some([from?, vertex(self.to)?])
+        };
+        let edges: Vec<_> = list.items.iter().enumerate().map(edge).collect();
+        (self.from.is_none() || edges.iter().all(Option::is_some)).then_some((vertices, edges))
+    }
+
+    fn is_connected(&self, input: &ParsedInput, list: &ItemList) -> bool {
+        self.graph(input, list).is_some_and(|(vertices, edges)| {
+            let mut sets = VertexSets::new(vertices);
+            edges.into_iter().flatten().filter(|&[a, b]| sets.join(a, b)).count() + 1 >= vertices
+        })
+    }
+
+    fn is_acyclic(&self, input: &ParsedInput, list: &ItemList) -> bool {
+        let Some((vertices, edges)) = self.graph(input, list) else { return false };
+        let (mut targets, mut incoming) = (vec![Vec::new(); vertices], vec![0; vertices]);
+        for [from, to] in edges.into_iter().flatten() {
+            targets[from].push(to);
+            incoming[to] += 1;
+        }
+        let mut free: Vec<_> = (0..vertices).filter(|&vertex| incoming[vertex] == 0).collect();
+        while let Some(vertex) = free.pop() {
+            for &to in &targets[vertex] {
+                incoming[to] -= 1;
+                free.extend((incoming[to] == 0).then_some(to));
+            }
+        }
+        incoming.iter().all(|&edges| edges == 0)
+    }
+}
+
+impl SymbolSource {
+    pub fn groups(self, input: &ParsedInput) -> impl Iterator<Item = Vec<&[u8]>> {
+        input.groups(self.column, self.within).into_iter().map(move |cells| {
+            let texts = cells.iter().map(|&at| &input.cells[at].text[..]);
+            if self.are_letters {
+                texts.flat_map(|text| text.chunks(1)).collect()
+            } else {
+                texts.collect()
+            }
+        })
+    }
+}
+
+/// The cells of several columns in one list, in the order in which they come.
+pub fn cells_of(input: &ParsedInput, columns: &[ColumnId], list: &ItemList) -> Vec<usize> {
+    let mut cells: Vec<_> =
+        columns.iter().flat_map(|&column| input.column_in(column, list.cells())).copied().collect();
+    cells.sort_unstable();
+    cells
+}
+
+/// The rows of the square matrix that is a column's cells in `list`: its numbers, or its words' letters.
+fn square(input: &ParsedInput, column: ColumnId, list: &ItemList) -> Option<Vec<Vec<i128>>> {
+    let entries = |&at: &usize| match input.cells[at].number {
+        Some(number) => vec![number],
+        None => input.cells[at]
+            .text
+            .iter()
+            .map(|&letter| i128::from(letter) - i128::from(b'0'))
+            .collect(),
+    };
+    let row = |item: &std::ops::Range<usize>| {
+        let row: Vec<_> = input.column_in(column, item.clone()).iter().flat_map(entries).collect();
+        (row.len() == list.items.len()).then_some(row)
+    };
+    list.items.iter().map(row).collect()
+}
+
+fn all_entries(
+    rows: Option<Vec<Vec<i128>>>,
+    holds: impl Fn(&[Vec<i128>], usize, usize) -> bool,
+) -> bool {
+    rows.is_some_and(|rows| (0..rows.len()).all(|i| (0..rows.len()).all(|j| holds(&rows, i, j))))
+}
+
+fn has_border(input: &ParsedInput, rows: &[usize], letter: u8) -> bool {
+    rows.iter().enumerate().all(|(index, &at)| {
+        let row = &input.cells[at].text;
+        let is_outer = index == 0 || index + 1 == rows.len();
+        [row.first(), row.last()] == [Some(&letter); 2]
+            && (!is_outer || row.iter().all(|&one| one == letter))
+    })
+}
+
+impl Constraint {
+    /// The cells that break a constraint which single items can break, so that dropping those items
+    /// would mend it. For any other kind there are none.
+    pub fn offenders<'a>(&'a self, input: &'a ParsedInput) -> Box<dyn Iterator<Item = usize> + 'a> {
+        let cells = |column: ColumnId| input.column(column).iter().copied();
+        let text = |at: usize| &input.cells[at].text;
+        match *self {
+            Self::AtMost { at, low, high, slack } => Box::new(cells(at).filter(move |&at| {
+                low.at(input, at)
+                    .zip(high.at(input, at))
+                    .is_none_or(|(low, high)| low - slack > high)
+            })),
+            Self::Differs { at, other } => Box::new(
+                cells(at).filter(move |&at| input.latest(other, at).map(text) == Some(text(at))),
+            ),
+            Self::Repeats { at, of } => {
+                let firsts: HashMap<_, _> = cells(of).rev().map(|at| (text(at), at)).collect();
+                Box::new(
+                    cells(at)
+                        .filter(move |&at| firsts.get(text(at)).is_none_or(|&first| first > at)),
+                )
+            }
+            Self::WordLength { at, count } => Box::new(cells(at).filter(move |&at| {
+                input.latest_number(count.column, at).and_then(|number| count.length(number))
+                    != Some(text(at).len())
+            })),
+            Self::Distinct { ref columns, within, in_any_order } => {
+                Box::new(input.lists_of(within).flat_map(move |list| {
+                    let mut seen = HashSet::new();
+                    let last = input.column_in(columns[columns.len() - 1], list.cells());
+                    last.iter().copied().filter(move |&at| {
+                        let mut key: Vec<_> = columns
+                            .iter()
+                            .map(|&column| input.latest(column, at).map(text))
+                            .collect();
+                        if in_any_order {
+                            key.sort();
+                        }
+                        !seen.insert(key)
+                    })
+                }))
+            }
+            _ => Box::new(std::iter::empty()),
+        }
+    }
+
+    pub fn holds(&self, input: &ParsedInput) -> bool {
+        let in_each = |within, holds: &dyn Fn(&ItemList) -> bool| input.lists_of(within).all(holds);
+        match *self {
+            Self::AtMost { .. }
+            | Self::Differs { .. }
+            | Self::Repeats { .. }
+            | Self::WordLength { .. }
+            | Self::Distinct { .. } => self.offenders(input).next().is_none(),
+            Self::ItemCount { within, ref range } => {
+                in_each(within, &|list| range.contains(&(list.items.len() as i128)))
+            }
+            Self::Sorted { ref columns, within, direction, gap } => in_each(within, &|list| {
+                let numbers = input.numbers(&cells_of(input, columns, list));
+                numbers.windows(2).all(|pair| direction * (pair[1] - pair[0]) >= gap)
+            }),
+            Self::Total { column, within, total } => in_each(within, &|list| {
+                let sum = input.numbers(input.column_in(column, list.cells())).into_iter().sum();
+                input.latest_number(total, list.start.saturating_sub(1)) == Some(sum)
+            }),
+            Self::Connected(edges) => {
+                in_each(edges.within, &|list| edges.is_connected(input, list))
+            }
+            Self::Acyclic(edges) => in_each(edges.within, &|list| edges.is_acyclic(input, list)),
+            Self::Symmetric { column, within } => in_each(within, &|list| {
+                all_entries(square(input, column, list), |rows, i, j| rows[i][j] == rows[j][i])
+            }),
+            Self::ZeroDiagonal { column, within, only } => in_each(within, &|list| {
+                all_entries(square(input, column, list), |rows, i, j| {
+                    if i == j { rows[i][j] == 0 } else { !only || rows[i][j] != 0 }
+                })
+            }),
+            Self::SameLength { column, within } => {
+                input.groups(column, Some(within)).iter().all(|cells| {
+                    cells.windows(2).all(|pair| {
+                        input.cells[pair[0]].text.len() == input.cells[pair[1]].text.len()
+                    })
+                })
+            }
+            Self::SymbolCount { source, ref symbol, ref range } => {
+                source.groups(input).all(|symbols| {
+                    range.contains(&symbols.iter().filter(|&one| one == symbol).count())
+                })
+            }
+            Self::Nested { source, ref open, ref close, ends_level } => {
+                source.groups(input).all(|symbols| {
+                    let depth = symbols.iter().try_fold(0usize, |depth, &symbol| {
+                        (depth + usize::from(symbol == open))
+                            .checked_sub(usize::from(symbol == close))
+                    });
+                    depth.is_some_and(|depth| depth == 0 || !ends_level)
+                })
+            }
+            Self::NeverAtEnd { source, ref symbol, is_last } => {
+                source.groups(input).all(|symbols| {
+                    (if is_last { symbols.last() } else { symbols.first() }) != Some(&&symbol[..])
+                })
+            }
+            Self::Border { column, within, letter } => input
+                .groups(column, Some(within))
+                .iter()
+                .all(|rows| has_border(input, rows, letter)),
+        }
+    }
+}
