@@ -76,6 +76,16 @@ impl Launcher {
         Ok(self.scratch.path())
     }
 
+    /// Gives the launcher and its programs only the time that nothing else wants.
+    pub fn lower_priority(&mut self) -> io::Result<()> {
+        const LOWEST: i32 = 19;
+        // The launcher sets its own priority as it starts, so this must come after.
+        self.protections()?;
+        // Where the scheduler shares time between sessions, the session's priority is what counts.
+        let _ = std::fs::write(format!("/proc/{}/autogroup", self.pid), LOWEST.to_string());
+        Ok(rustix::process::setpriority_process(rustix::process::Pid::from_raw(self.pid), LOWEST)?)
+    }
+
     pub fn scratch(&self) -> &Path {
         self.scratch.path()
     }

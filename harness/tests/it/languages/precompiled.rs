@@ -37,7 +37,12 @@ fn one_build_leaves_a_header_for_the_next() {
     }
     let folder = project();
     judge(folder.put("a.cpp", SUM), "run p -s a.cpp").gets("AC");
-    eventually("the header is made", || has_header(&folder));
+    // The header gets only idle time, so it may have to wait for the other tests to end.
+    let started = std::time::Instant::now();
+    while !has_header(&folder) {
+        assert!(started.elapsed().as_secs() < 900, "the header was never made");
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
     folder.put("a.cpp", format!("{SUM} // need header")).put("macro.cpp", WITH_MACRO);
     folder.put("own/iostream", "#include <cstdio>\n#define OWN 3\n");
     folder.put(

@@ -60,6 +60,7 @@ fn work() -> Result<(), Fault> {
     }
     let (cache, mut launcher) =
         (Cache::open(Size(work.cache_bytes))?, Launcher::start(work.confined)?);
+    launcher.lower_priority()?;
     work.jobs.iter().try_for_each(|job| job.find_or_make(&cache, &mut launcher).map(drop))
 }
 
