@@ -88,8 +88,13 @@ pub fn save(
     }
     for (entry, name) in roster.entries.iter().zip(names) {
         let (row, cells) = (rows[name.as_str()], &sheet.rows[entry.row]);
-        let is_unmarked_absence =
-            row.student.is_some_and(|student| student.absent) && row.adjustment().is_none();
+        // A comment or a penalty alone gives no mark.
+        let is_marked = row.adjustment().is_some_and(|one| one.by_hand || one.excused)
+            || row
+                .marks
+                .iter()
+                .any(|mark| mark.graded.adjustment.as_ref().is_some_and(|one| one.by_hand));
+        let is_unmarked_absence = row.student.is_some_and(|student| student.absent) && !is_marked;
         if !row.is_final() {
             left.push(format!("{name} (the judge failed)"));
             continue;

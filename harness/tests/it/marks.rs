@@ -345,3 +345,39 @@ fn shards_keep_each_students_feedback_apart_and_are_adjusted_when_joined() {
         .never_says("edited");
     assert!(folder.read("out/a_b_.txt").contains("Total: 70 of 100"));
 }
+
+#[test]
+fn rows_for_the_class_and_for_a_student_all_count() {
+    let folder = course();
+    folder.put("class/ann/sum.sh", SUM_SH).put("class/bob/sum.sh", "echo 3");
+    let graded = |rows: &str| {
+        let head = "student,problem,mark,late,penalty,comment\n*,,,,10%/day\n";
+        folder.put("adjust.csv", format!("{head}{rows}"));
+        folder.judge("grade class sum --adjust adjust.csv")
+    };
+    graded("ann,sum,,2\n*,sum,,,,See the lecture\n").says("judged 100, final 80");
+    graded("*,sum,100%\n*,sum,,,10%\n").says("judged 50, final 100");
+    graded("ann,,,2\nann,,,,5,style\n").says("judged 100, final 75");
+    graded("ann,,,2,1%/day\n").says("judged 100, final 98");
+    graded("ann,,,2\nann,sum,,no\n").exits(2).says("problem by problem");
+}
+
+#[test]
+fn a_comment_for_the_class_keeps_an_absent_student_s_mark() {
+    let folder = moodle_class();
+    folder.put("sheet.csv", WORKSHEET.replace("submission\",,", "submission\",9.50,"));
+    folder.put("adjust.csv", "student,comment\n*,Solutions are online\n");
+    let flags = "--roster sheet.csv --adjust adjust.csv --gradebook up.csv";
+    folder.judge(&format!("grade class.zip sum {flags}")).says("handed in nothing, but has a mark");
+    assert!(folder.read("up.csv").contains("submission\",9.50,"));
+}
+
+#[test]
+fn a_score_that_is_better_when_lower_is_no_mark() {
+    let folder = moodle_class();
+    folder.put("score.sh", "echo Score = 5");
+    folder
+        .judge("grade class.zip sum --objective min --checker score.sh")
+        .exits(2)
+        .says("cannot be a mark");
+}

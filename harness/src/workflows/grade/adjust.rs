@@ -6,7 +6,9 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::enrol::StudentIndex;
-use crate::load::class::adjustments::{AdjustmentFile, AdjustmentRow, Lateness, MarkChange};
+use crate::load::class::adjustments::{
+    AdjustmentFile, AdjustmentRow, Lateness, MarkChange, Penalty,
+};
 use crate::load::class::fold;
 use crate::model::{Adjustment, Report, StudentInfo, SubmissionResult, show_score, text};
 
@@ -17,6 +19,8 @@ type AdjustmentTarget = (Option<String>, Option<String>);
 pub struct AdjustmentPlan {
     /// What is asked for each target, and the place of the last row that asked.
     changes: HashMap<AdjustmentTarget, (MarkChange, String)>,
+    /// The class's rows with a penalty, which are only for those who are late.
+    late_policies: HashMap<AdjustmentTarget, (MarkChange, String)>,
     pub notes: Vec<String>,
 }
 
@@ -77,7 +81,11 @@ fn find_student<'a>(
 }
 
 /// The outcome of `change` for work that was judged at `judged`, stands at `score` and is worth `most`.
-fn adjusted(change: &MarkChange, judged: f64, score: f64, most: f64) -> Result<Adjustment> {
+fn adjusted(
+    change: &MarkChange,
+    late_penalty: Option<Penalty>,
+    [judged, score, most]: [f64; 3],
+) -> Result<Adjustment> {
     let (excused, mut reasons) = (change.excused == Some(true), Vec::new());
     let mut score = if excused { 0.0 } else { change.mark.map_or(score, |mark| mark.of(most)) };
     reasons.extend(excused.then(|| "excused".into()));
@@ -88,7 +96,7 @@ fn adjusted(change: &MarkChange, judged: f64, score: f64, most: f64) -> Result<A
         Lateness::Days(1.0) => "1 day late".into(),
         Lateness::Days(days) => format!("{} days late", show_score(days)),
     }));
-    if let Some(penalty) = change.penalty.filter(|_| !excused) {
+    for penalty in [late_penalty, change.penalty].into_iter().flatten().filter(|_| !excused) {
         let times = match change.lateness {
             _ if !penalty.is_daily => 1.0,
             Some(Lateness::Days(days)) => days,
@@ -121,7 +129,11 @@ impl AdjustmentPlan {
         known: &[String],
     ) -> Result<Self> {
         let index = StudentIndex::of(students.iter());
-        let mut plan = Self { changes: HashMap::new(), notes: file.notes.clone() };
+        let mut plan = Self {
+            changes: HashMap::new(),
+            late_policies: HashMap::new(),
+            notes: file.notes.clone(),
+        };
         for row in &file.rows {
             let student = row.student.as_ref().map(|typed| find_student(typed, students, &index));
             let student = student.transpose().with_context(|| row.place.clone())?;
@@ -166,9 +178,11 @@ impl AdjustmentPlan {
             return Ok(());
         }
         let target = (student.map(|student| student.name.clone()), problem.cloned());
-        let (earlier, place) = self.changes.remove(&target).unwrap_or_default();
+        let is_policy = student.is_none() && row.change.penalty.is_some();
+        let changes = if is_policy { &mut self.late_policies } else { &mut self.changes };
+        let (earlier, place) = changes.remove(&target).unwrap_or_default();
         ensure!(!conflict(&earlier, &row.change), "it sets again what {place} has set");
-        self.changes.insert(target, (over(row.change.clone(), earlier), row.place.clone()));
+        changes.insert(target, (over(row.change.clone(), earlier), row.place.clone()));
         Ok(())
     }
 
@@ -201,7 +215,7 @@ impl AdjustmentPlan {
         student: &StudentInfo,
         problem: Option<&str>,
         graded: &[String],
-        [judged, score, most]: [f64; 3],
+        marks: [f64; 3],
     ) -> Result<Option<Adjustment>> {
         let name = Some(&*student.name);
         let lateness_of = |problem: Option<&str>| self.change(name, problem)?.0.lateness;
@@ -214,19 +228,29 @@ impl AdjustmentPlan {
 
         let is_late_alone =
             problem.is_some() && lateness_of(problem).is_some() && of_whole.is_none();
-        let late_policy =
-            self.change(None, None).filter(|(change, _)| is_late_alone && change.penalty.is_some());
-        let general = self
-            .change(None, problem)
-            .or(late_policy)
-            .filter(|(change, _)| is_late || change.penalty.is_none());
-        let own = self.change(name, problem);
-        let Some((_, place)) = own.or(general) else { return Ok(None) };
-        let [own, general] =
-            [own, general].map(|found| found.map(|(change, _)| change.clone()).unwrap_or_default());
-        let mut change = over(own, general);
-        change.lateness = change.lateness.or(lateness.filter(|_| change.penalty.is_some()));
-        let adjustment = adjusted(&change, judged, score, most)
+        let policy_for =
+            |problem: Option<&str>| self.late_policies.get(&(None, problem.map(Into::into)));
+        let policy =
+            policy_for(problem).or(policy_for(None).filter(|_| is_late_alone)).filter(|_| is_late);
+        let (own, general) = (self.change(name, problem), self.change(None, problem));
+        let Some((_, place)) = own.or(policy).or(general) else { return Ok(None) };
+        let waived =
+            graded.iter().find(|problem| lateness_of(Some(problem)) == Some(Lateness::OnTime));
+        if let (Some(waived), Some(_), None) = (waived, policy, problem) {
+            bail!(
+                "{place}: {} is late as a whole but not for {waived}; give their lateness problem by problem",
+                student.name
+            );
+        }
+        let [own, mut policy, general] = [own, policy, general]
+            .map(|found| found.map(|(change, _)| change.clone()).unwrap_or_default());
+        // A student's own rate by the day can only be meant to replace the class's.
+        let late_penalty =
+            policy.penalty.take().filter(|_| !own.penalty.is_some_and(|own| own.is_daily));
+        let mut change = over(own, over(policy, general));
+        change.lateness =
+            change.lateness.or(lateness.filter(|_| change.penalty.or(late_penalty).is_some()));
+        let adjustment = adjusted(&change, late_penalty, marks)
             .with_context(|| format!("{place}: for {}", student.name))?;
         Ok((!adjustment.reason.is_empty()).then_some(adjustment))
     }

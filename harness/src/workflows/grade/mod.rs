@@ -9,7 +9,7 @@ mod stamps;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use self::journal::Journal;
@@ -22,8 +22,8 @@ use crate::judging::{
 use crate::load::class::{Class, NoProgram, Student};
 use crate::load::clean;
 use crate::model::{
-    Case, CaseFile, CaseResult, EarnedResult, Fault, Program, Report, SampleInfo, Shard, Size,
-    Source, SubmissionResult, TestSet, Verdict, text,
+    Case, CaseFile, CaseResult, EarnedResult, Fault, Objective, Program, Report, SampleInfo, Shard,
+    Size, Source, SubmissionResult, TestSet, Verdict, text,
 };
 
 /// A sample's input or answer is left out of feedback if it is larger than this.
@@ -98,6 +98,13 @@ fn sample_info(case: &Case) -> SampleInfo {
 impl<'a> ClassGrader<'a> {
     /// With `fresh`, nothing is taken from earlier runs.
     pub fn new(judge: &'a Judge, problems: &'a [PreparedProblem], fresh: bool) -> Result<Self> {
+        for problem in problems.iter().map(|prepared| &prepared.problem) {
+            ensure!(
+                problem.rules.objective != Some(Objective::Min),
+                "{}: a lower score is better, so it cannot be a mark; `judge compare` ranks such programs",
+                problem.meta.name
+            );
+        }
         let journals = judge.cache.own_folder("journals")?;
         journal::remove_stale(&journals);
         let stamps = |PreparedProblem { problem, .. }: &PreparedProblem| {
