@@ -100,7 +100,9 @@ function settled(promise) {
 async function run(body, isStrict) {
   const module = { exports: {} };
   const state = { at: 0, names: [] };
-  const prelude = `${isStrict ? '"use strict";' : ""}__judge.names = [() => Solution, () => eval(${JSON.stringify(name)})];`;
+  const classes = Array.from(body.matchAll(/\bclass\s+([\w$]+)/g), (match) => match[1]);
+  const lookups = ["Solution", name, ...classes].map((one) => `() => eval(${JSON.stringify(one)})`);
+  const prelude = `${isStrict ? '"use strict";' : ""}__judge.names = [${lookups}];`;
   const parameters = [module.exports, createRequire(file), module, file, path.dirname(file), state];
   try {
     await settled(compile(body, prelude).runInThisContext().apply(module.exports, parameters));
@@ -108,7 +110,7 @@ async function run(body, isStrict) {
     state.failure = { error };
   }
   state.find = () => {
-    const [Solution, own] = [0, 1].map((at) => {
+    const [Solution, own, ...others] = lookups.map((_, at) => {
       try {
         return state.names[at]();
       } catch {
@@ -116,7 +118,7 @@ async function run(body, isStrict) {
       }
     });
     const { exports } = module;
-    for (const owner of [Solution, exports?.Solution, exports]) {
+    for (const owner of [Solution, exports?.Solution, exports, ...(typeof own === "function" ? [] : others)]) {
       if (typeof owner?.prototype?.[name] === "function") return (...all) => new owner()[name](...all);
       if (Object.hasOwn(owner ?? {}, name) && typeof owner[name] === "function") return owner[name].bind(owner);
     }

@@ -85,10 +85,16 @@ def load(path: str, name: str) -> tuple[dict[str, Any], list[BaseException]]:
     builtins.input = lambda prompt="": (
         refuse_input() if is_loading else real_input(prompt)
     )
+
+    class StandardInput(io.TextIOWrapper):
+        def readline(self, size: int = -1, /) -> Any:
+            return refuse_input() if is_loading else ""
+
+    sys.stdin = StandardInput(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8")
     for statement in tree.body[:]:
         if is_trial(statement, name):
             continue
-        tree.body = [statement]
+        tree.body, defined = [statement], vars(module).get(name)
         try:
             # Annotations are not evaluated, as `List[int]` is often left with no import.
             exec(
@@ -102,6 +108,9 @@ def load(path: str, name: str) -> tuple[dict[str, Any], list[BaseException]]:
         except (InputWanted, SystemExit):
             pass
         sys.settrace(None)
+        # A trial such as `add = add(1, 2)` must not lose the function.
+        if callable(defined) and not callable(vars(module).get(name)):
+            vars(module)[name] = defined
     is_loading = False
     return vars(module), failures
 

@@ -29,6 +29,8 @@ fn what_surrounds_a_python_function_costs_nothing() {
         "n = int(input('n? '))\nwhile True:\n    try: m = input()\n    except: pass\nprint(n)\n";
     let programs = [
         ("json.py", format!("{add}print(add(5, 6))\ndef main(): exit(add(input(), 1))\nmain()\n")),
+        ("rebinds.py", format!("{add}add = add(1, 2)\n")),
+        ("reads.py", format!("{add}import sys\nwhile sys.stdin.readline() != 'q': pass\n")),
         ("my work.py", format!("{asks}{add}")),
         (
             "solution.py",
@@ -36,7 +38,7 @@ fn what_surrounds_a_python_function_costs_nothing() {
         ),
     ];
     grade_all(&sums(), &programs.each_ref().map(|(name, source)| (*name, source.as_str())))
-        .gets("AC AC AC");
+        .gets("AC AC AC AC AC");
 }
 
 #[test]
@@ -90,9 +92,10 @@ fn javascript_functions_are_found_in_each_style() {
         ("c.js", "class Solution { async add(a, b) { return BigInt(a + b) } }"),
         ("d.js", "exports.add = (a, b) => a + b"),
         ("e.mjs", "import fs from 'fs'\nexport function add(a, b) { return a + b }"),
+        ("class.js", "class Calculator { add(a, b) { return a + b } }"),
         ("f.js", "function add(a, b) { console.log(a + b) }"),
     ];
-    grade_all(&sums(), &programs).gets("AC AC AC AC AC WA").says("prints its result");
+    grade_all(&sums(), &programs).gets("AC AC AC AC AC AC WA").says("prints its result");
 }
 
 #[test]
