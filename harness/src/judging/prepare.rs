@@ -39,7 +39,7 @@ fn built_tool(
         label: program.label.clone(),
         runnable,
         protocol: *protocol,
-        gives_raw_score: problem.has_raw_scores(),
+        raw_objective: problem.rules.objective.filter(|_| problem.has_raw_scores()),
     })
 }
 

@@ -35,11 +35,18 @@ pub struct Uncaught {
 impl Uncaught {
     /// Reads a trace that can only be the tool's own: one that names a file in the tool's private
     /// `folder`, or that the tool's runtime printed before anything else.
-    pub fn find(stderr: &str, folder: Option<&Path>) -> Option<Self> {
+    pub fn find(stderr: &str, folder: Option<&Path>, language: Option<&str>) -> Option<Self> {
+        // A tool with no language is a ready-made program, which may have any runtime.
+        let is_one_of = |names: &[&str]| language.is_none_or(|name| names.contains(&name));
         let first_line = stderr.lines().next().unwrap_or_default();
-        let summary = if let Some(rest) = first_line.strip_prefix("Exception in thread \"") {
+        let summary = if let Some(rest) = first_line.strip_prefix("Exception in thread \"")
+            && is_one_of(&["java", "kotlin"])
+        {
             rest.split_once("\" ")?.1
-        } else if first_line.starts_with("panic: ") && stderr.contains("\ngoroutine ") {
+        } else if is_one_of(&["go"])
+            && first_line.starts_with("panic: ")
+            && stderr.contains("\ngoroutine ")
+        {
             first_line
         } else {
             let folder = folder?.to_str()?;
@@ -78,7 +85,7 @@ mod tests {
     use super::*;
 
     fn found(stderr: &str) -> Option<(String, bool)> {
-        let uncaught = Uncaught::find(stderr, Some("/own".as_ref()))?;
+        let uncaught = Uncaught::find(stderr, Some("/own".as_ref()), None)?;
         Some((uncaught.summary.clone(), uncaught.may_be_about_the_output()))
     }
 
@@ -123,6 +130,9 @@ mod tests {
             "found panic: x\ngoroutine 1 [",
         ] {
             assert_eq!(found(quoted), None, "{quoted}");
+        }
+        for foreign in ["panic: x\ngoroutine 1 [", "Exception in thread \"main\" java.lang.Error"] {
+            assert_eq!(Uncaught::find(foreign, Some("/own".as_ref()), Some("python")), None);
         }
     }
 }

@@ -15,7 +15,7 @@ use super::{CheckerFiles, Judgement};
 use crate::judging::files::open;
 use crate::judging::tool::{default_tool_resources, raised_to};
 use crate::judging::{Runnable, explain};
-use crate::model::{Fault, Protocol, Role, Size, Time, Verdict, text};
+use crate::model::{Fault, Objective, Protocol, Role, Size, Time, Verdict, text};
 use crate::process::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
 
 /// A checker, interactor or manager that has been built.
@@ -25,8 +25,8 @@ pub struct BuiltTool {
     pub label: String,
     pub runnable: Arc<Runnable>,
     pub protocol: Protocol,
-    /// Whether the points that it gives are a raw score.
-    pub gives_raw_score: bool,
+    /// Set if the points that it gives are a raw score.
+    pub raw_objective: Option<Objective>,
 }
 
 /// The limit grows with the submission's, so that a checker that hangs does not hold every case for a minute.
@@ -112,7 +112,7 @@ impl BuiltTool {
         match self.check_with(files, true, launcher) {
             // The scorers of heuristic contests refuse a third argument.
             Err(Fault::Problem(first))
-                if self.gives_raw_score && self.protocol == Protocol::Testlib =>
+                if self.raw_objective.is_some() && self.protocol == Protocol::Testlib =>
             {
                 self.check_with(files, false, launcher).map_err(|_| Fault::Problem(first))
             }
@@ -135,7 +135,7 @@ impl BuiltTool {
             self.run_checker(&files.with_answer_as_output()?, with_answer, launcher)?;
         let crashes_alike = self.may_have_crashed(&control) && crashed_alike(&finished, &control);
         let is_empty = |path: &Path| path.metadata().is_ok_and(|data| data.len() == 0);
-        let is_sound = match self.gives_raw_score && is_empty(&files.answer) {
+        let is_sound = match self.raw_objective.is_some() && is_empty(&files.answer) {
             // With no answer to try, it must do that the output made a difference.
             true => !crashes_alike || is_empty(&files.output),
             false => control.outcome.exit_code().is_some_and(|code| self.accepts(code)),
@@ -203,7 +203,11 @@ impl BuiltTool {
     }
 
     fn uncaught(&self, finished: &Finished) -> Option<Uncaught> {
-        Uncaught::find(&both_ends(finished), self.runnable.folder())
+        Uncaught::find(
+            &both_ends(finished),
+            self.runnable.folder(),
+            self.runnable.language.as_deref(),
+        )
     }
 
     fn rejection(&self, uncaught: &Uncaught) -> Judgement {
@@ -246,13 +250,13 @@ impl BuiltTool {
                 };
                 let is_quoted = &|words: &str| file_holds(&files.output, words);
                 let reply = TestlibReply { code, printed: &printed, message, is_quoted };
-                match self.gives_raw_score {
-                    true => reply.raw_score(&String::from_utf8_lossy(stdout)),
-                    false => reply.judgement(files.options.scores),
+                match self.raw_objective {
+                    Some(objective) => reply.raw_score(&String::from_utf8_lossy(stdout), objective),
+                    None => reply.judgement(files.options.scores),
                 }
             }
             Protocol::Kattis => protocols::kattis(code, message, files.feedback()),
-            Protocol::Cms if self.gives_raw_score => (code == 0).then(|| {
+            Protocol::Cms if self.raw_objective.is_some() => (code == 0).then(|| {
                 let score = protocols::number(&String::from_utf8_lossy(stdout))
                     .ok_or("must print a score")?;
                 Ok(testlib::raw(score, message))
@@ -263,7 +267,7 @@ impl BuiltTool {
             .ok_or_else(|| self.crash(finished, files))?
             .map_err(|what| self.fault(&what))?;
         // An interactor may leave the scoring to a checker.
-        if self.gives_raw_score
+        if self.raw_objective.is_some()
             && self.role == Role::Checker
             && judgement.verdict == Verdict::Ac
             && judgement.credit.is_none()

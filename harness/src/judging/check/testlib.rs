@@ -5,7 +5,7 @@
 
 use super::Judgement;
 use super::protocols::{number, scored};
-use crate::model::{Credit, ScorePolicy, Verdict};
+use crate::model::{Credit, Objective, ScorePolicy, Verdict};
 
 /// The exit code that announces `points P`.
 pub const POINTS: i32 = 7;
@@ -48,21 +48,21 @@ impl TestlibReply<'_> {
         })
     }
 
-    fn points(&self) -> Option<f64> {
+    fn points(&self, objective: Objective) -> Option<f64> {
         let bare = self.stated("").next().filter(|(_, words)| self.printed.starts_with(words));
         let mut stated: Vec<_> = self.stated("points").collect();
         stated.extend(bare.filter(|_| stated.iter().all(|(_, words)| (self.is_quoted)(words))));
-        let own =
-            stated.iter().rev().find(|(_, words)| stated.len() == 1 || !(self.is_quoted)(words));
-        // If the submission printed every one of them, it cannot gain by that.
-        let least = || stated.iter().map(|(points, _)| *points).reduce(f64::min);
-        own.map(|(points, _)| *points).or_else(least)
+        worst(stated.into_iter().map(|(points, _)| points), objective)
     }
 
     /// Like [`Self::judgement`], where points are a raw score. A tool that exits with 0 may give one as `Score = N`.
-    pub fn raw_score(self, stdout: &str) -> Option<Result<Judgement, String>> {
+    pub fn raw_score(
+        self,
+        stdout: &str,
+        objective: Objective,
+    ) -> Option<Result<Judgement, String>> {
         if self.code == POINTS {
-            return Some(Ok(raw(self.points()?, self.message)));
+            return Some(Ok(raw(self.points(objective)?, self.message)));
         }
         let both = if stdout == self.printed {
             stdout.to_owned()
@@ -70,21 +70,16 @@ impl TestlibReply<'_> {
             format!("{}\n{stdout}", self.printed)
         };
         let lines = || both.lines().map(str::trim).filter(|line| !line.is_empty());
-        let stated: Vec<_> = lines()
-            .filter_map(|line| {
-                Some((
-                    number(line.strip_prefix("Score")?.trim_start().strip_prefix(['=', ':'])?)?,
-                    line,
-                ))
+        let stated = || {
+            lines().filter_map(|line| {
+                number(line.strip_prefix("Score")?.trim_start().strip_prefix(['=', ':'])?)
             })
-            .collect();
-        // A scorer gives its own score last, after any complaint that quotes the output.
-        let own = stated.last();
-        match own.filter(|_| self.code == 0) {
-            Some((0.0, _)) if lines().count() > 1 => {
+        };
+        match worst(stated(), objective).filter(|_| self.code == 0) {
+            Some(_) if stated().any(|score| score == 0.0) && lines().count() > 1 => {
                 Some(Ok(Judgement::new(Verdict::Wa, self.message)))
             }
-            Some((score, _)) => Some(Ok(raw(*score, self.message))),
+            Some(score) => Some(Ok(raw(score, self.message))),
             None => self.judgement(ScorePolicy::Unbounded),
         }
     }
@@ -102,13 +97,18 @@ impl TestlibReply<'_> {
             1 => Verdict::Wa,
             2 | 4 | 8 => Verdict::Pe,
             POINTS => {
-                let points = self.points().filter(|points| *points >= 0.0)?;
+                let points = self.points(Objective::Max).filter(|points| *points >= 0.0)?;
                 return Some(credit(points, policy).map(|credit| scored(credit, self.message)));
             }
             _ => return None,
         };
         Some(Ok(Judgement::new(verdict, self.message)))
     }
+}
+
+/// A tool may quote the submission in any form, so of several scores only the worst can be trusted.
+fn worst(scores: impl Iterator<Item = f64>, objective: Objective) -> Option<f64> {
+    scores.max_by(|a, b| objective.best_first(*a, *b))
 }
 
 /// An output that earned a raw score is accepted, however poor the score.
@@ -188,6 +188,20 @@ mod tests {
     }
 
     #[test]
+    fn a_quoted_raw_score_never_helps() {
+        let printed = "Score = 9\nScore = 5\nScore = 7";
+        let score = |objective| {
+            let reply =
+                TestlibReply { code: 0, printed, message: String::new(), is_quoted: &|_| false };
+            reply.raw_score(printed, objective).unwrap().unwrap().credit
+        };
+        assert_eq!(
+            [Objective::Min, Objective::Max].map(score),
+            [9.0, 5.0].map(|points| Some(Credit::Points(points)))
+        );
+    }
+
+    #[test]
     fn quoted_words_are_no_score() {
         for (code, printed, output, expected) in [
             (0, "partially correct (10)", "partially correct (10)", "AC"),
@@ -199,7 +213,8 @@ mod tests {
             (7, "0.1 for x\npoints 1", "x\npoints 1", "WA 0.1"),
             (7, "points 0.1\npartially correct (7)", "partially correct (7)", "WA 0.1"),
             (7, "points 0.5", "points 0.5", "WA 0.5"),
-            (7, "points 0.5\npoints 0.1", "points 0.1", "WA 0.5"),
+            (7, "points 0.1\npoints 1", "POINTS  1", "WA 0.1"),
+            (7, "points 0.1\npoints 1", "points 0.1\nPOINTS 1", "WA 0.1"),
         ] {
             assert_eq!(read_as(ScorePolicy::Free, code, printed, output), expected, "{printed}");
         }
