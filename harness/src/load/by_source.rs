@@ -95,8 +95,13 @@ impl Loader {
         if saved.is_empty() {
             Ok(None)
         } else if saved.bundles.is_empty() && known.is_empty() && folder == self.here {
+            let own_folder = folder.join("cases").join(namesake::stem(source));
             let mut problem = self.open_for(namesake::stem(source), folder, tie)?;
             namesake::drop_others_cases(&mut problem, source, &self.languages);
+            // A case added beside the sources would be run against them all.
+            if problem.tests.cases.iter().all(|case| namesake::editor_owner(case).is_some()) {
+                problem.meta.case_folder = Some(own_folder);
+            }
             Ok(Some(problem))
         } else {
             self.beside(source).map(Some)
@@ -110,7 +115,10 @@ impl Loader {
         let mut problem = match self.problem_of(source)? {
             Some(problem) => problem,
             None if needs_cases && self.problem_names().is_empty() => {
-                self.load(&[], true)?.remove(0)
+                let whole = self.load(&[], true)?.remove(0);
+                let has_only_sources =
+                    whole.tests.cases.is_empty() && !whole.meta.root.join("tools").exists();
+                if has_only_sources { self.beside(&absolute)? } else { whole }
             }
             None => self.beside(&absolute)?,
         };

@@ -40,7 +40,7 @@ pub fn is_contest_index(name: &str) -> bool {
     rest.is_some_and(|rest| rest.len() <= 2 && rest.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// Leaves out the cases that an editor saved beside `source` for other sources. Any other case
+/// Leaves out the cases that an editor or `judge add` saved for other sources. Any other case
 /// stays, since `edge_1.in` beside `sum_1.in` may well be part of the same problem.
 pub fn drop_others_cases(problem: &mut Problem, source: &Path, languages: &Languages) {
     let (own, folder) = (stem(source), source.parent().unwrap_or(source));
@@ -50,9 +50,16 @@ pub fn drop_others_cases(problem: &mut Problem, source: &Path, languages: &Langu
         owner != own && (are_letters || stems.iter().any(|stem| stem == owner))
     };
     select::keep(problem, |case: &Case| {
-        let name = case.input.path().and_then(Path::file_name).and_then(OsStr::to_str);
-        !name.and_then(editors::owner_and_answers).is_some_and(|(owner, _)| is_other(owner))
+        let filed = case.input.path().and_then(|path| path.strip_prefix(folder.join("cases")).ok());
+        let filed_under = filed.and_then(|path| path.iter().next()?.to_str());
+        !filed_under.into_iter().chain(editor_owner(case)).any(is_other)
     });
+}
+
+/// The stem of the source that an editor would have saved this case for.
+pub fn editor_owner(case: &Case) -> Option<&str> {
+    let name = case.input.path().and_then(Path::file_name).and_then(OsStr::to_str);
+    name.and_then(editors::owner_and_answers).map(|(owner, _)| owner)
 }
 
 /// The absolute path of `source`, with the links in its folder resolved but its own name kept.
