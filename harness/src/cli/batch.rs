@@ -16,7 +16,7 @@ use crate::report::{self, console};
 use crate::workflows::batch::{self, BatchOutput};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BatchArgs {
     /// One JSON request a line, with id, language, source, and target or cases
     /// [default: standard input]
     #[arg(value_name = "FILE")]
@@ -31,7 +31,7 @@ pub struct Args {
     common: Common,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &BatchArgs) -> Result<Exit> {
     console::leave_stdout_alone();
     let file = args.file.clone().filter(|path| path.as_os_str() != "-");
     let unreadable = || {

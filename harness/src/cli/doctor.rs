@@ -11,12 +11,12 @@ use crate::report::{self, console, progress};
 use crate::workflows::doctor::{self, Health};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct DoctorArgs {
     #[command(flatten)]
     machine: Machine,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+pub fn run(args: &DoctorArgs) -> Result<Exit> {
     let common = Common { rules: Rules::default(), machine: args.machine.clone() };
     let folder = TempDir::new()?;
     let (judge, problems) = session::start(

@@ -73,11 +73,11 @@ enum Command {
     /// Rank pairs of students by how alike their programs are
     Similar(similar::SimilarArgs),
     /// Judge programs by the thousand: one JSON request a line in, one result a line out
-    Batch(batch::Args),
+    Batch(batch::BatchArgs),
     /// Join saved results, and render them in any format
     Report(report::ReportArgs),
     /// Try the toolchains and protections of this machine
-    Doctor(doctor::Args),
+    Doctor(doctor::DoctorArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }

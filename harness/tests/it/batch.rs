@@ -188,3 +188,21 @@ fn the_client_in_the_manual_computes_pass_at_k() {
     command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     Run::of(&mut command).exits(0).says("pass@2 = 0.750");
 }
+
+#[test]
+fn an_emptied_cache_fails_one_request_at_most() {
+    let (folder, cache) = (Folder::new(), Folder::new());
+    let mut command = folder.command("batch");
+    command.env("XDG_CACHE_HOME", cache.root()).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut judge = Started(command.spawn().unwrap());
+    let mut stdin = judge.0.stdin.take().unwrap();
+    let mut lines = BufReader::new(judge.0.stdout.take().unwrap()).lines();
+    let mut ask = || {
+        writeln!(stdin, "{}", request(1, SUM_SH, json!({}))).unwrap();
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["verdict"].take()
+    };
+    assert_eq!(ask(), "AC");
+    std::fs::remove_dir_all(cache.path("judge")).unwrap();
+    assert!(matches!(ask().as_str(), Some("AC" | "JE")));
+    assert_eq!(ask(), "AC");
+}

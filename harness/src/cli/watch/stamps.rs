@@ -27,8 +27,8 @@ const MAX_LISTED: usize = 200_000;
 const SETTINGS: [&str; 5] = ["toml", "yaml", "yml", "xml", "recipe"];
 
 /// The inode, size and times of a file. It is unset where only the file's presence matters.
-type FileStamp = Option<(u64, u64, [i64; 4])>;
-type Snapshot = BTreeMap<PathBuf, FileStamp>;
+type WatchedStamp = Option<(u64, u64, [i64; 4])>;
+type Snapshot = BTreeMap<PathBuf, WatchedStamp>;
 
 #[derive(Default)]
 pub struct WatchedPaths {
@@ -37,7 +37,7 @@ pub struct WatchedPaths {
     ignored: BTreeSet<PathBuf>,
 }
 
-fn stamp(path: &Path) -> FileStamp {
+fn stamp(path: &Path) -> WatchedStamp {
     let data = path.metadata().ok()?;
     let times = [data.mtime(), data.mtime_nsec(), data.ctime(), data.ctime_nsec()];
     Some((data.ino(), data.len(), times))

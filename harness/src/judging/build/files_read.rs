@@ -42,7 +42,7 @@ pub struct FilesRead {
 
 /// What a language's builds can read outside the program.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct OutsideFiles<'a> {
     pub row: &'a Language,
     pub libraries: &'a Libraries,
     pub access: &'a Access,
@@ -86,7 +86,7 @@ pub fn listed_in(scratch: &Path) -> Option<Vec<OsString>> {
     Some(paths)
 }
 
-impl Surroundings<'_> {
+impl OutsideFiles<'_> {
     /// The present state of the `listed` files and of the libraries.
     pub fn state(self, listed: Option<&[OsString]>) -> Result<Digest, Fault> {
         let Some(library_files) = self.libraries.files(self.access) else {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::{Captures, Regex};
 
-use super::files_read::Surroundings;
+use super::files_read::OutsideFiles;
 use super::locate::on_path;
 use super::template::first_word;
 use super::toolchain::Toolchain;
@@ -28,7 +28,7 @@ impl Builder {
         let folders = own.iter().filter(|path| path.is_dir());
         let libraries = self.libraries(NO_LANGUAGE).and_folders(folders);
         let surroundings =
-            Surroundings { row: &Language::default(), libraries: &libraries, access: &self.access };
+            OutsideFiles { row: &Language::default(), libraries: &libraries, access: &self.access };
         let state = (&libraries, surroundings.state(None)?);
         let fingerprint = Digest::of("command", &(&argv, &source_digest, toolchain, state))?;
         let signs =

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::files_read::Surroundings;
+use super::files_read::OutsideFiles;
 use super::libraries::Libraries;
 use super::precompiled::PrecompiledHeaders;
 use super::self_test::SelfTests;
@@ -56,8 +56,8 @@ impl LanguageSetup {
         })
     }
 
-    pub fn surroundings(&self) -> Surroundings<'_> {
-        Surroundings { row: &self.row, libraries: &self.libraries, access: &self.access }
+    pub fn surroundings(&self) -> OutsideFiles<'_> {
+        OutsideFiles { row: &self.row, libraries: &self.libraries, access: &self.access }
     }
 
     /// Splits `line`, and puts `flags` at its `{flags}` or else at its end.

@@ -23,7 +23,9 @@ use crate::load::request_scope::RequestScope;
 use crate::load::requests::{
     BatchRequest, RequestCases, RequestLine, RequestLines, RequestSettings,
 };
-use crate::model::{BatchAnswer, Exit, Fault, Problem, SandboxMode, SubmissionResult, text};
+use crate::model::{
+    BatchAnswer, Exit, Fault, Problem, SandboxMode, SubmissionResult, Verdict, text,
+};
 use crate::process::TempDir;
 
 /// Older builds are still found in the cache on the disk.
@@ -140,6 +142,11 @@ impl BatchServer<'_> {
         // another request's cases while it waits.
         judging::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
             if let Event::Graded(result) = event {
+                // What is remembered may be the cause, as when the cache has been emptied.
+                if result.verdict == Verdict::Je {
+                    self.builds.forget_all();
+                    self.targets.forget_all();
+                }
                 finished(result);
             }
         });

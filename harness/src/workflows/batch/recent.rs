@@ -31,6 +31,10 @@ impl<K: PartialEq, V: Clone> RecentResults<K, V> {
         }
         value
     }
+
+    pub fn forget_all(&self) {
+        lock(&self.slots).clear();
+    }
 }
 
 #[cfg(test)]

@@ -27,25 +27,25 @@ const QUEUE: usize = 256;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A request that was turned away.
-pub struct Refusal {
+pub struct RefusedRequest {
     status: &'static str,
     pub reason: String,
 }
 
-pub type Delivery = Result<CompanionProblem, Refusal>;
+pub type Delivery = Result<CompanionProblem, RefusedRequest>;
 
 pub struct CompanionServer {
     pub port: u16,
     listeners: Vec<TcpListener>,
 }
 
-fn refuse<T>(status: &'static str, reason: impl Into<String>) -> Result<T, Refusal> {
-    Err(Refusal { status, reason: reason.into() })
+fn refuse<T>(status: &'static str, reason: impl Into<String>) -> Result<T, RefusedRequest> {
+    Err(RefusedRequest { status, reason: reason.into() })
 }
 
-fn malformed(error: impl ToString) -> Refusal {
+fn malformed(error: impl ToString) -> RefusedRequest {
     let reason = format!("it is not a problem: {}", text::clip(&error.to_string(), 200));
-    Refusal { status: "400 Bad Request", reason }
+    RefusedRequest { status: "400 Bad Request", reason }
 }
 
 fn header<'a>(request: &httparse::Request<'_, 'a>, name: &str) -> Option<&'a str> {
@@ -54,7 +54,7 @@ fn header<'a>(request: &httparse::Request<'_, 'a>, name: &str) -> Option<&'a str
 }
 
 /// Gives the length of the body, if the request could be the extension's.
-fn admit(request: &httparse::Request) -> Result<u64, Refusal> {
+fn admit(request: &httparse::Request) -> Result<u64, RefusedRequest> {
     let is_extension = |origin: &str| {
         origin.split_once("://").is_some_and(|(scheme, _)| scheme.ends_with("-extension"))
     };
