@@ -241,6 +241,8 @@ class QuickExit:
     def script_ran_to_its_end(self) -> bool:
         """Only then is the exit code known. CPython removes `__file__` unless `exit` was called."""
         was_started = type(self.main["__loader__"]).__name__ == "SourceFileLoader"
+        # A script that deletes its globals takes `__file__` with them.
+        was_started = was_started and "__name__" in self.main
         has_ended = "__file__" not in self.main and "__cached__" not in self.main
         return was_started and has_ended and not hasattr(sys, "last_value")
 

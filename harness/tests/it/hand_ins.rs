@@ -220,3 +220,11 @@ fn work_that_cannot_be_read_is_no_mark() {
     set_modes(0o700);
     run.exits(3).gets("JE AC JE JE JE JE").says("Permission denied");
 }
+
+#[test]
+fn work_saved_in_a_virtual_environment_is_found() {
+    let folder = course();
+    folder.put("class/ann/venv/pyvenv.cfg", "").put("class/ann/venv/sum.sh", SUM_SH);
+    folder.put("class/ann/venv/bin/sum.sh", "echo 0").put("class/bob/sum.sh", SUM_SH);
+    folder.json("grade class sum").gets("AC AC");
+}

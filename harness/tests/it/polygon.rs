@@ -83,7 +83,7 @@ fn stress_uses_the_packages_generator_lines() {
 #[test]
 fn what_cannot_be_judged_is_refused() {
     for (from, to, why) in [
-        ("<judging ", "<judging run-count=\"2\" ", "run-count"),
+        ("<judging ", "<judging run-count=\"3\" ", "run-count"),
         ("1500", "soon", "line 5"),
         ("<tests>", "<test-count>4</test-count><tests>", "test-count"),
         ("files/check.sh", "../../../../../../bin/sh", "outside"),

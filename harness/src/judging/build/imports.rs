@@ -31,6 +31,8 @@ impl IncludePatterns {
     }
 
     fn names_in(&self, text: &str) -> BTreeSet<String> {
+        // A backslash at the end of a line continues it.
+        let text = &text.replace("\\\n", " ");
         let lists = self
             .0
             .iter()

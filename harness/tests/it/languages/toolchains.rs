@@ -189,3 +189,21 @@ fn only_a_failing_hello_leads_to_the_fallback_build() {
     folder.put("judge.toml", table("sh {main}")).json("run p -s a.odd").gets("CE");
     folder.put("judge.toml", table("false")).json("run p -s a.odd").gets("AC");
 }
+
+#[test]
+fn a_python_module_comes_along_however_it_is_imported() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = project();
+    folder.put("src/three.py", "N = 3");
+    for import in [
+        "import sys; import three",
+        "import sys, \\\n  three",
+        "try: import three\nexcept OSError: pass",
+        "three = __import__('three')",
+    ] {
+        folder.put("src/a.py", format!("{import}\nprint(three.N)"));
+        folder.json("run p -s src/a.py").gets("AC");
+    }
+}
