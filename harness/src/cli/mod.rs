@@ -22,6 +22,7 @@ mod report;
 mod run;
 mod session;
 mod similar;
+mod strengthen;
 mod stress;
 mod verify;
 mod watch;
@@ -68,6 +69,8 @@ enum Command {
     Verify(verify::VerifyArgs),
     /// Write a problem out for Kattis, DOMjudge or CMS, or as plain cases
     Export(export::ExportArgs),
+    /// Find wrong programs that a problem's cases pass, and new cases that fail them
+    Strengthen(strengthen::StrengthenArgs),
     /// Grade a folder or zip of students
     Grade(grade::GradeArgs),
     /// Rank pairs of students by how alike their programs are
@@ -122,6 +125,7 @@ pub fn run() -> Result<Exit> {
         Command::Debug(args) => debug::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Strengthen(args) => strengthen::run(&args),
         Command::Grade(args) => grade::run(&args),
         Command::Similar(args) => similar::run(&args),
         Command::Batch(args) => batch::run(&args),

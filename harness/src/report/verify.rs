@@ -1,7 +1,9 @@
-//! What `verify` shows.
+//! What `verify` and `strengthen` show.
 
 use super::style::{BAD, BOLD, GOOD, WARNING, hang, paint};
+use super::{console, progress};
 use crate::model::{Finding, Level, text};
+use crate::workflows::strengthen::StrengthenOutcome;
 
 pub fn problem(name: &str, findings: &[Finding]) -> String {
     let line = |Finding { level, check, message, .. }: &Finding| {
@@ -30,4 +32,15 @@ pub fn summary(problems: usize, findings: &[Finding]) -> String {
         if errors == 0 { GOOD.bold() } else { BAD.bold() },
         format!("{problems} verified: {errors_text}, {warnings}"),
     )
+}
+
+pub fn show_strengthened(name: &str, outcome: &StrengthenOutcome, are_saved: bool) {
+    progress::clear();
+    console::say(problem(name, &outcome.findings));
+    let cases = text::count(outcome.new_cases, "new case");
+    console::say(match (outcome.new_cases, are_saved) {
+        (0, _) => "no new case is worth keeping".into(),
+        (_, true) => format!("saved {cases}"),
+        (_, false) => format!("nothing was written; add --save FOLDER to keep {cases}"),
+    });
 }

@@ -25,6 +25,7 @@ mod shrink;
 pub mod similar;
 pub mod starter;
 pub mod store;
+pub mod strengthen;
 pub mod stress;
 mod validate;
 pub mod verify;

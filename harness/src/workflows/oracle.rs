@@ -32,8 +32,19 @@ pub struct TrialCase {
     _folder: tempfile::TempDir,
 }
 
-/// Why an input cannot be a case, worded to follow "on this input,".
-pub struct UnusableInput(pub String);
+/// Why an input cannot be a case.
+pub struct UnusableInput {
+    /// It is worded to follow "on this input,".
+    pub message: String,
+    /// Whether the reference ran out of time.
+    pub is_slow: bool,
+}
+
+impl UnusableInput {
+    pub fn new(message: String) -> Self {
+        Self { message, is_slow: false }
+    }
+}
 
 impl<'a> Oracle<'a> {
     /// `options` are those of one of the problem's cases, which the new ones are to resemble.
@@ -84,8 +95,17 @@ impl<'a> Oracle<'a> {
     /// Validates a draft, and has the reference answer it within `time`.
     pub fn answer(&self, draft: TrialCase, time: Time) -> Result<Result<TrialCase, UnusableInput>> {
         if let Some(rejection) = self.validators.rejection(self.judge, &draft.case)? {
-            return Ok(Err(UnusableInput(rejection.message)));
+            return Ok(Err(UnusableInput::new(rejection.message)));
         }
+        self.answer_legal(draft, time)
+    }
+
+    /// Has the reference answer a draft that is known to be legal.
+    pub fn answer_legal(
+        &self,
+        draft: TrialCase,
+        time: Time,
+    ) -> Result<Result<TrialCase, UnusableInput>> {
         let Some((label, runnable)) = &self.reference else { return Ok(Ok(draft)) };
         let limits = Limits { time, ..self.prepared.problem.rules.limits.for_reference() };
         let record = Some(draft.answer.as_path());
@@ -95,12 +115,12 @@ impl<'a> Oracle<'a> {
         if run.verdict == Verdict::Ac {
             return Ok(Ok(TrialCase { reference_ms: run.cpu_ms, ..draft }));
         }
-        let hint =
-            if run.verdict == Verdict::Tle { "\n--max-size keeps the inputs small" } else { "" };
         let stderr = run.detail.map(|detail| format!("\n{}", detail.stderr)).unwrap_or_default();
-        let why =
-            format!("the reference {label} got {}: {}{hint}{stderr}", run.verdict, run.message);
-        Ok(Err(UnusableInput(why.trim_end().into())))
+        let why = format!("the reference {label} got {}: {}{stderr}", run.verdict, run.message);
+        Ok(Err(UnusableInput {
+            message: why.trim_end().into(),
+            is_slow: run.verdict == Verdict::Tle,
+        }))
     }
 
     /// A failure on a case means nothing if the checker rejects the reference's own output.
@@ -110,7 +130,7 @@ impl<'a> Oracle<'a> {
         let TrialCase { case, answer, .. } = trial;
         let result = self.judge.runner.check_saved(self.prepared, case, answer, answer);
         matches!(result.verdict, Verdict::Wa | Verdict::Pe).then(|| {
-            UnusableInput(format!(
+            UnusableInput::new(format!(
                 "the checker rejects the output of the reference {label}: {}",
                 result.message
             ))

@@ -105,6 +105,23 @@ impl CaseDestination {
         Ok(destination)
     }
 
+    /// Makes the case a link to one that is stored already, so that it is judged only once.
+    pub fn link_to(&self, stored: &Self) -> Result<()> {
+        for (link, target) in [(&self.answer, &stored.answer), (&self.input, &stored.input)] {
+            let shared = link
+                .ancestors()
+                .skip(1)
+                .enumerate()
+                .find_map(|(up, folder)| Some((up, target.strip_prefix(folder).ok()?)));
+            let relative =
+                shared.map_or(target.clone(), |(up, rest)| Path::new(&"../".repeat(up)).join(rest));
+            if symlink(relative, link).is_err() {
+                return self.store(&stored.input, &stored.answer);
+            }
+        }
+        Ok(())
+    }
+
     /// However this ends, even by a kill, no input is left with another input's answer.
     pub fn store(&self, input: &Path, answer: &Path) -> Result<()> {
         let folder = self.input.parent().unwrap_or(".".as_ref());

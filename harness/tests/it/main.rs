@@ -36,6 +36,7 @@ mod sanitize;
 mod setter;
 mod shards;
 mod similar;
+mod strengthen;
 mod stress;
 mod support;
 mod tasks;

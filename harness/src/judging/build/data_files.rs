@@ -12,7 +12,7 @@ const COPIED: Size = Size::mib(1);
 /// What a file is taken to cost on the disk, besides its contents.
 const FILE_OVERHEAD: u64 = 8192;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct DataFiles {
     /// The cached folder that holds them.
     folder: PathBuf,

@@ -74,6 +74,22 @@ impl Runnable {
         }
     }
 
+    /// The same program with one more variable in its environment. Its files stay in the cache
+    /// only for as long as `self` is held.
+    pub fn with_variable(&self, name: &str, value: &str) -> Self {
+        Self {
+            language: self.language.clone(),
+            time_factor: self.time_factor,
+            out_of_memory: self.out_of_memory.clone(),
+            data_files: self.data_files.clone(),
+            has_grader: self.has_grader,
+            argv: self.argv.clone(),
+            env: [&self.env[..], &[format!("{name}={value}").into()]].concat(),
+            read: self.read.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Describes one run. `home` is where the program keeps its temporary files.
     pub fn job(&self, args: &[impl AsRef<OsStr>], resources: ResourceLimits, home: &Path) -> Job {
         let argv = self.argv.iter().map(|word| with_memory_limit(word, resources.memory));

@@ -13,7 +13,7 @@ const FEW_VALUES: usize = 8;
 /// Most problems allow 1, and nearly all the others allow this.
 const PRESUMED_MINIMUM: i128 = 2;
 /// A larger number counts nothing that an input could list.
-const MAX_INDEX: i128 = 1_000_000;
+pub(super) const MAX_INDEX: i128 = 1_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub enum ColumnDomain {
@@ -106,7 +106,7 @@ impl NumberDomain {
         scaled(token, self.decimals)
     }
 
-    pub(super) fn write(&self, number: i128) -> Vec<u8> {
+    pub fn write(&self, number: i128) -> Vec<u8> {
         let (unit, width) = (10i128.pow(self.decimals), self.decimals as usize);
         let (sign, size) = (if number < 0 { "-" } else { "" }, number.abs());
         match width {

@@ -52,6 +52,12 @@ pub struct InputColumn {
     word_length: Option<CountRule>,
 }
 
+impl InputColumn {
+    pub fn is_repeated(&self) -> bool {
+        !self.repeats.is_empty()
+    }
+}
+
 /// Fills in where each column of `parts` lies. `at` describes the place where `parts` start.
 fn place_columns(parts: &[LayoutPart], mut at: InputColumn, columns: &mut Vec<InputColumn>) {
     let add = |column: InputColumn, id: ColumnId, columns: &mut Vec<InputColumn>| {
@@ -139,6 +145,13 @@ impl InputFormat {
         if let Some(domain) = cell.column.and_then(|id| self.columns[id].domain.numbers()) {
             (cell.text, cell.number) = (domain.write(number), Some(number));
         }
+    }
+
+    /// Whether a column is alone in its repeat, as the numbers of an array are and the fields of a record are not.
+    pub fn is_list(&self, id: ColumnId) -> bool {
+        let column = &self.columns[id];
+        column.is_repeated()
+            && self.columns.iter().filter(|other| other.repeats == column.repeats).count() == 1
     }
 
     /// The columns whose values can be changed with no change to the layout.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::constraint::{Constraint, EdgeList, InputQuantity, VertexSets};
+use super::domain::MAX_INDEX;
 use super::layout::{ColumnId, CountRule, RepeatLength};
 use super::parsed::{InputCell, render};
 use super::{InputFormat, ParsedInput};
@@ -33,6 +34,23 @@ pub enum IndexPolicy {
 }
 
 impl Dimension {
+    /// About how many tokens and letters the input would have if this had `size` items.
+    pub fn tokens_at(&self, input: &ParsedInput, size: usize) -> usize {
+        let lists = self.lists.iter().map(|&(list, _)| {
+            input.cells[input.lists[list].cells()]
+                .iter()
+                .map(|cell| cell.number.map_or(cell.text.len(), |_| 1))
+                .sum::<usize>()
+        });
+        let own = lists
+            .chain(self.words.iter().map(|&(at, _)| input.cells[at].text.len()))
+            .sum::<usize>();
+        // In a square, a list of this size lies inside each item of another.
+        let nests = self.lists.len() + self.words.len() > self.size.max(3);
+        let growth = (size as f64 / self.size.max(1) as f64).powi(1 + i32::from(nests));
+        (input.tokens() as f64 + own as f64 * (growth - 1.0)) as usize
+    }
+
     /// Whether the input's length grows with it. The number of vertices, say, may only bound indices.
     pub fn has_items(&self) -> bool {
         !(self.lists.is_empty() && self.words.is_empty())
@@ -159,6 +177,26 @@ impl InputFormat {
         counts.into_iter().any(|&count| self.bounded_by(count).contains_key(&column))
     }
 
+    /// The greatest value that an index can have in this input.
+    pub fn greatest_index(&self, input: &ParsedInput, column: ColumnId) -> Option<i128> {
+        let by_count = |&count: &ColumnId| {
+            let first =
+                *self.bounded_by(count).get(&column).filter(|_| self.columns[count].is_count)?;
+            Some(input.numbers(input.column(count)).into_iter().min()? - 1 + first)
+        };
+        self.columns[column].visible.iter().filter_map(by_count).min()
+    }
+
+    /// Whether a column holds an end of the edges of a connected graph.
+    pub fn is_vertex(&self, column: ColumnId) -> bool {
+        let ends = |edges: &EdgeList| {
+            edges.from.is_some() && (edges.to == column || edges.from == Some(column))
+        };
+        self.constraints
+            .iter()
+            .any(|one| matches!(one, Constraint::Connected(edges) if ends(edges)))
+    }
+
     fn graphs_on(&self, count: ColumnId) -> impl Iterator<Item = EdgeList> {
         self.constraints.iter().filter_map(move |constraint| match constraint {
             Constraint::Connected(edges) if edges.vertices == count => Some(*edges),
@@ -248,7 +286,11 @@ impl InputFormat {
         size: usize,
         pick: &mut dyn FnMut(usize) -> usize,
     ) -> Option<ParsedInput> {
-        if size <= dimension.size {
+        if size == dimension.size {
+            return Some(input.clone());
+        } else if size < dimension.size
+            && (dimension.has_items() || dimension.size <= MAX_INDEX as usize)
+        {
             return self.without(input, dimension, size..dimension.size, IndexPolicy::Renumber);
         }
         let mut changed = input.clone();

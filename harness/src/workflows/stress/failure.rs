@@ -70,7 +70,7 @@ impl StressTester<'_> {
         Ok(match self.oracle.doubt_answer(&trial) {
             Some(unusable) => TrialOutcome::Unusable(unusable),
             None if result.verdict == Verdict::Je => {
-                TrialOutcome::Unusable(UnusableInput(result.message))
+                TrialOutcome::Unusable(UnusableInput::new(result.message))
             }
             None => TrialOutcome::Failed(Box::new(FailingCase { trial, result })),
         })

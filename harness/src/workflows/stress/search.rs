@@ -52,9 +52,12 @@ fn try_once(
     match tester.try_input(draft, oracle.generous_time())? {
         TrialOutcome::Passed => Ok(None),
         TrialOutcome::Failed(failure) => Ok(Some((*failure, call.command()))),
-        TrialOutcome::Unusable(UnusableInput(why)) => {
+        TrialOutcome::Unusable(UnusableInput { message, is_slow }) => {
+            let hint = if is_slow { "\n--max-size keeps the inputs small" } else { "" };
             let command = call.command();
-            bail!(Fault::Problem(format!("on the input from the generator `{command}`, {why}")))
+            bail!(Fault::Problem(format!(
+                "on the input from the generator `{command}`, {message}{hint}"
+            )))
         }
     }
 }

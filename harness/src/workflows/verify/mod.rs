@@ -12,13 +12,13 @@ use crate::judging::{self, GradingPlan, Judge, Listener, PreparedProblem, StopPo
 use crate::model::{Finding, Level, Problem, SubmissionResult, Verdict, text};
 
 /// Gathers the findings on one problem.
-struct Findings<'a> {
-    problem: &'a Problem,
-    list: Vec<Finding>,
+pub(super) struct Findings<'a> {
+    pub problem: &'a Problem,
+    pub list: Vec<Finding>,
 }
 
 impl Findings<'_> {
-    fn add(&mut self, level: Level, check: &str, message: String) {
+    pub fn add(&mut self, level: Level, check: &str, message: String) {
         let problem = self.problem.meta.name.clone();
         self.list.push(Finding { problem, level, check: check.into(), message });
     }

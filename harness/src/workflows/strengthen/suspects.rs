@@ -1,0 +1,315 @@
+//! Finds the programs that may be wrong, although they pass every case.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::mutants::MutatedSolution;
+use super::{StatusListener, TimeBudget};
+use crate::judging::{
+    BuildFailure, BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission,
+};
+use crate::model::{Case, CaseFile, CaseResult, Fault, Limits, Program, Size, Time, Verdict};
+
+/// A mutant that takes this many times as long as its original is taken to be in an endless loop.
+const SLOWDOWN: f64 = 8.0;
+/// A mutant gets this many milliseconds besides, as short times are noisy.
+const GRACE_MS: f64 = 60.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SuspectKind {
+    /// If it fails a legal input, either it or the reference is wrong.
+    Accepted,
+    /// The user named it, or it is filed as wrong.
+    Named,
+    Mutant,
+}
+
+pub struct Suspect {
+    pub kind: SuspectKind,
+    /// A program's label, or a mutant's one-line diff.
+    pub label: String,
+    pub runnable: Arc<Runnable>,
+}
+
+#[derive(Default)]
+pub struct MutantTally {
+    pub made: usize,
+    /// Those that compiled, and were run until they failed or had passed every case.
+    pub tried: usize,
+    pub uncompilable: usize,
+    pub time: Duration,
+}
+
+#[derive(Default)]
+pub struct Lineup {
+    pub suspects: Vec<Suspect>,
+    /// The label and the build of each submission that is filed as too slow.
+    pub slow: Vec<(String, Arc<Runnable>)>,
+    pub mutants: MutantTally,
+    /// The named programs that the cases already fail.
+    pub already_failed: Vec<String>,
+    /// The solutions whose schemas the mutants run from, which must stay in the cache.
+    solutions: Vec<MutatedSolution>,
+    /// What was left out, each with the reason.
+    pub skipped: Vec<String>,
+}
+
+/// Runs a program on a case. A failure that is not the program's own is an error.
+pub fn run(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    runnable: &Runnable,
+    case: &Case,
+    options: RunOptions,
+) -> Result<CaseResult> {
+    let result = judge.runner.run_case(prepared, runnable, case, options);
+    if result.verdict == Verdict::Je {
+        return Err(Fault::Problem(format!("{}: {}", case.name, result.message)).into());
+    }
+    Ok(result)
+}
+
+/// Limits that end a mutant's endless loop soon, on a case that a right program takes `cpu_ms` for.
+pub fn mutant_options(prepared: &PreparedProblem, case: &Case, cpu_ms: f64) -> RunOptions<'static> {
+    let limits = prepared.problem.rules.limits;
+    let answer =
+        case.answer.path().and_then(|path| path.metadata().ok()).map_or(0, |data| data.len());
+    let millis = (SLOWDOWN * cpu_ms + GRACE_MS).min(limits.time.millis().max(2.0 * cpu_ms));
+    let output = Size(8 * answer + Size::mib(1).0).min(limits.output_for(Size(answer)));
+    let limits = Limits {
+        time: Time(Duration::from_secs_f64(millis / 1000.0)),
+        output: Some(output),
+        ..limits
+    };
+    RunOptions { limits: Some(limits), ..RunOptions::default() }
+}
+
+/// The problem's own cases, and a judge to run them.
+struct ExistingCases<'a> {
+    judge: &'a Judge,
+    prepared: &'a PreparedProblem,
+    /// The smallest come first, since most wrong programs fail early and cheaply.
+    cases: Vec<&'a Case>,
+    deadline: Instant,
+}
+
+/// One accepted solution while its mutants are tried.
+struct MutantBatch {
+    solution: MutatedSolution,
+    label: String,
+    original: Arc<Runnable>,
+    /// The mutants that are yet to be tried, the next one last.
+    queue: Vec<usize>,
+    /// The original's CPU time on each case, once it is needed. It is unset where the original fails.
+    times: Vec<OnceLock<Option<f64>>>,
+    spent: Duration,
+    is_started: bool,
+}
+
+enum SuspectFate {
+    Uncompilable,
+    Failed,
+    Passed(Arc<Runnable>),
+    /// The time ran out first.
+    Untried,
+}
+
+impl ExistingCases<'_> {
+    /// `options` gives those for the case at an index, or nothing to leave the case out.
+    fn fate(
+        &self,
+        runnable: Arc<Runnable>,
+        options: impl Fn(usize) -> Option<RunOptions<'static>>,
+    ) -> Result<SuspectFate> {
+        for (index, case) in self.cases.iter().enumerate() {
+            if Instant::now() >= self.deadline {
+                return Ok(SuspectFate::Untried);
+            }
+            let Some(options) = options(index) else { continue };
+            if run(self.judge, self.prepared, &runnable, case, options)?.verdict != Verdict::Ac {
+                return Ok(SuspectFate::Failed);
+            }
+        }
+        Ok(SuspectFate::Passed(runnable))
+    }
+
+    /// The original's CPU time on a case. The schema stands in for it, as its choices slow it a little.
+    fn original_ms(&self, batch: &MutantBatch, index: usize) -> Option<f64> {
+        *batch.times[index].get_or_init(|| {
+            let original = batch.solution.schema().unwrap_or(&batch.original);
+            let result = self.judge.runner.run_case(
+                self.prepared,
+                original,
+                self.cases[index],
+                RunOptions::default(),
+            );
+            (result.verdict == Verdict::Ac).then_some(result.cpu_ms)
+        })
+    }
+
+    fn fate_of_mutant(&self, batch: &MutantBatch, mutant: usize) -> Result<SuspectFate> {
+        let Some(runnable) = batch.solution.build(self.judge, &self.prepared.problem, mutant)?
+        else {
+            return Ok(SuspectFate::Uncompilable);
+        };
+        // Where the original fails, a mutant's failure would show nothing.
+        self.fate(runnable, |index| {
+            Some(mutant_options(self.prepared, self.cases[index], self.original_ms(batch, index)?))
+        })
+    }
+
+    fn try_mutants(
+        &self,
+        mut batches: Vec<MutantBatch>,
+        random: &mut fastrand::Rng,
+        lineup: &mut Lineup,
+        status: StatusListener,
+    ) -> Result<()> {
+        let (started, mut survivors) = (Instant::now(), Vec::new());
+        for batch in &mut batches {
+            batch.queue.extend(0..batch.solution.count());
+            random.shuffle(&mut batch.queue);
+            lineup.mutants.made += batch.queue.len();
+        }
+        // The solutions share the time evenly, so that a slow one cannot take it all.
+        while Instant::now() < self.deadline
+            && let Some((place, batch)) = batches
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, one)| !one.queue.is_empty())
+                .min_by_key(|(_, one)| one.spent)
+        {
+            let tally = &lineup.mutants;
+            status(format!(
+                "trying mutants: {} of {}, and {} pass",
+                tally.tried + tally.uncompilable,
+                tally.made,
+                survivors.len()
+            ));
+            let turn = Instant::now();
+            if !std::mem::replace(&mut batch.is_started, true) {
+                batch.solution.build_schema(self.judge, &self.prepared.problem, self.deadline)?;
+                batch.queue.sort_by_key(|&mutant| batch.solution.is_in_schema(mutant));
+                if self.original_ms(batch, 0).is_none() {
+                    lineup.skipped.push(format!(
+                        "the mutants of {}, which fails {}",
+                        batch.label, self.cases[0].name
+                    ));
+                    batch.queue.clear();
+                }
+            }
+            let is_cheap =
+                batch.queue.last().is_some_and(|&mutant| batch.solution.is_in_schema(mutant));
+            let count = self.judge.workers.jobs * if is_cheap { 4 } else { 1 };
+            let mutants = batch.queue.split_off(batch.queue.len().saturating_sub(count));
+            let fates = mutants
+                .par_iter()
+                .with_max_len(1)
+                .map(|&mutant| self.fate_of_mutant(batch, mutant));
+            for (fate, mutant) in fates.collect::<Result<Vec<_>>>()?.into_iter().zip(mutants) {
+                lineup.mutants.uncompilable +=
+                    usize::from(matches!(fate, SuspectFate::Uncompilable));
+                lineup.mutants.tried +=
+                    usize::from(matches!(fate, SuspectFate::Failed | SuspectFate::Passed(_)));
+                if let SuspectFate::Passed(runnable) = fate {
+                    let suspect = Suspect {
+                        kind: SuspectKind::Mutant,
+                        label: batch.solution.describe(mutant),
+                        runnable,
+                    };
+                    survivors.push(((place, mutant), suspect));
+                }
+            }
+            batch.spent += turn.elapsed();
+        }
+        survivors.sort_by_key(|(order, _)| *order);
+        lineup.suspects.extend(survivors.into_iter().map(|(_, suspect)| suspect));
+        lineup.mutants.time = started.elapsed();
+        lineup.solutions = batches.into_iter().map(|batch| batch.solution).collect();
+        Ok(())
+    }
+}
+
+pub(super) fn gather(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    jury: &[Submission],
+    named: &[Program],
+    random: &mut fastrand::Rng,
+    budget: TimeBudget,
+    status: StatusListener,
+) -> Result<Lineup> {
+    let mut cases: Vec<_> =
+        prepared.problem.tests.cases.iter().filter(|case| case.same_as.is_none()).collect();
+    let size = |file: &CaseFile| {
+        file.path().and_then(|path| path.metadata().ok()).map_or(0, |data| data.len())
+    };
+    cases.sort_by_cached_key(|case| size(&case.input) + size(&case.answer));
+    let mut existing = ExistingCases { judge, prepared, cases, deadline: budget.share(0.6) };
+
+    let named = named.iter().map(|program| (Submission::new(prepared, program.clone()), true));
+    let all: Vec<_> = named.chain(jury.iter().map(|filed| (filed.clone(), false))).collect();
+    let requests: Vec<_> = all.iter().map(|(submission, _)| submission.build_request()).collect();
+    let (mut lineup, mut batches, mut doubted) = (Lineup::default(), Vec::new(), Vec::new());
+    for ((submission, is_named), build) in
+        all.iter().zip(judge.builder.build_all(&requests, BuildProfile::Release))
+    {
+        let (label, expectation) = (submission.program.label.clone(), &submission.expectation);
+        match build {
+            Err(BuildFailure::Fault(fault)) => return Err(fault.into()),
+            Err(failure) => lineup
+                .skipped
+                .push(format!("{label}: {}", failure.message().lines().next().unwrap_or_default())),
+            Ok(runnable) if expectation.is_slow() => lineup.slow.push((label, runnable)),
+            Ok(runnable) if *is_named || !expectation.is_accepted() => {
+                doubted.push((label, runnable, *is_named))
+            }
+            Ok(original) => {
+                lineup.suspects.push(Suspect {
+                    kind: SuspectKind::Accepted,
+                    label: label.clone(),
+                    runnable: original.clone(),
+                });
+                let Some(solution) = MutatedSolution::read(judge, &submission.program, &original)
+                else {
+                    lineup.skipped.push(format!(
+                        "the mutants of {label}: only C, C++, Rust, Java and Python are mutated"
+                    ));
+                    continue;
+                };
+                let times = vec![OnceLock::new(); existing.cases.len()];
+                batches.push(MutantBatch {
+                    solution,
+                    label,
+                    original,
+                    queue: Vec::new(),
+                    times,
+                    spent: Duration::ZERO,
+                    is_started: false,
+                });
+            }
+        }
+    }
+
+    status("running the cases on the suspects".into());
+    let fates = doubted
+        .par_iter()
+        .with_max_len(1)
+        .map(|(_, runnable, _)| existing.fate(runnable.clone(), |_| Some(RunOptions::default())));
+    for (fate, (label, _, is_named)) in fates.collect::<Result<Vec<_>>>()?.into_iter().zip(doubted)
+    {
+        match fate {
+            SuspectFate::Passed(runnable) => {
+                lineup.suspects.push(Suspect { kind: SuspectKind::Named, label, runnable })
+            }
+            SuspectFate::Untried => lineup.skipped.push(format!("{label}: the time ran out")),
+            _ => lineup.already_failed.extend(is_named.then_some(label)),
+        }
+    }
+    existing.deadline = budget.share(0.45);
+    existing.try_mutants(batches, random, &mut lineup, status)?;
+    Ok(lineup)
+}

@@ -1,0 +1,124 @@
+//! `judge strengthen`.
+
+use crate::support::*;
+
+/// Accepts 1 to 40 numbers from -50 to 70.
+const VALIDATOR: &str = r#"read n; read -a all; read rest && exit 1
+((1 <= n && n <= 40 && n == ${#all[@]})) || exit 1
+for x in ${all[@]}; do ((${#x} < 4 && -50 <= x && x <= 70)) || exit 1; done"#;
+
+/// Prints the greatest number, starting from `start`.
+fn greatest_sh(start: i32) -> String {
+    format!(
+        "read n; read -a all; b={start}; for x in ${{all[@]}}; do ((b = x > b ? x : b)); done; echo $b"
+    )
+}
+
+/// Its cases have only positive numbers, and the greatest is never the last.
+fn problem(at: &str) -> Folder {
+    let folder = Folder::new();
+    folder.case(&format!("{at}few/1"), "3\n4 9 2\n", "9\n").case(
+        &format!("{at}many/1"),
+        "5\n8 1 3 3 6\n",
+        "8\n",
+    );
+    folder.put(&format!("{at}tools/validator.sh"), VALIDATOR);
+    folder
+}
+
+#[test]
+fn a_named_program_is_caught_with_no_generator_and_nothing_is_written_unasked() {
+    let folder = problem("");
+    folder.put("submissions/accepted/a.sh", greatest_sh(-99)).put("zero.sh", greatest_sh(0));
+    let run = folder.judge("strengthen zero.sh --for 10m");
+    run.exits(1).says("zero.sh passes every case, but gets WA").says("`1\\n-1`: fails 1 suspect");
+    run.says("line 1, token 1: the greatest, 40").says("line 2, token 1: the least, -50");
+    assert_eq!(std::fs::read_dir(folder.root()).unwrap().count(), 5);
+
+    let saved = folder.judge("strengthen zero.sh --for 10m --save new -j 3");
+    assert_eq!(saved.exits(1).stdout.lines().count(), run.stdout.lines().count());
+    assert_eq!([folder.read("new/1.in"), folder.read("new/1.ans")], ["1\n-1\n", "-1\n"]);
+    folder.judge("verify").exits(0).says("0 warnings");
+    folder.judge("strengthen --save ../out").exits(2);
+}
+
+#[test]
+fn accepted_solutions_that_disagree_are_the_finding() {
+    let folder = problem("");
+    folder
+        .put("submissions/accepted/a.sh", greatest_sh(-99))
+        .put("submissions/accepted/b.sh", greatest_sh(0));
+    folder
+        .judge("strengthen --for 10m --save new")
+        .exits(1)
+        .says("the accepted solutions disagree");
+    folder.judge("verify").exits(0);
+}
+
+#[test]
+fn a_case_goes_only_into_the_subtasks_whose_limits_it_meets() {
+    let folder = problem("cases/p/");
+    let subtask = |name| format!("[[problem.p.subtask]]\nname = '{name}'\npoints = 50\n");
+    folder.put("judge.toml", subtask("few") + &subtask("many"));
+    folder.put("cases/p/submissions/accepted/a.sh", greatest_sh(-99));
+    folder.put("short.sh", greatest_sh(-99).replace("all[@]", "all[@]:0:30"));
+    folder.judge("strengthen p short.sh --for 10m --save new").exits(1);
+    let result = folder.json("run p -s short.sh").gets("WA").result();
+    assert_eq!(column(&result["subtasks"], "verdict"), ["AC", "WA"]);
+    folder.judge("verify").exits(0).says("0 warnings");
+}
+
+/// `mutant` passes the problem's cases and is wrong, and `survivor` is right.
+fn finds_mutants(file: &str, source: &str, mutant: &str, survivor: &str) {
+    let folder = problem("");
+    folder.put(&format!("submissions/accepted/{file}"), source);
+    let run = folder.judge("strengthen --for 20m");
+    let (wrong, right) =
+        run.exits(1).stdout.split_once("these survive").unwrap_or_else(|| panic!("{run}"));
+    assert!(wrong.contains(mutant) && right.contains(survivor), "{run}");
+}
+
+#[test]
+fn mutants_of_c_are_found() {
+    let source = r#"#include <stdio.h>
+        int all[80];
+        int main(void) {
+            int n, best = -99;
+            scanf("%d", &n);
+            for (int i = 0; i < n; i++) {
+                scanf("%d", all + i);
+                if (all[i] > best) best = all[i];
+            }
+            printf("%d\n", best);
+        }"#;
+    if has(&["gcc"]) {
+        finds_mutants("a.c", source, "best = -49;  (WA", "if (all[i] >= best)");
+    }
+}
+
+#[test]
+fn mutants_of_rust_are_found() {
+    let source = r#"fn main() {
+            let text = std::io::read_to_string(std::io::stdin()).unwrap();
+            let mut best = i32::MIN;
+            for x in text.split_whitespace().skip(1).map(|x| x.parse().unwrap()) {
+                if x > best { best = x; }
+            }
+            println!("{best}");
+        }"#;
+    finds_mutants("a.rs", source, "let mut best = 0;  (WA", "if x >= best");
+}
+
+#[test]
+fn a_slow_submission_that_passes_gets_an_input_that_it_fails() {
+    let folder = problem("");
+    let spins = format!("{}; while ((n > 30)); do :; done", greatest_sh(-99));
+    folder
+        .put("submissions/accepted/a.sh", greatest_sh(-99))
+        .put("submissions/time_limit_exceeded/s.sh", spins);
+    folder
+        .judge("strengthen --for 10m --time 200ms --save new")
+        .exits(1)
+        .says("slows submissions/time_limit_exceeded/s.sh");
+    folder.json("run -s submissions/time_limit_exceeded/s.sh --time 200ms --fail-fast").gets("TLE");
+}
