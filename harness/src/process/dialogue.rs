@@ -105,6 +105,8 @@ struct Relay<'a> {
     first_to_end: Option<Party>,
     left_unread: bool,
     early_eof: EarlyEof,
+    /// Whether the interactor has ended in a way that lets the program go on.
+    is_accepted: bool,
 }
 
 const PROGRAM: usize = Party::Program as usize;
@@ -196,7 +198,9 @@ impl Relay<'_> {
 
     fn pass_on_endings(&mut self) {
         // Some interactors close their output early, and the program waits for that.
-        if self.has_gone(INTERACTOR) && self.sides[PROGRAM].inbox.is_empty() {
+        // But once the program has closed its own, EOF must not make it crash before it can be stopped.
+        let may_hear = self.is_accepted || self.first_to_end != Some(Party::Program);
+        if may_hear && self.has_gone(INTERACTOR) && self.sides[PROGRAM].inbox.is_empty() {
             self.sides[PROGRAM].stdin = None;
         }
         let interactor = &self.sides[INTERACTOR];
@@ -226,6 +230,7 @@ pub fn converse(
         first_to_end: None,
         left_unread: false,
         early_eof,
+        is_accepted: false,
     };
     let mut stopped = false;
     while relay.sides.iter().any(|side| side.outcome.is_none()) {
@@ -234,7 +239,9 @@ pub fn converse(
         if let Some(outcome) = &relay.sides[INTERACTOR].outcome {
             relay.first_to_end.get_or_insert(Party::Interactor);
             relay.sides[INTERACTOR].stdin = None;
-            over |= outcome.stop_reason.is_some() || !accepts(outcome.end);
+            relay.is_accepted = outcome.stop_reason.is_none() && accepts(outcome.end);
+            over |= !relay.is_accepted;
+            relay.pass_on_endings();
         }
         if over && !stopped {
             stopped = true;
