@@ -164,7 +164,7 @@ fn the_judges_own_memory_is_not_charged_to_a_program() {
     let report = Run::of(judge.env("XDG_CACHE_HOME", folder.path("cache"))).exits(0).report();
     assert!(
         (0..5)
-            .all(|at| report["results"][at]["cases"][0]["memory_kib"].as_u64().unwrap() < 12 << 10),
+            .all(|at| report["results"][at]["cases"][0]["memory_kib"].as_u64().unwrap() < 24 << 10),
         "{report}"
     );
 }

@@ -28,7 +28,7 @@ const XML: &str = r#"<?xml version="1.0" encoding="utf-8"?>
     <solutions>
       <solution tag="wrong-answer"><source path="solutions/wrong.sh"/></solution>
       <solution tag="main"><source path="solutions/main.sh"/></solution>
-      <solution tag="accepted"><source path="solutions/old.pas" type="pas.fpc"/></solution>
+      <solution tag="accepted"><source path="solutions/old.cob" type="pas.fpc"/></solution>
     </solutions>
   </assets>
 </problem>"#;
@@ -44,7 +44,7 @@ fn package(xml: &str) -> Folder {
     folder
         .put("solutions/main.sh", SUM_SH)
         .put("solutions/wrong.sh", "echo 3")
-        .put("solutions/old.pas", "");
+        .put("solutions/old.cob", "");
     folder
 }
 
@@ -55,7 +55,7 @@ fn a_standard_package_is_completed_in_the_cache() {
     assert_eq!(run.gets("AC").cases("name"), ["01", "02", "03"]);
     assert_eq!(run.result()["limits"]["time_ms"], 1500);
     assert_eq!(std::fs::read_dir(folder.path("tests")).unwrap().count(), 1);
-    folder.judge("verify").exits(0).says("3 inputs valid").says("2 of 2").says("old.pas");
+    folder.judge("verify").exits(0).says("3 inputs valid").says("2 of 2").says("old.cob");
 }
 
 #[test]

@@ -92,7 +92,8 @@ fn generated_inputs(oracle: &Oracle, seed: u64, deadline: Instant) -> Result<Vec
     }
     let generators = Generators::build(oracle.judge, problem)?;
     let generate = |number: u64| -> Result<Vec<u8>> {
-        let size = example_size(number / 2, if number % 2 == 0 { 1 } else { MAX_SIZE }, MAX_SIZE);
+        let size =
+            example_size(number / 2, if number.is_multiple_of(2) { 1 } else { MAX_SIZE }, MAX_SIZE);
         let call = generators.call(number, seed + number, size);
         Ok(fs::read(&oracle.draft(|to| call.write_to(oracle.judge, to))?.input)?)
     };

@@ -178,7 +178,7 @@ pub(super) fn write(export: &Export, package: &mut ExportedPackage) -> Result<()
     let mut toml =
         format!("[{table}]\npath = \".\"\ntitle = {}\n", quoted(&export.description.title));
     let size = |size: crate::model::Size| {
-        if size.0 % (1 << 20) == 0 {
+        if size.0.is_multiple_of(1 << 20) {
             format!("{}MiB", size.0 >> 20)
         } else {
             format!("{}B", size.0)
