@@ -115,6 +115,7 @@ impl CaseDestination {
                 .find_map(|(up, folder)| Some((up, target.strip_prefix(folder).ok()?)));
             let relative =
                 shared.map_or(target.clone(), |(up, rest)| Path::new(&"../".repeat(up)).join(rest));
+            link.parent().map(fs::create_dir_all).transpose()?;
             if symlink(relative, link).is_err() {
                 return self.store(&stored.input, &stored.answer);
             }
@@ -198,6 +199,23 @@ fn replace_together(copies: &[(&Path, &Path)]) -> io::Result<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_case_is_linked_into_a_folder_that_is_not_there_yet() {
+        let folder = tempfile::tempdir().unwrap();
+        let [stored, linked] = ["1", "new/1"].map(|name| {
+            let path = folder.path().join(name);
+            CaseDestination {
+                name: name.into(),
+                input: path.with_extension("in"),
+                answer: path.with_extension("ans"),
+                existing: Existing::Keep,
+            }
+        });
+        fs::write(&stored.input, "1").and(fs::write(&stored.answer, "2")).unwrap();
+        linked.link_to(&stored).unwrap();
+        assert_eq!(fs::read_link(&linked.input).unwrap(), Path::new("../1.in"));
+    }
 
     #[test]
     fn a_replaced_case_is_whole_after_every_step() {

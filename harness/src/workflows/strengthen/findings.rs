@@ -176,7 +176,7 @@ fn new_cases(
             .unwrap_or_default();
         lines += &format!("\n{:>2}. `{start}`{size}: {purpose}{names}", at + 1);
     }
-    let tried = text::count(hunt.legal_inputs, "legal input");
+    let tried = text::count(hunt.legal_inputs, "input");
     findings.add(
         Level::Ok,
         "new cases",

@@ -4,10 +4,11 @@
 //! 2. `bounds` learns the input format, and asks the validator how far each size and value may go.
 //! 3. `hunt` tries new inputs (`inputs`) on the suspects that passed, and `slow` seeks the inputs on
 //!    which the slow submissions are slowest.
-//! 4. A small set of those inputs is chosen that fails every suspect caught, and has each of the
+//! 4. `choose` takes a small set of those inputs that fails every suspect caught, and has each of the
 //!    `features` that no case had. `placement` stores them, and `findings` says what came of it all.
 
 mod bounds;
+mod choose;
 mod features;
 mod findings;
 mod hunt;

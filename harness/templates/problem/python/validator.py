@@ -13,9 +13,14 @@ def require(holds: bool, rule: str) -> None:
         sys.exit(rule)
 
 
-require(len(lines) == 3 and len(lines[0]) == 1 and lines[2] == [""], "there must be two lines")
+require(
+    len(lines) == 3 and len(lines[0]) == 1 and lines[2] == [""],
+    "there must be two lines",
+)
 words = lines[0] + lines[1]
-require(all(map(re.compile("0|[1-9][0-9]{0,9}").fullmatch, words)), "not a plain number")
+require(
+    all(map(re.compile("0|[1-9][0-9]{0,9}").fullmatch, words)), "not a plain number"
+)
 n, *numbers = map(int, words)
 require(2 <= n <= (300 if group == "small" else 200_000), "n is out of range")
 require(len(numbers) == n, "there must be n numbers")
