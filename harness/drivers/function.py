@@ -87,7 +87,7 @@ def load(path: str, name: str) -> tuple[dict[str, Any], list[BaseException]]:
     )
 
     class StandardInput(io.TextIOWrapper):
-        def readline(self, size: int = -1, /) -> Any:
+        def readline(self, size: int | None = -1, /) -> Any:
             return refuse_input() if is_loading else ""
 
     sys.stdin = StandardInput(io.BufferedReader(io.FileIO(0, closefd=False)), "utf-8")
