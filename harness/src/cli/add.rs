@@ -15,9 +15,9 @@ use crate::workflows::project::Project;
 
 #[derive(clap::Args)]
 pub struct AddArgs {
-    /// A problem's name, or a folder of cases
+    /// The problem to add to: its name, its folder, or a source such as a.cpp
     target: PathBuf,
-    /// The case's name, like edge/empty; for a folder, the group's [default: added/N, or the folder's name]
+    /// The new case's name, like edge/empty, or the new group's if --input is a folder [default: added/N, or the folder's name]
     name: Option<String>,
     /// The input, or a folder of cases; - is standard input [default: you paste it]
     #[arg(long, value_name = "FILE")]
@@ -25,7 +25,7 @@ pub struct AddArgs {
     /// The answer; - is standard input [default: the solver's output]
     #[arg(long, value_name = "FILE", requires = "input")]
     answer: Option<PathBuf>,
-    /// Record answers with this program instead of the solver
+    /// The program whose output becomes the answer [default: the problem's solver]
     #[arg(short, long = "submission", value_name = "SUB")]
     submission: Option<PathBuf>,
     /// Replace a case of the same name

@@ -19,18 +19,18 @@ use crate::workflows::is_same_program;
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
-    /// A problem's name, a folder of cases, a package or a zip; left out, it is this folder
+    /// A problem's name, a folder of cases, a package or a zip [default: this folder]
     target: Option<PathBuf>,
-    /// What to set beside the solver [default: all in submissions/]
+    /// The programs to compare with the problem's solver [default: all in submissions/]
     #[arg(value_name = "SUB")]
     listed: Vec<PathBuf>,
-    /// One more of them
+    /// A program to compare, the same as a SUB above
     #[arg(short, long = "submission", value_name = "SUB")]
     submissions: Vec<PathBuf>,
-    /// A command line to compare
+    /// Compare this shell command as a program
     #[arg(long, value_name = "LINE")]
     cmd: Vec<String>,
-    /// Time those that pass in N interleaved rounds, and give speed ratios
+    /// Time the programs that pass in N more rounds, and give their speed ratios
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
     repeat: Option<u16>,
     /// Stop each submission at its first failure

@@ -23,10 +23,10 @@ pub struct DebugArgs {
     case: String,
     #[command(flatten)]
     subject: Subject,
-    /// Look for SUB in this class, where a report names a file inside a zip or a notebook
+    /// Take SUB from this class's folder or zip, under the name that a report gives it
     #[arg(long, value_name = "CLASS", requires = "submission")]
     class: Option<PathBuf>,
-    /// Run it inside this command, like valgrind or gdb, with no sandbox and no limits
+    /// Run the program inside this command, like valgrind or gdb, with no sandbox and no limits
     #[arg(long, value_name = "LINE", conflicts_with_all = ["json", "junit", "html", "csv"])]
     wrap: Option<String>,
     /// Run again whenever a source or the case is saved

@@ -14,10 +14,10 @@ use crate::model::{Problem, Program, SandboxMode, Settings, Size, Source, text};
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Machine")]
 pub struct Machine {
-    /// Programs to run at once [default: what the cores and memory allow]
+    /// How many programs run at once [default: what the cores and memory allow]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
-    /// How programs are confined [default: auto; for `grade`, require]
+    /// How programs are confined [default: auto; for `grade` and `batch`, require]
     #[arg(long, value_name = "MODE")]
     pub sandbox: Option<SandboxMode>,
     /// Let programs and compilers read this file or folder
@@ -46,15 +46,14 @@ impl Color {
 
 /// What overrides a problem's own settings.
 #[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Judging")]
 pub struct Rules {
     // This comes first, since clap takes each value out of the matches as it fills a field.
     #[command(flatten)]
     repeated: RepeatedFlags,
     #[command(flatten)]
     pub problem: ProblemSettings,
-    /// The submissions' language, where the extension does not decide, like pypy
-    #[arg(long, value_name = "NAME")]
+    /// The submissions' language, like pypy [default: by the #! line or the extension]
+    #[arg(long, value_name = "NAME", help_heading = None)]
     pub language: Option<String>,
 }
 
@@ -80,10 +79,10 @@ pub struct Cases {
 /// The one program that a command is about.
 #[derive(clap::Args)]
 pub struct Subject {
-    /// A source file, a folder, a crate or an executable [default: the solver]
+    /// The program: a source file, a folder, a crate or an executable [default: the problem's solver]
     #[arg(short, long, value_name = "SUB")]
     pub submission: Option<PathBuf>,
-    /// A command line, in place of a submission
+    /// Run this shell command as the program
     #[arg(long, value_name = "LINE", conflicts_with = "submission")]
     pub cmd: Option<String>,
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::flags::Common;
+use super::help::SEVERAL_MACHINES;
 use super::marks::{AssignmentNames, MarkFlags};
 use super::outputs::Outputs;
 use super::session;
@@ -32,27 +33,27 @@ pub struct GradeArgs {
     /// Only the cases with this name, in this folder or matching this glob
     #[arg(long = "case", value_name = "GLOB")]
     cases: Vec<String>,
-    /// Take nothing from earlier runs
+    /// Run every case again, and reuse no result of an earlier run
     #[arg(long)]
     fresh: bool,
-    /// Grade only part I of N, counted from 1; `judge report` joins the parts
-    #[arg(long, value_name = "I/N", value_parser = parse_shard, conflicts_with_all = ["gradebook", "gradescope"])]
-    shard: Option<(usize, usize)>,
-    /// Run N shards as a Slurm job array, wait, and join them
-    #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u16).range(1..))]
-    slurm: Option<u16>,
-    /// Options for sbatch, like '--partition=short --time=30'
-    #[arg(long, value_name = "OPTIONS", requires = "slurm", allow_hyphen_values = true)]
-    sbatch: Vec<String>,
-    /// Where the shards leave their results; every node must see it
-    #[arg(long, value_name = "FOLDER", default_value = ".judge-shards")]
-    slurm_folder: PathBuf,
-    #[command(flatten)]
-    common: Common,
     #[command(flatten)]
     marks: MarkFlags,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    common: Common,
+    /// Grade only shard I of N, which is every Nth student from the Ith; `judge report` joins the shards
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, conflicts_with_all = ["gradebook", "gradescope"], help_heading = SEVERAL_MACHINES)]
+    shard: Option<(usize, usize)>,
+    /// Run N shards as a Slurm job array, wait, and join them
+    #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u16).range(1..), help_heading = SEVERAL_MACHINES)]
+    slurm: Option<u16>,
+    /// Options for sbatch, like '--partition=short --time=30'
+    #[arg(long, value_name = "OPTIONS", requires = "slurm", allow_hyphen_values = true, help_heading = SEVERAL_MACHINES)]
+    sbatch: Vec<String>,
+    /// Where the shards leave their results; every node must see it
+    #[arg(long, value_name = "FOLDER", default_value = ".judge-shards", help_heading = SEVERAL_MACHINES)]
+    slurm_folder: PathBuf,
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {

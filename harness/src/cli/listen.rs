@@ -19,7 +19,7 @@ use crate::workflows::starter;
     "The language of the sources to make [default: that of your template, or cpp]"
 )))]
 pub struct ListenArgs {
-    /// The port; 0 takes any [default: the first free one of the extension's own]
+    /// The port to listen on; 0 takes any [default: the first free port that the extension sends to]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Also grade each problem's source whenever it is saved

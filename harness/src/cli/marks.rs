@@ -24,11 +24,11 @@ pub struct MarkFlags {
     /// The roster's column for the marks, where it has several assignments
     #[arg(long, value_name = "TITLE", requires = "gradebook")]
     column: Option<String>,
-    /// A CSV of your changes, with the columns student and any of problem, mark, comment, excused,
-    /// file, late and penalty
+    /// A CSV of your changes to the marks. Its columns are student, and any of problem, mark,
+    /// comment, excused, file, late and penalty
     #[arg(long, value_name = "FILE")]
     pub adjust: Option<PathBuf>,
-    /// Write a file for each student here, which shows the samples and no hidden case; a zip can be
+    /// Write feedback for each student, which shows the samples but no hidden case. A zip can be
     /// uploaded to Moodle
     #[arg(long, value_name = "FOLDER|ZIP")]
     pub feedback: Option<PathBuf>,

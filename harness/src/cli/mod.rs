@@ -3,7 +3,7 @@
 //! A command's file declares its arguments, and has a `run` that takes the same steps as the others:
 //! it loads the problems, starts the judge (`session`), calls `judging` or a workflow, and hands the
 //! result to `report`. The flags that commands share are in `flags`, those that save a report are in
-//! `outputs`, and `watch` repeats a command whenever a file that it read is saved.
+//! `outputs`, and `watch` repeats a command whenever a file that it read is saved. `help` lays out `--help`.
 
 mod add;
 mod batch;
@@ -13,6 +13,7 @@ mod doctor;
 mod export;
 mod flags;
 mod grade;
+mod help;
 mod listen;
 mod marks;
 mod new;
@@ -34,52 +35,46 @@ use crate::model::{Exit, text};
 use crate::process;
 use crate::report::{console, progress};
 
-const EXIT_CODES: &str = "\
-Exit codes:
-  0  all as expected
-  1  a verdict was not the expected one
-  2  bad usage, settings or input, or no case was found
-  3  the judge, or one of a problem's tools, failed";
-
-/// A local online judge. With no command, it does `judge run`.
+/// A local online judge. The word `run` may be left out, as in `judge a.cpp`
 #[derive(Parser)]
-#[command(name = "judge", version, after_help = EXIT_CODES, max_term_width = 100)]
+#[command(name = "judge", version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
 
+// `--help` lists the commands in this order, under the headings of `help::TASKS`.
 #[derive(Subcommand)]
 enum Command {
-    /// Grade each problem's solver, or the given submissions
+    /// Run programs on a problem's cases, and give their verdicts
     Run(run::RunArgs),
+    /// Start a source from your template, a Rust crate, or a whole problem
+    New(new::NewArgs),
     /// Add a case, or a folder of them, to a problem
     Add(add::AddArgs),
-    /// Start a problem: a source from your template, or a solver crate
-    New(new::NewArgs),
     /// Take problems from the Competitive Companion browser extension
     Listen(listen::ListenArgs),
-    /// Set submissions side by side: a grid, a ranking and speed ratios
-    Compare(compare::CompareArgs),
-    /// Find an input that a submission fails, and shrink it
-    Stress(stress::StressArgs),
-    /// Run one case with sanitizers and stderr shown, or inside a wrapper
+    /// Run one case under the sanitizers, or in a debugger
     Debug(debug::DebugArgs),
-    /// Check a problem itself: inputs, filed submissions and time margins
+    /// Find a random input that a program fails, and shrink it
+    Stress(stress::StressArgs),
+    /// Show several programs' verdicts and speeds side by side
+    Compare(compare::CompareArgs),
+    /// Check a problem's cases, tools, solutions and time limit
     Verify(verify::VerifyArgs),
+    /// Find wrong programs that pass, and new cases that fail them
+    Strengthen(strengthen::StrengthenArgs),
     /// Write a problem out for Kattis, DOMjudge or CMS, or as plain cases
     Export(export::ExportArgs),
-    /// Find wrong programs that a problem's cases pass, and new cases that fail them
-    Strengthen(strengthen::StrengthenArgs),
-    /// Grade a folder or zip of students
+    /// Mark a folder or zip of students' programs
     Grade(grade::GradeArgs),
     /// Rank pairs of students by how alike their programs are
     Similar(similar::SimilarArgs),
-    /// Judge programs by the thousand: one JSON request a line in, one result a line out
-    Batch(batch::BatchArgs),
-    /// Join saved results, and render them in any format
+    /// Join saved results, and write reports or gradebooks from them
     Report(report::ReportArgs),
-    /// Try the toolchains and protections of this machine
+    /// Judge programs sent as JSON, one request and one result a line
+    Batch(batch::BatchArgs),
+    /// Show which languages and protections work on this machine
     Doctor(doctor::DoctorArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
@@ -112,8 +107,16 @@ fn is_mistyped_command(word: &str) -> bool {
         && Cli::command().get_subcommands().any(|command| resembles(command.get_name()))
 }
 
+/// Parses the arguments. If they are wrong or ask for help, it says so and ends the process.
+fn parse() -> Cli {
+    let words = arguments();
+    Cli::try_parse_from(&words).unwrap_or_else(|error| {
+        help::command().try_get_matches_from(&words).err().unwrap_or(error).exit()
+    })
+}
+
 pub fn run() -> Result<Exit> {
-    let Cli { command } = Cli::parse_from(arguments());
+    let Cli { command } = parse();
     process::exit_on_signals(progress::interrupt)?;
     match command {
         Command::Run(args) => run::run(&args),
@@ -146,6 +149,6 @@ mod tests {
 
     #[test]
     fn the_flags_are_consistent() {
-        Cli::command().debug_assert();
+        help::command().debug_assert();
     }
 }

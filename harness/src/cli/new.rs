@@ -13,11 +13,11 @@ use crate::workflows::project::scaffold::{self, ScaffoldLanguage};
 
 #[derive(clap::Args)]
 pub struct NewArgs {
-    /// A source to start from your template, like a.cpp; or with no extension, the name of a crate
+    /// With an extension, like a.cpp: a source from your template. With none: a Rust crate in solvers/
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
-    /// Make a whole problem for a setter, with its tools and submissions in this language
-    #[arg(long, value_name = "NAME")]
+    /// Make a whole example problem in cases/NAME instead, with its programs in this language
+    #[arg(long, value_name = "LANGUAGE")]
     language: Option<ScaffoldLanguage>,
 }
 

@@ -13,10 +13,10 @@ pub struct Outputs {
     /// Save the results as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
-    /// Save them as JUnit XML
+    /// Save the results as JUnit XML, for a CI server
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
-    /// Save them as one web page
+    /// Save the results as one web page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
     /// Save the scores as a spreadsheet

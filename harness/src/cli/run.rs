@@ -16,15 +16,15 @@ use crate::report::{console, progress};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
-    /// A problem's name, a folder of cases, a package or a zip; or a source file, which
-    /// runs on the problem of its name if there is one
+    /// A problem's name, a folder of cases, a package or a zip. A source file here counts as -s,
+    /// and a.cpp alone runs on the problem called a
     /// [default: the problems of judge.toml, or this folder]
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
-    /// Grade this instead of the solver: a source file, a folder, a crate or an executable
+    /// A program to grade: a source file, a folder, a crate or an executable [default: the problem's solver]
     #[arg(short, long = "submission", value_name = "SUB")]
     submissions: Vec<PathBuf>,
-    /// Grade a command line instead of the solver
+    /// Grade this shell command as a program
     #[arg(long, value_name = "LINE")]
     cmd: Vec<String>,
 

@@ -14,14 +14,16 @@ use crate::report::{self, console, progress};
 use crate::workflows::similar::find_similar;
 
 #[derive(clap::Args)]
+#[command(mut_arg("junit", |flag| flag.hide(true)), mut_arg("csv", |flag| flag.help("Save the pairs as a spreadsheet")))]
 pub struct SimilarArgs {
-    /// A folder or zip with a folder or file for each student, or a download from an LMS
+    /// A folder or zip with a folder or file for each student, or the download from Moodle, Canvas,
+    /// Blackboard or Gradescope
     class: PathBuf,
-    /// A problem, or just its name, by which each student's file for it is found
+    /// A problem, or just a name such as ex1 that the students' files are called by
     /// [default: the problems of judge.toml, or one program for each student]
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
-    /// Starter code that you handed out, as a file or a folder. It does not count
+    /// Starter code that you handed out, as a file or a folder. It does not count as likeness
     #[arg(long, value_name = "PATH")]
     base: Vec<PathBuf>,
     #[command(flatten)]

@@ -14,37 +14,40 @@ use crate::workflows::store::CaseDestination;
 use crate::workflows::stress::{self, MAX_SIZE, SearchPlan, StressRequest};
 use crate::{judging, report};
 
+const SEARCH: &str = "The search";
+
 #[derive(clap::Args)]
+#[command(mut_arg("generator", |flag| flag.help_heading(None)))]
 pub struct StressArgs {
-    /// A problem's name, a folder of cases, a package or a zip
+    /// A problem's name, a folder of cases, a package or a zip; or a source, for its problem
     #[arg(default_value = ".")]
     target: PathBuf,
     #[command(flatten)]
     subject: Subject,
 
-    /// Gives the right answers [default: the solver]
+    /// A program that gives the right answers [default: the solver, or another accepted submission]
     #[arg(long, value_name = "SUB")]
     reference: Option<PathBuf>,
-    /// Exits 0 or 42 on a legal input [default: the problem's]
+    /// A program that exits with 0 or 42 if an input is legal [default: tools/validator]
     #[arg(long, value_name = "PATH")]
     validator: Option<PathBuf>,
-    /// The first seed; each try takes the next
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 63))]
+    /// The generator's first SEED; each try takes the next
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 63), help_heading = SEARCH)]
     seed: u64,
-    /// The largest SIZE to ask for
-    #[arg(long, value_name = "N", default_value_t = MAX_SIZE, value_parser = clap::value_parser!(u64).range(1..=MAX_SIZE))]
+    /// The largest SIZE to ask the generator for
+    #[arg(long, value_name = "N", default_value_t = MAX_SIZE, value_parser = clap::value_parser!(u64).range(1..=MAX_SIZE), help_heading = SEARCH)]
     max_size: u64,
     /// How long to search
-    #[arg(long = "for", value_name = "TIME", default_value = "10s")]
+    #[arg(long = "for", value_name = "TIME", default_value = "10s", help_heading = SEARCH)]
     search_for: Time,
     /// How long to shrink, at most
-    #[arg(long, value_name = "TIME", default_value = "30s")]
+    #[arg(long, value_name = "TIME", default_value = "30s", help_heading = SEARCH)]
     shrink_for: Time,
-    /// Store what is found as this case, with the reference's answer
-    #[arg(long, value_name = "NAME")]
+    /// Add the failing input to the problem as this case, with the reference's answer
+    #[arg(long, value_name = "NAME", help_heading = SEARCH)]
     save: Option<String>,
     /// Replace a case of the same name
-    #[arg(long, requires = "save")]
+    #[arg(long, requires = "save", help_heading = SEARCH)]
     force: bool,
     #[command(flatten)]
     common: Common,

@@ -47,6 +47,6 @@ mod yaml;
 pub use config::Config;
 pub use formats::cases_in;
 pub use select::{keep, keep_matching};
-pub use settings::ProblemSettings;
+pub use settings::{ProblemSettings, headings};
 pub use targets::{Loader, is_program};
 pub use walk::is_clutter;

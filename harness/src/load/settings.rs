@@ -14,6 +14,14 @@ use crate::model::{
     Size, Task, Time, Tolerance, Tool, text,
 };
 
+/// The headings that these flags stand under in `--help`.
+pub mod headings {
+    pub const LIMITS: &str = "Limits";
+    pub const CHECKING: &str = "Checking the output";
+    pub const TASK: &str = "Interactive and other kinds of task";
+    pub const FILES: &str = "Where input comes from, and where output goes";
+}
+
 // Each field declares a setting whole: its key in `judge.toml`, its flag, the flag's help (the doc
 // comment), and its place in "again:" commands and Slurm shards. `#[arg(skip)]` makes a key with no
 // flag. What the setting does goes in `apply`.
@@ -34,72 +42,72 @@ pub struct ProblemSettings {
     /// Whether the problem needs an interactor. Until it has one, no output is called right or wrong.
     #[arg(skip)]
     pub interactive: Option<bool>,
-    /// CPU time for each case, like 1.5s or 500ms [default: 2s]
-    #[arg(long, value_name = "TIME")]
+    /// CPU time for each case, like 1.5s or 500ms [default: the problem's, or 2s]
+    #[arg(long, value_name = "TIME", help_heading = headings::LIMITS)]
     pub time: Option<Time>,
-    /// Memory for each case, like 256MiB [default: 256MiB]
-    #[arg(long, value_name = "SIZE")]
+    /// Memory for each case, like 64MiB [default: the problem's, or 256MiB]
+    #[arg(long, value_name = "SIZE", help_heading = headings::LIMITS)]
     pub memory: Option<Size>,
-    /// Output for each case [default: 64MiB, or twice the answer]
-    #[arg(long, value_name = "SIZE")]
+    /// Output for each case [default: twice the answer, and at least 64MiB]
+    #[arg(long, value_name = "SIZE", help_heading = headings::LIMITS)]
     pub output_limit: Option<Size>,
-    /// tokens, lines, exact, float, unordered, numbers, or a checker program [default: tokens]
-    #[arg(long, value_name = "NAME|PATH")]
+    /// tokens, lines, exact, float, unordered, numbers, or a checker program [default: the problem's, or tokens]
+    #[arg(long, value_name = "NAME|PATH", help_heading = headings::CHECKING)]
     pub checker: Option<String>,
     /// Accept numbers within this absolute or relative error, like 1e-6
-    #[arg(long, value_name = "ERROR")]
+    #[arg(long, value_name = "ERROR", help_heading = headings::CHECKING)]
     pub tolerance: Option<Tolerance>,
     /// Have the built-in checker ignore letter case
-    #[arg(long, num_args = 0, default_missing_value = "true")]
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = headings::CHECKING)]
     pub ignore_case: Option<bool>,
-    /// Leave out of the output what a program prints to ask for input
-    #[arg(long, num_args = 0, default_missing_value = "true")]
+    /// Ignore what a program prints to ask for input, like "Enter n:"
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = headings::CHECKING)]
     pub ignore_prompts: Option<bool>,
-    /// Call this function: each line of an input is a JSON argument, and the answer is JSON
-    #[arg(long, value_name = "NAME")]
-    pub function: Option<String>,
-    /// A program that talks to the submission
-    #[arg(long, value_name = "PATH")]
+    /// Also run each case under the sanitizers, and fail it on undefined behaviour
+    #[arg(long, num_args = 0, default_missing_value = "true", help_heading = headings::CHECKING)]
+    pub sanitize: Option<bool>,
+    /// A program that talks to the submission and judges it, for an interactive problem
+    #[arg(long, value_name = "PATH", help_heading = headings::TASK)]
     pub interactor: Option<PathBuf>,
-    /// How many copies of the submission the interactor talks to, as a CMS manager
-    #[arg(long, value_name = "N")]
-    pub processes: Option<u32>,
-    /// How those copies reach it [default: stdio; with a grader called stub, fifo]
-    #[arg(long, value_name = "NAME")]
-    pub channel: Option<Channel>,
-    /// A file or folder with the problem's own `main`, built with each submission of its language
-    #[arg(long, value_name = "PATH")]
+    /// How a checker program or an interactor is called, and gives its verdict [default: testlib]
+    #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
+    pub protocol: Option<Protocol>,
+    /// Call the submission's function of this name. Each line of an input is one argument in JSON, and the answer is the result
+    #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
+    pub function: Option<String>,
+    /// A file or folder with the problem's own `main`, which is built with each submission in the same language
+    #[arg(long, value_name = "PATH", help_heading = headings::TASK)]
     pub grader: Option<PathBuf>,
-    /// What a submission is [default: batch]
-    #[arg(long, value_name = "KIND")]
+    /// Whether a submission is a program or a set of outputs [default: batch]
+    #[arg(long, value_name = "KIND", help_heading = headings::TASK)]
     pub task: Option<TaskName>,
-    /// Take the checker's points as a raw score, of which less or more is better
-    #[arg(long, value_name = "min|max", hide_possible_values = true)]
+    /// Start N copies of the submission, which all talk to the interactor as to a CMS manager
+    #[arg(long, value_name = "N", help_heading = headings::TASK)]
+    pub processes: Option<u32>,
+    /// How the copies of --processes talk to the manager [default: stdio, or fifo if the grader is called stub]
+    #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
+    pub channel: Option<Channel>,
+    /// Take the checker's points as a raw score, and say whether less or more is better
+    #[arg(long, value_name = "min|max", hide_possible_values = true, help_heading = headings::TASK)]
     pub objective: Option<Objective>,
-    /// Prints an input when called with SEED and SIZE [default: tools/generator]
-    #[arg(long, value_name = "PATH")]
+    /// Which system's rules a Kattis package is judged by [default: told from the package's files]
+    #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
+    pub dialect: Option<Dialect>,
+    /// A program that prints an input when called with SEED and SIZE [default: tools/generator]
+    #[arg(long, value_name = "PATH", help_heading = headings::FILES)]
     pub generator: Option<PathBuf>,
     /// Take the generator's inputs for the seeds 1 to N as the cases
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = headings::FILES)]
     pub seeds: Option<u32>,
-    /// How to talk to the checker and the interactor [default: testlib]
-    #[arg(long, value_name = "NAME")]
-    pub protocol: Option<Protocol>,
-    /// Also put the input in the working folder under this name
-    #[arg(long, value_name = "NAME")]
+    /// Also put the input in the program's working folder, under this name
+    #[arg(long, value_name = "NAME", help_heading = headings::FILES)]
     pub input_file: Option<String>,
     /// Take the output from this file, if the program writes it
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = headings::FILES)]
     pub output_file: Option<String>,
-    /// Hand inputs over as they are, with any CRLF, BOM or UTF-16
-    #[arg(long = "raw-input", num_args = 0, default_missing_value = "false")]
+    /// Hand inputs over byte for byte, without converting CRLF, a BOM or UTF-16
+    #[arg(long = "raw-input", num_args = 0, default_missing_value = "false", help_heading = headings::FILES)]
     pub clean_input: Option<bool>,
-    /// Also run each case under the sanitizers, and fail it on undefined behaviour
-    #[arg(long, num_args = 0, default_missing_value = "true")]
-    pub sanitize: Option<bool>,
-    /// Whose rules a Kattis package is judged by [default: what the package shows]
-    #[arg(long, value_name = "NAME")]
-    pub dialect: Option<Dialect>,
     /// Only `stress` has a flag for the validator.
     #[arg(skip)]
     pub validator: Option<PathBuf>,

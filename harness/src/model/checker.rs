@@ -23,9 +23,12 @@ pub struct Tool {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
+    /// Called with IN OUT ANS; exits with 0 to accept and 1 to reject
     #[default]
     Testlib,
+    /// Called with IN ANS FEEDBACK/ and the output on standard input; exits with 42 to accept and 43 to reject
     Kattis,
+    /// Called with IN ANS OUT; prints a score from 0 to 1
     Cms,
 }
 

@@ -174,12 +174,22 @@ fn the_manual_names_every_command_and_flag() {
         .judge("--help")
         .stdout
         .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty())
+        .take_while(|line| *line != "Options:")
+        .filter(|line| line.starts_with("  "))
         .map(|line| format!("judge {}", line.split_whitespace().next().unwrap()))
         .collect::<Vec<_>>();
+    assert!(commands.len() > 10);
     for name in flags.iter().chain(&commands) {
         assert!(manual.contains(name), "{name}");
+    }
+}
+
+#[test]
+fn short_help_leaves_out_the_rare_flags() {
+    let folder = Folder::new();
+    folder.judge("run -h").exits(0).says("Limits:").says("judge run a.cpp").never_says("--grader");
+    folder.judge("stress -h").says("--generator <PATH>");
+    for line in ["run --help", "help run", "a.cpp --help"] {
+        folder.judge(line).exits(0).says("--grader").says("judge run a.cpp");
     }
 }
