@@ -37,8 +37,10 @@ struct SlowestRun {
 
 /// The cases among `tests` on which a submission is timed, unless there are none.
 fn timed_tests<'a>(filed: &JurySubmission, tests: &'a TestSet) -> Option<Cow<'a, TestSet>> {
-    let TimedCases::Named(names) = &filed.timed_cases else {
-        return filed.sets_time_limit.then_some(Cow::Borrowed(tests));
+    let names = match &filed.timed_cases {
+        TimedCases::None => return None,
+        TimedCases::All => return Some(Cow::Borrowed(tests)),
+        TimedCases::Named(names) => names,
     };
     let named = tests.cases.iter().filter(|case| names.contains(&case.name));
     let cases = named.map(|case| Case { same_as: None, ..case.clone() });

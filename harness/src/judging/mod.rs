@@ -23,6 +23,7 @@ mod files;
 mod generate;
 mod hints;
 mod input;
+mod open_questions;
 mod pins;
 mod prepare;
 mod runner;

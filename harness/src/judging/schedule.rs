@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::open_questions::OpenQuestions;
 use super::{Build, BuildProfile, Judge, RunOptions, Runner, Submission, assemble, lock};
 use crate::model::{CaseResult, SubmissionResult};
 
@@ -31,7 +32,8 @@ pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 pub enum StopPolicy {
     #[default]
     Nothing,
-    /// The later cases of that submission, unless they bear on what is expected of it.
+    /// The later cases of that submission. If more than an overall verdict is expected of it, those
+    /// that can still change a subtask's result, or whether the expectation is met, do run.
     Submission,
     Everything,
 }
@@ -65,6 +67,7 @@ struct Schedule<'a> {
     listen: Listener<'a>,
     /// For each submission, the earliest case known to have failed.
     failed_at: Vec<AtomicUsize>,
+    open_questions: Vec<OpenQuestions<'a>>,
     first_failed_submission: AtomicUsize,
     progress: Mutex<(Vec<PendingResults>, Vec<SubmissionResult>)>,
 }
@@ -75,7 +78,7 @@ impl Schedule<'_> {
         match self.plan.stop {
             StopPolicy::Nothing => false,
             StopPolicy::Submission => {
-                after_own_failure && !self.submissions[submission].expectation.needs_every_case()
+                after_own_failure && !self.open_questions[submission].needs(case)
             }
             StopPolicy::Everything => {
                 after_own_failure || submission > self.first_failed_submission.load(Relaxed)
@@ -101,6 +104,7 @@ impl Schedule<'_> {
             }
             None => self.runner.run_case(prepared, runnable, test, options),
         });
+        result.as_ref().inspect(|result| self.open_questions[submission].record(case, result));
         if result.as_ref().is_some_and(|result| result.verdict.is_failure()) {
             self.failed_at[submission].fetch_min(case, Relaxed);
             self.first_failed_submission.fetch_min(submission, Relaxed);
@@ -187,6 +191,10 @@ pub fn grade_built(
         plan,
         listen,
         failed_at: submissions.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
+        open_questions: submissions
+            .iter()
+            .map(|submission| OpenQuestions::new(submission.tests, &submission.expectation))
+            .collect(),
         first_failed_submission: AtomicUsize::new(
             builds.iter().position(Build::is_err).unwrap_or(usize::MAX),
         ),

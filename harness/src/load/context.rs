@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Languages, Problem, Program, Source};
+use crate::model::{Languages, Problem, Program, Source, languages_of};
 
 pub struct LoadContext<'a> {
     pub languages: &'a Languages,
@@ -14,6 +14,18 @@ pub struct LoadContext<'a> {
     pub not_cases: &'a [PathBuf],
     /// If unset, a Kattis package is judged as the system that it shows signs of would judge it.
     pub dialect: Option<Dialect>,
+}
+
+impl LoadContext<'_> {
+    pub fn is_source(&self, path: &Path) -> bool {
+        !languages_of(self.languages, path).is_empty()
+    }
+
+    /// Whether sources may include the file, though it is no program itself.
+    pub fn is_header(&self, path: &Path) -> bool {
+        let end = path.extension().unwrap_or_default().to_string_lossy();
+        !self.is_source(path) && self.languages.values().any(|row| row.has_header(&end))
+    }
 }
 
 /// The systems that read Kattis packages, each in its own way.

@@ -58,12 +58,11 @@ impl<'a> PackageFiles<'a> {
     }
 
     pub fn is_source(&self, path: &Path) -> bool {
-        !languages_of(self.context.languages, path).is_empty()
+        self.context.is_source(path)
     }
 
     pub fn is_header(&self, path: &Path) -> bool {
-        let end = path.extension().unwrap_or_default().to_string_lossy();
-        !self.is_source(path) && self.context.languages.values().any(|row| row.has_header(&end))
+        self.context.is_header(path)
     }
 
     /// The program in a file, or why it cannot be run. A file with no extension is an executable.

@@ -106,6 +106,11 @@ impl TestSet {
         Self { cases, scoring: None }
     }
 
+    /// The index of the case whose run gives the result of the case at `index`.
+    pub fn run_of(&self, index: usize) -> usize {
+        self.cases[index].same_as.unwrap_or(index)
+    }
+
     /// How many cases are really run; the others share the result of an earlier one.
     pub fn runs(&self) -> usize {
         self.cases.iter().filter(|case| case.same_as.is_none()).count()

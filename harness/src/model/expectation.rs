@@ -38,11 +38,12 @@ fn either(verdicts: &[Verdict]) -> String {
 }
 
 impl Requirement {
+    pub fn covers(&self, case: &str) -> bool {
+        self.scope.as_ref().is_none_or(|(_, names)| names.contains(case))
+    }
+
     fn unmet(&self, graded: &SubmissionResult) -> Option<String> {
-        let in_scope = |case: &&CaseResult| {
-            self.scope.as_ref().is_none_or(|(_, names)| names.contains(&case.name))
-        };
-        let cases = || graded.cases.iter().filter(in_scope);
+        let cases = || graded.cases.iter().filter(|case| self.covers(&case.name));
         let place = self.scope.as_ref().map(|(name, _)| format!(" in {name}")).unwrap_or_default();
         // With `--case`, a whole scope may be left out.
         cases().next()?;
@@ -106,10 +107,7 @@ impl Expectation {
     /// Asks for the `requirements` and no overall verdict, unless they demand AC on all the `cases`.
     pub fn meeting(requirements: Vec<Requirement>, cases: &[Case]) -> Self {
         let strict = || requirements.iter().filter(|one| one.permitted == [Verdict::Ac]);
-        let must_pass = |case: &Case| {
-            strict()
-                .any(|one| one.scope.as_ref().is_none_or(|(_, names)| names.contains(&case.name)))
-        };
+        let must_pass = |case: &Case| strict().any(|one| one.covers(&case.name));
         match strict().count() == requirements.len() && cases.iter().all(must_pass) {
             true => Self::accepted(),
             false => Self { requirements, ..Self::default() },
@@ -167,7 +165,7 @@ impl Expectation {
     }
 
     /// Whether cases after the first failure can decide if the expectation is met.
-    pub fn needs_every_case(&self) -> bool {
+    pub fn looks_past_first_failure(&self) -> bool {
         self.by_groups || self.partial || !self.requirements.is_empty()
     }
 
@@ -175,12 +173,12 @@ impl Expectation {
     pub fn unmet(&self, graded: &SubmissionResult, of_groups: Verdict) -> Option<String> {
         let never_ran = matches!(graded.verdict, Verdict::Ce | Verdict::Je | Verdict::Skip);
         let verdict = if self.by_groups && !never_ran { of_groups } else { graded.verdict };
-        let fits = match self.verdicts[..] {
-            [] => !never_ran,
-            _ => self.verdicts.contains(&verdict),
-        };
-        if !fits {
-            return Some(format!("got {verdict}, not {}", self.describe()));
+        match (&self.verdicts[..], verdict) {
+            ([], Verdict::Ce) => return Some("does not compile".into()),
+            ([], _) if never_ran => return Some("was not judged".into()),
+            ([], _) => {}
+            (verdicts, _) if verdicts.contains(&verdict) => {}
+            _ => return Some(format!("got {verdict}, not {}", self.describe())),
         }
         let earned_nothing = self.verdicts.is_empty() && graded.score <= 0.0;
         if self.partial

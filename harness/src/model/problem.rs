@@ -91,8 +91,6 @@ pub struct Jury {
 pub struct JurySubmission {
     pub program: Program,
     pub expectation: Expectation,
-    /// Whether a derived time limit must leave room for this submission.
-    pub sets_time_limit: bool,
     pub timed_cases: TimedCases,
 }
 
@@ -120,7 +118,7 @@ impl JurySubmission {
     pub fn new(program: Program, expectation: Expectation) -> Self {
         let timed_cases =
             if expectation.is_accepted() { TimedCases::All } else { TimedCases::None };
-        Self { program, sets_time_limit: expectation.is_accepted(), timed_cases, expectation }
+        Self { program, timed_cases, expectation }
     }
 }
 

@@ -78,6 +78,7 @@ fn check_comments_are_what_verify_expects() {
     folder.put("sol/half.sh", "# @check-partial-score: small large\necho 42");
     folder.put("sol/typo.sh", "# @check-zero: smal\necho 3");
     folder.judge("verify").exits(0).says("3 of 3").says("`smal` is the name of no subtask");
+    folder.put("sol/broken.sh", "if").judge("verify").exits(1).says("broken.sh does not compile");
     folder.put("sol/three.sh", "# @check-partial-score: large\necho 3");
     folder.judge("verify").exits(1).says("got no points on 002");
 }

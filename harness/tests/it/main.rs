@@ -16,7 +16,6 @@ mod functions;
 mod hand_ins;
 mod interactive;
 mod kattis;
-mod kattis_tools;
 mod languages;
 mod library_checker;
 mod limits;

@@ -55,6 +55,23 @@ fn verify_holds_each_subtask_to_its_validators_and_verdicts() {
 }
 
 #[test]
+fn verify_spares_a_wrong_solution_the_cases_that_can_change_nothing() {
+    let folder = task("Batch");
+    folder.put("gen/data", format!("{DATA}gen 30 1\ngen 40 1\ngen 50 1\n"));
+    folder.put("solution/three.sh", "read secret; read a b; echo 3; [ $a != 40 ]");
+    for (verdict, last) in [("incorrect", ["SKIP"; 3]), ("runtime_error", ["WA", "RE", "SKIP"])] {
+        folder.put("solutions.json", SOLUTIONS.replace("incorrect", verdict));
+        let run = folder.judge("verify --json report.json");
+        run.exits(0).says("2 of 2");
+        let report: serde_json::Value = serde_json::from_str(&folder.read("report.json")).unwrap();
+        let wrong = &report["results"][1];
+        let verdicts = wrong["cases"].as_array().unwrap().iter().map(|case| &case["verdict"]);
+        assert_eq!(verdicts.collect::<Vec<_>>(), [["AC", "AC", "WA"], last].concat());
+        assert_eq!(wrong["score"], 30);
+    }
+}
+
+#[test]
 fn what_tps_generated_wins_over_the_commands() {
     let folder = task("Batch");
     folder

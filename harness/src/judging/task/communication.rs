@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 
+use super::FLUSH_HINT;
 use crate::judging::case_run::{CaseRun, Pass};
 use crate::judging::check::{BuiltTool, CheckerFiles, Judgement};
 use crate::judging::explain;
@@ -127,8 +128,7 @@ fn conclude(
         }
         (_, Some(mut failure)) => {
             if first.finished.outcome.stop_reason == Some(StopReason::Idle) {
-                failure.message +=
-                    "\ndoes it flush its output after each line, and read every reply?";
+                failure.message += FLUSH_HINT;
             }
             Ok(failure)
         }

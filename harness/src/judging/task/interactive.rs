@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::passes;
+use super::{FLUSH_HINT, passes};
 use crate::judging::case_run::{CaseRun, Pass};
 use crate::judging::check::{BuiltTool, CheckerFiles};
 use crate::judging::explain;
@@ -83,7 +83,7 @@ pub fn converse(
         if was_idle {
             failure.message += match dialogue.left_unread {
                 true => "\nit has stopped reading the interactor's replies",
-                false => "\ndoes it flush its output after each line, and read every reply?",
+                false => FLUSH_HINT,
             };
         }
         judgement = Ok(failure);

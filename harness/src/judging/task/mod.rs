@@ -13,6 +13,9 @@ use super::case_run::{CaseRun, Pass};
 use crate::model::{Fault, Task};
 use crate::process::Launcher;
 
+/// Added to the message of a submission that fell idle while another program waited for it.
+const FLUSH_HINT: &str = "\ndoes it flush its output after each line, and read every reply?";
+
 /// The last of the passes has the verdict.
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     match &run.rules().task {

@@ -210,7 +210,7 @@ fn read_validators(
         let own = planned.and_then(|planned| planned.validator.clone());
         let Some((program, args)) = own.or(usual.clone().map(numbered)) else { continue };
         let name = planned.and_then(|planned| planned.name.clone());
-        let call = |index: usize| {
+        let variables = |index: usize| {
             let numbers = [("TM_SUBTASK", at.to_string()), ("TM_TESTCASE", index.to_string())];
             let variables =
                 numbers.into_iter().chain(name.clone().map(|name| ("TM_SUBTASK_NAME", name)));
@@ -218,7 +218,7 @@ fn read_validators(
         };
         let validator = problem.tools.add_validator(program);
         let call = |index| ValidatorCall {
-            variables: call(index),
+            variables: variables(index),
             input_file: Some(VALIDATED_FILE.into()),
             ..ValidatorCall::new(validator, args.clone())
         };

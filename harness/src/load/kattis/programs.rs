@@ -9,9 +9,7 @@ use super::settings::PackageSettings;
 use crate::load::context::{LoadContext, label_in};
 use crate::load::package_files::PackageFiles;
 use crate::load::{clean, walk};
-use crate::model::{
-    Checker, Problem, Program, Protocol, Size, Source, Task, Tool, languages_of, text,
-};
+use crate::model::{Checker, Problem, Program, Protocol, Size, Source, Task, Tool, text};
 
 /// The rows of our language table that a code of the format stands for. The second is preferred where it is installed.
 pub fn language_ids(code: &str) -> Vec<String> {
@@ -30,7 +28,7 @@ pub fn language_ids(code: &str) -> Vec<String> {
 /// A program's sources in the languages that we know, with their text.
 pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
     let files = walk::files(path, root, |_| false)?.files;
-    let known = files.iter().filter(|file| !languages_of(context.languages, &file.path).is_empty());
+    let known = files.iter().filter(|file| context.is_source(&file.path));
     known
         .map(|file| Ok((file.path.clone(), clean::read_text(file.usable()?, Size::mib(64))?)))
         .collect()
@@ -117,18 +115,12 @@ fn checktestdata(
     Ok(Ok(Program::new(label, Source::Command(line))))
 }
 
-fn is_header(path: &Path, context: &LoadContext) -> bool {
-    let end = path.extension().unwrap_or_default().to_string_lossy();
-    path.is_file()
-        && context.languages.values().any(|row| row.has_header(&end) && !row.has_extension(&end))
-        && languages_of(context.languages, path).is_empty()
-}
-
 /// The programs that a folder holds side by side.
 pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
     let is_text = |path: &Path| path.extension().is_some_and(|end| end == "md" || end == "txt");
+    let is_header = |path: &Path| path.is_file() && context.is_header(path);
     let mut paths = walk::entries(folder);
-    paths.retain(|path| !is_header(path, context) && !is_text(path) && !walk::is_built(path));
+    paths.retain(|path| !is_header(path) && !is_text(path) && !walk::is_built(path));
     paths.retain(|path| {
         !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
     });

@@ -9,7 +9,7 @@ use super::settings::PackageSettings;
 use super::yaml::YamlFile;
 use crate::load::context::{Dialect, LoadContext};
 use crate::model::{
-    Constants, Expectation, JurySubmission, Problem, Program, Requirement, TimedCases, Verdict,
+    Constants, Expectation, JurySubmission, Problem, Program, Requirement, Verdict,
 };
 
 /// In these folders, DOMjudge ignores the verdicts that a comment lists.
@@ -50,7 +50,6 @@ fn apply(rules: SubmissionRules, filed: &mut JurySubmission) {
         filed.expectation.verdicts.clear();
     }
     filed.expectation.requirements.extend(rules.requirements);
-    filed.sets_time_limit = matches!(rules.timed_cases, TimedCases::All);
     filed.timed_cases = rules.timed_cases;
     if let Some(code) = rules.language {
         let ids = language_ids(&code);

@@ -68,6 +68,15 @@ fn generators_yaml_makes_the_cases_that_are_not_stored() {
 }
 
 #[test]
+fn a_generated_case_that_another_group_includes_runs_once() {
+    let folder = package("");
+    let list = "solution: /submissions/accepted/sum.sh\ndata:\n  sample: {data: {a: one.sh}}\n  secret: {include: [a]}";
+    folder.put("generators/generators.yaml", list).put("generators/one.sh", "echo 1 1");
+    let messages = folder.json("run --cmd 'date +%s%N'").gets("WA").cases("message");
+    assert_eq!(messages, [messages[0].as_str(); 2]);
+}
+
+#[test]
 fn a_custom_grader_scores_its_group() {
     let folder = with_cases("type: scoring");
     folder.put(
