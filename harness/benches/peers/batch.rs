@@ -3,16 +3,19 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use crate::measure::{Agreement, Bench, contender};
+use crate::measure::{Bench, contender, is_installed};
 
 const PROGRAMS: usize = 1000;
 const CASES: usize = 10;
+const LOOP_PARTS: usize = 10;
 
 /// It starts the interpreter itself, as the judge does, and not a version manager's wrapper.
 const SHELL_LOOP: &str = r#"python=$(python3 -c 'import sys; print(sys.executable)')
-for program in programs/*.py; do for input in sum/*.in; do
-    "$python" "$program" < "$input" | cmp -s - "${input%.in}.ans" && echo AC
+for program; do for input in sum/*.in; do
+    "$python" "$program" < "$input" | cmp -s - "${input%.in}.out" && echo AC
 done; done | wc -l"#;
+const OJ_LOOP: &str = r#"python=$(python3 -c 'import sys; print(sys.executable)')
+for program; do oj test -c "$python $program" -d sum; done 2>&1 | grep -c '] AC$'"#;
 
 /// Each round has a new cache, since a real batch has not seen its programs before.
 const BATCH: &str = r#"XDG_CACHE_HOME=$(mktemp -d -p "$PWD") "$@" requests.jsonl |
@@ -23,7 +26,7 @@ pub fn all(bench: &Bench) -> Result<()> {
     for at in 0..CASES {
         let (input, answer) = (format!("{at} {}\n", 7 * at), format!("{}\n", 8 * at));
         bench.put(&format!("sum/{at}.in"), &input)?;
-        bench.put(&format!("sum/{at}.ans"), &answer)?;
+        bench.put(&format!("sum/{at}.out"), &answer)?;
         cases.push(json!({"input": input, "answer": answer}));
     }
     let mut requests = String::new();
@@ -35,6 +38,7 @@ pub fn all(bench: &Bench) -> Result<()> {
     }
     bench.put("requests.jsonl", requests)?;
     bench.put("loop.sh", SHELL_LOOP)?;
+    bench.put("oj.sh", OJ_LOOP)?;
     bench.put("batch.sh", BATCH)?;
     let judge = shlex::try_quote(env!("CARGO_BIN_EXE_judge"))?;
     let batch = |jobs| {
@@ -43,13 +47,16 @@ pub fn all(bench: &Bench) -> Result<()> {
             format!("bash batch.sh {judge} batch -j {jobs}"),
         )
     };
-    // Each contender prints how many cases passed, and the race checks that they agree.
-    let passed = bench.run(&batch(2))?;
-    ensure!(passed.trim_ascii() == (PROGRAMS * CASES).to_string().as_bytes(), "a case failed");
-    bench.race(
-        &format!("{PROGRAMS} different Python programs on {CASES} cases each"),
-        1,
-        Agreement::Output,
-        &[contender("shell loop", "bash loop.sh"), batch(1), batch(2)],
-    )
+    let sample: Vec<_> = (0..PROGRAMS / LOOP_PARTS).map(|id| format!("programs/{id}.py")).collect();
+    let in_a_loop =
+        |name, script| contender(name, script).with(&sample.join(" ")).sampling(LOOP_PARTS);
+    let mut field = vec![in_a_loop("shell loop", "bash loop.sh"), batch(1), batch(2)];
+    field.extend(is_installed("oj").then(|| in_a_loop("oj in a loop", "bash oj.sh")));
+    let title = format!("{PROGRAMS} different Python programs on {CASES} cases each");
+    // Each contender prints how many cases passed.
+    bench.race_once(&title, &field, |contender, printed| {
+        let expected = (PROGRAMS * CASES / contender.parts).to_string();
+        ensure!(printed.trim_ascii() == expected.as_bytes(), "a case failed");
+        Ok(())
+    })
 }

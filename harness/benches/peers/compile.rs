@@ -8,6 +8,8 @@ use crate::harness::sums;
 use crate::measure::{Agreement, Bench, contender, is_installed};
 
 const CASES: usize = 10;
+const CLASS: usize = 100;
+const LOOP_PARTS: usize = 5;
 
 /// A contestant's usual program. `@` becomes a number, so that no two are alike.
 const SOURCE: &str = r#"#include <bits/stdc++.h>
@@ -43,7 +45,7 @@ fn has_precompiled_header(bench: &Bench) -> bool {
     files.into_iter().any(|file| file.path().extension().is_some_and(|end| end == "gch"))
 }
 
-pub fn all(bench: &Bench, class_size: usize) -> Result<()> {
+pub fn all(bench: &Bench) -> Result<()> {
     sums(bench, "sum", CASES)?;
     for at in 0..CASES {
         bench.put(&format!("oj/{at}.in"), std::fs::read(bench.path(&format!("sum/{at}.in")))?)?;
@@ -53,7 +55,7 @@ pub fn all(bench: &Bench, class_size: usize) -> Result<()> {
     scripts.into_iter().try_for_each(|(name, text)| bench.put(name, text))?;
     let (judge, has_oj) = (shlex::try_quote(env!("CARGO_BIN_EXE_judge"))?, is_installed("oj"));
     edit_and_rerun(bench, &judge, has_oj)?;
-    class(bench, &judge, has_oj, class_size)
+    class(bench, &judge, has_oj)
 }
 
 fn edit_and_rerun(bench: &Bench, judge: &str, has_oj: bool) -> Result<()> {
@@ -75,32 +77,32 @@ fn edit_and_rerun(bench: &Bench, judge: &str, has_oj: bool) -> Result<()> {
     bench.race("Edit and rerun a bits/stdc++.h program", bench.rounds, Agreement::ExitCode, &field)
 }
 
-/// The loops take minutes, so each contender runs once. The judge starts with an empty cache.
-fn class(bench: &Bench, judge: &str, has_oj: bool, size: usize) -> Result<()> {
-    let names: Vec<_> = (0..size).map(|at| format!("class/{at}.cpp")).collect();
+/// The judge starts with an empty cache.
+fn class(bench: &Bench, judge: &str, has_oj: bool) -> Result<()> {
+    let names: Vec<_> = (0..CLASS).map(|at| format!("class/{at}.cpp")).collect();
     for (at, name) in names.iter().enumerate() {
         bench.put(name, SOURCE.replace('@', &at.to_string()))?;
     }
-    let grade = |jobs| format!("bash cold.sh {judge} grade class sum -j {jobs} --json marks.json");
-    let mut field = vec![
-        contender("g++ and a loop", "bash hand.sh").with(&names.join(" ")),
-        contender("judge, 1 job", grade(1)),
-        contender("judge, 2 jobs", grade(2)),
-    ];
-    field.extend(has_oj.then(|| contender("g++ and oj", "bash oj.sh").with(&names.join(" "))));
-    println!("\nA class of {size} C++ programs on {CASES} cases");
-    let mut first = None;
-    for one in &field {
-        let started = Instant::now();
-        bench.run(one)?;
-        let seconds = started.elapsed().as_secs_f64();
-        if let Ok(marks) = std::fs::read(bench.path("marks.json")) {
-            let report: serde_json::Value = serde_json::from_slice(&marks)?;
+    let in_a_loop = |name, script| {
+        contender(name, script).with(&names[..CLASS / LOOP_PARTS].join(" ")).sampling(LOOP_PARTS)
+    };
+    let grade = |jobs| {
+        let line = format!("bash cold.sh {judge} grade class sum -j {jobs} --json -");
+        contender(&format!("judge -j {jobs}"), line)
+    };
+    let mut field = vec![in_a_loop("g++ and a loop", "bash hand.sh"), grade(1), grade(2)];
+    field.extend(has_oj.then(|| in_a_loop("g++ and oj", "bash oj.sh")));
+    let title = format!("A class of {CLASS} C++ programs on {CASES} cases");
+    bench.race_once(&title, &field, |contender, printed| {
+        // A loop stops at a failure, but `grade` exits with 0 whatever the marks are.
+        if contender.name.starts_with("judge") {
+            let report: serde_json::Value = serde_json::from_slice(printed)?;
             let results = report["results"].as_array().into_iter().flatten();
-            ensure!(results.filter(|one| one["verdict"] == "AC").count() == size, "not all passed");
+            ensure!(
+                results.filter(|one| one["verdict"] == "AC").count() == CLASS,
+                "not all passed"
+            );
         }
-        let ratio = seconds / *first.get_or_insert(seconds);
-        println!("  {:<28} {seconds:>10.1} s  {ratio:>9.2}x", one.name);
-    }
-    Ok(())
+        Ok(())
+    })
 }

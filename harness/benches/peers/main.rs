@@ -37,12 +37,9 @@ struct Args {
     /// How often each contender runs; slow ones run less often
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
-    /// How many programs the C++ class has
-    #[arg(long, default_value_t = 100, value_name = "N")]
-    cpp_class: usize,
-    /// Another Sudoku solver, which reads and prints what ours does
+    /// Another Sudoku solver, which reads and prints what ours does; give it once for each
     #[arg(long, value_name = "PROGRAM")]
-    sudoku_peer: Option<PathBuf>,
+    sudoku_peer: Vec<PathBuf>,
     /// A file of Sudoku puzzles, one of 81 characters a line
     #[arg(long, value_name = "FILE")]
     sudoku_set: Vec<PathBuf>,
@@ -62,9 +59,9 @@ fn main() -> Result<()> {
             Part::Cases => harness::cases(&bench),
             Part::Output => harness::output(&bench),
             Part::Scale => harness::scale(&bench),
-            Part::Solvers => solvers::all(&bench, args.sudoku_peer.as_deref(), &args.sudoku_set),
+            Part::Solvers => solvers::all(&bench, &args.sudoku_peer, &args.sudoku_set),
             Part::Class => class::all(&bench),
-            Part::Compile => compile::all(&bench, args.cpp_class),
+            Part::Compile => compile::all(&bench),
             Part::Python => waiting::python_cases(&bench),
             Part::Launcher => waiting::launcher_cpu(&bench),
             Part::Input => waiting::large_input(&bench),

@@ -28,10 +28,12 @@ pub struct Contender {
     line: String,
     input: Option<String>,
     exit: i32,
+    /// It does one part in this many of the work.
+    pub parts: usize,
 }
 
 pub fn contender(name: &str, line: impl Into<String>) -> Contender {
-    Contender { name: name.into(), line: line.into(), input: None, exit: 0 }
+    Contender { name: name.into(), line: line.into(), input: None, exit: 0, parts: 1 }
 }
 
 impl Contender {
@@ -41,6 +43,12 @@ impl Contender {
 
     pub fn with(self, arguments: &str) -> Self {
         Self { line: format!("{} {arguments}", self.line), ..self }
+    }
+
+    /// For a loop that would take many minutes, and pays the same for each program: it is given one
+    /// part in `parts` of the programs, and [`Bench::race_once`] multiplies its time.
+    pub fn sampling(self, parts: usize) -> Self {
+        Self { parts, ..self }
     }
 
     /// A peer that fails in another way has not done the work.
@@ -171,6 +179,27 @@ impl Bench {
         let seconds =
             self.watch(contender, Duration::from_millis(2), |judge| peak.sample(judge))?;
         Ok((seconds, peak))
+    }
+
+    /// Times one run of each, for work that takes minutes. `check` is given what each one printed.
+    pub fn race_once(
+        &self,
+        title: &str,
+        contenders: &[Contender],
+        check: impl Fn(&Contender, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        println!("\n{title}");
+        let mut first = None;
+        for contender @ Contender { name, parts, .. } in contenders {
+            let started = Instant::now();
+            let printed = self.run(contender)?;
+            let seconds = started.elapsed().as_secs_f64() * *parts as f64;
+            check(contender, &printed).with_context(|| name.clone())?;
+            let ratio = seconds / *first.get_or_insert(seconds);
+            let scaled = if *parts > 1 { format!("   1 in {parts} was run") } else { "".into() };
+            println!("  {name:<28} {seconds:>11.1} s {ratio:>9.2}x{scaled}");
+        }
+        Ok(())
     }
 
     /// Prints each one's median time, and the median of its ratios to the first in the same round.

@@ -1,7 +1,7 @@
 //! Each puzzle's tuned program beside its plain solver and a baseline, all built as a real judge
 //! would build them. The tuned one goes first, so a ratio says how many times faster it is.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
@@ -51,17 +51,21 @@ fn against_original(
     Ok(ours)
 }
 
-fn sudoku(bench: &Bench, peer: Option<&Path>, sets: &[PathBuf]) -> Result<()> {
+fn sudoku(bench: &Bench, peers: &[PathBuf], sets: &[PathBuf]) -> Result<()> {
     let mut field = tuned_and_plain(bench, "sudoku")?;
-    if let Some(peer) = peer {
-        ensure!(!sets.is_empty(), "--sudoku-peer needs at least one --sudoku-set");
-        std::fs::copy(peer, bench.path("peer"))?;
-        field.push(contender("peer", "./peer").reading("input"));
-    } else {
-        println!("\nskipped the sudoku peer: name one with --sudoku-peer");
-    }
     generate(bench, "2 100 hard")?;
     bench.race("sudoku, generator 2 100 hard", bench.rounds, Agreement::Output, &field)?;
+    ensure!(peers.is_empty() || !sets.is_empty(), "--sudoku-peer needs at least one --sudoku-set");
+    if peers.is_empty() {
+        println!("\nskipped the sudoku peers: name one with --sudoku-peer");
+    }
+    // The plain solver would take minutes over a set.
+    field.truncate(1);
+    for (at, peer) in peers.iter().enumerate() {
+        std::fs::copy(peer, bench.path(&format!("peer{at}")))?;
+        let name = peer.file_name().unwrap_or_default().to_string_lossy();
+        field.push(contender(&name, format!("./peer{at}")).reading("input"));
+    }
     for set in sets {
         let puzzles = std::fs::read_to_string(set)?.replace('.', "0");
         let rows: Vec<_> =
@@ -136,8 +140,8 @@ fn hanoi(bench: &Bench) -> Result<()> {
     bench.race("hanoi, 20 disks", bench.rounds, Agreement::Output, &field)
 }
 
-pub fn all(bench: &Bench, sudoku_peer: Option<&Path>, sudoku_sets: &[PathBuf]) -> Result<()> {
-    sudoku(bench, sudoku_peer, sudoku_sets)?;
+pub fn all(bench: &Bench, sudoku_peers: &[PathBuf], sudoku_sets: &[PathBuf]) -> Result<()> {
+    sudoku(bench, sudoku_peers, sudoku_sets)?;
     queens(bench)?;
     cake(bench)?;
     against_original(bench, "bone", "accepted", &["1 100 open"])?;
