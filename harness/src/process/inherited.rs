@@ -4,7 +4,7 @@
 //! that is far too low stops the judge at the start. Under one that is merely tight, programs
 //! run, but a failure that the limit could have caused is the machine's.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit};
@@ -38,8 +38,10 @@ pub struct Shortfall {
     pub description: String,
 }
 
+/// Each limit is read once, as every run asks for several. This allocates nothing.
 pub fn hard_limit(resource: Resource) -> u64 {
-    getrlimit(resource).maximum.unwrap_or(u64::MAX)
+    static INHERITED: [OnceLock<u64>; 16] = [const { OnceLock::new() }; 16];
+    *INHERITED[resource as usize].get_or_init(|| getrlimit(resource).maximum.unwrap_or(u64::MAX))
 }
 
 /// Raises the soft limits to the hard ones. The launcher sets each program's stack itself.
@@ -78,8 +80,8 @@ fn least_and_ample(resource: Resource, hard: u64, need: &ResourceLimits) -> (u64
 
 /// The hard limits that are too low for a program with these limits.
 pub fn shortfalls(need: &ResourceLimits) -> Vec<Shortfall> {
-    static HARD: LazyLock<[u64; 8]> = LazyLock::new(|| RESOURCES.map(|row| hard_limit(row.0)));
-    let check = |((resource, name, flag), hard): ((Resource, &str, char), u64)| {
+    let check = |(resource, name, flag): (Resource, &str, char)| {
+        let hard = hard_limit(resource);
         let (least, ample) = least_and_ample(resource, hard, need);
         let is_size =
             matches!(resource, Resource::Stack | Resource::Fsize | Resource::As | Resource::Data);
@@ -95,7 +97,7 @@ pub fn shortfalls(need: &ResourceLimits) -> Vec<Shortfall> {
             ),
         })
     };
-    RESOURCES.into_iter().zip(*HARD).filter_map(check).collect()
+    RESOURCES.into_iter().filter_map(check).collect()
 }
 
 impl Shortfall {
