@@ -19,9 +19,6 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-compile_error!("judge needs Linux on x86-64 or AArch64; on Windows, use WSL 2");
-
 mod atomic;
 mod blame;
 mod bpf;
