@@ -61,6 +61,7 @@ const EXAMPLES: &[&str] = &[
     "report part-1.json part-2.json --csv marks.csv",
     "batch requests.jsonl --fail-fast",
     "completions bash",
+    "manpages ~/.local/share/man/man1",
 ];
 
 /// The command line with all of its help.

@@ -15,6 +15,7 @@ mod flags;
 mod grade;
 mod help;
 mod listen;
+mod manpages;
 mod marks;
 mod new;
 mod outputs;
@@ -78,6 +79,8 @@ enum Command {
     Doctor(doctor::DoctorArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Manpages(manpages::ManpagesArgs),
 }
 
 /// The arguments, with `run` put in where no command is named.
@@ -134,6 +137,7 @@ pub fn run() -> Result<Exit> {
         Command::Batch(args) => batch::run(&args),
         Command::Report(args) => report::run(&args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Manpages(args) => manpages::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "judge", &mut script);

@@ -193,3 +193,18 @@ fn short_help_leaves_out_the_rare_flags() {
         folder.judge(line).exits(0).says("--grader").says("judge run a.cpp");
     }
 }
+
+#[test]
+fn each_command_gets_a_man_page_with_its_flags_and_examples() {
+    let folder = Folder::new();
+    folder.judge("manpages man/man1").exits(0);
+    let (overview, grade) =
+        (folder.read("man/man1/judge.1"), folder.read("man/man1/judge-grade.1"));
+    assert!(overview.contains(r"judge\-grade(1)") && overview.contains("Exit codes"), "{overview}");
+    assert!(grade.contains(r"\-\-slurm") && grade.contains("judge grade class.zip"), "{grade}");
+    folder
+        .put("file", "")
+        .judge("manpages file")
+        .exits(2)
+        .says("cannot write the man pages in file");
+}
