@@ -90,7 +90,6 @@ impl<'a> ToolCall<'a> {
         let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
         let stdin = standard_input(self.input, self.cleans_input)?;
         let mut job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
-        self.tool.data_files.place(launcher.scratch(), self.output_file)?;
         job.env.extend(self.variables.iter().map(Into::into));
         job.resources.disk += self.tool.data_files.place(launcher.scratch(), self.output_file)?;
         if let Some((input, name)) = self.input.zip(self.input_file) {

@@ -44,14 +44,14 @@ pub struct Limits {
 }
 
 /// What a package grants a compiler, checker or interactor. The judge's own limits apply where it says nothing.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct ToolLimits {
     pub time: Option<Time>,
     pub memory: Option<Size>,
 }
 
 /// What a package says about building submissions.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct BuildRules {
     /// The rows of the language table that are allowed. If unset, all are.
     pub languages: Option<Vec<String>>,

@@ -206,3 +206,14 @@ fn an_emptied_cache_fails_one_request_at_most() {
     assert!(matches!(ask().as_str(), Some("AC" | "JE")));
     assert_eq!(ask(), "AC");
 }
+
+#[test]
+fn a_source_that_was_seen_before_can_still_be_sanitized() {
+    let folder = Folder::new();
+    folder.put("judge.toml", "[language.shell]\ndebug_build = 'bash -n {main}'");
+    // With one job, two requests are in hand at a time, so the first has ended before the last starts.
+    let mut requests: Vec<_> = (0..8).map(|id| request(id, SUM_SH, json!({}))).collect();
+    requests.push(request("last", SUM_SH, json!({"sanitize": true})));
+    let run = batch(&folder, &requests, "-j 1");
+    assert_eq!(answer(&run, "last")["verdict"], "AC", "{run}");
+}

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use crate::support::{Run, SUM_SH};
+
 use crate::support::*;
 
 /// A language whose every build gives a program that prints a new number.
@@ -156,4 +158,34 @@ fn marks_follow_a_library_that_is_read_at_run_time() {
                 .gets(verdict);
         }
     }
+}
+
+#[test]
+fn one_program_is_held_to_the_build_rules_of_each_problem() {
+    let folder = Folder::new();
+    for (name, languages) in [("any", "all"), ("only", "[c]")] {
+        let settings = format!(
+            "problem_format_version: 2023-07-draft\nlanguages: {languages}\nlimits: {{time_limit: 5}}"
+        );
+        folder.put(&format!("{name}/problem.yaml"), settings);
+        folder.case(&format!("{name}/data/secret/1"), "1 2\n", "3\n");
+    }
+    folder.grade("a.sh", SUM_SH, "any only").gets("AC CE");
+    folder.grade("a.sh", SUM_SH, "only any").gets("CE AC");
+}
+
+#[test]
+fn a_compile_error_is_not_kept_once_the_compiler_gets_more_time() {
+    let folder = Folder::new();
+    let slow = "[language.shell]\nbuild = 'sleep 1'\nbuild_time = '100ms'\nhello = ''";
+    folder.put("judge.toml", slow).put("class/ann/p.sh", SUM_SH);
+    folder.case("p/data/secret/1", "1 2\n", "3\n");
+    let grade = |more: &str| {
+        let settings =
+            format!("problem_format_version: 2023-07-draft\nlimits: {{time_limit: 5{more}}}");
+        let mut command = folder.put("p/problem.yaml", settings).command("grade class p --json -");
+        Run::of(command.env("XDG_CACHE_HOME", folder.path("cache")))
+    };
+    grade("").gets("CE");
+    grade(", compilation_time: 60").gets("AC");
 }

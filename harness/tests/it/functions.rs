@@ -141,3 +141,15 @@ fn the_other_commands_call_functions_too() {
     let run = folder.put("requests", request.to_string()).judge("batch requests");
     assert_eq!(run.report()["verdict"], "AC");
 }
+
+#[test]
+fn problems_that_share_a_folder_each_call_their_own_function() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let table = |name| format!("[problem.{name}]\npath = 'both'\nfunction = '{name}'\n");
+    folder.case("both/1", "1\n2\n", "3\n").put("judge.toml", table("add") + &table("sub"));
+    let source = "def add(a, b): return a + b\ndef sub(a, b): return a - b\n";
+    folder.grade("a.py", source, "add sub --time 10s").gets("AC WA");
+}

@@ -61,7 +61,9 @@ pub use self::variants::{MEMCHECK_EXIT_CODE, MemoryFill};
 use super::access::Access;
 use super::cache::Cache;
 use super::{Workers, lock};
-use crate::model::{Fault, JudgingRules, Language, Languages, Problem, Program, Settings, Task};
+use crate::model::{
+    BuildRules, Fault, JudgingRules, Language, Languages, Problem, Program, Settings, Task,
+};
 
 /// This stands for the language of a command line, an executable or a folder with its own scripts.
 const NO_LANGUAGE: &str = "";
@@ -140,6 +142,17 @@ impl BuildProfile {
     }
 }
 
+/// Whether the program could build differently for this problem than for a plain one.
+fn shapes_build(problem: &Problem, program: &Program) -> bool {
+    let JudgingRules { task, included, graders, build, .. } = &problem.rules;
+    program.path().is_none()
+        || !included.folders.is_empty()
+        || !graders.files.is_empty()
+        || *build != BuildRules::default()
+        || problem.rules.marks_prompts()
+        || !matches!(task, Task::Batch | Task::Interactive(_))
+}
+
 impl Builder {
     pub(super) fn new(
         settings: &Settings,
@@ -183,16 +196,10 @@ impl Builder {
     ) -> Vec<Build> {
         let (mut distinct, mut known) = (Vec::new(), HashMap::new());
         let mut place = |request: BuildRequest<'a>| {
-            let affects_build = |problem: &&Problem| {
-                let JudgingRules { task, included, graders, .. } = &problem.rules;
-                request.program.path().is_none()
-                    || !included.folders.is_empty()
-                    || !graders.files.is_empty()
-                    || problem.rules.marks_prompts()
-                    || !matches!(task, Task::Batch | Task::Interactive(_))
-            };
-            let root = request.problem.filter(affects_build).map(|problem| &problem.meta.root);
-            *known.entry((request.program, root)).or_insert_with(|| {
+            let problem = request.problem.filter(|problem| shapes_build(problem, request.program));
+            // Several problems may share one folder.
+            let identity = problem.map(|problem| (&problem.meta.root, &problem.meta.name));
+            *known.entry((request.program, identity)).or_insert_with(|| {
                 distinct.push(request);
                 distinct.len() - 1
             })

@@ -29,7 +29,7 @@ pub struct Sources {
     pub data_root: Option<PathBuf>,
     /// The `-std=` that a package states for the program.
     pub standard: Option<String>,
-    /// What a package guarantees the compiler. Only failures depend on it, and none is kept.
+    /// What a package guarantees the compiler. Only failures depend on it, and the cache keeps none.
     #[serde(skip)]
     pub compiler_limits: ToolLimits,
     /// The real paths of the files that the program names and is not given. Only messages use them.

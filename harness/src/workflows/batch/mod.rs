@@ -76,11 +76,14 @@ struct BatchServer<'a> {
 impl BatchServer<'_> {
     fn build(&self, request: BuildRequest) -> Build {
         let Judge { builder, workers, .. } = self.judge;
-        self.builds.get_or_make(
-            builder.request_digest(request)?,
-            || workers.install(|| builder.build(request, BuildProfile::Release)),
-            |build| matches!(build, Ok(_) | Err(BuildFailure::Rejected(_))),
-        )
+        let build = || workers.install(|| builder.build(request, BuildProfile::Release));
+        // The builds with sanitizers are made later, from source files that go when their request ends.
+        if request.problem.is_some_and(|problem| problem.rules.sanitize) {
+            return build();
+        }
+        self.builds.get_or_make(builder.request_digest(request)?, build, |build| {
+            matches!(build, Ok(_) | Err(BuildFailure::Rejected(_)))
+        })
     }
 
     fn prepare(&self, problem: Problem) -> Result<PreparedProblem> {

@@ -214,6 +214,8 @@ impl<'a> ClassGrader<'a> {
                 &prepared.problem.meta.name,
                 &preview.fingerprint,
                 prepared.tools_fingerprint()?,
+                // A compile error may be for lack of the time or memory that these grant.
+                &prepared.problem.rules.build,
                 sandbox,
             ),
         )?;

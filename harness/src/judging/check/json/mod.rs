@@ -32,8 +32,11 @@ fn parse(bytes: &[u8], most: usize) -> Result<JsonValue<'_>, String> {
     })
 }
 
+fn is_float(number: &str) -> bool {
+    number.contains(['.', 'e', 'E'])
+}
+
 fn same_number(expected: &str, got: &str, rules: Comparison) -> bool {
-    let is_float = |text: &str| text.contains(['.', 'e', 'E']);
     // Languages write one double with different numbers of digits.
     let is_same_double =
         || expected.parse().is_ok_and(|one: f64| one.is_finite() && got.parse() == Ok(one));
@@ -83,15 +86,23 @@ fn difference(
     if is_same { None } else { here(format!("is {}, expected {}", shown(got), shown(expected))) }
 }
 
-/// A key under which equal values sort together, however their numbers are written.
+/// A key that equal values share, however their numbers are written, and that no others do.
 fn sort_key(value: &JsonValue, rules: Comparison) -> String {
     match value {
-        JsonValue::Number(text) => canonical(text.as_bytes()),
+        JsonValue::Number(text) => {
+            let double =
+                text.parse().ok().filter(|double: &f64| is_float(text) && double.is_finite());
+            canonical(double.map_or(text.to_string(), |double| format!("{double:e}")).as_bytes())
+        }
         JsonValue::List(items) => {
-            items.iter().map(|item| sort_key(item, rules) + ",").collect::<String>() + "]"
+            format!(
+                "[{}]",
+                items.iter().map(|item| sort_key(item, rules) + ",").collect::<String>()
+            )
         }
         JsonValue::Object(fields) => {
-            fields.iter().map(|(key, field)| quoted(key) + &sort_key(field, rules)).collect()
+            let field = |(key, field): (&Vec<u16>, _)| quoted(key) + &sort_key(field, rules) + ",";
+            format!("{{{}}}", fields.iter().map(field).collect::<String>())
         }
         _ if rules.ignore_case => value.to_string().to_ascii_lowercase(),
         _ => value.to_string(),
@@ -174,6 +185,12 @@ mod tests {
         assert!(!accepts("float", "0.3", "0.31"));
         assert!(accepts("unordered", "[[1, 2], 10, 9]", "[9, 1e1, [1, 2]]"));
         assert!(!accepts("unordered", "[[1, 2]]", "[[2, 1]]"));
+        assert!(accepts("unordered", "[0.1, 0.15]", "[0.15, 0.10000000000000001]"));
+        for [a, b] in
+            [["[1, [2]]", "[[1, 2]]"], [r#"{"a":{"b":1},"c":2}"#, r#"{"a":{"b":1,"c":2}}"#]]
+        {
+            assert!(accepts("unordered", &format!("[{a}, {b}]"), &format!("[{b}, {a}]")));
+        }
     }
 
     #[test]
