@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
+use super::graph::EdgeList;
 use super::layout::{ColumnId, CountRule, RepeatId};
 use super::parsed::{ItemList, ParsedInput};
 
@@ -18,18 +19,6 @@ pub enum InputQuantity {
     Product(ColumnId, ColumnId),
 }
 
-/// A list whose items are the edges of a graph.
-#[derive(Clone, Copy, Debug)]
-pub struct EdgeList {
-    pub within: RepeatId,
-    /// If unset, the items belong to the last vertices in order, and `to` is each one's parent.
-    pub from: Option<ColumnId>,
-    pub to: ColumnId,
-    /// The column that counts the vertices.
-    pub vertices: ColumnId,
-    pub first_vertex: i128,
-}
-
 /// The letters of a column's words, or its whole tokens, in each occurrence of a repeat.
 #[derive(Clone, Copy, Debug)]
 pub struct SymbolSource {
@@ -40,7 +29,7 @@ pub struct SymbolSource {
 }
 
 #[derive(Clone, Debug)]
-pub enum Constraint {
+pub enum InputConstraint {
     /// `low <= high + slack`, at each cell of the column `at`.
     AtMost {
         at: ColumnId,
@@ -143,81 +132,6 @@ impl InputQuantity {
     }
 }
 
-/// Disjoint sets of vertices.
-pub struct VertexSets(Vec<usize>);
-
-impl VertexSets {
-    pub fn new(vertices: usize) -> Self {
-        Self((0..vertices).collect())
-    }
-
-    pub fn root(&mut self, mut vertex: usize) -> usize {
-        while self.0[vertex] != vertex {
-            self.0[vertex] = self.0[self.0[vertex]];
-            vertex = self.0[vertex];
-        }
-        vertex
-    }
-
-    /// The root of `into` becomes that of both sets. Gives false if they were one already.
-    pub fn join(&mut self, vertex: usize, into: usize) -> bool {
-        let (a, b) = (self.root(vertex), self.root(into));
-        self.0[a] = b;
-        a != b
-    }
-}
-
-impl EdgeList {
-    /// The number of vertices, and each item's edge with vertices from 0. A root has no edge to a parent.
-    pub fn graph(
-        &self,
-        input: &ParsedInput,
-        list: &ItemList,
-    ) -> Option<(usize, Vec<Option<[usize; 2]>>)> {
-        let vertices =
-            usize::try_from(input.latest_number(self.vertices, list.start.checked_sub(1)?)?)
-                .ok()?;
-        // A graph that is mostly lone vertices is not worth their memory.
-        if vertices > 1000 + 10 * input.cells.len() {
-            return None;
-        }
-        let edge = |(index, item): (usize, &std::ops::Range<usize>)| {
-            let vertex = |column| {
-                let number = input.latest_number(column, item.end - 1)? - self.first_vertex;
-                usize::try_from(number).ok().filter(|&vertex| vertex < vertices)
-            };
-            let from = self.from.map_or((vertices + index).checked_sub(list.items.len()), vertex);
-            Some([from?, vertex(self.to)?])
-        };
-        let edges: Vec<_> = list.items.iter().enumerate().map(edge).collect();
-        (self.from.is_none() || edges.iter().all(Option::is_some)).then_some((vertices, edges))
-    }
-
-    fn is_connected(&self, input: &ParsedInput, list: &ItemList) -> bool {
-        self.graph(input, list).is_some_and(|(vertices, edges)| {
-            let mut sets = VertexSets::new(vertices);
-            edges.into_iter().flatten().filter(|&[a, b]| sets.join(a, b)).count() + 1 >= vertices
-        })
-    }
-
-    fn is_acyclic(&self, input: &ParsedInput, list: &ItemList) -> bool {
-        let Some((vertices, edges)) = self.graph(input, list) else { return false };
-        let (mut targets, mut incoming) = (vec![Vec::new(); vertices], vec![0; vertices]);
-        for [from, to] in edges.into_iter().flatten() {
-            targets[from].push(to);
-            incoming[to] += 1;
-        }
-        let mut free: Vec<_> = (0..vertices).filter(|&vertex| incoming[vertex] == 0).collect();
-        while let Some(vertex) = free.pop() {
-            for &to in &targets[vertex] {
-                incoming[to] -= 1;
-                free.extend((incoming[to] == 0).then_some(to));
-            }
-        }
-        incoming.iter().all(|&edges| edges == 0)
-    }
-}
-
 impl SymbolSource {
     pub fn groups(self, input: &ParsedInput) -> impl Iterator<Item = Vec<&[u8]>> {
         input.groups(self.column, self.within).into_iter().map(move |cells| {
@@ -272,7 +186,7 @@ fn has_border(input: &ParsedInput, rows: &[usize], letter: u8) -> bool {
     })
 }
 
-impl Constraint {
+impl InputConstraint {
     /// The cells that break a constraint which single items can break, so that dropping those items
     /// would mend it. For any other kind there are none.
     pub fn offenders<'a>(&'a self, input: &'a ParsedInput) -> Box<dyn Iterator<Item = usize> + 'a> {

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::constraint::{Constraint, EdgeList, InputQuantity, SymbolSource};
+use super::constraint::{InputConstraint, InputQuantity, SymbolSource};
 use super::domain::{range_of, smallest_size};
+use super::graph::EdgeList;
 use super::layout::{ColumnId, RepeatId, RepeatLength};
 use super::{ColumnDomain, InputColumn, ParsedInput};
 
@@ -15,12 +16,12 @@ const MAX_SYMBOLS: usize = 10;
 struct ConstraintFinder<'a> {
     columns: &'a [InputColumn],
     inputs: &'a [ParsedInput],
-    found: Vec<Constraint>,
+    found: Vec<InputConstraint>,
 }
 
 impl ConstraintFinder<'_> {
     /// Keeps a constraint if it holds, and says whether it does.
-    fn propose(&mut self, constraint: Constraint) -> bool {
+    fn propose(&mut self, constraint: InputConstraint) -> bool {
         let holds = self.inputs.iter().all(|input| constraint.holds(input));
         self.found.extend(holds.then_some(constraint));
         holds
@@ -66,7 +67,7 @@ impl ConstraintFinder<'_> {
             most.and_then(
                 |most| if most >= -TIGHT { Some(most) } else { (!must_be_tight).then_some(-1) },
             );
-        self.found.extend(slack.map(|slack| Constraint::AtMost { at, low, high, slack }));
+        self.found.extend(slack.map(|slack| InputConstraint::AtMost { at, low, high, slack }));
     }
 
     /// Relates a column to the earlier ones that it can see.
@@ -86,7 +87,7 @@ impl ConstraintFinder<'_> {
                 && !is_size(at)
                 && !is_size(other)
             {
-                self.propose(Constraint::Differs { at, other });
+                self.propose(InputConstraint::Differs { at, other });
             }
         }
         if !self.is_number(at) {
@@ -114,7 +115,7 @@ impl ConstraintFinder<'_> {
     fn sorted(&mut self, columns: &[ColumnId], within: RepeatId) {
         for direction in [1, -1] {
             let sorted =
-                |gap| Constraint::Sorted { columns: columns.to_vec(), within, direction, gap };
+                |gap| InputConstraint::Sorted { columns: columns.to_vec(), within, direction, gap };
             let _ = self.propose(sorted(1)) || self.propose(sorted(0));
         }
     }
@@ -126,8 +127,8 @@ impl ConstraintFinder<'_> {
         for (vertices, first_vertex) in outer.into_iter().flat_map(|count| [(count, 1), (count, 0)])
         {
             let edges = EdgeList { within, from, to, vertices, first_vertex };
-            if self.propose(Constraint::Connected(edges))
-                | (from.is_some() && self.propose(Constraint::Acyclic(edges)))
+            if self.propose(InputConstraint::Connected(edges))
+                | (from.is_some() && self.propose(InputConstraint::Acyclic(edges)))
             {
                 return;
             }
@@ -142,12 +143,16 @@ impl ConstraintFinder<'_> {
             return;
         }
         for &within in [within].iter().chain(outer.last()) {
-            self.propose(Constraint::Distinct { columns: vec![at], within, in_any_order: false });
+            self.propose(InputConstraint::Distinct {
+                columns: vec![at],
+                within,
+                in_any_order: false,
+            });
         }
         let rows = if self.is_number(at) { outer.last().copied() } else { Some(within) };
         if let Some(within) = rows {
-            self.propose(Constraint::Symmetric { column: at, within });
-            let diagonal = |only| Constraint::ZeroDiagonal { column: at, within, only };
+            self.propose(InputConstraint::Symmetric { column: at, within });
+            let diagonal = |only| InputConstraint::ZeroDiagonal { column: at, within, only };
             let _ = self.propose(diagonal(true)) || self.propose(diagonal(false));
         }
         for of in (0..self.columns.len()).filter(|&of| of != at) {
@@ -159,7 +164,7 @@ impl ConstraintFinder<'_> {
                 && has_many_values
                 && !column.visible.contains(&of)
             {
-                self.propose(Constraint::Repeats { at, of });
+                self.propose(InputConstraint::Repeats { at, of });
             }
         }
         if !self.is_number(at) {
@@ -171,9 +176,9 @@ impl ConstraintFinder<'_> {
             column.visible.iter().copied().filter(|&id| self.is_number(id)).collect();
         for other in numbers {
             if self.columns[other].repeats != column.repeats {
-                self.propose(Constraint::Total { column: at, within, total: other });
+                self.propose(InputConstraint::Total { column: at, within, total: other });
             } else if other + 1 == at {
-                let pair = |in_any_order| Constraint::Distinct {
+                let pair = |in_any_order| InputConstraint::Distinct {
                     columns: vec![other, at],
                     within,
                     in_any_order,
@@ -196,14 +201,22 @@ impl ConstraintFinder<'_> {
             {
                 let (least, most) = (*seen.start() as usize, *seen.end() as usize);
                 let range = if least == most || most == 1 { least..=most } else { 1..=usize::MAX };
-                self.found.push(Constraint::SymbolCount { source, symbol: symbol.to_vec(), range });
+                self.found.push(InputConstraint::SymbolCount {
+                    source,
+                    symbol: symbol.to_vec(),
+                    range,
+                });
             }
             for is_last in [false, true] {
-                self.propose(Constraint::NeverAtEnd { source, symbol: symbol.to_vec(), is_last });
+                self.propose(InputConstraint::NeverAtEnd {
+                    source,
+                    symbol: symbol.to_vec(),
+                    is_last,
+                });
             }
             for &close in symbols.iter().filter(|&&close| close != symbol) {
                 let (open, close) = (symbol.to_vec(), close.to_vec());
-                let nested = |ends_level| Constraint::Nested {
+                let nested = |ends_level| InputConstraint::Nested {
                     source,
                     open: open.clone(),
                     close: close.clone(),
@@ -217,7 +230,8 @@ impl ConstraintFinder<'_> {
     fn within_words(&mut self, at: ColumnId) {
         let column = &self.columns[at];
         let within = column.repeats.last().copied();
-        self.found.extend(column.word_length.map(|count| Constraint::WordLength { at, count }));
+        self.found
+            .extend(column.word_length.map(|count| InputConstraint::WordLength { at, count }));
         match &column.domain {
             ColumnDomain::Choices(tokens) if within.is_some() && tokens.len() <= MAX_SYMBOLS => {
                 let tokens: Vec<_> = tokens.iter().map(Vec::as_slice).collect();
@@ -232,9 +246,9 @@ impl ConstraintFinder<'_> {
                 );
                 let Some(rows) = within else { return };
                 self.symbols(SymbolSource { column: at, within, are_letters: true }, &letters);
-                self.propose(Constraint::SameLength { column: at, within: rows });
+                self.propose(InputConstraint::SameLength { column: at, within: rows });
                 for letter in letters {
-                    self.propose(Constraint::Border {
+                    self.propose(InputConstraint::Border {
                         column: at,
                         within: rows,
                         letter: letter[0],
@@ -278,7 +292,7 @@ impl ConstraintFinder<'_> {
             let all = self.inputs.iter().flat_map(|input| input.lists_of(within));
             let counts: Vec<_> = all.map(|list| list.items.len() as i128).collect();
             let range = range_of(counts.into_iter())?;
-            self.found.push(Constraint::ItemCount {
+            self.found.push(InputConstraint::ItemCount {
                 within,
                 range: smallest_size(&range, 5)..=*range.end(),
             });
@@ -290,7 +304,7 @@ impl ConstraintFinder<'_> {
 pub(super) fn constraints(
     columns: &[InputColumn],
     inputs: &[ParsedInput],
-) -> Option<Vec<Constraint>> {
+) -> Option<Vec<InputConstraint>> {
     let mut finder = ConstraintFinder { columns, inputs, found: Vec::new() };
     finder.uncounted_lists()?;
     for at in (0..columns.len()).filter(|&at| !matches!(columns[at].domain, ColumnDomain::Unused)) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::constraint::{Constraint, InputQuantity, SymbolSource, cells_of};
+use super::constraint::{InputConstraint, InputQuantity, SymbolSource, cells_of};
 use super::layout::{ColumnId, RepeatId};
 use super::{InputFormat, ParsedInput};
 
@@ -36,23 +36,23 @@ impl InputFormat {
         input
     }
 
-    fn mend_values(&self, constraint: &Constraint, input: &mut ParsedInput) {
+    fn mend_values(&self, constraint: &InputConstraint, input: &mut ParsedInput) {
         let offenders: Vec<_> = constraint.offenders(input).collect();
         match *constraint {
-            Constraint::AtMost { at, low, high, slack } => {
+            InputConstraint::AtMost { at, low, high, slack } => {
                 offenders
                     .into_iter()
                     .for_each(|cell| _ = self.mend_bound(input, at, cell, low, high, slack));
             }
-            Constraint::Sorted { ref columns, within, direction, gap } => {
+            InputConstraint::Sorted { ref columns, within, direction, gap } => {
                 let groups: Vec<_> =
                     input.lists_of(within).map(|list| cells_of(input, columns, list)).collect();
                 groups.iter().for_each(|cells| self.sort_cells(input, cells, direction, gap));
             }
-            Constraint::Distinct { ref columns, within, .. } if columns.len() == 1 => {
+            InputConstraint::Distinct { ref columns, within, .. } if columns.len() == 1 => {
                 self.make_distinct(input, columns[0], within);
             }
-            Constraint::Total { column, within, total } if !self.columns[total].is_count => {
+            InputConstraint::Total { column, within, total } if !self.columns[total].is_count => {
                 let sums: Vec<_> = (input.lists_of(within))
                     .map(|list| {
                         (
@@ -68,13 +68,15 @@ impl InputFormat {
                         .for_each(|at| self.set_number(input, at, sum));
                 }
             }
-            Constraint::Symmetric { column, within } => {
+            InputConstraint::Symmetric { column, within } => {
                 self.mend_square(input, column, within, |i, j| (i > j).then_some(Some((j, i))))
             }
-            Constraint::ZeroDiagonal { column, within, .. } => {
+            InputConstraint::ZeroDiagonal { column, within, .. } => {
                 self.mend_square(input, column, within, |i, j| (i == j).then_some(None))
             }
-            Constraint::SymbolCount { source, ref symbol, ref range } if source.are_letters => {
+            InputConstraint::SymbolCount { source, ref symbol, ref range }
+                if source.are_letters =>
+            {
                 self.mend_letter_count(input, source, symbol[0], *range.start(), *range.end());
             }
             _ => {}

@@ -7,13 +7,17 @@
 //! 2. Each column's domain: the values that one place in the layout takes (`domain`).
 //! 3. The constraints between values, such as `l <= r`, a permutation or a tree (`constraint`, `discover`).
 //!
-//! An input can then be parsed, given fewer or more items (`resize`) or other values, and mended so
-//! that it meets the constraints again (`mend`). Whatever holds in every example is taken to be
-//! required. A coincidence then only narrows the choice of inputs, and never makes one illegal.
+//! An input can then be parsed, given fewer or more items (`dimensions`, `indices`, `resize`) or
+//! other values, and mended so that it meets the constraints again (`mend`). Whatever holds in every
+//! example is taken to be required. A coincidence then only narrows the choice of inputs, and never
+//! makes one illegal.
 
 mod constraint;
+mod dimensions;
 mod discover;
 mod domain;
+mod graph;
+mod indices;
 mod infer;
 mod layout;
 mod mend;
@@ -22,7 +26,7 @@ mod resize;
 #[cfg(test)]
 mod tests;
 
-use self::constraint::Constraint;
+use self::constraint::InputConstraint;
 pub use self::domain::{ColumnDomain, NumberDomain};
 pub use self::layout::{ColumnId, integer};
 use self::layout::{CountRule, LayoutPart, RepeatId, RepeatLength, split_lines};
@@ -33,7 +37,7 @@ pub struct InputFormat {
     layout: Vec<LayoutPart>,
     /// By id. The ids that belong to repeats have an unused column.
     pub columns: Vec<InputColumn>,
-    constraints: Vec<Constraint>,
+    constraints: Vec<InputConstraint>,
 }
 
 /// One place in the layout, such as "the first number on each edge's line".

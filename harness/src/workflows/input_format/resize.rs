@@ -3,24 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::constraint::{Constraint, EdgeList, InputQuantity, VertexSets};
+use super::dimensions::Dimension;
 use super::domain::MAX_INDEX;
+use super::graph::{EdgeList, VertexSets};
 use super::layout::{ColumnId, CountRule, RepeatLength};
 use super::parsed::{InputCell, render};
 use super::{InputFormat, ParsedInput};
-
-/// One size of an input, such as its n, with all that has that size.
-#[derive(Clone, Debug)]
-pub struct Dimension {
-    pub size: usize,
-    /// The column of its count or, if nothing counts it, the id of its repeat or of its word's column.
-    pub id: usize,
-    /// The cell that holds the count.
-    count: Option<usize>,
-    /// The lists, and the cells of the words, each with how its length follows from the size.
-    lists: Vec<(usize, CountRule)>,
-    words: Vec<(usize, CountRule)>,
-}
 
 /// What becomes of the numbers that point at items, when some of those items are dropped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,30 +19,6 @@ pub enum IndexPolicy {
     DropWithItem,
     /// The numbers are not indices after all, and are only kept within their bounds.
     Keep,
-}
-
-impl Dimension {
-    /// About how many tokens and letters the input would have if this had `size` items.
-    pub fn tokens_at(&self, input: &ParsedInput, size: usize) -> usize {
-        let lists = self.lists.iter().map(|&(list, _)| {
-            input.cells[input.lists[list].cells()]
-                .iter()
-                .map(|cell| cell.number.map_or(cell.text.len(), |_| 1))
-                .sum::<usize>()
-        });
-        let own = lists
-            .chain(self.words.iter().map(|&(at, _)| input.cells[at].text.len()))
-            .sum::<usize>();
-        // In a square, a list of this size lies inside each item of another.
-        let nests = self.lists.len() + self.words.len() > self.size.max(3);
-        let growth = (size as f64 / self.size.max(1) as f64).powi(1 + i32::from(nests));
-        (input.tokens() as f64 + own as f64 * (growth - 1.0)) as usize
-    }
-
-    /// Whether the input's length grows with it. The number of vertices, say, may only bound indices.
-    pub fn has_items(&self) -> bool {
-        !(self.lists.is_empty() && self.words.is_empty())
-    }
 }
 
 impl CountRule {
@@ -86,130 +50,6 @@ fn follow_links(numbers: &mut [usize], next: &[Option<usize>], dropped: &Range<u
 }
 
 impl InputFormat {
-    /// The outer dimensions come first.
-    pub fn dimensions(&self, input: &ParsedInput) -> Vec<Dimension> {
-        let (mut counted, mut free) = (BTreeMap::new(), Vec::new());
-        let empty =
-            |size, id, count| Dimension { size, id, count, lists: Vec::new(), words: Vec::new() };
-        let itself = |column| CountRule { column, scale: 1, offset: 0 };
-        let of_count = |count: CountRule, at: usize| {
-            let cell = input.latest(count.column, at)?;
-            Some((
-                cell,
-                empty(usize::try_from(input.cells[cell].number?).ok()?, count.column, Some(cell)),
-            ))
-        };
-        for id in (0..self.columns.len()).filter(|&id| self.columns[id].is_count) {
-            counted.extend(input.column(id).iter().filter_map(|&at| of_count(itself(id), at)));
-        }
-        for (index, list) in input.lists.iter().enumerate() {
-            match list.length {
-                RepeatLength::Fixed(_) => {}
-                RepeatLength::Counted(count) => {
-                    let Some((cell, new)) = of_count(count, list.start - 1) else { continue };
-                    counted.entry(cell).or_insert(new).lists.push((index, count));
-                }
-                _ => free.push(Dimension {
-                    lists: vec![(index, itself(0))],
-                    ..empty(list.items.len(), list.repeat, None)
-                }),
-            }
-        }
-        let mut by_length = BTreeMap::<_, Vec<_>>::new();
-        for (id, column) in
-            self.columns.iter().enumerate().filter(|(_, column)| column.domain.words().is_some())
-        {
-            for &at in input.column(id) {
-                match column.word_length.and_then(|count| Some((count, of_count(count, at)?))) {
-                    Some((count, (cell, new))) => {
-                        counted.entry(cell).or_insert(new).words.push((at, count))
-                    }
-                    None => by_length
-                        .entry(input.cells[at].text.len())
-                        .or_default()
-                        .push((at, itself(id))),
-                }
-            }
-        }
-        // Words of one length may have to stay so, as the rows of a grid do.
-        for (size, words) in by_length {
-            let together = (words.len() > 1).then(|| words.clone());
-            let groups = together.into_iter().chain(words.iter().map(|&word| vec![word]));
-            free.extend(groups.map(|words| Dimension {
-                id: words[0].1.column,
-                words,
-                ..empty(size, 0, None)
-            }));
-        }
-        let mut all: Vec<_> = counted.into_values().chain(free).collect();
-        all.sort_by_key(|dimension| {
-            (dimension.lists.is_empty() && dimension.count.is_none(), dimension.id)
-        });
-        all
-    }
-
-    /// The columns that could be indices of the things that `count` counts, each with its first index.
-    pub(super) fn bounded_by(&self, count: ColumnId) -> BTreeMap<ColumnId, i128> {
-        let index = |constraint: &Constraint| match *constraint {
-            Constraint::AtMost {
-                at,
-                low: InputQuantity::Value(low),
-                high,
-                slack: slack @ -2..=0,
-            } if low == at && high == InputQuantity::Value(count) && !self.columns[at].is_count => {
-                let least = *self.columns[at].domain.numbers()?.range.start();
-                (least >= -1).then_some((at, i128::from(least > 0 || slack == 0)))
-            }
-            _ => None,
-        };
-        let mut found: BTreeMap<_, _> = self.constraints.iter().filter_map(index).collect();
-        for edges in self.graphs_on(count) {
-            found.extend(
-                edges.from.into_iter().chain([edges.to]).map(|id| (id, edges.first_vertex)),
-            );
-        }
-        found
-    }
-
-    /// Whether a column's values point at the items of some list.
-    pub fn is_index(&self, column: ColumnId) -> bool {
-        let counts = self.columns[column].visible.iter().filter(|&&id| self.columns[id].is_count);
-        counts.into_iter().any(|&count| self.bounded_by(count).contains_key(&column))
-    }
-
-    /// The greatest value that an index can have in this input.
-    pub fn greatest_index(&self, input: &ParsedInput, column: ColumnId) -> Option<i128> {
-        let by_count = |&count: &ColumnId| {
-            let first =
-                *self.bounded_by(count).get(&column).filter(|_| self.columns[count].is_count)?;
-            Some(input.numbers(input.column(count)).into_iter().min()? - 1 + first)
-        };
-        self.columns[column].visible.iter().filter_map(by_count).min()
-    }
-
-    /// Whether a column holds an end of the edges of a connected graph.
-    pub fn is_vertex(&self, column: ColumnId) -> bool {
-        let ends = |edges: &EdgeList| {
-            edges.from.is_some() && (edges.to == column || edges.from == Some(column))
-        };
-        self.constraints
-            .iter()
-            .any(|one| matches!(one, Constraint::Connected(edges) if ends(edges)))
-    }
-
-    fn graphs_on(&self, count: ColumnId) -> impl Iterator<Item = EdgeList> {
-        self.constraints.iter().filter_map(move |constraint| match constraint {
-            Constraint::Connected(edges) if edges.vertices == count => Some(*edges),
-            _ => None,
-        })
-    }
-
-    fn is_distinct(&self, column: ColumnId) -> bool {
-        self.constraints
-            .iter()
-            .any(|one| matches!(one, Constraint::Distinct { columns, .. } if *columns == [column]))
-    }
-
     /// The cells to which a count applies: those up to the next cell of its column.
     fn scope_of(input: &ParsedInput, dimension: &Dimension, count: usize) -> Range<usize> {
         let end = input.cells.len();

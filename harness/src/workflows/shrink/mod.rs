@@ -5,7 +5,7 @@
 //! last, and only if a validator can refuse a wrong guess or no format could be learned.
 
 #[cfg(test)]
-mod benchmark;
+mod benchmark_tests;
 mod guessed;
 mod learned;
 

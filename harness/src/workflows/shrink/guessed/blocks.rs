@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::token_lines::TokenLines;
-use super::{Caution, GuessedMove, GuessedMoves, chunks, lists};
+use super::{GuessedMove, GuessedMoves, KnownCounts, chunks, lists};
 
 /// A line inside a test may look like the start of one; so many in a row are allowed for.
 const LOOKALIKES: usize = 4;
@@ -24,8 +24,12 @@ fn without(
 }
 
 /// `first` is the line on which the first test starts: 1 if a count comes before it.
-fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option<GuessedMoves<'a>> {
-    let careful = caution.is_some();
+fn tests<'a>(
+    document: &'a TokenLines,
+    first: usize,
+    known_counts: KnownCounts,
+) -> Option<GuessedMoves<'a>> {
+    let is_unvalidated = known_counts.is_some();
     let end = document.lines.len();
     let count =
         if first == 1 { Some(document.number((0, 0)).filter(|count| *count > 1)?) } else { None };
@@ -37,17 +41,17 @@ fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option
         Some(count) => count == number as i128,
         None => {
             (2..end).contains(&number)
-                && lists::find(document, caution).iter().any(|list| list.count.0 > 0)
+                && lists::find(document, known_counts).iter().any(|list| list.count.0 > 0)
         }
     };
-    if careful && !is_plain {
+    if is_unvalidated && !is_plain {
         return None;
     }
 
     let (these, those) = (starts.clone(), starts.clone());
     // With no count, the last line may be the one that ends the input.
     let droppable =
-        number - usize::from(careful && count.is_none() && starts[number - 1] + 1 == end);
+        number - usize::from(is_unvalidated && count.is_none() && starts[number - 1] + 1 == end);
     let halves = chunks(droppable).map(move |tests| -> GuessedMove {
         let (lines, left) =
             (these[tests.start]..these[tests.end], count.map(|count| count - tests.len() as i128));
@@ -73,27 +77,35 @@ fn tests<'a>(document: &'a TokenLines, first: usize, caution: Caution) -> Option
     Some(Box::new(singles.chain(halves)))
 }
 
-pub fn drop_blocks<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
-    Box::new([1, 0].into_iter().filter_map(move |first| tests(document, first, caution)).flatten())
+pub fn drop_blocks<'a>(
+    document: &'a TokenLines,
+    known_counts: KnownCounts<'a>,
+) -> GuessedMoves<'a> {
+    Box::new(
+        [1, 0].into_iter().filter_map(move |first| tests(document, first, known_counts)).flatten(),
+    )
 }
 
-/// Lines, tokens and letters, with nothing mended.
-pub fn drop_anything<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
-    let careful = caution.is_some();
+/// Drops lines, tokens and letters, and mends no count.
+pub fn drop_anything<'a>(
+    document: &'a TokenLines,
+    known_counts: KnownCounts<'a>,
+) -> GuessedMoves<'a> {
+    let is_unvalidated = known_counts.is_some();
     let all = 0..document.lines.len();
-    if caution.is_some_and(lists::Outline::has_counts) {
+    if known_counts.is_some_and(lists::CountOutline::has_counts) {
         return Box::new(std::iter::empty());
     }
     // A few lines that differ are the fields of one test, as are a few tokens in a line.
-    let is_fixed = careful && document.runs().len() > 1 && all.len() <= lists::HEADER_TOKENS;
+    let is_fixed = is_unvalidated && document.runs().len() > 1 && all.len() <= lists::HEADER_TOKENS;
     let lines = chunks(if is_fixed { 0 } else { all.end })
         .map(move |range| -> GuessedMove { Box::new(move || without(document, &[range], None)) });
     // Where all lines are alike, each is a record, and a part of one means nothing.
-    let has_records = careful && all.len() > 1 && document.runs().len() == 1;
+    let has_records = is_unvalidated && all.len() > 1 && document.runs().len() == 1;
     let tokens = all
         .clone()
         .filter(move |&line| {
-            !(has_records || (careful && document.lines[line].len() <= lists::HEADER_TOKENS))
+            !(has_records || (is_unvalidated && document.lines[line].len() <= lists::HEADER_TOKENS))
         })
         .flat_map(move |line| {
             chunks(document.lines[line].len()).skip(1).map(move |range| -> GuessedMove {

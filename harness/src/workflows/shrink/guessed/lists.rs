@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::token_lines::{TokenLines, TokenPosition};
-use super::{Caution, GuessedMove, GuessedMoves, chunks};
+use super::{GuessedMove, GuessedMoves, KnownCounts, chunks};
 
 /// A longer line is data, and holds no counts but perhaps its own.
 pub const HEADER_TOKENS: usize = 6;
@@ -14,18 +14,19 @@ pub const HEADER_TOKENS: usize = 6;
 const STRETCHES: usize = 4;
 /// In an input this short, any line may hold a count.
 const FEW_LINES: usize = 40;
+/// Merging is tried on at most this many items, or chunks of them.
 const MERGEABLE: usize = 12;
 
 #[derive(Clone, Debug)]
 enum CountedItems {
     Lines(Range<usize>),
-    /// One line fewer than the count.
+    /// The edges of a tree, which take one line fewer than the count.
     Tree(Range<usize>),
-    /// Each of so many lines, such as a grid of a fixed size.
+    /// Records that each have so many lines, such as grids of a fixed size.
     Records(Range<usize>, usize),
-    /// In each of the lines, after the first so many.
+    /// The tokens of each of the lines, after the first so many.
     Tokens(Range<usize>, usize),
-    /// In the only token of each of the lines.
+    /// The letters of the only token in each of the lines.
     Letters(Range<usize>),
 }
 
@@ -43,11 +44,11 @@ fn counted(
     runs: &[Range<usize>],
     (line, token): TokenPosition,
     length: usize,
-    careful: bool,
+    is_unvalidated: bool,
 ) -> Vec<CountedItems> {
     let mut found = Vec::new();
     let own = &document.lines[line];
-    if own.len() - token - 1 == length && (token == 0 || !careful) {
+    if own.len() - token - 1 == length && (token == 0 || !is_unvalidated) {
         found.push(CountedItems::Tokens(line..line + 1, token + 1));
     } else if own.len() > HEADER_TOKENS {
         return found;
@@ -65,33 +66,37 @@ fn counted(
         let is_row =
             |&line: &usize| matches!(&document.lines[line][..], [word] if word.len() == length);
         let rows = run.clone().take_while(is_row).count();
-        if rows > 0 && !(careful && document.number((run.start, 0)).is_some()) {
+        if rows > 0 && !(is_unvalidated && document.number((run.start, 0)).is_some()) {
             found.push(CountedItems::Letters(run.start..run.start + rows));
         }
     }
-    // Lines of several shapes, or lines that more of the same shape follow.
+    // The counted lines may also have several shapes, or be followed by more of their shape.
     let rest = document.lines.len() - line - 1;
     let has_lines = found.iter().any(|items| matches!(items, CountedItems::Lines(_)));
-    if !has_lines && (length == rest || (length < rest && !careful)) {
+    if !has_lines && (length == rest || (length < rest && !is_unvalidated)) {
         found.push(CountedItems::Lines(line + 1..line + 1 + length));
     }
-    if length > 1 && rest > length && rest.is_multiple_of(length) && (!careful || own.len() == 1) {
+    if length > 1
+        && rest > length
+        && rest.is_multiple_of(length)
+        && (!is_unvalidated || own.len() == 1)
+    {
         found.push(CountedItems::Records(line + 1..document.lines.len(), rest / length));
     }
-    if !has_lines && !careful && length < rest {
+    if !has_lines && !is_unvalidated && length < rest {
         found.push(CountedItems::Lines(document.lines.len() - length..document.lines.len()));
     }
     found
 }
 
-/// What the counts of the first input fit exactly.
-pub struct Outline {
+/// The kinds of count that fit the original input exactly.
+pub struct CountOutline {
     /// Whether the count is on the first line, its place in its line, and what it counts.
     kinds: HashSet<(bool, usize, Discriminant<CountedItems>)>,
     runs: usize,
 }
 
-impl Outline {
+impl CountOutline {
     pub fn of(document: &TokenLines) -> Self {
         let mut kinds = HashSet::new();
         // In the body, a 1 or a 2 fits something by chance.
@@ -128,11 +133,11 @@ impl Outline {
     }
 }
 
-pub fn find(document: &TokenLines, caution: Caution) -> Vec<CountedList> {
-    let mut lists = guesses(document, caution.is_some());
+pub fn find(document: &TokenLines, known_counts: KnownCounts) -> Vec<CountedList> {
+    let mut lists = guesses(document, known_counts.is_some());
     for CountedList { count, items, .. } in &mut lists {
         items.retain(|items| {
-            caution.is_none_or(|outline| {
+            known_counts.is_none_or(|outline| {
                 outline.kinds.contains(&(count.0 == 0, count.1, discriminant(items)))
             })
         });
@@ -141,14 +146,14 @@ pub fn find(document: &TokenLines, caution: Caution) -> Vec<CountedList> {
     lists
 }
 
-/// With `careful`, only those that fit exactly.
-fn guesses(document: &TokenLines, careful: bool) -> Vec<CountedList> {
+/// The numbers that could be counts. If the input `is_unvalidated`, they must fit exactly.
+fn guesses(document: &TokenLines, is_unvalidated: bool) -> Vec<CountedList> {
     let (runs, mut lists) = (document.runs(), Vec::new());
     let is_edge = |line| {
         runs.binary_search_by(|run| run.start.cmp(&line)).is_ok()
             || runs.binary_search_by(|run| run.end.cmp(&(line + 1))).is_ok()
     };
-    let is_short = !careful && document.lines.len() <= FEW_LINES;
+    let is_short = !is_unvalidated && document.lines.len() <= FEW_LINES;
     for line in (0..document.lines.len()).filter(|&line| is_short || is_edge(line)) {
         for token in 0..document.lines[line].len().min(HEADER_TOKENS) {
             let count = (line, token);
@@ -157,10 +162,12 @@ fn guesses(document: &TokenLines, careful: bool) -> Vec<CountedList> {
             else {
                 continue;
             };
-            let items = counted(document, &runs, count, length, careful);
+            let items = counted(document, &runs, count, length, is_unvalidated);
             // A square, or parallel arrays, lose items together; otherwise the match was chance.
-            let alone =
-                items.iter().filter(|_| items.len() > 1 && !careful).map(|one| vec![one.clone()]);
+            let alone = items
+                .iter()
+                .filter(|_| items.len() > 1 && !is_unvalidated)
+                .map(|one| vec![one.clone()]);
             let guesses = [items.clone()]
                 .into_iter()
                 .chain(alone)
@@ -207,7 +214,7 @@ impl CountedList {
         shorter
     }
 
-    /// For the edges of a graph: also closes the gaps among the vertices, and mends their number.
+    /// Drops some edges of a graph, closes the gaps among the vertices, and mends their number.
     fn without_vertices(&self, document: &TokenLines, range: Range<usize>) -> Option<TokenLines> {
         let [CountedItems::Lines(lines) | CountedItems::Tree(lines)] = &self.items[..] else {
             return None;
@@ -244,26 +251,34 @@ impl CountedList {
     }
 }
 
-pub fn drop_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
-    let careful = caution.is_some();
-    let mut lists = find(document, caution);
+pub fn drop_items<'a>(document: &'a TokenLines, known_counts: KnownCounts<'a>) -> GuessedMoves<'a> {
+    let is_unvalidated = known_counts.is_some();
+    let mut lists = find(document, known_counts);
     lists.sort_by_key(|list| std::cmp::Reverse(list.length));
     Box::new(lists.into_iter().map(Rc::new).flat_map(move |list| {
         // An empty list is seldom legal, so it takes a validator to allow one.
-        chunks(list.length).skip(usize::from(careful)).flat_map(move |range| -> [GuessedMove; 2] {
-            let (list, same, also) = (list.clone(), list.clone(), range.clone());
-            [
-                Box::new(move || Some(list.without(document, range))),
-                Box::new(move || same.without_vertices(document, also).filter(|_| !careful)),
-            ]
-        })
+        chunks(list.length).skip(usize::from(is_unvalidated)).flat_map(
+            move |range| -> [GuessedMove; 2] {
+                let (list, same, also) = (list.clone(), list.clone(), range.clone());
+                [
+                    Box::new(move || Some(list.without(document, range))),
+                    Box::new(move || {
+                        same.without_vertices(document, also).filter(|_| !is_unvalidated)
+                    }),
+                ]
+            },
+        )
     }))
 }
 
 /// Drops a number and makes up for it in the others: a sum that overflows needs few large terms.
-pub fn merge_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> GuessedMoves<'a> {
-    let careful = caution.is_some();
-    let lists = find(document, caution).into_iter().filter(|list| list.length > 1).map(Rc::new);
+pub fn merge_items<'a>(
+    document: &'a TokenLines,
+    known_counts: KnownCounts<'a>,
+) -> GuessedMoves<'a> {
+    let is_unvalidated = known_counts.is_some();
+    let lists =
+        find(document, known_counts).into_iter().filter(|list| list.length > 1).map(Rc::new);
     Box::new(lists.flat_map(move |list| {
         let (length, whole) = (list.length, list.clone());
         let raises = chunks(length).skip(1).take(MERGEABLE).map(move |range| -> GuessedMove {
@@ -284,7 +299,7 @@ pub fn merge_items<'a>(document: &'a TokenLines, caution: Caution<'a>) -> Guesse
         let pairs = (0..if length > MERGEABLE { 0 } else { length })
             .flat_map(|from| (0..from).map(move |to| (from, to)));
         // With no validator, a sum may pass the bound on one number.
-        raises.chain(pairs.filter(move |_| !careful).map(move |(from, to)| -> GuessedMove {
+        raises.chain(pairs.filter(move |_| !is_unvalidated).map(move |(from, to)| -> GuessedMove {
             let list = list.clone();
             Box::new(move || {
                 let (mut merged, target) = (document.clone(), list.place(to)?);

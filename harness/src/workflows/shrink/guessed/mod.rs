@@ -16,11 +16,11 @@ use super::{ShrinkMove, ShrinkMoves, ShrinkStrategy, chunks};
 type GuessedMove<'a> = ShrinkMove<'a, TokenLines>;
 type GuessedMoves<'a> = ShrinkMoves<'a, TokenLines>;
 
-/// Set where nothing will refuse a malformed input. Then only the kinds of guess that fitted the
+/// This is set where no validator will refuse a malformed input. Then only the kinds of guess that fitted the
 /// first input exactly are made, as in a small one much fits by chance.
-type Caution<'a> = Option<&'a lists::Outline>;
+type KnownCounts<'a> = Option<&'a lists::CountOutline>;
 
-const PASSES: [for<'a> fn(&'a TokenLines, Caution<'a>) -> GuessedMoves<'a>; 7] = [
+const PASSES: [for<'a> fn(&'a TokenLines, KnownCounts<'a>) -> GuessedMoves<'a>; 7] = [
     blocks::drop_blocks,
     lists::drop_items,
     blocks::drop_anything,
@@ -31,13 +31,13 @@ const PASSES: [for<'a> fn(&'a TokenLines, Caution<'a>) -> GuessedMoves<'a>; 7] =
 ];
 
 pub struct GuessedShrinking {
-    caution: Option<lists::Outline>,
+    known_counts: Option<lists::CountOutline>,
 }
 
 impl GuessedShrinking {
     pub fn of(input: &[u8], has_validator: bool) -> (Self, TokenLines) {
         let lines = TokenLines::parse(input);
-        (Self { caution: (!has_validator).then(|| lists::Outline::of(&lines)) }, lines)
+        (Self { known_counts: (!has_validator).then(|| lists::CountOutline::of(&lines)) }, lines)
     }
 }
 
@@ -46,12 +46,12 @@ impl ShrinkStrategy for GuessedShrinking {
     const PASSES: usize = PASSES.len();
 
     fn moves<'a>(&'a self, pass: usize, input: &'a TokenLines) -> GuessedMoves<'a> {
-        PASSES[pass](input, self.caution.as_ref())
+        PASSES[pass](input, self.known_counts.as_ref())
     }
 
     fn is_worth_trying(&self, candidate: &TokenLines, best: &TokenLines) -> bool {
         candidate.is_simpler_than(best)
-            && self.caution.as_ref().is_none_or(|outline| outline.fits(candidate))
+            && self.known_counts.as_ref().is_none_or(|outline| outline.fits(candidate))
     }
 
     fn to_bytes(input: &TokenLines) -> Vec<u8> {

@@ -138,10 +138,10 @@ proptest! {
     })]
 
     #[test]
-    fn any_input_survives_every_move(text in "[0-3 \nab-]{0,24}", careful: bool) {
+    fn any_input_survives_every_move(text in "[0-3 \nab-]{0,24}", is_unvalidated: bool) {
         let document = TokenLines::parse(text.as_bytes());
         prop_assert_eq!(document.to_bytes(), text.as_bytes());
-        let outline = careful.then(|| lists::Outline::of(&document));
+        let outline = is_unvalidated.then(|| lists::CountOutline::of(&document));
         for made in PASSES.iter().flat_map(|pass| pass(&document, outline.as_ref())).filter_map(|make| make()) {
             prop_assert!(!(made.is_simpler_than(&document) && document.is_simpler_than(&made)));
         }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-pub use crate::workflows::input_format::integer;
+use crate::workflows::input_format::integer;
 
 /// A line, and a token in it.
 pub type TokenPosition = (usize, usize);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TokenLines {
-    /// Split at each space, so that two in a row give an empty token.
+    /// Each line is split at every space, so that two in a row give an empty token.
     pub lines: Vec<Vec<Vec<u8>>>,
     ends_with_newline: bool,
 }
@@ -53,7 +53,8 @@ impl TokenLines {
         lines.flat_map(|line| (0..self.lines[line].len()).map(move |token| (line, token)))
     }
 
-    /// Lines that play the same part tend to agree in this.
+    /// How many tokens a line has, and whether it starts with a number. Lines that play the same part
+    /// tend to agree in both.
     pub fn shape(&self, line: usize) -> (usize, bool) {
         let tokens = &self.lines[line];
         (tokens.len(), tokens.first().is_some_and(|token| integer(token).is_some()))

@@ -1,4 +1,5 @@
-//! Measures shrinking with no validator, on classic formats that each have a planted bug.
+//! Tests that measure shrinking with no validator, on classic formats that each have a planted bug.
+//! Nothing in this folder is part of the binary.
 //!
 //! The shrinker is never told what is legal. Worse, every illegal input counts as failing, so one
 //! illegal candidate is enough to lead it astray. `cargo test shrink::benchmark -- --nocapture` prints the figures.

@@ -1,0 +1,107 @@
+//! Finds the sizes of an input, such as its n and m, and the lists and words that have each.
+
+use std::collections::BTreeMap;
+
+use super::layout::{CountRule, RepeatLength};
+use super::{InputFormat, ParsedInput};
+
+/// One size of an input, such as its n, with all that has that size.
+#[derive(Clone, Debug)]
+pub struct Dimension {
+    pub size: usize,
+    /// The column of its count or, if nothing counts it, the id of its repeat or of its word's column.
+    pub id: usize,
+    /// The cell that holds the count.
+    pub(super) count: Option<usize>,
+    /// The lists, and the cells of the words, each with how its length follows from the size.
+    pub(super) lists: Vec<(usize, CountRule)>,
+    pub(super) words: Vec<(usize, CountRule)>,
+}
+
+impl Dimension {
+    /// About how many tokens and letters the input would have if this had `size` items.
+    pub fn tokens_at(&self, input: &ParsedInput, size: usize) -> usize {
+        let lists = self.lists.iter().map(|&(list, _)| {
+            input.cells[input.lists[list].cells()]
+                .iter()
+                .map(|cell| cell.number.map_or(cell.text.len(), |_| 1))
+                .sum::<usize>()
+        });
+        let own = lists
+            .chain(self.words.iter().map(|&(at, _)| input.cells[at].text.len()))
+            .sum::<usize>();
+        // In a square, a list of this size lies inside each item of another.
+        let nests = self.lists.len() + self.words.len() > self.size.max(3);
+        let growth = (size as f64 / self.size.max(1) as f64).powi(1 + i32::from(nests));
+        (input.tokens() as f64 + own as f64 * (growth - 1.0)) as usize
+    }
+
+    /// Whether the input's length grows with it. The number of vertices, say, may only bound indices.
+    pub fn has_items(&self) -> bool {
+        !(self.lists.is_empty() && self.words.is_empty())
+    }
+}
+
+impl InputFormat {
+    /// The outer dimensions come first.
+    pub fn dimensions(&self, input: &ParsedInput) -> Vec<Dimension> {
+        let (mut counted, mut free) = (BTreeMap::new(), Vec::new());
+        let empty =
+            |size, id, count| Dimension { size, id, count, lists: Vec::new(), words: Vec::new() };
+        let itself = |column| CountRule { column, scale: 1, offset: 0 };
+        let of_count = |count: CountRule, at: usize| {
+            let cell = input.latest(count.column, at)?;
+            Some((
+                cell,
+                empty(usize::try_from(input.cells[cell].number?).ok()?, count.column, Some(cell)),
+            ))
+        };
+        for id in (0..self.columns.len()).filter(|&id| self.columns[id].is_count) {
+            counted.extend(input.column(id).iter().filter_map(|&at| of_count(itself(id), at)));
+        }
+        for (index, list) in input.lists.iter().enumerate() {
+            match list.length {
+                RepeatLength::Fixed(_) => {}
+                RepeatLength::Counted(count) => {
+                    let Some((cell, new)) = of_count(count, list.start - 1) else { continue };
+                    counted.entry(cell).or_insert(new).lists.push((index, count));
+                }
+                _ => free.push(Dimension {
+                    lists: vec![(index, itself(0))],
+                    ..empty(list.items.len(), list.repeat, None)
+                }),
+            }
+        }
+        let mut by_length = BTreeMap::<_, Vec<_>>::new();
+        for (id, column) in
+            self.columns.iter().enumerate().filter(|(_, column)| column.domain.words().is_some())
+        {
+            for &at in input.column(id) {
+                match column.word_length.and_then(|count| Some((count, of_count(count, at)?))) {
+                    Some((count, (cell, new))) => {
+                        counted.entry(cell).or_insert(new).words.push((at, count))
+                    }
+                    None => by_length
+                        .entry(input.cells[at].text.len())
+                        .or_default()
+                        .push((at, itself(id))),
+                }
+            }
+        }
+        // Words of one length may have to stay so, as the rows of a grid do.
+        for (size, words) in by_length {
+            let together = (words.len() > 1).then(|| words.clone());
+            let groups = together.into_iter().chain(words.iter().map(|&word| vec![word]));
+            free.extend(groups.map(|words| Dimension {
+                id: words[0].1.column,
+                words,
+                ..empty(size, 0, None)
+            }));
+        }
+        let mut all: Vec<_> = counted.into_values().chain(free).collect();
+        all.sort_by_key(|dimension| {
+            (dimension.lists.is_empty() && dimension.count.is_none(), dimension.id)
+        });
+        all
+    }
+}
