@@ -24,6 +24,8 @@ const MANIFEST: &str = "manifest";
 const FILES: &str = "files";
 /// An unfinished entry this old was left by a judge that was killed.
 const ABANDONED: Duration = Duration::from_secs(6 * 3600);
+/// A file beside the entries is removed once it has not been used for this long.
+const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
 
 #[derive(Debug)]
 pub struct CacheEntry {
@@ -78,6 +80,14 @@ fn describe(folder: &Path) -> io::Result<String> {
 
 fn size_in(manifest: &str) -> u64 {
     manifest.split(' ').next().and_then(|size| size.parse().ok()).unwrap_or(0)
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+fn is_older(path: &Path, age: Duration) -> bool {
+    modified(path).and_then(|time| time.elapsed().ok()).is_some_and(|elapsed| elapsed > age)
 }
 
 fn open_manifest(entry: &Path) -> io::Result<File> {
@@ -166,6 +176,14 @@ impl Cache {
         Ok(folder)
     }
 
+    /// Like [`Self::own_folder`], and removes the files in it that have long been unused.
+    pub fn swept_folder(&self, name: &str) -> Result<PathBuf, Fault> {
+        let folder = self.own_folder(name)?;
+        let files = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        files.filter(|file| is_older(file, LIFETIME)).for_each(|file| _ = fs::remove_file(file));
+        Ok(folder)
+    }
+
     fn unwritable(&self, error: io::Error) -> Fault {
         Fault::Machine(format!("cannot write to the cache in {}: {error}", self.root.display()))
     }
@@ -204,15 +222,12 @@ impl Cache {
         let mut total: u64 = files.map(|data| data.len()).sum();
         let mut entries = Vec::new();
         for entry in fs::read_dir(self.root.join("entries")).into_iter().flatten().flatten() {
-            let (place, modified) =
-                (entry.path(), |path: &Path| path.metadata().and_then(|data| data.modified()));
+            let place = entry.path();
             if !entry.file_name().as_bytes().starts_with(b".") {
                 let size = size_in(&fs::read_to_string(place.join(MANIFEST)).unwrap_or_default());
                 total += size;
-                entries.push((modified(&place.join(MANIFEST)).ok(), size, place));
-            } else if modified(&place)
-                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED))
-            {
+                entries.push((modified(&place.join(MANIFEST)), size, place));
+            } else if is_older(&place, ABANDONED) {
                 let _ = fs::remove_dir_all(place);
             }
         }

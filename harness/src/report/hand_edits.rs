@@ -14,15 +14,11 @@ use super::{console, style};
 use crate::judging::{Cache, Digest};
 use crate::model::Size;
 use crate::process::{Existing, write_whole};
-use crate::workflows::grade::remove_stale;
 
 /// The file whose presence says that the judge wrote these bytes.
 fn record_of(bytes: &[u8]) -> Option<PathBuf> {
-    static RECORDS: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-        let folder = Cache::open(Size(u64::MAX)).ok()?.own_folder("written").ok()?;
-        remove_stale(&folder);
-        Some(folder)
-    });
+    static RECORDS: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| Cache::open(Size(u64::MAX)).ok()?.swept_folder("written").ok());
     Some(RECORDS.as_ref()?.join(Digest::of_bytes(bytes).as_str()))
 }
 

@@ -1,6 +1,7 @@
 //! Reads a class of students from a folder or from a download of a learning management system (LMS).
 //!
-//! 1. `owners` sorts the class's entries by student, from what `lms` and `names` read in their names.
+//! 1. `folder` finds the class inside its wrappers, and `owners` sorts its entries by student, from
+//!    what `lms` and `names` read in their names.
 //! 2. `gather` lays out each student's files, unpacking archives and calling on `convert`.
 //! 3. `choose` picks the student's program for each problem, among the files that `matching` ties to
 //!    it, and `companions` adds the files that must be compiled with it.
@@ -11,6 +12,7 @@ pub mod adjustments;
 mod choose;
 mod companions;
 mod convert;
+mod folder;
 mod gather;
 mod lms;
 mod mark_column;
@@ -32,8 +34,7 @@ use self::gather::HandIn;
 pub use self::mark_column::MarkColumn;
 pub use self::names::fold;
 pub use self::roster::Roster;
-use super::archive::{self, UnpackBudget};
-use super::{Loader, walk};
+use super::Loader;
 use crate::model::{
     Fault, Languages, Problem, Program, StudentInfo, SubmissionResult, Task, languages_of, text,
 };
@@ -173,79 +174,12 @@ impl Student {
     }
 }
 
-/// Whether a folder holds one student's work, and not a class.
-fn holds_one_student(folder: &Path, course: &Course) -> bool {
-    let is_work = |path: &PathBuf| {
-        let name = names::of(path);
-        if path.is_dir() {
-            return course.names_a_problem(&name) && course.graded.len() > 1;
-        }
-        let name = convert::source_name(&name, course).unwrap_or(name);
-        course.is_source(name.as_ref())
-            && (course.names_a_problem(&name) || names::is_called(&name, "main"))
-    };
-    let entries = walk::entries(folder);
-    entries.is_empty() || entries.iter().any(is_work)
-}
-
-/// The folder whose entries are the students.
-struct ClassFolder {
-    real: PathBuf,
-    /// What the teacher would call it, which may be a path into a zip.
-    shown: PathBuf,
-}
-
-/// Looks through the folders and archives that only wrap the class.
-fn unwrap(
-    path: &Path,
-    real: &Path,
-    scratch: &Path,
-    course: &Course,
-    notes: &mut Vec<String>,
-) -> Result<ClassFolder> {
-    let mut budget = UnpackBudget::for_class();
-    let mut unpack = |archive: &Path, shown: &Path, into: &Path| {
-        let left_out = archive::extract(archive, into, &mut budget)?;
-        let note = |reason| format!("skipped a part of {}: {reason}", shown.display());
-        anyhow::Ok(left_out.into_iter().map(note).collect::<Vec<_>>())
-    };
-    let mut top = ClassFolder { real: real.into(), shown: path.into() };
-    if archive::is_archive(path) {
-        top.real = scratch.join("class");
-        notes.extend(unpack(path, path, &top.real)?);
-    }
-    ensure!(top.real.is_dir(), "{} is not a folder or a zip of students' work", path.display());
-    for depth in 0..walk::MAX_DEPTH {
-        let mut entries = walk::entries(&top.real);
-        if entries.iter().any(|entry| entry.ends_with(lms::GRADESCOPE_RECORDS)) {
-            break;
-        }
-        entries.retain(|entry| !owners::is_teachers_file(entry, course));
-        let [only] = &entries[..] else { break };
-        let (mut inner, name) = (only.clone(), names::of(only));
-        let mut left_out = Ok(Vec::new());
-        if only.is_symlink() || lms::of_moodle(&name).or(lms::of_blackboard(&name)).is_some() {
-            break;
-        } else if archive::is_archive(only) {
-            inner = scratch.join(format!("class-{depth}"));
-            left_out = unpack(only, &top.shown.join(&name), &inner);
-        }
-        // A lone student's folder is no wrapper. If an archive failed, `gather` meets that again.
-        let Some(left_out) = left_out.ok().filter(|_| !holds_one_student(&inner, course)) else {
-            break;
-        };
-        notes.extend(left_out);
-        top = ClassFolder { real: inner, shown: top.shown.join(name) };
-    }
-    Ok(top)
-}
-
 /// Nothing in one student's work is an error: it becomes that student's [`NoProgram`].
 pub fn read(path: &Path, course: &Course) -> Result<Class> {
     let unreadable = || format!("cannot read the class {}", path.display());
     let real = path.canonicalize().with_context(unreadable)?;
     let (scratch, mut notes) = (TempDir::new().map_err(Fault::from)?, Vec::new());
-    let top = unwrap(path, &real, scratch.path(), course, &mut notes)?;
+    let top = folder::find(path, &real, scratch.path(), course, &mut notes)?;
     std::fs::read_dir(&top.real).with_context(unreadable)?;
 
     let owners = owners::of(&top, course, &mut notes)?;
@@ -263,7 +197,7 @@ pub fn read(path: &Path, course: &Course) -> Result<Class> {
             "found one student, {name}; if that is the class, name its folder itself"
         ));
     }
-    let student = |(number, owner): (usize, owners::Owner)| {
+    let student = |(number, owner): (usize, owners::StudentUploads)| {
         let hand_in = gather::read(&owner.uploads, scratch.path().join(number.to_string()), course);
         let work = course.graded.iter().enumerate().map(|(at, problem)| {
             let collect = || {

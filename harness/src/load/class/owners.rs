@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::folder::{ClassFolder, holds_one_student};
 use super::lms::{self, LmsName};
-use super::{ClassFolder, Course, convert, holds_one_student, names};
+use super::{Course, convert, names};
 use crate::load::{archive, walk};
 use crate::model::{Lms, StudentInfo, text};
 
@@ -16,7 +17,8 @@ const TEACHERS_FILES: [&str; 9] =
 /// Folders that are a part of one project, and no student's name.
 const PROJECT_FOLDERS: [&str; 8] = ["src", "lib", "include", "doc", "docs", "bin", "build", "data"];
 
-pub struct Owner {
+/// One student, and the entries of the class that are theirs.
+pub struct StudentUploads {
     pub info: StudentInfo,
     pub uploads: Vec<Upload>,
 }
@@ -116,7 +118,7 @@ fn first_name(file: &str, others: &[String], course: &Course) -> String {
     }
 }
 
-impl Owner {
+impl StudentUploads {
     /// Of several uploads under one name, only the last is kept.
     fn drop_replaced(&mut self, course: &Course) {
         let own_names: Vec<_> =
@@ -167,7 +169,7 @@ fn is_one_project(top: &Path, entries: &[PathBuf], course: &Course) -> bool {
 }
 
 /// Gives namesakes their IDs, so that no two students have the same name.
-fn tell_apart(owners: &mut [Owner]) {
+fn tell_apart(owners: &mut [StudentUploads]) {
     let mut namesakes = HashMap::<_, usize>::new();
     owners.iter().for_each(|owner| *namesakes.entry(owner.info.name.clone()).or_default() += 1);
     let mut taken = HashSet::new();
@@ -183,7 +185,11 @@ fn tell_apart(owners: &mut [Owner]) {
     }
 }
 
-pub fn of(top: &ClassFolder, course: &Course, notes: &mut Vec<String>) -> Result<Vec<Owner>> {
+pub fn of(
+    top: &ClassFolder,
+    course: &Course,
+    notes: &mut Vec<String>,
+) -> Result<Vec<StudentUploads>> {
     let upload = |path: &Path, label: &Path| Upload {
         path: path.into(),
         label: label.to_string_lossy().trim_end_matches('/').into(),
@@ -197,7 +203,7 @@ pub fn of(top: &ClassFolder, course: &Course, notes: &mut Vec<String>) -> Result
     if course.may_be_one_student && is_one_project(&top.real, &entries, course) {
         let name = names::of(&top.shown);
         let info = StudentInfo::named(if name.is_empty() { "student" } else { names::stem(&name) });
-        return Ok(vec![Owner { info, uploads: vec![upload(&top.real, &top.shown)] }]);
+        return Ok(vec![StudentUploads { info, uploads: vec![upload(&top.real, &top.shown)] }]);
     }
     let (records, skipped): (Vec<_>, Vec<_>) =
         skipped.iter().partition(|path| path.ends_with(lms::GRADESCOPE_RECORDS));
@@ -232,7 +238,7 @@ pub fn of(top: &ClassFolder, course: &Course, notes: &mut Vec<String>) -> Result
             let key = (info.name.clone(), info.id.clone(), info.email.clone());
             let owner = owners
                 .entry(key)
-                .or_insert_with(|| Owner { info: info.clone(), uploads: Vec::new() });
+                .or_insert_with(|| StudentUploads { info: info.clone(), uploads: Vec::new() });
             owner.info.late |= info.late;
             owner.info.full_name = info.full_name.max(owner.info.full_name.clone());
             owner.uploads.extend(upload.clone());

@@ -12,12 +12,12 @@ use super::{EditorCases, EmbeddedCase, MAX_SIZE};
 /// The file is a table of tables of texts.
 const MAX_DEPTH: usize = 2;
 
-enum Packed<'a> {
+enum PackedValue<'a> {
     Nil,
     Number(usize),
     Text(&'a [u8]),
     /// An array is read as a Lua table, with keys from 1.
-    Table(Vec<(Packed<'a>, Packed<'a>)>),
+    Table(Vec<(PackedValue<'a>, PackedValue<'a>)>),
 }
 
 struct Unpacker<'a>(&'a [u8]);
@@ -31,12 +31,12 @@ impl<'a> Unpacker<'a> {
         Ok(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
-    fn value(&mut self, depth: usize) -> Result<Packed<'a>> {
+    fn value(&mut self, depth: usize) -> Result<PackedValue<'a>> {
         let tag = self.number(1)?;
         let length = match tag {
-            0x00..=0x7f => return Ok(Packed::Number(tag)),
-            0xcc..=0xce => return self.number(1 << (tag - 0xcc)).map(Packed::Number),
-            0xc0 => return Ok(Packed::Nil),
+            0x00..=0x7f => return Ok(PackedValue::Number(tag)),
+            0xcc..=0xce => return self.number(1 << (tag - 0xcc)).map(PackedValue::Number),
+            0xc0 => return Ok(PackedValue::Nil),
             0x80..=0x9f => tag & 0x0f,
             0xa0..=0xbf => tag & 0x1f,
             0xc4 | 0xd9 => self.number(1)?,
@@ -46,29 +46,29 @@ impl<'a> Unpacker<'a> {
         };
         let is_map = matches!(tag, 0x80..=0x8f | 0xde | 0xdf);
         if !is_map && !matches!(tag, 0x90..=0x9f | 0xdc | 0xdd) {
-            return self.take(length).map(Packed::Text);
+            return self.take(length).map(PackedValue::Text);
         }
         ensure!(depth < MAX_DEPTH, "its tables are nested too deeply");
         let entry = |index| {
-            let key = if is_map { self.value(depth + 1)? } else { Packed::Number(index) };
+            let key = if is_map { self.value(depth + 1)? } else { PackedValue::Number(index) };
             Ok((key, self.value(depth + 1)?))
         };
-        (1..=length).map(entry).collect::<Result<_>>().map(Packed::Table)
+        (1..=length).map(entry).collect::<Result<_>>().map(PackedValue::Table)
     }
 }
 
 fn unpack(bytes: &[u8]) -> Result<Vec<EmbeddedCase>> {
-    let Packed::Table(entries) = Unpacker(bytes).value(0)? else { bail!("it holds no table") };
+    let PackedValue::Table(entries) = Unpacker(bytes).value(0)? else { bail!("it holds no table") };
     let mut cases = Vec::new();
     for entry in entries {
         let (number, fields) = match entry {
-            (Packed::Number(number), Packed::Table(fields)) => (number, fields),
-            (_, Packed::Nil) => continue,
+            (PackedValue::Number(number), PackedValue::Table(fields)) => (number, fields),
+            (_, PackedValue::Nil) => continue,
             _ => bail!("it holds something other than numbered cases"),
         };
         let field = |name: &str| {
             fields.iter().find_map(|field| match field {
-                (Packed::Text(key), Packed::Text(text)) if *key == name.as_bytes() => {
+                (PackedValue::Text(key), PackedValue::Text(text)) if *key == name.as_bytes() => {
                     Some(text.to_vec())
                 }
                 _ => None,

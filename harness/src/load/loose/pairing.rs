@@ -10,7 +10,7 @@ use crate::load::duplicates::same_contents;
 use crate::load::walk::ListedFile;
 
 /// A file that may be part of a case.
-pub struct Candidate<'a> {
+pub struct PairingCandidate<'a> {
     pub file: &'a ListedFile,
     /// The file's folder, with a slash at its end unless it is empty.
     folder: &'a str,
@@ -46,28 +46,28 @@ fn is_compiled(file: &ListedFile) -> bool {
         && start == *b"\x7fELF"
 }
 
-fn candidate(file: &ListedFile) -> Option<Candidate<'_>> {
+fn candidate(file: &ListedFile) -> Option<PairingCandidate<'_>> {
     let (folder, name) = file.name.split_at(file.name.rfind('/').map_or(0, |slash| slash + 1));
     let mut steps: Vec<_> = folder.split_inclusive('/').collect();
     let role = |step: &str| schemes::role_of_word(step.trim_end_matches('/'));
     let at = steps.iter().rposition(|step| role(step).is_some());
     let parsed = schemes::parse(name, at.and_then(|at| role(steps.remove(at))))?;
-    (!is_compiled(file)).then(|| Candidate { file, folder, outer: steps.concat(), parsed })
+    (!is_compiled(file)).then(|| PairingCandidate { file, folder, outer: steps.concat(), parsed })
 }
 
-impl Candidate<'_> {
+impl PairingCandidate<'_> {
     fn key_in_lower_case(&self) -> (String, PairingKey) {
         (self.outer.to_lowercase(), self.parsed.key.to_lowercase())
     }
 }
 
-fn names(parts: &[&Candidate]) -> String {
+fn names(parts: &[&PairingCandidate]) -> String {
     parts.iter().map(|part| part.file.path.display().to_string()).collect::<Vec<_>>().join(" and ")
 }
 
 impl<'a> Pairing<'a> {
     /// Makes a case of files that belong together, and says how sure it is.
-    fn join(&mut self, parts: &mut [Candidate<'a>]) -> Result<(FilePair<'a>, Confidence)> {
+    fn join(&mut self, parts: &mut [PairingCandidate<'a>]) -> Result<(FilePair<'a>, Confidence)> {
         parts.sort_by(|a, b| (a.parsed.role, &a.file.name).cmp(&(b.parsed.role, &b.file.name)));
         let of = |wanted: fn(FileRole) -> bool| -> Vec<_> {
             parts.iter().filter(|part| wanted(part.parsed.role)).collect()
@@ -105,7 +105,7 @@ impl<'a> Pairing<'a> {
             Confidence::LastResort if is_numbered_folder => Confidence::Certain,
             own => answers.first().map_or(own, |answer| own.max(answer.parsed.confidence)),
         };
-        let file = |parts: &[&Candidate<'a>]| parts.first().map(|part| part.file);
+        let file = |parts: &[&PairingCandidate<'a>]| parts.first().map(|part| part.file);
         let name = format!("{folder}{}", lead.parsed.name);
         Ok((
             FilePair { name, input: file(&inputs), answer: file(&answers), recipe: file(&recipes) },
@@ -118,7 +118,7 @@ impl<'a> Pairing<'a> {
         let (mut left, mut found): (Vec<_>, _) =
             (files.iter().filter_map(candidate).collect(), Vec::new());
         // Partners are looked for side by side, then across `in/` and `out/`, then in any letter case.
-        let orders: [fn(&Candidate, &Candidate) -> Ordering; 3] = [
+        let orders: [fn(&PairingCandidate, &PairingCandidate) -> Ordering; 3] = [
             |a, b| (a.folder, &a.parsed.key).cmp(&(b.folder, &b.parsed.key)),
             |a, b| (&a.outer, &a.parsed.key).cmp(&(&b.outer, &b.parsed.key)),
             |a, b| a.key_in_lower_case().cmp(&b.key_in_lower_case()),
@@ -131,7 +131,8 @@ impl<'a> Pairing<'a> {
                 while let Some(part) = parts.next_if(|part| order(&group[0], part).is_eq()) {
                     group.push(part);
                 }
-                let is_answer = |part: &Candidate| matches!(part.parsed.role, FileRole::Answer(_));
+                let is_answer =
+                    |part: &PairingCandidate| matches!(part.parsed.role, FileRole::Answer(_));
                 let is_whole = group.iter().any(|part| part.parsed.role == FileRole::Recipe)
                     || (group.iter().any(is_answer) && !group.iter().all(is_answer));
                 if is_whole {

@@ -5,15 +5,12 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use crate::judging::{CompileError, Digest};
 use crate::model::{CaseResult, EarnedResult};
-
-/// A journal that has not been used for this long is removed.
-const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,15 +58,5 @@ impl Journal {
 
     pub fn add_case(&self, digest: &Digest, result: EarnedResult) -> io::Result<()> {
         self.add(&JournalRecord::Case(digest.clone(), result.get().clone()))
-    }
-}
-
-/// Removes the files of `folder` that have not been used for 90 days.
-pub fn remove_stale(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|data| data.modified()).map(|time| time.elapsed());
-        if matches!(age, Ok(Ok(age)) if age > LIFETIME) {
-            let _ = fs::remove_file(entry.path());
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod adjust;
 pub mod enrol;
+mod excerpts;
 mod journal;
 pub mod slurm;
 mod stamps;
@@ -12,27 +13,19 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
+use self::excerpts::{sample_info, trim_details};
 use self::journal::Journal;
-pub use self::journal::remove_stale;
+
 use self::stamps::CaseStamp;
 use crate::judging::{
     self, Build, BuildFailure, BuildProfile, BuildRequest, Digest, Judge, PreparedProblem,
     RunOptions, Runnable, Submission,
 };
 use crate::load::class::{Class, NoProgram, Student};
-use crate::load::clean;
 use crate::model::{
-    Case, CaseFile, CaseResult, EarnedResult, Fault, Objective, Program, Report, SampleInfo, Shard,
-    Size, Source, SubmissionResult, TestSet, Verdict, text,
+    CaseResult, EarnedResult, Fault, Objective, Program, Report, Shard, Source, SubmissionResult,
+    TestSet, Verdict,
 };
-
-/// A sample's input or answer is left out of feedback if it is larger than this.
-const SAMPLE_SIZE: Size = Size::mib(1);
-/// This many of a submission's failed cases keep their excerpts whole. Later ones are clipped.
-const WHOLE_DETAILS: usize = 5;
-const CLIPPED_CHARS: usize = 200;
-/// A submission keeps no more bytes of excerpts than this, which bounds the judge's memory.
-const DETAIL_BYTES: usize = 32 << 10;
 
 /// How some of the planned runs were dealt with, for the progress display.
 #[derive(Clone, Copy)]
@@ -58,43 +51,6 @@ pub struct ClassGrader<'a> {
     fresh: bool,
 }
 
-fn trim_details(cases: &mut [CaseResult]) {
-    let mut spent = 0;
-    for (at, case) in
-        cases.iter_mut().filter(|case| case.detail.is_some() && !case.sample).enumerate()
-    {
-        let Some(detail) = case.detail.as_mut().filter(|_| spent < DETAIL_BYTES) else {
-            case.detail = None;
-            continue;
-        };
-        spent += detail.again.len();
-        for part in [
-            &mut detail.input,
-            &mut detail.expected,
-            &mut detail.output,
-            &mut detail.stderr,
-            &mut detail.dialogue,
-        ] {
-            if at >= WHOLE_DETAILS {
-                *part = text::clip(part, CLIPPED_CHARS);
-            }
-            spent += part.len();
-        }
-    }
-}
-
-fn sample_info(case: &Case) -> SampleInfo {
-    let quoted = |file: &CaseFile| {
-        let body = clean::read_text(file.path()?, SAMPLE_SIZE);
-        Some(body.map_or(format!("(more than {SAMPLE_SIZE})"), text::visible))
-    };
-    SampleInfo {
-        name: case.name.to_string(),
-        input: quoted(&case.input).unwrap_or_default(),
-        answer: quoted(&case.answer),
-    }
-}
-
 impl<'a> ClassGrader<'a> {
     /// With `fresh`, nothing is taken from earlier runs.
     pub fn new(judge: &'a Judge, problems: &'a [PreparedProblem], fresh: bool) -> Result<Self> {
@@ -105,8 +61,7 @@ impl<'a> ClassGrader<'a> {
                 problem.meta.name
             );
         }
-        let journals = judge.cache.own_folder("journals")?;
-        journal::remove_stale(&journals);
+        let journals = judge.cache.swept_folder("journals")?;
         let stamps = |PreparedProblem { problem, .. }: &PreparedProblem| {
             problem.tests.cases.iter().map(|case| CaseStamp::of(case, &problem.rules)).collect()
         };
