@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::cache::CacheEntry;
 use super::check::{BuiltTool, OutputChecker};
-use super::score::{Graded, GraderRunner};
+use super::score::{GraderRunner, GroupResult};
 use super::{
     Build, BuildProfile, BuildRequest, Digest, Event, Judge, Listener, Workers, calibrate, generate,
 };
@@ -62,8 +62,8 @@ impl PreparedProblem {
     pub(super) fn run_grader(
         &self,
         grader: &CustomGrader,
-        members: &[Graded],
-    ) -> Result<Graded, Fault> {
+        members: &[GroupResult],
+    ) -> Result<GroupResult, Fault> {
         let build = self.builds[&grader.program].clone();
         let runnable = build.map_err(|failure| failure.as_fault(Role::Grader, &grader.program))?;
         self.graders.run(grader, &runnable, members)

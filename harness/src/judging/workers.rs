@@ -26,7 +26,7 @@ pub struct Workers {
 }
 
 /// A launcher on loan, which goes back to the idle ones when it is dropped.
-pub struct Lease<'a> {
+pub struct LauncherLease<'a> {
     from: &'a Workers,
     launcher: Option<Launcher>,
 }
@@ -91,10 +91,10 @@ impl Workers {
         self.mode != SandboxMode::Off
     }
 
-    pub(super) fn launcher(&self) -> io::Result<Lease<'_>> {
+    pub(super) fn launcher(&self) -> io::Result<LauncherLease<'_>> {
         let idle = lock(&self.idle).pop();
         let launcher = idle.map_or_else(|| Launcher::start(self.is_confined()), Ok)?;
-        Ok(Lease { from: self, launcher: Some(launcher) })
+        Ok(LauncherLease { from: self, launcher: Some(launcher) })
     }
 
     /// Hold this while a program runs. It must not be held across a call into rayon, or taken twice.
@@ -133,7 +133,7 @@ impl Drop for Workers {
     }
 }
 
-impl Deref for Lease<'_> {
+impl Deref for LauncherLease<'_> {
     type Target = Launcher;
 
     fn deref(&self) -> &Launcher {
@@ -141,13 +141,13 @@ impl Deref for Lease<'_> {
     }
 }
 
-impl DerefMut for Lease<'_> {
+impl DerefMut for LauncherLease<'_> {
     fn deref_mut(&mut self) -> &mut Launcher {
         self.launcher.as_mut().expect("it is taken only on drop")
     }
 }
 
-impl Drop for Lease<'_> {
+impl Drop for LauncherLease<'_> {
     fn drop(&mut self) {
         let reusable = self.launcher.take().filter(|launcher| !launcher.is_busy());
         lock(&self.from.idle).extend(reusable);

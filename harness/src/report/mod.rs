@@ -1,9 +1,10 @@
 //! Shows results in the terminal, and saves them as files. No other layer prints.
 //!
 //! - **Views** turn results into text, and print nothing themselves: [`terminal`] for `run`, [`grid`]
-//!   and [`compare`] for `compare`, [`class`] for `grade`, and [`verify`], [`doctor`] and [`watch`].
-//!   They share the colours and alignment of [`style`].
-//! - **Printing** goes through [`console`], which keeps text clear of the [`progress`] bar.
+//!   and [`compare`] for `compare`, [`class`] for `grade`, and [`verify`], [`similar`], [`doctor`]
+//!   and [`watch`]. They share the colours and alignment of [`style`].
+//! - **Printing** goes through [`console`], which keeps text clear of the [`progress`] bar. [`add`],
+//!   [`debug`], [`listen`], [`stress`] and [`class_progress`] print a workflow's events as they come.
 //! - **Saved reports** have a file each (`json`, `junit`, `html`, `csv`) and are listed in
 //!   [`ReportFormat`]. Each is made from a `Report` alone, so saved JSON can give any other later.
 //!   [`feedback`] writes a file for each student, and [`lms_sheet`] and [`gradescope`] the marks for an LMS.

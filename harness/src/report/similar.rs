@@ -1,4 +1,4 @@
-//! The pairs that `similar` found: in the terminal, as a spreadsheet and as a page.
+//! The pairs that `similar` found: in the terminal, and as a page.
 
 use std::collections::HashMap;
 use std::io::Write;

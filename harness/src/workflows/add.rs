@@ -33,7 +33,7 @@ pub enum AddEvent<'a> {
     },
 }
 
-struct NewCase {
+struct CaseToAdd {
     name: String,
     input: PathBuf,
     answer: Option<PathBuf>,
@@ -41,12 +41,12 @@ struct NewCase {
 
 /// Cases that have been read and have a place, but are not yet stored.
 pub struct PendingCases {
-    cases: Vec<(NewCase, CaseDestination)>,
+    cases: Vec<(CaseToAdd, CaseDestination)>,
     /// Holds what was read from pipes, and the recorded answers.
     scratch: TempDir,
 }
 
-impl NewCase {
+impl CaseToAdd {
     fn unanswered(&self) -> Case {
         Case::new(&self.name, CaseFile::File(self.input.clone()), CaseFile::Missing(String::new()))
     }
@@ -69,19 +69,19 @@ fn as_file(path: &Path, copy: PathBuf) -> Result<PathBuf> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn single_case(request: &AddRequest, problem: &Problem, scratch: &Path) -> Result<NewCase> {
+fn single_case(request: &AddRequest, problem: &Problem, scratch: &Path) -> Result<CaseToAdd> {
     ensure!(
         request.input != "-" || request.answer != Some("-".as_ref()),
         "only one of --input and --answer can be standard input"
     );
-    Ok(NewCase {
+    Ok(CaseToAdd {
         name: request.name.map_or_else(|| free_name(problem), str::to_owned),
         input: as_file(request.input, scratch.join("input"))?,
         answer: request.answer.map(|path| as_file(path, scratch.join("answer"))).transpose()?,
     })
 }
 
-fn folder_of_cases(request: &AddRequest, problem: &Problem) -> Result<Vec<NewCase>> {
+fn folder_of_cases(request: &AddRequest, problem: &Problem) -> Result<Vec<CaseToAdd>> {
     ensure!(request.answer.is_none(), "a folder brings its own answers; leave --answer out");
     let real = request.input.canonicalize()?;
     let inside =
@@ -95,7 +95,7 @@ fn folder_of_cases(request: &AddRequest, problem: &Problem) -> Result<Vec<NewCas
             format!("{} is a recipe, which cannot be moved; copy it by hand", case.name)
         })?;
         let name = group.join(&*case.name).to_string_lossy().into_owned();
-        cases.push(NewCase {
+        cases.push(CaseToAdd {
             name,
             input: input.to_owned(),
             answer: case.answer.path().map(Path::to_owned),
@@ -123,7 +123,7 @@ impl PendingCases {
             true => folder_of_cases(request, problem)?,
             false => vec![single_case(request, problem, scratch.path())?],
         };
-        let place = |case: NewCase| {
+        let place = |case: CaseToAdd| {
             CaseDestination::new(problem, &case.name, Some(&case.input), request.existing)
                 .map(|destination| (case, destination))
         };

@@ -11,7 +11,7 @@ use super::compiler::{
     run_compiler,
 };
 use super::data_files::DataFiles;
-use super::files_read::{self, FilesRead, Lookup};
+use super::files_read::{self, BuildLookup, FilesRead};
 use super::precompiled::PrecompiledHeader;
 use super::setup::{CommandTemplate, LanguageSetup};
 use super::sources::Sources;
@@ -23,7 +23,7 @@ use crate::judging::tool::raised_to;
 use crate::model::{Fault, text};
 
 /// What the compiler read if it succeeded, or else what it said.
-pub type Attempt = Result<FilesRead, String>;
+pub type BuildAttempt = Result<FilesRead, String>;
 
 impl LanguageSetup {
     /// The digest of all that a build depends on and that is known before the compiler runs.
@@ -68,12 +68,12 @@ impl LanguageSetup {
     pub fn fingerprint(&self, sources: &Sources) -> Result<Digest, BuildFailure> {
         let key = self.key(&sources.digest()?, BuildProfile::Release)?;
         if !files_read::asks_for_list(&self.row) {
-            return Ok(Digest::of("program", &(key, self.surroundings().state(None)?))?);
+            return Ok(Digest::of("program", &(key, self.outside_files().state(None)?))?);
         }
         // The list is kept and aged with the journals, as a large class's builds outgrow the cache.
         let place = self.cache.own_folder("journals")?.join(key.as_str());
         let read = match FilesRead::load(&place) {
-            Some(read) if self.surroundings().state(read.listed.as_deref())? == read.state => read,
+            Some(read) if self.outside_files().state(read.listed.as_deref())? == read.state => read,
             _ => self.current_build(&key, sources, BuildProfile::Release)?.1,
         };
         // Without the record, the next command merely builds again.
@@ -88,10 +88,10 @@ impl LanguageSetup {
         sources: &Sources,
         profile: BuildProfile,
     ) -> Result<(CacheEntry, FilesRead), BuildFailure> {
-        let state = |listed: Option<&[OsString]>| self.surroundings().state(listed);
+        let state = |listed: Option<&[OsString]>| self.outside_files().state(listed);
         let key = match files_read::look_up(&self.cache, key, state)? {
-            Lookup::Current(entry, read) => return Ok((entry, read)),
-            Lookup::Missing(key) => key,
+            BuildLookup::Current(entry, read) => return Ok((entry, read)),
+            BuildLookup::Missing(key) => key,
         };
         let entry = self.cache.put(&key, |to| {
             let read = self.build_into(to, sources, profile)?;
@@ -140,7 +140,7 @@ impl LanguageSetup {
             return Err(fault.into());
         }
         sources.files.write_to(to)?;
-        Ok(self.surroundings().record(None, SystemTime::now())?)
+        Ok(self.outside_files().record(None, SystemTime::now())?)
     }
 
     /// Runs one build line, and if it succeeds copies what it left to `keep_in`.
@@ -150,7 +150,7 @@ impl LanguageSetup {
         line: &CommandTemplate,
         header: Option<&PrecompiledHeader>,
         keep_in: Option<&Path>,
-    ) -> Result<Attempt, Fault> {
+    ) -> Result<BuildAttempt, Fault> {
         let resources = raised_to(compiler_resources(&self.row), sources.compiler_limits);
         let shared = Vec::from_iter(self.shared_folder());
         shared.iter().try_for_each(fs::create_dir_all)?;
@@ -181,7 +181,7 @@ impl LanguageSetup {
                     listed.sort();
                     listed.dedup();
                 }
-                return self.surroundings().record(listed, started).map(Ok);
+                return self.outside_files().record(listed, started).map(Ok);
             }
             if !(std::mem::take(&mut may_retry) && may_have_been_killed(&finished)) {
                 let printed = [&finished.stderr.head[..], &stdout].concat();

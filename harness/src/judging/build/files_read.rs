@@ -123,7 +123,7 @@ pub fn state_of<'a>(
     Ok(Digest::of_bytes(&postcard::to_stdvec(&stamps).map_err(io::Error::other)?))
 }
 
-pub enum Lookup {
+pub enum BuildLookup {
     /// The cache has a build whose files have not changed.
     Current(CacheEntry, FilesRead),
     /// A new build belongs under this key.
@@ -136,17 +136,17 @@ pub fn look_up(
     cache: &Cache,
     key: &Digest,
     state: impl Fn(Option<&[OsString]>) -> Result<Digest, Fault>,
-) -> Result<Lookup, Fault> {
+) -> Result<BuildLookup, Fault> {
     let mut key = key.clone();
     while let Some(entry) = cache.get(&key) {
         let read = FilesRead::of_entry(&entry);
         let state = state(read.listed.as_deref())?;
         if state == read.state {
-            return Ok(Lookup::Current(entry, read));
+            return Ok(BuildLookup::Current(entry, read));
         }
         key = Digest::of("rebuild", &(key, state))?;
     }
-    Ok(Lookup::Missing(key))
+    Ok(BuildLookup::Missing(key))
 }
 
 impl FilesRead {

@@ -97,7 +97,7 @@ impl<'a> BuildRequest<'a> {
     }
 
     /// Notes in a build what it was made from, so that its variants can be made later.
-    fn marked(self, build: Build) -> Build {
+    fn note_origin(self, build: Build) -> Build {
         build.inspect(|runnable| _ = runnable.variants.program.set(self.program.clone()))
     }
 
@@ -180,7 +180,7 @@ impl Builder {
     }
 
     pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
-        request.marked(self.build_planned(self.plan(request)?, profile))
+        request.note_origin(self.build_planned(self.plan(request)?, profile))
     }
 
     /// Says how many programs are about to be previewed, so that work which they share can be done first.
@@ -207,7 +207,10 @@ impl Builder {
         let places: Vec<_> = requests.iter().map(|request| place(*request)).collect();
         self.expect_programs(distinct.len());
         let builds = self.workers.install(|| self.build_distinct(&distinct, profile));
-        places.into_iter().map(|place| distinct[place].marked(builds[&place].clone())).collect()
+        places
+            .into_iter()
+            .map(|place| distinct[place].note_origin(builds[&place].clone()))
+            .collect()
     }
 
     /// The versions of the toolchains used so far, by language.

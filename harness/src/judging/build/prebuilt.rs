@@ -27,9 +27,9 @@ impl Builder {
         let source_digest = Digest::of("prebuilt", &files)?;
         let folders = own.iter().filter(|path| path.is_dir());
         let libraries = self.libraries(NO_LANGUAGE).and_folders(folders);
-        let surroundings =
+        let outside_files =
             OutsideFiles { row: &Language::default(), libraries: &libraries, access: &self.access };
-        let state = (&libraries, surroundings.state(None)?);
+        let state = (&libraries, outside_files.state(None)?);
         let fingerprint = Digest::of("command", &(&argv, &source_digest, toolchain, state))?;
         let signs =
             self.languages.values().flat_map(|row| row.out_of_memory.iter().flatten().cloned());

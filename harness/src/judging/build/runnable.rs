@@ -9,7 +9,7 @@ use super::data_files::DataFiles;
 use super::setup::LanguageSetup;
 use super::template::with_memory_limit;
 use super::toolchain::Toolchain;
-use super::variants::Variants;
+use super::variants::SanitizerBuilds;
 use crate::judging::Digest;
 use crate::judging::access::Access;
 use crate::judging::cache::CacheEntry;
@@ -40,7 +40,7 @@ pub struct Runnable {
     pub(super) built_with: Option<(Arc<LanguageSetup>, BuildProfile)>,
     /// Whether runs may be forked from an interpreter that has already started.
     pub may_fork: bool,
-    pub(super) variants: Variants,
+    pub(super) variants: SanitizerBuilds,
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
     pub(super) read: Arc<Vec<OsString>>,

@@ -56,7 +56,7 @@ impl LanguageSetup {
         })
     }
 
-    pub fn surroundings(&self) -> OutsideFiles<'_> {
+    pub fn outside_files(&self) -> OutsideFiles<'_> {
         OutsideFiles { row: &self.row, libraries: &self.libraries, access: &self.access }
     }
 

@@ -18,7 +18,7 @@ pub enum MemoryFill {
 }
 
 #[derive(Debug, Default)]
-pub struct Variants {
+pub struct SanitizerBuilds {
     /// The submission that the ordinary build was made from.
     pub(super) program: OnceLock<Program>,
     zero: OnceLock<Build>,
@@ -64,17 +64,20 @@ impl Builder {
     ) -> Option<Build> {
         let (variants, id) = (&runnable.variants, runnable.language.as_ref()?);
         let (program, setup) = (variants.program.get()?, self.setup(id).ok()?);
-        let is_unchecked = setup.build_lines(BuildProfile::Debug).iter().any(has_address_sanitizer);
+        let has_address_build =
+            setup.build_lines(BuildProfile::Debug).iter().any(has_address_sanitizer);
         let has_debug = setup.row.debug_build.is_some() || setup.row.debug_flags.is_some();
         let (slot, profile) = match profile {
-            BuildProfile::Filled(MemoryFill::Pattern) if is_unchecked => {
+            BuildProfile::Filled(MemoryFill::Pattern) if has_address_build => {
                 (&variants.pattern, profile)
             }
             BuildProfile::Filled(MemoryFill::Pattern) if has_debug => {
                 (&variants.pattern, BuildProfile::Debug)
             }
-            BuildProfile::Filled(MemoryFill::Zero) if is_unchecked => (&variants.zero, profile),
-            BuildProfile::Memcheck if is_unchecked && valgrind().is_some() => {
+            BuildProfile::Filled(MemoryFill::Zero) if has_address_build => {
+                (&variants.zero, profile)
+            }
+            BuildProfile::Memcheck if has_address_build && valgrind().is_some() => {
                 (&variants.memcheck, profile)
             }
             _ => return None,

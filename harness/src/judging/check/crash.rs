@@ -27,12 +27,12 @@ const ABOUT_THE_OUTPUT: [&str; 15] = [
 
 /// An exception that a tool did not catch.
 #[derive(Debug, PartialEq)]
-pub struct Uncaught {
+pub struct UncaughtException {
     /// The exception's type and message, as the runtime printed them.
     pub summary: String,
 }
 
-impl Uncaught {
+impl UncaughtException {
     /// Reads a trace that can only be the tool's own: one that names a file in the tool's private
     /// `folder`, or that the tool's runtime printed before anything else.
     pub fn find(stderr: &str, folder: Option<&Path>, language: Option<&str>) -> Option<Self> {
@@ -85,7 +85,7 @@ mod tests {
     use super::*;
 
     fn found(stderr: &str) -> Option<(String, bool)> {
-        let uncaught = Uncaught::find(stderr, Some("/own".as_ref()), None)?;
+        let uncaught = UncaughtException::find(stderr, Some("/own".as_ref()), None)?;
         Some((uncaught.summary.clone(), uncaught.may_be_about_the_output()))
     }
 
@@ -132,7 +132,10 @@ mod tests {
             assert_eq!(found(quoted), None, "{quoted}");
         }
         for foreign in ["panic: x\ngoroutine 1 [", "Exception in thread \"main\" java.lang.Error"] {
-            assert_eq!(Uncaught::find(foreign, Some("/own".as_ref()), Some("python")), None);
+            assert_eq!(
+                UncaughtException::find(foreign, Some("/own".as_ref()), Some("python")),
+                None
+            );
         }
     }
 }

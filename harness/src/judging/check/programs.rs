@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::crash::Uncaught;
+use super::crash::UncaughtException;
 use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
 use super::{CheckerFiles, Judgement};
@@ -136,7 +136,7 @@ impl BuiltTool {
         let crashes_alike = self.may_have_crashed(&control) && crashed_alike(&finished, &control);
         let is_empty = |path: &Path| path.metadata().is_ok_and(|data| data.len() == 0);
         let is_sound = match self.raw_objective.is_some() && is_empty(&files.answer) {
-            // With no answer to try, it must do that the output made a difference.
+            // With no answer to try, it is enough that the output made a difference.
             true => !crashes_alike || is_empty(&files.output),
             false => control.outcome.exit_code().is_some_and(|code| self.accepts(code)),
         };
@@ -202,15 +202,15 @@ impl BuiltTool {
         is_ambiguous && (explain::shows_crash(finished) || self.uncaught(finished).is_some())
     }
 
-    fn uncaught(&self, finished: &Finished) -> Option<Uncaught> {
-        Uncaught::find(
+    fn uncaught(&self, finished: &Finished) -> Option<UncaughtException> {
+        UncaughtException::find(
             &both_ends(finished),
             self.runnable.folder(),
             self.runnable.language.as_deref(),
         )
     }
 
-    fn rejection(&self, uncaught: &Uncaught) -> Judgement {
+    fn rejection(&self, uncaught: &UncaughtException) -> Judgement {
         let summary = text::head(uncaught.summary.as_bytes(), 1);
         Judgement::new(
             Verdict::Wa,

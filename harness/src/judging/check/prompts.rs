@@ -13,7 +13,7 @@ const ASKING: &str = "enter please input type press hit give insert provide choo
     digite insira introduza informe ingrese introduzca entrez saisissez inserisci geben bitte введите";
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Removal {
+pub enum PromptRemoval {
     /// The output as it was printed.
     Nothing,
     /// The arguments of `input`.
@@ -26,7 +26,7 @@ pub enum Removal {
     OpenLine,
 }
 
-impl Removal {
+impl PromptRemoval {
     pub const ALL: [Self; 5] =
         [Self::Nothing, Self::Declared, Self::Worded, Self::Greeting, Self::OpenLine];
     /// The reading that is recorded as an answer, and that a failure shows.
@@ -93,7 +93,7 @@ fn without_closing(text: &[u8]) -> &[u8] {
 }
 
 /// The output with no marks, and with as much removed as `removal` says.
-pub fn remove(marked: &[u8], removal: Removal) -> Vec<u8> {
+pub fn remove(marked: &[u8], removal: PromptRemoval) -> Vec<u8> {
     let mut kept = Vec::with_capacity(marked.len());
     // Where the text since the last read starts. What is before it has been settled.
     let (mut since, mut has_read, mut rest) = (0, false, marked);
@@ -103,17 +103,21 @@ pub fn remove(marked: &[u8], removal: Removal) -> Vec<u8> {
         rest = &rest[at + 1 + usize::from(kind.is_some())..];
         match kind {
             None => kept.push(MARK),
-            Some(b'P') if removal >= Removal::Declared => {
+            Some(b'P') if removal >= PromptRemoval::Declared => {
                 rest = &rest[memchr::memchr(MARK, rest).unwrap_or(0)..];
             }
-            Some(&kind @ (b'R' | b'E')) if removal >= Removal::Worded => {
+            Some(&kind @ (b'R' | b'E')) if removal >= PromptRemoval::Worded => {
                 let mut text = without_requests(&kept[since..]);
                 let (is_whole, open_line) =
                     (text.len() == kept.len() - since, last_line_start(text));
                 let has_words = || lower(&text[open_line..]).contains(char::is_alphabetic);
-                if !has_read && removal >= Removal::Greeting {
+                if !has_read && removal >= PromptRemoval::Greeting {
                     text = &[];
-                } else if kind == b'R' && removal >= Removal::OpenLine && is_whole && has_words() {
+                } else if kind == b'R'
+                    && removal >= PromptRemoval::OpenLine
+                    && is_whole
+                    && has_words()
+                {
                     text = &text[..open_line];
                 }
                 since += text.len();
@@ -124,7 +128,7 @@ pub fn remove(marked: &[u8], removal: Removal) -> Vec<u8> {
         }
     }
     kept.extend(rest);
-    if removal >= Removal::Worded {
+    if removal >= PromptRemoval::Worded {
         kept.truncate(without_closing(&kept).len());
     }
     kept
@@ -174,7 +178,7 @@ mod tests {
     fn readings(marked: &str) -> Vec<String> {
         let marked = marked.replace('|', "\x1e");
         let read = |removal| String::from_utf8(remove(marked.as_bytes(), removal)).unwrap();
-        let mut all = Removal::ALL.map(read).to_vec();
+        let mut all = PromptRemoval::ALL.map(read).to_vec();
         all.dedup();
         all
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::prompts::{self, PromptGuess, Removal};
+use super::prompts::{self, PromptGuess, PromptRemoval};
 use super::{CheckerFiles, Judgement, OutputChecker};
 use crate::judging::files::fresh_file;
 use crate::model::{Fault, Verdict};
@@ -17,7 +17,7 @@ fn store(path: PathBuf, bytes: &[u8]) -> Result<PathBuf, Fault> {
 
 /// Takes the prompts out of an output that is to become an answer.
 pub fn remove_prompts(recorded: &Path) -> Result<(), Fault> {
-    store(recorded.into(), &prompts::remove(&fs::read(recorded)?, Removal::USUAL)).map(drop)
+    store(recorded.into(), &prompts::remove(&fs::read(recorded)?, PromptRemoval::USUAL)).map(drop)
 }
 
 /// If no reading passes, the judgement is that of the usual one.
@@ -37,7 +37,7 @@ pub fn check(
         }
     }
     let (mut usual, mut lengths_tried) = (None, Vec::new());
-    for removal in [Removal::USUAL].into_iter().chain(Removal::ALL) {
+    for removal in [PromptRemoval::USUAL].into_iter().chain(PromptRemoval::ALL) {
         let reading = prompts::remove(&marked, removal);
         // Each reading is a part of the one before, so two of one length are the same.
         if lengths_tried.contains(&reading.len()) {

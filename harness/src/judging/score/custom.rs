@@ -9,12 +9,12 @@ use crate::model::{CustomGrader, Fault, Verdict, text};
 use crate::process::TempDir;
 
 /// A verdict and a score.
-pub type Graded = (Verdict, f64);
+pub type GroupResult = (Verdict, f64);
 
 pub struct GraderRunner {
     workers: Arc<Workers>,
     /// What a grader said for some arguments and input, since many submissions get the same results.
-    known: Mutex<HashMap<(Vec<String>, String), Graded>>,
+    known: Mutex<HashMap<(Vec<String>, String), GroupResult>>,
 }
 
 /// The format has only four verdicts.
@@ -27,7 +27,7 @@ fn code(verdict: Verdict) -> &'static str {
     }
 }
 
-fn parse(printed: &str) -> Option<Graded> {
+fn parse(printed: &str) -> Option<GroupResult> {
     let [verdict, score] = printed.split_whitespace().collect::<Vec<_>>()[..] else { return None };
     let verdict = [Verdict::Ac, Verdict::Wa, Verdict::Tle, Verdict::Re]
         .into_iter()
@@ -44,8 +44,8 @@ impl GraderRunner {
         &self,
         grader: &CustomGrader,
         runnable: &Runnable,
-        members: &[Graded],
-    ) -> Result<Graded, Fault> {
+        members: &[GroupResult],
+    ) -> Result<GroupResult, Fault> {
         let lines = members.iter().map(|(verdict, score)| format!("{} {score}\n", code(*verdict)));
         let key = (grader.args.clone(), lines.collect::<String>());
         if let Some(graded) = lock(&self.known).get(&key) {

@@ -4,7 +4,7 @@ mod custom;
 
 use std::collections::HashSet;
 
-pub use self::custom::{Graded, GraderRunner};
+pub use self::custom::{GraderRunner, GroupResult};
 use crate::model::{
     Case, CaseResult, Credit, CustomGrader, Fault, Group, GroupGrader, Member, ScorePolicy,
     ScoringRule, SubtaskResult, Verdict, VerdictMode,
@@ -14,7 +14,7 @@ use crate::model::{
 const WORST_FIRST: [Verdict; 5] =
     [Verdict::Je, Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole];
 
-pub struct Total {
+pub struct TotalScore {
     pub verdict: Verdict,
     /// The verdict that the problem's groups give, which may forgive a failed case.
     pub group_verdict: Verdict,
@@ -26,7 +26,7 @@ pub struct Total {
 }
 
 /// Runs a group's custom grader on its members' results.
-pub type RunGrader<'a> = &'a dyn Fn(&CustomGrader, &[Graded]) -> Result<Graded, Fault>;
+pub type RunGrader<'a> = &'a dyn Fn(&CustomGrader, &[GroupResult]) -> Result<GroupResult, Fault>;
 
 /// What is gathered while the groups are scored.
 struct GroupTally<'a> {
@@ -177,13 +177,13 @@ pub fn total<'a>(
     scoring: Option<&'a Group>,
     results: &[CaseResult],
     run_grader: RunGrader<'a>,
-) -> Total {
+) -> TotalScore {
     let verdict = first_failure(results.iter().map(|result| result.verdict));
     let Some(root) = scoring else {
         let share = |result| earned(result, 1.0).unwrap_or(0.0).clamp(0.0, 1.0);
         let score =
             round_off(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
-        return Total {
+        return TotalScore {
             verdict,
             group_verdict: verdict,
             score,
@@ -199,10 +199,10 @@ pub fn total<'a>(
     let verdict = if fault.is_some() { Verdict::Je } else { verdict };
     // Kattis gives no score to a submission that its graders reject.
     let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
-    Total { verdict, group_verdict, score, max_score: root.max_score, subtasks, fault }
+    TotalScore { verdict, group_verdict, score, max_score: root.max_score, subtasks, fault }
 }
 
-impl Total {
+impl TotalScore {
     /// Where a checker gave points that have no maximum, their sum takes the place of the percentage passed.
     pub fn with_unbounded_points(self, cases: &[Case], results: &[CaseResult]) -> Self {
         let points = cases.iter().zip(results).filter_map(|(case, result)| {

@@ -1,7 +1,7 @@
 use super::*;
 use crate::model::Verdict::*;
 
-fn total(scoring: Option<&Group>, results: &[CaseResult]) -> Total {
+fn total(scoring: Option<&Group>, results: &[CaseResult]) -> TotalScore {
     super::total(scoring, results, &|_, _| unreachable!("these groups have no custom grader"))
 }
 

@@ -37,7 +37,7 @@ pub struct ReceivedProblem {
 }
 
 /// A page's text, as it can stand on one line of a file.
-fn tidy(text: &str) -> String {
+fn one_line(text: &str) -> String {
     text::inline(text::clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_TEXT))
 }
 
@@ -54,9 +54,9 @@ fn free_name(project: &Project, sent: &CompanionProblem) -> Result<String> {
         // One problem can have several addresses, or a title in each language, so two signs of three will do.
         let first = project.case_folder(&name).join("sample/1.in");
         let has_sample = sent.tests.first().is_some_and(|test| has_text(&first, &test.input));
-        let has_title = project.setting(&name, "title")? == Some(tidy(&sent.name));
+        let has_title = project.setting(&name, "title")? == Some(one_line(&sent.name));
         let is_same_judge = url.split('/').nth(2) == sent.url.split('/').nth(2);
-        let signs = [url == tidy(&sent.url), has_title, has_sample];
+        let signs = [url == one_line(&sent.url), has_title, has_sample];
         if is_same_judge && signs.into_iter().filter(|&sign| sign).count() >= 2 {
             break;
         }
@@ -67,9 +67,9 @@ fn free_name(project: &Project, sent: &CompanionProblem) -> Result<String> {
 }
 
 fn settings(sent: &CompanionProblem, notes: &mut Vec<String>) -> Vec<(&'static str, Value)> {
-    let mut keys: Vec<(_, Value)> = vec![("title", tidy(&sent.name).into())];
-    keys.extend((!sent.group.is_empty()).then(|| ("source", tidy(&sent.group).into())));
-    keys.push(("url", tidy(&sent.url).into()));
+    let mut keys: Vec<(_, Value)> = vec![("title", one_line(&sent.name).into())];
+    keys.extend((!sent.group.is_empty()).then(|| ("source", one_line(&sent.group).into())));
+    keys.push(("url", one_line(&sent.url).into()));
     keys.extend(sent.time().map(|time| ("time", format!("{}s", time.millis() / 1000.0).into())));
     let mib = sent.memory().map(|size| size.0 as f64 / f64::from(1 << 20));
     keys.extend(mib.map(|mib| ("memory", format!("{mib}MiB").into())));
@@ -79,8 +79,8 @@ fn settings(sent: &CompanionProblem, notes: &mut Vec<String>) -> Vec<(&'static s
     for (key, stream) in [("input_file", &sent.input), ("output_file", &sent.output)] {
         let Some(name) = &stream.file_name else { continue };
         match walk::plain_name(name) {
-            Ok(name) if tidy(&name) == name => keys.push((key, name.into())),
-            _ => notes.push(format!("skipped the {key} `{}`: it is no plain name", tidy(name))),
+            Ok(name) if one_line(&name) == name => keys.push((key, name.into())),
+            _ => notes.push(format!("skipped the {key} `{}`: it is no plain name", one_line(name))),
         }
     }
     if sent.input.pattern.is_some() {
@@ -126,7 +126,7 @@ pub fn store(sent: &CompanionProblem, extension: &str) -> Result<ReceivedProblem
     }
     Ok(ReceivedProblem {
         name,
-        title: tidy(&sent.name),
+        title: one_line(&sent.name),
         limits: problem.rules.limits,
         samples: sent.tests.len(),
         new_samples,

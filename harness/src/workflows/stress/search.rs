@@ -1,7 +1,7 @@
 //! Tries the generator's inputs, several at once, until the submission fails one.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::failure::{FailingCase, StressTester, TrialOutcome};
 use super::{StressEvent, StressListener};
-use crate::judging::lock;
+use crate::judging::{Digest, lock};
 use crate::model::Fault;
 use crate::workflows::generators::{Generators, size_of_try};
 use crate::workflows::oracle::{Oracle, UnusableInput};
@@ -42,12 +42,12 @@ fn try_once(
     generators: &Generators,
     plan: &SearchPlan,
     number: u64,
-    seen: &Mutex<HashSet<blake3::Hash>>,
+    seen: &Mutex<HashSet<Digest>>,
 ) -> Result<Option<(FailingCase, String)>> {
     let oracle = tester.oracle;
     let call = generators.call(number, plan.seed + number, size_of_try(number, plan.max_size));
     let draft = oracle.draft(|to| call.write_to(oracle.judge, to))?;
-    let digest = blake3::Hasher::new().update_reader(File::open(&draft.input)?)?.finalize();
+    let digest = Digest::of_contents(&draft.input)?;
     lock(seen).insert(digest);
     match tester.try_input(draft, oracle.generous_time())? {
         TrialOutcome::Passed => Ok(None),

@@ -57,7 +57,7 @@ impl Builder {
         profile: BuildProfile,
     ) -> Result<Digest, BuildFailure> {
         let (setup, toolchain) = (self.setup(RUST)?, self.cargo_toolchain()?);
-        let libraries = (&setup.libraries, setup.surroundings().state(None)?);
+        let libraries = (&setup.libraries, setup.outside_files().state(None)?);
         let downloads = one.uses_registry.then(registry_stamps);
         Ok(Digest::of(
             "crate",

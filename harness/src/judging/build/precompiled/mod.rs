@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use self::background::precompile_if_asked;
 use super::Runnable;
 use super::compiler::{compiler_resources, keep_file, run_compiler};
-use super::files_read::{self, FilesRead, Lookup};
+use super::files_read::{self, BuildLookup, FilesRead};
 use super::libraries::LOADER_PATH;
 use super::setup::{CommandTemplate, LanguageSetup};
 use super::sources::Sources;
@@ -78,7 +78,7 @@ pub struct PrecompiledHeaders {
 }
 
 impl HeaderJob {
-    fn look_up(&self, cache: &Cache) -> Result<Lookup, Fault> {
+    fn look_up(&self, cache: &Cache) -> Result<BuildLookup, Fault> {
         files_read::look_up(cache, &self.key, |listed| files_read::state_of(Vec::new(), listed))
     }
 
@@ -88,8 +88,8 @@ impl HeaderJob {
         launcher: &mut Launcher,
     ) -> Result<PrecompiledHeader, Fault> {
         let key = match self.look_up(cache)? {
-            Lookup::Current(entry, read) => return Ok(PrecompiledHeader::new(entry, read)),
-            Lookup::Missing(key) => key,
+            BuildLookup::Current(entry, read) => return Ok(PrecompiledHeader::new(entry, read)),
+            BuildLookup::Missing(key) => key,
         };
         let (started, text) = (SystemTime::now(), format!("#include <{}>\n", self.header));
         fs::write(launcher.reset()?.join(HEADER), &text)?;
@@ -212,7 +212,7 @@ impl LanguageSetup {
         let (headers, key) = (&self.headers, job.key.clone());
         let mut states = lock(&headers.states);
         let mut state = states.remove(&key).unwrap_or_else(|| match job.look_up(&self.cache) {
-            Ok(Lookup::Current(entry, read)) => {
+            Ok(BuildLookup::Current(entry, read)) => {
                 self.state_with(Ok(PrecompiledHeader::new(entry, read)))
             }
             _ => HeaderState::Wanted(job, 0),

@@ -10,7 +10,7 @@ use crate::model::text;
 pub const WINDOW: usize = 4096;
 const CONTEXT_LINES: usize = 2;
 
-pub struct Cursor<R> {
+pub struct StreamCursor<R> {
     reader: R,
     buffer: Vec<u8>,
     at: usize,
@@ -20,7 +20,7 @@ pub struct Cursor<R> {
     exhausted: bool,
 }
 
-impl<R: Read> Cursor<R> {
+impl<R: Read> StreamCursor<R> {
     pub fn new(reader: R, likely_length: u64) -> Self {
         let capacity = 3 * WINDOW + likely_length.min(1 << 18) as usize;
         Self { reader, buffer: vec![0; capacity], at: 0, end: 0, base: 0, exhausted: false }

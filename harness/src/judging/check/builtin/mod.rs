@@ -2,8 +2,8 @@
 
 mod cursor;
 mod excerpt;
-mod extracted;
 pub mod numbers;
+mod numbers_only;
 mod ordered;
 mod position;
 #[cfg(test)]
@@ -36,9 +36,9 @@ pub fn compare_files(
 ) -> io::Result<Option<Difference>> {
     match rules.layout {
         Layout::Unordered => compare_unordered(answer, output, rules.ignore_case),
-        Layout::Numbers if extracted::has_number(&mut answer)? => {
+        Layout::Numbers if numbers_only::has_number(&mut answer)? => {
             answer.rewind()?;
-            let found = extracted::compare_numbers(&mut answer, &mut output, rules.tolerance)?;
+            let found = numbers_only::compare_numbers(&mut answer, &mut output, rules.tolerance)?;
             let Some(found) = found else { return Ok(None) };
             Ok(Some(Difference { expected: start(answer)?, output: start(output)?, ..found }))
         }

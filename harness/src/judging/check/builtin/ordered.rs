@@ -5,7 +5,7 @@
 
 use std::io::{self, Read, Seek};
 
-use super::cursor::{Cursor, WINDOW, around};
+use super::cursor::{StreamCursor, WINDOW, around};
 use super::{Difference, excerpt, is_space, numbers, position};
 use crate::model::{Comparison, Layout, Verdict};
 
@@ -20,8 +20,8 @@ struct UnplacedDifference {
 }
 
 struct StreamPair<A, O> {
-    answer: Cursor<A>,
-    output: Cursor<O>,
+    answer: StreamCursor<A>,
+    output: StreamCursor<O>,
     rules: Comparison,
     /// The first difference in spacing, which counts only if all the tokens agree.
     spacing: Option<UnplacedDifference>,
@@ -34,8 +34,8 @@ pub fn compare(
     rules: Comparison,
 ) -> io::Result<Option<Difference>> {
     let mut pair = StreamPair {
-        answer: Cursor::new(&mut answer, answer_length),
-        output: Cursor::new(output, answer_length),
+        answer: StreamCursor::new(&mut answer, answer_length),
+        output: StreamCursor::new(output, answer_length),
         rules,
         spacing: None,
     };
