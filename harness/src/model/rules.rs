@@ -132,7 +132,7 @@ impl JudgingRules {
     }
 
     /// Whether `ignore_prompts` is set, and the task is one in which it has a meaning.
-    pub fn marks_prompts(&self) -> bool {
+    pub fn removes_prompts(&self) -> bool {
         self.ignore_prompts && matches!(self.task, Task::Batch) && self.passes == 1
     }
 

@@ -21,7 +21,7 @@ pub fn add(mut plan: BuildPlan, rules: &JudgingRules) -> Result<BuildPlan, Build
     match (&mut plan, &rules.task) {
         (BuildPlan::Compile(sources), Task::Function(name)) => call_function(sources, name)?,
         (_, Task::Function(_)) => return Err(no_function_driver()),
-        (BuildPlan::Compile(sources), _) if rules.marks_prompts() => mark_prompts(sources),
+        (BuildPlan::Compile(sources), _) if rules.removes_prompts() => mark_prompts(sources),
         _ => {}
     }
     Ok(plan)

@@ -149,7 +149,7 @@ fn shapes_build(problem: &Problem, program: &Program) -> bool {
         || !included.folders.is_empty()
         || !graders.files.is_empty()
         || *build != BuildRules::default()
-        || problem.rules.marks_prompts()
+        || problem.rules.removes_prompts()
         || !matches!(task, Task::Batch | Task::Interactive(_))
 }
 

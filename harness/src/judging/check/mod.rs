@@ -146,7 +146,7 @@ impl OutputChecker {
             tool_limits: rules.tool_limits,
             is_tool_output: !rules.task.checks_output(),
             is_json: matches!(rules.task, Task::Function(_)),
-            ignores_prompts: rules.marks_prompts(),
+            ignores_prompts: rules.removes_prompts(),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::process::Launcher;
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     if let Some(to) = run.record {
         let finished = run.save(launcher, to)?;
-        if run.rules().marks_prompts() {
+        if run.rules().removes_prompts() {
             remove_prompts(to)?;
         }
         return Ok(vec![run.conclude(finished, || Ok(Judgement::accepted()))]);
