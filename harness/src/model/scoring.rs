@@ -79,7 +79,7 @@ impl Group {
 /// How a group of a legacy Kattis package reaches its verdict.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct GroupGrader {
-    pub blame: VerdictMode,
+    pub verdict_mode: VerdictMode,
     /// Whether one accepted member makes the group accepted.
     pub any_accepted: bool,
     /// Whether the members after a failed one count for nothing.
@@ -106,7 +106,7 @@ pub enum VerdictMode {
     First,
     Worst,
     /// The group is accepted whatever its members get.
-    Nobody,
+    AlwaysAccept,
 }
 
 /// What a checker's score for a case means.

@@ -60,9 +60,9 @@ fn graded_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Ver
     members.truncate(failed_at.filter(|_| grader.stops).map_or(members.len(), |at| at + 1));
     let has = |verdict| members.iter().any(|member| member.0 == verdict);
     let first = first_failure(members.iter().map(|member| member.0));
-    match grader.blame {
+    match grader.verdict_mode {
         _ if grader.any_accepted && has(Verdict::Ac) => Verdict::Ac,
-        VerdictMode::Nobody => Verdict::Ac,
+        VerdictMode::AlwaysAccept => Verdict::Ac,
         VerdictMode::First => first,
         VerdictMode::Worst => {
             WORST_FIRST.into_iter().find(|verdict| has(*verdict)).unwrap_or(first)

@@ -91,14 +91,14 @@ fn a_subtask_scores_only_if_those_it_requires_pass() {
 #[test]
 fn a_kattis_grader_follows_its_flags() {
     let cases = results(&[Ac, Wa, Tle, Ac]);
-    for (blame, any_accepted, stops, expected) in [
+    for (verdict_mode, any_accepted, stops, expected) in [
         (VerdictMode::First, false, false, (Wa, 0.0)),
         (VerdictMode::Worst, false, false, (Tle, 0.0)),
         (VerdictMode::Worst, false, true, (Wa, 0.0)),
         (VerdictMode::Worst, true, false, (Ac, 22.0)),
-        (VerdictMode::Nobody, false, true, (Ac, 11.0)),
+        (VerdictMode::AlwaysAccept, false, true, (Ac, 11.0)),
     ] {
-        let grader = Some(GroupGrader { blame, any_accepted, stops, failed_points: 1.0 });
+        let grader = Some(GroupGrader { verdict_mode, any_accepted, stops, failed_points: 1.0 });
         let total = total(Some(&Group { grader, ..group("", 0..4, ScoringRule::Sum) }), &cases);
         assert_eq!((total.group_verdict, total.score), expected);
     }

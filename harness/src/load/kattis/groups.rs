@@ -86,13 +86,13 @@ fn legacy(
     };
     let failed_points = score("reject_score")?.unwrap_or(0.0);
     let mut grader =
-        GroupGrader { blame: VerdictMode::Worst, stops, failed_points, any_accepted: false };
+        GroupGrader { verdict_mode: VerdictMode::Worst, stops, failed_points, any_accepted: false };
     let (mut rule, mut ignores_sample) = (ScoringRule::Sum, false);
     for flag in flags {
         match flag.as_str() {
-            "worst_error" => grader.blame = VerdictMode::Worst,
-            "first_error" => grader.blame = VerdictMode::First,
-            "always_accept" => grader.blame = VerdictMode::Nobody,
+            "worst_error" => grader.verdict_mode = VerdictMode::Worst,
+            "first_error" => grader.verdict_mode = VerdictMode::First,
+            "always_accept" => grader.verdict_mode = VerdictMode::AlwaysAccept,
             "accept_if_any_accepted" => grader.any_accepted = true,
             "ignore_sample" => ignores_sample = name.is_empty(),
             other => {
