@@ -5,7 +5,9 @@ use std::io::Read;
 
 use super::{Judge, Submission};
 use crate::load::clean;
-use crate::model::{Program, SourceFile, SubmissionResult, languages_of, text};
+use crate::model::{
+    Program, SourceFile, SubmissionResult, is_any_header, is_in_any_language, text,
+};
 
 /// A result keeps this much of its program, which bounds the judge's memory in a large class.
 const MAX_BYTES: usize = 32 << 10;
@@ -19,11 +21,9 @@ pub fn sources_of(judge: &Judge, program: &Program) -> Vec<SourceFile> {
     let top = if own.is_dir() { &own } else { own.parent().unwrap_or(&own) };
     let mut files = judge.builder.files_of(program);
     files.retain(|file| {
-        let is_header = file.extension().is_some_and(|end| {
-            languages.values().any(|row| row.has_header(&end.to_string_lossy()))
-        });
+        let is_header = is_any_header(languages, file);
         *file == own
-            || (file.starts_with(top) && (is_header || !languages_of(languages, file).is_empty()))
+            || (file.starts_with(top) && (is_header || is_in_any_language(languages, file)))
     });
     files.sort_by_key(|file| (*file != own, file.clone()));
     files.dedup();

@@ -8,7 +8,7 @@ use super::context::own_program;
 use super::editors::EditorCases;
 use super::targets::{ProblemLocation, is_program};
 use super::{Config, Loader, namesake};
-use crate::model::{Expectation, JurySubmission, Problem, languages_of};
+use crate::model::{Expectation, JurySubmission, Problem, is_in_any_language};
 
 /// The source that a problem is being loaded for, whose editor's cases are added to it.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl Loader {
         if self.problem_names().iter().any(|known| *known == name) {
             None
         } else if target.exists() {
-            let is_source = is_program(target) && !languages_of(&self.languages, target).is_empty();
+            let is_source = is_program(target) && is_in_any_language(&self.languages, target);
             is_source.then(|| target.to_owned())
         } else {
             self.source_called(&name)

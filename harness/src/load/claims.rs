@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::{clean, walk};
 use crate::model::Verdict::{Ac, Mle, Ole, Pe, Re, Tle, Wa};
-use crate::model::{Languages, Problem, Requirement, Size, TestSet, languages_of, text};
+use crate::model::{Languages, Problem, Requirement, Size, TestSet, is_in_any_language, text};
 
 /// The requirement that the subtask or group called `name` is passed whole, or that it is not.
 fn on_subtask(name: &str, passes: bool, tests: &TestSet) -> Result<Requirement> {
@@ -60,7 +60,7 @@ pub fn read(problem: &mut Problem, languages: &Languages) -> Result<()> {
     for filed in &mut problem.jury.submissions {
         let Some(path) = filed.program.path() else { continue };
         let files = if path.is_dir() { walk::entries(path) } else { vec![path.to_owned()] };
-        for file in files.iter().filter(|file| !languages_of(languages, file).is_empty()) {
+        for file in files.iter().filter(|file| is_in_any_language(languages, file)) {
             let stated = stated_in(&clean::read_text(file, Size::mib(64))?, &problem.tests);
             let stated = stated.with_context(|| file.display().to_string())?;
             filed.expectation.requirements.extend(stated);

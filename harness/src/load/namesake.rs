@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{editors, select, walk};
-use crate::model::{Case, Languages, Problem, languages_of};
+use crate::model::{Case, Languages, Problem, is_in_any_language};
 
 pub fn stem(source: &Path) -> String {
     source.file_stem().unwrap_or_default().to_string_lossy().into_owned()
@@ -13,7 +13,7 @@ pub fn stem(source: &Path) -> String {
 /// The files of `folder` that are in a known language.
 pub fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
     let mut paths = walk::entries(folder);
-    paths.retain(|path| !languages_of(languages, path).is_empty() && path.is_file());
+    paths.retain(|path| is_in_any_language(languages, path) && path.is_file());
     paths
 }
 

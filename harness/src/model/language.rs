@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Size, Time};
@@ -103,22 +104,60 @@ impl Language {
 
     /// Whether the file's extension is that of a source or a header of this language.
     pub fn is_source(&self, path: &Path) -> bool {
-        let extension = path.extension().and_then(|text| text.to_str()).unwrap_or_default();
-        self.has_extension(extension) || self.has_header(extension)
+        self.has_extension(extension_of(path)) || self.is_header(path)
+    }
+
+    pub fn is_header(&self, path: &Path) -> bool {
+        self.has_header(extension_of(path))
     }
 
     pub fn has_header(&self, extension: &str) -> bool {
         self.headers.iter().flatten().any(|known| known == extension)
     }
+
+    /// Whether a source has a main function. It never has in a language with no such thing.
+    pub fn has_main(&self, source: &str) -> bool {
+        self.main.as_ref().is_some_and(|pattern| is_found(pattern, source))
+    }
+
+    /// Whether a script's `#!` line names this language.
+    pub fn has_shebang(&self, line: &str) -> bool {
+        self.shebang.as_ref().is_some_and(|pattern| is_found(pattern, line))
+    }
+
+    /// The patterns whose first group lists what a source includes or imports.
+    pub fn include_patterns(&self) -> Vec<Regex> {
+        self.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect()
+    }
 }
 
 /// The rows that claim a file's extension: to the letter, since `.C` is C++, or else in lower case.
 pub fn languages_of<'a>(languages: &'a Languages, path: &Path) -> Vec<&'a str> {
-    let extension = path.extension().and_then(|text| text.to_str()).unwrap_or_default();
+    let extension = extension_of(path);
     let claiming = |extension: &str| -> Vec<&'a str> {
         let rows = languages.iter().filter(|(_, row)| row.has_extension(extension));
         rows.map(|(id, _)| id.as_str()).collect()
     };
     let exact = claiming(extension);
     if exact.is_empty() { claiming(&extension.to_lowercase()) } else { exact }
+}
+
+/// Whether the file is a source in any of the `languages`. A header is not.
+pub fn is_in_any_language(languages: &Languages, path: &Path) -> bool {
+    !languages_of(languages, path).is_empty()
+}
+
+/// Whether any of the `languages` has headers with the file's extension.
+pub fn is_any_header(languages: &Languages, path: &Path) -> bool {
+    languages.values().any(|row| row.is_header(path))
+}
+
+/// A file's extension, which is empty if it has none.
+pub fn extension_of(path: &Path) -> &str {
+    path.extension().and_then(|text| text.to_str()).unwrap_or_default()
+}
+
+/// The table's patterns were checked when it was loaded.
+fn is_found(pattern: &str, text: &str) -> bool {
+    Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text))
 }

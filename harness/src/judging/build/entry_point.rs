@@ -3,25 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
-
 use super::BuildFailure;
 use super::staged::StagedFiles;
 use crate::model::{Languages, Program, languages_of};
-
-/// Whether one of the language table's patterns matches. They were checked when the table was loaded.
-pub fn matches(pattern: &Option<String>, text: &str) -> bool {
-    pattern
-        .as_ref()
-        .is_some_and(|pattern| Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text)))
-}
 
 /// The language of one file: by its `#!` line, or else its extension.
 pub fn language_of<'a>(languages: &'a Languages, path: &Path, start: &[u8]) -> Option<&'a str> {
     let line = start.strip_prefix(b"#!").and_then(|rest| rest.split(|&byte| byte == b'\n').next());
     let line = line.map(String::from_utf8_lossy);
-    let named =
-        line.and_then(|line| languages.iter().find(|(_, row)| matches(&row.shebang, &line)));
+    let named = line.and_then(|line| languages.iter().find(|(_, row)| row.has_shebang(&line)));
     named.map(|(id, _)| id.as_str()).or_else(|| languages_of(languages, path).first().copied())
 }
 
@@ -60,7 +50,7 @@ pub fn choose<'a>(
         program.entry.as_ref().is_some_and(|entry| names_file(entry, path))
     });
     prefer(&mut candidates, |(_, id)| program.language.as_deref() == Some(id));
-    prefer(&mut candidates, |(path, id)| matches(&languages[*id].main, &files.text(path)));
+    prefer(&mut candidates, |(path, id)| languages[*id].has_main(&files.text(path)));
     prefer(&mut candidates, |(path, _)| path.parent() == Some(folder));
     prefer(&mut candidates, |(path, _)| is_named_main(path));
     prefer(&mut candidates, |(_, id)| *id != "shell");

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::entry_point::matches;
 use super::sources::Sources;
 use super::staged::StagedFiles;
 use super::{Build, BuildFailure, BuildProfile, Builder, Runnable, imports};
-use crate::model::{Fault, Graders, Language, text};
+use crate::model::{Fault, Graders, Language, extension_of, text};
 
 /// Modules of Python's library that a grader may well import, and so are not the submission.
 const LIBRARY_MODULES: &str = "__future__ abc array atexit base64 bisect builtins collections contextlib copy ctypes dataclasses \
@@ -38,10 +37,6 @@ pub struct JoinedGrader {
     includes_text: bool,
 }
 
-fn extension(path: &Path) -> &str {
-    path.extension().and_then(|text| text.to_str()).unwrap_or_default()
-}
-
 /// The file name under which the grader imports or includes the submission, if it does.
 fn imported_name(
     graders: &Graders,
@@ -59,7 +54,7 @@ fn imported_name(
     let mut names = imports::names_in(row, &grader.text(main));
     names.iter_mut().for_each(|name| *name = name.trim_start_matches("./").to_owned());
     names.retain(|name| !is_graders(name) && !name.contains('/'));
-    if let Some(source) = names.iter().find(|name| row.has_extension(extension(name.as_ref()))) {
+    if let Some(source) = names.iter().find(|name| row.has_extension(extension_of(name.as_ref()))) {
         return Some(source.clone());
     }
     // Where the compiler is given every source, the two are linked and no name matters.
@@ -73,7 +68,7 @@ fn imported_name(
         name.contains('.') || LIBRARY_MODULES.split(' ').any(|module| module == *name)
     };
     let name = known.or_else(|| names.iter().map(String::as_str).rfind(|name| !is_library(name)));
-    Some(format!("{}.{}", name.or(graders.submission_name.as_deref())?, extension(main)))
+    Some(format!("{}.{}", name.or(graders.submission_name.as_deref())?, extension_of(main)))
 }
 
 impl Builder {
@@ -85,13 +80,12 @@ impl Builder {
     ) -> Result<(), BuildFailure> {
         let row = &self.languages[&sources.language];
         let is_source = |path: &Path| {
-            row.has_extension(extension(path)) || extension(path) == extension(&sources.main)
+            row.has_extension(extension_of(path))
+                || extension_of(path) == extension_of(&sources.main)
         };
         let mut grader = StagedFiles::default();
-        for (name, path) in graders
-            .files
-            .iter()
-            .filter(|(_, path)| is_source(path) || row.has_header(extension(path)))
+        for (name, path) in
+            graders.files.iter().filter(|(_, path)| is_source(path) || row.is_header(path))
         {
             grader.add(sources.main.with_file_name(name), path, true)?;
         }
@@ -102,7 +96,7 @@ impl Builder {
                 ["grader", "stub", "main"].iter().any(|name| stem.eq_ignore_ascii_case(name))
             })
         };
-        let has_main = |path: &&PathBuf| matches(&row.main, &grader.text(path));
+        let has_main = |path: &&PathBuf| row.has_main(&grader.text(path));
         let Some(main) =
             units.iter().find(has_main).or(units.iter().find(is_named)).or(units.first()).cloned()
         else {
@@ -125,13 +119,12 @@ impl Builder {
         let clashes = grader
             .contents
             .contains_key(&submitted)
-            .then(|| format!("submission.{}", extension(&submitted)));
+            .then(|| format!("submission.{}", extension_of(&submitted)));
         if let Some(name) = imported.as_ref().or(clashes.as_ref()) {
             sources.rename(&submitted, name);
             submitted.set_file_name(name);
         }
-        let includes_text =
-            imported.is_some() && row.headers.iter().flatten().any(|header| header == "h");
+        let includes_text = imported.is_some() && row.has_header("h");
         let name = main.file_name().unwrap_or_default().to_string_lossy().into_owned();
         sources.grader = Some(JoinedGrader {
             name,

@@ -12,7 +12,6 @@ use regex_lite::Regex;
 
 use super::BuildFailure;
 use super::data_files::is_trial_case;
-use super::entry_point::matches;
 use super::java::is_java;
 use super::sources::Sources;
 use super::staged::StagedFiles;
@@ -27,7 +26,7 @@ struct IncludePatterns(Vec<Regex>);
 
 impl IncludePatterns {
     fn of(row: &Language) -> Self {
-        Self(row.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect())
+        Self(row.include_patterns())
     }
 
     fn names_in(&self, text: &str) -> BTreeSet<String> {
@@ -147,9 +146,10 @@ impl ImportSearch<'_> {
         let mut folders = near.filter(|_| !program.alone).chain(given);
         // A Java class often has a main method only to test itself.
         let is_program = || {
-            real.extension().is_some_and(|end| !row.has_header(&end.to_string_lossy()))
+            real.extension().is_some()
+                && !row.is_header(real)
                 && !is_java(real)
-                && matches(&row.main, &clean::read_text(real, Size::mib(8)).unwrap_or_default())
+                && row.has_main(&clean::read_text(real, Size::mib(8)).unwrap_or_default())
         };
         folders.any(|folder| real.starts_with(folder))
             && !access.is_other_submission(real, own)

@@ -7,7 +7,7 @@ use super::{BuildFailure, Builder, Runnable, locate};
 use crate::judging::Digest;
 use crate::load::outputs::HandedInOutputs;
 use crate::model::contents::Contents;
-use crate::model::{Fault, Problem, Program, languages_of};
+use crate::model::{Fault, Problem, Program, is_in_any_language};
 
 impl Builder {
     /// Gives nothing if `path` holds no outputs but a program, which is then run to make them.
@@ -19,7 +19,7 @@ impl Builder {
     ) -> Result<Option<Arc<Runnable>>, BuildFailure> {
         let real =
             path.canonicalize().map_err(|error| BuildFailure::unreadable(&program.label, error))?;
-        let is_source = |path: &Path| !languages_of(&self.languages, path).is_empty();
+        let is_source = |path: &Path| is_in_any_language(&self.languages, path);
         if real.is_file() && is_source(path) {
             return Ok(None);
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::entry_point::{is_named_main, matches};
+use super::entry_point::is_named_main;
 use super::sources::Sources;
 use super::staged::StagedFiles;
 use super::{BuildFailure, Builder, imports};
@@ -38,7 +38,7 @@ impl Builder {
         };
         let units: Vec<_> = files.contents.keys().filter(|path| is_unit(path)).cloned().collect();
         let is_entry_point = |path: &&std::path::PathBuf| match row.main {
-            Some(_) => matches(&row.main, &files.text(path)),
+            Some(_) => row.has_main(&files.text(path)),
             None => is_named_main(path),
         };
         if let Some(main) = units.iter().find(is_entry_point) {

@@ -13,7 +13,7 @@ use super::BuildFailure;
 use crate::judging::Digest;
 use crate::judging::access::Access;
 use crate::load::{clean, is_clutter, walk};
-use crate::model::{Constants, Languages, Size, languages_of};
+use crate::model::{Constants, Languages, Size, is_any_header, is_in_any_language};
 
 const MAX_BYTES: Size = Size::mib(64);
 const MAX_FILES: usize = 10_000;
@@ -68,9 +68,8 @@ impl StagedFiles {
         {
             let entry = entry.map_err(|error| BuildFailure::unreadable(folder.display(), error))?;
             let Ok(real) = entry.path().canonicalize() else { continue };
-            let extension = real.extension().and_then(|text| text.to_str()).unwrap_or_default();
-            let is_header = languages.values().any(|row| row.has_header(extension));
-            let is_source = is_header || !languages_of(languages, &real).is_empty();
+            let is_header = is_any_header(languages, &real);
+            let is_source = is_header || is_in_any_language(languages, &real);
             let is_manifest = real.ends_with("Cargo.toml") || real.ends_with("Cargo.lock");
             // A link may lead out to a shared header, but not to an answer or someone else's program.
             let in_bounds = real.starts_with(folder) || is_header;

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use regex_lite::Regex;
 
 use super::companions::{self, MANY_FILES, has_main, source};
 use super::gather::{HandIn, StudentFile};
@@ -66,8 +65,7 @@ impl CandidateFile<'_> {
 /// Whether another candidate imports `file`, in a language with no main function.
 fn is_imported(file: &StudentFile, language: &Language, texts: &[(&StudentFile, String)]) -> bool {
     let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
-    let patterns: Vec<_> =
-        language.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect();
+    let patterns = language.include_patterns();
     let tests_it = |other: &StudentFile, text: &str| {
         names::is_draft(&other.name)
             && (other.name.contains(&*stem)
@@ -135,10 +133,8 @@ fn program(
     course: &Course,
 ) -> ChosenProgram {
     let (StudentFile { label, path, root, notes, .. }, languages) = (file, course.languages);
-    let end = path.extension().unwrap_or_default().to_string_lossy();
-    let chosen_language = course
-        .language
-        .filter(|id| languages[*id].has_extension(&end) || languages[*id].has_header(&end));
+
+    let chosen_language = course.language.filter(|id| languages[*id].is_source(path));
     let is_own_crate = |folder: &&Path| {
         path.ends_with("src/main.rs")
             && folder.join("Cargo.toml").is_file()

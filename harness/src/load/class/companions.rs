@@ -28,7 +28,7 @@ fn code(path: &Path) -> String {
 
 /// Whether the file has a main function, or `None` in a language that has no such thing.
 pub fn has_main(language: &Language, path: &Path) -> Option<bool> {
-    Some(Regex::new(language.main.as_ref()?).ok()?.is_match(&code(path)))
+    language.main.is_some().then(|| language.has_main(&code(path)))
 }
 
 fn functions(code: &str) -> HashSet<&str> {

@@ -36,7 +36,8 @@ pub use self::names::fold;
 pub use self::roster::Roster;
 use super::Loader;
 use crate::model::{
-    Fault, Languages, Problem, Program, StudentInfo, SubmissionResult, Task, languages_of, text,
+    Fault, Languages, Problem, Program, StudentInfo, SubmissionResult, Task, is_in_any_language,
+    text,
 };
 use crate::process::TempDir;
 
@@ -124,7 +125,7 @@ impl<'a> Course<'a> {
     }
 
     fn is_source(&self, path: &Path) -> bool {
-        !languages_of(self.languages, path).is_empty()
+        is_in_any_language(self.languages, path)
     }
 }
 

@@ -9,11 +9,11 @@ use crate::load::tasks;
 use crate::load::walk::{entries, exists_within};
 use crate::model::{
     Checker, Expectation, JurySubmission, Problem, Program, Protocol, Role, Task, Tool,
-    languages_of,
+    is_any_header, is_in_any_language,
 };
 
 pub(super) fn is_source(path: &Path, context: &LoadContext) -> bool {
-    path.is_dir() || !languages_of(context.languages, path).is_empty()
+    path.is_dir() || is_in_any_language(context.languages, path)
 }
 
 fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Program> {
@@ -85,9 +85,7 @@ pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()>
             if is_source(&path, context) {
                 let program = program(problem, &path, context)?;
                 problem.jury.submissions.push(JurySubmission::new(program, expectation.clone()));
-            } else if !path.extension().is_some_and(|end| {
-                context.languages.values().any(|row| row.has_header(&end.to_string_lossy()))
-            }) {
+            } else if !is_any_header(context.languages, &path) {
                 let label = label_in(problem, &path, context);
                 problem
                     .left_out

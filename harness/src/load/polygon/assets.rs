@@ -8,7 +8,8 @@ use super::xml::{child, children};
 use crate::load::context::{LoadContext, label_in};
 use crate::load::walk;
 use crate::model::{
-    Checker, JurySubmission, Problem, Program, Protocol, RunTwice, Source, Task, Tool, languages_of,
+    Checker, JurySubmission, Problem, Program, Protocol, RunTwice, Source, Task, Tool,
+    is_in_any_language,
 };
 
 /// The program of an element with a `<source>`, or why it cannot be run.
@@ -23,7 +24,7 @@ pub fn program(
     let kind = source.attribute("type").unwrap_or_default();
     if !walk::exists_within(&path, &problem.meta.root)? {
         return Ok(Err(format!("{label}: it is not in the package")));
-    } else if languages_of(context.languages, &path).is_empty() {
+    } else if !is_in_any_language(context.languages, &path) {
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
     }
     let is_python_2 = kind.starts_with("python.2") || kind.starts_with("python.pypy2");

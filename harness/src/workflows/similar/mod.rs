@@ -48,9 +48,7 @@ fn read_sources(
     let Some(language) = language.or_else(|| files.iter().find_map(of_file)) else {
         return Ok(None);
     };
-    let is_header = |path: &Path| {
-        path.extension().is_some_and(|end| languages[language].has_header(&end.to_string_lossy()))
-    };
+    let is_header = |path: &Path| languages[language].is_header(path);
     let sources =
         files.iter().filter(|path| files.len() == 1 || of_file(path).is_some() || is_header(path));
     let texts =
@@ -79,11 +77,7 @@ fn starter_code(paths: &[PathBuf], languages: &Languages) -> Result<Vec<TokenStr
             .with_context(|| format!("cannot read the starter code {}", path.display()))?;
         let known = streams.len();
         for file in walk::files(&real, &real, |_| false)?.files {
-            let header_of = |id: &&String| {
-                file.path
-                    .extension()
-                    .is_some_and(|end| languages[*id].has_header(&end.to_string_lossy()))
-            };
+            let header_of = |id: &&String| languages[*id].is_header(&file.path);
             let language = languages_of(languages, &file.path)
                 .first()
                 .copied()

@@ -9,7 +9,8 @@ use super::Findings;
 use crate::judging::Judge;
 use crate::load::walk;
 use crate::model::{
-    Case, Group, Level, Member, Problem, Program, ScorePolicy, ScoringRule, languages_of, text,
+    Case, Group, Level, Member, Problem, Program, ScorePolicy, ScoringRule, is_in_any_language,
+    text,
 };
 
 /// The extensions of statements, pictures, settings, and the notes that packages keep beside a case.
@@ -64,7 +65,7 @@ fn could_be_data(judge: &Judge, path: &Path) -> bool {
     };
     !is_among(path.extension(), &NOT_DATA)
         && !is_among(path.file_stem(), &NOT_DATA_STEMS)
-        && languages_of(&judge.settings.languages, path).is_empty()
+        && !is_in_any_language(&judge.settings.languages, path)
 }
 
 /// Data among the cases that is no case's, and programs in `tools/` or `submissions/` that never run.
@@ -90,7 +91,7 @@ fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> 
         let paths = listing.files.into_iter().map(|file| file.path);
         files.extend(paths.filter(|path| could_be_data(judge, path)));
     }
-    let is_source = |path: &PathBuf| !languages_of(&judge.settings.languages, path).is_empty();
+    let is_source = |path: &PathBuf| is_in_any_language(&judge.settings.languages, path);
     files.extend(program_folders.iter().flat_map(|folder| walk::entries(folder)).filter(is_source));
 
     for program in programs(problem) {
