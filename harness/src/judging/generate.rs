@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::cache::CacheEntry;
@@ -44,9 +43,7 @@ pub fn make_cases(
         return Ok(Vec::new());
     }
     let maker = CaseMaker { judge, prepared };
-    let made =
-        unmade.into_par_iter().with_max_len(1).map(|(index, case)| maker.make_case(index, case));
-    judge.workers.install(|| made.collect())
+    judge.workers.try_map(&unmade, |&(index, case)| maker.make_case(index, case))
 }
 
 impl CaseMaker<'_> {

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::cache::CacheEntry;
 use super::check::{BuiltTool, OutputChecker};
 use super::score::{GraderRunner, GroupResult};
@@ -112,8 +110,7 @@ impl PreparedProblem {
     /// For each case, the digest of all that a verdict on it depends on, besides the submission.
     pub fn case_digests(&self, cases: &[Case], workers: &Workers) -> Result<Vec<Digest>, Fault> {
         let rules = self.rules_digest()?;
-        workers
-            .install(|| cases.par_iter().map(|case| Digest::of("case", &(&rules, case))).collect())
+        workers.try_map(cases, |case| Digest::of("case", &(&rules, case)))
     }
 }
 

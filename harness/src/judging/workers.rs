@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 
 use super::case_run::submission_resources;
 use super::lock;
@@ -85,6 +86,26 @@ impl Workers {
     /// Runs `work` so that rayon's iterators inside it use these workers.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.pool.install(work)
+    }
+
+    /// Does `work` on each item in parallel, and gives the results in order. After an error, no
+    /// further item is started.
+    pub fn try_map<'a, T: Sync, R: Send, E: Send>(
+        &self,
+        items: &'a [T],
+        work: impl Fn(&'a T) -> Result<R, E> + Sync,
+    ) -> Result<Vec<R>, E> {
+        let slots: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+        self.all(items.len(), &|at| {
+            let result = work(&items[at]);
+            lock(&slots[at]).insert(result).is_ok()
+        });
+        slots.iter().filter_map(|slot| lock(slot).take()).collect()
+    }
+
+    /// This is not generic, so that rayon's large iterators are compiled once for all the callers.
+    fn all(&self, count: usize, work: &(dyn Fn(usize) -> bool + Sync)) {
+        self.pool.install(|| (0..count).into_par_iter().with_max_len(1).all(work));
     }
 
     pub(super) fn is_confined(&self) -> bool {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::store::{CaseDestination, free_name};
 use super::validate::Validators;
-use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
+use crate::judging::{BuildRequest, Judge, PreparedProblem, RunOptions};
 use crate::load;
 use crate::model::{Case, CaseFile, Fault, Problem, Program, Role, Verdict};
 use crate::process::{Existing, TempDir};
@@ -158,8 +158,7 @@ impl PendingCases {
         index: usize,
     ) -> Result<PathBuf> {
         let request = BuildRequest::submission(reference, &prepared.problem);
-        let build = judge.builder.build(request, BuildProfile::Release);
-        let runnable = build.map_err(|failure| failure.as_fault(Role::Solver, reference))?;
+        let runnable = judge.builder.build_as(Role::Solver, request)?;
         let (case, to) =
             (&self.cases[index].0, self.scratch.path().join(format!("answer-{index}")));
         let options = RunOptions {

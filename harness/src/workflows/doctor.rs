@@ -5,7 +5,6 @@ use std::net::TcpListener;
 use std::path::Path;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
 use crate::model::{
@@ -90,12 +89,7 @@ fn toolchain(
 /// Builds and runs a program in each language.
 pub fn toolchains(judge: &Judge, prepared: &PreparedProblem) -> Result<Vec<Diagnosis>> {
     let rows: Vec<_> = judge.settings.languages.iter().collect();
-    judge.workers.install(|| {
-        rows.par_iter()
-            .with_max_len(1)
-            .map(|(id, row)| toolchain(judge, prepared, id, row))
-            .collect()
-    })
+    judge.workers.try_map(&rows, |(id, row)| toolchain(judge, prepared, id, row))
 }
 
 /// Runs this binary as a submission that tries `probe` on `target`. It gets AC if it was refused.

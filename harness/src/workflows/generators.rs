@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use crate::judging::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
+use crate::judging::{BuildRequest, Judge, Runnable, ToolCall};
 use crate::model::{Fault, Problem, Program, Role, text};
 
 /// The largest SIZE that a generator is asked for.
@@ -49,8 +49,7 @@ pub struct GeneratorCall<'a> {
 impl Generators {
     pub fn build(judge: &Judge, problem: &Problem) -> Result<Self, Fault> {
         let build = |program: &Program, fixed_args| {
-            let build = judge.builder.build(BuildRequest::tool(program), BuildProfile::Release);
-            let runnable = build.map_err(|failure| failure.as_fault(Role::Generator, program))?;
+            let runnable = judge.builder.build_as(Role::Generator, BuildRequest::tool(program))?;
             Ok(BuiltGenerator { label: program.label.clone(), runnable, fixed_args })
         };
         let built: Result<_, Fault> = match &problem.tools.generator {

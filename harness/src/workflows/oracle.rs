@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::validate::Validators;
-use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable};
+use crate::judging::{BuildRequest, Judge, PreparedProblem, RunOptions, Runnable};
 use crate::model::{Case, CaseFile, CaseOptions, Limits, Program, Role, Time, Verdict};
 use crate::process::{self, TempDir};
 
@@ -60,10 +60,8 @@ impl<'a> Oracle<'a> {
         }
         let build = |program: &Program| {
             let request = BuildRequest::submission(program, problem);
-            match judge.builder.build(request, BuildProfile::Release) {
-                Ok(runnable) => Ok((program.label.clone(), runnable)),
-                Err(failure) => Err(failure.as_fault(Role::Reference, program)),
-            }
+            let build = judge.builder.build_as(Role::Reference, request);
+            build.map(|runnable| (program.label.clone(), runnable))
         };
         Ok(Self {
             judge,

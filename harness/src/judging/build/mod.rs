@@ -62,7 +62,7 @@ use super::access::Access;
 use super::cache::Cache;
 use super::{Workers, lock};
 use crate::model::{
-    BuildRules, Fault, JudgingRules, Language, Languages, Problem, Program, Settings, Task,
+    BuildRules, Fault, JudgingRules, Language, Languages, Problem, Program, Role, Settings, Task,
 };
 
 /// This stands for the language of a command line, an executable or a folder with its own scripts.
@@ -181,6 +181,12 @@ impl Builder {
 
     pub fn build(&self, request: BuildRequest, profile: BuildProfile) -> Build {
         request.note_origin(self.build_planned(self.plan(request)?, profile))
+    }
+
+    /// Builds one of the problem's own programs, whose failure to build is a fault.
+    pub fn build_as(&self, role: Role, request: BuildRequest) -> Result<Arc<Runnable>, Fault> {
+        let build = self.build(request, BuildProfile::Release);
+        build.map_err(|failure| failure.as_fault(role, request.program))
     }
 
     /// Says how many programs are about to be previewed, so that work which they share can be done first.

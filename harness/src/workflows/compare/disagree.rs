@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use crate::judging::{Judge, PreparedProblem, saved_output, start_of};
 use crate::model::{AgreeingOutputs, CaseResult, Disagreement, Fault, SubmissionResult, Verdict};
@@ -60,20 +59,14 @@ pub fn find(
     results: &[SubmissionResult],
     outputs: &Path,
 ) -> Result<Vec<Disagreement>> {
-    let cases = prepared
-        .problem
-        .tests
-        .cases
-        .par_iter()
-        .enumerate()
-        .filter(|(_, case)| prepared.lacks_answer(case));
-    let found = cases.map(|(at, case)| {
-        Ok(Disagreement {
+    let cases = prepared.problem.tests.cases.iter().enumerate();
+    let unanswered: Vec<_> = cases.filter(|(_, case)| prepared.lacks_answer(case)).collect();
+    let mut found = judge.workers.try_map(&unanswered, |&(at, case)| {
+        anyhow::Ok(Disagreement {
             case: case.name.to_string(),
             camps: agreeing_groups(judge, prepared, results, at, outputs)?,
         })
-    });
-    let mut found: Vec<Disagreement> = judge.workers.install(|| found.collect::<Result<_>>())?;
+    })?;
     found.retain(|case| {
         case.camps.len() > 1 || case.camps.iter().any(|group| !group.difference.is_empty())
     });

@@ -86,10 +86,9 @@ impl<'a> ClassGrader<'a> {
                 .work
                 .iter()
                 .map(|work| self.judge.builder.source_digest(&work.as_ref().ok()?.program).ok());
-            (student.info.name.clone(), sources.collect::<Vec<_>>())
+            anyhow::Ok((student.info.name.clone(), sources.collect::<Vec<_>>()))
         };
-        let students: Vec<_> =
-            self.judge.workers.install(|| class.students.par_iter().map(of_student).collect());
+        let students = self.judge.workers.try_map(&class.students, of_student)?;
         let problems = self.problems.iter().zip(&self.digests).map(
             |(PreparedProblem { problem, .. }, digests)| {
                 let TestSet { cases, scoring } = &problem.tests;
@@ -211,9 +210,9 @@ impl<'a> ClassGrader<'a> {
                     journal.add_case(&digests[at], earned).map_err(unwritable)?;
                 }
                 on_progress(RunProgress::Ran);
-                Ok((at, result))
+                anyhow::Ok((at, result))
             };
-            let ran: Vec<_> = open.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
+            let ran = judge.workers.try_map(&open, run)?;
             ran.into_iter().for_each(|(at, result)| results[at] = Some(result));
         }
         on_progress(RunProgress::Reused(distinct.len() - open.len()));

@@ -73,14 +73,15 @@ fn outside_subtasks(
     let members: Vec<_> = members
         .filter(|(_, case)| case.input.path().is_some() && case.options().validator_calls.is_none())
         .collect();
-    let ask = |&(subtask, case): &(&SubtaskCases, &Case)| {
-        let (rejection, name) =
-            (validators.rejection_in(judge, case, tests, subtask)?, &subtask.group.name);
-        Ok(rejection
-            .map(|why| format!("{} is invalid in the subtask {name}: {}", case.name, why.message)))
-    };
-    let ask_all = || members.par_iter().with_max_len(1).map(ask).collect::<Result<Vec<_>>>();
-    Ok(judge.workers.install(ask_all)?.into_iter().flatten().collect())
+    let ask =
+        |&(subtask, case): &(&SubtaskCases, &Case)| {
+            let (rejection, name) =
+                (validators.rejection_in(judge, case, tests, subtask)?, &subtask.group.name);
+            anyhow::Ok(rejection.map(|why| {
+                format!("{} is invalid in the subtask {name}: {}", case.name, why.message)
+            }))
+        };
+    Ok(judge.workers.try_map(&members, ask)?.into_iter().flatten().collect())
 }
 
 fn validate_all(
@@ -107,9 +108,7 @@ fn validate_all(
     listen(Event::Started { runs: cases.len() });
     let ask =
         |&case: &&Case| validity_of(judge, &validators, case).inspect(|_| listen(Event::Step));
-    let answers: Vec<_> = judge
-        .workers
-        .install(|| cases.par_iter().with_max_len(1).map(ask).collect::<Result<_>>())?;
+    let answers = judge.workers.try_map(cases, ask)?;
     let (mut refused, mut unclean) = (Vec::new(), Vec::new());
     for (case, validity) in cases.iter().zip(answers) {
         match validity {
