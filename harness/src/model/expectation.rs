@@ -136,10 +136,9 @@ impl Expectation {
 
     /// Relaxes it for a run on some of the cases, which may lack the one that must fail.
     pub fn allow_for_fewer_cases(&mut self) {
-        if self.is_accepted() {
-            return;
-        }
-        self.verdicts.retain(|verdict| *verdict == Verdict::Ce);
+        // A required score or message is dropped even from an accepted one, as it may come from a case that is left out.
+        let kept = if self.is_accepted() { Verdict::Ac } else { Verdict::Ce };
+        self.verdicts.retain(|verdict| *verdict == kept);
         *self = Self::one_of(&self.verdicts);
     }
 

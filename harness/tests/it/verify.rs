@@ -1,5 +1,7 @@
 //! `judge verify`.
 
+use crate::support::SUM_SH;
+
 use crate::support::*;
 
 fn problem() -> Folder {
@@ -128,4 +130,13 @@ fn ignored_files_are_named() {
         folder.put(name, "1");
     }
     folder.judge("verify").says("4.inn, big/3.ans, submissions/loose.sh, tools/chekcer.sh\n");
+}
+
+#[test]
+fn a_claimed_score_is_not_asked_of_a_part_of_the_cases() {
+    let folder = Folder::new();
+    folder.case("cases/p/all/1", "1 2\n", "3\n").case("cases/p/all/2", "2 2\n", "4\n");
+    folder.put("judge.toml", "[[problem.p.subtask]]\nname = 'all'\npoints = 30");
+    folder.put("cases/p/submissions/accepted/a.sh", format!("# @score: 30\n{SUM_SH}"));
+    folder.judge("verify p --case all/1 --time 10s").exits(0).says("1 of 1 submission as expected");
 }
