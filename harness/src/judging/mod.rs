@@ -15,6 +15,7 @@ mod assemble;
 mod build;
 mod cache;
 mod calibrate;
+mod case_result;
 mod case_run;
 mod check;
 mod digest;

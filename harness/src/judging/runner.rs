@@ -1,17 +1,16 @@
-//! Runs one submission on one case, and turns what came of it into a [`CaseResult`].
+//! Runs one submission on one case, and runs it again where the first result is too close to a limit.
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::case_run::{CaseRun, OVERRUN, Pass, RunLimits, time_limit};
-use super::check::{Judgement, failed_test};
+use super::case_result::{result_of, summarise};
+use super::case_run::{CaseRun, OVERRUN, RunLimits, time_limit};
 use super::sanitize::Sanitizer;
 use super::tool::{ToolCall, ToolOutcome};
-use super::{Builder, Echo, PreparedProblem, Runnable, Workers, hints, start_of, task};
-use crate::model::{
-    Case, CaseFile, CaseResult, Detail, Fault, Limits, Size, Verdict, millis, text,
-};
+use super::{Builder, Echo, PreparedProblem, Runnable, Workers, start_of, task};
+use crate::model::{Case, CaseFile, CaseResult, Fault, Limits, Size, Verdict};
+use crate::process::TempDir;
 
 /// From this share of the time limit up to the overrun, load could have decided the verdict.
 const CLOSE: f64 = 0.9;
@@ -34,7 +33,7 @@ pub struct RunOptions<'a> {
 pub struct Runner {
     workers: Arc<Workers>,
     /// Makes the builds with sanitizers, where a problem's rules ask for them.
-    builder: Arc<Builder>,
+    pub(super) builder: Arc<Builder>,
 }
 
 /// Whether a result is so near the time limit, in milliseconds, that noise could have decided it.
@@ -56,19 +55,6 @@ fn settle_close_call(
     // Other programs only ever add time, so the lower figure is the truer.
     let again = alone().filter(|again| keeps_last || again.cpu_ms <= first.cpu_ms);
     CaseResult { close: true, ..again.unwrap_or(first) }
-}
-
-/// A result with no figures yet. This is the one place where a fault becomes JE on a case.
-fn result_of(case: &Case, judgement: &Result<Judgement, Fault>) -> CaseResult {
-    let (verdict, message, credit) = match judgement {
-        Ok(judgement) => (judgement.verdict, judgement.message.clone(), judgement.credit),
-        Err(fault) => (Verdict::Je, text::visible(fault.message()), None),
-    };
-    CaseResult {
-        credit,
-        sample: case.sample,
-        ..CaseResult::unrun(case.name.clone(), verdict, message)
-    }
 }
 
 fn stored(file: &CaseFile) -> Result<&Path, Fault> {
@@ -104,9 +90,9 @@ impl Runner {
         let first = {
             let _sharing = self.workers.share_machine();
             let first = once(forks);
-            let is_close =
+            let is_near_memory_limit =
                 first.memory_kib.abs_diff(limits.memory.in_kib()) < FORK_MEMORY_SLACK.in_kib();
-            if forks && is_close { once(false) } else { first }
+            if forks && is_near_memory_limit { once(false) } else { first }
         };
         if matches!(first.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
             && let Err(fault) = runnable.check_toolchain()
@@ -126,8 +112,7 @@ impl Runner {
         // A run under other limits is a reference's, or is itself a sanitizer's.
         let is_ordinary = options.limits.is_none() && result.verdict != Verdict::Je;
         if prepared.problem.rules.sanitize && is_ordinary {
-            let builder = &self.builder;
-            let sanitizer = Sanitizer { runner: self, builder, prepared, runnable, case };
+            let sanitizer = Sanitizer { runner: self, prepared, runnable, case };
             if let Err(fault) = sanitizer.inspect(&mut result) {
                 return result_of(case, &Err(fault));
             }
@@ -143,8 +128,11 @@ impl Runner {
         case: &Case,
         options: RunOptions,
     ) -> CaseResult {
-        let mut result = self.run_case(prepared, runnable, case, options);
-        if let Ok(scratch) = crate::process::TempDir::new() {
+        let Err(fault) = prepared.checker().and(stored(&case.answer)) else {
+            return self.run_case(prepared, runnable, case, options);
+        };
+        let mut result = result_of(case, &Err(fault));
+        if let Ok(scratch) = TempDir::new() {
             let output = scratch.path().join("output");
             let run = self.run_or_record(prepared, runnable, case, options, &output);
             result.message += &match run.verdict {
@@ -236,63 +224,6 @@ impl Runner {
             record: options.record,
         };
         summarise(&run, task::run(&run, &mut *self.workers.launcher()?)?)
-    }
-}
-
-/// The last pass gives the verdict, and the most demanding one gives each figure.
-fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> {
-    let last =
-        passes.last().ok_or_else(|| Fault::Machine("the submission was never started".into()))?;
-    let mut result = result_of(run.case, &last.judgement);
-    for outcome in passes.iter().map(|pass| &pass.finished.outcome) {
-        result.cpu_ms = result.cpu_ms.max(millis(outcome.cpu));
-        result.wall_ms = result.wall_ms.max(millis(outcome.wall));
-        result.memory_kib = result.memory_kib.max(Size(outcome.memory).in_kib());
-    }
-    let near_miss = last.judgement.as_ref().ok().and_then(|judgement| judgement.near_miss);
-    result.message.extend(near_miss.map(|near_miss| format!("\n{}", near_miss.hint())));
-    result.accepted_with = near_miss.map(|near_miss| near_miss.flags().into());
-    if matches!(result.verdict, Verdict::Wa | Verdict::Re) {
-        if run.workers.is_confined() {
-            result.message.extend(
-                hints::sandbox_hint(&last.finished, run.runnable).map(|hint| format!("\n{hint}")),
-            );
-        }
-        if run.rules().input_file.is_none() {
-            result.message.extend(hints::named_files_hint(run.runnable));
-        }
-    }
-    let language = run
-        .runnable
-        .language
-        .as_ref()
-        .filter(|_| !run.rules().graders.files.is_empty() && !run.runnable.has_grader);
-    if let Some(language) = language.filter(|_| result.verdict.is_failure()) {
-        result.message +=
-            &format!("\nthe problem has no grader for {language}, so the program ran by itself");
-    }
-    result.detail = (result.verdict != Verdict::Ac).then(|| Box::new(detail(run, last)));
-    Ok(result)
-}
-
-fn detail(run: &CaseRun, pass: &Pass) -> Detail {
-    let judgement = pass.judgement.as_ref().ok();
-    let excerpts = judgement.and_then(|judgement| judgement.excerpts.clone());
-    let line = judgement.and_then(|judgement| judgement.answer_line);
-    let test = line.and_then(|line| failed_test::excerpt(run.input, run.answer, line));
-    let (expected, output) = excerpts.unwrap_or_default();
-    let stderr = &pass.finished.stderr.tail;
-    // Tracebacks name the cached copy of the source, whose folder means nothing to the user.
-    let shortened = run.runnable.folder().zip(str::from_utf8(stderr).ok());
-    let shortened =
-        shortened.map(|(folder, text)| text.replace(&format!("{}/", folder.display()), ""));
-    Detail {
-        input: test.unwrap_or_else(|| start_of(run.input, 5)),
-        expected,
-        output,
-        stderr: text::tail(shortened.as_ref().map_or(stderr, |text| text.as_bytes()), 10),
-        dialogue: pass.transcript.clone(),
-        again: String::new(),
     }
 }
 

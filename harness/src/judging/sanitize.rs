@@ -10,7 +10,7 @@ use std::sync::{LazyLock, Mutex};
 use regex_lite::Regex;
 
 use super::build::{MEMCHECK_EXIT_CODE, MemoryFill};
-use super::{BuildProfile, Builder, Digest, PreparedProblem, RunOptions, Runnable, Runner, lock};
+use super::{BuildProfile, Digest, PreparedProblem, RunOptions, Runnable, Runner, lock};
 use crate::model::contents::Contents;
 use crate::model::{Case, CaseResult, Fault, Limits, Size, Time, Verdict, text};
 use crate::process::TempDir;
@@ -33,7 +33,7 @@ struct InstrumentedRun {
 /// A submission, and the case that it has just been run on.
 pub struct Sanitizer<'a> {
     pub runner: &'a Runner,
-    pub builder: &'a Builder,
+
     pub prepared: &'a PreparedProblem,
     pub runnable: &'a Runnable,
     pub case: &'a Case,
@@ -87,7 +87,8 @@ impl InstrumentedRun {
 impl Sanitizer<'_> {
     /// Gives nothing if the language or this machine has no such build.
     fn run(&self, profile: BuildProfile) -> Result<Option<InstrumentedRun>, Fault> {
-        let Some(build) = self.builder.variant(self.runnable, &self.prepared.problem, profile)
+        let Some(build) =
+            self.runner.builder.variant(self.runnable, &self.prepared.problem, profile)
         else {
             return Ok(None);
         };
