@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Problem, Program, SandboxMode, Settings};
+use crate::model::{Case, Problem, Program, SandboxMode, Settings};
 
 #[rustfmt::skip]
 const SYSTEM: &[&str] = &[
@@ -71,7 +71,7 @@ impl Access {
         let archives = problems.iter().flat_map(|problem| &problem.meta.archive);
         let hidden = own.chain(roots.iter().chain(&programs).chain(archives).cloned()).collect();
         let cases = problems.iter().flat_map(|problem| &problem.tests.cases);
-        let files = cases.flat_map(|case| [&case.input, &case.answer]);
+        let files = cases.flat_map(Case::files);
         let case_folders: BTreeSet<_> = files.filter_map(|file| file.path()?.parent()).collect();
         let tools = problems.iter().flat_map(|Problem { rules, tools, .. }| {
             rules

@@ -34,9 +34,7 @@ pub fn make_cases(
     cases: &[Case],
 ) -> Result<Vec<MadeCase>, Fault> {
     let is_unmade = |(_, case): &(usize, &Case)| {
-        [&case.input, &case.answer]
-            .iter()
-            .any(|file| matches!(file, CaseFile::Recipe(_) | CaseFile::Text(_)))
+        case.files().iter().any(|file| matches!(file, CaseFile::Recipe(_) | CaseFile::Text(_)))
     };
     let unmade: Vec<_> = cases.iter().enumerate().filter(is_unmade).collect();
     if unmade.is_empty() {

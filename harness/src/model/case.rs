@@ -48,6 +48,9 @@ pub struct CaseOptions {
     pub scores: ScorePolicy,
 }
 
+/// The flag by which a validator is told the subtask, as under testlib.
+pub const GROUP_FLAG: &str = "--group";
+
 /// One run of a validator on an input. A case in several subtasks may have one for each.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct ValidatorCall {
@@ -120,6 +123,16 @@ impl TestSet {
 impl Case {
     pub fn new(name: &str, input: CaseFile, answer: CaseFile) -> Self {
         Self { name: name.into(), input, answer, sample: false, same_as: None, options: None }
+    }
+
+    /// A case that has an input, and no answer yet.
+    pub fn unanswered(name: &str, input: PathBuf) -> Self {
+        Self::new(name, CaseFile::File(input), CaseFile::Missing(String::new()))
+    }
+
+    /// The input and the answer.
+    pub fn files(&self) -> [&CaseFile; 2] {
+        [&self.input, &self.answer]
     }
 
     pub fn scores_mut(&mut self) -> &mut ScorePolicy {

@@ -95,9 +95,6 @@ pub struct SourceTree {
     pub class: String,
 }
 
-/// The flag by which a validator is told the subtask, as under testlib.
-pub const GROUP_FLAG: &str = "--group";
-
 /// What one of a problem's own programs is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -10,7 +10,7 @@ use super::store::{CaseDestination, free_name};
 use super::validate::Validators;
 use crate::judging::{BuildRequest, Judge, PreparedProblem, RunOptions};
 use crate::load;
-use crate::model::{Case, CaseFile, Fault, Problem, Program, Role, Verdict};
+use crate::model::{Case, Fault, Problem, Program, Role, Verdict};
 use crate::process::{Existing, TempDir};
 
 /// What the user asked to add. The path `-` stands for standard input.
@@ -48,7 +48,7 @@ pub struct PendingCases {
 
 impl CaseToAdd {
     fn unanswered(&self) -> Case {
-        Case::new(&self.name, CaseFile::File(self.input.clone()), CaseFile::Missing(String::new()))
+        Case::unanswered(&self.name, self.input.clone())
     }
 }
 

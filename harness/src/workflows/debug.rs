@@ -66,8 +66,7 @@ impl WrappedRun {
 
 /// Replaces the problem's cases by one that has this input, and no answer.
 pub fn use_input(problem: &mut Problem, name: &str, input: PathBuf) {
-    let answer = CaseFile::Missing(String::new());
-    problem.tests.cases = vec![Case::new(name, CaseFile::File(input), answer)];
+    problem.tests.cases = vec![Case::unanswered(name, input)];
     problem.tests.scoring = None;
 }
 

@@ -13,7 +13,7 @@ use self::stamps::WatchedPaths;
 use super::outputs::Outputs;
 use crate::judging::{Event, Judge, Submission};
 use crate::load::{Config, Loader};
-use crate::model::{CaseFile, Exit, Problem, Program, Source, SubmissionResult, Verdict};
+use crate::model::{Case, CaseFile, Exit, Problem, Program, Source, SubmissionResult, Verdict};
 use crate::report::watch as show;
 use crate::report::{console, progress};
 
@@ -40,15 +40,12 @@ struct LastFailure {
 }
 
 fn tools(problem: &Problem) -> impl Iterator<Item = &Program> {
-    let recipes = case_files(problem).filter_map(|case_files| match case_files {
-        CaseFile::Recipe(recipe) => Some(&recipe.program),
-        _ => None,
-    });
+    let recipes = case_files(problem).filter_map(|file| Some(&file.recipe()?.program));
     problem.rules.tools().map(|(_, tool)| &tool.program).chain(recipes)
 }
 
 fn case_files(problem: &Problem) -> impl Iterator<Item = &CaseFile> {
-    problem.tests.cases.iter().flat_map(|case| [&case.input, &case.answer])
+    problem.tests.cases.iter().flat_map(Case::files)
 }
 
 impl WatchState {

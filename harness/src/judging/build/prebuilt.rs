@@ -13,7 +13,7 @@ use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, Builder, NO_LANGUAGE, Runnable};
 use crate::judging::Digest;
 use crate::model::contents::Contents;
-use crate::model::{Language, Problem, text};
+use crate::model::{Case, Language, Problem, text};
 
 /// This pattern matches one word of a shell line, with its quotes.
 const WORD: &str = r#"(?:[^\s|&;<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"#;
@@ -46,10 +46,8 @@ impl Builder {
     /// The line runs in the scratch folder, so the files that it names are given
     /// their full paths, and opened to it. Case files stay closed.
     pub(super) fn command(&self, line: &str, problem: Option<&Problem>) -> Build {
-        let cases = problem
-            .into_iter()
-            .flat_map(|problem| &problem.tests.cases)
-            .flat_map(|case| [&case.input, &case.answer]);
+        let cases =
+            problem.into_iter().flat_map(|problem| &problem.tests.cases).flat_map(Case::files);
         let cases: HashSet<_> = cases.filter_map(|data| data.path()?.canonicalize().ok()).collect();
         let (mut toolchain, mut own) = (Toolchain::default(), Vec::new());
         let (mut missing, mut searched_to) = (None, 0);

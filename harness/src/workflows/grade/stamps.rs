@@ -24,7 +24,7 @@ impl CaseStamp {
             let data = path.metadata().ok()?;
             Some((data.ino(), data.len(), data.ctime(), data.ctime_nsec()))
         };
-        let own = [&case.input, &case.answer].map(|file| stamp(file.path()?));
+        let own = case.files().map(|file| stamp(file.path()?));
         Self(in_folders.map(|entry| stamp(entry.ok()?.path())).chain(own).collect())
     }
 }

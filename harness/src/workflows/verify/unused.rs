@@ -48,7 +48,7 @@ const NOT_DATA_STEMS: [&str; 8] =
 const LIST_LENGTH: usize = 200;
 
 fn programs(problem: &Problem) -> HashSet<&Program> {
-    let files = problem.tests.cases.iter().flat_map(|case| [&case.input, &case.answer]);
+    let files = problem.tests.cases.iter().flat_map(Case::files);
     let recipes = files.filter_map(|file| file.recipe()).chain(&problem.tools.generator_lines);
     (problem.rules.tools().map(|(_, tool)| &tool.program))
         .chain(&problem.tools.validators)
@@ -72,7 +72,7 @@ fn could_be_data(judge: &Judge, path: &Path) -> bool {
 fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> {
     let (root, cases) = (&problem.meta.root, &problem.tests.cases);
     let program_folders = ["tools", "submissions"].map(|name| root.join(name));
-    let case_files = cases.iter().flat_map(|case| [&case.input, &case.answer]);
+    let case_files = cases.iter().flat_map(Case::files);
     let mut used: HashSet<_> =
         case_files.filter_map(|file| Some(file.path()?.to_owned())).collect();
     let mut folders: BTreeSet<_> = used.iter().filter_map(|path| path.parent()).collect();
