@@ -7,10 +7,10 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 use serde::Serialize;
+use similar::ChangeTag;
 
-use super::diff::{self, LineSource};
 use super::gradebook::{Gradebook, GradebookRow};
-use super::review_page;
+use super::{diff, review_page};
 use crate::model::{
     CaseResult, Detail, LimitsInfo, Report, SubmissionResult, SubtaskResult, Verdict, show_score,
     text,
@@ -89,7 +89,7 @@ fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
     if let Some(Detail { input, expected, output, stderr, dialogue, again }) =
         case.detail.as_deref()
     {
-        let line = |(source, line): (LineSource, &str)| format!("{} {line}\n", source.sign());
+        let line = |(tag, line): (ChangeTag, String)| format!("{tag} {line}\n");
         let changes: String = diff::lines(expected, output).into_iter().map(line).collect();
         parts.extend([input, &changes, dialogue, stderr, again].map(|text| texts.id(text)));
     }

@@ -1,6 +1,8 @@
 //! Results as text: a line for each submission, its failures, and a summary.
 
-use super::diff::{self, LineSource};
+use similar::ChangeTag;
+
+use super::diff;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, hang, pad, paint};
 use crate::model::{CaseResult, Size, SubmissionResult, Verdict, show_millis, show_score, text};
 
@@ -56,13 +58,13 @@ pub fn headline(graded: &SubmissionResult, columns: Columns) -> String {
 }
 
 /// One line of a coloured diff. Spacing at its end is spelled out, as it may be the fault.
-fn diff_line(source: LineSource, line: &str) -> String {
+fn change(tag: ChangeTag, line: &str) -> String {
     let kept = line.trim_end_matches([' ', '\t']);
     let marked = || format!("{kept}{}", line[kept.len()..].replace(' ', "·").replace('\t', "\\t"));
-    match source {
-        LineSource::Both => paint(DIM, format!("    {line}")),
-        LineSource::Answer => paint(GOOD, format!("  - {}", marked())),
-        LineSource::Output => paint(BAD, format!("  + {}", marked())),
+    match tag {
+        ChangeTag::Equal => paint(DIM, format!("    {line}")),
+        ChangeTag::Delete => paint(GOOD, format!("  - {}", marked())),
+        ChangeTag::Insert => paint(BAD, format!("  + {}", marked())),
     }
 }
 
@@ -80,11 +82,10 @@ pub fn failure(case: &CaseResult) -> String {
         (!body.is_empty()).then(|| hang(&paint(DIM, format!("  {label:<8}")), &text::visible(body)))
     };
     lines.extend(section("input", &detail.input));
-    let [expected, output] = [&detail.expected, &detail.output].map(text::visible);
-    let changes = diff::lines(&expected, &output);
-    if changes.iter().any(|(source, _)| *source != LineSource::Both) {
+    let changes = diff::lines(&text::visible(&detail.expected), &text::visible(&detail.output));
+    if changes.iter().any(|(tag, _)| *tag != ChangeTag::Equal) {
         lines.push(paint(DIM, "  diff    - expected, + printed"));
-        lines.extend(changes.iter().map(|(source, line)| diff_line(*source, line)));
+        lines.extend(changes.iter().map(|(tag, line)| change(*tag, line)));
     }
     lines.extend(section("talk", &detail.dialogue));
     lines.extend(section("stderr", &detail.stderr));
