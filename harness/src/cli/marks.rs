@@ -107,7 +107,8 @@ impl MarkFlags {
         }
         students.sort_by(|a, b| text::natural(&a.name, &b.name));
         let plan = |path: &PathBuf| {
-            AdjustmentPlan::new(&AdjustmentFile::read(path)?, &students, names.graded, names.known)
+            let file = AdjustmentFile::read(path)?;
+            AdjustmentPlan::new(&file, &students, roster.as_ref(), names.graded, names.known)
         };
         let plan = self.adjust.as_ref().map(plan).transpose()?;
         let mut usual_files = ["adjustments.csv", "adjust.csv"].into_iter();

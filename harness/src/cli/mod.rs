@@ -99,9 +99,8 @@ fn arguments() -> Vec<std::ffi::OsString> {
 fn is_mistyped_command(word: &str) -> bool {
     let here = std::env::current_dir().unwrap_or_default();
     let is_target = || {
-        std::path::Path::new(word).exists()
-            || crate::load::Config::nearest(&here)
-                .is_some_and(|folder| folder.join("cases").join(word).exists())
+        let project = crate::load::Config::nearest(&here).unwrap_or(&here);
+        std::path::Path::new(word).exists() || project.join("cases").join(word).exists()
     };
     let resembles = |name: &str| strsim::damerau_levenshtein(&text::clip(word, 20), name) == 1;
     !word.is_empty()

@@ -87,7 +87,10 @@ fn assign(loader: &mut Loader, targets: &[PathBuf], programs: &[Program]) -> Res
     if others.is_empty() && !programs.is_empty() {
         return Ok((own, pairs));
     }
-    let mut problems = loader.load(targets, !programs.is_empty())?;
+    let mut problems = match (targets, programs) {
+        ([], []) => loader.load_all_solved()?,
+        _ => loader.load(targets, !programs.is_empty())?,
+    };
     for name in problems.iter().map(|problem| &problem.meta.name) {
         pairs.extend(others.iter().map(|&program| (name.clone(), program.clone())));
     }

@@ -123,6 +123,8 @@ impl Loader {
             None => self.beside(&absolute)?,
         };
         let program = own_program(&absolute, self.config.folder.as_ref().unwrap_or(&self.here));
+        // By its name, the problem may have another solver, which a command to run a case again would run.
+        problem.meta.target = self.shown(&absolute);
         // The problem's own solver can still give `stress` its answers.
         let own = problem.jury.solver.replace(program);
         let is_namesake =

@@ -41,6 +41,7 @@ mod targets;
 mod tasks;
 mod toml_error;
 mod tps;
+mod unlisted;
 pub mod walk;
 mod yaml;
 

@@ -81,7 +81,11 @@ impl Loader {
             problems = self.by_path(project.unwrap_or(".".as_ref()), &mut unpacked)?;
         }
         for target in targets {
-            for mut problem in self.by_name_or_path(target, &mut unpacked)? {
+            let found = match self.unlisted_problem(target)? {
+                Some(problem) => vec![problem],
+                None => self.by_name_or_path(target, &mut unpacked)?,
+            };
+            for mut problem in found {
                 if problems.iter().any(|other| other.meta.name == problem.meta.name) {
                     problem.meta.name.clone_from(&problem.meta.target);
                 }
@@ -109,6 +113,9 @@ impl Loader {
         }
         if !target.exists() {
             let typed = target.to_string_lossy();
+            if let Some(folder) = self.unlisted_folder(&typed) {
+                return self.by_path(&folder, unpacked);
+            }
             let hint = text::suggestion(&typed, known.iter().map(|(name, _)| name.as_str()));
             bail!("there is no problem, folder or file called `{typed}`{hint}");
         }

@@ -3,7 +3,7 @@
 use super::style::{self, DIM, hang, paint};
 use super::terminal::{self, Columns};
 use super::{console, progress};
-use crate::model::text;
+use crate::model::{Size, SubmissionResult, Verdict, show_millis, text};
 use crate::workflows::debug::{DebugEvent, DebugOutcome, WrappedRun};
 
 fn show_output(output: &str) {
@@ -37,9 +37,23 @@ fn wrapped(run: &WrappedRun) -> String {
     }
 }
 
+/// A run that ended well on an input with no answer has no verdict, and must not look like one that was left out.
+fn unchecked(result: &SubmissionResult) -> Option<String> {
+    let case =
+        result.cases.first().filter(|case| case.verdict == Verdict::Skip && case.has_run())?;
+    Some(format!(
+        "{} ran in {} and {}; there is no answer to check its output against",
+        text::inline(&result.submission),
+        show_millis(case.cpu_ms),
+        Size::kib(case.memory_kib)
+    ))
+}
+
 pub fn show(outcome: &DebugOutcome) {
     let lines = match outcome {
-        DebugOutcome::Judged(result) => terminal::result(result, Columns::default()),
+        DebugOutcome::Judged(result) => {
+            unchecked(result).unwrap_or_else(|| terminal::result(result, Columns::default()))
+        }
         DebugOutcome::Wrapped(run) => wrapped(run),
     };
     console::say(lines.trim_end());

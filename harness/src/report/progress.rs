@@ -35,7 +35,7 @@ fn print_lines_in_silence() {
         if since.elapsed().as_secs() >= patience {
             let left =
                 (bar.position() > 0).then(|| format!(", about {} left", HumanDuration(bar.eta())));
-            console::aside(&(describe(&bar) + &left.unwrap_or_default()));
+            console::aside(&format!("progress: {}{}", describe(&bar), left.unwrap_or_default()));
         }
     }
 }

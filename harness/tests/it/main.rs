@@ -13,6 +13,7 @@ mod debug;
 mod export;
 mod forking;
 mod functions;
+mod guides;
 mod hand_ins;
 mod interactive;
 mod kattis;

@@ -381,3 +381,20 @@ fn a_score_that_is_better_when_lower_is_no_mark() {
         .exits(2)
         .says("cannot be a mark");
 }
+
+#[test]
+fn an_adjustment_may_name_a_student_by_the_rosters_own_number() {
+    let folder = course();
+    folder.put("class/one_7_901_sum.sh", SUM_SH).put("class/two_42_902_sum.sh", SUM_SH);
+    let export = |[one, two, three]: [&str; 3]| {
+        format!(
+            "Student,ID,SIS User ID,Badge,Section,Lab (8)\nPoints Possible,,,,,100\n\
+             One,7,0300,B-1,A,{one}\nTwo,42,007,B-2,A,{two}\nThree,43,42,B-3,A,{three}\n"
+        )
+    };
+    let line = "grade class sum --roster export.csv --adjust adjust.csv --gradebook up.csv";
+    folder.put("export.csv", export([""; 3]));
+    folder.put("adjust.csv", "student,mark\n300,10\n007,20\nB-3,30\n").judge(line).exits(0);
+    assert_eq!(folder.read("up.csv"), export(["10", "20", "30"]));
+    folder.put("adjust.csv", "student,mark\n42,10\n").judge(line).exits(2).says("could be any of");
+}

@@ -37,7 +37,8 @@ fn typed_input_shows_its_output() {
     let folder = Folder::new();
     folder.put("a.sh", SUM_SH);
     for target in ["a", "a.sh"] {
-        typing(&folder, &format!("debug {target} -"), "20 22\n").exits(0).says("output  42");
+        let run = typing(&folder, &format!("debug {target} -"), "20 22\n");
+        run.exits(0).says("output  42").says("no answer to check").never_says("SKIP");
     }
     folder.put("1.in", "30 33\n").judge("a.sh").exits(3).says("has no answer").says("63");
 }
@@ -114,4 +115,40 @@ fn a_case_saved_for_one_source_is_not_run_against_another() {
     assert_eq!(folder.json("a.sh").cases("verdict"), ["AC", "AC"]);
     folder.put("c.sh", "echo 1").put("c_1.in", "2").put("c_1.ans", "1");
     assert_eq!(folder.json("c.sh").cases("verdict"), ["AC"]);
+}
+
+#[test]
+fn a_problem_is_found_by_name_with_no_judge_toml() {
+    let folder = Folder::new();
+    let prob = json!({"name": "A", "tests": [{"input": "1 2", "output": "3"}]});
+    folder.put("a.sh", SUM_SH).put(".cph/.a.sh_0123abcd.prob", prob.to_string());
+    folder.put("b.sh", SUM_SH).case("b_1", "2 3", "6");
+    folder.put("C.sh", PRODUCT_SH).case("cases/c/1", "2 4", "8");
+    let suite = "type: Batch\ncases: [{in: 3 3, out: '9'}]";
+    folder.put("src/bin/d.sh", PRODUCT_SH).put("testcases/d.yml", suite);
+    folder.put("c_slow.sh", "").put("gen.sh", "");
+    for (name, verdict) in [("a", "AC"), ("b", "WA"), ("c", "AC"), ("d", "AC")] {
+        assert_eq!(folder.json(name).gets(verdict).cases("name").len(), 1, "{name}");
+    }
+    let all = folder.json("run");
+    assert_eq!(
+        column(&all.gets("AC WA AC AC").report()["results"], "problem"),
+        ["a", "b", "c", "d"]
+    );
+    folder.json("b -s C.sh").gets("AC");
+    folder.judge("gen").exits(2).says("there is no problem");
+
+    // A folder needs no source of its name, even if that name is nearly a command's.
+    folder.case("cases/news/1", "2 2", "4").json("news -s a.sh").gets("AC");
+    folder.put("judge.toml", "").put("news.sh", "echo 5").json("run").gets("AC WA AC WA AC");
+}
+
+#[test]
+fn the_command_that_runs_a_case_again_runs_the_same_source() {
+    let folder = Folder::new();
+    folder.put("judge.toml", "").case("cases/a/1", "2 2", "4").put("gen.sh", "echo 2 3");
+    folder.put("a.sh", SUM_SH).put("a_fast.sh", PRODUCT_SH);
+    let run = folder.json("stress a_fast.sh --generator gen.sh --reference a.sh --save found");
+    let again = run.result()["cases"][0]["detail"]["again"].as_str().unwrap()[6..].to_owned();
+    folder.judge(&again).exits(1).says("a_fast.sh");
 }

@@ -55,6 +55,8 @@ const ID: &[&str] = &[
     "matrikelnummer",
     "学号",
 ];
+/// Columns of IDs that a sheet may have beside the one that its downloads use.
+const OTHER_ID: &[&str] = &["sisuserid", "sisloginid", "integrationid", "idnummer", "matrikel"];
 const EMAIL: &[&str] = &["email", "emailaddress"];
 
 pub struct Roster {
@@ -224,6 +226,13 @@ fn student_in(row: &SheetRow, lms: Option<Lms>, columns: &IdentityColumns) -> Op
 }
 
 impl Roster {
+    /// The columns whose headers say that they hold an ID, such as the school's own student number.
+    pub fn id_columns(&self) -> Vec<usize> {
+        let titles = self.header.iter().flat_map(|&at| &self.sheet.rows[at].cells);
+        let is_id = |title: &str| ID.contains(&title) || OTHER_ID.contains(&title);
+        titles.enumerate().filter(|(_, title)| is_id(&fold(title))).map(|(at, _)| at).collect()
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let sheet = Spreadsheet::read(path)?;
         let rows = &sheet.rows;

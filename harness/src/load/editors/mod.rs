@@ -62,12 +62,12 @@ fn plain_case(name: &str, input: PathBuf, answer: Option<PathBuf>) -> Case {
 
 fn cases_beside(folder: &Path, stem: &str) -> Vec<Case> {
     let case = |path: PathBuf| {
-        let (_, answers) =
-            owner_and_answers(path.file_name()?.to_str()?).filter(|(owner, _)| *owner == stem)?;
+        let (_, answers) = owner_and_answers(path.file_name()?.to_str()?)
+            .filter(|(owner, _)| *owner == stem && path.is_file())?;
         let answer = answers.iter().map(|name| folder.join(name)).find(|path| path.is_file());
         Some(plain_case(path.file_stem()?.to_str()?, path.clone(), answer))
     };
-    walk::entries(folder).into_iter().filter(|path| path.is_file()).filter_map(case).collect()
+    walk::entries(folder).into_iter().filter_map(case).collect()
 }
 
 impl EditorCases {

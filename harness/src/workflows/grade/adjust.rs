@@ -5,11 +5,11 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::enrol::StudentIndex;
+use super::enrol::{Enrolment, StudentIndex};
 use crate::load::class::adjustments::{
     AdjustmentFile, AdjustmentRow, Lateness, MarkChange, Penalty,
 };
-use crate::load::class::fold;
+use crate::load::class::{Roster, fold};
 use crate::model::{Adjustment, Report, StudentInfo, SubmissionResult, show_score, text};
 
 /// A student's name, or `None` for the whole class; and a problem's, or `None` for the total.
@@ -125,10 +125,14 @@ impl AdjustmentPlan {
     pub fn new(
         file: &AdjustmentFile,
         students: &[StudentInfo],
+        roster: Option<&(Roster, Enrolment)>,
         graded: &[String],
         known: &[String],
     ) -> Result<Self> {
-        let index = StudentIndex::of(students.iter());
+        let mut index = StudentIndex::of(students.iter());
+        if let Some((roster, enrolment)) = roster {
+            index.add_roster(students, roster, enrolment);
+        }
         let mut plan = Self {
             changes: HashMap::new(),
             late_policies: HashMap::new(),

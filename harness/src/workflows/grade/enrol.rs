@@ -51,6 +51,31 @@ impl StudentIndex {
         index
     }
 
+    /// Lets the cells of each student's row in the roster stand for them. An ID there is as sure as
+    /// the download's, so a number that is one student's here and another's there fits both.
+    pub fn add_roster(&mut self, students: &[StudentInfo], roster: &Roster, enrolment: &Enrolment) {
+        let places: HashMap<_, _> = students.iter().map(|student| &student.name).zip(0..).collect();
+        let id_columns = roster.id_columns();
+        for (entry, name) in roster.entries.iter().zip(&enrolment.names) {
+            let (row, at) = (&roster.sheet.rows[entry.row], places[name]);
+            for id in id_columns.iter().map(|&column| row.get(column)) {
+                self.add(KeyKind::Exact, id.into(), at);
+                self.add(KeyKind::Number, without_zeros(id), at);
+            }
+            self.add_cells(&row.cells, at);
+        }
+    }
+
+    fn add_cells(&mut self, cells: &[String], student: usize) {
+        // A short number is more likely a mark than anyone's ID.
+        let cells = cells.iter().filter(|cell| {
+            cell.len() > 6
+                || cell.contains(char::is_alphabetic)
+                || !cell.contains(['.', ',']) && cell.len() > 3
+        });
+        cells.for_each(|cell| self.add(KeyKind::Other, fold(cell), student));
+    }
+
     fn add(&mut self, kind: KeyKind, key: String, student: usize) {
         if !key.is_empty() {
             let students = self.0.entry((kind, key)).or_default();
@@ -91,14 +116,7 @@ impl<'a> RosterMatcher<'a> {
     fn new(roster: &'a Roster) -> Self {
         let mut index = StudentIndex::of(roster.entries.iter().map(|entry| &entry.student));
         for (at, entry) in roster.entries.iter().enumerate() {
-            // A short number is more likely a mark than anyone's ID.
-            let cells = roster.sheet.rows[entry.row].cells.iter();
-            let cells = cells.filter(|cell| {
-                cell.len() > 6
-                    || cell.contains(char::is_alphabetic)
-                    || !cell.contains(['.', ',']) && cell.len() > 3
-            });
-            cells.for_each(|cell| index.add(KeyKind::Other, fold(cell), at));
+            index.add_cells(&roster.sheet.rows[entry.row].cells, at);
         }
         Self { roster, index }
     }

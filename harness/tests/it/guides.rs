@@ -1,0 +1,78 @@
+//! The guides, followed as a reader would follow them, so that they cannot go stale.
+//!
+//! `page` turns a page into steps, `reader` takes them, and `screen` compares what a command printed
+//! with what the page shows. [`follow`] does all three for any page of the repository.
+
+mod page;
+mod reader;
+mod screen;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+
+use self::reader::Reader;
+use crate::support::*;
+
+fn follow_text(markdown: &str, folder: &Folder, cache: &Path) -> Result<()> {
+    let mut reader = Reader::new(folder, cache);
+    page::steps(markdown)?.iter().try_for_each(|step| reader.take(step))
+}
+
+/// Follows the page at `path` in `folder`, with `cache` as the judge's `XDG_CACHE_HOME`.
+#[track_caller]
+pub fn follow(path: &str, folder: &Folder, cache: &Path) {
+    let markdown = fs::read_to_string(repository().join(path)).unwrap();
+    if let Err(error) = follow_text(&markdown, folder, cache) {
+        panic!("{path}: {error:#}");
+    }
+}
+
+/// A newcomer has an empty folder, and no results that an earlier run left in the cache.
+#[track_caller]
+fn follow_as_newcomer(path: &str) {
+    if has(&["python3"]) {
+        follow(path, &Folder::new(), Folder::new().root());
+    }
+}
+
+#[test]
+fn a_contest_round() {
+    follow_as_newcomer("docs/guides/contest.md");
+}
+
+#[test]
+fn a_problem_from_nothing_to_a_package() {
+    follow_as_newcomer("docs/guides/problem.md");
+}
+
+#[test]
+fn a_class_from_download_to_gradebook() {
+    follow_as_newcomer("docs/guides/class.md");
+}
+
+#[test]
+fn a_stale_page_fails() {
+    let page = "Save this as `a.sh`:\n\n<!-- test: save as a.sh -->\n```sh\necho 4\n```\n\n\
+        <!-- test: exits 1 -->\n```console\n$ judge a.sh\n\
+        ...\n1: WA: line 1, token 1: expected 3, got 4\n...\n0 of 1 passed, 1 case judged\n```\n";
+    let cache = Folder::new();
+    let follow = |page: &str| follow_text(page, &Folder::with_case(), cache.root());
+    follow(page).unwrap();
+    for (right, stale, complaint) in [
+        ("echo 4", "echo 5", "line 10: `judge a.sh` printed"),
+        ("expected 3", "wanted 3", "printed"),
+        ("...\n1: WA", "1: WA", "printed"),
+        ("judged\n", "judged\nand more\n", "printed"),
+        ("exits 1", "exits 0", "exited with 1"),
+        ("exits 1", "exits 1 0", "one exit code for each command"),
+        ("exits 1", "exit 1", "unknown"),
+        ("`a.sh`:", "`b.sh`:", "does not name a.sh"),
+        ("$ judge", "judge", "must start with a command"),
+        ("<!-- test: exits 1 -->\n```console", "```text", "no commands"),
+    ] {
+        let error = format!("{:#}", follow(&page.replace(right, stale)).unwrap_err());
+        assert!(error.contains(complaint), "with {stale:?}: {error}");
+    }
+}
