@@ -23,6 +23,7 @@ mod limits;
 mod listen;
 mod loose;
 mod machine;
+mod manual;
 mod marks;
 mod page;
 mod polygon;
