@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::context::own_program;
 use super::editors::EditorCases;
-use super::targets::{ProblemLocation, is_program};
+use super::open::ProblemLocation;
+use super::targets::is_program;
 use super::{Config, Loader, namesake};
 use crate::model::{Expectation, JurySubmission, Problem, is_in_any_language};
 

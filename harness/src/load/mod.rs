@@ -2,12 +2,16 @@
 //! the same [`Problem`](crate::model::Problem), and nothing here runs a program.
 //!
 //! [`Loader`] (`targets`) finds the folder that a TARGET means and the `judge.toml` that governs
-//! it (`config`). The table in `formats` picks that folder's loader: a package format's, or else
-//! `loose`. Then the [`ProblemSettings`] of `judge.toml` and of the flags are laid over the result.
+//! it (`config`), and `by_source` finds the one that a source file solves. Then `open` loads it: the
+//! table in `formats` picks a package format's loader, or else `loose`, and the [`ProblemSettings`]
+//! of `judge.toml` and of the flags are laid over the result.
 //!
 //! Loaders never import `formats` or `targets`. They share `context`, `walk` (listing files
 //! safely), `clean` (CRLF, BOM and UTF-16), `duplicates`, `toml_error` and `yaml`. The olympiads'
 //! formats also share `package_files` and `olympiad`.
+//!
+//! The rest reads what is not a problem: `class` a teacher's download and sheets, `requests` the
+//! lines of `judge batch`, `companion` what the browser extension sends, and `saved` earlier results.
 
 mod archive;
 mod by_source;
@@ -27,6 +31,7 @@ mod library_checker;
 mod loose;
 pub mod namesake;
 mod olympiad;
+mod open;
 pub mod outputs;
 mod package_files;
 pub mod personal;
