@@ -17,6 +17,7 @@ use walkdir::WalkDir;
 
 use super::Digest;
 use super::pins::{CachePin, CachePins};
+use crate::load::personal;
 use crate::model::{Fault, Size};
 use crate::process::{FolderStamp, TempDir};
 
@@ -59,8 +60,7 @@ fn make_private(folder: &Path) -> io::Result<()> {
 }
 
 fn user_folder() -> Option<PathBuf> {
-    let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let root = set("XDG_CACHE_HOME").or_else(|| Some(set("HOME")?.join(".cache")))?.join("judge");
+    let root = personal::xdg_folder("XDG_CACHE_HOME", ".cache")?;
     make_private(&root.join("entries")).ok()?;
     rustix::fs::access(root.join("entries"), rustix::fs::Access::WRITE_OK).ok()?;
     root.canonicalize().ok()

@@ -1,12 +1,12 @@
 //! Gives case files to programs and reports as clean text, and leaves the stored files untouched.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::load::clean;
+use crate::load::{clean, read};
 use crate::model::text;
 
 pub fn open(path: &Path) -> Result<File> {
@@ -40,8 +40,8 @@ pub fn cleaned_file(path: &Path, spare: PathBuf, line_ends: bool) -> Result<(Fil
 
 /// The first lines of a file as a program would see them, escaped for showing.
 pub fn start_of(path: &Path, lines: usize) -> String {
-    let (mut bytes, most) = (Vec::new(), 400 * lines);
-    let _ = File::open(path).and_then(|file| file.take(most as u64).read_to_end(&mut bytes));
+    let most = 400 * lines;
+    let bytes = read::start(path, most as u64).unwrap_or_default();
     let start = text::head(&clean::bytes(&bytes), lines);
     if bytes.len() == most && !start.ends_with('…') { start + "…" } else { start }
 }

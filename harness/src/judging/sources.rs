@@ -1,10 +1,7 @@
 //! Copies submissions' sources into their results, so that a report can show what was judged.
 
-use std::fs::File;
-use std::io::Read;
-
 use super::{Judge, Submission};
-use crate::load::clean;
+use crate::load::{clean, read};
 use crate::model::{
     Program, SourceFile, SubmissionResult, is_any_header, is_in_any_language, text,
 };
@@ -28,9 +25,8 @@ pub fn sources_of(judge: &Judge, program: &Program) -> Vec<SourceFile> {
     files.sort_by_key(|file| (*file != own, file.clone()));
     files.dedup();
     let mut room = MAX_BYTES;
-    let read = |file: &std::path::PathBuf| {
-        let mut bytes = Vec::new();
-        File::open(file).ok()?.take(room as u64 + 1).read_to_end(&mut bytes).ok()?;
+    let quote = |file: &std::path::PathBuf| {
+        let mut bytes = read::start(file, room as u64 + 1).ok()?;
         let ending = if bytes.len() > room { "…" } else { "" };
         bytes.truncate(room);
         room -= bytes.len();
@@ -40,7 +36,7 @@ pub fn sources_of(judge: &Judge, program: &Program) -> Vec<SourceFile> {
             text: text::visible(clean::bytes(&bytes).trim_ascii_end()) + ending,
         })
     };
-    files.iter().take(MAX_FILES).filter_map(read).collect()
+    files.iter().take(MAX_FILES).filter_map(quote).collect()
 }
 
 /// `results` are those of `submissions`, in the same order.

@@ -6,7 +6,9 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+use super::read;
 use crate::model::Size;
 
 const CHUNK: u64 = 1 << 16;
@@ -121,6 +123,14 @@ pub fn is_needed(file: &File, line_ends: bool) -> io::Result<bool> {
     }
 }
 
+/// The old code page, such as GBK or Windows-1252, that text which is not UTF-8 is most likely in.
+pub fn likely_code_page(text: &[u8]) -> &'static encoding_rs::Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(text, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// Like [`copy`], for text in memory.
 pub fn bytes(raw: &[u8]) -> Vec<u8> {
     let mut cleaned = Vec::with_capacity(raw.len());
     // Neither a slice nor a vector can fail.
@@ -128,17 +138,15 @@ pub fn bytes(raw: &[u8]) -> Vec<u8> {
     cleaned
 }
 
-/// Reads a settings file, refusing one larger than `limit`.
+/// Reads a file as clean text, unless it is larger than `limit`.
 pub fn read_text(path: &Path, limit: Size) -> Result<String> {
-    let read = || -> Result<String> {
+    let decode = || -> Result<String> {
         ensure!(path.metadata()?.is_file(), "it is not a file");
-        let mut raw = Vec::new();
-        File::open(path)?.take(limit.0 + 1).read_to_end(&mut raw)?;
-        ensure!(raw.len() as u64 <= limit.0, "it is larger than the limit of {limit}");
+        let raw = read::whole(path, limit)?;
         // Old code pages turn up in comments and names, where they do no harm.
         Ok(String::from_utf8_lossy(&bytes(&raw)).into_owned())
     };
-    read().with_context(|| format!("cannot read {}", path.display()))
+    decode().with_context(|| format!("cannot read {}", path.display()))
 }
 
 #[cfg(test)]

@@ -36,6 +36,7 @@ pub mod outputs;
 mod package_files;
 pub mod personal;
 mod polygon;
+pub mod read;
 pub mod request_scope;
 pub mod requests;
 pub mod saved;

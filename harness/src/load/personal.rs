@@ -6,11 +6,15 @@ use anyhow::{Result, ensure};
 
 use super::{Config, walk};
 
-/// The real path of the folder, if it exists.
-fn folder() -> Option<PathBuf> {
+/// The judge's folder below the one that an XDG `variable` names, or else below `in_home`.
+pub fn xdg_folder(variable: &str, in_home: &str) -> Option<PathBuf> {
     let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let base = set("XDG_CONFIG_HOME").or_else(|| Some(set("HOME")?.join(".config")))?;
-    base.join("judge").canonicalize().ok()
+    Some(set(variable).or_else(|| Some(set("HOME")?.join(in_home)))?.join("judge"))
+}
+
+/// The real path of the user's own folder, if it exists.
+fn folder() -> Option<PathBuf> {
+    xdg_folder("XDG_CONFIG_HOME", ".config")?.canonicalize().ok()
 }
 
 /// The user's own settings, which the `judge.toml` of any folder overrides.

@@ -1,13 +1,13 @@
 //! Writes a report to a file, and never over anything but an earlier report.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use super::hand_edits::write_keeping_edits;
 use super::{console, csv, html, json, junit};
+use crate::load::read;
 use crate::model::Report;
 use crate::process::{Existing, write_whole};
 
@@ -37,11 +37,9 @@ pub fn check_destination(path: &Path, is_own: impl Fn(&[u8]) -> bool) -> Result<
             folder.display()
         );
     } else if path.is_file() {
-        let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
         // `judge run --json a.cpp` must not cost anyone their source.
         ensure!(
-            read.is_ok() && (start.is_empty() || is_own(&start)),
+            read::start(path, 1024).is_ok_and(|start| start.is_empty() || is_own(&start)),
             "{name} is not such a report, so it was kept; choose another name, or remove it"
         );
     }

@@ -1,6 +1,6 @@
 //! Turns a source that was saved in an old code page, such as GBK or Windows-1252, into UTF-8.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use crate::load::clean;
 
 /// Whether one of the first two lines declares the encoding, as Python lets a file do.
 fn declares_encoding(source: &[u8]) -> bool {
@@ -23,15 +23,7 @@ pub fn to_utf8(source: &[u8]) -> Option<String> {
     if good > 2 * bad {
         return Some(String::from_utf8_lossy(source).into_owned());
     }
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(source, true);
-    Some(
-        detector
-            .guess(None, Utf8Detection::Deny)
-            .decode_without_bom_handling(source)
-            .0
-            .into_owned(),
-    )
+    Some(clean::likely_code_page(source).decode_without_bom_handling(source).0.into_owned())
 }
 
 #[cfg(test)]

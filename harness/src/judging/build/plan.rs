@@ -1,7 +1,5 @@
 //! Reads a program's files and decides how it is built. Nothing is compiled here.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +9,7 @@ use super::{
     Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, entry_point, locate,
 };
 use crate::judging::Digest;
+use crate::load::read;
 use crate::model::{Fault, Program, Source, SourceTree, Task};
 
 pub enum BuildPlan {
@@ -167,10 +166,7 @@ impl Builder {
         } else if !real.is_file() {
             return Err(BuildFailure::rejected(format!("{} is not a file", program.label)));
         }
-        let mut start = Vec::new();
-        File::open(&real)
-            .and_then(|file| file.take(256).read_to_end(&mut start))
-            .map_err(unreadable)?;
+        let start = read::start(&real, 256).map_err(unreadable)?;
         let language = program
             .language
             .as_deref()

@@ -3,11 +3,10 @@
 //! A shim chooses a version by the user's folder and variables, which the sandbox does not have.
 //! So it is asked outside, and the tool that it chose is what runs inside.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::locate::{ask, is_executable, on_path};
+use crate::load::read;
 
 /// These tools can say where they really are: the arguments that ask, and the start of the answer.
 const SELF_LOCATING: [(&str, &str, &str); 4] = [
@@ -46,8 +45,7 @@ pub fn behind_shim(path: &Path) -> Option<PathBuf> {
 
 /// The start of a script, or nothing if `path` is not one.
 pub fn script_text(path: &Path) -> Option<String> {
-    let mut start = Vec::new();
-    File::open(path).ok()?.take(8192).read_to_end(&mut start).ok()?;
+    let start = read::start(path, 8192).ok()?;
     start.starts_with(b"#!").then(|| String::from_utf8_lossy(&start).into_owned())
 }
 

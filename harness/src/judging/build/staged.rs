@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use super::BuildFailure;
 use crate::judging::Digest;
 use crate::judging::access::Access;
-use crate::load::{clean, is_clutter, walk};
+use crate::load::{clean, is_clutter, read, walk};
 use crate::model::{Constants, Languages, Size, is_any_header, is_in_any_language};
 
 const MAX_BYTES: Size = Size::mib(64);
@@ -30,10 +30,9 @@ pub struct StagedFiles {
 impl StagedFiles {
     /// Reads the file `real`. If `is_text`, its CRLF, BOM or UTF-16 is turned into plain text.
     pub fn add(&mut self, staged: PathBuf, real: &Path, is_text: bool) -> Result<(), BuildFailure> {
-        let mut bytes = Vec::new();
-        let read = fs::File::open(real)
-            .and_then(|file| file.take(MAX_BYTES.0 + 1).read_to_end(&mut bytes));
-        self.bytes += read.map_err(|error| BuildFailure::unreadable(real.display(), error))? as u64;
+        let bytes = read::start(real, MAX_BYTES.0 + 1)
+            .map_err(|error| BuildFailure::unreadable(real.display(), error))?;
+        self.bytes += bytes.len() as u64;
         if self.bytes > MAX_BYTES.0 || self.contents.len() >= MAX_FILES {
             return Err(BuildFailure::rejected(format!(
                 "a program may have at most {MAX_FILES} files and {MAX_BYTES}"

@@ -1,14 +1,12 @@
 //! Source code that was handed in as something else: a Jupyter notebook, or `name.py.txt`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
 use super::{Course, names};
-use crate::load::clean;
+use crate::load::{clean, read};
 use crate::model::Size;
 
 /// A notebook holds its pictures too.
@@ -81,9 +79,7 @@ fn notebook_code(bytes: &[u8]) -> Result<(String, String)> {
 
 /// The name and the contents of the source file in `path`, for which [`source_name`] gave a name.
 pub fn read(path: &Path, course: &Course) -> Result<(String, Vec<u8>)> {
-    let (name, mut bytes) = (names::of(path), Vec::new());
-    File::open(path)?.take(MAX_SIZE.0 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_SIZE.0, "it is larger than the limit of {MAX_SIZE}");
+    let (name, bytes) = (names::of(path), read::whole(path, MAX_SIZE)?);
     let Some(stem) = without_extension(&name, "ipynb") else {
         return Ok((source_name(&name, course).context("it holds no source code")?, bytes));
     };

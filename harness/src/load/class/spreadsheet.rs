@@ -4,16 +4,14 @@
 //! changed and every other byte written back as it was.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::load::{clean, read};
 use crate::model::Size;
 
 const MAX_SIZE: Size = Size::mib(16);
@@ -65,15 +63,8 @@ fn encoding_of(bytes: &[u8]) -> &'static Encoding {
         (Some((encoding, _)), _) => encoding,
         (None, [1..=255, 0, ..]) => UTF_16LE,
         (None, [0, 1..=255, ..]) => UTF_16BE,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            if str::from_utf8(bytes).is_ok() {
-                UTF_8
-            } else {
-                detector.guess(None, Utf8Detection::Deny)
-            }
-        }
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => clean::likely_code_page(bytes),
     }
 }
 
@@ -138,13 +129,8 @@ fn fit(rows: &[SheetRow]) -> (usize, usize) {
 
 impl Spreadsheet {
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            let mut bytes = Vec::new();
-            File::open(path)?.take(MAX_SIZE.0 + 1).read_to_end(&mut bytes)?;
-            ensure!(bytes.len() as u64 <= MAX_SIZE.0, "it is larger than the limit of {MAX_SIZE}");
-            Self::decode(path, &bytes)
-        };
-        read().with_context(|| format!("cannot read {}", path.display()))
+        let sheet = read::whole(path, MAX_SIZE).and_then(|bytes| Self::decode(path, &bytes));
+        sheet.with_context(|| format!("cannot read {}", path.display()))
     }
 
     fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {

@@ -2,12 +2,12 @@
 //!
 //! Neovim writes only maps, arrays, strings, small numbers and nil here, so those are all that is read.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{EditorCases, EmbeddedCase, MAX_SIZE};
+use crate::load::read;
 
 /// The file is a table of tables of texts.
 const MAX_DEPTH: usize = 2;
@@ -86,11 +86,8 @@ pub fn read(path: &Path, saved: &mut EditorCases) -> Result<()> {
     if !path.is_file() {
         return Ok(());
     }
-    let read = || {
-        ensure!(path.metadata()?.len() <= MAX_SIZE.0, "it is larger than the limit of {MAX_SIZE}");
-        unpack(&fs::read(path)?)
-    };
-    saved.embedded.extend(read().with_context(|| format!("cannot read {}", path.display()))?);
+    let cases = read::whole(path, MAX_SIZE).and_then(|bytes| unpack(&bytes));
+    saved.embedded.extend(cases.with_context(|| format!("cannot read {}", path.display()))?);
     saved.bundles.push(path.to_owned());
     Ok(())
 }

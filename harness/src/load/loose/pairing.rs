@@ -1,12 +1,12 @@
 //! Brings each input together with its answer.
 
 use std::cmp::Ordering;
-use std::io::Read;
 
 use anyhow::{Result, ensure};
 
 use super::schemes::{self, Confidence, FileRole, PairingKey, ParsedName};
 use crate::load::duplicates::same_contents;
+use crate::load::read;
 use crate::load::walk::ListedFile;
 
 /// A file that may be part of a case.
@@ -39,11 +39,9 @@ pub struct Pairing<'a> {
 
 /// A compiler's `a.out` is not the answer to `a.in`.
 fn is_compiled(file: &ListedFile) -> bool {
-    let mut start = [0; 4];
     file.path.ends_with("a.out")
         && file.usable().is_ok()
-        && std::fs::File::open(&file.path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"\x7fELF"
+        && read::start(&file.path, 4).is_ok_and(|start| start == b"\x7fELF")
 }
 
 fn candidate(file: &ListedFile) -> Option<PairingCandidate<'_>> {
