@@ -2,8 +2,8 @@
 
 use super::{Build, Judge, PreparedProblem, Submission, score, time_limit};
 use crate::model::{
-    CaseResult, Credit, Limits, LimitsInfo, ProblemInfo, Report, SCHEMA, Size, Source,
-    SubmissionResult, Time, Verdict, text,
+    CaseResult, Limits, LimitsInfo, ProblemInfo, Report, SCHEMA, Size, Source, SubmissionResult,
+    Time, Verdict, text,
 };
 use crate::process::host;
 
@@ -61,12 +61,8 @@ pub fn assemble(
     })
     .with_unbounded_points(&submission.tests.cases, &cases);
     if problem.has_raw_scores() {
-        let scores =
-            cases.iter().filter(|case| case.verdict == Verdict::Ac).filter_map(|case| case.credit);
-        (total.score, total.max_score) = (
-            scores.map(|(Credit::Points(score) | Credit::Share(score))| score).sum::<f64>() + 0.0,
-            0.0,
-        );
+        let sum: f64 = cases.iter().filter_map(CaseResult::raw_score).sum();
+        (total.score, total.max_score) = (sum + 0.0, 0.0);
     }
     let (verdict, message) = match build {
         Err(failure) => (failure.verdict(), failure.message().to_owned()),

@@ -31,8 +31,7 @@ fn table(book: &Gradebook) -> Vec<String> {
             .map(|mark| mark.map(|mark| cell(mark.graded)).unwrap_or_default());
         rows.push(start.into_iter().chain(cells).collect());
     }
-    let widest =
-        |column: usize| rows.iter().map(|row| style::width(&row[column])).max().unwrap_or(0);
+    let widest = |column: usize| style::widest(rows.iter().map(|row| &row[column]));
     let widths: Vec<_> = (0..rows[0].len()).map(widest).collect();
     let line = |row: &Vec<String>| {
         row.iter()
@@ -56,8 +55,7 @@ fn remarks(graded: &SubmissionResult) -> Vec<String> {
             .or(graded.message.lines().next())
     };
     let lead = if graded.is_final() { "JE" } else { "JE, so the mark is not final" };
-    let fault = graded.cases.iter().find(|case| case.verdict == Verdict::Je);
-    let reason = match (graded.verdict, fault) {
+    let reason = match (graded.verdict, graded.first_unjudged()) {
         (_, Some(case)) => Some(format!("{lead}: {}: {}", case.name, case.message)),
         (Verdict::Je, _) => Some(format!("{lead}: {}", graded.message)),
         (Verdict::Ce, _) => {

@@ -5,7 +5,6 @@ use super::style::{self, BAD, BOLD, DIM, hang, pad, paint};
 use crate::model::{
     ScoreStanding, Size, Speed, Standings, SubmissionResult, Verdict, show_millis, show_score, text,
 };
-use crate::workflows::compare::total_cpu_ms;
 
 const DISAGREEMENTS: usize = 5;
 const LIST_CHARS: usize = 68;
@@ -28,7 +27,7 @@ impl StandingsView<'_> {
     }
 
     fn width(&self) -> usize {
-        self.names.iter().map(|name| style::width(name)).max().unwrap_or(0).max("submission".len())
+        style::widest(&self.names).max("submission".len())
     }
 
     /// The indices of the results in the order of `labels`, which may repeat.
@@ -89,10 +88,10 @@ impl StandingsView<'_> {
             let mut figures = [
                 show_score(graded.score),
                 show_millis(graded.max_cpu_ms()),
-                show_millis(total_cpu_ms(graded)),
+                show_millis(graded.total_cpu_ms()),
                 Size::kib(graded.max_memory_kib()).to_string(),
             ];
-            if !graded.cases.iter().any(|case| case.has_run()) {
+            if !graded.has_run() {
                 figures[1..].fill(String::new());
             }
             let is_unchecked = graded.verdict == Verdict::Skip && graded.as_expected;
@@ -177,11 +176,8 @@ impl StandingsView<'_> {
 
     /// A line for each submission that did not get its expected verdict.
     fn surprises(&self) -> Vec<String> {
-        let surprising = self
-            .results
-            .iter()
-            .zip(&self.names)
-            .filter(|(graded, _)| !graded.as_expected || graded.judge_failed());
+        let surprising =
+            self.results.iter().zip(&self.names).filter(|(graded, _)| !graded.is_success());
         let lines = surprising.map(|(graded, name)| {
             let why = graded.message.lines().next().unwrap_or(&graded.unmet);
             style::fit(&format!("{name}: {}: {}", graded.verdict, text::inline(why)), 230)

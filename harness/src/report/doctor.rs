@@ -20,7 +20,7 @@ pub fn machine(Report { judge, host, sandbox, .. }: &Report) -> String {
 }
 
 pub fn section(title: &str, findings: &[Diagnosis]) -> String {
-    let width = findings.iter().map(|finding| style::width(&finding.subject)).max().unwrap_or(0);
+    let width = style::widest(findings.iter().map(|finding| &finding.subject));
     let line = |Diagnosis { subject, health, detail }: &Diagnosis| {
         let mark = match health {
             Health::Good => paint(GOOD, "ok     "),

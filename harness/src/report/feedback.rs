@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::gradebook::{Gradebook, GradebookRow};
 use super::hand_edits::write_keeping_edits;
 use super::save::check_destination;
+use super::style::without_colours;
 use super::terminal;
 use crate::model::{
     CaseResult, Detail, Lms, Report, SampleInfo, StudentInfo, SubmissionResult, Verdict,
@@ -67,7 +68,7 @@ pub fn sample(result: &CaseResult, graded: &SubmissionResult, report: &Report) -
     if shown.verdict == Verdict::Je {
         (shown.message, shown.detail) = (String::new(), None);
     }
-    let mut account = format!("{}\n", anstream::adapter::strip_str(&terminal::failure(&shown)));
+    let mut account = without_colours(&terminal::failure(&shown)) + "\n";
     if let Some(SampleInfo { input, answer, .. }) = files {
         account += &quoted("input", input);
         account.extend(answer.iter().map(|answer| quoted("answer", answer)));

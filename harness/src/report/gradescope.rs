@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::gradebook::Gradebook;
 use super::save::{check_destination, save_bytes};
-use super::{feedback, terminal};
-use crate::model::{CaseResult, Fault, Report, SubmissionResult, Verdict, text};
+use super::{feedback, style, terminal};
+use crate::model::{CaseResult, Fault, Report, SubmissionResult, Verdict, round_score, text};
 
 /// The field by which the judge knows a file of its own. Gradescope keeps it, and shows it to nobody.
 const SIGNATURE: &str = r#"{"extra_data":{"judge":"#;
@@ -17,14 +17,10 @@ fn status(verdict: Verdict) -> &'static str {
     if verdict == Verdict::Ac { "passed" } else { "failed" }
 }
 
-fn rounded(score: f64) -> f64 {
-    (score * 100.0).round() / 100.0 + 0.0
-}
-
 fn case_test(case: &CaseResult, graded: &SubmissionResult, report: &Report) -> Value {
     let (visibility, output) = match case.sample {
         true => ("visible", feedback::sample(case, graded, report)),
-        false => ("hidden", anstream::adapter::strip_str(&terminal::failure(case)).to_string()),
+        false => ("hidden", style::without_colours(&terminal::failure(case))),
     };
     let name = text::inline(format!("{}: {}", graded.problem, case.name));
     json!({"name": name, "status": status(case.verdict), "visibility": visibility, "output": output})
@@ -32,8 +28,11 @@ fn case_test(case: &CaseResult, graded: &SubmissionResult, report: &Report) -> V
 
 /// A test that carries the problem's mark, and then one for each case.
 fn tests(graded: &SubmissionResult, report: &Report) -> Result<Vec<Value>> {
-    let [score, most] =
-        if graded.is_excused() { [0.0; 2] } else { [graded.score, graded.max_score].map(rounded) };
+    let [score, most] = if graded.is_excused() {
+        [0.0; 2]
+    } else {
+        [graded.score, graded.max_score].map(round_score)
+    };
     let whole = json!({
         "name": text::inline(&graded.problem),
         "score": score,
@@ -70,7 +69,7 @@ pub fn save(report: &Report, path: &Path) -> Result<()> {
     // Unless told that it is text, Gradescope shows output as HTML.
     let results = json!({
         "extra_data": {"judge": report.judge},
-        "score": rounded(row.total()),
+        "score": round_score(row.total()),
         "output": text::visible(row.adjustment_lines().join("\n")),
         "output_format": "text",
         "test_output_format": "text",

@@ -68,7 +68,7 @@ fn glyph(statuses: &[CaseStatus]) -> String {
 impl Grid {
     pub fn new(labels: &[&str], cases: &[Case], columns: usize) -> Self {
         let names = short_names(labels);
-        let widest = names.iter().map(|name| style::width(name)).max().unwrap_or(0);
+        let widest = style::widest(&names);
         let room = columns.saturating_sub(widest + 3).max(10);
         let folder =
             |case: &Case| case.name.rsplit('/').nth(1).map(text::inline).unwrap_or_default();
@@ -155,7 +155,7 @@ mod tests {
                 grid.set(row, at, &CaseResult::unrun("".into(), verdict, String::new()));
             }
         }
-        anstream::adapter::strip_str(&format!("{}\n{}", grid.draw(), grid.legend())).to_string()
+        style::without_colours(&format!("{}\n{}", grid.draw(), grid.legend()))
     }
 
     const ROWS: [(&str, &str); 3] = [

@@ -6,7 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 
-use super::terminal;
+use super::{style, terminal};
 use crate::model::{CaseResult, Report, SubmissionResult, Verdict, show_score, text};
 
 /// The name of the test that stands for a whole submission, where its cases do not show its verdict.
@@ -103,7 +103,7 @@ impl JunitTest<'_> {
 
     fn explanation(&self) -> String {
         match self.case {
-            Some(case) => anstream::adapter::strip_str(&terminal::failure(case)).to_string(),
+            Some(case) => style::without_colours(&terminal::failure(case)),
             None => text::visible(&self.graded.message),
         }
     }

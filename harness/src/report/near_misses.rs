@@ -29,7 +29,7 @@ fn key(flag: &str) -> String {
 /// A line for each problem on which many failed only so.
 pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
     let mut problems = BTreeMap::<&str, Vec<_>>::new();
-    for result in results.iter().filter(|result| result.cases.iter().any(|case| case.has_run())) {
+    for result in results.iter().filter(|result| result.has_run()) {
         problems.entry(&result.problem).or_default().push(flags_needed(result));
     }
     let line = |(problem, students): (&str, Vec<Option<Vec<&str>>>)| {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::{console, interrupted};
+use super::{console, interrupted, style};
 use crate::judging::{Event, lock};
 
 /// When standard error is no terminal, the bar is hidden but still keeps count.
@@ -101,11 +101,7 @@ pub fn picture(draw: impl FnOnce() -> String) {
         let picture = draw() + "\n";
         let is_plain =
             anstream::AutoStream::choice(&std::io::stderr()) == anstream::ColorChoice::Never;
-        bar.set_message(if is_plain {
-            anstream::adapter::strip_str(&picture).to_string()
-        } else {
-            picture
-        });
+        bar.set_message(if is_plain { style::without_colours(&picture) } else { picture });
     }
 }
 

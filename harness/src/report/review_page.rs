@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::io::Write;
 
-use anstream::adapter::strip_str;
 use anyhow::Result;
 use askama::Template;
 
 use super::grid::short_names;
-use super::{terminal, verify};
+use super::{style, terminal, verify};
 use crate::model::{
     Finding, Level, Report, Size, SubmissionResult, Verdict, show_millis, show_score, text,
 };
@@ -51,11 +50,7 @@ fn level_name(level: &Level) -> String {
 
 impl ReviewRow<'_> {
     fn tone(&self) -> Verdict {
-        if self.graded.as_expected && !self.graded.judge_failed() {
-            Verdict::Ac
-        } else {
-            Verdict::Wa
-        }
+        if self.graded.is_success() { Verdict::Ac } else { Verdict::Wa }
     }
 
     fn remark(&self) -> String {
@@ -78,7 +73,7 @@ impl ReviewRow<'_> {
     }
 
     fn explanation(&self) -> Option<String> {
-        terminal::explanation(self.graded).map(|styled| strip_str(&styled).to_string())
+        terminal::explanation(self.graded).map(|styled| style::without_colours(&styled))
     }
 }
 
@@ -118,7 +113,7 @@ pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
         report.problems.iter().map(|problem| text::inline(&problem.name)).collect();
     let headline = match report.comparison {
         Some(_) => format!("{} compared", text::count(report.results.len(), "submission")),
-        None => strip_str(&verify::summary(problems.len(), &report.findings)).to_string(),
+        None => style::without_colours(&verify::summary(problems.len(), &report.findings)),
     };
     let mut findings: Vec<_> = report.findings.iter().collect();
     findings.sort_by_key(|finding| Reverse(finding.level));

@@ -21,9 +21,8 @@ pub fn summary(similarity: &Similarity) -> String {
         [&pair.problem, &pair.a, &pair.b].map(|name| style::fit(&text::inline(&**name), 32))
     };
     let rows: Vec<_> = pairs.iter().map(cells).collect();
-    let width = |column: usize| {
-        rows.iter().map(|row| style::width(&row[column])).max().unwrap_or(0).max("problem".len())
-    };
+    let width =
+        |column: usize| style::widest(rows.iter().map(|row| &row[column])).max("problem".len());
     let line = |score: &str, [problem, a, b]: [&str; 3]| {
         format!("{score:>5}  {}  {}  {b}", pad(problem, width(0)), pad(a, width(1)))
     };

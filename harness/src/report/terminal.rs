@@ -34,7 +34,7 @@ pub fn headline(graded: &SubmissionResult, columns: Columns) -> String {
         pad(&text::inline(&graded.submission), columns.submission),
         pad(&style::verdict(graded.verdict), 3),
     ];
-    if graded.cases.iter().any(|case| case.has_run()) {
+    if graded.has_run() {
         parts.push(format!("{:>5}", format!("{}/{}", graded.passed(), graded.cases.len())));
         parts.push(format!(
             "max {:>6} of {}",
@@ -122,12 +122,8 @@ pub fn explanation(graded: &SubmissionResult) -> Option<String> {
     if graded.subtasks.iter().any(|subtask| subtask.verdict != Verdict::Ac)
         && graded.verdict != Verdict::Ce
     {
-        let width = graded
-            .subtasks
-            .iter()
-            .map(|subtask| style::width(&text::inline(&subtask.name)))
-            .max()
-            .unwrap_or(0);
+        let width =
+            style::widest(graded.subtasks.iter().map(|subtask| text::inline(&subtask.name)));
         for subtask in &graded.subtasks {
             let (name, verdict) = (
                 pad(&text::inline(&subtask.name), width),
@@ -196,9 +192,7 @@ pub fn summary(results: &[SubmissionResult]) -> String {
     let mut lines: Vec<_> = lines.into_iter().map(|line| paint(DIM, line)).collect();
     let failed: Vec<_> = results
         .iter()
-        .filter(|graded| {
-            (!graded.as_expected || graded.judge_failed()) && graded.verdict != Verdict::Skip
-        })
+        .filter(|graded| !graded.is_success() && graded.verdict != Verdict::Skip)
         .collect();
     for graded in &failed {
         let place = graded
@@ -219,8 +213,7 @@ pub fn summary(results: &[SubmissionResult]) -> String {
         .flat_map(|graded| &graded.cases)
         .filter(|case| case.verdict != Verdict::Skip)
         .count();
-    let passed =
-        results.iter().filter(|graded| graded.as_expected && !graded.judge_failed()).count();
+    let passed = results.iter().filter(|graded| graded.is_success()).count();
     let count =
         format!("{passed} of {} passed, {} judged", results.len(), text::count(ran, "case"));
     lines.push(paint(if failed.is_empty() { GOOD.bold() } else { BAD.bold() }, count));

@@ -227,7 +227,7 @@ pub fn debug(
     };
     let mut result = judging::assemble(submission, &build, vec![case_result]);
     // The command that would run the case again is the one that the user just typed.
-    result.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|one| one.again.clear());
+    result.forget_rerun_commands();
     result.as_expected |= result.verdict == Verdict::Skip;
     Ok(DebugOutcome::Judged(Box::new(result)))
 }

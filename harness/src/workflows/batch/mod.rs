@@ -181,9 +181,7 @@ impl BatchServer<'_> {
         let finished = |result: &SubmissionResult| {
             let mut result = Box::new(result.clone());
             // The source is in no file that `judge debug` could be given.
-            result.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|detail| {
-                detail.again.clear();
-            });
+            result.forget_rerun_commands();
             let exit = if result.judge_failed() { Exit::JudgeFailed } else { Exit::AsExpected };
             self.send(&BatchAnswer::Judged { id: &id, result }, exit);
         };

@@ -15,10 +15,6 @@ use crate::process::TempDir;
 /// At most this many cases are named as telling the submissions apart.
 const TELLING_CASES: usize = 5;
 
-pub fn total_cpu_ms(graded: &SubmissionResult) -> f64 {
-    graded.cases.iter().map(|case| case.cpu_ms).sum()
-}
-
 /// The indices of the results, the best first: by verdict, then score, time and memory.
 fn ranking(results: &[SubmissionResult], objective: Objective) -> Vec<usize> {
     let class = |graded: &SubmissionResult| match graded.verdict {
@@ -31,7 +27,7 @@ fn ranking(results: &[SubmissionResult], objective: Objective) -> Vec<usize> {
         let (a, b) = (&results[a], &results[b]);
         (class(a).cmp(&class(b)))
             .then(objective.best_first(a.score, b.score))
-            .then(total_cpu_ms(a).total_cmp(&total_cpu_ms(b)))
+            .then(a.total_cpu_ms().total_cmp(&b.total_cpu_ms()))
             .then(a.max_memory_kib().cmp(&b.max_memory_kib()))
     });
     order

@@ -2,15 +2,10 @@
 
 use std::cmp::Ordering;
 
-use crate::model::{CaseResult, Credit, Objective, ScoreStanding, SubmissionResult, Verdict};
+use crate::model::{CaseResult, Objective, ScoreStanding, SubmissionResult};
 
 /// A split of wins and losses that is less likely than this to come by chance is called clear.
 const SIGNIFICANCE: f64 = 0.05;
-
-fn raw_score(case: &CaseResult) -> Option<f64> {
-    let (Credit::Points(score) | Credit::Share(score)) = case.credit?;
-    (case.verdict == Verdict::Ac).then_some(score)
-}
 
 /// The two-sided sign test.
 fn is_clear(wins: usize, losses: usize) -> bool {
@@ -30,8 +25,10 @@ pub fn standings(
     results: &[SubmissionResult],
     objective: Objective,
 ) -> Vec<(usize, ScoreStanding)> {
-    let scores: Vec<Vec<_>> =
-        results.iter().map(|graded| graded.cases.iter().map(raw_score).collect()).collect();
+    let scores: Vec<Vec<_>> = results
+        .iter()
+        .map(|graded| graded.cases.iter().map(CaseResult::raw_score).collect())
+        .collect();
     let cases = scores.iter().map(Vec::len).min().unwrap_or(0);
     let best_on = |case: usize| {
         scores.iter().filter_map(|own| own[case]).min_by(|a, b| objective.best_first(*a, *b))

@@ -158,7 +158,7 @@ pub fn stress(
         judging::assemble(&Submission { tests: &tests, ..submission }, &build, results);
     if request.save.is_none() || saved.is_err() {
         // No command can run a case again that was not saved.
-        result.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|one| one.again.clear());
+        result.forget_rerun_commands();
     }
     Ok(StressOutcome { result, was_built: build.is_ok(), original: shown_original, saved })
 }

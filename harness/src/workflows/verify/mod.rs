@@ -48,8 +48,8 @@ fn verdicts(findings: &mut Findings, submissions: &[Submission], results: &[Subm
         let SubmissionResult { submission: label, unmet, message, .. } = graded;
         let (level, message) = match graded.verdict {
             _ if graded.judge_failed() => {
-                let fault = graded.cases.iter().find(|case| case.verdict == Verdict::Je);
-                let fault = fault
+                let fault = graded
+                    .first_unjudged()
                     .map_or(message.clone(), |case| format!("{}: {}", case.name, case.message));
                 (Level::Broken, format!("{label} could not be judged: {fault}"))
             }
@@ -62,7 +62,7 @@ fn verdicts(findings: &mut Findings, submissions: &[Submission], results: &[Subm
         };
         findings.add(level, "verdicts", message);
     }
-    let met = results.iter().filter(|graded| graded.as_expected && !graded.judge_failed()).count();
+    let met = results.iter().filter(|graded| graded.is_success()).count();
     if met > 0 {
         findings.add(
             Level::Ok,
