@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Languages, Problem, Program, Source, languages_of};
+use crate::model::{Languages, Problem, Program, Source, is_any_header, is_in_any_language};
 
 pub struct LoadContext<'a> {
     pub languages: &'a Languages,
@@ -18,13 +18,12 @@ pub struct LoadContext<'a> {
 
 impl LoadContext<'_> {
     pub fn is_source(&self, path: &Path) -> bool {
-        !languages_of(self.languages, path).is_empty()
+        is_in_any_language(self.languages, path)
     }
 
     /// Whether sources may include the file, though it is no program itself.
     pub fn is_header(&self, path: &Path) -> bool {
-        let end = path.extension().unwrap_or_default().to_string_lossy();
-        !self.is_source(path) && self.languages.values().any(|row| row.has_header(&end))
+        !self.is_source(path) && is_any_header(self.languages, path)
     }
 }
 
