@@ -9,7 +9,7 @@ use super::session;
 use crate::load;
 use crate::model::{Exit, text};
 use crate::report::{console, progress, style};
-use crate::workflows::project::export::{ExportFormat, ensure_free, export};
+use crate::workflows::export::{ExportFormat, ensure_free, export};
 
 #[derive(clap::Args)]
 pub struct ExportArgs {

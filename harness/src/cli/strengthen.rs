@@ -8,7 +8,7 @@ use super::flags::Common;
 use super::outputs::Outputs;
 use super::session;
 use crate::judging;
-use crate::load;
+use crate::load::{self, ProblemSettings};
 use crate::model::{Exit, Report, Time};
 use crate::report::{self, progress};
 use crate::workflows::strengthen::{StrengthenRequest, check_folder, strengthen};
@@ -23,6 +23,9 @@ pub struct StrengthenArgs {
     /// One more of them
     #[arg(short, long = "submission", value_name = "SUB")]
     submissions: Vec<PathBuf>,
+    /// Exits 0 or 42 on a legal input [default: the problem's]
+    #[arg(long, value_name = "PATH")]
+    validator: Option<PathBuf>,
     /// How long to work, at most
     #[arg(long = "for", value_name = "TIME", default_value = "60s")]
     time_allowed: Time,
@@ -40,7 +43,9 @@ pub struct StrengthenArgs {
 
 pub fn run(args: &StrengthenArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    let mut loader = args.common.loader()?;
+    let tools =
+        ProblemSettings { validator: args.validator.clone(), ..args.common.rules.problem.clone() };
+    let mut loader = args.common.loader_with(tools)?;
     let (first, target): (Vec<_>, Vec<_>) =
         args.target.iter().cloned().partition(|path| load::is_program(path));
     let named = args.common.submissions(

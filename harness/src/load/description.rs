@@ -79,7 +79,7 @@ impl Description {
         statements.iter().try_for_each(|path| walk::exists_within(path, root).map(drop))?;
         statements.sort_by_key(|path| language_of(path) != "en");
         let mut attachments = Vec::new();
-        for folder in ["attachments", "att"].map(|name| root.join(name)) {
+        for folder in ["attachments", "att", "tools/attachments"].map(|name| root.join(name)) {
             if walk::exists_within(&folder, root)? {
                 for file in walk::files(&folder, root, |_| false)?.files {
                     attachments.push((file.name.clone(), file.usable()?.to_owned()));

@@ -108,7 +108,7 @@ pub struct ProblemSettings {
     /// Hand inputs over byte for byte, without converting CRLF, a BOM or UTF-16
     #[arg(long = "raw-input", num_args = 0, default_missing_value = "false", help_heading = headings::FILES)]
     pub clean_input: Option<bool>,
-    /// Only `stress` has a flag for the validator.
+    /// Only `stress` and `strengthen` have a flag for the validator.
     #[arg(skip)]
     pub validator: Option<PathBuf>,
 

@@ -13,6 +13,7 @@ pub mod batch;
 pub mod compare;
 pub mod debug;
 pub mod doctor;
+pub mod export;
 mod generators;
 pub mod grade;
 mod input_format;

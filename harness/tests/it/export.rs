@@ -68,6 +68,48 @@ fn an_interactor_is_adapted() {
 }
 
 #[test]
+fn a_kattis_package_keeps_to_what_bapctools_takes() {
+    let folder = Folder::new();
+    let checker = format!("[ $# = 3 ] || exit 3\n{CHECKER}");
+    planned(&folder).put("p/tools/checker.sh", checker).put("p/statement.md", "# Sum\n\n*Add.*");
+    folder.judge("export p --format kattis --to out").exits(0);
+    for file in ["output_validator/checker.sh", "input_validators/validator/validator.sh"] {
+        assert!(folder.path(&format!("out/{file}")).is_file(), "{file}");
+    }
+    assert_eq!(
+        folder.read("out/statement/problem.en.tex"),
+        "\\problemname{Sum}\n\n\\emph{Add.}\n\n"
+    );
+    let strict = "output_validator_args: [case_sensitive, space_change_sensitive]";
+    folder.put("out/data/sample/test_group.yaml", strict);
+    assert_eq!(marks(&folder, "out", "p/submissions/accepted/sum.sh"), ["AC 100"]);
+}
+
+#[test]
+fn a_grader_goes_with_the_problem_whatever_its_name() {
+    if !has(&["gcc", "g++"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let grader = "#include <stdio.h>\n#include \"add.h\"\n\
+        int main() { int a, b; scanf(\"%d%d\", &a, &b); printf(\"%d\", add(a, b)); }";
+    let adder = |sum| format!("#include \"add.h\"\nint add(int a, int b) {{ return {sum}; }}");
+    folder.case("p/1", "1 2\n", "3\n").put("own/main.c", grader).put("own/add.h", "int add();");
+    folder.put("p/submissions/accepted/right.c", adder("a + b")).put("wrong.c", adder("a"));
+    // A program in a language that has no grader is a whole one.
+    folder.put("p/submissions/accepted/whole.sh", SUM_SH);
+    let programs = "p/submissions/accepted/right.c wrong.c";
+    reads_back(&folder, "--grader own", programs, &["AC 100", "WA 0"]);
+    assert!(folder.path("kattis/submissions/accepted/whole.sh").exists());
+
+    folder.put("own/main.c", grader.replace("add.h", "add.c"));
+    for format in ["kattis", "cms"] {
+        let run = folder.judge(&format!("export p --grader own --format {format} --to out"));
+        run.exits(2).says("main.c includes the submission as add.c");
+    }
+}
+
+#[test]
 fn a_kit_holds_nothing_secret() {
     let folder = Folder::new();
     planned(&folder)

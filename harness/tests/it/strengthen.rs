@@ -97,6 +97,43 @@ fn mutants_of_c_are_found() {
 }
 
 #[test]
+fn a_mutant_that_leaves_a_variable_unset_is_judged_as_it_would_be_alone() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let source = r#"#include <stdio.h>
+        int main(void) {
+            int n, extra;
+            extra = 7777;
+            scanf("%d", &n);
+            printf("%d\n", n + extra);
+            fflush(stdout);
+        }"#;
+    let folder = Folder::new();
+    folder.case("1", "1\n", "7778\n").put("submissions/accepted/a.c", source);
+    let run = folder.judge("strengthen --for 20m");
+    run.exits(0).says("fflush(stdout);  →  ;");
+    assert!(!run.stdout.contains("extra = 7777;  →  ;"), "{run}");
+}
+
+#[test]
+fn an_empty_input_can_be_changed() {
+    let folder = Folder::new();
+    folder.case("1", "", "0\n").case("2", "4\n9\n2\n", "3\n").case("3", "5\n7\n", "2\n");
+    folder.put("submissions/accepted/a.sh", "wc -w").judge("strengthen --for 10m").exits(0);
+}
+
+#[test]
+fn the_validator_can_be_named() {
+    let folder = Folder::new();
+    folder.case("p/1", "3\n4 9 2\n", "9\n").case("p/2", "5\n8 1 3 3 6\n", "8\n");
+    folder.put("p/submissions/accepted/a.sh", greatest_sh(-99)).put("legal.sh", VALIDATOR);
+    folder.put("zero.sh", greatest_sh(0));
+    let run = folder.judge("strengthen p zero.sh --validator legal.sh --for 10m");
+    run.exits(1).says("zero.sh passes every case, but gets WA").says("the least, -50");
+}
+
+#[test]
 fn mutants_of_rust_are_found() {
     let source = r#"fn main() {
             let text = std::io::read_to_string(std::io::stdin()).unwrap();

@@ -1,7 +1,5 @@
-//! A folder of problems: its `judge.toml`, and its `cases/`. `scaffold` puts a whole problem in,
-//! and `export` writes one out for another judge.
+//! A folder of problems: its `judge.toml`, and its `cases/`. `scaffold` puts a whole problem in.
 
-pub mod export;
 pub mod scaffold;
 
 use std::fs;

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::bounds::{InputSpace, is_legal};
 use super::features::InputFeature;
 use super::inputs::ExtremeInput;
-use super::suspects::{Lineup, SuspectKind, mutant_options, run};
+use super::runs::{mutant_options, run};
+use super::suspects::{Lineup, SuspectKind};
 use super::{StatusListener, TimeBudget};
 use crate::judging::RunOptions;
 use crate::model::{CaseResult, Time, Verdict};
@@ -312,11 +313,7 @@ impl<'a> CaseHunt<'a> {
         random: &mut Rng,
         budget: TimeBudget,
     ) -> Result<()> {
-        let [small, large] = self
-            .space
-            .filter(|space| space.is_learned)
-            .map(InputSpace::extremes)
-            .unwrap_or_default();
+        let [small, large] = self.space.map(InputSpace::extremes).unwrap_or_default();
         self.try_extremes(&small, random, budget.share(0.25))?;
         let deadline = budget.share(0.2);
         for batch in generated.chunks(BATCH) {

@@ -48,6 +48,9 @@ impl InputSpace {
 
     /// The extremes that are cheap to run, and then those of the greatest sizes.
     pub fn extremes(&self) -> [Vec<ExtremeInput>; 2] {
+        if !self.is_learned {
+            return Default::default();
+        }
         let patterns = || ListPattern::ALL.into_iter().map(Some).chain([None]);
         let filled = |sizes: Vec<(usize, i128)>| {
             patterns().map(move |pattern| ExtremeInput::Filled { sizes: sizes.clone(), pattern })
@@ -100,7 +103,8 @@ impl InputSpace {
             Some(ListPattern::AllLeast) => least..=least,
             Some(ListPattern::AllGreatest) => greatest..=greatest,
             Some(ListPattern::AllEqual) => {
-                [any_magnitude(random, [least, greatest])].map(|value| value..=value)[0].clone()
+                let value = any_magnitude(random, [least, greatest]);
+                value..=value
             }
             Some(ListPattern::AllNegative) if least < 0 => least..=greatest.min(-1),
             _ => least..=greatest,
@@ -183,7 +187,7 @@ impl InputSpace {
                 let number = any_magnitude(random, range);
                 number.signum() * 10i128.pow(number.abs().max(1).ilog10()) + step
             }
-            3..6 => input.cells[random.usize(..input.cells.len())].number.unwrap_or(0) + step,
+            3..6 => random.choice(&input.cells).and_then(|cell| cell.number).unwrap_or(0) + step,
             _ => any_magnitude(random, range),
         };
         number.clamp(range[0], range[1])
@@ -208,7 +212,7 @@ impl InputSpace {
             }
             ColumnDomain::Words(words) => {
                 let text = &mut input.cells[at].text;
-                let (place, other) = (random.usize(..text.len()), random.usize(..text.len()));
+                let (place, other) = (random.choice(0..text.len())?, random.choice(0..text.len())?);
                 match random.u8(..5) {
                     0 => Self::fill_word(
                         text,

@@ -15,6 +15,7 @@ mod hunt;
 mod inputs;
 mod mutants;
 mod placement;
+mod runs;
 mod slow;
 mod suspects;
 
@@ -67,7 +68,13 @@ impl TimeBudget {
     }
 }
 
-/// The problem's inputs as programs get them, the smallest first.
+fn smallest_first(mut inputs: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    inputs.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    inputs.dedup();
+    inputs
+}
+
+/// The problem's inputs as programs get them.
 fn stored_inputs(prepared: &PreparedProblem) -> Result<Vec<Vec<u8>>> {
     let mut inputs = Vec::new();
     for path in prepared.problem.tests.cases.iter().filter_map(|case| case.input.path()) {
@@ -80,9 +87,7 @@ fn stored_inputs(prepared: &PreparedProblem) -> Result<Vec<Vec<u8>>> {
             });
         }
     }
-    inputs.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    inputs.dedup();
-    Ok(inputs)
+    Ok(smallest_first(inputs))
 }
 
 /// Inputs from the generator, if there is one: half of them small, and half of any size.
@@ -99,10 +104,8 @@ fn generated_inputs(oracle: &Oracle, seed: u64, deadline: Instant) -> Result<Vec
         Ok(fs::read(&oracle.draft(|to| call.write_to(oracle.judge, to))?.input)?)
     };
     let in_time = (0..2 * EXAMPLES).take_while(|_| Instant::now() < deadline).par_bridge();
-    let mut inputs: Vec<_> = in_time.map(generate).collect::<Result<_>>()?;
-    inputs.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    inputs.dedup();
-    Ok(inputs)
+    let inputs = in_time.map(generate).collect::<Result<_>>()?;
+    Ok(smallest_first(inputs))
 }
 
 fn strengthen_on_workers(

@@ -5,9 +5,9 @@ use std::time::Instant;
 use anyhow::Result;
 use fastrand::Rng;
 
+use super::TimeBudget;
 use super::hunt::{CaseHunt, HuntTrial};
-use super::inputs::ExtremeInput;
-use super::suspects::run;
+use super::runs::{distinct_cases, run};
 use crate::judging::{RunOptions, Runnable, time_limit};
 use crate::model::{Case, Verdict};
 use crate::workflows::oracle::Oracle;
@@ -52,8 +52,7 @@ fn climb(
     deadline: Instant,
 ) -> Result<(f64, Vec<u8>)> {
     let Some(space) = hunt.space else { return Ok(best) };
-    let [_, large]: [Vec<ExtremeInput>; 2] =
-        if space.is_learned { space.extremes() } else { Default::default() };
+    let [_, large] = space.extremes();
     let (mut extremes, mut in_vain) = (large.iter(), 0);
     while best.0 < CLEARLY_SLOW && in_vain < PATIENCE && Instant::now() < deadline {
         let input = match extremes.next() {
@@ -82,14 +81,13 @@ pub(super) fn search(
     deadline: Instant,
 ) -> Result<Vec<SlowestRuns>> {
     let (oracle, slow) = (hunt.oracle, &hunt.lineup.slow);
-    let mut cases: Vec<_> =
-        oracle.prepared.problem.tests.cases.iter().filter(|case| case.same_as.is_none()).collect();
+    let mut cases = distinct_cases(oracle.prepared);
     // Problems tend to put their hardest cases last.
     cases.reverse();
     let mut all = Vec::new();
     for (done, (label, runnable)) in slow.iter().enumerate() {
         (hunt.status)(format!("slowing {label}"));
-        let deadline = super::TimeBudget(deadline).share(1.0 / (slow.len() - done) as f64);
+        let deadline = TimeBudget(deadline).share(1.0 / (slow.len() - done) as f64);
         let (mut slowest, mut left) = ((0.0, None), cases.iter());
         while slowest.0 < CLEARLY_SLOW
             && Instant::now() < deadline

@@ -7,16 +7,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::mutants::MutatedSolution;
+use super::runs::{distinct_cases, mutant_options, run, size_of_file};
 use super::{StatusListener, TimeBudget};
 use crate::judging::{
     BuildFailure, BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission,
 };
-use crate::model::{Case, CaseFile, CaseResult, Fault, Limits, Program, Size, Time, Verdict};
-
-/// A mutant that takes this many times as long as its original is taken to be in an endless loop.
-const SLOWDOWN: f64 = 8.0;
-/// A mutant gets this many milliseconds besides, as short times are noisy.
-const GRACE_MS: f64 = 60.0;
+use crate::model::{Case, Program, Verdict};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SuspectKind {
@@ -55,36 +51,6 @@ pub struct Lineup {
     solutions: Vec<MutatedSolution>,
     /// What was left out, each with the reason.
     pub skipped: Vec<String>,
-}
-
-/// Runs a program on a case. A failure that is not the program's own is an error.
-pub fn run(
-    judge: &Judge,
-    prepared: &PreparedProblem,
-    runnable: &Runnable,
-    case: &Case,
-    options: RunOptions,
-) -> Result<CaseResult> {
-    let result = judge.runner.run_case(prepared, runnable, case, options);
-    if result.verdict == Verdict::Je {
-        return Err(Fault::Problem(format!("{}: {}", case.name, result.message)).into());
-    }
-    Ok(result)
-}
-
-/// Limits that end a mutant's endless loop soon, on a case that a right program takes `cpu_ms` for.
-pub fn mutant_options(prepared: &PreparedProblem, case: &Case, cpu_ms: f64) -> RunOptions<'static> {
-    let limits = prepared.problem.rules.limits;
-    let answer =
-        case.answer.path().and_then(|path| path.metadata().ok()).map_or(0, |data| data.len());
-    let millis = (SLOWDOWN * cpu_ms + GRACE_MS).min(limits.time.millis().max(2.0 * cpu_ms));
-    let output = Size(8 * answer + Size::mib(1).0).min(limits.output_for(Size(answer)));
-    let limits = Limits {
-        time: Time(Duration::from_secs_f64(millis / 1000.0)),
-        output: Some(output),
-        ..limits
-    };
-    RunOptions { limits: Some(limits), ..RunOptions::default() }
 }
 
 /// The problem's own cases, and a judge to run them.
@@ -151,14 +117,20 @@ impl ExistingCases<'_> {
     }
 
     fn fate_of_mutant(&self, batch: &MutantBatch, mutant: usize) -> Result<SuspectFate> {
-        let Some(runnable) = batch.solution.build(self.judge, &self.prepared.problem, mutant)?
-        else {
-            return Ok(SuspectFate::Uncompilable);
-        };
         // Where the original fails, a mutant's failure would show nothing.
-        self.fate(runnable, |index| {
+        let options = |index| {
             Some(mutant_options(self.prepared, self.cases[index], self.original_ms(batch, index)?))
-        })
+        };
+        if let Some(runnable) = batch.solution.in_schema(mutant) {
+            let fate = self.fate(runnable, options)?;
+            if !matches!(fate, SuspectFate::Passed(_)) || !batch.solution.may_pass_falsely(mutant) {
+                return Ok(fate);
+            }
+        }
+        match batch.solution.build_alone(self.judge, &self.prepared.problem, mutant)? {
+            Some(runnable) => self.fate(runnable, options),
+            None => Ok(SuspectFate::Uncompilable),
+        }
     }
 
     fn try_mutants(
@@ -242,12 +214,8 @@ pub(super) fn gather(
     budget: TimeBudget,
     status: StatusListener,
 ) -> Result<Lineup> {
-    let mut cases: Vec<_> =
-        prepared.problem.tests.cases.iter().filter(|case| case.same_as.is_none()).collect();
-    let size = |file: &CaseFile| {
-        file.path().and_then(|path| path.metadata().ok()).map_or(0, |data| data.len())
-    };
-    cases.sort_by_cached_key(|case| size(&case.input) + size(&case.answer));
+    let mut cases = distinct_cases(prepared);
+    cases.sort_by_cached_key(|case| size_of_file(&case.input) + size_of_file(&case.answer));
     let mut existing = ExistingCases { judge, prepared, cases, deadline: budget.share(0.6) };
 
     let named = named.iter().map(|program| (Submission::new(prepared, program.clone()), true));

@@ -153,18 +153,26 @@ impl MutatedSolution {
         Ok(())
     }
 
+    /// The schema, set to run this mutant, if it holds it.
+    pub fn in_schema(&self, index: usize) -> Option<Arc<Runnable>> {
+        let schema = self.schema().filter(|_| self.is_in_schema(index))?;
+        Some(schema.with_variable(schema::VARIABLE, &(index + 1).to_string()).into())
+    }
+
+    /// Whether the mutant may pass in the schema, and yet fail when it is built alone. If dropping a
+    /// statement leaves a variable unset, a C compiler is free to run the statement all the same,
+    /// and the schema still holds it. The other languages' compilers refuse such a program.
+    pub fn may_pass_falsely(&self, index: usize) -> bool {
+        self.syntax == SourceSyntax::C && self.mutations[index].is_statement
+    }
+
     /// Gives nothing if the mutant does not compile.
-    pub fn build(
+    pub fn build_alone(
         &self,
         judge: &Judge,
         problem: &Problem,
         index: usize,
     ) -> Result<Option<Arc<Runnable>>> {
-        if let Some(schema) = self.schema().filter(|_| self.is_in_schema(index)) {
-            return Ok(Some(
-                schema.with_variable(schema::VARIABLE, &(index + 1).to_string()).into(),
-            ));
-        }
         let lexemes = lex(&self.source, self.syntax);
         let text = self.mutations[index].apply(&self.source, &lexemes, 0..self.source.len());
         Ok(self.build_text(judge, problem, &text)?.ok())

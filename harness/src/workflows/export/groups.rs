@@ -3,8 +3,8 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Export;
-use super::package::portable_name;
-use crate::model::{Group, Member, ScorePolicy, ScoringRule, ValidatorCall};
+use super::quoting::portable_name;
+use crate::model::{Case, Group, Member, ScorePolicy, ScoringRule, ValidatorCall};
 
 #[derive(Clone)]
 pub struct FlatGroup {
@@ -46,9 +46,25 @@ fn ensure_sums(group: &Group) -> Result<()> {
     inner.into_iter().try_for_each(ensure_sums)
 }
 
+fn unused_name(groups: &[FlatGroup], mut name: String) -> String {
+    while groups.iter().any(|group| group.name == name) {
+        name.push('_');
+    }
+    name
+}
+
 impl FlatGroup {
+    /// The rule's name in `judge.toml` and in Kattis's format, which differ only over `all_or_nothing`.
+    pub fn rule_name(&self, all_or_nothing: &'static str) -> &'static str {
+        match self.rule {
+            ScoringRule::Sum => "sum",
+            ScoringRule::Min => "min",
+            _ => all_or_nothing,
+        }
+    }
+
     /// The same points as one group for each case, which is how a target with no sums can have them.
-    pub fn case_by_case(&self, points: impl Iterator<Item = f64>) -> Vec<Self> {
+    fn case_by_case(&self, points: impl Iterator<Item = f64>) -> Vec<Self> {
         let width = self.cases.len().to_string().len();
         let one = |(number, (&case, points)): (usize, (&usize, f64))| Self {
             name: format!("{}-{number:0width$}", self.name),
@@ -93,11 +109,20 @@ impl Export<'_> {
         }
     }
 
+    /// The cases that none of the `groups` holds.
+    pub(super) fn cases_outside<'a>(
+        &self,
+        groups: impl IntoIterator<Item = &'a FlatGroup>,
+    ) -> Vec<usize> {
+        let mut is_held = vec![false; self.cases().len()];
+        groups.into_iter().flat_map(|group| &group.cases).for_each(|&index| is_held[index] = true);
+        (0..is_held.len()).filter(|&index| !is_held[index]).collect()
+    }
+
     /// The subtasks in their order, after a group for the hidden cases that are in none. It is empty if there are no subtasks.
     pub(super) fn flat_groups(&self) -> Result<Vec<FlatGroup>> {
         let tests = &self.problem.tests;
-        let is_unbounded =
-            |case: &crate::model::Case| matches!(case.options().scores, ScorePolicy::Unbounded);
+        let is_unbounded = |case: &Case| matches!(case.options().scores, ScorePolicy::Unbounded);
         let Some(root) = &tests.scoring else {
             ensure!(!tests.cases.iter().any(is_unbounded), "its checker's points have no maximum");
             return Ok(Vec::new());
@@ -133,13 +158,9 @@ impl Export<'_> {
             };
             let stem =
                 Some(group.name.trim_start_matches("secret/")).filter(|stem| !stem.is_empty());
-            let mut name = portable_name(stem.unwrap_or("all"));
-            while groups.iter().any(|earlier| earlier.name == name) {
-                name.push('_');
-            }
             let flat = FlatGroup {
                 original: group.name.clone(),
-                name,
+                name: unused_name(&groups, portable_name(stem.unwrap_or("all"))),
                 points: group.max_score,
                 rule,
                 requires: group.requires.clone(),
@@ -157,15 +178,10 @@ impl Export<'_> {
                 false => groups.push(flat),
             }
         }
-        let mut is_left = Vec::from_iter(tests.cases.iter().map(|case| !case.sample));
-        groups.iter().flat_map(|group| &group.cases).for_each(|&index| is_left[index] = false);
-        let left: Vec<_> = (0..is_left.len()).filter(|&index| is_left[index]).collect();
+        let mut left = self.cases_outside(&groups);
+        left.retain(|&index| !tests.cases[index].sample);
         if !left.is_empty() {
-            let mut name = String::from("unscored");
-            while groups.iter().any(|group| group.name == name) {
-                name.push('_');
-            }
-            groups.insert(0, self.spare_group(&name, left));
+            groups.insert(0, self.spare_group(&unused_name(&groups, "unscored".into()), left));
         }
         Ok(groups)
     }

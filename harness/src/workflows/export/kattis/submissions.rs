@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::KattisWriter;
 use crate::judging::{self, GradingPlan, StopPolicy, Submission};
 use crate::model::{Expectation, Requirement, SubmissionResult, Verdict};
-use crate::workflows::project::export::package::{ExportedPackage, quoted};
+use crate::workflows::export::package::ExportedPackage;
+use crate::workflows::export::quoting::quoted;
 
 const ANY: &str = "[AC, WA, TLE, RTE]";
 /// The format's folders for a failure, each with its code for that verdict.
@@ -149,7 +150,6 @@ impl KattisWriter<'_> {
     pub(super) fn add_submissions(&self, package: &mut ExportedPackage) -> Result<()> {
         let (submissions, mut yaml, mut used) =
             (self.export.submissions(), String::new(), BTreeSet::new());
-        let has_graders = !self.export.problem.rules.graders.files.is_empty();
         for (submission, folder) in submissions.iter().zip(self.folders(&submissions)) {
             let label = &submission.program.label;
             let Some(folder) = folder else {
@@ -157,7 +157,8 @@ impl KattisWriter<'_> {
                 continue;
             };
             let Some(bundle) = self.export.optional(&submission.program, package) else { continue };
-            if has_graders && !["c", "cpp"].contains(&bundle.tree.language.as_str()) {
+            if self.lacks_grader_for(&bundle.tree.language) {
+                package.lose(format!("left out {label}: its grader is not included"));
                 continue;
             }
             let name = bundle.add_as(&format!("submissions/{folder}/{}", bundle.stem), package);

@@ -9,8 +9,9 @@ use std::fmt::Write;
 use anyhow::{Result, bail, ensure};
 
 use super::groups::FlatGroup;
-use super::package::{ExportedPackage, quoted, quoted_list};
-use super::{Export, statement};
+use super::package::ExportedPackage;
+use super::quoting::{quoted, quoted_list};
+use super::{Export, mebibytes, statement};
 use crate::judging::Digest;
 use crate::load::description::language_of;
 use crate::model::contents::Contents;
@@ -23,10 +24,6 @@ struct KattisWriter<'a> {
     groups: Vec<FlatGroup>,
     /// Whether the package has an output validator of its own.
     is_custom: bool,
-}
-
-fn mebibytes(size: Size) -> u64 {
-    size.0.div_ceil(1 << 20)
 }
 
 /// The format's code for one of our languages.
@@ -68,16 +65,17 @@ impl KattisWriter<'_> {
                 continue;
             }
             let mut text = export.take_statement(path, folder, package)?;
+            // 2025-09 allows Markdown, but BAPCtools does not, and problemtools refuses to have both.
             if end == "md" {
                 let body = statement::without_title(str::from_utf8(&text)?);
-                (text, end) = match self.is_legacy {
-                    true => ((heading.clone() + &statement::to_latex(body)).into(), "tex"),
-                    false => (body.into(), "md"),
-                };
+                (text, end) = ((heading.clone() + &statement::to_latex(body)).into(), "tex");
             } else if end == "pdf" && self.is_legacy {
                 package.add_text("problem.pdf", text.clone());
                 package
                     .lose("the statement is a PDF, which DOMjudge takes but problemtools does not");
+            } else if end == "pdf" {
+                package
+                    .lose("the statement is a PDF, which the format allows but BAPCtools does not");
             }
             package.add_text(format!("{folder}problem.{language}.{end}"), text);
             languages.push(language.into());
@@ -126,8 +124,7 @@ impl KattisWriter<'_> {
             [(!rules.task.checks_output(), "interactive"), (rules.passes > 1, "multi-pass")];
         let extras: Vec<_> =
             extras.into_iter().filter(|(is, _)| *is).map(|(_, word)| word).collect();
-        let (seconds, memory) =
-            (rules.limits.time.millis() / 1000.0, mebibytes(rules.limits.memory));
+        let seconds = rules.limits.time.millis() / 1000.0;
         if self.is_legacy {
             let validation =
                 [&[if self.is_custom { "custom" } else { "default" }], &extras[..]].concat();
@@ -165,11 +162,8 @@ impl KattisWriter<'_> {
                 margins.accepted, margins.slow
             )?;
         }
-        if Size::mib(memory) != rules.limits.memory {
-            package.lose(format!("the memory limit is rounded up to {memory} MiB"));
-        }
         let limits = [
-            ("memory", Some(memory)),
+            ("memory", Some(self.export.memory_mib(package))),
             ("output", Some(mebibytes(self.export.output_limit()))),
             ("code", rules.build.code_size.map(Size::in_kib)),
             ("compilation_time", rules.build.compiler.time.map(|time| time.0.as_secs())),

@@ -7,12 +7,12 @@ use anyhow::{Result, ensure};
 
 use super::KattisWriter;
 use crate::load::walk;
-use crate::model::{Case, Checker, ExampleKind, GROUP_FLAG, ScoringRule};
-use crate::workflows::project::export::Export;
-use crate::workflows::project::export::groups::{FlatGroup, by_lowest_score};
-use crate::workflows::project::export::package::{
-    ExportedPackage, PackageEntry, portable_name, quoted, quoted_list,
-};
+use crate::model::{Case, ExampleKind, GROUP_FLAG, ScoringRule};
+use crate::workflows::export::Export;
+use crate::workflows::export::examples::{add_example, example_name};
+use crate::workflows::export::groups::{FlatGroup, by_lowest_score};
+use crate::workflows::export::package::{ExportedPackage, PackageEntry};
+use crate::workflows::export::quoting::{portable_name, quoted, quoted_list};
 
 /// Gives each name a number in front, unless they are in the format's order already.
 fn in_order(names: Vec<String>) -> Vec<String> {
@@ -30,8 +30,7 @@ pub(super) fn groups(
     package: &mut ExportedPackage,
 ) -> Result<Vec<FlatGroup>> {
     let (cases, mut groups) = (export.cases(), export.flat_groups()?);
-    let has_program = matches!(export.problem.rules.checker, Checker::Programs(_))
-        || !export.problem.rules.task.checks_output();
+    let has_program = export.problem.rules.tools().next().is_some();
     if groups.is_empty()
         && export.problem.jury.submissions.iter().any(|filed| filed.expectation.partial)
     {
@@ -114,11 +113,7 @@ impl KattisWriter<'_> {
                 "on_reject: break\naccept_score: {points}\nrange: 0 {points}\ngrader_flags: min\n"
             );
         }
-        let rule = match group.rule {
-            ScoringRule::Sum => "sum",
-            ScoringRule::Min => "min",
-            _ => "pass-fail",
-        };
+        let rule = group.rule_name("pass-fail");
         let required = self.groups.iter().filter(|other| group.requires.contains(&other.original));
         let mut required: Vec<_> = required.map(|other| format!("secret/{}", other.name)).collect();
         required.extend(
@@ -219,16 +214,13 @@ impl KattisWriter<'_> {
     }
 
     fn add_examples(&self, package: &mut ExportedPackage) -> Result<()> {
-        let examples = &self.export.problem.tools.examples;
-        if self.is_legacy && !examples.is_empty() {
-            package.lose("the examples that test the validator and the checker are not included");
+        if self.is_legacy {
+            self.export.lose_examples(package);
             return Ok(());
         }
-        for example in examples {
-            let case = &example.case;
-            let name =
-                portable_name(case.name.split_once('/').map_or(&case.name, |(_, rest)| rest));
-            let Some(stem) = package.add_example("data", example, &name) else { continue };
+        for example in &self.export.problem.tools.examples {
+            let (case, name) = (&example.case, portable_name(example_name(example)));
+            let Some(stem) = add_example("data", example, &name, package) else { continue };
             let is_for = |group: &&FlatGroup| {
                 case.options().validator_calls.as_ref() == Some(&group.validator_calls)
             };

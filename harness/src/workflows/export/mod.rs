@@ -5,27 +5,31 @@
 //! task that the target lacks, is refused. Any lesser loss is named in the package's `losses`.
 //!
 //! The formats share `groups` (subtasks as a flat list), `bundle` (programs that stand alone),
-//! `adapters` (other judges' protocols) and `statement`.
+//! `adapters` (other judges' protocols), `graders`, `statement`, `examples` and `quoting`.
 
 mod adapters;
 mod bundle;
 mod cms;
+mod examples;
+mod graders;
 mod groups;
+mod inline;
 mod kattis;
+mod kit;
 mod package;
 mod plain;
+mod quoting;
 mod statement;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use self::bundle::Bundle;
+use self::kit::kit;
 use self::package::PackageEntry;
 pub use self::package::{ExportedPackage, ensure_free};
 use crate::judging::{Judge, Listener, PreparedProblem, Submission};
 use crate::load::description::Description;
-use crate::model::{
-    Case, Checker, Comparison, Fault, Jury, Layout, Problem, Program, Size, Task, TestSet, Tools,
-};
+use crate::model::{Case, Comparison, Fault, Layout, Problem, Program, Size};
 use crate::workflows::validate::Validators;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -52,34 +56,8 @@ struct Export<'a> {
     listen: Listener<'a>,
 }
 
-/// The problem with only its samples, and none of its programs, any of which could give a solution away.
-fn kit(problem: &Problem, package: &mut ExportedPackage) -> Problem {
-    let mut kit = Problem {
-        tools: Tools::default(),
-        jury: Jury::default(),
-        left_out: Vec::new(),
-        ..problem.clone()
-    };
-    let samples = problem.tests.cases.iter().filter(|case| case.sample);
-    kit.tests = TestSet::of(samples.map(|case| Case { same_as: None, ..case.clone() }).collect());
-    for (role, _) in problem.rules.tools() {
-        package.lose(format!(
-            "the {role} is secret, so the kit can only compare an output with the sample's answer"
-        ));
-    }
-    let rules = &mut kit.rules;
-    if !rules.graders.files.is_empty() || !rules.included.folders.is_empty() {
-        package.lose(
-            "the grader is secret; put one that contestants may see in the problem's attachments/",
-        );
-    }
-    (rules.graders, rules.included.folders, rules.passes, rules.objective) =
-        (Default::default(), Vec::new(), 1, None);
-    if !matches!(rules.task, Task::OutputOnly | Task::Function(_)) {
-        rules.task = Task::Batch;
-    }
-    rules.checker = Checker::BuiltIn(rules.checker.comparison().unwrap_or_default());
-    kit
+fn mebibytes(size: Size) -> u64 {
+    size.0.div_ceil(1 << 20)
 }
 
 impl Export<'_> {
@@ -108,6 +86,16 @@ impl Export<'_> {
         let sizes =
             self.cases().iter().filter_map(|case| Some(case.answer.path()?.metadata().ok()?.len()));
         self.problem.rules.limits.output_for(Size(sizes.max().unwrap_or(0)))
+    }
+
+    /// The memory limit, for a target that counts it in whole mebibytes.
+    fn memory_mib(&self, package: &mut ExportedPackage) -> u64 {
+        let memory = self.problem.rules.limits.memory;
+        let whole = mebibytes(memory);
+        if Size::mib(whole) != memory {
+            package.lose(format!("the memory limit is rounded up to {whole} MiB"));
+        }
+        whole
     }
 
     /// Refuses a problem whose cases differ in more than their files, and gives the first.
@@ -165,7 +153,7 @@ impl Export<'_> {
         Ok(())
     }
 
-    /// Names the rules of this judge's packages that the target has no word for.
+    /// For a target that cannot limit a submission's language or size.
     fn lose_build_rules(&self, package: &mut ExportedPackage) {
         let build = &self.problem.rules.build;
         if build.languages.is_some() || build.code_size.is_some() {

@@ -1,4 +1,4 @@
-//! Carries the statement over, and turns Markdown into LaTeX for the format that has no other.
+//! Carries the statement over, and turns Markdown into LaTeX for Kattis's formats.
 
 use std::path::{Path, PathBuf};
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use zip::write::SimpleFileOptions;
 
 use crate::load::clean;
-use crate::model::{CaseFile, ExampleKind, ToolExample};
+use crate::model::CaseFile;
 use crate::process::{Existing, uninterrupted, write_whole};
 
 #[derive(Clone)]
@@ -43,24 +43,7 @@ pub struct ExportedPackage {
     pub losses: Vec<String>,
 }
 
-/// A name that every system takes for a file.
-pub fn portable_name(name: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-    let name = name.replace('/', "-").replace(|c| !is_plain(c), "_");
-    Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("_").to_owned()
-}
-
-/// A text in quotes, which JSON, YAML and TOML all read back unchanged.
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-pub fn quoted_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let texts: Vec<_> = texts.into_iter().map(|text| quoted(text.as_ref())).collect();
-    format!("[{}]", texts.join(", "))
-}
-
-pub fn is_zip(path: &Path) -> bool {
+fn is_zip(path: &Path) -> bool {
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip") || end == "kpp")
 }
 
@@ -82,35 +65,6 @@ impl ExportedPackage {
 
     pub fn add_text(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) {
         self.add(name, PackageEntry::Bytes(text.into()));
-    }
-
-    /// Adds an example's files below `parent`, and gives their path with no extension.
-    pub fn add_example(
-        &mut self,
-        parent: &str,
-        example: &ToolExample,
-        name: &str,
-    ) -> Option<String> {
-        let ToolExample { case, kind } = example;
-        let (folder, output) = match kind {
-            ExampleKind::InvalidInput => ("invalid_input", None),
-            ExampleKind::InvalidOutput(output) => ("invalid_output", Some(output)),
-            ExampleKind::ValidOutput(output) => ("valid_output", Some(output)),
-        };
-        let files =
-            [("in", Some(&case.input)), ("ans", output.and(Some(&case.answer))), ("out", output)];
-        let files: Vec<_> =
-            files.into_iter().filter_map(|(end, file)| Some((end, file?))).collect();
-        if files.iter().any(|(_, file)| matches!(file, CaseFile::Recipe(_) | CaseFile::Missing(_)))
-        {
-            self.lose(format!("left out the example {}: its files are not all stored", case.name));
-            return None;
-        }
-        let stem = format!("{parent}/{folder}/{name}");
-        files.into_iter().for_each(|(end, file)| {
-            self.add(format!("{stem}.{end}"), PackageEntry::of(file, false))
-        });
-        Some(stem)
     }
 
     pub fn lose(&mut self, what: impl Into<String>) {

@@ -1,20 +1,27 @@
 //! The input validators, the output validator and the graders of a Kattis package.
 
 use std::fmt::Write;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use super::{KattisWriter, language_code};
 use crate::load::walk;
-use crate::model::{Case, Comparison, Layout, Protocol, Role, ScoringRule, languages_of};
-use crate::workflows::project::export::Export;
-use crate::workflows::project::export::adapters::{self, READ_VERDICT, protocol_name};
-use crate::workflows::project::export::groups::FlatGroup;
-use crate::workflows::project::export::package::{ExportedPackage, PackageEntry};
+use crate::model::{Case, Comparison, Layout, Protocol, Role, ScoringRule};
+use crate::workflows::export::Export;
+use crate::workflows::export::adapters::{self, READ_VERDICT, protocol_name};
+use crate::workflows::export::graders::LINKED_LANGUAGES;
+use crate::workflows::export::groups::FlatGroup;
+use crate::workflows::export::package::{ExportedPackage, PackageEntry};
 
 /// The first argument of an adapted output validator, in a group where part of a score counts.
 const PARTIAL: &str = "--partial";
+
+/// BAPCtools adds these two arguments when it checks an answer. A testlib checker would take them for files to write.
+const DROP_STRICT_FLAGS: &str = r#"for arg do
+    shift
+    case $arg in case_sensitive | space_change_sensitive) ;; *) set -- "$@" "$arg" ;; esac
+done
+"#;
 
 /// The flags of the format's default validator, if it can compare in this way.
 fn default_flags(comparison: Comparison) -> Option<Vec<String>> {
@@ -41,6 +48,9 @@ fn output_validator_script(tools: &[(String, Role, Protocol)], keeps_points: boo
     let mut script = format!(
         "{READ_VERDICT}\ninput=$1 answer=$2 feedback=$3 work=$3/work output=$3/work/output least=1 partial=\nshift 3\n"
     );
+    if tools.iter().all(|(_, _, protocol)| *protocol != Protocol::Kattis) {
+        script += DROP_STRICT_FLAGS;
+    }
     let _ = writeln!(
         script,
         "[ \"${{1-}}\" != {PARTIAL} ] || {{ partial=1; shift; }}\nmkdir -p \"$work\"\ntrap 'rm -rf \"$work\"' EXIT"
@@ -113,15 +123,10 @@ impl KattisWriter<'_> {
 
     fn add_input_validators(&self, package: &mut ExportedPackage) {
         let export = self.export;
-        let own = self.groups.iter().filter(|group| !group.original.is_empty());
+        let subtasks = || self.groups.iter().filter(|group| !group.original.is_empty());
         let mut calls: Vec<_> =
-            own.map(|group| (group.name.clone(), group.validator_calls.clone())).collect();
-        let is_loose = |index: &usize| {
-            self.groups
-                .iter()
-                .all(|group| group.original.is_empty() || !group.cases.contains(index))
-        };
-        let loose = export.spare_group("", (0..export.cases().len()).filter(is_loose).collect());
+            subtasks().map(|group| (group.name.clone(), group.validator_calls.clone())).collect();
+        let loose = export.spare_group("", export.cases_outside(subtasks()));
         calls.push((String::new(), loose.validator_calls));
         for (at, program) in export.problem.tools.validators.iter().enumerate() {
             let Some(bundle) = export.optional(program, package) else { continue };
@@ -141,10 +146,15 @@ impl KattisWriter<'_> {
         }
     }
 
-    /// The format builds included files together with a submission, which suits a grader that is linked to it.
+    /// Whether the problem has a grader in this language, which the package cannot hold.
+    pub(super) fn lacks_grader_for(&self, language: &str) -> bool {
+        let is_same = |id: &&str| language_code(id) == language_code(language);
+        !LINKED_LANGUAGES.contains(&language) && self.export.grader_sources().keys().any(is_same)
+    }
+
+    /// Adds the files that are built with each submission: those that a package includes, and graders.
     fn add_graders(&self, package: &mut ExportedPackage) -> Result<()> {
-        let (rules, languages) =
-            (&self.export.problem.rules, &self.export.judge.settings.languages);
+        let rules = &self.export.problem.rules;
         for (id, folder) in &rules.included.folders {
             for file in walk::files(folder, &self.export.problem.meta.root, |_| false)?.files {
                 let bytes = std::fs::read(file.usable()?)?;
@@ -156,25 +166,19 @@ impl KattisWriter<'_> {
                 );
             }
         }
-        let files = &rules.graders.files;
-        let language = |name: &str| languages_of(languages, Path::new(name)).first().copied();
-        let (linked, others): (Vec<_>, Vec<_>) = files
-            .iter()
-            .filter_map(|(name, _)| language(name))
-            .partition(|id| ["c", "cpp"].contains(id));
+        self.export.ensure_graders_link()?;
+        let (linked, others): (Vec<_>, Vec<_>) =
+            self.export.grader_sources().into_keys().partition(|id| LINKED_LANGUAGES.contains(id));
         ensure!(
             others.is_empty() || !linked.is_empty(),
             "only a grader in C or C++ can be included with submissions"
         );
         for id in others {
-            package.lose(format!(
-                "the {id} grader is not included, nor are the submissions that need it"
-            ));
+            package.lose(format!("the {id} grader is not included"));
         }
         for id in linked {
-            for (name, path) in
-                files.iter().filter(|(name, _)| language(name).is_none_or(|own| own == id))
-            {
+            let is_needed = |name| self.export.language_of_file(name).is_none_or(|own| own == id);
+            for (name, path) in rules.graders.files.iter().filter(|(name, _)| is_needed(name)) {
                 package.add(format!("include/{id}/{name}"), PackageEntry::CleanCopy(path.clone()));
             }
         }

@@ -6,9 +6,11 @@ use anyhow::{Result, bail, ensure};
 
 use super::Export;
 use super::adapters::protocol_name;
-use super::package::{ExportedPackage, PackageEntry, portable_name, quoted, quoted_list};
+use super::examples::{add_example, example_name};
+use super::package::{ExportedPackage, PackageEntry};
+use super::quoting::{portable_name, quoted, quoted_list};
 use crate::model::{
-    Case, Channel, Checker, Expectation, Layout, Objective, ScoringRule, Task, text,
+    Case, Channel, Checker, Comparison, Expectation, Layout, Objective, Role, Size, Task, text,
 };
 
 /// The folders of `submissions/`, the most exact first.
@@ -84,8 +86,7 @@ fn add_judging_tools(export: &Export, package: &mut ExportedPackage) -> Result<S
     protocols.iter().try_for_each(|name| writeln!(keys, "protocol = {name:?}"))?;
     for (role, tool) in rules.tools() {
         ensure!(!tool.program.has_scripts, "its {role} is built by a script");
-        let stem =
-            if role == crate::model::Role::Checker { "tools/checker" } else { "tools/interactor" };
+        let stem = if role == Role::Checker { "tools/checker" } else { "tools/interactor" };
         export.essential(&tool.program)?.add_as(stem, package);
     }
     match &rules.task {
@@ -109,8 +110,7 @@ fn add_judging_tools(export: &Export, package: &mut ExportedPackage) -> Result<S
             !is_spaced || comparison.tolerance.is_none(),
             "it compares spacing exactly, but numbers loosely"
         );
-        let name =
-            Checker::BuiltIn(crate::model::Comparison { tolerance: None, ..comparison }).name();
+        let name = Checker::BuiltIn(Comparison { tolerance: None, ..comparison }).name();
         writeln!(keys, "checker = {name:?}\nignore_case = {}", comparison.ignore_case)?;
         if let Some(error) = comparison.tolerance {
             writeln!(keys, "tolerance = {:e}", error.absolute.max(error.relative))?;
@@ -149,8 +149,7 @@ fn add_other_programs(export: &Export, package: &mut ExportedPackage) {
         bundle.add_as("tools/generator", package);
     }
     for example in &tools.examples {
-        let name = &example.case.name;
-        package.add_example("tools", example, name.split_once('/').map_or(name, |(_, rest)| rest));
+        add_example("tools", example, example_name(example), package);
     }
     let is_package = export.problem.meta.case_folder.as_ref() != Some(&export.problem.meta.root);
     for submission in export.submissions() {
@@ -177,7 +176,7 @@ pub(super) fn write(export: &Export, package: &mut ExportedPackage) -> Result<()
         (&export.problem.rules, format!("problem.{}", portable_name(&export.problem.meta.name)));
     let mut toml =
         format!("[{table}]\npath = \".\"\ntitle = {}\n", quoted(&export.description.title));
-    let size = |size: crate::model::Size| {
+    let size = |size: Size| {
         if size.0.is_multiple_of(1 << 20) {
             format!("{}MiB", size.0 >> 20)
         } else {
@@ -219,11 +218,7 @@ pub(super) fn write(export: &Export, package: &mut ExportedPackage) -> Result<()
         let is_whole = groups.iter().filter(|other| other.original == group.original).count() == 1;
         let name =
             if is_whole && !group.original.is_empty() { &group.original } else { &group.name };
-        let rule = match group.rule {
-            ScoringRule::Sum => "sum",
-            ScoringRule::Min => "min",
-            _ => "all-or-nothing",
-        };
+        let rule = group.rule_name("all-or-nothing");
         let cases = quoted_list(group.cases.iter().map(|&index| case_name(&export.cases()[index])));
         writeln!(
             toml,

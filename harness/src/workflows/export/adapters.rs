@@ -4,18 +4,21 @@
 //! such a script as it stands. CMS wants a single source, so there a few lines are added to the
 //! tool that make it start the script, which in turn starts the tool itself.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use super::bundle::Bundle;
-use super::package::{ExportedPackage, PackageEntry, quoted};
+use super::package::{ExportedPackage, PackageEntry};
+use super::quoting::{quoted, shell_words};
 use crate::model::text::shell_word;
 use crate::model::{Comparison, Layout, Protocol, ValidatorCall};
 
 /// Defines `judge_with`, which runs a tool of any protocol and reads what share of the score it gave.
-pub const READ_VERDICT: &str = include_str!("../../../../templates/export/read_verdict.sh");
-const COMPARISON: &str = include_str!("../../../../templates/export/comparison.cpp");
+pub const READ_VERDICT: &str = include_str!("../../../templates/export/read_verdict.sh");
+const COMPARISON: &str = include_str!("../../../templates/export/comparison.cpp");
 
 pub fn protocol_name(protocol: Protocol) -> &'static str {
     match protocol {
@@ -37,7 +40,7 @@ pub fn comparison_args(comparison: Comparison) -> Vec<String> {
         Layout::Lines => "lines",
         Layout::Exact | Layout::Spacing => "exact",
         Layout::Unordered => "unordered",
-        Layout::Numbers => "numbers",
+        Layout::Numbers => unreachable!("`check_own_settings` refuses it"),
     };
     let case = if comparison.ignore_case { "ignore-case" } else { "keep-case" };
     let errors =
@@ -46,10 +49,6 @@ pub fn comparison_args(comparison: Comparison) -> Vec<String> {
         .into_iter()
         .chain(errors.map(|error| format!("{error:e}")))
         .collect()
-}
-
-pub fn shell_words(words: &[String]) -> String {
-    words.iter().map(|word| format!(" {}", shell_word(word))).collect()
 }
 
 /// A script that makes the calls of one validator for the subtask that `$2` names, on the input in
@@ -87,20 +86,21 @@ pub fn validator_script(
     script + &format!("esac\nexit {valid}\n")
 }
 
-/// The commands that build and start a program in the folder `$here/NAME`, with the tools that judges have.
-fn commands(bundle: &Bundle, name: &str) -> Result<(String, String)> {
-    let (tree, folder) = (&bundle.tree, format!("\"$here\"/{name}"));
-    let word = |path: &std::path::Path| shell_word(&path.to_string_lossy());
+/// The command that builds a program into the file `built`, when run in its folder, and the one that
+/// starts it from `folder`. They use only tools that judges have.
+fn commands(bundle: &Bundle, folder: &str, built: &str) -> Result<(String, String)> {
+    let tree = &bundle.tree;
+    let word = |path: &Path| shell_word(&path.to_string_lossy());
     let (main, units) =
         (word(&tree.main), tree.units.iter().map(|unit| word(unit)).collect::<Vec<_>>().join(" "));
-    let compiled = |line: String| (line, format!("{folder}/program"));
+    let compiled = |line: String| (line, format!("{folder}/{built}"));
     Ok(match tree.language.as_str() {
-        "c" => compiled(format!("cc -O2 -o program {units} -lm")),
-        "cpp" => compiled(format!("c++ -O2 -std=gnu++2a -o program {units}")),
+        "c" => compiled(format!("cc -O2 -o {built} {units} -lm")),
+        "cpp" => compiled(format!("c++ -O2 -std=gnu++2a -o {built} {units}")),
         "rust" => {
-            compiled(format!("rustc --edition 2021 -O --crate-name program -o program {main}"))
+            compiled(format!("rustc --edition 2021 -O --crate-name program -o {built} {main}"))
         }
-        "go" => compiled(format!("GOCACHE=\"$PWD/.cache\" go build -o program {units}")),
+        "go" => compiled(format!("GOCACHE=\"$PWD/.cache\" go build -o {built} {units}")),
         "java" => (
             format!("javac -encoding UTF-8 -d . {units}"),
             format!(
@@ -122,6 +122,15 @@ fn commands(bundle: &Bundle, name: &str) -> Result<(String, String)> {
     })
 }
 
+/// Whether the programs can share one folder with the scripts `build` and `run`.
+fn can_share_a_folder(programs: &[(String, Bundle)]) -> bool {
+    let mut taken = BTreeSet::from([Path::new("build"), Path::new("run")]);
+    let trees = || programs.iter().map(|(_, bundle)| &bundle.tree);
+    // Two Java programs may have classes of one name, whatever their files are called.
+    trees().filter(|tree| tree.language == "java").count() < 2
+        && trees().flat_map(|tree| tree.files.keys()).all(|path| taken.insert(path))
+}
+
 /// Adds a folder whose `run` is `script`, in which each of the named `programs` is a function.
 pub fn add_scripted(
     folder: &str,
@@ -131,11 +140,15 @@ pub fn add_scripted(
 ) -> Result<()> {
     let mut build = String::from("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n");
     let mut run = String::from("#!/bin/sh\nhere=$(dirname \"$0\")\n");
+    // BAPCtools takes no folder inside a program, so each gets its own only if it must.
+    let is_flat = can_share_a_folder(programs);
     for (name, bundle) in programs {
-        let (builds, starts) = commands(bundle, name)?;
-        let _ = writeln!(build, "(cd {name} && {builds})");
+        let own = if is_flat { String::new() } else { format!("/{name}") };
+        let (builds, starts) =
+            commands(bundle, &format!("\"$here\"{own}"), &format!("{name}.built"))?;
+        let _ = writeln!(build, "(cd .{own} && {builds})");
         let _ = writeln!(run, "{name}() {{ {starts} \"$@\"; }}");
-        bundle.add_as_folder(&format!("{folder}/{name}"), package);
+        bundle.add_as_folder(&format!("{folder}{own}"), package);
     }
     package.add(format!("{folder}/build"), PackageEntry::Executable(build.into()));
     package.add(format!("{folder}/run"), PackageEntry::Executable((run + script).into()));
@@ -154,18 +167,18 @@ pub fn embedded(bundle: &Bundle, script: &str) -> Result<String> {
     let fill = |template: &str| template.replace("\"SCRIPT\"", &literal);
     Ok(match bundle.tree.language.as_str() {
         "c" | "cpp" => {
-            format!("{}\n{source}", fill(include_str!("../../../../templates/export/start.c.in")))
+            format!("{}\n{source}", fill(include_str!("../../../templates/export/start.c.in")))
         }
         "rust" => {
             let main = regex_lite::Regex::new(r"(?m)^(pub )?fn main\s*\(")?;
-            let start = fill(include_str!("../../../../templates/export/start.rs.in"));
+            let start = fill(include_str!("../../../templates/export/start.rs.in"));
             format!("{}\n{start}", main.replace(&source, "fn adapted_main("))
         }
         "python" | "pypy" => {
             // Nothing may come before an import from `__future__`.
             let future = source.rfind("from __future__");
             let at = future.and_then(|at| Some(at + source[at..].find('\n')? + 1)).unwrap_or(0);
-            let start = fill(include_str!("../../../../templates/export/start.py.in"));
+            let start = fill(include_str!("../../../templates/export/start.py.in"));
             format!("#!/usr/bin/env python3\n{}{start}\n{}", &source[..at], &source[at..])
         }
         "shell" => format!(

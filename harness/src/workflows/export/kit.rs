@@ -1,0 +1,34 @@
+//! `--samples`: the part of a problem that contestants may see.
+
+use super::package::ExportedPackage;
+use crate::model::{Case, Checker, Jury, Problem, Task, TestSet, Tools};
+
+/// The problem with only its samples, and none of its programs, any of which could give a solution away.
+pub fn kit(problem: &Problem, package: &mut ExportedPackage) -> Problem {
+    let mut kit = Problem {
+        tools: Tools::default(),
+        jury: Jury::default(),
+        left_out: Vec::new(),
+        ..problem.clone()
+    };
+    let samples = problem.tests.cases.iter().filter(|case| case.sample);
+    kit.tests = TestSet::of(samples.map(|case| Case { same_as: None, ..case.clone() }).collect());
+    for (role, _) in problem.rules.tools() {
+        package.lose(format!(
+            "the {role} is secret, so the kit can only compare an output with the sample's answer"
+        ));
+    }
+    let rules = &mut kit.rules;
+    if !rules.graders.files.is_empty() || !rules.included.folders.is_empty() {
+        package.lose(
+            "the grader is secret; put one that contestants may see in the problem's attachments/",
+        );
+    }
+    (rules.graders, rules.included.folders, rules.passes, rules.objective) =
+        (Default::default(), Vec::new(), 1, None);
+    if !matches!(rules.task, Task::OutputOnly | Task::Function(_)) {
+        rules.task = Task::Batch;
+    }
+    rules.checker = Checker::BuiltIn(rules.checker.comparison().unwrap_or_default());
+    kit
+}
