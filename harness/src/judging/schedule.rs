@@ -21,6 +21,8 @@ pub enum Event<'a> {
     Case { submission: usize, case: usize, result: &'a CaseResult },
     /// A run that is not a submission on a case, such as a validator's, has ended.
     Step,
+    /// One of the runs that were announced is left out, because of an earlier failure.
+    Cancelled,
     /// A submission has its result. These come in the order of the submissions.
     Graded(&'a SubmissionResult),
 }
@@ -89,8 +91,10 @@ impl Schedule<'_> {
     fn run(&self, submission: usize, case: usize) {
         let Submission { prepared, tests, .. } = self.submissions[submission];
         let (test, options) = (&tests.cases[case], self.plan.run_options);
-        let is_wanted = test.same_as.is_none() && !self.is_cancelled(submission, case);
-        let runnable = self.builds[submission].as_ref().ok().filter(|_| is_wanted);
+        let mut runnable = self.builds[submission].as_ref().ok().filter(|_| test.same_as.is_none());
+        if runnable.take_if(|_| self.is_cancelled(submission, case)).is_some() {
+            (self.listen)(Event::Cancelled);
+        }
         let result = runnable.map(|runnable| match self.plan.unanswered {
             Some(folder) => self.runner.run_or_record(
                 prepared,

@@ -129,6 +129,7 @@ pub fn follow(event: &Event) {
             step();
         }
         Event::Step => step(),
+        Event::Cancelled => shorten(1),
         Event::Graded(_) => {}
     }
 }
