@@ -184,8 +184,8 @@ mod tests {
     fn sparing_cases_changes_no_verdict_score_or_requirement() {
         use ScoringRule::*;
         let kattis = |stops| {
-            let blame = VerdictMode::Worst;
-            Some(GroupGrader { blame, any_accepted: false, stops, failed_points: 0.0 })
+            let verdict_mode = VerdictMode::Worst;
+            Some(GroupGrader { verdict_mode, any_accepted: false, stops, failed_points: 0.0 })
         };
         let scope = Some(("late".into(), ["3", "4", "5"].map(Into::into).into()));
         let slow = Requirement { scope, required: vec![Tle], ..Requirement::default() };
