@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::Common;
+use super::flags::CommonFlags;
 use super::{paste, session};
 use crate::load::{Loader, namesake};
 use crate::model::Exit;
@@ -32,7 +32,7 @@ pub struct AddArgs {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 /// Saves a pasted case in `folder`, and gives its input and, if one was pasted, its answer.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::flags::Common;
+use super::flags::CommonFlags;
 use super::session;
 use crate::judging::StopPolicy;
 use crate::load::request_scope::RequestScope;
@@ -28,7 +28,7 @@ pub struct BatchArgs {
     #[arg(long, value_name = "FOLDER")]
     allow_problems: Vec<PathBuf>,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 pub fn run(args: &BatchArgs) -> Result<Exit> {

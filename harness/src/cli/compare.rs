@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{Cases, Common};
-use super::outputs::Outputs;
+use super::flags::{CaseFlags, CommonFlags};
+use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::judging::{self, Event, GradingPlan, PreparedProblem, StopPolicy, Submission, lock};
@@ -37,11 +37,11 @@ pub struct CompareArgs {
     #[arg(long)]
     fail_fast: bool,
     #[command(flatten)]
-    cases: Cases,
+    cases: CaseFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 /// The solver, and then the chosen programs.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::flags::{Common, Subject};
-use super::outputs::Outputs;
+use super::flags::{CommonFlags, SubmissionFlags};
+use super::outputs::ReportFlags;
 use super::watch::{self, WatchState};
 use super::{paste, session};
 use crate::judging::{self, Submission};
@@ -22,7 +22,7 @@ pub struct DebugArgs {
     /// A case's name, an input file, or - to type the input
     case: String,
     #[command(flatten)]
-    subject: Subject,
+    subject: SubmissionFlags,
     /// Take SUB from this class's folder or zip, under the name that a report gives it
     #[arg(long, value_name = "CLASS", requires = "submission")]
     class: Option<PathBuf>,
@@ -33,9 +33,9 @@ pub struct DebugArgs {
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 pub fn run(args: &DebugArgs) -> Result<Exit> {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::flags::{Common, Machine, Rules};
+use super::flags::{CommonFlags, MachineFlags};
 use super::session;
 use crate::judging;
 use crate::model::Exit;
@@ -13,11 +13,11 @@ use crate::workflows::doctor::{self, Health};
 #[derive(clap::Args)]
 pub struct DoctorArgs {
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
 pub fn run(args: &DoctorArgs) -> Result<Exit> {
-    let common = Common { rules: Rules::default(), machine: args.machine.clone() };
+    let common = CommonFlags::of_machine(&args.machine);
     let folder = TempDir::new()?;
     let (judge, problems) = session::start(
         common.settings(&common.loader()?)?,

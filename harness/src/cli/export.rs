@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::flags::Common;
+use super::flags::CommonFlags;
 use super::session;
 use crate::load;
 use crate::model::{Exit, text};
@@ -25,7 +25,7 @@ pub struct ExportArgs {
     #[arg(long)]
     samples: bool,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 pub fn run(args: &ExportArgs) -> Result<Exit> {

@@ -13,7 +13,7 @@ use crate::model::{Problem, Program, SandboxMode, Settings, Size, Source, text};
 /// How the machine is used.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Machine")]
-pub struct Machine {
+pub struct MachineFlags {
     /// How many programs run at once [default: what the cores and memory allow]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
@@ -24,17 +24,17 @@ pub struct Machine {
     #[arg(long, value_name = "PATH")]
     pub allow_read: Vec<PathBuf>,
     #[command(flatten)]
-    pub color: Color,
+    pub color: ColorFlag,
 }
 
 #[derive(Clone, clap::Args)]
-pub struct Color {
+pub struct ColorFlag {
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto", default_missing_value = "always", num_args = 0..=1)]
     color: clap::ColorChoice,
 }
 
-impl Color {
+impl ColorFlag {
     pub fn apply(&self) {
         match self.color {
             clap::ColorChoice::Auto => {}
@@ -44,9 +44,9 @@ impl Color {
     }
 }
 
-/// What overrides a problem's own settings.
+/// The flags that override a problem's own settings.
 #[derive(Clone, Default, clap::Args)]
-pub struct Rules {
+pub struct JudgingFlags {
     // This comes first, since clap takes each value out of the matches as it fills a field.
     #[command(flatten)]
     repeated: RepeatedFlags,
@@ -58,16 +58,16 @@ pub struct Rules {
 }
 
 #[derive(Clone, clap::Args)]
-pub struct Common {
+pub struct CommonFlags {
     #[command(flatten)]
-    pub rules: Rules,
+    pub rules: JudgingFlags,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: MachineFlags,
 }
 
 /// Which cases run, and when.
 #[derive(clap::Args)]
-pub struct Cases {
+pub struct CaseFlags {
     /// Only the cases with this name, in this folder or matching this glob
     #[arg(long = "case", value_name = "GLOB")]
     pub globs: Vec<String>,
@@ -78,7 +78,7 @@ pub struct Cases {
 
 /// The one program that a command is about.
 #[derive(clap::Args)]
-pub struct Subject {
+pub struct SubmissionFlags {
     /// The program: a source file, a folder, a crate or an executable [default: the problem's solver]
     #[arg(short, long, value_name = "SUB")]
     pub submission: Option<PathBuf>,
@@ -87,8 +87,13 @@ pub struct Subject {
     pub cmd: Option<String>,
 }
 
-impl Subject {
-    pub fn program(&self, common: &Common, loader: &Loader, problem: &Problem) -> Result<Program> {
+impl SubmissionFlags {
+    pub fn program(
+        &self,
+        common: &CommonFlags,
+        loader: &Loader,
+        problem: &Problem,
+    ) -> Result<Program> {
         // A package's own program may be named by its label in a report, even inside a zip.
         let is_typed =
             |program: &&Program| self.submission.as_deref() == Some(program.label.as_ref());
@@ -102,7 +107,12 @@ impl Subject {
     }
 }
 
-impl Common {
+impl CommonFlags {
+    /// The flags of a command that judges no problem of the user's.
+    pub fn of_machine(machine: &MachineFlags) -> Self {
+        Self { rules: JudgingFlags::default(), machine: machine.clone() }
+    }
+
     /// Reads `judge.toml`. Every command starts here.
     pub fn loader(&self) -> Result<Loader> {
         self.loader_with(self.rules.problem.clone())

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::flags::Common;
+use super::flags::CommonFlags;
 use super::help::SEVERAL_MACHINES;
 use super::marks::{AssignmentNames, MarkFlags};
-use super::outputs::Outputs;
+use super::outputs::ReportFlags;
 use super::session;
 use crate::judging::PreparedProblem;
 use crate::load::class::{self, Class, Course};
@@ -39,9 +39,9 @@ pub struct GradeArgs {
     #[command(flatten)]
     marks: MarkFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     /// Grade only shard I of N, which is every Nth student from the Ith; `judge report` joins the shards
     #[arg(long, value_name = "I/N", value_parser = parse_shard, conflicts_with_all = ["gradebook", "gradescope"], help_heading = SEVERAL_MACHINES)]
     shard: Option<(usize, usize)>,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::flags::Common;
+use super::flags::CommonFlags;
 use super::run::{RunArgs, once};
 use super::watch::{self, WatchState};
 use crate::load::namesake;
@@ -26,11 +26,11 @@ pub struct ListenArgs {
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
 }
 
 /// Grades `source` if it has a problem's name, and the user has written in it.
-fn grade_saved(common: &Common, source: &Path, state: &mut WatchState) -> Result<()> {
+fn grade_saved(common: &CommonFlags, source: &Path, state: &mut WatchState) -> Result<()> {
     let (loader, stem) = (common.loader()?, namesake::stem(source));
     let has_problem = loader.problem_names().iter().any(|name| name.eq_ignore_ascii_case(&stem));
     if has_problem && std::fs::read(source)? != starter::text_for(source, &loader.languages)? {

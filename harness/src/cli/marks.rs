@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::outputs::Outputs;
+use super::outputs::ReportFlags;
 use crate::load::class::adjustments::AdjustmentFile;
 use crate::load::class::{MarkColumn, Roster};
 use crate::model::{Exit, Report, StudentInfo, text};
@@ -67,7 +67,7 @@ impl MarkFlags {
     }
 
     /// Call this before anything is printed.
-    pub fn reserve(&self, outputs: &Outputs) -> Result<()> {
+    pub fn reserve(&self, outputs: &ReportFlags) -> Result<()> {
         let mut taken: Vec<_> = outputs
             .wanted()
             .into_iter()
@@ -153,7 +153,7 @@ impl Marking<'_> {
     }
 
     /// Shows the class's marks, and writes every file that was asked for, even if one of them fails.
-    pub fn finish(&self, mut report: Report, outputs: &Outputs) -> Result<Exit> {
+    pub fn finish(&self, mut report: Report, outputs: &ReportFlags) -> Result<Exit> {
         self.complete(&mut report)?;
         let flags = self.flags;
         console::say(report::class::results(&report));

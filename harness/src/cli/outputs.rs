@@ -9,7 +9,7 @@ use crate::report::ReportFormat;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports (FILE may be - for standard output)")]
-pub struct Outputs {
+pub struct ReportFlags {
     /// Save the results as JSON
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
@@ -24,7 +24,7 @@ pub struct Outputs {
     pub csv: Option<PathBuf>,
 }
 
-impl Outputs {
+impl ReportFlags {
     pub fn wanted(&self) -> Vec<(ReportFormat, &Path)> {
         let all = [
             (ReportFormat::Json, &self.json),

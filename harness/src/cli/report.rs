@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::flags::Color;
+use super::flags::ColorFlag;
 use super::marks::{AssignmentNames, MarkFlags, Marking};
-use super::outputs::Outputs;
+use super::outputs::ReportFlags;
 use crate::model::{Exit, Report, StudentInfo};
 use crate::report::terminal::{self, Columns};
 use crate::report::{self, console};
@@ -18,11 +18,11 @@ pub struct ReportArgs {
     #[arg(value_name = "RESULTS.json", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    color: Color,
+    color: ColorFlag,
     #[command(flatten)]
     marks: MarkFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 /// The results in the view of the command that saved them.

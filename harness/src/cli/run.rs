@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::flags::{Cases, Common};
-use super::outputs::Outputs;
+use super::flags::{CaseFlags, CommonFlags};
+use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::judging::{self, Event, GradingPlan, StopPolicy, Submission};
-use crate::load::{self, Loader};
-use crate::model::{Exit, Problem, Program};
+use crate::load;
+use crate::model::Exit;
 use crate::report::terminal::{self, Columns};
 use crate::report::{console, progress};
 
@@ -32,71 +32,27 @@ pub struct RunArgs {
     #[arg(long)]
     fail_fast: bool,
     #[command(flatten)]
-    cases: Cases,
+    cases: CaseFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 impl RunArgs {
     /// The arguments of `judge SOURCE`.
-    pub fn of_source(source: &Path, common: Common) -> Self {
+    pub fn of_source(source: &Path, common: CommonFlags) -> Self {
         let here = std::env::current_dir().unwrap_or_default();
         Self {
             targets: vec![source.strip_prefix(here).unwrap_or(source).to_owned()],
             submissions: Vec::new(),
             cmd: Vec::new(),
             fail_fast: false,
-            cases: Cases { globs: Vec::new(), watch: false },
+            cases: CaseFlags { globs: Vec::new(), watch: false },
             common,
-            outputs: Outputs::default(),
+            outputs: ReportFlags::default(),
         }
     }
-}
-
-/// Problems, and for each problem's name the programs that are to run on it alone.
-type Assignment = (Vec<Problem>, Vec<(String, Program)>);
-
-/// With no target, a source runs on the problem of its name. Other programs run on every problem.
-fn assign(loader: &mut Loader, targets: &[PathBuf], programs: &[Program]) -> Result<Assignment> {
-    let (mut own, mut pairs, mut others) = (Vec::<Problem>::new(), Vec::new(), Vec::new());
-    for program in programs {
-        let source = program.path().filter(|_| targets.is_empty());
-        match source.map(|source| loader.problem_of(source)).transpose()?.flatten() {
-            Some(mut problem) => {
-                let namesake = own.iter().find(|known| known.meta.name == problem.meta.name);
-                let inputs = |of: &Problem| -> Vec<_> {
-                    of.tests
-                        .cases
-                        .iter()
-                        .map(|case| case.input.path().map(Path::to_owned))
-                        .collect()
-                };
-                // An editor may have saved other cases for `a.py` than for `a.cpp`.
-                let is_same = namesake.is_some_and(|known| inputs(known) == inputs(&problem));
-                if namesake.is_some() && !is_same {
-                    problem.meta.name.clone_from(&program.label);
-                }
-                pairs.push((problem.meta.name.clone(), program.clone()));
-                own.extend((!is_same).then_some(problem));
-            }
-            None => others.push(program),
-        }
-    }
-    if others.is_empty() && !programs.is_empty() {
-        return Ok((own, pairs));
-    }
-    let mut problems = match (targets, programs) {
-        ([], []) => loader.load_all_solved()?,
-        _ => loader.load(targets, !programs.is_empty())?,
-    };
-    for name in problems.iter().map(|problem| &problem.meta.name) {
-        pairs.extend(others.iter().map(|&program| (name.clone(), program.clone())));
-    }
-    problems.retain(|problem| own.iter().all(|known| known.meta.name != problem.meta.name));
-    own.append(&mut problems);
-    Ok((own, pairs))
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
@@ -114,7 +70,7 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
         &[sources, args.submissions.clone()].concat(),
         &args.cmd,
     )?;
-    let (mut problems, assigned) = assign(&mut loader, &targets, &programs)?;
+    let (mut problems, assigned) = loader.assign(&targets, &programs)?;
     watching.depends_on(&loader, &problems, &programs);
     session::choose_cases(&mut problems, &args.cases.globs)?;
     if programs.is_empty() {

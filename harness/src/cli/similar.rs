@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{Common, Machine, Rules};
-use super::outputs::Outputs;
+use super::flags::{CommonFlags, MachineFlags};
+use super::outputs::ReportFlags;
 use crate::judging::{self, Judge};
 use crate::load::Loader;
 use crate::load::class::{self, Course};
@@ -27,9 +27,9 @@ pub struct SimilarArgs {
     #[arg(long, value_name = "PATH")]
     base: Vec<PathBuf>,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 /// Nothing is run, so a problem need not have cases, or be anything but a name.
@@ -59,7 +59,7 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
         "pairs are not tests, so --junit cannot hold them; use --json, --csv or --html"
     );
     args.outputs.reserve()?;
-    let common = Common { rules: Rules::default(), machine: args.machine.clone() };
+    let common = CommonFlags::of_machine(&args.machine);
     let mut loader = common.loader()?;
     loader.not_cases.extend(args.class.canonicalize());
     let problems = problems(args, &mut loader)?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::Common;
-use super::outputs::Outputs;
+use super::flags::CommonFlags;
+use super::outputs::ReportFlags;
 use super::session;
 use crate::judging;
 use crate::load::{self, ProblemSettings};
@@ -36,9 +36,9 @@ pub struct StrengthenArgs {
     #[arg(long, value_name = "FOLDER")]
     save: Option<String>,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 pub fn run(args: &StrengthenArgs) -> Result<Exit> {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{Common, Subject};
-use super::outputs::Outputs;
+use super::flags::{CommonFlags, SubmissionFlags};
+use super::outputs::ReportFlags;
 use super::session;
 use crate::load::ProblemSettings;
 use crate::model::{Exit, Program, Time};
@@ -23,7 +23,7 @@ pub struct StressArgs {
     #[arg(default_value = ".")]
     target: PathBuf,
     #[command(flatten)]
-    subject: Subject,
+    subject: SubmissionFlags,
 
     /// A program that gives the right answers [default: the solver, or another accepted submission]
     #[arg(long, value_name = "SUB")]
@@ -50,9 +50,9 @@ pub struct StressArgs {
     #[arg(long, requires = "save", help_heading = SEARCH)]
     force: bool,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 pub fn run(args: &StressArgs) -> Result<Exit> {

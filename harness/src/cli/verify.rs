@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{Cases, Common};
-use super::outputs::Outputs;
+use super::flags::{CaseFlags, CommonFlags};
+use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::judging;
@@ -23,11 +23,11 @@ pub struct VerifyArgs {
     #[arg(long)]
     fail_fast: bool,
     #[command(flatten)]
-    cases: Cases,
+    cases: CaseFlags,
     #[command(flatten)]
-    common: Common,
+    common: CommonFlags,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: ReportFlags,
 }
 
 pub fn run(args: &VerifyArgs) -> Result<Exit> {

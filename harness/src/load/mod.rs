@@ -14,6 +14,7 @@
 //! lines of `judge batch`, `companion` what the browser extension sends, and `saved` earlier results.
 
 mod archive;
+mod assign;
 mod by_source;
 mod claims;
 pub mod class;

@@ -5,12 +5,12 @@
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
-use super::Common;
+use super::CommonFlags;
 
-/// The only flags of [`Common`] that cannot change a verdict.
+/// The only flags of [`CommonFlags`] that cannot change a verdict.
 const NOT_REPEATED: [&str; 2] = ["jobs", "color"];
 
-/// The flags of [`Common`] as the user typed them. It declares no flag of its own.
+/// The flags of [`CommonFlags`] as the user typed them. It declares no flag of its own.
 #[derive(Clone, Default)]
 pub struct RepeatedFlags(pub Vec<String>);
 
@@ -36,7 +36,7 @@ fn typed_words(flag: &Arg, matches: &ArgMatches) -> Vec<String> {
 
 impl FromArgMatches for RepeatedFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let common = Common::augment_args(Command::new("judge"));
+        let common = CommonFlags::augment_args(Command::new("judge"));
         Ok(Self(common.get_arguments().flat_map(|flag| typed_words(flag, matches)).collect()))
     }
 
@@ -60,9 +60,9 @@ mod tests {
     use super::*;
 
     fn repeated(line: &str) -> String {
-        let command = Common::augment_args(Command::new("judge").no_binary_name(true));
+        let command = CommonFlags::augment_args(Command::new("judge").no_binary_name(true));
         let matches = command.try_get_matches_from(line.split_whitespace()).unwrap();
-        Common::from_arg_matches(&matches).unwrap().words().join(" ")
+        CommonFlags::from_arg_matches(&matches).unwrap().words().join(" ")
     }
 
     #[test]

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 pub use self::sources::SavedSources;
 use self::stamps::WatchedPaths;
-use super::outputs::Outputs;
+use super::outputs::ReportFlags;
 use crate::judging::{Event, Judge, Submission};
 use crate::load::{Config, Loader};
 use crate::model::{Case, CaseFile, Exit, Problem, Program, Source, SubmissionResult, Verdict};
@@ -54,7 +54,7 @@ impl WatchState {
     pub fn watch_arguments<'a>(
         &mut self,
         typed: impl IntoIterator<Item = &'a PathBuf>,
-        outputs: &Outputs,
+        outputs: &ReportFlags,
     ) {
         if self.is_on {
             for (_, report) in outputs.wanted() {
