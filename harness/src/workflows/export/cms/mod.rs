@@ -9,13 +9,17 @@ use anyhow::{Result, ensure};
 
 use super::Export;
 use super::groups::{FlatGroup, by_lowest_score};
-use super::package::ExportedPackage;
+use super::package::{ExportedPackage, PackageEntry};
 use super::quoting::{portable_name, quoted};
 use crate::model::ScoringRule;
 
+/// task-maker refuses a `gen/GEN` that has no generator beside it, even if every case is a copy.
+const NO_GENERATOR: &str =
+    "#!/bin/sh\necho 'every case of this task is stored in gen/cases' >&2\nexit 1\n";
+
 struct CmsWriter<'a> {
     export: &'a Export<'a>,
-    /// The subtasks. CMS counts their cases off one by one, so a shared case is written again.
+    /// The subtasks. `gen/GEN` lists each one's own cases, so a shared case is written again.
     groups: Vec<FlatGroup>,
     /// Whether part of a case's score counts.
     is_partial: bool,
@@ -27,10 +31,15 @@ impl CmsWriter<'_> {
         let all = self.export.cases();
         let whole = [self.export.spare_group("", (0..all.len()).collect())];
         let (mut plan, mut count, mut public) = (String::new(), 0, Vec::new());
+        let mut parameters = Vec::new();
         for group in if self.groups.is_empty() { &whole } else { &self.groups[..] } {
             if !self.groups.is_empty() {
                 writeln!(plan, "#ST: {}\n#STNAME: {}", group.points, group.name)?;
             }
+            // task-maker reads a subtask's cases only as a pattern for their numbers, and not as a count.
+            let numbers: Vec<_> =
+                (count..count + group.cases.len()).map(|number| format!("{number:03}")).collect();
+            parameters.push(format!("[{}, \"({})$\"]", group.points, numbers.join("|")));
             for &index in &group.cases {
                 let [input, answer] = self.export.case_files(&all[index]);
                 let stored =
@@ -44,13 +53,12 @@ impl CmsWriter<'_> {
             }
         }
         package.add_text("gen/GEN", plan);
+        package.add("gen/generator.sh", PackageEntry::Executable(NO_GENERATOR.into()));
+        if self.groups.iter().any(|group| group.points.fract() != 0.0) {
+            package.lose("some subtask's points are no whole number, which CMS takes but task-maker does not");
+        }
         let mut yaml =
             format!("n_input: {count}\npublic_testcases: {}\n", quoted(&public.join(",")));
-        let parameters: Vec<_> = self
-            .groups
-            .iter()
-            .map(|group| format!("[{}, {}]", group.points, group.cases.len()))
-            .collect();
         match self.groups.is_empty() {
             true => yaml += "total_value: 100\n",
             false => writeln!(

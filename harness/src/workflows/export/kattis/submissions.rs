@@ -76,11 +76,11 @@ impl KattisWriter<'_> {
                 self.groups.is_empty() && FAILURES.iter().any(|(known, _)| *known == folder);
             (is_certain || submission.expectation.is_accepted()).then_some(folder)
         };
-        let unknown: Vec<_> =
+        let mut unknown: Vec<_> =
             submissions.iter().filter(|submission| stated(submission).is_none()).cloned().collect();
-        let stop =
-            if self.groups.is_empty() { StopPolicy::Submission } else { StopPolicy::Nothing };
-        let plan = GradingPlan { stop, ..GradingPlan::default() };
+        // Expecting a partial score keeps a submission running until each group's result is known.
+        unknown.iter_mut().for_each(|one| one.expectation.partial = !self.groups.is_empty());
+        let plan = GradingPlan { stop: StopPolicy::Submission, ..GradingPlan::default() };
         let mut results =
             judging::grade(self.export.judge, &unknown, plan, self.export.listen).into_iter();
         submissions
