@@ -53,6 +53,17 @@ fn a_class_from_download_to_gradebook() {
 }
 
 #[test]
+fn the_readme_adds_a_case_folder_and_swaps_in_a_submission() {
+    if has(&["python3"]) {
+        let copy = Folder::new();
+        let parts = ["Cargo.toml", "Cargo.lock", "judge.toml", "cases", "solvers", "harness"];
+        let mut cp = std::process::Command::new("cp");
+        Run::of(cp.current_dir(repository()).arg("-r").args(parts).arg(copy.root())).exits(0);
+        follow("README.md", &copy, Folder::new().root());
+    }
+}
+
+#[test]
 fn a_stale_page_fails() {
     let page = "Save this as `a.sh`:\n\n<!-- test: save as a.sh -->\n```sh\necho 4\n```\n\n\
         <!-- test: exits 1 -->\n```console\n$ judge a.sh\n\
