@@ -111,7 +111,7 @@ fn escapes(maze: &Maze) -> bool {
     // The cells between start and door alternate, from the other colour on.
     (floor & !own_colour).count_ones() >= maze.steps / 2
         && (floor & own_colour).count_ones() >= (maze.steps - 1) / 2
-        && moves(maze.start).into_iter().any(try_move)
+        && moves(maze.start).iter().any(|&start| try_move(start))
 }
 
 fn solve(mazes: &[Maze]) -> String {

@@ -84,7 +84,10 @@ impl Board {
             return (one == ALL && wanted(self)).then_some(self);
         }
         let (before, singles, pairs) = (self.filled, ALL & !two & !self.filled, two & !three);
-        let tightest = [singles, pairs, two].into_iter().find(|&cells| cells != 0);
+        let tightest = [singles, pairs, two]
+            .iter()
+            .copied()
+            .find(|&cells| cells != 0);
         let cell = tightest?.trailing_zeros() as usize;
         let mut guess = (cell, self.least_digit(cell));
         if singles != 0 {

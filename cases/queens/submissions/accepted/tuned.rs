@@ -361,7 +361,8 @@ impl Simd {
     /// The widest set that the CPU has.
     fn widest_present() -> Self {
         [Self::Avx512, Self::Avx2]
-            .into_iter()
+            .iter()
+            .copied()
             .find(|simd| simd.step().is_some())
             .unwrap_or(Self::Portable)
     }
