@@ -64,10 +64,10 @@ pub fn assemble(
         let sum: f64 = cases.iter().filter_map(CaseResult::raw_score).sum();
         (total.score, total.max_score) = (sum + 0.0, 0.0);
     }
-    let (verdict, message) = match build {
-        Err(failure) => (failure.verdict(), failure.message().to_owned()),
-        Ok(_) if let Some(fault) = &total.fault => (Verdict::Je, text::visible(fault.message())),
-        Ok(_) => {
+    let (verdict, message) = match (build, &total.fault) {
+        (Err(failure), _) => (failure.verdict(), failure.message().to_owned()),
+        (Ok(_), Some(fault)) => (Verdict::Je, text::visible(fault.message())),
+        (Ok(_), None) => {
             let failure = cases
                 .iter()
                 .find(|case| case.verdict.is_failure() && case.verdict == total.verdict);

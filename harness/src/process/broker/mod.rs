@@ -63,7 +63,9 @@ impl SystemCall {
 
     /// Turns a call that only x86-64 has into the `*at` call that does the same.
     fn in_modern_form(self) -> Self {
-        let ([a, b, c, d, ..], cwd) = (self.args, AT_FDCWD as u64);
+        let [a, b, c, d, ..] = self.args;
+        #[cfg(target_arch = "x86_64")]
+        let cwd = AT_FDCWD as u64;
         let (number, [a, b, c, d]) = match self.number {
             #[cfg(target_arch = "x86_64")]
             libc::SYS_chmod => (libc::SYS_fchmodat, [cwd, a, b, 0]),
