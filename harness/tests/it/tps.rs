@@ -106,6 +106,47 @@ fn a_manager_may_print_an_output_for_the_checker() {
 }
 
 #[test]
+fn the_run_script_or_the_grader_shows_that_a_task_uses_the_standard_streams() {
+    let manager = "exec 4> $2 3< $1; cat >&4; exec 4>&-; cat <&3";
+    let talks = |keys: &str| {
+        let folder = task("Communication");
+        let json = folder.read("problem.json").replace(r#""has_grader": false"#, keys);
+        folder.put("problem.json", json).put("grader/manager.sh", manager);
+        folder
+    };
+    let folder = talks(r#""has_grader": false, "has_checker": true"#);
+    let line = r#"bash "${sandbox}/exec.sh" "$i" < "${pipe_in[$i]}" > "${pipe_out[$i]}" &"#;
+    folder.put("scripts/templates/run.judge.communication.sh", line).json("run").gets("AC");
+    if !has(&["python3"]) {
+        return;
+    }
+    for streams in ["sys.stdin, sys.stdout", "open(sys.argv[1]), open(sys.argv[2], 'w')"] {
+        let folder = talks(r#""has_checker": true"#);
+        let grader = format!(
+            "import sum, sys\nsource, sink = {streams}\n\
+             print(sum.add(*map(int, source.read().split()[1:])), file=sink, flush=True)"
+        );
+        folder.put("grader/py/grader.py", grader);
+        folder.put("solutions.json", r#"{"a.py": {"verdict": "model_solution"}}"#);
+        folder.put("solution/a.py", "def add(a, b): return a + b");
+        folder.json("run --case 0-01").gets("AC");
+    }
+}
+
+#[test]
+fn a_tasks_own_scripts_decide_on_the_checker_and_on_a_lone_copys_number() {
+    let folder = task("Communication");
+    folder.put("grader/manager.sh", "exec 4> $2 3< $1; cat >&4; exec 4>&-; cat <&3");
+    folder.put("scripts/internal/problem_data.sh", "HAS_GRADER=true");
+    let expects = |count: u8| format!("exec < $1 > $2; {MODEL} && [ $# = {count} ]");
+    folder.put("solution/model.sh", expects(2)).json("run").gets("AC");
+    let line =
+        r#"bash "${sandbox}/exec.sh" "${pipe_in[$i]}" "${pipe_out[$i]}" "$i" < "${in[$i]}" &"#;
+    folder.put("scripts/templates/run.judge.communication.sh", line);
+    folder.put("solution/model.sh", expects(3)).json("run").gets("AC");
+}
+
+#[test]
 fn an_export_for_cms_is_read_with_its_grader() {
     if !has(&["python3"]) {
         return;

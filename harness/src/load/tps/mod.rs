@@ -1,6 +1,7 @@
 //! The IOI's Task Preparation System: a task as its authors keep it, and as it is exported for CMS.
 
 mod cases;
+mod communication;
 mod export;
 mod gen_data;
 mod solutions;
@@ -110,7 +111,10 @@ impl ProblemJson {
             }
             rules.graders = olympiad::graders(files, &paths, &walk::plain_name(&self.name)?)?;
         }
-        let has_checker = self.has_checker.unwrap_or(self.kind != TaskKind::Communication);
+        let has_checker = match self.has_checker {
+            Some(stated) => stated,
+            None => self.kind != TaskKind::Communication || communication::implies_checker(files)?,
+        };
         rules.checker =
             olympiad::checker(has_checker.then(|| required("checker/checker".into())).transpose()?);
         rules.task = match self.kind {
@@ -120,10 +124,14 @@ impl ProblemJson {
             TaskKind::Communication => {
                 let (manager, processes) =
                     (required(format!("{folder}/manager"))?, self.num_processes.unwrap_or(1));
-                let user_io = self.user_io.as_deref().unwrap_or("fifo_io");
+                let user_io = match &self.user_io {
+                    Some(stated) => stated,
+                    None => communication::implied_user_io(&rules.graders, files)?,
+                };
                 let task =
                     olympiad::communication(manager, &rules.graders, processes, Some(user_io))?;
-                Task::Communication(Communication { always_numbered: true, has_checker, ..task })
+                let always_numbered = communication::always_numbers_copies(files)?;
+                Task::Communication(Communication { always_numbered, has_checker, ..task })
             }
         };
         Ok(())
