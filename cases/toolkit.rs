@@ -150,3 +150,8 @@ impl Strict {
         self.require(self.peek().is_none(), "expected the end of the input");
     }
 }
+
+/// The subtask that the judge names to a validator, with `--group NAME`.
+pub fn subtask() -> Option<String> {
+    std::env::args().skip_while(|word| word != "--group").nth(1)
+}

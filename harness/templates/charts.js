@@ -28,7 +28,7 @@ function spreadChart(chartWidth, shares) {
     chart.append(
       shape("rect", { class: "bar", x: at * step + 4, y: 130 - height, width: step - 8, height, rx: 2 }),
       shape("text", { ...centred, y: 126 - height }, count || ""),
-      shape("text", { ...centred, y: 145 }, step < 52 ? at * 10 : range(at)),
+      shape("text", { ...centred, y: 145 }, step < 52 ? `${at * 10}%` : range(at)),
     );
   });
   chart.append(shape("line", { class: "rule", x1: 0, x2: chartWidth, y1: 130, y2: 130 }));

@@ -4,8 +4,13 @@
 mod toolkit;
 
 fn main() {
+    let largest = match toolkit::subtask().as_deref() {
+        Some("small") => 20,
+        Some("medium") => 10u64.pow(6),
+        _ => 10u64.pow(18),
+    };
     let mut input = toolkit::Strict::stdin();
-    input.number("n", 1..=10u64.pow(18));
+    input.number("n", 1..=largest);
     input.space();
     let kinds = input.number("k", 1..=100);
     input.newline();

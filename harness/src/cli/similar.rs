@@ -78,7 +78,7 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
         !similarity.pairs.is_empty(),
         "there is nothing to compare: no two students have a program for the same problem"
     );
-    console::say(report::similar::summary(&similarity));
+    console::say(report::similar::summary(&similarity, args.outputs.html.is_some()));
     args.outputs.save(&Report {
         notes,
         similarity: Some(similarity),

@@ -15,7 +15,7 @@ const CAUTION: &str = "A score is a lead and not proof: short or heavily guided 
 /// The page has this many colours for telling matches apart.
 const COLOURS: usize = 4;
 
-pub fn summary(similarity: &Similarity) -> String {
+pub fn summary(similarity: &Similarity, has_page: bool) -> String {
     let pairs = &similarity.pairs[..similarity.pairs.len().min(TERMINAL_PAIRS)];
     let cells = |pair: &SimilarPair| {
         [&pair.problem, &pair.a, &pair.b].map(|name| style::fit(&text::inline(&**name), 32))
@@ -45,7 +45,8 @@ pub fn summary(similarity: &Similarity) -> String {
             text::some_of(&group.students, 200)
         )));
     }
-    lines.push(format!("\n{CAUTION}\n--html FILE shows the pairs side by side."));
+    lines.push(format!("\n{CAUTION}"));
+    lines.extend((!has_page).then(|| "--html FILE shows the pairs side by side.".into()));
     lines.join("\n")
 }
 

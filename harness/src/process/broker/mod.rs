@@ -16,7 +16,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use libc::{AT_FDCWD, c_long};
+use libc::c_long;
 use rustix::process::Resource;
 
 /// Serves one program, and keeps what it learns of it.
@@ -65,7 +65,7 @@ impl SystemCall {
     fn in_modern_form(self) -> Self {
         let [a, b, c, d, ..] = self.args;
         #[cfg(target_arch = "x86_64")]
-        let cwd = AT_FDCWD as u64;
+        let cwd = libc::AT_FDCWD as u64;
         let (number, [a, b, c, d]) = match self.number {
             #[cfg(target_arch = "x86_64")]
             libc::SYS_chmod => (libc::SYS_fchmodat, [cwd, a, b, 0]),
