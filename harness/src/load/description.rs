@@ -35,8 +35,21 @@ pub struct Description {
 
 fn is_statement(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    STATEMENT_STEMS.contains(&name.split('.').next().unwrap_or_default())
-        && [".md", ".tex", ".pdf"].iter().any(|end| name.ends_with(end))
+    let (stem, language, end) = match name.split('.').collect::<Vec<_>>()[..] {
+        [stem, end] => (stem, "en", end),
+        [stem, language, end] => (stem, language, end),
+        _ => return false,
+    };
+    STATEMENT_STEMS.contains(&stem)
+        && is_language_code(language)
+        && ["md", "tex", "pdf"].contains(&end)
+}
+
+/// Whether `word` is like `sv` or `pt-BR`. Any other, as in `problem.editorial.md`, may mark a secret.
+fn is_language_code(word: &str) -> bool {
+    let language = word.split(['-', '_']).next().unwrap_or_default();
+    matches!(language.len(), 2 | 3)
+        && !["sol", "ans", "tut", "key", "old", "bak"].contains(&language)
 }
 
 /// The language in a name such as `problem.sv.tex`, or else English.

@@ -128,6 +128,72 @@ fn a_kit_holds_nothing_secret() {
 }
 
 #[test]
+fn a_statements_notes_stay_out_of_a_kit_and_its_parts_go_in() {
+    let folder = Folder::new();
+    planned(&folder)
+        .put("p/statement.md", "Add. <!-- secret -->")
+        .put("p/problem.editorial.md", "secret");
+    let holds_secret = |name: &str| {
+        let mut files = walkdir::WalkDir::new(folder.path(name)).into_iter().flatten();
+        files.any(|file| {
+            std::fs::read_to_string(file.path()).is_ok_and(|text| {
+                text.contains("a secret") || text.contains("secret -") || text == "secret"
+            })
+        })
+    };
+    for format in FORMATS {
+        folder.judge(&format!("export p --format {format} --to {format} --samples")).exits(0);
+        assert!(!holds_secret(format), "{format}");
+    }
+    assert!(holds_secret("p"));
+
+    folder.put("p/statement/problem.tex", "\\input{part} % \\input{solution}");
+    folder.put("p/statement/part.tex", "\\includegraphics{figure} % a secret");
+    folder.put("p/statement/figure.png", "").put("p/statement/solution.tex", "secret");
+    folder.judge("export p --format kattis --to latex --samples").exits(0);
+    assert!(!holds_secret("latex") && folder.path("latex/statement/figure.png").exists());
+}
+
+#[test]
+fn required_samples_count_and_hidden_cases_never_pass_for_samples() {
+    let folder = Folder::new();
+    for (at, group) in ["sample", "a", "b", "spare"].into_iter().enumerate() {
+        folder.case(&format!("p/{group}/1"), format!("{at} 0\n"), format!("{at}\n"));
+    }
+    let subtask = |name, points, rest| {
+        format!("[[problem.p.subtask]]\nname = '{name}'\npoints = {points}\n{rest}\n")
+    };
+    let settings = |subtasks: &[String]| format!("[problem.p]\npath = 'p'\n{}", subtasks.concat());
+    let a = subtask("a", 40, "cases = 'a/*'");
+    let b = subtask("b", 60, "cases = 'b/*'\nrequires = ['sample', 'a']");
+    folder
+        .put("judge.toml", settings(&[subtask("sample", 0, ""), a, b]))
+        .put("p/submissions/accepted/sum.sh", SUM_SH);
+    folder.put("misses_sample.sh", "read a b; [ $a = 0 ] || echo $a");
+    reads_back(&folder, "", "misses_sample.sh", &["WA 40"]);
+
+    folder.put("judge.toml", settings(&[subtask("a", 100, "cases = ['sample/*', 'a/*']")]));
+    folder.judge("export p --format cms --to task").exits(0);
+    let result = folder.json("task misses_sample.sh").result();
+    let cases = result["cases"].as_array().unwrap();
+    assert!(cases.len() == 4 && cases.iter().all(|case| case["sample"] != true), "{cases:?}");
+}
+
+#[test]
+fn a_solutions_checks_are_comments_in_its_own_language() {
+    let folder = Folder::with_case();
+    let sources =
+        [("php", "a.php", "<?php echo 3; ?>\n"), ("ocamlopt", "b.ml", "let () = print_int 3\n")];
+    for (tool, name, source) in sources {
+        if has(&[tool]) {
+            folder.put(&format!("submissions/accepted/{name}"), source);
+            folder.judge(&format!("export . --format cms --to .{tool}")).exits(0);
+            folder.judge(&format!("verify .{tool}")).exits(0);
+        }
+    }
+}
+
+#[test]
 fn nothing_is_overwritten_or_lost_in_silence() {
     let folder = Folder::new();
     planned(&folder).put("taken/mine", "").put("p/submissions/compile_error/broken.sh", "if");

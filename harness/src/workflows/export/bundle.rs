@@ -77,25 +77,26 @@ impl Bundle {
             .map(Vec::as_slice)
     }
 
-    /// Adds lines of comment to the end of the main file.
-    pub fn add_comments(&mut self, lines: &[String]) {
-        let uses_hash =
-            self.is_python() || ["shell", "ruby", "python2"].contains(&self.tree.language.as_str());
-        let mark = if uses_hash {
-            "#"
-        } else if self.tree.language == "haskell" {
-            "--"
-        } else {
-            "//"
+    /// Adds lines of comment to the end of the main file. Gives false if its language's comments are unknown.
+    pub fn add_comments(&mut self, lines: &[String]) -> bool {
+        let (open, close) = match self.tree.language.as_str() {
+            _ if lines.is_empty() => return true,
+            "python" | "pypy" | "python2" | "shell" | "ruby" => ("#", ""),
+            "c" | "cpp" | "csharp" | "go" | "java" | "javascript" | "kotlin" | "pascal" | "php"
+            | "rust" | "typescript" => ("//", ""),
+            "haskell" => ("--", ""),
+            "ocaml" => ("(*", " *)"),
+            _ => return false,
         };
-        if let Some(text) = self.tree.files.get_mut(&self.tree.main).filter(|_| !lines.is_empty()) {
-            text.extend(
-                lines
-                    .iter()
-                    .flat_map(|line| format!("\n{mark} {line}").into_bytes())
-                    .chain([b'\n']),
-            );
-        }
+        let Some(text) = self.tree.files.get_mut(&self.tree.main) else { return false };
+        // PHP prints whatever follows its closing tag.
+        let last = |tag: &str| memchr::memmem::rfind(text, tag.as_bytes());
+        let closing_tag =
+            last("?>").filter(|&at| self.tree.language == "php" && Some(at) > last("<?"));
+        let at = closing_tag.unwrap_or(text.len());
+        let comments: String = lines.iter().map(|line| format!("\n{open} {line}{close}")).collect();
+        text.splice(at..at, (comments + "\n").into_bytes());
+        true
     }
 
     pub fn add_as_folder(&self, folder: &str, package: &mut ExportedPackage) {

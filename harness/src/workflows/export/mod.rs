@@ -10,6 +10,7 @@
 mod adapters;
 mod bundle;
 mod cms;
+mod comments;
 mod examples;
 mod graders;
 mod groups;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::Export;
+use super::comments::without_comments;
 use super::package::{ExportedPackage, PackageEntry};
 use crate::load::{clean, walk};
 use crate::model::Size;
@@ -48,7 +49,8 @@ pub fn without_title(markdown: &str) -> &str {
 pub fn to_latex(markdown: &str) -> String {
     let (mut latex, mut is_verbatim, mut is_first_cell) = (String::new(), false, true);
     let list = |is_numbered| if is_numbered { "enumerate" } else { "itemize" };
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_MATH) {
+    let markdown = without_comments(markdown, "md");
+    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES | Options::ENABLE_MATH) {
         latex += &match event {
             Event::Text(text) if is_verbatim => text.to_string(),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => latex_text(&text),
@@ -117,32 +119,39 @@ impl Export<'_> {
         if extension(statement) == "pdf" {
             return Ok(std::fs::read(statement)?);
         }
-        let text = self
-            .problem
-            .rules
-            .included
-            .constants
-            .fill(&clean::read_text(statement, Size::mib(16))?);
-        let is_picture = |path: &PathBuf| {
+        let text = self.read_markup(statement)?;
+        let is_part = |path: &PathBuf| {
             ["png", "jpg", "jpeg", "svg", "gif", "pdf", "tex"].contains(&extension(path))
+                && !self.description.statements.contains(path)
         };
-        for file in
-            walk::files(&statement.with_file_name("."), &self.problem.meta.root, |_| false)?.files
-        {
-            // LaTeX may leave the extension out.
-            let stem = file.name.rsplit_once('.').map_or(&*file.name, |(stem, _)| stem);
-            let is_named = text.contains(&file.name) || text.contains(&format!("{{{stem}}}"));
-            if is_named
-                && is_picture(&file.path)
-                && !self.description.statements.contains(&file.path)
-            {
-                package.add(
-                    format!("{folder}{}", file.name),
-                    PackageEntry::Copy(file.usable()?.to_owned()),
-                );
+        let mut others =
+            walk::files(&statement.with_file_name("."), &self.problem.meta.root, |_| false)?.files;
+        others.retain(|file| is_part(&file.path));
+        let mut unread = vec![without_comments(&text, extension(statement))];
+        while let Some(shown) = unread.pop() {
+            let is_named = |name: &str| {
+                // LaTeX may leave the extension out.
+                let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+                shown.contains(name) || shown.contains(&format!("{{{stem}}}"))
+            };
+            for file in others.extract_if(.., |file| is_named(&file.name)) {
+                let (name, path) = (format!("{folder}{}", file.name), file.usable()?);
+                if extension(path) == "tex" {
+                    let part = self.read_markup(path)?;
+                    unread.push(without_comments(&part, "tex"));
+                    package.add_text(name, part);
+                } else {
+                    package.add(name, PackageEntry::Copy(path.to_owned()));
+                }
             }
         }
         Ok(text.into_bytes())
+    }
+
+    fn read_markup(&self, path: &Path) -> Result<String> {
+        let constants = &self.problem.rules.included.constants;
+        let text = constants.fill(&clean::read_text(path, Size::mib(16))?);
+        Ok(if self.is_kit { without_comments(&text, extension(path)) } else { text })
     }
 
     /// Adds the first statement with one of these `extensions` as `FOLDER/statement.EXT`, and gives it.

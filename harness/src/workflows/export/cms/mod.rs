@@ -91,7 +91,14 @@ pub(super) fn write(export: &Export, package: &mut ExportedPackage) -> Result<()
     if !groups.is_empty() && !samples.is_empty() {
         groups.insert(0, export.spare_group("samples", samples));
     }
-    let writer = CmsWriter { export, groups: by_lowest_score(&groups), is_partial };
+    let mut groups = by_lowest_score(&groups);
+    // By custom, a first subtask that is worth nothing holds the examples, which tools then publish.
+    let may_lead = |group: &FlatGroup| {
+        group.points > 0.0 || group.cases.iter().all(|&index| export.cases()[index].sample)
+    };
+    let first = groups.iter().position(may_lead).unwrap_or(0);
+    groups.rotate_left(first);
+    let writer = CmsWriter { export, groups, is_partial };
 
     let name = portable_name(rules.graders.submission_name.as_ref().unwrap_or(&problem.meta.name));
     let mut yaml =

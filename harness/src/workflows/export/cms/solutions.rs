@@ -79,7 +79,12 @@ impl CmsWriter<'_> {
             {
                 *text = String::from_utf8_lossy(text).replace("@check-", "check-").into();
             }
-            bundle.add_comments(&self.checks(&submission));
+            if !bundle.add_comments(&self.checks(&submission)) {
+                package.lose(format!(
+                    "{} does not say what it must get, as its language's comments are unknown",
+                    submission.program.label
+                ));
+            }
             let Some(text) = bundle.only_file() else {
                 package.lose(format!(
                     "left out {}: a solution must be one file",

@@ -116,9 +116,10 @@ impl KattisWriter<'_> {
         let rule = group.rule_name("pass-fail");
         let required = self.groups.iter().filter(|other| group.requires.contains(&other.original));
         let mut required: Vec<_> = required.map(|other| format!("secret/{}", other.name)).collect();
-        required.extend(
-            group.requires.iter().find(|name| *name == "sample" && required.is_empty()).cloned(),
-        );
+        // A subtask of that name is among the groups already.
+        let is_subtask = self.groups.iter().any(|other| other.original == "sample");
+        required
+            .extend(group.requires.iter().find(|name| *name == "sample" && !is_subtask).cloned());
         let required = if required.is_empty() {
             String::new()
         } else {

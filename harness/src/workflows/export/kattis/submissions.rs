@@ -165,7 +165,7 @@ impl KattisWriter<'_> {
             let (entry, is_whole) = self.entry(submission, folder);
             if !submission.expectation.requirements.is_empty() && (self.is_legacy || !is_whole) {
                 package.lose(format!(
-                    "what {label} must get on parts of the cases is not all included"
+                    "the format cannot state all that {label} claims, such as its score or its subtasks"
                 ));
             }
             if !entry.is_empty() {
