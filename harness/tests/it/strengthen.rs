@@ -40,6 +40,7 @@ fn a_named_program_is_caught_with_no_generator_and_nothing_is_written_unasked() 
     assert_eq!([folder.read("new/1.in"), folder.read("new/1.ans")], ["1\n-1\n", "-1\n"]);
     folder.judge("verify").exits(0).says("0 warnings");
     folder.judge("strengthen --save ../out").exits(2);
+    folder.put("broken.sh", "if").judge("strengthen broken.sh").exits(2).says("syntax error");
 }
 
 #[test]

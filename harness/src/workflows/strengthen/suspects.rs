@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::mutants::MutatedSolution;
@@ -12,7 +12,7 @@ use super::{StatusListener, TimeBudget};
 use crate::judging::{
     BuildFailure, BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission,
 };
-use crate::model::{Case, Program, Verdict};
+use crate::model::{Case, Program, Verdict, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SuspectKind {
@@ -222,15 +222,24 @@ pub(super) fn gather(
     let all: Vec<_> = named.chain(jury.iter().map(|filed| (filed.clone(), false))).collect();
     let requests: Vec<_> = all.iter().map(|(submission, _)| submission.build_request()).collect();
     let (mut lineup, mut batches, mut doubted) = (Lineup::default(), Vec::new(), Vec::new());
-    for ((submission, is_named), build) in
-        all.iter().zip(judge.builder.build_all(&requests, BuildProfile::Release))
-    {
+    let builds = judge.builder.build_all(&requests, BuildProfile::Release);
+    // One broken hand-in must not stop the search for a whole class.
+    let has_runnable_named = all.iter().zip(&builds).any(|(one, build)| one.1 && build.is_ok());
+    for ((submission, is_named), build) in all.iter().zip(builds) {
         let (label, expectation) = (submission.program.label.clone(), &submission.expectation);
         match build {
             Err(BuildFailure::Fault(fault)) => return Err(fault.into()),
-            Err(failure) => lineup
-                .skipped
-                .push(format!("{label}: {}", failure.message().lines().next().unwrap_or_default())),
+            Err(failure) => {
+                let message = failure.message();
+                ensure!(
+                    !is_named || has_runnable_named,
+                    "{label} cannot be run:\n{}",
+                    text::visible(message)
+                );
+                let reason = message.lines().find(|line| line.to_lowercase().contains("error"));
+                let reason = reason.or(message.lines().next()).unwrap_or_default();
+                lineup.skipped.push(format!("{label}: {}", reason.trim()));
+            }
             Ok(runnable) if expectation.is_slow() => lineup.slow.push((label, runnable)),
             Ok(runnable) if *is_named || !expectation.is_accepted() => {
                 doubted.push((label, runnable, *is_named))
