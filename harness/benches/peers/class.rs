@@ -58,6 +58,10 @@ pub fn all(bench: &Bench) -> Result<()> {
             *verdicts.entry(result["verdict"].as_str().unwrap_or_default()).or_default() += 1;
         }
         ensure!(verdicts.values().sum::<usize>() == size, "not everyone got a row");
+        // The first four kinds of work are right.
+        ensure!(verdicts.get("AC") == Some(&(size / WORK.len() * 4)), "wrong marks: {verdicts:?}");
+        let failures = ["WA", "TLE", "OLE", "MLE", "RE", "CE"];
+        ensure!(failures.iter().all(|one| verdicts.contains_key(one)), "wrong marks: {verdicts:?}");
         let ratio = seconds / *first.get_or_insert(seconds);
         println!("  {size:>4} students {seconds:>7.1} s {ratio:>6.2}x   {memory}   {verdicts:?}");
     }

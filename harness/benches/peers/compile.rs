@@ -41,8 +41,14 @@ const EDIT: &str = r#"echo "// $(date +%s%N)" >> a.cpp && exec "$@""#;
 const COLD: &str = r#"XDG_CACHE_HOME=$PWD/cold "$@" && rm -r cold"#;
 
 fn has_precompiled_header(bench: &Bench) -> bool {
-    let files = walkdir::WalkDir::new(bench.path(".cache")).into_iter().flatten();
-    files.into_iter().any(|file| file.path().extension().is_some_and(|end| end == "gch"))
+    // An entry that is still being written has a name that starts with a dot.
+    let is_finished =
+        |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let files = walkdir::WalkDir::new(bench.path(".cache/judge")).into_iter();
+    files
+        .filter_entry(is_finished)
+        .flatten()
+        .any(|file| file.path().extension().is_some_and(|end| end == "gch"))
 }
 
 pub fn all(bench: &Bench) -> Result<()> {

@@ -89,8 +89,8 @@ pub fn large_input(bench: &Bench) -> Result<()> {
     bench.watch(&judge, Duration::from_millis(5), |_| {
         peak = f64::max(peak, shared_memory().unwrap_or(0.0))
     })?;
-    ensure!(peak > before, "no copy of an input was seen");
     let one_copy = input.len() as f64 / f64::from(1 << 20);
+    ensure!(peak - before > one_copy / 2.0, "no copy of an input was seen");
     println!("  memory: {}", bench.time_and_memory(&judge)?.1);
     println!(
         "  shared memory: {:.0} MiB, or {:.2} copies",
