@@ -26,10 +26,10 @@ pub struct ReportArgs {
 }
 
 /// The results in the view of the command that saved them.
-fn shown(report: &Report) -> String {
+fn shown(report: &Report, has_page: bool) -> String {
     let results = &report.results;
     if let Some(similarity) = &report.similarity {
-        return report::similar::summary(similarity);
+        return report::similar::summary(similarity, has_page);
     } else if let Some(standings) = &report.comparison {
         return report::compare::standings(results, standings, false).trim_start().into();
     } else if !report.findings.is_empty() {
@@ -87,7 +87,7 @@ pub fn run(args: &ReportArgs) -> Result<Exit> {
         args.marks.paths().next().is_none(),
         "marks and feedback need results that `judge grade` saved"
     );
-    console::say(shown(&report));
+    console::say(shown(&report, args.outputs.html.is_some()));
     args.outputs.save(&report)?;
     Ok(report.exit_whatever_the_marks())
 }

@@ -1,5 +1,6 @@
 //! Turns what the user typed as TARGET into the places of problems, which `open` then loads.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -26,6 +27,23 @@ pub struct Loader {
     pub(super) personal: Config,
     pub(super) here: PathBuf,
     pub(super) unpacked: Vec<TempDir>,
+}
+
+/// Several folders under `cases/` look like the problems of a project, but only a judge.toml makes them so.
+fn note_on_joined_folders(problem: &Problem) -> Option<String> {
+    let cases = problem.meta.root.join("cases");
+    let folder_of = |case: &Case| {
+        let below = case.input.path()?.parent()?.strip_prefix(&cases).ok()?;
+        Some(below.iter().next()?.to_string_lossy().into_owned())
+    };
+    let folders: BTreeSet<_> = problem.tests.cases.iter().map(folder_of).collect::<Option<_>>()?;
+    let are_groups = folders.iter().any(|name| name.starts_with("sample"));
+    (folders.len() > 1 && !are_groups).then(|| {
+        format!(
+            "the folders of cases/ ({}) are judged as one problem; if each is a problem of its own, make an empty judge.toml here",
+            text::some_of(&Vec::from_iter(folders), 60)
+        )
+    })
 }
 
 impl Loader {
@@ -61,6 +79,9 @@ impl Loader {
                 .as_deref()
                 .filter(|_| !for_submission && !self.config.problem_folders().is_empty());
             problems = self.by_path(project.unwrap_or(".".as_ref()), &mut unpacked)?;
+            if let (None, [problem]) = (&self.config.folder, &mut problems[..]) {
+                problem.notes.extend(note_on_joined_folders(problem));
+            }
         }
         for target in targets {
             let found = match self.unlisted_problem(target)? {

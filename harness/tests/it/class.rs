@@ -380,3 +380,12 @@ fn a_crashs_reason_is_its_exception() {
     assert!(folder.read("out/ann.txt").contains("Hidden cases: 1 crashed (ZeroDivisionError)"));
     assert!(!folder.read("out/bob.txt").contains("40000"));
 }
+
+#[test]
+fn folders_that_may_be_separate_problems_are_not_joined_in_silence() {
+    let folder = Folder::new();
+    folder.case("cases/ex1/1", "1 2\n", "3\n").case("cases/ex2/1", "1 2\n", "2\n");
+    folder.put("class/s01/ex1.sh", SUM_SH);
+    folder.judge("grade class").says("cases/ (ex1, ex2) are judged as one problem");
+    folder.put("judge.toml", "").judge("grade class").never_says("as one problem");
+}
