@@ -1,33 +1,40 @@
-# judge_with TOOL PROTOCOL [ARG]... runs a checker or interactor on $input, $output and $answer, with
-# $work for its files. It sets $share from 0 to 1, and leaves the tool's words in $work/said.
+# judge_with TOOL PROTOCOL [ARG]... runs a checker or interactor on $input, $output and $answer. It
+# sets $share from 0 to 1, and $said to the tool's words. Only Kattis's protocol needs the folder $work.
 judge_with() {
     tool=$1 protocol=$2
     shift 2
     case $protocol in
-        testlib) "$tool" "$input" "$output" "$answer" "$@" 2> "$work/said" ;;
-        kattis) "$tool" "$input" "$answer" "$work/" "$@" 2> "$work/said" ;;
-        cms) "$tool" "$input" "$answer" "$output" "$@" 2> "$work/said" > "$work/share" ;;
+        testlib) { said=$("$tool" "$input" "$output" "$answer" "$@" 2>&1 >&5 5>&-); } 5>&1 ;;
+        kattis) { said=$("$tool" "$input" "$answer" "$work/" "$@" 2>&1 >&5 5>&-); } 5>&1 ;;
+        cms) said=$(read_cms "$tool" "$input" "$answer" "$output" "$@" 2>&1) ;;
     esac
     code=$?
     case $protocol:$code in
         kattis:42) share=$(cat "$work/score_multiplier.txt" 2> /dev/null || echo 1) ;;
         kattis:43) share=0 ;;
-        cms:0) read -r share rest < "$work/share" ;;
+        cms:0) share=${said##*|} said=${said%|*} ;;
         testlib:*) read_testlib ;;
         *) share= ;;
     esac
-    [ ! -s "$work/judgemessage.txt" ] || cat "$work/judgemessage.txt" > "$work/said"
+    [ $protocol != kattis ] || [ ! -s "$work/judgemessage.txt" ] || said=$(cat "$work/judgemessage.txt")
     case $share in
-        '' | *[!0-9.eE+-]*) echo "the tool failed with exit code $code" | cat - "$work/said" >&2; exit 1 ;;
+        '' | *[!0-9.eE+-]*) printf 'the tool failed with exit code %s\n%s\n' $code "$said" >&2; exit 1 ;;
         0 | 1) ;;
         *) share=$(awk "BEGIN { print ($share >= 1 ? 1 : $share + 0) }") ;;
     esac
 }
 
+# word N TEXT prints that word of the text's first line.
+word() { printf '%s\n' "$2" | { read -r w1 w2 w3 rest; eval "printf %s \"\$w$1\""; }; }
+
+# The score is put last, after a bar, so that nothing in the tool's message can pass for it.
+read_cms() {
+    printed=$("$@") && printf '|%s' "$(word 1 "$printed" | tr '|' '?')"
+}
+
 # Only a score at the very start of the message is read, as a later one may be quoted from the output.
 read_testlib() {
-    first= second= third= share=
-    read -r first second third rest < "$work/said"
+    share= first=$(word 1 "$said") second=$(word 2 "$said") third=$(word 3 "$said")
     case $code:$first:$second in
         7:points:*) share=$second ;;
         7:*) share=$first ;;

@@ -50,6 +50,21 @@ fn subtasks_a_checker_and_a_validator_survive_every_format() {
 }
 
 #[test]
+fn an_adapted_checker_needs_no_files_and_its_message_cannot_pass_for_a_score() {
+    for (protocol, wrong) in [("testlib", "exit 1"), ("cms", "echo 0")] {
+        let folder = Folder::new();
+        let checker =
+            format!("cmp -s \"$2\" \"$3\" && echo 1 && exit; echo 'got * |1' >&2; {wrong}");
+        planned(&folder).put("p/tools/checker.sh", checker).put("zero.sh", "echo 0");
+        let programs = "p/submissions/accepted/sum.sh zero.sh";
+        reads_back(&folder, &format!("--protocol {protocol}"), programs, &["AC 100", "WA 0"]);
+        folder.judge("cms zero.sh").says("got * |1");
+        // task-maker runs a checker where nothing can be written.
+        assert!(!folder.read("cms/check/checker.sh").contains("mktemp"));
+    }
+}
+
+#[test]
 fn a_comparison_that_the_target_lacks_becomes_a_checker() {
     if !has(&["g++"]) {
         return;

@@ -11,9 +11,12 @@ use crate::workflows::export::bundle::Bundle;
 use crate::workflows::export::package::{ExportedPackage, PackageEntry};
 use crate::workflows::export::quoting::shell_words;
 
-/// Makes a folder for a tool's files. CMS's sandbox lets it write only in its working folder.
-const WORK_FOLDER: &str =
-    "work=$(mktemp -d ./work.XXXXXX) || exit 1\ntrap 'rm -rf \"$work\"' EXIT\n";
+/// The lines that make a folder for a tool's files. CMS lets it write only in its working folder.
+fn work_folder(role: &str, package: &mut ExportedPackage) -> &'static str {
+    package
+        .lose(format!("the adapted {role} writes files, which CMS allows but task-maker does not"));
+    "work=$(mktemp -d ./work.XXXXXX) || exit 1\ntrap 'rm -rf \"$work\"' EXIT\n"
+}
 
 impl CmsWriter<'_> {
     /// Adds a checker or manager as a source, for task-maker, and built, for CMS.
@@ -56,7 +59,7 @@ impl CmsWriter<'_> {
     /// The end of an adapter: the score on standard output, and one line of message on standard error.
     fn report(&self) -> String {
         let threshold = if self.is_partial { "" } else { "[ $share = 1 ] || share=0\n" };
-        format!("{threshold}echo $share\n{{ head -n 1 \"$work/said\"; echo; }} >&2\n")
+        format!("{threshold}echo $share\nprintf '%s\\n' \"$said\" | head -n 1 >&2\n")
     }
 
     fn add_checker(&self, package: &mut ExportedPackage) -> Result<()> {
@@ -83,10 +86,9 @@ impl CmsWriter<'_> {
             protocol_name(protocol),
             shell_words(&args)
         );
-        let script = format!(
-            "{READ_VERDICT}input=$1 answer=$2 output=$3\n{WORK_FOLDER}{run}\n{}",
-            self.report()
-        );
+        let work = if protocol == Protocol::Kattis { work_folder("checker", package) } else { "" };
+        let script =
+            format!("{READ_VERDICT}input=$1 answer=$2 output=$3\n{work}{run}\n{}", self.report());
         let is_native = protocol == Protocol::Cms && args.is_empty() && self.is_partial;
         self.add_tool("checker", &bundle, (!is_native).then_some(script), package)
     }
@@ -112,7 +114,8 @@ impl CmsWriter<'_> {
             "trap '' PIPE\nexec 3> \"$2\" 4< \"$1\"\njudge_with program {}{args} <&4 >&3",
             protocol_name(tool.protocol)
         );
-        let script = format!("{READ_VERDICT}{WORK_FOLDER}{files}{run}\n{}", self.report());
+        let work = work_folder("interactor", package);
+        let script = format!("{READ_VERDICT}{work}{files}{run}\n{}", self.report());
         self.add_tool("manager", &self.export.essential(&tool.program)?, Some(script), package)
     }
 

@@ -60,7 +60,7 @@ fn output_validator_script(tools: &[(String, Role, Protocol)], keeps_points: boo
     for (name, role, protocol) in tools {
         let stdin = if *role == Role::Checker { " < \"$output\"" } else { "" };
         let _ = writeln!(script, "judge_with {name} {} \"$@\"{stdin}", protocol_name(*protocol));
-        script += "cat \"$work/said\" >> \"$feedback/judgemessage.txt\"\n";
+        script += "printf '%s\\n' \"$said\" >> \"$feedback/judgemessage.txt\"\n";
         script += "[ $share = 1 ] || { [ $share != 0 ] && [ -n \"$partial\" ]; } || exit 43\n[ $share = 1 ] || least=$share\n";
     }
     script +=
