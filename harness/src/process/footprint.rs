@@ -41,11 +41,14 @@ pub fn shrink() {
     let _ = std::fs::write("/proc/self/clear_refs", "5");
 }
 
-/// The launcher's own peak memory. A program's figure says nothing unless it is above this.
+/// The kernel counts pages in batches, so the figure that a child inherits can be this far above the one in /proc.
+const COUNTING_ERROR: u64 = 2 << 20;
+
+/// The most that a child can have inherited from the launcher. A program's figure says nothing unless it is above this.
 pub fn peak() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kib = status
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-    kib.unwrap_or(0u64) * 1024
+    kib.unwrap_or(0u64) * 1024 + COUNTING_ERROR
 }

@@ -170,7 +170,7 @@ impl<'a> Supervisor<'a> {
         self.sampled_cpu = self.sampled_cpu.max(cpu);
         self.memory = self.memory_now(&processes).max(self.memory);
         self.idle += self.idle_part(gap, &processes);
-        let stop_reason = if self.memory > self.resources.memory {
+        let stop_reason = if self.is_over_memory() {
             self.stack = processes.iter().map(ProcessSample::stack).max().unwrap_or(0);
             Some(self.memory_stop_reason())
         } else if cpu > self.resources.cpu {
@@ -186,6 +186,11 @@ impl<'a> Supervisor<'a> {
         self.tick = self.tick.clamp(TICK, LONGEST_TICK);
         self.sampled = Instant::now();
         stop_reason
+    }
+
+    /// Until its exec is complete a child shows the launcher's memory, which is not the program's.
+    fn is_over_memory(&self) -> bool {
+        self.memory > self.resources.memory && self.memory > footprint::peak()
     }
 
     /// How soon the program could pass its limit on memory or time.
@@ -277,7 +282,7 @@ impl<'a> Supervisor<'a> {
 
     /// The limit that a program turns out to have passed between two checks.
     fn limit_passed(&self, end: Termination, cpu: Duration) -> Option<StopReason> {
-        if self.memory > self.resources.memory && self.memory > footprint::peak() {
+        if self.is_over_memory() {
             // Endless recursion ends at the stack's limit, if no check came before.
             let overflowed = matches!(end, Termination::Signal(libc::SIGSEGV | libc::SIGABRT))
                 && self.memory.checked_sub(self.resources.stack).is_some_and(|more| more < 8 << 20);

@@ -184,3 +184,12 @@ fn nothing_outlives_an_interrupted_judge() {
         assert!(started.elapsed().as_secs() < 45 && !folder.path("results.json").exists());
     }
 }
+
+#[test]
+fn the_launchers_memory_never_gives_a_small_program_mle() {
+    let folder = Folder::new();
+    for at in 0..300 {
+        folder.case(&at.to_string(), "1\n", "1\n");
+    }
+    folder.json("run --cmd cat --memory 6MiB").exits(0).gets("AC");
+}
