@@ -45,7 +45,7 @@ pub fn shrink() {
 const COUNTING_ERROR: u64 = 2 << 20;
 
 /// The most that a child can have inherited from the launcher. A program's figure says nothing unless it is above this.
-pub fn peak() -> u64 {
+pub fn most_inherited() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kib = status
         .lines()

@@ -21,10 +21,13 @@ use super::blame::FolderStamp;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     /// The first word is the path of the executable.
+    #[serde(with = "whole_strings")]
     pub argv: Vec<OsString>,
     /// Each variable is written `NAME=value`.
+    #[serde(with = "whole_strings")]
     pub env: Vec<OsString>,
     /// The files and folders that the program may read on every run.
+    #[serde(with = "whole_strings")]
     pub read: Arc<Vec<OsString>>,
     /// The files that the program may read on this run only, such as a checker's input.
     pub given: Vec<OsString>,
@@ -38,6 +41,33 @@ pub struct Job {
     /// The cached folder that the program runs from, which must not change during the run.
     #[serde(skip)]
     pub build_folder: Option<FolderStamp>,
+}
+
+/// Serde would handle an `OsString` one byte at a time, which shows in the cost of a case.
+mod whole_strings {
+    use std::ffi::{OsStr, OsString};
+    use std::os::unix::ffi::OsStrExt;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    struct Bytes<'a>(&'a [u8]);
+
+    impl Serialize for Bytes<'_> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            to.serialize_bytes(self.0)
+        }
+    }
+
+    pub fn serialize<S: Serializer>(strings: &[OsString], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(strings.iter().map(|string| Bytes(string.as_bytes())))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Vec<OsString>>>(
+        from: D,
+    ) -> Result<T, D::Error> {
+        let strings = Vec::<&[u8]>::deserialize(from)?.into_iter();
+        Ok(Vec::from_iter(strings.map(|bytes| OsStr::from_bytes(bytes).to_owned())).into())
+    }
 }
 
 /// Passing any of these ends the program, with all its processes counted together.

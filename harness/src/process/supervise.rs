@@ -190,7 +190,7 @@ impl<'a> Supervisor<'a> {
 
     /// Until its exec is complete a child shows the launcher's memory, which is not the program's.
     fn is_over_memory(&self) -> bool {
-        self.memory > self.resources.memory && self.memory > footprint::peak()
+        self.memory > self.resources.memory && self.memory > footprint::most_inherited()
     }
 
     /// How soon the program could pass its limit on memory or time.
