@@ -76,6 +76,22 @@ pub struct CaseFlags {
     pub watch: bool,
 }
 
+/// For the commands that make inputs of their own.
+#[derive(clap::Args)]
+pub struct ValidatorFlag {
+    /// A program that exits with 0 or 42 if an input is legal [default: the problem's]
+    #[arg(long, value_name = "PATH")]
+    validator: Option<PathBuf>,
+}
+
+impl ValidatorFlag {
+    /// Like [`CommonFlags::loader`], with this validator in the place of the problem's.
+    pub fn loader(&self, common: &CommonFlags) -> Result<Loader> {
+        let validator = self.validator.clone();
+        common.loader_with(ProblemSettings { validator, ..common.rules.problem.clone() })
+    }
+}
+
 /// The one program that a command is about.
 #[derive(clap::Args)]
 pub struct SubmissionFlags {
@@ -187,10 +203,27 @@ impl CommonFlags {
             ensure!(!line.trim().is_empty(), "--cmd needs a command");
             Ok(Program::new(line, Source::Command(line.clone())))
         };
+        note_nested_submissions(paths);
         paths
             .iter()
             .map(|path| self.submission(loader, path))
             .chain(lines.iter().map(command))
             .collect()
+    }
+}
+
+/// No submission may read another, so a folder is built without those that lie in it.
+fn note_nested_submissions(paths: &[PathBuf]) {
+    let real: Vec<_> =
+        paths.iter().filter_map(|path| Some((path, path.canonicalize().ok()?))).collect();
+    for (folder, real_folder) in real.iter().filter(|(_, real)| real.is_dir()) {
+        let is_inside = |real: &PathBuf| real != real_folder && real.starts_with(real_folder);
+        for (inner, _) in real.iter().filter(|(_, real)| is_inside(real)) {
+            crate::report::console::note(format!(
+                "{} is a submission of its own, so it is left out of {}",
+                inner.display(),
+                folder.display()
+            ));
+        }
     }
 }

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::flags::CommonFlags;
+use super::flags::{CommonFlags, ValidatorFlag};
 use super::outputs::ReportFlags;
 use super::session;
-use crate::judging;
-use crate::load::{self, ProblemSettings};
 use crate::model::{Exit, Report, Time};
 use crate::report::{self, progress};
 use crate::workflows::strengthen::{StrengthenRequest, check_folder, strengthen};
+use crate::{judging, load};
 
 #[derive(clap::Args)]
 pub struct StrengthenArgs {
@@ -23,9 +22,8 @@ pub struct StrengthenArgs {
     /// One more of them
     #[arg(short, long = "submission", value_name = "SUB")]
     submissions: Vec<PathBuf>,
-    /// Exits 0 or 42 on a legal input [default: the problem's]
-    #[arg(long, value_name = "PATH")]
-    validator: Option<PathBuf>,
+    #[command(flatten)]
+    validator: ValidatorFlag,
     /// How long to work, at most
     #[arg(long = "for", value_name = "TIME", default_value = "60s")]
     time_allowed: Time,
@@ -43,9 +41,7 @@ pub struct StrengthenArgs {
 
 pub fn run(args: &StrengthenArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    let tools =
-        ProblemSettings { validator: args.validator.clone(), ..args.common.rules.problem.clone() };
-    let mut loader = args.common.loader_with(tools)?;
+    let mut loader = args.validator.loader(&args.common)?;
     let (first, target): (Vec<_>, Vec<_>) =
         args.target.iter().cloned().partition(|path| load::is_program(path));
     let named = args.common.submissions(

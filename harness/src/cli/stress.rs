@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{CommonFlags, SubmissionFlags};
+use super::flags::{CommonFlags, SubmissionFlags, ValidatorFlag};
 use super::outputs::ReportFlags;
 use super::session;
-use crate::load::ProblemSettings;
 use crate::model::{Exit, Program, Time};
 use crate::process::Existing;
 use crate::workflows::store::CaseDestination;
@@ -28,9 +27,8 @@ pub struct StressArgs {
     /// A program that gives the right answers [default: the solver, or another accepted submission]
     #[arg(long, value_name = "SUB")]
     reference: Option<PathBuf>,
-    /// A program that exits with 0 or 42 if an input is legal [default: tools/validator]
-    #[arg(long, value_name = "PATH")]
-    validator: Option<PathBuf>,
+    #[command(flatten)]
+    validator: ValidatorFlag,
     /// The generator's first SEED; each try takes the next
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..1 << 63), help_heading = SEARCH)]
     seed: u64,
@@ -57,9 +55,7 @@ pub struct StressArgs {
 
 pub fn run(args: &StressArgs) -> Result<Exit> {
     args.outputs.reserve()?;
-    let tools =
-        ProblemSettings { validator: args.validator.clone(), ..args.common.rules.problem.clone() };
-    let mut loader = args.common.loader_with(tools)?;
+    let mut loader = args.validator.loader(&args.common)?;
     let mut problem = session::one_problem(&mut loader, &args.target)?;
     let program = args.subject.program(&args.common, &loader, &problem)?;
     let reference = match &args.reference {

@@ -71,10 +71,11 @@ pub fn assemble(
             let failure = cases
                 .iter()
                 .find(|case| case.verdict.is_failure() && case.verdict == total.verdict);
-            (
-                total.verdict,
-                failure.map(|case| format!("{}: {}", case.name, case.message)).unwrap_or_default(),
-            )
+            let named = |case: &CaseResult| match case.message.as_str() {
+                "" => format!("{}: {}", case.name, case.verdict),
+                message => format!("{}: {message}", case.name),
+            };
+            (total.verdict, failure.map(named).unwrap_or_default())
         }
     };
     let limits = &problem.rules.limits;

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
 use super::{console, interrupted, style};
 use crate::judging::{Event, lock};
@@ -26,6 +26,19 @@ fn describe(bar: &ProgressBar) -> String {
     }
 }
 
+/// This goes by the average pace. The bar's own estimate follows the last few seconds, and so says
+/// days while one slow program runs.
+fn time_left(elapsed: Duration, done: u64, steps: Option<u64>) -> Option<HumanDuration> {
+    let to_do = steps.filter(|_| done > 0)?.saturating_sub(done);
+    Some(HumanDuration(elapsed.mul_f64(to_do as f64 / done as f64)))
+}
+
+fn write_time_left(state: &ProgressState, to: &mut dyn std::fmt::Write) {
+    if let Some(left) = time_left(state.elapsed(), state.pos(), state.len()) {
+        let _ = write!(to, ", {left:#} left");
+    }
+}
+
 fn print_lines_in_silence() {
     loop {
         std::thread::sleep(Duration::from_secs(1));
@@ -33,8 +46,8 @@ fn print_lines_in_silence() {
         // A log of hours should not be all progress.
         let patience = if bar.elapsed().as_secs() < 60 { 5 } else { 30 };
         if since.elapsed().as_secs() >= patience {
-            let left =
-                (bar.position() > 0).then(|| format!(", about {} left", HumanDuration(bar.eta())));
+            let left = time_left(bar.elapsed(), bar.position(), bar.length())
+                .map(|left| format!(", about {left} left"));
             console::aside(&format!("progress: {}{}", describe(&bar), left.unwrap_or_default()));
         }
     }
@@ -50,7 +63,7 @@ fn show(length: Option<u64>, template: &str, prefix: &'static str, message: &str
         None => *lock(&SILENT_SINCE) = Some(Instant::now()),
     }
     let bar = ProgressBar::with_draw_target(length, target)
-        .with_style(style.progress_chars("=> "))
+        .with_style(style.progress_chars("=> ").with_key("time_left", write_time_left))
         .with_prefix(prefix)
         .with_message(message.to_owned());
     if is_terminal {
@@ -69,7 +82,7 @@ pub fn stage(name: &str) {
 
 /// Shows a bar of `steps` steps. `unit` is what they are, in the plural.
 pub fn start(steps: usize, unit: &'static str) {
-    show(Some(steps as u64), "{msg}[{bar:30}] {pos}/{len}, {eta} left", unit, "");
+    show(Some(steps as u64), "{msg}[{bar:30}] {pos}/{len}{time_left}", unit, "");
 }
 
 pub fn step() {
@@ -140,5 +153,18 @@ pub fn above(print: impl FnOnce()) {
     match current().filter(|bar| !bar.is_hidden()) {
         Some(bar) => bar.suspend(print),
         None => print(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_the_average_pace() {
+        let left = |done, steps| Some(time_left(Duration::from_secs(60), done, steps)?.0.as_secs());
+        assert_eq!(left(10, Some(40)), Some(180));
+        assert_eq!(left(41, Some(40)), Some(0));
+        assert_eq!((left(0, Some(40)), left(10, None)), (None, None));
     }
 }

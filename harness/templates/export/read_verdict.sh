@@ -24,17 +24,25 @@ judge_with() {
     esac
 }
 
-# word N TEXT prints that word of the text's first line.
-word() { printf '%s\n' "$2" | { read -r w1 w2 w3 rest; eval "printf %s \"\$w$1\""; }; }
+# read_words TEXT sets $first, $second and $third from the text's first line.
+read_words() {
+    set -f
+    set -- ${1%%"$newline"*}
+    set +f
+    first=${1-} second=${2-} third=${3-}
+}
+newline='
+'
 
 # The score is put last, after a bar, so that nothing in the tool's message can pass for it.
 read_cms() {
-    printed=$("$@") && printf '|%s' "$(word 1 "$printed" | tr '|' '?')"
+    printed=$("$@") && read_words "$printed" && printf '|%s' "$(printf %s "$first" | tr '|' '?')"
 }
 
 # Only a score at the very start of the message is read, as a later one may be quoted from the output.
 read_testlib() {
-    share= first=$(word 1 "$said") second=$(word 2 "$said") third=$(word 3 "$said")
+    share=
+    read_words "$said"
     case $code:$first:$second in
         7:points:*) share=$second ;;
         7:*) share=$first ;;

@@ -109,3 +109,19 @@ fn a_failure_in_a_timed_round_counts() {
         .exits(1)
         .says("no speeds");
 }
+
+#[test]
+fn a_folder_that_loses_a_file_to_another_submission_is_told_so() {
+    let folder = Folder::with_case();
+    folder.put("work/main.sh", SUM_SH).put("work/other.sh", SUM_SH);
+    let note = "work/other.sh is a submission of its own, so it is left out of work";
+    folder.json("compare . work work/other.sh").gets("AC AC").says(note);
+}
+
+#[test]
+fn a_silent_checker_leaves_the_verdict_as_the_message() {
+    let folder = Folder::with_case();
+    folder.put("sum.sh", SUM_SH).put("no.sh", "exit 43");
+    let run = folder.json("compare . sum.sh --checker no.sh --protocol kattis");
+    assert_eq!(run.gets("WA").report()["results"][0]["message"], "1: WA");
+}
