@@ -14,7 +14,7 @@ const WORK: [(&str, &str); 15] = [
     ),
     ("sum.sh", "read a b; echo $((a + b)) # @"),
     ("src/Sum.sh", "read a b; echo $((b + a)) # @"),
-    ("main.sh", "read a b; expr $a + $b # @"),
+    ("main.sh", "read a b; expr $a + $b; exit 0 # @"),
     ("sum.py", "print(sum(map(int, input().split())) % 100) # @"),
     ("sum.sh", "read a b; echo debugging @ >&2; echo $((a - b))"),
     ("sum.sh", "read a b; ((a == 7)) && while :; do :; done; echo $((a + b)) # @"),

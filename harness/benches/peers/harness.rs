@@ -132,12 +132,18 @@ pub fn output(bench: &Bench) -> Result<()> {
     ] {
         // Given other spacing, `cmp` would stop at the first line, so it gets an equal copy.
         bench.put("copy", std::fs::read(bench.path(if exit == 0 { file } else { "right" }))?)?;
-        let judge =
-            contender("judge", format!("judge run cases --cmd 'cat {file}' --sandbox require"))
-                .exiting(exit);
+        let path = bench.path(file);
+        let path = shlex::try_quote(path.to_str().context("the path is not UTF-8")?)?;
+        bench.put("print.sh", format!("exec cat {path}\n"))?;
+        let run = |name, program: String| {
+            contender(name, format!("judge run cases {program} --sandbox require")).exiting(exit)
+        };
+        let judge = run("judge", format!("-s print.sh --allow-read {file}"));
         let field = [
             contender("program | cmp", format!("sh -c 'cat {file} | cmp -s - copy'")).exiting(exit),
             judge.clone(),
+            // A file that a command names is a part of the program, so the judge also hashes it.
+            run("judge, with --cmd", format!("--cmd 'cat {file}'")),
         ];
         let verdict = if exit == 0 { "AC" } else { "WA" };
         let report: serde_json::Value =
