@@ -2,6 +2,7 @@
 
 mod repeat;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -214,11 +215,10 @@ impl CommonFlags {
 
 /// No submission may read another, so a folder is built without those that lie in it.
 fn note_nested_submissions(paths: &[PathBuf]) {
-    let real: Vec<_> =
-        paths.iter().filter_map(|path| Some((path, path.canonicalize().ok()?))).collect();
-    for (folder, real_folder) in real.iter().filter(|(_, real)| real.is_dir()) {
-        let is_inside = |real: &PathBuf| real != real_folder && real.starts_with(real_folder);
-        for (inner, _) in real.iter().filter(|(_, real)| is_inside(real)) {
+    let as_typed: BTreeMap<_, _> =
+        paths.iter().filter_map(|path| Some((path.canonicalize().ok()?, path))).collect();
+    for (real, inner) in &as_typed {
+        for folder in real.ancestors().skip(1).filter_map(|above| as_typed.get(above)) {
             crate::report::console::note(format!(
                 "{} is a submission of its own, so it is left out of {}",
                 inner.display(),

@@ -3,15 +3,20 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::cache::CacheEntry;
+use super::tool::default_tool_resources;
 use super::{Digest, Judge, PreparedProblem, RunOptions, Runnable, ToolCall};
 use crate::model::{Case, CaseFile, Fault, JudgingRules, Limits, Recipe, Role, Verdict};
+use crate::process::ResourceLimits;
 
 /// The name of the one file in a recipe's cache entry.
 const FILE: &str = "data";
+/// Olympiads' own tools set generators no limit, and some take minutes. A case is made only once.
+const GENERATOR_TIME: Duration = Duration::from_secs(600);
 
 /// A case whose recipes have been replaced by files.
 pub struct MadeCase {
@@ -79,6 +84,7 @@ impl CaseMaker<'_> {
         self.make(Role::Generator, recipe, &(), |generator, to| {
             let call = ToolCall {
                 output_file: recipe.file.as_deref(),
+                resources: ResourceLimits { cpu: GENERATOR_TIME, ..default_tool_resources() },
                 ..ToolCall::new(generator, &recipe.args)
             };
             let ([header, footer], mut file) = (&recipe.frame, File::create(to)?);

@@ -59,6 +59,7 @@ pub struct ToolCall<'a> {
     pub variables: &'a [String],
     /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
     pub output_file: Option<&'a str>,
+    pub resources: ResourceLimits,
 }
 
 /// How a generator or validator ended.
@@ -79,6 +80,7 @@ impl<'a> ToolCall<'a> {
             input_file: None,
             variables: &[],
             output_file: None,
+            resources: default_tool_resources(),
         }
     }
 
@@ -89,7 +91,7 @@ impl<'a> ToolCall<'a> {
     ) -> Result<ToolOutcome, Fault> {
         let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
         let stdin = standard_input(self.input, self.cleans_input)?;
-        let mut job = self.tool.job(self.args, default_tool_resources(), launcher.reset()?);
+        let mut job = self.tool.job(self.args, self.resources, launcher.reset()?);
         job.env.extend(self.variables.iter().map(Into::into));
         job.resources.disk += self.tool.data_files.place(launcher.scratch(), self.output_file)?;
         if let Some((input, name)) = self.input.zip(self.input_file) {
@@ -119,7 +121,7 @@ impl<'a> ToolCall<'a> {
             |&code: &i32| matches!(code, 0 | 42) || !explain::shows_crash(&finished);
         Ok(ToolOutcome {
             exit_code: finished.outcome.exit_code().filter(is_deliberate),
-            description: explain::tool_failure(&finished, &default_tool_resources()),
+            description: explain::tool_failure(&finished, &self.resources),
         })
     }
 }

@@ -80,6 +80,14 @@ fn it_stays_within_its_size() {
 }
 
 #[test]
+fn the_generator_of_a_case_may_take_minutes() {
+    let folder = Folder::new();
+    folder.put("tools/make.sh", "echo $(($(ulimit -t) / 60))").put("tools/copy.sh", "cat");
+    folder.put("slow.recipe", "generator = 'tools/make.sh'\nreference = 'tools/copy.sh'");
+    folder.json("run --cmd 'echo 10'").gets("AC");
+}
+
+#[test]
 fn a_recipe_is_made_into_the_cache_and_follows_its_generator() {
     let folder = Folder::new();
     folder.put("tools/make.sh", "echo $1 $2").put("tools/right.sh", SUM_SH);
