@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use rustix::fs::{CWD, FileType, Mode, OFlags};
 
 use super::capture::{Finished, Running};
+use super::hang_ups::HangUps;
 use super::launcher::Launcher;
 use super::protocol::{Job, Termination};
 
@@ -67,6 +68,8 @@ pub struct Participant<'a> {
 pub struct Departure {
     pub finished: Finished,
     pub at: Instant,
+    /// Whether the manager had stopped listening to it by then.
+    pub was_abandoned: bool,
     /// The start of what it printed, unless its standard output was a FIFO.
     pub stdout: Vec<u8>,
 }
@@ -91,7 +94,12 @@ impl Participant<'_> {
         drop((stdin, stdout));
         let mut stdout = Vec::new();
         running.by_ref().take(self.kept_output).read_to_end(&mut stdout)?;
-        Ok(Departure { finished: running.finish()?, at: Instant::now(), stdout })
+        Ok(Departure {
+            finished: running.finish()?,
+            at: Instant::now(),
+            was_abandoned: false,
+            stdout,
+        })
     }
 }
 
@@ -112,6 +120,7 @@ pub fn communicate(
             .and_then(|(stdin, stdout)| program.run(stdin, Some(stdout), partners)),
         false => program.run(File::open("/dev/null")?, None, partners),
     };
+    let hang_ups = HangUps::watch(fifos.iter().map(|fifos| fifos.to_manager.as_path()));
     thread::scope(|scope| {
         let manager = scope.spawn(|| manager.run(input, None, partners));
         let programs = programs.into_iter().zip(fifos);
@@ -126,6 +135,9 @@ pub fn communicate(
             one_sided.for_each(|(_, fifos)| fifos.release());
             thread::sleep(POLL);
         }
-        Ok((join(manager)?, programs.into_iter().map(join).collect::<io::Result<_>>()?))
+        let programs = programs.into_iter().zip(hang_ups.readers_left_first());
+        let programs = programs
+            .map(|(program, was_abandoned)| Ok(Departure { was_abandoned, ..join(program)? }));
+        Ok((join(manager)?, programs.collect::<io::Result<_>>()?))
     })
 }

@@ -11,7 +11,7 @@
 //! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
 //! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
 //! | hold it to its limits | | `supervise`, which reads `procfs` |
-//! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager | |
+//! | read its output | `capture`; `dialogue` with an interactor; `communication` and `hang_ups` with a manager | |
 //! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
 //!
 //! The rest serves the judge itself: `interrupt` cleans up on Ctrl-C, `atomic` writes users'
@@ -29,6 +29,7 @@ mod dialogue;
 mod files;
 mod footprint;
 mod fork_server;
+mod hang_ups;
 pub mod host;
 pub mod inherited;
 mod interrupt;

@@ -134,6 +134,18 @@ fn a_manager_talks_to_each_copy_over_its_streams() {
 }
 
 #[test]
+fn a_failure_is_the_managers_if_it_hung_up_before_the_copy_failed() {
+    let folder = communication("");
+    let run = |manager: &str, copy: &str| {
+        let manager = format!("exec 4> $2 3< $1; {manager}; sleep 0.2; echo typo >&2; exit 9");
+        folder.put("cases/p/tools/interactor.sh", manager).put("a.sh", copy);
+        folder.json("run p -s a.sh --processes 1")
+    };
+    run("exec 3<&- 4>&-", "read n || exit 1").gets("JE").says("the manager").says("typo");
+    run("read reply <&3", "exit 1").gets("RE").says("after that, the manager");
+}
+
+#[test]
 fn copies_over_fifos_share_nothing_but_the_manager() {
     let folder = communication("channel = 'fifo'");
     let run = |source: &str| folder.put("a.sh", source).json("run p -s a.sh");

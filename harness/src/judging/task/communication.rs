@@ -116,19 +116,23 @@ fn conclude(
     let memory = copies.iter().map(|copy| copy.finished.outcome.memory).max().unwrap_or(0);
     // The copy that failed first is the likeliest cause of whatever followed.
     copies.sort_by_key(|copy| (!fails(copy), copy.at));
+    let may_have_upset_manager =
+        copies.iter().any(|copy| fails(copy) && copy.at < ended.at && !copy.was_abandoned);
     let mut first = copies.swap_remove(0);
-    let failed_first = fails(&first) && first.at < ended.at;
     (first.finished.outcome.cpu, first.finished.outcome.memory) = (cpu, memory);
 
     let judgement = match (managed, explain::failure(&first.finished, run.runnable, &run.limits)) {
         (managed, None) => managed,
-        (Err(fault), _) if !failed_first => Err(fault),
+        (Err(fault), _) if !may_have_upset_manager => Err(fault),
         (Ok(rejection), _) if rejection.verdict != Verdict::Ac && first.lost_its_reader() => {
             Ok(Judgement { credit: None, ..rejection })
         }
-        (_, Some(mut failure)) => {
+        (managed, Some(mut failure)) => {
             if first.finished.outcome.stop_reason == Some(StopReason::Idle) {
                 failure.message += FLUSH_HINT;
+            }
+            if let Err(fault) = managed {
+                failure.message += &format!("\nafter that, {}", fault.message());
             }
             Ok(failure)
         }
