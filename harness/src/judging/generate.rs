@@ -84,6 +84,7 @@ impl CaseMaker<'_> {
         self.make(Role::Generator, recipe, &(), |generator, to| {
             let call = ToolCall {
                 output_file: recipe.file.as_deref(),
+                given: &recipe.given,
                 resources: ResourceLimits { cpu: GENERATOR_TIME, ..default_tool_resources() },
                 ..ToolCall::new(generator, &recipe.args)
             };

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::files::{copy_input, fresh_file};
@@ -59,6 +59,8 @@ pub struct ToolCall<'a> {
     pub variables: &'a [String],
     /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
     pub output_file: Option<&'a str>,
+    /// Other files that are put in the tool's working folder, each with its path there.
+    pub given: &'a [(String, PathBuf)],
     pub resources: ResourceLimits,
 }
 
@@ -80,6 +82,7 @@ impl<'a> ToolCall<'a> {
             input_file: None,
             variables: &[],
             output_file: None,
+            given: &[],
             resources: default_tool_resources(),
         }
     }
@@ -94,9 +97,12 @@ impl<'a> ToolCall<'a> {
         let mut job = self.tool.job(self.args, self.resources, launcher.reset()?);
         job.env.extend(self.variables.iter().map(Into::into));
         job.resources.disk += self.tool.data_files.place(launcher.scratch(), self.output_file)?;
-        if let Some((input, name)) = self.input.zip(self.input_file) {
-            let mut file = fresh_file(&launcher.scratch().join(name))?;
-            copy_input(input, &mut file, self.cleans_input)?;
+        let given = self.given.iter().map(|(name, path)| (path.as_path(), name.as_str()));
+        for (path, name) in given.chain(self.input.zip(self.input_file)) {
+            let place = launcher.scratch().join(name);
+            place.parent().map(std::fs::create_dir_all).transpose()?;
+            let mut file = fresh_file(&place)?;
+            copy_input(path, &mut file, self.cleans_input)?;
             job.resources.disk += file.metadata()?.len();
         }
         let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;

@@ -209,6 +209,12 @@ fn read(problem: &mut Problem, info: InfoToml, files: PackageFiles) -> Result<()
         .context("there is no sol/correct.cpp to give the answers")?;
     problem.jury.solver = Some(finder.complete(correct));
     info.tests.iter().try_for_each(|test| read_cases(problem, test, &finder))?;
+    for path in finder.files.sources_in("sol") {
+        let is_listed = info.solutions.iter().any(|solution| path.ends_with(&solution.name));
+        if !is_listed && !path.with_extension("").ends_with("correct") {
+            problem.left_out.push(format!("{}: it is not in {MARK}", finder.files.label(path)));
+        }
+    }
     info.solutions.iter().try_for_each(|solution| read_solution(problem, solution, &finder))
 }
 

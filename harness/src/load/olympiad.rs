@@ -16,6 +16,9 @@ use crate::model::{
 /// A package may list no more cases than this.
 pub const MAX_CASES: usize = 100_000;
 
+/// CMS, task-maker and TPS all define this macro when they build a submission.
+pub const JUDGE_MACRO: &str = "EVAL";
+
 #[derive(Clone, Default)]
 pub struct Subtask {
     pub name: String,
@@ -62,11 +65,11 @@ pub fn cms_tool(program: Program) -> Tool {
     Tool { program, protocol: Protocol::Cms }
 }
 
-/// With no program, CMS wants the same tokens on each line.
-pub fn checker(program: Option<Program>) -> Checker {
+/// With no program, the output is compared in that `layout`.
+pub fn checker(program: Option<Program>, layout: Layout) -> Checker {
     match program {
         Some(program) => Checker::Programs(vec![cms_tool(program)]),
-        None => Checker::BuiltIn(Comparison { layout: Layout::Lines, ..Comparison::default() }),
+        None => Checker::BuiltIn(Comparison { layout, ..Comparison::default() }),
     }
 }
 

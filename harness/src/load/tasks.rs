@@ -119,6 +119,7 @@ pub fn use_seeds(problem: &mut Problem, count: u32) -> Result<()> {
         Case::new(&format!("seed/{seed}"), CaseFile::Recipe(input.into()), answer.clone())
     };
     problem.tests = TestSet::of((1..=count).map(case).collect());
+    super::loose::forget_lack_of_cases(problem);
     problem.jury.submissions.iter_mut().for_each(|filed| filed.expectation.allow_for_fewer_cases());
     Ok(())
 }

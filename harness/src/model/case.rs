@@ -95,11 +95,14 @@ pub struct Recipe {
     pub file: Option<String>,
     /// The text that goes before a generator's output, and the text that goes after it.
     pub frame: [String; 2],
+    /// The files that a generator finds in its working folder, each with its path there.
+    #[serde(serialize_with = "contents::of_named_paths", skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<(String, PathBuf)>,
 }
 
 impl Recipe {
     pub fn new(program: Program, args: Vec<String>) -> Self {
-        Self { program, args, file: None, frame: Default::default() }
+        Self { program, args, file: None, frame: Default::default(), given: Vec::new() }
     }
 }
 

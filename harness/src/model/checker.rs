@@ -45,6 +45,8 @@ pub enum Layout {
     #[default]
     Tokens,
     Lines,
+    /// Like `Lines`, but blank lines do not count. Only a task-maker package asks for it.
+    NonBlankLines,
     Exact,
     /// Every run of spacing must match, as under `Exact`, but the answer's line
     /// ends are cleaned first and a difference is WA.
@@ -52,6 +54,12 @@ pub enum Layout {
     Unordered,
     /// Only the numbers count, wherever they stand among the words.
     Numbers,
+}
+
+impl Layout {
+    pub fn is_by_lines(self) -> bool {
+        matches!(self, Self::Lines | Self::NonBlankLines)
+    }
 }
 
 /// A number is close enough when it is within either error.
@@ -91,7 +99,7 @@ impl Checker {
             Self::BuiltIn(comparison) => match comparison.layout {
                 Layout::Tokens if comparison.tolerance.is_some() => "float",
                 Layout::Tokens => "tokens",
-                Layout::Lines => "lines",
+                Layout::Lines | Layout::NonBlankLines => "lines",
                 Layout::Exact | Layout::Spacing => "exact",
                 Layout::Unordered => "unordered",
                 Layout::Numbers => "numbers",

@@ -58,6 +58,9 @@ pub struct BuildRules {
     /// The most that a submission's files may hold together.
     pub code_size: Option<Size>,
     pub compiler: ToolLimits,
+    /// The macro by which a program knows that the package's own judge is building it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge_macro: Option<&'static str>,
 }
 
 /// Who meets EOF at once when the other side of a dialogue closes its output but keeps running.

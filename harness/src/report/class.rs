@@ -103,13 +103,12 @@ fn summary(book: &Gradebook) -> String {
         totals.iter().sum::<f64>() / count as f64,
         (totals[count / 2] + totals[(count - 1) / 2]) / 2.0,
     );
-    let [mean, median, most] = [mean, median, most].map(show_score);
+    // Raw scores have no maximum.
+    let out_of = if most > 0.0 { format!(" out of {}", show_score(most)) } else { String::new() };
+    let [mean, median] = [mean, median].map(show_score);
     paint(
         BOLD,
-        format!(
-            "{} graded out of {most}: mean {mean}, median {median}",
-            text::count(count, "student")
-        ),
+        format!("{} graded{out_of}: mean {mean}, median {median}", text::count(count, "student")),
     )
 }
 

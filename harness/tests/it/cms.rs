@@ -139,3 +139,40 @@ fn a_broken_task_is_refused_by_the_name_of_its_file() {
         task("").put(file, text).judge("run").exits(2).says(cause);
     }
 }
+
+#[test]
+fn task_maker_has_stricter_directives_and_ignores_blank_lines() {
+    let folder = task("infile: ''\noutfile: ''");
+    folder.put("gen/GEN", "#ST: 40\n1 2\n# ST: 20\n2 2\n").put("sol/solution.sh", "echo 1; echo 2");
+    let verdicts = |folder: &Folder| {
+        ["\\n1\\n \\n\\n2", "1 \\n\\n2", "1\\n2", "1 2"].map(|output| {
+            let run = folder.put("a.sh", format!("printf '{output}'")).json("run -s a.sh");
+            format!(
+                "{} of {}",
+                run.result()["verdict"].as_str().unwrap(),
+                run.result()["max_score"]
+            )
+        })
+    };
+    assert_eq!(verdicts(&folder), ["PE of 60", "PE of 60", "AC of 60", "PE of 60"]);
+    folder.put("task.yaml.orig", "time_limit: 1");
+    folder.put("gen/GEN", "#ST: 40\n1 2 # ST: 5\n# ST: 20\n# COPY: gone.txt\n2 2\n");
+    assert_eq!(verdicts(&folder), ["AC of 40", "AC of 40", "AC of 40", "PE of 40"]);
+}
+
+#[test]
+fn a_score_type_that_cms_would_ignore_is_pointed_out() {
+    task("score_type: Sum").judge("run").exits(0).says("CMS ignores it");
+}
+
+#[test]
+fn submissions_are_built_with_eval_defined() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let folder = task("");
+    folder
+        .put("a.c", "int puts();\nint main() {\n#if EVAL && ONLINE_JUDGE\nputs(\"3\");\n#endif\n}");
+    folder.put("a.rs", "fn main() { if cfg!(all(EVAL, ONLINE_JUDGE)) { println!(\"3\") } }");
+    folder.json("run -s a.c -s a.rs --case 000").gets("AC AC");
+}

@@ -31,7 +31,8 @@ fn repository_with(info: &str) -> Folder {
 fn cases_are_generated_from_seeds_and_solutions_held_to_their_marks() {
     let folder = repository_with(INFO);
     assert_eq!(folder.json("run math/sum --cmd 'echo 41'").cases("verdict"), ["WA", "WA", "AC"]);
-    folder.judge("verify math/sum").exits(0).says("3 inputs valid").says("3 of 3");
+    let run = folder.put("math/sum/sol/stray.sh", "").judge("verify math/sum");
+    run.exits(0).says("3 inputs valid").says("3 of 3").says("stray.sh: it is not in info.toml");
     folder.put("math/sum/sol/crashes.sh", "echo 3");
     folder.judge("verify math/sum").exits(1).says("got WA on large_00");
 }

@@ -183,3 +183,49 @@ fn a_broken_task_is_refused_by_the_name_of_its_file() {
     }
     task("Communication").judge("run").exits(2).says("grader/manager");
 }
+
+#[test]
+fn a_generator_gets_the_arguments_and_files_that_tps_gives_it() {
+    let folder = task("Batch");
+    folder.put("gen/data", DATA.replace("gen 20 22", "count manual/example.in #.# ."));
+    folder.put("gen/count.sh", "read a b < $1; echo ${b}0 $#");
+    folder.json("run --case 2-01 --cmd 'echo 23'").gets("AC");
+    folder.put("gen/manual/example.in", "1 3\n").json("run --case 2-01 --cmd 'echo 33'").gets("AC");
+}
+
+#[test]
+fn tests_that_are_newer_than_the_mapping_are_named() {
+    let folder = task("Batch");
+    folder.put("tests/mapping", "samples 0-01\nsmall 0-01\nlarge 0-01\n");
+    folder.put("tests/0-01.in", "s3cret\n1 2\n");
+    folder.judge("run").exits(0).says("skipped tiny-01, 2-01 of gen/data");
+}
+
+#[test]
+fn the_parameters_for_cms_may_name_the_input_and_output_files() {
+    let folder = task("Batch");
+    let plain = folder.read("problem.json");
+    folder.put("files.sh", "test -f in.txt && echo 3 > out.txt");
+    for parameters in [
+        r#""task_type_parameters": ["alone", ["in.txt", "out.txt"], "diff"]"#,
+        r#""type_params": {"Batch_io_0_inputfile": "in.txt", "Batch_io_1_outputfile": "out.txt"}"#,
+    ] {
+        folder.put("problem.json", plain.replace('}', &format!(", {parameters}}}")));
+        folder.json("run -s files.sh --case 0-01").gets("AC");
+    }
+}
+
+#[test]
+fn a_submission_gets_eval_and_every_header_of_an_export() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let json =
+        r#"{"code": "sum", "time_limit": 5, "memory_limit": 268435456, "task_type": "Batch"}"#;
+    folder.put("problem.json", json).put("tests/1.in", "").put("tests/1.out", "3\n");
+    folder.put("graders/manager.cpp", "").put("graders/lib.h", "#define TWO 2");
+    folder.put("graders/grader.c", "int add(), printf();\nint main() { printf(\"%d\", add()); }");
+    folder.put("a.c", "#include \"lib.h\"\nint add() { return EVAL + TWO; }");
+    folder.json("run -s a.c").gets("AC");
+}

@@ -25,6 +25,15 @@ use crate::model::{Fault, text};
 /// What the compiler read if it succeeded, or else what it said.
 pub type BuildAttempt = Result<FilesRead, String>;
 
+/// Each compiler has its own way to define a macro, so this copies how the line defines the judge's.
+fn also_define(line: &mut CommandTemplate, name: &str) {
+    const OWN: &str = "ONLINE_JUDGE";
+    let Some(last) = line.iter().rposition(|word| word.ends_with(OWN)) else { return };
+    let first = last.saturating_sub(usize::from(line[last] == OWN));
+    let copy: Vec<_> = line[first..=last].iter().map(|word| word.replace(OWN, name)).collect();
+    line.splice(first..first, copy);
+}
+
 impl LanguageSetup {
     /// The digest of all that a build depends on and that is known before the compiler runs.
     fn key(&self, sources: &Digest, profile: BuildProfile) -> Result<Digest, Fault> {
@@ -118,6 +127,7 @@ impl LanguageSetup {
                 let own = line.iter_mut().filter(|word| word.starts_with("-std="));
                 own.for_each(|word| *word = format!("-std={standard}"));
             }
+            sources.judge_macro.inspect(|name| also_define(&mut line, name));
             let mut error = None;
             if !self.is_known_broken(&line) {
                 // A failure is confirmed without the header, which so never decides a verdict.

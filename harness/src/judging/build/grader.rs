@@ -168,7 +168,7 @@ impl Builder {
             true => Err(Fault::Problem(format!(
                 "the grader {} does not build: {}",
                 text::inline(&grader.name),
-                error.0
+                alone.0
             ))
             .into()),
             false => build,

@@ -29,6 +29,9 @@ pub struct Sources {
     pub data_root: Option<PathBuf>,
     /// The `-std=` that a package states for the program.
     pub standard: Option<String>,
+    /// A package's macro, which is defined wherever the build line defines `ONLINE_JUDGE`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge_macro: Option<&'static str>,
     /// What a package guarantees the compiler. Only failures depend on it, and the cache keeps none.
     #[serde(skip)]
     pub compiler_limits: ToolLimits,
@@ -150,6 +153,7 @@ impl Sources {
             driver: Vec::new(),
             data_root: None,
             standard: None,
+            judge_macro: None,
             compiler_limits: ToolLimits::default(),
             closed: Vec::new(),
             grader: None,
@@ -158,7 +162,7 @@ impl Sources {
 
     /// Holds a submission to its problem's rules, before any of the problem's files are added.
     pub fn follow_rules(&mut self, rules: &BuildRules) -> Result<(), BuildFailure> {
-        self.compiler_limits = rules.compiler;
+        (self.compiler_limits, self.judge_macro) = (rules.compiler, rules.judge_macro);
         if let Some(allowed) = rules.languages.as_ref().filter(|ids| !ids.contains(&self.language))
         {
             return Err(BuildFailure::rejected(format!(

@@ -32,11 +32,21 @@ fn read_line(
     Ok(())
 }
 
-pub fn read(text: &str, files: &PackageFiles) -> Result<CasePlan> {
+/// To task-maker, a directive starts its line and has no space after the `#`. CMS is less strict.
+fn without_plain_comment(line: &str) -> &str {
+    match line.split_once('#') {
+        Some(("", comment)) if !comment.starts_with([' ', '\t']) => line,
+        Some((command, _)) => command,
+        None => line,
+    }
+}
+
+pub fn read(text: &str, is_for_task_maker: bool, files: &PackageFiles) -> Result<CasePlan> {
     let generator = files.program_called(&["gen/generator", "gen/generatore"])?;
     let generator = generator.map(|program| super::with_constraints(program, files)).transpose()?;
     let mut plan = CasePlan::default();
     for (line, number) in text.lines().zip(1..) {
+        let line = if is_for_task_maker { without_plain_comment(line) } else { line };
         read_line(&mut plan, line, generator.as_ref(), files)
             .with_context(|| format!("{}, line {number}", files.label(FILE)))?;
     }

@@ -21,7 +21,7 @@ use super::package_files::PackageFiles;
 use super::walk;
 use super::yaml::{YamlFile, YamlValue};
 use crate::model::{
-    Case, CaseFile, JurySubmission, Problem, Program, Size, Task, Time, ValidatorCall, text,
+    Case, CaseFile, JurySubmission, Layout, Problem, Program, Size, Task, Time, ValidatorCall, text,
 };
 
 pub const MARKS: [&str; 2] = ["task.yaml.orig", "task.yaml"];
@@ -117,6 +117,7 @@ fn read_task(problem: &mut Problem, yaml: &TaskYaml, files: &PackageFiles) -> Re
         }
     }
     let rules = &mut problem.rules;
+    rules.build.judge_macro = Some(olympiad::JUDGE_MACRO);
     let mut graders = walk::entries(&files.root().join("sol"));
     graders.retain(|path| files.is_header(path) || (is_grader(path) && files.is_source(path)));
     if graders.iter().any(|path| is_grader(path)) {
@@ -139,7 +140,9 @@ fn read_task(problem: &mut Problem, yaml: &TaskYaml, files: &PackageFiles) -> Re
         return Ok(());
     }
     rules.task = if is_output_only { Task::OutputOnly } else { Task::Batch };
-    rules.checker = olympiad::checker(files.program_called(&["check/checker", "cor/correttore"])?);
+    let layout = if yaml.is_original { Layout::NonBlankLines } else { Layout::Lines };
+    rules.checker =
+        olympiad::checker(files.program_called(&["check/checker", "cor/correttore"])?, layout);
     rules.input_file = yaml.stream_file("infile", "input.txt")?;
     rules.output_file = yaml.stream_file("outfile", "output.txt")?;
     Ok(())
@@ -163,7 +166,7 @@ fn read_plan(
     let stored = stored_inputs(files);
     let (list, mut plan) = match (files.text(cases_gen::FILE)?, files.text(gen_file::FILE)?) {
         (Some(text), _) => (cases_gen::FILE, cases_gen::read(&text, files)?),
-        (None, Some(text)) => (gen_file::FILE, gen_file::read(&text, files)?),
+        (None, Some(text)) => (gen_file::FILE, gen_file::read(&text, yaml.is_original, files)?),
         (None, None) => ("input", CasePlan::default()),
     };
     let listed = plan.inputs.len();
@@ -293,6 +296,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         problem.tests.cases.push(Case::new(&format!("{index:03}"), input, answer));
     }
     read_validators(problem, &plan, &planned, &files)?;
+    problem.notes.extend(scoring::note_on_lone_type(&yaml));
     let (subtasks, scoring) = scoring::read(&yaml, planned, &problem.tests.cases)?;
     problem.tests.scoring = Some(scoring);
     olympiad::mark_samples(&subtasks, &mut problem.tests.cases);

@@ -22,6 +22,15 @@ fn stated_rule(yaml: &TaskYaml) -> Result<Option<ScoringRule>> {
     }))
 }
 
+/// task-maker obeys a `score_type` that stands alone. Its author meant it, so it is obeyed here too.
+pub fn note_on_lone_type(yaml: &TaskYaml) -> Option<String> {
+    let is_set = |key| yaml.file.get(key).is_set();
+    let is_complete = is_set("score_type_parameters") && is_set("n_input");
+    (is_set("score_type") && !is_complete && !yaml.is_original).then(|| {
+        format!("the score_type in {} is used here, but CMS ignores it without score_type_parameters and n_input", yaml.label)
+    })
+}
+
 /// The cases that a list of names, or a regular expression for the start of a name, stands for.
 fn selected(selector: YamlValue, cases: &[Case]) -> Result<BTreeSet<usize>> {
     let pattern = match selector.is_list() {

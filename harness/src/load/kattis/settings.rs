@@ -66,6 +66,7 @@ fn build_rules(yaml: &YamlFile) -> Result<BuildRules> {
     let codes = yaml.get("languages").words()?;
     let is_restricted = !codes.is_empty() && codes.iter().all(|code| code != "all");
     Ok(BuildRules {
+        judge_macro: None,
         languages: is_restricted
             .then(|| codes.iter().flat_map(|code| language_ids(code)).collect()),
         code_size: limits.get("code").within(1.0, 1e9)?.map(|kib| Size::kib(kib as u64)),

@@ -22,6 +22,11 @@ const NO_INPUTS: &str = "none of these is named like an input";
 const CHECKER_NAMES: [&str; 7] =
     ["checker", "check", "chk", "spj", "correttore", "interactor", "manager"];
 
+/// Takes back the note that explains why a folder has no cases, once it has been given some.
+pub fn forget_lack_of_cases(problem: &mut Problem) {
+    problem.notes.retain(|note| !note.starts_with(NO_INPUTS));
+}
+
 /// Students may see a sample, so a hidden case with such a word in its name must not count.
 fn is_sample(name: &str) -> bool {
     let name = name.to_ascii_lowercase();

@@ -202,7 +202,6 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         let scoring = subtasks::scoring(&tables, cases);
         problem.tests.scoring = Some(scoring.with_context(|| path.display().to_string())?);
     }
-    // That note explains why a folder has no cases, which is no longer so.
-    problem.notes.retain(|note| !note.starts_with(super::NO_INPUTS));
+    super::forget_lack_of_cases(problem);
     Ok(())
 }

@@ -1,13 +1,14 @@
 //! A task's tests: those that `tps gen` left in `tests/`, or else the commands that make them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::gen_data::{self, SubtaskTests, TestList};
 use crate::load::package_files::PackageFiles;
 use crate::load::{olympiad, walk};
-use crate::model::{Case, CaseFile, Problem, Recipe};
+use crate::model::{Case, CaseFile, Problem, Recipe, text};
 
 const MAPPING: &str = "tests/mapping";
 
@@ -38,9 +39,29 @@ fn generated_list(mapping: &str, files: &PackageFiles) -> Result<TestList> {
     Ok(list)
 }
 
-fn read_list(is_output_only: bool, files: &PackageFiles) -> Result<TestList> {
+/// Names the tests that were added to `gen/data` after `tps gen` had run.
+fn note_on_newer_tests(generated: &TestList, planned: &TestList) -> Option<String> {
+    let known: BTreeSet<_> = generated.tests.iter().map(|(name, _)| name).collect();
+    let newer = planned.tests.iter().map(|(name, _)| name).filter(|name| !known.contains(name));
+    let newer: Vec<_> = newer.cloned().collect();
+    (!newer.is_empty()).then(|| {
+        let names = text::some_of(&newer, 100);
+        format!("skipped {names} of gen/data, as {MAPPING} lacks them; run `tps gen` again, or remove tests/")
+    })
+}
+
+fn read_list(
+    is_output_only: bool,
+    files: &PackageFiles,
+    notes: &mut Vec<String>,
+) -> Result<TestList> {
     match (files.text(MAPPING)?, files.text("gen/data")?) {
-        (Some(mapping), _) => generated_list(&mapping, files),
+        (Some(mapping), data) => {
+            let list = generated_list(&mapping, files)?;
+            let planned = data.and_then(|data| gen_data::parse(&data, is_output_only).ok());
+            notes.extend(planned.and_then(|planned| note_on_newer_tests(&list, &planned)));
+            Ok(list)
+        }
         (None, Some(data)) => {
             gen_data::parse(&data, is_output_only).with_context(|| files.label("gen/data"))
         }
@@ -54,9 +75,28 @@ fn read_list(is_output_only: bool, files: &PackageFiles) -> Result<TestList> {
     }
 }
 
+/// TPS runs a generator in `gen/`, so an argument may name a file there.
+fn files_named(args: &[String], files: &PackageFiles) -> Result<Vec<(String, PathBuf)>> {
+    let is_below = |arg: &&String| {
+        Path::new(arg)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    };
+    let mut named = Vec::new();
+    for arg in args.iter().filter(is_below) {
+        let path = files.root().join("gen").join(arg);
+        if path.is_file() {
+            named.extend(files.file(path)?.map(|path| (arg.clone(), path)));
+        }
+    }
+    Ok(named)
+}
+
 /// The input that a command makes, between the task's header and footer.
 fn made_input(command: &str, frame: &[String; 2], files: &PackageFiles) -> Result<CaseFile> {
-    let mut words = shlex::split(command).context("a quotation is not closed")?.into_iter();
+    // To TPS a `#` within a line is an ordinary character, so it is hidden from the splitter.
+    let words = shlex::split(&command.replace('#', "\0")).context("a quotation is not closed")?;
+    let mut words = words.into_iter().map(|word| word.replace('\0', "#"));
     let (first, args) = (words.next().unwrap_or_default(), words.collect::<Vec<_>>());
     let path = match (first.as_str(), &args[..]) {
         ("manual", [name]) => format!("gen/manual/{name}"),
@@ -64,9 +104,10 @@ fn made_input(command: &str, frame: &[String; 2], files: &PackageFiles) -> Resul
         ("manual" | "copy", _) => bail!("{first} takes one file"),
         _ => {
             return Ok(match super::program_for(files, "gen", &first)? {
-                Some(program) => CaseFile::Recipe(
-                    Recipe { frame: frame.clone(), ..Recipe::new(program, args) }.into(),
-                ),
+                Some(program) => {
+                    let (frame, given) = (frame.clone(), files_named(&args, files)?);
+                    CaseFile::Recipe(Recipe { frame, given, ..Recipe::new(program, args) }.into())
+                }
                 None => CaseFile::Missing(format!("gen/ has no generator called {first}")),
             });
         }
@@ -111,14 +152,15 @@ pub fn read(
     is_output_only: bool,
     files: &PackageFiles,
 ) -> Result<BTreeMap<String, BTreeSet<usize>>> {
-    let list = read_list(is_output_only, files)?;
+    let list = read_list(is_output_only, files, &mut problem.notes)?;
     let frame = [files.text("gen/input.header")?, files.text("gen/input.footer")?]
         .map(Option::unwrap_or_default);
     for (name, command) in &list.tests {
         let made = command.as_ref().map(|command| made_input(command, &frame, files)).transpose();
         let made = made.with_context(|| format!("{}, the test {name}", files.label("gen/data")))?;
         let made = made.unwrap_or_else(|| not_stored(name));
-        let is_bare = |recipe: &&Recipe| recipe.frame.iter().all(String::is_empty);
+        let is_bare =
+            |recipe: &&Recipe| recipe.frame.iter().all(String::is_empty) && recipe.given.is_empty();
         problem.tools.generator_lines.extend(made.recipe().filter(is_bare).cloned());
         let case = case(problem, name, made, files)?;
         problem.tests.cases.push(case);

@@ -16,6 +16,9 @@ use crate::load::package_files::PackageFiles;
 use crate::load::{clean, walk};
 use crate::model::{JurySubmission, Problem, Size, text};
 
+/// The folder of the graders and the manager.
+pub const GRADERS: &str = "graders";
+
 #[derive(Deserialize)]
 struct ExportedProblem {
     code: String,
@@ -51,12 +54,9 @@ impl ExportedProblem {
             Value::String(text) => serde_json::from_str(&text).context("task_type_params")?,
             other => other,
         };
-        let graders = files.sources_in("graders");
+        let graders = files.sources_in(GRADERS);
         let has = |stem: &&str| graders.iter().any(|path| path.with_extension("").ends_with(stem));
         let grader_name = ["grader", "stub"].into_iter().find(has).map(String::from);
-        let processes = parameters["task_type_parameters_Communication_num_processes"]
-            .as_u64()
-            .or(parameters[0].as_u64());
         Ok(ProblemJson {
             name: self.code,
             title: self.name,
@@ -66,9 +66,11 @@ impl ExportedProblem {
             has_grader: Some(grader_name.is_some()),
             grader_name,
             has_checker: Some(files.program_called(&["checker/checker"])?.is_some()),
-            num_processes: processes.map(|count| count.try_into().unwrap_or(u32::MAX)),
-            user_io: parameters[2].as_str().map(String::from),
+            num_processes: None,
+            user_io: None,
             score_precision: self.score_precision,
+            task_type_parameters: parameters.clone(),
+            type_params: parameters,
         })
     }
 }
@@ -113,7 +115,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let files = PackageFiles::new(problem, context).with_cpp_standard(CPP_STANDARD);
     let exported: ExportedProblem = read_json(&files, MARK)?.context("there is no problem.json")?;
     let json = exported.into_source(&files).with_context(|| files.label(MARK))?;
-    json.apply(problem, "graders", &files).with_context(|| files.label(MARK))?;
+    json.apply(problem, GRADERS, &files).with_context(|| files.label(MARK))?;
     read_solutions(problem, &files)?;
 
     let (mut points, mut members) = (Vec::new(), SubtaskTests::new());

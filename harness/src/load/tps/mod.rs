@@ -12,12 +12,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 pub use self::export::{is_root as is_export_root, load as load_export};
 use super::context::LoadContext;
 use super::package_files::PackageFiles;
 use super::{olympiad, walk};
-use crate::model::{Communication, Problem, Program, Size, Task, Time};
+use crate::model::{Communication, Layout, Problem, Program, Size, Task, Time};
 
 pub const MARK: &str = "problem.json";
 const CPP_STANDARD: &str = "gnu++17";
@@ -39,6 +40,12 @@ struct ProblemJson {
     num_processes: Option<u32>,
     user_io: Option<String>,
     score_precision: Option<u8>,
+    /// CMS's list of parameters for the kind of task, which TPS passes on as it is.
+    #[serde(default)]
+    task_type_parameters: Value,
+    /// The same for older versions of CMS, as an object.
+    #[serde(default)]
+    type_params: Value,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -74,6 +81,19 @@ fn program_for(files: &PackageFiles, folder: &str, word: &str) -> Result<Option<
 }
 
 impl ProblemJson {
+    /// One of CMS's parameters, by its `place` in the list or by how its older name ends.
+    fn parameter(&self, place: &str, name_end: &str) -> Option<&Value> {
+        let mut named = self.type_params.as_object().into_iter().flatten();
+        let older = named.find(|(name, _)| name.ends_with(name_end)).map(|(_, value)| value);
+        self.task_type_parameters.pointer(place).or(older)
+    }
+
+    /// The file that a batch task uses in place of a standard stream.
+    fn stream_file(&self, place: &str, name_end: &str) -> Result<Option<String>> {
+        let name = self.parameter(place, name_end).and_then(Value::as_str);
+        name.filter(|name| !name.is_empty()).map(walk::plain_name).transpose()
+    }
+
     /// Sets the limits, the graders, the checker and the kind of task. `folder` holds the graders and the manager.
     fn apply(&self, problem: &mut Problem, folder: &str, files: &PackageFiles) -> Result<()> {
         problem.meta.title.clone_from(&self.title);
@@ -85,6 +105,11 @@ impl ProblemJson {
             bail!("memory_limit must be from 1 MiB to 1024 GiB");
         }
         rules.limits.memory = Size::mib(self.memory_limit as u64);
+        rules.build.judge_macro = Some(olympiad::JUDGE_MACRO);
+        if self.kind == TaskKind::Batch {
+            rules.input_file = self.stream_file("/1/0", "inputfile")?;
+            rules.output_file = self.stream_file("/1/1", "outputfile")?;
+        }
 
         let required = |path: String| {
             files.program_called(&[&path])?.with_context(|| format!("there is no {path}.cpp"))
@@ -95,16 +120,17 @@ impl ProblemJson {
                 let own = path.file_stem().unwrap_or_default().to_string_lossy();
                 files.is_source(path) && own.strip_suffix("lib").unwrap_or(&own) == stem
             };
-            // The headers that lie beside the manager are its own.
-            let is_shared = |path: &Path| {
-                files.is_header(path)
-                    && (!path.with_file_name("manager.cpp").exists()
-                        || path.with_extension("").ends_with(&self.name))
-            };
             let folders = ["", "cpp", "java", "pas", "py"]
                 .map(|language| files.root().join(folder).join(language));
             let mut paths: Vec<_> =
                 folders.iter().flat_map(|folder| walk::entries(folder)).collect();
+            // A header that lies beside the manager is its own. But CMS gives a submission every header of an export.
+            let is_shared = |path: &Path| {
+                files.is_header(path)
+                    && (folder == export::GRADERS
+                        || !path.with_file_name("manager.cpp").exists()
+                        || path.with_extension("").ends_with(&self.name))
+            };
             paths.retain(|path| is_grader(path) || is_shared(path));
             if !paths.iter().any(|path| is_grader(path)) {
                 bail!("the task has a grader, but {folder}/ has no file called {stem}");
@@ -115,19 +141,22 @@ impl ProblemJson {
             Some(stated) => stated,
             None => self.kind != TaskKind::Communication || communication::implies_checker(files)?,
         };
-        rules.checker =
-            olympiad::checker(has_checker.then(|| required("checker/checker".into())).transpose()?);
+        let checker = has_checker.then(|| required("checker/checker".into())).transpose()?;
+        rules.checker = olympiad::checker(checker, Layout::Lines);
         rules.task = match self.kind {
             TaskKind::Batch => Task::Batch,
             TaskKind::OutputOnly => Task::OutputOnly,
             TaskKind::TwoSteps => Task::TwoSteps,
             TaskKind::Communication => {
-                let (manager, processes) =
-                    (required(format!("{folder}/manager"))?, self.num_processes.unwrap_or(1));
-                let user_io = match &self.user_io {
-                    Some(stated) => stated,
-                    None => communication::implied_user_io(&rules.graders, files)?,
-                };
+                let manager = required(format!("{folder}/manager"))?;
+                let processes = self.parameter("/0", "num_processes").and_then(Value::as_u64);
+                let processes = processes.map(|count| count.try_into().unwrap_or(u32::MAX));
+                let processes = self.num_processes.or(processes).unwrap_or(1);
+                let user_io =
+                    match self.user_io.as_deref().or(self.task_type_parameters[2].as_str()) {
+                        Some(stated) => stated,
+                        None => communication::implied_user_io(&rules.graders, files)?,
+                    };
                 let task =
                     olympiad::communication(manager, &rules.graders, processes, Some(user_io))?;
                 let always_numbered = communication::always_numbers_copies(files)?;

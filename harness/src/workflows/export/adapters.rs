@@ -37,7 +37,7 @@ pub fn comparison_checker() -> Bundle {
 pub fn comparison_args(comparison: Comparison) -> Vec<String> {
     let layout = match comparison.layout {
         Layout::Tokens => "tokens",
-        Layout::Lines => "lines",
+        Layout::Lines | Layout::NonBlankLines => "lines",
         Layout::Exact | Layout::Spacing => "exact",
         Layout::Unordered => "unordered",
         Layout::Numbers => unreachable!("`check_own_settings` refuses it"),

@@ -140,9 +140,15 @@ impl Export<'_> {
     /// Refuses or names the settings that only this judge has.
     fn check_own_settings(&self, package: &mut ExportedPackage) -> Result<()> {
         let rules = &self.problem.rules;
-        let compares_numbers =
-            |case| self.comparison(case).is_some_and(|own| own.layout == Layout::Numbers);
-        ensure!(!self.cases().iter().any(compares_numbers), "it has the checker `numbers`");
+        let compares = |layout| {
+            self.cases()
+                .iter()
+                .any(|case| self.comparison(case).is_some_and(|own| own.layout == layout))
+        };
+        ensure!(!compares(Layout::Numbers), "it has the checker `numbers`");
+        if compares(Layout::NonBlankLines) {
+            package.lose("blank lines within an output will count");
+        }
         ensure!(!rules.ignore_prompts, "it ignores prompts");
         ensure!(rules.objective.is_none(), "its scores are raw ones");
         if rules.sanitize {
@@ -152,6 +158,13 @@ impl Export<'_> {
             package.lose(format!("scores are not scaled to be out of {points}"));
         }
         Ok(())
+    }
+
+    /// For any target but CMS.
+    fn lose_judge_macro(&self, package: &mut ExportedPackage) {
+        if let Some(name) = self.problem.rules.build.judge_macro {
+            package.lose(format!("submissions will be built without the macro {name}"));
+        }
     }
 
     /// For a target that cannot limit a submission's language or size.

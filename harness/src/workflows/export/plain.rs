@@ -236,5 +236,6 @@ pub(super) fn write(export: &Export, package: &mut ExportedPackage) -> Result<()
     export.add_plain_statement("", &["md", "pdf", "tex"], package)?;
     export.add_attachments("tools/attachments", package);
     export.lose_build_rules(package);
+    export.lose_judge_macro(package);
     Ok(())
 }

@@ -98,6 +98,7 @@ fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> 
         used.extend(program.path().map(Path::to_owned));
         used.extend(judge.builder.files_of(program));
     }
+    used.extend(problem.rules.graders.files.iter().map(|(_, path)| path.clone()));
     // A case may keep a sample output beside its answer.
     used.extend(cases.iter().filter_map(|case| Some(case.answer.path()?.with_extension("out"))));
     let real: HashSet<_> = used.iter().filter_map(|path| path.canonicalize().ok()).collect();

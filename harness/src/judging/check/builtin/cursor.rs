@@ -55,6 +55,12 @@ impl<R: Read> StreamCursor<R> {
         &self.buffer[self.at.saturating_sub(WINDOW)..self.at]
     }
 
+    /// Whether only spacing lies between the start of the line and the position.
+    pub fn is_at_line_start(&self) -> bool {
+        let mut line = self.behind().iter().rev().take_while(|&&byte| byte != b'\n');
+        line.all(|&byte| is_space(byte))
+    }
+
     pub fn advance(&mut self, length: usize) {
         self.at += length;
     }

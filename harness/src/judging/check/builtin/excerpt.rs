@@ -40,7 +40,7 @@ impl Excerpt {
 
 /// The texts to show for the answer and the output.
 pub fn show_both(mut answer: Excerpt, mut output: Excerpt, rules: Comparison) -> (String, String) {
-    if matches!(rules.layout, Layout::Tokens | Layout::Lines) {
+    if rules.layout == Layout::Tokens || rules.layout.is_by_lines() {
         answer.trim_line_ends();
         output.trim_line_ends();
     }

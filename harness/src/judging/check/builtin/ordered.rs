@@ -132,7 +132,7 @@ impl<A: Read, O: Read> StreamPair<A, O> {
     }
 
     fn cross_spacing(&mut self, matters: bool) -> io::Result<()> {
-        if matters && self.rules.layout != Layout::Lines {
+        if matters && !self.rules.layout.is_by_lines() {
             let show = |(run, _): (&[u8], usize)| {
                 format!("{:?}", String::from_utf8_lossy(&run[..run.len().min(16)]))
             };
@@ -141,9 +141,14 @@ impl<A: Read, O: Read> StreamPair<A, O> {
             self.spacing =
                 Some(self.found(self.answer.offset(), self.spacing_verdict(), message)?);
         }
-        let lines = (self.answer.skip_space()?, self.output.skip_space()?);
+        // Where blank lines do not count, a line that has ended already needs no further break.
+        let most = match self.rules.layout {
+            Layout::NonBlankLines => u64::from(!self.answer.is_at_line_start()),
+            _ => u64::MAX,
+        };
+        let lines = (self.answer.skip_space()?.min(most), self.output.skip_space()?.min(most));
         if matters
-            && self.rules.layout == Layout::Lines
+            && self.rules.layout.is_by_lines()
             && lines.0 != lines.1
             && self.answer.peek()?.is_some()
         {

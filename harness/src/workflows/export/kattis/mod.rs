@@ -191,6 +191,7 @@ pub(super) fn write(export: &Export, is_legacy: bool, package: &mut ExportedPack
         Task::Function(_) => bail!("it calls a function with JSON arguments"),
     }
     export.check_own_settings(package)?;
+    export.lose_judge_macro(package);
     ensure!(
         rules.input_file.is_none() && rules.output_file.is_none(),
         "its submissions use named files"
