@@ -2,10 +2,14 @@
 //!
 //! Opening a FIFO blocks until its other end is opened. So once one side has ended, the judge keeps
 //! opening and closing that side's FIFOs, and the other side meets their end instead of waiting.
+//!
+//! If both sides fail, the times at which they exit cannot tell which upset the other: a manager that
+//! crashes closes its FIFOs as it unwinds, and a program that then lacks input may well be gone first.
+//! So a run can also be made in which the programs never notice that the manager has hung up.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::path::{Path, PathBuf};
 use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
@@ -13,11 +17,22 @@ use std::time::{Duration, Instant};
 use rustix::fs::{CWD, FileType, Mode, OFlags};
 
 use super::capture::{Finished, Running};
-use super::hang_ups::HangUps;
 use super::launcher::Launcher;
+use super::procfs::{self, Activity};
 use super::protocol::{Job, Termination};
 
 const POLL: Duration = Duration::from_millis(1);
+/// A program that has slept through this many polls since the manager ended is waiting for it.
+const POLLS_ASLEEP: u32 = 100;
+
+/// What the programs meet when the manager closes its FIFOs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum HangUps {
+    /// The end of their input, or a broken pipe.
+    Seen,
+    /// Silence, for as long as they have anything else to do.
+    Hidden,
+}
 
 pub struct FifoPair {
     pub to_manager: PathBuf,
@@ -45,6 +60,14 @@ impl FifoPair {
         }
     }
 
+    /// Opens the manager's ends, which so stay open whatever it does.
+    fn hold(&self) -> io::Result<[OwnedFd; 2]> {
+        let open = |path, flags| {
+            rustix::fs::open(path, flags | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())
+        };
+        Ok([open(&self.from_manager, OFlags::RDWR)?, open(&self.to_manager, OFlags::RDONLY)?])
+    }
+
     /// Opens the program's ends, in whichever order the manager opens its own.
     fn open_as_streams(&self) -> io::Result<(File, File)> {
         thread::scope(|scope| {
@@ -68,8 +91,8 @@ pub struct Participant<'a> {
 pub struct Departure {
     pub finished: Finished,
     pub at: Instant,
-    /// Whether the manager had stopped listening to it by then.
-    pub was_abandoned: bool,
+    /// Whether it was waiting for a manager that had ended. This is known only if hang-ups were hidden.
+    pub was_left_waiting: bool,
     /// The start of what it printed, unless its standard output was a FIFO.
     pub stdout: Vec<u8>,
 }
@@ -97,7 +120,7 @@ impl Participant<'_> {
         Ok(Departure {
             finished: running.finish()?,
             at: Instant::now(),
-            was_abandoned: false,
+            was_left_waiting: false,
             stdout,
         })
     }
@@ -111,6 +134,7 @@ pub fn communicate(
     programs: Vec<Participant>,
     fifos: &[FifoPair],
     as_streams: bool,
+    hang_ups: HangUps,
 ) -> io::Result<(Departure, Vec<Departure>)> {
     let partners: &Vec<_> =
         &programs.iter().chain([&manager]).map(|one| one.launcher.pid()).collect();
@@ -120,7 +144,12 @@ pub fn communicate(
             .and_then(|(stdin, stdout)| program.run(stdin, Some(stdout), partners)),
         false => program.run(File::open("/dev/null")?, None, partners),
     };
-    let hang_ups = HangUps::watch(fifos.iter().map(|fifos| fifos.to_manager.as_path()));
+    let hold = |fifos: &FifoPair| (hang_ups == HangUps::Hidden).then(|| fifos.hold()).transpose();
+    let mut holds = fifos.iter().map(hold).collect::<io::Result<Vec<_>>>()?;
+    let mut polls_asleep = vec![0; fifos.len()];
+    let is_asleep = |launcher: i32| {
+        procfs::activity(&procfs::descendants(launcher, usize::MAX, &[])) == Activity::Asleep
+    };
     thread::scope(|scope| {
         let manager = scope.spawn(|| manager.run(input, None, partners));
         let programs = programs.into_iter().zip(fifos);
@@ -128,16 +157,23 @@ pub fn communicate(
             .map(|(program, fifos)| scope.spawn(move || run_program(program, fifos)))
             .collect();
         while !programs.iter().chain([&manager]).all(ScopedJoinHandle::is_finished) {
-            let one_sided = programs
-                .iter()
-                .zip(fifos)
-                .filter(|(program, _)| program.is_finished() != manager.is_finished());
-            one_sided.for_each(|(_, fifos)| fifos.release());
+            for (at, program) in programs.iter().enumerate() {
+                if holds[at].is_some() && manager.is_finished() {
+                    polls_asleep[at] =
+                        if is_asleep(partners[at]) { polls_asleep[at] + 1 } else { 0 };
+                }
+                if program.is_finished() || polls_asleep[at] == POLLS_ASLEEP {
+                    holds[at] = None;
+                }
+                if program.is_finished() != manager.is_finished() {
+                    fifos[at].release();
+                }
+            }
             thread::sleep(POLL);
         }
-        let programs = programs.into_iter().zip(hang_ups.readers_left_first());
-        let programs = programs
-            .map(|(program, was_abandoned)| Ok(Departure { was_abandoned, ..join(program)? }));
+        let programs = programs.into_iter().zip(polls_asleep).map(|(program, polls)| {
+            Ok(Departure { was_left_waiting: polls == POLLS_ASLEEP, ..join(program)? })
+        });
         Ok((join(manager)?, programs.collect::<io::Result<_>>()?))
     })
 }

@@ -11,7 +11,7 @@
 //! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
 //! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
 //! | hold it to its limits | | `supervise`, which reads `procfs` |
-//! | read its output | `capture`; `dialogue` with an interactor; `communication` and `hang_ups` with a manager | |
+//! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager | |
 //! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
 //!
 //! The rest serves the judge itself: `interrupt` cleans up on Ctrl-C, `atomic` writes users'
@@ -29,7 +29,6 @@ mod dialogue;
 mod files;
 mod footprint;
 mod fork_server;
-mod hang_ups;
 pub mod host;
 pub mod inherited;
 mod interrupt;
@@ -48,7 +47,7 @@ mod supervise;
 pub use atomic::{Existing, write_whole};
 pub use blame::FolderStamp;
 pub use capture::{Echo, Finished, Running};
-pub use communication::{Departure, FifoPair, Participant, communicate};
+pub use communication::{Departure, FifoPair, HangUps, Participant, communicate};
 pub use dialogue::{Dialogue, Party, converse};
 pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
 pub use interrupt::{TempDir, exit_on_signals, in_foreground, uninterrupted};

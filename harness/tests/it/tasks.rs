@@ -134,15 +134,20 @@ fn a_manager_talks_to_each_copy_over_its_streams() {
 }
 
 #[test]
-fn a_failure_is_the_managers_if_it_hung_up_before_the_copy_failed() {
+fn when_both_sides_fail_the_order_of_their_exits_does_not_decide() {
     let folder = communication("");
     let run = |manager: &str, copy: &str| {
-        let manager = format!("exec 4> $2 3< $1; {manager}; sleep 0.2; echo typo >&2; exit 9");
+        let manager = format!("exec 4> $2 3< $1; {manager}; echo typo >&2; exit 9");
         folder.put("cases/p/tools/interactor.sh", manager).put("a.sh", copy);
-        folder.json("run p -s a.sh --processes 1")
+        folder.json("run p -s a.sh --processes 1 --time 5s")
     };
-    run("exec 3<&- 4>&-", "read n || exit 1").gets("JE").says("the manager").says("typo");
-    run("read reply <&3", "exit 1").gets("RE").says("after that, the manager");
+    for hangs_up in ["exec 3<&- 4>&-", "exec 4>&-"] {
+        let run = run(&format!("{hangs_up}; sleep 0.2"), "read n || exit 1");
+        run.gets("JE").says("the manager").says("typo");
+    }
+    run("read reply <&3", "exit 1").gets("RE").says("also, the manager");
+    let fails_late = "echo junk; for ((i = 0; i < 20000; i++)); do :; done; exit 1";
+    run("read reply <&3", fails_late).gets("RE");
 }
 
 #[test]

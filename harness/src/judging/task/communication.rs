@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
+use std::time::Instant;
 
 use super::FLUSH_HINT;
 use crate::judging::case_run::{CaseRun, Pass};
@@ -10,16 +11,50 @@ use crate::judging::explain;
 use crate::judging::files::{fresh_file, open};
 use crate::judging::tool::default_tool_resources;
 use crate::model::{Channel, Communication, Fault, Role, Verdict};
-use crate::process::{self, Departure, FifoPair, Launcher, Participant, StopReason};
+use crate::process::{self, Departure, FifoPair, HangUps, Launcher, Participant, StopReason};
 
 /// How much is kept of what a manager prints, if that is only a score.
 const REPORT_BYTES: u64 = 4096;
+
+/// One run of the manager and the copies.
+struct Exchange {
+    /// What the manager made of it.
+    managed: Result<Judgement, Fault>,
+    manager_ended: Instant,
+    copies: Vec<Departure>,
+}
 
 pub fn run(
     run: &CaseRun,
     task: &Communication,
     launcher: &mut Launcher,
 ) -> Result<Vec<Pass>, Fault> {
+    let Exchange { managed, manager_ended, copies } = exchange(run, task, HangUps::Seen, launcher)?;
+    run.echo.inspect(|echo| copies.iter().for_each(|copy| echo(&copy.finished.stderr.tail)));
+    let failed = || copies.iter().filter(|copy| fails(run, copy));
+    let gave_up_first = |copy: &Departure| {
+        copy.finished.outcome.stop_reason == Some(StopReason::Idle) && copy.at < manager_ended
+    };
+    // If both sides failed, a copy is to blame only if it also fails without noticing the manager's end.
+    let is_copys_fault = managed.is_err()
+        && failed().next().is_some()
+        && (failed().any(gave_up_first) || {
+            let again = exchange(run, task, HangUps::Hidden, launcher)?;
+            again.copies.iter().any(|copy| fails(run, copy) && !copy.was_left_waiting)
+        });
+    Ok(vec![conclude(run, managed, copies, is_copys_fault)])
+}
+
+fn fails(run: &CaseRun, copy: &Departure) -> bool {
+    explain::failure(&copy.finished, run.runnable, &run.limits).is_some()
+}
+
+fn exchange(
+    run: &CaseRun,
+    task: &Communication,
+    hang_ups: HangUps,
+    launcher: &mut Launcher,
+) -> Result<Exchange, Fault> {
     let manager = run.prepared.tool(Role::Manager, &task.manager)?;
     let files = run.prepared.checker()?.files(
         run.case,
@@ -71,8 +106,8 @@ pub fn run(
         copies,
         &fifos,
         task.channel == Channel::Stdio,
+        hang_ups,
     )?;
-    run.echo.inspect(|echo| copies.iter().for_each(|copy| echo(&copy.finished.stderr.tail)));
     let managed = match ended.lost_its_reader() {
         true => Ok(Judgement::new(
             Verdict::Wa,
@@ -81,7 +116,7 @@ pub fn run(
         false if task.has_checker => check_printed(run, &manager, &ended, &files, launcher),
         false => manager.judgement(&ended.finished, &ended.stdout, &files),
     };
-    Ok(vec![conclude(run, managed, &ended, copies)])
+    Ok(Exchange { managed, manager_ended: ended.at, copies })
 }
 
 /// Takes what the manager printed as the run's output.
@@ -107,23 +142,19 @@ fn check_printed(
 fn conclude(
     run: &CaseRun,
     managed: Result<Judgement, Fault>,
-    ended: &Departure,
     mut copies: Vec<Departure>,
+    is_copys_fault: bool,
 ) -> Pass {
-    let fails =
-        |copy: &Departure| explain::failure(&copy.finished, run.runnable, &run.limits).is_some();
     let cpu = copies.iter().map(|copy| copy.finished.outcome.cpu).sum();
     let memory = copies.iter().map(|copy| copy.finished.outcome.memory).max().unwrap_or(0);
     // The copy that failed first is the likeliest cause of whatever followed.
-    copies.sort_by_key(|copy| (!fails(copy), copy.at));
-    let may_have_upset_manager =
-        copies.iter().any(|copy| fails(copy) && copy.at < ended.at && !copy.was_abandoned);
+    copies.sort_by_key(|copy| (!fails(run, copy), copy.at));
     let mut first = copies.swap_remove(0);
     (first.finished.outcome.cpu, first.finished.outcome.memory) = (cpu, memory);
 
     let judgement = match (managed, explain::failure(&first.finished, run.runnable, &run.limits)) {
         (managed, None) => managed,
-        (Err(fault), _) if !may_have_upset_manager => Err(fault),
+        (Err(fault), _) if !is_copys_fault => Err(fault),
         (Ok(rejection), _) if rejection.verdict != Verdict::Ac && first.lost_its_reader() => {
             Ok(Judgement { credit: None, ..rejection })
         }
@@ -132,7 +163,7 @@ fn conclude(
                 failure.message += FLUSH_HINT;
             }
             if let Err(fault) = managed {
-                failure.message += &format!("\nafter that, {}", fault.message());
+                failure.message += &format!("\nalso, {}", fault.message());
             }
             Ok(failure)
         }
