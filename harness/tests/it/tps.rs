@@ -208,6 +208,7 @@ fn the_parameters_for_cms_may_name_the_input_and_output_files() {
     folder.put("files.sh", "test -f in.txt && echo 3 > out.txt");
     for parameters in [
         r#""task_type_parameters": ["alone", ["in.txt", "out.txt"], "diff"]"#,
+        r#""task_type_parameters": "[\"alone\", [\"in.txt\", \"out.txt\"]]""#,
         r#""type_params": {"Batch_io_0_inputfile": "in.txt", "Batch_io_1_outputfile": "out.txt"}"#,
     ] {
         folder.put("problem.json", plain.replace('}', &format!(", {parameters}}}")));

@@ -28,8 +28,9 @@ pub type BuildAttempt = Result<FilesRead, String>;
 /// Each compiler has its own way to define a macro, so this copies how the line defines the judge's.
 fn also_define(line: &mut CommandTemplate, name: &str) {
     const OWN: &str = "ONLINE_JUDGE";
-    let Some(last) = line.iter().rposition(|word| word.ends_with(OWN)) else { return };
-    let first = last.saturating_sub(usize::from(line[last] == OWN));
+    let defines = |word: &String| word.split('=').any(|part| part.ends_with(OWN));
+    let Some(last) = line.iter().rposition(defines) else { return };
+    let first = last.saturating_sub(usize::from(line[last].starts_with(OWN)));
     let copy: Vec<_> = line[first..=last].iter().map(|word| word.replace(OWN, name)).collect();
     line.splice(first..first, copy);
 }
@@ -197,6 +198,26 @@ impl LanguageSetup {
                 let printed = [&finished.stderr.head[..], &stdout].concat();
                 return Ok(Err(describe_failure(&finished, &printed, &resources, &sources.closed)));
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_macro_is_defined_in_the_way_of_the_judges_own() {
+        for (own, added) in [
+            ("-dONLINE_JUDGE", "-dEVAL"),
+            ("-DONLINE_JUDGE=1", "-DEVAL=1"),
+            ("-D ONLINE_JUDGE=1", "-D EVAL=1"),
+            ("--cfg ONLINE_JUDGE", "--cfg EVAL"),
+            ("--cfg=ONLINE_JUDGE", "--cfg=EVAL"),
+        ] {
+            let mut line = format!("cc {own} a").split(' ').map(String::from).collect();
+            also_define(&mut line, "EVAL");
+            assert_eq!(line.join(" "), format!("cc {added} {own} a"));
         }
     }
 }

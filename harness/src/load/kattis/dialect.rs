@@ -28,7 +28,10 @@ fn kattis_sign(package: &PackageSettings, folders: &FolderSettings) -> Result<Op
         package.has_custom_scores.then_some("validation: custom score"),
         package.yaml.get("grading").is_set().then_some("grading"),
     ];
-    Ok(flag.or(key).or(setting.into_iter().flatten().next()).map(|word| format!("`{word}`")))
+    Ok(flag
+        .or(key)
+        .or(setting.into_iter().flatten().next())
+        .map(|word| format!("scoring setting `{word}`")))
 }
 
 /// The dialect, and the part of the package that shows it.

@@ -27,8 +27,8 @@ struct ExportedProblem {
     /// In bytes.
     memory_limit: f64,
     task_type: TaskKind,
-    /// CMS's list of parameters or, in older exports, a JSON object inside a string.
-    #[serde(default)]
+    /// CMS's list of parameters or, in older exports, an object.
+    #[serde(default, deserialize_with = "super::parameters")]
     task_type_params: Value,
     score_precision: Option<u8>,
 }
@@ -50,10 +50,6 @@ pub fn is_root(root: &Path) -> bool {
 
 impl ExportedProblem {
     fn into_source(self, files: &PackageFiles) -> Result<ProblemJson> {
-        let parameters = match self.task_type_params {
-            Value::String(text) => serde_json::from_str(&text).context("task_type_params")?,
-            other => other,
-        };
         let graders = files.sources_in(GRADERS);
         let has = |stem: &&str| graders.iter().any(|path| path.with_extension("").ends_with(stem));
         let grader_name = ["grader", "stub"].into_iter().find(has).map(String::from);
@@ -69,8 +65,8 @@ impl ExportedProblem {
             num_processes: None,
             user_io: None,
             score_precision: self.score_precision,
-            task_type_parameters: parameters.clone(),
-            type_params: parameters,
+            task_type_parameters: self.task_type_params.clone(),
+            type_params: self.task_type_params,
         })
     }
 }

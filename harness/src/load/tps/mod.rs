@@ -10,8 +10,8 @@ mod subtasks;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 pub use self::export::{is_root as is_export_root, load as load_export};
@@ -41,10 +41,10 @@ struct ProblemJson {
     user_io: Option<String>,
     score_precision: Option<u8>,
     /// CMS's list of parameters for the kind of task, which TPS passes on as it is.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "parameters")]
     task_type_parameters: Value,
     /// The same for older versions of CMS, as an object.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "parameters")]
     type_params: Value,
 }
 
@@ -54,6 +54,15 @@ enum TaskKind {
     Communication,
     OutputOnly,
     TwoSteps,
+}
+
+/// CMS's parameters may be written as JSON inside a string.
+fn parameters<'de, D: Deserializer<'de>>(from: D) -> Result<Value, D::Error> {
+    match Value::deserialize(from)? {
+        Value::String(text) if !text.is_empty() => serde_json::from_str(&text)
+            .map_err(|error| D::Error::custom(format!("the task type's parameters: {error}"))),
+        other => Ok(other),
+    }
 }
 
 pub fn is_root(root: &Path) -> bool {
@@ -152,11 +161,11 @@ impl ProblemJson {
                 let processes = self.parameter("/0", "num_processes").and_then(Value::as_u64);
                 let processes = processes.map(|count| count.try_into().unwrap_or(u32::MAX));
                 let processes = self.num_processes.or(processes).unwrap_or(1);
-                let user_io =
-                    match self.user_io.as_deref().or(self.task_type_parameters[2].as_str()) {
-                        Some(stated) => stated,
-                        None => communication::implied_user_io(&rules.graders, files)?,
-                    };
+                let user_io = self.parameter("/2", "user_io").and_then(Value::as_str);
+                let user_io = match self.user_io.as_deref().or(user_io) {
+                    Some(stated) => stated,
+                    None => communication::implied_user_io(&rules.graders, files)?,
+                };
                 let task =
                     olympiad::communication(manager, &rules.graders, processes, Some(user_io))?;
                 let always_numbered = communication::always_numbers_copies(files)?;

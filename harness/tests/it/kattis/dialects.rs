@@ -30,7 +30,7 @@ fn a_package_is_scored_as_the_system_that_it_was_made_for() {
     folder.put("judge.toml", "[defaults]\ndialect = 'kattis'");
     assert_eq!(scores("", ""), [201, 0]);
     folder.put("judge.toml", "").put("data/testdata.yaml", "grader_flags: first_error");
-    assert_eq!(scores("", "Kattis, because of its `first_error`"), [201, 0]);
+    assert_eq!(scores("", "Kattis, because of its scoring setting `first_error`"), [201, 0]);
 }
 
 #[test]

@@ -41,11 +41,11 @@ fn naive(answer: &str, output: &str, rules: Comparison) -> Verdict {
             .collect()
     };
     let (mut a, mut b) = (lines(&answer), lines(&output));
+    if matches!(rules.layout, Layout::Unordered | Layout::NonBlankLines) {
+        [&mut a, &mut b].into_iter().for_each(|lines| lines.retain(|line| !line.is_empty()));
+    }
     if rules.layout == Layout::Unordered {
-        for lines in [&mut a, &mut b] {
-            lines.retain(|line| !line.is_empty());
-            lines.sort();
-        }
+        [&mut a, &mut b].into_iter().for_each(|lines| lines.sort());
         return if a == b { Verdict::Ac } else { Verdict::Wa };
     }
     let close = |x: &String, y: &String| match (rules.tolerance, x.parse::<f64>(), y.parse::<f64>())
@@ -64,7 +64,7 @@ fn naive(answer: &str, output: &str, rules: Comparison) -> Verdict {
     let edge = |text: &str| text.starts_with(char::is_whitespace);
     match rules.layout {
         _ if x.len() != y.len() || !x.iter().zip(&y).all(|(x, y)| close(x, y)) => Verdict::Wa,
-        Layout::Lines if shape(&a) != shape(&b) => Verdict::Pe,
+        Layout::Lines | Layout::NonBlankLines if shape(&a) != shape(&b) => Verdict::Pe,
         Layout::Exact if gaps(&answer) != gaps(&output) || edge(&answer) != edge(&output) => {
             Verdict::Pe
         }
@@ -89,7 +89,7 @@ proptest! {
     #[test]
     fn agrees_with_a_naive_comparison(
         (answer, output) in near_pair(),
-        layout in prop::sample::select(&[Layout::Tokens, Layout::Lines, Layout::Exact, Layout::Unordered][..]),
+        layout in prop::sample::select(&[Layout::Tokens, Layout::Lines, Layout::NonBlankLines, Layout::Exact, Layout::Unordered][..]),
         (ignore_case, numbers) in any::<(bool, bool)>(),
         piece in prop::sample::select(&[3, 17, 1 << 20][..]),
     ) {
