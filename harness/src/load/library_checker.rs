@@ -115,6 +115,10 @@ impl ListedSolution {
         {
             permitted.extend(if is_allowed { verdicts(code)? } else { &[] });
         }
+        // Those scripts set no memory limit, so a runaway that they would time out may pass ours first.
+        if permitted.contains(&Tle) && !permitted.contains(&Mle) {
+            permitted.push(Mle);
+        }
         permitted.dedup();
         Ok(Expectation::meeting(
             vec![Requirement { permitted, required, ..Requirement::default() }],

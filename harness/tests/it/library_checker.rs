@@ -66,3 +66,10 @@ fn a_broken_problem_is_refused_by_the_name_of_its_file() {
             .says(cause);
     }
 }
+
+#[test]
+fn a_solution_that_may_be_too_slow_may_run_out_of_memory() {
+    let folder = repository_with(&INFO.replace("allow_re", "allow_tle"));
+    folder.put("math/sum/sol/crashes.sh", "exec dd if=/dev/zero of=/dev/null bs=256M count=1");
+    folder.judge("compare math/sum --memory 64MiB").exits(0).says("MLE");
+}
