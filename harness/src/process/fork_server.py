@@ -13,9 +13,7 @@ FINDERS_AT_START = set(sys.path_importer_cache)
 STARTUP_NANOSECONDS = __import__("time").process_time_ns()
 
 # `ctypes` itself would import a dozen modules, and every page of them makes a fork slower.
-_ctypes, _io, _weakref, atexit, gc = map(
-    __import__, ["_ctypes", "_io", "_weakref", "atexit", "gc"]
-)
+_ctypes = __import__("_ctypes")
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +49,7 @@ def c_function(name: str, arguments: int) -> "Any":
 syscall, prctl = c_function("syscall", 6), c_function("prctl", 5)
 recvmsg, memmove = c_function("recvmsg", 3), c_function("memmove", 3)
 calloc, sbrk = c_function("calloc", 2), c_function("sbrk", 1)
-widen, c_exit = c_function("Py_DecodeLocale", 2), c_function("exit", 1)
+widen = c_function("Py_DecodeLocale", 2)
 before_fork = c_function("PyOS_BeforeFork", 0)
 after_fork_in_child = c_function("PyOS_AfterFork_Child", 0)
 after_fork_in_parent = c_function("PyOS_AfterFork_Parent", 0)
@@ -195,80 +193,6 @@ class JobReader:
         prctl(PR_SET_MM, PR_SET_MM_MAP, layout, len(layout), 0)
 
 
-GENERATOR = type(_ for _ in ())
-PLAIN = {list, tuple, dict, set, type(words), _io.BytesIO, _io.StringIO}
-FILES = {_io.FileIO, _io.BufferedReader, _io.TextIOWrapper}
-# The standard library's weak containers have callbacks of these names.
-HARMLESS_CALLBACKS = {"_destroy", "_remove"}
-
-
-def has_finalizer(thing: "Any") -> bool:
-    """Whether destroying an object could run the program's code, or write anything."""
-    kind = type(thing)
-    if kind is GENERATOR:
-        return thing.gi_frame is not None and thing.gi_code.co_name != "<genexpr>"
-    if kind in FILES:
-        return not thing.closed and bool(thing.writable())
-    if issubclass(kind, _weakref.ref):
-        callback = thing.__callback__
-        return callback is not None and callback.__name__ not in HARMLESS_CALLBACKS
-    if issubclass(kind, type):
-        return "__del__" in vars(thing)
-    return kind in (_weakref.ProxyType, _weakref.CallableProxyType) or hasattr(
-        kind, "__del__"
-    )
-
-
-class QuickExit:
-    """Skips the interpreter's teardown where that can have no effect. Teardown writes to every
-    object, and so copies every page of the server, which costs more than the rest of a short run.
-
-    `atexit` holds the only reference, and drops it after threads have ended and handlers have run.
-    """
-
-    def __init__(self) -> None:
-        self.streams = sys.stdout, sys.stderr
-        self.main = vars(sys.modules["__main__"])
-        gc.collect()
-        self.history = self.gc_history()
-
-    def gc_history(self) -> "list[int]":
-        """While this is unchanged, all the program's objects are in the two young generations."""
-        return [gc.get_freeze_count()] + [
-            older["collections"] for older in gc.get_stats()[1:]
-        ]
-
-    def script_ran_to_its_end(self) -> bool:
-        """Only then is the exit code known. CPython removes `__file__` unless `exit` was called."""
-        was_started = type(self.main["__loader__"]).__name__ == "SourceFileLoader"
-        # A script that deletes its globals takes `__file__` with them.
-        was_started = was_started and "__name__" in self.main
-        has_ended = "__file__" not in self.main and "__cached__" not in self.main
-        return was_started and has_ended and not hasattr(sys, "last_value")
-
-    def is_safe(self) -> bool:
-        return (
-            self.script_ran_to_its_end()
-            and (sys.stdout, sys.stderr) == self.streams
-            and self.gc_history() == self.history
-            and not any(
-                has_finalizer(thing)
-                for thing in gc.get_objects(0) + gc.get_objects(1)
-                if type(thing) not in PLAIN and thing is not self
-            )
-        )
-
-    def __del__(self) -> None:
-        try:
-            if self.is_safe():
-                for stream in self.streams:
-                    stream.flush()
-                c_exit(0)
-        except BaseException:  # noqa: BLE001
-            # The ordinary teardown follows, and deals with whatever went wrong.
-            return
-
-
 def serve() -> None:
     """Returns only in a child that is ready to run its job."""
     reader = JobReader()
@@ -285,7 +209,6 @@ def serve() -> None:
     )
     if len(os.listdir("/proc/self/task")) > 1:
         raise OSError("a thread would be lost in the fork")
-    atexit.register(id, QuickExit())
 
     os.write(CONTROL, words(STARTUP_NANOSECONDS))
     while os.read(CONTROL, 1):
