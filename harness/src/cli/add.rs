@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use judge_base::{Existing, Exit, TempDir};
 
 use super::flags::CommonFlags;
 use super::{paste, session};
 use crate::load::{Loader, namesake};
-use crate::model::Exit;
-use crate::process::{Existing, TempDir};
 use crate::report::{self, console, style};
 use crate::workflows::add::{AddRequest, PendingCases};
 use crate::workflows::project::Project;

@@ -5,13 +5,14 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use judge_base::Exit;
+use judge_engine::StopPolicy;
+use judge_model::SandboxMode;
 
 use super::flags::CommonFlags;
 use super::session;
-use crate::judging::StopPolicy;
 use crate::load::request_scope::RequestScope;
 use crate::load::requests::RequestLines;
-use crate::model::{Exit, SandboxMode};
 use crate::report::{self, console};
 use crate::workflows::batch::{self, BatchOutput};
 

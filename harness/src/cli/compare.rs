@@ -4,18 +4,18 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
+use judge_base::{Exit, lock};
+use judge_engine::{Event, GradingPlan, PreparedProblem, StopPolicy, Submission};
+use judge_formats::store::is_same_program;
+use judge_model::{Program, Report};
+use judge_review::compare::compare;
 
 use super::flags::{CaseFlags, CommonFlags};
 use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
-use crate::judging::{self, Event, GradingPlan, PreparedProblem, StopPolicy, Submission, lock};
-use crate::load;
-use crate::model::{Exit, Program, Report};
 use crate::report::grid::Grid;
 use crate::report::{self, console, progress};
-use crate::workflows::compare::compare;
-use crate::workflows::is_same_program;
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
@@ -75,7 +75,7 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
     );
     let mut loader = args.common.loader()?;
     let (first, target): (Vec<_>, Vec<_>) =
-        args.target.iter().cloned().partition(|path| load::is_program(path));
+        args.target.iter().cloned().partition(|path| crate::load::is_program(path));
     let paths = [first, args.listed.clone(), args.submissions.clone()].concat();
     let chosen = args.common.submissions(&loader, &paths, &args.cmd)?;
     let source = paths.first().filter(|_| target.is_empty());
@@ -98,7 +98,7 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
     let prepared = &problems[0];
     let submissions = if chosen.is_empty() {
         let mut skipped = prepared.problem.left_out.clone();
-        let filed = judging::runnable_here(
+        let filed = judge_engine::runnable_here(
             &judge,
             Submission::all_of_jury(prepared),
             &mut skipped,
@@ -146,7 +146,7 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
     console::say(report::compare::standings(&results, &standings, args.repeat.is_some()));
     let report = Report {
         comparison: Some(standings),
-        ..judging::report(&judge, "compare", &problems, results)
+        ..judge_engine::report(&judge, "compare", &problems, results)
     };
     args.outputs.save(&report)?;
     Ok(report.exit())

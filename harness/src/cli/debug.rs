@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_base::{Exit, TempDir};
+use judge_class::hand_ins;
+use judge_engine::Submission;
 
 use super::flags::{CommonFlags, SubmissionFlags};
 use super::outputs::ReportFlags;
 use super::watch::{self, WatchState};
 use super::{paste, session};
-use crate::judging::{self, Submission};
-use crate::load::class::{self, Course};
-use crate::model::Exit;
-use crate::process::TempDir;
 use crate::report;
 use crate::workflows::debug::{DebugOutcome, choose_case, debug, use_input};
 
@@ -54,9 +53,8 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
         Some(source) => loader.solved_by(&source, false)?,
         None => session::one_problem(&mut loader, &args.target)?,
     };
-    let course =
-        Course::new(&loader, std::slice::from_ref(&problem), args.common.language(&loader)?);
-    let class = args.class.as_ref().map(|path| class::read(path, &course)).transpose()?;
+    let course = loader.course(std::slice::from_ref(&problem), args.common.language(&loader)?);
+    let class = args.class.as_ref().map(|path| hand_ins::read(path, &course)).transpose()?;
     let programs = [match class.as_ref().zip(args.subject.submission.as_ref()) {
         Some((class, label)) => class.program_labelled(&label.to_string_lossy(), &course)?,
         None => args.subject.program(&args.common, &loader, &problem)?,
@@ -84,7 +82,7 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
     match outcome {
         DebugOutcome::Wrapped(run) => Ok(run.exit()),
         DebugOutcome::Judged(result) => {
-            let report = judging::report(&judge, "debug", &problems, vec![*result]);
+            let report = judge_engine::report(&judge, "debug", &problems, vec![*result]);
             args.outputs.save(&report)?;
             Ok(report.exit())
         }

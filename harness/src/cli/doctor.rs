@@ -1,12 +1,10 @@
 //! `judge doctor`.
 
 use anyhow::Result;
+use judge_base::{Exit, TempDir};
 
 use super::flags::{CommonFlags, MachineFlags};
 use super::session;
-use crate::judging;
-use crate::model::Exit;
-use crate::process::TempDir;
 use crate::report::{self, console, progress};
 use crate::workflows::doctor::{self, Health};
 
@@ -24,7 +22,7 @@ pub fn run(args: &DoctorArgs) -> Result<Exit> {
         vec![doctor::problem(folder.path())?],
         &[],
     )?;
-    console::say(report::doctor::machine(&judging::report(&judge, "doctor", &[], Vec::new())));
+    console::say(report::doctor::machine(&judge_engine::report(&judge, "doctor", &[], Vec::new())));
 
     let mut exit = Exit::AsExpected;
     let parts: [(_, fn(_, _) -> _); 3] = [

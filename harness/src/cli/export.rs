@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use judge_base::{Exit, text};
 
 use super::flags::CommonFlags;
 use super::session;
-use crate::load;
-use crate::model::{Exit, text};
 use crate::report::{console, progress, style};
 use crate::workflows::export::{ExportFormat, ensure_free, export};
 
@@ -34,7 +33,7 @@ pub fn run(args: &ExportArgs) -> Result<Exit> {
     let mut problems = vec![session::one_problem(&mut loader, &args.target)?];
     session::choose_cases(&mut problems, &[])?;
     if args.samples {
-        load::keep(&mut problems[0], |case| case.sample);
+        judge_formats::select::keep(&mut problems[0], |case| case.sample);
         let name = &problems[0].meta.name;
         ensure!(
             !problems[0].tests.cases.is_empty(),

@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use judge_base::{Size, text};
+use judge_engine::Settings;
+use judge_model::{Problem, Program, SandboxMode, Source};
 
 use self::repeat::RepeatedFlags;
 use crate::load::{Loader, ProblemSettings};
-use crate::model::{Problem, Program, SandboxMode, Settings, Size, Source, text};
 
 /// How the machine is used.
 #[derive(Clone, clap::Args)]

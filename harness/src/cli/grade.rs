@@ -3,20 +3,21 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use judge_base::{Exit, text};
+use judge_class::grade::ClassGrader;
+use judge_class::grade::adjust::FileChoice;
+use judge_class::grade::slurm::{self, JobArray, JobRefused, ShardCommand};
+use judge_class::hand_ins::{self, Class, Course};
+use judge_engine::{PreparedProblem, Settings};
+use judge_model::{Report, SandboxMode, Shard};
 
 use super::flags::CommonFlags;
 use super::help::SEVERAL_MACHINES;
 use super::marks::{AssignmentNames, MarkFlags};
 use super::outputs::ReportFlags;
 use super::session;
-use crate::judging::PreparedProblem;
-use crate::load::class::{self, Class, Course};
-use crate::model::{Exit, Report, SandboxMode, Settings, Shard, text};
 use crate::report::class_progress::ClassProgress;
 use crate::report::{console, progress};
-use crate::workflows::grade::ClassGrader;
-use crate::workflows::grade::adjust::FileChoice;
-use crate::workflows::grade::slurm::{self, JobArray, JobRefused, ShardCommand};
 use crate::workflows::merge::merge;
 
 const MAX_SHARDS: usize = 100_000;
@@ -137,10 +138,10 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
     let mut problems = loader.load(&args.targets, false)?;
     session::choose_cases(&mut problems, &args.cases)?;
     progress::stage("reading the class");
-    let mut course = Course::new(&loader, &problems, args.common.language(&loader)?);
+    let mut course = loader.course(&problems, args.common.language(&loader)?);
     course.own.extend(args.marks.paths().filter_map(real));
     course.may_be_one_student = args.marks.gradescope.is_some();
-    let mut class = class::read(&args.class, &course)?;
+    let mut class = hand_ins::read(&args.class, &course)?;
     class.notes.iter().for_each(console::note);
     let names =
         AssignmentNames { graded: &course.graded, known: &course.known, class: Some(&args.class) };

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use judge_base::{Exit, text};
 
 use super::flags::CommonFlags;
 use super::run::{RunArgs, once};
 use super::watch::{self, WatchState};
 use crate::load::namesake;
-use crate::model::{Exit, text};
 use crate::report::{self, console};
 use crate::workflows::listen::{self, CompanionServer};
 use crate::workflows::project::Project;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use judge_base::Exit;
 
 use super::help;
-use crate::model::Exit;
 use crate::report::console;
 
 #[derive(clap::Args)]

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use judge_base::{Exit, text};
+use judge_class::grade::adjust::AdjustmentPlan;
+use judge_class::grade::enrol::{Enrolment, add_absent_results, enrol};
+use judge_class::hand_ins::adjustments::AdjustmentFile;
+use judge_class::hand_ins::{MarkColumn, Roster};
+use judge_model::{Report, StudentInfo};
 
 use super::outputs::ReportFlags;
-use crate::load::class::adjustments::AdjustmentFile;
-use crate::load::class::{MarkColumn, Roster};
-use crate::model::{Exit, Report, StudentInfo, text};
 use crate::report::{self, console, feedback, gradescope, lms_sheet};
-use crate::workflows::grade::adjust::AdjustmentPlan;
-use crate::workflows::grade::enrol::{Enrolment, add_absent_results, enrol};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Marks")]

@@ -31,9 +31,8 @@ mod watch;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use judge_base::{Exit, text};
 
-use crate::model::{Exit, text};
-use crate::process;
 use crate::report::{console, progress};
 
 /// A local online judge. The word `run` may be left out, as in `judge a.cpp`
@@ -119,7 +118,7 @@ fn parse() -> Cli {
 
 pub fn run() -> Result<Exit> {
     let Cli { command } = parse();
-    process::exit_on_signals(progress::interrupt)?;
+    judge_sandbox::exit_on_signals(progress::interrupt)?;
     match command {
         Command::Run(args) => run::run(&args),
         Command::Add(args) => add::run(&args),

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_base::{Exit, text};
 
 use crate::load::{Loader, ProblemSettings};
-use crate::model::{Exit, text};
 use crate::report::{console, style};
 use crate::workflows::new;
 use crate::workflows::project::Project;

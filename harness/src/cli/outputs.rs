@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use judge_model::Report;
 
-use crate::model::Report;
 use crate::report::ReportFormat;
 
 #[derive(Clone, Default, clap::Args)]

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use judge_base::Exit;
+use judge_model::{Report, StudentInfo};
 
 use super::flags::ColorFlag;
 use super::marks::{AssignmentNames, MarkFlags, Marking};
 use super::outputs::ReportFlags;
-use crate::model::{Exit, Report, StudentInfo};
 use crate::report::terminal::{self, Columns};
 use crate::report::{self, console};
 use crate::workflows::merge::merge;

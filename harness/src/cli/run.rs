@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_base::Exit;
+use judge_engine::{Event, GradingPlan, StopPolicy, Submission};
 
 use super::flags::{CaseFlags, CommonFlags};
 use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
-use crate::judging::{self, Event, GradingPlan, StopPolicy, Submission};
-use crate::load;
-use crate::model::Exit;
 use crate::report::terminal::{self, Columns};
 use crate::report::{console, progress};
 
@@ -64,7 +63,7 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
     watching.watch_arguments(args.targets.iter().chain(&args.submissions), &args.outputs);
     let mut loader = args.common.loader()?;
     let (sources, targets): (Vec<_>, Vec<_>) =
-        args.targets.iter().cloned().partition(|target| load::is_program(target));
+        args.targets.iter().cloned().partition(|target| crate::load::is_program(target));
     let programs = args.common.submissions(
         &loader,
         &[sources, args.submissions.clone()].concat(),
@@ -96,7 +95,7 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
         stop: if args.fail_fast { StopPolicy::Everything } else { StopPolicy::Nothing },
         ..GradingPlan::default()
     };
-    let results = judging::grade(&judge, &submissions, plan, &|event| match event {
+    let results = judge_engine::grade(&judge, &submissions, plan, &|event| match event {
         Event::Graded(graded) => console::say(terminal::result(graded, columns)),
         other => {
             watch::follow(&other, &submissions, &first);
@@ -108,9 +107,9 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
     let gap = if results.last().and_then(terminal::explanation).is_some() { "" } else { "\n" };
     console::say(format!("{gap}{}", terminal::summary(&results)));
 
-    let mut report = judging::report(&judge, "run", &problems, results);
+    let mut report = judge_engine::report(&judge, "run", &problems, results);
     if !args.outputs.wanted().is_empty() {
-        judging::attach_sources(&judge, &submissions, &mut report.results);
+        judge_engine::attach_sources(&judge, &submissions, &mut report.results);
     }
     args.outputs.save(&report)?;
     Ok(report.exit())

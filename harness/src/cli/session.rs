@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use judge_base::Fault;
+use judge_engine::{Judge, PreparedProblem, Settings};
+use judge_model::{Problem, Program, SandboxMode};
 
-use crate::judging::{self, Judge, PreparedProblem};
-use crate::load::{self, Loader};
-use crate::model::{Fault, Problem, Program, SandboxMode, Settings};
+use crate::load::Loader;
 use crate::report::{console, progress};
 
 /// The problem of a command that takes just one.
@@ -47,7 +48,7 @@ fn need_cases(problems: &mut Vec<Problem>) -> Result<()> {
 
 pub fn choose_cases(problems: &mut Vec<Problem>, globs: &[String]) -> Result<()> {
     need_cases(problems)?;
-    load::keep_matching(problems, globs)
+    judge_formats::select::keep_matching(problems, globs)
 }
 
 /// The solvers, and the submissions that ship with the problems.
@@ -81,7 +82,7 @@ pub fn start(
             .for_each(|what| console::note(format!("this system has {what}")));
     }
     judge.workers.tight_limits.iter().for_each(console::note);
-    let problems = judging::prepare(&judge, problems, &|event| progress::follow(&event))?;
+    let problems = judge_engine::prepare(&judge, problems, &|event| progress::follow(&event))?;
     progress::clear();
     problems.iter().flat_map(|prepared| &prepared.problem.notes).for_each(console::note);
     Ok((judge, problems))

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use judge_base::Exit;
+use judge_class::hand_ins;
+use judge_class::similar::find_similar;
+use judge_engine::Judge;
+use judge_model::{Problem, Report};
 
 use super::flags::{CommonFlags, MachineFlags};
 use super::outputs::ReportFlags;
-use crate::judging::{self, Judge};
 use crate::load::Loader;
-use crate::load::class::{self, Course};
-use crate::model::{Exit, Problem, Report};
 use crate::report::{self, console, progress};
-use crate::workflows::similar::find_similar;
 
 #[derive(clap::Args)]
 #[command(mut_arg("junit", |flag| flag.hide(true)), mut_arg("csv", |flag| flag.help("Save the pairs as a spreadsheet")))]
@@ -64,9 +65,9 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
     loader.not_cases.extend(args.class.canonicalize());
     let problems = problems(args, &mut loader)?;
     progress::stage("reading the class");
-    let mut course = Course::new(&loader, &problems, None);
+    let mut course = loader.course(&problems, None);
     course.own.extend(args.base.iter().flat_map(|path| path.canonicalize()));
-    let class = class::read(&args.class, &course)?;
+    let class = hand_ins::read(&args.class, &course)?;
 
     progress::stage("comparing");
     let judge = Judge::new(common.settings(&loader)?, &problems, &class.folders)?;
@@ -82,7 +83,7 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
     args.outputs.save(&Report {
         notes,
         similarity: Some(similarity),
-        ..judging::report(&judge, "similar", &[], Vec::new())
+        ..judge_engine::report(&judge, "similar", &[], Vec::new())
     })?;
     Ok(Exit::AsExpected)
 }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use judge_base::{Exit, Time};
+use judge_model::Report;
+use judge_search::strengthen::{StrengthenRequest, check_folder, strengthen};
 
 use super::flags::{CommonFlags, ValidatorFlag};
 use super::outputs::ReportFlags;
 use super::session;
-use crate::model::{Exit, Report, Time};
 use crate::report::{self, progress};
-use crate::workflows::strengthen::{StrengthenRequest, check_folder, strengthen};
-use crate::{judging, load};
 
 #[derive(clap::Args)]
 pub struct StrengthenArgs {
@@ -43,7 +43,7 @@ pub fn run(args: &StrengthenArgs) -> Result<Exit> {
     args.outputs.reserve()?;
     let mut loader = args.validator.loader(&args.common)?;
     let (first, target): (Vec<_>, Vec<_>) =
-        args.target.iter().cloned().partition(|path| load::is_program(path));
+        args.target.iter().cloned().partition(|path| crate::load::is_program(path));
     let named = args.common.submissions(
         &loader,
         &[first, args.listed.clone(), args.submissions.clone()].concat(),
@@ -71,7 +71,7 @@ pub fn run(args: &StrengthenArgs) -> Result<Exit> {
     );
     let report = Report {
         findings: outcome.findings,
-        ..judging::report(&judge, "strengthen", &problems, Vec::new())
+        ..judge_engine::report(&judge, "strengthen", &problems, Vec::new())
     };
     args.outputs.save(&report)?;
     Ok(report.exit())

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use judge_base::{Existing, Exit, Time};
+use judge_formats::store::CaseDestination;
+use judge_model::Program;
+use judge_search::stress::{self, MAX_SIZE, SearchPlan, StressRequest};
 
 use super::flags::{CommonFlags, SubmissionFlags, ValidatorFlag};
 use super::outputs::ReportFlags;
 use super::session;
-use crate::model::{Exit, Program, Time};
-use crate::process::Existing;
-use crate::workflows::store::CaseDestination;
-use crate::workflows::stress::{self, MAX_SIZE, SearchPlan, StressRequest};
-use crate::{judging, report};
+use crate::report;
 
 const SEARCH: &str = "The search";
 
@@ -91,7 +91,7 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
     let outcome = stress::stress(&judge, &problems[0], request, &report::stress::follow)?;
     report::stress::show(&outcome);
     outcome.saved?;
-    let report = judging::report(&judge, "stress", &problems, vec![outcome.result]);
+    let report = judge_engine::report(&judge, "stress", &problems, vec![outcome.result]);
     args.outputs.save(&report)?;
     Ok(report.exit())
 }

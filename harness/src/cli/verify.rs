@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use judge_base::Exit;
+use judge_model::{Problem, Report};
+use judge_review::verify::verify;
 
 use super::flags::{CaseFlags, CommonFlags};
 use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
-use crate::judging;
-use crate::model::{Exit, Problem, Report};
 use crate::report::{self, console, progress};
-use crate::workflows::verify::verify;
 
 #[derive(clap::Args)]
 pub struct VerifyArgs {
@@ -77,7 +77,7 @@ fn once(args: &VerifyArgs, watching: &mut WatchState) -> Result<Exit> {
     console::say(report::verify::summary(verified, &report.findings));
     let report = Report {
         findings: report.findings,
-        ..judging::report(&judge, "verify", &problems, report.results)
+        ..judge_engine::report(&judge, "verify", &problems, report.results)
     };
     args.outputs.save(&report)?;
     Ok(report.exit())

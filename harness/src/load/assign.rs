@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_model::{Problem, Program};
 
 use super::Loader;
-use crate::model::{Problem, Program};
 
 /// The problems, and each program with the name of a problem that it is to run on.
 type AssignedPrograms = (Vec<Problem>, Vec<(String, Program)>);

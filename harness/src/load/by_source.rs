@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_formats::context::own_program;
+use judge_formats::editors::EditorCases;
+use judge_languages::is_in_any_language;
+use judge_model::{Expectation, JurySubmission, Problem};
 
-use super::context::own_program;
-use super::editors::EditorCases;
 use super::open::ProblemLocation;
 use super::targets::is_program;
 use super::{Config, Loader, namesake};
-use crate::model::{Expectation, JurySubmission, Problem, is_in_any_language};
 
 /// The source that a problem is being loaded for, whose editor's cases are added to it.
 #[derive(Clone, Copy)]

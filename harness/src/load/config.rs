@@ -6,12 +6,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use judge_base::walk::is_clutter;
+use judge_base::{Size, clean, text, toml_error};
+use judge_languages::{CompilerFlags, Language, Languages, built_in_languages};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::walk::is_clutter;
-use super::{ProblemSettings, clean, toml_error};
-use crate::model::{CompilerFlags, Language, Languages, Size, text};
+use super::ProblemSettings;
 
 const MAX_SIZE: Size = Size::mib(1);
 
@@ -55,10 +56,6 @@ pub struct Config {
 /// pick up a build line or any other key from ours.
 const ONCE_USER_DEFINED: [&str; 8] =
     ["csharp", "haskell", "ocaml", "pascal", "php", "python2", "ruby", "typescript"];
-
-fn built_in_languages() -> Languages {
-    toml::from_str(include_str!("languages.toml")).expect("the table is a tested constant")
-}
 
 fn check_language(id: &str, row: &Language) -> Result<()> {
     for pattern in row.includes.iter().flatten().chain(&row.main).chain(&row.shebang) {

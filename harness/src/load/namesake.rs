@@ -3,8 +3,10 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{editors, select, walk};
-use crate::model::{Case, Languages, Problem, is_in_any_language};
+use judge_base::walk;
+use judge_formats::{editors, select};
+use judge_languages::{Languages, is_in_any_language};
+use judge_model::{Case, Problem};
 
 pub fn stem(source: &Path) -> String {
     source.file_stem().unwrap_or_default().to_string_lossy().into_owned()

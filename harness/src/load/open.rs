@@ -6,14 +6,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use judge_base::{TempDir, archive};
+use judge_formats::context::{LoadContext, own_program};
+use judge_formats::editors::EditorCases;
+use judge_formats::{claims, loose, table, tasks};
+use judge_model::{CaseFile, Checker, Problem};
 
 use super::by_source::SourceTie;
-use super::context::{LoadContext, own_program};
-use super::editors::EditorCases;
 use super::settings::SettingsOrigin;
-use super::{Config, Loader, ProblemSettings, archive, claims, formats, loose, namesake, tasks};
-use crate::model::{CaseFile, Checker, Problem};
-use crate::process::TempDir;
+use super::{Config, Loader, ProblemSettings, namesake};
 
 /// A folder or archive to load, and the settings that go with it.
 pub(super) struct ProblemLocation<'a> {
@@ -45,7 +46,7 @@ fn apply_project(
 ) -> Result<()> {
     let Some(folder) = &config.folder else { return Ok(()) };
     let file = || format!("{}, for the problem {name}", folder.join(Config::FILE).display());
-    let defaults = match formats::is_package(&problem.meta.root) {
+    let defaults = match table::is_package(&problem.meta.root) {
         true => config.defaults.for_package(problem),
         false => config.defaults.clone(),
     };
@@ -66,7 +67,7 @@ impl Loader {
     /// A package states its own limits and checker, and a habit of the user's must not change them.
     fn apply_personal_defaults(&self, problem: &mut Problem) -> Result<()> {
         match &self.personal.folder {
-            Some(folder) if !formats::is_package(&problem.meta.root) => {
+            Some(folder) if !table::is_package(&problem.meta.root) => {
                 let origin = SettingsOrigin { folder, is_default: true };
                 let file = || folder.join(Config::FILE).display().to_string();
                 self.personal.defaults.apply(origin, problem).with_context(file)
@@ -108,7 +109,7 @@ impl Loader {
             Some(SourceTie { reads_folder: false, .. }) => {
                 Ok(Problem::new(name.clone(), root.clone()))
             }
-            _ => formats::load(&name, &root, &context),
+            _ => table::load(&name, &root, &context),
         };
         // The folder that a zip was unpacked into means nothing to the user.
         let shown = |text: &str| {
@@ -155,7 +156,7 @@ impl Loader {
         apply_project(config, table, &name, &mut problem)?;
         self.flags.apply(SettingsOrigin { folder: &self.here, is_default: false }, &mut problem)?;
         tasks::check(&problem)?;
-        if !formats::is_package(&problem.meta.root) {
+        if !table::is_package(&problem.meta.root) {
             claims::read(&mut problem, &self.languages)?;
         }
         if is_interactive && problem.rules.task.checks_output() {

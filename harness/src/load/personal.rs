@@ -3,14 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use judge_base::{walk, xdg_folder};
 
-use super::{Config, walk};
-
-/// The judge's folder below the one that an XDG `variable` names, or else below `in_home`.
-pub fn xdg_folder(variable: &str, in_home: &str) -> Option<PathBuf> {
-    let set = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(set(variable).or_else(|| Some(set("HOME")?.join(in_home)))?.join("judge"))
-}
+use super::Config;
 
 /// The real path of the user's own folder, if it exists.
 fn folder() -> Option<PathBuf> {

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use judge_base::{Fault, text};
+use judge_model::{Case, CaseFile, Problem, Program, Source};
 use serde_json::Value;
 
 use super::requests::{InlineCase, RequestSettings};
 use super::settings::SettingsOrigin;
 use super::{Loader, ProblemSettings};
-use crate::model::{Case, CaseFile, Fault, Problem, Program, Source, text};
 
 /// What all the requests of a batch share: the command's settings, and the folders that they may name.
 pub struct RequestScope {

@@ -3,12 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use judge_base::{Size, clean, text};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::{ProblemSettings, clean};
-use crate::model::{Size, text};
+use super::ProblemSettings;
 
 const MAX_LINE: Size = Size::mib(64);
 const MAX_SOURCE: Size = Size::mib(1);

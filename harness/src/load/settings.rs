@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use serde::Deserialize;
-
-use super::context::{Dialect, own_program};
-use super::subtasks::{self, SubtaskTable};
-use super::tasks::{self, TaskName};
-use super::walk::plain_name;
-use crate::model::{
+use judge_base::walk::plain_name;
+use judge_base::{Size, Time, text};
+use judge_formats::context::{Dialect, own_program};
+use judge_formats::subtasks::{self, SubtaskTable};
+use judge_formats::tasks::{self, TaskName};
+use judge_model::{
     Channel, Checker, Comparison, Layout, Objective, Problem, Program, Protocol, Role, ScorePolicy,
-    Size, Task, Time, Tolerance, Tool, text,
+    Task, Tolerance, Tool,
 };
+use serde::Deserialize;
 
 /// The headings that these flags stand under in `--help`.
 pub mod headings {

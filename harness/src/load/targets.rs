@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use judge_base::{TempDir, archive, text};
+use judge_class::hand_ins::Course;
+use judge_formats::{select, table};
+use judge_languages::Languages;
+use judge_model::{Case, Problem};
 
 use super::open::ProblemLocation;
-use super::{Config, ProblemSettings, archive, formats, personal, select};
-use crate::model::{Case, Languages, Problem, text};
-use crate::process::TempDir;
+use super::{Config, ProblemSettings, personal};
 
 /// Whether a TARGET is really a submission.
 pub fn is_program(target: &Path) -> bool {
@@ -47,6 +50,17 @@ fn note_on_joined_folders(problem: &Problem) -> Option<String> {
 }
 
 impl Loader {
+    /// What the reader of a class must know, to grade these `problems`.
+    pub fn course<'a>(&'a self, problems: &[Problem], language: Option<&'a str>) -> Course<'a> {
+        Course::new(
+            problems,
+            self.problem_names(),
+            self.config.folder.as_deref(),
+            &self.languages,
+            language,
+        )
+    }
+
     pub fn new(flags: ProblemSettings) -> Result<Self> {
         let here = std::env::current_dir().context("cannot find the working folder")?;
         let mut config = Config::nearest(&here).map(Config::read).transpose()?.unwrap_or_default();
@@ -163,7 +177,7 @@ impl Loader {
                 .into_iter()
                 .map(|known| self.open(named(known), unpacked))
                 .collect::<Result<_>>()?
-        } else if let Some(root) = formats::enclosing_package(&real) {
+        } else if let Some(root) = table::enclosing_package(&real) {
             let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let location = ProblemLocation {
                 name,

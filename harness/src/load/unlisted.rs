@@ -5,11 +5,12 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_base::text;
+use judge_formats::context::own_program;
+use judge_formats::editors::EditorCases;
+use judge_model::Problem;
 
-use super::context::own_program;
-use super::editors::EditorCases;
 use super::{Loader, namesake};
-use crate::model::{Problem, text};
 
 impl Loader {
     /// The folder `cases/NAME`, unless a `judge.toml` beside `cases` has the say on what it is.

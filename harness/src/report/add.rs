@@ -1,7 +1,8 @@
 //! What `add` shows.
 
+use judge_base::text;
+
 use super::{console, progress, style};
-use crate::model::text;
 use crate::workflows::add::AddEvent;
 
 pub fn follow(event: AddEvent) {

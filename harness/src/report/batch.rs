@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::model::BatchAnswer;
+use judge_model::BatchAnswer;
 
 /// Writes one whole line, and sends it at once, as a client may be waiting for it.
 pub fn print(answer: &BatchAnswer) -> io::Result<()> {

@@ -1,9 +1,11 @@
 //! What `grade` shows: a row for each student, and why any work was not run.
 
+use judge_base::text;
+use judge_model::{Report, SubmissionResult, Verdict, show_score};
+
 use super::gradebook::{Gradebook, GradebookRow};
 use super::near_misses;
 use super::style::{self, BAD, BOLD, DIM, WARNING, pad, paint};
-use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
 const NAME_COLUMNS: usize = 32;
 

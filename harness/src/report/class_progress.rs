@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use judge_base::text;
+use judge_class::grade::RunProgress;
+
 use super::{console, interrupted, progress};
-use crate::model::text;
-use crate::workflows::grade::RunProgress;
 
 #[derive(Default)]
 pub struct ClassProgress {

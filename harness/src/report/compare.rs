@@ -1,10 +1,10 @@
 //! What `compare` shows below its grid.
 
+use judge_base::{Size, show_millis, text};
+use judge_model::{ScoreStanding, Speed, Standings, SubmissionResult, Verdict, show_score};
+
 use super::grid::short_names;
 use super::style::{self, BAD, BOLD, DIM, hang, pad, paint};
-use crate::model::{
-    ScoreStanding, Size, Speed, Standings, SubmissionResult, Verdict, show_millis, show_score, text,
-};
 
 const DISAGREEMENTS: usize = 5;
 const LIST_CHARS: usize = 68;

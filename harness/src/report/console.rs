@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use judge_base::text;
+
 use super::{progress, style};
-use crate::model::text;
 
 static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 

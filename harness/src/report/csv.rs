@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use anyhow::Result;
+use judge_base::text;
+use judge_model::{Report, SubmissionResult, Verdict, show_score};
 
 use super::gradebook::{Gradebook, GradebookRow};
-use crate::model::{Report, SubmissionResult, Verdict, show_score, text};
 
 /// Without a byte order mark, Excel reads the file in the system's old code page.
 const BOM: &str = "\u{feff}";

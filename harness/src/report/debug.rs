@@ -1,9 +1,11 @@
 //! What `debug` shows.
 
+use judge_base::{Size, show_millis, text};
+use judge_model::{SubmissionResult, Verdict};
+
 use super::style::{self, DIM, hang, paint};
 use super::terminal::{self, Columns};
 use super::{console, progress};
-use crate::model::{Size, SubmissionResult, Verdict, show_millis, text};
 use crate::workflows::debug::{DebugEvent, DebugOutcome, WrappedRun};
 
 fn show_output(output: &str) {

@@ -1,7 +1,9 @@
 //! What `doctor` shows.
 
+use judge_base::text;
+use judge_model::Report;
+
 use super::style::{self, BAD, BOLD, GOOD, WARNING, hang, pad, paint};
-use crate::model::{Report, text};
 use crate::workflows::doctor::{Diagnosis, Health};
 
 pub fn machine(Report { judge, host, sandbox, .. }: &Report) -> String {

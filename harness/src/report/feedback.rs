@@ -8,16 +8,16 @@ use std::io::{Cursor, Write as _};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use judge_base::text;
+use judge_model::{
+    CaseResult, Detail, Lms, Report, SampleInfo, StudentInfo, SubmissionResult, Verdict, show_score,
+};
 
 use super::gradebook::{Gradebook, GradebookRow};
 use super::hand_edits::write_keeping_edits;
 use super::save::check_destination;
 use super::style::without_colours;
 use super::terminal;
-use crate::model::{
-    CaseResult, Detail, Lms, Report, SampleInfo, StudentInfo, SubmissionResult, Verdict,
-    show_score, text,
-};
 
 const START: &str = "Feedback for ";
 /// The comment by which a zip of feedback is known from any other.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Adjustment, Report, StudentInfo, SubmissionResult, show_score};
+use judge_model::{Adjustment, Report, StudentInfo, SubmissionResult, show_score};
 
 pub struct Gradebook<'a> {
     pub problems: Vec<&'a str>,

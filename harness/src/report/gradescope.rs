@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use judge_base::{Fault, text};
+use judge_model::{CaseResult, Report, SubmissionResult, Verdict, round_score};
 use serde_json::{Value, json};
 
 use super::gradebook::Gradebook;
 use super::save::{check_destination, save_bytes};
 use super::{feedback, style, terminal};
-use crate::model::{CaseResult, Fault, Report, SubmissionResult, Verdict, round_score, text};
 
 /// The field by which the judge knows a file of its own. Gradescope keeps it, and shows it to nobody.
 const SIGNATURE: &str = r#"{"extra_data":{"judge":"#;

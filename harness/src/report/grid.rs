@@ -1,8 +1,10 @@
 //! The grid of `compare`: a row for each submission, and a one-character cell for each case.
 //! When the terminal is too narrow, one cell covers several cases and shows the first that failed.
 
+use judge_base::text;
+use judge_model::{Case, CaseResult, SubmissionResult, Verdict};
+
 use super::style::{self, DIM, pad, paint};
-use crate::model::{Case, CaseResult, SubmissionResult, Verdict, text};
 
 const NAME_COLUMNS: usize = 30;
 
@@ -133,7 +135,7 @@ mod tests {
     use expect_test::expect;
 
     use super::*;
-    use crate::model::CaseFile;
+    use judge_model::CaseFile;
 
     /// Each row is a label and a verdict letter for each case. A space is a case that is still waiting.
     fn drawn(rows: &[(&str, &str)], columns: usize) -> String {

@@ -9,11 +9,10 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use judge_base::{Digest, Existing, Size, write_whole};
+use judge_engine::Cache;
 
 use super::{console, style};
-use crate::judging::{Cache, Digest};
-use crate::model::Size;
-use crate::process::{Existing, write_whole};
 
 /// The file whose presence says that the judge wrote these bytes.
 fn record_of(bytes: &[u8]) -> Option<PathBuf> {

@@ -6,15 +6,15 @@ use std::io::Write;
 
 use anyhow::Result;
 use askama::Template;
+use judge_base::text;
+use judge_model::{
+    CaseResult, Detail, LimitsInfo, Report, SubmissionResult, SubtaskResult, Verdict, show_score,
+};
 use serde::Serialize;
 use similar::ChangeTag;
 
 use super::gradebook::{Gradebook, GradebookRow};
 use super::{diff, review_page};
-use crate::model::{
-    CaseResult, Detail, LimitsInfo, Report, SubmissionResult, SubtaskResult, Verdict, show_score,
-    text,
-};
 
 const START: &str = "<!doctype html>\n<!-- judge report -->";
 

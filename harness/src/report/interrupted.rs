@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
+use judge_base::{lock, text, uninterrupted};
+use judge_engine::Submission;
+use judge_model::{CaseResult, SubmissionResult, Verdict, show_score};
+
 use super::style::{self, BOLD, hang, paint};
 use super::terminal;
-use crate::judging::{Submission, lock};
-use crate::model::{CaseResult, SubmissionResult, Verdict, show_score, text};
-use crate::process::uninterrupted;
 
 #[derive(Default)]
 struct PartialResult {

@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-
-use crate::model::Report;
+use judge_model::Report;
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
     serde_json::to_writer(&mut *to, report)?;

@@ -5,9 +5,10 @@ use std::io::Write;
 
 use anyhow::Result;
 use askama::Template;
+use judge_base::text;
+use judge_model::{CaseResult, Report, SubmissionResult, Verdict, show_score};
 
 use super::{style, terminal};
-use crate::model::{CaseResult, Report, SubmissionResult, Verdict, show_score, text};
 
 /// The name of the test that stands for a whole submission, where its cases do not show its verdict.
 const VERDICT_TEST: &str = "(verdict)";

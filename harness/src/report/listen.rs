@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use judge_base::text;
+
 use super::console;
 use super::style::{self, BOLD, DIM, paint};
-use crate::model::text;
 use crate::workflows::listen::ReceivedProblem;
 
 pub fn started(port: u16, project: &Path, is_watching: bool) {

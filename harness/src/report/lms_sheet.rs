@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
+use judge_base::text;
+use judge_class::hand_ins::spreadsheet::number;
+use judge_class::hand_ins::{MarkColumn, Roster};
+use judge_model::{Lms, Report, show_score};
 
 use super::csv::without_formulas;
 use super::gradebook::{Gradebook, GradebookRow};
 use super::save::{check_destination, save_editable};
 use super::{console, style};
-use crate::load::class::spreadsheet::number;
-use crate::load::class::{MarkColumn, Roster};
-use crate::model::{Lms, Report, show_score, text};
 
 /// The judge's part of a comment lies between this and `]`, and the rest is the teacher's.
 const COMMENT_START: &str = "[Marks: ";

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{SubmissionResult, text};
+use judge_base::text;
+use judge_model::SubmissionResult;
 
 /// Of the students who handed a problem in, at least one in this many, and at least two, are "many".
 const ONE_IN: usize = 10;

@@ -6,9 +6,10 @@ use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use judge_base::lock;
+use judge_engine::Event;
 
 use super::{console, interrupted, style};
-use crate::judging::{Event, lock};
 
 /// When standard error is no terminal, the bar is hidden but still keeps count.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);

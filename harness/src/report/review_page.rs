@@ -5,12 +5,11 @@ use std::io::Write;
 
 use anyhow::Result;
 use askama::Template;
+use judge_base::{Size, show_millis, text};
+use judge_model::{Finding, Level, Report, SubmissionResult, Verdict, show_score};
 
 use super::grid::short_names;
 use super::{style, terminal, verify};
-use crate::model::{
-    Finding, Level, Report, Size, SubmissionResult, Verdict, show_millis, show_score, text,
-};
 
 struct ReviewRow<'a> {
     /// The result's place in the report.

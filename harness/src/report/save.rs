@@ -4,12 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use judge_base::{Existing, read, write_whole};
+use judge_model::Report;
 
 use super::hand_edits::write_keeping_edits;
 use super::{console, csv, html, json, junit};
-use crate::load::read;
-use crate::model::Report;
-use crate::process::{Existing, write_whole};
 
 #[derive(Clone, Copy)]
 pub enum ReportFormat {

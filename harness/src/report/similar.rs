@@ -5,10 +5,11 @@ use std::io::Write;
 
 use anyhow::Result;
 use askama::Template;
+use judge_base::text;
+use judge_class::similar::GROUP_SCORE;
+use judge_model::{MatchedLines, SimilarPair, Similarity};
 
 use super::style::{self, BOLD, DIM, pad, paint};
-use crate::model::{MatchedLines, SimilarPair, Similarity, text};
-use crate::workflows::similar::GROUP_SCORE;
 
 const TERMINAL_PAIRS: usize = 20;
 const CAUTION: &str = "A score is a lead and not proof: short or heavily guided programs are alike by nature. Read both before you act.";

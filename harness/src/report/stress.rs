@@ -1,10 +1,11 @@
 //! What `stress` shows.
 
+use judge_base::text;
+use judge_search::stress::{StressEvent, StressOutcome};
+
 use super::style::{self, BAD, DIM, GOOD, hang, paint};
 use super::terminal::{self, Columns};
 use super::{console, progress};
-use crate::model::text;
-use crate::workflows::stress::{StressEvent, StressOutcome};
 
 pub fn follow(event: StressEvent) {
     match event {

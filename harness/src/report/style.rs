@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use judge_base::text;
+use judge_model::Verdict;
 use unicode_width::UnicodeWidthStr;
-
-use crate::model::{Verdict, text};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();

@@ -1,10 +1,11 @@
 //! Results as text: a line for each submission, its failures, and a summary.
 
+use judge_base::{Size, show_millis, text};
+use judge_model::{CaseResult, SubmissionResult, Verdict, show_score};
 use similar::ChangeTag;
 
 use super::diff;
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARNING, hang, pad, paint};
-use crate::model::{CaseResult, Size, SubmissionResult, Verdict, show_millis, show_score, text};
 
 const OTHER_FAILURES: usize = 5;
 const WIDEST_COLUMN: usize = 40;

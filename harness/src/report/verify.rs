@@ -1,9 +1,11 @@
 //! What `verify` and `strengthen` show.
 
+use judge_base::text;
+use judge_model::{Finding, Level};
+use judge_search::strengthen::StrengthenOutcome;
+
 use super::style::{BAD, BOLD, GOOD, WARNING, hang, paint};
 use super::{console, progress};
-use crate::model::{Finding, Level, text};
-use crate::workflows::strengthen::StrengthenOutcome;
 
 pub fn problem(name: &str, findings: &[Finding]) -> String {
     let line = |Finding { level, check, message, .. }: &Finding| {

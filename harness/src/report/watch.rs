@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::model::{CaseResult, text};
+use judge_base::text;
+use judge_model::CaseResult;
+
 use crate::report::style::{self, BOLD, DIM, paint};
 
 pub fn waiting() -> String {

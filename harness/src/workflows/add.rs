@@ -5,13 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-
-use super::store::{CaseDestination, free_name};
-use super::validate::Validators;
-use crate::judging::{BuildRequest, Judge, PreparedProblem, RunOptions};
-use crate::load;
-use crate::model::{Case, Fault, Problem, Program, Role, Verdict};
-use crate::process::{Existing, TempDir};
+use judge_base::{Existing, Fault, TempDir};
+use judge_engine::validate::Validators;
+use judge_engine::{BuildRequest, Judge, PreparedProblem, RunOptions};
+use judge_formats::store::{CaseDestination, free_name};
+use judge_model::{Case, Problem, Program, Role, Verdict};
 
 /// What the user asked to add. The path `-` stands for standard input.
 pub struct AddRequest<'a> {
@@ -90,7 +88,7 @@ fn folder_of_cases(request: &AddRequest, problem: &Problem) -> Result<Vec<CaseTo
         .name
         .map_or(inside.unwrap_or(real.file_name().unwrap_or_default().as_ref()), Path::new);
     let mut cases = Vec::new();
-    for case in load::cases_in(&real)? {
+    for case in judge_formats::table::cases_in(&real)? {
         let input = case.input.path().with_context(|| {
             format!("{} is a recipe, which cannot be moved; copy it by hand", case.name)
         })?;

@@ -8,16 +8,11 @@ use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-
-use crate::judging::{
-    self, BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission, copy_input,
-    start_of,
+use judge_base::{Exit, Fault, TempDir, text};
+use judge_engine::{
+    BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission, copy_input, start_of,
 };
-use crate::load;
-use crate::model::{
-    Case, CaseFile, CaseResult, Exit, Fault, Problem, SandboxMode, SubmissionResult, Verdict, text,
-};
-use crate::process::{self, TempDir};
+use judge_model::{Case, CaseFile, CaseResult, Problem, SandboxMode, SubmissionResult, Verdict};
 
 /// How many lines of the program's output are shown.
 const OUTPUT_LINES: usize = 40;
@@ -81,12 +76,12 @@ pub fn choose_case(problem: &mut Problem, typed: &str) -> Result<()> {
         .or_else(|| problem.tests.cases.iter().find(is_typed_file))
         .map(|case| case.name.clone())
     {
-        load::keep(problem, |case| case.name == name);
+        judge_formats::select::keep(problem, |case| case.name == name);
     } else if let Some(file) = file {
         use_input(problem, typed, file);
     } else {
         let mut one = vec![problem.clone()];
-        load::keep_matching(&mut one, &[typed.to_owned()])?;
+        judge_formats::select::keep_matching(&mut one, &[typed.to_owned()])?;
         *problem = one.remove(0);
     }
     let names: Vec<_> = problem.tests.cases.iter().map(|case| &case.name).collect();
@@ -106,7 +101,7 @@ fn run_sanitized(
     listen: DebugListener,
 ) -> Result<CaseResult> {
     let (prepared, case) = (submission.prepared, &submission.tests.cases[0]);
-    let limits = judging::sanitizer_limits(prepared.problem.rules.limits);
+    let limits = judge_engine::sanitizer_limits(prepared.problem.rules.limits);
     let scratch = TempDir::new()?;
     let printed = scratch.path().join("output");
     let folder = runnable.folder().map(|folder| format!("{}/", folder.display()));
@@ -192,7 +187,7 @@ fn run_wrapped(
     if !keeps_terminal {
         command.stdin(File::open(&input)?).stdout(File::create(&printed)?);
     }
-    let status = process::in_foreground(&mut command)
+    let status = judge_sandbox::in_foreground(&mut command)
         .with_context(|| format!("cannot start the wrapper `{}`", words[0]))?;
 
     let written = problem.rules.output_file.as_ref().map(|name| scratch.path().join(name));
@@ -225,7 +220,7 @@ pub fn debug(
         (Ok(runnable), None) => Some(run_sanitized(judge, submission, runnable, listen)?),
         (Err(_), _) => None,
     };
-    let mut result = judging::assemble(submission, &build, vec![case_result]);
+    let mut result = judge_engine::assemble(submission, &build, vec![case_result]);
     // The command that would run the case again is the one that the user just typed.
     result.forget_rerun_commands();
     result.as_expected |= result.verdict == Verdict::Skip;

@@ -5,13 +5,14 @@ use std::net::TcpListener;
 use std::path::Path;
 
 use anyhow::Result;
-
-use crate::judging::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
-use crate::model::{
-    Case, CaseFile, CaseOptions, CaseResult, Fault, JudgingRules, Language, Limits, Problem,
-    Program, Size, Source, TestSet, Time, Verdict,
+use judge_base::{Fault, Size, Time};
+use judge_engine::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
+use judge_languages::Language;
+use judge_model::{
+    Case, CaseFile, CaseOptions, CaseResult, JudgingRules, Limits, Problem, Program, Source,
+    TestSet, Verdict,
 };
-use crate::process::probe::{self, Probe};
+use judge_sandbox::probe::{self, Probe};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Health {

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-
-use crate::load::saved;
-use crate::model::{Report, text};
+use judge_base::text;
+use judge_model::{Report, saved};
 
 /// A report, and the file that it was read from.
 type SavedReport<'a> = (&'a Path, Report);

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use judge_languages::{Languages, languages_of};
 
 use crate::load::personal;
-use crate::model::{Languages, languages_of};
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("c", "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n"),

@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use self::sources::SavedSources;
+use judge_base::Exit;
+use judge_engine::{Event, Judge, Submission};
+use judge_model::{Case, CaseFile, Problem, Program, Source, SubmissionResult, Verdict};
+
 use self::stamps::WatchedPaths;
 use super::outputs::ReportFlags;
-use crate::judging::{Event, Judge, Submission};
 use crate::load::{Config, Loader};
-use crate::model::{Case, CaseFile, Exit, Problem, Program, Source, SubmissionResult, Verdict};
-use crate::report::watch as show;
-use crate::report::{console, progress};
+use crate::report::{console, progress, watch as show};
 
 /// How far below a program's folder a file that it failed to include is looked for.
 const NEARBY: usize = 2;

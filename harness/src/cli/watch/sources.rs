@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use judge_languages::Languages;
+
 use super::stamps::{self, WatchedPaths};
 use crate::load::namesake::sources_in;
-use crate::model::Languages;
 
 /// An endless iterator that waits for saves, and gives the sources that were saved together.
 pub struct SavedSources {

@@ -9,11 +9,10 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use judge_base::walk::{MAX_DEPTH, is_built, is_clutter};
 use walkdir::WalkDir;
 
-use crate::load::is_clutter;
 use crate::load::namesake::in_real_folder;
-use crate::load::walk::{MAX_DEPTH, is_built};
 
 /// A save is over when nothing has changed for this long.
 const QUIET: Duration = Duration::from_millis(50);

@@ -11,22 +11,20 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
+use judge_base::{Digest, Exit, Fault, TempDir, lock, text};
+use judge_engine::{
+    Build, BuildFailure, BuildProfile, BuildRequest, Event, GradingPlan, Judge, PreparedProblem,
+    StopPolicy, Submission,
+};
+use judge_model::{BatchAnswer, Problem, SandboxMode, SubmissionResult, Verdict};
 use serde_json::{Map, Value};
 
 use self::recent::RecentResults;
-use crate::judging::{
-    self, Build, BuildFailure, BuildProfile, BuildRequest, Digest, Event, GradingPlan, Judge,
-    PreparedProblem, StopPolicy, Submission, lock,
-};
 use crate::load::Loader;
 use crate::load::request_scope::RequestScope;
 use crate::load::requests::{
     BatchRequest, RequestCases, RequestLine, RequestLines, RequestSettings,
 };
-use crate::model::{
-    BatchAnswer, Exit, Fault, Problem, SandboxMode, SubmissionResult, Verdict, text,
-};
-use crate::process::TempDir;
 
 /// Older builds are still found in the cache on the disk.
 const RECENT_BUILDS: usize = 256;
@@ -92,7 +90,7 @@ impl BatchServer<'_> {
             self.build(BuildRequest::tool(&tool.program))
                 .map_err(|failure| failure.as_fault(role, &tool.program))?;
         }
-        Ok(judging::prepare(self.judge, vec![problem], &|_| {})?.remove(0))
+        Ok(judge_engine::prepare(self.judge, vec![problem], &|_| {})?.remove(0))
     }
 
     fn load_target(&self, target: &str, settings: &RequestSettings) -> Result<Arc<LoadedTarget>> {
@@ -143,7 +141,7 @@ impl BatchServer<'_> {
         let plan = GradingPlan { stop: self.stop, ..GradingPlan::default() };
         // The call may return much later than the result is known, as its worker can take up
         // another request's cases while it waits.
-        judging::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
+        judge_engine::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
             if let Event::Graded(result) = event {
                 // What is remembered may be the cause, as when the cache has been emptied.
                 if result.verdict == Verdict::Je {

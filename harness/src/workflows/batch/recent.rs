@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::judging::lock;
+use judge_base::lock;
 
 pub struct RecentResults<K, V> {
     capacity: usize,

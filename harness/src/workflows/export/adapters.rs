@@ -9,12 +9,12 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use judge_base::text::shell_word;
+use judge_model::{Comparison, Layout, Protocol, ValidatorCall};
 
 use super::bundle::Bundle;
 use super::package::{ExportedPackage, PackageEntry};
 use super::quoting::{quoted, shell_words};
-use crate::model::text::shell_word;
-use crate::model::{Comparison, Layout, Protocol, ValidatorCall};
 
 /// Defines `judge_with`, which runs a tool of any protocol and reads what share of the score it gave.
 pub const READ_VERDICT: &str = include_str!("../../../templates/export/read_verdict.sh");

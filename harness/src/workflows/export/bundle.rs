@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use judge_engine::Builder;
+use judge_model::{Program, Source, SourceTree};
+
 use super::inline::inline;
 use super::package::{ExportedPackage, PackageEntry};
 use super::quoting::portable_name;
-use crate::judging::Builder;
-use crate::model::{Program, Source, SourceTree};
 
 /// A program's sources. In C, C++ and Rust, what it includes has been put in place.
 pub struct Bundle {

@@ -1,8 +1,9 @@
 //! The examples of invalid input and of wrong or right output, which test a problem's tools.
 
+use judge_model::{CaseFile, ExampleKind, ToolExample};
+
 use super::Export;
 use super::package::{ExportedPackage, PackageEntry};
-use crate::model::{CaseFile, ExampleKind, ToolExample};
 
 /// An example's name within the folder of its kind.
 pub fn example_name(example: &ToolExample) -> &str {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use judge_base::{Size, clean};
+use judge_languages::languages_of;
 
 use super::Export;
 use super::inline::included_names;
-use crate::load::clean;
-use crate::model::{Size, languages_of};
 
 /// The languages in which a grader is linked to a submission, so that neither needs the other's file name.
 pub const LINKED_LANGUAGES: [&str; 2] = ["c", "cpp"];

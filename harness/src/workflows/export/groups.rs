@@ -1,10 +1,10 @@
 //! Flattens a problem's scoring into one list of groups, which is what every target has.
 
 use anyhow::{Result, bail, ensure};
+use judge_model::{Case, Group, Member, ScorePolicy, ScoringRule, ValidatorCall};
 
 use super::Export;
 use super::quoting::portable_name;
-use crate::model::{Case, Group, Member, ScorePolicy, ScoringRule, ValidatorCall};
 
 #[derive(Clone)]
 pub struct FlatGroup {

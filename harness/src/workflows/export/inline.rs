@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
+use judge_model::SourceTree;
 use regex_lite::{Captures, Regex};
-
-use crate::model::SourceTree;
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^[ \t]*#\s*include\s*["<]([^">\n]+)[">]"#).expect("a constant")

@@ -1,7 +1,8 @@
 //! `--samples`: the part of a problem that contestants may see.
 
+use judge_model::{Case, Checker, Jury, Problem, Task, TestSet, Tools};
+
 use super::package::ExportedPackage;
-use crate::model::{Case, Checker, Jury, Problem, Task, TestSet, Tools};
 
 /// The problem with only its samples, and none of its programs, any of which could give a solution away.
 pub fn kit(problem: &Problem, package: &mut ExportedPackage) -> Problem {

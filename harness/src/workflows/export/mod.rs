@@ -23,15 +23,16 @@ mod quoting;
 mod statement;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use judge_base::{Fault, Size};
+use judge_engine::validate::Validators;
+use judge_engine::{Judge, Listener, PreparedProblem, Submission};
+use judge_formats::description::Description;
+use judge_model::{Case, Comparison, Layout, Problem, Program};
 
 use self::bundle::Bundle;
 use self::kit::kit;
 use self::package::PackageEntry;
 pub use self::package::{ExportedPackage, ensure_free};
-use crate::judging::{Judge, Listener, PreparedProblem, Submission};
-use crate::load::description::Description;
-use crate::model::{Case, Comparison, Fault, Layout, Problem, Program, Size};
-use crate::workflows::validate::Validators;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum ExportFormat {

@@ -7,11 +7,9 @@ use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use judge_base::{Existing, clean, uninterrupted, write_whole};
+use judge_model::CaseFile;
 use zip::write::SimpleFileOptions;
-
-use crate::load::clean;
-use crate::model::CaseFile;
-use crate::process::{Existing, uninterrupted, write_whole};
 
 #[derive(Clone)]
 pub enum PackageEntry {

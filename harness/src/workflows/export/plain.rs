@@ -3,15 +3,14 @@
 use std::fmt::Write;
 
 use anyhow::{Result, bail, ensure};
+use judge_base::{Size, text};
+use judge_model::{Case, Channel, Checker, Comparison, Expectation, Layout, Objective, Role, Task};
 
 use super::Export;
 use super::adapters::protocol_name;
 use super::examples::{add_example, example_name};
 use super::package::{ExportedPackage, PackageEntry};
 use super::quoting::{portable_name, quoted, quoted_list};
-use crate::model::{
-    Case, Channel, Checker, Comparison, Expectation, Layout, Objective, Role, Size, Task, text,
-};
 
 /// The folders of `submissions/`, the most exact first.
 const FOLDERS: [&str; 11] = [

@@ -1,6 +1,6 @@
 //! Makes names and texts safe to write in a package.
 
-use crate::model::text::shell_word;
+use judge_base::text::shell_word;
 
 /// A name that every system takes for a file.
 pub fn portable_name(name: &str) -> String {

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use judge_base::{Size, clean, walk};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::Export;
 use super::comments::without_comments;
 use super::package::{ExportedPackage, PackageEntry};
-use crate::load::{clean, walk};
-use crate::model::Size;
 
 /// The characters that pdfLaTeX cannot print from plain text.
 const SYMBOLS: [(char, &str); 14] = [

@@ -12,13 +12,14 @@ use anyhow::{Context, Result};
 use toml_edit::Value;
 
 pub use self::server::CompanionServer;
+use judge_base::{Existing, clean, text, walk};
+use judge_formats::companion::CompanionProblem;
+use judge_formats::store::CaseDestination;
+use judge_model::{Limits, Problem};
+
 use super::project::{Project, create_file};
 use super::starter;
-use super::store::CaseDestination;
-use crate::load::companion::CompanionProblem;
-use crate::load::{Loader, ProblemSettings, clean, walk};
-use crate::model::{Limits, Problem, text};
-use crate::process::Existing;
+use crate::load::{Loader, ProblemSettings};
 
 /// The most characters of a title or an address that are kept.
 const MAX_TEXT: usize = 300;

@@ -12,9 +12,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-
-use crate::load::companion::CompanionProblem;
-use crate::model::{Size, text};
+use judge_base::{Size, text};
+use judge_formats::companion::CompanionProblem;
 
 /// The extension posts every problem to all of these. Those of the most used editors come last, to leave them free.
 const PORTS: [u16; 7] = [10043, 10042, 6174, 4244, 1327, 10045, 27121];

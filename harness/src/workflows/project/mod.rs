@@ -6,11 +6,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use judge_base::walk::is_clutter;
+use judge_base::{Existing, Size, clean, write_whole};
 use toml_edit::{DocumentMut, Item, Table, Value};
 
-use crate::load::{Config, clean, is_clutter};
-use crate::model::Size;
-use crate::process::{Existing, write_whole};
+use crate::load::Config;
 
 const NEW_SETTINGS: &str = "# Each folder of cases/ is a problem. Every key is optional.\n";
 

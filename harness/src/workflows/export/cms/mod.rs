@@ -6,12 +6,12 @@ mod tools;
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
+use judge_model::ScoringRule;
 
 use super::Export;
 use super::groups::{FlatGroup, by_lowest_score};
 use super::package::{ExportedPackage, PackageEntry};
 use super::quoting::{portable_name, quoted};
-use crate::model::ScoringRule;
 
 /// task-maker refuses a `gen/GEN` that has no generator beside it, even if every case is a copy.
 const NO_GENERATOR: &str =

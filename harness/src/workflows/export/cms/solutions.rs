@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use judge_engine::Submission;
+use judge_model::{Requirement, Task, Verdict};
 
 use super::CmsWriter;
-use crate::judging::Submission;
-use crate::model::{Requirement, Task, Verdict};
 use crate::workflows::export::graders::LINKED_LANGUAGES;
 use crate::workflows::export::package::{ExportedPackage, PackageEntry};
 

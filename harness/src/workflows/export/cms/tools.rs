@@ -1,11 +1,11 @@
 //! The checker, the manager and the validator of a CMS task.
 
 use anyhow::{Result, bail, ensure};
+use judge_base::TempDir;
+use judge_engine::{BuildProfile, BuildRequest};
+use judge_model::{Channel, Checker, Comparison, Layout, Program, Protocol, Source, Task, Tool};
 
 use super::CmsWriter;
-use crate::judging::{BuildProfile, BuildRequest};
-use crate::model::{Channel, Checker, Comparison, Layout, Program, Protocol, Source, Task, Tool};
-use crate::process::TempDir;
 use crate::workflows::export::adapters::{self, READ_VERDICT, protocol_name};
 use crate::workflows::export::bundle::Bundle;
 use crate::workflows::export::package::{ExportedPackage, PackageEntry};

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
+use judge_base::walk;
+use judge_model::{Case, ExampleKind, GROUP_FLAG, ScoringRule};
 
 use super::KattisWriter;
-use crate::load::walk;
-use crate::model::{Case, ExampleKind, GROUP_FLAG, ScoringRule};
 use crate::workflows::export::Export;
 use crate::workflows::export::examples::{add_example, example_name};
 use crate::workflows::export::groups::{FlatGroup, by_lowest_score};

@@ -7,15 +7,15 @@ mod tools;
 use std::fmt::Write;
 
 use anyhow::{Result, bail, ensure};
+use judge_base::contents::Contents;
+use judge_base::{Digest, Size};
+use judge_formats::description::language_of;
+use judge_model::Task;
 
 use super::groups::FlatGroup;
 use super::package::ExportedPackage;
 use super::quoting::{quoted, quoted_list};
 use super::{Export, mebibytes, statement};
-use crate::judging::Digest;
-use crate::load::description::language_of;
-use crate::model::contents::Contents;
-use crate::model::{Size, Task};
 
 struct KattisWriter<'a> {
     export: &'a Export<'a>,

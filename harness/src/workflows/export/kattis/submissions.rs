@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::Result;
+use judge_engine::{GradingPlan, StopPolicy, Submission};
+use judge_model::{Expectation, Requirement, SubmissionResult, Verdict};
 
 use super::KattisWriter;
-use crate::judging::{self, GradingPlan, StopPolicy, Submission};
-use crate::model::{Expectation, Requirement, SubmissionResult, Verdict};
 use crate::workflows::export::package::ExportedPackage;
 use crate::workflows::export::quoting::quoted;
 
@@ -82,7 +82,7 @@ impl KattisWriter<'_> {
         unknown.iter_mut().for_each(|one| one.expectation.partial = !self.groups.is_empty());
         let plan = GradingPlan { stop: StopPolicy::Submission, ..GradingPlan::default() };
         let mut results =
-            judging::grade(self.export.judge, &unknown, plan, self.export.listen).into_iter();
+            judge_engine::grade(self.export.judge, &unknown, plan, self.export.listen).into_iter();
         submissions
             .iter()
             .map(|submission| stated(submission).or_else(|| self.earned_folder(&results.next()?)))

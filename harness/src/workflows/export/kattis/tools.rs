@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
+use judge_base::walk;
+use judge_model::{Case, Comparison, Layout, Protocol, Role, ScoringRule};
 
 use super::{KattisWriter, language_code};
-use crate::load::walk;
-use crate::model::{Case, Comparison, Layout, Protocol, Role, ScoringRule};
 use crate::workflows::export::Export;
 use crate::workflows::export::adapters::{self, READ_VERDICT, protocol_name};
 use crate::workflows::export::graders::LINKED_LANGUAGES;

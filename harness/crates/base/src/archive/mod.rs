@@ -1,0 +1,160 @@
+//! Zip and tar archives, unpacked into a temporary folder.
+//!
+//! `zip` and `tar` read the entries of their formats, and `extraction` puts them on disk, so that
+//! both have the same limits and the same defence against names and links that lead outside.
+
+mod extraction;
+mod names;
+mod tar;
+mod zip;
+
+use std::fs::{self, File};
+use std::io::{self, BufReader};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use self::extraction::Extraction;
+use crate::walk::is_clutter;
+use crate::{Fault, Size, TempDir};
+
+/// The ends of archives' names, including those that the judge can only name and not open.
+const EXTENSIONS: [&str; 12] = [
+    ".zip", ".kpp", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.zst",
+    ".rar", ".7z",
+];
+
+pub struct Unpacked {
+    /// The real path of the contents, inside any single folder that wraps them.
+    pub root: PathBuf,
+    /// The temporary folder, which is removed when this is dropped.
+    pub folder: TempDir,
+}
+
+/// How much may be unpacked. Archives inside an archive share one, so that nesting gains nothing.
+pub struct UnpackBudget {
+    size: Size,
+    entries: usize,
+    spent_size: u64,
+    spent_entries: usize,
+    /// Whether installed packages and version history are left in the archive, and cost nothing.
+    skips_environments: bool,
+}
+
+/// The error for an archive that may be sound, but is packed in a way that the judge does not read.
+#[derive(Debug)]
+pub struct UnsupportedArchive(String);
+
+impl std::fmt::Display for UnsupportedArchive {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}, which the judge does not open; unpack it first", self.0)
+    }
+}
+
+impl std::error::Error for UnsupportedArchive {}
+
+impl UnpackBudget {
+    fn for_problem() -> Self {
+        Self { skips_environments: false, ..Self::for_class() }
+    }
+
+    pub fn for_class() -> Self {
+        Self { size: Size::mib(8192), entries: 500_000, ..Self::for_student() }
+    }
+
+    pub fn for_student() -> Self {
+        let (size, entries) = (Size::mib(256), 20_000);
+        Self { size, entries, spent_size: 0, spent_entries: 0, skips_environments: true }
+    }
+
+    /// Takes bytes and entries from the budget. If either does not fit, nothing is taken.
+    pub fn spend(&mut self, size: u64, entries: usize) -> Result<()> {
+        let (size, entries) = (self.spent_size.saturating_add(size), self.spent_entries + entries);
+        ensure!(entries <= self.entries, "it passes the limit of {} entries", self.entries);
+        ensure!(size <= self.size.0, "it unpacks to more than the limit of {}", self.size);
+        (self.spent_size, self.spent_entries) = (size, entries);
+        Ok(())
+    }
+}
+
+/// `hw` for `hw.tar.gz`, or `None` if the name is not an archive's.
+pub fn stem(name: &str) -> Option<&str> {
+    EXTENSIONS.iter().find_map(|extension| {
+        let (stem, end) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
+        (end.eq_ignore_ascii_case(extension) && !stem.is_empty()).then_some(stem)
+    })
+}
+
+pub fn is_archive(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| stem(&name.to_string_lossy()).is_some()) && path.is_file()
+}
+
+/// Whether the system refused something for a reason of its own, such as a full disk or a file's
+/// permissions, and not because of what a file is called or holds.
+pub fn is_machine_failure(error: &anyhow::Error) -> bool {
+    use libc::{EEXIST, EILSEQ, EINVAL, EISDIR, ELOOP, ENAMETOOLONG, ENOTDIR};
+    let caused_by_names = [EEXIST, EILSEQ, EINVAL, EISDIR, ELOOP, ENAMETOOLONG, ENOTDIR];
+    let mut codes =
+        error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()?.raw_os_error());
+    error.is::<Fault>() || codes.any(|code| !caused_by_names.contains(&code))
+}
+
+/// Unpacks a whole archive. It is an error if any entry would have to be left out.
+pub fn unpack(path: &Path) -> Result<Unpacked> {
+    let folder = TempDir::new().map_err(Fault::from)?;
+    if let Some(reason) = extract(path, folder.path(), &mut UnpackBudget::for_problem())?.first() {
+        bail!("cannot unpack {}: {reason}", path.display());
+    }
+    Ok(Unpacked { root: unwrapped(folder.path())?, folder })
+}
+
+/// Goes down for as long as a folder holds nothing but one folder.
+fn unwrapped(folder: &Path) -> io::Result<PathBuf> {
+    let mut root = folder.to_owned();
+    loop {
+        let mut entries =
+            fs::read_dir(&root)?.flatten().filter(|entry| !is_clutter(&entry.file_name()));
+        match (entries.next(), entries.next()) {
+            (Some(only), None) if only.file_type()?.is_dir() => root = only.path(),
+            _ => return Ok(root),
+        }
+    }
+}
+
+/// The first bytes decide the format, because people rename archives to get past an upload form.
+fn read_entries(path: &Path, extraction: &mut Extraction) -> Result<()> {
+    let (file, mut start) = (File::open(path)?, [0; 262]);
+    file.read_at(&mut start, 0)?;
+    let file = BufReader::new(file);
+    let unsupported = |format| UnsupportedArchive(format!("it is a {format} archive")).into();
+    match start {
+        [0x1f, 0x8b, ..] => tar::extract(flate2::bufread::MultiGzDecoder::new(file), extraction),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+            tar::extract(lzma_rust2::XzReader::new_mem_limit(file, true, 256 << 10), extraction)
+        }
+        [.., b'u', b's', b't', b'a', b'r'] if !start.starts_with(b"PK\x03\x04") => {
+            tar::extract(file, extraction)
+        }
+        [b'B', b'Z', b'h', ..] => {
+            tar::extract(bzip2::bufread::MultiBzDecoder::new(file), extraction)
+        }
+        [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Err(unsupported("RAR")),
+        [b'7', b'z', 0xbc, 0xaf, ..] => Err(unsupported("7z")),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(unsupported("Zstandard")),
+        _ => zip::extract(file, extraction),
+    }
+}
+
+/// Fills `into`, which must be empty or absent, and says what it left out and why.
+/// The error is a [`Fault`] if the machine failed, and not the archive.
+pub fn extract(path: &Path, into: &Path, budget: &mut UnpackBudget) -> Result<Vec<String>> {
+    let mut work = || {
+        let mut extraction = Extraction::new(into, budget)?;
+        read_entries(path, &mut extraction)?;
+        extraction.finish()
+    };
+    work()
+        .map_err(|error| if is_machine_failure(&error) { Fault::from(error).into() } else { error })
+        .with_context(|| format!("cannot unpack {}", path.display()))
+}

@@ -1,0 +1,177 @@
+//! Lists the files below a folder, within stated limits, and never through a link that leads out.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
+
+/// How many folders deep a file may lie.
+pub const MAX_DEPTH: usize = 32;
+const MAX_ENTRIES: usize = 1_000_000;
+
+pub struct ListedFile {
+    /// The file's path below the folder that was listed.
+    pub name: String,
+    pub path: PathBuf,
+    /// Why the file cannot be used, which is an error only if a loader needs it.
+    flaw: Option<&'static str>,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<ListedFile>,
+    /// Whether two names could be one file.
+    pub has_links: bool,
+    pub notes: Vec<String>,
+}
+
+impl ListedFile {
+    pub fn usable(&self) -> Result<&Path> {
+        match self.flaw {
+            Some(flaw) => bail!("{} is {flaw}", self.path.display()),
+            None => Ok(&self.path),
+        }
+    }
+}
+
+/// Whether a file is something that editors, archivers and file managers leave behind.
+pub fn is_clutter(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with(['.', '#'])
+        || name.starts_with("~$")
+        || ["~", ".swp", ".bak", ".orig", ":zone.identifier"].iter().any(|end| name.ends_with(end))
+        || ["__macosx", "thumbs.db", "desktop.ini"].contains(&name.as_str())
+}
+
+/// Refuses a file's name that has a folder in it, and so could lead anywhere.
+pub fn plain_name(name: &str) -> Result<String> {
+    ensure!(
+        Path::new(name).file_name().is_some_and(|last| last == name),
+        "`{name}` must be a file's name, with no folder"
+    );
+    Ok(name.to_owned())
+}
+
+/// Whether `path` exists; an error if it leads out of the real path `bound`.
+pub fn exists_within(path: &Path, bound: &Path) -> Result<bool> {
+    let Ok(real) = path.canonicalize() else { return Ok(false) };
+    ensure!(real.starts_with(bound), "{} leads outside {}", path.display(), bound.display());
+    Ok(true)
+}
+
+/// An error if anything in `folder` is not a plain file inside `bound`.
+pub fn all_within(folder: &Path, bound: &Path) -> Result<()> {
+    let listing = files(folder, bound, |_| false)?;
+    listing.files.iter().try_for_each(|file| file.usable().map(drop))?;
+    ensure!(listing.notes.is_empty(), "{}", listing.notes.join("\n"));
+    Ok(())
+}
+
+/// Whether a build or a package manager made this folder.
+pub fn is_built(folder: &Path) -> bool {
+    folder.ends_with("__pycache__")
+        || folder.ends_with("node_modules")
+        || folder.ends_with("CMakeFiles")
+        || folder.join("CACHEDIR.TAG").exists()
+}
+
+/// A folder's own entries, less the clutter, in natural order.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let wanted = entries.filter(|entry| !is_clutter(&entry.file_name()));
+    let mut paths: Vec<_> = wanted.map(|entry| entry.path()).collect();
+    paths.sort_by(|a, b| crate::text::natural(&a.to_string_lossy(), &b.to_string_lossy()));
+    paths
+}
+
+/// Refuses links that multiply: 24 folders with two links each give the last one 16 million names.
+#[derive(Default)]
+struct FolderLinks {
+    links: HashSet<(u64, u64)>,
+    /// How many times a link has led into each folder.
+    visits: HashMap<(u64, u64), usize>,
+}
+
+impl FolderLinks {
+    /// How many more names a folder may have than there are links to folders.
+    const MAX_EXTRA_NAMES: usize = 256;
+
+    fn follow(&mut self, link: &Path) -> Result<()> {
+        let (own, target) = (link.symlink_metadata()?, link.metadata()?);
+        self.links.insert((own.dev(), own.ino()));
+        let visits = self.visits.entry((target.dev(), target.ino())).or_default();
+        *visits += 1;
+        ensure!(
+            *visits <= self.links.len() + Self::MAX_EXTRA_NAMES,
+            "links within linked folders give {} more than {} names; remove some of them",
+            link.canonicalize()?.display(),
+            Self::MAX_EXTRA_NAMES
+        );
+        Ok(())
+    }
+}
+
+/// Links may lead anywhere below the real path `bound`. `skip` leaves out a file or a whole folder.
+pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Result<Listing> {
+    let mut listing = Listing::default();
+    let found = |mut path: PathBuf, flaw| {
+        path.shrink_to_fit();
+        let name = path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..].to_vec();
+        ListedFile {
+            name: String::from_utf8_lossy(&name).trim_start_matches('/').into(),
+            path,
+            flaw,
+        }
+    };
+    let wanted = |entry: &DirEntry| {
+        entry.depth() == 0
+            || !(is_clutter(entry.file_name())
+                || skip(entry)
+                || (entry.file_type().is_dir() && is_built(entry.path())))
+    };
+    let mut walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted);
+    let mut folder_links = FolderLinks::default();
+    for count in 0.. {
+        ensure!(count <= MAX_ENTRIES, "{} holds more than {MAX_ENTRIES} entries", root.display());
+        let entry = match walk.next() {
+            None => break,
+            Some(Ok(entry)) => entry,
+            Some(Err(error)) => {
+                let path = error.path().unwrap_or(root).to_owned();
+                if !path.is_symlink() {
+                    return Err(error).with_context(|| format!("cannot read {}", root.display()));
+                } else if !path.file_name().is_some_and(is_clutter) {
+                    listing.files.push(found(path, Some("a link that leads nowhere")));
+                }
+                continue;
+            }
+        };
+        let is_link = entry.path_is_symlink();
+        let leads_out = is_link && exists_within(entry.path(), bound).is_err();
+        listing.has_links |= is_link;
+        if !entry.file_type().is_dir() {
+            let odd = (!entry.file_type().is_file()).then_some("not a plain file");
+            let flaw = leads_out.then_some("a link that leads outside the problem").or(odd);
+            listing.files.push(found(entry.into_path(), flaw));
+        } else if leads_out {
+            let name = entry.path().display();
+            listing
+                .notes
+                .push(format!("skipped {name}: it is a link that leads outside the problem"));
+            walk.skip_current_dir();
+        } else {
+            if is_link {
+                folder_links.follow(entry.path())?;
+            }
+            ensure!(
+                entry.depth() <= MAX_DEPTH,
+                "{} lies deeper than the limit of {MAX_DEPTH} folders",
+                entry.path().display()
+            );
+        }
+    }
+    Ok(listing)
+}

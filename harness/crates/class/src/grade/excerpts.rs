@@ -1,0 +1,51 @@
+//! How much of the cases' text the report of a class holds.
+
+use judge_base::{Size, clean, text};
+use judge_model::{Case, CaseFile, CaseResult, SampleInfo};
+
+/// A sample's input or answer is left out of feedback if it is larger than this.
+const SAMPLE_SIZE: Size = Size::mib(1);
+/// This many of a submission's failed cases keep their excerpts whole. Later ones are clipped.
+const WHOLE_DETAILS: usize = 5;
+const CLIPPED_CHARS: usize = 200;
+/// A submission keeps no more bytes of excerpts than this, which bounds the judge's memory.
+const DETAIL_BYTES: usize = 32 << 10;
+
+/// Shortens or drops the excerpts of hidden cases, once a submission has failed many.
+pub fn trim_details(cases: &mut [CaseResult]) {
+    let mut spent = 0;
+    for (at, case) in
+        cases.iter_mut().filter(|case| case.detail.is_some() && !case.sample).enumerate()
+    {
+        let Some(detail) = case.detail.as_mut().filter(|_| spent < DETAIL_BYTES) else {
+            case.detail = None;
+            continue;
+        };
+        spent += detail.again.len();
+        for part in [
+            &mut detail.input,
+            &mut detail.expected,
+            &mut detail.output,
+            &mut detail.stderr,
+            &mut detail.dialogue,
+        ] {
+            if at >= WHOLE_DETAILS {
+                *part = text::clip(part, CLIPPED_CHARS);
+            }
+            spent += part.len();
+        }
+    }
+}
+
+/// A sample's files, as feedback quotes them.
+pub fn sample_info(case: &Case) -> SampleInfo {
+    let quoted = |file: &CaseFile| {
+        let body = clean::read_text(file.path()?, SAMPLE_SIZE);
+        Some(body.map_or(format!("(more than {SAMPLE_SIZE})"), text::visible))
+    };
+    SampleInfo {
+        name: case.name.to_string(),
+        input: quoted(&case.input).unwrap_or_default(),
+        answer: quoted(&case.answer),
+    }
+}

@@ -1,0 +1,117 @@
+//! What a file's name says of whose it is, and of which problem it solves.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use judge_base::archive;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// A file's name. One that is not UTF-8 is read as Latin-1, which keeps different names apart.
+pub fn of(path: &Path) -> String {
+    let bytes = path.file_name().unwrap_or_default().as_encoded_bytes();
+    str::from_utf8(bytes)
+        .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Into::into)
+}
+
+/// A file's name without its extension, which for `a.tar.gz` is `tar.gz`.
+pub fn stem(file: &str) -> &str {
+    archive::stem(file).or(file.rsplit_once('.').map(|(stem, _)| stem)).unwrap_or(file)
+}
+
+/// The letters and digits of a name, in lower case and without accents. Two ways of typing one
+/// person's name, or one file's, mostly give the same.
+pub fn fold(name: &str) -> String {
+    let letters =
+        name.nfkd().filter(|&letter| !is_combining_mark(letter) && letter.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
+}
+
+/// The words of a name, split at punctuation and where `camelCase` turns, and each folded.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in name.nfc() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(fold).collect()
+}
+
+/// Runs words together, but keeps two numbers apart, so that `q1-1` is not `q11`.
+fn joined(words: &[String]) -> String {
+    let is_digit = |c: char| c.is_ascii_digit();
+    words.iter().fold(String::new(), |start, word| {
+        let gap = if start.ends_with(is_digit) && word.starts_with(is_digit) { "." } else { "" };
+        start + gap + word
+    })
+}
+
+/// What is left of a name when letter case, accents and punctuation are set aside.
+pub fn spelling(name: &str) -> Rc<str> {
+    // Every file is compared with every problem for every problem, so each name comes up many times.
+    thread_local!(static KNOWN: RefCell<HashMap<String, Rc<str>>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| match known.get(name) {
+        Some(spelling) => spelling.clone(),
+        None => {
+            if known.len() > 10_000 {
+                known.clear();
+            }
+            known.entry(name.into()).or_insert(joined(&words(name)).into()).clone()
+        }
+    })
+}
+
+/// `sum-2` and `sum (2)` are the second upload of `sum`.
+pub fn upload(stem: &str) -> (&str, u32) {
+    let bracketed = stem.strip_suffix(')').and_then(|stem| stem.rsplit_once('('));
+    let split = bracketed.or_else(|| stem.rsplit_once('-'));
+    split
+        .and_then(|(name, number)| Some((name.trim_end(), number.parse().ok()?)))
+        .unwrap_or((stem, 0))
+}
+
+pub fn is_called(file: &str, problem: &str) -> bool {
+    let wanted = spelling(problem);
+    [file, stem(file)].iter().any(|name| spelling(name) == wanted)
+}
+
+/// Whether some of a file's words, in a row, spell the problem's name.
+pub fn mentions(file: &str, problem: &str) -> bool {
+    let (stem, wanted) = (stem(file), spelling(problem));
+    if !spelling(stem).contains(&*wanted) {
+        return false;
+    }
+    let words = words(stem);
+    (0..words.len())
+        .any(|start| (start + 1..=words.len()).any(|end| joined(&words[start..end]) == *wanted))
+}
+
+pub fn is_draft(file: &str) -> bool {
+    let signs = [
+        "old", "backup", "bak", "copy", "draft", "test", "tests", "template", "wip", "gen",
+        "brute", "check", "setup", "conftest",
+    ];
+    words(file).iter().any(|word| signs.contains(&word.as_str()))
+}
+
+/// Finds the student `ann` in `ann_sum.py`, `sum-ann.py` or `ann_sum (2).py`.
+pub fn beside_problem<'a, 'p>(
+    file: &'a str,
+    problems: impl Iterator<Item = &'p String>,
+) -> Option<&'a str> {
+    let problems: Vec<_> = problems.map(|problem| spelling(problem)).collect();
+    let is_problem = |part: &str| problems.contains(&spelling(part));
+    let other_part = |stem: &'a str| {
+        let splits =
+            stem.match_indices(['_', '-', '.', ' ']).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+        let mut names = splits.filter_map(|(start, end)| {
+            is_problem(end).then_some(start).or(is_problem(start).then_some(end))
+        });
+        names.find(|name| !name.is_empty())
+    };
+    other_part(stem(file)).or_else(|| other_part(upload(stem(file)).0))
+}

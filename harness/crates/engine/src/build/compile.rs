@@ -1,0 +1,223 @@
+//! Builds sources by their language's row, in the sandbox, into the cache.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use judge_base::{Digest, Fault, text};
+
+use super::compiler::{
+    EXECUTABLE, compiler_resources, describe_failure, keep_products, may_have_been_killed,
+    run_compiler,
+};
+use super::data_files::DataFiles;
+use super::files_read::{self, BuildLookup, FilesRead};
+use super::precompiled::PrecompiledHeader;
+use super::setup::{CommandTemplate, LanguageSetup};
+use super::sources::Sources;
+use super::template::expand;
+use super::{BuildFailure, BuildProfile, Runnable};
+use crate::cache::CacheEntry;
+use crate::tool::raised_to;
+
+/// What the compiler read if it succeeded, or else what it said.
+pub type BuildAttempt = Result<FilesRead, String>;
+
+/// Each compiler has its own way to define a macro, so this copies how the line defines the judge's.
+fn also_define(line: &mut CommandTemplate, name: &str) {
+    const OWN: &str = "ONLINE_JUDGE";
+    let defines = |word: &String| word.split('=').any(|part| part.ends_with(OWN));
+    let Some(last) = line.iter().rposition(defines) else { return };
+    let first = last.saturating_sub(usize::from(line[last].starts_with(OWN)));
+    let copy: Vec<_> = line[first..=last].iter().map(|word| word.replace(OWN, name)).collect();
+    line.splice(first..first, copy);
+}
+
+impl LanguageSetup {
+    /// The digest of all that a build depends on and that is known before the compiler runs.
+    fn key(&self, sources: &Digest, profile: BuildProfile) -> Result<Digest, Fault> {
+        let lines = self.build_lines(profile);
+        Digest::of("build", &(sources, &self.row, lines, &self.toolchain, &self.libraries))
+    }
+
+    pub fn compile(
+        self: &Arc<Self>,
+        sources: &Sources,
+        profile: BuildProfile,
+    ) -> Result<Runnable, BuildFailure> {
+        let source_digest = sources.digest()?;
+        let key = self.key(&source_digest, profile)?;
+        let (entry, read) = self.current_build(&key, sources, profile)?;
+        let line = super::drivers::run_line(&self.run_line(), sources);
+        let mut argv = expand(&line, sources, &self.toolchain, entry.path());
+        if profile == BuildProfile::Memcheck {
+            argv.splice(..0, super::variants::valgrind().into_iter().flatten());
+        }
+        let toolchain = self.toolchain.for_command(&line[0]);
+        let runnable = self.runnable(argv, &toolchain, &[entry.path().into()], profile.variables());
+        if let Some(path) = sources.closed.first() {
+            runnable
+                .closed_path
+                .get_or_init(|| Some(text::inline(path.as_os_str().as_encoded_bytes())));
+        }
+        Ok(Runnable {
+            fingerprint: Digest::of("program", &(key, read.state))?,
+            source_digest,
+            main_source: Some(entry.path().join(&sources.main)),
+            data_files: DataFiles::of_sources(sources, &self.row, entry.path()),
+            built_with: Some((self.clone(), profile)),
+            entry: Some(entry),
+            ..runnable.in_language(&self.id, &self.row)
+        })
+    }
+
+    /// The fingerprint of the release build. It compiles only if that is the one way to learn
+    /// which files the program depends on.
+    pub fn fingerprint(&self, sources: &Sources) -> Result<Digest, BuildFailure> {
+        let key = self.key(&sources.digest()?, BuildProfile::Release)?;
+        if !files_read::asks_for_list(&self.row) {
+            return Ok(Digest::of("program", &(key, self.outside_files().state(None)?))?);
+        }
+        // The list is kept and aged with the journals, as a large class's builds outgrow the cache.
+        let place = self.cache.own_folder("journals")?.join(key.as_str());
+        let read = match FilesRead::load(&place) {
+            Some(read) if self.outside_files().state(read.listed.as_deref())? == read.state => read,
+            _ => self.current_build(&key, sources, BuildProfile::Release)?.1,
+        };
+        // Without the record, the next command merely builds again.
+        let _ = read.save(&place);
+        Ok(Digest::of("program", &(key, read.state))?)
+    }
+
+    /// Finds a build whose files have not changed, or makes one.
+    fn current_build(
+        &self,
+        key: &Digest,
+        sources: &Sources,
+        profile: BuildProfile,
+    ) -> Result<(CacheEntry, FilesRead), BuildFailure> {
+        let state = |listed: Option<&[OsString]>| self.outside_files().state(listed);
+        let key = match files_read::look_up(&self.cache, key, state)? {
+            BuildLookup::Current(entry, read) => return Ok((entry, read)),
+            BuildLookup::Missing(key) => key,
+        };
+        let entry = self.cache.put(&key, |to| {
+            let read = self.build_into(to, sources, profile)?;
+            if read.state != Digest::default() {
+                read.save(&FilesRead::place_in(to))?;
+            }
+            Ok::<_, BuildFailure>(())
+        })?;
+        let read = FilesRead::of_entry(&entry);
+        Ok((entry, read))
+    }
+
+    /// A failure is the program's only if the same line builds `hello`. If it does not, the next
+    /// line is tried, and if none does, the toolchain is broken.
+    fn build_into(
+        &self,
+        to: &Path,
+        sources: &Sources,
+        profile: BuildProfile,
+    ) -> Result<FilesRead, BuildFailure> {
+        let mut broken = None;
+        for mut line in self.build_lines(profile) {
+            if let Some(standard) = &sources.standard {
+                let own = line.iter_mut().filter(|word| word.starts_with("-std="));
+                own.for_each(|word| *word = format!("-std={standard}"));
+            }
+            sources.judge_macro.inspect(|name| also_define(&mut line, name));
+            let mut error = None;
+            if !self.is_known_broken(&line) {
+                // A failure is confirmed without the header, which so never decides a verdict.
+                if let Some(header) = self.precompiled_header(sources, &line)
+                    && let Ok(read) = self.attempt(sources, &line, Some(&header), Some(to))?
+                {
+                    return Ok(read);
+                }
+                match self.attempt(sources, &line, None, Some(to))? {
+                    Ok(read) => return Ok(read),
+                    Err(message) => error = Some(message),
+                }
+            }
+            match self.check_builds(&line) {
+                Ok(()) => return Err(BuildFailure::rejected(error.unwrap_or_default())),
+                Err(fault) => broken = Some(fault),
+            }
+        }
+        if let Some(fault) = broken {
+            return Err(fault.into());
+        }
+        sources.files.write_to(to)?;
+        Ok(self.outside_files().record(None, SystemTime::now())?)
+    }
+
+    /// Runs one build line, and if it succeeds copies what it left to `keep_in`.
+    pub fn attempt(
+        &self,
+        sources: &Sources,
+        line: &CommandTemplate,
+        header: Option<&PrecompiledHeader>,
+        keep_in: Option<&Path>,
+    ) -> Result<BuildAttempt, Fault> {
+        let resources = raised_to(compiler_resources(&self.row), sources.compiler_limits);
+        let shared = Vec::from_iter(self.shared_folder());
+        shared.iter().try_for_each(fs::create_dir_all)?;
+        let mut argv = expand(line, sources, &self.toolchain, Path::new("."));
+        argv.splice(1..1, header.into_iter().flat_map(PrecompiledHeader::arguments));
+        let own = Vec::from_iter(header.map(|header| header.folder().to_owned()));
+        let variables = self.row.build_env.clone().unwrap_or_default();
+        let compiler = self.runnable(argv, &self.toolchain, &own, variables);
+        // The libraries' state must be from before the compiler reads them.
+        self.libraries.files(&self.access);
+
+        let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
+        let mut may_retry = true;
+        loop {
+            let started = SystemTime::now();
+            sources.files.write_to(launcher.reset()?)?;
+            let (finished, stdout) = run_compiler(&mut launcher, &compiler, resources, &shared)?;
+            if finished.outcome.succeeded() {
+                // A Haskell module or a Pascal unit compiles without being a program.
+                if self.run_line()[0] == "{exe}" && !launcher.scratch().join(EXECUTABLE).is_file() {
+                    return Ok(Err("the compiler made no program from these sources".into()));
+                }
+                keep_in.map(|to| keep_products(launcher.scratch(), to)).transpose()?;
+                let mut listed = files_read::listed_in(launcher.scratch());
+                if let Some((listed, header)) = listed.as_mut().zip(header) {
+                    listed.retain(|path| !Path::new(path).starts_with(header.folder()));
+                    listed.extend_from_slice(&header.files);
+                    listed.sort();
+                    listed.dedup();
+                }
+                return self.outside_files().record(listed, started).map(Ok);
+            }
+            if !(std::mem::take(&mut may_retry) && may_have_been_killed(&finished)) {
+                let printed = [&finished.stderr.head[..], &stdout].concat();
+                return Ok(Err(describe_failure(&finished, &printed, &resources, &sources.closed)));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_macro_is_defined_in_the_way_of_the_judges_own() {
+        for (own, added) in [
+            ("-dONLINE_JUDGE", "-dEVAL"),
+            ("-DONLINE_JUDGE=1", "-DEVAL=1"),
+            ("-D ONLINE_JUDGE=1", "-D EVAL=1"),
+            ("--cfg ONLINE_JUDGE", "--cfg EVAL"),
+            ("--cfg=ONLINE_JUDGE", "--cfg=EVAL"),
+        ] {
+            let mut line = format!("cc {own} a").split(' ').map(String::from).collect();
+            also_define(&mut line, "EVAL");
+            assert_eq!(line.join(" "), format!("cc {added} {own} a"));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Reads a program's files and decides how it is built. Nothing is compiled here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use judge_base::{Digest, Fault, read};
+use judge_model::{Program, Source, SourceTree, Task};
+
+use super::cargo::{self, Crate};
+use super::sources::Sources;
+use super::{
+    Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, entry_point, locate,
+};
+
+pub enum BuildPlan {
+    /// An executable or a command line.
+    Prebuilt(Arc<Runnable>),
+    /// Sources that a row of the language table builds.
+    Compile(Sources),
+    /// A folder with its own `build` and `run` scripts.
+    Scripts(Sources),
+    Cargo(Crate),
+}
+
+impl BuildPlan {
+    /// The digest of the program's own files, which is the same on any machine.
+    fn source_digest(&self) -> Result<Digest, Fault> {
+        match self {
+            Self::Prebuilt(runnable) => Ok(runnable.source_digest.clone()),
+            Self::Compile(sources) | Self::Scripts(sources) => sources.digest(),
+            Self::Cargo(one) => one.digest(),
+        }
+    }
+}
+
+impl Builder {
+    /// Describes a program, and compiles it only if no earlier build tells which files it depends on.
+    /// The result cannot be run, but it has the release build's fingerprint, which finds earlier results.
+    pub fn preview(&self, request: BuildRequest) -> Build {
+        self.headers.count_program(request.program.id());
+        let plan = self.plan(request)?;
+        if matches!(&plan, BuildPlan::Compile(sources) if sources.grader.is_some()) {
+            // Only a whole build can tell a broken grader from a compile error.
+            return self.build_planned(plan, BuildProfile::Release);
+        }
+        let (setup, fingerprint) = match &plan {
+            BuildPlan::Prebuilt(runnable) => return Ok(runnable.clone()),
+            BuildPlan::Cargo(one) => {
+                (self.setup(cargo::RUST)?, self.crate_key(one, BuildProfile::Release)?)
+            }
+            BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
+                let setup = match &plan {
+                    BuildPlan::Scripts(_) => self.script_setup(sources),
+                    _ => self.setup(&sources.language)?,
+                };
+                (setup.clone(), setup.fingerprint(sources)?)
+            }
+        };
+        let preview =
+            Runnable { fingerprint, source_digest: plan.source_digest()?, ..Runnable::default() };
+        Ok(preview.in_language(&setup.id, &setup.row).into())
+    }
+
+    /// The digest of the files that a program is built from, which is the same on any machine.
+    pub fn source_digest(&self, program: &Program) -> Result<Digest, BuildFailure> {
+        Ok(self.plan(BuildRequest::tool(program))?.source_digest()?)
+    }
+
+    /// The files that a program is built from, or why it has none that another machine could build.
+    pub fn source_tree(&self, program: &Program) -> Result<SourceTree, String> {
+        match self.plan(BuildRequest::tool(program)).map_err(|why| why.message().to_owned())? {
+            BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
+                let Sources { language, files, units, main, class, .. } = sources;
+                Ok(SourceTree { language, files: files.contents, units, main, class })
+            }
+            _ => Err("it is not a program of plain sources".into()),
+        }
+    }
+
+    /// The real paths of the files that a program is built from.
+    pub fn files_of(&self, program: &Program) -> Vec<PathBuf> {
+        match self.plan(BuildRequest::tool(program)) {
+            Ok(BuildPlan::Compile(sources) | BuildPlan::Scripts(sources)) => sources.files.origins,
+            Ok(BuildPlan::Cargo(one)) => one.files.origins,
+            Ok(BuildPlan::Prebuilt(_)) | Err(_) => Vec::new(),
+        }
+    }
+
+    /// Requests with the same digest get the same build. Nothing is compiled to learn it.
+    pub fn request_digest(&self, request: BuildRequest) -> Result<Digest, BuildFailure> {
+        let rules = request.problem.map(|problem| &problem.rules.build);
+        Ok(Digest::of("request", &(self.plan(request)?.source_digest()?, rules))?)
+    }
+
+    pub(super) fn plan(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
+        let plan = self.plan_without_driver(request)?;
+        match request.problem {
+            Some(problem) => super::drivers::add(plan, &problem.rules),
+            None => Ok(plan),
+        }
+    }
+
+    fn plan_without_driver(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
+        match &request.program.source {
+            Source::Command(line) => self.command(line, request.problem).map(BuildPlan::Prebuilt),
+            Source::Path(path) => {
+                if let Some(problem) =
+                    request.problem.filter(|problem| matches!(problem.rules.task, Task::OutputOnly))
+                    && let Some(outputs) = self.handed_in_outputs(request.program, path, problem)?
+                {
+                    return Ok(BuildPlan::Prebuilt(outputs));
+                }
+                self.apply_package(self.plan_path(request.program, path)?, request)
+            }
+        }
+    }
+
+    /// Makes the changes that a package asks for: another language, its constants and its own files.
+    fn apply_package(
+        &self,
+        plan: BuildPlan,
+        BuildRequest { program, problem }: BuildRequest,
+    ) -> Result<BuildPlan, BuildFailure> {
+        let included = problem.map(|problem| &problem.rules.included);
+        let has_rust_grader = problem.is_some_and(|problem| {
+            problem.rules.graders.files.iter().any(|(name, _)| name.ends_with(".rs"))
+        });
+        let mut sources = match plan {
+            BuildPlan::Compile(sources) => sources,
+            BuildPlan::Cargo(_)
+                if included.is_some_and(|files| files.folder_for(cargo::RUST).is_some())
+                    || has_rust_grader =>
+            {
+                let why = "the problem adds files to each submission, which a crate cannot take";
+                return Err(BuildFailure::Unsupported(why.into()));
+            }
+            other => return Ok(other),
+        };
+        let is_installed = |id: &&String| {
+            self.languages
+                .get(*id)
+                .is_some_and(|row| self.toolchains.for_language(&self.cache, id, row).is_ok())
+        };
+        if let Some(id) = program.language_if_installed.as_ref().filter(is_installed) {
+            sources.language.clone_from(id);
+        }
+        sources.standard.clone_from(&program.standard);
+        problem.map(|problem| sources.follow_rules(&problem.rules.build)).transpose()?;
+        sources.files.fill(&program.constants);
+        included.map(|included| self.add_problem_files(&mut sources, included)).transpose()?;
+        problem.map(|problem| self.add_grader(&mut sources, &problem.rules.graders)).transpose()?;
+        sources.follow_conventions(&self.languages[&sources.language], program.entry.as_deref());
+        Ok(BuildPlan::Compile(sources))
+    }
+
+    fn plan_path(&self, program: &Program, path: &Path) -> Result<BuildPlan, BuildFailure> {
+        let languages = &self.languages;
+        let unreadable = |error| BuildFailure::unreadable(&program.label, error);
+        let real = path.canonicalize().map_err(unreadable)?;
+        if program.has_scripts {
+            return self.read_scripted(program, &real).map(BuildPlan::Scripts);
+        } else if cargo::is_crate(&real) {
+            return self.read_crate(program, &real).map(BuildPlan::Cargo);
+        } else if real.is_dir() {
+            return self.read_folder(program, &real).map(BuildPlan::Compile);
+        } else if !real.is_file() {
+            return Err(BuildFailure::rejected(format!("{} is not a file", program.label)));
+        }
+        let start = read::start(&real, 256).map_err(unreadable)?;
+        let language = program
+            .language
+            .as_deref()
+            .or_else(|| entry_point::language_of(languages, path, &start));
+        match language
+            .and_then(|id| languages.get_key_value(id))
+            .filter(|_| !start.starts_with(b"\x7fELF"))
+        {
+            Some((id, _)) => self.read_file(program, &real, id).map(BuildPlan::Compile),
+            None if locate::is_executable(&real) => self.executable(&real).map(BuildPlan::Prebuilt),
+            None => Err(BuildFailure::Unsupported(format!(
+                "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",
+                program.label
+            ))),
+        }
+    }
+}

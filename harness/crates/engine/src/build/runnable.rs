@@ -1,0 +1,151 @@
+//! A program that is ready to start.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use judge_base::{Digest, Fault, Size};
+use judge_languages::Language;
+use judge_sandbox::{Job, ResourceLimits, inherited};
+
+use super::BuildProfile;
+use super::data_files::DataFiles;
+use super::setup::LanguageSetup;
+use super::template::with_memory_limit;
+use super::toolchain::Toolchain;
+use super::variants::SanitizerBuilds;
+use crate::access::Access;
+use crate::cache::CacheEntry;
+
+#[derive(Debug, Default)]
+pub struct Runnable {
+    pub language: Option<String>,
+    /// This digest changes whenever what would run does, even if only the toolchain changed.
+    pub fingerprint: Digest,
+    /// The digest of the program's own files, which is the same on any machine.
+    pub source_digest: Digest,
+    pub time_factor: Option<f64>,
+    /// What the runtime prints when an allocation is refused.
+    pub out_of_memory: Vec<String>,
+    /// The cached copy of the source that the program starts from.
+    pub main_source: Option<PathBuf>,
+    /// A path that the source names and the sandbox closes, once looked for.
+    pub closed_path: OnceLock<Option<String>>,
+    /// The hint about the files that the source opens, once looked for.
+    pub named_files: OnceLock<Option<String>>,
+    pub data_files: DataFiles,
+    /// Whether the problem's grader was built with it.
+    pub has_grader: bool,
+    /// Set for a submission to an output-only task, which cannot be started.
+    pub outputs: Option<crate::handed_in_outputs::HandedInOutputs>,
+    pub(super) built_with: Option<(Arc<LanguageSetup>, BuildProfile)>,
+    /// Whether runs may be forked from an interpreter that has already started.
+    pub may_fork: bool,
+    pub(super) variants: SanitizerBuilds,
+    pub(super) argv: Vec<OsString>,
+    pub(super) env: Vec<OsString>,
+    pub(super) read: Arc<Vec<OsString>>,
+    /// Holding this keeps the program's files in the cache.
+    pub(super) entry: Option<CacheEntry>,
+}
+
+impl Runnable {
+    /// `own` is what the program may read besides the system and the toolchain.
+    pub(super) fn new(
+        access: &Access,
+        argv: Vec<OsString>,
+        toolchain: &Toolchain,
+        own: &[PathBuf],
+        env: &[(String, String)],
+    ) -> Self {
+        Self {
+            argv,
+            env: access.environment(&toolchain.folders(), &[&toolchain.env(), env].concat()),
+            read: Arc::new(access.readable(&toolchain.read(), own)),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn in_language(self, id: &str, row: &Language) -> Self {
+        Self {
+            language: Some(id.to_owned()),
+            time_factor: row.time_factor,
+            out_of_memory: row.out_of_memory.clone().unwrap_or_default(),
+            ..self
+        }
+    }
+
+    /// The same program with one more variable in its environment. Its files stay in the cache
+    /// only for as long as `self` is held.
+    pub fn with_variable(&self, name: &str, value: &str) -> Self {
+        Self {
+            language: self.language.clone(),
+            time_factor: self.time_factor,
+            out_of_memory: self.out_of_memory.clone(),
+            data_files: self.data_files.clone(),
+            has_grader: self.has_grader,
+            argv: self.argv.clone(),
+            env: [&self.env[..], &[format!("{name}={value}").into()]].concat(),
+            read: self.read.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Describes one run. `home` is where the program keeps its temporary files.
+    pub fn job(&self, args: &[impl AsRef<OsStr>], resources: ResourceLimits, home: &Path) -> Job {
+        let argv = self.argv.iter().map(|word| with_memory_limit(word, resources.memory));
+        let env = self.env.iter().map(|variable| with_memory_limit(variable, resources.memory));
+        let homes = ["HOME=", "TMPDIR="].into_iter().filter(|name| {
+            !self.env.iter().any(|set| set.as_encoded_bytes().starts_with(name.as_bytes()))
+        });
+        // With one stack limit for all, one server does for the syntax check, the cases and the tools.
+        let stack = resources.stack.max(if self.may_fork { inherited::roomy_stack() } else { 0 });
+        Job {
+            argv: argv.chain(args.iter().map(|arg| arg.as_ref().to_owned())).collect(),
+            env: env
+                .chain(homes.map(|name| [name.as_ref(), home.as_os_str()].join("".as_ref())))
+                .collect(),
+            read: self.read.clone(),
+            given: Vec::new(),
+            write: Vec::new(),
+            resources: ResourceLimits { stack, ..resources },
+            may_fork: self.may_fork,
+            expects_success: false,
+            build_folder: self.entry.as_ref().map(|entry| entry.stamp().clone()),
+        }
+    }
+
+    /// The program's command line, and the variables that its language sets, for running it by hand.
+    pub fn command_line(
+        &self,
+        args: &[String],
+        memory: Size,
+    ) -> (Vec<OsString>, Vec<(String, String)>) {
+        let argv = self
+            .argv
+            .iter()
+            .map(|word| with_memory_limit(word, memory.0))
+            .chain(args.iter().map(Into::into));
+        let env = self.env.iter().filter_map(|variable| {
+            let variable = with_memory_limit(variable, memory.0).into_string().ok()?;
+            let (name, value) = variable.split_once('=').filter(|(name, _)| *name != "PATH")?;
+            Some((name.to_owned(), value.to_owned()))
+        });
+        (argv.collect(), env.collect())
+    }
+
+    /// Call this after a run has failed, with no lock on the machine held. It gives a fault if the
+    /// language's own `hello` fails too, as the failure then says nothing about the program.
+    pub fn check_toolchain(&self) -> Result<(), Fault> {
+        self.built_with.as_ref().map_or(Ok(()), |(setup, profile)| setup.check_runs(*profile))
+    }
+
+    pub fn can_read(&self, path: &Path) -> bool {
+        self.read.iter().any(|open| path.starts_with(open))
+    }
+
+    /// The cached folder of the program's sources and all that was built from them.
+    pub fn folder(&self) -> Option<&Path> {
+        self.entry.as_ref().map(CacheEntry::path)
+    }
+}

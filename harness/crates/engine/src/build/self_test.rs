@@ -1,0 +1,83 @@
+//! Tells a broken toolchain from a broken program, by trying the language's `hello`.
+//!
+//! A compiler's or a runtime's words cannot settle whose failure it is, because the program can
+//! put any text in them. The tests run at most once in a command, and only after a failure.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use judge_base::{Fault, Size, Time};
+
+use super::compiler::run_compiler;
+use super::memo::Memo;
+use super::setup::{CommandTemplate, LanguageSetup};
+use super::sources::Sources;
+use super::staged::StagedFiles;
+use super::{BuildFailure, BuildProfile};
+use crate::explain;
+use crate::tool::tool_resources;
+
+#[derive(Default)]
+pub struct SelfTests {
+    builds: Memo<CommandTemplate, Result<(), Fault>>,
+    runs: Memo<BuildProfile, Result<(), Fault>>,
+}
+
+impl LanguageSetup {
+    fn hello(&self) -> Option<Sources> {
+        let text = self.row.hello.as_ref().filter(|text| !text.is_empty())?;
+        let extension = self.row.extensions.iter().flatten().next().unwrap_or(&self.id);
+        let name = PathBuf::from("main").with_extension(extension);
+        let mut files = StagedFiles::default();
+        files.contents.insert(name.clone(), format!("{text}\n").into_bytes());
+        let mut sources = Sources::new(&self.id, files, vec![name.clone()], name);
+        sources.follow_conventions(&self.row, None);
+        Some(sources)
+    }
+
+    /// `step` is "build" or "run", and `detail` says how that went.
+    pub fn broken_toolchain(&self, step: &str, detail: &str) -> Fault {
+        let (id, name) = (&self.id, self.row.name.as_ref().unwrap_or(&self.id));
+        Fault::Machine(format!(
+            "the {name} toolchain cannot {step} even a program that prints hello:\n{detail}\n\
+             if it works in your shell, --allow-read PATH opens a folder that it needs; if \
+             [language.{id}] in judge.toml is meant for other programs, set its `hello` to one"
+        ))
+    }
+
+    pub fn is_known_broken(&self, line: &CommandTemplate) -> bool {
+        matches!(self.self_tests.builds.known(line), Some(Err(_)))
+    }
+
+    /// The cache is not used, as the question is whether the compiler works now.
+    pub fn check_builds(&self, line: &CommandTemplate) -> Result<(), Fault> {
+        self.self_tests.builds.get_or_compute(line.clone(), || match self.hello() {
+            Some(hello) => match self.attempt(&hello, line, None, None)? {
+                Ok(_) => Ok(()),
+                Err(message) => Err(self.broken_toolchain("build", &message)),
+            },
+            None => Ok(()),
+        })
+    }
+
+    pub fn check_runs(self: &Arc<Self>, profile: BuildProfile) -> Result<(), Fault> {
+        self.self_tests.runs.get_or_compute(profile, || {
+            let Some(hello) = self.hello() else { return Ok(()) };
+            let runnable = self.compile(&hello, profile).map_err(|failure| match failure {
+                BuildFailure::Fault(fault) => fault,
+                other => self.broken_toolchain("build", other.message()),
+            })?;
+            let resources = tool_resources(Time::secs(30), Size::mib(512));
+            let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
+            launcher.reset()?;
+            let (finished, stdout) = run_compiler(&mut launcher, &runnable, resources, &[])?;
+            match finished.outcome.succeeded() && !stdout.is_empty() {
+                true => Ok(()),
+                false => {
+                    let end = explain::tool_failure(&finished, &resources);
+                    Err(self.broken_toolchain("run", &format!("it {end}")))
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,272 @@
+//! The one path from an output to a verdict, whether the output is fresh or was saved earlier.
+//!
+//! `builtin` compares outputs with answers, `programs` runs a problem's checker programs, and
+//! `testlib` and `protocols` read what those programs say. `json` compares what a function
+//! returned, and `readings` an output that has prompts in it. `near_miss` and `failed_test` only
+//! explain a failure.
+
+mod builtin;
+mod crash;
+pub mod failed_test;
+pub mod json;
+mod near_miss;
+mod programs;
+mod prompts;
+mod protocols;
+mod readings;
+mod testlib;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use judge_base::{Fault, Size, Time};
+use judge_model::{
+    Case, CaseOptions, Comparison, Credit, JudgingRules, Layout, NearMiss, Task, ToolLimits,
+    Verdict,
+};
+use judge_sandbox::Launcher;
+
+use self::builtin::Difference;
+use self::near_miss::RememberingReader;
+pub use self::programs::BuiltTool;
+pub use self::readings::remove_prompts;
+use crate::files::{cleaned_file, open, start_of};
+
+/// What a submission earned by its own doing. A failure of the checker or the machine is a [`Fault`] instead.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub message: String,
+    pub credit: Option<Credit>,
+    /// The answer and the output, near where they differ.
+    pub excerpts: Option<(String, String)>,
+    /// The line of the answer at which they differ, counted from 1.
+    pub answer_line: Option<u64>,
+    pub near_miss: Option<NearMiss>,
+}
+
+impl Judgement {
+    pub fn new(verdict: Verdict, message: String) -> Self {
+        Self { verdict, message, credit: None, excerpts: None, answer_line: None, near_miss: None }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(Verdict::Ac, String::new())
+    }
+}
+
+impl From<Option<Difference>> for Judgement {
+    fn from(difference: Option<Difference>) -> Self {
+        let Some(Difference { verdict, message, expected, output, line }) = difference else {
+            return Self::accepted();
+        };
+        Self {
+            excerpts: Some((expected, output)),
+            answer_line: line,
+            ..Self::new(verdict, message)
+        }
+    }
+}
+
+/// The files of one check. The input and the answer are clean.
+pub struct CheckerFiles<'a> {
+    pub input: PathBuf,
+    pub answer: PathBuf,
+    pub output: PathBuf,
+    pub options: &'a CaseOptions,
+    /// The submission's time limit, which a checker's own limit grows with.
+    pub time: Time,
+    pub tool_limits: ToolLimits,
+    feedback: tempfile::TempDir,
+}
+
+impl CheckerFiles<'_> {
+    /// The one folder that a checker or interactor may write to, besides its working folder.
+    pub fn feedback(&self) -> &Path {
+        self.feedback.path()
+    }
+
+    /// The same check, as if the submission had printed the jury's answer.
+    fn with_answer_as_output(&self) -> io::Result<Self> {
+        self.with(&self.answer, &self.answer)
+    }
+
+    fn with(&self, answer: &Path, output: &Path) -> io::Result<Self> {
+        let (input, answer, output) = (self.input.clone(), answer.into(), output.into());
+        Ok(Self {
+            input,
+            answer,
+            output,
+            feedback: tempfile::tempdir_in(self.feedback())?,
+            ..*self
+        })
+    }
+}
+
+/// A problem's checker, ready to use.
+pub struct OutputChecker {
+    /// Unset if the problem has checker programs, or if its task checks no output.
+    comparison: Option<Comparison>,
+    /// Every one of these must accept.
+    programs: Vec<BuiltTool>,
+    cleans_files: bool,
+    tool_limits: ToolLimits,
+    /// Whether the output is written by an interactor, and not by the judge.
+    is_tool_output: bool,
+    /// Whether the output is what a function returned.
+    is_json: bool,
+    ignores_prompts: bool,
+}
+
+/// A built-in comparison that can read an output while the program prints it.
+pub struct StreamingCheck {
+    answer: File,
+    comparison: Comparison,
+}
+
+impl StreamingCheck {
+    pub fn check(mut self, output: impl Read, answer_size: Size) -> io::Result<Judgement> {
+        let mut output = RememberingReader::new(output);
+        let mut judgement: Judgement =
+            builtin::compare(&self.answer, answer_size.0, &mut output, self.comparison)?.into();
+        if judgement.verdict != Verdict::Ac {
+            self.answer.rewind()?;
+            judgement.near_miss = near_miss::look_for(self.answer, output, self.comparison, false)?;
+        }
+        Ok(judgement)
+    }
+}
+
+impl OutputChecker {
+    /// `programs` are the problem's checker programs, built.
+    pub fn new(rules: &JudgingRules, programs: Vec<BuiltTool>) -> Self {
+        Self {
+            comparison: rules.checker.comparison().filter(|_| rules.task.checks_output()),
+            programs,
+            cleans_files: rules.clean_input,
+            tool_limits: rules.tool_limits,
+            is_tool_output: !rules.task.checks_output(),
+            is_json: matches!(rules.task, Task::Function(_)),
+            ignores_prompts: rules.removes_prompts(),
+        }
+    }
+
+    fn comparison_for(&self, options: &CaseOptions) -> Option<Comparison> {
+        self.comparison.map(|comparison| options.comparison.unwrap_or(comparison))
+    }
+
+    fn clean_answer(
+        &self,
+        comparison: Comparison,
+        answer: &Path,
+        launcher: &Launcher,
+    ) -> Result<(File, PathBuf), Fault> {
+        // Among tokens a CR is spacing already, and to `exact` it is meant to count.
+        let line_ends =
+            self.cleans_files && !matches!(comparison.layout, Layout::Tokens | Layout::Exact);
+        Ok(cleaned_file(answer, launcher.private_folder().join("answer"), line_ends)?)
+    }
+
+    /// Gives nothing if the check needs the whole output in a file.
+    pub fn streaming(
+        &self,
+        case: &Case,
+        answer: &Path,
+        launcher: &Launcher,
+    ) -> Result<Option<StreamingCheck>, Fault> {
+        let streams = |rules: &Comparison| {
+            !(self.is_json
+                || self.ignores_prompts
+                || matches!(rules.layout, Layout::Unordered | Layout::Numbers))
+        };
+        let comparison = self.comparison_for(case.options()).filter(streams);
+        let open = |comparison| {
+            Ok(StreamingCheck {
+                answer: self.clean_answer(comparison, answer, launcher)?.0,
+                comparison,
+            })
+        };
+        comparison.map(open).transpose()
+    }
+
+    /// Lays out the files for [`Self::check`] in the launcher's private folder. The output is yet to be written.
+    pub fn files<'a>(
+        &self,
+        case: &'a Case,
+        input: &Path,
+        answer: &Path,
+        time: Time,
+        launcher: &Launcher,
+    ) -> Result<CheckerFiles<'a>, Fault> {
+        let folder = launcher.private_folder();
+        let cleaned = |path: &Path, name: &str| match self.cleans_files {
+            true => cleaned_file(path, folder.join(name), true).map(|(_, path)| path),
+            false => Ok(path.to_owned()),
+        };
+        let answer = match self.comparison_for(case.options()) {
+            Some(comparison) => self.clean_answer(comparison, answer, launcher)?.1,
+            None => cleaned(answer, "answer")?,
+        };
+        let feedback = tempfile::tempdir_in(folder)?;
+        // An interactor may write only in the feedback folder.
+        let output = if self.is_tool_output { feedback.path() } else { folder }.join("output");
+        Ok(CheckerFiles {
+            input: cleaned(input, "input")?,
+            answer,
+            output,
+            options: case.options(),
+            time,
+            tool_limits: self.tool_limits,
+            feedback,
+        })
+    }
+
+    pub fn check(&self, files: &CheckerFiles, launcher: &mut Launcher) -> Result<Judgement, Fault> {
+        match self.ignores_prompts {
+            true => readings::check(self, files, launcher),
+            false => self.check_as_printed(files, launcher),
+        }
+    }
+
+    fn check_as_printed(
+        &self,
+        files: &CheckerFiles,
+        launcher: &mut Launcher,
+    ) -> Result<Judgement, Fault> {
+        let Some(comparison) = self.comparison_for(files.options) else {
+            return self.confirm(Judgement::accepted(), files, launcher);
+        };
+        let CheckerFiles { answer, output, .. } = files;
+        if self.is_json {
+            return json::compare(&fs::read(answer)?, &fs::read(output)?, comparison);
+        }
+        let mut judgement: Judgement =
+            builtin::compare_files(open(answer)?, open(output)?, comparison)?.into();
+        if judgement.verdict != Verdict::Ac {
+            let output = RememberingReader::new(open(output)?);
+            judgement.near_miss =
+                near_miss::look_for(open(answer)?, output, comparison, self.ignores_prompts)?;
+        }
+        Ok(judgement)
+    }
+
+    /// Asks each checker program in turn, for as long as the output stands accepted.
+    pub fn confirm(
+        &self,
+        mut judgement: Judgement,
+        files: &CheckerFiles,
+        launcher: &mut Launcher,
+    ) -> Result<Judgement, Fault> {
+        for program in &self.programs {
+            let next = program.check(files, launcher)?;
+            judgement = Judgement { credit: next.credit.or(judgement.credit), ..next };
+            if judgement.verdict != Verdict::Ac {
+                judgement.excerpts =
+                    Some((start_of(&files.answer, 5) + "\n", start_of(&files.output, 5) + "\n"));
+                break;
+            }
+        }
+        Ok(judgement)
+    }
+}

@@ -1,0 +1,130 @@
+//! Says how a run ended: the verdict that it earns, and words for why.
+
+mod exception;
+#[cfg(test)]
+mod tests;
+
+use judge_base::{Size, Time, millis, show_millis, text};
+use judge_model::Verdict;
+use judge_sandbox::{Finished, ProcessOutcome, ResourceLimits, StopReason, Termination};
+
+use crate::Runnable;
+use crate::case_run::RunLimits;
+use crate::check::Judgement;
+
+/// Whether `sign` is in the start or the end of a program's standard error.
+pub fn printed(finished: &Finished, sign: &str) -> bool {
+    let stderr = &finished.stderr;
+    [&stderr.head, &stderr.tail]
+        .iter()
+        .any(|part| memchr::memmem::find(part, sign.as_bytes()).is_some())
+}
+
+/// A runtime that is refused memory leaves no sign but its words. The program can print the same
+/// words, so they only ever choose between two verdicts that both earn nothing.
+fn says_out_of_memory(finished: &Finished, runnable: &Runnable) -> bool {
+    runnable.out_of_memory.iter().any(|sign| printed(finished, sign))
+}
+
+fn out_of_memory(limits: &RunLimits) -> Judgement {
+    Judgement::new(Verdict::Mle, format!("ran out of memory under the limit of {}", limits.memory))
+}
+
+/// A Java or Python program exits with 0 when a thread other than its first dies. If that thread
+/// ran out of memory, this is why the output was rejected.
+pub fn with_cause(
+    checked: Judgement,
+    finished: &Finished,
+    runnable: &Runnable,
+    limits: &RunLimits,
+) -> Judgement {
+    let earns_nothing =
+        matches!(checked.verdict, Verdict::Wa | Verdict::Pe) && checked.credit.is_none();
+    if earns_nothing
+        && printed(finished, "Exception in thread ")
+        && says_out_of_memory(finished, runnable)
+    {
+        out_of_memory(limits)
+    } else {
+        checked
+    }
+}
+
+/// Shows a time that is over `limit`, in full where rounding would make it look the same.
+fn time_over(taken: std::time::Duration, limit: Time) -> String {
+    let shown = show_millis(millis(taken));
+    if shown == limit.to_string() { format!("{} ms", millis(taken)) } else { shown }
+}
+
+/// The verdict on a run that passed a limit or crashed, in that order. If it did neither, its output decides.
+pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> Option<Judgement> {
+    let RunLimits { time, memory, output, resources } = *limits;
+    let outcome = &finished.outcome;
+    let (verdict, message) = match outcome.stop_reason {
+        Some(StopReason::Memory) => (Verdict::Mle, format!("passed the memory limit of {memory}")),
+        Some(StopReason::Stack) => (
+            Verdict::Mle,
+            format!("the stack filled the memory limit of {memory}: is the recursion endless?"),
+        ),
+        Some(StopReason::Output) => (Verdict::Ole, format!("passed the output limit of {output}")),
+        Some(StopReason::Disk) => {
+            (Verdict::Ole, format!("wrote more than {} of files", Size(resources.disk)))
+        }
+        Some(StopReason::Tasks) => {
+            (Verdict::Re, format!("had more than {} processes and threads", resources.tasks))
+        }
+        Some(StopReason::Idle) => (
+            Verdict::Tle,
+            format!("idle for {}: it was asleep or waiting for input", Time(resources.idle)),
+        ),
+        Some(StopReason::Cpu) => (
+            Verdict::Tle,
+            format!("passed the time limit of {time}, and was stopped at {}", Time(outcome.cpu)),
+        ),
+        _ if outcome.cpu > time.0 => (
+            Verdict::Tle,
+            format!("took {}, over the time limit of {time}", time_over(outcome.cpu, time)),
+        ),
+        Some(StopReason::Stopped) => return None,
+        None if outcome.end == Termination::Exit(0) => return None,
+        None if says_out_of_memory(finished, runnable) => return Some(out_of_memory(limits)),
+        None => (Verdict::Re, exception::crash_reason(finished)),
+    };
+    Some(Judgement::new(verdict, message))
+}
+
+/// How a compiler, checker or other tool ended, worded to follow its name.
+pub fn tool_end(outcome: &ProcessOutcome, resources: &ResourceLimits) -> String {
+    match (outcome.stop_reason, outcome.end) {
+        (Some(StopReason::Cpu), _) => format!("passed its time limit of {}", Time(resources.cpu)),
+        (Some(StopReason::Idle), _) => format!("hung: it was idle for {}", Time(resources.idle)),
+        (Some(StopReason::Memory | StopReason::Stack), _) => {
+            format!("passed its memory limit of {}", Size(resources.memory))
+        }
+        (Some(StopReason::Output | StopReason::Disk), _) => {
+            "wrote more than its output limit".into()
+        }
+        (Some(StopReason::Tasks), _) => "started too many processes".into(),
+        (_, Termination::Exit(code)) => format!("ended with exit code {code}"),
+        (_, end @ Termination::Signal(_)) => format!("was {end}"),
+        (_, end @ Termination::NotExecutable) => end.to_string(),
+    }
+}
+
+/// Like [`tool_end`], with the end of what the tool said.
+pub fn tool_failure(finished: &Finished, resources: &ResourceLimits) -> String {
+    let (end, said) =
+        (tool_end(&finished.outcome, resources), text::tail(&finished.stderr.tail, 6));
+    if said.is_empty() { end } else { format!("{end}: {said}") }
+}
+
+/// Whether a tool printed a stack trace, as runtimes do when a program dies.
+pub fn shows_crash(finished: &Finished) -> bool {
+    let signs = [
+        "Traceback (most recent call last)",
+        "Exception in thread \"",
+        "\n    at ",
+        "\ngoroutine 1 [",
+    ];
+    signs.iter().any(|sign| printed(finished, sign))
+}

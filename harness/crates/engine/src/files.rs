@@ -1,0 +1,45 @@
+//! Gives case files to programs and reports as clean text, and leaves the stored files untouched.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use judge_base::{clean, read, text};
+
+pub fn open(path: &Path) -> Result<File> {
+    File::open(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces one of the judge's own files. Emptying the old one would make some file systems wait for the disk.
+pub fn fresh_file(path: &Path) -> io::Result<File> {
+    let _ = fs::remove_file(path);
+    File::options().read(true).write(true).create_new(true).open(path)
+}
+
+pub fn copy_input(path: &Path, to: &mut File, cleaned: bool) -> Result<()> {
+    let mut from = open(path)?;
+    let copied =
+        if cleaned { clean::copy(from, to, true) } else { io::copy(&mut from, to).map(drop) };
+    copied.with_context(|| format!("cannot copy {} for the program", path.display()))
+}
+
+/// Opens `path` itself if it is clean, or else a clean copy that is made at `spare`.
+pub fn cleaned_file(path: &Path, spare: PathBuf, line_ends: bool) -> Result<(File, PathBuf)> {
+    let file = open(path)?;
+    if !clean::is_needed(&file, line_ends)
+        .with_context(|| format!("cannot read {}", path.display()))?
+    {
+        return Ok((file, path.to_owned()));
+    }
+    clean::copy(file, fresh_file(&spare)?, line_ends)?;
+    Ok((open(&spare)?, spare))
+}
+
+/// The first lines of a file as a program would see them, escaped for showing.
+pub fn start_of(path: &Path, lines: usize) -> String {
+    let most = 400 * lines;
+    let bytes = read::start(path, most as u64).unwrap_or_default();
+    let start = text::head(&clean::bytes(&bytes), lines);
+    if bytes.len() == most && !start.ends_with('…') { start + "…" } else { start }
+}

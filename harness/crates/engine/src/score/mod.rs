@@ -1,0 +1,223 @@
+//! Adds the results of cases up to a verdict and a score.
+
+mod custom;
+
+use std::collections::HashSet;
+
+pub use self::custom::{GraderRunner, GroupResult};
+use judge_base::Fault;
+use judge_model::{
+    Case, CaseResult, Credit, CustomGrader, Group, GroupGrader, Member, ScorePolicy, ScoringRule,
+    SubtaskResult, Verdict, VerdictMode,
+};
+
+/// The order in which a Kattis grader blames errors.
+const WORST_FIRST: [Verdict; 5] =
+    [Verdict::Je, Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole];
+
+pub struct TotalScore {
+    pub verdict: Verdict,
+    /// The verdict that the problem's groups give, which may forgive a failed case.
+    pub group_verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+    pub subtasks: Vec<SubtaskResult>,
+    /// Set if a custom grader failed, which makes the verdict JE.
+    pub fault: Option<Fault>,
+}
+
+/// Runs a group's custom grader on its members' results.
+pub type RunGrader<'a> = &'a dyn Fn(&CustomGrader, &[GroupResult]) -> Result<GroupResult, Fault>;
+
+/// What is gathered while the groups are scored.
+struct GroupTally<'a> {
+    /// The results of the groups that reports show.
+    done: Vec<SubtaskResult>,
+    /// The names of those that are passed whole.
+    passed: HashSet<&'a str>,
+    run_grader: RunGrader<'a>,
+    fault: Option<Fault>,
+}
+
+/// The first verdict that is a failure. If there is none but some cases did not run, it is SKIP.
+fn first_failure(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
+    let failure = verdicts.clone().find(|verdict| verdict.is_failure());
+    failure
+        .or_else(|| verdicts.into_iter().find(|verdict| *verdict == Verdict::Skip))
+        .unwrap_or(Verdict::Ac)
+}
+
+fn earned(result: &CaseResult, points: f64) -> Option<f64> {
+    match result.credit {
+        Some(Credit::Share(share)) => Some(share * points),
+        Some(Credit::Points(given)) => Some(given),
+        None => (result.verdict == Verdict::Ac).then_some(points),
+    }
+}
+
+/// The verdict of a Kattis grader. The members that the grader never gets to see are dropped.
+fn graded_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Verdict {
+    let failed_at = members.iter().position(|member| member.0 != Verdict::Ac);
+    members.truncate(failed_at.filter(|_| grader.stops).map_or(members.len(), |at| at + 1));
+    let has = |verdict| members.iter().any(|member| member.0 == verdict);
+    let first = first_failure(members.iter().map(|member| member.0));
+    match grader.verdict_mode {
+        _ if grader.any_accepted && has(Verdict::Ac) => Verdict::Ac,
+        VerdictMode::AlwaysAccept => Verdict::Ac,
+        VerdictMode::First => first,
+        VerdictMode::Worst => {
+            WORST_FIRST.into_iter().find(|verdict| has(*verdict)).unwrap_or(first)
+        }
+    }
+}
+
+/// Gives the verdict and score of a group. Each group in it that holds no others is added to the `tally`.
+fn score_group<'a>(
+    group: &'a Group,
+    results: &[CaseResult],
+    tally: &mut GroupTally<'a>,
+) -> (Verdict, f64) {
+    let failed_points = group.grader.map_or(0.0, |grader| grader.failed_points);
+    let member_result = |member: &'a Member| match member {
+        Member::Case { index, points } => {
+            (results[*index].verdict, earned(&results[*index], *points).unwrap_or(failed_points))
+        }
+        Member::Group(inner) => {
+            let (known, (verdict, score)) = (tally.done.len(), score_group(inner, results, tally));
+            // Where a custom grader only converts one group's score, the converted one is shown.
+            if inner.custom_grader.is_some() && inner.members.len() == 1 {
+                tally.done.truncate(known);
+            }
+            if tally.done.len() == known {
+                tally.passed.extend((verdict == Verdict::Ac).then_some(inner.name.as_str()));
+                let (name, max_score) = (inner.name.clone(), inner.max_score);
+                let failed =
+                    inner.requires.iter().filter(|name| !tally.passed.contains(name.as_str()));
+                let failed_requirements = failed.cloned().collect();
+                tally.done.push(SubtaskResult {
+                    name,
+                    verdict,
+                    score,
+                    max_score,
+                    failed_requirements,
+                });
+            }
+            (verdict, score)
+        }
+    };
+    let mut members: Vec<_> = group.members.iter().map(member_result).collect();
+    let verdict = match group.grader {
+        Some(grader) => graded_verdict(grader, &mut members),
+        None => first_failure(members.iter().map(|member| member.0)),
+    };
+    if let Some(grader) = &group.custom_grader {
+        // A grader is not asked about results that do not exist.
+        if let Some(unjudged) =
+            members.iter().find(|member| matches!(member.0, Verdict::Skip | Verdict::Je))
+        {
+            return (unjudged.0, 0.0);
+        }
+        return match (tally.run_grader)(grader, &members) {
+            Ok((Verdict::Ac, score)) => (Verdict::Ac, round_off(score)),
+            Ok((verdict, _)) => (verdict, failed_points),
+            Err(fault) => {
+                tally.fault.get_or_insert(fault);
+                (Verdict::Je, 0.0)
+            }
+        };
+    }
+    if !group.requires.iter().all(|name| tally.passed.contains(name.as_str())) {
+        return (if verdict == Verdict::Ac { Verdict::Skip } else { verdict }, 0.0);
+    }
+    let is_scored = |member: &Member| matches!(member, Member::Case { index, .. } if results[*index].credit.is_some());
+    if let Some(score) = group.score_if_unscored.filter(|_| !group.members.iter().any(is_scored)) {
+        return (verdict, if verdict == Verdict::Ac { score } else { 0.0 });
+    }
+    let score = match group.rule {
+        ScoringRule::AllOrNothing if verdict == Verdict::Ac => group.max_score,
+        ScoringRule::AllOrNothing => 0.0,
+        ScoringRule::Product if group.max_score > 0.0 => {
+            members.iter().fold(group.max_score, |score, member| score * member.1 / group.max_score)
+        }
+        rule => rule.combine(members.iter().map(|member| member.1)),
+    };
+    let scale = group.decimals.map(|places| 10_f64.powi(places.into()));
+    let score = scale.map_or(score, |scale| (score * scale).round_ties_even() / scale);
+    (verdict, round_off(score))
+}
+
+/// Rounds to a millionth, so that three thirds make a whole.
+fn round_off(score: f64) -> f64 {
+    if score.abs() < 1e9 { (score * 1e6).round() / 1e6 + 0.0 } else { score }
+}
+
+/// Holds a checker's score to what the case allows. Cases that share a run may differ in that.
+pub fn enforce_policy(result: &mut CaseResult, scores: ScorePolicy) {
+    let fault = match (scores, result.credit) {
+        (ScorePolicy::Ignored, _) => return result.credit = None,
+        (ScorePolicy::KeptIfRejected, _) => return,
+        (_, Some(Credit::Points(_))) if result.verdict != Verdict::Ac => {
+            return result.credit = None;
+        }
+        (ScorePolicy::Refused, Some(_)) => "gave a score to a case that is all or nothing".into(),
+        (ScorePolicy::AtMost(most), Some(Credit::Points(points)))
+            if !(0.0..=most + 1e-6).contains(&points) =>
+        {
+            format!("gave {points} points to a case that is worth {most}")
+        }
+        (ScorePolicy::Required, None | Some(Credit::Share(_))) if result.verdict == Verdict::Ac => {
+            "accepted the output, but wrote no score.txt".into()
+        }
+        _ => return,
+    };
+    (result.verdict, result.message, result.credit) =
+        (Verdict::Je, format!("the checker {fault}"), None);
+}
+
+pub fn total<'a>(
+    scoring: Option<&'a Group>,
+    results: &[CaseResult],
+    run_grader: RunGrader<'a>,
+) -> TotalScore {
+    let verdict = first_failure(results.iter().map(|result| result.verdict));
+    let Some(root) = scoring else {
+        let share = |result| earned(result, 1.0).unwrap_or(0.0).clamp(0.0, 1.0);
+        let score =
+            round_off(100.0 * results.iter().map(share).sum::<f64>() / results.len().max(1) as f64);
+        return TotalScore {
+            verdict,
+            group_verdict: verdict,
+            score,
+            max_score: 100.0,
+            subtasks: Vec::new(),
+            fault: None,
+        };
+    };
+    let mut tally =
+        GroupTally { done: Vec::new(), passed: HashSet::new(), run_grader, fault: None };
+    let (group_verdict, score) = score_group(root, results, &mut tally);
+    let GroupTally { done: subtasks, fault, .. } = tally;
+    let verdict = if fault.is_some() { Verdict::Je } else { verdict };
+    // Kattis gives no score to a submission that its graders reject.
+    let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
+    TotalScore { verdict, group_verdict, score, max_score: root.max_score, subtasks, fault }
+}
+
+impl TotalScore {
+    /// Where a checker gave points that have no maximum, their sum takes the place of the percentage passed.
+    pub fn with_unbounded_points(self, cases: &[Case], results: &[CaseResult]) -> Self {
+        let points = cases.iter().zip(results).filter_map(|(case, result)| {
+            match (case.options().scores, result.credit) {
+                (ScorePolicy::Unbounded, Some(Credit::Points(points))) => Some(points),
+                _ => None,
+            }
+        });
+        match points.reduce(|sum, points| sum + points) {
+            Some(sum) => Self { score: round_off(sum), max_score: 0.0, ..self },
+            None => self,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,31 @@
+//! What holds for a whole command, whatever the problem.
+
+use std::path::PathBuf;
+
+use judge_base::Size;
+use judge_languages::Languages;
+use judge_model::SandboxMode;
+use serde::Serialize;
+
+/// Its serialized form is what the shards of one class must agree on.
+#[derive(Clone, Debug, Serialize)]
+pub struct Settings {
+    /// If unset, as many programs run at once as the cores and the memory allow.
+    #[serde(skip)]
+    pub jobs: Option<usize>,
+    pub sandbox: SandboxMode,
+    /// Paths that the user has opened to programs.
+    #[serde(serialize_with = "count_only")]
+    pub allow_read: Vec<PathBuf>,
+    pub languages: Languages,
+    #[serde(skip)]
+    pub cache_size: Size,
+    /// The flags that a command to run a case again must repeat, ready for a shell.
+    #[serde(skip)]
+    pub flags: Vec<String>,
+}
+
+/// The same folders may have other paths on other machines.
+fn count_only<S: serde::Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    paths.len().serialize(serializer)
+}

@@ -1,0 +1,50 @@
+//! The ordinary task: the submission reads an input and writes an output.
+
+use judge_base::{Fault, Size};
+use judge_model::{NearMiss, Verdict};
+use judge_sandbox::Launcher;
+
+use super::passes;
+use crate::case_run::{CaseRun, Pass};
+use crate::check::{Judgement, remove_prompts};
+use crate::explain::printed;
+
+pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
+    if let Some(to) = run.record {
+        let finished = run.save(launcher, to)?;
+        if run.rules().removes_prompts() {
+            remove_prompts(to)?;
+        }
+        return Ok(vec![run.conclude(finished, || Ok(Judgement::accepted()))]);
+    }
+    let checker = run.prepared.checker()?;
+    // Most outputs are compared as they are printed, and never stored.
+    if run.rules().output_file.is_none()
+        && let Some(streaming) = checker.streaming(run.case, run.answer, launcher)?
+    {
+        let (judgement, finished) = run.stream(launcher, |running| {
+            if run.answer_size > Size::kib(64) {
+                running.expect_much_output();
+            }
+            streaming.check(running, run.answer_size)
+        })?;
+        let near_miss = judgement.near_miss;
+        let mut pass = run.conclude(finished, || Ok(judgement));
+        hint_at_closing_prompt(&mut pass, near_miss);
+        return Ok(vec![pass]);
+    }
+    passes::repeat(run, launcher, |run, files, launcher| {
+        let finished = run.save(launcher, &files.output)?;
+        Ok(run.conclude(finished, || checker.check(files, launcher)))
+    })
+}
+
+/// "Press Enter to exit" finds no input left, so the program crashes after a right answer.
+fn hint_at_closing_prompt(pass: &mut Pass, near_miss: Option<NearMiss>) {
+    if let Some(near_miss @ (NearMiss::Prompts | NearMiss::PromptsAndWording)) = near_miss
+        && let Ok(judgement @ Judgement { verdict: Verdict::Re, .. }) = &mut pass.judgement
+        && ["EOFError", "NoSuchElementException"].iter().any(|sign| printed(&pass.finished, sign))
+    {
+        judgement.near_miss = Some(near_miss);
+    }
+}

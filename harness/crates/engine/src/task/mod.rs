@@ -1,0 +1,32 @@
+//! Runs a submission on a case in the way that its kind of task asks. Each kind has one file here.
+
+mod batch;
+mod communication;
+mod function;
+mod interactive;
+mod output_only;
+mod passes;
+mod run_twice;
+mod two_steps;
+
+use judge_base::Fault;
+use judge_model::Task;
+use judge_sandbox::Launcher;
+
+use crate::case_run::{CaseRun, Pass};
+
+/// Added to the message of a submission that fell idle while another program waited for it.
+const FLUSH_HINT: &str = "\ndoes it flush its output after each line, and read every reply?";
+
+/// The last of the passes has the verdict.
+pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
+    match &run.rules().task {
+        Task::OutputOnly => output_only::run(run, launcher),
+        Task::TwoSteps => two_steps::run(run, launcher),
+        Task::RunTwice(task) => run_twice::run(run, task, launcher),
+        Task::Communication(task) => communication::run(run, task, launcher),
+        Task::Function(name) => function::run(run, name, launcher),
+        Task::Batch => batch::run(run, launcher),
+        Task::Interactive(interactor) => interactive::run(run, interactor, launcher),
+    }
+}

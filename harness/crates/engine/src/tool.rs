@@ -1,0 +1,136 @@
+//! Runs a problem's generators and validators, and sets the limits that all tools share.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use judge_base::{Fault, Size, Time};
+use judge_model::ToolLimits;
+use judge_sandbox::{ResourceLimits, Running};
+
+use crate::files::{copy_input, fresh_file};
+use crate::input::standard_input;
+use crate::{Runnable, Workers, explain};
+
+/// How many processes and threads one program may have at once.
+pub const MAX_TASKS: usize = 512;
+/// The most that a generator may print.
+const MAX_OUTPUT: Size = Size::mib(2048);
+
+/// The limits for a compiler or one of a problem's tools.
+pub fn tool_resources(time: Time, memory: Size) -> ResourceLimits {
+    ResourceLimits {
+        cpu: time.0,
+        idle: time.0.min(Duration::from_secs(10)),
+        memory: memory.0,
+        stack: memory.0.min(Size::mib(512).0),
+        disk: Size::mib(2048).0,
+        tasks: MAX_TASKS,
+    }
+}
+
+/// The limits for a generator, validator or checker.
+pub fn default_tool_resources() -> ResourceLimits {
+    tool_resources(Time::secs(60), Size::mib(2048))
+}
+
+/// The `usual` limits, with at least the time and memory that a package grants.
+pub fn raised_to(usual: ResourceLimits, granted: ToolLimits) -> ResourceLimits {
+    let time = granted.time.map_or(Duration::ZERO, |time| time.0);
+    ResourceLimits {
+        cpu: usual.cpu.max(time),
+        idle: usual.idle.max(time),
+        memory: usual.memory.max(granted.memory.map_or(0, |memory| memory.0)),
+        ..usual
+    }
+}
+
+/// One call of a generator or validator.
+#[derive(Clone, Copy)]
+pub struct ToolCall<'a> {
+    pub tool: &'a Runnable,
+    pub args: &'a [String],
+    /// The file that the tool gets on standard input.
+    pub input: Option<&'a Path>,
+    /// Whether the input is first cleaned of CRLF, a BOM or UTF-16.
+    pub cleans_input: bool,
+    /// The name under which the input is also put in the tool's working folder.
+    pub input_file: Option<&'a str>,
+    /// Environment variables, each as `NAME=VALUE`.
+    pub variables: &'a [String],
+    /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
+    pub output_file: Option<&'a str>,
+    /// Other files that are put in the tool's working folder, each with its path there.
+    pub given: &'a [(String, PathBuf)],
+    pub resources: ResourceLimits,
+}
+
+/// How a generator or validator ended.
+pub struct ToolOutcome {
+    /// Unset if the tool crashed or passed a limit.
+    pub exit_code: Option<i32>,
+    /// How the tool ended and the last that it said, worded to follow its name.
+    pub description: String,
+}
+
+impl<'a> ToolCall<'a> {
+    pub fn new(tool: &'a Runnable, args: &'a [String]) -> Self {
+        Self {
+            tool,
+            args,
+            input: None,
+            cleans_input: true,
+            input_file: None,
+            variables: &[],
+            output_file: None,
+            given: &[],
+            resources: default_tool_resources(),
+        }
+    }
+
+    pub(super) fn run(
+        self,
+        workers: &Workers,
+        output: &mut dyn io::Write,
+    ) -> Result<ToolOutcome, Fault> {
+        let (_sharing, mut launcher) = (workers.share_machine(), workers.launcher()?);
+        let stdin = standard_input(self.input, self.cleans_input)?;
+        let mut job = self.tool.job(self.args, self.resources, launcher.reset()?);
+        job.env.extend(self.variables.iter().map(Into::into));
+        job.resources.disk += self.tool.data_files.place(launcher.scratch(), self.output_file)?;
+        let given = self.given.iter().map(|(name, path)| (path.as_path(), name.as_str()));
+        for (path, name) in given.chain(self.input.zip(self.input_file)) {
+            let place = launcher.scratch().join(name);
+            place.parent().map(std::fs::create_dir_all).transpose()?;
+            let mut file = fresh_file(&place)?;
+            copy_input(path, &mut file, self.cleans_input)?;
+            job.resources.disk += file.metadata()?.len();
+        }
+        let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;
+        if self.output_file.is_none() {
+            io::copy(&mut running, output)?;
+        }
+        let finished = running.finish()?;
+        if let Some(name) = self.output_file.filter(|_| finished.outcome.succeeded()) {
+            // Polygon names a test by its number, which the generator may pad.
+            let mut names = ["", "0", "00"]
+                .into_iter()
+                .map(|zeros| launcher.scratch().join(format!("{zeros}{name}")));
+            let Some(mut written) = names.find_map(|path| judge_sandbox::open_untrusted(&path))
+            else {
+                return Ok(ToolOutcome {
+                    exit_code: None,
+                    description: format!("wrote no file called {name}"),
+                });
+            };
+            io::copy(&mut written, output)?;
+        }
+        let is_deliberate =
+            |&code: &i32| matches!(code, 0 | 42) || !explain::shows_crash(&finished);
+        Ok(ToolOutcome {
+            exit_code: finished.outcome.exit_code().filter(is_deliberate),
+            description: explain::tool_failure(&finished, &self.resources),
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! What a filed submission claims of itself in a comment: `@score: 50`, `@passes: small` and `@fails: large`.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use judge_base::{Size, clean, text, walk};
+use judge_languages::{Languages, is_in_any_language};
+use judge_model::Verdict::{Ac, Mle, Ole, Pe, Re, Tle, Wa};
+use judge_model::{Problem, Requirement, TestSet};
+use regex_lite::Regex;
+
+/// The requirement that the subtask or group called `name` is passed whole, or that it is not.
+fn on_subtask(name: &str, passes: bool, tests: &TestSet) -> Result<Requirement> {
+    let subtasks = tests.subtasks();
+    let cases: Vec<_> = match subtasks.iter().find(|subtask| subtask.group.name == name) {
+        Some(subtask) => subtask.cases.iter().map(|&index| &tests.cases[index]).collect(),
+        None => tests
+            .cases
+            .iter()
+            .filter(|case| std::path::Path::new(&*case.name).starts_with(name))
+            .collect(),
+    };
+    let hint = text::suggestion(name, subtasks.iter().map(|subtask| subtask.group.name.as_str()));
+    anyhow::ensure!(!cases.is_empty(), "`{name}` is no subtask, group or case{hint}");
+    let scope = Some((name.to_owned(), cases.iter().map(|case| case.name.clone()).collect()));
+    Ok(match passes {
+        true => Requirement { scope, permitted: vec![Ac], ..Requirement::default() },
+        false => Requirement {
+            scope,
+            required: vec![Wa, Pe, Tle, Mle, Ole, Re],
+            ..Requirement::default()
+        },
+    })
+}
+
+fn stated_in(source: &str, tests: &TestSet) -> Result<Vec<Requirement>> {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^\W*@(score|passes|fails):(.*)$").expect("a constant"));
+    let mut requirements = Vec::new();
+    for found in PATTERN.captures_iter(source) {
+        let value = found[2].trim().trim_end_matches("*/").trim();
+        if &found[1] == "score" {
+            let (low, high) = value.split_once("..").unwrap_or((value, value));
+            let score = low.trim().parse().ok().zip(high.trim().parse().ok());
+            score.with_context(|| {
+                format!("`{value}` is not a score like 50, or a range like 40..60")
+            })?;
+            requirements.push(Requirement { score, ..Requirement::default() });
+            continue;
+        }
+        for name in value.split([' ', '\t', ',']).filter(|name| !name.is_empty()) {
+            requirements.push(on_subtask(name, &found[1] == "passes", tests)?);
+        }
+    }
+    Ok(requirements)
+}
+
+/// Adds each filed submission's claims to what is expected of it. The subtasks must be final.
+pub fn read(problem: &mut Problem, languages: &Languages) -> Result<()> {
+    for filed in &mut problem.jury.submissions {
+        let Some(path) = filed.program.path() else { continue };
+        let files = if path.is_dir() { walk::entries(path) } else { vec![path.to_owned()] };
+        for file in files.iter().filter(|file| is_in_any_language(languages, file)) {
+            let stated = stated_in(&clean::read_text(file, Size::mib(64))?, &problem.tests);
+            let stated = stated.with_context(|| file.display().to_string())?;
+            filed.expectation.requirements.extend(stated);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! What every loader is told besides the folder, and how it names the programs that it finds.
+
+use std::path::{Path, PathBuf};
+
+use judge_languages::{Languages, is_any_header, is_in_any_language};
+use judge_model::{Problem, Program, Source};
+
+pub struct LoadContext<'a> {
+    pub languages: &'a Languages,
+    /// The real path below which links may lead, and the problem's programs may include sources.
+    pub reach: &'a Path,
+    /// The zip that the folder was unpacked from, as the user would name it.
+    pub archive: Option<&'a Path>,
+    /// The real paths of folders that hold no cases, such as a class's submissions.
+    pub not_cases: &'a [PathBuf],
+    /// If unset, a Kattis package is judged as the system that it shows signs of would judge it.
+    pub dialect: Option<Dialect>,
+}
+
+impl LoadContext<'_> {
+    pub fn is_source(&self, path: &Path) -> bool {
+        is_in_any_language(self.languages, path)
+    }
+
+    /// Whether sources may include the file, though it is no program itself.
+    pub fn is_header(&self, path: &Path) -> bool {
+        !self.is_source(path) && is_any_header(self.languages, path)
+    }
+}
+
+/// The systems that read Kattis packages, each in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    Kattis,
+    Domjudge,
+    Bapctools,
+}
+
+impl std::fmt::Display for Dialect {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Kattis => "Kattis",
+            Self::Domjudge => "DOMjudge",
+            Self::Bapctools => "BAPCtools",
+        })
+    }
+}
+
+/// What reports call the problem's program at `path`.
+pub fn label_in(problem: &Problem, path: &Path, context: &LoadContext) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let inside = context.archive.zip(path.strip_prefix(&problem.meta.root).ok());
+    let path = inside.map_or(path.to_owned(), |(archive, inside)| archive.join(inside));
+    path.strip_prefix(here).unwrap_or(&path).to_string_lossy().into_owned()
+}
+
+/// A program that the user wrote or named, which may include sources from below `reach`.
+pub fn own_program(path: &Path, reach: &Path) -> Program {
+    let here = std::env::current_dir().unwrap_or_default();
+    let label =
+        path.strip_prefix(here).ok().filter(|rest| rest.file_name().is_some()).unwrap_or(path);
+    Program {
+        reach: vec![reach.to_owned()],
+        ..Program::new(label.to_string_lossy(), Source::Path(path.to_owned()))
+    }
+}

@@ -1,0 +1,105 @@
+//! Finds a package's files and programs by their paths below its root, and never outside it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use judge_base::{Size, clean, walk};
+use judge_languages::languages_of;
+use judge_model::{Problem, Program, Source};
+
+use crate::context::{LoadContext, label_in};
+
+/// The largest list of cases, source or other text of a package that is read whole.
+const MAX_TEXT: Size = Size::mib(64);
+
+pub struct PackageFiles<'a> {
+    /// Holds only the package's name and root, from which labels are made.
+    package: Problem,
+    context: &'a LoadContext<'a>,
+    /// The `-std=` that the package's own scripts build C++ with.
+    cpp_standard: Option<&'static str>,
+}
+
+impl<'a> PackageFiles<'a> {
+    pub fn new(problem: &Problem, context: &'a LoadContext<'a>) -> Self {
+        let package = Problem::new(problem.meta.name.clone(), problem.meta.root.clone());
+        Self { package, context, cpp_standard: None }
+    }
+
+    pub fn with_cpp_standard(self, standard: &'static str) -> Self {
+        Self { cpp_standard: Some(standard), ..self }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.package.meta.root
+    }
+
+    /// What messages call the file.
+    pub fn label(&self, path: impl AsRef<Path>) -> String {
+        label_in(&self.package, &self.root().join(path), self.context)
+    }
+
+    /// The full path of a file, if it is there.
+    pub fn file(&self, path: impl AsRef<Path>) -> Result<Option<PathBuf>> {
+        let path = self.root().join(path);
+        let is_there = walk::exists_within(&path, self.root())?;
+        ensure!(!is_there || path.is_file(), "{} is not a plain file", self.label(&path));
+        Ok(is_there.then_some(path))
+    }
+
+    pub fn text(&self, path: impl AsRef<Path>) -> Result<Option<String>> {
+        self.file(path)?.map(|path| clean::read_text(&path, MAX_TEXT)).transpose()
+    }
+
+    /// The files of a folder that are in a known language, in natural order.
+    pub fn sources_in(&self, folder: &str) -> Vec<PathBuf> {
+        let mut paths = walk::entries(&self.root().join(folder));
+        paths.retain(|path| !path.is_dir() && self.is_source(path));
+        paths
+    }
+
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.context.is_source(path)
+    }
+
+    pub fn is_header(&self, path: &Path) -> bool {
+        self.context.is_header(path)
+    }
+
+    /// The program in a file, or why it cannot be run. A file with no extension is an executable.
+    pub fn program(&self, path: impl AsRef<Path>) -> Result<Result<Program, String>> {
+        let label = self.label(&path);
+        let Some(path) = self.file(path)? else {
+            return Ok(Err(format!("{label}: it is not in the package")));
+        };
+        if path.extension().is_some() && !self.is_source(&path) {
+            return Ok(Err(format!("{label}: it is in no language that the judge knows")));
+        }
+        let is_cpp = languages_of(self.context.languages, &path).contains(&"cpp");
+        Ok(Ok(Program {
+            reach: vec![self.root().to_owned()],
+            standard: self.cpp_standard.filter(|_| is_cpp).map(String::from),
+            ..Program::new(label, Source::Path(path))
+        }))
+    }
+
+    /// The program whose path, less its extension, is one of `stems`. A source wins over an
+    /// executable, which may have been built for another machine.
+    pub fn program_called(&self, stems: &[&str]) -> Result<Option<Program>> {
+        let mut found = Vec::new();
+        for stem in stems.iter().map(|stem| self.root().join(stem)) {
+            let beside = walk::entries(stem.parent().unwrap_or(&stem));
+            found.extend(beside.into_iter().filter(|path| path.with_extension("") == stem));
+        }
+        found.retain(|path| !path.is_dir() && !self.is_header(path));
+        let (sources, others): (Vec<_>, Vec<_>) =
+            found.iter().partition(|path| self.is_source(path));
+        if let [first, second, ..] = sources[..] {
+            let (first, second) = (self.label(first), self.label(second));
+            return Err(anyhow!("{first} and {second} have the same job; remove one of them"));
+        }
+        let executable = others.iter().find(|path| path.extension().is_none());
+        let Some(path) = sources.first().or(executable).or(others.first()) else { return Ok(None) };
+        self.program(path)?.map(Some).map_err(|why| anyhow!("cannot run {why}"))
+    }
+}

@@ -1,0 +1,141 @@
+//! A package's checker, interactor, validators and solutions.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use judge_base::walk;
+use judge_languages::is_in_any_language;
+use judge_model::{
+    Checker, JurySubmission, Problem, Program, Protocol, RunTwice, Source, Task, Tool,
+};
+use roxmltree::Node;
+
+use super::tags;
+use super::xml::{child, children};
+use crate::context::{LoadContext, label_in};
+
+/// The program of an element with a `<source>`, or why it cannot be run.
+pub fn program(
+    problem: &Problem,
+    owner: Node,
+    context: &LoadContext,
+) -> Result<Result<Program, String>> {
+    let source = child(owner, "source")?;
+    let path = problem.meta.root.join(source.attribute("path").context("a <source> has no path")?);
+    let label = label_in(problem, &path, context);
+    let kind = source.attribute("type").unwrap_or_default();
+    if !walk::exists_within(&path, &problem.meta.root)? {
+        return Ok(Err(format!("{label}: it is not in the package")));
+    } else if !is_in_any_language(context.languages, &path) {
+        return Ok(Err(format!("{label}: it is in no language that the judge knows")));
+    }
+    let is_python_2 = kind.starts_with("python.2") || kind.starts_with("python.pypy2");
+    Ok(Ok(Program {
+        language: is_python_2.then(|| "python2".into()),
+        header_dirs: vec![problem.meta.root.join("files")],
+        standard: cpp_standard(kind),
+        language_if_installed: (kind.contains("pypy") && !is_python_2).then(|| "pypy".into()),
+        ..Program::new(label, Source::Path(path))
+    }))
+}
+
+/// The C++ standard of a source's `type`, such as `cpp.g++17`, where it is older than our own.
+fn cpp_standard(kind: &str) -> Option<String> {
+    let compiler = kind.strip_prefix("cpp.")?;
+    let year = compiler.rsplit_once("++").map(|(_, rest)| rest.split('-').next().unwrap_or(rest));
+    match year {
+        Some(year @ ("11" | "14" | "17")) => Some(format!("gnu++{year}")),
+        Some("20") => Some("gnu++2a".into()),
+        // The types with no year are of compilers from before C++20.
+        Some("") | None => Some("gnu++17".into()),
+        Some(_) => None,
+    }
+}
+
+/// Reads the checker, the interactor and the validators, and the main solution, which makes answers.
+pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<()> {
+    let tool = |role: &str| -> Result<Option<Tool>> {
+        let Some(node) = children(top, &format!("assets/{role}")).next() else { return Ok(None) };
+        let program = program(problem, node, context)?
+            .map_err(|why| anyhow!("cannot run the {role} {why}"))?;
+        Ok(Some(Tool { program, protocol: Protocol::Testlib }))
+    };
+    let (checker, interactor) = (tool("checker")?, tool("interactor")?);
+    problem.rules.task = interactor.map_or(Task::Batch, Task::Interactive);
+    match checker {
+        Some(tool) => problem.rules.checker = Checker::Programs(vec![tool]),
+        None => problem.notes.push("the package names no checker, so tokens are compared".into()),
+    }
+    let joins_solutions = |file: Node| {
+        children(file, "assets/asset").any(|asset| asset.attribute("name") == Some("solution"))
+    };
+    for file in children(top, "files/resources/file").filter(|file| joins_solutions(*file)) {
+        let path =
+            problem.meta.root.join(file.attribute("path").context("a resource has no path")?);
+        ensure!(
+            walk::exists_within(&path, &problem.meta.root)?,
+            "the grader {} does not exist",
+            path.display()
+        );
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        problem.rules.graders.files.push((name, path));
+        // Polygon gives a solution this name when it joins resources to it.
+        problem.rules.graders.submission_name = Some("solution".into());
+    }
+
+    ensure!(
+        children(top, "assets/scorer").next().is_none(),
+        "problems with their own scorer are not supported"
+    );
+
+    for node in children(top, "assets/validators/validator") {
+        match program(problem, node, context)? {
+            Ok(program) => problem.tools.validators.push(program),
+            Err(reason) => problem.left_out.push(reason),
+        }
+    }
+    let is_main = |node: &Node| node.attribute("tag") == Some("main");
+    if let Some(main) = children(top, "assets/solutions/solution").find(is_main) {
+        problem.jury.solver = program(problem, main, context)?.ok();
+    }
+    for (tool, path) in [("checker", "checker"), ("validator", "validators/validator")] {
+        if children(top, &format!("assets/{path}/testset/tests/test")).next().is_some() {
+            problem
+                .left_out
+                .push(format!("the package's own tests of its {tool}: they are not run"));
+        }
+    }
+    Ok(())
+}
+
+/// Makes the task a run-twice one. Its interactor takes part in the runs that it lists, or else in the first.
+pub fn run_twice(problem: &mut Problem, top: Node) {
+    let interactor = problem.rules.task.tools().pop().map(|(_, tool)| tool.clone());
+    let listed: Vec<_> = children(top, "assets/interactor/runs/run")
+        .filter_map(|run| run.text())
+        .map(str::trim)
+        .collect();
+    let takes_part = |run: &str| listed.contains(&run) || (listed.is_empty() && run == "1");
+    let interactors = ["1", "2"].map(|run| interactor.clone().filter(|_| takes_part(run))).into();
+    problem.rules.task = Task::RunTwice(RunTwice { interactors });
+}
+
+/// Reads the solutions, once the tests of `testset` are the problem's cases.
+pub fn read_solutions(
+    problem: &mut Problem,
+    top: Node,
+    testset: Node,
+    context: &LoadContext,
+) -> Result<()> {
+    for node in children(top, "assets/solutions/solution") {
+        let expectation = tags::expectation(node, testset, &problem.tests.cases);
+        match (program(problem, node, context)?, expectation) {
+            (Err(reason), _) => problem.left_out.push(reason),
+            (Ok(program), Err(reason)) => {
+                problem.left_out.push(format!("{}: {reason}", program.label));
+            }
+            (Ok(program), Ok(expectation)) => {
+                problem.jury.submissions.push(JurySubmission::new(program, expectation));
+            }
+        }
+    }
+    Ok(())
+}

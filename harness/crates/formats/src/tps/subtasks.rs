@@ -1,0 +1,106 @@
+//! `subtasks.json`: each subtask's points and validators.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use judge_model::{Problem, ScoringRule, ValidatorCall};
+use serde::Deserialize;
+
+use crate::olympiad::{self, Subtask};
+use crate::package_files::PackageFiles;
+
+pub const FILE: &str = "subtasks.json";
+
+#[derive(Deserialize)]
+struct SubtasksJson {
+    subtasks: BTreeMap<String, SubtaskJson>,
+    #[serde(default)]
+    global_validators: Vec<String>,
+    /// Commands in which `{subtask}` stands for the name of each subtask that holds the test.
+    #[serde(default)]
+    subtask_sensitive_validators: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct SubtaskJson {
+    index: i64,
+    score: f64,
+    #[serde(default)]
+    validators: Vec<String>,
+}
+
+fn calls<'a>(
+    problem: &mut Problem,
+    commands: impl Iterator<Item = &'a String>,
+    subtask: &str,
+    files: &PackageFiles,
+) -> Result<Vec<ValidatorCall>> {
+    let mut calls = Vec::new();
+    for command in commands.map(|command| command.replace("{subtask}", subtask)) {
+        let words = shlex::split(&command).filter(|words| !words.is_empty());
+        let words = words.with_context(|| format!("{command:?} is not a validator's command"))?;
+        let absent = format!(
+            "{}: it cannot be run, or is not in the package",
+            files.label(format!("validator/{}", words[0]))
+        );
+        match super::program_for(files, "validator", &words[0])? {
+            Some(program) => calls.push(ValidatorCall::new(
+                problem.tools.add_validator(program),
+                words[1..].to_vec(),
+            )),
+            None if problem.left_out.contains(&absent) => {}
+            None => problem.left_out.push(absent),
+        }
+    }
+    Ok(calls)
+}
+
+fn apply(
+    problem: &mut Problem,
+    json: SubtasksJson,
+    mut members: BTreeMap<String, BTreeSet<usize>>,
+    files: &PackageFiles,
+) -> Result<Vec<Subtask>> {
+    let global = calls(problem, json.global_validators.iter(), "", files)?;
+    let mut listed: Vec<_> = json.subtasks.iter().collect();
+    listed.sort_by_key(|(_, subtask)| subtask.index);
+    let mut subtasks = Vec::new();
+    for (name, subtask) in listed {
+        let commands = json.subtask_sensitive_validators.iter().chain(&subtask.validators);
+        let own = calls(problem, commands, name, files)?;
+        let cases = members.remove(name).unwrap_or_default();
+        for &index in &cases {
+            let options = Arc::make_mut(problem.tests.cases[index].options.get_or_insert_default());
+            let known = options.validator_calls.get_or_insert_with(|| global.clone());
+            let new: Vec<_> = own.iter().filter(|call| !known.contains(call)).cloned().collect();
+            known.extend(new);
+        }
+        // The last subtask is the one with no further constraints.
+        problem.tools.validator_calls = Some([global.clone(), own].concat());
+        subtasks.push(Subtask { name: name.clone(), points: subtask.score, cases });
+    }
+    if let Some(name) = members.keys().next() {
+        bail!("it lacks the subtask {name}, which has tests");
+    }
+    Ok(subtasks)
+}
+
+/// `members` has the indexes of each subtask's cases.
+pub fn read(
+    problem: &mut Problem,
+    members: BTreeMap<String, BTreeSet<usize>>,
+    decimals: Option<u8>,
+    files: &PackageFiles,
+) -> Result<Vec<Subtask>> {
+    let json = super::read_json(files, FILE)?.context("there is no subtasks.json")?;
+    let subtasks = apply(problem, json, members, files).with_context(|| files.label(FILE))?;
+    score(problem, &subtasks, decimals).with_context(|| files.label(FILE))?;
+    Ok(subtasks)
+}
+
+pub fn score(problem: &mut Problem, subtasks: &[Subtask], decimals: Option<u8>) -> Result<()> {
+    problem.tests.scoring = Some(olympiad::scoring(subtasks, ScoringRule::Min, decimals)?);
+    olympiad::mark_samples(subtasks, &mut problem.tests.cases);
+    Ok(())
+}

@@ -1,0 +1,167 @@
+//! Test cases, and where their files come from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use judge_base::contents;
+use serde::Serialize;
+
+use crate::{Comparison, Group, Program, ScorePolicy};
+
+/// Cases in judging order, and how their results add up.
+#[derive(Clone, Debug, Default)]
+pub struct TestSet {
+    pub cases: Vec<Case>,
+    /// If unset, the score is the percentage of cases passed.
+    pub scoring: Option<Group>,
+}
+
+/// Its serialized form is what a verdict on it depends on, so a case can be renamed and keep its results.
+#[derive(Clone, Debug, Serialize)]
+pub struct Case {
+    #[serde(skip)]
+    pub name: Arc<str>,
+    pub input: CaseFile,
+    pub answer: CaseFile,
+    /// Whether students may see the case.
+    #[serde(skip)]
+    pub sample: bool,
+    /// The index of an earlier case with the same files and settings, whose result this one shares.
+    #[serde(skip)]
+    pub same_as: Option<usize>,
+    pub options: Option<Arc<CaseOptions>>,
+}
+
+/// Settings that some packages give to a case or its group.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct CaseOptions {
+    /// The submission's arguments.
+    pub args: Vec<String>,
+    /// Extra arguments for the checker and the interactor.
+    pub checker_args: Vec<String>,
+    /// Replaces the problem's built-in comparison.
+    pub comparison: Option<Comparison>,
+    /// Replaces the problem's way of asking its validators, as a subtask's constraints do.
+    pub validator_calls: Option<Vec<ValidatorCall>>,
+    /// A folder whose contents are copied into the working folder.
+    #[serde(serialize_with = "contents::of_optional_path")]
+    pub files: Option<PathBuf>,
+    pub scores: ScorePolicy,
+}
+
+/// The flag by which a validator is told the subtask, as under testlib.
+pub const GROUP_FLAG: &str = "--group";
+
+/// One run of a validator on an input. A case in several subtasks may have one for each.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct ValidatorCall {
+    /// An index into the problem's validators.
+    pub validator: usize,
+    pub args: Vec<String>,
+    /// Environment variables, each as `NAME=VALUE`.
+    pub variables: Vec<String>,
+    /// The name under which the input is also put in the validator's working folder.
+    pub input_file: Option<String>,
+}
+
+impl ValidatorCall {
+    pub fn new(validator: usize, args: Vec<String>) -> Self {
+        Self { validator, args, ..Self::default() }
+    }
+
+    /// A call of each of the `validators`, all with the same arguments.
+    pub fn of_each(validators: &[Program], args: &[String]) -> Vec<Self> {
+        (0..validators.len()).map(|validator| Self::new(validator, args.to_vec())).collect()
+    }
+}
+
+/// A case's input or its answer.
+#[derive(Clone, Debug, Serialize)]
+pub enum CaseFile {
+    File(#[serde(serialize_with = "contents::of_path")] PathBuf),
+    Recipe(Arc<Recipe>),
+    /// The file's contents, which a package keeps inside another file.
+    Text(Arc<str>),
+    /// The case lacks this file, for the reason given.
+    Missing(#[serde(skip)] String),
+}
+
+/// A program whose output is the file. A program that makes an answer reads the case's input,
+/// unless it is a generator that writes the answer to a `file`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recipe {
+    pub program: Program,
+    pub args: Vec<String>,
+    /// The file that a generator writes, if it does not print the input.
+    pub file: Option<String>,
+    /// The text that goes before a generator's output, and the text that goes after it.
+    pub frame: [String; 2],
+    /// The files that a generator finds in its working folder, each with its path there.
+    #[serde(serialize_with = "contents::of_named_paths", skip_serializing_if = "Vec::is_empty")]
+    pub given: Vec<(String, PathBuf)>,
+}
+
+impl Recipe {
+    pub fn new(program: Program, args: Vec<String>) -> Self {
+        Self { program, args, file: None, frame: Default::default(), given: Vec::new() }
+    }
+}
+
+impl TestSet {
+    /// Cases with no subtasks.
+    pub fn of(cases: Vec<Case>) -> Self {
+        Self { cases, scoring: None }
+    }
+
+    /// The index of the case whose run gives the result of the case at `index`.
+    pub fn run_of(&self, index: usize) -> usize {
+        self.cases[index].same_as.unwrap_or(index)
+    }
+
+    /// How many cases are really run; the others share the result of an earlier one.
+    pub fn runs(&self) -> usize {
+        self.cases.iter().filter(|case| case.same_as.is_none()).count()
+    }
+}
+
+impl Case {
+    pub fn new(name: &str, input: CaseFile, answer: CaseFile) -> Self {
+        Self { name: name.into(), input, answer, sample: false, same_as: None, options: None }
+    }
+
+    /// A case that has an input, and no answer yet.
+    pub fn unanswered(name: &str, input: PathBuf) -> Self {
+        Self::new(name, CaseFile::File(input), CaseFile::Missing(String::new()))
+    }
+
+    /// The input and the answer.
+    pub fn files(&self) -> [&CaseFile; 2] {
+        [&self.input, &self.answer]
+    }
+
+    pub fn scores_mut(&mut self) -> &mut ScorePolicy {
+        &mut Arc::make_mut(self.options.get_or_insert_default()).scores
+    }
+
+    pub fn options(&self) -> &CaseOptions {
+        static NONE: std::sync::LazyLock<CaseOptions> =
+            std::sync::LazyLock::new(CaseOptions::default);
+        self.options.as_deref().unwrap_or(&NONE)
+    }
+}
+
+impl CaseFile {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn recipe(&self) -> Option<&Recipe> {
+        match self {
+            Self::Recipe(recipe) => Some(recipe),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Problems, their rules and scoring, and results. The other crates speak in these types.
+//!
+//! Loaders make a [`Problem`], whose parts can each be used alone: its [`JudgingRules`] (limits,
+//! [`Task`] and checker), its [`TestSet`], its [`Tools`] and the [`Jury`]'s submissions. Judging
+//! turns a [`Program`] and a problem into a [`SubmissionResult`], and a [`Report`] holds those as
+//! they are saved.
+
+mod batch;
+mod case;
+mod checker;
+mod expectation;
+mod near_miss;
+mod objective;
+mod problem;
+mod program;
+mod report;
+mod result;
+mod review;
+mod rules;
+pub mod saved;
+mod scoring;
+mod similarity;
+mod student;
+mod task;
+mod verdict;
+
+pub use batch::*;
+pub use case::*;
+pub use checker::*;
+pub use expectation::*;
+pub use near_miss::*;
+pub use objective::*;
+pub use problem::*;
+pub use program::*;
+pub use report::*;
+pub use result::*;
+pub use review::*;
+pub use rules::*;
+pub use scoring::*;
+pub use similarity::*;
+pub use student::*;
+pub use task::*;
+pub use verdict::*;

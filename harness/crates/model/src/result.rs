@@ -1,0 +1,244 @@
+//! What became of one submission, and of each of its cases. These are saved as part of a report, so
+//! fields may be added but never renamed or removed.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::plain_number;
+use crate::{Adjustment, LimitsInfo, Verdict};
+
+/// One submission on one problem.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SubmissionResult {
+    pub problem: String,
+    pub submission: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub student: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub expected: String,
+    pub as_expected: bool,
+    /// How the submission fell short of what was expected, if it did.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unmet: String,
+    /// The final mark. If the teacher changed it, `adjustment` has the judged one.
+    #[serde(serialize_with = "plain_number")]
+    pub score: f64,
+    #[serde(serialize_with = "plain_number")]
+    pub max_score: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
+    #[serde(default)]
+    pub message: String,
+    /// Why this file of a student's was taken, where others could have been.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub note: String,
+    /// The problem's limits, with the language's time factor applied.
+    #[serde(default)]
+    pub limits: LimitsInfo,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subtasks: Vec<SubtaskResult>,
+    /// The start of each of the program's source files. A run that saves no report leaves them out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceFile>,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    /// The file's text, escaped.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SubtaskResult {
+    pub name: String,
+    pub verdict: Verdict,
+    #[serde(serialize_with = "plain_number")]
+    pub score: f64,
+    #[serde(serialize_with = "plain_number")]
+    pub max_score: f64,
+    /// The subtasks that it requires and that were not passed, so that it scores nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_requirements: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: Arc<str>,
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    #[serde(default)]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sample: bool,
+    /// Whether the time was near enough to the limit that noise could matter.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub close: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Credit>,
+    /// The flags under which a failed output would pass, if only its form is wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted_with: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// A score that a checker gave, in place of all or nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Credit {
+    /// A fraction, from 0 to 1, of what the case is worth.
+    Share(f64),
+    Points(f64),
+}
+
+/// Short excerpts that explain a failure. All are already escaped.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub input: String,
+    /// The answer and the output, around their first difference.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub expected: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub dialogue: String,
+    /// The command that runs this case again.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub again: String,
+}
+
+/// A result that the submission earned by its own doing. No other kind may be kept for a later run.
+pub struct EarnedResult<'a>(&'a CaseResult);
+
+impl<'a> EarnedResult<'a> {
+    pub fn new(result: &'a CaseResult) -> Option<Self> {
+        (result.verdict != Verdict::Je).then_some(Self(result))
+    }
+
+    pub fn get(&self) -> &'a CaseResult {
+        self.0
+    }
+}
+
+impl CaseResult {
+    /// The raw score that the checker gave, if it accepted the output.
+    pub fn raw_score(&self) -> Option<f64> {
+        let (Credit::Points(score) | Credit::Share(score)) = self.credit?;
+        (self.verdict == Verdict::Ac).then_some(score)
+    }
+
+    pub fn has_run(&self) -> bool {
+        self.wall_ms > 0.0
+    }
+
+    /// The result of a case on which no program ran.
+    pub fn unrun(name: Arc<str>, verdict: Verdict, message: String) -> Self {
+        Self {
+            name,
+            verdict,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            message,
+            sample: false,
+            close: false,
+            credit: None,
+            accepted_with: None,
+            detail: None,
+        }
+    }
+}
+
+impl SubmissionResult {
+    /// The student, or else the submission.
+    pub fn who(&self) -> &str {
+        self.student.as_ref().unwrap_or(&self.submission)
+    }
+
+    /// Whether the submission is filed with an expectation other than plain acceptance.
+    pub fn has_own_expectation(&self) -> bool {
+        !self.expected.is_empty() && self.expected != Verdict::Ac.code()
+    }
+
+    /// The mark that the cases gave, whatever the teacher made of it.
+    pub fn judged_score(&self) -> f64 {
+        self.adjustment.as_ref().map_or(self.score, |adjustment| adjustment.judged_score)
+    }
+
+    pub fn is_excused(&self) -> bool {
+        self.adjustment.as_ref().is_some_and(|adjustment| adjustment.excused)
+    }
+
+    /// Whether the mark can be given out: the judge did not fail, or the teacher has settled it.
+    pub fn is_final(&self) -> bool {
+        !self.judge_failed() || self.adjustment.as_ref().is_some_and(Adjustment::replaces_judging)
+    }
+
+    /// Makes the problem worth `points`, and scales the score and the subtasks to match.
+    pub fn scale_to(&mut self, points: f64) {
+        let most = self.max_score;
+        if most > 0.0 {
+            let subtasks =
+                self.subtasks.iter_mut().flat_map(|one| [&mut one.score, &mut one.max_score]);
+            subtasks.chain([&mut self.score]).for_each(|score| *score = *score * points / most);
+            self.max_score = points;
+        }
+    }
+
+    /// How many cases were accepted.
+    pub fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &CaseResult> {
+        self.cases.iter().filter(|case| case.verdict.is_failure())
+    }
+
+    pub fn max_cpu_ms(&self) -> f64 {
+        self.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max)
+    }
+
+    pub fn max_memory_kib(&self) -> u64 {
+        self.cases.iter().map(|case| case.memory_kib).max().unwrap_or(0)
+    }
+
+    pub fn total_cpu_ms(&self) -> f64 {
+        self.cases.iter().map(|case| case.cpu_ms).sum()
+    }
+
+    /// Whether the program ran on any case.
+    pub fn has_run(&self) -> bool {
+        self.cases.iter().any(CaseResult::has_run)
+    }
+
+    /// The first case that got JE.
+    pub fn first_unjudged(&self) -> Option<&CaseResult> {
+        self.cases.iter().find(|case| case.verdict == Verdict::Je)
+    }
+
+    pub fn judge_failed(&self) -> bool {
+        self.verdict == Verdict::Je || self.first_unjudged().is_some()
+    }
+
+    /// Whether the result is the expected one, and the judge failed on no case.
+    pub fn is_success(&self) -> bool {
+        self.as_expected && !self.judge_failed()
+    }
+
+    /// Removes the "again:" commands, where they would not work or would tell nothing.
+    pub fn forget_rerun_commands(&mut self) {
+        self.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|one| one.again.clear());
+    }
+}

@@ -1,0 +1,79 @@
+//! Who a class's students are, and what the teacher changed in their marks. Both are saved with a
+//! report, so fields may be added but never renamed or removed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::plain_number;
+
+/// A learning management system, from which a class is downloaded and to which its marks go back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lms {
+    Moodle,
+    Canvas,
+    Blackboard,
+    Gradescope,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StudentInfo {
+    /// The `student` of their results. No two students have the same.
+    pub name: String,
+    /// Their name in the roster or in the download's records, where that is known.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub full_name: String,
+    /// The system that gave them `id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lms: Option<Lms>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub email: String,
+    /// Whether the download marks their work as late.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub late: bool,
+    /// Whether they are only on the roster, and handed in nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub absent: bool,
+    /// What became of their total, if the teacher adjusted it or any of their results.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adjustment: Option<Adjustment>,
+}
+
+/// The teacher's change to one result, or to a student's total.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Adjustment {
+    /// The mark that the cases gave.
+    #[serde(serialize_with = "plain_number")]
+    pub judged_score: f64,
+    #[serde(serialize_with = "plain_number")]
+    pub final_score: f64,
+    /// What was done and why, with the teacher's comment.
+    pub reason: String,
+    /// Whether the teacher gave the mark, so that it does not depend on the judged one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_hand: bool,
+    /// Whether the work does not count, for or against the student.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
+}
+
+impl StudentInfo {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// The name that a person would use.
+    pub fn display_name(&self) -> &str {
+        if self.full_name.is_empty() { &self.name } else { &self.full_name }
+    }
+}
+
+impl Adjustment {
+    /// Whether the mark stands even if the judge failed on the work.
+    pub fn replaces_judging(&self) -> bool {
+        self.by_hand || self.excused
+    }
+}

@@ -1,0 +1,94 @@
+//! Tries the problem's validators and checker on its own examples of what they must reject or accept.
+
+use std::fs;
+
+use anyhow::Result;
+use judge_base::{TempDir, text};
+use judge_engine::validate::Validators;
+use judge_engine::{Judge, PreparedProblem};
+use judge_model::{Case, CaseFile, ExampleKind, Level, ToolExample, Verdict};
+
+use super::Findings;
+
+/// What is wrong with the tools, if the example shows anything.
+fn flaw(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    validators: &Validators,
+    example: &ToolExample,
+) -> Result<Option<(Level, String)>> {
+    let ToolExample { case, kind } = example;
+    let scratch = TempDir::new()?;
+    let skipped =
+        |why: &str| Ok(Some((Level::Warning, format!("{} was not tried: {why}", case.name))));
+    let stored = |file: &CaseFile, name: &str| match file {
+        CaseFile::Text(text) => {
+            let path = scratch.path().join(name);
+            fs::write(&path, text.as_bytes()).map(|()| CaseFile::File(path))
+        }
+        other => Ok(other.clone()),
+    };
+    let case = Case {
+        input: stored(&case.input, "input")?,
+        answer: stored(&case.answer, "answer")?,
+        ..case.clone()
+    };
+    let (output, must_pass) = match kind {
+        _ if case.input.path().is_none() => return skipped("its input is not stored"),
+        ExampleKind::InvalidInput if validators.is_empty() => {
+            return skipped("there is no validator that can be run");
+        }
+        ExampleKind::InvalidInput => {
+            let is_accepted = validators.rejection_as_stored(judge, &case)?.is_none();
+            return Ok(
+                is_accepted.then(|| (Level::Error, format!("no validator rejects {}", case.name)))
+            );
+        }
+        ExampleKind::InvalidOutput(output) => (stored(output, "output")?, false),
+        ExampleKind::ValidOutput(output) => (stored(output, "output")?, true),
+    };
+    let Some((answer, output)) = case.answer.path().zip(output.path()) else {
+        return skipped("its answer or its output is not stored");
+    };
+    if !prepared.problem.rules.judges_saved_output() {
+        return skipped("in this kind of task, an output alone has no verdict");
+    }
+    let result = judge.runner.check_saved(prepared, &case, answer, output);
+    Ok(match (result.verdict, must_pass) {
+        (Verdict::Je, _) => Some((Level::Broken, format!("on {}, {}", case.name, result.message))),
+        (Verdict::Ac, false) => Some((Level::Error, format!("the checker accepts {}", case.name))),
+        (Verdict::Ac, true) | (_, false) => None,
+        (_, true) => {
+            Some((Level::Error, format!("the checker rejects {}: {}", case.name, result.message)))
+        }
+    })
+}
+
+pub(super) fn check(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    findings: &mut Findings,
+) -> Result<()> {
+    let examples = &prepared.problem.tools.examples;
+    if examples.is_empty() {
+        return Ok(());
+    }
+    // The check of the inputs has already reported a validator that does not build.
+    let Ok(validators) = Validators::build(judge, &prepared.problem) else { return Ok(()) };
+    let mut met = 0;
+    for example in examples {
+        match flaw(judge, prepared, &validators, example)? {
+            Some((level, message)) => findings.add(level, "examples", message),
+            None => met += 1,
+        }
+    }
+    if met > 0 {
+        let all = text::count(examples.len(), "example");
+        findings.add(
+            Level::Ok,
+            "examples",
+            format!("{met} of {all} rejected or accepted as they should be"),
+        );
+    }
+    Ok(())
+}

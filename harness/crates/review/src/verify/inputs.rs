@@ -1,0 +1,162 @@
+//! Whether a problem's inputs are there, valid and distinct.
+
+use std::collections::HashMap;
+use std::fs::File;
+
+use anyhow::Result;
+use judge_base::{clean, text};
+use judge_engine::validate::{Rejection, Validators};
+use judge_engine::{Event, Judge, Listener, PreparedProblem};
+use judge_model::{Case, Level, SubtaskCases, TestSet};
+use rayon::prelude::*;
+
+use super::{Findings, junk};
+
+/// How many findings of one kind are listed.
+const SHOWN: usize = 10;
+
+fn add_some(findings: &mut Findings, level: Level, check: &str, mut messages: Vec<String>) {
+    let rest = messages.len().saturating_sub(SHOWN);
+    messages.truncate(SHOWN);
+    messages.extend((rest > 0).then(|| format!("and {rest} more")));
+    messages.into_iter().for_each(|message| findings.add(level, check, message));
+}
+
+fn duplicates(cases: &[&Case]) -> Vec<String> {
+    let digest = |case: &&Case| {
+        let mut hasher = blake3::Hasher::new();
+        clean::copy(File::open(case.input.path()?).ok()?, &mut hasher, true).ok()?;
+        let options = case.options();
+        Some((hasher.finalize(), options.args.clone(), options.files.clone()))
+    };
+    let mut firsts = HashMap::new();
+    let digests: Vec<_> = cases.par_iter().map(digest).collect();
+    let repeats = cases.iter().zip(digests).filter(|(case, _)| case.same_as.is_none()).filter_map(
+        |(case, digest)| {
+            let first = *firsts.entry(digest?).or_insert(&case.name);
+            (*first != case.name).then(|| format!("{} has the same input as {first}", case.name))
+        },
+    );
+    repeats.collect()
+}
+
+enum InputValidity {
+    Valid,
+    /// The validators reject the stored bytes, but accept what submissions get here.
+    ValidOnceCleaned,
+    Invalid(Rejection),
+}
+
+fn validity_of(judge: &Judge, validators: &Validators, case: &Case) -> Result<InputValidity> {
+    let Some(rejection) = validators.rejection_as_stored(judge, case)? else {
+        return Ok(InputValidity::Valid);
+    };
+    let file = case.input.path().map(File::open).transpose()?;
+    if file.map(|file| clean::is_needed(&file, true)).transpose()? != Some(true) {
+        return Ok(InputValidity::Invalid(rejection));
+    }
+    let rejection = validators.rejection(judge, case)?;
+    Ok(rejection.map_or(InputValidity::ValidOnceCleaned, InputValidity::Invalid))
+}
+
+/// Names each case that breaks the limits of a subtask that it is in.
+fn outside_subtasks(
+    judge: &Judge,
+    validators: &Validators,
+    tests: &TestSet,
+) -> Result<Vec<String>> {
+    let subtasks = tests.subtasks();
+    let members = subtasks
+        .iter()
+        .flat_map(|subtask| subtask.cases.iter().map(move |&index| (subtask, &tests.cases[index])));
+    // A case with arguments of its own has been checked with them.
+    let members: Vec<_> = members
+        .filter(|(_, case)| case.input.path().is_some() && case.options().validator_calls.is_none())
+        .collect();
+    let ask =
+        |&(subtask, case): &(&SubtaskCases, &Case)| {
+            let (rejection, name) =
+                (validators.rejection_in(judge, case, tests, subtask)?, &subtask.group.name);
+            anyhow::Ok(rejection.map(|why| {
+                format!("{} is invalid in the subtask {name}: {}", case.name, why.message)
+            }))
+        };
+    Ok(judge.workers.try_map(&members, ask)?.into_iter().flatten().collect())
+}
+
+fn validate_all(
+    judge: &Judge,
+    findings: &mut Findings,
+    cases: &[&Case],
+    listen: Listener,
+) -> Result<()> {
+    let validators = match Validators::build(judge, findings.problem) {
+        Ok(validators) if validators.is_empty() => {
+            findings.add(
+                Level::Warning,
+                "inputs",
+                "not checked: there is no validator that can be run".into(),
+            );
+            return Ok(());
+        }
+        Ok(validators) => validators,
+        Err(fault) => {
+            findings.add(Level::Broken, "inputs", fault.to_string());
+            return Ok(());
+        }
+    };
+    listen(Event::Started { runs: cases.len() });
+    let ask =
+        |&case: &&Case| validity_of(judge, &validators, case).inspect(|_| listen(Event::Step));
+    let answers = judge.workers.try_map(cases, ask)?;
+    let (mut refused, mut unclean) = (Vec::new(), Vec::new());
+    for (case, validity) in cases.iter().zip(answers) {
+        match validity {
+            InputValidity::Valid => {}
+            InputValidity::ValidOnceCleaned => unclean.push(format!(
+                "{} is valid only once it is cleaned of CRLF, a BOM or UTF-16, which other judges will not do",
+                case.name
+            )),
+            InputValidity::Invalid(rejection) => refused.push((case, rejection)),
+        }
+    }
+    let valid = cases.len() - unclean.len();
+    add_some(findings, Level::Warning, "inputs", unclean);
+    match refused.first() {
+        None => {
+            findings.add(Level::Ok, "inputs", format!("{} valid", text::count(valid, "input")));
+            let outside = outside_subtasks(judge, &validators, &findings.problem.tests)?;
+            add_some(findings, Level::Error, "subtasks", outside);
+            junk::try_on_validators(judge, &validators, findings, cases)?;
+        }
+        Some((_, first))
+            if refused.len() == cases.len() && refused.iter().all(|(_, one)| one.is_crash) =>
+        {
+            findings.add(Level::Broken, "inputs", format!("on every input, {}", first.message));
+        }
+        Some(_) => {
+            let messages = refused
+                .iter()
+                .map(|(case, one)| format!("{} is invalid: {}", case.name, one.message));
+            add_some(findings, Level::Error, "inputs", messages.collect());
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn check(
+    judge: &Judge,
+    prepared: &PreparedProblem,
+    findings: &mut Findings,
+    listen: Listener,
+) -> Result<()> {
+    let problem = findings.problem;
+    add_some(findings, Level::Broken, "cases", prepared.missing_files().collect());
+
+    listen(Event::Stage("validating"));
+    let cases: Vec<_> =
+        problem.tests.cases.iter().filter(|case| case.input.path().is_some()).collect();
+    validate_all(judge, findings, &cases, listen)?;
+    add_some(findings, Level::Warning, "duplicates", judge.workers.install(|| duplicates(&cases)));
+    Ok(())
+}

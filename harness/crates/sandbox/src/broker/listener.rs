@@ -1,0 +1,50 @@
+//! Takes brokered calls from seccomp's listener, and sends their answers.
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use super::{Broker, BrokerReply, SystemCall, error_number};
+use crate::seccomp::keyed;
+
+/// # Safety
+/// `data` must be the structure that `request` reads or writes.
+unsafe fn ioctl<T>(listener: &OwnedFd, request: libc::Ioctl, data: &mut T) -> io::Result<i64> {
+    let arguments = [listener.as_raw_fd() as usize, request as usize, &raw mut *data as usize];
+    unsafe { keyed(libc::SYS_ioctl, arguments) }
+}
+
+/// Copies `file` into the process that made `call`, and gives its number there.
+fn hand_over(listener: &OwnedFd, call: &libc::seccomp_notif, file: &OwnedFd) -> io::Result<i64> {
+    let mut request = libc::seccomp_notif_addfd {
+        id: call.id,
+        flags: 0,
+        srcfd: file.as_raw_fd() as u32,
+        newfd: 0,
+        newfd_flags: libc::O_CLOEXEC as u32,
+    };
+    // SAFETY: the request reads one `seccomp_notif_addfd`.
+    unsafe { ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) }
+}
+
+pub fn serve_one(listener: &OwnedFd, broker: &mut Broker) {
+    // SAFETY: the structure is plain integers, and the kernel wants it zeroed.
+    let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+    // SAFETY: the request writes one `seccomp_notif`. It fails if the caller has died.
+    if unsafe { ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }.is_err() {
+        return;
+    }
+    let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
+    let (number, args) = (call.data.nr.into(), call.data.args);
+    let decided =
+        broker.decide(SystemCall { thread: call.pid, number, args }).and_then(|decision| {
+            match decision {
+                BrokerReply::Done => {}
+                BrokerReply::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+                BrokerReply::Opened(file) => reply.val = hand_over(listener, &call, &file)?,
+            }
+            Ok(())
+        });
+    reply.error = decided.map_or_else(|error| -error_number(&error), |()| 0);
+    // SAFETY: the request reads one `seccomp_notif_resp`.
+    let _ = unsafe { ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
+}

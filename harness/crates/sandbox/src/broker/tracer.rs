@@ -1,0 +1,117 @@
+//! Takes brokered calls by ptrace. A process can have only one seccomp listener above it, and
+//! some containers, and WSL 2 with mirrored networking, have used it up.
+
+use std::io;
+
+use libc::c_long;
+
+use super::{Broker, BrokerReply, SystemCall, error_number};
+use crate::seccomp::keyed;
+
+const GET_SYSCALL_INFO: usize = 0x420e;
+
+/// # Safety
+/// `address` and `data` must be what `request` takes.
+unsafe fn ptrace(request: usize, thread: i32, address: usize, data: usize) -> io::Result<c_long> {
+    unsafe { keyed(libc::SYS_ptrace, [request, thread as usize, address, data]) }
+}
+
+/// Makes the launcher the tracer of this process. It allocates nothing.
+pub fn trace_me() -> io::Result<()> {
+    // SAFETY: the request takes no arguments.
+    unsafe { ptrace(libc::PTRACE_TRACEME as usize, 0, 0, 0) }.map(drop)
+}
+
+/// Whether this system lets the launcher trace its children.
+pub fn is_possible() -> bool {
+    let mut status = -1;
+    // SAFETY: the launcher has one thread, and the child makes one call and exits.
+    unsafe {
+        match libc::fork() {
+            0 => libc::_exit(trace_me().is_err().into()),
+            child => child > 0 && libc::waitpid(child, &mut status, 0) == child && status == 0,
+        }
+    }
+}
+
+/// Deals with a thread that has stopped with this wait status, and lets it go on.
+pub fn resume(thread: i32, status: i32, broker: &mut Broker) {
+    let (signal, event) = (libc::WSTOPSIG(status), status >> 16);
+    let is_ours = match event {
+        libc::PTRACE_EVENT_SECCOMP => {
+            // An error means that the thread was killed meanwhile.
+            let _ = serve(thread, broker);
+            true
+        }
+        // A new thread or child starts with a SIGSTOP.
+        0 => signal == libc::SIGSTOP || (signal == libc::SIGTRAP && adopt(thread)),
+        _ => true,
+    };
+    // SAFETY: the request takes a signal to deliver.
+    let _ = unsafe {
+        ptrace(libc::PTRACE_CONT as usize, thread, 0, if is_ours { 0 } else { signal as usize })
+    };
+}
+
+/// Says whether a SIGTRAP is the one that follows the first exec, and if so asks for the events.
+fn adopt(thread: i32) -> bool {
+    let options = libc::PTRACE_O_TRACESECCOMP
+        | libc::PTRACE_O_TRACEFORK
+        | libc::PTRACE_O_TRACEVFORK
+        | libc::PTRACE_O_TRACECLONE
+        | libc::PTRACE_O_TRACEEXEC
+        | libc::PTRACE_O_EXITKILL;
+    // SAFETY: the first request writes one `siginfo_t`, and the second takes flags.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        ptrace(libc::PTRACE_GETSIGINFO as usize, thread, 0, &raw mut info as usize).is_ok()
+            && info.si_code == libc::SI_USER
+            && ptrace(libc::PTRACE_SETOPTIONS as usize, thread, 0, options as usize).is_ok()
+    }
+}
+
+fn serve(thread: i32, broker: &mut Broker) -> io::Result<()> {
+    // In `ptrace_syscall_info`, three words come before the call's number and its arguments.
+    let mut info = [0u64; 11];
+    // SAFETY: the request writes at most the given number of bytes.
+    let read =
+        unsafe { ptrace(GET_SYSCALL_INFO, thread, size_of_val(&info), info.as_mut_ptr() as usize) };
+    let [_, _, _, number, args @ .., _] = info;
+    let call = SystemCall { thread: thread as u32, number: number as c_long, args };
+    match read.and_then(|_| broker.decide(call)) {
+        Ok(BrokerReply::Done) => skip_call(thread, 0),
+        // A tracer cannot hand a descriptor over, so its filter never asks for one.
+        Ok(BrokerReply::Proceed | BrokerReply::Opened(_)) => Ok(()),
+        Err(error) => skip_call(thread, -i64::from(error_number(&error))),
+    }
+}
+
+/// Reads or writes one of a stopped thread's sets of registers.
+fn transfer<T>(request: usize, thread: i32, set: i32, registers: &mut T) -> io::Result<()> {
+    let mut buffer =
+        libc::iovec { iov_base: (&raw mut *registers).cast(), iov_len: size_of::<T>() };
+    // SAFETY: the kernel stays within the buffer, whose type is plain integers.
+    unsafe { ptrace(request, thread, set as usize, &raw mut buffer as usize) }.map(drop)
+}
+
+/// Has the call return `result` without being made. A call that cannot be skipped must not run.
+fn skip_call(thread: i32, result: i64) -> io::Result<()> {
+    let (get, set) = (libc::PTRACE_GETREGSET as usize, libc::PTRACE_SETREGSET as usize);
+    let rewrite = || {
+        // SAFETY: the structure is plain integers.
+        let mut registers: libc::user_regs_struct = unsafe { std::mem::zeroed() };
+        transfer(get, thread, libc::NT_PRSTATUS, &mut registers)?;
+        #[cfg(target_arch = "x86_64")]
+        {
+            (registers.orig_rax, registers.rax) = (u64::MAX, result as u64);
+        }
+        #[cfg(target_arch = "aarch64")]
+        {
+            const NT_ARM_SYSTEM_CALL: i32 = 0x404;
+            transfer(set, thread, NT_ARM_SYSTEM_CALL, &mut -1i32)?;
+            registers.regs[0] = result as u64;
+        }
+        transfer(set, thread, libc::NT_PRSTATUS, &mut registers)
+    };
+    rewrite().inspect_err(|_| crate::kills::kill(thread))
+}

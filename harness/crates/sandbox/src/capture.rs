@@ -1,0 +1,217 @@
+//! Reads a program's output while it runs, in bounded memory.
+
+use std::io::{self, Read};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::event::{PollFd, PollFlags};
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+use rustix::pipe::PipeFlags;
+
+use crate::launcher::Launcher;
+use crate::protocol::{Job, ProcessOutcome, StopReason};
+
+/// How many bytes are kept of each end of standard error.
+const KEPT: usize = 8192;
+
+/// The start and the end of a stream.
+#[derive(Debug, Default)]
+pub struct HeadAndTail {
+    pub head: Vec<u8>,
+    pub tail: Vec<u8>,
+}
+
+impl HeadAndTail {
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.head.extend(&bytes[..bytes.len().min(KEPT - self.head.len())]);
+        self.tail.extend(&bytes[bytes.len().saturating_sub(KEPT)..]);
+        if self.tail.len() > 2 * KEPT {
+            self.tail.drain(..self.tail.len() - KEPT);
+        }
+    }
+}
+
+/// The judge's end of a pipe from a program. Reading it never blocks.
+pub(super) struct OutputPipe(Option<OwnedFd>);
+
+impl OutputPipe {
+    /// Makes a pipe, and gives the judge's end and the program's.
+    pub fn new() -> io::Result<(Self, OwnedFd)> {
+        let (ours, theirs) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
+        rustix::fs::fcntl_setfl(&ours, OFlags::NONBLOCK)?;
+        Ok((Self(Some(ours)), theirs))
+    }
+
+    /// Gives nothing once the stream has ended.
+    pub fn fd(&self) -> Option<BorrowedFd<'_>> {
+        self.0.as_ref().map(AsFd::as_fd)
+    }
+
+    /// Gives zero if there is nothing to read now.
+    pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Some(fd) = &self.0 else { return Ok(0) };
+        match rustix::io::read(fd, buffer) {
+            Ok(0) => self.0 = None,
+            Err(Errno::AGAIN | Errno::INTR) => {}
+            result => return Ok(result?),
+        }
+        Ok(0)
+    }
+
+    /// Reads once and hands the bytes to `to`. Says whether there was any.
+    pub fn pass(&mut self, mut to: impl FnMut(&[u8])) -> io::Result<bool> {
+        let mut buffer = [0; 16384];
+        let length = self.read(&mut buffer)?;
+        to(&buffer[..length]);
+        Ok(length > 0)
+    }
+}
+
+/// Waits for any of the descriptors that are present, and says which are ready.
+pub(super) fn wait_for<const N: usize>(
+    wanted: [Option<(BorrowedFd, PollFlags)>; N],
+    timeout: Option<&rustix::event::Timespec>,
+) -> io::Result<[bool; N]> {
+    let mut present: Vec<_> =
+        wanted.iter().flatten().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect();
+    rustix::io::retry_on_intr(|| rustix::event::poll(&mut present, timeout))?;
+    let mut ready = present.iter().map(|fd| !fd.revents().is_empty());
+    Ok(wanted.map(|fd| fd.is_some() && ready.next() == Some(true)))
+}
+
+pub(super) fn readable(fd: Option<BorrowedFd<'_>>) -> Option<(BorrowedFd<'_>, PollFlags)> {
+    fd.map(|fd| (fd, PollFlags::IN))
+}
+
+/// A program that has ended.
+#[derive(Debug)]
+pub struct Finished {
+    pub outcome: ProcessOutcome,
+    pub stderr: HeadAndTail,
+}
+
+/// Gets a program's standard error as it comes.
+pub type Echo<'a> = &'a (dyn Fn(&[u8]) + Sync);
+
+/// A program in progress. Reading gives its standard output, up to the limit.
+pub struct Running<'a> {
+    launcher: &'a mut Launcher,
+    stdout: OutputPipe,
+    stderr: OutputPipe,
+    stderr_kept: HeadAndTail,
+    echo: Option<Echo<'a>>,
+    /// How many more bytes the program may print.
+    room: u64,
+    overflowed: bool,
+    outcome: Option<ProcessOutcome>,
+}
+
+impl<'a> Running<'a> {
+    pub fn start(
+        launcher: &'a mut Launcher,
+        job: Job,
+        stdin: BorrowedFd,
+        output_limit: u64,
+    ) -> io::Result<Self> {
+        Self::start_among(launcher, job, (stdin, None), &[], output_limit)
+    }
+
+    /// Starts a program that talks to those of the `partners` launchers. If it is given a standard
+    /// output, there is nothing to read.
+    pub(super) fn start_among(
+        launcher: &'a mut Launcher,
+        job: Job,
+        (stdin, given_stdout): (BorrowedFd, Option<BorrowedFd>),
+        partners: &[i32],
+        output_limit: u64,
+    ) -> io::Result<Self> {
+        let (stdout, their_stdout) = OutputPipe::new()?;
+        let (stderr, their_stderr) = OutputPipe::new()?;
+        let streams = [stdin, given_stdout.unwrap_or(their_stdout.as_fd()), their_stderr.as_fd()];
+        launcher.launch(job, streams, partners)?;
+        Ok(Self {
+            launcher,
+            stdout,
+            stderr,
+            stderr_kept: HeadAndTail::default(),
+            echo: None,
+            room: output_limit,
+            overflowed: false,
+            outcome: None,
+        })
+    }
+
+    /// Also hands standard error to `echo` as it comes.
+    pub fn echo_stderr(&mut self, echo: Option<Echo<'a>>) {
+        self.echo = echo;
+    }
+
+    /// A larger pipe means fewer turns between the program and its reader.
+    pub fn expect_much_output(&self) {
+        if let Some(fd) = self.stdout.fd() {
+            let _ = rustix::pipe::fcntl_setpipe_size(fd, 1 << 20);
+        }
+    }
+
+    fn take_stderr(&mut self) -> io::Result<bool> {
+        self.stderr.pass(|bytes| {
+            self.stderr_kept.push(bytes);
+            self.echo.inspect(|echo| echo(bytes));
+        })
+    }
+
+    /// Waits until a stream can be read or the program ends, and says whether standard output can be read.
+    fn wait(&mut self) -> io::Result<bool> {
+        let stdout = self.stdout.fd().filter(|_| !self.overflowed);
+        let sources = [stdout, self.stderr.fd(), Some(self.launcher.socket().as_fd())];
+        let [output, errors, ended] = wait_for(sources.map(readable), None)?;
+        if errors {
+            self.take_stderr()?;
+        }
+        if ended {
+            self.outcome = Some(self.launcher.outcome()?);
+        }
+        Ok(output)
+    }
+
+    /// Discards what is left of the output, and waits for the end.
+    pub fn finish(mut self) -> io::Result<Finished> {
+        if self.stdout.fd().is_some() {
+            let mut rest = vec![0; 1 << 16];
+            while self.read(&mut rest)? > 0 {}
+        }
+        let mut outcome = loop {
+            match self.outcome.take() {
+                Some(outcome) => break outcome,
+                None => self.wait()?,
+            };
+        };
+        while self.take_stderr()? {}
+        if self.overflowed {
+            outcome.stop_reason = Some(StopReason::Output);
+        }
+        Ok(Finished { outcome, stderr: self.stderr_kept })
+    }
+}
+
+impl Read for Running<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !self.overflowed && self.stdout.fd().is_some() && !buffer.is_empty() {
+            let ended = self.outcome.is_some();
+            if !ended && !self.wait()? {
+                continue;
+            }
+            let length = self.stdout.read(buffer)?;
+            if length as u64 > self.room {
+                self.overflowed = true;
+                self.launcher.stop()?;
+                return Ok(self.room as usize);
+            }
+            if length > 0 || ended {
+                self.room -= length as u64;
+                return Ok(length);
+            }
+        }
+        Ok(0)
+    }
+}

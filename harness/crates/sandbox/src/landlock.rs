@@ -1,0 +1,92 @@
+//! Landlock rules: which files a program may read and change.
+
+use std::collections::VecDeque;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::sync::Arc;
+
+use ::landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    Scope, path_beneath_rules,
+};
+
+use crate::protocol::Job;
+
+/// The first version that can allow a rename across folders.
+pub const RENAME_RULES: u32 = 2;
+/// The first version that can refuse TCP.
+const TCP_RULES: u32 = 4;
+/// The first version that keeps signals inside the sandbox.
+pub const SCOPED_SIGNALS: u32 = 6;
+/// The last version whose rights these rules know.
+const NEWEST: u32 = 6;
+/// How many rulesets are cached. Building one costs a tenth of a run, and a launcher alternates between few.
+const CACHED: usize = 8;
+
+/// The version of the kernel's Landlock, or zero if it has none.
+pub fn abi() -> u32 {
+    const VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads nothing and returns a number.
+    let version =
+        unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, VERSION) };
+    // Lets the tests walk the paths that older kernels take.
+    let cap = std::env::var("JUDGE_TEST_LANDLOCK_ABI").ok().and_then(|text| text.parse().ok());
+    u32::try_from(version).unwrap_or(0).min(cap.unwrap_or(u32::MAX))
+}
+
+struct CachedRuleset {
+    read: Arc<Vec<OsString>>,
+    scratch: OsString,
+    fd: OwnedFd,
+}
+
+pub struct Rulesets {
+    abi: u32,
+    recent: VecDeque<CachedRuleset>,
+}
+
+impl Rulesets {
+    pub fn new(abi: u32) -> Self {
+        Self { abi, recent: VecDeque::new() }
+    }
+
+    /// The ruleset for a job. The descriptor is valid until the next call.
+    pub fn get(&mut self, job: &Job, scratch: &OsStr) -> io::Result<RawFd> {
+        // A rule holds on to a file and not its name, and `given` and `write` are made anew for each case.
+        let reusable = job.given.is_empty() && job.write.is_empty();
+        let same = |cached: &&CachedRuleset| cached.scratch == scratch && cached.read == job.read;
+        if let Some(cached) = self.recent.iter().find(same).filter(|_| reusable) {
+            return Ok(cached.fd.as_raw_fd());
+        }
+        let fd = self.build(job, scratch).map_err(io::Error::other)?;
+        let fd = fd.ok_or_else(|| io::Error::other("Landlock refused the rules"))?;
+        let raw = fd.as_raw_fd();
+        let scratch = if reusable { scratch.to_owned() } else { OsString::new() };
+        self.recent.truncate(CACHED - 1);
+        self.recent.push_front(CachedRuleset { read: job.read.clone(), scratch, fd });
+        Ok(raw)
+    }
+
+    fn build(&self, job: &Job, scratch: &OsStr) -> Result<Option<OwnedFd>, RulesetError> {
+        let rights = ABI::from(self.abi.min(NEWEST) as i32);
+        let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(rights))?;
+        if self.abi >= TCP_RULES {
+            ruleset = ruleset.handle_access(AccessNet::from_all(rights))?;
+        }
+        if self.abi >= SCOPED_SIGNALS {
+            ruleset = ruleset.scope(Scope::from_all(rights))?;
+        }
+        let own = AccessFs::from_all(rights) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
+        let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]);
+        let ruleset = ruleset
+            .create()?
+            .add_rules(path_beneath_rules(
+                job.read.iter().chain(&job.given),
+                AccessFs::from_read(rights),
+            ))?
+            .add_rules(path_beneath_rules(writable, own))?
+            .add_rules(path_beneath_rules(["/dev/null"], AccessFs::from_file(rights)))?;
+        Ok(ruleset.into())
+    }
+}

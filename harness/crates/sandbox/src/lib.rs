@@ -1,0 +1,54 @@
+//! Starts programs, confines them and holds them to their limits. This crate knows nothing of
+//! problems, and all `unsafe` and Linux-only code lives here.
+//!
+//! The judge never starts a program itself, because a child's peak memory begins at its parent's.
+//! It asks a *launcher*: this binary run again as a small, single-threaded process, which runs
+//! one [`Job`] at a time. A run passes through these files:
+//!
+//! | Step | In the judge | In the launcher |
+//! |---|---|---|
+//! | send the job and its streams (`protocol`) | `launcher` | `server` |
+//! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
+//! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
+//! | hold it to its limits | | `supervise`, which reads `procfs` |
+//! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager | |
+//! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
+//!
+//! The rest serves the judge itself: `interrupt` cleans up on Ctrl-C, `host` describes the
+//! machine, and `probe` misbehaves for `doctor`.
+
+#![allow(unsafe_code)]
+
+mod blame;
+mod bpf;
+mod broker;
+mod capture;
+mod communication;
+mod dialogue;
+mod files;
+mod footprint;
+mod fork_server;
+pub mod host;
+pub mod inherited;
+mod interrupt;
+mod kills;
+mod landlock;
+mod launcher;
+pub mod probe;
+mod procfs;
+mod protocol;
+mod scratch;
+mod seccomp;
+mod server;
+mod spawn;
+mod supervise;
+
+pub use blame::FolderStamp;
+pub use capture::{Echo, Finished, Running};
+pub use communication::{Departure, FifoPair, HangUps, Participant, communicate};
+pub use dialogue::{Dialogue, EofPolicy, Party, converse};
+pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
+pub use interrupt::{exit_on_signals, in_foreground};
+pub use launcher::Launcher;
+pub use protocol::{Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination};
+pub use server::serve_if_launcher;

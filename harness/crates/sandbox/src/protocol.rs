@@ -1,0 +1,233 @@
+//! What the judge and a launcher say to each other, and how it is framed.
+
+use std::ffi::OsString;
+use std::io::{self, IoSlice, IoSliceMut, Read};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::blame::FolderStamp;
+
+/// A program to run. Its working folder is the launcher's scratch folder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// The first word is the path of the executable.
+    #[serde(with = "whole_strings")]
+    pub argv: Vec<OsString>,
+    /// Each variable is written `NAME=value`.
+    #[serde(with = "whole_strings")]
+    pub env: Vec<OsString>,
+    /// The files and folders that the program may read on every run.
+    #[serde(with = "whole_strings")]
+    pub read: Arc<Vec<OsString>>,
+    /// The files that the program may read on this run only, such as a checker's input.
+    pub given: Vec<OsString>,
+    /// The folders that the program may change, besides the scratch folder.
+    pub write: Vec<OsString>,
+    pub resources: ResourceLimits,
+    /// Whether any exit code but 0 is a crash. That holds for a submission, but not for a checker.
+    pub expects_success: bool,
+    /// Whether the job may be forked from an interpreter that has already started.
+    pub may_fork: bool,
+    /// The cached folder that the program runs from, which must not change during the run.
+    #[serde(skip)]
+    pub build_folder: Option<FolderStamp>,
+}
+
+/// Serde would handle an `OsString` one byte at a time, which shows in the cost of a case.
+mod whole_strings {
+    use std::ffi::{OsStr, OsString};
+    use std::os::unix::ffi::OsStrExt;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    struct Bytes<'a>(&'a [u8]);
+
+    impl Serialize for Bytes<'_> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            to.serialize_bytes(self.0)
+        }
+    }
+
+    pub fn serialize<S: Serializer>(strings: &[OsString], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(strings.iter().map(|string| Bytes(string.as_bytes())))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Vec<OsString>>>(
+        from: D,
+    ) -> Result<T, D::Error> {
+        let strings = Vec::<&[u8]>::deserialize(from)?.into_iter();
+        Ok(Vec::from_iter(strings.map(|bytes| OsStr::from_bytes(bytes).to_owned())).into())
+    }
+}
+
+/// Passing any of these ends the program, with all its processes counted together.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ResourceLimits {
+    pub cpu: Duration,
+    /// The time in which the program neither runs nor waits for a core.
+    pub idle: Duration,
+    pub memory: u64,
+    pub stack: u64,
+    /// The total size of the files in the scratch folder.
+    pub disk: u64,
+    /// The number of processes and threads at one time.
+    pub tasks: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum LauncherRequest {
+    /// This message carries the descriptors of standard input, output and error.
+    Start {
+        job: Arc<Job>,
+        scratch: OsString,
+        peers: Peers,
+    },
+    Stop,
+}
+
+/// Who a program may be waiting for. While they are busy, the program is not idle.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Peers {
+    /// The judge's thread that reads the program's output.
+    pub reader: i32,
+    /// The launchers of the programs that it talks to.
+    pub partners: Vec<i32>,
+}
+
+/// What a launcher can confine programs with. This is its first message.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Protections {
+    /// Landlock's version, or zero if there is none.
+    pub landlock_abi: u32,
+    pub seccomp: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProcessOutcome {
+    pub end: Termination,
+    /// Why the judge ended the program, or the limit that it was afterwards found to have passed.
+    pub stop_reason: Option<StopReason>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    /// The first thing that the sandbox is known to have refused.
+    pub refused: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Termination {
+    Exit(i32),
+    Signal(i32),
+    /// The file is no program, as when a source builds into a library.
+    NotExecutable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StopReason {
+    Cpu,
+    Idle,
+    Memory,
+    /// The program passed the memory limit, and most of its memory was stack.
+    Stack,
+    Output,
+    Disk,
+    Tasks,
+    /// The judge had no more use for the program, as when an interactor has rejected it.
+    Stopped,
+}
+
+impl ProcessOutcome {
+    /// Gives nothing if the program crashed or passed a limit.
+    pub fn exit_code(&self) -> Option<i32> {
+        match (self.stop_reason, self.end) {
+            (None, Termination::Exit(code)) => Some(code),
+            _ => None,
+        }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.exit_code() == Some(0)
+    }
+}
+
+impl std::fmt::Display for Termination {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let signal = match *self {
+            Self::Exit(code) => return write!(f, "exit code {code}"),
+            Self::NotExecutable => {
+                return f
+                    .write_str("could not start: it is not a program that this machine can run");
+            }
+            Self::Signal(signal) => signal,
+        };
+        let meaning = match signal {
+            libc::SIGSEGV => " (invalid memory access)",
+            libc::SIGABRT => " (aborted: a failed assertion or an uncaught exception)",
+            libc::SIGFPE => " (division by zero, or its overflow)",
+            libc::SIGILL | libc::SIGTRAP => {
+                " (a trap: often a missing return, or undefined behaviour)"
+            }
+            libc::SIGSYS => " (a system call of another architecture)",
+            _ => "",
+        };
+        match signal_hook::low_level::signal_name(signal) {
+            Some(name) => write!(f, "killed by {name}{meaning}"),
+            None => write!(f, "killed by signal {signal}"),
+        }
+    }
+}
+
+const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
+
+pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
+    let mut frame = Vec::with_capacity(2048);
+    frame.extend([0; 4]);
+    let mut frame = postcard::to_extend(message, frame).map_err(io::Error::other)?;
+    let length = frame.len() as u32 - 4;
+    frame[..4].copy_from_slice(&length.to_ne_bytes());
+
+    let mut sent = 0;
+    if !fds.is_empty() {
+        let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        control.push(SendAncillaryMessage::ScmRights(fds));
+        sent = rustix::io::retry_on_intr(|| {
+            rustix::net::sendmsg(socket, &[IoSlice::new(&frame)], &mut control, SendFlags::NOSIGNAL)
+        })?;
+    }
+    while sent < frame.len() {
+        let rest = &frame[sent..];
+        sent += rustix::io::retry_on_intr(|| rustix::net::send(socket, rest, SendFlags::NOSIGNAL))?;
+    }
+    Ok(())
+}
+
+pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let mut header = [0; 4];
+    let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let received = rustix::io::retry_on_intr(|| {
+        let buffers = &mut [IoSliceMut::new(&mut header)];
+        rustix::net::recvmsg(socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)
+    })?;
+    let mut fds = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(rights) = message {
+            fds.extend(rights);
+        }
+    }
+    socket.read_exact(&mut header[received.bytes..])?;
+    let mut body = vec![0; u32::from_ne_bytes(header) as usize];
+    socket.read_exact(&mut body)?;
+    Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+}

@@ -1,0 +1,112 @@
+//! A program's working folder, which no later program may learn anything from.
+
+use std::ffi::CString;
+use std::fs::File;
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use judge_base::remove::{FileCalls, remove_tree_with};
+use rustix::fs::{RawDir, SeekFrom};
+use walkdir::WalkDir;
+
+use crate::seccomp::keyed;
+
+/// What an empty file or a folder costs, so that many files pass the limit too.
+const ENTRY_COST: u64 = 4096;
+const MAX_DEPTH: usize = 64;
+
+pub struct ScratchFolder {
+    path: PathBuf,
+    folder: File,
+    stamp: [i64; 5],
+}
+
+fn stamp(folder: &File) -> io::Result<[i64; 5]> {
+    let data = folder.metadata()?;
+    Ok([data.ctime(), data.ctime_nsec(), data.mtime_nsec(), data.mode().into(), data.len() as i64])
+}
+
+impl ScratchFolder {
+    pub fn new(parent: &Path) -> io::Result<Self> {
+        // The name is random, because a counter would tell a program about the runs before it.
+        let made = tempfile::Builder::new().prefix("run-").tempdir_in(parent);
+        let path = made
+            .map_err(|error| io::Error::other(format!("cannot make a working folder: {error}")))?
+            .keep();
+        let folder = File::open(&path)?;
+        Ok(Self { stamp: stamp(&folder)?, path, folder })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the folder is as it was made. Most programs never touch it, and checking is far cheaper than making a new one.
+    pub fn is_untouched(&self) -> bool {
+        if !stamp(&self.folder).is_ok_and(|now| now == self.stamp)
+            || rustix::fs::seek(&self.folder, SeekFrom::Start(0)).is_err()
+        {
+            return false;
+        }
+        // Times are coarse, so a file made just after the folder may not show in them.
+        let mut buffer = [MaybeUninit::uninit(); 1024];
+        let mut entries = RawDir::new(&self.folder, &mut buffer);
+        while let Some(entry) = entries.next() {
+            if !entry.is_ok_and(|entry| matches!(entry.file_name().to_bytes(), b"." | b"..")) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+pub fn c_path(path: &Path) -> io::Result<CString> {
+    Ok(CString::new(path.as_os_str().as_bytes())?)
+}
+
+const CWD: usize = libc::AT_FDCWD as usize;
+
+// The next three work in the launcher too, whose filter would hand the plain calls back to itself.
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let path = c_path(path)?;
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { keyed(libc::SYS_fchmodat, [CWD, path.as_ptr() as usize, mode as usize]) }.map(drop)
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    let path = c_path(path)?;
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { keyed(libc::SYS_unlinkat, [CWD, path.as_ptr() as usize]) }.map(drop)
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let (from, to) = (c_path(from)?, c_path(to)?);
+    let arguments = [CWD, from.as_ptr() as usize, CWD, to.as_ptr() as usize];
+    // SAFETY: the paths are C strings that outlive the call.
+    unsafe { keyed(libc::SYS_renameat2, arguments) }.map(drop)
+}
+
+/// Whether a folder's files pass `limit`. A folder that cannot be measured, because it is closed or too deep, counts as too large.
+pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
+    let mut total = 0u64;
+    WalkDir::new(folder).min_depth(1).into_iter().any(|entry| {
+        match entry.and_then(|entry| Ok((entry.depth(), entry.metadata()?))) {
+            Ok((depth, data)) => {
+                total = total.saturating_add(data.len().max(ENTRY_COST));
+                total > limit || depth > MAX_DEPTH
+            }
+            Err(error) => error.io_error().is_none_or(|error| {
+                !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+            }),
+        }
+    })
+}
+
+/// Removes a tree, in the judge or in the launcher.
+pub fn remove(root: &Path) {
+    remove_tree_with(root, &FileCalls { set_mode, remove_file, rename });
+}

@@ -1,0 +1,172 @@
+//! The steps between fork and exec.
+//!
+//! The child borrows the launcher's memory until it calls exec, which is much
+//! cheaper than copying it. So nothing in [`ChildSetup::enter`] may allocate.
+
+use std::convert::Infallible;
+use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+
+use rustix::process::{Resource, Signal};
+
+use crate::broker::tracer;
+use crate::inherited::hard_limit;
+use crate::protocol::{Job, ResourceLimits};
+use crate::seccomp::{SignalFilter, keyed};
+
+const OPEN_FILES: u64 = 1024;
+
+/// What confines the child, besides the filter that it inherits.
+#[derive(Default)]
+pub struct Restrictions {
+    pub limits: Option<ResourceLimits>,
+    pub is_traced: bool,
+    pub ruleset: Option<RawFd>,
+    pub signals: Option<SignalFilter>,
+}
+
+struct ChildSetup<'a> {
+    job: &'a Job,
+    argv: &'a [*const c_char],
+    env: &'a [*const c_char],
+    scratch: CString,
+    streams: &'a [OwnedFd],
+    restrictions: Restrictions,
+    failure: Option<io::Error>,
+}
+
+/// Sets a limit of process `pid`, or of this one if that is 0, as far as our hard limit allows.
+fn set_limit(pid: i32, resource: Resource, soft: u64, hard: u64) -> io::Result<()> {
+    let limits = [soft, hard].map(|value| value.min(hard_limit(resource)));
+    let arguments = [pid as usize, resource as usize, limits.as_ptr() as usize];
+    // SAFETY: the call reads two 64-bit numbers.
+    unsafe { keyed(libc::SYS_prlimit64, arguments) }.map(drop)
+}
+
+/// Lowers a limit of this process for good.
+pub fn limit(resource: Resource, value: u64) -> io::Result<()> {
+    set_limit(0, resource, value, value)
+}
+
+/// Sets the limits that a program cannot raise.
+pub fn limit_program(pid: i32, resources: &ResourceLimits) -> io::Result<()> {
+    // The limit on CPU time is only a backstop: the launcher ends the program long before.
+    let limits = [
+        (Resource::Fsize, resources.disk + 1),
+        (Resource::Nofile, OPEN_FILES),
+        (Resource::Cpu, resources.cpu.as_secs() + 5),
+    ];
+    limits.into_iter().try_for_each(|(resource, value)| set_limit(pid, resource, value, value))
+}
+
+fn check(result: impl Into<i64>) -> io::Result<()> {
+    if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// With a group of its own, one signal ends every process of the case.
+fn lead_own_group() -> io::Result<()> {
+    // SAFETY: the call takes two numbers.
+    unsafe { keyed(libc::SYS_setpgid, [0; 4]) }.map(drop)
+}
+
+/// Keeps the program from running on unwatched if the launcher itself is killed.
+fn die_with_launcher() -> io::Result<()> {
+    Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?)
+}
+
+impl ChildSetup<'_> {
+    fn enter(&mut self) -> io::Result<Infallible> {
+        // A fork server has no limits, and is known by staying in the launcher's group.
+        if self.restrictions.limits.is_some() {
+            lead_own_group()?;
+        }
+        die_with_launcher()?;
+        self.connect_streams()?;
+        rustix::process::chdir(self.scratch.as_c_str())?;
+        self.set_limits()?;
+        if self.restrictions.is_traced {
+            tracer::trace_me()?;
+        }
+        self.restrict_signals()?;
+        self.restrict_files()?;
+        self.exec()
+    }
+
+    fn connect_streams(&self) -> io::Result<()> {
+        // SAFETY: both descriptors are open, and the table is the child's own.
+        (0..)
+            .zip(self.streams)
+            .try_for_each(|(to, from)| check(unsafe { libc::dup2(from.as_raw_fd(), to) }))
+    }
+
+    fn set_limits(&self) -> io::Result<()> {
+        // A program may raise its stack limit, as the stack counts against its memory limit anyway.
+        set_limit(0, Resource::Stack, self.job.resources.stack, u64::MAX)?;
+        self.restrictions.limits.map_or(Ok(()), |resources| limit_program(0, &resources))
+    }
+
+    /// Keeps the program from signalling the judge or the user's other processes.
+    fn restrict_signals(&mut self) -> io::Result<()> {
+        let Some(filter) = &mut self.restrictions.signals else { return Ok(()) };
+        filter.install_for(rustix::process::getpid().as_raw_pid() as u32)
+    }
+
+    /// Keeps the program from the answers, the other submissions and the user's files.
+    fn restrict_files(&self) -> io::Result<()> {
+        let Some(ruleset) = self.restrictions.ruleset else { return Ok(()) };
+        // SAFETY: the call takes a descriptor and flags.
+        check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0) })
+    }
+
+    fn exec(&self) -> io::Result<Infallible> {
+        // SAFETY: a zeroed set is empty, and both lists end with a null pointer.
+        unsafe {
+            let nothing: libc::sigset_t = std::mem::zeroed();
+            libc::sigprocmask(libc::SIG_SETMASK, &nothing, std::ptr::null_mut());
+            libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr());
+        }
+        Err(io::Error::last_os_error())
+    }
+}
+
+extern "C" fn child(setup: *mut c_void) -> c_int {
+    // SAFETY: the launcher is suspended, so the child alone uses the setup.
+    let setup = unsafe { &mut *setup.cast::<ChildSetup>() };
+    let Err(error) = setup.enter();
+    setup.failure = Some(error);
+    127
+}
+
+fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>)> {
+    let strings =
+        words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
+    let pointers = strings.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect();
+    Ok((strings, pointers))
+}
+
+/// Starts the job, and gives its process id. A child that could not start is reaped.
+pub fn spawn(
+    job: &Job,
+    scratch: &OsStr,
+    streams: &[OwnedFd],
+    restrictions: Restrictions,
+) -> io::Result<i32> {
+    let (_arguments, argv) = c_strings(&job.argv)?;
+    let (_variables, env) = c_strings(&job.env)?;
+    let scratch = CString::new(scratch.as_bytes())?;
+    let mut setup =
+        ChildSetup { job, argv: &argv, env: &env, scratch, streams, restrictions, failure: None };
+    let mut stack = std::mem::MaybeUninit::<[u128; 4096]>::uninit();
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    // SAFETY: the child has its own stack, and we sleep until it has called exec or exited.
+    let pid = unsafe {
+        libc::clone(child, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut setup).cast())
+    };
+    check(pid)?;
+    let Some(error) = setup.failure else { return Ok(pid) };
+    // SAFETY: the call takes only numbers and a null pointer.
+    unsafe { libc::waitpid(pid, std::ptr::null_mut(), 0) };
+    Err(error)
+}

@@ -1,0 +1,327 @@
+//! Samples one running program, and holds it to its limits.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::broker::{Broker, tracer};
+use crate::kills::{KillWatch, kill};
+use crate::procfs::{self, Activity, ProcessSample};
+use crate::protocol::{Job, Peers, ProcessOutcome, ResourceLimits, StopReason, Termination};
+use crate::seccomp::BrokerChannel;
+use crate::{footprint, scratch};
+
+/// The least and the most time between two checks. Most runs are over before the first.
+const TICK: Duration = Duration::from_millis(10);
+const LONGEST_TICK: Duration = Duration::from_millis(250);
+/// Unless a limit is near, the launcher rests this many times as long as its last check took.
+const REST: u32 = 60;
+/// No program touches new memory faster than this many bytes a microsecond.
+const FILL_RATE: u64 = 4096;
+const DISK_TICK: Duration = Duration::from_millis(50);
+
+/// The first process of a job, once it has been started.
+pub struct StartedProgram {
+    pub pid: i32,
+    pub at: Instant,
+    /// The CPU time that was spent before the program was forked, and that it is charged too.
+    pub startup_cpu: Duration,
+}
+
+/// What the launcher knows that a supervisor needs.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub scratch: &'a Path,
+    pub peers: &'a Peers,
+    pub channel: Option<BrokerChannel>,
+    /// The launcher's children that are no part of the program.
+    pub fork_servers: &'a [i32],
+}
+
+pub struct Supervisor<'a> {
+    pid: i32,
+    resources: ResourceLimits,
+    expects_success: bool,
+    around: Surroundings<'a>,
+    pub broker: Broker<'a>,
+    kills: KillWatch,
+    started: Instant,
+    sampled: Instant,
+    disk_checked: Instant,
+    /// The time from the last check to the next.
+    tick: Duration,
+    tasks: usize,
+    idle: Duration,
+    /// The exact CPU time of the processes that have been reaped.
+    reaped_cpu: Duration,
+    sampled_cpu: Duration,
+    memory: u64,
+    /// The sum of the processes' resident memory when their shares were last read.
+    resident_at_last_count: u64,
+    stack: u64,
+    end: Option<(Termination, Duration)>,
+}
+
+fn duration(time: libc::timeval) -> Duration {
+    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
+}
+
+fn own_cpu_time() -> Duration {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    time.try_into().unwrap_or_default()
+}
+
+/// The next thread that a wait would report, which is left to be waited for.
+fn peek() -> Option<i32> {
+    let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
+    // SAFETY: the structure is plain integers, and the call fills it.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        libc::waitid(libc::P_ALL, 0, &mut info, flags);
+        Some(info.si_pid()).filter(|&pid| pid > 0)
+    }
+}
+
+impl<'a> Supervisor<'a> {
+    pub fn new(program: StartedProgram, job: &'a Job, around: Surroundings<'a>) -> Self {
+        Self {
+            pid: program.pid,
+            resources: job.resources,
+            expects_success: job.expects_success,
+            around,
+            broker: Broker::new(around.scratch, &job.write),
+            kills: KillWatch::default(),
+            started: program.at,
+            sampled: program.at,
+            disk_checked: program.at,
+            tick: TICK,
+            tasks: 1,
+            idle: Duration::ZERO,
+            reaped_cpu: program.startup_cpu,
+            sampled_cpu: Duration::ZERO,
+            memory: 0,
+            resident_at_last_count: 0,
+            stack: 0,
+            end: None,
+        }
+    }
+
+    pub fn until_next_check(&self) -> Duration {
+        self.tick.saturating_sub(self.sampled.elapsed())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.end.is_some()
+    }
+
+    fn processes(&self, most: usize) -> Vec<ProcessSample> {
+        procfs::descendants(std::process::id() as i32, most, self.around.fork_servers)
+    }
+
+    /// Collects one child that has ended. Gives its id, 0 if none has, or -1 if there are none.
+    fn reap_one(&mut self) -> i32 {
+        let (mut target, mut is_child) = (-1, true);
+        // A tracer also hears of threads and grandchildren, whose time their parents will report.
+        if self.around.channel == Some(BrokerChannel::Tracer) {
+            target = peek().unwrap_or(self.pid);
+            is_child = procfs::is_own_child(target);
+        }
+        let mut status = 0;
+        // SAFETY: the structure is plain integers, and the call fills both.
+        let (pid, usage) = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            (libc::wait4(target, &mut status, libc::WNOHANG | libc::__WALL, &mut usage), usage)
+        };
+        if pid <= 0 {
+            return if target == -1 { pid } else { 0 };
+        }
+        if libc::WIFSTOPPED(status) {
+            tracer::resume(pid, status, &mut self.broker);
+        } else if is_child && !self.around.fork_servers.contains(&pid) {
+            self.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
+            self.memory = self.memory.max(usage.ru_maxrss as u64 * 1024);
+            if pid == self.pid {
+                let end = match libc::WIFEXITED(status) {
+                    true => Termination::Exit(libc::WEXITSTATUS(status)),
+                    false => Termination::Signal(libc::WTERMSIG(status)),
+                };
+                self.end = Some((end, self.started.elapsed()));
+            }
+        }
+        pid
+    }
+
+    /// Collects the children that have ended, up to the program itself, until a check is due.
+    pub fn reap(&mut self) {
+        while !self.has_ended() && self.reap_one() > 0 && !self.until_next_check().is_zero() {}
+    }
+
+    pub fn check_limits(&mut self) -> Option<StopReason> {
+        let cpu_before = own_cpu_time();
+        // A long gap means that the machine was suspended or starved, not the program.
+        let gap = self.sampled.elapsed().min(self.tick + 9 * TICK);
+        let processes = self.processes(self.resources.tasks);
+        let tasks = processes.iter().map(|process| process.threads).sum();
+        if tasks > self.resources.tasks {
+            return Some(StopReason::Tasks);
+        }
+        self.kills.follow(&processes, self.pid);
+        let cpu = self.reaped_cpu + processes.iter().map(|process| process.cpu).sum::<Duration>();
+        self.sampled_cpu = self.sampled_cpu.max(cpu);
+        self.memory = self.memory_now(&processes).max(self.memory);
+        self.idle += self.idle_part(gap, &processes);
+        let stop_reason = if self.is_over_memory() {
+            self.stack = processes.iter().map(ProcessSample::stack).max().unwrap_or(0);
+            Some(self.memory_stop_reason())
+        } else if cpu > self.resources.cpu {
+            Some(StopReason::Cpu)
+        } else if self.idle > self.resources.idle {
+            Some(StopReason::Idle)
+        } else {
+            self.over_disk(&processes).then_some(StopReason::Disk)
+        };
+        let is_multiplying = tasks > std::mem::replace(&mut self.tasks, tasks) + 8;
+        let rest = (own_cpu_time() - cpu_before) * REST;
+        self.tick = if is_multiplying { TICK } else { rest.min(self.time_to_a_limit()) };
+        self.tick = self.tick.clamp(TICK, LONGEST_TICK);
+        self.sampled = Instant::now();
+        stop_reason
+    }
+
+    /// Until its exec is complete a child shows the launcher's memory, which is not the program's.
+    fn is_over_memory(&self) -> bool {
+        self.memory > self.resources.memory && self.memory > footprint::most_inherited()
+    }
+
+    /// How soon the program could pass its limit on memory or time.
+    fn time_to_a_limit(&self) -> Duration {
+        let memory_left = self.resources.memory.saturating_sub(self.memory);
+        let cpu_left = self.resources.cpu.saturating_sub(self.sampled_cpu);
+        Duration::from_micros(memory_left / FILL_RATE).min(cpu_left)
+    }
+
+    fn memory_stop_reason(&self) -> StopReason {
+        if self.stack > self.resources.memory / 2 { StopReason::Stack } else { StopReason::Memory }
+    }
+
+    /// Counting each page once walks every page table, which takes milliseconds. So it is done
+    /// only when the limit may have been passed, or the peak may have risen by an eighth.
+    fn resident_now(&mut self, processes: &[ProcessSample]) -> u64 {
+        let each = processes.iter().map(|process| process.resident);
+        let (largest, sum) = (each.clone().max().unwrap_or(0), each.sum::<u64>());
+        let known = self.memory.max(largest).max(self.resident_at_last_count);
+        let may_pass = sum.saturating_add(self.broker.shared_memory) > self.resources.memory;
+        if !may_pass && sum <= known + known / 8 {
+            return largest;
+        }
+        self.resident_at_last_count = sum;
+        procfs::memory(processes)
+    }
+
+    fn memory_now(&mut self, processes: &[ProcessSample]) -> u64 {
+        let resident = self.resident_now(processes);
+        if self.broker.shared_memory == 0 {
+            return resident;
+        }
+        let counted = processes.iter().map(ProcessSample::resident_shared).sum();
+        resident.saturating_add(self.broker.shared_memory.saturating_sub(counted))
+    }
+
+    fn idle_part(&self, gap: Duration, processes: &[ProcessSample]) -> Duration {
+        match procfs::activity(processes) {
+            Activity::Runnable => Duration::ZERO,
+            _ if self.peers_are_busy() => Duration::ZERO,
+            // A slow disk is not the program's fault, but a parent stuck in vfork looks the same.
+            Activity::OnDisk => gap / 4,
+            Activity::Asleep => gap,
+        }
+    }
+
+    fn peers_are_busy(&self) -> bool {
+        let runnable = |processes: Vec<_>| procfs::activity(&processes) == Activity::Runnable;
+        let Peers { reader, ref partners } = *self.around.peers;
+        if partners.is_empty() {
+            return procfs::is_occupied(reader);
+        }
+        let started_by = |&partner: &i32| procfs::descendants(partner, self.resources.tasks, &[]);
+        // In a quick exchange the turn can pass while we look, so look more than once.
+        (0..3).any(|_| {
+            procfs::is_occupied(reader)
+                || partners.iter().map(started_by).any(runnable)
+                || runnable(self.processes(self.resources.tasks))
+        })
+    }
+
+    fn over_disk(&mut self, processes: &[ProcessSample]) -> bool {
+        if self.disk_checked.elapsed() < DISK_TICK {
+            return false;
+        }
+        self.disk_checked = Instant::now();
+        let scratch = self.around.scratch;
+        let deleted: BTreeMap<_, _> =
+            processes.iter().flat_map(|process| process.deleted_files(scratch)).collect();
+        let room = self.resources.disk.checked_sub(deleted.values().sum());
+        room.is_none_or(|room| scratch::holds_more_than(scratch, room))
+    }
+
+    fn kill_the_rest(&mut self) {
+        while let reaped @ 0.. = self.reap_one() {
+            if reaped > 0 {
+                continue;
+            }
+            let left = self.processes(usize::MAX);
+            if left.is_empty() {
+                return;
+            }
+            kill(-self.pid);
+            // Without seccomp, processes can leave the group. Orphans come to us, so each round gets more.
+            left.iter().for_each(|process| kill(process.pid));
+            std::thread::sleep(Duration::from_micros(200));
+        }
+    }
+
+    /// The limit that a program turns out to have passed between two checks.
+    fn limit_passed(&self, end: Termination, cpu: Duration) -> Option<StopReason> {
+        if self.is_over_memory() {
+            // Endless recursion ends at the stack's limit, if no check came before.
+            let overflowed = matches!(end, Termination::Signal(libc::SIGSEGV | libc::SIGABRT))
+                && self.memory.checked_sub(self.resources.stack).is_some_and(|more| more < 8 << 20);
+            Some(if overflowed { StopReason::Stack } else { self.memory_stop_reason() })
+        } else if end == Termination::Signal(libc::SIGXFSZ) {
+            Some(StopReason::Disk)
+        } else {
+            (cpu > self.resources.cpu).then_some(StopReason::Cpu)
+        }
+    }
+
+    /// Ends and collects every process that is left. An error says how the machine failed the program.
+    pub fn finish(mut self, stop_reason: Option<StopReason>) -> Result<ProcessOutcome, String> {
+        let sent = self.around.channel.map(|_| &self.broker.signals_sent[..]);
+        let outside_signal = self.kills.outside_signal(self.end.map(|(end, _)| end), sent);
+        self.kill_the_rest();
+        let (end, wall) =
+            self.end.unwrap_or((Termination::Signal(libc::SIGKILL), self.started.elapsed()));
+        let cpu = self.reaped_cpu.max(self.sampled_cpu);
+        self.memory = self.memory.max(self.broker.shared_memory);
+        // A request to stop may come when the program is already on its way out.
+        let too_late =
+            stop_reason == Some(StopReason::Stopped) && end != Termination::Signal(libc::SIGKILL);
+        let stop_reason = stop_reason.filter(|_| !too_late).or(self.limit_passed(end, cpu));
+
+        // The kernel may rightly kill a program that has passed its limit on memory or time.
+        let earned =
+            matches!(stop_reason, Some(StopReason::Memory | StopReason::Stack | StopReason::Cpu));
+        if let Some(signal) = outside_signal.filter(|_| !earned) {
+            return Err(format!(
+                "a process was {} from outside the judge: is the machine out of memory, or has it a limit on CPU time (`ulimit -t`)?",
+                Termination::Signal(signal)
+            ));
+        }
+        let crashed = stop_reason.is_none() && end != Termination::Exit(0);
+        if crashed && self.expects_success && self.broker.was_denied_stack {
+            return Err("the program could not raise its stack limit past the one that the judge inherited; start the judge from a shell that has not run `ulimit -s`".into());
+        }
+        let (memory, refused) = (self.memory, self.broker.refused);
+        Ok(ProcessOutcome { end, stop_reason, cpu, wall, memory, refused })
+    }
+}

@@ -1,0 +1,125 @@
+//! Tries a submission on one new input, and shrinks an input that it fails.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use judge_base::Time;
+use judge_engine::{RunOptions, Runnable, time_limit};
+use judge_model::{CaseResult, Verdict};
+
+use crate::oracle::{Oracle, TrialCase, UnusableInput};
+use crate::shrink::{Shrinker, Shrunk};
+
+/// A slow input is worth keeping once it takes this multiple of the time limit.
+const CLEARLY_SLOW: f64 = 2.0;
+/// An input of more bytes than this is reported as it is.
+const MAX_SHRINKABLE: u64 = 32 << 20;
+
+pub struct StressTester<'a> {
+    pub oracle: &'a Oracle<'a>,
+    pub submission: &'a Runnable,
+}
+
+/// An input that the submission fails, with the reference's answer.
+pub struct FailingCase {
+    pub trial: TrialCase,
+    pub result: CaseResult,
+}
+
+pub struct ShrunkFailure {
+    /// Unset if no smaller input fails.
+    pub smaller: Option<FailingCase>,
+    /// False if the time ran out first.
+    pub is_finished: bool,
+    /// How many different inputs the format was learned from, if it could be learned.
+    pub learned_from: Option<usize>,
+}
+
+pub enum TrialOutcome {
+    Passed,
+    Failed(Box<FailingCase>),
+    Unusable(UnusableInput),
+}
+
+/// What must stay the same while the input shrinks: the verdict and, for a crash, its kind.
+fn failure_signature(result: &CaseResult) -> (Verdict, String) {
+    if result.verdict != Verdict::Re {
+        return (result.verdict, String::new());
+    }
+    let stderr = result.detail.as_ref().map_or("", |detail| &detail.stderr);
+    let crash_line =
+        stderr.lines().find(|line| line.contains("panicked at") || line.contains("Exception in"));
+    let exception = crash_line.or(stderr.lines().last()).and_then(|line| line.split(": ").next());
+    let words: String = [result.message.lines().next(), exception].into_iter().flatten().collect();
+    (result.verdict, words.replace(|c: char| c.is_ascii_digit(), ""))
+}
+
+impl StressTester<'_> {
+    /// The reference gets `reference_time` for its answer.
+    pub fn try_input(&self, draft: TrialCase, reference_time: Time) -> Result<TrialOutcome> {
+        let Oracle { judge, prepared, .. } = self.oracle;
+        let trial = match self.oracle.answer(draft, reference_time)? {
+            Ok(trial) => trial,
+            Err(unusable) => return Ok(TrialOutcome::Unusable(unusable)),
+        };
+        let options = RunOptions { overrun: CLEARLY_SLOW, ..RunOptions::default() };
+        let result = judge.runner.run_case(prepared, self.submission, &trial.case, options);
+        if result.verdict == Verdict::Ac {
+            return Ok(TrialOutcome::Passed);
+        }
+        Ok(match self.oracle.doubt_answer(&trial) {
+            Some(unusable) => TrialOutcome::Unusable(unusable),
+            None if result.verdict == Verdict::Je => {
+                TrialOutcome::Unusable(UnusableInput::new(result.message))
+            }
+            None => TrialOutcome::Failed(Box::new(FailingCase { trial, result })),
+        })
+    }
+
+    /// Whether the failure is a TLE so near the limit that another run might pass.
+    pub fn is_borderline(&self, failure: &FailingCase) -> bool {
+        let limits = &self.oracle.prepared.problem.rules.limits;
+        let limit = time_limit(limits, self.submission).millis();
+        failure.result.verdict == Verdict::Tle
+            && (limit..CLEARLY_SLOW * limit).contains(&failure.result.cpu_ms)
+    }
+
+    /// `examples` are other inputs of the generator's.
+    pub fn shrink(
+        &self,
+        first: &FailingCase,
+        examples: &[Vec<u8>],
+        deadline: Instant,
+        improved: &(dyn Fn(&[u8]) + Sync),
+    ) -> Result<ShrunkFailure> {
+        if first.trial.input.metadata()?.len() > MAX_SHRINKABLE {
+            return Ok(ShrunkFailure { smaller: None, is_finished: false, learned_from: None });
+        }
+        // A smaller input on which the reference takes four times as long is a malformed one.
+        let reference_time = Time(Duration::from_secs_f64(4.0 * first.trial.reference_ms / 1000.0))
+            .max(self.oracle.prepared.problem.rules.limits.time);
+        let signature = failure_signature(&first.result);
+        let same_failure = |bytes: &[u8]| -> Result<Option<FailingCase>> {
+            let draft = self.oracle.draft(|to| Ok(fs::write(to, bytes)?))?;
+            let TrialOutcome::Failed(failure) = self.try_input(draft, reference_time)? else {
+                return Ok(None);
+            };
+            let is_same =
+                !self.is_borderline(&failure) && failure_signature(&failure.result) == signature;
+            Ok(is_same.then_some(*failure))
+        };
+        let shrinker = Shrinker {
+            still_fails: &|bytes| Ok(same_failure(bytes)?.is_some()),
+            improved,
+            has_validator: !self.oracle.validators.is_empty(),
+            deadline,
+        };
+        let original = fs::read(&first.trial.input)?;
+        let Shrunk { input, is_finished, learned_from } =
+            self.oracle.judge.workers.install(|| shrinker.shrink(&original, examples))?;
+        // A program that fails only now and then may pass this time.
+        let smaller = if input == original { None } else { same_failure(&input)? };
+        Ok(ShrunkFailure { smaller, is_finished, learned_from })
+    }
+}
