@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use judge_base::walk::is_clutter;
+use judge_base::skip::is_clutter;
 use judge_base::{Size, clean, text, toml_error};
 use judge_languages::{CompilerFlags, Language, Languages, built_in_languages};
 use serde::Deserialize;

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use judge_base::{Size, clean, text};
+use judge_base::{Size, encoding, text};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
@@ -53,15 +53,9 @@ pub struct RequestSettings {
 }
 
 impl RequestLines {
-    /// Waits for the first bytes, which tell whether the stream is in UTF-16.
     pub fn new(stream: impl Read + Send + 'static) -> io::Result<Self> {
-        let mut stream = BufReader::with_capacity(1 << 16, stream);
-        if !matches!(stream.fill_buf()?, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
-            return Ok(Self { stream: Box::new(stream), count: 0 });
-        }
-        let (decoded, writer) = io::pipe()?;
-        std::thread::Builder::new().spawn(move || clean::copy(stream, writer, true))?;
-        Ok(Self { stream: Box::new(BufReader::new(decoded)), count: 0 })
+        let stream = BufReader::with_capacity(1 << 16, encoding::without_bom(stream));
+        Ok(Self { stream: Box::new(stream), count: 0 })
     }
 
     pub fn next_line(&mut self) -> io::Result<Option<RequestLine>> {
@@ -76,6 +70,7 @@ impl RequestLines {
             if is_too_long {
                 self.stream.skip_until(b'\n')?;
             } else if bytes.starts_with("\u{feff}".as_bytes()) {
+                // Files that were joined with `cat` each bring their own mark.
                 bytes.drain(..3);
             }
             if is_too_long || !bytes.trim_ascii().is_empty() {

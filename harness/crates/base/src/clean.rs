@@ -6,89 +6,41 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use memchr::memchr;
 
-use crate::{Size, read};
+use crate::{Size, encoding, read};
 
 const CHUNK: u64 = 1 << 16;
-const BOM: &[u8] = b"\xef\xbb\xbf";
 
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Utf8,
-    Utf16 { big_endian: bool },
-    Binary,
-}
-
-/// The encoding, and the length of its mark.
-fn detect(start: &[u8]) -> (Encoding, usize) {
-    let sample = &start[..start.len().min(64)];
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let pairs = |low: usize| {
-        sample.len() >= 4
-            && sample
-                .chunks(2)
-                .all(|pair| pair.len() == 2 && is_text(pair[low]) && pair[1 - low] == 0)
+/// Copies text as UTF-8 with no BOM and, if `line_ends`, with LF line ends. Data that starts with no
+/// BOM keeps its encoding, and binary data keeps its line ends too.
+pub fn copy(from: impl Read, mut to: impl Write, line_ends: bool) -> io::Result<()> {
+    let mut from = encoding::without_bom(from);
+    let mut chunk = Vec::with_capacity(CHUNK as usize);
+    let mut read_chunk = |chunk: &mut Vec<u8>| {
+        chunk.clear();
+        from.by_ref().take(CHUNK).read_to_end(chunk).map(|length| (length as u64) < CHUNK)
     };
-    match start {
-        [0xff, 0xfe, ..] => (Encoding::Utf16 { big_endian: false }, 2),
-        [0xfe, 0xff, ..] => (Encoding::Utf16 { big_endian: true }, 2),
-        _ if start.starts_with(BOM) => (Encoding::Utf8, BOM.len()),
-        _ if pairs(0) => (Encoding::Utf16 { big_endian: false }, 0),
-        _ if pairs(1) => (Encoding::Utf16 { big_endian: true }, 0),
-        _ if memchr::memchr(0, start).is_some() => (Encoding::Binary, 0),
-        _ => (Encoding::Utf8, 0),
-    }
-}
-
-/// Decodes what it can, and leaves half a character in `pending`.
-fn decode_utf16(pending: &mut Vec<u8>, big_endian: bool, last: bool) -> Vec<u8> {
-    let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-    let mut units: Vec<u16> =
-        pending.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-    units.pop_if(|unit| !last && (0xd800..0xdc00).contains(unit));
-    pending.drain(..units.len() * 2);
-    String::from_utf16_lossy(&units).into_bytes()
-}
-
-/// Copies text as UTF-8 with no BOM and, if `line_ends`, with LF line ends.
-/// Binary data is copied as it is.
-pub fn copy(mut from: impl Read, mut to: impl Write, line_ends: bool) -> io::Result<()> {
-    let mut next = |into: &mut Vec<u8>| {
-        from.by_ref().take(CHUNK).read_to_end(into).map(|length| (length as u64) < CHUNK)
-    };
-    let mut raw = Vec::with_capacity(CHUNK as usize + 8);
-    let mut last = next(&mut raw)?;
-    let (encoding, mark) = detect(&raw);
-    raw.drain(..mark);
+    let mut is_last = read_chunk(&mut chunk)?;
+    let mends = line_ends && memchr(0, &chunk).is_none();
     // Old Macs end lines with CR alone. Beside LFs, a lone CR is data.
-    let only_cr = memchr::memchr(b'\n', &raw).is_none();
+    let only_cr = memchr(b'\n', &chunk).is_none();
     let mut held_cr = false;
     loop {
-        let mut decoded;
-        let text = match encoding {
-            Encoding::Utf16 { big_endian } => {
-                decoded = decode_utf16(&mut raw, big_endian, last);
-                &mut decoded
-            }
-            _ => &mut raw,
-        };
-        if line_ends
-            && encoding != Encoding::Binary
-            && (held_cr || memchr::memchr(b'\r', text).is_some())
-        {
-            *text = mend_line_ends(text, &mut held_cr, only_cr, last);
+        if mends && (held_cr || memchr(b'\r', &chunk).is_some()) {
+            to.write_all(&mend_line_ends(&chunk, &mut held_cr, only_cr, is_last))?;
+        } else {
+            to.write_all(&chunk)?;
         }
-        to.write_all(text)?;
-        text.clear();
-        if last {
+        if is_last {
             return Ok(());
         }
-        last = next(&mut raw)?;
+        is_last = read_chunk(&mut chunk)?;
     }
 }
 
-fn mend_line_ends(text: &[u8], held_cr: &mut bool, only_cr: bool, last: bool) -> Vec<u8> {
+/// A CR at the end of `text` is held back, as the next chunk may start with its LF.
+fn mend_line_ends(text: &[u8], held_cr: &mut bool, only_cr: bool, is_last: bool) -> Vec<u8> {
     let mut mended = Vec::with_capacity(text.len() + 1);
     for &byte in text {
         if *held_cr && byte != b'\n' {
@@ -99,7 +51,7 @@ fn mend_line_ends(text: &[u8], held_cr: &mut bool, only_cr: bool, last: bool) ->
             mended.push(byte);
         }
     }
-    if last && *held_cr {
+    if is_last && *held_cr {
         mended.push(b'\n');
     }
     mended
@@ -107,26 +59,20 @@ fn mend_line_ends(text: &[u8], held_cr: &mut bool, only_cr: bool, last: bool) ->
 
 /// Whether [`copy`] might change the file.
 pub fn is_needed(file: &File, line_ends: bool) -> io::Result<bool> {
-    let mut buffer = vec![0; if line_ends { CHUNK as usize } else { 64 }];
+    let mut buffer = vec![0; if line_ends { CHUNK as usize } else { 3 }];
+    let mut length = file.read_at(&mut buffer, 0)?;
+    if encoding::has_bom(&buffer[..length]) {
+        return Ok(true);
+    }
     let mut offset = 0;
-    loop {
-        let length = file.read_at(&mut buffer, offset)?;
-        let chunk = &buffer[..length];
-        if offset == 0 && !matches!(detect(chunk), (Encoding::Utf8 | Encoding::Binary, 0)) {
+    while line_ends && length > 0 {
+        if memchr(b'\r', &buffer[..length]).is_some() {
             return Ok(true);
         }
-        if !line_ends || length == 0 || memchr::memchr(b'\r', chunk).is_some() {
-            return Ok(line_ends && length > 0);
-        }
         offset += length as u64;
+        length = file.read_at(&mut buffer, offset)?;
     }
-}
-
-/// The old code page, such as GBK or Windows-1252, that text which is not UTF-8 is most likely in.
-pub fn likely_code_page(text: &[u8]) -> &'static encoding_rs::Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(text, true);
-    detector.guess(None, Utf8Detection::Deny)
+    Ok(false)
 }
 
 /// Like [`copy`], for text in memory.
@@ -137,13 +83,11 @@ pub fn bytes(raw: &[u8]) -> Vec<u8> {
     cleaned
 }
 
-/// Reads a file as clean text, unless it is larger than `limit`.
+/// Reads a file as clean text, in whatever encoding, unless it is larger than `limit`.
 pub fn read_text(path: &Path, limit: Size) -> Result<String> {
     let decode = || -> Result<String> {
         ensure!(path.metadata()?.is_file(), "it is not a file");
-        let raw = read::whole(path, limit)?;
-        // Old code pages turn up in comments and names, where they do no harm.
-        Ok(String::from_utf8_lossy(&bytes(&raw)).into_owned())
+        Ok(encoding::decode(&bytes(&read::whole(path, limit)?)).into_owned())
     };
     decode().with_context(|| format!("cannot read {}", path.display()))
 }
@@ -168,7 +112,6 @@ mod tests {
                 assert!(bytes(saved) == text.as_bytes(), "padding {padding}");
             }
         }
-        assert_eq!(bytes(b"1\x00 \x002\x00\r\x00\n\x00"), b"1 2\n");
     }
 
     #[test]

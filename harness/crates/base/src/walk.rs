@@ -1,12 +1,13 @@
 //! Lists the files below a folder, within stated limits, and never through a link that leads out.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
+
+use crate::skip::{generated, is_clutter};
 
 /// How many folders deep a file may lie.
 pub const MAX_DEPTH: usize = 32;
@@ -37,15 +38,6 @@ impl ListedFile {
     }
 }
 
-/// Whether a file is something that editors, archivers and file managers leave behind.
-pub fn is_clutter(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_lowercase();
-    name.starts_with(['.', '#'])
-        || name.starts_with("~$")
-        || ["~", ".swp", ".bak", ".orig", ":zone.identifier"].iter().any(|end| name.ends_with(end))
-        || ["__macosx", "thumbs.db", "desktop.ini"].contains(&name.as_str())
-}
-
 /// Refuses a file's name that has a folder in it, and so could lead anywhere.
 pub fn plain_name(name: &str) -> Result<String> {
     ensure!(
@@ -68,14 +60,6 @@ pub fn all_within(folder: &Path, bound: &Path) -> Result<()> {
     listing.files.iter().try_for_each(|file| file.usable().map(drop))?;
     ensure!(listing.notes.is_empty(), "{}", listing.notes.join("\n"));
     Ok(())
-}
-
-/// Whether a build or a package manager made this folder.
-pub fn is_built(folder: &Path) -> bool {
-    folder.ends_with("__pycache__")
-        || folder.ends_with("node_modules")
-        || folder.ends_with("CMakeFiles")
-        || folder.join("CACHEDIR.TAG").exists()
 }
 
 /// A folder's own entries, less the clutter, in natural order.
@@ -130,7 +114,7 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
         entry.depth() == 0
             || !(is_clutter(entry.file_name())
                 || skip(entry)
-                || (entry.file_type().is_dir() && is_built(entry.path())))
+                || (entry.file_type().is_dir() && generated(entry.path()).is_some()))
     };
     let mut walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted);
     let mut folder_links = FolderLinks::default();

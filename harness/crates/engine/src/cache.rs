@@ -15,7 +15,7 @@ use std::time::{Duration, SystemTime};
 
 use judge_base::xdg_folder;
 use judge_base::{Digest, Fault, Size, TempDir};
-use judge_sandbox::FolderStamp;
+use judge_sandbox::StampedFolder;
 use walkdir::WalkDir;
 
 use crate::pins::{CachePin, CachePins};
@@ -29,7 +29,7 @@ const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
 
 #[derive(Debug)]
 pub struct CacheEntry {
-    stamp: FolderStamp,
+    stamp: StampedFolder,
     _pin: CachePin,
 }
 
@@ -39,7 +39,7 @@ impl CacheEntry {
     }
 
     /// Tells later whether someone has emptied the cache by hand.
-    pub fn stamp(&self) -> &FolderStamp {
+    pub fn stamp(&self) -> &StampedFolder {
         &self.stamp
     }
 }
@@ -126,7 +126,7 @@ impl Cache {
         let mut manifest = open_manifest(&place).ok()?;
         let mut recorded = String::new();
         manifest.read_to_string(&mut recorded).ok()?;
-        let stamp = FolderStamp::of(place.join(FILES)).ok()?;
+        let stamp = StampedFolder::of(place.join(FILES)).ok()?;
         if describe(stamp.path()).ok()? != recorded {
             return None;
         }
@@ -210,7 +210,7 @@ impl Cache {
             self.added.store(1, Relaxed);
             self.trim();
         }
-        Ok(CacheEntry { stamp: FolderStamp::of(place.join(FILES))?, _pin: pin })
+        Ok(CacheEntry { stamp: StampedFolder::of(place.join(FILES))?, _pin: pin })
     }
 
     /// Drops the entries used longest ago until the rest fit.

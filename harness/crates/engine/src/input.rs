@@ -6,10 +6,10 @@
 
 use std::fs::{File, Metadata};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 
+use judge_base::stamp::FileStamp;
 use judge_base::{Fault, Size, lock};
 
 use crate::files::copy_input;
@@ -24,9 +24,7 @@ static COPY_FREED: Condvar = Condvar::new();
 
 #[derive(Clone, Copy, PartialEq)]
 struct InputIdentity {
-    file: (u64, u64),
-    changed: (i64, i64),
-    length: u64,
+    stamp: FileStamp,
     is_cleaned: bool,
 }
 
@@ -58,11 +56,10 @@ fn sealed_copy(path: Option<&Path>, cleaned: bool) -> Result<File, Fault> {
 }
 
 fn shared_copy(path: &Path, data: &Metadata, is_cleaned: bool) -> Result<StandardInput, Fault> {
-    let (file, changed) = ((data.dev(), data.ino()), (data.ctime(), data.ctime_nsec()));
-    let of = InputIdentity { file, changed, length: data.len(), is_cleaned };
+    let of = InputIdentity { stamp: FileStamp::new(path, data), is_cleaned };
     let must_wait = |copies: &mut Vec<SharedCopy>| {
-        let in_use: u64 = copies.iter().map(|copy| copy.of.length).sum();
-        in_use > 0 && in_use + of.length > BUDGET.0 && copies.iter().all(|copy| copy.of != of)
+        let in_use: u64 = copies.iter().map(|copy| copy.of.stamp.size()).sum();
+        in_use > 0 && in_use + of.stamp.size() > BUDGET.0 && copies.iter().all(|copy| copy.of != of)
     };
     let mut copies =
         COPY_FREED.wait_while(lock(&COPIES), must_wait).unwrap_or_else(PoisonError::into_inner);
@@ -103,6 +100,7 @@ pub fn standard_input(path: Option<&Path>, cleaned: bool) -> Result<StandardInpu
 #[cfg(test)]
 mod tests {
     use std::io::Read;
+    use std::os::unix::fs::MetadataExt;
 
     use super::*;
 

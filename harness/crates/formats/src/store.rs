@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use judge_base::walk::is_clutter;
+use judge_base::skip::is_clutter;
 use judge_base::{Existing, uninterrupted, write_whole};
 use judge_model::{CaseFile, Problem, Program};
 

@@ -2,10 +2,10 @@
 //! The launcher's handle gives an error in place of such an outcome, so it can become no verdict.
 
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use judge_base::Size;
+use judge_base::stamp::FileStamp;
 use rustix::fs::StatVfsMountFlags;
 
 use crate::protocol::{Job, ProcessOutcome, StopReason};
@@ -18,15 +18,14 @@ const AMPLE_ROOM: u64 = 64 << 20;
 
 /// A folder as it was at one moment. Removing it, or anything directly in it, changes the stamp.
 #[derive(Clone, Debug, PartialEq)]
-pub struct FolderStamp {
+pub struct StampedFolder {
     path: PathBuf,
-    state: (u64, i64, i64),
+    stamp: FileStamp,
 }
 
-impl FolderStamp {
+impl StampedFolder {
     pub fn of(path: PathBuf) -> io::Result<Self> {
-        let data = path.metadata()?;
-        Ok(Self { path, state: (data.ino(), data.mtime(), data.mtime_nsec()) })
+        Ok(Self { stamp: FileStamp::new(&path, &path.metadata()?), path })
     }
 
     pub fn path(&self) -> &Path {
@@ -37,7 +36,7 @@ impl FolderStamp {
 /// The program's build must have been in place for the whole run.
 pub fn check_build(job: &Job) -> io::Result<()> {
     match &job.build_folder {
-        Some(stamp) if FolderStamp::of(stamp.path.clone()).ok().as_ref() != Some(stamp) => {
+        Some(stamp) if StampedFolder::of(stamp.path.clone()).ok().as_ref() != Some(stamp) => {
             let place = stamp.path.display();
             Err(io::Error::other(format!("{place} was removed from the cache while it was in use")))
         }

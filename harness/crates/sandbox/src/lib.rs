@@ -43,7 +43,7 @@ mod server;
 mod spawn;
 mod supervise;
 
-pub use blame::FolderStamp;
+pub use blame::StampedFolder;
 pub use capture::{Echo, Finished, Running};
 pub use communication::{Departure, FifoPair, HangUps, Participant, communicate};
 pub use dialogue::{Dialogue, EofPolicy, Party, converse};

@@ -15,7 +15,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::blame::FolderStamp;
+use crate::blame::StampedFolder;
 
 /// A program to run. Its working folder is the launcher's scratch folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub struct Job {
     pub may_fork: bool,
     /// The cached folder that the program runs from, which must not change during the run.
     #[serde(skip)]
-    pub build_folder: Option<FolderStamp>,
+    pub build_folder: Option<StampedFolder>,
 }
 
 /// Serde would handle an `OsString` one byte at a time, which shows in the cost of a case.

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use judge_base::remove::{FileCalls, remove_tree_with};
+use judge_base::stamp::FileStamp;
 use rustix::fs::{RawDir, SeekFrom};
 use walkdir::WalkDir;
 
@@ -21,12 +21,7 @@ const MAX_DEPTH: usize = 64;
 pub struct ScratchFolder {
     path: PathBuf,
     folder: File,
-    stamp: [i64; 5],
-}
-
-fn stamp(folder: &File) -> io::Result<[i64; 5]> {
-    let data = folder.metadata()?;
-    Ok([data.ctime(), data.ctime_nsec(), data.mtime_nsec(), data.mode().into(), data.len() as i64])
+    stamp: FileStamp,
 }
 
 impl ScratchFolder {
@@ -37,7 +32,7 @@ impl ScratchFolder {
             .map_err(|error| io::Error::other(format!("cannot make a working folder: {error}")))?
             .keep();
         let folder = File::open(&path)?;
-        Ok(Self { stamp: stamp(&folder)?, path, folder })
+        Ok(Self { stamp: FileStamp::new(&path, &folder.metadata()?), path, folder })
     }
 
     pub fn path(&self) -> &Path {
@@ -46,7 +41,7 @@ impl ScratchFolder {
 
     /// Whether the folder is as it was made. Most programs never touch it, and checking is far cheaper than making a new one.
     pub fn is_untouched(&self) -> bool {
-        if !stamp(&self.folder).is_ok_and(|now| now == self.stamp)
+        if !self.folder.metadata().is_ok_and(|now| FileStamp::new(&self.path, &now) == self.stamp)
             || rustix::fs::seek(&self.folder, SeekFrom::Start(0)).is_err()
         {
             return false;

@@ -4,12 +4,13 @@
 //! happened while we were busy, and works on network and WSL drives.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use judge_base::walk::{MAX_DEPTH, is_built, is_clutter};
+use judge_base::skip::{self, is_clutter};
+use judge_base::stamp::FileStamp;
+use judge_base::walk::MAX_DEPTH;
 use walkdir::WalkDir;
 
 use crate::load::namesake::in_real_folder;
@@ -25,8 +26,8 @@ const MAX_LISTED: usize = 200_000;
 /// Files that loaders read, which are neither cases nor programs.
 const SETTINGS: [&str; 5] = ["toml", "yaml", "yml", "xml", "recipe"];
 
-/// The inode, size and times of a file. It is unset where only the file's presence matters.
-type WatchedStamp = Option<(u64, u64, [i64; 4])>;
+/// This is unset where only the file's presence matters.
+type WatchedStamp = Option<FileStamp>;
 type Snapshot = BTreeMap<PathBuf, WatchedStamp>;
 
 #[derive(Default)]
@@ -34,12 +35,6 @@ pub struct WatchedPaths {
     /// Each path, with the depth to which it is listed, as it was when the last run began or first named it.
     seen: BTreeMap<(PathBuf, usize), Snapshot>,
     ignored: BTreeSet<PathBuf>,
-}
-
-fn stamp(path: &Path) -> WatchedStamp {
-    let data = path.metadata().ok()?;
-    let times = [data.mtime(), data.mtime_nsec(), data.ctime(), data.ctime_nsec()];
-    Some((data.ino(), data.len(), times))
 }
 
 impl WatchedPaths {
@@ -65,10 +60,13 @@ impl WatchedPaths {
 
     fn look_at(&self, path: &Path, depth: usize) -> Snapshot {
         if !path.is_dir() {
-            return stamp(path).map(|stamp| (path.to_owned(), Some(stamp))).into_iter().collect();
+            return FileStamp::of(path)
+                .map(|stamp| (path.to_owned(), Some(stamp)))
+                .into_iter()
+                .collect();
         }
         let wanted = |entry: &walkdir::DirEntry| {
-            let is_built = entry.file_type().is_dir() && is_built(entry.path());
+            let is_built = entry.file_type().is_dir() && skip::generated(entry.path()).is_some();
             !(is_built || is_clutter(entry.file_name()) || self.ignored.contains(entry.path()))
         };
         let folder = path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -78,7 +76,7 @@ impl WatchedPaths {
         let stamped = paths.take(MAX_LISTED).map(|path| {
             let is_settings =
                 path.extension().is_some_and(|end| SETTINGS.iter().any(|s| end == *s));
-            let stamp = if is_settings { stamp(&path) } else { None };
+            let stamp = if is_settings { FileStamp::of(&path) } else { None };
             (path, stamp)
         });
         stamped.collect()

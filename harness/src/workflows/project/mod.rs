@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use judge_base::walk::is_clutter;
+use judge_base::skip::is_clutter;
 use judge_base::{Existing, Size, clean, write_whole};
 use toml_edit::{DocumentMut, Item, Table, Value};
 

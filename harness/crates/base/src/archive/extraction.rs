@@ -1,7 +1,6 @@
 //! Puts an archive's entries on disk, and never outside the folder that was chosen for them.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
@@ -10,12 +9,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 
 use super::UnpackBudget;
-use crate::walk::{MAX_DEPTH, is_clutter};
+use crate::skip::{self, is_clutter};
+use crate::walk::MAX_DEPTH;
 use crate::{text, uninterrupted};
-
-/// Folders that tools fill with thousands of files, none of which a student wrote.
-const ENVIRONMENTS: [&str; 6] =
-    ["venv", ".venv", "site-packages", "node_modules", "__pycache__", ".git"];
 
 pub enum EntryContents<'a> {
     Folder,
@@ -34,6 +30,8 @@ pub struct Extraction<'a> {
     pub budget: &'a mut UnpackBudget,
     /// Why each entry that is not unpacked was left out.
     pub left_out: Vec<String>,
+    /// The entries that mark a folder as a tool's, where the archive lists its entries first.
+    pub marks: HashSet<PathBuf>,
     folders: HashSet<PathBuf>,
     /// The place and the target of each link. Until every file is written, an empty file stands
     /// for the link, so that nothing is written through one.
@@ -90,7 +88,14 @@ impl<'a> Extraction<'a> {
     pub fn new(into: &Path, budget: &'a mut UnpackBudget) -> io::Result<Self> {
         uninterrupted(|| fs::create_dir_all(into))?;
         let (into, folders) = (into.canonicalize()?, HashSet::new());
-        Ok(Self { into, budget, left_out: Vec::new(), folders, links: Vec::new() })
+        Ok(Self {
+            into,
+            budget,
+            left_out: Vec::new(),
+            folders,
+            links: Vec::new(),
+            marks: HashSet::new(),
+        })
     }
 
     /// Where the entry called `name` goes, or `None` if it is not to be unpacked.
@@ -101,12 +106,14 @@ impl<'a> Extraction<'a> {
             }
             return Ok(None);
         };
-        let is_unwanted = |part: &OsStr| {
-            let is_resource_fork = part == "__MACOSX" || part.as_encoded_bytes().starts_with(b"._");
-            is_resource_fork
-                || (self.budget.skips_environments && ENVIRONMENTS.iter().any(|name| part == *name))
-        };
-        if place.as_os_str().is_empty() || place.iter().any(is_unwanted) {
+        if place.as_os_str().is_empty() || place.iter().any(skip::is_resource_fork) {
+            return Ok(None);
+        }
+        let is_generated =
+            |folder| skip::generated_given(folder, |mark| self.marks.contains(mark)).is_some();
+        if self.budget.skips_generated
+            && place.ancestors().skip(usize::from(!is_folder)).any(is_generated)
+        {
             return Ok(None);
         }
         ensure!(

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use self::extraction::Extraction;
-use crate::walk::is_clutter;
+use crate::skip::is_clutter;
 use crate::{Fault, Size, TempDir};
 
 /// The ends of archives' names, including those that the judge can only name and not open.
@@ -39,7 +39,7 @@ pub struct UnpackBudget {
     spent_size: u64,
     spent_entries: usize,
     /// Whether installed packages and version history are left in the archive, and cost nothing.
-    skips_environments: bool,
+    skips_generated: bool,
 }
 
 /// The error for an archive that may be sound, but is packed in a way that the judge does not read.
@@ -56,7 +56,7 @@ impl std::error::Error for UnsupportedArchive {}
 
 impl UnpackBudget {
     fn for_problem() -> Self {
-        Self { skips_environments: false, ..Self::for_class() }
+        Self { skips_generated: false, ..Self::for_class() }
     }
 
     pub fn for_class() -> Self {
@@ -65,7 +65,7 @@ impl UnpackBudget {
 
     pub fn for_student() -> Self {
         let (size, entries) = (Size::mib(256), 20_000);
-        Self { size, entries, spent_size: 0, spent_entries: 0, skips_environments: true }
+        Self { size, entries, spent_size: 0, spent_entries: 0, skips_generated: true }
     }
 
     /// Takes bytes and entries from the budget. If either does not fit, nothing is taken.

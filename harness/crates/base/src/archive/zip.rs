@@ -1,6 +1,5 @@
 //! The entries of a zip.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
@@ -12,6 +11,7 @@ use zip::{CompressionMethod, ZipArchive};
 use super::UnsupportedArchive;
 use super::extraction::{EntryContents, Extraction, inflate, place_of, read_failure, shown};
 use super::names::NameDecoder;
+use crate::skip;
 
 const MAX_LINK: u64 = 4096;
 
@@ -31,28 +31,17 @@ fn zip_failure(error: ZipError) -> anyhow::Error {
     }
 }
 
-/// The folders that mark themselves as a virtual environment or as a build's output.
-fn marked_folders(zip: &ZipReader, decoder: &NameDecoder) -> HashSet<PathBuf> {
-    let is_marker = |name: &&[u8]| name.ends_with(b"pyvenv.cfg") || name.ends_with(b"CACHEDIR.TAG");
-    let folder = |name| Some(place_of(&decoder.decode(name))?.parent()?.to_owned());
-    zip.file_names_raw().filter(is_marker).filter_map(folder).collect()
-}
-
 /// Reads only the zip's directory, so that a refusal comes before anything is written.
 fn plan(zip: &ZipReader, extraction: &mut Extraction) -> Result<Vec<PlannedEntry>> {
     let decoder = NameDecoder::for_names(zip.file_names_raw());
-    let mut marked = marked_folders(zip, &decoder);
-    marked.retain(|folder| extraction.budget.skips_environments && !folder.as_os_str().is_empty());
+    let marks = zip.file_names_raw().filter(|name| skip::is_mark(name));
+    extraction.marks = marks.filter_map(|name| place_of(&decoder.decode(name))).collect();
     let (mut plan, mut size, mut entries) = (Vec::new(), 0u64, 0);
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index)?;
         let name = decoder.decode(entry.name_raw());
         let is_folder = name.ends_with(['/', '\\']);
         let Some(place) = extraction.admit(&name, is_folder)? else { continue };
-        // Files beside the marker stay, in case the environment was made in the project's own folder.
-        if place.ancestors().skip(2).any(|folder| marked.contains(folder)) {
-            continue;
-        }
         ensure!(!entry.encrypted(), "it is encrypted; unpack it with its password first");
         ensure!(
             [CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&entry.compression()),

@@ -77,19 +77,8 @@ impl HandInReader<'_> {
 
     /// `folder.name` is empty, or ends with a slash.
     fn add_folder(&mut self, folder: &StudentFile, nesting: usize) -> Result<()> {
-        let mut listing = walk::files(&folder.path, &folder.path, |entry| {
-            // Beginners save their work in the top folder of a virtual environment, so only its own folders are left out.
-            let is_environment = || {
-                let is_top =
-                    |folder: &Path| folder.ends_with("venv") || folder.join("pyvenv.cfg").exists();
-                let is_standard = ["bin", "etc", "include", "lib", "lib64", "scripts", "share"]
-                    .iter()
-                    .any(|name| entry.file_name().eq_ignore_ascii_case(name));
-                entry.file_name() == "site-packages"
-                    || is_standard && entry.path().parent().is_some_and(is_top)
-            };
-            entry.depth() >= walk::MAX_DEPTH || (entry.file_type().is_dir() && is_environment())
-        })?;
+        let mut listing =
+            walk::files(&folder.path, &folder.path, |entry| entry.depth() >= walk::MAX_DEPTH)?;
         listing.files.sort_by(|a, b| text::natural(&a.name, &b.name));
         // A converted file must lie beside the files that it imports, and the class is never written to.
         let converts = listing

@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use judge_base::{Size, clean, read};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use judge_base::{Size, encoding, read};
 use unicode_normalization::UnicodeNormalization;
 
 const MAX_SIZE: Size = Size::mib(16);
@@ -54,16 +54,6 @@ impl SheetRow {
 pub fn number(cell: &str) -> Option<f64> {
     let plain = cell.nfkc().collect::<String>().replace(',', ".");
     plain.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=255, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=255, ..]) => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => clean::likely_code_page(bytes),
-    }
 }
 
 /// The text of the cell at the start of `rest`, and the length of the cell. `None` if a quote is left open.
@@ -135,7 +125,7 @@ impl Spreadsheet {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             bail!("it is a workbook or a zip; save the sheet as CSV");
         }
-        let encoding = encoding_of(bytes);
+        let encoding = encoding::of(bytes);
         let text = encoding
             .decode_without_bom_handling_and_without_replacement(bytes)
             .filter(|text| !text.contains('\0'))

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use judge_base::Size;
+use judge_base::skip;
 use judge_languages::Language;
 
 use super::sources::Sources;
@@ -35,7 +36,11 @@ pub fn is_trial_case(path: &Path) -> bool {
 impl DataFiles {
     pub fn new<'a>(folder: PathBuf, files: impl Iterator<Item = (&'a Path, usize)>) -> Self {
         let wanted = files.filter(|(name, _)| {
-            !is_trial_case(name) && !name.iter().any(|part| part == "node_modules")
+            !is_trial_case(name)
+                && !name
+                    .ancestors()
+                    .skip(1)
+                    .any(|folder| skip::generated_given(folder, |_| false).is_some())
         });
         Self { folder, files: wanted.map(|(name, size)| (name.to_owned(), size as u64)).collect() }
     }

@@ -1,6 +1,6 @@
 //! Turns a source that was saved in an old code page, such as GBK or Windows-1252, into UTF-8.
 
-use judge_base::clean;
+use judge_base::encoding;
 
 /// Whether one of the first two lines declares the encoding, as Python lets a file do.
 fn declares_encoding(source: &[u8]) -> bool {
@@ -14,16 +14,7 @@ pub fn to_utf8(source: &[u8]) -> Option<String> {
     if str::from_utf8(source).is_ok() || declares_encoding(source) {
         return None;
     }
-    let (mut good, mut bad) = (0, 0);
-    for chunk in source.utf8_chunks() {
-        good += chunk.valid().chars().filter(|c| c.len_utf8() > 1).count();
-        bad += usize::from(!chunk.invalid().is_empty());
-    }
-    // A stray byte in a UTF-8 file must not change how the rest is read.
-    if good > 2 * bad {
-        return Some(String::from_utf8_lossy(source).into_owned());
-    }
-    Some(clean::likely_code_page(source).decode_without_bom_handling(source).0.into_owned())
+    Some(encoding::decode(source).into_owned())
 }
 
 #[cfg(test)]
@@ -35,8 +26,6 @@ mod tests {
         let gbk = b"// \xc7\xf3\xc1\xbd\xb8\xf6\xca\xfd\xb5\xc4\xba\xcd";
         assert_eq!(to_utf8(gbk).unwrap(), "// 求两个数的和");
         assert_eq!(to_utf8(b"// r\xe9sum\xe9 du caf\xe9").unwrap(), "// résumé du café");
-        let stray = ["// 求两个数".as_bytes(), b"\xa0"].concat();
-        assert_eq!(to_utf8(&stray).unwrap(), "// 求两个数\u{fffd}");
         assert_eq!(to_utf8(b"# coding: latin-1\n'\xe9'"), None);
     }
 }

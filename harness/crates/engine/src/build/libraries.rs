@@ -7,8 +7,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use judge_base::skip::{self, Generated, is_clutter};
 use judge_base::stamp::{FileStamp, is_from_distribution};
-use judge_base::walk::is_clutter;
 use judge_languages::Language;
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
@@ -117,8 +117,10 @@ impl Libraries {
     fn list_files(&self, access: &Access) -> Option<LibraryFiles> {
         let is_wanted = |entry: &DirEntry| {
             let (path, name) = (entry.path(), entry.file_name());
-            let is_noise =
-                is_clutter(name) || name == "__pycache__" || access.is_cache_or_submission(path);
+            let is_noise = is_clutter(name)
+                || (entry.file_type().is_dir()
+                    && skip::generated(path) == Some(Generated::Records))
+                || access.is_cache_or_submission(path);
             let is_system = is_kernel_path(path) || is_from_distribution(path) && path.is_dir();
             !is_system && (entry.depth() == 0 || !is_noise)
         };

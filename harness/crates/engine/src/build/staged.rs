@@ -6,7 +6,8 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use judge_base::walk::{self, is_clutter};
+use judge_base::skip::{self, Generated, is_clutter};
+use judge_base::walk;
 use judge_base::{Digest, Size, clean, read};
 use judge_languages::{Languages, is_any_header, is_in_any_language};
 use judge_model::Constants;
@@ -56,8 +57,7 @@ impl StagedFiles {
         let only_source = access.holds_cases(folder);
         let wanted = |entry: &walkdir::DirEntry| {
             let built = entry.file_type().is_dir()
-                && walk::is_built(entry.path())
-                && entry.file_name() != "node_modules";
+                && skip::generated(entry.path()).is_some_and(|kind| kind != Generated::Packages);
             entry.depth() == 0
                 || !(built
                     || is_clutter(entry.file_name())

@@ -120,7 +120,9 @@ pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
     let is_text = |path: &Path| path.extension().is_some_and(|end| end == "md" || end == "txt");
     let is_header = |path: &Path| path.is_file() && context.is_header(path);
     let mut paths = walk::entries(folder);
-    paths.retain(|path| !is_header(path) && !is_text(path) && !walk::is_built(path));
+    paths.retain(|path| {
+        !is_header(path) && !is_text(path) && judge_base::skip::generated(path).is_none()
+    });
     paths.retain(|path| {
         !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
     });

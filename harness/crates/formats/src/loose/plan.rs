@@ -95,7 +95,7 @@ fn program(word: &str, root: &Path, context: &LoadContext) -> Result<Program> {
 }
 
 fn is_case_name(name: &str) -> bool {
-    name.split('/').all(|part| !part.is_empty() && !walk::is_clutter(part.as_ref()))
+    name.split('/').all(|part| !part.is_empty() && !judge_base::skip::is_clutter(part.as_ref()))
 }
 
 /// The names and recipes of one line's cases.
