@@ -4,60 +4,16 @@ use std::fs;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::path::Path;
-use std::time::Duration;
 
-use judge_base::{Fault, Size, Time, walk};
-use judge_model::{Case, JudgingRules, Limits};
-use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
+use judge_base::{Fault, Size, walk};
+use judge_model::{Case, JudgingRules};
+use judge_sandbox::{Finished, Job, Launcher, Running, StopReason};
 
 use crate::check::Judgement;
 use crate::files::{copy_input, fresh_file};
 use crate::input::standard_input;
-use crate::tool::MAX_TASKS;
+pub use crate::run_limits::RunLimits;
 use crate::{Echo, PreparedProblem, Runnable, Workers, explain};
-
-/// A program runs on to this multiple of the time limit, so that a close call can be told from a clear one.
-pub const OVERRUN: f64 = 1.5;
-
-/// The time limit with the factor of the program's language applied.
-pub fn time_limit(limits: &Limits, runnable: &Runnable) -> Time {
-    Time(limits.time.0.mul_f64(runnable.time_factor.unwrap_or(1.0)))
-}
-
-/// The limits of one run of a submission.
-#[derive(Clone, Copy, Debug)]
-pub struct RunLimits {
-    pub time: Time,
-    pub memory: Size,
-    pub output: Size,
-    /// Where the launcher stops the program, which for time is past the limit.
-    pub resources: ResourceLimits,
-}
-
-pub fn submission_resources(
-    time: Time,
-    memory: Size,
-    output: Size,
-    overrun: f64,
-) -> ResourceLimits {
-    ResourceLimits {
-        cpu: time.0.mul_f64(overrun.max(OVERRUN)),
-        idle: time.0 + Duration::from_secs(1),
-        memory: memory.0,
-        stack: memory.0.max(Size::mib(1).0).max(judge_sandbox::inherited::roomy_stack()),
-        disk: output.max(Size::mib(64)).0,
-        tasks: MAX_TASKS,
-    }
-}
-
-impl RunLimits {
-    pub fn new(limits: &Limits, runnable: &Runnable, overrun: f64, answer: Size) -> Self {
-        let (time, memory, output) =
-            (time_limit(limits, runnable), limits.memory, limits.output_for(answer));
-        let resources = submission_resources(time, memory, output, overrun);
-        Self { time, memory, output, resources }
-    }
-}
 
 /// All that a task needs in order to run a submission on a case.
 #[derive(Clone, Copy)]

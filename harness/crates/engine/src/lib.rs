@@ -24,9 +24,12 @@ mod generate;
 mod handed_in_outputs;
 mod hints;
 mod input;
+mod judgement;
 mod open_questions;
 mod pins;
 mod prepare;
+mod resources;
+mod run_limits;
 mod runner;
 mod sanitize;
 mod schedule;
@@ -36,6 +39,7 @@ mod sources;
 mod submission;
 mod task;
 mod tool;
+mod tool_end;
 pub mod validate;
 mod workers;
 
@@ -52,9 +56,9 @@ pub use self::build::{
     precompile_if_asked,
 };
 pub use self::cache::Cache;
-pub use self::case_run::time_limit;
 pub use self::files::{copy_input, start_of};
 pub use self::prepare::{PreparedProblem, prepare};
+pub use self::run_limits::time_limit;
 pub use self::runner::{RunOptions, Runner};
 pub use self::sanitize::sanitizer_limits;
 pub use self::schedule::{

@@ -8,7 +8,9 @@ use judge_base::{Fault, Size, TempDir};
 use judge_model::{Case, CaseFile, CaseResult, Limits, Verdict};
 
 use crate::case_result::{result_of, summarise};
-use crate::case_run::{CaseRun, OVERRUN, RunLimits, time_limit};
+use crate::case_run::CaseRun;
+use crate::resources::OVERRUN;
+use crate::run_limits::{RunLimits, time_limit};
 use crate::sanitize::Sanitizer;
 use crate::tool::{ToolCall, ToolOutcome};
 use crate::{Builder, Echo, PreparedProblem, Runnable, Workers, start_of, task};

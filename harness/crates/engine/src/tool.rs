@@ -3,48 +3,18 @@
 use std::io;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use judge_base::{Fault, Size, Time};
-use judge_model::ToolLimits;
+use judge_base::{Fault, Size};
 use judge_sandbox::{ResourceLimits, Running};
 
 use crate::files::{copy_input, fresh_file};
 use crate::input::standard_input;
+pub use crate::resources::{default_tool_resources, raised_to, tool_resources};
+use crate::tool_end::tool_failure;
 use crate::{Runnable, Workers, explain};
 
-/// How many processes and threads one program may have at once.
-pub const MAX_TASKS: usize = 512;
 /// The most that a generator may print.
 const MAX_OUTPUT: Size = Size::mib(2048);
-
-/// The limits for a compiler or one of a problem's tools.
-pub fn tool_resources(time: Time, memory: Size) -> ResourceLimits {
-    ResourceLimits {
-        cpu: time.0,
-        idle: time.0.min(Duration::from_secs(10)),
-        memory: memory.0,
-        stack: memory.0.min(Size::mib(512).0),
-        disk: Size::mib(2048).0,
-        tasks: MAX_TASKS,
-    }
-}
-
-/// The limits for a generator, validator or checker.
-pub fn default_tool_resources() -> ResourceLimits {
-    tool_resources(Time::secs(60), Size::mib(2048))
-}
-
-/// The `usual` limits, with at least the time and memory that a package grants.
-pub fn raised_to(usual: ResourceLimits, granted: ToolLimits) -> ResourceLimits {
-    let time = granted.time.map_or(Duration::ZERO, |time| time.0);
-    ResourceLimits {
-        cpu: usual.cpu.max(time),
-        idle: usual.idle.max(time),
-        memory: usual.memory.max(granted.memory.map_or(0, |memory| memory.0)),
-        ..usual
-    }
-}
 
 /// One call of a generator or validator.
 #[derive(Clone, Copy)]
@@ -130,7 +100,7 @@ impl<'a> ToolCall<'a> {
             |&code: &i32| matches!(code, 0 | 42) || !explain::shows_crash(&finished);
         Ok(ToolOutcome {
             exit_code: finished.outcome.exit_code().filter(is_deliberate),
-            description: explain::tool_failure(&finished, &self.resources),
+            description: tool_failure(&finished, &self.resources),
         })
     }
 }

@@ -12,7 +12,7 @@ use judge_sandbox::{Launcher, Protections, ResourceLimits, host};
 use rayon::prelude::*;
 
 use crate::Settings;
-use crate::case_run::submission_resources;
+use crate::resources::submission_resources;
 
 pub struct Workers {
     /// How many programs run at once.

@@ -21,10 +21,7 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use judge_base::{Fault, Size, Time};
-use judge_model::{
-    Case, CaseOptions, Comparison, Credit, JudgingRules, Layout, NearMiss, Task, ToolLimits,
-    Verdict,
-};
+use judge_model::{Case, CaseOptions, Comparison, JudgingRules, Layout, Task, ToolLimits, Verdict};
 use judge_sandbox::Launcher;
 
 use self::builtin::Difference;
@@ -32,29 +29,7 @@ use self::near_miss::RememberingReader;
 pub use self::programs::BuiltTool;
 pub use self::readings::remove_prompts;
 use crate::files::{cleaned_file, open, start_of};
-
-/// What a submission earned by its own doing. A failure of the checker or the machine is a [`Fault`] instead.
-#[derive(Clone, Debug)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    pub message: String,
-    pub credit: Option<Credit>,
-    /// The answer and the output, near where they differ.
-    pub excerpts: Option<(String, String)>,
-    /// The line of the answer at which they differ, counted from 1.
-    pub answer_line: Option<u64>,
-    pub near_miss: Option<NearMiss>,
-}
-
-impl Judgement {
-    pub fn new(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, credit: None, excerpts: None, answer_line: None, near_miss: None }
-    }
-
-    pub fn accepted() -> Self {
-        Self::new(Verdict::Ac, String::new())
-    }
-}
+pub use crate::judgement::Judgement;
 
 impl From<Option<Difference>> for Judgement {
     fn from(difference: Option<Difference>) -> Self {

@@ -7,7 +7,7 @@ use judge_sandbox::Launcher;
 use super::passes;
 use crate::case_run::{CaseRun, Pass};
 use crate::check::{Judgement, remove_prompts};
-use crate::explain::printed;
+use crate::tool_end::printed;
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     if let Some(to) = run.record {

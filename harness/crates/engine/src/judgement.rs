@@ -1,0 +1,26 @@
+//! The verdict on one run, with what explains it.
+
+use judge_model::{Credit, NearMiss, Verdict};
+
+/// What a submission earned by its own doing. A failure of the checker or the machine is a [`Fault`] instead.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub message: String,
+    pub credit: Option<Credit>,
+    /// The answer and the output, near where they differ.
+    pub excerpts: Option<(String, String)>,
+    /// The line of the answer at which they differ, counted from 1.
+    pub answer_line: Option<u64>,
+    pub near_miss: Option<NearMiss>,
+}
+
+impl Judgement {
+    pub fn new(verdict: Verdict, message: String) -> Self {
+        Self { verdict, message, credit: None, excerpts: None, answer_line: None, near_miss: None }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(Verdict::Ac, String::new())
+    }
+}
