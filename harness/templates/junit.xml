@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="judge" {{ self::totals(report.results.iter())|safe }}>
+<testsuites name="judge" {{ self::totals(report.results, findings)|safe }}>
 {%- for graded in report.results %}
   {%- let suite = self::suite_name(graded) %}
   {%- let totals = self::totals_of(graded) %}
@@ -24,6 +24,28 @@
       {%- endmatch -%}
     </testcase>
     {%- endfor %}
+    {%- if loop.first && findings.is_empty() && !notes.is_empty() %}
+    <system-err>{{ notes }}</system-err>
+    {%- endif %}
   </testsuite>
 {%- endfor %}
+{%- if !findings.is_empty() %}
+  <testsuite name="findings" {{ self::totals_of_findings(findings)|safe }} skipped="0">
+    {%- for finding in findings %}
+    <testcase name="{{ self::finding_name(findings, *loop.index0) }}" classname="findings" time="0.000">
+      {%- match finding.level %}
+      {%- when Level::Ok | Level::Warning -%}
+      <system-out>{{ finding.level.name() }}: {{ text::visible(finding.message) }}</system-out>
+      {%- when Level::Error -%}
+      <failure type="error" message="{{ self::first_line(finding.message) }}">{{ text::visible(finding.message) }}</failure>
+      {%- when Level::Broken -%}
+      <error type="broken" message="{{ self::first_line(finding.message) }}">{{ text::visible(finding.message) }}</error>
+      {%- endmatch -%}
+    </testcase>
+    {%- endfor %}
+    {%- if !notes.is_empty() %}
+    <system-err>{{ notes }}</system-err>
+    {%- endif %}
+  </testsuite>
+{%- endif %}
 </testsuites>

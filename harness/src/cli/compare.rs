@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use judge_base::{Exit, lock};
 use judge_engine::{Event, GradingPlan, PreparedProblem, StopPolicy, Submission};
 use judge_formats::store::is_same_program;
-use judge_model::{Program, Report};
+use judge_model::{Program, ReportKind};
 use judge_review::compare::compare;
 
 use super::flags::{CaseFlags, CommonFlags};
@@ -15,7 +15,7 @@ use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::report::grid::Grid;
-use crate::report::{self, console, progress};
+use crate::report::{self, console, events, progress};
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
@@ -102,7 +102,7 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
             &judge,
             Submission::all_of_jury(prepared),
             &mut skipped,
-            &|event| progress::follow(&event),
+            &|event| events::follow(&event),
         );
         skipped.iter().for_each(|reason| console::note(format!("skipped {reason}")));
         filed
@@ -122,6 +122,12 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
         &prepared.problem.tests.cases,
         console::width().unwrap_or(80),
     ));
+    args.outputs.save_if_interrupted(&judge_engine::report(
+        &judge,
+        "compare",
+        &problems,
+        Vec::new(),
+    ));
     let first = watching.last_failures(&submissions);
     let plan = GradingPlan {
         first: &first,
@@ -131,7 +137,7 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
     let (results, standings) =
         compare(&judge, &submissions, plan, args.repeat.map(usize::from), &|event| {
             watch::follow(&event, &submissions, &first);
-            progress::follow(&event);
+            events::follow(&event);
             if let Event::Case { submission, case, result } = event {
                 lock(&grid).set(submission, case, result);
             }
@@ -144,10 +150,8 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
     results.iter().enumerate().for_each(|(at, graded)| grid.set_all(at, graded));
     console::say(format!("{}\n{}", grid.draw(), grid.legend()));
     console::say(report::compare::standings(&results, &standings, args.repeat.is_some()));
-    let report = Report {
-        comparison: Some(standings),
-        ..judge_engine::report(&judge, "compare", &problems, results)
-    };
-    args.outputs.save(&report)?;
+    let mut report = judge_engine::report(&judge, "compare", &problems, results);
+    report.kind = ReportKind::Comparison(standings);
+    args.outputs.save(&mut report)?;
     Ok(report.exit())
 }

@@ -82,8 +82,9 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
     match outcome {
         DebugOutcome::Wrapped(run) => Ok(run.exit()),
         DebugOutcome::Judged(result) => {
-            let report = judge_engine::report(&judge, "debug", &problems, vec![*result]);
-            args.outputs.save(&report)?;
+            let mut report = judge_engine::report(&judge, "debug", &problems, vec![*result]);
+            judge_engine::attach_sources(&judge, &[submission], &mut report.results);
+            args.outputs.save(&mut report)?;
             Ok(report.exit())
         }
     }

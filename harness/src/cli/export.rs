@@ -7,7 +7,7 @@ use judge_base::{Exit, text};
 
 use super::flags::CommonFlags;
 use super::session;
-use crate::report::{console, progress, style};
+use crate::report::{console, events, progress, style};
 use crate::workflows::export::{ExportFormat, ensure_free, export};
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub fn run(args: &ExportArgs) -> Result<Exit> {
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
     progress::stage("exporting");
     let package =
-        export(&judge, &problems[0], args.format, args.samples, &|event| progress::follow(&event))?;
+        export(&judge, &problems[0], args.format, args.samples, &|event| events::follow(&event))?;
     package.write(&args.to)?;
     progress::clear();
     package.losses.iter().for_each(console::note);

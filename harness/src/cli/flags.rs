@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use judge_base::{Size, text};
+use judge_base::Size;
 use judge_engine::Settings;
 use judge_model::{Problem, Program, SandboxMode, Source};
 
@@ -163,7 +163,7 @@ impl CommonFlags {
             allow_read,
             languages: loader.languages.clone(),
             cache_size: loader.config.cache_size.unwrap_or(Size::mib(2048)),
-            flags: self.words().iter().map(|word| text::shell_word(word)).collect(),
+            flags: self.words(),
         })
     }
 

@@ -111,7 +111,7 @@ fn on_slurm(
         match (array.run(&command, &with_memory, &progress::reach), memory) {
             // A cluster that does not count its nodes' memory refuses any request for some.
             (Err(error), Some(memory)) if error.is::<JobRefused>() => {
-                console::note(format!("{error}; trying again without {memory}"));
+                console::advise(format!("{error}; trying again without {memory}"));
                 array.run(&command, &options, &progress::reach)?;
             }
             (outcome, _) => outcome?,
@@ -167,17 +167,15 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
         None => {
             let (index, count) = args.shard.unwrap_or((1, 1));
             let students: Vec<_> = class.students.iter().skip(index - 1).step_by(count).collect();
-            let shard = args
-                .shard
-                .map(|_| grader.identify(&class))
-                .transpose()?
-                .map(|whole| Shard { index, count, ..whole });
+            let shard = match args.shard {
+                Some(_) => Some(Shard { index, count, ..grader.identify(&class)? }),
+                None => None,
+            };
             let class_progress = ClassProgress::start(students.len(), grader.runs(&students));
-            let mut report = grader.grade(&students, &|step| class_progress.add(step))?;
+            let report =
+                grader.grade(&args.class, &students, shard, &|step| class_progress.add(step))?;
             class_progress.finish();
-            report.notes.extend(class.notes.clone());
-            class.mend_rerun_commands(&args.class, &mut report.results);
-            Report { shard, ..report }
+            report
         }
     };
     marking.finish(report, &args.outputs)

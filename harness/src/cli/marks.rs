@@ -8,7 +8,7 @@ use judge_class::grade::adjust::AdjustmentPlan;
 use judge_class::grade::enrol::{Enrolment, add_absent_results, enrol};
 use judge_class::hand_ins::adjustments::AdjustmentFile;
 use judge_class::hand_ins::{MarkColumn, Roster};
-use judge_model::{Report, StudentInfo};
+use judge_model::{Report, ReportKind, StudentInfo};
 
 use super::outputs::ReportFlags;
 use crate::report::{self, console, feedback, gradescope, lms_sheet};
@@ -117,7 +117,7 @@ impl MarkFlags {
             && plan.is_none()
             && students.iter().all(|student| student.adjustment.is_none())
         {
-            console::note(format!("{file} is not applied; to apply it, add --adjust {file}"));
+            console::advise(format!("{file} is not applied; to apply it, add --adjust {file}"));
         }
         let everyone: Vec<_> = students.iter().map(|student| student.name.as_str()).collect();
         self.gradescope.as_ref().map(|path| gradescope::check(path, &everyone)).transpose()?;
@@ -132,24 +132,24 @@ impl MarkFlags {
 impl Marking<'_> {
     /// Adds the students who handed in nothing, and makes the adjustments. A shard is left as it was judged.
     fn complete(&self, report: &mut Report) -> Result<()> {
-        if report.shard.is_some() {
+        if report.shard().is_some() {
             if self.roster.is_some() || self.plan.is_some() {
-                console::note(
+                console::advise(
                     "a shard holds the judged marks, so give --roster and --adjust to `judge report` too",
                 );
             }
             return Ok(());
         }
-        report.students.clone_from(&self.students);
-        add_absent_results(report);
+        let mut students = self.students.clone();
+        add_absent_results(&students, &mut report.results);
         let mut notes: Vec<_> =
             self.roster.iter().flat_map(|(_, enrolment)| enrolment.notes.clone()).collect();
         if let Some(plan) = &self.plan {
-            notes.extend(plan.notes.iter().cloned().chain(plan.apply(report)?));
+            notes.extend(plan.notes.iter().cloned().chain(plan.apply(&mut students, report)?));
         }
-        notes.retain(|note| !report.notes.contains(note));
-        notes.iter().for_each(console::note);
-        report.notes.extend(notes);
+        report.kind = ReportKind::Class { students, shard: None };
+        report.sort_by_student();
+        notes.iter().filter(|note| !report.notes.contains(note)).for_each(console::note);
         Ok(())
     }
 
@@ -161,7 +161,7 @@ impl Marking<'_> {
         let gradebook =
             flags.gradebook.as_ref().zip(self.roster.as_ref()).zip(self.column.as_ref());
         let written = [
-            Some(outputs.save(&report)),
+            Some(outputs.save(&mut report)),
             flags.feedback.as_ref().map(|place| feedback::save(&report, &self.students, place)),
             gradebook.map(|((path, (roster, enrolment)), column)| {
                 lms_sheet::save(&report, roster, &enrolment.names, column, path)

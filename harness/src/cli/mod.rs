@@ -33,7 +33,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use judge_base::{Exit, text};
 
-use crate::report::{console, progress};
+use crate::report::{console, events};
 
 /// A local online judge. The word `run` may be left out, as in `judge a.cpp`
 #[derive(Parser)]
@@ -118,7 +118,7 @@ fn parse() -> Cli {
 
 pub fn run() -> Result<Exit> {
     let Cli { command } = parse();
-    judge_sandbox::exit_on_signals(progress::interrupt)?;
+    judge_sandbox::exit_on_signals(events::on_interrupt)?;
     match command {
         Command::Run(args) => run::run(&args),
         Command::Add(args) => add::run(&args),

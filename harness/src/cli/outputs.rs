@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use judge_model::Report;
 
-use crate::report::ReportFormat;
+use crate::report::{Destinations, ReportFormat, console, unfinished};
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports (FILE may be - for standard output)")]
@@ -37,6 +37,7 @@ impl ReportFlags {
 
     /// Checks that every report can be written. Call it before any work, and before anything is printed.
     pub fn reserve(&self) -> Result<()> {
+        console::keep_notes();
         let wanted = self.wanted();
         for (at, (format, path)) in wanted.iter().enumerate() {
             ensure!(
@@ -49,10 +50,22 @@ impl ReportFlags {
         Ok(())
     }
 
+    fn destinations(&self) -> Destinations {
+        Destinations(
+            self.wanted().into_iter().map(|(format, path)| (format, path.into())).collect(),
+        )
+    }
+
+    /// From now on, an interrupt saves `report` and the results that come after it.
+    pub fn save_if_interrupted(&self, report: &Report) {
+        if !self.wanted().is_empty() {
+            unfinished::keep(self.destinations(), report.clone());
+        }
+    }
+
     /// Writes every report, even if one of them fails.
-    pub fn save(&self, report: &Report) -> Result<()> {
-        let saved: Vec<_> =
-            self.wanted().into_iter().map(|(format, path)| format.save(report, path)).collect();
-        saved.into_iter().collect()
+    pub fn save(&self, report: &mut Report) -> Result<()> {
+        unfinished::forget();
+        self.destinations().save(report)
     }
 }

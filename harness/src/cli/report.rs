@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use judge_base::Exit;
-use judge_model::{Report, StudentInfo};
+use judge_model::{Finding, Report, ReportKind, SubmissionResult};
 
 use super::flags::ColorFlag;
 use super::marks::{AssignmentNames, MarkFlags, Marking};
@@ -26,22 +26,15 @@ pub struct ReportArgs {
     outputs: ReportFlags,
 }
 
-/// The results in the view of the command that saved them.
-fn shown(report: &Report, has_page: bool) -> String {
-    let results = &report.results;
-    if let Some(similarity) = &report.similarity {
-        return report::similar::summary(similarity, has_page);
-    } else if let Some(standings) = &report.comparison {
-        return report::compare::standings(results, standings, false).trim_start().into();
-    } else if !report.findings.is_empty() {
-        let problems: Vec<_> = report.findings.chunk_by(|a, b| a.problem == b.problem).collect();
-        let pages =
-            problems.iter().map(|findings| report::verify::problem(&findings[0].problem, findings));
-        return pages
-            .chain([report::verify::summary(problems.len(), &report.findings)])
-            .collect::<Vec<_>>()
-            .join("\n");
-    }
+fn findings_view(findings: &[Finding]) -> String {
+    let problems: Vec<_> = findings.chunk_by(|a, b| a.problem == b.problem).collect();
+    let mut parts: Vec<_> =
+        problems.iter().map(|own| report::verify::problem(&own[0].problem, own)).collect();
+    parts.push(report::verify::summary(problems.len(), findings));
+    parts.join("\n")
+}
+
+fn results_view(results: &[SubmissionResult]) -> String {
     let columns =
         Columns::fitting(results.iter().map(|graded| (&*graded.problem, &*graded.submission)));
     let lines = results.iter().map(|graded| terminal::result(graded, columns));
@@ -49,13 +42,7 @@ fn shown(report: &Report, has_page: bool) -> String {
 }
 
 fn open_marks<'a>(flags: &'a MarkFlags, report: &Report) -> Result<Marking<'a>> {
-    let mut students = report.students.clone();
-    // Results of older versions have no list of students.
-    for graded in &report.results {
-        if students.iter().all(|student| student.name != graded.who()) {
-            students.push(StudentInfo::named(graded.who()));
-        }
-    }
+    let students = report.students().to_vec();
     let problems: Vec<_> = report.problems.iter().map(|problem| problem.name.clone()).collect();
     let marking = flags
         .open(students, AssignmentNames { graded: &problems, known: &problems, class: None })?;
@@ -79,16 +66,29 @@ fn open_marks<'a>(flags: &'a MarkFlags, report: &Report) -> Result<Marking<'a>> 
 pub fn run(args: &ReportArgs) -> Result<Exit> {
     args.color.apply();
     args.marks.reserve(&args.outputs)?;
-    let report = merge(&args.files)?;
-    report.notes.iter().for_each(console::note);
-    if report.is_of_class() {
-        return open_marks(&args.marks, &report)?.finish(report, &args.outputs);
+    let mut report = merge(&args.files)?;
+    report.notes.iter().for_each(console::advise);
+    if report.was_interrupted {
+        console::advise("the command was interrupted, so these are only a part of its results");
     }
+    let view = match &report.kind {
+        ReportKind::Class { .. } => {
+            return open_marks(&args.marks, &report)?.finish(report, &args.outputs);
+        }
+        ReportKind::Results => results_view(&report.results),
+        ReportKind::Comparison(standings) => {
+            report::compare::standings(&report.results, standings, false).trim_start().into()
+        }
+        ReportKind::Review(findings) => findings_view(findings),
+        ReportKind::Similarity(similarity) => {
+            report::similar::summary(similarity, args.outputs.html.is_some())
+        }
+    };
     ensure!(
         args.marks.paths().next().is_none(),
         "marks and feedback need results that `judge grade` saved"
     );
-    console::say(shown(&report, args.outputs.html.is_some()));
-    args.outputs.save(&report)?;
+    console::say(view);
+    args.outputs.save(&mut report)?;
     Ok(report.exit_whatever_the_marks())
 }

@@ -11,7 +11,7 @@ use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
 use crate::report::terminal::{self, Columns};
-use crate::report::{console, progress};
+use crate::report::{console, events, progress};
 
 #[derive(clap::Args)]
 pub struct RunArgs {
@@ -89,6 +89,7 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
     let columns = Columns::fitting(submissions.iter().map(|submission| {
         (submission.prepared.problem.meta.name.as_str(), submission.program.label.as_str())
     }));
+    args.outputs.save_if_interrupted(&judge_engine::report(&judge, "run", &problems, Vec::new()));
     let first = watching.last_failures(&submissions);
     let plan = GradingPlan {
         first: &first,
@@ -99,7 +100,7 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
         Event::Graded(graded) => console::say(terminal::result(graded, columns)),
         other => {
             watch::follow(&other, &submissions, &first);
-            progress::follow(&other);
+            events::follow(&other);
         }
     });
     watching.remember(&results);
@@ -111,6 +112,6 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
     if !args.outputs.wanted().is_empty() {
         judge_engine::attach_sources(&judge, &submissions, &mut report.results);
     }
-    args.outputs.save(&report)?;
+    args.outputs.save(&mut report)?;
     Ok(report.exit())
 }

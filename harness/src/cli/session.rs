@@ -8,7 +8,7 @@ use judge_engine::{Judge, PreparedProblem, Settings};
 use judge_model::{Problem, Program, SandboxMode};
 
 use crate::load::Loader;
-use crate::report::{console, progress};
+use crate::report::{console, events, progress};
 
 /// The problem of a command that takes just one.
 pub fn one_problem(loader: &mut Loader, target: &Path) -> Result<Problem> {
@@ -79,10 +79,10 @@ pub fn start(
             .sandbox
             .missing
             .iter()
-            .for_each(|what| console::note(format!("this system has {what}")));
+            .for_each(|what| console::advise(format!("this system has {what}")));
     }
     judge.workers.tight_limits.iter().for_each(console::note);
-    let problems = judge_engine::prepare(&judge, problems, &|event| progress::follow(&event))?;
+    let problems = judge_engine::prepare(&judge, problems, &|event| events::follow(&event))?;
     progress::clear();
     problems.iter().flat_map(|prepared| &prepared.problem.notes).for_each(console::note);
     Ok((judge, problems))

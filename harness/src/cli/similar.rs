@@ -7,7 +7,7 @@ use judge_base::Exit;
 use judge_class::hand_ins;
 use judge_class::similar::find_similar;
 use judge_engine::Judge;
-use judge_model::{Problem, Report};
+use judge_model::{Problem, ReportKind};
 
 use super::flags::{CommonFlags, MachineFlags};
 use super::outputs::ReportFlags;
@@ -33,25 +33,23 @@ pub struct SimilarArgs {
     outputs: ReportFlags,
 }
 
-/// Nothing is run, so a problem need not have cases, or be anything but a name.
-fn problems(args: &SimilarArgs, loader: &mut Loader) -> Result<Vec<Problem>> {
-    let only_named = |name: &std::ffi::OsStr| {
-        Problem::new(name.to_string_lossy().into_owned(), "/dev/null".into())
-    };
+/// The problems, and the targets that are only names. Nothing is run, so no cases are needed.
+fn problems(args: &SimilarArgs, loader: &mut Loader) -> Result<(Vec<Problem>, Vec<String>)> {
     let known = loader.problem_names();
+    let (mut problems, mut names) = (Vec::new(), Vec::new());
     if args.targets.is_empty() && known.is_empty() {
-        return Ok(vec![only_named(args.class.file_stem().unwrap_or("class".as_ref()))]);
+        names.push(args.class.file_stem().unwrap_or("class".as_ref()).to_string_lossy().into());
     } else if args.targets.is_empty() {
-        return loader.load(&[], false);
+        problems = loader.load(&[], false)?;
     }
-    let mut problems = Vec::new();
     for target in &args.targets {
-        match target.exists() || known.iter().any(|name| target.as_os_str() == name.as_str()) {
-            true => problems.extend(loader.load(std::slice::from_ref(target), false)?),
-            false => problems.push(only_named(target.as_os_str())),
+        if target.exists() || known.iter().any(|name| target.as_os_str() == name.as_str()) {
+            problems.extend(loader.load(std::slice::from_ref(target), false)?);
+        } else {
+            names.push(target.to_string_lossy().into());
         }
     }
-    Ok(problems)
+    Ok((problems, names))
 }
 
 pub fn run(args: &SimilarArgs) -> Result<Exit> {
@@ -63,9 +61,12 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
     let common = CommonFlags::of_machine(&args.machine);
     let mut loader = common.loader()?;
     loader.not_cases.extend(args.class.canonicalize());
-    let problems = problems(args, &mut loader)?;
+    let (problems, names) = problems(args, &mut loader)?;
     progress::stage("reading the class");
     let mut course = loader.course(&problems, None);
+    for name in names {
+        course.add_name(name);
+    }
     course.own.extend(args.base.iter().flat_map(|path| path.canonicalize()));
     let class = hand_ins::read(&args.class, &course)?;
 
@@ -80,10 +81,8 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
         "there is nothing to compare: no two students have a program for the same problem"
     );
     console::say(report::similar::summary(&similarity, args.outputs.html.is_some()));
-    args.outputs.save(&Report {
-        notes,
-        similarity: Some(similarity),
-        ..judge_engine::report(&judge, "similar", &[], Vec::new())
-    })?;
+    let mut report = judge_engine::report(&judge, "similar", &[], Vec::new());
+    report.kind = ReportKind::Similarity(similarity);
+    args.outputs.save(&mut report)?;
     Ok(Exit::AsExpected)
 }

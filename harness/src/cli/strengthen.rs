@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use judge_base::{Exit, Time};
-use judge_model::Report;
+use judge_model::ReportKind;
 use judge_search::strengthen::{StrengthenRequest, check_folder, strengthen};
 
 use super::flags::{CommonFlags, ValidatorFlag};
@@ -62,6 +62,8 @@ pub fn run(args: &StrengthenArgs) -> Result<Exit> {
         seed: args.seed,
         save: args.save.as_deref(),
     };
+    let mut report = judge_engine::report(&judge, "strengthen", &problems, Vec::new());
+    args.outputs.save_if_interrupted(&report);
     progress::stage("building");
     let outcome = strengthen(&judge, &problems[0], &request, &progress::status)?;
     report::verify::show_strengthened(
@@ -69,10 +71,8 @@ pub fn run(args: &StrengthenArgs) -> Result<Exit> {
         &outcome,
         args.save.is_some(),
     );
-    let report = Report {
-        findings: outcome.findings,
-        ..judge_engine::report(&judge, "strengthen", &problems, Vec::new())
-    };
-    args.outputs.save(&report)?;
+    report.toolchains = judge.builder.versions();
+    report.kind = ReportKind::Review(outcome.findings);
+    args.outputs.save(&mut report)?;
     Ok(report.exit())
 }

@@ -80,7 +80,7 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
     let (judge, problems) =
         session::start(args.common.settings(&loader)?, vec![problem], &private)?;
     let request = StressRequest {
-        submission: program,
+        submission: program.clone(),
         reference: reference.as_ref(),
         case_options: case_options.as_deref(),
         search: SearchPlan { seed: args.seed, max_size: args.max_size, time: args.search_for.0 },
@@ -88,10 +88,17 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
         save,
         save_original,
     };
+    args.outputs.save_if_interrupted(&judge_engine::report(
+        &judge,
+        "stress",
+        &problems,
+        Vec::new(),
+    ));
     let outcome = stress::stress(&judge, &problems[0], request, &report::stress::follow)?;
     report::stress::show(&outcome);
+    let mut report = judge_engine::report(&judge, "stress", &problems, vec![outcome.result]);
+    report.results[0].sources = judge_engine::sources_of(&judge, &program);
+    args.outputs.save(&mut report)?;
     outcome.saved?;
-    let report = judge_engine::report(&judge, "stress", &problems, vec![outcome.result]);
-    args.outputs.save(&report)?;
     Ok(report.exit())
 }

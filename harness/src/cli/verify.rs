@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use judge_base::Exit;
-use judge_model::{Problem, Report};
+use judge_model::{Problem, ReportKind};
 use judge_review::verify::verify;
 
 use super::flags::{CaseFlags, CommonFlags};
 use super::outputs::ReportFlags;
 use super::session;
 use super::watch::{self, WatchState};
-use crate::report::{self, console, progress};
+use crate::report::{self, console, events, progress};
 
 #[derive(clap::Args)]
 pub struct VerifyArgs {
@@ -50,19 +50,21 @@ fn once(args: &VerifyArgs, watching: &mut WatchState) -> Result<Exit> {
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
     watching.follow_includes(&judge);
 
-    let (mut report, mut verified) = (Report::default(), 0);
+    let mut report = judge_engine::report(&judge, "verify", &problems, Vec::new());
+    let (mut all_findings, mut verified) = (Vec::new(), 0);
     for prepared in &problems {
+        args.outputs.save_if_interrupted(&report);
         let is_same = |problem: &&Problem| {
             problem.meta.root == prepared.problem.meta.root
                 && problem.meta.name == prepared.problem.meta.name
         };
         let whole = as_loaded.iter().find(is_same).unwrap_or(&prepared.problem);
-        let (results, findings) =
-            verify(&judge, whole, prepared, &|event| progress::follow(&event))?;
+        let (results, findings) = verify(&judge, whole, prepared, &|event| events::follow(&event))?;
         progress::clear();
         console::say(report::verify::problem(&prepared.problem.meta.name, &findings));
         report.results.extend(results);
-        report.findings.extend(findings);
+        all_findings.extend(findings);
+        report.kind = ReportKind::Review(all_findings.clone());
         verified += 1;
         if args.fail_fast && report.exit() != Exit::AsExpected {
             break;
@@ -74,11 +76,8 @@ fn once(args: &VerifyArgs, watching: &mut WatchState) -> Result<Exit> {
         has_validators || !report.results.is_empty() || report.exit() != Exit::AsExpected,
         "nothing could be verified: there is no solver, no submissions/ folder and no tools/validator"
     );
-    console::say(report::verify::summary(verified, &report.findings));
-    let report = Report {
-        findings: report.findings,
-        ..judge_engine::report(&judge, "verify", &problems, report.results)
-    };
-    args.outputs.save(&report)?;
+    console::say(report::verify::summary(verified, &all_findings));
+    report.toolchains = judge.builder.versions();
+    args.outputs.save(&mut report)?;
     Ok(report.exit())
 }

@@ -1,9 +1,8 @@
 //! What `grade` shows: a row for each student, and why any work was not run.
 
 use judge_base::text;
-use judge_model::{Report, SubmissionResult, Verdict, show_score};
+use judge_model::{Gradebook, GradebookRow, Report, SubmissionResult, Verdict, show_score};
 
-use super::gradebook::{Gradebook, GradebookRow};
 use super::near_misses;
 use super::style::{self, BAD, BOLD, DIM, WARNING, pad, paint};
 

@@ -1,13 +1,15 @@
 //! The terminal's two streams. A reader that has gone away is no error.
 
 use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use judge_base::text;
+use judge_base::{lock, text};
 
 use super::{progress, style};
 
 static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static KEPT_NOTES: Mutex<Option<Vec<String>>> = Mutex::new(None);
 
 /// Reserves standard output for a saved report. From now on, all else goes to standard error.
 pub fn leave_stdout_alone() {
@@ -16,7 +18,7 @@ pub fn leave_stdout_alone() {
 
 /// Prints text that is not a result, such as progress, on standard error.
 pub fn aside(lines: &str) {
-    progress::above(|| _ = anstream::stderr().write_all(format!("{lines}\n").as_bytes()));
+    progress::print_above(lines);
 }
 
 /// Prints results, and ends the line. Other people's text in it must already be escaped.
@@ -39,7 +41,36 @@ pub fn echo(bytes: &[u8], folder: Option<&str>) {
     let _ = std::io::stderr().write_all(shown.as_bytes());
 }
 
+/// From now on, each [`note`] is also kept for the saved reports.
+pub fn keep_notes() {
+    *lock(&KEPT_NOTES) = Some(Vec::new());
+}
+
+/// Gives the notes that were kept, and keeps no more.
+pub fn take_notes() -> Vec<String> {
+    lock(&KEPT_NOTES).take().unwrap_or_default()
+}
+
+fn keep(note: &str) {
+    if let Some(kept) = lock(&KEPT_NOTES).as_mut() {
+        kept.push(note.to_owned());
+    }
+}
+
+/// Like [`say`], for a result that a report has no field for, and so holds as a note.
+pub fn say_and_keep(lines: String) {
+    keep(style::without_colours(&lines).trim());
+    say(lines);
+}
+
+/// Says something that bears on the results, and so belongs in a saved report too.
 pub fn note(message: impl AsRef<str>) {
+    keep(message.as_ref());
+    advise(message);
+}
+
+/// Shows a note that is about this command line alone, or that a report holds in its own way.
+pub fn advise(message: impl AsRef<str>) {
     aside(&format!(
         "{} {}",
         style::paint(style::WARNING, "note:"),

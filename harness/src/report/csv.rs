@@ -1,12 +1,13 @@
-//! The gradebook, for spreadsheets.
+//! Scores, for spreadsheets.
 
 use std::io::Write;
 
 use anyhow::Result;
 use judge_base::text;
-use judge_model::{Report, SubmissionResult, Verdict, show_score};
-
-use super::gradebook::{Gradebook, GradebookRow};
+use judge_model::{
+    Gradebook, GradebookRow, Level, Report, ReportKind, SimilarPair, Similarity, Standings,
+    SubmissionResult, Verdict, show_score,
+};
 
 /// Without a byte order mark, Excel reads the file in the system's old code page.
 const BOM: &str = "\u{feff}";
@@ -16,48 +17,86 @@ const REASON_CHARS: usize = 200;
 const CELL_CHARS: usize = 8000;
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
-    if let Some(similarity) = &report.similarity {
-        write!(to, "{BOM}{PAIR_TITLES}\r\n")?;
-        for pair in &similarity.pairs {
-            let names = [&pair.problem, &pair.a, &pair.b].map(|name| text_cell(name));
-            write!(to, "{},{}\r\n", names.join(","), pair.score)?;
+    let rows = match &report.kind {
+        ReportKind::Similarity(similarity) => pair_rows(similarity),
+        ReportKind::Comparison(standings) => score_rows(report, Some(standings)),
+        ReportKind::Results | ReportKind::Review(_) | ReportKind::Class { .. } => {
+            score_rows(report, None)
         }
-        return Ok(());
+    };
+    write!(to, "{BOM}")?;
+    for row in rows {
+        write!(to, "{}\r\n", row.join(","))?;
     }
+    Ok(())
+}
+
+fn pair_rows(similarity: &Similarity) -> Vec<Vec<String>> {
+    let mut rows = vec![vec![PAIR_TITLES.to_owned()]];
+    for SimilarPair { problem, a, b, score, .. } in &similarity.pairs {
+        rows.push(vec![text_cell(problem), text_cell(a), text_cell(b), score.to_string()]);
+    }
+    rows
+}
+
+/// The titles, a row for each student or submission, and a row for each finding that is not `ok`.
+fn score_rows(report: &Report, standings: Option<&Standings>) -> Vec<Vec<String>> {
     let book = Gradebook::of(report);
     let is_adjusted = book.rows.iter().any(|row| row.adjustment().is_some());
     let has_ids =
-        report.students.iter().any(|one| !(one.id.is_empty() && one.full_name.is_empty()));
+        report.students().iter().any(|one| !(one.id.is_empty() && one.full_name.is_empty()));
     let mut titles =
         [&[book.row_noun(), "total", "max_total"][..], &book.problems, &["reasons"]].concat();
-    titles.extend(["judged_total", "adjustments"].into_iter().filter(|_| is_adjusted));
-    titles.extend(["full_name", "id"].into_iter().filter(|_| has_ids));
-    write!(to, "{BOM}{}\r\n", titles.into_iter().map(text_cell).collect::<Vec<_>>().join(","))?;
+    let reasons_column = titles.len() - 1;
+    if is_adjusted {
+        titles.extend(["judged_total", "adjustments"]);
+    }
+    if has_ids {
+        titles.extend(["full_name", "id"]);
+    }
+    if standings.is_some() {
+        titles.extend(Standings::FIGURES);
+    }
+    let mut rows = vec![titles.iter().map(|title| text_cell(title)).collect()];
     for row in &book.rows {
-        let mark =
-            |score, is_excused| if is_excused { text_cell("EX") } else { number_cell(score) };
         let mut cells = vec![
             text_cell(row.name),
-            mark(row.total(), row.is_excused()),
+            mark_cell(row.total(), row.is_excused()),
             number_cell(row.max_total()),
         ];
         cells.extend(row.cells(book.problems.len()).map(|cell| {
-            cell.map(|cell| mark(cell.graded.score, cell.graded.is_excused())).unwrap_or_default()
+            cell.map(|cell| mark_cell(cell.graded.score, cell.graded.is_excused()))
+                .unwrap_or_default()
         }));
         cells.push(text_cell(&reasons(row)));
         if is_adjusted {
-            cells.extend([
-                number_cell(row.judged_total()),
-                text_cell(&row.adjustment_lines().join(" | ")),
-            ]);
+            cells.push(number_cell(row.judged_total()));
+            cells.push(text_cell(&row.adjustment_lines().join(" | ")));
         }
         if has_ids {
             let known = row.student.map(|student| [student.display_name(), &student.id]);
             cells.extend(known.unwrap_or_default().map(text_cell));
         }
-        write!(to, "{}\r\n", cells.join(","))?;
+        if let Some(standings) = standings {
+            cells.extend(
+                standings
+                    .figures_of(row.name)
+                    .map(|figure| figure.map(number_cell).unwrap_or_default()),
+            );
+        }
+        rows.push(cells);
     }
-    Ok(())
+    for finding in report.findings().iter().filter(|finding| finding.level != Level::Ok) {
+        let mut cells = vec![String::new(); titles.len()];
+        cells[0] = text_cell(&format!("({})", finding.level.name()));
+        cells[reasons_column] = text_cell(&finding.to_string());
+        rows.push(cells);
+    }
+    rows
+}
+
+fn mark_cell(score: f64, is_excused: bool) -> String {
+    if is_excused { text_cell("EX") } else { number_cell(score) }
 }
 
 /// A spreadsheet drops the quotes when it saves, so a file that one has saved is not taken for ours.
@@ -94,12 +133,15 @@ fn reasons(row: &GradebookRow) -> String {
 }
 
 fn reason(graded: &SubmissionResult) -> Option<String> {
-    if graded.verdict == Verdict::Ac && graded.note.is_empty() && !graded.judge_failed() {
+    if graded.verdict == Verdict::Ac && graded.note.is_empty() && graded.is_success() {
         return None;
     }
     let mut reason = format!("{}: {}", graded.problem, graded.verdict);
     if graded.failures().next().is_some() {
         reason += &format!(", passed {} of {}", graded.passed(), graded.cases.len());
+    }
+    if let Some(shortfall) = graded.shortfall() {
+        reason += &format!(", not as expected: {shortfall}");
     }
     if !graded.is_final() {
         reason += ", not final as the judge failed";

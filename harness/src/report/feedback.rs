@@ -10,10 +10,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use judge_base::text;
 use judge_model::{
-    CaseResult, Detail, Lms, Report, SampleInfo, StudentInfo, SubmissionResult, Verdict, show_score,
+    CaseResult, Detail, Gradebook, GradebookRow, Lms, Report, SampleInfo, StudentInfo,
+    SubmissionResult, Verdict, show_score,
 };
 
-use super::gradebook::{Gradebook, GradebookRow};
 use super::hand_edits::write_keeping_edits;
 use super::save::check_destination;
 use super::style::without_colours;

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use judge_base::{Fault, text};
-use judge_model::{CaseResult, Report, SubmissionResult, Verdict, round_score};
+use judge_model::{CaseResult, Gradebook, Report, SubmissionResult, Verdict, round_score};
 use serde_json::{Value, json};
 
-use super::gradebook::Gradebook;
 use super::save::{check_destination, save_bytes};
 use super::{feedback, style, terminal};
 

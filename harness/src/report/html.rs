@@ -1,20 +1,21 @@
 //! The page of a class or a run, which needs nothing else. The scoreboard is plain HTML; a script draws the
 //! rest from data in the page, and puts users' text only into text nodes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
+use std::sync::Arc;
 
+use ::similar::ChangeTag;
 use anyhow::Result;
 use askama::Template;
 use judge_base::text;
 use judge_model::{
-    CaseResult, Detail, LimitsInfo, Report, SubmissionResult, SubtaskResult, Verdict, show_score,
+    CaseResult, Detail, Gradebook, GradebookRow, LimitsInfo, Report, ReportKind, SubmissionResult,
+    SubtaskResult, Verdict, show_score,
 };
 use serde::Serialize;
-use similar::ChangeTag;
 
-use super::gradebook::{Gradebook, GradebookRow};
-use super::{diff, review_page};
+use super::{diff, review_page, similar};
 
 const START: &str = "<!doctype html>\n<!-- judge report -->";
 
@@ -83,9 +84,10 @@ fn shown_name(row: &GradebookRow) -> String {
 }
 
 fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
-    let mut parts = Vec::from_iter(
-        (case.detail.is_some() || !case.message.is_empty()).then(|| texts.id(&case.message)),
-    );
+    let mut parts = Vec::new();
+    if case.detail.is_some() || !case.message.is_empty() {
+        parts.push(texts.id(&case.message));
+    }
     if let Some(Detail { input, expected, output, stderr, dialogue, again }) =
         case.detail.as_deref()
     {
@@ -100,9 +102,18 @@ fn page_result<'a>(
     graded: &'a SubmissionResult,
     row: usize,
     problem: usize,
+    case_names: &[&Arc<str>],
     texts: &mut TextTable,
 ) -> PageResult<'a> {
-    let unmet = if graded.has_own_expectation() { &graded.unmet } else { "" };
+    let unmet = graded.shortfall().unwrap_or_default();
+    let own: HashMap<_, _> = graded.cases.iter().map(|case| (&case.name, case)).collect();
+    let cases = case_names.iter().map(|name| match own.get(name) {
+        Some(case) => page_case(case, texts),
+        None => {
+            page_case(&CaseResult::unrun(Arc::clone(name), Verdict::Skip, String::new()), texts)
+        }
+    });
+    let cases = cases.collect();
     PageResult {
         row,
         problem,
@@ -122,8 +133,23 @@ fn page_result<'a>(
             .iter()
             .map(|file| [&file.name, &file.text].map(|text| texts.id(text)))
             .collect(),
-        cases: graded.cases.iter().map(|case| page_case(case, texts)).collect(),
+        cases,
     }
+}
+
+/// For each problem, every case that any result has. Results that were joined may have different
+/// ones, and the grid and the charts line a problem's results up by position.
+fn case_names<'a>(book: &Gradebook<'a>) -> Vec<Vec<&'a Arc<str>>> {
+    let mut names = vec![Vec::new(); book.problems.len()];
+    let mut seen = HashSet::new();
+    for mark in book.rows.iter().flat_map(|row| &row.marks) {
+        for case in &mark.graded.cases {
+            if seen.insert((mark.column, &case.name)) {
+                names[mark.column].push(&case.name);
+            }
+        }
+    }
+    names
 }
 
 /// The JSON that the page's script reads. Its results are in the order of the scoreboard's cells.
@@ -135,13 +161,17 @@ fn data(book: &Gradebook) -> Result<String> {
         texts: Vec<String>,
     }
     let mut texts = TextTable::default();
+    let names = case_names(book);
     let marks = book
         .rows
         .iter()
         .enumerate()
         .flat_map(|(at, row)| row.marks.iter().map(move |mark| (at, mark)));
-    let sheets =
-        marks.map(|(row, mark)| page_result(mark.graded, row, mark.column, &mut texts)).collect();
+    let sheets = marks
+        .map(|(row, mark)| {
+            page_result(mark.graded, row, mark.column, &names[mark.column], &mut texts)
+        })
+        .collect();
     // An unescaped `<` in the JSON could end the script element that holds it.
     Ok(serde_json::to_string(&PageData {
         people: book.rows.iter().map(page_row).collect(),
@@ -166,11 +196,19 @@ impl HtmlPage<'_> {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let Report { notes, sandbox, shard, .. } = self.report;
-        let part = shard.iter().map(|shard| {
-            format!("This is only shard {}/{} of the class.", shard.index, shard.count)
-        });
-        part.chain(sandbox.missing.iter().chain(notes).cloned()).map(text::visible).collect()
+        let report = self.report;
+        let mut remarks: Vec<_> =
+            report.findings().into_iter().map(|finding| finding.message).collect();
+        if let Some(shard) = report.shard() {
+            remarks
+                .push(format!("This is only shard {}/{} of the class.", shard.index, shard.count));
+        }
+        remarks
+            .iter()
+            .chain(&report.sandbox.missing)
+            .chain(&report.notes)
+            .map(text::visible)
+            .collect()
     }
 }
 
@@ -179,14 +217,16 @@ fn score(score: &f64) -> String {
 }
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
-    if let Some(similarity) = &report.similarity {
-        return super::similar::write_page(similarity, &report.notes, to);
-    } else if report.comparison.is_some() || !report.findings.is_empty() {
-        return review_page::write(report, to);
+    match &report.kind {
+        ReportKind::Similarity(similarity) => similar::write_page(similarity, &report.notes, to),
+        ReportKind::Comparison(standings) => review_page::write(report, Some(standings), to),
+        ReportKind::Review(_) => review_page::write(report, None, to),
+        ReportKind::Results | ReportKind::Class { .. } => {
+            let book = Gradebook::of(report);
+            HtmlPage { report, data: data(&book)?, book }.write_into(to)?;
+            Ok(writeln!(to)?)
+        }
     }
-    let book = Gradebook::of(report);
-    HtmlPage { report, data: data(&book)?, book }.write_into(to)?;
-    Ok(writeln!(to)?)
 }
 
 pub fn is_own_report(start: &[u8]) -> bool {

@@ -88,6 +88,8 @@ pub fn summary(state: &str) -> String {
         );
     }
     lines.extend(so_far.marks.iter().cloned());
-    lines.extend((!so_far.marks.is_empty()).then(|| "the same command goes on from here".into()));
+    if !so_far.marks.is_empty() {
+        lines.push("the same command goes on from here".into());
+    }
     lines.join("\n")
 }

@@ -1,12 +1,15 @@
-//! JUnit XML, for CI services: a suite for each result, and a test for each case.
+//! JUnit XML, for CI services: a suite for each result with a test for each case, and one for findings.
 //! It is written a test at a time, as a class can have a million.
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use askama::Template;
 use judge_base::text;
-use judge_model::{CaseResult, Report, SubmissionResult, Verdict, show_score};
+use judge_model::{
+    CaseResult, Finding, Level, Report, ReportKind, Standings, SubmissionResult, Verdict,
+    show_score,
+};
 
 use super::{style, terminal};
 
@@ -18,10 +21,22 @@ const MESSAGE_CHARS: usize = 300;
 #[template(path = "junit.xml")]
 struct JunitDocument<'a> {
     report: &'a Report,
+    findings: Vec<Finding>,
+    notes: String,
 }
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
-    JunitDocument { report }.write_into(to)?;
+    let findings = match report.kind {
+        ReportKind::Similarity(_) => {
+            bail!("pairs are not tests, so JUnit cannot hold them; use --json, --csv or --html")
+        }
+        ReportKind::Results
+        | ReportKind::Comparison(_)
+        | ReportKind::Review(_)
+        | ReportKind::Class { .. } => report.findings(),
+    };
+    let notes = text::visible([&report.sandbox.missing[..], &report.notes].concat().join("\n"));
+    JunitDocument { report, findings, notes }.write_into(to)?;
     Ok(writeln!(to)?)
 }
 
@@ -72,7 +87,8 @@ fn tests(graded: &SubmissionResult) -> impl Iterator<Item = JunitTest<'_>> {
     });
     let cases_tell_all =
         !graded.has_own_expectation() && cases.clone().any(|test| test.status == status);
-    (!cases_tell_all).then_some(JunitTest { graded, case: None, status }).into_iter().chain(cases)
+    let whole = if cases_tell_all { None } else { Some(JunitTest { graded, case: None, status }) };
+    whole.into_iter().chain(cases)
 }
 
 impl JunitTest<'_> {
@@ -105,7 +121,10 @@ impl JunitTest<'_> {
     fn explanation(&self) -> String {
         match self.case {
             Some(case) => style::without_colours(&terminal::failure(case)),
-            None => text::visible(&self.graded.message),
+            None => {
+                let shortfall = self.graded.shortfall().unwrap_or_default();
+                text::visible(format!("{shortfall}\n{}", self.graded.message).trim())
+            }
         }
     }
 }
@@ -124,9 +143,15 @@ struct SuiteTotals {
     millis: f64,
 }
 
-fn totals<'a>(results: impl IntoIterator<Item = &'a SubmissionResult>) -> SuiteTotals {
-    let mut totals = SuiteTotals::default();
-    for test in results.into_iter().flat_map(tests) {
+fn totals(results: &[SubmissionResult], findings: &[Finding]) -> SuiteTotals {
+    let count = |level| findings.iter().filter(|finding| finding.level == level).count();
+    let mut totals = SuiteTotals {
+        tests: findings.len(),
+        failures: count(Level::Error),
+        errors: count(Level::Broken),
+        ..SuiteTotals::default()
+    };
+    for test in results.iter().flat_map(tests) {
         totals.tests += 1;
         totals.failures += usize::from(test.status == TestStatus::Failure);
         totals.errors += usize::from(test.status == TestStatus::Error);
@@ -137,7 +162,27 @@ fn totals<'a>(results: impl IntoIterator<Item = &'a SubmissionResult>) -> SuiteT
 }
 
 fn totals_of(graded: &SubmissionResult) -> SuiteTotals {
-    totals([graded])
+    totals(std::slice::from_ref(graded), &[])
+}
+
+fn totals_of_findings(findings: &[Finding]) -> SuiteTotals {
+    totals(&[], findings)
+}
+
+fn first_line(message: &str) -> String {
+    text::clip(&text::inline(message.lines().next().unwrap_or_default()), MESSAGE_CHARS)
+}
+
+/// A check may have several findings, and CI services tell tests apart by name.
+fn finding_name(findings: &[Finding], at: usize) -> String {
+    let Finding { problem, check, .. } = &findings[at];
+    let earlier =
+        findings[..at].iter().filter(|one| one.problem == *problem && one.check == *check);
+    let name = text::inline(format!("{problem} {check}").trim_start());
+    match earlier.count() {
+        0 => name,
+        count => format!("{name} ({})", count + 1),
+    }
 }
 
 fn seconds(millis: f64) -> String {
@@ -160,8 +205,16 @@ fn properties(graded: &SubmissionResult, report: &Report) -> Vec<(&'static str, 
         properties.push(("judged_score", show_score(adjustment.judged_score)));
         properties.push(("adjustment", text::inline(&adjustment.reason)));
     }
-    let student = report.students.binary_search_by(|one| text::natural(&one.name, graded.who()));
-    if let Some(adjustment) = student.ok().and_then(|at| report.students[at].adjustment.as_ref()) {
+    if !graded.note.is_empty() {
+        properties.push(("note", text::inline(&graded.note)));
+    }
+    if let ReportKind::Comparison(standings) = &report.kind {
+        let figures = Standings::FIGURES.into_iter().zip(standings.figures_of(&graded.submission));
+        properties.extend(figures.filter_map(|(name, figure)| Some((name, show_score(figure?)))));
+    }
+    let student = report.students().binary_search_by(|one| text::natural(&one.name, graded.who()));
+    if let Some(adjustment) = student.ok().and_then(|at| report.students()[at].adjustment.as_ref())
+    {
         properties.push(("judged_total", show_score(adjustment.judged_score)));
         properties.push(("total", show_score(adjustment.final_score)));
         properties.push(("total_adjustment", text::inline(&adjustment.reason)));

@@ -7,10 +7,9 @@ use anyhow::Result;
 use judge_base::text;
 use judge_class::hand_ins::spreadsheet::number;
 use judge_class::hand_ins::{MarkColumn, Roster};
-use judge_model::{Lms, Report, show_score};
+use judge_model::{Gradebook, GradebookRow, Lms, Report, show_score};
 
 use super::csv::without_formulas;
-use super::gradebook::{Gradebook, GradebookRow};
 use super::save::{check_destination, save_editable};
 use super::{console, style};
 

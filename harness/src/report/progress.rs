@@ -1,15 +1,14 @@
 //! Shows how far the work has come: a bar on a terminal, above which other output scrolls, and
 //! elsewhere a line whenever nothing has been printed for a while.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use judge_base::lock;
-use judge_engine::Event;
 
-use super::{console, interrupted, style};
+use super::{interrupted, style};
 
 /// When standard error is no terminal, the bar is hidden but still keeps count.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
@@ -30,7 +29,10 @@ fn describe(bar: &ProgressBar) -> String {
 /// This goes by the average pace. The bar's own estimate follows the last few seconds, and so says
 /// days while one slow program runs.
 fn time_left(elapsed: Duration, done: u64, steps: Option<u64>) -> Option<HumanDuration> {
-    let to_do = steps.filter(|_| done > 0)?.saturating_sub(done);
+    if done == 0 {
+        return None;
+    }
+    let to_do = steps?.saturating_sub(done);
     Some(HumanDuration(elapsed.mul_f64(to_do as f64 / done as f64)))
 }
 
@@ -49,7 +51,7 @@ fn print_lines_in_silence() {
         if since.elapsed().as_secs() >= patience {
             let left = time_left(bar.elapsed(), bar.position(), bar.length())
                 .map(|left| format!(", about {left} left"));
-            console::aside(&format!("progress: {}{}", describe(&bar), left.unwrap_or_default()));
+            print_above(&format!("progress: {}{}", describe(&bar), left.unwrap_or_default()));
         }
     }
 }
@@ -87,20 +89,28 @@ pub fn start(steps: usize, unit: &'static str) {
 }
 
 pub fn step() {
-    current().inspect(|bar| bar.inc(1));
+    if let Some(bar) = current() {
+        bar.inc(1);
+    }
 }
 
 /// Takes away steps that turned out not to be needed, so that they do not skew the time left.
 pub fn shorten(steps: usize) {
-    current().inspect(|bar| bar.dec_length(steps as u64));
+    if let Some(bar) = current() {
+        bar.dec_length(steps as u64);
+    }
 }
 
 pub fn reach(steps: usize) {
-    current().inspect(|bar| bar.set_position(steps as u64));
+    if let Some(bar) = current() {
+        bar.set_position(steps as u64);
+    }
 }
 
 pub fn status(message: String) {
-    current().inspect(|bar| bar.set_message(message));
+    if let Some(bar) = current() {
+        bar.set_message(message);
+    }
 }
 
 /// Shows the lines that `draw` gives above the bar, redrawn at most 25 times a second.
@@ -121,7 +131,9 @@ pub fn picture(draw: impl FnOnce() -> String) {
 
 /// Takes the bar away. The caller is about to show the results, so they are no longer kept for Ctrl-C.
 pub fn clear() {
-    lock(&BAR).take().inspect(|bar| bar.finish_and_clear());
+    if let Some(bar) = lock(&BAR).take() {
+        bar.finish_and_clear();
+    }
     interrupted::forget();
 }
 
@@ -130,22 +142,12 @@ pub fn interrupt() {
     let Some(bar) = lock(&BAR).take() else { return };
     let state = describe(&bar);
     bar.finish_and_clear();
-    console::aside(&interrupted::summary(&state));
+    print_above(&interrupted::summary(&state));
 }
 
-pub fn follow(event: &Event) {
-    match event {
-        Event::Stage(name) => stage(name),
-        Event::Submissions(submissions) => interrupted::expect(submissions),
-        Event::Started { runs } => start(*runs, "runs"),
-        Event::Case { submission, case, result } => {
-            interrupted::add_case(*submission, *case, result);
-            step();
-        }
-        Event::Step => step(),
-        Event::Cancelled => shorten(1),
-        Event::Graded(_) => {}
-    }
+/// Prints on standard error, clear of the bar.
+pub fn print_above(lines: &str) {
+    above(|| _ = anstream::stderr().write_all(format!("{lines}\n").as_bytes()));
 }
 
 /// Takes the bar away while `print` runs.

@@ -6,7 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 use judge_base::{Size, show_millis, text};
-use judge_model::{Finding, Level, Report, SubmissionResult, Verdict, show_score};
+use judge_model::{Finding, Level, Report, Standings, SubmissionResult, Verdict, show_score};
 
 use super::grid::short_names;
 use super::{style, terminal, verify};
@@ -29,7 +29,8 @@ struct ReviewPage<'a> {
     report: &'a Report,
     title: String,
     headline: String,
-    findings: Vec<&'a Finding>,
+    standings: Option<&'a Standings>,
+    findings: Vec<Finding>,
     tables: Vec<ReviewTable<'a>>,
     notes: Vec<String>,
 }
@@ -41,10 +42,6 @@ fn tone(level: &Level) -> Verdict {
         Level::Warning => Verdict::Tle,
         Level::Error | Level::Broken => Verdict::Wa,
     }
-}
-
-fn level_name(level: &Level) -> String {
-    format!("{level:?}").to_lowercase()
 }
 
 impl ReviewRow<'_> {
@@ -85,14 +82,14 @@ impl ReviewPage<'_> {
 }
 
 /// A table for each problem. In a comparison, its rows are in the order of the ranking.
-fn tables(report: &Report) -> Vec<ReviewTable<'_>> {
+fn tables<'a>(report: &'a Report, standings: Option<&Standings>) -> Vec<ReviewTable<'a>> {
     let numbered: Vec<_> = report.results.iter().enumerate().collect();
     let problems = numbered.chunk_by(|a, b| a.1.problem == b.1.problem).map(|results| {
         let labels: Vec<_> = results.iter().map(|(_, graded)| graded.submission.as_str()).collect();
         let named = results.iter().zip(short_names(&labels));
         let mut rows: Vec<_> =
             named.map(|(&(index, graded), name)| ReviewRow { index, name, graded }).collect();
-        let Some(standings) = &report.comparison else {
+        let Some(standings) = standings else {
             return ReviewTable {
                 title: format!("Submissions to {}", text::inline(&results[0].1.problem)),
                 rows,
@@ -101,24 +98,34 @@ fn tables(report: &Report) -> Vec<ReviewTable<'_>> {
         rows.sort_by_cached_key(|row| {
             standings.ranking.iter().position(|label| *label == row.graded.submission)
         });
-        (1..).zip(&mut rows).for_each(|(rank, row)| row.name = format!("{rank}. {}", row.name));
+        for (rank, row) in (1..).zip(&mut rows) {
+            row.name = format!("{rank}. {}", row.name);
+        }
         ReviewTable { title: "Ranking".into(), rows }
     });
     problems.collect()
 }
 
-pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
+pub fn write(report: &Report, standings: Option<&Standings>, to: &mut dyn Write) -> Result<()> {
     let problems: Vec<_> =
         report.problems.iter().map(|problem| text::inline(&problem.name)).collect();
-    let headline = match report.comparison {
+    let mut findings = report.findings();
+    let headline = match standings {
         Some(_) => format!("{} compared", text::count(report.results.len(), "submission")),
-        None => style::without_colours(&verify::summary(problems.len(), &report.findings)),
+        None => style::without_colours(&verify::summary(problems.len(), &findings)),
     };
-    let mut findings: Vec<_> = report.findings.iter().collect();
     findings.sort_by_key(|finding| Reverse(finding.level));
     let notes = report.sandbox.missing.iter().chain(&report.notes).map(text::visible).collect();
     let title = text::some_of(&problems, 60);
-    ReviewPage { report, title, headline, findings, tables: tables(report), notes }
-        .write_into(to)?;
+    ReviewPage {
+        report,
+        title,
+        headline,
+        standings,
+        findings,
+        tables: tables(report, standings),
+        notes,
+    }
+    .write_into(to)?;
     Ok(writeln!(to)?)
 }

@@ -1,14 +1,14 @@
 //! Writes a report to a file, and never over anything but an earlier report.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use judge_base::{Existing, read, write_whole};
-use judge_model::Report;
+use judge_model::{Report, saved};
 
 use super::hand_edits::write_keeping_edits;
-use super::{console, csv, html, json, junit};
+use super::{console, csv, html, junit};
 
 #[derive(Clone, Copy)]
 pub enum ReportFormat {
@@ -16,6 +16,23 @@ pub enum ReportFormat {
     Junit,
     Html,
     Csv,
+}
+
+/// The reports that the user asked for, each with its file.
+#[derive(Clone)]
+pub struct Destinations(pub Vec<(ReportFormat, PathBuf)>);
+
+impl Destinations {
+    /// Adds the notes that were shown to the report, and writes it in every format, even if one fails.
+    pub fn save(&self, report: &mut Report) -> Result<()> {
+        for note in console::take_notes() {
+            if !report.notes.contains(&note) {
+                report.notes.push(note);
+            }
+        }
+        let saved: Vec<_> = self.0.iter().map(|(format, path)| format.save(report, path)).collect();
+        saved.into_iter().collect()
+    }
 }
 
 /// Fails unless `path` is free, or holds a file whose first bytes `is_own` knows for an earlier report.
@@ -48,7 +65,7 @@ pub fn check_destination(path: &Path, is_own: impl Fn(&[u8]) -> bool) -> Result<
 impl ReportFormat {
     fn write(self, report: &Report, to: &mut dyn Write) -> Result<()> {
         match self {
-            Self::Json => json::write(report, to),
+            Self::Json => saved::write(report, to),
             Self::Junit => junit::write(report, to),
             Self::Html => html::write(report, to),
             Self::Csv => csv::write(report, to),
@@ -57,7 +74,7 @@ impl ReportFormat {
 
     fn is_own_report(self, start: &[u8]) -> bool {
         match self {
-            Self::Json => json::is_own_report(start),
+            Self::Json => saved::is_report(start),
             Self::Junit => junit::is_own_report(start),
             Self::Html => html::is_own_report(start),
             Self::Csv => csv::is_own_report(start),
@@ -70,7 +87,7 @@ impl ReportFormat {
     }
 
     /// Writes the report to `path`, or to standard output if that is `-`.
-    pub fn save(self, report: &Report, path: &Path) -> Result<()> {
+    fn save(self, report: &Report, path: &Path) -> Result<()> {
         if !matches!(self, Self::Csv) {
             return save_with(path, |to| self.write(report, to));
         }

@@ -25,7 +25,7 @@ pub fn follow(event: StressEvent) {
                     "only {distinct} of {tries} tries had distinct inputs: the generator has few to give, or ignores its seed"
                 ));
             }
-            console::say(format!(
+            console::say_and_keep(format!(
                 "{} on {}, up to size {largest_size}; --seed {next_seed} tries others",
                 paint(GOOD.bold(), "no failure"),
                 text::count(distinct as usize, "input")
@@ -33,7 +33,7 @@ pub fn follow(event: StressEvent) {
         }
         StressEvent::Found { verdict, tries, tokens, command } => {
             progress::clear();
-            console::say(format!(
+            console::say_and_keep(format!(
                 "{} {} on input {tries}, {}: {}",
                 paint(BAD.bold(), "found"),
                 style::verdict(verdict),
@@ -48,7 +48,7 @@ pub fn follow(event: StressEvent) {
         StressEvent::Shrunk { tokens, is_finished, is_validated, learned_from } => {
             progress::clear();
             let rest = if is_finished { "" } else { "; a longer --shrink-for may get further" };
-            console::say(format!("shrunk to {}{rest}", text::count(tokens, "token")));
+            console::say_and_keep(format!("shrunk to {}{rest}", text::count(tokens, "token")));
             if !is_validated {
                 let basis = match learned_from {
                     Some(inputs) => format!(
@@ -74,14 +74,14 @@ pub fn show(outcome: &StressOutcome) {
     }
     let Some(case) = outcome.result.cases.first() else { return };
     if let Some(original) = &outcome.original {
-        console::say(hang(&paint(DIM, "  before  "), original));
+        console::say_and_keep(hang(&paint(DIM, "  before  "), original));
     }
     console::say(format!("\n{}", terminal::failure(case)));
     match outcome.saved.as_deref() {
         Ok([]) => console::say("\nadd --save NAME to keep it as a case"),
         Ok(paths) => {
             let paths: Vec<_> = paths.iter().map(|path| style::path(path)).collect();
-            console::say(format!("\nsaved {}", paths.join(" and ")));
+            console::say_and_keep(format!("\nsaved {}", paths.join(" and ")));
         }
         Err(_) => {}
     }

@@ -40,7 +40,7 @@ pub fn show_strengthened(name: &str, outcome: &StrengthenOutcome, are_saved: boo
     progress::clear();
     console::say(problem(name, &outcome.findings));
     let cases = text::count(outcome.new_cases, "new case");
-    console::say(match (outcome.new_cases, are_saved) {
+    console::say_and_keep(match (outcome.new_cases, are_saved) {
         (0, _) => "no new case is worth keeping".into(),
         (_, true) => format!("saved {cases}"),
         (_, false) => format!("nothing was written; add --save FOLDER to keep {cases}"),

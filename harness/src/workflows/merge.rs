@@ -1,11 +1,11 @@
 //! Joins saved results, and refuses any set that would give a false picture.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
-use judge_model::{Report, saved};
+use judge_model::{Report, ReportKind, saved};
 
 /// A report, and the file that it was read from.
 type SavedReport<'a> = (&'a Path, Report);
@@ -13,14 +13,14 @@ type SavedReport<'a> = (&'a Path, Report);
 /// If any report is a shard, all must be shards of one job, and together make the whole of it.
 fn check_shards(parts: &[SavedReport]) -> Result<()> {
     let Some((first_file, first)) =
-        parts.iter().find_map(|(file, report)| Some((file.display(), report.shard.as_ref()?)))
+        parts.iter().find_map(|(file, report)| Some((file.display(), report.shard()?)))
     else {
         return Ok(());
     };
     let (mut seen, mut toolchains) = (HashMap::new(), HashMap::new());
     for (file, report) in parts {
         let file = file.display();
-        let Some(shard) = &report.shard else {
+        let Some(shard) = report.shard() else {
             bail!("{file} is not a shard, so it does not match {first_file}, which is")
         };
         let differences = [
@@ -81,41 +81,102 @@ fn check_overlap(parts: &[SavedReport]) -> Result<()> {
     Ok(())
 }
 
+/// Says which problems' results are on different cases, as their scores cannot then be compared.
+fn notes_on_cases(report: &Report) -> Vec<String> {
+    let (mut first_cases, mut uneven) = (HashMap::new(), BTreeSet::new());
+    for graded in &report.results {
+        let names: BTreeSet<_> = graded.cases.iter().map(|case| &case.name).collect();
+        if *first_cases.entry(&graded.problem).or_insert_with(|| names.clone()) != names {
+            uneven.insert(&graded.problem);
+        }
+    }
+    let note = |problem| {
+        format!(
+            "the results on {problem} are not all of the same cases, so their scores cannot be compared"
+        )
+    };
+    uneven.into_iter().map(note).collect()
+}
+
+/// A ranking of one part says nothing of the whole, so only its results and disagreements are joined.
+fn drop_ranking(report: &mut Report) {
+    if let ReportKind::Comparison(_) = report.kind {
+        let disagreements = report.findings().into_iter().map(|finding| finding.to_string());
+        report.notes.extend(disagreements);
+        report
+            .notes
+            .push("a ranking is left out, as it holds for only a part of these results".into());
+        report.kind = ReportKind::Results;
+    }
+}
+
+fn join_kinds(first: ReportKind, second: ReportKind) -> Result<ReportKind> {
+    use ReportKind::{Class, Results, Review, Similarity};
+    Ok(match (first, second) {
+        (Review(first), Review(second)) => Review([first, second].concat()),
+        (Class { students: first, .. }, Class { students: second, .. }) => {
+            let mut students = [first, second].concat();
+            students.sort_by(|a, b| text::natural(&a.name, &b.name));
+            students.dedup_by(|a, b| a.name == b.name);
+            Class { students, shard: None }
+        }
+        (Similarity(_), _) | (_, Similarity(_)) => {
+            bail!(
+                "the scores of `similar` hold only among the programs that were compared together"
+            )
+        }
+        (Results, other) | (other, Results) => other,
+        _ => bail!("the marks of a class and the findings on a problem do not make one report"),
+    })
+}
+
+fn add_new<T>(list: &mut Vec<T>, more: Vec<T>, same: impl Fn(&T, &T) -> bool) {
+    for item in more {
+        if !list.iter().any(|known| same(known, &item)) {
+            list.push(item);
+        }
+    }
+}
+
+fn join(whole: &mut Report, mut part: Report) -> Result<()> {
+    drop_ranking(whole);
+    drop_ranking(&mut part);
+    whole.kind = join_kinds(std::mem::take(&mut whole.kind), part.kind)?;
+    for (language, version) in part.toolchains {
+        if let Some(known) = whole.toolchains.insert(language.clone(), version.clone())
+            && known != version
+        {
+            part.notes.push(format!(
+                "the parts used different toolchains for {language}: {known}, and {version}"
+            ));
+        }
+    }
+    add_new(&mut whole.notes, part.notes, String::eq);
+    add_new(&mut whole.sandbox.missing, part.sandbox.missing, String::eq);
+    add_new(&mut whole.problems, part.problems, |a, b| a.name == b.name);
+    whole.was_interrupted |= part.was_interrupted;
+    whole.results.extend(part.results);
+    Ok(())
+}
+
 pub fn merge(files: &[PathBuf]) -> Result<Report> {
     let mut parts: Vec<SavedReport> =
         files.iter().map(|file| Ok((&**file, saved::read(file)?))).collect::<Result<_>>()?;
     check_shards(&parts)?;
     check_overlap(&parts)?;
-    parts.sort_by_key(|(_, report)| report.shard.as_ref().map(|shard| shard.index));
-    let mut reports = parts.into_iter().map(|(_, report)| report);
-    let mut whole = reports.next().context("there are no results to merge")?;
-    whole.shard = None;
-    for report in reports {
-        fn add_new<T>(list: &mut Vec<T>, more: Vec<T>, same: impl Fn(&T, &T) -> bool) {
-            for item in more {
-                if !list.iter().any(|known| same(known, &item)) {
-                    list.push(item);
-                }
-            }
-        }
-        let other_versions = report.toolchains.iter().filter_map(|(language, version)| {
-            let known = whole.toolchains.get(language).filter(|known| *known != version)?;
-            Some(format!(
-                "the parts used different toolchains for {language}: {known}, and {version}"
-            ))
-        });
-        let notes = report.notes.into_iter().chain(other_versions).collect();
-        add_new(&mut whole.notes, notes, String::eq);
-        add_new(&mut whole.sandbox.missing, report.sandbox.missing, String::eq);
-        add_new(&mut whole.problems, report.problems, |a, b| a.name == b.name);
-        whole.toolchains.extend(report.toolchains);
-        whole.findings.extend(report.findings);
-        whole.results.extend(report.results);
-        whole.students.extend(report.students);
-        // A ranking of one part says nothing of the whole.
-        whole.comparison = None;
+    parts.sort_by_key(|(_, report)| report.shard().map(|shard| shard.index));
+    let mut parts = parts.into_iter();
+    let (first_file, mut whole) = parts.next().context("there are no results to join")?;
+    if let ReportKind::Class { shard, .. } = &mut whole.kind {
+        *shard = None;
     }
+    for (file, part) in parts {
+        join(&mut whole, part).with_context(|| {
+            format!("cannot join {} to {}", file.display(), first_file.display())
+        })?;
+    }
+    let notes = notes_on_cases(&whole);
+    add_new(&mut whole.notes, notes, String::eq);
     whole.sort_by_student();
-    whole.students.dedup_by(|a, b| a.name == b.name);
     Ok(whole)
 }

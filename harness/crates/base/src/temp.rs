@@ -1,5 +1,6 @@
 //! Temporary folders, and work that must not be cut in half. Both hold when Ctrl-C ends the judge.
 
+use std::cell::Cell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, RwLock};
@@ -11,15 +12,23 @@ use crate::remove::remove_tree;
 static EXITING: RwLock<()> = RwLock::new(());
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
+thread_local! {
+    static IS_EXITING_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Runs `work` whole or not at all. Calls must not nest.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    if IS_EXITING_THREAD.get() {
+        return work();
+    }
     let _guard = EXITING.read();
     work()
 }
 
-/// Waits for all [`uninterrupted`] work to end, and lets no more start while the result is held.
+/// Waits for all [`uninterrupted`] work to end, and lets no other thread start more while the result is held.
 #[must_use]
 pub fn begin_exit() -> impl Sized {
+    IS_EXITING_THREAD.set(true);
     EXITING.write()
 }
 

@@ -2,8 +2,8 @@
 
 use judge_base::{Size, Time, text};
 use judge_model::{
-    CaseResult, Host, Limits, LimitsInfo, ProblemInfo, Report, SCHEMA, Source, SubmissionResult,
-    Verdict,
+    CaseResult, Host, Limits, LimitsInfo, ProblemInfo, Report, RerunCommand, SubmissionResult,
+    TestSet, Verdict,
 };
 use judge_sandbox::host;
 
@@ -17,37 +17,61 @@ fn limits_info(limits: &Limits, time: Time) -> LimitsInfo {
     }
 }
 
-/// The command that runs one case again.
-fn rerun_command(submission: &Submission, case: &str) -> String {
-    let Submission { prepared, program, .. } = submission;
-    let mut words = vec!["judge", "debug", &prepared.problem.meta.target, case];
-    match &program.source {
-        _ if prepared.problem.jury.solver.as_ref() == Some(program) => {}
-        Source::Path(_) => words.extend(["-s", &program.label]),
-        Source::Command(line) => words.extend(["--cmd", line]),
-    }
-    let words: Vec<_> =
-        words.into_iter().map(text::shell_word).chain(prepared.flags.iter().cloned()).collect();
-    text::inline(words.join(" "))
-}
-
 /// A result for every case: its own, that of the case which it shares a run with, or SKIP.
-fn fill_gaps(submission: &Submission, results: Vec<Option<CaseResult>>) -> Vec<CaseResult> {
+fn fill_gaps(tests: &TestSet, results: Vec<Option<CaseResult>>) -> Vec<CaseResult> {
     let mut filled = Vec::<CaseResult>::with_capacity(results.len());
-    for (case, own) in submission.tests.cases.iter().zip(results) {
+    for (case, own) in tests.cases.iter().zip(results) {
         let result = own.or_else(|| case.same_as.map(|first| filled[first].clone()));
         let result = result
             .unwrap_or_else(|| CaseResult::unrun(case.name.clone(), Verdict::Skip, String::new()));
-        let mut result = CaseResult { name: case.name.clone(), sample: case.sample, ..result };
-        if let Some(detail) = &mut result.detail {
-            detail.again = rerun_command(submission, &case.name);
-        }
-        filled.push(result);
+        filled.push(CaseResult { name: case.name.clone(), sample: case.sample, ..result });
     }
-    for (case, result) in submission.tests.cases.iter().zip(&mut filled) {
+    for (case, result) in tests.cases.iter().zip(&mut filled) {
         score::enforce_policy(result, case.options().scores);
     }
     filled
+}
+
+/// Names the first case that got the `verdict`, and says why it did.
+fn first_failure(cases: &[CaseResult], verdict: Verdict) -> String {
+    match cases.iter().find(|case| case.verdict.is_failure() && case.verdict == verdict) {
+        None => String::new(),
+        Some(case) if case.message.is_empty() => format!("{}: {verdict}", case.name),
+        Some(case) => format!("{}: {}", case.name, case.message),
+    }
+}
+
+/// All of a result that its cases decide, and the verdict that the problem's groups give.
+fn add_up(
+    prepared: &PreparedProblem,
+    tests: &TestSet,
+    results: Vec<Option<CaseResult>>,
+) -> (SubmissionResult, Verdict) {
+    let problem = &prepared.problem;
+    let cases = fill_gaps(tests, results);
+    let mut total = score::total(tests.scoring.as_ref(), &cases, &|grader, members| {
+        prepared.run_grader(grader, members)
+    })
+    .with_unbounded_points(&tests.cases, &cases);
+    if problem.has_raw_scores() {
+        let sum: f64 = cases.iter().filter_map(CaseResult::raw_score).sum();
+        // The sum of no numbers is minus zero.
+        (total.score, total.max_score) = (sum + 0.0, 0.0);
+    }
+    let (verdict, message) = match &total.fault {
+        Some(fault) => (Verdict::Je, text::visible(fault.message())),
+        None => (total.verdict, first_failure(&cases, total.verdict)),
+    };
+    let graded = SubmissionResult {
+        score: total.score,
+        max_score: total.max_score,
+        message,
+        limits: limits_info(&problem.rules.limits, problem.rules.limits.time),
+        subtasks: total.subtasks,
+        cases,
+        ..SubmissionResult::new(&problem.meta.name, verdict)
+    };
+    (graded, total.group_verdict)
 }
 
 /// Scores a submission. `results` has an item for each of its cases, which is empty if the case was not run.
@@ -57,54 +81,42 @@ pub fn assemble(
     results: Vec<Option<CaseResult>>,
 ) -> SubmissionResult {
     let problem = &submission.prepared.problem;
-    let cases = fill_gaps(submission, results);
-    let mut total = score::total(submission.tests.scoring.as_ref(), &cases, &|grader, members| {
-        submission.prepared.run_grader(grader, members)
-    })
-    .with_unbounded_points(&submission.tests.cases, &cases);
-    if problem.has_raw_scores() {
-        let sum: f64 = cases.iter().filter_map(CaseResult::raw_score).sum();
-        (total.score, total.max_score) = (sum + 0.0, 0.0);
-    }
-    let (verdict, message) = match (build, &total.fault) {
-        (Err(failure), _) => (failure.verdict(), failure.message().to_owned()),
-        (Ok(_), Some(fault)) => (Verdict::Je, text::visible(fault.message())),
-        (Ok(_), None) => {
-            let failure = cases
-                .iter()
-                .find(|case| case.verdict.is_failure() && case.verdict == total.verdict);
-            let named = |case: &CaseResult| match case.message.as_str() {
-                "" => format!("{}: {}", case.name, case.verdict),
-                message => format!("{}: {message}", case.name),
-            };
-            (total.verdict, failure.map(named).unwrap_or_default())
+    let (mut graded, group_verdict) = add_up(submission.prepared, submission.tests, results);
+    graded.submission = submission.program.label.clone();
+    match build {
+        Ok(runnable) => {
+            graded.language = runnable.language.clone();
+            graded.limits.time_ms = time_limit(&problem.rules.limits, runnable).millis();
         }
-    };
-    let limits = &problem.rules.limits;
-    let time = build.as_ref().map_or(limits.time, |runnable| time_limit(limits, runnable));
-    let mut graded = SubmissionResult {
-        problem: problem.meta.name.clone(),
-        submission: submission.program.label.clone(),
-        student: None,
-        language: build.as_ref().ok().and_then(|runnable| runnable.language.clone()),
-        verdict,
-        expected: submission.expectation.describe(),
-        as_expected: false,
-        unmet: String::new(),
-        note: String::new(),
-        adjustment: None,
-        score: total.score,
-        max_score: total.max_score,
-        message,
-        limits: limits_info(limits, time),
-        subtasks: total.subtasks,
-        sources: Vec::new(),
-        cases,
-    };
-    let unmet = submission.expectation.unmet(&graded, total.group_verdict);
-    (graded.as_expected, graded.unmet) = (unmet.is_none(), unmet.unwrap_or_default());
-    problem.meta.points.inspect(|&points| graded.scale_to(points));
+        Err(failure) => {
+            graded.verdict = failure.verdict();
+            graded.message = failure.message().to_owned();
+        }
+    }
+    graded.expected = submission.expectation.describe();
+    let unmet = submission.expectation.unmet(&graded, group_verdict);
+    graded.as_expected = unmet.is_none();
+    graded.unmet = unmet.unwrap_or_default();
+    graded.scale_to(problem.meta.points);
+    submission.rerun_command().add_to(&mut graded);
     graded
+}
+
+impl PreparedProblem {
+    /// The result of work that was not run, or is not there: every case is skipped.
+    pub fn unrun_result(&self) -> SubmissionResult {
+        let tests = &self.problem.tests;
+        let (mut graded, _) = add_up(self, tests, vec![None; tests.cases.len()]);
+        graded.scale_to(self.problem.meta.points);
+        graded
+    }
+}
+
+impl Submission<'_> {
+    pub fn rerun_command(&self) -> RerunCommand<'_> {
+        let PreparedProblem { problem, flags, .. } = self.prepared;
+        RerunCommand { problem, program: &self.program, flags, class: None }
+    }
 }
 
 /// Puts results together with a description of the machine and the problems that gave them.
@@ -121,7 +133,6 @@ pub fn report(
         limits: limits_info(&problem.rules.limits, problem.rules.limits.time),
     };
     Report {
-        schema: SCHEMA,
         judge: env!("CARGO_PKG_VERSION").into(),
         command: command.into(),
         host: describe_host(judge.workers.jobs),

@@ -20,7 +20,7 @@ pub struct Settings {
     pub languages: Languages,
     #[serde(skip)]
     pub cache_size: Size,
-    /// The flags that a command to run a case again must repeat, ready for a shell.
+    /// The arguments that a command to run a case again must repeat.
     #[serde(skip)]
     pub flags: Vec<String>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::plain_number;
+use crate::score_text::plain_number;
 use crate::{Adjustment, LimitsInfo, Verdict};
 
 /// One submission on one problem.
@@ -162,6 +162,29 @@ impl CaseResult {
 }
 
 impl SubmissionResult {
+    /// A result with no program, no cases and no points, of which AC was expected.
+    pub fn new(problem: &str, verdict: Verdict) -> Self {
+        Self {
+            problem: problem.into(),
+            submission: String::new(),
+            student: None,
+            language: None,
+            verdict,
+            expected: Verdict::Ac.code().into(),
+            as_expected: verdict == Verdict::Ac,
+            unmet: String::new(),
+            score: 0.0,
+            max_score: 0.0,
+            adjustment: None,
+            message: String::new(),
+            note: String::new(),
+            limits: LimitsInfo::default(),
+            subtasks: Vec::new(),
+            sources: Vec::new(),
+            cases: Vec::new(),
+        }
+    }
+
     /// The student, or else the submission.
     pub fn who(&self) -> &str {
         self.student.as_ref().unwrap_or(&self.submission)
@@ -170,6 +193,11 @@ impl SubmissionResult {
     /// Whether the submission is filed with an expectation other than plain acceptance.
     pub fn has_own_expectation(&self) -> bool {
         !self.expected.is_empty() && self.expected != Verdict::Ac.code()
+    }
+
+    /// How a filed submission fell short of its own expectation, if it did.
+    pub fn shortfall(&self) -> Option<&str> {
+        (self.has_own_expectation() && !self.unmet.is_empty()).then_some(&self.unmet)
     }
 
     /// The mark that the cases gave, whatever the teacher made of it.
@@ -186,13 +214,17 @@ impl SubmissionResult {
         !self.judge_failed() || self.adjustment.as_ref().is_some_and(Adjustment::replaces_judging)
     }
 
-    /// Makes the problem worth `points`, and scales the score and the subtasks to match.
-    pub fn scale_to(&mut self, points: f64) {
+    /// Makes the problem worth `points`, if it has any, and scales the score and the subtasks to match.
+    pub fn scale_to(&mut self, points: Option<f64>) {
         let most = self.max_score;
-        if most > 0.0 {
-            let subtasks =
-                self.subtasks.iter_mut().flat_map(|one| [&mut one.score, &mut one.max_score]);
-            subtasks.chain([&mut self.score]).for_each(|score| *score = *score * points / most);
+        if let Some(points) = points
+            && most > 0.0
+        {
+            for subtask in &mut self.subtasks {
+                subtask.score = subtask.score * points / most;
+                subtask.max_score = subtask.max_score * points / most;
+            }
+            self.score = self.score * points / most;
             self.max_score = points;
         }
     }

@@ -1,6 +1,10 @@
 //! What `compare` and `verify` add to a report. Like the rest, fields are never renamed or removed.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+
+use crate::objective::ScoreStanding;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -11,9 +15,23 @@ pub struct Standings {
     pub telling_cases: Vec<String>,
     /// Set on a problem with an objective, in the order of the ranking.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub scores: Vec<super::ScoreStanding>,
+    pub scores: Vec<ScoreStanding>,
     pub speeds: Vec<Speed>,
     pub disagreements: Vec<Disagreement>,
+}
+
+impl Standings {
+    /// The names of what [`Self::figures_of`] gives.
+    pub const FIGURES: [&str; 3] = ["rank", "time_ratio", "relative_score"];
+
+    /// A submission's place from 1, its time against the baseline, and its relative raw score.
+    pub fn figures_of(&self, label: &str) -> [Option<f64>; 3] {
+        [
+            self.ranking.iter().position(|one| one == label).map(|at| at as f64 + 1.0),
+            self.speeds.iter().find(|one| one.submission == label).map(|one| one.ratio),
+            self.scores.iter().find(|one| one.submission == label).map(|one| one.relative),
+        ]
+    }
 }
 
 /// A submission's CPU time as a multiple of the baseline's.
@@ -50,6 +68,18 @@ pub struct AgreeingOutputs {
     pub difference: String,
 }
 
+impl Disagreement {
+    pub(crate) fn as_finding(&self, problem: &str) -> Finding {
+        let groups: Vec<_> = self.camps.iter().map(|group| group.submissions.join(", ")).collect();
+        Finding {
+            problem: problem.into(),
+            level: Level::Error,
+            check: "agreement".into(),
+            message: format!("on {}, the outputs differ: {}", self.case, groups.join(" against ")),
+        }
+    }
+}
+
 /// What `verify` has to say of a problem.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -67,4 +97,24 @@ pub enum Level {
     Error,
     /// A tool failed, so the check could not be made.
     Broken,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Warning => "warning",
+            Self::Error => "error",
+            Self::Broken => "broken",
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if !self.problem.is_empty() {
+            write!(f, "{}: ", self.problem)?;
+        }
+        write!(f, "{}: {}: {}", self.level.name(), self.check, self.message)
+    }
 }

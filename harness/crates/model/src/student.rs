@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::report::plain_number;
+use crate::score_text::plain_number;
 
 /// A learning management system, from which a class is downloaded and to which its marks go back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ use judge_model::{Case, CaseFile, Problem, Program, Source, SubmissionResult, Ve
 use self::stamps::WatchedPaths;
 use super::outputs::ReportFlags;
 use crate::load::{Config, Loader};
-use crate::report::{console, progress, watch as show};
+use crate::report::{console, progress, unfinished, watch as show};
 
 /// How far below a program's folder a file that it failed to include is looked for.
 const NEARBY: usize = 2;
@@ -178,7 +178,9 @@ pub fn repeat(watch: bool, mut once: impl FnMut(&mut WatchState) -> Result<Exit>
     let here = std::env::current_dir().unwrap_or_default();
     watching.watch_settings_above(&here);
     loop {
+        console::keep_notes();
         if let Err(error) = once(&mut watching) {
+            unfinished::forget();
             console::error(&error);
             watching.possible_cures.add(Config::nearest(&here).unwrap_or(&here));
         }

@@ -259,7 +259,7 @@ impl AdjustmentPlan {
     }
 
     /// Replaces any earlier adjustments in the report, and gives notes on marks that look like slips.
-    pub fn apply(&self, report: &mut Report) -> Result<Vec<String>> {
+    pub fn apply(&self, students: &mut [StudentInfo], report: &mut Report) -> Result<Vec<String>> {
         let problems: Vec<_> = report.problems.iter().map(|problem| problem.name.clone()).collect();
         let (mut results, mut notes) =
             (HashMap::<_, Vec<&mut SubmissionResult>>::new(), Vec::new());
@@ -267,7 +267,7 @@ impl AdjustmentPlan {
             .results
             .iter_mut()
             .for_each(|graded| results.entry(graded.who().to_owned()).or_default().push(graded));
-        for student in &mut report.students {
+        for student in students {
             let mut results = results.remove(&student.name).unwrap_or_default();
             let mut adjust = |problem: Option<&str>, [judged, score, most]: [f64; 3]| {
                 let adjustment =

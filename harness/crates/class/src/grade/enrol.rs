@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
 use judge_base::text;
-use judge_model::{CaseResult, Lms, Report, StudentInfo, SubmissionResult, Verdict};
+use judge_model::{CaseResult, Lms, StudentInfo, SubmissionResult, SubtaskResult, Verdict};
 
 use crate::hand_ins::{Roster, fold};
 
@@ -222,42 +222,39 @@ pub fn enrol(students: &mut Vec<StudentInfo>, roster: &Roster) -> Result<Enrolme
     Ok(Enrolment { names, notes })
 }
 
-/// Someone else's result, emptied to be that of a student who handed in nothing.
-fn absent_result(student: &StudentInfo, model: &SubmissionResult) -> SubmissionResult {
-    let mut graded = SubmissionResult {
-        submission: String::new(),
-        student: Some(student.name.clone()),
-        language: None,
+/// The result of a student who handed in nothing. Of a `classmate`'s, it takes only what describes the problem.
+fn absent_result(student: &StudentInfo, classmate: &SubmissionResult) -> SubmissionResult {
+    let subtask = |own: &SubtaskResult| SubtaskResult {
+        name: own.name.clone(),
         verdict: Verdict::Skip,
-        as_expected: false,
         score: 0.0,
-        adjustment: None,
-        message: "missing: nothing was handed in".into(),
-        note: String::new(),
-        ..model.clone()
+        max_score: own.max_score,
+        failed_requirements: Vec::new(),
     };
-    for subtask in &mut graded.subtasks {
-        (subtask.verdict, subtask.score) = (Verdict::Skip, 0.0);
+    let case = |own: &CaseResult| CaseResult {
+        sample: own.sample,
+        ..CaseResult::unrun(own.name.clone(), Verdict::Skip, String::new())
+    };
+    SubmissionResult {
+        student: Some(student.name.clone()),
+        message: "missing: nothing was handed in".into(),
+        max_score: classmate.max_score,
+        limits: classmate.limits,
+        subtasks: classmate.subtasks.iter().map(subtask).collect(),
+        cases: classmate.cases.iter().map(case).collect(),
+        ..SubmissionResult::new(&classmate.problem, Verdict::Skip)
     }
-    for case in &mut graded.cases {
-        *case = CaseResult {
-            sample: case.sample,
-            ..CaseResult::unrun(case.name.clone(), Verdict::Skip, String::new())
-        };
-    }
-    graded
 }
 
-/// Gives a result on every problem to each of the report's students who has none.
-pub fn add_absent_results(report: &mut Report) {
-    let graded: HashSet<_> = report.results.iter().map(SubmissionResult::who).collect();
+/// Gives a result on every problem to each of the `students` who has none.
+pub fn add_absent_results(students: &[StudentInfo], results: &mut Vec<SubmissionResult>) {
+    let graded: HashSet<_> = results.iter().map(SubmissionResult::who).collect();
     let mut problems = HashSet::new();
-    let models: Vec<_> =
-        report.results.iter().filter(|graded| problems.insert(&graded.problem)).collect();
-    let absent = report.students.iter().filter(|student| !graded.contains(&*student.name));
-    let results: Vec<_> = absent
-        .flat_map(|student| models.iter().map(|model| absent_result(student, model)))
+    let one_of_each: Vec<_> =
+        results.iter().filter(|graded| problems.insert(&graded.problem)).collect();
+    let absent = students.iter().filter(|student| !graded.contains(&*student.name));
+    let added: Vec<_> = absent
+        .flat_map(|student| one_of_each.iter().map(|classmate| absent_result(student, classmate)))
         .collect();
-    report.results.extend(results);
-    report.sort_by_student();
+    results.extend(added);
 }

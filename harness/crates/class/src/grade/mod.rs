@@ -7,18 +7,17 @@ mod journal;
 pub mod slurm;
 mod stamps;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use judge_base::{Digest, Fault};
+use judge_base::{Digest, Fault, text};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable,
     Submission,
 };
 use judge_model::{
-    CaseResult, EarnedResult, Objective, Program, Report, Shard, Source, SubmissionResult, TestSet,
-    Verdict,
+    CaseResult, EarnedResult, Objective, Program, Report, ReportKind, RerunCommand, Shard,
+    SubmissionResult, TestSet, Verdict,
 };
 use rayon::prelude::*;
 
@@ -221,39 +220,35 @@ impl<'a> ClassGrader<'a> {
 
     fn grade_one(
         &self,
+        class: &Path,
         student: &Student,
         problem: usize,
         on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<SubmissionResult> {
         let prepared = &self.problems[problem];
-        let submission = |program| Submission::new(prepared, program);
         let mut graded = match &student.work[problem] {
             Ok(work) => {
                 let (build, results) =
                     self.case_results(&student.info.name, problem, &work.program, on_progress)?;
-                SubmissionResult {
-                    note: work.note.clone(),
-                    sources: judge_engine::sources_of(self.judge, &work.program),
-                    ..judge_engine::assemble(&submission(work.program.clone()), &build, results)
+                let submission = Submission::new(prepared, work.program.clone());
+                let mut graded = judge_engine::assemble(&submission, &build, results);
+                graded.note = work.note.clone();
+                graded.sources = judge_engine::sources_of(self.judge, &work.program);
+                if !work.is_at_its_label() {
+                    RerunCommand { class: Some(class), ..submission.rerun_command() }
+                        .add_to(&mut graded);
                 }
+                graded
             }
-            Err(why) => {
-                let nothing = submission(Program::new("", Source::Command(String::new())));
-                let assemble = |build| {
-                    judge_engine::assemble(
-                        &nothing,
-                        &build,
-                        vec![None; prepared.problem.tests.cases.len()],
-                    )
-                };
-                match why {
-                    NoProgram::Missing(reason) => SubmissionResult {
-                        message: reason.clone(),
-                        ..assemble(Ok(Arc::new(Runnable::default())))
-                    },
-                    NoProgram::Unreadable(fault) => assemble(Err(fault.clone().into())),
-                }
+            Err(NoProgram::Missing(reason)) => {
+                SubmissionResult { message: reason.clone(), ..prepared.unrun_result() }
             }
+            Err(NoProgram::Unreadable(fault)) => SubmissionResult {
+                verdict: Verdict::Je,
+                as_expected: false,
+                message: text::visible(fault.message()),
+                ..prepared.unrun_result()
+            },
         };
         trim_details(&mut graded.cases);
         (graded.student, graded.unmet) = (Some(student.info.name.clone()), String::new());
@@ -262,22 +257,27 @@ impl<'a> ClassGrader<'a> {
     }
 
     /// Reports every student's result on every problem, ordered by student and then by problem.
+    /// `class` is the folder or archive as the user named it.
     pub fn grade(
         &self,
+        class: &Path,
         students: &[&Student],
+        shard: Option<Shard>,
         on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<Report> {
         let count = self.problems.len();
         self.judge.builder.expect_programs(students.len() * count);
-        let one =
-            |at: usize| Ok((at, self.grade_one(students[at / count], at % count, on_progress)?));
+        let one = |at: usize| {
+            Ok((at, self.grade_one(class, students[at / count], at % count, on_progress)?))
+        };
         // `par_bridge` hands submissions out in order and one at a time, which splitting a range would not.
         let all = || (0..students.len() * count).par_bridge().map(one).collect::<Result<Vec<_>>>();
         let mut results = self.judge.workers.install(all)?;
         results.sort_by_key(|(at, _)| *at);
         let results = results.into_iter().map(|(_, graded)| graded).collect();
         let mut report = judge_engine::report(self.judge, "grade", self.problems, results);
-        report.students = students.iter().map(|student| student.info.clone()).collect();
+        let students = students.iter().map(|student| student.info.clone()).collect();
+        report.kind = ReportKind::Class { students, shard };
         for (info, prepared) in report.problems.iter_mut().zip(self.problems) {
             let samples = prepared.problem.tests.cases.iter().filter(|case| case.sample);
             info.samples = samples.map(sample_info).collect();

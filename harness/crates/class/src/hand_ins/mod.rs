@@ -25,13 +25,12 @@ pub mod spreadsheet;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use judge_base::{Fault, TempDir, text};
 use judge_languages::{Languages, is_in_any_language};
-use judge_model::{Problem, Program, StudentInfo, SubmissionResult, Task};
+use judge_model::{Problem, Program, StudentInfo, Task};
 
 use self::gather::HandIn;
 pub use self::mark_column::MarkColumn;
@@ -119,6 +118,12 @@ impl<'a> Course<'a> {
         }
     }
 
+    /// Adds a problem that is only a name by which students call their files.
+    pub fn add_name(&mut self, name: String) {
+        self.known.push(name.clone());
+        self.graded.push(name);
+    }
+
     /// Every name that a problem goes by.
     fn problem_names(&self) -> impl Iterator<Item = &String> + Clone {
         self.known.iter().chain(self.aliases.iter().map(|(alias, _)| alias))
@@ -149,24 +154,12 @@ impl Class {
             .with_context(|| format!("no student handed in {label}"))?;
         Ok(choose::named(&student.hand_in, label, &course.graded[0], course)?.program)
     }
+}
 
-    /// Makes each "again:" command read the class at `path`, where its submission is no file on the disk.
-    pub fn mend_rerun_commands(&self, path: &Path, results: &mut [SubmissionResult]) {
-        let chosen = self.students.iter().flat_map(|student| student.work.iter().flatten());
-        let is_in_place = |program: &Program| {
-            program.path() == Path::new(&program.label).canonicalize().ok().as_deref()
-        };
-        let unpacked: HashSet<_> = chosen
-            .map(|work| &work.program)
-            .filter(|program| !is_in_place(program))
-            .map(|program| &program.label)
-            .collect();
-        let flag = text::inline(format!(" --class={}", text::shell_word(&path.to_string_lossy())));
-        let results = results.iter_mut().filter(|graded| unpacked.contains(&graded.submission));
-        results
-            .flat_map(|graded| &mut graded.cases)
-            .flat_map(|case| &mut case.detail)
-            .for_each(|detail| detail.again += &flag);
+impl ChosenProgram {
+    /// Whether the program's label is its path. That of a file from an archive or a notebook is not.
+    pub fn is_at_its_label(&self) -> bool {
+        self.program.path() == Path::new(&self.program.label).canonicalize().ok().as_deref()
     }
 }
 

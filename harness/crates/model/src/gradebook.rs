@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use judge_model::{Adjustment, Report, StudentInfo, SubmissionResult, show_score};
+use crate::{Adjustment, Report, ReportKind, StudentInfo, SubmissionResult, show_score};
 
 pub struct Gradebook<'a> {
     pub problems: Vec<&'a str>,
@@ -29,10 +29,11 @@ impl<'a> Gradebook<'a> {
 
     /// Arranges a report as a table, whose rows and columns keep the order of the results.
     pub fn of(report: &'a Report) -> Self {
-        let has_students = report.results.iter().any(|graded| graded.student.is_some());
+        let has_students = matches!(report.kind, ReportKind::Class { .. });
         let mut book = Self { problems: Vec::new(), rows: Vec::new(), has_students };
         let (mut columns, mut rows, mut seen) = (HashMap::new(), HashMap::new(), HashMap::new());
-        let students: HashMap<_, _> = report.students.iter().map(|one| (&*one.name, one)).collect();
+        let students: HashMap<_, _> =
+            report.students().iter().map(|one| (&*one.name, one)).collect();
         for graded in &report.results {
             let name = graded.who();
             let column = *columns.entry(&graded.problem).or_insert_with(|| {
