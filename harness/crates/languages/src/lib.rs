@@ -1,10 +1,29 @@
-//! The table of languages, and all else that is known about a language.
+//! All that the judge knows about programming languages. No other crate names one.
+//!
+//! - `languages.toml` has a row for each language: its command lines, and how it writes comments
+//!   and strings. `row` is the type of a row, and `table` lays the user's rows over ours.
+//! - `built_in/` has a file for each language whose [`Rules`] do not fit in a row, such as how Java
+//!   names its files. The drivers that those files embed are in `drivers/`, beside `src/`.
+//! - `lexer` is the one scanner of source text, and `inline` makes one file of a program.
+//! - `program/` decides which of a folder's files make a program.
+//! - [`messages`] reads what compilers and runtimes print.
 
+mod built_in;
+mod inline;
+mod lexer;
+pub mod messages;
+mod mutation;
+mod paths;
 mod row;
+mod rules;
+mod table;
 
-pub use row::*;
-
-/// The table that the judge comes with.
-pub fn built_in_languages() -> Languages {
-    toml::from_str(include_str!("languages.toml")).expect("the table is a tested constant")
-}
+pub use lexer::{Syntax, Token, TokenKind};
+pub use mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
+pub use paths::{Files, extension_of, normalise};
+pub use row::{CompilerFlags, Language, first_word};
+pub use rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
+pub use table::{
+    Languages, built_in_languages, check_language, is_any_header, is_in_any_language, language_of,
+    languages_of, with_user_rows,
+};

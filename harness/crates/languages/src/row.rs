@@ -1,13 +1,26 @@
 //! One row of the language table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use judge_base::{Size, Time};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-pub type Languages = BTreeMap<String, Language>;
+use crate::lexer::Syntax;
+use crate::paths::extension_of;
+use crate::rules::Rules;
+
+/// The syntax of a language whose row gives none. It suits C and the many languages that look like it.
+static USUAL_SYNTAX: LazyLock<Syntax> = LazyLock::new(|| Syntax {
+    line_comments: vec!["//".into()],
+    block_comments: vec![("/*".into(), "*/".into())],
+    strings: vec!["\"".into()],
+    multiline_strings: vec!["\"\"\"".into()],
+    imports: ["import ", "package ", "from ", "#include", "use "].map(String::from).into(),
+    ..Syntax::default()
+});
 
 /// Compiler flags, as one line that is split as a shell would, or as a list of words.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,13 +72,16 @@ pub struct Language {
     pub build_time: Option<Time>,
     pub build_memory: Option<Size>,
     pub hello: Option<String>,
+    pub syntax: Option<Syntax>,
+    #[serde(skip)]
+    pub rules: &'static Rules,
 }
 
 impl Language {
     /// This row, with its gaps filled from `base`.
     pub fn over(self, base: Self) -> Self {
         // The built-in fallback would silently undo the flags in the user's build line.
-        let fallback_build = base.fallback_build.filter(|_| self.build.is_none());
+        let fallback_build = if self.build.is_none() { base.fallback_build } else { None };
         Self {
             name: self.name.or(base.name),
             extensions: self.extensions.or(base.extensions),
@@ -94,7 +110,13 @@ impl Language {
             build_time: self.build_time.or(base.build_time),
             build_memory: self.build_memory.or(base.build_memory),
             hello: self.hello.or(base.hello),
+            syntax: self.syntax.or(base.syntax),
+            rules: base.rules,
         }
+    }
+
+    pub fn syntax(&self) -> &Syntax {
+        self.syntax.as_ref().unwrap_or(&USUAL_SYNTAX)
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
@@ -116,7 +138,8 @@ impl Language {
 
     /// Whether a source has a main function. It never has in a language with no such thing.
     pub fn has_main(&self, source: &str) -> bool {
-        self.main.as_ref().is_some_and(|pattern| is_found(pattern, source))
+        let Some(pattern) = &self.main else { return false };
+        is_found(pattern, &self.syntax().without_comments(source))
     }
 
     /// Whether a script's `#!` line names this language.
@@ -128,35 +151,79 @@ impl Language {
     pub fn include_patterns(&self) -> Vec<Regex> {
         self.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect()
     }
+
+    /// The names that a source includes or imports.
+    pub fn included_names(&self, source: &str) -> BTreeSet<String> {
+        // A backslash at the end of a line continues it.
+        let source = source.replace("\\\n", " ");
+        let mut names = BTreeSet::new();
+        for pattern in self.include_patterns() {
+            for list in pattern.captures_iter(&source).filter_map(|found| found.get(1)) {
+                let listed = list.as_str().split(',').filter_map(|name| name.split(" as ").next());
+                names.extend(listed.map(|name| name.trim().to_owned()));
+            }
+        }
+        names.remove("");
+        names
+    }
+
+    /// Adds lines of comment to the end of a source. Gives false if the row does not say how.
+    pub fn append_comments(&self, source: &mut Vec<u8>, lines: &[String]) -> bool {
+        if lines.is_empty() {
+            return true;
+        }
+        let commented = |line: &String| self.syntax.as_ref()?.comment(line);
+        let Some(comments) = lines.iter().map(commented).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        let at = self.rules.end_of_code.map_or(source.len(), |end_of_code| end_of_code(source));
+        source.splice(at..at, format!("\n{}\n", comments.join("\n")).into_bytes());
+        true
+    }
 }
 
-/// The rows that claim a file's extension: to the letter, since `.C` is C++, or else in lower case.
-pub fn languages_of<'a>(languages: &'a Languages, path: &Path) -> Vec<&'a str> {
-    let extension = extension_of(path);
-    let claiming = |extension: &str| -> Vec<&'a str> {
-        let rows = languages.iter().filter(|(_, row)| row.has_extension(extension));
-        rows.map(|(id, _)| id.as_str()).collect()
-    };
-    let exact = claiming(extension);
-    if exact.is_empty() { claiming(&extension.to_lowercase()) } else { exact }
-}
-
-/// Whether the file is a source in any of the `languages`. A header is not.
-pub fn is_in_any_language(languages: &Languages, path: &Path) -> bool {
-    !languages_of(languages, path).is_empty()
-}
-
-/// Whether any of the `languages` has headers with the file's extension.
-pub fn is_any_header(languages: &Languages, path: &Path) -> bool {
-    languages.values().any(|row| row.is_header(path))
-}
-
-/// A file's extension, which is empty if it has none.
-pub fn extension_of(path: &Path) -> &str {
-    path.extension().and_then(|text| text.to_str()).unwrap_or_default()
+/// The word that a command line starts with, unless it is a placeholder.
+pub fn first_word(line: &str) -> Option<String> {
+    shlex::Shlex::new(line).next().filter(|word| !word.contains('{'))
 }
 
 /// The table's patterns were checked when it was loaded.
 fn is_found(pattern: &str, text: &str) -> bool {
     Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::built_in_languages;
+
+    #[test]
+    fn a_main_function_in_a_comment_does_not_count() {
+        let languages = built_in_languages();
+        assert!(languages["c"].has_main("char *s = \"/*\"; int main() {} /* */"));
+        assert!(!languages["c"].has_main("// main() calls this"));
+        assert!(!languages["haskell"].has_main("{-\nmain = f\n-}"));
+    }
+
+    #[test]
+    fn each_name_of_an_import_is_found() {
+        let source = "import a, b.c as d\nfrom e import f\nimport g, \\\n h";
+        let names = built_in_languages()["python"].included_names(source);
+        assert_eq!(Vec::from_iter(names), ["a", "b.c", "e", "g", "h"]);
+    }
+
+    #[test]
+    fn comments_are_appended_where_they_change_nothing() {
+        let languages = built_in_languages();
+        for (id, source, expected) in [
+            ("python", "a", "a\n# note\n"),
+            ("ocaml", "a", "a\n(* note *)\n"),
+            ("php", "<?php a ?>", "<?php a \n// note\n?>"),
+            ("php", "<?php a ?> <?php b", "<?php a ?> <?php b\n// note\n"),
+        ] {
+            let mut source = Vec::from(source);
+            assert!(languages[id].append_comments(&mut source, &["note".into()]));
+            assert_eq!(source, expected.as_bytes(), "{id}");
+        }
+        assert!(!super::Language::default().append_comments(&mut Vec::new(), &["note".into()]));
+    }
 }

@@ -14,7 +14,7 @@ const FOLDER: &str = "judgedriver";
 
 macro_rules! driver {
     ($name:literal) => {
-        ($name, include_str!(concat!("../../drivers/", $name)))
+        ($name, include_str!(concat!("../../../languages/drivers/", $name)))
     };
 }
 

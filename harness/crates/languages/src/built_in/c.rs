@@ -1,0 +1,100 @@
+//! C and C++.
+
+use std::path::Path;
+
+use regex_lite::{Captures, Regex};
+
+use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
+use crate::paths::{Files, normalise};
+use crate::rules::{Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules};
+
+pub const C: Rules = Rules {
+    family: "c",
+    starter: "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
+    includes_text: true,
+    is_bare_header: Some(is_bare_header),
+    prompt_driver: Some(PROMPT_DRIVER),
+    mutation: Some(&MUTATION),
+    portable_commands: Some(PortableCommands {
+        build: "cc -O2 -o {exe} {sources} -lm",
+        run: "{dir}/{exe}",
+    }),
+    inliner: Some(Inliner {
+        pattern: r#"(?m)^[ \t]*#\s*include\s*["<]([^">\n]+)[">]"#,
+        expand: expand_include,
+        once: Some("#pragma once"),
+    }),
+    run_first: Some(|source, first| format!("{first}\n{source}")),
+    ..Rules::NONE
+};
+
+pub const CPP: Rules = Rules {
+    starter: "#include <bits/stdc++.h>\nusing namespace std;\n\nint main() {\n    ios::sync_with_stdio(false);\n    cin.tie(nullptr);\n}\n",
+    prompt_driver: Some(Driver { file_name: "prompts.cpp", ..PROMPT_DRIVER }),
+    portable_commands: Some(PortableCommands {
+        build: "c++ -O2 -std=gnu++2a -o {exe} {sources}",
+        run: "{dir}/{exe}",
+    }),
+    ..C
+};
+
+const PROMPT_DRIVER: Driver = Driver {
+    // The driver's `stdin` is no real file, which these calls need.
+    conflicts_with: &["freopen", "wscanf", "getwchar", "fgetws"],
+    ..Driver::new("prompts.c", include_str!("../../drivers/prompts.c"), DriverStart::Linked)
+};
+
+const MUTATION: MutationRules = MutationRules {
+    directives: Directives::Preprocessor,
+    statements_are_lines: false,
+    empty_statement: ";",
+    word_operators: &[],
+    range_function: None,
+    infinity_function: None,
+    narrowings: &[
+        ("long", "int"),
+        ("ll", "int"),
+        ("int64_t", "int"),
+        ("uint64_t", "unsigned"),
+        ("__int128", "long"),
+        ("double", "float"),
+    ],
+    converts_numbers: true,
+    returns_exit_code: true,
+    allows_unset_variables: true,
+    brackets_conditions: true,
+    schema: Some(Schema {
+        opening: "extern signed judge_mutant; ",
+        start: SchemaStart::FirstToken,
+        ending: r#"
+signed judge_mutant;
+char *judge_getenv(const char *) __asm__("getenv");
+__attribute__((constructor(101))) static void judge_choose_mutant(void) {
+    const char *judge_digits = judge_getenv("JUDGE_MUTANT");
+    while (judge_digits && *judge_digits) judge_mutant = 10 * judge_mutant + (*judge_digits++ - '0');
+}
+"#,
+        expression: ("(judge_mutant == {id} ? ({mutated}) : (", "))"),
+        statement: ("if (judge_mutant == {id}) {} else ", ""),
+        separators: &["?"],
+        has_closure_bars: false,
+        chooses_assignments: false,
+        array_sizes: ArraySizes::AfterName,
+    }),
+};
+
+/// C++ libraries have headers with no extension, like the standard one. Answers and private files
+/// may have none either, so such a file must read as C.
+fn is_bare_header(text: &str, is_among_cases: bool) -> bool {
+    let has = |pattern| Regex::new(pattern).expect("the patterns are constants").is_match(text);
+    has(r#"(?m)^\s*#\s*(include\s*["<]|pragma\s|define\s|ifn?def\s)"#)
+        || (!is_among_cases && has(r"(?m)[;{]\s*}\s*;?\s*$|\);\s*$"))
+}
+
+fn expand_include(files: &Files, from: &Path, found: &Captures) -> Option<Expansion> {
+    let mut header = normalise(&from.with_file_name("").join(&found[1]));
+    if !files.contains_key(&header) {
+        header = files.keys().find(|path| path.ends_with(&found[1]))?.clone();
+    }
+    Some(Expansion { file: Some(header), after: "\n", ..Expansion::default() })
+}

@@ -1,0 +1,34 @@
+//! Go.
+
+use std::path::{Path, PathBuf};
+
+use crate::paths::Files;
+use crate::rules::{Linking, PortableCommands, Rules};
+
+pub const GO: Rules = Rules {
+    family: "go",
+    starter: "package main\n\nfunc main() {\n}\n",
+    linking: Linking::Folder,
+    arrange_units: Some(main_package),
+    leading_exception: Some(leading_panic),
+    portable_commands: Some(PortableCommands {
+        build: "GOCACHE=\"$PWD/.cache\" go build -o {exe} {sources}",
+        run: "{dir}/{exe}",
+    }),
+    ..Rules::NONE
+};
+
+/// Go finds other packages by itself, and takes no tests on its command line.
+fn main_package(_: &Files, main: &Path, mut units: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_test = |unit: &Path| unit.to_string_lossy().ends_with("_test.go");
+    units.retain(|unit| unit == main || (unit.parent() == main.parent() && !is_test(unit)));
+    units
+}
+
+fn leading_panic(stderr: &str) -> Option<&str> {
+    if stderr.starts_with("panic: ") && stderr.contains("\ngoroutine ") {
+        stderr.lines().next()
+    } else {
+        None
+    }
+}

@@ -1,0 +1,156 @@
+//! Java, of which just enough is read to know what to call a file and which class to start.
+
+use std::ops::Range;
+
+use crate::lexer::{Syntax, TokenKind};
+use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
+use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
+
+pub const CLASS_NAMING: Rules = Rules {
+    main_class: Some(|source, stem, syntax| {
+        outline(source, syntax).main_class.unwrap_or_else(|| stem.to_owned())
+    }),
+    ..Rules::NONE
+};
+
+pub const JAVA: Rules = Rules {
+    family: "java",
+    starter: "import java.io.*;\nimport java.util.*;\n\nclass Main {\n    public static void main(String[] args) throws IOException {\n        BufferedReader in = new BufferedReader(new InputStreamReader(System.in));\n    }\n}\n",
+    linking: Linking::Classes,
+    // A class often has a main method only to test itself.
+    helpers_may_have_main: true,
+    package_path: Some(|source, syntax| {
+        outline(source, syntax).package.unwrap_or_default().replace('.', "/").into()
+    }),
+    required_name: Some(|source, syntax| Some(outline(source, syntax).public_type? + ".java")),
+    function_driver: Some(Driver::new(
+        "FunctionDriver.java",
+        include_str!("../../drivers/FunctionDriver.java"),
+        DriverStart::Class("{dir}"),
+    )),
+    prompt_driver: Some(Driver::new(
+        "PromptDriver.java",
+        include_str!("../../drivers/PromptDriver.java"),
+        DriverStart::Class("{class}"),
+    )),
+    leading_exception: Some(leading_exception),
+    mutation: Some(&MUTATION),
+    portable_commands: Some(PortableCommands {
+        build: "javac -encoding UTF-8 -d . {sources}",
+        run: "java -XX:+UseSerialGC -Xmx1g -Xss64m -cp {dir} {class}",
+    }),
+    ..CLASS_NAMING
+};
+
+const MUTATION: MutationRules = MutationRules {
+    directives: Directives::None,
+    statements_are_lines: false,
+    empty_statement: ";",
+    word_operators: &[],
+    range_function: None,
+    infinity_function: None,
+    narrowings: &[("long", "int")],
+    converts_numbers: false,
+    returns_exit_code: false,
+    allows_unset_variables: false,
+    brackets_conditions: true,
+    schema: Some(Schema {
+        opening: "",
+        start: SchemaStart::FirstToken,
+        ending: r#"
+class JudgeMutant { static final int ID = Integer.parseInt(System.getenv().getOrDefault("JUDGE_MUTANT", "0")); }
+"#,
+        expression: ("(JudgeMutant.ID == {id} ? ({mutated}) : (", "))"),
+        statement: ("if (JudgeMutant.ID == {id}) {} else ", ""),
+        separators: &["?", "->"],
+        has_closure_bars: false,
+        chooses_assignments: false,
+        array_sizes: ArraySizes::AtRunTime,
+    }),
+};
+
+#[derive(Default)]
+struct Outline {
+    /// The public top-level type, which the file must be named after.
+    public_type: Option<String>,
+    package: Option<String>,
+    /// The class that has a main method, with its package.
+    main_class: Option<String>,
+}
+
+pub fn leading_exception(stderr: &str) -> Option<&str> {
+    let rest = stderr.lines().next()?.strip_prefix("Exception in thread \"")?;
+    Some(rest.split_once("\" ")?.1)
+}
+
+/// The brackets, semicolons and names of a source. A name such as `a.b.C$D` or `C::class` is one item.
+pub fn names_and_brackets<'a>(source: &'a str, syntax: &Syntax) -> Vec<&'a str> {
+    let (mut items, mut name_end) = (Vec::<Range<usize>>::new(), None);
+    for token in syntax.code(source) {
+        let is_in_name = matches!(token.kind, TokenKind::Word | TokenKind::Number)
+            || matches!(token.text, "." | "$" | "`" | "::");
+        if is_in_name {
+            match items.last_mut() {
+                Some(name) if name_end == Some(token.start) => name.end = token.bytes().end,
+                _ => items.push(token.bytes()),
+            }
+            name_end = Some(token.bytes().end);
+        } else if matches!(token.text, "{" | "}" | "(" | ")" | ";") {
+            items.push(token.bytes());
+        }
+    }
+    items.into_iter().map(|bytes| &source[bytes]).collect()
+}
+
+fn outline(source: &str, syntax: &Syntax) -> Outline {
+    let tokens = names_and_brackets(source, syntax);
+    let mut outline = Outline::default();
+    let (mut package, mut declared, mut public) = (String::new(), None, false);
+    // This stack has an item for each open brace: the type that it begins, if any.
+    let mut open: Vec<Option<&str>> = Vec::new();
+    for at in 0..tokens.len() {
+        match tokens[at..] {
+            ["package", name, ..] if open.is_empty() => {
+                (package, outline.package) = (format!("{name}."), Some(name.to_owned()))
+            }
+            ["public", ..] => public = open.is_empty(),
+            ["class" | "interface" | "enum", name, ..] | ["record", name, "(", ..] => {
+                declared = Some(name);
+                if public && open.is_empty() {
+                    outline.public_type.get_or_insert_with(|| name.to_owned());
+                }
+            }
+            ["{", ..] => open.push(declared.take()),
+            ["}", ..] => {
+                open.pop();
+                public = false;
+            }
+            ["void", "main", "(", ..] if !open.is_empty() => {
+                let class = open.iter().flatten().copied().collect::<Vec<_>>().join("$");
+                if outline.main_class.is_none()
+                    || class == "Main"
+                    || outline.public_type.as_ref() == Some(&class)
+                {
+                    outline.main_class = Some(format!("{package}{class}"));
+                }
+            }
+            _ => {}
+        }
+    }
+    outline
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_strings_and_helpers_do_not_mislead() {
+        let source = r#"package a.b; // public class Wrong {
+            class Reader { char c = '{'; String s = "void main( }"; public class Inner {} }
+            public final class Sum<T> { static class Pair {} public static void main(String[] x) {} }"#;
+        let found = outline(source, crate::built_in_languages()["java"].syntax());
+        assert_eq!(found.public_type.as_deref(), Some("Sum"));
+        assert_eq!(found.main_class.as_deref(), Some("a.b.Sum"));
+    }
+}

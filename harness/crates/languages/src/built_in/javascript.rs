@@ -1,0 +1,22 @@
+//! JavaScript and TypeScript.
+
+use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
+
+pub const TYPESCRIPT: Rules = Rules {
+    linking: Linking::Imports,
+    // A folder is imported through its index.
+    module_file: Some(|module, extension| format!("{module}/index.{extension}")),
+    ..Rules::NONE
+};
+
+pub const JAVASCRIPT: Rules = Rules {
+    family: "javascript",
+    starter: "const lines = require(\"fs\").readFileSync(0, \"utf8\").split(\"\\n\");\n",
+    function_driver: Some(Driver::new(
+        "function.cjs",
+        include_str!("../../drivers/function.cjs"),
+        DriverStart::Script,
+    )),
+    portable_commands: Some(PortableCommands { build: "true", run: "node {dir}/{main}" }),
+    ..TYPESCRIPT
+};

@@ -1,0 +1,41 @@
+//! The [`Rules`] of each built-in language that has any, a file for each.
+
+mod c;
+mod go;
+mod java;
+mod javascript;
+mod kotlin;
+mod ocaml;
+mod pascal;
+mod php;
+mod python;
+mod ruby;
+mod rust;
+mod shell;
+
+use crate::rules::Rules;
+
+/// The rules for a language of the user's own that starts a class.
+pub const JVM_RULES: &Rules = &java::CLASS_NAMING;
+
+/// The rules of the row `id` of `languages.toml`.
+pub fn rules_of(id: &str) -> &'static Rules {
+    match id {
+        "c" => &c::C,
+        "cpp" => &c::CPP,
+        "go" => &go::GO,
+        "java" => &java::JAVA,
+        "javascript" => &javascript::JAVASCRIPT,
+        "kotlin" => &kotlin::KOTLIN,
+        "ocaml" => &ocaml::OCAML,
+        "pascal" => &pascal::PASCAL,
+        "php" => &php::PHP,
+        "python" | "pypy" => &python::PYTHON,
+        "python2" => &python::PYTHON_2,
+        "ruby" => &ruby::RUBY,
+        "rust" => &rust::RUST,
+        "shell" => &shell::SHELL,
+        "typescript" => &javascript::TYPESCRIPT,
+        _ => &Rules::NONE,
+    }
+}

@@ -1,0 +1,46 @@
+//! OCaml.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::paths::{Files, module_name, text_of};
+use crate::rules::{Linking, Rules};
+
+pub const OCAML: Rules =
+    Rules { linking: Linking::Modules, arrange_units: Some(in_order_of_use), ..Rules::NONE };
+
+/// The compiler needs each module after those that it uses, and after its own interface.
+fn in_order_of_use(files: &Files, main: &Path, mut waiting: Vec<PathBuf>) -> Vec<PathBuf> {
+    waiting.sort_by_key(|unit| unit == main);
+    let mut ordered = Vec::new();
+    while !waiting.is_empty() {
+        let is_ready = |unit: &PathBuf| {
+            let text = text_of(files, unit);
+            let words: HashSet<_> =
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            let mut others = waiting.iter().filter(|other| *other != main && *other != unit);
+            !others.any(|other| words.contains(module_name(other).as_str()))
+        };
+        let unit = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
+        let interface = unit.with_extension("mli");
+        if files.contains_key(&interface) {
+            ordered.push(interface);
+        }
+        ordered.push(unit);
+    }
+    ordered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_module_follows_what_it_needs() {
+        let files = [("add.ml", "Two.n"), ("add.mli", ""), ("main.ml", "Add.n"), ("two.ml", "")];
+        let files = files.map(|(name, text)| (name.into(), text.into())).into();
+        let units = ["add.ml", "main.ml", "two.ml"].map(PathBuf::from).into();
+        let expected = ["two.ml", "add.mli", "add.ml", "main.ml"].map(PathBuf::from);
+        assert_eq!(in_order_of_use(&files, "main.ml".as_ref(), units), expected);
+    }
+}

@@ -1,0 +1,12 @@
+//! PHP.
+
+use crate::rules::{Linking, Rules};
+
+pub const PHP: Rules =
+    Rules { linking: Linking::Imports, end_of_code: Some(end_of_code), ..Rules::NONE };
+
+/// PHP prints whatever follows its closing tag.
+fn end_of_code(source: &[u8]) -> usize {
+    let last = |tag: &[u8]| source.windows(tag.len()).rposition(|bytes| bytes == tag);
+    last(b"?>").filter(|&at| Some(at) > last(b"<?")).unwrap_or(source.len())
+}

@@ -1,0 +1,75 @@
+//! Python, under CPython or PyPy, and Python 2.
+
+use crate::mutation::{Directives, MutationRules};
+use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
+
+pub const PYTHON_2: Rules = Rules {
+    linking: Linking::Imports,
+    never_main: &["__init__.py"],
+    library_modules: "__future__ abc array atexit base64 bisect builtins collections contextlib copy ctypes dataclasses \
+        datetime decimal enum fractions functools gc hashlib heapq importlib inspect io itertools json math numbers numpy operator os \
+        pathlib pickle queue random re resource select signal statistics string struct subprocess sys threading time traceback types typing warnings",
+    declares_encoding: Some(has_coding_line),
+    ..Rules::NONE
+};
+
+pub const PYTHON: Rules = Rules {
+    family: "python",
+    starter: "import sys\n\ninput = sys.stdin.readline\n",
+    function_driver: Some(Driver::new(
+        "function.py",
+        include_str!("../../drivers/function.py"),
+        DriverStart::Script,
+    )),
+    prompt_driver: Some(Driver::new(
+        "prompts.py",
+        include_str!("../../drivers/prompts.py"),
+        DriverStart::Script,
+    )),
+    mutation: Some(&MUTATION),
+    portable_commands: Some(PortableCommands { build: "true", run: "python3 -B {dir}/{main}" }),
+    portable_extension: Some("py"),
+    portable_main: Some("main.py"),
+    run_first: Some(run_first),
+    ..PYTHON_2
+};
+
+const MUTATION: MutationRules = MutationRules {
+    directives: Directives::None,
+    statements_are_lines: true,
+    empty_statement: "pass",
+    word_operators: &[("and", "or"), ("or", "and")],
+    range_function: Some("range"),
+    infinity_function: Some("float"),
+    narrowings: &[],
+    converts_numbers: false,
+    returns_exit_code: false,
+    allows_unset_variables: false,
+    brackets_conditions: false,
+    schema: None,
+};
+
+/// Whether a comment on one of the first two lines declares the encoding.
+pub fn has_coding_line(source: &[u8]) -> bool {
+    let mut comments =
+        source.split(|&byte| byte == b'\n').take(2).filter(|line| line.starts_with(b"#"));
+    comments.any(|line| line.windows(7).any(|word| word == b"coding:" || word == b"coding="))
+}
+
+fn run_first(source: &str, first: &str) -> String {
+    // Nothing may come before an import from `__future__`.
+    let future = source.rfind("from __future__");
+    let at = future.and_then(|at| Some(at + source[at..].find('\n')? + 1)).unwrap_or(0);
+    format!("#!/usr/bin/env python3\n{}{first}\n{}", &source[..at], &source[at..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coding_line_must_be_one_of_the_first_two() {
+        assert!(has_coding_line(b"#!/bin/python\n# coding: latin-1\n'\xe9'"));
+        assert!(!has_coding_line(b"\n\n# coding: latin-1") && !has_coding_line(b"coding=1"));
+    }
+}

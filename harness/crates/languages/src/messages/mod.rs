@@ -1,0 +1,12 @@
+//! Reads what compilers and runtimes print. A program can print any of it too, so a caller must not
+//! let these readings earn a program anything.
+
+mod compilers;
+mod exceptions;
+mod signs;
+mod tool_crash;
+
+pub use compilers::*;
+pub use exceptions::{crash_kind, last_exception, sanitizer_complaint};
+pub use signs::*;
+pub use tool_crash::UncaughtException;

@@ -1,0 +1,181 @@
+//! What is known about a language that does not fit in a row, most of it because it is code.
+
+use std::path::{Path, PathBuf};
+
+use crate::lexer::Syntax;
+use crate::mutation::MutationRules;
+use crate::paths::Files;
+
+/// A file of `built_in/` fills in those that its language needs, and takes the rest from [`Rules::NONE`].
+#[derive(Debug)]
+pub struct Rules {
+    /// Languages of one family can run the same source, as Python and PyPy can.
+    pub family: &'static str,
+    /// The text of a new source, where the user has no template.
+    pub starter: &'static str,
+
+    // Finding a program's files.
+    pub linking: Linking,
+    /// Whether `#include` pastes a file's text, so that the file is not compiled by itself.
+    pub includes_text: bool,
+    /// Whether a file with a main function may still be part of another program.
+    pub helpers_may_have_main: bool,
+    /// Whether a source beside a program in another language most likely just builds or runs that.
+    pub is_glue: bool,
+    /// The names of files that never start a program.
+    pub never_main: &'static [&'static str],
+    /// Another file that an imported module may be in, given the module's path and an extension.
+    pub module_file: Option<fn(&str, &str) -> String>,
+    /// Whether the text of a file with no extension is a header's. The flag says that it lies among cases.
+    pub is_bare_header: Option<fn(&str, bool) -> bool>,
+    /// The package that a source declares, as the folders that it should lie in.
+    pub package_path: Option<fn(&str, &Syntax) -> PathBuf>,
+    /// The modules of the standard library that a grader may well import, separated by spaces.
+    pub library_modules: &'static str,
+
+    // Handing the files to the compiler.
+    /// Whether a source says what its own encoding is, and so must not be converted.
+    pub declares_encoding: Option<fn(&[u8]) -> bool>,
+    pub arrange_units: Option<ArrangeUnits>,
+    /// The name that the compiler insists on for a source.
+    pub required_name: Option<fn(&str, &Syntax) -> Option<String>>,
+    /// The class that starts a program, given its main source and that file's stem.
+    pub main_class: Option<fn(&str, &str, &Syntax) -> String>,
+    /// What the compiler adds to a file's stem to name the class of its top-level functions.
+    pub file_class_suffix: &'static str,
+    /// The driver that calls a submission's function.
+    pub function_driver: Option<Driver>,
+    /// The driver that marks where a submission asks for input.
+    pub prompt_driver: Option<Driver>,
+
+    /// The exception that the runtime reports, if it does so at the very start of standard error.
+    pub leading_exception: Option<fn(&str) -> Option<&str>>,
+    pub mutation: Option<&'static MutationRules>,
+
+    // Taking a program to another judge.
+    pub portable_commands: Option<PortableCommands>,
+    /// The extension that other judges know the language by, if a source here may have another.
+    pub portable_extension: Option<&'static str>,
+    /// The file at which other judges start a folder.
+    pub portable_main: Option<&'static str>,
+    pub inliner: Option<Inliner>,
+    /// Joins a source and some code that must run before it.
+    pub run_first: Option<fn(&str, &str) -> String>,
+    /// Where comments can be added to a source, if not at its end.
+    pub end_of_code: Option<fn(&[u8]) -> usize>,
+}
+
+/// Gives the units that the compiler wants, in its order, from all the files, the main one and the units.
+type ArrangeUnits = fn(&Files, &Path, Vec<PathBuf>) -> Vec<PathBuf>;
+
+/// How the sources that belong with a main file are told from the others beside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Linking {
+    /// A source belongs if it defines a function, a variable or a type that the program lacks.
+    Definitions,
+    /// The same, but only types count.
+    Classes,
+    /// As `Definitions`, and every source in the main file's folder belongs too.
+    Folder,
+    /// A source belongs if the program uses its name, with a capital letter, as a module.
+    Modules,
+    /// The compiler or the interpreter finds the sources by itself.
+    Imports,
+}
+
+/// Code of the judge's own that is added to a submission.
+#[derive(Clone, Copy, Debug)]
+pub struct Driver {
+    pub file_name: &'static str,
+    pub text: &'static str,
+    pub start: DriverStart,
+    /// The driver is left out of a program that makes one of these calls.
+    pub conflicts_with: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum DriverStart {
+    /// The interpreter runs the driver, whose first argument is the submission.
+    Script,
+    /// The driver is compiled, and its class is started with this placeholder as its first argument.
+    Class(&'static str),
+    /// The driver is linked in, and starts by itself.
+    Linked,
+}
+
+/// Shell lines that use only the tools that other judges have. They take the placeholders `{exe}`,
+/// `{main}`, `{sources}`, `{dir}` and `{class}`. `build` runs in the program's folder, which is `{dir}`.
+#[derive(Clone, Copy, Debug)]
+pub struct PortableCommands {
+    pub build: &'static str,
+    pub run: &'static str,
+}
+
+/// How to put the files that a source includes into its own text.
+#[derive(Clone, Copy, Debug)]
+pub struct Inliner {
+    /// The regular expression for a line that brings in a file.
+    pub(crate) pattern: &'static str,
+    /// What such a line in the given file becomes. With nothing, it stays.
+    pub(crate) expand: fn(&Files, &Path, &regex_lite::Captures) -> Option<Expansion>,
+    /// The directive by which a file asks to be included only once.
+    pub(crate) once: Option<&'static str>,
+}
+
+/// The text that takes a line's place: `before`, then the `file` if there is one, then `after`.
+#[derive(Default)]
+pub struct Expansion {
+    pub before: String,
+    pub file: Option<PathBuf>,
+    /// Whether the file is left out of the program altogether.
+    pub is_dropped: bool,
+    pub after: &'static str,
+}
+
+impl Driver {
+    pub(crate) const fn new(
+        file_name: &'static str,
+        text: &'static str,
+        start: DriverStart,
+    ) -> Self {
+        Self { file_name, text, start, conflicts_with: &[] }
+    }
+}
+
+impl Rules {
+    /// The rules of a language that needs none of its own.
+    pub const NONE: Self = Self {
+        family: "",
+        starter: "",
+        linking: Linking::Definitions,
+        includes_text: false,
+        helpers_may_have_main: false,
+        is_glue: false,
+        never_main: &[],
+        module_file: None,
+        is_bare_header: None,
+        package_path: None,
+        library_modules: "",
+        declares_encoding: None,
+        arrange_units: None,
+        required_name: None,
+        main_class: None,
+        file_class_suffix: "",
+        function_driver: None,
+        prompt_driver: None,
+        leading_exception: None,
+        mutation: None,
+        portable_commands: None,
+        portable_extension: None,
+        portable_main: None,
+        inliner: None,
+        run_first: None,
+        end_of_code: None,
+    };
+}
+
+impl Default for &'static Rules {
+    fn default() -> Self {
+        &Rules::NONE
+    }
+}
