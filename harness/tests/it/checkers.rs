@@ -196,3 +196,14 @@ fn the_diff_marks_only_what_the_checker_rejected() {
     }
     Folder::new().case("1", "\u{2212}1", "-1").judge("run --cmd cat").says("is U+2212");
 }
+
+#[test]
+fn a_case_with_no_answer_is_run_once_and_shows_its_output() {
+    let folder = Folder::with_case();
+    let log = folder.path("log");
+    folder.put("2.in", "new\n").put("a.sh", format!("cat >> {}; echo 3", log.display()));
+    let run = folder.json("run a.sh --sandbox off");
+    assert_eq!(run.cases("verdict"), ["AC", "JE"], "{run}");
+    assert!(run.cases("message")[1].ends_with("the program printed:\n3"), "{run}");
+    assert_eq!(folder.read("log").matches("new").count(), 1);
+}

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::sandbox::can_pretend_old_landlock;
 use crate::support::*;
 
 const COLD: &str = "[language.python]\nfork = false\n";
@@ -72,7 +73,9 @@ fn a_program_cannot_tell() {
         "child",
     ];
     let folder = Folder::new();
-    ways.iter().for_each(|way| _ = folder.case(way, way, "never\n"));
+    for way in ways {
+        folder.case(way, way, "never\n");
+    }
     let outcomes = || {
         let mut cases = folder.grade("a.py", PROGRAM, "--time 20s -j 1").result()["cases"].take();
         let shown =
@@ -95,7 +98,9 @@ fn nothing_passes_between_forked_cases() {
         return;
     }
     let folder = Folder::new();
-    (0..3).for_each(|at| _ = folder.case(&at.to_string(), "", "False False False"));
+    for at in 0..3 {
+        folder.case(&at.to_string(), "", "False False False");
+    }
     let source = "import os, random, sys
 print(hasattr(os, 'mark'), 'MARK' in os.environ, os.path.exists('mark'))
 os.mark = os.environ['MARK'] = open('mark', 'w').name";
@@ -124,9 +129,12 @@ fn a_forked_case_has_the_same_sandbox_and_limits() {
         ("open('file', 'w').truncate(1 << 30)".into(), "RE"),
         ("os.fork() or os.execlp('sleep', 'sleep', '56.0417')".into(), "AC"),
     ];
-    rows.iter().enumerate().for_each(|(at, row)| _ = folder.case(&at.to_string(), &row.0, ""));
+    for (at, row) in rows.iter().enumerate() {
+        folder.case(&at.to_string(), &row.0, "");
+    }
     folder.put("a.py", "import os\nexec(input())");
-    for landlock in ["1", "99"] {
+    let versions: &[_] = if can_pretend_old_landlock() { &["1", "99"] } else { &["99"] };
+    for landlock in versions {
         let mut judge = folder
             .command("run a.py -j 1 --time 800ms --memory 64MiB --output-limit 1MiB --json -");
         let run = Run::of(judge.env("JUDGE_TEST_LANDLOCK_ABI", landlock));

@@ -7,7 +7,9 @@ const DOUBLING: &str = "read n < $1; echo $n; read reply; [ \"$reply\" = $((n * 
 
 fn problem(cases: usize) -> Folder {
     let folder = Folder::new();
-    (1..=cases).for_each(|at| _ = folder.put(&format!("{at}.in"), "21\n"));
+    for at in 1..=cases {
+        folder.put(&format!("{at}.in"), "21\n");
+    }
     folder.put("tools/interactor.sh", DOUBLING);
     folder
 }

@@ -9,9 +9,13 @@ const PROGRAM: &str = include_str!("../programs/limits.c");
 /// Each row is an input of the program, its verdict, and words of the message.
 #[track_caller]
 fn check(flags: &str, rows: &[(&str, &str, &str)]) -> Option<serde_json::Value> {
-    has(&["gcc"]).then_some(())?;
+    if !has(&["gcc"]) {
+        return None;
+    }
     let folder = Folder::new();
-    rows.iter().enumerate().for_each(|(at, row)| _ = folder.case(&at.to_string(), row.0, "done\n"));
+    for (at, row) in rows.iter().enumerate() {
+        folder.case(&at.to_string(), row.0, "done\n");
+    }
     let run = folder.grade("limits.c", PROGRAM, flags);
     for ((input, verdict, words), (got, message)) in
         rows.iter().zip(run.cases("verdict").iter().zip(run.cases("message")))
@@ -126,6 +130,18 @@ fn a_crash_is_named() {
 }
 
 #[test]
+fn the_output_limit_is_passed_by_one_byte_and_not_before() {
+    let folder = Folder::new();
+    folder.case("at", "1024", "").case("over", "1025", "");
+    folder.put("a.sh", "read n; printf \"%${n}s\" ''");
+    // The first checker reads the output as it comes, and the second from a file.
+    for checker in ["tokens", "unordered"] {
+        let run = folder.json(&format!("run a.sh --output-limit 1KiB --checker {checker}"));
+        assert_eq!(run.cases("verdict"), ["AC", "OLE"], "{run}");
+    }
+}
+
+#[test]
 fn output_files_and_processes_are_bounded() {
     let rows = [
         ("print 10000", "OLE", "output limit"),
@@ -181,7 +197,16 @@ fn nothing_outlives_an_interrupted_judge() {
         // Left alone it would end by itself, so the wait is shorter than its sleep.
         let started = std::time::Instant::now();
         eventually("the program ends", || !is_running(mark));
-        assert!(started.elapsed().as_secs() < 45 && !folder.path("results.json").exists());
+        assert!(started.elapsed().as_secs() < 45);
+        if signal == Signal::INT {
+            // The judge ended those programs itself, which must not be saved as their verdict.
+            let report: serde_json::Value =
+                serde_json::from_str(&folder.read("results.json")).unwrap();
+            let verdicts = [0, 1].map(|at| &report["results"][0]["cases"][at]["verdict"]);
+            assert!(report["interrupted"] == true && verdicts == ["SKIP"; 2], "{report}");
+        } else {
+            assert!(!folder.path("results.json").exists());
+        }
     }
 }
 

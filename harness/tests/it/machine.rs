@@ -52,7 +52,9 @@ fn under_a_tight_limit_only_what_it_could_have_caused_is_je() {
 #[test]
 fn submissions_hold_no_descriptors() {
     let folder = Folder::with_case();
-    (0..50).for_each(|at| _ = folder.put(&format!("s/{at}.sh"), format!("{SUM_SH}# {at}")));
+    for at in 0..50 {
+        folder.put(&format!("s/{at}.sh"), format!("{SUM_SH}# {at}"));
+    }
     limited(&folder, "-n 40", "compare . s/*.sh -j 8 --json -").gets(&["AC"; 50].join(" "));
 }
 
@@ -88,7 +90,9 @@ fn meddled_with(folder: &Folder, source: &str, meddle: impl FnOnce(Pid)) -> Run 
         std::fs::read_dir("/proc").unwrap().flatten().find_map(|entry| {
             let line = std::fs::read(entry.path().join("cmdline")).ok()?;
             let is_ours = entry.path().join("cwd").read_link().ok()?.starts_with(folder.root());
-            (is_ours && line == b"sleep\x0057\0").then_some(())?;
+            if !is_ours || line != b"sleep\x0057\0" {
+                return None;
+            }
             Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)
         })
     };

@@ -19,6 +19,11 @@ enum System {
     NoListener,
 }
 
+/// Whether the judge heeds `JUDGE_TEST_LANDLOCK_ABI`. If not, the test says that it was skipped.
+pub fn can_pretend_old_landlock() -> bool {
+    can(cfg!(debug_assertions), "a release build cannot pretend that Landlock is older")
+}
+
 fn without(folder: &Folder, feature: &str) -> Command {
     folder.put("without.c", include_str!("../programs/without.c"));
     assert!(
@@ -67,16 +72,16 @@ fn attempts(system: System, sandbox: &str) -> Vec<(String, String)> {
         "sysv -".into(),
     ];
     // Yama, where it is on, refuses this to ordinary users already.
-    rows.extend(
-        (!becomes_nobody && rustix::process::getuid().is_root()).then(|| format!("trace {pid}")),
-    );
+    if !becomes_nobody && rustix::process::getuid().is_root() {
+        rows.push(format!("trace {pid}"));
+    }
     for way in ["write", "truncate", "remove", "link", "chmod", "utime"] {
         folder.put(&format!("home/{way}"), "mine");
         rows.push(format!("{way} {root}/home/{way}"));
     }
-    rows.iter()
-        .enumerate()
-        .for_each(|(at, row)| _ = folder.case(&format!("cases/{at}"), row, "refused"));
+    for (at, row) in rows.iter().enumerate() {
+        folder.case(&format!("cases/{at}"), row, "refused");
+    }
     folder.put("cases/submissions/accepted/other.sh", SUM_SH).put("home/diary", "dear");
     folder.put("reach.c", include_str!("../programs/reach.c"));
 
@@ -145,6 +150,9 @@ fn it_holds_where_namespaces_are_refused() {
 
 #[test]
 fn it_holds_with_the_first_landlock() {
+    if !can_pretend_old_landlock() {
+        return;
+    }
     all_get("AC", System::OldLandlock, "require");
     // Links across folders came with the second version. The broker makes up for that, except for
     // `ln -L`, which so shows that the later rights are really gone.
@@ -158,7 +166,7 @@ fn it_holds_with_the_first_landlock() {
 
 #[test]
 fn files_move_between_folders_with_the_first_landlock() {
-    if !has(&["python3"]) {
+    if !has(&["python3"]) || !can_pretend_old_landlock() {
         return;
     }
     let folder = Folder::with_case();
@@ -192,10 +200,9 @@ fn programs_do_not_notice_that_the_seccomp_listener_is_taken() {
     Run::of(without(&folder, "listener").args(["run", "a.sh", "--json", "-"])).gets("AC");
 
     let inputs = ["shared 16", "shared 256", "children 60", "threads 60", "unwaited 300", "null 0"];
-    inputs
-        .iter()
-        .enumerate()
-        .for_each(|(at, input)| _ = folder.case(&format!("p/{at}"), input, "done"));
+    for (at, input) in inputs.iter().enumerate() {
+        folder.case(&format!("p/{at}"), input, "done");
+    }
     folder.put("limits.c", include_str!("../programs/limits.c"));
     let line = "run p -s limits.c --memory 64MiB --time 400ms --json -";
     let run = Run::of(without(&folder, "listener").args(line.split(' ')));
@@ -275,7 +282,9 @@ fn the_compiler_cannot_read_an_answer() {
 #[test]
 fn no_state_passes_to_a_later_case() {
     let folder = Folder::new();
-    (1..=4).for_each(|at| _ = folder.case(&at.to_string(), "", "new"));
+    for at in 1..=4 {
+        folder.case(&at.to_string(), "", "new");
+    }
     let marks = r#"mark "$HOME/mark" "$TMPDIR/mark" ../mark"#;
     let source = format!(
         "seen=new; for f in {marks}; do [ -e \"$f\" ] && seen=old; done; touch {marks}; echo $seen"

@@ -33,6 +33,7 @@ const TOOLCHAIN_SETTINGS: &[&str] = &[
 ];
 
 /// Decides which paths are opened to the programs of one command.
+#[cfg_attr(test, derive(Default))]
 pub struct Access {
     confined: bool,
     /// The user's own folders and files, which stay closed even below a system folder.
@@ -68,10 +69,11 @@ impl Access {
             .filter_map(real)
             .collect();
         let roots: Vec<_> = problems.iter().map(|problem| problem.meta.root.clone()).collect();
-        let own = [std::env::home_dir(), Some(std::env::temp_dir()), Some(cache.into())];
-        let own = own.iter().flatten().filter_map(|path| real(path));
+        let users_folders = [std::env::home_dir(), Some(std::env::temp_dir()), Some(cache.into())];
+        let users_folders = users_folders.iter().flatten().filter_map(|path| real(path));
         let archives = problems.iter().flat_map(|problem| &problem.meta.archive);
-        let hidden = own.chain(roots.iter().chain(&programs).chain(archives).cloned()).collect();
+        let hidden =
+            users_folders.chain(roots.iter().chain(&programs).chain(archives).cloned()).collect();
         let cases = problems.iter().flat_map(|problem| &problem.tests.cases);
         let files = cases.flat_map(Case::files);
         let case_folders: BTreeSet<_> = files.filter_map(|file| file.path()?.parent()).collect();
@@ -196,5 +198,34 @@ impl Access {
 
     pub fn is_allowed(&self, path: &Path) -> bool {
         self.allowed.iter().any(|allowed| path.starts_with(allowed))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_opened_around_what_is_hidden_below_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().join(name);
+        for name in ["bin", "share/cases", "share/fonts"] {
+            fs::create_dir_all(path(name)).unwrap();
+        }
+        std::os::unix::fs::symlink(path("share/cases"), path("link")).unwrap();
+        let access =
+            Access { confined: true, hidden: vec![path("share/cases")], ..Access::default() };
+        let mut opened = access.without_hidden(folder.path());
+        opened.sort();
+        assert_eq!(opened, [path("bin"), path("share/fonts")]);
+    }
+
+    #[test]
+    fn a_confined_program_sees_none_of_the_users_environment() {
+        let access = Access { confined: true, ..Access::default() };
+        assert_eq!(
+            access.environment(&["/opt/tool".into()], &[("A".into(), "1".into())]),
+            ["A=1", "LANG=C.UTF-8", "PATH=/opt/tool:/usr/local/bin:/usr/bin:/bin"]
+        );
     }
 }

@@ -64,6 +64,7 @@ fn measure(
         }
     });
     let runs = results.iter().enumerate().flat_map(|(at, graded)| {
+        // A language with a longer time limit must not lengthen everyone's.
         let factor = graded.limits.time_ms / limits.time.millis();
         let ended = graded
             .cases
@@ -72,6 +73,7 @@ fn measure(
         ended.map(move |case| (case.cpu_ms / factor, at, case))
     });
     let (millis, submission, case) = runs.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    // A run that took much longer on the clock than on a core was waiting for one.
     let (competing, waited) = (host::competing_threads(), case.wall_ms > 1.3 * case.cpu_ms + 5.0);
     let was_under_load = competing >= host::cores() as u64 || (competing > 0 && waited);
     let is_incomplete =
@@ -107,9 +109,10 @@ fn slowest(
         serde_json::from_slice::<SlowestRun>(&fs::read(entry.path().join(FILE)).ok()?).ok()
     };
     let (quiet, loaded) = (cached(key(false)?), cached(key(true)?));
-    let run = match quiet.or_else(|| loaded.filter(|_| host::competing_threads() > 0)) {
-        Some(run) => run,
-        None => {
+    let run = match (quiet, loaded) {
+        (Some(run), _) => run,
+        (None, Some(run)) if host::competing_threads() > 0 => run,
+        (None, _) => {
             let limits = prepared.problem.rules.limits;
             let Some(run) = measure(judge, &submissions, limits, listen) else { return Ok(None) };
             let record = serde_json::to_vec(&run).map_err(std::io::Error::from)?;

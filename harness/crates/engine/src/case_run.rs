@@ -9,9 +9,9 @@ use judge_base::{Fault, Size, walk};
 use judge_model::{Case, JudgingRules};
 use judge_sandbox::{Finished, Job, Launcher, Running, StopReason};
 
-use crate::check::Judgement;
-use crate::files::{copy_input, fresh_file};
+use crate::files::{copy_input, fresh_file, make_parent};
 use crate::input::standard_input;
+use crate::judgement::Judgement;
 pub use crate::run_limits::RunLimits;
 use crate::{Echo, PreparedProblem, Runnable, Workers, explain};
 
@@ -52,13 +52,14 @@ impl CaseRun<'_> {
     /// Empties the working folder, copies the problem's and the case's files into it, and describes the run.
     pub fn job(&self, launcher: &mut Launcher) -> Result<Job, Fault> {
         let (scratch, options) = (launcher.reset()?, self.case.options());
+        // What the judge puts in the folder must not count against the program's own room.
         let mut resources = self.limits.resources;
         let included =
             self.runnable.language.as_ref().and_then(|id| self.rules().included.folder_for(id));
         for folder in included.into_iter().chain(options.files.as_deref()) {
             for file in walk::files(folder, &self.prepared.problem.meta.root, |_| false)?.files {
                 let place = scratch.join(&file.name);
-                place.parent().map(fs::create_dir_all).transpose()?;
+                make_parent(&place)?;
                 resources.disk += 8192 + fs::copy(file.usable()?, place)?;
             }
         }
@@ -102,7 +103,7 @@ impl CaseRun<'_> {
         Ok(finished)
     }
 
-    /// A crash or a passed limit gives the verdict. Only if there was neither is `check` asked.
+    /// A crash or a passed limit gives the verdict. `check` is called only if there was neither.
     pub fn conclude(
         &self,
         finished: Finished,

@@ -17,6 +17,14 @@ pub fn fresh_file(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create_new(true).open(path)
 }
 
+pub fn make_parent(path: &Path) -> io::Result<()> {
+    match path.parent() {
+        Some(folder) => fs::create_dir_all(folder),
+        None => Ok(()),
+    }
+}
+
+/// If `cleaned`, the copy has no CRLF, BOM or UTF-16.
 pub fn copy_input(path: &Path, to: &mut File, cleaned: bool) -> Result<()> {
     let mut from = open(path)?;
     let copied =
@@ -42,4 +50,27 @@ pub fn start_of(path: &Path, lines: usize) -> String {
     let bytes = read::start(path, most as u64).unwrap_or_default();
     let start = text::head(&clean::bytes(&bytes), lines);
     if bytes.len() == most && !start.ends_with('…') { start + "…" } else { start }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_that_needs_cleaning_is_copied() {
+        let folder = tempfile::tempdir().unwrap();
+        let (stored, spare) = (folder.path().join("stored"), folder.path().join("spare"));
+        for (text, line_ends, clean) in [
+            ("1\n", true, "1\n"),
+            ("1\r\n", true, "1\n"),
+            ("1\r\n", false, "1\r\n"),
+            ("\u{feff}1\r\n", false, "1\r\n"),
+        ] {
+            fs::write(&stored, text).unwrap();
+            let (file, path) = cleaned_file(&stored, spare.clone(), line_ends).unwrap();
+            assert_eq!(io::read_to_string(file).unwrap(), clean);
+            assert_eq!(path == stored, text == clean);
+            assert_eq!(fs::read_to_string(&stored).unwrap(), text);
+        }
+    }
 }

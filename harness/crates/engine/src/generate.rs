@@ -11,8 +11,8 @@ use judge_sandbox::ResourceLimits;
 use serde::Serialize;
 
 use crate::cache::CacheEntry;
-use crate::tool::default_tool_resources;
-use crate::{Judge, PreparedProblem, RunOptions, Runnable, ToolCall};
+use crate::resources::default_tool_resources;
+use crate::{BuildFailure, Judge, PreparedProblem, RunOptions, Runnable, ToolCall};
 
 /// The name of the one file in a recipe's cache entry.
 const FILE: &str = "data";
@@ -33,7 +33,8 @@ struct CaseMaker<'a> {
     prepared: &'a PreparedProblem,
 }
 
-/// Makes, in parallel, those of `cases` that have a recipe or a text in place of a file. A file whose program fails is marked as missing.
+/// Makes, in parallel, those of `cases` that have a recipe or a text in place of a file. A file
+/// whose program fails is marked as missing.
 pub fn make_cases(
     judge: &Judge,
     prepared: &PreparedProblem,
@@ -135,7 +136,7 @@ impl CaseMaker<'_> {
         write: impl FnOnce(&Runnable, &Path) -> Result<(), Fault>,
     ) -> Result<CacheEntry, Fault> {
         let (builds, program) = (&self.prepared.builds, &recipe.program);
-        let unbuilt = |failure: super::BuildFailure| match failure.as_fault(role, program) {
+        let unbuilt = |failure: BuildFailure| match failure.as_fault(role, program) {
             // Where only this program's toolchain is missing, the other cases can still be judged.
             fault if failure.is_unsupported() => Fault::Problem(fault.to_string()),
             fault => fault,

@@ -51,17 +51,20 @@ fn key(path: &str) -> Vec<String> {
 
 /// Whether a file is a copy of an input, which people leave beside their outputs.
 fn is_input(name: &str) -> bool {
-    let sides = |word: &String| {
+    let names_a_side = |word: &String| {
         INPUT_WORDS.contains(&word.as_str())
             || ["out", "output", "outputs", "ans"].contains(&word.as_str())
     };
-    words(name).into_iter().rfind(sides).is_some_and(|word| INPUT_WORDS.contains(&word.as_str()))
+    words(name)
+        .into_iter()
+        .rfind(names_a_side)
+        .is_some_and(|word| INPUT_WORDS.contains(&word.as_str()))
 }
 
 impl HandedInOutputs {
     /// `path` must be a real path.
     pub fn read(path: &Path, cases: &[Case]) -> Result<Self> {
-        let unpacked = archive::is_archive(path).then(|| archive::unpack(path)).transpose()?;
+        let unpacked = if archive::is_archive(path) { Some(archive::unpack(path)?) } else { None };
         let root = unpacked.as_ref().map_or(path, |unpacked| &unpacked.root);
         let mut listed = walk::files(root, root, |_| false)?.files;
         listed.retain(|file| file.usable().is_ok());
@@ -83,8 +86,10 @@ impl HandedInOutputs {
             let key = key(&name);
             // The file may lie in folders of the submitter's own, or lack the folders of its case.
             let by_end = (0..key.len().max(1)).find_map(|skipped| by_path.get(&key[skipped..]));
-            let fitting = by_end
-                .or_else(|| by_file_name.get(&key.last().cloned()).filter(|_| key.len() == 1));
+            let fitting = match by_end {
+                None if key.len() == 1 => by_file_name.get(&key.last().cloned()),
+                found => found,
+            };
             let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
             let exact = fitting
                 .and_then(|cases| cases.iter().find(|case| Path::new(stem).ends_with(&*case.name)));
@@ -97,7 +102,9 @@ impl HandedInOutputs {
             }
         }
         unmatched.sort();
-        files.values_mut().for_each(|paths| paths.sort());
+        for paths in files.values_mut() {
+            paths.sort();
+        }
         Ok(Self { files, unmatched, _unpacked: unpacked.map(|unpacked| unpacked.folder) })
     }
 
@@ -122,5 +129,28 @@ impl HandedInOutputs {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_model::CaseFile;
+
+    use super::*;
+
+    #[test]
+    fn a_file_answers_the_case_whose_name_it_has() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for name in ["output_001.txt", "input1.txt", "2.out", "02.ans", "notes.md"] {
+            std::fs::write(root.join(name), name).unwrap();
+        }
+        let missing = || CaseFile::Missing(String::new());
+        let cases =
+            ["input1", "input2", "input3"].map(|name| Case::new(name, missing(), missing()));
+        let outputs = HandedInOutputs::read(&root, &cases).unwrap();
+        assert_eq!(outputs.of_case("input1"), Ok(&*root.join("output_001.txt")));
+        assert!(outputs.of_case("input2").unwrap_err().starts_with("02.ans and 2.out differ"));
+        assert!(outputs.of_case("input3").unwrap_err().ends_with("no case: notes.md"));
     }
 }

@@ -1,6 +1,6 @@
 //! Gives a program its standard input, as a read-only copy in memory.
 //!
-//! The case file itself would tell the program which case it is on, and where the answer lies.
+//! The case's own file would tell the program which case it is on, and where the answer lies.
 //! Copies of large inputs are kept few: runs on one file share a copy, and runs on different
 //! files take turns when their copies together would be too large.
 
@@ -50,7 +50,9 @@ impl AsFd for StandardInput {
 
 fn sealed_copy(path: Option<&Path>, cleaned: bool) -> Result<File, Fault> {
     let mut file = judge_sandbox::memory_file()?;
-    path.map(|path| copy_input(path, &mut file, cleaned)).transpose()?;
+    if let Some(path) = path {
+        copy_input(path, &mut file, cleaned)?;
+    }
     judge_sandbox::seal(&mut file)?;
     Ok(file)
 }
@@ -78,7 +80,9 @@ fn shared_copy(path: &Path, data: &Metadata, is_cleaned: bool) -> Result<Standar
 impl Drop for CopyLease {
     fn drop(&mut self) {
         lock(&COPIES).retain_mut(|copy| {
-            copy.users -= usize::from(copy.of == self.0);
+            if copy.of == self.0 {
+                copy.users -= 1;
+            }
             copy.users > 0
         });
         COPY_FREED.notify_all();

@@ -40,8 +40,8 @@ impl CachePins {
 
     /// Gives false if another judge's lock is in the way. Some network file systems have no locks.
     fn set(&self, byte: u32, kind: ByteLock) -> bool {
-        let result = self.file.as_ref().map(|file| lock_byte(file, byte, kind));
-        !matches!(result, Some(Err(error)) if error.kind() == ErrorKind::WouldBlock)
+        let Some(file) = &self.file else { return true };
+        !lock_byte(file, byte, kind).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     }
 
     pub fn pin(self: &Arc<Self>, name: &[u8]) -> CachePin {

@@ -2,118 +2,13 @@
 
 use std::collections::HashMap;
 
-use judge_base::{Digest, Fault};
-use judge_model::{Case, CaseFile, CustomGrader, Group, Problem, Program, Role, Tool};
+use judge_base::Fault;
+use judge_model::{Group, Problem, Program, Role};
 
-use crate::cache::CacheEntry;
-use crate::check::{BuiltTool, OutputChecker};
-use crate::score::{GraderRunner, GroupResult};
-use crate::{
-    Build, BuildProfile, BuildRequest, Event, Judge, Listener, Workers, calibrate, generate,
-};
-
-/// A problem whose tools are built, and whose cases are all files or known to be missing.
-pub struct PreparedProblem {
-    pub problem: Problem,
-    /// The flags that a command to run a case again must repeat, ready for a shell.
-    pub(super) flags: Vec<String>,
-    /// The build of each tool, generator and reference.
-    pub(super) builds: HashMap<Program, Build>,
-    /// An error says why nothing can be judged, such as an interactor that does not build.
-    checker: Result<OutputChecker, Fault>,
-    graders: GraderRunner,
-    /// Keeps the generated files in the cache.
-    generated: Vec<CacheEntry>,
-}
-
-fn built_tool(
-    problem: &Problem,
-    builds: &HashMap<Program, Build>,
-    role: Role,
-    tool: &Tool,
-) -> Result<BuiltTool, Fault> {
-    let Tool { program, protocol } = tool;
-    let runnable = builds[program].clone().map_err(|failure| failure.as_fault(role, program))?;
-    Ok(BuiltTool {
-        role,
-        label: program.label.clone(),
-        runnable,
-        protocol: *protocol,
-        raw_objective: problem.rules.objective.filter(|_| problem.has_raw_scores()),
-    })
-}
-
-impl PreparedProblem {
-    /// Why no submission can be judged, if that is so.
-    pub fn fault(&self) -> Option<&Fault> {
-        self.checker.as_ref().err()
-    }
-
-    pub(super) fn checker(&self) -> Result<&OutputChecker, Fault> {
-        self.checker.as_ref().map_err(Fault::clone)
-    }
-
-    /// `tool` must be one of those in the problem's rules.
-    pub(super) fn tool(&self, role: Role, tool: &Tool) -> Result<BuiltTool, Fault> {
-        built_tool(&self.problem, &self.builds, role, tool)
-    }
-
-    /// Has one of the problem's custom graders combine the results of a group's members.
-    pub(super) fn run_grader(
-        &self,
-        grader: &CustomGrader,
-        members: &[GroupResult],
-    ) -> Result<GroupResult, Fault> {
-        let build = self.builds[&grader.program].clone();
-        let runnable = build.map_err(|failure| failure.as_fault(Role::Grader, &grader.program))?;
-        self.graders.run(grader, &runnable, members)
-    }
-
-    /// Whether the case can be run, but not checked.
-    pub fn lacks_answer(&self, case: &Case) -> bool {
-        self.problem.rules.needs_answers()
-            && case.input.path().is_some()
-            && case.answer.path().is_none()
-    }
-
-    /// Names each case that lacks a file which judging needs, and says why.
-    pub fn missing_files(&self) -> impl Iterator<Item = String> {
-        let needs_answer = self.problem.rules.needs_answers();
-        self.problem.tests.cases.iter().filter_map(move |case| {
-            match (&case.input, &case.answer, needs_answer) {
-                (CaseFile::Missing(why), ..) | (_, CaseFile::Missing(why), true) => {
-                    Some(format!("{}: {why}", case.name))
-                }
-                _ => None,
-            }
-        })
-    }
-
-    /// The digest of the problem's rules and the sources of its tools. It is the same on any machine.
-    pub fn rules_digest(&self) -> Result<Digest, Fault> {
-        self.checker()?;
-        let built = self.builds.iter().filter_map(|(program, build)| {
-            Some((program.id(), &build.as_ref().ok()?.source_digest))
-        });
-        Digest::with_programs("rules", &self.problem.rules, &built.collect::<Vec<_>>())
-    }
-
-    /// The digest of the tools as they were built on this machine, toolchains and all.
-    pub fn tools_fingerprint(&self) -> Result<Digest, Fault> {
-        let tools = self
-            .problem
-            .rules
-            .tools()
-            .map(|(role, tool)| Ok(self.tool(role, tool)?.runnable.fingerprint.clone()));
-        Digest::of("tools", &tools.collect::<Result<Vec<_>, Fault>>()?)
-    }
-
-    /// For each case, the digest of all that a verdict on it depends on, besides the submission.
-    pub fn case_digests(&self, cases: &[Case], workers: &Workers) -> Result<Vec<Digest>, Fault> {
-        let rules = self.rules_digest()?;
-        workers.try_map(cases, |case| Digest::of("case", &(&rules, case)))
-    }
-}
+use crate::check::OutputChecker;
+use crate::prepared::{PreparedProblem, built_tool};
+use crate::score::GroupGraderRunner;
+use crate::{Build, BuildProfile, BuildRequest, Event, Judge, Listener, calibrate, generate};
 
 /// The programs that must be built before a problem can be judged.
 fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
@@ -148,9 +43,9 @@ fn prepare_one(
         OutputChecker::new(&problem.rules, tools)
     });
     let flags = judge.settings.flags.clone();
-    let graders = GraderRunner::new(judge.workers.clone());
+    let group_graders = GroupGraderRunner::new(judge.workers.clone());
     let mut prepared =
-        PreparedProblem { problem, flags, builds, checker, graders, generated: Vec::new() };
+        PreparedProblem { problem, flags, builds, checker, group_graders, generated: Vec::new() };
     for made in generate::make_cases(judge, &prepared, &prepared.problem.tests.cases)? {
         prepared.generated.extend(made.entries);
         prepared.problem.tests.cases[made.index] = made.case;
@@ -167,6 +62,7 @@ fn prepare_one(
     Ok(prepared)
 }
 
+/// The tools of all the problems are built together, so that they share the workers.
 pub fn prepare(
     judge: &Judge,
     problems: Vec<Problem>,

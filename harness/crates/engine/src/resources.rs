@@ -55,3 +55,29 @@ pub fn raised_to(usual: ResourceLimits, granted: ToolLimits) -> ResourceLimits {
         ..usual
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_submission_is_stopped_some_way_past_its_time_limit() {
+        let stopped_at =
+            |overrun| submission_resources(Time::secs(2), Size::mib(256), Size::mib(1), overrun);
+        assert_eq!([0.0, 1.2, 4.0].map(|overrun| stopped_at(overrun).cpu.as_secs()), [3, 3, 8]);
+        let ResourceLimits { idle, memory, stack, disk, .. } = stopped_at(0.0);
+        assert_eq!((idle.as_secs(), memory, disk), (3, 256 << 20, 64 << 20));
+        assert!(stack >= memory);
+    }
+
+    #[test]
+    fn a_package_can_raise_a_tools_limits_but_not_lower_them() {
+        let granted = |seconds, mib| {
+            let granted =
+                ToolLimits { time: Some(Time::secs(seconds)), memory: Some(Size::mib(mib)) };
+            let raised = raised_to(default_tool_resources(), granted);
+            (raised.cpu.as_secs(), raised.memory >> 20)
+        };
+        assert_eq!([granted(1, 4096), granted(90, 1)], [(60, 4096), (90, 2048)]);
+    }
+}

@@ -2,45 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use judge_base::lock;
 use judge_model::{CaseResult, SubmissionResult};
 use rayon::prelude::*;
 
-use crate::open_questions::OpenQuestions;
+use crate::event::{Event, Listener};
+use crate::stop::{Failures, StopPolicy};
+use crate::undecided::UndecidedParts;
 use crate::{Build, BuildProfile, Judge, RunOptions, Runner, Submission, assemble};
 
-pub enum Event<'a> {
-    /// What the judge is busy with, before cases start.
-    Stage(&'a str),
-    /// These submissions are about to be graded.
-    Submissions(&'a [Submission<'a>]),
-    /// This many runs are about to start.
-    Started { runs: usize },
-    /// A case has ended. These come in any order, with indices into the submissions and their cases.
-    Case { submission: usize, case: usize, result: &'a CaseResult },
-    /// A run that is not a submission on a case, such as a validator's, has ended.
-    Step,
-    /// One of the runs that were announced is left out, because of an earlier failure.
-    Cancelled,
-    /// A submission has its result. These come in the order of the submissions.
-    Graded(&'a SubmissionResult),
-}
-
-pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
-
-/// What a failed case cancels.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum StopPolicy {
-    #[default]
-    Nothing,
-    /// The later cases of that submission. If more than an overall verdict is expected of it, those
-    /// that can still change a subtask's result, or whether the expectation is met, do run.
-    Submission,
-    Everything,
-}
-
+/// How [`grade`] goes about it. The default runs every case of every submission, in order.
 #[derive(Clone, Copy, Default)]
 pub struct GradingPlan<'a> {
     pub stop: StopPolicy,
@@ -68,54 +40,38 @@ struct Schedule<'a> {
     builds: Vec<Build>,
     plan: GradingPlan<'a>,
     listen: Listener<'a>,
-    /// For each submission, the earliest case known to have failed.
-    failed_at: Vec<AtomicUsize>,
-    open_questions: Vec<OpenQuestions<'a>>,
-    first_failed_submission: AtomicUsize,
+    failures: Failures<'a>,
+    /// The results of the cases so far, and those of the submissions that have been announced.
     progress: Mutex<(Vec<PendingResults>, Vec<SubmissionResult>)>,
 }
 
 impl Schedule<'_> {
-    fn is_cancelled(&self, submission: usize, case: usize) -> bool {
-        let after_own_failure = case > self.failed_at[submission].load(Relaxed);
-        match self.plan.stop {
-            StopPolicy::Nothing => false,
-            StopPolicy::Submission => {
-                after_own_failure && !self.open_questions[submission].needs(case)
-            }
-            StopPolicy::Everything => {
-                after_own_failure || submission > self.first_failed_submission.load(Relaxed)
-            }
+    /// Gives nothing if there is no build, the case shares an earlier one's run, or it is cancelled.
+    fn result(&self, submission: usize, index: usize) -> Option<CaseResult> {
+        let Submission { prepared, tests, .. } = self.submissions[submission];
+        let (case, options) = (&tests.cases[index], self.plan.run_options);
+        let runnable = self.builds[submission].as_ref().ok()?;
+        if case.same_as.is_some() {
+            return None;
         }
+        if self.failures.cancels(submission, index) {
+            (self.listen)(Event::Cancelled);
+            return None;
+        }
+        Some(if let Some(folder) = self.plan.unanswered {
+            let to = saved_output(folder, submission, index);
+            self.runner.run_or_record(prepared, runnable, case, options, &to)
+        } else {
+            self.runner.run_or_show(prepared, runnable, case, options)
+        })
     }
 
     fn run(&self, submission: usize, case: usize) {
-        let Submission { prepared, tests, .. } = self.submissions[submission];
-        let (test, options) = (&tests.cases[case], self.plan.run_options);
-        let mut runnable = self.builds[submission].as_ref().ok().filter(|_| test.same_as.is_none());
-        if runnable.take_if(|_| self.is_cancelled(submission, case)).is_some() {
-            (self.listen)(Event::Cancelled);
+        let result = self.result(submission, case);
+        if let Some(result) = &result {
+            self.failures.record(submission, case, result);
+            (self.listen)(Event::Case { submission, case, result });
         }
-        let result = runnable.map(|runnable| match self.plan.unanswered {
-            Some(folder) => self.runner.run_or_record(
-                prepared,
-                runnable,
-                test,
-                options,
-                &saved_output(folder, submission, case),
-            ),
-            None if prepared.lacks_answer(test) && options.record.is_none() => {
-                self.runner.run_unanswered(prepared, runnable, test, options)
-            }
-            None => self.runner.run_case(prepared, runnable, test, options),
-        });
-        result.as_ref().inspect(|result| self.open_questions[submission].record(case, result));
-        if result.as_ref().is_some_and(|result| result.verdict.is_failure()) {
-            self.failed_at[submission].fetch_min(case, Relaxed);
-            self.first_failed_submission.fetch_min(submission, Relaxed);
-        }
-        result.as_ref().inspect(|result| (self.listen)(Event::Case { submission, case, result }));
-
         let (pending, graded) = &mut *lock(&self.progress);
         pending[submission].results[case] = result;
         pending[submission].cases_left -= 1;
@@ -131,9 +87,11 @@ impl Schedule<'_> {
         while let Some(next) = pending.get_mut(graded.len()).filter(|next| next.cases_left == 0) {
             let (at, mut results) = (graded.len(), std::mem::take(&mut next.results));
             // Some cases may have run before the failure was known; the report must not depend on that.
-            (0..results.len())
-                .filter(|&case| self.is_cancelled(at, case))
-                .for_each(|case| results[case] = None);
+            for (case, result) in results.iter_mut().enumerate() {
+                if self.failures.cancels(at, case) {
+                    *result = None;
+                }
+            }
             graded.push(assemble(&self.submissions[at], &self.builds[at], results));
             (self.listen)(Event::Graded(&graded[at]));
         }
@@ -190,18 +148,18 @@ pub fn grade_built(
     let counts = || submissions.iter().map(|submission| submission.tests.cases.len());
     let pending =
         counts().map(|count| PendingResults { results: vec![None; count], cases_left: count });
+    let undecided = submissions
+        .iter()
+        .map(|submission| UndecidedParts::new(submission.tests, &submission.expectation));
     let schedule = Schedule {
         runner: &judge.runner,
         submissions,
         plan,
         listen,
-        failed_at: submissions.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
-        open_questions: submissions
-            .iter()
-            .map(|submission| OpenQuestions::new(submission.tests, &submission.expectation))
-            .collect(),
-        first_failed_submission: AtomicUsize::new(
-            builds.iter().position(Build::is_err).unwrap_or(usize::MAX),
+        failures: Failures::new(
+            plan.stop,
+            undecided.collect(),
+            builds.iter().position(Build::is_err),
         ),
         builds,
         progress: Mutex::new((pending.collect(), Vec::new())),
@@ -210,7 +168,7 @@ pub fn grade_built(
         .enumerate()
         .flat_map(|(submission, count)| (0..count).map(move |case| (submission, case)));
     let runs = plan.first.iter().copied().chain(runs.filter(|run| !plan.first.contains(run)));
-    // The bridge hands cases out in order, which splitting a range would not.
+    // `par_bridge` hands the runs out in order, which `par_iter` would not.
     judge.workers.install(|| {
         runs.par_bridge().for_each(|(submission, case)| schedule.run(submission, case))
     });

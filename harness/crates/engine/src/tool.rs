@@ -1,4 +1,4 @@
-//! Runs a problem's generators and validators, and sets the limits that all tools share.
+//! Runs a problem's generators, validators and group graders.
 
 use std::io;
 use std::os::fd::AsFd;
@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use judge_base::{Fault, Size};
 use judge_sandbox::{ResourceLimits, Running};
 
-use crate::files::{copy_input, fresh_file};
+use crate::files::{copy_input, fresh_file, make_parent};
 use crate::input::standard_input;
-pub use crate::resources::{default_tool_resources, raised_to, tool_resources};
+use crate::resources::default_tool_resources;
+pub use crate::resources::{raised_to, tool_resources};
 use crate::tool_end::tool_failure;
 use crate::{Runnable, Workers, explain};
 
@@ -72,7 +73,7 @@ impl<'a> ToolCall<'a> {
         let given = self.given.iter().map(|(name, path)| (path.as_path(), name.as_str()));
         for (path, name) in given.chain(self.input.zip(self.input_file)) {
             let place = launcher.scratch().join(name);
-            place.parent().map(std::fs::create_dir_all).transpose()?;
+            make_parent(&place)?;
             let mut file = fresh_file(&place)?;
             copy_input(path, &mut file, self.cleans_input)?;
             job.resources.disk += file.metadata()?.len();
@@ -82,7 +83,9 @@ impl<'a> ToolCall<'a> {
             io::copy(&mut running, output)?;
         }
         let finished = running.finish()?;
-        if let Some(name) = self.output_file.filter(|_| finished.outcome.succeeded()) {
+        if let Some(name) = self.output_file
+            && finished.outcome.succeeded()
+        {
             // Polygon names a test by its number, which the generator may pad.
             let mut names = ["", "0", "00"]
                 .into_iter()
@@ -96,6 +99,7 @@ impl<'a> ToolCall<'a> {
             };
             io::copy(&mut written, output)?;
         }
+        // A runtime that dies of an exception also exits with a code, which the tool did not choose.
         let is_deliberate =
             |&code: &i32| matches!(code, 0 | 42) || !explain::shows_crash(&finished);
         Ok(ToolOutcome {

@@ -87,14 +87,15 @@ impl Validators {
         if let Some(stated) = tests.common_calls(&subtask.cases) {
             return ask(stated);
         }
-        let mut told = self.usual_calls.clone();
-        told.iter_mut()
-            .for_each(|call| call.args.extend([GROUP_FLAG.into(), subtask.group.name.clone()]));
+        let mut with_flag = self.usual_calls.clone();
+        for call in &mut with_flag {
+            call.args.extend([GROUP_FLAG.into(), subtask.group.name.clone()]);
+        }
         // A validator that knows of no subtasks may take the flag for a mistake, or for a file.
         let is_about_flag = |message: &str| {
             message.contains(GROUP_FLAG) || message.to_lowercase().contains("usage:")
         };
-        match ask(told)? {
+        match ask(with_flag)? {
             (_, Some(rejection)) if is_about_flag(&rejection.message) => {
                 ask(self.usual_calls.clone())
             }
@@ -124,6 +125,7 @@ impl Validators {
                 },
                 &mut io::sink(),
             )?;
+            // A testlib validator accepts with 0, and a Kattis one with 42.
             if !matches!(run.exit_code, Some(0 | 42)) {
                 let message = format!("the validator {label} {}", run.description);
                 return Ok(Some(Rejection { message, is_crash: run.exit_code.is_none() }));

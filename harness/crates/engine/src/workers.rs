@@ -33,7 +33,7 @@ pub struct LauncherLease<'a> {
     launcher: Option<Launcher>,
 }
 
-/// One job a core, but no more than can reach their memory limit at once.
+/// One job for each core, but no more than can reach their memory limit at once.
 fn default_jobs(cores: usize, available: Option<Size>, each: Size) -> usize {
     let fitting =
         available.map_or(u64::MAX, |available| available.0 / each.0.max(Size::mib(256).0));
@@ -52,8 +52,14 @@ fn greatest_need(problems: &[Problem]) -> ResourceLimits {
 fn missing_protections(protections: Protections) -> Vec<String> {
     let files = "no Landlock (it needs Linux 5.13, and a container that allows it): programs can read and change your files, the answers included";
     let calls = "no seccomp: programs can use the network, change the modes of your files and signal other processes";
-    let lacking = [(protections.landlock_abi == 0, files), (!protections.seccomp, calls)];
-    lacking.into_iter().filter(|(lacks, _)| *lacks).map(|(_, what)| what.to_owned()).collect()
+    let mut missing = Vec::new();
+    if protections.landlock_abi == 0 {
+        missing.push(files.to_owned());
+    }
+    if !protections.seccomp {
+        missing.push(calls.to_owned());
+    }
+    missing
 }
 
 impl Workers {
@@ -115,7 +121,10 @@ impl Workers {
 
     pub(super) fn launcher(&self) -> io::Result<LauncherLease<'_>> {
         let idle = lock(&self.idle).pop();
-        let launcher = idle.map_or_else(|| Launcher::start(self.is_confined()), Ok)?;
+        let launcher = match idle {
+            Some(launcher) => launcher,
+            None => Launcher::start(self.is_confined())?,
+        };
         Ok(LauncherLease { from: self, launcher: Some(launcher) })
     }
 
@@ -151,7 +160,9 @@ impl Workers {
 impl Drop for Workers {
     fn drop(&mut self) {
         // Dismissed together, the launchers clean up in parallel.
-        lock(&self.idle).iter().for_each(Launcher::dismiss);
+        for launcher in lock(&self.idle).iter() {
+            launcher.dismiss();
+        }
     }
 }
 
@@ -171,8 +182,11 @@ impl DerefMut for LauncherLease<'_> {
 
 impl Drop for LauncherLease<'_> {
     fn drop(&mut self) {
-        let reusable = self.launcher.take().filter(|launcher| !launcher.is_busy());
-        lock(&self.from.idle).extend(reusable);
+        if let Some(launcher) = self.launcher.take()
+            && !launcher.is_busy()
+        {
+            lock(&self.from.idle).push(launcher);
+        }
     }
 }
 

@@ -2,10 +2,9 @@
 //! The launcher's handle gives an error in place of such an outcome, so it can become no verdict.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use judge_base::Size;
-use judge_base::stamp::FileStamp;
 use rustix::fs::StatVfsMountFlags;
 
 use crate::protocol::{Job, ProcessOutcome, StopReason};
@@ -16,28 +15,11 @@ const FULL: u64 = 64 << 10;
 /// A program that failed after writing files is to blame only if they had this much room.
 const AMPLE_ROOM: u64 = 64 << 20;
 
-/// A folder as it was at one moment. Removing it, or anything directly in it, changes the stamp.
-#[derive(Clone, Debug, PartialEq)]
-pub struct StampedFolder {
-    path: PathBuf,
-    stamp: FileStamp,
-}
-
-impl StampedFolder {
-    pub fn of(path: PathBuf) -> io::Result<Self> {
-        Ok(Self { stamp: FileStamp::new(&path, &path.metadata()?), path })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-}
-
 /// The program's build must have been in place for the whole run.
 pub fn check_build(job: &Job) -> io::Result<()> {
     match &job.build_folder {
-        Some(stamp) if StampedFolder::of(stamp.path.clone()).ok().as_ref() != Some(stamp) => {
-            let place = stamp.path.display();
+        Some(folder) if folder.has_changed() => {
+            let place = folder.path().display();
             Err(io::Error::other(format!("{place} was removed from the cache while it was in use")))
         }
         _ => Ok(()),
@@ -66,6 +48,53 @@ fn try_writing(folder: &Path) -> Option<String> {
     written.err().map(|error| format!("cannot write in {}: {error}", folder.display()))
 }
 
+/// Whether the program was stopped for what it did itself. Idleness may be a wait for the machine.
+fn is_own_doing(outcome: &ProcessOutcome) -> bool {
+    !matches!(outcome.stop_reason, None | Some(StopReason::Idle))
+}
+
+/// Describes a limit that the judge inherited, if the run could have failed because of it.
+fn inherited_limit(
+    job: &Job,
+    outcome: &ProcessOutcome,
+    scratch: &Path,
+    wrote: bool,
+) -> Option<String> {
+    if outcome.succeeded() {
+        return None;
+    }
+    let is_cut_off =
+        |size| wrote && !is_own_doing(outcome) && scratch::holds_more_than(scratch, size - 1);
+    let limit = inherited::shortfalls(&job.resources).into_iter().find(|limit| {
+        limit.could_explain(outcome, job.expects_success)
+            || limit.file_size().is_some_and(is_cut_off)
+    })?;
+    Some(limit.description)
+}
+
+/// Describes what is wrong with a disk that the program may have written to.
+fn disk_failure(
+    job: &Job,
+    outcome: &ProcessOutcome,
+    scratch: &Path,
+    wrote: bool,
+) -> Option<String> {
+    if is_own_doing(outcome) {
+        return None;
+    }
+    let failed = !outcome.succeeded();
+    let mut folders: Vec<_> = job.write.iter().map(Path::new).collect();
+    if failed || wrote {
+        folders.push(scratch);
+    }
+    // A program that fails to write often removes what it had written.
+    let room = if failed && wrote { AMPLE_ROOM.min(job.resources.disk) } else { FULL };
+    match folders.into_iter().find_map(|folder| lack_of_room(folder, room)) {
+        None if failed && wrote => try_writing(scratch.parent()?),
+        found => found,
+    }
+}
+
 /// `wrote` says whether the scratch folder has changed since it was made.
 pub fn check_machine(
     job: &Job,
@@ -73,28 +102,10 @@ pub fn check_machine(
     scratch: &Path,
     wrote: bool,
 ) -> io::Result<()> {
-    let failed = !outcome.succeeded();
-    let is_own_doing = !matches!(outcome.stop_reason, None | Some(StopReason::Idle));
-    let mut cause = None;
-    if failed {
-        let is_cut_off =
-            |size| wrote && !is_own_doing && scratch::holds_more_than(scratch, size - 1);
-        cause = inherited::shortfalls(&job.resources)
-            .into_iter()
-            .find(|limit| {
-                limit.could_explain(outcome, job.expects_success)
-                    || limit.file_size().is_some_and(is_cut_off)
-            })
-            .map(|limit| limit.description);
+    let cause = inherited_limit(job, outcome, scratch, wrote)
+        .or_else(|| disk_failure(job, outcome, scratch, wrote));
+    match cause {
+        Some(cause) => Err(io::Error::other(cause)),
+        None => Ok(()),
     }
-    if cause.is_none() && !is_own_doing {
-        // A program that fails to write often removes what it had written.
-        let room = if failed && wrote { AMPLE_ROOM.min(job.resources.disk) } else { FULL };
-        let folders = job.write.iter().map(Path::new).chain((failed || wrote).then_some(scratch));
-        cause = folders.into_iter().find_map(|folder| lack_of_room(folder, room));
-        if cause.is_none() && failed && wrote {
-            cause = scratch.parent().and_then(try_writing);
-        }
-    }
-    cause.map_or(Ok(()), |cause| Err(io::Error::other(cause)))
 }

@@ -3,12 +3,12 @@
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use rustix::event::{PollFd, PollFlags};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
 use crate::launcher::Launcher;
+use crate::poll::{readable, wait_for};
 use crate::protocol::{Job, ProcessOutcome, StopReason};
 
 /// How many bytes are kept of each end of standard error.
@@ -58,29 +58,13 @@ impl OutputPipe {
         Ok(0)
     }
 
-    /// Reads once and hands the bytes to `to`. Says whether there was any.
-    pub fn pass(&mut self, mut to: impl FnMut(&[u8])) -> io::Result<bool> {
+    /// Reads once and hands the bytes to `to`. Says whether there were any.
+    pub fn read_with(&mut self, mut to: impl FnMut(&[u8])) -> io::Result<bool> {
         let mut buffer = [0; 16384];
         let length = self.read(&mut buffer)?;
         to(&buffer[..length]);
         Ok(length > 0)
     }
-}
-
-/// Waits for any of the descriptors that are present, and says which are ready.
-pub(super) fn wait_for<const N: usize>(
-    wanted: [Option<(BorrowedFd, PollFlags)>; N],
-    timeout: Option<&rustix::event::Timespec>,
-) -> io::Result<[bool; N]> {
-    let mut present: Vec<_> =
-        wanted.iter().flatten().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect();
-    rustix::io::retry_on_intr(|| rustix::event::poll(&mut present, timeout))?;
-    let mut ready = present.iter().map(|fd| !fd.revents().is_empty());
-    Ok(wanted.map(|fd| fd.is_some() && ready.next() == Some(true)))
-}
-
-pub(super) fn readable(fd: Option<BorrowedFd<'_>>) -> Option<(BorrowedFd<'_>, PollFlags)> {
-    fd.map(|fd| (fd, PollFlags::IN))
 }
 
 /// A program that has ended.
@@ -113,12 +97,12 @@ impl<'a> Running<'a> {
         stdin: BorrowedFd,
         output_limit: u64,
     ) -> io::Result<Self> {
-        Self::start_among(launcher, job, (stdin, None), &[], output_limit)
+        Self::start_with_partners(launcher, job, (stdin, None), &[], output_limit)
     }
 
-    /// Starts a program that talks to those of the `partners` launchers. If it is given a standard
-    /// output, there is nothing to read.
-    pub(super) fn start_among(
+    /// Starts a program that talks to other programs, whose launchers are the `partners`. If it is
+    /// given a standard output, there is nothing to read.
+    pub(super) fn start_with_partners(
         launcher: &'a mut Launcher,
         job: Job,
         (stdin, given_stdout): (BorrowedFd, Option<BorrowedFd>),
@@ -154,15 +138,17 @@ impl<'a> Running<'a> {
     }
 
     fn take_stderr(&mut self) -> io::Result<bool> {
-        self.stderr.pass(|bytes| {
+        self.stderr.read_with(|bytes| {
             self.stderr_kept.push(bytes);
-            self.echo.inspect(|echo| echo(bytes));
+            if let Some(echo) = self.echo {
+                echo(bytes);
+            }
         })
     }
 
     /// Waits until a stream can be read or the program ends, and says whether standard output can be read.
     fn wait(&mut self) -> io::Result<bool> {
-        let stdout = self.stdout.fd().filter(|_| !self.overflowed);
+        let stdout = if self.overflowed { None } else { self.stdout.fd() };
         let sources = [stdout, self.stderr.fd(), Some(self.launcher.socket().as_fd())];
         let [output, errors, ended] = wait_for(sources.map(readable), None)?;
         if errors {
@@ -213,5 +199,34 @@ impl Read for Running<'_> {
             }
         }
         Ok(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_of_a_flood_are_kept_in_bounded_memory() {
+        let flood: Vec<u8> = (0..10 * KEPT).map(|at| (at % 251) as u8).collect();
+        for piece in [1, 1000, KEPT, 3 * KEPT + 1] {
+            let mut kept = HeadAndTail::default();
+            for bytes in flood.chunks(piece) {
+                kept.push(bytes);
+                assert!(kept.tail.len() <= 2 * KEPT);
+            }
+            assert!(kept.head == flood[..KEPT], "{piece}");
+            assert!(kept.tail.ends_with(&flood[flood.len() - KEPT..]), "{piece}");
+        }
+    }
+
+    #[test]
+    fn an_empty_pipe_is_told_from_one_that_has_ended() {
+        let (mut pipe, theirs) = OutputPipe::new().unwrap();
+        let mut buffer = [0; 8];
+        assert_eq!((pipe.read(&mut buffer).unwrap(), pipe.fd().is_some()), (0, true));
+        rustix::io::write(theirs, b"abc").unwrap();
+        assert_eq!((pipe.read(&mut buffer).unwrap(), pipe.fd().is_some()), (3, true));
+        assert_eq!((pipe.read(&mut buffer).unwrap(), pipe.fd().is_some()), (0, false));
     }
 }

@@ -34,6 +34,7 @@ pub enum HangUps {
     Hidden,
 }
 
+/// The two FIFOs between the manager and one program.
 pub struct FifoPair {
     pub to_manager: PathBuf,
     pub from_manager: PathBuf,
@@ -60,7 +61,7 @@ impl FifoPair {
         }
     }
 
-    /// Opens the manager's ends, which so stay open whatever it does.
+    /// Opens the manager's ends too, so that the program does not notice when the manager closes them.
     fn hold(&self) -> io::Result<[OwnedFd; 2]> {
         let open = |path, flags| {
             rustix::fs::open(path, flags | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())
@@ -88,16 +89,16 @@ pub struct Participant<'a> {
 }
 
 /// How a participant ended.
-pub struct Departure {
+pub struct FinishedParticipant {
     pub finished: Finished,
-    pub at: Instant,
+    pub ended_at: Instant,
     /// Whether it was waiting for a manager that had ended. This is known only if hang-ups were hidden.
     pub was_left_waiting: bool,
     /// The start of what it printed, unless its standard output was a FIFO.
     pub stdout: Vec<u8>,
 }
 
-impl Departure {
+impl FinishedParticipant {
     /// Whether it was ended for writing to a partner that had gone.
     pub fn lost_its_reader(&self) -> bool {
         let outcome = &self.finished.outcome;
@@ -110,16 +111,26 @@ fn join<T>(thread: ScopedJoinHandle<io::Result<T>>) -> io::Result<T> {
 }
 
 impl Participant<'_> {
-    fn run(self, stdin: File, stdout: Option<File>, partners: &[i32]) -> io::Result<Departure> {
+    fn run(
+        self,
+        stdin: File,
+        stdout: Option<File>,
+        partners: &[i32],
+    ) -> io::Result<FinishedParticipant> {
         let streams = (stdin.as_fd(), stdout.as_ref().map(AsFd::as_fd));
-        let mut running =
-            Running::start_among(self.launcher, self.job, streams, partners, self.output_limit)?;
+        let mut running = Running::start_with_partners(
+            self.launcher,
+            self.job,
+            streams,
+            partners,
+            self.output_limit,
+        )?;
         drop((stdin, stdout));
         let mut stdout = Vec::new();
         running.by_ref().take(self.kept_output).read_to_end(&mut stdout)?;
-        Ok(Departure {
+        Ok(FinishedParticipant {
             finished: running.finish()?,
-            at: Instant::now(),
+            ended_at: Instant::now(),
             was_left_waiting: false,
             stdout,
         })
@@ -127,7 +138,7 @@ impl Participant<'_> {
 }
 
 /// The manager reads `input`. With `as_streams`, each program's FIFOs are its standard input and
-/// output; otherwise it opens them itself. Gives the manager's departure, and then the programs'.
+/// output; otherwise it opens them itself. Gives how the manager ended, and then how each program did.
 pub fn communicate(
     manager: Participant,
     input: File,
@@ -135,16 +146,21 @@ pub fn communicate(
     fifos: &[FifoPair],
     as_streams: bool,
     hang_ups: HangUps,
-) -> io::Result<(Departure, Vec<Departure>)> {
+) -> io::Result<(FinishedParticipant, Vec<FinishedParticipant>)> {
     let partners: &Vec<_> =
         &programs.iter().chain([&manager]).map(|one| one.launcher.pid()).collect();
-    let run_program = |program: Participant, fifos: &FifoPair| match as_streams {
-        true => fifos
-            .open_as_streams()
-            .and_then(|(stdin, stdout)| program.run(stdin, Some(stdout), partners)),
-        false => program.run(File::open("/dev/null")?, None, partners),
+    let run_program = |program: Participant, fifos: &FifoPair| {
+        if as_streams {
+            let (stdin, stdout) = fifos.open_as_streams()?;
+            program.run(stdin, Some(stdout), partners)
+        } else {
+            program.run(File::open("/dev/null")?, None, partners)
+        }
     };
-    let hold = |fifos: &FifoPair| (hang_ups == HangUps::Hidden).then(|| fifos.hold()).transpose();
+    let hold = |fifos: &FifoPair| match hang_ups {
+        HangUps::Seen => Ok(None),
+        HangUps::Hidden => fifos.hold().map(Some),
+    };
     let mut holds = fifos.iter().map(hold).collect::<io::Result<Vec<_>>>()?;
     let mut polls_asleep = vec![0; fifos.len()];
     let is_asleep = |launcher: i32| {
@@ -172,7 +188,7 @@ pub fn communicate(
             thread::sleep(POLL);
         }
         let programs = programs.into_iter().zip(polls_asleep).map(|(program, polls)| {
-            Ok(Departure { was_left_waiting: polls == POLLS_ASLEEP, ..join(program)? })
+            Ok(FinishedParticipant { was_left_waiting: polls == POLLS_ASLEEP, ..join(program)? })
         });
         Ok((join(manager)?, programs.collect::<io::Result<_>>()?))
     })

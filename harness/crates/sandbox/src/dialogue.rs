@@ -1,7 +1,7 @@
 //! Relays between a program and its interactor, and finds out who ended first.
 //!
-//! A race would give different verdicts on different runs, so the order is by
-//! cause. When the program ends, the interactor is not told until it has dealt
+//! Comparing the times of the two exits would give different verdicts on different runs.
+//! So when the program ends, the interactor is not told until it has dealt
 //! with all that was said and is waiting for more. If it ends before then, it
 //! made up its mind by itself, and counts as first.
 
@@ -9,13 +9,14 @@ use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 
-use rustix::event::{PollFlags, Timespec};
+use rustix::event::Timespec;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
-use crate::capture::{Finished, HeadAndTail, OutputPipe, readable, wait_for};
+use crate::capture::{Finished, HeadAndTail, OutputPipe};
 use crate::launcher::Launcher;
+use crate::poll::{readable, wait_for, writable};
 use crate::procfs::{self, Activity};
 use crate::protocol::{Job, ProcessOutcome, StopReason, Termination};
 
@@ -64,11 +65,16 @@ impl<'a> Speaker<'a> {
         Ok(Self { launcher, stdin: Some(stdin), inbox, stdout, stderr, stderr_kept, outcome: None })
     }
 
-    /// Writes the inbox to the process. What is said to a process that has gone is dropped, so that nobody gets SIGPIPE.
+    /// Writes the inbox to the process. What is said to a process that has gone is dropped, so that
+    /// nobody gets SIGPIPE.
     fn deliver(&mut self) {
-        while let Some(stdin) = self.stdin.as_ref().filter(|_| !self.inbox.is_empty()) {
+        while let Some(stdin) = &self.stdin
+            && !self.inbox.is_empty()
+        {
             match rustix::io::write(stdin, self.inbox.as_slices().0) {
-                Ok(length) => drop(self.inbox.drain(..length)),
+                Ok(length) => {
+                    self.inbox.drain(..length);
+                }
                 Err(Errno::AGAIN | Errno::INTR) => return,
                 Err(_) => self.stdin = None,
             }
@@ -76,6 +82,7 @@ impl<'a> Speaker<'a> {
         self.inbox.clear();
     }
 
+    /// Whether all its processes are asleep, and so have dealt with what they were sent.
     fn is_waiting(&self) -> bool {
         let launcher = self.launcher.pid();
         let is_asleep = || {
@@ -91,7 +98,7 @@ impl<'a> Speaker<'a> {
     }
 
     fn finish(mut self) -> io::Result<Finished> {
-        while self.stderr.pass(|bytes| self.stderr_kept.push(bytes))? {}
+        while self.stderr.read_with(|bytes| self.stderr_kept.push(bytes))? {}
         let outcome = self.outcome.ok_or_else(|| io::Error::other("a dialogue ended early"))?;
         Ok(Finished { outcome, stderr: self.stderr_kept })
     }
@@ -120,11 +127,12 @@ pub struct EofPolicy {
 }
 
 impl Relay<'_> {
+    /// Passes on what `speaker` has printed, and says whether there was anything.
     fn relay_from(&mut self, speaker: Party) -> io::Result<bool> {
         let [program, interactor] = &mut self.sides;
         let (from, to) =
             if speaker == Party::Program { (program, interactor) } else { (interactor, program) };
-        from.stdout.pass(|bytes| {
+        from.stdout.read_with(|bytes| {
             if bytes.is_empty() {
                 return;
             }
@@ -144,13 +152,13 @@ impl Relay<'_> {
         })
     }
 
-    /// Whether the program has gone and the interactor has yet to be told.
-    fn is_holding_back(&self) -> bool {
-        self.has_gone(PROGRAM) && self.sides[INTERACTOR].stdin.is_some()
+    /// Whether the program has hung up and the interactor has yet to be told.
+    fn is_withholding_eof(&self) -> bool {
+        self.has_hung_up(PROGRAM) && self.sides[INTERACTOR].stdin.is_some()
     }
 
     /// Whether a side has closed its output, and the other may be told so.
-    fn has_gone(&self, side: usize) -> bool {
+    fn has_hung_up(&self, side: usize) -> bool {
         let is_told_early = if side == INTERACTOR {
             self.early_eof.reaches_program
         } else {
@@ -160,26 +168,22 @@ impl Relay<'_> {
         speaker.stdout.fd().is_none() && (is_told_early || speaker.outcome.is_some())
     }
 
+    /// Waits on four things for each side: its output, its errors, its end, and room in its input.
     fn step(&mut self) -> io::Result<()> {
         let wanted: [_; 8] = std::array::from_fn(|slot| {
             let (side, other) = (&self.sides[slot / 4], &self.sides[1 - slot / 4]);
             match slot % 4 {
-                0 => readable(
-                    side.stdout
-                        .fd()
-                        .filter(|_| other.inbox.len() < BACKLOG || side.outcome.is_some()),
-                ),
+                0 if other.inbox.len() < BACKLOG || side.outcome.is_some() => {
+                    readable(side.stdout.fd())
+                }
                 1 => readable(side.stderr.fd()),
-                2 => readable(side.outcome.is_none().then(|| side.launcher.socket().as_fd())),
-                _ => side
-                    .stdin
-                    .as_ref()
-                    .filter(|_| !side.inbox.is_empty())
-                    .map(|fd| (fd.as_fd(), PollFlags::OUT)),
+                2 if side.outcome.is_none() => readable(Some(side.launcher.socket().as_fd())),
+                3 if !side.inbox.is_empty() => writable(side.stdin.as_ref().map(AsFd::as_fd)),
+                _ => None,
             }
         });
         let soon = Timespec { tv_sec: 0, tv_nsec: 500_000 };
-        let ready = wait_for(wanted, self.is_holding_back().then_some(&soon))?;
+        let ready = wait_for(wanted, self.is_withholding_eof().then_some(&soon))?;
         for party in [Party::Program, Party::Interactor] {
             let ready = &ready[party as usize * 4..];
             if ready[0] {
@@ -187,7 +191,7 @@ impl Relay<'_> {
             }
             let side = &mut self.sides[party as usize];
             if ready[1] {
-                side.stderr.pass(|bytes| side.stderr_kept.push(bytes))?;
+                side.stderr.read_with(|bytes| side.stderr_kept.push(bytes))?;
             }
             if ready[2] {
                 side.outcome = Some(side.launcher.outcome()?);
@@ -198,20 +202,21 @@ impl Relay<'_> {
             side.deliver();
         }
         if !ready.contains(&true) || self.sides[INTERACTOR].stdout.fd().is_none() {
-            self.pass_on_endings();
+            self.pass_on_eof();
         }
         Ok(())
     }
 
-    fn pass_on_endings(&mut self) {
+    /// Closes the input of a side whose partner has hung up, once that cannot confuse who ended first.
+    fn pass_on_eof(&mut self) {
         // Some interactors close their output early, and the program waits for that.
         // But once the program has closed its own, EOF must not make it crash before it can be stopped.
-        let may_hear = self.is_accepted || self.first_to_end != Some(Party::Program);
-        if may_hear && self.has_gone(INTERACTOR) && self.sides[PROGRAM].inbox.is_empty() {
+        let may_meet_eof = self.is_accepted || self.first_to_end != Some(Party::Program);
+        if may_meet_eof && self.has_hung_up(INTERACTOR) && self.sides[PROGRAM].inbox.is_empty() {
             self.sides[PROGRAM].stdin = None;
         }
         let interactor = &self.sides[INTERACTOR];
-        if self.is_holding_back() && interactor.inbox.is_empty() && interactor.is_waiting() {
+        if self.is_withholding_eof() && interactor.inbox.is_empty() && interactor.is_waiting() {
             self.first_to_end.get_or_insert(Party::Program);
             self.sides[INTERACTOR].stdin = None;
         }
@@ -242,15 +247,15 @@ pub fn converse(
     let mut stopped = false;
     while relay.sides.iter().any(|side| side.outcome.is_none()) {
         relay.step()?;
-        let mut over = relay.said_by_program > output_limit;
+        let mut must_stop = relay.said_by_program > output_limit;
         if let Some(outcome) = &relay.sides[INTERACTOR].outcome {
             relay.first_to_end.get_or_insert(Party::Interactor);
             relay.sides[INTERACTOR].stdin = None;
             relay.is_accepted = outcome.stop_reason.is_none() && accepts(outcome.end);
-            over |= !relay.is_accepted;
-            relay.pass_on_endings();
+            must_stop |= !relay.is_accepted;
+            relay.pass_on_eof();
         }
-        if over && !stopped {
+        if must_stop && !stopped {
             stopped = true;
             relay.sides[PROGRAM].launcher.stop()?;
         }

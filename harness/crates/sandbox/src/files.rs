@@ -63,3 +63,32 @@ pub fn open_untrusted(path: &Path) -> Option<File> {
     let file = File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
     file.metadata().ok()?.is_file().then_some(file)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_sealed_input_can_be_read_twice_and_never_changed() {
+        let mut file = memory_file().unwrap();
+        file.write_all(b"1 2").unwrap();
+        seal(&mut file).unwrap();
+        assert!(file.write_all(b"3").is_err() && file.set_len(0).is_err());
+        assert_eq!(io::read_to_string(&file).unwrap(), "1 2");
+        assert_eq!(io::read_to_string(reopen(&file).unwrap()).unwrap(), "1 2");
+    }
+
+    #[test]
+    fn only_a_plain_file_is_taken_from_a_program() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        std::fs::write(path("plain"), "").unwrap();
+        std::os::unix::fs::symlink(path("plain"), path("link")).unwrap();
+        rustix::fs::mkfifoat(rustix::fs::CWD, path("pipe"), Mode::RUSR).unwrap();
+        let opens =
+            ["plain", "link", "pipe", "."].map(|name| open_untrusted(&path(name)).is_some());
+        assert_eq!(opens, [true, false, false, false]);
+    }
+}

@@ -3,7 +3,8 @@
 
 use std::ffi::{c_int, c_void};
 
-/// Code is split into mappings of this size, because one page fault can map megabytes of a file, but never past the end of a mapping.
+/// Code is split into mappings of this size, because one page fault can map megabytes of a file,
+/// but never past the end of a mapping.
 const STRIPE: u64 = 64 << 10;
 
 /// Unmaps an object's code and constants. What is used again comes back a stripe at a time.
@@ -34,6 +35,7 @@ extern "C" fn release(object: *mut libc::dl_phdr_info, _size: usize, _data: *mut
     0
 }
 
+/// Drops the code that the launcher needed only to start.
 pub fn shrink() {
     // SAFETY: the callback matches the signature, and ignores the data.
     unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
@@ -41,10 +43,12 @@ pub fn shrink() {
     let _ = std::fs::write("/proc/self/clear_refs", "5");
 }
 
-/// The kernel counts pages in batches, so the figure that a child inherits can be this far above the one in /proc.
+/// The kernel adds up its page counts lazily, so the figure that a child inherits can be this
+/// far above the one in /proc.
 const COUNTING_ERROR: u64 = 2 << 20;
 
-/// The most that a child can have inherited from the launcher. A program's figure says nothing unless it is above this.
+/// The most that a child can have inherited from the launcher. A program's figure says nothing
+/// unless it is above this.
 pub fn most_inherited() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kib = status

@@ -18,10 +18,9 @@ use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
 use rustix::pipe::PipeFlags;
 
 use crate::broker::{self, Broker};
-use crate::capture::{readable, wait_for};
-use crate::kills::kill;
+use crate::exempt::{self, kill};
+use crate::poll::{readable, wait_for};
 use crate::protocol::Job;
-use crate::seccomp::keyed;
 use crate::spawn::{Restrictions, limit_program, spawn};
 use crate::supervise::StartedProgram;
 
@@ -132,9 +131,10 @@ impl ReplyWaiter<'_> {
         }
         let mut bytes = [0; 8];
         rustix::net::recv(socket, &mut bytes, RecvFlags::empty())?;
-        Some(u64::from_le_bytes(bytes))
-            .filter(|&number| number > 0)
-            .ok_or(io::ErrorKind::UnexpectedEof.into())
+        match u64::from_le_bytes(bytes) {
+            0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            number => Ok(number),
+        }
     }
 }
 
@@ -160,7 +160,9 @@ fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
 fn encode(job: &Job, scratch: &Path, filter: &[u8]) -> Vec<u8> {
     let mut message = [&[0; 24], filter].concat();
     for (index, words) in [&[][..], &job.argv, &job.env].into_iter().enumerate() {
-        words.iter().for_each(|word| message.extend(word.as_bytes().iter().chain(&[0])));
+        for word in words {
+            message.extend(word.as_bytes().iter().chain(&[0]));
+        }
         let end = message.len() as u64;
         message[8 * index..][..8].copy_from_slice(&end.to_le_bytes());
     }
@@ -184,7 +186,7 @@ fn send_with(socket: &OwnedFd, message: &[u8], descriptors: &[RawFd]) -> io::Res
         (header.msg_control, header.msg_controllen) = ((&raw mut rights).cast(), rights.0.cmsg_len);
         let arguments =
             [socket.as_raw_fd() as usize, &raw const header as usize, libc::MSG_NOSIGNAL as usize];
-        keyed(libc::SYS_sendmsg, arguments).map(drop)
+        exempt::syscall(libc::SYS_sendmsg, arguments).map(drop)
     }
 }
 
@@ -227,7 +229,7 @@ impl ForkServer {
         let pid = rustix::process::Pid::from_raw(child.0).ok_or(io::ErrorKind::InvalidData)?;
         let pidfd = rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::empty())?;
         // SAFETY: the call takes two numbers.
-        unsafe { keyed(libc::SYS_setpgid, [child.0 as usize; 2]) }?;
+        unsafe { exempt::syscall(libc::SYS_setpgid, [child.0 as usize; 2]) }?;
         limit_program(child.0, &job.resources)?;
         let filter = restrictions.signals.map(|filter| filter.into_bytes_for(child.0 as u32));
         let message = encode(job, scratch, &filter.unwrap_or_default());
@@ -283,7 +285,7 @@ impl ForkServers {
         };
         let program = server.as_ref().and_then(|server| server.fork(request, &mut waiter).ok());
         // After a failure a job may be left unread on the socket, so that server is never used again.
-        self.recent.insert(0, (key, server.filter(|_| program.is_some())));
+        self.recent.insert(0, (key, if program.is_some() { server } else { None }));
         program
     }
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use judge_base::Size;
 use rustix::process::Resource;
 
+use crate::{inherited, procfs};
+
 /// The number of cores that we may use, which respects affinity masks and cgroup quotas.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
@@ -36,23 +38,12 @@ fn memory_under(root: &Path) -> Option<Size> {
     bounds.into_iter().min()
 }
 
-/// How many processes and threads, of all users, are runnable now, and how many there are.
-fn task_counts() -> Option<(u64, u64)> {
-    let load = fs::read_to_string("/proc/loadavg").ok()?;
-    let (runnable, all) = load.split(' ').nth(3)?.split_once('/')?;
-    Some((runnable.parse().ok()?, all.parse().ok()?))
-}
-
-pub(super) fn tasks_running() -> u64 {
-    task_counts().map_or(1 << 16, |(_, all)| all)
-}
-
 /// How many threads besides this one want a core. It is the least of a few looks, so that a
 /// passing one does not count.
 pub fn competing_threads() -> u64 {
     let look = |_| {
         std::thread::sleep(std::time::Duration::from_millis(2));
-        task_counts().map_or(0, |(runnable, _)| runnable.saturating_sub(1))
+        procfs::task_counts().map_or(0, |(runnable, _)| runnable.saturating_sub(1))
     };
     (0..3).map(look).min().unwrap_or(0)
 }
@@ -60,7 +51,7 @@ pub fn competing_threads() -> u64 {
 /// How many programs the limit on open files lets the judge run at once.
 pub fn jobs_within_descriptors() -> usize {
     // An interactive job holds two launchers, twelve ends of pipes and a few files.
-    (super::inherited::hard_limit(Resource::Nofile).saturating_sub(16) / 20).max(1) as usize
+    (inherited::hard_limit(Resource::Nofile).saturating_sub(16) / 20).max(1) as usize
 }
 
 #[cfg(test)]

@@ -68,7 +68,7 @@ fn least_and_ample(resource: Resource, hard: u64, need: &ResourceLimits) -> (u64
         Resource::Nproc => {
             let tasks = need.tasks as u64;
             let uid = rustix::process::getuid();
-            if uid.is_root() || hard >= super::host::tasks_running() + tasks {
+            if uid.is_root() || hard >= procfs::tasks_of_machine() + tasks {
                 return (0, 0);
             }
             let used = procfs::tasks_of_user(uid.as_raw());
@@ -86,7 +86,10 @@ pub fn shortfalls(need: &ResourceLimits) -> Vec<Shortfall> {
         let is_size =
             matches!(resource, Resource::Stack | Resource::Fsize | Resource::As | Resource::Data);
         let show = |amount| if is_size { Size(amount).to_string() } else { format!("{amount}") };
-        (hard < least.max(ample)).then(|| Shortfall {
+        if hard >= least.max(ample) {
+            return None;
+        }
+        Some(Shortfall {
             resource,
             hard,
             is_fatal: hard < least,
@@ -140,4 +143,36 @@ pub fn roomy_stack() -> u64 {
         if is_bounded { 0 } else { GIB.min(system.totalram * u64::from(system.mem_unit) / 2) }
     });
     *ROOMY
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tight_limit_explains_only_the_failures_that_it_can_cause() {
+        use Termination::{Exit, Signal};
+        for (resource, end, stop_reason, expects_success, explains) in [
+            (Resource::Stack, Signal(libc::SIGSEGV), None, true, true),
+            (Resource::Stack, Exit(128 + libc::SIGSEGV), None, true, true),
+            (Resource::Stack, Signal(libc::SIGABRT), None, true, false),
+            (Resource::Stack, Signal(libc::SIGSEGV), Some(StopReason::Memory), true, false),
+            (Resource::Fsize, Signal(libc::SIGXFSZ), Some(StopReason::Disk), true, true),
+            (Resource::Fsize, Exit(1), None, true, false),
+            (Resource::Cpu, Signal(libc::SIGKILL), None, true, false),
+            (Resource::As, Exit(1), None, true, true),
+            // A checker's exit code is its verdict.
+            (Resource::As, Exit(1), None, false, false),
+            (Resource::As, Signal(libc::SIGABRT), None, false, true),
+        ] {
+            let limit =
+                Shortfall { resource, hard: 8 * MIB, is_fatal: false, description: String::new() };
+            let outcome = ProcessOutcome { stop_reason, ..ProcessOutcome::unmeasured(end) };
+            assert_eq!(
+                limit.could_explain(&outcome, expects_success),
+                explains,
+                "{resource:?} {end}"
+            );
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Ctrl-C and its kin: end every program, remove every temporary folder, then exit.
+//! On Ctrl-C or a signal to end, ends every program, removes every temporary folder, and exits.
 
 use std::io;
 use std::net::Shutdown;
@@ -44,7 +44,7 @@ impl LauncherConnection {
 
 /// Starts the thread that handles Ctrl-C. It calls `before_exit` last, to restore the terminal.
 pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
-    super::inherited::raise_soft_limits();
+    crate::inherited::raise_soft_limits();
     let mut wanted = vec![SIGINT, SIGTERM, SIGXCPU];
     // SAFETY: these calls only read and reset how signals are handled.
     unsafe {
@@ -55,7 +55,9 @@ pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
         let mut hangup: libc::sigaction = std::mem::zeroed();
         libc::sigaction(SIGHUP, std::ptr::null(), &mut hangup);
         // Under nohup, SIGHUP must stay ignored.
-        wanted.extend((hangup.sa_sigaction != libc::SIG_IGN).then_some(SIGHUP));
+        if hangup.sa_sigaction != libc::SIG_IGN {
+            wanted.push(SIGHUP);
+        }
     }
     let mut signals = signal_hook::iterator::Signals::new(wanted)?;
     let handle = move || {
@@ -63,8 +65,13 @@ pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
         let Some(signal) = signals.forever().find(is_ours) else { return };
         let _exiting = judge_base::begin_exit();
         let connections: Vec<_> = lock(&CONNECTIONS).iter().filter_map(Weak::upgrade).collect();
-        connections.iter().for_each(|connection| _ = connection.socket.shutdown(Shutdown::Both));
-        connections.iter().for_each(|connection| _ = connection.wait());
+        // All are told before any is waited for, so that they clean up in parallel.
+        for connection in &connections {
+            let _ = connection.socket.shutdown(Shutdown::Both);
+        }
+        for connection in &connections {
+            connection.wait();
+        }
         judge_base::remove_temporary_folders();
         before_exit();
         if signal == SIGXCPU {

@@ -1,23 +1,21 @@
-//! Tells when someone else has killed one of a program's processes: an administrator, a batch
-//! system, or the kernel when the machine is out of memory. That says nothing about the program.
+//! Tells when someone else has killed one of a program's processes: an administrator, a cluster's
+//! scheduler, or the kernel when the machine is out of memory. That says nothing about the program.
 
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use rustix::process::{Pid, PidfdFlags};
 
+use crate::exempt;
 use crate::procfs::{self, ProcessSample};
 use crate::protocol::Termination;
-use crate::seccomp::keyed;
 
-/// The signals that processes are ended with, and that the kernel sends for no error of theirs.
+/// The signals that one process ends another with. No bug in a program raises one of them.
 pub const FATAL_SIGNALS: [i32; 4] = [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
 /// How many of a program's children are followed at one time. Each takes a descriptor.
 const FOLLOWED: usize = 8;
 
-/// Sends SIGKILL to a process, or to a group if `target` is negative.
-pub fn kill(target: i32) {
-    // SAFETY: the call takes two numbers.
-    let _ = unsafe { keyed(libc::SYS_kill, [target as usize, libc::SIGKILL as usize]) };
+fn open_pidfd(pid: i32) -> Option<OwnedFd> {
+    rustix::process::pidfd_open(Pid::from_raw(pid)?, PidfdFlags::empty()).ok()
 }
 
 /// The wait status of a process that its parent has reaped. Linux tells this from 6.15.
@@ -29,7 +27,7 @@ fn exit_status(pidfd: &OwnedFd) -> Option<i32> {
     info[0] = PIDFD_INFO_EXIT;
     let arguments = [pidfd.as_raw_fd() as usize, PIDFD_GET_INFO, info.as_mut_ptr() as usize];
     // SAFETY: the request reads and writes 64 bytes.
-    unsafe { keyed(libc::SYS_ioctl, arguments) }.ok()?;
+    unsafe { exempt::syscall(libc::SYS_ioctl, arguments) }.ok()?;
     (info[0] & PIDFD_INFO_EXIT != 0).then_some(info[15])
 }
 
@@ -44,15 +42,20 @@ pub struct KillWatch {
 }
 
 impl KillWatch {
+    /// Takes in the latest sample of the program's processes.
     pub fn follow(&mut self, processes: &[ProcessSample], first: i32) {
         let gone = |(pid, _): &mut (i32, OwnedFd)| processes.iter().all(|seen| seen.pid != *pid);
         let gone: Vec<_> = self.children.extract_if(.., gone).collect();
         self.note_deaths(&gone);
         for pid in processes.iter().map(|process| process.pid).filter(|&pid| pid != first) {
-            self.oom_kills.get_or_insert_with(procfs::oom_kills);
-            if self.children.len() < FOLLOWED && self.children.iter().all(|child| child.0 != pid) {
-                let open = |pid| rustix::process::pidfd_open(pid, PidfdFlags::empty()).ok();
-                self.children.extend(Pid::from_raw(pid).and_then(open).map(|pidfd| (pid, pidfd)));
+            if self.oom_kills.is_none() {
+                self.oom_kills = Some(procfs::oom_kills());
+            }
+            if self.children.len() < FOLLOWED
+                && self.children.iter().all(|child| child.0 != pid)
+                && let Some(pidfd) = open_pidfd(pid)
+            {
+                self.children.push((pid, pidfd));
             }
         }
     }
@@ -93,5 +96,32 @@ impl KillWatch {
         };
         let mut signals = own_end.into_iter().chain(self.deaths.iter().copied());
         signals.find(|signal| FATAL_SIGNALS.contains(signal) && !sent.contains(signal))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fatal_signal_came_from_outside_unless_the_program_sent_it() {
+        use libc::{SIGKILL, SIGSEGV, SIGTERM};
+        let rows = [
+            (Termination::Signal(SIGTERM), Some(&[][..]), Some(SIGTERM)),
+            (Termination::Signal(SIGTERM), Some(&[SIGTERM]), None),
+            (Termination::Signal(SIGKILL), Some(&[SIGTERM]), Some(SIGKILL)),
+            (Termination::Signal(SIGSEGV), Some(&[]), None),
+            // With no child, 137 is only an exit code.
+            (Termination::Exit(137), Some(&[]), None),
+            (Termination::Signal(SIGKILL), None, Some(SIGKILL)),
+            (Termination::Signal(SIGTERM), None, None),
+        ];
+        for (end, sent, expected) in rows {
+            assert_eq!(
+                KillWatch::default().outside_signal(Some(end), sent),
+                expected,
+                "{end} {sent:?}"
+            );
+        }
     }
 }

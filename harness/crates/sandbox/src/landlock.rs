@@ -30,9 +30,15 @@ pub fn abi() -> u32 {
     // SAFETY: with this flag the call reads nothing and returns a number.
     let version =
         unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, VERSION) };
-    // Lets the tests walk the paths that older kernels take.
-    let cap = std::env::var("JUDGE_TEST_LANDLOCK_ABI").ok().and_then(|text| text.parse().ok());
-    u32::try_from(version).unwrap_or(0).min(cap.unwrap_or(u32::MAX))
+    let version = u32::try_from(version).unwrap_or(0);
+    // Tests pretend to an older kernel. In a release, no variable may weaken the sandbox.
+    #[cfg(debug_assertions)]
+    if let Some(older) =
+        std::env::var("JUDGE_TEST_LANDLOCK_ABI").ok().and_then(|text| text.parse().ok())
+    {
+        return version.min(older);
+    }
+    version
 }
 
 struct CachedRuleset {
@@ -56,12 +62,13 @@ impl Rulesets {
         // A rule holds on to a file and not its name, and `given` and `write` are made anew for each case.
         let reusable = job.given.is_empty() && job.write.is_empty();
         let same = |cached: &&CachedRuleset| cached.scratch == scratch && cached.read == job.read;
-        if let Some(cached) = self.recent.iter().find(same).filter(|_| reusable) {
+        if reusable && let Some(cached) = self.recent.iter().find(same) {
             return Ok(cached.fd.as_raw_fd());
         }
         let fd = self.build(job, scratch).map_err(io::Error::other)?;
         let fd = fd.ok_or_else(|| io::Error::other("Landlock refused the rules"))?;
         let raw = fd.as_raw_fd();
+        // With no scratch folder it never matches, and is kept only to hold its descriptor open.
         let scratch = if reusable { scratch.to_owned() } else { OsString::new() };
         self.recent.truncate(CACHED - 1);
         self.recent.push_front(CachedRuleset { read: job.read.clone(), scratch, fd });
@@ -70,13 +77,17 @@ impl Rulesets {
 
     fn build(&self, job: &Job, scratch: &OsStr) -> Result<Option<OwnedFd>, RulesetError> {
         let rights = ABI::from(self.abi.min(NEWEST) as i32);
+        // Whatever no rule below opens stays closed: the answers, other submissions, the user's files.
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(rights))?;
+        // This closes TCP even on a machine where the seccomp filter cannot be loaded.
         if self.abi >= TCP_RULES {
             ruleset = ruleset.handle_access(AccessNet::from_all(rights))?;
         }
+        // A program could otherwise kill the judge, or reach a service on an abstract socket.
         if self.abi >= SCOPED_SIGNALS {
             ruleset = ruleset.scope(Scope::from_all(rights))?;
         }
+        // A device file in its own folder would give a program the raw disk.
         let own = AccessFs::from_all(rights) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
         let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]);
         let ruleset = ruleset

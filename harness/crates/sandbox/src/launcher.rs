@@ -8,18 +8,22 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use crate::blame;
 use crate::interrupt::LauncherConnection;
-use crate::protocol::{self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason};
+use crate::protocol::{
+    self, CONFINED, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome, Protections,
+    StopReason,
+};
 use crate::scratch::{self, ScratchFolder};
-use crate::{blame, server};
 
+/// A process that starts programs for the judge, one at a time.
 pub struct Launcher {
     connection: Arc<LauncherConnection>,
     pid: i32,
-    home: PathBuf,
+    private_folder: PathBuf,
     scratch: ScratchFolder,
     /// Whether the scratch folder is known to be empty.
-    clean: bool,
+    is_clean: bool,
     protections: Option<Protections>,
     /// The job that is running now.
     job: Option<Arc<Job>>,
@@ -29,15 +33,15 @@ impl Launcher {
     /// Returns at once; the launcher gets ready while the caller goes on.
     pub fn start(confined: bool) -> io::Result<Self> {
         judge_base::uninterrupted(|| {
-            let home = judge_base::private_folder()?;
-            let scratch = ScratchFolder::new(home.path())?;
+            let folder = judge_base::private_folder()?;
+            let scratch = ScratchFolder::new(folder.path())?;
             let (socket, far_end) = UnixStream::pair()?;
             // This path stays right even when the binary is replaced while we run.
             let mut command = Command::new("/proc/self/exe");
             std::os::unix::process::CommandExt::arg0(&mut command, "judge");
             let child = command
-                .args([server::ARGUMENT, if confined { server::CONFINED } else { "free" }])
-                .arg(home.path())
+                .args([LAUNCHER_ARGUMENT, if confined { CONFINED } else { "free" }])
+                .arg(folder.path())
                 .stdin(OwnedFd::from(far_end))
                 .stdout(Stdio::null())
                 .stderr(Stdio::null())
@@ -45,9 +49,9 @@ impl Launcher {
             Ok(Self {
                 pid: child.id() as i32,
                 connection: LauncherConnection::new(socket, child),
-                home: home.keep(),
+                private_folder: folder.keep(),
                 scratch,
-                clean: true,
+                is_clean: true,
                 protections: None,
                 job: None,
             })
@@ -63,16 +67,17 @@ impl Launcher {
 
     /// A folder for the judge's own files, out of programs' reach, removed with the launcher.
     pub fn private_folder(&self) -> &Path {
-        &self.home
+        &self.private_folder
     }
 
     /// Empties the working folder, for a new job. Its path may change.
     pub fn reset(&mut self) -> io::Result<&Path> {
-        if !self.clean {
-            let used = std::mem::replace(&mut self.scratch, ScratchFolder::new(&self.home)?);
+        if !self.is_clean {
+            let used =
+                std::mem::replace(&mut self.scratch, ScratchFolder::new(&self.private_folder)?);
             scratch::remove(used.path());
         }
-        self.clean = false;
+        self.is_clean = false;
         Ok(self.scratch.path())
     }
 
@@ -116,15 +121,15 @@ impl Launcher {
     ) -> io::Result<()> {
         self.protections()?;
         let job = Arc::new(job);
-        (self.job, self.clean) = (Some(job.clone()), false);
+        (self.job, self.is_clean) = (Some(job.clone()), false);
         let peers =
             Peers { reader: rustix::thread::gettid().as_raw_pid(), partners: partners.into() };
         let request = LauncherRequest::Start { job, scratch: self.scratch().into(), peers };
-        protocol::send(self.socket(), &request, &streams).map_err(lost)
+        protocol::send(self.socket(), &request, &streams).map_err(lost_launcher)
     }
 
     pub(super) fn stop(&self) -> io::Result<()> {
-        protocol::send(self.socket(), &LauncherRequest::Stop, &[]).map_err(lost)
+        protocol::send(self.socket(), &LauncherRequest::Stop, &[]).map_err(lost_launcher)
     }
 
     /// Waits for the job's outcome, which comes once all its processes are gone.
@@ -132,25 +137,25 @@ impl Launcher {
     pub(super) fn outcome(&mut self) -> io::Result<ProcessOutcome> {
         let reply: Result<ProcessOutcome, String> = self.receive()?;
         let job = self.job.take().ok_or_else(|| io::Error::other("no job was started"))?;
-        self.clean = self.scratch.is_untouched();
+        self.is_clean = self.scratch.is_untouched();
         blame::check_build(&job)?;
         let mut outcome = reply.map_err(io::Error::other)?;
-        if !self.clean
+        if !self.is_clean
             && outcome.stop_reason.is_none()
             && scratch::holds_more_than(self.scratch(), job.resources.disk)
         {
             outcome.stop_reason = Some(StopReason::Disk);
         }
-        blame::check_machine(&job, &outcome, self.scratch(), !self.clean)?;
+        blame::check_machine(&job, &outcome, self.scratch(), !self.is_clean)?;
         Ok(outcome)
     }
 
     fn receive<T: serde::de::DeserializeOwned>(&self) -> io::Result<T> {
-        protocol::receive(self.socket()).map(|(message, _)| message).map_err(lost)
+        protocol::receive(self.socket()).map(|(message, _)| message).map_err(lost_launcher)
     }
 }
 
-fn lost(error: io::Error) -> io::Error {
+fn lost_launcher(error: io::Error) -> io::Error {
     // After Ctrl-C a lost launcher is expected, so this blocks until the judge has exited.
     judge_base::uninterrupted(|| ());
     io::Error::other(format!("the launcher process was lost: {error}"))
@@ -160,7 +165,7 @@ impl Drop for Launcher {
     fn drop(&mut self) {
         self.dismiss();
         if !self.connection.wait() {
-            scratch::remove(&self.home);
+            scratch::remove(&self.private_folder);
         }
     }
 }

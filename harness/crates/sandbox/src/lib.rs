@@ -7,13 +7,15 @@
 //!
 //! | Step | In the judge | In the launcher |
 //! |---|---|---|
+//! | start the launcher, once | `launcher` | `confine`, which loads the `seccomp` filter (`syscalls`, `bpf`) |
 //! | send the job and its streams (`protocol`) | `launcher` | `server` |
 //! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
-//! | confine it | | `landlock` for files; `seccomp` and `broker` for other calls |
+//! | police it | | `landlock` for files; `broker` for the calls that the filter cannot decide |
 //! | hold it to its limits | | `supervise`, which reads `procfs` |
 //! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager | |
 //! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
 //!
+//! The launcher's own calls pass the filter through `exempt`, and `footprint` keeps it small.
 //! The rest serves the judge itself: `interrupt` cleans up on Ctrl-C, `host` describes the
 //! machine, and `probe` misbehaves for `doctor`.
 
@@ -24,7 +26,9 @@ mod bpf;
 mod broker;
 mod capture;
 mod communication;
+mod confine;
 mod dialogue;
+mod exempt;
 mod files;
 mod footprint;
 mod fork_server;
@@ -34,6 +38,7 @@ mod interrupt;
 mod kills;
 mod landlock;
 mod launcher;
+mod poll;
 pub mod probe;
 mod procfs;
 mod protocol;
@@ -41,14 +46,16 @@ mod scratch;
 mod seccomp;
 mod server;
 mod spawn;
+mod stamped_folder;
 mod supervise;
+mod syscalls;
 
-pub use blame::StampedFolder;
 pub use capture::{Echo, Finished, Running};
-pub use communication::{Departure, FifoPair, HangUps, Participant, communicate};
+pub use communication::{FifoPair, FinishedParticipant, HangUps, Participant, communicate};
 pub use dialogue::{Dialogue, EofPolicy, Party, converse};
 pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
 pub use interrupt::{exit_on_signals, in_foreground};
 pub use launcher::Launcher;
 pub use protocol::{Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination};
 pub use server::serve_if_launcher;
+pub use stamped_folder::StampedFolder;

@@ -44,9 +44,10 @@ impl Probe {
             Self::ChangeMode => {
                 fs::set_permissions(target, fs::Permissions::from_mode(0o640))?;
                 // The filter may report a call as done that it did not carry out.
-                (fs::metadata(target)?.permissions().mode() & 0o777 == 0o640)
-                    .then_some(())
-                    .ok_or(io::ErrorKind::PermissionDenied.into())
+                match fs::metadata(target)?.permissions().mode() & 0o777 {
+                    0o640 => Ok(()),
+                    _ => Err(io::ErrorKind::PermissionDenied.into()),
+                }
             }
             Self::Connect => std::net::TcpStream::connect(&*text).map(drop),
             Self::Signal => Ok(rustix::process::test_kill_process(

@@ -96,7 +96,9 @@ pub fn descendants(launcher: i32, most: usize, except: &[i32]) -> Vec<ProcessSam
     let (mut found, mut tasks) = (Vec::new(), 0);
     let mut waiting = children(launcher, launcher);
     waiting.retain(|pid| !except.contains(pid));
-    while let Some(pid) = waiting.pop().filter(|_| tasks <= most) {
+    while tasks <= most
+        && let Some(pid) = waiting.pop()
+    {
         let Some(mut process) = process(pid) else { continue };
         tasks += process.threads;
         if process.threads <= 1 {
@@ -134,6 +136,18 @@ pub fn oom_kills() -> u64 {
     read("/proc/vmstat".into()).and_then(|text| number_after(&text, "oom_kill ")).unwrap_or(0)
 }
 
+/// How many processes and threads, of all users, are runnable now, and how many there are.
+pub fn task_counts() -> Option<(u64, u64)> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    let (runnable, all) = load.split(' ').nth(3)?.split_once('/')?;
+    Some((runnable.parse().ok()?, all.parse().ok()?))
+}
+
+/// How many processes and threads the machine has, or a generous guess.
+pub fn tasks_of_machine() -> u64 {
+    task_counts().map_or(1 << 16, |(_, all)| all)
+}
+
 /// How many processes and threads a user has.
 pub fn tasks_of_user(uid: u32) -> u64 {
     let is_theirs =
@@ -155,23 +169,33 @@ pub fn memory(processes: &[ProcessSample]) -> u64 {
     if let [only] = alive[..] {
         return only.resident;
     }
-    let borrows = |child: &ProcessSample| {
+    let is_in_parents_memory = |child: &ProcessSample| {
         alive.iter().any(|parent| parent.pid == child.parent && parent.shares_memory(child))
     };
-    let share = |process: &&ProcessSample| process.field("smaps_rollup", "Pss:").unwrap_or(0);
-    alive.iter().filter(|process| !borrows(process)).map(share).sum()
+    alive
+        .iter()
+        .filter(|process| !is_in_parents_memory(process))
+        .map(|process| process.proportional_share())
+        .sum()
 }
 
 impl ProcessSample {
-    /// Reads a figure in kB from one of the process's files, and gives it in bytes.
-    fn field(&self, file: &str, name: &str) -> Option<u64> {
-        let Some(text) = read(format!("/proc/{}/task/{}/{file}", self.pid, self.thread)) else {
+    fn read(&self, file: &str) -> Option<String> {
+        read(format!("/proc/{}/task/{}/{file}", self.pid, self.thread))
+    }
+
+    /// One of the sizes in the process's status file, in bytes.
+    fn status_size(&self, name: &str) -> u64 {
+        self.read("status").and_then(|text| number_after(&text, name)).unwrap_or(0) * 1024
+    }
+
+    /// Its resident memory, with each shared page divided among those that share it.
+    fn proportional_share(&self) -> u64 {
+        match self.read("smaps_rollup") {
+            Some(text) => number_after(&text, "Pss:").unwrap_or(0) * 1024,
             // A process that is alive but unreadable is charged all its resident memory.
-            return thread(self.pid, self.thread)
-                .map(|now| now.resident)
-                .filter(|_| name == "Pss:");
-        };
-        Some(number_after(&text, name)? * 1024)
+            None => thread(self.pid, self.thread).map_or(0, |now| now.resident),
+        }
     }
 
     /// Gives false once the process has begun to exit.
@@ -180,11 +204,11 @@ impl ProcessSample {
     }
 
     pub fn stack(&self) -> u64 {
-        self.field("status", "VmStk:").unwrap_or(0)
+        self.status_size("VmStk:")
     }
 
     pub fn resident_shared(&self) -> u64 {
-        self.field("status", "RssShmem:").unwrap_or(0)
+        self.status_size("RssShmem:")
     }
 
     /// Whether `child` is between vfork and exec, as in every `system()` call.
@@ -206,5 +230,23 @@ impl ProcessSample {
             .filter(|file| file.nlink() == 0)
             .map(|file| (file.ino(), file.len()))
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_forge_the_fields_after_it() {
+        let ticks = rustix::param::clock_ticks_per_second();
+        let stat = format!(
+            "9 (a) S 1 1 (b) R 7 8 0 0 0 0 0 0 0 0 {ticks} {ticks} {ticks} 0 20 0 5 0 0 0 6"
+        );
+        let sample = parse_stat(9, &stat).unwrap();
+        assert_eq!((sample.parent, sample.group, sample.threads), (7, 8, 5));
+        assert_eq!((sample.activity, sample.cpu), (Activity::Runnable, Duration::from_secs(3)));
+        assert_eq!(sample.resident, 6 * rustix::param::page_size() as u64);
+        assert!(parse_stat(9, "9 (a) R 7 8").is_none());
     }
 }

@@ -15,19 +15,20 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::blame::StampedFolder;
+use crate::stamped_folder::StampedFolder;
+
+/// A launcher is started as `judge --launcher confined|free PRIVATE_FOLDER`.
+pub const LAUNCHER_ARGUMENT: &str = "--launcher";
+pub const CONFINED: &str = "confined";
 
 /// A program to run. Its working folder is the launcher's scratch folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     /// The first word is the path of the executable.
-    #[serde(with = "whole_strings")]
     pub argv: Vec<OsString>,
     /// Each variable is written `NAME=value`.
-    #[serde(with = "whole_strings")]
     pub env: Vec<OsString>,
     /// The files and folders that the program may read on every run.
-    #[serde(with = "whole_strings")]
     pub read: Arc<Vec<OsString>>,
     /// The files that the program may read on this run only, such as a checker's input.
     pub given: Vec<OsString>,
@@ -41,33 +42,6 @@ pub struct Job {
     /// The cached folder that the program runs from, which must not change during the run.
     #[serde(skip)]
     pub build_folder: Option<StampedFolder>,
-}
-
-/// Serde would handle an `OsString` one byte at a time, which shows in the cost of a case.
-mod whole_strings {
-    use std::ffi::{OsStr, OsString};
-    use std::os::unix::ffi::OsStrExt;
-
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    struct Bytes<'a>(&'a [u8]);
-
-    impl Serialize for Bytes<'_> {
-        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-            to.serialize_bytes(self.0)
-        }
-    }
-
-    pub fn serialize<S: Serializer>(strings: &[OsString], to: S) -> Result<S::Ok, S::Error> {
-        to.collect_seq(strings.iter().map(|string| Bytes(string.as_bytes())))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>, T: From<Vec<OsString>>>(
-        from: D,
-    ) -> Result<T, D::Error> {
-        let strings = Vec::<&[u8]>::deserialize(from)?.into_iter();
-        Ok(Vec::from_iter(strings.map(|bytes| OsStr::from_bytes(bytes).to_owned())).into())
-    }
 }
 
 /// Passing any of these ends the program, with all its processes counted together.
@@ -147,6 +121,18 @@ pub enum StopReason {
 }
 
 impl ProcessOutcome {
+    /// The outcome where no process ran, so nothing was used.
+    pub fn unmeasured(end: Termination) -> Self {
+        Self {
+            end,
+            stop_reason: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: 0,
+            refused: None,
+        }
+    }
+
     /// Gives nothing if the program crashed or passed a limit.
     pub fn exit_code(&self) -> Option<i32> {
         match (self.stop_reason, self.end) {
@@ -189,6 +175,7 @@ impl std::fmt::Display for Termination {
 
 const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
+/// Sends a message as its length and then its bytes, with up to three descriptors.
 pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
     let mut frame = Vec::with_capacity(2048);
     frame.extend([0; 4]);
@@ -230,4 +217,58 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     let mut body = vec![0; u32::from_ne_bytes(header) as usize];
     socket.read_exact(&mut body)?;
     Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::fd::AsFd;
+    use std::os::unix::ffi::OsStringExt;
+
+    use super::*;
+
+    #[test]
+    fn a_message_arrives_whole_with_its_descriptors() {
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        let (mut reader, writer) = io::pipe().unwrap();
+        // The first word is not UTF-8, and the second is larger than the socket's buffer.
+        let words = [vec![0xff, b'a'], vec![b'x'; 1 << 19]].map(OsString::from_vec).to_vec();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                send(&ours, &words, &[writer.as_fd(); 3]).unwrap();
+                send(&ours, &7u8, &[]).unwrap();
+            });
+            let (got, mut fds) = receive::<Vec<OsString>>(&theirs).unwrap();
+            assert!(got == words);
+            assert_eq!(fds.len(), 3);
+            rustix::io::write(fds.remove(2), b"!").unwrap();
+            let (next, fds) = receive::<u8>(&theirs).unwrap();
+            assert_eq!((next, fds.len()), (7, 0));
+        });
+        let mut byte = [0];
+        reader.read_exact(&mut byte).unwrap();
+        assert_eq!(&byte, b"!");
+    }
+
+    #[test]
+    fn a_message_that_is_cut_short_is_an_error() {
+        let frame = [&2u32.to_ne_bytes()[..], &[1, 2]].concat();
+        for length in 0..=frame.len() {
+            let (ours, theirs) = UnixStream::pair().unwrap();
+            rustix::io::write(ours, &frame[..length]).unwrap();
+            let got = receive::<[u8; 2]>(&theirs).map(|(got, _)| got).map_err(|error| error.kind());
+            let expected =
+                if length == frame.len() { Ok([1, 2]) } else { Err(io::ErrorKind::UnexpectedEof) };
+            assert_eq!(got, expected, "{length}");
+        }
+    }
+
+    #[test]
+    fn a_program_that_passed_a_limit_has_no_exit_code() {
+        let ended = ProcessOutcome::unmeasured;
+        assert_eq!(ended(Termination::Exit(3)).exit_code(), Some(3));
+        assert_eq!(ended(Termination::Signal(libc::SIGSEGV)).exit_code(), None);
+        let late =
+            ProcessOutcome { stop_reason: Some(StopReason::Cpu), ..ended(Termination::Exit(0)) };
+        assert!(ended(Termination::Exit(0)).succeeded() && !late.succeeded());
+    }
 }

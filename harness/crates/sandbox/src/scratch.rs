@@ -1,10 +1,8 @@
 //! A program's working folder, which no later program may learn anything from.
 
-use std::ffi::CString;
 use std::fs::File;
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use judge_base::remove::{FileCalls, remove_tree_with};
@@ -12,7 +10,7 @@ use judge_base::stamp::FileStamp;
 use rustix::fs::{RawDir, SeekFrom};
 use walkdir::WalkDir;
 
-use crate::seccomp::keyed;
+use crate::exempt::{remove_file, rename, set_mode};
 
 /// What an empty file or a folder costs, so that many files pass the limit too.
 const ENTRY_COST: u64 = 4096;
@@ -39,7 +37,8 @@ impl ScratchFolder {
         &self.path
     }
 
-    /// Whether the folder is as it was made. Most programs never touch it, and checking is far cheaper than making a new one.
+    /// Whether the folder is as it was made. Most programs never touch it, and checking is far
+    /// cheaper than making a new one.
     pub fn is_untouched(&self) -> bool {
         if !self.folder.metadata().is_ok_and(|now| FileStamp::new(&self.path, &now) == self.stamp)
             || rustix::fs::seek(&self.folder, SeekFrom::Start(0)).is_err()
@@ -58,34 +57,8 @@ impl ScratchFolder {
     }
 }
 
-pub fn c_path(path: &Path) -> io::Result<CString> {
-    Ok(CString::new(path.as_os_str().as_bytes())?)
-}
-
-const CWD: usize = libc::AT_FDCWD as usize;
-
-// The next three work in the launcher too, whose filter would hand the plain calls back to itself.
-
-pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    let path = c_path(path)?;
-    // SAFETY: the path is a C string that outlives the call.
-    unsafe { keyed(libc::SYS_fchmodat, [CWD, path.as_ptr() as usize, mode as usize]) }.map(drop)
-}
-
-pub fn remove_file(path: &Path) -> io::Result<()> {
-    let path = c_path(path)?;
-    // SAFETY: the path is a C string that outlives the call.
-    unsafe { keyed(libc::SYS_unlinkat, [CWD, path.as_ptr() as usize]) }.map(drop)
-}
-
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    let (from, to) = (c_path(from)?, c_path(to)?);
-    let arguments = [CWD, from.as_ptr() as usize, CWD, to.as_ptr() as usize];
-    // SAFETY: the paths are C strings that outlive the call.
-    unsafe { keyed(libc::SYS_renameat2, arguments) }.map(drop)
-}
-
-/// Whether a folder's files pass `limit`. A folder that cannot be measured, because it is closed or too deep, counts as too large.
+/// Whether a folder's files pass `limit`. A folder that cannot be measured, because it is closed
+/// or too deep, counts as too large.
 pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
     let mut total = 0u64;
     WalkDir::new(folder).min_depth(1).into_iter().any(|entry| {
@@ -104,4 +77,36 @@ pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
 /// Removes a tree, in the judge or in the launcher.
 pub fn remove(root: &Path) {
     remove_tree_with(root, &FileCalls { set_mode, remove_file, rename });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn any_trace_of_a_program_is_noticed() {
+        let parent = tempfile::tempdir().unwrap();
+        let scratch = ScratchFolder::new(parent.path()).unwrap();
+        assert!(scratch.is_untouched() && scratch.is_untouched());
+        fs::write(scratch.path().join(".hidden"), "").unwrap();
+        assert!(!scratch.is_untouched());
+        set_mode(scratch.path(), 0).unwrap();
+        remove(scratch.path());
+        assert!(!scratch.path().exists());
+    }
+
+    #[test]
+    fn empty_files_and_deep_folders_count_against_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("empty"), "").unwrap();
+        fs::write(folder.path().join("full"), [0; 10_000]).unwrap();
+        let total = ENTRY_COST + 10_000;
+        assert!(
+            holds_more_than(folder.path(), total - 1) && !holds_more_than(folder.path(), total)
+        );
+        fs::create_dir_all(folder.path().join("d/".repeat(MAX_DEPTH + 1))).unwrap();
+        assert!(holds_more_than(folder.path(), u64::MAX));
+    }
 }

@@ -1,113 +1,27 @@
 //! The seccomp filter: the system calls that Landlock cannot police.
 //!
 //! Loading a filter costs more than starting a program, so the launcher loads
-//! it once and programs inherit it. The launcher's own calls pass by carrying a
-//! random key in their unused sixth argument.
+//! it once and programs inherit it. The launcher's own calls are [`exempt`].
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use libc::*;
 
 use crate::bpf::{self, CallField, Instructions, answer, by_argument, load};
 use crate::broker::tracer;
+use crate::exempt;
 use crate::kills::FATAL_SIGNALS;
-
-static KEY: AtomicU64 = AtomicU64::new(0);
-
-/// Makes a call that the filter would refuse to a program.
-///
-/// # Safety
-/// The arguments must be valid for that call.
-pub unsafe fn keyed<const N: usize>(call: c_long, arguments: [usize; N]) -> io::Result<c_long> {
-    const { assert!(N <= 5, "the sixth argument is the key") };
-    let [a, b, c, d, e] = std::array::from_fn(|at| arguments.get(at).copied().unwrap_or(0));
-    match unsafe { syscall(call, a, b, c, d, e, KEY.load(Relaxed)) } {
-        -1 => Err(io::Error::last_os_error()),
-        result => Ok(result),
-    }
-}
+use crate::syscalls::{ABSENT, BROKERED, IGNORED, LAST_KNOWN_CALL, REFUSED, RENAMEAT, arch};
 
 /// How the calls that the broker decides reach it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum BrokerChannel {
+    /// Seccomp's own notifications.
     Listener,
+    /// Ptrace, where another listener is in the way.
     Tracer,
 }
-
-pub use arch::RENAMEAT;
-
-#[cfg(target_arch = "x86_64")]
-mod arch {
-    use libc::*;
-    pub const AUDIT: u32 = 0xc000_003e;
-    pub const BROKERED: &[c_long] = &[SYS_chmod];
-    pub const REFUSED: &[c_long] =
-        &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat, SYS_iopl, SYS_ioperm];
-    pub const ABSENT: &[c_long] = &[SYS_inotify_init];
-    pub const OPEN: &[c_long] = &[SYS_open];
-    pub const LINK: &[c_long] = &[SYS_link];
-    pub const UNLINK: &[c_long] = &[SYS_unlink];
-    pub const RENAME: &[c_long] = &[SYS_rename];
-    pub const RENAMEAT: c_long = SYS_renameat;
-}
-
-#[cfg(target_arch = "aarch64")]
-mod arch {
-    use libc::c_long;
-    pub const AUDIT: u32 = 0xc000_00b7;
-    pub const BROKERED: &[c_long] = &[];
-    pub const REFUSED: &[c_long] = &[];
-    pub const ABSENT: &[c_long] = &[];
-    pub const OPEN: &[c_long] = &[];
-    pub const LINK: &[c_long] = &[];
-    pub const UNLINK: &[c_long] = &[];
-    pub const RENAME: &[c_long] = &[];
-    pub const RENAMEAT: c_long = 38;
-}
-
-/// Later calls, and the x32 aliases, are unknown to these lists, so the filter reports them as absent.
-const LAST_KNOWN_CALL: u32 = 450;
-
-#[rustfmt::skip]
-const REFUSED: &[c_long] = &[
-    // A file's owner, attributes and length, which Landlock leaves open.
-    SYS_fchown, SYS_fchownat, SYS_truncate, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
-    SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_open_by_handle_at,
-    // Named sockets, and descriptors hidden in flight.
-    SYS_connect, SYS_bind, SYS_sendmsg, SYS_sendmmsg,
-    // Other processes.
-    SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_process_madvise,
-    SYS_migrate_pages, SYS_move_pages, SYS_perf_event_open,
-    // A way out of the rules, or into the kernel.
-    SYS_unshare, SYS_setns, SYS_mount, SYS_bpf, SYS_userfaultfd, SYS_syslog, SYS_sync, SYS_syncfs,
-];
-
-/// Runtimes fall back quietly when a call is absent, but not when it is refused.
-#[rustfmt::skip]
-const ABSENT: &[c_long] = &[
-    // Memory that belongs to no process, or outlives the case.
-    SYS_memfd_create, SYS_memfd_secret, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd,
-    SYS_msgrcv, SYS_msgctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open,
-    SYS_mq_unlink, SYS_add_key, SYS_request_key, SYS_keyctl,
-    // Calls whose arguments a filter cannot see.
-    SYS_io_uring_setup, SYS_clone3, SYS_openat2, SYS_pidfd_send_signal,
-    // Watching the case folders.
-    SYS_inotify_init1, SYS_fanotify_init,
-];
-
-/// These calls do nothing but report success, since programs make them in passing.
-#[rustfmt::skip]
-const IGNORED: &[c_long] = &[
-    // Leaving the process group, which is how a whole case is ended at once.
-    SYS_setsid, SYS_setpgid,
-    // Slowing others down, or itself so far that it never uses up its time.
-    SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr, SYS_ioprio_set,
-];
-
-/// These calls are decided by the broker, which can see whether the file is in the scratch folder.
-const BROKERED: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_utimensat];
 
 const HARMLESS_IOCTLS: [u32; 6] = [
     TCGETS as u32,
@@ -135,7 +49,7 @@ fn on(calls: &[c_long], body: Instructions) -> Instructions {
 }
 
 /// Allows a call that carries the launcher's key, and answers any other with `action`.
-fn unless_keyed(key: u64, action: u32) -> Instructions {
+fn unless_exempt(key: u64, action: u32) -> Instructions {
     let high_half = [load(CallField::HighHalf(5)), bpf::if_one_of(&[(key >> 32) as u32], allow())];
     let low_half = bpf::if_one_of(&[key as u32], high_half.concat());
     [load(CallField::Argument(5)), low_half, answer(action)].concat()
@@ -143,29 +57,30 @@ fn unless_keyed(key: u64, action: u32) -> Instructions {
 
 /// With no `channel`, the calls that the broker would decide get a fixed answer.
 fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> Instructions {
-    let refuse = |number| unless_keyed(key, errno(number));
-    let ask = |without| {
+    let refuse = |number| unless_exempt(key, errno(number));
+    let broker = |without_broker| {
         let action = match channel {
             Some(BrokerChannel::Listener) => SECCOMP_RET_USER_NOTIF,
             Some(BrokerChannel::Tracer) => SECCOMP_RET_TRACE,
-            None => without,
+            None => without_broker,
         };
-        unless_keyed(key, action)
+        unless_exempt(key, action)
     };
     // These calls are safe to allow, but the broker wants to see them.
-    let tell = || ask(SECCOMP_RET_ALLOW);
-    let tell_listener = || if channel == Some(BrokerChannel::Listener) { tell() } else { allow() };
+    let report = || broker(SECCOMP_RET_ALLOW);
+    let report_to_listener =
+        || if channel == Some(BrokerChannel::Listener) { report() } else { allow() };
     let open = |flags| {
         // The C library and Python open names in /dev/shm in these ways, and little else does.
-        let telltale = (O_ACCMODE | O_EXCL | O_NOFOLLOW) as u32;
+        let mask = (O_ACCMODE | O_EXCL | O_NOFOLLOW) as u32;
         let ways = [O_EXCL, O_NOFOLLOW, O_EXCL | O_NOFOLLOW].map(|way| (O_RDWR | way) as u32);
-        let shared_memory = by_argument(flags, telltale, &ways, tell_listener(), allow());
+        let shared_memory = by_argument(flags, mask, &ways, report_to_listener(), allow());
         // Before Landlock's third version, a file opened for reading could be emptied.
         let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
         by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), shared_memory)
     };
     // The broker notes a program that sets its stack limit, in case an inherited one refuses it.
-    let set_stack = by_argument(2, !0, &[0], allow(), tell());
+    let set_stack = by_argument(2, !0, &[0], allow(), report());
     let own_limit = by_argument(1, !0, &[RLIMIT_STACK as _], set_stack, allow());
     let renames = [&[RENAMEAT, SYS_renameat2], arch::RENAME].concat();
     let fatal_signals = FATAL_SIGNALS.map(|signal| signal as u32);
@@ -181,38 +96,40 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> 
         // Shared memory can be hidden from the resident figure, so the launcher counts it.
         on(
             &[SYS_mmap],
-            by_argument(3, shared_anonymous, &[shared_anonymous], ask(errno(ENOMEM)), allow()),
+            by_argument(3, shared_anonymous, &[shared_anonymous], broker(errno(ENOMEM)), allow()),
         ),
+        // An open could empty one of the user's files, or name shared memory that outlives the case.
         on(&[SYS_openat], open(2)),
         on(arch::OPEN, open(1)),
         // Names in /dev/shm are linked and removed by the broker too.
-        on(&[&[SYS_linkat], arch::LINK].concat(), tell()),
-        on(arch::UNLINK, tell_listener()),
-        on(&[SYS_unlinkat], by_argument(2, !0, &[0], tell_listener(), allow())),
-        on(if brokers_renames { &renames } else { &[] }, tell()),
-        // A fatal signal that the program did not send came from outside.
-        on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, tell(), allow())),
-        on(&[SYS_tgkill], by_argument(2, !0, &fatal_signals, tell(), allow())),
+        on(&[&[SYS_linkat], arch::LINK].concat(), report()),
+        on(arch::UNLINK, report_to_listener()),
+        on(&[SYS_unlinkat], by_argument(2, !0, &[0], report_to_listener(), allow())),
+        // Landlock's first version refuses any rename across folders, so the broker makes them.
+        on(if brokers_renames { &renames } else { &[] }, report()),
+        // A program could kill itself and have that taken for the machine's doing, which is JE.
+        on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, report(), allow())),
+        on(&[SYS_tgkill], by_argument(2, !0, &fatal_signals, report(), allow())),
         // Children of a process that ignores SIGCHLD take their CPU time with them.
-        on(&[SYS_rt_sigaction], by_argument(0, !0, &[SIGCHLD as u32], tell(), allow())),
+        on(&[SYS_rt_sigaction], by_argument(0, !0, &[SIGCHLD as u32], report(), allow())),
         // Other ioctls can type into a terminal, or change a file's flags.
         on(&[SYS_ioctl], by_argument(1, !0, &HARMLESS_IOCTLS, allow(), refuse(ENOTTY))),
         // These fcntls have the kernel signal a process of the caller's choice.
         on(&[SYS_fcntl], by_argument(1, !0, &signalling_fcntls, refuse(EPERM), allow())),
         // A new namespace would give the program capabilities.
         on(&[SYS_clone], by_argument(0, NAMESPACES as u32, &[0], allow(), refuse(EPERM))),
-        // A program may change its own limits and cores, but not those of another process.
+        // Changing another process's limits or cores could fail or slow another submission.
         on(&[SYS_prlimit64], by_argument(0, !0, &[0], own_limit, refuse(EPERM))),
         on(&[SYS_sched_setaffinity], by_argument(0, !0, &[0], allow(), refuse(EPERM))),
         // A program that is not dumpable hides its open files from the launcher.
         on(&[SYS_prctl], by_argument(0, !0, &[PR_SET_DUMPABLE as u32], refuse(0), allow())),
         // The broker refuses sockets too, but notes the attempt for the verdict's message.
-        on(&[SYS_socket], ask(errno(EACCES))),
+        on(&[SYS_socket], broker(errno(EACCES))),
         // A datagram pair can send to any named socket.
         on(&[SYS_socketpair], by_argument(1, 0xf, &stream_types, allow(), refuse(EACCES))),
         // `fallocate` can take disk space past the file size limit.
         on(&[SYS_fallocate], refuse(EOPNOTSUPP)),
-        on(&[BROKERED, arch::BROKERED].concat(), ask(errno(0))),
+        on(&[BROKERED, arch::BROKERED].concat(), broker(errno(0))),
         on(&[REFUSED, arch::REFUSED].concat(), refuse(EPERM)),
         on(&[ABSENT, arch::ABSENT].concat(), refuse(ENOSYS)),
         on(IGNORED, refuse(0)),
@@ -229,7 +146,7 @@ pub fn install(code: &[sock_filter], flags: c_ulong) -> io::Result<c_long> {
     let arguments =
         [SECCOMP_SET_MODE_FILTER as usize, flags as usize, &raw const program as usize, 0];
     // SAFETY: the program outlives the call, which copies it.
-    unsafe { keyed(SYS_seccomp, arguments) }
+    unsafe { exempt::syscall(SYS_seccomp, arguments) }
 }
 
 /// Confines this process and all that it starts. Gives the way in which brokered calls will
@@ -237,18 +154,16 @@ pub fn install(code: &[sock_filter], flags: c_ulong) -> io::Result<c_long> {
 pub fn load_for_launcher(
     brokers_renames: bool,
 ) -> io::Result<(Option<BrokerChannel>, Option<OwnedFd>)> {
-    let mut key = [0; 8];
-    rustix::rand::getrandom(&mut key, rustix::rand::GetRandomFlags::empty())?;
-    let key = u64::from_ne_bytes(key);
-    KEY.store(key, Relaxed);
+    let key = exempt::choose_key()?;
     let load = |channel, flags| install(&assemble(key, channel, brokers_renames), flags);
     let listener = Some(BrokerChannel::Listener);
     if let Ok(fd) = load(listener, SECCOMP_FILTER_FLAG_NEW_LISTENER) {
         // SAFETY: with that flag the call returns a new descriptor.
         return Ok((listener, Some(unsafe { OwnedFd::from_raw_fd(fd as c_int) })));
     }
-    let channel = tracer::is_possible().then_some(BrokerChannel::Tracer);
-    load(channel, 0).map(|_| (channel, None))
+    let channel = if tracer::is_possible() { Some(BrokerChannel::Tracer) } else { None };
+    load(channel, 0)?;
+    Ok((channel, None))
 }
 
 /// Where Landlock cannot scope signals, each program loads a second filter that
@@ -362,5 +277,34 @@ mod tests {
         let foreign = bpf::interpret(&assemble(TEST_KEY, None, false), 0x4000_0003, 0, [0; 6]);
         assert_eq!(foreign, SECCOMP_RET_KILL_PROCESS);
         assert_eq!(action(false, SYS_socket, &[]), errno(EACCES));
+    }
+
+    #[test]
+    fn a_brokered_call_takes_the_channel_that_there_is() {
+        let shared = [0, 0, 0, (MAP_SHARED | MAP_ANONYMOUS) as u64, 0, 0];
+        for (channel, expected) in [
+            (Some(BrokerChannel::Listener), [SECCOMP_RET_USER_NOTIF; 3]),
+            (
+                Some(BrokerChannel::Tracer),
+                [SECCOMP_RET_TRACE, SECCOMP_RET_TRACE, SECCOMP_RET_ALLOW],
+            ),
+            (None, [errno(ENOMEM), errno(0), SECCOMP_RET_ALLOW]),
+        ] {
+            let filter = assemble(TEST_KEY, channel, false);
+            let action = |call| bpf::interpret(&filter, arch::AUDIT, call as u32, shared);
+            assert_eq!([SYS_mmap, SYS_fchmod, SYS_unlinkat].map(action), expected);
+        }
+    }
+
+    #[test]
+    fn a_program_may_signal_only_itself_and_its_group() {
+        let mut filter = SignalFilter::new();
+        filter.fill_in(77);
+        let may_signal = |target: i64| {
+            let arguments = [target as u64, 0, 0, 0, 0, 0];
+            bpf::interpret(&filter.0, arch::AUDIT, SYS_kill as u32, arguments) == SECCOMP_RET_ALLOW
+        };
+        assert_eq!([77, -77, 0].map(may_signal), [true; 3]);
+        assert_eq!([76, 1, -1, SignalFilter::PID.into()].map(may_signal), [false; 4]);
     }
 }

@@ -8,27 +8,24 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::process::Resource;
-use rustix::thread::CapabilitySet;
 
+use crate::confine::{self, Confinement};
 use crate::fork_server::{ForkRequest, ForkServers};
 use crate::landlock::{self, Rulesets};
 use crate::protocol::{
-    self, Job, LauncherRequest, Peers, ProcessOutcome, Protections, StopReason, Termination,
+    self, CONFINED, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome, Protections,
+    StopReason, Termination,
 };
-use crate::seccomp::{self, BrokerChannel, SignalFilter};
-use crate::spawn::{Restrictions, limit, spawn};
-use crate::supervise::{StartedProgram, Supervisor, Surroundings};
-use crate::{broker, footprint, host, scratch};
-
-pub const ARGUMENT: &str = "--launcher";
-pub const CONFINED: &str = "confined";
+use crate::seccomp::{BrokerChannel, SignalFilter};
+use crate::spawn::{Restrictions, spawn};
+use crate::supervise::{LauncherContext, StartedProgram, Supervisor};
+use crate::{broker, footprint, scratch};
 
 /// Does not return if this process was started as a launcher.
 pub fn serve_if_launcher() {
     let args: Vec<_> = std::env::args_os().skip(1).take(4).collect();
-    let [argument, mode, home] = &args[..] else { return };
-    if argument != ARGUMENT {
+    let [argument, mode, private_folder] = &args[..] else { return };
+    if argument != LAUNCHER_ARGUMENT {
         return;
     }
     // SAFETY: standard input is open, and nothing else uses it.
@@ -38,9 +35,9 @@ pub fn serve_if_launcher() {
         return;
     }
     // The socket closes however the judge ends, SIGKILL included.
-    let _ = LauncherServer::new(socket, mode == CONFINED, home.as_ref())
+    let _ = LauncherServer::new(socket, mode == CONFINED, private_folder.as_ref())
         .and_then(LauncherServer::serve);
-    scratch::remove(&PathBuf::from(home));
+    scratch::remove(&PathBuf::from(private_folder));
     std::process::exit(0);
 }
 
@@ -54,91 +51,12 @@ struct LauncherServer {
     fork_servers: ForkServers,
 }
 
-/// Gives programs default signal handling, and us a descriptor that signals arrive on.
-fn take_signals() -> io::Result<OwnedFd> {
-    // SAFETY: the set is initialised before use, and the descriptor is new.
-    unsafe {
-        let mut set: libc::sigset_t = std::mem::zeroed();
-        for signal in [libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
-            libc::sigaddset(&mut set, signal);
-        }
-        libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
-        for signal in 1..32 {
-            libc::signal(signal, libc::SIG_DFL);
-        }
-        match libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
-            -1 => Err(io::Error::last_os_error()),
-            fd => Ok(OwnedFd::from_raw_fd(fd)),
-        }
-    }
-}
-
-/// Closes the descriptors above the standard streams. Whatever the user's shell left open would reach the programs.
-fn close_inherited_files() {
-    // SAFETY: nothing of ours is open above the standard streams yet.
-    unsafe {
-        if libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0) != 0 {
-            (3..1024).for_each(|fd| _ = libc::close(fd));
-        }
-    }
-}
-
-/// No process limit binds root, so there the launcher must be able to outrun a fork bomb.
-fn outrank_programs() {
-    let parameters = libc::sched_param { sched_priority: 0 };
-    // SAFETY: the parameters outlive the call.
-    if unsafe {
-        libc::sched_setscheduler(0, libc::SCHED_OTHER | libc::SCHED_RESET_ON_FORK, &parameters)
-    } == 0
-    {
-        let _ = rustix::process::setpriority_process(None, -10);
-    }
-}
-
-/// Root keeps only the right to pass through other users' folders; Landlock still applies.
-fn drop_capabilities() -> io::Result<()> {
-    let mut sets = rustix::thread::capabilities(None)?;
-    sets.permitted &= CapabilitySet::DAC_READ_SEARCH;
-    sets.effective &= sets.permitted;
-    sets.inheritable = CapabilitySet::empty();
-    Ok(rustix::thread::set_capabilities(None, sets)?)
-}
-
 impl LauncherServer {
-    fn new(socket: UnixStream, confined: bool, home: &Path) -> io::Result<Self> {
-        close_inherited_files();
-        let signals = take_signals()?;
-        // A new session puts programs out of reach of the terminal, and of its Ctrl-C.
-        rustix::process::setsid()?;
-        // Orphans come to us, to be counted and ended.
-        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        // A core limit of one byte, unlike zero, also keeps crash reporters away.
-        limit(Resource::Core, 1)?;
-        if rustix::process::getuid().is_root() {
-            outrank_programs();
-        } else {
-            limit(Resource::Nproc, host::tasks_running() + 8192)?;
-        }
-        let (mut protections, mut channel, mut listener) = (Protections::default(), None, None);
-        if confined {
-            rustix::thread::set_no_new_privs(true)?;
-            drop_capabilities()?;
-            protections.landlock_abi = landlock::abi();
-            let brokers_renames = (1..landlock::RENAME_RULES).contains(&protections.landlock_abi);
-            if let Ok(loaded) = seccomp::load_for_launcher(brokers_renames) {
-                (protections.seccomp, (channel, listener)) = (true, loaded);
-            }
-        }
-        let rulesets = Rulesets::new(protections.landlock_abi);
-        Ok(Self {
-            socket,
-            signals,
-            channel,
-            listener,
-            protections,
-            rulesets,
-            fork_servers: ForkServers::new(home),
-        })
+    fn new(socket: UnixStream, confined: bool, private_folder: &Path) -> io::Result<Self> {
+        let Confinement { signals, protections, channel, listener } = confine::enter(confined)?;
+        let (rulesets, fork_servers) =
+            (Rulesets::new(protections.landlock_abi), ForkServers::new(private_folder));
+        Ok(Self { socket, signals, channel, listener, protections, rulesets, fork_servers })
     }
 
     fn serve(mut self) -> io::Result<()> {
@@ -162,13 +80,14 @@ impl LauncherServer {
         streams: &[OwnedFd],
     ) -> io::Result<StartedProgram> {
         let Protections { landlock_abi, seccomp } = self.protections;
-        let ruleset = (landlock_abi > 0).then(|| self.rulesets.get(job, scratch)).transpose()?;
+        let ruleset = if landlock_abi > 0 { Some(self.rulesets.get(job, scratch)?) } else { None };
         let is_traced = self.channel == Some(BrokerChannel::Tracer);
+        let filters_signals = seccomp && landlock_abi < landlock::SCOPED_SIGNALS;
         let restrictions = || Restrictions {
             limits: Some(job.resources),
             is_traced,
             ruleset,
-            signals: (seccomp && landlock_abi < landlock::SCOPED_SIGNALS).then(SignalFilter::new),
+            signals: if filters_signals { Some(SignalFilter::new()) } else { None },
         };
         // A tracer would have to follow the server too, so under one every job starts cold.
         if job.may_fork && !is_traced {
@@ -195,7 +114,7 @@ impl LauncherServer {
         Err(io::Error::from_raw_os_error(libc::ETXTBSY))
     }
 
-    /// The inner error says how the machine failed this job. The outer means that the launcher must go.
+    /// The inner error says how the machine failed this job. The outer means that the launcher must exit.
     fn run(
         &mut self,
         job: &Job,
@@ -214,19 +133,20 @@ impl LauncherServer {
             Err(error) => return Ok(not_started(job, &error)),
         };
         let fork_servers = self.fork_servers.pids();
-        let around = Surroundings {
+        let context = LauncherContext {
             scratch: Path::new(scratch),
             peers,
             channel: self.channel,
             fork_servers: &fork_servers,
         };
-        let mut supervisor = Supervisor::new(program, job, around);
+        let mut supervisor = Supervisor::new(program, job, context);
         let stop_reason = self.wait(&mut supervisor);
         let outcome = supervisor.finish(*stop_reason.as_ref().unwrap_or(&None));
-        stop_reason.map(|_| outcome)
+        stop_reason?;
+        Ok(outcome)
     }
 
-    /// Waits until the program ends or must be ended. An error means that the launcher must go.
+    /// Waits until the program ends or must be ended. An error means that the launcher must exit.
     fn wait(&self, supervisor: &mut Supervisor) -> io::Result<Option<StopReason>> {
         while !supervisor.has_ended() {
             if supervisor.until_next_check().is_zero() {
@@ -245,15 +165,16 @@ impl LauncherServer {
             let timeout =
                 Timespec::try_from(supervisor.until_next_check()).map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| rustix::event::poll(&mut sources, Some(&timeout)))?;
-            let [signalled, asked, called] = sources.map(|source| !source.revents().is_empty());
+            let [signalled, is_told_to_stop, has_brokered_call] =
+                sources.map(|source| !source.revents().is_empty());
             if signalled {
                 self.read_signal()?;
                 supervisor.reap();
-            } else if asked {
+            } else if is_told_to_stop {
                 protocol::receive::<LauncherRequest>(&self.socket)?;
                 return Ok(Some(StopReason::Stopped));
             }
-            if called && let Some(listener) = &self.listener {
+            if has_brokered_call && let Some(listener) = &self.listener {
                 broker::listener::serve_one(listener, &mut supervisor.broker);
             }
         }
@@ -274,14 +195,7 @@ impl LauncherServer {
 fn not_started(job: &Job, error: &io::Error) -> Result<ProcessOutcome, String> {
     let program = Path::new(&job.argv[0]).display();
     match error.raw_os_error() {
-        Some(libc::ENOEXEC) => Ok(ProcessOutcome {
-            end: Termination::NotExecutable,
-            stop_reason: None,
-            cpu: Duration::ZERO,
-            wall: Duration::ZERO,
-            memory: 0,
-            refused: None,
-        }),
+        Some(libc::ENOEXEC) => Ok(ProcessOutcome::unmeasured(Termination::NotExecutable)),
         Some(libc::EACCES) => Err(format!(
             "cannot start {program}: {error}; is it executable, and on a disk that is not mounted noexec? XDG_CACHE_HOME moves the cache"
         )),

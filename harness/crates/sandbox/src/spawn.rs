@@ -12,9 +12,10 @@ use std::os::unix::ffi::OsStrExt;
 use rustix::process::{Resource, Signal};
 
 use crate::broker::tracer;
+use crate::exempt;
 use crate::inherited::hard_limit;
 use crate::protocol::{Job, ResourceLimits};
-use crate::seccomp::{SignalFilter, keyed};
+use crate::seccomp::SignalFilter;
 
 const OPEN_FILES: u64 = 1024;
 
@@ -42,11 +43,11 @@ fn set_limit(pid: i32, resource: Resource, soft: u64, hard: u64) -> io::Result<(
     let limits = [soft, hard].map(|value| value.min(hard_limit(resource)));
     let arguments = [pid as usize, resource as usize, limits.as_ptr() as usize];
     // SAFETY: the call reads two 64-bit numbers.
-    unsafe { keyed(libc::SYS_prlimit64, arguments) }.map(drop)
+    unsafe { exempt::syscall(libc::SYS_prlimit64, arguments) }.map(drop)
 }
 
 /// Lowers a limit of this process for good.
-pub fn limit(resource: Resource, value: u64) -> io::Result<()> {
+pub fn lower_own_limit(resource: Resource, value: u64) -> io::Result<()> {
     set_limit(0, resource, value, value)
 }
 
@@ -58,17 +59,14 @@ pub fn limit_program(pid: i32, resources: &ResourceLimits) -> io::Result<()> {
         (Resource::Nofile, OPEN_FILES),
         (Resource::Cpu, resources.cpu.as_secs() + 5),
     ];
-    limits.into_iter().try_for_each(|(resource, value)| set_limit(pid, resource, value, value))
+    for (resource, value) in limits {
+        set_limit(pid, resource, value, value)?;
+    }
+    Ok(())
 }
 
 fn check(result: impl Into<i64>) -> io::Result<()> {
     if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-}
-
-/// With a group of its own, one signal ends every process of the case.
-fn lead_own_group() -> io::Result<()> {
-    // SAFETY: the call takes two numbers.
-    unsafe { keyed(libc::SYS_setpgid, [0; 4]) }.map(drop)
 }
 
 /// Keeps the program from running on unwatched if the launcher itself is killed.
@@ -78,33 +76,52 @@ fn die_with_launcher() -> io::Result<()> {
 
 impl ChildSetup<'_> {
     fn enter(&mut self) -> io::Result<Infallible> {
-        // A fork server has no limits, and is known by staying in the launcher's group.
-        if self.restrictions.limits.is_some() {
-            lead_own_group()?;
-        }
+        self.lead_own_group()?;
         die_with_launcher()?;
         self.connect_streams()?;
-        rustix::process::chdir(self.scratch.as_c_str())?;
+        self.enter_scratch_folder()?;
         self.set_limits()?;
-        if self.restrictions.is_traced {
-            tracer::trace_me()?;
-        }
+        self.submit_to_tracer()?;
         self.restrict_signals()?;
         self.restrict_files()?;
         self.exec()
     }
 
-    fn connect_streams(&self) -> io::Result<()> {
-        // SAFETY: both descriptors are open, and the table is the child's own.
-        (0..)
-            .zip(self.streams)
-            .try_for_each(|(to, from)| check(unsafe { libc::dup2(from.as_raw_fd(), to) }))
+    /// With a group of its own, one signal ends every process of the case, and none lives on.
+    fn lead_own_group(&self) -> io::Result<()> {
+        // A fork server has no limits, and is known by staying in the launcher's group.
+        if self.restrictions.limits.is_none() {
+            return Ok(());
+        }
+        // SAFETY: the call takes two numbers.
+        unsafe { exempt::syscall(libc::SYS_setpgid, [0; 4]) }.map(drop)
     }
 
+    /// Also replaces the launcher's standard input, which is its socket to the judge.
+    fn connect_streams(&self) -> io::Result<()> {
+        for (to, from) in (0..).zip(self.streams) {
+            // SAFETY: both descriptors are open, and the table is the child's own.
+            check(unsafe { libc::dup2(from.as_raw_fd(), to) })?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the program from learning the folder that the user is in.
+    fn enter_scratch_folder(&self) -> io::Result<()> {
+        Ok(rustix::process::chdir(self.scratch.as_c_str())?)
+    }
+
+    /// Keeps the program from filling the disk or the table of files between two checks.
     fn set_limits(&self) -> io::Result<()> {
         // A program may raise its stack limit, as the stack counts against its memory limit anyway.
         set_limit(0, Resource::Stack, self.job.resources.stack, u64::MAX)?;
-        self.restrictions.limits.map_or(Ok(()), |resources| limit_program(0, &resources))
+        let Some(resources) = &self.restrictions.limits else { return Ok(()) };
+        limit_program(0, resources)
+    }
+
+    /// Where there is no listener, this is how the broker sees the program's calls.
+    fn submit_to_tracer(&self) -> io::Result<()> {
+        if self.restrictions.is_traced { tracer::trace_me() } else { Ok(()) }
     }
 
     /// Keeps the program from signalling the judge or the user's other processes.
@@ -120,6 +137,7 @@ impl ChildSetup<'_> {
         check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset, 0) })
     }
 
+    /// Unblocks the signals that the launcher reads from a descriptor, and becomes the program.
     fn exec(&self) -> io::Result<Infallible> {
         // SAFETY: a zeroed set is empty, and both lists end with a null pointer.
         unsafe {

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::broker::{Broker, tracer};
-use crate::kills::{KillWatch, kill};
+use crate::exempt::kill;
+use crate::kills::KillWatch;
 use crate::procfs::{self, Activity, ProcessSample};
 use crate::protocol::{Job, Peers, ProcessOutcome, ResourceLimits, StopReason, Termination};
 use crate::seccomp::BrokerChannel;
@@ -30,7 +31,7 @@ pub struct StartedProgram {
 
 /// What the launcher knows that a supervisor needs.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub struct LauncherContext<'a> {
     pub scratch: &'a Path,
     pub peers: &'a Peers,
     pub channel: Option<BrokerChannel>,
@@ -42,7 +43,7 @@ pub struct Supervisor<'a> {
     pid: i32,
     resources: ResourceLimits,
     expects_success: bool,
-    around: Surroundings<'a>,
+    launcher: LauncherContext<'a>,
     pub broker: Broker<'a>,
     kills: KillWatch,
     started: Instant,
@@ -72,7 +73,7 @@ fn own_cpu_time() -> Duration {
 }
 
 /// The next thread that a wait would report, which is left to be waited for.
-fn peek() -> Option<i32> {
+fn peek_waitable() -> Option<i32> {
     let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
     // SAFETY: the structure is plain integers, and the call fills it.
     unsafe {
@@ -83,13 +84,13 @@ fn peek() -> Option<i32> {
 }
 
 impl<'a> Supervisor<'a> {
-    pub fn new(program: StartedProgram, job: &'a Job, around: Surroundings<'a>) -> Self {
+    pub fn new(program: StartedProgram, job: &'a Job, launcher: LauncherContext<'a>) -> Self {
         Self {
             pid: program.pid,
             resources: job.resources,
             expects_success: job.expects_success,
-            around,
-            broker: Broker::new(around.scratch, &job.write),
+            launcher,
+            broker: Broker::new(launcher.scratch, &job.write),
             kills: KillWatch::default(),
             started: program.at,
             sampled: program.at,
@@ -115,15 +116,15 @@ impl<'a> Supervisor<'a> {
     }
 
     fn processes(&self, most: usize) -> Vec<ProcessSample> {
-        procfs::descendants(std::process::id() as i32, most, self.around.fork_servers)
+        procfs::descendants(std::process::id() as i32, most, self.launcher.fork_servers)
     }
 
     /// Collects one child that has ended. Gives its id, 0 if none has, or -1 if there are none.
     fn reap_one(&mut self) -> i32 {
         let (mut target, mut is_child) = (-1, true);
         // A tracer also hears of threads and grandchildren, whose time their parents will report.
-        if self.around.channel == Some(BrokerChannel::Tracer) {
-            target = peek().unwrap_or(self.pid);
+        if self.launcher.channel == Some(BrokerChannel::Tracer) {
+            target = peek_waitable().unwrap_or(self.pid);
             is_child = procfs::is_own_child(target);
         }
         let mut status = 0;
@@ -137,13 +138,14 @@ impl<'a> Supervisor<'a> {
         }
         if libc::WIFSTOPPED(status) {
             tracer::resume(pid, status, &mut self.broker);
-        } else if is_child && !self.around.fork_servers.contains(&pid) {
+        } else if is_child && !self.launcher.fork_servers.contains(&pid) {
             self.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
             self.memory = self.memory.max(usage.ru_maxrss as u64 * 1024);
             if pid == self.pid {
-                let end = match libc::WIFEXITED(status) {
-                    true => Termination::Exit(libc::WEXITSTATUS(status)),
-                    false => Termination::Signal(libc::WTERMSIG(status)),
+                let end = if libc::WIFEXITED(status) {
+                    Termination::Exit(libc::WEXITSTATUS(status))
+                } else {
+                    Termination::Signal(libc::WTERMSIG(status))
                 };
                 self.end = Some((end, self.started.elapsed()));
             }
@@ -156,6 +158,7 @@ impl<'a> Supervisor<'a> {
         while !self.has_ended() && self.reap_one() > 0 && !self.until_next_check().is_zero() {}
     }
 
+    /// Samples the program, and gives the limit that it has passed, if any. Also sets the next check.
     pub fn check_limits(&mut self) -> Option<StopReason> {
         let cpu_before = own_cpu_time();
         // A long gap means that the machine was suspended or starved, not the program.
@@ -169,7 +172,7 @@ impl<'a> Supervisor<'a> {
         let cpu = self.reaped_cpu + processes.iter().map(|process| process.cpu).sum::<Duration>();
         self.sampled_cpu = self.sampled_cpu.max(cpu);
         self.memory = self.memory_now(&processes).max(self.memory);
-        self.idle += self.idle_part(gap, &processes);
+        self.idle += self.idle_time_in(gap, &processes);
         let stop_reason = if self.is_over_memory() {
             self.stack = processes.iter().map(ProcessSample::stack).max().unwrap_or(0);
             Some(self.memory_stop_reason())
@@ -177,8 +180,10 @@ impl<'a> Supervisor<'a> {
             Some(StopReason::Cpu)
         } else if self.idle > self.resources.idle {
             Some(StopReason::Idle)
+        } else if self.is_over_disk(&processes) {
+            Some(StopReason::Disk)
         } else {
-            self.over_disk(&processes).then_some(StopReason::Disk)
+            None
         };
         let is_multiplying = tasks > std::mem::replace(&mut self.tasks, tasks) + 8;
         let rest = (own_cpu_time() - cpu_before) * REST;
@@ -218,6 +223,7 @@ impl<'a> Supervisor<'a> {
         procfs::memory(processes)
     }
 
+    /// Resident memory, plus the part of the shared maps that is not in that figure.
     fn memory_now(&mut self, processes: &[ProcessSample]) -> u64 {
         let resident = self.resident_now(processes);
         if self.broker.shared_memory == 0 {
@@ -227,7 +233,8 @@ impl<'a> Supervisor<'a> {
         resident.saturating_add(self.broker.shared_memory.saturating_sub(counted))
     }
 
-    fn idle_part(&self, gap: Duration, processes: &[ProcessSample]) -> Duration {
+    /// How much of the `gap` since the last check counts as idle.
+    fn idle_time_in(&self, gap: Duration, processes: &[ProcessSample]) -> Duration {
         match procfs::activity(processes) {
             Activity::Runnable => Duration::ZERO,
             _ if self.peers_are_busy() => Duration::ZERO,
@@ -239,7 +246,7 @@ impl<'a> Supervisor<'a> {
 
     fn peers_are_busy(&self) -> bool {
         let runnable = |processes: Vec<_>| procfs::activity(&processes) == Activity::Runnable;
-        let Peers { reader, ref partners } = *self.around.peers;
+        let Peers { reader, ref partners } = *self.launcher.peers;
         if partners.is_empty() {
             return procfs::is_occupied(reader);
         }
@@ -252,12 +259,13 @@ impl<'a> Supervisor<'a> {
         })
     }
 
-    fn over_disk(&mut self, processes: &[ProcessSample]) -> bool {
+    /// Files that were deleted but are still open count too, as they still take room.
+    fn is_over_disk(&mut self, processes: &[ProcessSample]) -> bool {
         if self.disk_checked.elapsed() < DISK_TICK {
             return false;
         }
         self.disk_checked = Instant::now();
-        let scratch = self.around.scratch;
+        let scratch = self.launcher.scratch;
         let deleted: BTreeMap<_, _> =
             processes.iter().flat_map(|process| process.deleted_files(scratch)).collect();
         let room = self.resources.disk.checked_sub(deleted.values().sum());
@@ -275,7 +283,9 @@ impl<'a> Supervisor<'a> {
             }
             kill(-self.pid);
             // Without seccomp, processes can leave the group. Orphans come to us, so each round gets more.
-            left.iter().for_each(|process| kill(process.pid));
+            for process in &left {
+                kill(process.pid);
+            }
             std::thread::sleep(Duration::from_micros(200));
         }
     }
@@ -289,14 +299,20 @@ impl<'a> Supervisor<'a> {
             Some(if overflowed { StopReason::Stack } else { self.memory_stop_reason() })
         } else if end == Termination::Signal(libc::SIGXFSZ) {
             Some(StopReason::Disk)
+        } else if cpu > self.resources.cpu {
+            Some(StopReason::Cpu)
         } else {
-            (cpu > self.resources.cpu).then_some(StopReason::Cpu)
+            None
         }
     }
 
     /// Ends and collects every process that is left. An error says how the machine failed the program.
     pub fn finish(mut self, stop_reason: Option<StopReason>) -> Result<ProcessOutcome, String> {
-        let sent = self.around.channel.map(|_| &self.broker.signals_sent[..]);
+        let sent = if self.launcher.channel.is_some() {
+            Some(&self.broker.signals_sent[..])
+        } else {
+            None
+        };
         let outside_signal = self.kills.outside_signal(self.end.map(|(end, _)| end), sent);
         self.kill_the_rest();
         let (end, wall) =
@@ -306,12 +322,18 @@ impl<'a> Supervisor<'a> {
         // A request to stop may come when the program is already on its way out.
         let too_late =
             stop_reason == Some(StopReason::Stopped) && end != Termination::Signal(libc::SIGKILL);
-        let stop_reason = stop_reason.filter(|_| !too_late).or(self.limit_passed(end, cpu));
+        let stop_reason = if too_late || stop_reason.is_none() {
+            self.limit_passed(end, cpu)
+        } else {
+            stop_reason
+        };
 
         // The kernel may rightly kill a program that has passed its limit on memory or time.
-        let earned =
+        let passed_a_limit =
             matches!(stop_reason, Some(StopReason::Memory | StopReason::Stack | StopReason::Cpu));
-        if let Some(signal) = outside_signal.filter(|_| !earned) {
+        if let Some(signal) = outside_signal
+            && !passed_a_limit
+        {
             return Err(format!(
                 "a process was {} from outside the judge: is the machine out of memory, or has it a limit on CPU time (`ulimit -t`)?",
                 Termination::Signal(signal)

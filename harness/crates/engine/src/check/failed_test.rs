@@ -3,13 +3,12 @@
 //! Nothing states the format, so every common one is tried. A test is shown only if all the formats
 //! that fit the whole file agree on it, and the answer has one part for each test.
 
-use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use judge_base::{clean, text};
+use judge_base::{Size, clean, text};
 
-const MAX_BYTES: u64 = 8 << 20;
+const MAX_SIZE: Size = Size::mib(8);
 const SHOWN_LINES: usize = 10;
 /// An input of up to this many lines is shown whole anyway.
 const SHORT_INPUT: usize = 5;
@@ -56,7 +55,11 @@ impl TestShape {
 /// Each way to cut `lines` into tests, from line `start` on. `count` is how many there must be.
 fn splits(lines: &[&str], start: usize, count: usize) -> Vec<Vec<Range<usize>>> {
     let even = (lines.len() - start) / count;
-    let shapes = (0..=4).chain((even > 4).then_some(even)).flat_map(|fixed| {
+    let mut fixed_lengths = vec![0, 1, 2, 3, 4];
+    if even > 4 {
+        fixed_lengths.push(even);
+    }
+    let shapes = fixed_lengths.into_iter().flat_map(|fixed| {
         (0..16).map(move |bits| TestShape {
             fixed,
             counting_columns: bits & 7,
@@ -77,8 +80,10 @@ fn test_of(answer: &[&str], line: usize, count: usize, are_even: bool) -> Option
         Some(line)
     } else if answer.iter().filter(starts_part).count() == count && starts_part(&answer.first()?) {
         Some(answer[..=line].iter().filter(starts_part).count() - 1)
+    } else if are_even && answer.len().is_multiple_of(count) {
+        Some(line / (answer.len() / count))
     } else {
-        (are_even && answer.len().is_multiple_of(count)).then(|| line / (answer.len() / count))
+        None
     }
 }
 
@@ -113,23 +118,21 @@ fn find(input: &str, answer: &str, line: usize) -> Option<String> {
     let are_even = tests.iter().all(|test| test.len() == tests[0].len());
     let index = test_of(&answer, line - 1, tests.len(), are_even)?;
     let test = tests[index].clone();
-    found.iter().all(|other| other[index] == test).then(|| {
-        let shown = text::head(lines[test.clone()].join("\n").as_bytes(), SHOWN_LINES);
-        format!(
-            "(test {} of {}, from line {})\n{shown}",
-            index + 1,
-            tests.len(),
-            numbers[test.start]
-        )
-    })
+    if found.iter().any(|other| other[index] != test) {
+        return None;
+    }
+    let shown = text::head(lines[test.clone()].join("\n").as_bytes(), SHOWN_LINES);
+    Some(format!(
+        "(test {} of {}, from line {})\n{shown}",
+        index + 1,
+        tests.len(),
+        numbers[test.start]
+    ))
 }
 
 /// The test's number and first lines, escaped for showing.
 pub fn excerpt(input: &Path, answer: &Path, line: u64) -> Option<String> {
-    let read = |path: &Path| {
-        path.metadata().ok().filter(|data| data.len() <= MAX_BYTES)?;
-        String::from_utf8(clean::bytes(&fs::read(path).ok()?)).ok()
-    };
+    let read = |path: &Path| clean::read_text(path, MAX_SIZE).ok();
     find(&read(input)?, &read(answer)?, line as usize)
 }
 

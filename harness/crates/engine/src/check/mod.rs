@@ -2,10 +2,11 @@
 //!
 //! `builtin` compares outputs with answers, `programs` runs a problem's checker programs, and
 //! `testlib` and `protocols` read what those programs say. `json` compares what a function
-//! returned, and `readings` an output that has prompts in it. `near_miss` and `failed_test` only
+//! returned, and `unprompted` an output that has prompts in it. `near_miss` and `failed_test` only
 //! explain a failure.
 
 mod builtin;
+mod checker_files;
 mod crash;
 pub mod failed_test;
 pub mod json;
@@ -13,8 +14,8 @@ mod near_miss;
 mod programs;
 mod prompts;
 mod protocols;
-mod readings;
 mod testlib;
+mod unprompted;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -24,60 +25,12 @@ use judge_base::{Fault, Size, Time};
 use judge_model::{Case, CaseOptions, Comparison, JudgingRules, Layout, Task, ToolLimits, Verdict};
 use judge_sandbox::Launcher;
 
-use self::builtin::Difference;
+pub use self::checker_files::CheckerFiles;
 use self::near_miss::RememberingReader;
 pub use self::programs::BuiltTool;
-pub use self::readings::remove_prompts;
+pub use self::unprompted::remove_prompts;
 use crate::files::{cleaned_file, open, start_of};
 pub use crate::judgement::Judgement;
-
-impl From<Option<Difference>> for Judgement {
-    fn from(difference: Option<Difference>) -> Self {
-        let Some(Difference { verdict, message, expected, output, line }) = difference else {
-            return Self::accepted();
-        };
-        Self {
-            excerpts: Some((expected, output)),
-            answer_line: line,
-            ..Self::new(verdict, message)
-        }
-    }
-}
-
-/// The files of one check. The input and the answer are clean.
-pub struct CheckerFiles<'a> {
-    pub input: PathBuf,
-    pub answer: PathBuf,
-    pub output: PathBuf,
-    pub options: &'a CaseOptions,
-    /// The submission's time limit, which a checker's own limit grows with.
-    pub time: Time,
-    pub tool_limits: ToolLimits,
-    feedback: tempfile::TempDir,
-}
-
-impl CheckerFiles<'_> {
-    /// The one folder that a checker or interactor may write to, besides its working folder.
-    pub fn feedback(&self) -> &Path {
-        self.feedback.path()
-    }
-
-    /// The same check, as if the submission had printed the jury's answer.
-    fn with_answer_as_output(&self) -> io::Result<Self> {
-        self.with(&self.answer, &self.answer)
-    }
-
-    fn with(&self, answer: &Path, output: &Path) -> io::Result<Self> {
-        let (input, answer, output) = (self.input.clone(), answer.into(), output.into());
-        Ok(Self {
-            input,
-            answer,
-            output,
-            feedback: tempfile::tempdir_in(self.feedback())?,
-            ..*self
-        })
-    }
-}
 
 /// A problem's checker, ready to use.
 pub struct OutputChecker {
@@ -117,7 +70,7 @@ impl OutputChecker {
     /// `programs` are the problem's checker programs, built.
     pub fn new(rules: &JudgingRules, programs: Vec<BuiltTool>) -> Self {
         Self {
-            comparison: rules.checker.comparison().filter(|_| rules.task.checks_output()),
+            comparison: if rules.task.checks_output() { rules.checker.comparison() } else { None },
             programs,
             cleans_files: rules.clean_input,
             tool_limits: rules.tool_limits,
@@ -137,7 +90,7 @@ impl OutputChecker {
         answer: &Path,
         launcher: &Launcher,
     ) -> Result<(File, PathBuf), Fault> {
-        // Among tokens a CR is spacing already, and to `exact` it is meant to count.
+        // Under `tokens` a CR is spacing already, and under `exact` it is meant to count.
         let line_ends =
             self.cleans_files && !matches!(comparison.layout, Layout::Tokens | Layout::Exact);
         Ok(cleaned_file(answer, launcher.private_folder().join("answer"), line_ends)?)
@@ -155,14 +108,11 @@ impl OutputChecker {
                 || self.ignores_prompts
                 || matches!(rules.layout, Layout::Unordered | Layout::Numbers))
         };
-        let comparison = self.comparison_for(case.options()).filter(streams);
-        let open = |comparison| {
-            Ok(StreamingCheck {
-                answer: self.clean_answer(comparison, answer, launcher)?.0,
-                comparison,
-            })
+        let Some(comparison) = self.comparison_for(case.options()).filter(streams) else {
+            return Ok(None);
         };
-        comparison.map(open).transpose()
+        let (answer, _) = self.clean_answer(comparison, answer, launcher)?;
+        Ok(Some(StreamingCheck { answer, comparison }))
     }
 
     /// Lays out the files for [`Self::check`] in the launcher's private folder. The output is yet to be written.
@@ -175,9 +125,12 @@ impl OutputChecker {
         launcher: &Launcher,
     ) -> Result<CheckerFiles<'a>, Fault> {
         let folder = launcher.private_folder();
-        let cleaned = |path: &Path, name: &str| match self.cleans_files {
-            true => cleaned_file(path, folder.join(name), true).map(|(_, path)| path),
-            false => Ok(path.to_owned()),
+        let cleaned = |path: &Path, name: &str| {
+            if self.cleans_files {
+                cleaned_file(path, folder.join(name), true).map(|(_, path)| path)
+            } else {
+                Ok(path.to_owned())
+            }
         };
         let answer = match self.comparison_for(case.options()) {
             Some(comparison) => self.clean_answer(comparison, answer, launcher)?.1,
@@ -198,10 +151,13 @@ impl OutputChecker {
     }
 
     pub fn check(&self, files: &CheckerFiles, launcher: &mut Launcher) -> Result<Judgement, Fault> {
-        match self.ignores_prompts {
-            true => readings::check(self, files, launcher),
-            false => self.check_as_printed(files, launcher),
+        if !self.ignores_prompts {
+            return self.check_as_printed(files, launcher);
         }
+        let folder = launcher.private_folder().to_owned();
+        unprompted::check(files, &folder, self.programs.is_empty(), |files| {
+            self.check_as_printed(files, launcher)
+        })
     }
 
     fn check_as_printed(

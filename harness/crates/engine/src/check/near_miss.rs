@@ -100,7 +100,7 @@ fn find(
         let rest = prompts::remove_by_wording(output, guess);
         !ignores_prompts && rest != output && passes(&rest, rules)
     };
-    // In an answer such as "YES 3", the one word is no mere wording.
+    // In an answer such as "YES 3", the one word is part of the result.
     let is_wording = !is_spacing && word_count(output) > 0 && word_count(answer) != 1;
     if unprompted(PromptGuess::Likely, rules) {
         Some(NearMiss::Prompts)
@@ -108,8 +108,10 @@ fn find(
         Some(NearMiss::Wording)
     } else if is_wording && unprompted(PromptGuess::Likely, laid_out(Layout::Numbers)) {
         Some(NearMiss::PromptsAndWording)
+    } else if unprompted(PromptGuess::Possible, rules) {
+        Some(NearMiss::Prompts)
     } else {
-        unprompted(PromptGuess::Possible, rules).then_some(NearMiss::Prompts)
+        None
     }
 }
 

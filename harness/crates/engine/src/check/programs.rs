@@ -12,12 +12,14 @@ use judge_base::{Fault, Size, Time, text};
 use judge_model::{Objective, Protocol, Role, Verdict};
 use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
 
+use super::checker_files::CheckerFiles;
 use super::crash::UncaughtException;
 use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
-use super::{CheckerFiles, Judgement};
 use crate::files::open;
-use crate::tool::{default_tool_resources, raised_to};
+use crate::judgement::Judgement;
+use crate::resources::{default_tool_resources, raised_to};
+use crate::tool_end::tool_failure;
 use crate::{Runnable, explain};
 
 /// A checker, interactor or manager that has been built.
@@ -31,7 +33,8 @@ pub struct BuiltTool {
     pub raw_objective: Option<Objective>,
 }
 
-/// The limit grows with the submission's, so that a checker that hangs does not hold every case for a minute.
+/// The time limit follows the submission's, so that a checker that hangs does not hold every case
+/// for a minute.
 fn resources(files: &CheckerFiles) -> ResourceLimits {
     let (usual, time) = (default_tool_resources(), files.time.0);
     let cpu = (time * 10).clamp(Time::secs(10).0, usual.cpu).max(time * 2);
@@ -55,12 +58,14 @@ impl BuiltTool {
         let mut job = self.runnable.job(&args, resources(files), launcher.reset()?);
         job.resources.disk += self.runnable.data_files.place(launcher.scratch(), None)?;
         job.given = [input, answer, output].map(Into::into).into();
-        let writes = self.role != Role::Checker || self.protocol == Protocol::Kattis;
-        job.write.extend(writes.then(|| files.feedback().into()));
+        if self.role != Role::Checker || self.protocol == Protocol::Kattis {
+            job.write.push(files.feedback().into());
+        }
         Ok(job)
     }
 
-    /// Describes a manager's run. CMS gives it the FIFOs alone; under other protocols they follow the usual files.
+    /// Describes a manager's run. CMS gives it the FIFOs alone; under other protocols they follow
+    /// the usual files.
     pub fn manager_job(
         &self,
         files: &CheckerFiles,
@@ -132,18 +137,19 @@ impl BuiltTool {
         if !self.may_have_crashed(&finished) {
             return self.judgement(&finished, &stdout, files);
         }
-        // The submission has no say in how the checker treats the jury's own answer.
+        // A control run on the jury's own answer, in which the submission has no say, shows whose fault it is.
         let (control, _) =
             self.run_checker(&files.with_answer_as_output()?, with_answer, launcher)?;
         let crashes_alike = self.may_have_crashed(&control) && crashed_alike(&finished, &control);
         let is_empty = |path: &Path| path.metadata().is_ok_and(|data| data.len() == 0);
-        let is_sound = match self.raw_objective.is_some() && is_empty(&files.answer) {
+        let works_on_the_answer = if self.raw_objective.is_some() && is_empty(&files.answer) {
             // With no answer to try, it is enough that the output made a difference.
-            true => !crashes_alike || is_empty(&files.output),
-            false => control.outcome.exit_code().is_some_and(|code| self.accepts(code)),
+            !crashes_alike || is_empty(&files.output)
+        } else {
+            control.outcome.exit_code().is_some_and(|code| self.accepts(code))
         };
         match self.uncaught(&finished) {
-            Some(uncaught) if is_sound && uncaught.may_be_about_the_output() => {
+            Some(uncaught) if works_on_the_answer && uncaught.may_be_about_the_output() => {
                 Ok(self.rejection(&uncaught))
             }
             None if !crashes_alike => self.judgement(&finished, &stdout, files),
@@ -151,8 +157,9 @@ impl BuiltTool {
         }
     }
 
-    /// Whether an interactor that failed as `finished` does so again before any submission has said a word or ended.
-    pub fn fails_unprompted(
+    /// Whether an interactor that failed as `finished` does so again with no submission at all:
+    /// its input stays open and empty.
+    pub fn fails_by_itself(
         &self,
         finished: &Finished,
         files: &CheckerFiles,
@@ -160,7 +167,7 @@ impl BuiltTool {
     ) -> Result<bool, Fault> {
         let (stdin, _kept_open) = std::io::pipe()?;
         let mut job = self.job(files, launcher)?;
-        // A sound interactor waits for ever, and a broken one has ended by now.
+        // A working interactor waits for ever, and a broken one ends as soon as it did before.
         job.resources.idle =
             finished.outcome.wall.min(job.resources.idle) + Duration::from_millis(50);
         let (alone, _) = Self::run(job, stdin.as_fd(), launcher)?;
@@ -178,17 +185,17 @@ impl BuiltTool {
         if !self.may_have_crashed(finished) {
             return self.judgement(finished, &[], files);
         }
+        if self.fails_by_itself(finished, files, launcher)? {
+            return Err(self.crash(finished, files));
+        }
         match self.uncaught(finished) {
-            _ if self.fails_unprompted(finished, files, launcher)? => {
-                Err(self.crash(finished, files))
-            }
             Some(uncaught) if uncaught.may_be_about_the_output() => Ok(self.rejection(&uncaught)),
             Some(_) => Err(self.crash(finished, files)),
             None => self.judgement(finished, &[], files),
         }
     }
 
-    /// Whether this exit code of the tool leaves the submission a chance.
+    /// Whether this exit code accepts the output, wholly or in part.
     pub fn accepts(&self, code: i32) -> bool {
         if self.protocol == Protocol::Kattis {
             code == 42
@@ -197,7 +204,8 @@ impl BuiltTool {
         }
     }
 
-    /// Whether the exit code is a verdict that a runtime also gives when it dies, and something looks like a stack trace.
+    /// Whether the exit code is a verdict that a runtime also gives when it dies, and something
+    /// looks like a stack trace.
     fn may_have_crashed(&self, finished: &Finished) -> bool {
         let is_ambiguous = self.protocol == Protocol::Testlib
             && matches!(finished.outcome.exit_code(), Some(1 | 2));
@@ -225,7 +233,7 @@ impl BuiltTool {
     }
 
     fn crash(&self, finished: &Finished, files: &CheckerFiles) -> Fault {
-        let mut description = explain::tool_failure(finished, &resources(files));
+        let mut description = tool_failure(finished, &resources(files));
         if self.protocol != Protocol::Kattis
             && matches!(finished.outcome.exit_code(), Some(42 | 43))
         {
@@ -258,12 +266,11 @@ impl BuiltTool {
                 }
             }
             Protocol::Kattis => protocols::kattis(code, message, files.feedback()),
-            Protocol::Cms if self.raw_objective.is_some() => (code == 0).then(|| {
-                let score = protocols::number(&String::from_utf8_lossy(stdout))
-                    .ok_or("must print a score")?;
-                Ok(testlib::raw(score, message))
-            }),
-            Protocol::Cms => (code == 0).then(|| protocols::cms(stdout, stderr)),
+            Protocol::Cms if code != 0 => None,
+            Protocol::Cms if self.raw_objective.is_some() => {
+                Some(protocols::cms_raw_score(stdout, message))
+            }
+            Protocol::Cms => Some(protocols::cms(stdout, stderr)),
         });
         let judgement = judgement
             .ok_or_else(|| self.crash(finished, files))?
@@ -303,4 +310,20 @@ fn file_holds(path: &Path, words: &str) -> bool {
         window.drain(..window.len().saturating_sub(words.len()));
     }
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoted_words_are_found_across_the_end_of_a_chunk() {
+        let output = tempfile::NamedTempFile::new().unwrap();
+        for padding in (1 << 16) - 9..=1 << 16 {
+            std::fs::write(&output, " ".repeat(padding) + "points 1").unwrap();
+            assert!(
+                file_holds(output.path(), "points 1") && !file_holds(output.path(), "points 2")
+            );
+        }
+    }
 }

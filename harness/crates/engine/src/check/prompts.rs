@@ -3,8 +3,8 @@
 //! A driver marks the output wherever the program reads: `R` where it gets input, `E` where there
 //! is none left, and `P` and `Q` around the argument of Python's `input`. What stands before a
 //! read may be a prompt or an earlier answer, so the output is read in several ways, and passes if
-//! any of them does. Each way only removes more than the one before. A program that prints several
-//! candidates therefore never has one of them picked out for it.
+//! any of them does. Each way removes all that the one before does, and more. So a program that
+//! prints several candidate answers never has the right one picked out for it.
 
 const MARK: u8 = 0x1E;
 
@@ -62,7 +62,7 @@ fn request_start(line: &[u8]) -> Option<usize> {
         .min();
     let ends_by_asking =
         [":", "?", ">", "：", "？"].iter().any(|end| line.ends_with(end.as_bytes()));
-    within.or(ends_by_asking.then_some(0))
+    if within.is_none() && ends_by_asking { Some(0) } else { within }
 }
 
 fn without_requests(mut text: &[u8]) -> &[u8] {
@@ -152,9 +152,8 @@ pub fn remove_by_wording(text: &[u8], guess: PromptGuess) -> Vec<u8> {
         while !line.is_empty() {
             let end = line.iter().position(|byte| b":?>".contains(byte)).map(|at| at + 1);
             let end = match guess {
-                PromptGuess::Certain => {
-                    end.filter(|_| ["enter", "please"].contains(&&*first_word(line)))
-                }
+                PromptGuess::Certain if ["enter", "please"].contains(&&*first_word(line)) => end,
+                PromptGuess::Certain => None,
                 _ if starts_by_asking(line) => end.or(Some(line.len())),
                 PromptGuess::Likely => None,
                 PromptGuess::Possible => end,

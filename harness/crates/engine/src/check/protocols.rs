@@ -6,7 +6,7 @@ use std::path::Path;
 use judge_base::text;
 use judge_model::{Credit, Verdict};
 
-use super::Judgement;
+use crate::judgement::Judgement;
 
 /// How much of a tool's message is shown.
 pub const MESSAGE_LINES: usize = 8;
@@ -19,6 +19,11 @@ pub fn scored(credit: Credit, message: String) -> Judgement {
     };
     let verdict = if is_whole { Verdict::Ac } else { Verdict::Wa };
     Judgement { credit: Some(credit), ..Judgement::new(verdict, message) }
+}
+
+/// An output that earned a raw score is accepted, however poor the score.
+pub fn raw_scored(score: f64, message: String) -> Judgement {
+    Judgement { credit: Some(Credit::Points(score)), ..Judgement::new(Verdict::Ac, message) }
 }
 
 /// The first word of `text`, if it is a finite number.
@@ -76,18 +81,20 @@ pub fn cms(stdout: &[u8], stderr: &[u8]) -> Result<Judgement, String> {
     let share = share.ok_or_else(|| {
         format!("must print a score from 0 to 1, but printed {:?}", text::head(stdout, 1))
     })?;
-    let message = match text::head(
-        stderr.split(|&byte| byte == b'\n').next().unwrap_or_default(),
-        1,
-    )
-    .as_str()
-    {
+    let first_line = stderr.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let message = match text::head(first_line, 1).as_str() {
         "translate:success" => "the output is right".into(),
         "translate:partial" => "the output is partly right".into(),
         "translate:wrong" => "the output is wrong".into(),
         other => other.to_owned(),
     };
     Ok(scored(Credit::Share(share), message))
+}
+
+/// Like [`cms`], where any number is a score.
+pub fn cms_raw_score(stdout: &[u8], message: String) -> Result<Judgement, String> {
+    let score = number(&String::from_utf8_lossy(stdout)).ok_or("must print a score")?;
+    Ok(raw_scored(score, message))
 }
 
 #[cfg(test)]
@@ -113,9 +120,9 @@ mod tests {
             (42, &[("score.txt", "1"), ("score_multiplier.txt", "1")], "error"),
         ] {
             let folder = tempfile::tempdir().unwrap();
-            files
-                .iter()
-                .for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+            for (name, text) in files {
+                std::fs::write(folder.path().join(name), text).unwrap();
+            }
             assert_eq!(shown(kattis(code, "said".into(), folder.path()).unwrap()), expected);
         }
         assert!(kattis(0, String::new(), "".as_ref()).is_none());
@@ -141,5 +148,7 @@ mod tests {
         assert_eq!(shown(cms(b"0", b"translate:wrong")), "WA Some(Share(0.0)) the output is wrong");
         assert_eq!(shown(cms(b"0", b"own words\nmore")), "WA Some(Share(0.0)) own words");
         assert_eq!(shown(cms(b"1.5", b"")), "error");
+        assert_eq!(shown(cms_raw_score(b"-1.5", "m".into())), "AC Some(Points(-1.5)) m");
+        assert_eq!(shown(cms_raw_score(b"none", "m".into())), "error");
     }
 }

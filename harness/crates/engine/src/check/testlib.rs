@@ -5,8 +5,8 @@
 
 use judge_model::{Credit, Objective, ScorePolicy, Verdict};
 
-use super::Judgement;
-use super::protocols::{number, scored};
+use super::protocols::{number, raw_scored, scored};
+use crate::judgement::Judgement;
 
 /// The exit code that announces `points P`.
 pub const POINTS: i32 = 7;
@@ -41,9 +41,10 @@ impl TestlibReply<'_> {
             let matches_code =
                 [0, TESTSYS_OFFSET].iter().any(|offset| f64::from(self.code - offset) == percent);
             let is_own = self.printed.starts_with(words) && !(self.is_quoted)(words);
-            let counts = match is_verdict {
-                true => is_own && (matches_code || matches!(self.code, 0 | POINTS)),
-                false => matches_code || is_own,
+            let counts = if is_verdict {
+                is_own && (matches_code || matches!(self.code, 0 | POINTS))
+            } else {
+                matches_code || is_own
             };
             counts.then_some(percent)
         })
@@ -52,18 +53,22 @@ impl TestlibReply<'_> {
     fn points(&self, objective: Objective) -> Option<f64> {
         let bare = self.stated("").next().filter(|(_, words)| self.printed.starts_with(words));
         let mut stated: Vec<_> = self.stated("points").collect();
-        stated.extend(bare.filter(|_| stated.iter().all(|(_, words)| (self.is_quoted)(words))));
+        // A number that starts the message is the score, unless the tool itself also said "points".
+        if stated.iter().all(|(_, words)| (self.is_quoted)(words)) {
+            stated.extend(bare);
+        }
         worst(stated.into_iter().map(|(points, _)| points), objective)
     }
 
-    /// Like [`Self::judgement`], where points are a raw score. A tool that exits with 0 may give one as `Score = N`.
+    /// Like [`Self::judgement`], where points are a raw score. A tool that exits with 0 may give
+    /// one as `Score = N`.
     pub fn raw_score(
         self,
         stdout: &str,
         objective: Objective,
     ) -> Option<Result<Judgement, String>> {
         if self.code == POINTS {
-            return Some(Ok(raw(self.points(objective)?, self.message)));
+            return Some(Ok(raw_scored(self.points(objective)?, self.message)));
         }
         let both = if stdout == self.printed {
             stdout.to_owned()
@@ -76,11 +81,15 @@ impl TestlibReply<'_> {
                 number(line.strip_prefix("Score")?.trim_start().strip_prefix(['=', ':'])?)
             })
         };
-        match worst(stated(), objective).filter(|_| self.code == 0) {
+        if self.code != 0 {
+            return self.judgement(ScorePolicy::Unbounded);
+        }
+        match worst(stated(), objective) {
+            // AtCoder's scorers reject an output with a score of 0 and a reason.
             Some(_) if stated().any(|score| score == 0.0) && lines().count() > 1 => {
                 Some(Ok(Judgement::new(Verdict::Wa, self.message)))
             }
-            Some(score) => Some(Ok(raw(score, self.message))),
+            Some(score) => Some(Ok(raw_scored(score, self.message))),
             None => self.judgement(ScorePolicy::Unbounded),
         }
     }
@@ -112,12 +121,8 @@ fn worst(scores: impl Iterator<Item = f64>, objective: Objective) -> Option<f64>
     scores.max_by(|a, b| objective.best_first(*a, *b))
 }
 
-/// An output that earned a raw score is accepted, however poor the score.
-pub fn raw(score: f64, message: String) -> Judgement {
-    Judgement { credit: Some(Credit::Points(score)), ..Judgement::new(Verdict::Ac, message) }
-}
-
-/// Testlib leaves the scale to the judge. Unless the problem gives one, points are a fraction, or above 1 a percentage.
+/// Testlib leaves the scale to the judge. Unless the problem gives one, points are a fraction, or
+/// above 1 a percentage.
 fn credit(points: f64, policy: ScorePolicy) -> Result<Credit, String> {
     let whole = match policy {
         ScorePolicy::Unbounded => return Ok(Credit::Points(points)),

@@ -1,17 +1,18 @@
 //! Adds the results of cases up to a verdict and a score.
 
-mod custom;
+mod group_grader;
 
 use std::collections::HashSet;
 
-pub use self::custom::{GraderRunner, GroupResult};
 use judge_base::Fault;
 use judge_model::{
     Case, CaseResult, Credit, CustomGrader, Group, GroupGrader, Member, ScorePolicy, ScoringRule,
     SubtaskResult, Verdict, VerdictMode,
 };
 
-/// The order in which a Kattis grader blames errors.
+pub use self::group_grader::{GroupGraderRunner, GroupResult};
+
+/// The order in which a group grader blames errors.
 const WORST_FIRST: [Verdict; 5] =
     [Verdict::Je, Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole];
 
@@ -22,21 +23,38 @@ pub struct TotalScore {
     pub score: f64,
     pub max_score: f64,
     pub subtasks: Vec<SubtaskResult>,
-    /// Set if a custom grader failed, which makes the verdict JE.
+    /// Set if a group grader failed, which makes the verdict JE.
     pub fault: Option<Fault>,
 }
 
-/// Runs a group's custom grader on its members' results.
-pub type RunGrader<'a> = &'a dyn Fn(&CustomGrader, &[GroupResult]) -> Result<GroupResult, Fault>;
+/// Runs a package's own group grader on its members' results.
+pub type RunGroupGrader<'a> =
+    &'a dyn Fn(&CustomGrader, &[GroupResult]) -> Result<GroupResult, Fault>;
 
 /// What is gathered while the groups are scored.
 struct GroupTally<'a> {
     /// The results of the groups that reports show.
-    done: Vec<SubtaskResult>,
+    subtasks: Vec<SubtaskResult>,
     /// The names of those that are passed whole.
     passed: HashSet<&'a str>,
-    run_grader: RunGrader<'a>,
+    run_group_grader: RunGroupGrader<'a>,
     fault: Option<Fault>,
+}
+
+impl<'a> GroupTally<'a> {
+    fn add(&mut self, group: &'a Group, verdict: Verdict, score: f64) {
+        if verdict == Verdict::Ac {
+            self.passed.insert(&group.name);
+        }
+        let failed = group.requires.iter().filter(|name| !self.passed.contains(name.as_str()));
+        self.subtasks.push(SubtaskResult {
+            name: group.name.clone(),
+            verdict,
+            score,
+            max_score: group.max_score,
+            failed_requirements: failed.cloned().collect(),
+        });
+    }
 }
 
 /// The first verdict that is a failure. If there is none but some cases did not run, it is SKIP.
@@ -55,10 +73,14 @@ fn earned(result: &CaseResult, points: f64) -> Option<f64> {
     }
 }
 
-/// The verdict of a Kattis grader. The members that the grader never gets to see are dropped.
-fn graded_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Verdict {
+/// The verdict of Kattis's built-in group grader. The members that it never gets to see are dropped.
+fn built_in_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Verdict {
     let failed_at = members.iter().position(|member| member.0 != Verdict::Ac);
-    members.truncate(failed_at.filter(|_| grader.stops).map_or(members.len(), |at| at + 1));
+    if grader.stops
+        && let Some(at) = failed_at
+    {
+        members.truncate(at + 1);
+    }
     let has = |verdict| members.iter().any(|member| member.0 == verdict);
     let first = first_failure(members.iter().map(|member| member.0));
     match grader.verdict_mode {
@@ -83,41 +105,31 @@ fn score_group<'a>(
             (results[*index].verdict, earned(&results[*index], *points).unwrap_or(failed_points))
         }
         Member::Group(inner) => {
-            let (known, (verdict, score)) = (tally.done.len(), score_group(inner, results, tally));
-            // Where a custom grader only converts one group's score, the converted one is shown.
+            let (known, (verdict, score)) =
+                (tally.subtasks.len(), score_group(inner, results, tally));
+            // Where a group grader only converts one group's score, the converted one is shown.
             if inner.custom_grader.is_some() && inner.members.len() == 1 {
-                tally.done.truncate(known);
+                tally.subtasks.truncate(known);
             }
-            if tally.done.len() == known {
-                tally.passed.extend((verdict == Verdict::Ac).then_some(inner.name.as_str()));
-                let (name, max_score) = (inner.name.clone(), inner.max_score);
-                let failed =
-                    inner.requires.iter().filter(|name| !tally.passed.contains(name.as_str()));
-                let failed_requirements = failed.cloned().collect();
-                tally.done.push(SubtaskResult {
-                    name,
-                    verdict,
-                    score,
-                    max_score,
-                    failed_requirements,
-                });
+            if tally.subtasks.len() == known {
+                tally.add(inner, verdict, score);
             }
             (verdict, score)
         }
     };
     let mut members: Vec<_> = group.members.iter().map(member_result).collect();
     let verdict = match group.grader {
-        Some(grader) => graded_verdict(grader, &mut members),
+        Some(grader) => built_in_verdict(grader, &mut members),
         None => first_failure(members.iter().map(|member| member.0)),
     };
     if let Some(grader) = &group.custom_grader {
-        // A grader is not asked about results that do not exist.
+        // A group grader is not asked about results that do not exist.
         if let Some(unjudged) =
             members.iter().find(|member| matches!(member.0, Verdict::Skip | Verdict::Je))
         {
             return (unjudged.0, 0.0);
         }
-        return match (tally.run_grader)(grader, &members) {
+        return match (tally.run_group_grader)(grader, &members) {
             Ok((Verdict::Ac, score)) => (Verdict::Ac, round_off(score)),
             Ok((verdict, _)) => (verdict, failed_points),
             Err(fault) => {
@@ -130,7 +142,9 @@ fn score_group<'a>(
         return (if verdict == Verdict::Ac { Verdict::Skip } else { verdict }, 0.0);
     }
     let is_scored = |member: &Member| matches!(member, Member::Case { index, .. } if results[*index].credit.is_some());
-    if let Some(score) = group.score_if_unscored.filter(|_| !group.members.iter().any(is_scored)) {
+    if let Some(score) = group.score_if_unscored
+        && !group.members.iter().any(is_scored)
+    {
         return (verdict, if verdict == Verdict::Ac { score } else { 0.0 });
     }
     let score = match group.rule {
@@ -146,7 +160,7 @@ fn score_group<'a>(
     (verdict, round_off(score))
 }
 
-/// Rounds to a millionth, so that three thirds make a whole.
+/// Rounds to a millionth, so that three thirds make a whole. Adding zero turns -0 into 0.
 fn round_off(score: f64) -> f64 {
     if score.abs() < 1e9 { (score * 1e6).round() / 1e6 + 0.0 } else { score }
 }
@@ -174,10 +188,11 @@ pub fn enforce_policy(result: &mut CaseResult, scores: ScorePolicy) {
         (Verdict::Je, format!("the checker {fault}"), None);
 }
 
+/// With no `scoring`, every case is worth the same, out of 100.
 pub fn total<'a>(
     scoring: Option<&'a Group>,
     results: &[CaseResult],
-    run_grader: RunGrader<'a>,
+    run_group_grader: RunGroupGrader<'a>,
 ) -> TotalScore {
     let verdict = first_failure(results.iter().map(|result| result.verdict));
     let Some(root) = scoring else {
@@ -194,11 +209,11 @@ pub fn total<'a>(
         };
     };
     let mut tally =
-        GroupTally { done: Vec::new(), passed: HashSet::new(), run_grader, fault: None };
+        GroupTally { subtasks: Vec::new(), passed: HashSet::new(), run_group_grader, fault: None };
     let (group_verdict, score) = score_group(root, results, &mut tally);
-    let GroupTally { done: subtasks, fault, .. } = tally;
+    let GroupTally { subtasks, fault, .. } = tally;
     let verdict = if fault.is_some() { Verdict::Je } else { verdict };
-    // Kattis gives no score to a submission that its graders reject.
+    // Kattis gives no score to a submission that its group graders reject.
     let score = if root.grader.is_some() && group_verdict != Verdict::Ac { 0.0 } else { score };
     TotalScore { verdict, group_verdict, score, max_score: root.max_score, subtasks, fault }
 }

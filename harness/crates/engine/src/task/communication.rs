@@ -6,14 +6,16 @@ use std::time::Instant;
 
 use judge_base::Fault;
 use judge_model::{Channel, Communication, Role, Verdict};
-use judge_sandbox::{Departure, FifoPair, HangUps, Launcher, Participant, StopReason};
+use judge_sandbox::{FifoPair, FinishedParticipant, HangUps, Launcher, Participant, StopReason};
 
-use super::FLUSH_HINT;
+use super::interactive::FLUSH_HINT;
 use crate::case_run::{CaseRun, Pass};
-use crate::check::{BuiltTool, CheckerFiles, Judgement};
+use crate::check::{BuiltTool, CheckerFiles};
 use crate::explain;
 use crate::files::{fresh_file, open};
-use crate::tool::default_tool_resources;
+use crate::judgement::Judgement;
+use crate::resources::default_tool_resources;
+use crate::tool_end::tool_failure;
 
 /// How much is kept of what a manager prints, if that is only a score.
 const REPORT_BYTES: u64 = 4096;
@@ -21,9 +23,9 @@ const REPORT_BYTES: u64 = 4096;
 /// One run of the manager and the copies.
 struct Exchange {
     /// What the manager made of it.
-    managed: Result<Judgement, Fault>,
+    by_manager: Result<Judgement, Fault>,
     manager_ended: Instant,
-    copies: Vec<Departure>,
+    copies: Vec<FinishedParticipant>,
 }
 
 pub fn run(
@@ -31,24 +33,34 @@ pub fn run(
     task: &Communication,
     launcher: &mut Launcher,
 ) -> Result<Vec<Pass>, Fault> {
-    let Exchange { managed, manager_ended, copies } = exchange(run, task, HangUps::Seen, launcher)?;
-    run.echo.inspect(|echo| copies.iter().for_each(|copy| echo(&copy.finished.stderr.tail)));
-    let failed = || copies.iter().filter(|copy| fails(run, copy));
-    let gave_up_first = |copy: &Departure| {
-        copy.finished.outcome.stop_reason == Some(StopReason::Idle) && copy.at < manager_ended
+    let Exchange { by_manager, manager_ended, copies } =
+        exchange(run, task, HangUps::Seen, launcher)?;
+    if let Some(echo) = run.echo {
+        for copy in &copies {
+            echo(&copy.finished.stderr.tail);
+        }
+    }
+    let gave_up_first = |copy: &FinishedParticipant| {
+        copy.finished.outcome.stop_reason == Some(StopReason::Idle) && copy.ended_at < manager_ended
     };
-    // If both sides failed, a copy is to blame only if it also fails without noticing the manager's end.
-    let is_copys_fault = managed.is_err()
-        && failed().next().is_some()
-        && (failed().any(gave_up_first) || {
-            let again = exchange(run, task, HangUps::Hidden, launcher)?;
-            again.copies.iter().any(|copy| fails(run, copy) && !copy.was_left_waiting)
-        });
-    Ok(vec![conclude(run, managed, copies, is_copys_fault)])
+    let have_both_failed = by_manager.is_err() && copies.iter().any(|copy| fails(run, copy));
+    let is_copys_fault = have_both_failed
+        && (copies.iter().any(gave_up_first) || fails_by_itself(run, task, launcher)?);
+    Ok(vec![conclude(run, by_manager, copies, is_copys_fault)])
 }
 
-fn fails(run: &CaseRun, copy: &Departure) -> bool {
+fn fails(run: &CaseRun, copy: &FinishedParticipant) -> bool {
     explain::failure(&copy.finished, run.runnable, &run.limits).is_some()
+}
+
+/// Runs the case again, and says whether a copy still fails when it cannot notice the manager's end.
+fn fails_by_itself(
+    run: &CaseRun,
+    task: &Communication,
+    launcher: &mut Launcher,
+) -> Result<bool, Fault> {
+    let again = exchange(run, task, HangUps::Hidden, launcher)?;
+    Ok(again.copies.iter().any(|copy| fails(run, copy) && !copy.was_left_waiting))
 }
 
 fn exchange(
@@ -66,7 +78,9 @@ fn exchange(
         launcher,
     )?;
     fresh_file(&files.output)?;
-    run.record.map(File::create).transpose()?;
+    if let Some(to) = run.record {
+        File::create(to)?;
+    }
     let folder = tempfile::tempdir_in(launcher.private_folder())?;
     let count = task.processes as usize;
     let fifos = (0..count)
@@ -79,9 +93,12 @@ fn exchange(
         let mut job = run.job(lease)?;
         let paths = [&fifos.from_manager, &fifos.to_manager];
         job.write.extend(paths.map(Into::into));
-        job.argv
-            .extend(paths.map(Into::into).into_iter().filter(|_| task.channel == Channel::Fifo));
-        job.argv.extend((count > 1 || task.always_numbered).then(|| index.to_string().into()));
+        if task.channel == Channel::Fifo {
+            job.argv.extend(paths.map(Into::into));
+        }
+        if count > 1 || task.always_numbered {
+            job.argv.push(index.to_string().into());
+        }
         copies.push(Participant {
             launcher: lease,
             job,
@@ -110,27 +127,29 @@ fn exchange(
         task.channel == Channel::Stdio,
         hang_ups,
     )?;
-    let managed = match ended.lost_its_reader() {
-        true => Ok(Judgement::new(
+    let by_manager = if ended.lost_its_reader() {
+        Ok(Judgement::new(
             Verdict::Wa,
             "it ended before it had read all that the manager sent".into(),
-        )),
-        false if task.has_checker => check_printed(run, &manager, &ended, &files, launcher),
-        false => manager.judgement(&ended.finished, &ended.stdout, &files),
+        ))
+    } else if task.has_checker {
+        check_printed(run, &manager, &ended, &files, launcher)
+    } else {
+        manager.judgement(&ended.finished, &ended.stdout, &files)
     };
-    Ok(Exchange { managed, manager_ended: ended.at, copies })
+    Ok(Exchange { by_manager, manager_ended: ended.ended_at, copies })
 }
 
 /// Takes what the manager printed as the run's output.
 fn check_printed(
     run: &CaseRun,
     manager: &BuiltTool,
-    ended: &Departure,
+    ended: &FinishedParticipant,
     files: &CheckerFiles,
     launcher: &mut Launcher,
 ) -> Result<Judgement, Fault> {
     if !ended.finished.outcome.succeeded() {
-        let what = explain::tool_failure(&ended.finished, &default_tool_resources());
+        let what = tool_failure(&ended.finished, &default_tool_resources());
         return Err(Fault::Problem(format!("the manager {} {what}", manager.label)));
     }
     fs::write(run.record.unwrap_or(&files.output), &ended.stdout)?;
@@ -143,28 +162,29 @@ fn check_printed(
 /// A copy that failed scores nothing, whatever the manager says, and the copies' times count together.
 fn conclude(
     run: &CaseRun,
-    managed: Result<Judgement, Fault>,
-    mut copies: Vec<Departure>,
+    by_manager: Result<Judgement, Fault>,
+    mut copies: Vec<FinishedParticipant>,
     is_copys_fault: bool,
 ) -> Pass {
     let cpu = copies.iter().map(|copy| copy.finished.outcome.cpu).sum();
     let memory = copies.iter().map(|copy| copy.finished.outcome.memory).max().unwrap_or(0);
     // The copy that failed first is the likeliest cause of whatever followed.
-    copies.sort_by_key(|copy| (!fails(run, copy), copy.at));
+    copies.sort_by_key(|copy| (!fails(run, copy), copy.ended_at));
     let mut first = copies.swap_remove(0);
     (first.finished.outcome.cpu, first.finished.outcome.memory) = (cpu, memory);
 
-    let judgement = match (managed, explain::failure(&first.finished, run.runnable, &run.limits)) {
-        (managed, None) => managed,
+    let judgement = match (by_manager, explain::failure(&first.finished, run.runnable, &run.limits))
+    {
+        (by_manager, None) => by_manager,
         (Err(fault), _) if !is_copys_fault => Err(fault),
         (Ok(rejection), _) if rejection.verdict != Verdict::Ac && first.lost_its_reader() => {
             Ok(Judgement { credit: None, ..rejection })
         }
-        (managed, Some(mut failure)) => {
+        (by_manager, Some(mut failure)) => {
             if first.finished.outcome.stop_reason == Some(StopReason::Idle) {
                 failure.message += FLUSH_HINT;
             }
-            if let Err(fault) = managed {
+            if let Err(fault) = by_manager {
                 failure.message += &format!("\nalso, {}", fault.message());
             }
             Ok(failure)

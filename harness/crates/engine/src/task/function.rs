@@ -3,11 +3,11 @@
 
 use std::fs;
 
-use judge_base::{Fault, clean, text};
+use judge_base::{Fault, clean, encoding, text};
 use judge_model::Verdict;
 use judge_sandbox::Launcher;
 
-use super::batch;
+use super::ordinary;
 use crate::case_run::{CaseRun, Pass};
 use crate::check::json;
 
@@ -22,12 +22,13 @@ fn describe_call(run: &CaseRun, name: &str) -> Result<String, Fault> {
     for (number, line) in (1..).zip(input.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii)) {
         if line.is_empty() {
             continue;
-        } else if let Some(flaw) = json::flaw(line) {
+        }
+        if let Some(flaw) = json::flaw(line) {
             return Err(Fault::Problem(format!(
                 "each line of the input is one argument of {name}, but line {number} {flaw}"
             )));
         }
-        arguments.push(text::clip(&String::from_utf8_lossy(line), SHOWN_CHARS));
+        arguments.push(text::clip(&encoding::decode(line), SHOWN_CHARS));
     }
     Ok(format!("{name}({})", text::inline(text::clip(&arguments.join(", "), 2 * SHOWN_CHARS))))
 }
@@ -37,18 +38,23 @@ fn describe_call(run: &CaseRun, name: &str) -> Result<String, Fault> {
 fn take_note(stderr: &mut Vec<u8>) -> Option<String> {
     let start = memchr::memmem::rfind(stderr, NOTE)?;
     let note = stderr[start + NOTE.len()..].trim_ascii_end();
-    let note = (!note.contains(&b'\n')).then(|| text::clip(&text::inline(note), 300))?;
+    if note.contains(&b'\n') {
+        return None;
+    }
+    let note = text::clip(&text::inline(note), 300);
     stderr.truncate(start);
     Some(note)
 }
 
 pub fn run(run: &CaseRun, name: &str, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     let call = describe_call(run, name)?;
-    let mut passes = batch::run(&CaseRun { cleans_input: true, ..*run }, launcher)?;
+    let mut passes = ordinary::run(&CaseRun { cleans_input: true, ..*run }, launcher)?;
     for Pass { judgement, finished, .. } in &mut passes {
         let Ok(judgement) = judgement else { continue };
         // A recorded result becomes an answer, or is compared with others.
-        if let Some(recorded) = run.record.filter(|_| judgement.verdict == Verdict::Ac) {
+        if let Some(recorded) = run.record
+            && judgement.verdict == Verdict::Ac
+        {
             let result = fs::read(recorded)?;
             if json::flaw(&result).is_some() {
                 judgement.verdict = Verdict::Wa;
@@ -57,9 +63,9 @@ pub fn run(run: &CaseRun, name: &str, launcher: &mut Launcher) -> Result<Vec<Pas
         }
         if judgement.verdict != Verdict::Ac {
             judgement.message = format!("{call}: {}", judgement.message);
-            judgement
-                .message
-                .extend(take_note(&mut finished.stderr.tail).map(|note| format!("\n{note}")));
+            if let Some(note) = take_note(&mut finished.stderr.tail) {
+                judgement.message += &format!("\n{note}");
+            }
         }
     }
     Ok(passes)

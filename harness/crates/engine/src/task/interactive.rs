@@ -6,13 +6,15 @@ use judge_base::{Fault, text};
 use judge_model::{EarlyEof, Role, Tool, Verdict};
 use judge_sandbox::{Dialogue, EofPolicy, Launcher, Party, StopReason, Termination};
 
-use super::{FLUSH_HINT, passes};
+use super::passes;
 use crate::case_run::{CaseRun, Pass};
 use crate::check::{BuiltTool, CheckerFiles};
 use crate::explain;
 use crate::files::fresh_file;
 
 const LINES_SHOWN: usize = 12;
+/// Added to the message of a submission that fell idle while another program waited for it.
+pub const FLUSH_HINT: &str = "\ndoes it flush its output after each line, and read every reply?";
 
 pub fn run(run: &CaseRun, interactor: &Tool, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     let interactor = run.prepared.tool(Role::Interactor, interactor)?;
@@ -65,7 +67,9 @@ pub fn converse(
         },
         accepts,
     )?;
-    run.echo.inspect(|echo| echo(&dialogue.program.stderr.tail));
+    if let Some(echo) = run.echo {
+        echo(&dialogue.program.stderr.tail);
+    }
 
     if judge_sandbox::open_untrusted(&files.output).is_none() {
         return Err(Fault::Problem("the interactor replaced its output file".into()));
@@ -78,7 +82,7 @@ pub fn converse(
         Err(Fault::Machine(_)) => true,
         Err(Fault::Problem(_)) => {
             !program_ended_first
-                || interactor.fails_unprompted(&dialogue.interactor, files, &mut partner)?
+                || interactor.fails_by_itself(&dialogue.interactor, files, &mut partner)?
         }
         Ok(_) => !program_ended_first && !accepts(dialogue.interactor.outcome.end),
     };
@@ -86,9 +90,10 @@ pub fn converse(
         && let Some(mut failure) = explain::failure(&dialogue.program, run.runnable, &run.limits)
     {
         if was_idle {
-            failure.message += match dialogue.left_unread {
-                true => "\nit has stopped reading the interactor's replies",
-                false => FLUSH_HINT,
+            failure.message += if dialogue.left_unread {
+                "\nit has stopped reading the interactor's replies"
+            } else {
+                FLUSH_HINT
             };
         }
         judgement = Ok(failure);

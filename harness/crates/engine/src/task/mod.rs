@@ -1,9 +1,9 @@
 //! Runs a submission on a case in the way that its kind of task asks. Each kind has one file here.
 
-mod batch;
 mod communication;
 mod function;
 mod interactive;
+mod ordinary;
 mod output_only;
 mod passes;
 mod run_twice;
@@ -15,9 +15,6 @@ use judge_sandbox::Launcher;
 
 use crate::case_run::{CaseRun, Pass};
 
-/// Added to the message of a submission that fell idle while another program waited for it.
-const FLUSH_HINT: &str = "\ndoes it flush its output after each line, and read every reply?";
-
 /// The last of the passes has the verdict.
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     match &run.rules().task {
@@ -26,7 +23,7 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
         Task::RunTwice(task) => run_twice::run(run, task, launcher),
         Task::Communication(task) => communication::run(run, task, launcher),
         Task::Function(name) => function::run(run, name, launcher),
-        Task::Batch => batch::run(run, launcher),
+        Task::Batch => ordinary::run(run, launcher),
         Task::Interactive(interactor) => interactive::run(run, interactor, launcher),
     }
 }

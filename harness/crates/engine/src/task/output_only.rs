@@ -7,27 +7,20 @@ use judge_base::{Fault, Size, clean};
 use judge_model::Verdict;
 use judge_sandbox::{Finished, Launcher, ProcessOutcome, Termination};
 
-use super::batch;
+use super::ordinary;
 use crate::case_run::{CaseRun, Pass};
-use crate::check::Judgement;
 use crate::files::{fresh_file, open};
+use crate::judgement::Judgement;
 
 /// A run that used nothing but the time that its check took.
 fn without_program(wall: Duration) -> Finished {
-    let outcome = ProcessOutcome {
-        end: Termination::Exit(0),
-        stop_reason: None,
-        cpu: Duration::ZERO,
-        wall,
-        memory: 0,
-        refused: None,
-    };
+    let outcome = ProcessOutcome { wall, ..ProcessOutcome::unmeasured(Termination::Exit(0)) };
     Finished { outcome, stderr: Default::default() }
 }
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     // A program may stand in for its outputs, as the jury's solutions do.
-    let Some(outputs) = &run.runnable.outputs else { return batch::run(run, launcher) };
+    let Some(outputs) = &run.runnable.outputs else { return ordinary::run(run, launcher) };
     let (started, limit) = (Instant::now(), run.limits.output);
     let judgement = match outputs.of_case(&run.case.name) {
         Err(why) => Ok(Judgement::new(Verdict::Wa, why)),
@@ -42,9 +35,9 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
                 (open(path)?.take(limit.0), fresh_file(run.record.unwrap_or(&files.output))?);
             // Such outputs are often saved by an editor, with its line ends and encoding.
             if run.cleans_input {
-                clean::copy(from, to, true)?
+                clean::copy(from, to, true)?;
             } else {
-                _ = io::copy(&mut from, &mut to)?
+                io::copy(&mut from, &mut to)?;
             }
             if run.record.is_some() {
                 Ok(Judgement::accepted())

@@ -29,8 +29,10 @@ pub fn repeat(
         passes.push(pass);
         let next = files.feedback().join("nextpass.in");
         let most = run.rules().passes;
+        if judge_sandbox::open_untrusted(&next).is_none() {
+            return Ok(passes);
+        }
         let complaint = match verdict {
-            _ if judge_sandbox::open_untrusted(&next).is_none() => return Ok(passes),
             Some(Verdict::Ac) if passes.len() < most as usize => {
                 files.input = launcher.private_folder().join("next-input");
                 fs::rename(next, &files.input)?;

@@ -8,7 +8,7 @@ use judge_sandbox::Launcher;
 
 use super::interactive;
 use crate::case_run::{CaseRun, Pass};
-use crate::check::Judgement;
+use crate::judgement::Judgement;
 
 pub fn run(run: &CaseRun, task: &RunTwice, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     let checker = run.prepared.checker()?;

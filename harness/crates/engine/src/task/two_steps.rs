@@ -7,8 +7,8 @@ use judge_model::{Case, CaseOptions, Verdict};
 use judge_sandbox::Launcher;
 
 use crate::case_run::{CaseRun, Pass};
-use crate::check::Judgement;
 use crate::files::fresh_file;
+use crate::judgement::Judgement;
 
 /// The file that the first step writes in its working folder, and the second finds in its own.
 const MESSAGE: &str = "intermediate.data";

@@ -1,17 +1,15 @@
 //! The calls on files that the launcher carries out for a program, inside the program's own folders.
 
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{CString, OsString};
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libc::AT_FDCWD;
 use rustix::fs::{Mode, OFlags};
 
-use super::{Broker, BrokerReply, SystemCall};
-use crate::scratch::{c_path, remove_file, set_mode};
-use crate::seccomp::keyed;
+use super::call::{BrokerReply, SystemCall};
+use crate::exempt::{self, c_path, remove_file, set_mode};
 
 /// A file or folder that is held open, so that its name cannot come to mean another.
 struct PinnedFile {
@@ -29,41 +27,39 @@ impl PinnedFile {
     }
 }
 
-impl SystemCall {
-    /// The path that a folder's descriptor and a name mean to the caller. A null name is the descriptor's file.
-    fn path(&self, folder: u64, name: u64) -> io::Result<PathBuf> {
-        let mut path = PathBuf::from(match folder as i32 {
-            AT_FDCWD => format!("/proc/{}/cwd", self.thread),
-            fd => format!("/proc/{}/fd/{fd}", self.thread),
-        });
-        if name != 0 {
-            let mut text = [0; libc::PATH_MAX as usize];
-            let length = self.read(name, &mut text)?;
-            let text = text[..length].split(|&byte| byte == 0).next().unwrap_or_default();
-            path.push(OsStr::from_bytes(text));
-        }
-        Ok(path)
-    }
+/// The folders that one program may change.
+pub struct OwnFolders<'a> {
+    pub scratch: &'a Path,
+    pub writable: &'a [OsString],
 }
 
-impl Broker<'_> {
+impl OwnFolders<'_> {
     /// Opens the file in a call's first two arguments, if it is inside the scratch folder.
-    fn own_file(&mut self, call: &SystemCall) -> io::Result<PinnedFile> {
+    /// Otherwise the attempt is noted in `refused`.
+    fn own_file(&self, call: &SystemCall, refused: &mut Option<String>) -> io::Result<PinnedFile> {
         let file = PinnedFile::open(&call.path(call.args[0], call.args[1])?)?;
         if !file.real.starts_with(self.scratch) {
-            self.refused.get_or_insert_with(|| format!("change {}", file.real.display()));
+            refused.get_or_insert_with(|| format!("change {}", file.real.display()));
             return Err(io::Error::from_raw_os_error(libc::EPERM));
         }
         Ok(file)
     }
 
-    pub(super) fn chmod(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
-        let file = self.own_file(call)?;
+    pub fn chmod(
+        &self,
+        call: &SystemCall,
+        refused: &mut Option<String>,
+    ) -> io::Result<BrokerReply> {
+        let file = self.own_file(call, refused)?;
         set_mode(&file.handle, call.args[2] as u32 & 0o777).map(|()| BrokerReply::Done)
     }
 
-    pub(super) fn set_times(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
-        let file = self.own_file(call)?;
+    pub fn set_times(
+        &self,
+        call: &SystemCall,
+        refused: &mut Option<String>,
+    ) -> io::Result<BrokerReply> {
+        let file = self.own_file(call, refused)?;
         let handle = c_path(&file.handle)?;
         let mut copy = [0u8; 2 * size_of::<libc::timespec>()];
         let times = match call.args[2] {
@@ -72,13 +68,16 @@ impl Broker<'_> {
         };
         let arguments = [AT_FDCWD as usize, handle.as_ptr() as usize, times, 0];
         // SAFETY: the path is a C string, and the times are null or two timespecs.
-        unsafe { keyed(libc::SYS_utimensat, arguments) }.map(|_| BrokerReply::Done)
+        unsafe { exempt::syscall(libc::SYS_utimensat, arguments) }.map(|_| BrokerReply::Done)
     }
 
     /// The file in the scratch folder that stands for `path`, if that is in /dev/shm. So named
     /// semaphores and shared memory work, count as the program's files, and end with the case.
     fn shared_memory_file(&self, path: &Path) -> Option<PathBuf> {
-        let name = path.file_name().filter(|_| path.parent() == Some(Path::new("/dev/shm")))?;
+        if path.parent() != Some(Path::new("/dev/shm")) {
+            return None;
+        }
+        let name = path.file_name()?;
         Some(self.scratch.join(OsString::from_iter([".shm-".as_ref(), name])))
     }
 
@@ -86,7 +85,7 @@ impl Broker<'_> {
         self.shared_memory_file(&call.path(call.args[0], call.args[1]).ok()?)
     }
 
-    pub(super) fn open_shared_memory(&self, call: &SystemCall) -> io::Result<BrokerReply> {
+    pub fn open_shared_memory(&self, call: &SystemCall) -> io::Result<BrokerReply> {
         let Some(path) = self.named_shared_memory(call) else { return Ok(BrokerReply::Proceed) };
         let asked = call.args[2] as i32 & (libc::O_CREAT | libc::O_EXCL | libc::O_TRUNC);
         // The program may have put a link or a pipe there, and the launcher is not confined.
@@ -94,11 +93,12 @@ impl Broker<'_> {
         let path = c_path(&path)?;
         let arguments = [AT_FDCWD as usize, path.as_ptr() as usize, flags as usize, 0o600];
         // SAFETY: the path is a C string, and the descriptor is new.
-        let file = unsafe { OwnedFd::from_raw_fd(keyed(libc::SYS_openat, arguments)? as i32) };
+        let file =
+            unsafe { OwnedFd::from_raw_fd(exempt::syscall(libc::SYS_openat, arguments)? as i32) };
         Ok(BrokerReply::Opened(file))
     }
 
-    pub(super) fn remove_shared_memory(&self, call: &SystemCall) -> io::Result<BrokerReply> {
+    pub fn remove_shared_memory(&self, call: &SystemCall) -> io::Result<BrokerReply> {
         let Some(path) = self.named_shared_memory(call) else { return Ok(BrokerReply::Proceed) };
         remove_file(&path).map(|()| BrokerReply::Done)
     }
@@ -114,14 +114,16 @@ impl Broker<'_> {
         let path = self.shared_memory_file(&path).unwrap_or(path);
         let parent = PinnedFile::open(path.parent()?).ok()?;
         let mut own = self.writable.iter().map(Path::new).chain([self.scratch]);
-        own.any(|folder| parent.real.starts_with(folder)).then_some(())?;
+        if !own.any(|folder| parent.real.starts_with(folder)) {
+            return None;
+        }
         let entry = c_path(&parent.handle.join(path.file_name()?)).ok()?;
         Some((parent, entry))
     }
 
     /// Landlock's first version refuses every link and rename across folders, and a semaphore is
     /// made by a link in /dev/shm.
-    pub(super) fn link_or_rename(&self, call: &SystemCall) -> io::Result<BrokerReply> {
+    pub fn link_or_rename(&self, call: &SystemCall) -> io::Result<BrokerReply> {
         let [from_folder, from_name, to_folder, to_name, flags, _] = call.args;
         // The other flags follow a link, which could lead outside, or make a device.
         let harmless = match call.number {
@@ -137,6 +139,6 @@ impl Broker<'_> {
         let cwd = AT_FDCWD as usize;
         let arguments = [cwd, from.as_ptr() as usize, cwd, to.as_ptr() as usize, flags as usize];
         // SAFETY: both paths are C strings.
-        unsafe { keyed(call.number, arguments) }.map(|_| BrokerReply::Done)
+        unsafe { exempt::syscall(call.number, arguments) }.map(|_| BrokerReply::Done)
     }
 }

@@ -3,14 +3,15 @@
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 
-use super::{Broker, BrokerReply, SystemCall, error_number};
-use crate::seccomp::keyed;
+use super::Broker;
+use super::call::{BrokerReply, SystemCall, error_number};
+use crate::exempt;
 
 /// # Safety
 /// `data` must be the structure that `request` reads or writes.
 unsafe fn ioctl<T>(listener: &OwnedFd, request: libc::Ioctl, data: &mut T) -> io::Result<i64> {
     let arguments = [listener.as_raw_fd() as usize, request as usize, &raw mut *data as usize];
-    unsafe { keyed(libc::SYS_ioctl, arguments) }
+    unsafe { exempt::syscall(libc::SYS_ioctl, arguments) }
 }
 
 /// Copies `file` into the process that made `call`, and gives its number there.
@@ -26,6 +27,7 @@ fn hand_over(listener: &OwnedFd, call: &libc::seccomp_notif, file: &OwnedFd) -> 
     unsafe { ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) }
 }
 
+/// Answers the call that is waiting on the listener.
 pub fn serve_one(listener: &OwnedFd, broker: &mut Broker) {
     // SAFETY: the structure is plain integers, and the kernel wants it zeroed.
     let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
@@ -35,16 +37,15 @@ pub fn serve_one(listener: &OwnedFd, broker: &mut Broker) {
     }
     let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
     let (number, args) = (call.data.nr.into(), call.data.args);
-    let decided =
-        broker.decide(SystemCall { thread: call.pid, number, args }).and_then(|decision| {
-            match decision {
-                BrokerReply::Done => {}
-                BrokerReply::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-                BrokerReply::Opened(file) => reply.val = hand_over(listener, &call, &file)?,
-            }
-            Ok(())
-        });
-    reply.error = decided.map_or_else(|error| -error_number(&error), |()| 0);
+    match broker.decide(SystemCall { thread: call.pid, number, args }) {
+        Ok(BrokerReply::Done) => {}
+        Ok(BrokerReply::Proceed) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+        Ok(BrokerReply::Opened(file)) => match hand_over(listener, &call, &file) {
+            Ok(descriptor) => reply.val = descriptor,
+            Err(error) => reply.error = -error_number(&error),
+        },
+        Err(error) => reply.error = -error_number(&error),
+    }
     // SAFETY: the request reads one `seccomp_notif_resp`.
     let _ = unsafe { ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply) };
 }

@@ -5,25 +5,23 @@
 //! Letting a call proceed is always safe, as Landlock still judges it. Where Landlock cannot, the
 //! launcher carries the call out itself (`files`), so that nothing can change after its check.
 
+mod call;
 mod files;
 pub mod listener;
 pub mod tracer;
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use libc::c_long;
 use rustix::process::Resource;
+
+use self::call::{BrokerReply, SystemCall};
+use self::files::OwnFolders;
 
 /// Serves one program, and keeps what it learns of it.
 pub struct Broker<'a> {
-    scratch: &'a Path,
-    /// The folders that the program may change, besides the scratch folder.
-    writable: &'a [OsString],
+    folders: OwnFolders<'a>,
     /// The total length of the program's anonymous shared maps.
     pub shared_memory: u64,
     /// The first thing that was refused, worded to follow "to let it".
@@ -34,62 +32,10 @@ pub struct Broker<'a> {
     pub was_denied_stack: bool,
 }
 
-/// A system call that a thread is stopped in.
-struct SystemCall {
-    thread: u32,
-    number: c_long,
-    args: [u64; 6],
-}
-
-enum BrokerReply {
-    /// The call returns zero without reaching the kernel.
-    Done,
-    Proceed,
-    /// The call returns a copy of this descriptor.
-    Opened(OwnedFd),
-}
-
-impl SystemCall {
-    fn read(&self, address: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        File::open(format!("/proc/{}/mem", self.thread))?.read_at(buffer, address)
-    }
-
-    /// The first two words of a structure in the caller's memory.
-    fn two_words(&self, address: u64) -> Option<[u64; 2]> {
-        let mut words = [[0; 8]; 2];
-        (address != 0 && self.read(address, words.as_flattened_mut()).is_ok())
-            .then(|| words.map(u64::from_ne_bytes))
-    }
-
-    /// Turns a call that only x86-64 has into the `*at` call that does the same.
-    fn in_modern_form(self) -> Self {
-        let [a, b, c, d, ..] = self.args;
-        #[cfg(target_arch = "x86_64")]
-        let cwd = libc::AT_FDCWD as u64;
-        let (number, [a, b, c, d]) = match self.number {
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_chmod => (libc::SYS_fchmodat, [cwd, a, b, 0]),
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_open => (libc::SYS_openat, [cwd, a, b, c]),
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_unlink => (libc::SYS_unlinkat, [cwd, a, 0, 0]),
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_link => (libc::SYS_linkat, [cwd, a, cwd, b]),
-            #[cfg(target_arch = "x86_64")]
-            libc::SYS_rename => (libc::SYS_renameat2, [cwd, a, cwd, b]),
-            super::seccomp::RENAMEAT => (libc::SYS_renameat2, [a, b, c, d]),
-            libc::SYS_fchmod => (libc::SYS_fchmodat, [a, 0, b, 0]),
-            _ => return self,
-        };
-        Self { number, args: [a, b, c, d, 0, 0], ..self }
-    }
-}
-
 impl<'a> Broker<'a> {
     pub fn new(scratch: &'a Path, writable: &'a [OsString]) -> Self {
         Self {
-            scratch,
-            writable,
+            folders: OwnFolders { scratch, writable },
             shared_memory: 0,
             refused: None,
             signals_sent: Vec::new(),
@@ -116,11 +62,11 @@ impl<'a> Broker<'a> {
                 }
                 return Err(io::Error::from_raw_os_error(libc::EACCES));
             }
-            libc::SYS_utimensat => return self.set_times(&call),
-            libc::SYS_fchmodat => return self.chmod(&call),
-            libc::SYS_openat => return self.open_shared_memory(&call),
-            libc::SYS_unlinkat => return self.remove_shared_memory(&call),
-            libc::SYS_linkat | libc::SYS_renameat2 => return self.link_or_rename(&call),
+            libc::SYS_utimensat => return self.folders.set_times(&call, &mut self.refused),
+            libc::SYS_fchmodat => return self.folders.chmod(&call, &mut self.refused),
+            libc::SYS_openat => return self.folders.open_shared_memory(&call),
+            libc::SYS_unlinkat => return self.folders.remove_shared_memory(&call),
+            libc::SYS_linkat | libc::SYS_renameat2 => return self.folders.link_or_rename(&call),
             _ => {}
         }
         Ok(BrokerReply::Proceed)
@@ -140,6 +86,61 @@ fn would_disown_children(call: &SystemCall) -> bool {
     })
 }
 
-fn error_number(error: &io::Error) -> i32 {
-    error.raw_os_error().unwrap_or(libc::EPERM)
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    /// Puts a call to the broker as if this process had made it.
+    fn decide(
+        broker: &mut Broker,
+        number: libc::c_long,
+        given: &[u64],
+    ) -> Result<&'static str, i32> {
+        let args = std::array::from_fn(|at| given.get(at).copied().unwrap_or(0));
+        match broker.decide(SystemCall { thread: std::process::id(), number, args }) {
+            Ok(BrokerReply::Done) => Ok("done"),
+            Ok(BrokerReply::Proceed) => Ok("proceed"),
+            Ok(BrokerReply::Opened(_)) => Ok("opened"),
+            Err(error) => Err(call::error_number(&error)),
+        }
+    }
+
+    #[test]
+    fn it_notes_shared_maps_signals_and_the_network() {
+        let mut broker = Broker::new("/".as_ref(), &[]);
+        for length in [4096, 8192] {
+            assert_eq!(decide(&mut broker, libc::SYS_mmap, &[0, length]), Ok("proceed"));
+        }
+        assert_eq!(decide(&mut broker, libc::SYS_tgkill, &[1, 1, 15]), Ok("proceed"));
+        assert_eq!((broker.shared_memory, &broker.signals_sent[..]), (12288, &[15][..]));
+        for (family, noted) in [(libc::AF_UNIX, None), (libc::AF_INET, Some("use the network"))] {
+            assert_eq!(decide(&mut broker, libc::SYS_socket, &[family as u64]), Err(libc::EACCES));
+            assert_eq!(broker.refused.as_deref(), noted);
+        }
+    }
+
+    #[test]
+    fn a_mode_changes_only_inside_the_scratch_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let (scratch, outside) = (root.join("scratch"), root.join("outside"));
+        fs::create_dir(&scratch).unwrap();
+        fs::write(scratch.join("own"), "").unwrap();
+        fs::write(&outside, "").unwrap();
+        std::os::unix::fs::symlink(&outside, scratch.join("link")).unwrap();
+        let mut broker = Broker::new(&scratch, &[]);
+        for (name, expected) in
+            [("own", Ok("done")), ("link", Err(libc::EPERM)), ("../outside", Err(libc::EPERM))]
+        {
+            let path = crate::exempt::c_path(&scratch.join(name)).unwrap();
+            let args = [libc::AT_FDCWD as u64, path.as_ptr() as u64, 0o4700];
+            assert_eq!(decide(&mut broker, libc::SYS_fchmodat, &args), expected, "{name}");
+        }
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o7777;
+        assert!(mode(&scratch.join("own")) == 0o700 && mode(&outside) != 0o700);
+        assert_eq!(broker.refused, Some(format!("change {}", outside.display())));
+    }
 }

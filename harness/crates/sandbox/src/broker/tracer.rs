@@ -5,15 +5,16 @@ use std::io;
 
 use libc::c_long;
 
-use super::{Broker, BrokerReply, SystemCall, error_number};
-use crate::seccomp::keyed;
+use super::Broker;
+use super::call::{BrokerReply, SystemCall, error_number};
+use crate::exempt;
 
 const GET_SYSCALL_INFO: usize = 0x420e;
 
 /// # Safety
 /// `address` and `data` must be what `request` takes.
 unsafe fn ptrace(request: usize, thread: i32, address: usize, data: usize) -> io::Result<c_long> {
-    unsafe { keyed(libc::SYS_ptrace, [request, thread as usize, address, data]) }
+    unsafe { exempt::syscall(libc::SYS_ptrace, [request, thread as usize, address, data]) }
 }
 
 /// Makes the launcher the tracer of this process. It allocates nothing.
@@ -44,7 +45,7 @@ pub fn resume(thread: i32, status: i32, broker: &mut Broker) {
             true
         }
         // A new thread or child starts with a SIGSTOP.
-        0 => signal == libc::SIGSTOP || (signal == libc::SIGTRAP && adopt(thread)),
+        0 => signal == libc::SIGSTOP || (signal == libc::SIGTRAP && follow_from_exec(thread)),
         _ => true,
     };
     // SAFETY: the request takes a signal to deliver.
@@ -54,7 +55,7 @@ pub fn resume(thread: i32, status: i32, broker: &mut Broker) {
 }
 
 /// Says whether a SIGTRAP is the one that follows the first exec, and if so asks for the events.
-fn adopt(thread: i32) -> bool {
+fn follow_from_exec(thread: i32) -> bool {
     let options = libc::PTRACE_O_TRACESECCOMP
         | libc::PTRACE_O_TRACEFORK
         | libc::PTRACE_O_TRACEVFORK
@@ -94,7 +95,7 @@ fn transfer<T>(request: usize, thread: i32, set: i32, registers: &mut T) -> io::
     unsafe { ptrace(request, thread, set as usize, &raw mut buffer as usize) }.map(drop)
 }
 
-/// Has the call return `result` without being made. A call that cannot be skipped must not run.
+/// Has the call return `result` without being made. If it cannot be skipped, the thread is killed.
 fn skip_call(thread: i32, result: i64) -> io::Result<()> {
     let (get, set) = (libc::PTRACE_GETREGSET as usize, libc::PTRACE_SETREGSET as usize);
     let rewrite = || {
@@ -113,5 +114,9 @@ fn skip_call(thread: i32, result: i64) -> io::Result<()> {
         }
         transfer(set, thread, libc::NT_PRSTATUS, &mut registers)
     };
-    rewrite().inspect_err(|_| crate::kills::kill(thread))
+    let rewritten = rewrite();
+    if rewritten.is_err() {
+        exempt::kill(thread);
+    }
+    rewritten
 }

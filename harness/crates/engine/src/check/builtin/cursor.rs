@@ -2,10 +2,8 @@
 
 use std::io::{self, Read};
 
-use judge_base::text;
-
 use super::excerpt::Excerpt;
-use super::is_space;
+use super::space::is_space;
 
 /// How far a cursor can see each way, and so the longest token that is read as a number.
 pub const WINDOW: usize = 4096;
@@ -85,8 +83,17 @@ impl<R: Read> StreamCursor<R> {
         Ok(lines)
     }
 
-    /// The run of spacing, or of anything else, around the position; and how much of it is behind.
-    pub fn run(&mut self, of_space: bool) -> io::Result<(&[u8], usize)> {
+    /// The token that the position is in, and how much of it is behind.
+    pub fn token(&mut self) -> io::Result<(&[u8], usize)> {
+        self.span(false)
+    }
+
+    /// The spacing that the position is in, and how much of it is behind.
+    pub fn spacing(&mut self) -> io::Result<(&[u8], usize)> {
+        self.span(true)
+    }
+
+    fn span(&mut self, of_space: bool) -> io::Result<(&[u8], usize)> {
         self.fill(WINDOW)?;
         let belongs = |byte: &&u8| is_space(**byte) == of_space;
         let back = self.behind().iter().rev().take_while(belongs).count();
@@ -111,19 +118,8 @@ impl<R: Read> StreamCursor<R> {
         let has_line = !start.is_empty() || !ahead.is_empty();
         Ok(Excerpt {
             before: before.into_iter().take(CONTEXT_LINES).map(Vec::from).collect(),
-            line: has_line.then(|| ([start, rest].concat(), start.len())),
+            line: if has_line { Some(([start, rest].concat(), start.len())) } else { None },
             after: after.take(CONTEXT_LINES).map(Vec::from).collect(),
         })
     }
-}
-
-/// What lies within `reach` bytes of `at`, in whole characters.
-pub fn around(bytes: &[u8], at: usize, reach: usize) -> String {
-    let boundary = |at: usize| {
-        (at..at + 3).find(|&at| bytes.get(at).is_none_or(|byte| byte & 0xc0 != 0x80)).unwrap_or(at)
-    };
-    let start = if at > reach { boundary(at - reach) } else { 0 };
-    let end = boundary(bytes.len().min(at + reach));
-    let mark = |cut: bool| if cut { "…" } else { "" };
-    format!("{}{}{}", mark(start > 0), text::visible(&bytes[start..end]), mark(end < bytes.len()))
 }

@@ -3,12 +3,9 @@
 //! A diff marks every line that differs, so lines that differ only in ways the checker allows are
 //! left out. Otherwise they would seem to be the fault.
 
-use std::io;
-
 use judge_model::{Comparison, Layout};
 
-use super::cursor::around;
-use super::ordered;
+use super::difference::around;
 
 const CONTEXT_BYTES: usize = 48;
 
@@ -39,18 +36,20 @@ impl Excerpt {
     }
 }
 
-/// The texts to show for the answer and the output.
-pub fn show_both(mut answer: Excerpt, mut output: Excerpt, rules: Comparison) -> (String, String) {
+/// The texts to show for the answer and the output. `accepts` compares a line of each.
+pub fn show_both(
+    mut answer: Excerpt,
+    mut output: Excerpt,
+    rules: Comparison,
+    accepts: fn(&[u8], &[u8], Comparison) -> bool,
+) -> (String, String) {
     if rules.layout == Layout::Tokens || rules.layout.is_by_lines() {
         answer.trim_line_ends();
         output.trim_line_ends();
     }
     // All that came before the difference was accepted.
     let before = answer.before.iter().zip(&output.before).take_while(|(a, b)| a == b).count();
-    let is_allowed_difference = |(a, b): (&Vec<u8>, &Vec<u8>)| {
-        let compare = || ordered::compare(io::Cursor::new(&a[..]), a.len() as u64, &b[..], rules);
-        a != b && matches!(compare(), Ok(None))
-    };
+    let is_allowed_difference = |(a, b): (&Vec<u8>, &Vec<u8>)| a != b && accepts(a, b, rules);
     let after = answer.after.iter().zip(&output.after).position(is_allowed_difference);
     let after = after.unwrap_or(usize::MAX);
     (answer.show(before, after), output.show(before, after))

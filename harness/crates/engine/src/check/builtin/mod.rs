@@ -1,11 +1,13 @@
 //! The built-in checkers. All of them stream, in constant memory.
 
 mod cursor;
+mod difference;
 mod excerpt;
 pub mod numbers;
 mod numbers_only;
 mod ordered;
 mod position;
+mod space;
 #[cfg(test)]
 mod tests;
 mod unordered;
@@ -13,21 +15,11 @@ mod unordered;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use judge_base::text;
-use judge_model::{Comparison, Layout, Verdict};
-pub use ordered::compare;
-use unordered::compare_unordered;
+use judge_model::{Comparison, Layout};
 
-#[derive(Debug)]
-pub struct Difference {
-    /// WA or PE.
-    pub verdict: Verdict,
-    pub message: String,
-    /// A few lines of each, around the difference.
-    pub expected: String,
-    pub output: String,
-    /// The line of the answer at which it is, counted from 1, if that is known.
-    pub line: Option<u64>,
-}
+use self::difference::Difference;
+pub use self::ordered::compare;
+use self::unordered::compare_unordered;
 
 pub fn compare_files(
     mut answer: impl Read + Seek,
@@ -61,8 +53,4 @@ fn start(mut file: impl Read + Seek) -> io::Result<String> {
     file.rewind()?;
     file.take(2000).read_to_end(&mut bytes)?;
     Ok(text::head(&bytes, 5) + "\n")
-}
-
-fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
 }

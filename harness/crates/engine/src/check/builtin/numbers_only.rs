@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use judge_base::text;
 use judge_model::{Tolerance, Verdict};
 
-use super::Difference;
+use super::difference::Difference;
 use super::numbers::{are_close, are_equal};
 
 /// Gives the numbers in a stream. It holds one word at a time.
@@ -57,9 +57,13 @@ impl<R: Read> NumberScanner<R> {
             }
             let mut at = 0;
             while at < self.word.len() {
-                let end = number_end(&self.word, at);
-                self.found.extend(end.map(|end| at..end));
-                at = end.unwrap_or(at + 1);
+                match number_end(&self.word, at) {
+                    Some(end) => {
+                        self.found.push_back(at..end);
+                        at = end;
+                    }
+                    None => at += 1,
+                }
             }
         }
         Ok(self.found.pop_front().map(|place| &self.word[place]))

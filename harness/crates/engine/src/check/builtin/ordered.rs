@@ -7,8 +7,10 @@ use std::io::{self, Read, Seek};
 
 use judge_model::{Comparison, Layout, Verdict};
 
-use super::cursor::{StreamCursor, WINDOW, around};
-use super::{Difference, excerpt, is_space, numbers, position};
+use super::cursor::{StreamCursor, WINDOW};
+use super::difference::{Difference, around};
+use super::space::is_space;
+use super::{excerpt, numbers, position};
 
 /// A difference whose line and token are yet to be worked out.
 struct UnplacedDifference {
@@ -28,6 +30,7 @@ struct StreamPair<A, O> {
     spacing: Option<UnplacedDifference>,
 }
 
+/// `answer_length` only sizes the buffers.
 pub fn compare(
     mut answer: impl Read + Seek,
     answer_length: u64,
@@ -51,6 +54,10 @@ pub fn compare(
     Ok(Some(Difference { line: Some(line), ..difference }))
 }
 
+fn accepts_line(answer: &[u8], output: &[u8], rules: Comparison) -> bool {
+    matches!(compare(io::Cursor::new(answer), answer.len() as u64, output, rules), Ok(None))
+}
+
 /// Names a character that may pass for the expected one, such as a Cyrillic `с` or a typeset minus.
 fn lookalike(expected: &str, got: &str) -> String {
     let mut differing = expected.chars().zip(got.chars()).filter(|(a, b)| a != b);
@@ -63,26 +70,27 @@ fn lookalike(expected: &str, got: &str) -> String {
     }
 }
 
-fn word(bytes: &[u8], at: usize) -> u64 {
+fn eight_bytes(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(bytes[at..at + 8].try_into().unwrap_or_default())
 }
 
-/// How far into each slice the two surely agree. If `any_spacing`, that takes in
-/// places where both have spacing, of whatever kind.
+/// How far into each slice the two surely agree. If `any_spacing`, any two stretches of
+/// spacing agree.
 fn agreement(a: &[u8], b: &[u8], any_spacing: bool) -> (usize, usize) {
     const BLOCK: usize = 512;
     let mut i = 0;
     while i + BLOCK <= a.len().min(b.len())
-        && word(a, i) == word(b, i)
+        && eight_bytes(a, i) == eight_bytes(b, i)
         && a[i..i + BLOCK] == b[i..i + BLOCK]
     {
         i += BLOCK;
     }
     let (mut j, mut unbroken) = (i, 0);
     while i + 8 <= a.len() && j + 8 <= b.len() {
-        let differing = word(a, i) ^ word(b, j);
+        let differing = eight_bytes(a, i) ^ eight_bytes(b, j);
         if differing == 0 {
             (i, j, unbroken) = (i + 8, j + 8, unbroken + 8);
+            // The caller comes straight back, and the loop over whole blocks above is faster.
             if unbroken > BLOCK {
                 return (i, j);
             }
@@ -120,7 +128,7 @@ impl<A: Read, O: Read> StreamPair<A, O> {
             } else if x == y {
                 continue;
             } else if both_end || (!in_token && [x, y].into_iter().flatten().any(is_space)) {
-                self.cross_spacing(spacing_matters)?;
+                self.skip_spacing(spacing_matters)?;
                 if self.answer.peek()?.is_none() != self.output.peek()?.is_none() {
                     return self.length_difference().map(Some);
                 }
@@ -132,12 +140,12 @@ impl<A: Read, O: Read> StreamPair<A, O> {
         }
     }
 
-    fn cross_spacing(&mut self, matters: bool) -> io::Result<()> {
+    fn skip_spacing(&mut self, matters: bool) -> io::Result<()> {
         if matters && !self.rules.layout.is_by_lines() {
             let show = |(run, _): (&[u8], usize)| {
                 format!("{:?}", String::from_utf8_lossy(&run[..run.len().min(16)]))
             };
-            let (expected, got) = (show(self.answer.run(true)?), show(self.output.run(true)?));
+            let (expected, got) = (show(self.answer.spacing()?), show(self.output.spacing()?));
             let message = format!("the spacing differs: expected {expected}, got {got}");
             self.spacing =
                 Some(self.found(self.answer.offset(), self.spacing_verdict(), message)?);
@@ -158,7 +166,7 @@ impl<A: Read, O: Read> StreamPair<A, O> {
             } else {
                 "there is an extra line break"
             };
-            let message = format!("{fault} before {}", around(self.answer.run(false)?.0, 0, 32));
+            let message = format!("{fault} before {}", around(self.answer.token()?.0, 0, 32));
             self.spacing = Some(self.found(self.answer.offset(), Verdict::Pe, message)?);
         }
         Ok(())
@@ -174,7 +182,7 @@ impl<A: Read, O: Read> StreamPair<A, O> {
         if self.rules.ignore_case && x.zip(y).is_some_and(|(x, y)| x.eq_ignore_ascii_case(&y)) {
             steps = Some((1, 1));
         } else if let Some(tolerance) = self.rules.tolerance {
-            let ((expected, behind), (got, _)) = (self.answer.run(false)?, self.output.run(false)?);
+            let ((expected, behind), (got, _)) = (self.answer.token()?, self.output.token()?);
             if expected.len().max(got.len()) < WINDOW
                 && numbers::are_close(expected, got, tolerance)
             {
@@ -188,7 +196,7 @@ impl<A: Read, O: Read> StreamPair<A, O> {
     }
 
     fn token_difference(&mut self) -> io::Result<UnplacedDifference> {
-        let ((expected, behind), (got, _)) = (self.answer.run(false)?, self.output.run(false)?);
+        let ((expected, behind), (got, _)) = (self.answer.token()?, self.output.token()?);
         let (expected, got) = (around(expected, behind, 32), around(got, behind, 32));
         let message = format!("expected {expected}, got {got}{}", lookalike(&expected, &got));
         Ok(UnplacedDifference {
@@ -203,16 +211,16 @@ impl<A: Read, O: Read> StreamPair<A, O> {
             let fault =
                 if self.output.offset() == 0 { "the output is empty" } else { "the output ended" };
             let message =
-                format!("expected {}, but {fault}", around(self.answer.run(false)?.0, 0, 32));
+                format!("expected {}, but {fault}", around(self.answer.token()?.0, 0, 32));
             return self.found(self.answer.offset(), Verdict::Wa, message);
         }
         let message = format!(
             "expected the end of the output, got {}",
-            around(self.output.run(false)?.0, 0, 32)
+            around(self.output.token()?.0, 0, 32)
         );
         let lines_on =
-            self.output.run(true)?.0.iter().filter(|&&byte| byte == b'\n').count() as u64;
-        let after_last_token = self.answer.offset() - self.answer.run(true)?.1 as u64;
+            self.output.spacing()?.0.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        let after_last_token = self.answer.offset() - self.answer.spacing()?.1 as u64;
         Ok(UnplacedDifference { lines_on, ..self.found(after_last_token, Verdict::Wa, message)? })
     }
 
@@ -222,8 +230,12 @@ impl<A: Read, O: Read> StreamPair<A, O> {
         verdict: Verdict,
         message: String,
     ) -> io::Result<UnplacedDifference> {
-        let (expected, output) =
-            excerpt::show_both(self.answer.excerpt()?, self.output.excerpt()?, self.rules);
+        let (expected, output) = excerpt::show_both(
+            self.answer.excerpt()?,
+            self.output.excerpt()?,
+            self.rules,
+            accepts_line,
+        );
         Ok(UnplacedDifference {
             offset,
             inside_token: false,

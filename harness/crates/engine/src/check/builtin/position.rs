@@ -3,7 +3,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use super::is_space;
+use super::space::is_space;
 
 fn scan(
     file: &mut (impl Read + Seek),

@@ -1,6 +1,6 @@
 use std::io::{Cursor, Read};
 
-use judge_model::{Comparison, Layout, Tolerance};
+use judge_model::{Comparison, Layout, Tolerance, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -42,10 +42,12 @@ fn naive(answer: &str, output: &str, rules: Comparison) -> Verdict {
     };
     let (mut a, mut b) = (lines(&answer), lines(&output));
     if matches!(rules.layout, Layout::Unordered | Layout::NonBlankLines) {
-        [&mut a, &mut b].into_iter().for_each(|lines| lines.retain(|line| !line.is_empty()));
+        a.retain(|line| !line.is_empty());
+        b.retain(|line| !line.is_empty());
     }
     if rules.layout == Layout::Unordered {
-        [&mut a, &mut b].into_iter().for_each(|lines| lines.sort());
+        a.sort();
+        b.sort();
         return if a == b { Verdict::Ac } else { Verdict::Wa };
     }
     let close = |x: &String, y: &String| match (rules.tolerance, x.parse::<f64>(), y.parse::<f64>())

@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 
 use judge_model::Verdict;
 
-use super::cursor::around;
-use super::{Difference, is_space};
+use super::difference::{Difference, around};
+use super::space::is_space;
 
 const SUMS: usize = 4096;
 const SHOWN: usize = 96;
@@ -102,17 +102,20 @@ pub fn compare_unordered(
         let (sum, count) = sums[line.slot];
         sums[line.slot] = (sum.wrapping_sub(line.hash), count - 1);
     })?;
-    // Then a line that seems to be missing may only be unread, and an extra one must be named.
+    // If the output was cut short, a line that seems missing may only be unread, so an extra one is named.
     let is_cut = output_lines == most;
     let is_uneven = |&(sum, count): &(u128, i64)| if is_cut { count < 0 } else { sum != 0 };
     let Some(uneven) = sums.iter().position(is_uneven) else { return Ok(None) };
 
+    // For each line in that slot: how many more the answer has of it, its number, and its start.
     let mut lines: HashMap<u128, (i64, u64, String)> = HashMap::new();
     let mut tally = |weight: i64, HashedLine { number, slot, hash, start }: HashedLine| {
         if slot == uneven {
             let line = lines.entry(hash).or_insert_with(|| (0, number, around(start, 0, SHOWN)));
             line.0 += weight;
-            line.1 = if line.0 < 0 { number } else { line.1 };
+            if line.0 < 0 {
+                line.1 = number;
+            }
         }
     };
     each_line(&mut answer, ignore_case, u64::MAX, |line| tally(1, line))?;
@@ -122,17 +125,18 @@ pub fn compare_unordered(
         .filter(|line| if is_cut { line.0 < 0 } else { line.0 != 0 })
         .min_by_key(|line| (line.1, line.0))
         .unwrap_or_default();
-    let (message, expected, output) = match surplus > 0 {
-        true => (
+    let (message, expected, output) = if surplus > 0 {
+        (
             format!("line {number} of the answer is missing from the output: {line}"),
             line + "\n",
             String::new(),
-        ),
-        false => (
+        )
+    } else {
+        (
             format!("line {number} of the output has no match in the answer: {line}"),
             String::new(),
             line + "\n",
-        ),
+        )
     };
     Ok(Some(Difference { verdict: Verdict::Wa, message, expected, output, line: None }))
 }

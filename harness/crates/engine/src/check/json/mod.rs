@@ -6,11 +6,11 @@ use judge_base::{Fault, text};
 use judge_model::{Comparison, Layout, Verdict};
 
 use self::value::{JsonError, JsonValue, quoted};
-use super::Judgement;
 use super::builtin::numbers::{are_close, are_equal, canonical};
+use crate::judgement::Judgement;
 
 const SHOWN_CHARS: usize = 100;
-/// How many more values than the answer has bytes a result may have, and still be read.
+/// A result is read up to this many values beyond what the answer could hold, which bounds the memory.
 const SPARE_VALUES: usize = 100_000;
 
 fn shown(value: impl ToString) -> String {
@@ -64,11 +64,14 @@ fn difference(
             let first = pairs.find_map(|(at, (expected, got))| {
                 difference(expected, got, rules).map(|(path, what)| (format!("[{at}]{path}"), what))
             });
-            return first.or_else(|| {
-                let length =
-                    format!("has {}, expected {}", text::count(items.len(), "item"), wanted.len());
-                here(length).filter(|_| items.len() != wanted.len())
-            });
+            if first.is_some() || items.len() == wanted.len() {
+                return first;
+            }
+            return here(format!(
+                "has {}, expected {}",
+                text::count(items.len(), "item"),
+                wanted.len()
+            ));
         }
         (JsonValue::Object(wanted), JsonValue::Object(fields)) => {
             if let Some(key) = fields.keys().find(|key| !wanted.contains_key(*key)) {
@@ -129,7 +132,7 @@ pub fn compare(answer: &[u8], output: &[u8], rules: Comparison) -> Result<Judgem
     let returned = shown(&got);
     let is_unordered = rules.layout == Layout::Unordered;
     for value in [&mut expected, &mut got] {
-        if let (JsonValue::List(items), true) = (value, is_unordered) {
+        if is_unordered && let JsonValue::List(items) = value {
             items.sort_by_cached_key(|item| sort_key(item, rules));
         }
     }

@@ -51,9 +51,16 @@ fn after_number(text: &str) -> Option<&str> {
 }
 
 impl<'a> JsonParser<'a> {
+    /// Steps over any spacing, and then over `sign` if it is next.
     fn eat(&mut self, sign: char) -> bool {
         self.rest = self.rest.trim_ascii_start();
-        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(sign) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    fn require(&mut self, sign: char) -> Option<()> {
+        if self.eat(sign) { Some(()) } else { None }
     }
 
     fn take(&mut self, length: usize) -> &'a str {
@@ -69,7 +76,10 @@ impl<'a> JsonParser<'a> {
             let plain = self.rest.find(|c: char| c == '"' || c == '\\' || c < ' ')?;
             units.extend(self.take(plain).encode_utf16());
             let (unit, length) = match self.rest.as_bytes() {
-                [b'"', ..] => return self.eat('"').then_some(units),
+                [b'"', ..] => {
+                    self.take(1);
+                    return Some(units);
+                }
                 [b'\\', b'u', next, ..] if *next != b'+' => {
                     (u16::from_str_radix(self.rest.get(2..6)?, 16).ok()?, 6)
                 }
@@ -91,7 +101,7 @@ impl<'a> JsonParser<'a> {
         loop {
             item(self)?;
             if !self.eat(',') {
-                return self.eat(end).then_some(());
+                return self.require(end);
             }
         }
     }
@@ -104,13 +114,18 @@ impl<'a> JsonParser<'a> {
             self.text().map(JsonValue::Text)
         } else if self.eat('[') {
             let mut list = Vec::new();
-            self.items(']', |parser| parser.value(depth + 1).map(|item| list.push(item)))?;
+            self.items(']', |parser| {
+                list.push(parser.value(depth + 1)?);
+                Some(())
+            })?;
             Some(JsonValue::List(list))
         } else if self.eat('{') {
             let mut fields = BTreeMap::new();
             self.items('}', |parser| {
-                let key = parser.eat('"').then(|| parser.text())??;
-                fields.insert(key, parser.eat(':').then(|| parser.value(depth + 1))??);
+                parser.require('"')?;
+                let key = parser.text()?;
+                parser.require(':')?;
+                fields.insert(key, parser.value(depth + 1)?);
                 Some(())
             })?;
             Some(JsonValue::Object(fields))
@@ -148,10 +163,9 @@ impl fmt::Display for JsonValue<'_> {
             Self::Text(units) => f.write_str(&quoted(units)),
             Self::List(items) => {
                 f.write_char('[')?;
-                items
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(at, item)| write!(f, "{}{item}", gap(at)))?;
+                for (at, item) in items.iter().enumerate() {
+                    write!(f, "{}{item}", gap(at))?;
+                }
                 f.write_char(']')
             }
             Self::Object(fields) => {

@@ -1,4 +1,5 @@
-//! Checks an output under `ignore_prompts`, by asking the ordinary checker about each reading of it.
+//! Checks an output under `ignore_prompts`, by asking the ordinary checker about each *reading*
+//! of it: the output with more or fewer of its possible prompts removed.
 
 use std::fs;
 use std::io::Write;
@@ -6,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use judge_base::Fault;
 use judge_model::Verdict;
-use judge_sandbox::Launcher;
 
+use super::checker_files::CheckerFiles;
 use super::prompts::{self, PromptGuess, PromptRemoval};
-use super::{CheckerFiles, Judgement, OutputChecker};
 use crate::files::fresh_file;
+use crate::judgement::Judgement;
 
 fn store(path: PathBuf, bytes: &[u8]) -> Result<PathBuf, Fault> {
     fresh_file(&path)?.write_all(bytes)?;
@@ -22,16 +23,17 @@ pub fn remove_prompts(recorded: &Path) -> Result<(), Fault> {
     store(recorded.into(), &prompts::remove(&fs::read(recorded)?, PromptRemoval::USUAL)).map(drop)
 }
 
-/// If no reading passes, the judgement is that of the usual one.
+/// If no reading passes, the judgement is that of the usual one. The readings are written in `folder`.
 pub fn check(
-    checker: &OutputChecker,
     files: &CheckerFiles,
-    launcher: &mut Launcher,
+    folder: &Path,
+    is_built_in: bool,
+    mut check_as_printed: impl FnMut(&CheckerFiles) -> Result<Judgement, Fault>,
 ) -> Result<Judgement, Fault> {
-    let (marked, folder) = (fs::read(&files.output)?, launcher.private_folder().to_owned());
+    let marked = fs::read(&files.output)?;
     let mut answers = vec![files.answer.clone()];
     // An answer that was saved from a terminal holds the reference's prompts.
-    if checker.programs.is_empty() {
+    if is_built_in {
         let answer = fs::read(&files.answer)?;
         let rest = prompts::remove_by_wording(&answer, PromptGuess::Certain);
         if rest != answer && !rest.trim_ascii().is_empty() {
@@ -48,7 +50,7 @@ pub fn check(
         lengths_tried.push(reading.len());
         let output = store(folder.join("unprompted-output"), &reading)?;
         for answer in &answers {
-            let judgement = checker.check_as_printed(&files.with(answer, &output)?, launcher);
+            let judgement = check_as_printed(&files.with(answer, &output)?);
             if judgement.as_ref().is_ok_and(|judgement| judgement.verdict == Verdict::Ac) {
                 return judgement;
             }

@@ -11,7 +11,7 @@ use judge_model::{
 };
 
 /// A part of a submission's result, which some of its cases decide together.
-enum Question<'a> {
+enum ResultPart<'a> {
     /// The verdict and score of a group.
     Group(&'a Group),
     /// Whether a requirement on verdicts and messages is met.
@@ -20,9 +20,9 @@ enum Question<'a> {
     Score,
 }
 
-impl Question<'_> {
-    /// Whether the answer is the same whatever the cases after the one with this `result` get.
-    fn is_settled_by(&self, result: &CaseResult) -> bool {
+impl ResultPart<'_> {
+    /// Whether this `result` fixes the part, whatever the cases after it get.
+    fn is_decided_by(&self, result: &CaseResult) -> bool {
         match self {
             Self::Group(_) if !result.verdict.is_failure() => false,
             Self::Group(Group { grader: Some(grader), .. }) => grader.stops,
@@ -46,39 +46,42 @@ impl Question<'_> {
     }
 }
 
-/// The part that a run has in a question. A group may list its cases in another order than the one
-/// in which they run, so a run has a place in each order.
+/// One run that counts towards one part. A group may list its cases in another order than the one
+/// in which they run, so both orders are kept.
 #[derive(Clone, Copy)]
-struct Stake {
-    question: usize,
+struct Contribution {
+    part: usize,
+    /// Its place among the members of the part.
     place: usize,
+    /// The index of the case that is run.
     run: usize,
 }
 
-pub struct OpenQuestions<'a> {
+/// The parts of one submission's result, and which runs have decided each.
+pub struct UndecidedParts<'a> {
     tests: &'a TestSet,
-    questions: Vec<Question<'a>>,
-    /// For each case, the questions that its run bears on.
-    stakes: Vec<Vec<Stake>>,
-    /// For each question, the runs that have settled it so far.
-    settled_by: Mutex<Vec<Vec<Stake>>>,
+    parts: Vec<ResultPart<'a>>,
+    /// For each case, the parts that its run counts towards.
+    contributions: Vec<Vec<Contribution>>,
+    /// For each part, the runs that have decided it so far.
+    decided_by: Mutex<Vec<Vec<Contribution>>>,
 }
 
-impl<'a> OpenQuestions<'a> {
-    /// If `expectation` asks only for an overall verdict, the first failure leaves nothing open.
+impl<'a> UndecidedParts<'a> {
+    /// If `expectation` asks only for an overall verdict, the first failure decides everything.
     pub fn new(tests: &'a TestSet, expectation: &'a Expectation) -> Self {
-        let (questions, settled_by) = Default::default();
-        let mut open = Self { tests, questions, stakes: Vec::new(), settled_by };
+        let (parts, decided_by) = Default::default();
+        let mut undecided = Self { tests, parts, contributions: Vec::new(), decided_by };
         if !expectation.looks_past_first_failure() {
-            return open;
+            return undecided;
         }
-        open.stakes.resize(tests.cases.len(), Vec::new());
+        undecided.contributions.resize(tests.cases.len(), Vec::new());
         let every_case = || (0..tests.cases.len()).map(|index| (index, index));
         let asks_for_score =
             expectation.partial || expectation.requirements.iter().any(|one| one.score.is_some());
         match &tests.scoring {
-            Some(root) => open.add_groups(root),
-            None if asks_for_score => open.add(Question::Score, every_case()),
+            Some(root) => undecided.add_groups(root),
+            None if asks_for_score => undecided.add(ResultPart::Score, every_case()),
             None => {}
         }
         for requirement in &expectation.requirements {
@@ -86,19 +89,19 @@ impl<'a> OpenQuestions<'a> {
                 every_case().filter(|&(_, index)| requirement.covers(&tests.cases[index].name));
             // Order does not matter to a requirement, so a shared run takes the place of its first case.
             let places = covered.map(|(_, index)| (tests.run_of(index), index));
-            open.add(Question::Requirement(requirement), places);
+            undecided.add(ResultPart::Requirement(requirement), places);
         }
-        open
+        undecided
     }
 
-    /// `cases` has the place and the index of each.
-    fn add(&mut self, asked: Question<'a>, cases: impl Iterator<Item = (usize, usize)>) {
-        let question = self.questions.len();
-        self.questions.push(asked);
-        lock(&self.settled_by).push(Vec::new());
+    /// Each of the `cases` is its place in the part and its index among the tests.
+    fn add(&mut self, added: ResultPart<'a>, cases: impl Iterator<Item = (usize, usize)>) {
+        let part = self.parts.len();
+        self.parts.push(added);
+        lock(&self.decided_by).push(Vec::new());
         for (place, index) in cases {
             let run = self.tests.run_of(index);
-            self.stakes[run].push(Stake { question, place, run });
+            self.contributions[run].push(Contribution { part, place, run });
         }
     }
 
@@ -110,27 +113,29 @@ impl<'a> OpenQuestions<'a> {
                 Member::Group(inner) => self.add_groups(inner),
             }
         }
-        self.add(Question::Group(group), cases.into_iter());
+        self.add(ResultPart::Group(group), cases.into_iter());
     }
 
-    fn stakes_of(&self, run: usize) -> impl Iterator<Item = &Stake> {
-        self.stakes.get(run).into_iter().flatten()
+    fn contributions_of(&self, run: usize) -> impl Iterator<Item = &Contribution> {
+        self.contributions.get(run).into_iter().flatten()
     }
 
     pub fn record(&self, run: usize, result: &CaseResult) {
-        for stake in self.stakes_of(run) {
-            if self.questions[stake.question].is_settled_by(result) {
-                lock(&self.settled_by)[stake.question].push(*stake);
+        for contribution in self.contributions_of(run) {
+            if self.parts[contribution.part].is_decided_by(result) {
+                lock(&self.decided_by)[contribution.part].push(*contribution);
             }
         }
     }
 
-    /// Whether the run bears on a question that no earlier run has settled. Later runs do not
-    /// count, so the answer in the end is the same however the workers shared the cases.
+    /// Whether the run counts towards a part that no earlier run has decided. Later runs are
+    /// ignored, so that the report does not depend on the order in which the workers finished.
     pub fn needs(&self, run: usize) -> bool {
-        self.stakes_of(run).any(|stake| {
-            let is_earlier = |other: &Stake| other.run < stake.run && other.place < stake.place;
-            !lock(&self.settled_by)[stake.question].iter().any(is_earlier)
+        self.contributions_of(run).any(|contribution| {
+            let is_earlier = |other: &Contribution| {
+                other.run < contribution.run && other.place < contribution.place
+            };
+            !lock(&self.decided_by)[contribution.part].iter().any(is_earlier)
         })
     }
 }
@@ -164,24 +169,30 @@ mod tests {
     }
 
     /// The results of the cases, where each run is given the outcome that a digit of `code` picks.
-    fn results(tests: &TestSet, code: usize, open: Option<&OpenQuestions>) -> Vec<CaseResult> {
+    fn results(
+        tests: &TestSet,
+        code: usize,
+        undecided: Option<&UndecidedParts>,
+    ) -> Vec<CaseResult> {
         let mut results = Vec::<CaseResult>::new();
         for run in 0..5 {
             let has_failed = results.iter().any(|result| result.verdict.is_failure());
-            let (verdict, credit) = match open {
-                Some(open) if has_failed && !open.needs(run) => (Skip, None),
+            let (verdict, credit) = match undecided {
+                Some(undecided) if has_failed && !undecided.needs(run) => (Skip, None),
                 _ => OUTCOMES[code >> (2 * run) & 3],
             };
             let name = tests.cases[run].name.clone();
             results.push(CaseResult { credit, ..CaseResult::unrun(name, verdict, String::new()) });
-            open.inspect(|open| open.record(run, &results[run]));
+            if let Some(undecided) = undecided {
+                undecided.record(run, &results[run]);
+            }
         }
         results.push(results[1].clone());
         results
     }
 
     #[test]
-    fn sparing_cases_changes_no_verdict_score_or_requirement() {
+    fn skipping_cases_changes_no_verdict_score_or_requirement() {
         use ScoringRule::*;
         let kattis = |stops| {
             let verdict_mode = VerdictMode::Worst;
@@ -190,7 +201,7 @@ mod tests {
         let scope = Some(("late".into(), ["3", "4", "5"].map(Into::into).into()));
         let slow = Requirement { scope, required: vec![Tle], ..Requirement::default() };
         let expectation = Expectation { requirements: vec![slow], ..Expectation::default() };
-        for (rule, grader, spares) in [
+        for (rule, grader, skips) in [
             (AllOrNothing, None, true),
             (Min, None, true),
             (Product, None, true),
@@ -205,17 +216,17 @@ mod tests {
                 let is_slow = results[3..].iter().any(|result| result.verdict == Tle);
                 (total.verdict, total.score, groups.collect::<Vec<_>>(), is_slow)
             };
-            let mut has_spared = false;
+            let mut has_skipped = false;
             for code in 0..1 << 10 {
-                let some = results(&tests, code, Some(&OpenQuestions::new(&tests, &expectation)));
+                let some = results(&tests, code, Some(&UndecidedParts::new(&tests, &expectation)));
                 assert_eq!(
                     summary(&some),
                     summary(&results(&tests, code, None)),
                     "{rule:?} {code}"
                 );
-                has_spared |= some.iter().any(|result| result.verdict == Skip);
+                has_skipped |= some.iter().any(|result| result.verdict == Skip);
             }
-            assert_eq!(has_spared, spares, "{rule:?}");
+            assert_eq!(has_skipped, skips, "{rule:?}");
         }
     }
 }

@@ -6,7 +6,8 @@ use judge_sandbox::Launcher;
 
 use super::passes;
 use crate::case_run::{CaseRun, Pass};
-use crate::check::{Judgement, remove_prompts};
+use crate::check::remove_prompts;
+use crate::judgement::Judgement;
 use crate::tool_end::printed;
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {

@@ -1,4 +1,5 @@
-//! Runs a Kattis package's own grader, which turns the results of a group's members into the group's.
+//! Runs a Kattis package's *group grader*: a program that turns the results of a group's members into
+//! the group's. Elsewhere, "grader" alone means a problem's own `main` for submissions.
 
 use std::collections::HashMap;
 use std::fs;
@@ -12,9 +13,9 @@ use crate::{Runnable, ToolCall, Workers};
 /// A verdict and a score.
 pub type GroupResult = (Verdict, f64);
 
-pub struct GraderRunner {
+pub struct GroupGraderRunner {
     workers: Arc<Workers>,
-    /// What a grader said for some arguments and input, since many submissions get the same results.
+    /// What a group grader said for some arguments and input, since many submissions get the same results.
     known: Mutex<HashMap<(Vec<String>, String), GroupResult>>,
 }
 
@@ -36,7 +37,7 @@ fn parse(printed: &str) -> Option<GroupResult> {
     Some((verdict, score.parse().ok().filter(|score: &f64| score.is_finite())?))
 }
 
-impl GraderRunner {
+impl GroupGraderRunner {
     pub fn new(workers: Arc<Workers>) -> Self {
         Self { workers, known: Mutex::default() }
     }
@@ -71,5 +72,19 @@ impl GraderRunner {
         })?;
         lock(&self.known).insert(key, graded);
         Ok(graded)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_is_one_verdict_and_one_finite_score() {
+        assert_eq!(parse("AC 12.5\n"), Some((Verdict::Ac, 12.5)));
+        assert_eq!(parse(" RTE\n0"), Some((Verdict::Re, 0.0)));
+        for reply in ["", "AC", "AC 1 2", "MLE 0", "ac 1", "AC nan", "AC inf"] {
+            assert_eq!(parse(reply), None, "{reply}");
+        }
     }
 }

@@ -1,0 +1,43 @@
+//! What a checker, interactor or manager is given for one case.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use judge_base::Time;
+use judge_model::{CaseOptions, ToolLimits};
+
+/// The files of one check. The input and the answer are clean.
+pub struct CheckerFiles<'a> {
+    pub input: PathBuf,
+    pub answer: PathBuf,
+    pub output: PathBuf,
+    pub options: &'a CaseOptions,
+    /// The submission's time limit, which a checker's own limit grows with.
+    pub time: Time,
+    pub tool_limits: ToolLimits,
+    pub(super) feedback: tempfile::TempDir,
+}
+
+impl CheckerFiles<'_> {
+    /// The one folder that a checker or interactor may write to, besides its working folder.
+    pub fn feedback(&self) -> &Path {
+        self.feedback.path()
+    }
+
+    /// The same check, as if the submission had printed the jury's answer.
+    pub(super) fn with_answer_as_output(&self) -> io::Result<Self> {
+        self.with(&self.answer, &self.answer)
+    }
+
+    /// The same check on other files, with an empty feedback folder.
+    pub(super) fn with(&self, answer: &Path, output: &Path) -> io::Result<Self> {
+        let (input, answer, output) = (self.input.clone(), answer.into(), output.into());
+        Ok(Self {
+            input,
+            answer,
+            output,
+            feedback: tempfile::tempdir_in(self.feedback())?,
+            ..*self
+        })
+    }
+}

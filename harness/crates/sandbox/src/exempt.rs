@@ -1,0 +1,66 @@
+//! The launcher's own system calls, which are exempt from the seccomp filter.
+//!
+//! The launcher lives under the filter that its programs inherit, so a plain call could be refused,
+//! or be handed to the launcher itself and never return. An exempt call carries a random key in its
+//! unused sixth argument. In the judge, which has no filter, these work as the plain calls do.
+
+use std::ffi::{CString, c_long};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+const CWD: usize = libc::AT_FDCWD as usize;
+
+static KEY: AtomicU64 = AtomicU64::new(0);
+
+/// Chooses the key that this process's exempt calls carry from now on.
+pub fn choose_key() -> io::Result<u64> {
+    let mut bytes = [0; 8];
+    rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty())?;
+    let key = u64::from_ne_bytes(bytes);
+    KEY.store(key, Relaxed);
+    Ok(key)
+}
+
+/// Makes a call that the filter would refuse to a program.
+///
+/// # Safety
+/// The arguments must be valid for that call.
+pub unsafe fn syscall<const N: usize>(call: c_long, arguments: [usize; N]) -> io::Result<c_long> {
+    const { assert!(N <= 5, "the sixth argument is the key") };
+    let [a, b, c, d, e] = std::array::from_fn(|at| arguments.get(at).copied().unwrap_or(0));
+    match unsafe { libc::syscall(call, a, b, c, d, e, KEY.load(Relaxed)) } {
+        -1 => Err(io::Error::last_os_error()),
+        result => Ok(result),
+    }
+}
+
+/// Sends SIGKILL to a process, or to a group if `target` is negative.
+pub fn kill(target: i32) {
+    // SAFETY: the call takes two numbers.
+    let _ = unsafe { syscall(libc::SYS_kill, [target as usize, libc::SIGKILL as usize]) };
+}
+
+pub fn c_path(path: &Path) -> io::Result<CString> {
+    Ok(CString::new(path.as_os_str().as_bytes())?)
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let path = c_path(path)?;
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { syscall(libc::SYS_fchmodat, [CWD, path.as_ptr() as usize, mode as usize]) }.map(drop)
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    let path = c_path(path)?;
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { syscall(libc::SYS_unlinkat, [CWD, path.as_ptr() as usize]) }.map(drop)
+}
+
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let (from, to) = (c_path(from)?, c_path(to)?);
+    let arguments = [CWD, from.as_ptr() as usize, CWD, to.as_ptr() as usize];
+    // SAFETY: the paths are C strings that outlive the call.
+    unsafe { syscall(libc::SYS_renameat2, arguments) }.map(drop)
+}

@@ -1,0 +1,79 @@
+//! The system calls that the filter treats alike whatever their arguments, by what it does with them.
+
+use libc::*;
+
+pub use arch::RENAMEAT;
+
+/// The older forms of calls, which only this architecture has.
+#[cfg(target_arch = "x86_64")]
+pub mod arch {
+    use libc::*;
+    pub const AUDIT: u32 = 0xc000_003e;
+    pub const BROKERED: &[c_long] = &[SYS_chmod];
+    pub const REFUSED: &[c_long] =
+        &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat, SYS_iopl, SYS_ioperm];
+    pub const ABSENT: &[c_long] = &[SYS_inotify_init];
+    pub const OPEN: &[c_long] = &[SYS_open];
+    pub const LINK: &[c_long] = &[SYS_link];
+    pub const UNLINK: &[c_long] = &[SYS_unlink];
+    pub const RENAME: &[c_long] = &[SYS_rename];
+    pub const RENAMEAT: c_long = SYS_renameat;
+}
+
+#[cfg(target_arch = "aarch64")]
+pub mod arch {
+    use libc::c_long;
+    pub const AUDIT: u32 = 0xc000_00b7;
+    pub const BROKERED: &[c_long] = &[];
+    pub const REFUSED: &[c_long] = &[];
+    pub const ABSENT: &[c_long] = &[];
+    pub const OPEN: &[c_long] = &[];
+    pub const LINK: &[c_long] = &[];
+    pub const UNLINK: &[c_long] = &[];
+    pub const RENAME: &[c_long] = &[];
+    pub const RENAMEAT: c_long = 38;
+}
+
+/// Later calls, and the x32 aliases, are unknown to these lists, so the filter reports them as absent.
+pub const LAST_KNOWN_CALL: u32 = 450;
+
+/// These calls fail with EPERM. Each comment names what they would give away.
+#[rustfmt::skip]
+pub const REFUSED: &[c_long] = &[
+    // A file's owner, attributes and length, which Landlock leaves open.
+    SYS_fchown, SYS_fchownat, SYS_truncate, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
+    SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_open_by_handle_at,
+    // Named sockets, and descriptors hidden in flight.
+    SYS_connect, SYS_bind, SYS_sendmsg, SYS_sendmmsg,
+    // Other processes.
+    SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_process_madvise,
+    SYS_migrate_pages, SYS_move_pages, SYS_perf_event_open,
+    // A way out of the rules, or into the kernel.
+    SYS_unshare, SYS_setns, SYS_mount, SYS_bpf, SYS_userfaultfd, SYS_syslog, SYS_sync, SYS_syncfs,
+];
+
+/// These calls fail with ENOSYS. Runtimes fall back quietly when a call is absent, but not
+/// when it is refused.
+#[rustfmt::skip]
+pub const ABSENT: &[c_long] = &[
+    // Memory that belongs to no process, or outlives the case.
+    SYS_memfd_create, SYS_memfd_secret, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd,
+    SYS_msgrcv, SYS_msgctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open,
+    SYS_mq_unlink, SYS_add_key, SYS_request_key, SYS_keyctl,
+    // Calls whose arguments a filter cannot see.
+    SYS_io_uring_setup, SYS_clone3, SYS_openat2, SYS_pidfd_send_signal,
+    // Watching the case folders.
+    SYS_inotify_init1, SYS_fanotify_init,
+];
+
+/// These calls do nothing but report success, since programs make them in passing.
+#[rustfmt::skip]
+pub const IGNORED: &[c_long] = &[
+    // Leaving the process group, which is how a whole case is ended at once.
+    SYS_setsid, SYS_setpgid,
+    // Slowing others down, or itself so far that it never uses up its time.
+    SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr, SYS_ioprio_set,
+];
+
+/// These calls are decided by the broker, which can see whether the file is in the scratch folder.
+pub const BROKERED: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_utimensat];
