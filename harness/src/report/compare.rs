@@ -56,19 +56,24 @@ impl StandingsView<'_> {
                 score.losses.to_string(),
             ];
             let [relative, failed, wins, losses] = figures.each_ref().map(String::as_str);
-            let verdict = match score.clear {
-                _ if at == 0 => {
-                    return row(self.name(&score.submission), [relative, failed, "", ""], "");
-                }
-                false => "no clear difference",
-                true if score.wins > score.losses => "clearly better on most cases",
-                true => "clearly worse",
+            let name = self.name(&score.submission);
+            if at == 0 {
+                return row(name, [relative, failed, "", ""], "");
+            }
+            let verdict = if !score.clear {
+                "no clear difference"
+            } else if score.wins > score.losses {
+                "clearly better on most cases"
+            } else {
+                "clearly worse"
             };
-            row(self.name(&score.submission), [relative, failed, wins, losses], verdict)
+            row(name, [relative, failed, wins, losses], verdict)
         };
-        let heading = (!scores.is_empty())
-            .then(|| paint(DIM, row("", ["relative", "failed", "wins", "losses"], "")));
-        heading.into_iter().chain(scores.iter().enumerate().map(line)).collect()
+        if scores.is_empty() {
+            return Vec::new();
+        }
+        let heading = paint(DIM, row("", ["relative", "failed", "wins", "losses"], ""));
+        [heading].into_iter().chain(scores.iter().enumerate().map(line)).collect()
     }
 
     fn ranking(&self, labels: &[String]) -> Vec<String> {
@@ -109,8 +114,9 @@ impl StandingsView<'_> {
     fn telling_case(&self, name: &String) -> Vec<String> {
         let mut got = std::collections::BTreeMap::<_, Vec<_>>::new();
         for (graded, short) in self.results.iter().zip(&self.names) {
-            let case = graded.failures().find(|case| *case.name == **name);
-            case.inspect(|case| got.entry(case.verdict).or_default().push(short));
+            if let Some(case) = graded.failures().find(|case| *case.name == **name) {
+                got.entry(case.verdict).or_default().push(short);
+            }
         }
         let lines = got.iter().map(|(verdict, names)| {
             format!(
@@ -126,18 +132,12 @@ impl StandingsView<'_> {
         let Speed { ratio, low, high, .. } = *speed;
         let name = pad(self.name(&speed.submission), self.width());
         let interval = |low, high| paint(DIM, format!("({} to {})", times(low), times(high)));
-        match speed.clear {
-            false => {
-                format!("  {name}  no clear difference: {}x {}", times(ratio), interval(low, high))
-            }
-            true if ratio > 1.0 => {
-                format!("  {name}  {}x slower {}", times(ratio), interval(low, high))
-            }
-            true => format!(
-                "  {name}  {}x faster {}",
-                times(1.0 / ratio),
-                interval(1.0 / high, 1.0 / low)
-            ),
+        if !speed.clear {
+            format!("  {name}  no clear difference: {}x {}", times(ratio), interval(low, high))
+        } else if ratio > 1.0 {
+            format!("  {name}  {}x slower {}", times(ratio), interval(low, high))
+        } else {
+            format!("  {name}  {}x faster {}", times(1.0 / ratio), interval(1.0 / high, 1.0 / low))
         }
     }
 
@@ -168,9 +168,9 @@ impl StandingsView<'_> {
             .skip(DISAGREEMENTS)
             .map(|case| text::inline(&case.case))
             .collect();
-        lines.extend(
-            (!rest.is_empty()).then(|| format!("  also on {}", text::some_of(&rest, LIST_CHARS))),
-        );
+        if !rest.is_empty() {
+            lines.push(format!("  also on {}", text::some_of(&rest, LIST_CHARS)));
+        }
         lines
     }
 
@@ -203,18 +203,17 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
             format!("CPU time against {}, {rounds} rounds, 95% intervals", view.name(baseline)),
             standings.speeds.iter().map(|speed| view.speed(speed)).collect(),
         ),
-        None => Vec::from_iter(
-            was_timed
-                .then(|| "no speeds to compare: fewer than two submissions pass every case".into()),
-        ),
+        None if was_timed => {
+            vec!["no speeds to compare: fewer than two submissions pass every case".into()]
+        }
+        None => Vec::new(),
     };
-    let has_unchecked = results
-        .iter()
-        .filter(|graded| graded.verdict == Verdict::Skip && graded.as_expected)
-        .count()
-        > 1;
-    let agreement = (has_unchecked && standings.disagreements.is_empty())
-        .then(|| "on the cases with no answer, all outputs agree".to_owned());
+    let unchecked =
+        results.iter().filter(|graded| graded.verdict == Verdict::Skip && graded.as_expected);
+    let mut agreement = Vec::new();
+    if unchecked.count() > 1 && standings.disagreements.is_empty() {
+        agreement.push("on the cases with no answer, all outputs agree".to_owned());
+    }
     let sections = [
         view.ranking(&standings.ranking),
         titled(
@@ -227,7 +226,7 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
             "Cases with no answer, on which they disagree".into(),
             view.disagreements(standings),
         ),
-        Vec::from_iter(agreement),
+        agreement,
         view.surprises(),
     ];
     sections

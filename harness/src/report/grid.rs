@@ -22,7 +22,7 @@ pub struct Grid {
     /// The folder of each case.
     groups: Vec<String>,
     /// For each case, the index of the case whose run it shares, which is usually its own.
-    sources: Vec<usize>,
+    run_of_case: Vec<usize>,
     cases_per_cell: usize,
 }
 
@@ -39,7 +39,7 @@ pub fn short_names(labels: &[&str]) -> Vec<String> {
                 .all(|other| other == label || ending(other, parts) != ending(label, parts))
         };
         // A label with a space may be a command line, which must not be cut at its slashes.
-        let parts = (1..20).find(is_own).filter(|_| !label.contains(' '));
+        let parts = if label.contains(' ') { None } else { (1..20).find(is_own) };
         style::fit(&parts.map_or(text::inline(label), |parts| ending(label, parts)), NAME_COLUMNS)
     };
     labels.iter().map(short).collect()
@@ -78,7 +78,7 @@ impl Grid {
             statuses: vec![vec![CaseStatus::Waiting; cases.len()]; names.len()],
             names: names.iter().map(|name| pad(name, widest)).collect(),
             groups: cases.iter().map(folder).collect(),
-            sources: cases
+            run_of_case: cases
                 .iter()
                 .enumerate()
                 .map(|(at, case)| case.same_as.unwrap_or(at))
@@ -107,16 +107,19 @@ impl Grid {
 
     pub fn draw(&self) -> String {
         let indent = " ".repeat(self.names.first().map_or(0, |name| style::width(name)) + 2);
-        let has_groups = self.groups.iter().any(|group| !group.is_empty());
-        let ruler = has_groups.then(|| paint(DIM, format!("{indent}{}", self.ruler())));
+        let mut lines = Vec::new();
+        if self.groups.iter().any(|group| !group.is_empty()) {
+            lines.push(paint(DIM, format!("{indent}{}", self.ruler())));
+        }
         let rows = self.names.iter().zip(&self.statuses).map(|(name, statuses)| {
-            let statuses: Vec<_> = self.sources.iter().map(|&source| statuses[source]).collect();
+            let statuses: Vec<_> = self.run_of_case.iter().map(|&run| statuses[run]).collect();
             format!(
                 "{name}  {}",
                 statuses.chunks(self.cases_per_cell).map(glyph).collect::<String>()
             )
         });
-        ruler.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
+        lines.extend(rows);
+        lines.join("\n")
     }
 
     pub fn legend(&self) -> String {

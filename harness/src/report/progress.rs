@@ -73,7 +73,10 @@ fn show(length: Option<u64>, template: &str, prefix: &'static str, message: &str
         bar.enable_steady_tick(Duration::from_millis(100));
     } else {
         static PRINTER: Once = Once::new();
-        PRINTER.call_once(|| _ = std::thread::Builder::new().spawn(print_lines_in_silence));
+        PRINTER.call_once(|| {
+            // Without the thread, only the lines of progress are lost.
+            let _ = std::thread::Builder::new().spawn(print_lines_in_silence);
+        });
     }
     *lock(&BAR) = Some(bar);
 }

@@ -32,10 +32,9 @@ pub fn summary(similarity: &Similarity, has_page: bool) -> String {
         line(&format!("{:.2}", pair.score), row.each_ref().map(String::as_str))
     }));
     let rest = similarity.pairs.len() - pairs.len();
-    lines.extend(
-        (rest > 0)
-            .then(|| paint(DIM, format!("and {} with lower scores", text::count(rest, "pair")))),
-    );
+    if rest > 0 {
+        lines.push(paint(DIM, format!("and {} with lower scores", text::count(rest, "pair"))));
+    }
     if !similarity.groups.is_empty() {
         lines.push(paint(BOLD, format!("\nGroups that scores of {GROUP_SCORE} or more connect")));
     }
@@ -47,7 +46,9 @@ pub fn summary(similarity: &Similarity, has_page: bool) -> String {
         )));
     }
     lines.push(format!("\n{CAUTION}"));
-    lines.extend((!has_page).then(|| "--html FILE shows the pairs side by side.".into()));
+    if !has_page {
+        lines.push("--html FILE shows the pairs side by side.".into());
+    }
     lines.join("\n")
 }
 
@@ -77,11 +78,9 @@ fn marked<'a>(
 ) -> Vec<MarkedLine<'a>> {
     let mut lines: Vec<_> = source.lines().map(|text| MarkedLine { text, mark: None }).collect();
     for (number, (first, last)) in (1..).zip(matches.iter().map(side)) {
-        lines
-            .iter_mut()
-            .take(last as usize)
-            .skip(first.saturating_sub(1) as usize)
-            .for_each(|line| line.mark = Some(number));
+        for line in lines.iter_mut().take(last as usize).skip(first.saturating_sub(1) as usize) {
+            line.mark = Some(number);
+        }
     }
     lines
 }

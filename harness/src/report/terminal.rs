@@ -69,6 +69,14 @@ fn change(tag: ChangeTag, line: &str) -> String {
     }
 }
 
+/// A labelled part of a failure, if it has anything in it.
+fn section(label: &str, body: &str) -> Option<String> {
+    if body.is_empty() {
+        return None;
+    }
+    Some(hang(&paint(DIM, format!("  {label:<8}")), &text::visible(body)))
+}
+
 /// Explains a failed case in full: its message, input, diff, dialogue and standard error.
 pub fn failure(case: &CaseResult) -> String {
     let name = paint(BOLD, text::inline(&*case.name));
@@ -79,9 +87,6 @@ pub fn failure(case: &CaseResult) -> String {
         if message.is_empty() { "" } else { ": " }
     )];
     let Some(detail) = &case.detail else { return lines.remove(0) };
-    let section = |label: &str, body: &str| {
-        (!body.is_empty()).then(|| hang(&paint(DIM, format!("  {label:<8}")), &text::visible(body)))
-    };
     lines.extend(section("input", &detail.input));
     let changes = diff::lines(&text::visible(&detail.expected), &text::visible(&detail.output));
     if changes.iter().any(|(tag, _)| *tag != ChangeTag::Equal) {
@@ -112,10 +117,9 @@ pub fn explanation(graded: &SubmissionResult) -> Option<String> {
         Some((first, others)) => {
             lines.push(failure(first));
             lines.extend(others.iter().take(OTHER_FAILURES).map(|case| brief(case)));
-            lines.extend(
-                (others.len() > OTHER_FAILURES)
-                    .then(|| format!("and {} more", others.len() - OTHER_FAILURES)),
-            );
+            if others.len() > OTHER_FAILURES {
+                lines.push(format!("and {} more", others.len() - OTHER_FAILURES));
+            }
         }
         None if !graded.message.is_empty() => lines.push(text::visible(&graded.message)),
         None => {}
@@ -152,7 +156,7 @@ pub fn explanation(graded: &SubmissionResult) -> Option<String> {
             paint(WARNING, "close")
         )
     }));
-    (!lines.is_empty()).then(|| lines.join("\n"))
+    if lines.is_empty() { None } else { Some(lines.join("\n")) }
 }
 
 /// A headline, and below it whatever needs explaining.

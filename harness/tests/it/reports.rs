@@ -163,7 +163,7 @@ fn an_interrupted_command_saves_what_it_has_and_says_so() {
     for (at, command) in ["run p -s a.sh", "compare p a.sh", "verify p"].into_iter().enumerate() {
         let (folder, mark) = (Folder::new(), format!("57.031{at}"));
         let source = format!("read a; [ $a != 3 ] || sleep {mark}; echo 1");
-        folder.case("p/1", "1\n", "1").case("p/2", "2\n", "2").case("p/3", "3\n", "1");
+        folder.case("p/1", "1\n", "1").case("p/2", "2\n", "1").case("p/3", "3\n", "1");
         folder.put(if at == 2 { "p/submissions/accepted/a.sh" } else { "a.sh" }, source);
         let line = format!("{command} -j 1 --time 60s --json r.json --junit r.xml --csv r.csv");
         let mut judge = folder.start(&line, "log");
@@ -172,7 +172,7 @@ fn an_interrupted_command_saves_what_it_has_and_says_so() {
         assert_eq!(judge.0.wait().unwrap().code(), Some(130));
 
         let saved = folder.json("report r.json");
-        assert_eq!(saved.exits(3).gets("WA").cases("verdict"), ["AC", "WA", "SKIP"], "{command}");
+        assert_eq!(saved.exits(3).gets("SKIP").cases("verdict"), ["AC", "AC", "SKIP"], "{command}");
         assert_eq!(saved.report()["interrupted"], true);
         assert_eq!(junit_count(&folder.read("r.xml"), "error"), 1);
         assert!(folder.read("r.csv").contains("only a part of its results"));

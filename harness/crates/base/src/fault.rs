@@ -51,3 +51,17 @@ impl From<anyhow::Error> for Fault {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_keeps_its_owner_through_added_context() {
+        let error = anyhow::Error::from(Fault::Problem("it crashed".into())).context("the checker");
+        assert!(
+            matches!(Fault::from(error), Fault::Problem(text) if text == "the checker: it crashed")
+        );
+        assert!(matches!(Fault::from(anyhow::anyhow!("no room")), Fault::Machine(_)));
+    }
+}

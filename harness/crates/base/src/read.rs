@@ -22,6 +22,7 @@ pub fn whole(path: &Path, limit: Size) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether two files hold the same bytes. One that cannot be read is like no other.
 pub fn same_contents(a: &Path, b: &Path) -> bool {
     let size = |path: &Path| path.metadata().map(|data| data.len()).ok();
     let digest = |path: &Path| {

@@ -57,7 +57,9 @@ pub fn exists_within(path: &Path, bound: &Path) -> Result<bool> {
 /// An error if anything in `folder` is not a plain file inside `bound`.
 pub fn all_within(folder: &Path, bound: &Path) -> Result<()> {
     let listing = files(folder, bound, |_| false)?;
-    listing.files.iter().try_for_each(|file| file.usable().map(drop))?;
+    for file in &listing.files {
+        file.usable()?;
+    }
     ensure!(listing.notes.is_empty(), "{}", listing.notes.join("\n"));
     Ok(())
 }
@@ -137,8 +139,13 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
         let leads_out = is_link && exists_within(entry.path(), bound).is_err();
         listing.has_links |= is_link;
         if !entry.file_type().is_dir() {
-            let odd = (!entry.file_type().is_file()).then_some("not a plain file");
-            let flaw = leads_out.then_some("a link that leads outside the problem").or(odd);
+            let flaw = if leads_out {
+                Some("a link that leads outside the problem")
+            } else if entry.file_type().is_file() {
+                None
+            } else {
+                Some("not a plain file")
+            };
             listing.files.push(found(entry.into_path(), flaw));
         } else if leads_out {
             let name = entry.path().display();
@@ -158,4 +165,34 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
         }
     }
     Ok(listing)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_link_that_leads_out_is_named_and_never_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let root = top.join("problem");
+        fs::create_dir_all(root.join("__pycache__")).unwrap();
+        for name in ["secret", "problem/1.in", "problem/1.in~", "problem/__pycache__/a.pyc"] {
+            fs::write(top.join(name), "").unwrap();
+        }
+        for (link, target) in
+            [("2.in", "1.in"), ("3.in", "../secret"), ("4.in", "gone"), ("up", "/dev")]
+        {
+            symlink(target, root.join(link)).unwrap();
+        }
+        let listing = files(&root, &root, |_| false).unwrap();
+        let mut found: Vec<_> =
+            listing.files.iter().map(|file| (&*file.name, file.usable().is_ok())).collect();
+        found.sort();
+        assert_eq!(found, [("1.in", true), ("2.in", true), ("3.in", false), ("4.in", false)]);
+        assert!(listing.notes[0].contains("up: it is a link that leads outside"));
+    }
 }

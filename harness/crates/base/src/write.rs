@@ -58,3 +58,23 @@ pub fn write_whole(
     };
     written.with_context(|| format!("cannot write {}", path.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("marks");
+        let write =
+            |existing, text: &str| write_whole(&path, existing, |to| Ok(write!(to, "{text}")?));
+        write(Existing::Keep, "old").unwrap();
+        assert!(write(Existing::Keep, "new").is_err());
+        assert!(write_whole(&path, Existing::Replace, |_| anyhow::bail!("cut short")).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        write(Existing::Replace, "new").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    }
+}

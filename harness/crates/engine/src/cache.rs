@@ -13,8 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
-use judge_base::xdg_folder;
-use judge_base::{Digest, Fault, Size, TempDir};
+use judge_base::{Digest, Fault, Size, TempDir, xdg_folder};
 use judge_sandbox::StampedFolder;
 use walkdir::WalkDir;
 
@@ -179,7 +178,9 @@ impl Cache {
     pub fn swept_folder(&self, name: &str) -> Result<PathBuf, Fault> {
         let folder = self.own_folder(name)?;
         let files = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        files.filter(|file| is_older(file, LIFETIME)).for_each(|file| _ = fs::remove_file(file));
+        for file in files.filter(|file| is_older(file, LIFETIME)) {
+            let _ = fs::remove_file(file);
+        }
         Ok(folder)
     }
 

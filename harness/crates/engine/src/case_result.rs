@@ -30,9 +30,11 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
         result.wall_ms = result.wall_ms.max(millis(outcome.wall));
         result.memory_kib = result.memory_kib.max(Size(outcome.memory).in_kib());
     }
-    let near_miss = last.judgement.as_ref().ok().and_then(|judgement| judgement.near_miss);
-    result.message.extend(near_miss.map(|near_miss| format!("\n{}", near_miss.hint())));
-    result.accepted_with = near_miss.map(|near_miss| near_miss.flags().into());
+    if let Some(near_miss) = last.judgement.as_ref().ok().and_then(|judgement| judgement.near_miss)
+    {
+        result.message += &format!("\n{}", near_miss.hint());
+        result.accepted_with = Some(near_miss.flags().into());
+    }
     if matches!(result.verdict, Verdict::Wa | Verdict::Re) {
         if run.workers.is_confined() {
             result.message.extend(
@@ -43,16 +45,17 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
             result.message.extend(hints::named_files_hint(run.runnable));
         }
     }
-    let language = run
-        .runnable
-        .language
-        .as_ref()
-        .filter(|_| !run.rules().graders.files.is_empty() && !run.runnable.has_grader);
-    if let Some(language) = language.filter(|_| result.verdict.is_failure()) {
+    let lacks_grader = !run.rules().graders.files.is_empty() && !run.runnable.has_grader;
+    if lacks_grader
+        && result.verdict.is_failure()
+        && let Some(language) = &run.runnable.language
+    {
         result.message +=
             &format!("\nthe problem has no grader for {language}, so the program ran by itself");
     }
-    result.detail = (result.verdict != Verdict::Ac).then(|| Box::new(detail(run, last)));
+    if result.verdict != Verdict::Ac {
+        result.detail = Some(Box::new(detail(run, last)));
+    }
     Ok(result)
 }
 

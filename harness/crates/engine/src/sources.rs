@@ -41,8 +41,7 @@ pub fn sources_of(judge: &Judge, program: &Program) -> Vec<SourceFile> {
 
 /// `results` are those of `submissions`, in the same order.
 pub fn attach_sources(judge: &Judge, submissions: &[Submission], results: &mut [SubmissionResult]) {
-    submissions
-        .iter()
-        .zip(results)
-        .for_each(|(submission, graded)| graded.sources = sources_of(judge, &submission.program));
+    for (submission, graded) in submissions.iter().zip(results) {
+        graded.sources = sources_of(judge, &submission.program);
+    }
 }

@@ -6,15 +6,7 @@ use std::sync::Arc;
 use judge_base::contents;
 use serde::Serialize;
 
-use crate::{Comparison, Group, Program, ScorePolicy};
-
-/// Cases in judging order, and how their results add up.
-#[derive(Clone, Debug, Default)]
-pub struct TestSet {
-    pub cases: Vec<Case>,
-    /// If unset, the score is the percentage of cases passed.
-    pub scoring: Option<Group>,
-}
+use crate::{Comparison, Program};
 
 /// Its serialized form is what a verdict on it depends on, so a case can be renamed and keep its results.
 #[derive(Clone, Debug, Serialize)]
@@ -47,6 +39,27 @@ pub struct CaseOptions {
     #[serde(serialize_with = "contents::of_optional_path")]
     pub files: Option<PathBuf>,
     pub scores: ScorePolicy,
+}
+
+/// What a checker's score for a case means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub enum ScorePolicy {
+    /// The checker may give a score or not.
+    #[default]
+    Free,
+    /// The score in `score.txt` counts even for a rejected output, as on DOMjudge.
+    KeptIfRejected,
+    /// Testlib's points have no maximum, and are added up as they are.
+    Unbounded,
+    Ignored,
+    /// To give a score is the checker's fault.
+    Refused,
+    /// An accepted output must get points.
+    Required,
+    /// The case is worth this many points, and to give more is the checker's fault.
+    AtMost(f64),
+    /// Testlib's points are out of this many.
+    OutOf(f64),
 }
 
 /// The flag by which a validator is told the subtask, as under testlib.
@@ -104,23 +117,6 @@ pub struct Recipe {
 impl Recipe {
     pub fn new(program: Program, args: Vec<String>) -> Self {
         Self { program, args, file: None, frame: Default::default(), given: Vec::new() }
-    }
-}
-
-impl TestSet {
-    /// Cases with no subtasks.
-    pub fn of(cases: Vec<Case>) -> Self {
-        Self { cases, scoring: None }
-    }
-
-    /// The index of the case whose run gives the result of the case at `index`.
-    pub fn run_of(&self, index: usize) -> usize {
-        self.cases[index].same_as.unwrap_or(index)
-    }
-
-    /// How many cases are really run; the others share the result of an earlier one.
-    pub fn runs(&self) -> usize {
-        self.cases.iter().filter(|case| case.same_as.is_none()).count()
     }
 }
 

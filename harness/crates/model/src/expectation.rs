@@ -45,7 +45,7 @@ impl Requirement {
     fn unmet(&self, graded: &SubmissionResult) -> Option<String> {
         let cases = || graded.cases.iter().filter(|case| self.covers(&case.name));
         let place = self.scope.as_ref().map(|(name, _)| format!(" in {name}")).unwrap_or_default();
-        // With `--case`, a whole scope may be left out.
+        // With `--case`, a whole scope may be left out, and then nothing is asked of it.
         cases().next()?;
 
         let is_barred = |case: &&CaseResult| {
@@ -85,13 +85,14 @@ impl Requirement {
             }
             _ => graded.score,
         };
-        (!(low - 1e-6..=high + 1e-6).contains(&score)).then(|| {
-            // The scores are shown in full, as rounded ones could seem to agree.
-            match low == high {
-                true => format!("scored {score}{place}, not {low}"),
-                false => format!("scored {score}{place}, outside {low} to {high}"),
-            }
-        })
+        // The scores are shown in full, as rounded ones could seem to agree.
+        if (low - 1e-6..=high + 1e-6).contains(&score) {
+            None
+        } else if low == high {
+            Some(format!("scored {score}{place}, not {low}"))
+        } else {
+            Some(format!("scored {score}{place}, outside {low} to {high}"))
+        }
     }
 }
 
@@ -108,9 +109,10 @@ impl Expectation {
     pub fn meeting(requirements: Vec<Requirement>, cases: &[Case]) -> Self {
         let strict = || requirements.iter().filter(|one| one.permitted == [Verdict::Ac]);
         let must_pass = |case: &Case| strict().any(|one| one.covers(&case.name));
-        match strict().count() == requirements.len() && cases.iter().all(must_pass) {
-            true => Self::accepted(),
-            false => Self { requirements, ..Self::default() },
+        if strict().count() == requirements.len() && cases.iter().all(must_pass) {
+            Self::accepted()
+        } else {
+            Self { requirements, ..Self::default() }
         }
     }
 
@@ -143,13 +145,14 @@ impl Expectation {
     }
 
     pub fn describe(&self) -> String {
-        match self {
-            Self { partial: true, .. } => "a partial score".into(),
-            Self { verdicts, .. } if verdicts.is_empty() => {
-                if self.requirements.is_empty() { "any verdict" } else { "what its package says" }
-                    .into()
-            }
-            Self { verdicts, .. } => either(verdicts),
+        if self.partial {
+            "a partial score".into()
+        } else if !self.verdicts.is_empty() {
+            either(&self.verdicts)
+        } else if self.requirements.is_empty() {
+            "any verdict".into()
+        } else {
+            "what its package says".into()
         }
     }
 
@@ -186,5 +189,58 @@ impl Expectation {
             return Some(format!("scored {}, not a partial score", show_score(graded.score)));
         }
         self.requirements.iter().find_map(|requirement| requirement.unmet(graded))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use Verdict::*;
+
+    use super::*;
+
+    /// A result out of 100, whose cases are called 1, 2 and so on.
+    fn result(verdicts: &[Verdict], score: f64) -> SubmissionResult {
+        let case = |(at, &verdict): (usize, _)| {
+            CaseResult::unrun((at + 1).to_string().into(), verdict, String::new())
+        };
+        let verdict = verdicts.iter().copied().find(|verdict| verdict.is_failure()).unwrap_or(Ac);
+        let cases = verdicts.iter().enumerate().map(case).collect();
+        SubmissionResult { cases, score, max_score: 100.0, ..SubmissionResult::new("p", verdict) }
+    }
+
+    #[test]
+    fn a_folder_asks_for_its_verdicts() {
+        let unmet = |folder, verdicts: &[Verdict], score| {
+            Expectation::for_folder(folder).unwrap().unmet(&result(verdicts, score), Ac)
+        };
+        assert_eq!(unmet("run_time_error", &[Ac, Mle], 0.0), None);
+        assert_eq!(unmet("wrong_answer", &[Tle, Wa], 0.0).unwrap(), "got TLE, not WA or PE");
+        assert_eq!(unmet("partially_accepted", &[Ac, Wa], 40.0), None);
+        assert_eq!(
+            unmet("partially_accepted", &[Wa], 0.0).unwrap(),
+            "scored 0, not a partial score"
+        );
+        assert_eq!(
+            unmet("partially_accepted", &[Ac], 100.0).unwrap(),
+            "scored 100, not a partial score"
+        );
+    }
+
+    #[test]
+    fn a_requirement_looks_only_at_its_own_cases() {
+        let scope = Some(("large".to_owned(), BTreeSet::from(["2".into(), "3".into()])));
+        let slow = Requirement {
+            scope,
+            permitted: vec![Ac, Tle],
+            required: vec![Tle],
+            ..Requirement::default()
+        };
+        assert_eq!(slow.unmet(&result(&[Wa, Ac, Tle], 0.0)), None);
+        assert_eq!(slow.unmet(&result(&[Tle, Ac, Ac], 0.0)).unwrap(), "never got TLE in large");
+        assert_eq!(
+            slow.unmet(&result(&[Ac, Re, Tle], 0.0)).unwrap(),
+            "got RE on 2, which permits AC or TLE"
+        );
+        assert_eq!(slow.unmet(&result(&[Wa], 0.0)), None);
     }
 }

@@ -52,7 +52,9 @@ impl<'a> Gradebook<'a> {
             });
             book.rows[row].marks.push(GradebookCell { column, graded });
         }
-        book.rows.iter_mut().for_each(|row| row.marks.sort_by_key(|mark| mark.column));
+        for row in &mut book.rows {
+            row.marks.sort_by_key(|mark| mark.column);
+        }
         book
     }
 }
@@ -101,10 +103,12 @@ impl<'a> GradebookRow<'a> {
         let of_total = self.adjustment().filter(|adjustment| !adjustment.reason.is_empty());
         let line = |(subject, adjustment): (&str, &Adjustment)| {
             let [judged, last] = [adjustment.judged_score, adjustment.final_score].map(show_score);
-            let change = match adjustment.excused {
-                true => format!("judged {judged}, "),
-                false if judged == last => String::new(),
-                false => format!("judged {judged}, final {last}: "),
+            let change = if adjustment.excused {
+                format!("judged {judged}, ")
+            } else if judged == last {
+                String::new()
+            } else {
+                format!("judged {judged}, final {last}: ")
             };
             format!("{subject}: {change}{}", adjustment.reason)
         };
@@ -115,5 +119,31 @@ impl<'a> GradebookRow<'a> {
     pub fn cells(&self, columns: usize) -> impl Iterator<Item = Option<&GradebookCell<'a>>> {
         let mut marks = self.marks.iter().peekable();
         (0..columns).map(move |column| marks.next_if(|mark| mark.column == column))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Verdict;
+
+    #[test]
+    fn a_second_result_for_a_cell_starts_a_row_and_an_excused_one_does_not_count() {
+        let result = |problem, score| SubmissionResult {
+            score,
+            max_score: 10.0,
+            ..SubmissionResult::new(problem, Verdict::Wa)
+        };
+        let adjustment =
+            Some(Adjustment { excused: true, judged_score: 2.0, ..Adjustment::default() });
+        let results = vec![
+            result("p", 1.0),
+            SubmissionResult { adjustment, ..result("q", 2.0) },
+            result("p", 4.0),
+        ];
+        let report = Report { results, ..Report::default() };
+        let totals = |row: &GradebookRow| [row.total(), row.judged_total(), row.max_total()];
+        let rows: Vec<_> = Gradebook::of(&report).rows.iter().map(totals).collect();
+        assert_eq!(rows, [[1.0, 3.0, 10.0], [4.0, 4.0, 10.0]]);
     }
 }

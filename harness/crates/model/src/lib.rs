@@ -26,6 +26,7 @@ mod scoring;
 mod similarity;
 mod student;
 mod task;
+mod test_set;
 mod verdict;
 
 pub use batch::*;
@@ -48,4 +49,5 @@ pub use scoring::*;
 pub use similarity::*;
 pub use student::*;
 pub use task::*;
+pub use test_set::*;
 pub use verdict::*;

@@ -20,13 +20,13 @@ impl Objective {
 
     /// How good `score` is beside the `best` on a case, from 0 to 1.
     pub fn relative(score: f64, best: f64) -> f64 {
-        match score == best {
-            true => 1.0,
+        if score == best {
+            1.0
+        } else if score * best > 0.0 {
             // Two scores of one sign have a ratio, and the smaller magnitude goes on top.
-            false if score * best > 0.0 => {
-                score.abs().min(best.abs()) / score.abs().max(best.abs())
-            }
-            false => 0.0,
+            score.abs().min(best.abs()) / score.abs().max(best.abs())
+        } else {
+            0.0
         }
     }
 }
@@ -47,4 +47,22 @@ pub struct ScoreStanding {
     pub losses: usize,
     /// Whether so uneven a split would come by chance less than one time in twenty.
     pub clear: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_is_measured_against_the_best_whichever_way_is_better() {
+        for (score, best, share) in [
+            (5.0, 10.0, 0.5),
+            (20.0, 10.0, 0.5),
+            (-4.0, -1.0, 0.25),
+            (0.0, 0.0, 1.0),
+            (-1.0, 1.0, 0.0),
+        ] {
+            assert_eq!(Objective::relative(score, best), share, "{score} beside {best}");
+        }
+    }
 }

@@ -169,3 +169,14 @@ impl IncludedFiles {
         named(language).or_else(|| named("default")).map(|(_, folder)| folder.as_path())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn constants_are_filled_in_once_and_unknown_ones_stay() {
+        let constants = Constants(vec![("n".into(), "{{m}}".into()), ("m".into(), "7".into())]);
+        assert_eq!(constants.fill("{{{m}}, {{n}}, {{k}}}"), "{7, {{m}}, {{k}}}");
+    }
+}

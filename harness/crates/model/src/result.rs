@@ -271,6 +271,8 @@ impl SubmissionResult {
 
     /// Removes the "again:" commands, where they would not work or would tell nothing.
     pub fn forget_rerun_commands(&mut self) {
-        self.cases.iter_mut().flat_map(|case| &mut case.detail).for_each(|one| one.again.clear());
+        for detail in self.cases.iter_mut().flat_map(|case| &mut case.detail) {
+            detail.again.clear();
+        }
     }
 }

@@ -3,7 +3,7 @@
 use judge_base::contents;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Program, TestSet, ValidatorCall};
+use crate::Program;
 
 /// A subtask, or at the root the whole problem.
 #[derive(Clone, Debug, Serialize)]
@@ -108,27 +108,6 @@ pub enum VerdictMode {
     AlwaysAccept,
 }
 
-/// What a checker's score for a case means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub enum ScorePolicy {
-    /// The checker may give a score or not.
-    #[default]
-    Free,
-    /// The score in `score.txt` counts even for a rejected output, as on DOMjudge.
-    KeptIfRejected,
-    /// Testlib's points have no maximum, and are added up as they are.
-    Unbounded,
-    Ignored,
-    /// To give a score is the checker's fault.
-    Refused,
-    /// An accepted output must get points.
-    Required,
-    /// The case is worth this many points, and to give more is the checker's fault.
-    AtMost(f64),
-    /// Testlib's points are out of this many.
-    OutOf(f64),
-}
-
 impl Member {
     pub fn worth(&self) -> f64 {
         match self {
@@ -154,45 +133,17 @@ impl ScoringRule {
     }
 }
 
-/// A group that holds cases, and no other groups.
-#[derive(Clone, Debug)]
-pub struct SubtaskCases<'a> {
-    pub group: &'a Group,
-    /// Indices into the problem's cases.
-    pub cases: Vec<usize>,
-}
+#[cfg(test)]
+mod tests {
+    use super::ScoringRule::*;
 
-fn collect<'a>(group: &'a Group, found: &mut Vec<SubtaskCases<'a>>) {
-    let mut cases = Vec::new();
-    for member in &group.members {
-        match member {
-            Member::Case { index, .. } => cases.push(*index),
-            Member::Group(inner) => collect(inner, found),
+    #[test]
+    fn each_rule_combines_scores_in_its_own_way() {
+        for (rule, score) in
+            [(Sum, 9.0), (Average, 3.0), (Max, 6.0), (Min, 1.0), (AllOrNothing, 1.0)]
+        {
+            assert_eq!(rule.combine([2.0, 1.0, 6.0].into_iter()), score, "{rule:?}");
+            assert_eq!(rule.combine([].into_iter()), 0.0, "{rule:?}");
         }
-    }
-    if !cases.is_empty() && cases.len() == group.members.len() {
-        found.push(SubtaskCases { group, cases });
-    }
-}
-
-impl TestSet {
-    pub fn subtasks(&self) -> Vec<SubtaskCases<'_>> {
-        let mut found = Vec::new();
-        self.scoring.iter().for_each(|root| collect(root, &mut found));
-        found
-    }
-
-    /// The validator calls that a package makes for every one of these cases. Gives nothing if the
-    /// cases have no calls of their own.
-    pub fn common_calls(&self, cases: &[usize]) -> Option<Vec<ValidatorCall>> {
-        let calls_of = |&index: &usize| self.cases[index].options().validator_calls.as_ref();
-        let mut calls = calls_of(cases.last()?)?.clone();
-        calls.retain(|call| {
-            let is_same = |other: &ValidatorCall| {
-                (other.validator, &other.args) == (call.validator, &call.args)
-            };
-            cases.iter().filter_map(calls_of).all(|others| others.iter().any(is_same))
-        });
-        Some(calls)
     }
 }

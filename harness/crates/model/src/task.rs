@@ -1,4 +1,4 @@
-//! The kinds of task. Each has one file in `judging/task` that runs it.
+//! The kinds of task. Each has one file in the engine's `task` folder that runs it.
 
 use serde::{Deserialize, Serialize};
 

@@ -78,7 +78,9 @@ fn create(path: &Path, mode: u32) -> io::Result<File> {
     options.write(true).create_new(true).mode(if mode & 0o111 != 0 { 0o755 } else { 0o644 });
     uninterrupted(|| {
         options.open(path).or_else(|_| {
-            path.parent().map(fs::create_dir_all).transpose()?;
+            if let Some(folder) = path.parent() {
+                fs::create_dir_all(folder)?;
+            }
             options.open(path)
         })
     })
@@ -179,5 +181,18 @@ impl<'a> Extraction<'a> {
             }
         }
         Ok(self.left_out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_leads_out_of_the_archive() {
+        assert_eq!(place_of(r"ann\.\a.py").unwrap(), Path::new("ann/a.py"));
+        for name in ["../a", "a/../../b", "/etc/a", r"\a", r"C:\a", r"a\..\b"] {
+            assert_eq!(place_of(name), None, "{name}");
+        }
     }
 }
