@@ -25,7 +25,7 @@ fn check_shards(parts: &[SavedReport]) -> Result<()> {
         };
         let differences = [
             (shard.count != first.count, "the work was split into a different number of shards"),
-            (shard.class != first.class, "the students or their files differ"),
+            (shard.class != first.class, "the students, their files or the judge's builds differ"),
             (
                 shard.problems != first.problems,
                 "the problems, cases, limits, checkers or settings differ",

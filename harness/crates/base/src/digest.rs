@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,6 +19,16 @@ use crate::contents::{FILE_KEY, PROGRAM_KEY};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(String);
+
+static BUILD_IDENTITY: OnceLock<&str> = OnceLock::new();
+
+/// Names the build of the judge that is running. Call it before any digest of a value is taken.
+///
+/// Every such digest includes it. Results and programs are kept under their digests, so a judge with
+/// a mended checker or builder never takes over what an earlier one got wrong.
+pub fn set_build_identity(identity: &'static str) {
+    BUILD_IDENTITY.get_or_init(|| identity);
+}
 
 fn unhashable(error: serde_json::Error) -> Fault {
     Fault::Machine(format!("cannot take a digest: {error}"))
@@ -60,11 +71,12 @@ impl Digest {
         programs: &[(u64, &Digest)],
     ) -> Result<Self, Fault> {
         let mut value =
-            serde_json::to_value((env!("CARGO_PKG_VERSION"), kind, value)).map_err(unhashable)?;
+            serde_json::to_value((BUILD_IDENTITY.get(), kind, value)).map_err(unhashable)?;
         resolve(&mut value, programs)?;
         Ok(Self::of_bytes(value.to_string().as_bytes()))
     }
 
+    /// Unlike a digest of a value, this one is the same in every build of the judge.
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self::from_hash(blake3::hash(bytes))
     }

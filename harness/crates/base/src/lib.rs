@@ -22,7 +22,7 @@ mod xdg;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use digest::Digest;
+pub use digest::{Digest, set_build_identity};
 pub use exit::Exit;
 pub use fault::Fault;
 pub use temp::{TempDir, begin_exit, private_folder, remove_temporary_folders, uninterrupted};
