@@ -1,13 +1,15 @@
 //! Makes new inputs with a problem's generators.
 
 use std::fs::File;
-use std::path::Path;
+
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use judge_base::{Fault, text};
 use judge_engine::{BuildRequest, Judge, Runnable, ToolCall};
 use judge_model::{Problem, Program, Role};
+
+use crate::oracle::{Oracle, TrialCase};
 
 /// The largest SIZE that a generator is asked for.
 pub const MAX_SIZE: u64 = 100;
@@ -16,13 +18,28 @@ pub const MAX_SIZE: u64 = 100;
 const FIRST_SWEEP: u64 = 40;
 /// SIZE then rises again over each run of this many tries.
 const LATER_SWEEP: u64 = 200;
+/// How many of the generator's inputs a format is learned from.
+pub const EXAMPLE_COUNT: u64 = 48;
+/// The examples reach at least this SIZE, as much holds by chance in tiny inputs.
+const EXAMPLE_SIZE: u64 = 20;
+
+/// Rises from 1 to `max_size` over `steps` steps. It rises slowly at first, so most sizes are small.
+fn rising_size(step: u64, steps: u64, max_size: u64) -> u64 {
+    1 + step.pow(2) * (max_size - 1) / (steps - 1).pow(2)
+}
 
 /// The SIZE to ask for on a try, counting tries from 0.
 pub fn size_of_try(number: u64, max_size: u64) -> u64 {
-    let (step, steps) = number
-        .checked_sub(FIRST_SWEEP)
-        .map_or((number, FIRST_SWEEP), |later| (later % LATER_SWEEP, LATER_SWEEP));
-    1 + step.pow(2) * (max_size - 1) / (steps - 1).pow(2)
+    if number < FIRST_SWEEP {
+        rising_size(number, FIRST_SWEEP, max_size)
+    } else {
+        rising_size((number - FIRST_SWEEP) % LATER_SWEEP, LATER_SWEEP, max_size)
+    }
+}
+
+/// The SIZE to ask for, for each example. Most are small, since only small inputs come near their bounds.
+pub fn example_size(number: u64, failing_size: u64, max_size: u64) -> u64 {
+    rising_size(number, EXAMPLE_COUNT, failing_size.max(EXAMPLE_SIZE).min(max_size))
 }
 
 /// The largest SIZE that the first `tries` tries ask for.
@@ -79,13 +96,35 @@ impl GeneratorCall<'_> {
         words.map(|word| text::shell_word(word)).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn write_to(&self, judge: &Judge, path: &Path) -> Result<()> {
+    /// Runs the generator. The case that it makes is not yet validated or answered.
+    pub fn run(&self, oracle: &Oracle) -> Result<TrialCase> {
+        let draft = oracle.draft(b"")?;
         let call = ToolCall::new(&self.generator.runnable, &self.args);
-        let outcome = judge.runner.run_tool(call, &mut File::create(path)?)?;
+        let outcome = oracle.judge.runner.run_tool(call, &mut File::create(&draft.input)?)?;
         if outcome.exit_code != Some(0) {
             let command = self.command();
             bail!(Fault::Problem(format!("the generator `{command}` {}", outcome.description)));
         }
-        Ok(())
+        Ok(draft)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn size_rises_over_40_tries_and_then_over_every_200() {
+        let sizes = [0, 20, 39, 40, 239, 240].map(|number| size_of_try(number, 100));
+        assert_eq!(sizes, [1, 27, 100, 1, 100, 1]);
+        assert_eq!([0, 21, 40, 41].map(|tries| largest_size(tries, 100)), [1, 27, 100, 100]);
+    }
+
+    #[test]
+    fn examples_reach_the_failing_size_but_never_pass_the_largest_allowed() {
+        for (failing_size, max_size, last) in [(3, 100, 20), (60, 100, 60), (3, 5, 5)] {
+            assert_eq!(example_size(0, failing_size, max_size), 1);
+            assert_eq!(example_size(EXAMPLE_COUNT - 1, failing_size, max_size), last);
+        }
     }
 }

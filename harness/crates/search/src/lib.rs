@@ -1,12 +1,22 @@
-//! Searches for inputs that programs fail: [`stress`] for one program, and [`strengthen`] for the
-//! wrong programs that a problem's cases pass.
+//! Searches for inputs that programs fail.
 //!
-//! Both get new inputs from `generators`, and the reference's answer to a legal one from [`oracle`].
-//! `input_format` learns a format from examples, and `shrink` makes a failing input smaller.
+//! - [`stress`] looks for an input that one submission fails, and shrinks it.
+//! - [`strengthen`] looks for wrong programs that a problem's cases pass, and for cases that fail them.
+//!
+//! Both are built on the same parts:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `generators` | makes inputs with the problem's generators |
+//! | `oracle` | validates an input, and has the reference answer it |
+//! | `input_format` | learns a format from examples, and edits inputs within it |
+//! | `shrink` | makes a failing input smaller |
+//! | `tokens` | splits an input into lines and tokens |
 
 mod generators;
 mod input_format;
-pub mod oracle;
+mod oracle;
 mod shrink;
 pub mod strengthen;
 pub mod stress;
+mod tokens;

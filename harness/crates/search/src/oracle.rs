@@ -1,7 +1,7 @@
 //! Turns a new input into a case: the validators must accept it, and the reference answers it.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -10,6 +10,12 @@ use judge_engine::validate::Validators;
 use judge_engine::{BuildRequest, Judge, PreparedProblem, RunOptions, Runnable};
 use judge_model::{Case, CaseFile, CaseOptions, Limits, Program, Role, Verdict};
 
+/// A run that takes this multiple of the time limit is too slow beyond doubt, and is stopped.
+pub const CLEARLY_SLOW: f64 = 2.0;
+/// How many lines of a new input a report shows.
+pub const INPUT_LINES: usize = 30;
+
+/// Says whether an input is legal, and what its answer is.
 pub struct Oracle<'a> {
     pub judge: &'a Judge,
     pub prepared: &'a PreparedProblem,
@@ -77,16 +83,21 @@ impl<'a> Oracle<'a> {
         Time(self.prepared.problem.rules.limits.time.0 * 5).max(Time::secs(10))
     }
 
-    /// A case whose input `write` makes. It is not yet validated, and its answer is empty.
-    pub fn draft(&self, write: impl FnOnce(&Path) -> Result<()>) -> Result<TrialCase> {
+    /// A case with this input. It is not yet validated, and its answer is empty.
+    pub fn draft(&self, bytes: &[u8]) -> Result<TrialCase> {
         let folder = judge_base::uninterrupted(|| tempfile::tempdir_in(self.folder.path()))?;
         let (input, answer) = (folder.path().join("input"), folder.path().join("answer"));
-        write(&input)?;
+        fs::write(&input, bytes)?;
         File::create(&answer)?;
         let case =
             Case::new("stress", CaseFile::File(input.clone()), CaseFile::File(answer.clone()));
         let case = Case { options: self.options.clone(), ..case };
         Ok(TrialCase { case, input, answer, reference_ms: 0.0, _folder: folder })
+    }
+
+    /// Whether every validator accepts an input.
+    pub fn is_legal(&self, bytes: &[u8]) -> Result<bool> {
+        Ok(self.validators.rejection(self.judge, &self.draft(bytes)?.case)?.is_none())
     }
 
     /// Validates a draft, and has the reference answer it within `time`.
@@ -120,17 +131,20 @@ impl<'a> Oracle<'a> {
         }))
     }
 
-    /// A failure on a case means nothing if the checker rejects the reference's own output.
-    pub fn doubt_answer(&self, trial: &TrialCase) -> Option<UnusableInput> {
-        let can_check = self.prepared.problem.rules.judges_saved_output();
-        let (label, _) = self.reference.as_ref().filter(|_| can_check)?;
+    /// Has the checker judge the reference's own output. If it rejects that, a failure on the case means nothing.
+    pub fn check_own_answer(&self, trial: &TrialCase) -> Result<(), UnusableInput> {
+        let Some((label, _)) = &self.reference else { return Ok(()) };
+        if !self.prepared.problem.rules.judges_saved_output() {
+            return Ok(());
+        }
         let TrialCase { case, answer, .. } = trial;
         let result = self.judge.runner.check_saved(self.prepared, case, answer, answer);
-        matches!(result.verdict, Verdict::Wa | Verdict::Pe).then(|| {
-            UnusableInput::new(format!(
+        if matches!(result.verdict, Verdict::Wa | Verdict::Pe) {
+            return Err(UnusableInput::new(format!(
                 "the checker rejects the output of the reference {label}: {}",
                 result.message
-            ))
-        })
+            )));
+        }
+        Ok(())
     }
 }

@@ -30,97 +30,50 @@ pub struct SymbolSource {
 
 #[derive(Clone, Debug)]
 pub enum InputConstraint {
-    /// `low <= high + slack`, at each cell of the column `at`.
-    AtMost {
-        at: ColumnId,
-        low: InputQuantity,
-        high: InputQuantity,
-        slack: i128,
-    },
-    /// Each cell of `at` differs from the last cell of `other`.
-    Differs {
-        at: ColumnId,
-        other: ColumnId,
-    },
-    /// Each cell of `at` repeats an earlier cell of `of`.
-    Repeats {
-        at: ColumnId,
-        of: ColumnId,
-    },
-    WordLength {
-        at: ColumnId,
-        count: CountRule,
-    },
+    /// `low <= high + slack`, at each cell of `column`.
+    AtMost { column: ColumnId, low: InputQuantity, high: InputQuantity, slack: i128 },
+    /// Each cell of `column` differs from the last cell of `other`.
+    Differs { column: ColumnId, other: ColumnId },
+    /// Each cell of `column` equals some earlier cell of `of`.
+    CopiesEarlier { column: ColumnId, of: ColumnId },
+    /// Each word has as many letters as an earlier number says.
+    WordLength { column: ColumnId, count: CountRule },
     /// The number of items in a list that no number counts.
-    ItemCount {
-        within: RepeatId,
-        range: RangeInclusive<i128>,
-    },
+    ItemCount { within: RepeatId, range: RangeInclusive<i128> },
     /// From each cell of these columns to the next, `direction` times the change is at least `gap`.
-    Sorted {
-        columns: Vec<ColumnId>,
-        within: RepeatId,
-        direction: i128,
-        gap: i128,
-    },
+    Sorted { columns: Vec<ColumnId>, within: RepeatId, direction: i128, gap: i128 },
     /// No two items have the same values in these columns.
-    Distinct {
-        columns: Vec<ColumnId>,
-        within: RepeatId,
-        in_any_order: bool,
-    },
+    Distinct { columns: Vec<ColumnId>, within: RepeatId, in_any_order: bool },
     /// The column's values add up to the number in `total`.
-    Total {
-        column: ColumnId,
-        within: RepeatId,
-        total: ColumnId,
-    },
+    Total { column: ColumnId, within: RepeatId, total: ColumnId },
+    /// The edges join all the vertices.
     Connected(EdgeList),
     /// Following the edges in their direction never leads back.
     Acyclic(EdgeList),
-    /// The rows of a square matrix are the items of `within`.
-    Symmetric {
-        column: ColumnId,
-        within: RepeatId,
-    },
+    /// The square matrix whose rows are the items of `within` is symmetric.
+    Symmetric { column: ColumnId, within: RepeatId },
     /// A square matrix has zeros on its diagonal and, if `only` is set, nowhere else.
-    ZeroDiagonal {
-        column: ColumnId,
-        within: RepeatId,
-        only: bool,
-    },
-    SameLength {
-        column: ColumnId,
-        within: RepeatId,
-    },
-    SymbolCount {
-        source: SymbolSource,
-        symbol: Vec<u8>,
-        range: RangeInclusive<usize>,
-    },
+    ZeroDiagonal { column: ColumnId, within: RepeatId, only: bool },
+    /// The words of one list are equally long.
+    SameLength { column: ColumnId, within: RepeatId },
+    /// The number of times that a symbol occurs is in this range, as with the one `S` in a maze.
+    SymbolCount { source: SymbolSource, symbol: Vec<u8>, range: RangeInclusive<usize> },
     /// No prefix has more of `close` than of `open`, as with brackets, or with pushes and pops.
     Nested {
         source: SymbolSource,
         open: Vec<u8>,
         close: Vec<u8>,
-        ends_level: bool,
+        /// Whether there are as many of each in the end.
+        is_balanced: bool,
     },
     /// The first symbol, or the last, is never this one.
-    NeverAtEnd {
-        source: SymbolSource,
-        symbol: Vec<u8>,
-        is_last: bool,
-    },
+    NeverAtEnd { source: SymbolSource, symbol: Vec<u8>, is_last: bool },
     /// A grid's outermost cells all hold this letter.
-    Border {
-        column: ColumnId,
-        within: RepeatId,
-        letter: u8,
-    },
+    Border { column: ColumnId, within: RepeatId, letter: u8 },
 }
 
 impl InputQuantity {
-    pub fn at(self, input: &ParsedInput, at: usize) -> Option<i128> {
+    pub fn value_at(self, input: &ParsedInput, at: usize) -> Option<i128> {
         let value = |column| input.latest_number(column, at);
         match self {
             Self::Value(column) => value(column),
@@ -154,7 +107,7 @@ pub fn cells_of(input: &ParsedInput, columns: &[ColumnId], list: &ItemList) -> V
 }
 
 /// The rows of the square matrix that is a column's cells in `list`: its numbers, or its words' letters.
-fn square(input: &ParsedInput, column: ColumnId, list: &ItemList) -> Option<Vec<Vec<i128>>> {
+fn square_matrix(input: &ParsedInput, column: ColumnId, list: &ItemList) -> Option<Vec<Vec<i128>>> {
     let entries = |&at: &usize| match input.cells[at].number {
         Some(number) => vec![number],
         None => input.cells[at]
@@ -187,31 +140,36 @@ fn has_border(input: &ParsedInput, rows: &[usize], letter: u8) -> bool {
 }
 
 impl InputConstraint {
-    /// The cells that break a constraint which single items can break, so that dropping those items
-    /// would mend it. For any other kind there are none.
-    pub fn offenders<'a>(&'a self, input: &'a ParsedInput) -> Box<dyn Iterator<Item = usize> + 'a> {
+    /// The cells that break a constraint on single items, so that dropping their items would repair
+    /// it. A constraint on a whole list has none.
+    pub fn violating_cells<'a>(
+        &'a self,
+        input: &'a ParsedInput,
+    ) -> Box<dyn Iterator<Item = usize> + 'a> {
         let cells = |column: ColumnId| input.column(column).iter().copied();
         let text = |at: usize| &input.cells[at].text;
         match *self {
-            Self::AtMost { at, low, high, slack } => Box::new(cells(at).filter(move |&at| {
-                low.at(input, at)
-                    .zip(high.at(input, at))
-                    .is_none_or(|(low, high)| low - slack > high)
-            })),
-            Self::Differs { at, other } => Box::new(
-                cells(at).filter(move |&at| input.latest(other, at).map(text) == Some(text(at))),
+            Self::AtMost { column, low, high, slack } => {
+                Box::new(cells(column).filter(move |&at| {
+                    low.value_at(input, at)
+                        .zip(high.value_at(input, at))
+                        .is_none_or(|(low, high)| low - slack > high)
+                }))
+            }
+            Self::Differs { column, other } => Box::new(
+                cells(column)
+                    .filter(move |&at| input.latest(other, at).map(text) == Some(text(at))),
             ),
-            Self::Repeats { at, of } => {
+            Self::CopiesEarlier { column, of } => {
                 let firsts: HashMap<_, _> = cells(of).rev().map(|at| (text(at), at)).collect();
                 Box::new(
-                    cells(at)
+                    cells(column)
                         .filter(move |&at| firsts.get(text(at)).is_none_or(|&first| first > at)),
                 )
             }
-            Self::WordLength { at, count } => Box::new(cells(at).filter(move |&at| {
-                input.latest_number(count.column, at).and_then(|number| count.length(number))
-                    != Some(text(at).len())
-            })),
+            Self::WordLength { column, count } => {
+                Box::new(cells(column).filter(move |&at| !input.has_counted_length(at, count)))
+            }
             Self::Distinct { ref columns, within, in_any_order } => {
                 Box::new(input.lists_of(within).flat_map(move |list| {
                     let mut seen = HashSet::new();
@@ -237,9 +195,9 @@ impl InputConstraint {
         match *self {
             Self::AtMost { .. }
             | Self::Differs { .. }
-            | Self::Repeats { .. }
+            | Self::CopiesEarlier { .. }
             | Self::WordLength { .. }
-            | Self::Distinct { .. } => self.offenders(input).next().is_none(),
+            | Self::Distinct { .. } => self.violating_cells(input).next().is_none(),
             Self::ItemCount { within, ref range } => {
                 in_each(within, &|list| range.contains(&(list.items.len() as i128)))
             }
@@ -256,10 +214,12 @@ impl InputConstraint {
             }
             Self::Acyclic(edges) => in_each(edges.within, &|list| edges.is_acyclic(input, list)),
             Self::Symmetric { column, within } => in_each(within, &|list| {
-                all_entries(square(input, column, list), |rows, i, j| rows[i][j] == rows[j][i])
+                all_entries(square_matrix(input, column, list), |rows, i, j| {
+                    rows[i][j] == rows[j][i]
+                })
             }),
             Self::ZeroDiagonal { column, within, only } => in_each(within, &|list| {
-                all_entries(square(input, column, list), |rows, i, j| {
+                all_entries(square_matrix(input, column, list), |rows, i, j| {
                     if i == j { rows[i][j] == 0 } else { !only || rows[i][j] != 0 }
                 })
             }),
@@ -275,18 +235,19 @@ impl InputConstraint {
                     range.contains(&symbols.iter().filter(|&one| one == symbol).count())
                 })
             }
-            Self::Nested { source, ref open, ref close, ends_level } => {
+            Self::Nested { source, ref open, ref close, is_balanced } => {
                 source.groups(input).all(|symbols| {
                     let depth = symbols.iter().try_fold(0usize, |depth, &symbol| {
                         (depth + usize::from(symbol == open))
                             .checked_sub(usize::from(symbol == close))
                     });
-                    depth.is_some_and(|depth| depth == 0 || !ends_level)
+                    depth.is_some_and(|depth| depth == 0 || !is_balanced)
                 })
             }
             Self::NeverAtEnd { source, ref symbol, is_last } => {
                 source.groups(input).all(|symbols| {
-                    (if is_last { symbols.last() } else { symbols.first() }) != Some(&&symbol[..])
+                    let end = if is_last { symbols.last() } else { symbols.first() };
+                    end != Some(&&symbol[..])
                 })
             }
             Self::Border { column, within, letter } => input

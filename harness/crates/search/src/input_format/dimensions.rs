@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::format::InputFormat;
 use super::layout::{CountRule, RepeatLength};
-use super::{InputFormat, ParsedInput};
+use super::parsed::ParsedInput;
 
-/// One size of an input, such as its n, with all that has that size.
+/// One size of an input, such as its n, with the lists and words that have that size.
 #[derive(Clone, Debug)]
 pub struct Dimension {
     pub size: usize,
@@ -31,9 +32,9 @@ impl Dimension {
             .chain(self.words.iter().map(|&(at, _)| input.cells[at].text.len()))
             .sum::<usize>();
         // In a square, a list of this size lies inside each item of another.
-        let nests = self.lists.len() + self.words.len() > self.size.max(3);
-        let growth = (size as f64 / self.size.max(1) as f64).powi(1 + i32::from(nests));
-        (input.tokens() as f64 + own as f64 * (growth - 1.0)) as usize
+        let is_square = self.lists.len() + self.words.len() > self.size.max(3);
+        let growth = (size as f64 / self.size.max(1) as f64).powi(1 + i32::from(is_square));
+        (input.token_count() as f64 + own as f64 * (growth - 1.0)) as usize
     }
 
     /// Whether the input's length grows with it. The number of vertices, say, may only bound indices.
@@ -45,11 +46,12 @@ impl Dimension {
 impl InputFormat {
     /// The outer dimensions come first.
     pub fn dimensions(&self, input: &ParsedInput) -> Vec<Dimension> {
-        let (mut counted, mut free) = (BTreeMap::new(), Vec::new());
+        let (mut counted, mut uncounted) = (BTreeMap::new(), Vec::new());
         let empty =
             |size, id, count| Dimension { size, id, count, lists: Vec::new(), words: Vec::new() };
-        let itself = |column| CountRule { column, scale: 1, offset: 0 };
-        let of_count = |count: CountRule, at: usize| {
+        let exactly = |column| CountRule { column, scale: 1, offset: 0 };
+        // The cell of the count that applies at `at`, and a dimension for it with no items yet.
+        let counted_by = |count: CountRule, at: usize| {
             let cell = input.latest(count.column, at)?;
             Some((
                 cell,
@@ -57,17 +59,17 @@ impl InputFormat {
             ))
         };
         for id in (0..self.columns.len()).filter(|&id| self.columns[id].is_count) {
-            counted.extend(input.column(id).iter().filter_map(|&at| of_count(itself(id), at)));
+            counted.extend(input.column(id).iter().filter_map(|&at| counted_by(exactly(id), at)));
         }
         for (index, list) in input.lists.iter().enumerate() {
             match list.length {
                 RepeatLength::Fixed(_) => {}
                 RepeatLength::Counted(count) => {
-                    let Some((cell, new)) = of_count(count, list.start - 1) else { continue };
+                    let Some((cell, new)) = counted_by(count, list.start - 1) else { continue };
                     counted.entry(cell).or_insert(new).lists.push((index, count));
                 }
-                _ => free.push(Dimension {
-                    lists: vec![(index, itself(0))],
+                _ => uncounted.push(Dimension {
+                    lists: vec![(index, exactly(0))],
                     ..empty(list.items.len(), list.repeat, None)
                 }),
             }
@@ -77,28 +79,31 @@ impl InputFormat {
             self.columns.iter().enumerate().filter(|(_, column)| column.domain.words().is_some())
         {
             for &at in input.column(id) {
-                match column.word_length.and_then(|count| Some((count, of_count(count, at)?))) {
+                match column.word_length.and_then(|count| Some((count, counted_by(count, at)?))) {
                     Some((count, (cell, new))) => {
                         counted.entry(cell).or_insert(new).words.push((at, count))
                     }
                     None => by_length
                         .entry(input.cells[at].text.len())
                         .or_default()
-                        .push((at, itself(id))),
+                        .push((at, exactly(id))),
                 }
             }
         }
-        // Words of one length may have to stay so, as the rows of a grid do.
+        // Words of one length may have to stay so, as the rows of a grid do, so they form a
+        // dimension together as well as one each.
         for (size, words) in by_length {
-            let together = (words.len() > 1).then(|| words.clone());
-            let groups = together.into_iter().chain(words.iter().map(|&word| vec![word]));
-            free.extend(groups.map(|words| Dimension {
+            let of_words = |words: Vec<(usize, CountRule)>| Dimension {
                 id: words[0].1.column,
                 words,
                 ..empty(size, 0, None)
-            }));
+            };
+            if words.len() > 1 {
+                uncounted.push(of_words(words.clone()));
+            }
+            uncounted.extend(words.into_iter().map(|word| of_words(vec![word])));
         }
-        let mut all: Vec<_> = counted.into_values().chain(free).collect();
+        let mut all: Vec<_> = counted.into_values().chain(uncounted).collect();
         all.sort_by_key(|dimension| {
             (dimension.lists.is_empty() && dimension.count.is_none(), dimension.id)
         });

@@ -3,17 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::InputColumn;
-use super::layout::{ColumnId, CountRule, integer};
-use super::parsed::{InputCell, ParsedInput};
+use super::parsed::InputCell;
+use crate::tokens::parse_integer;
 
 /// A column with at most this many different values, each seen often, is taken to have no others.
 const FEW_VALUES: usize = 8;
 /// How far a size or a value may go down where the examples show nothing of its lower bound.
 /// Most problems allow 1, and nearly all the others allow this.
 const PRESUMED_MINIMUM: i128 = 2;
-/// A larger number counts nothing that an input could list.
-pub(super) const MAX_INDEX: i128 = 1_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub enum ColumnDomain {
@@ -28,7 +25,7 @@ pub enum ColumnDomain {
 #[derive(Clone, Debug)]
 pub struct NumberDomain {
     pub range: RangeInclusive<i128>,
-    /// The digits after the point. All else here is in units of the last of them.
+    /// The digits after the point. The other fields count in units of the last digit.
     pub decimals: u32,
     /// Any two values differ by a multiple of this, as when all are even.
     step: i128,
@@ -39,13 +36,13 @@ pub struct NumberDomain {
 
 #[derive(Clone, Debug)]
 pub struct WordDomain {
-    /// The letters, the plainest first.
+    /// The first letter is the one that shrinking turns the others into.
     pub alphabet: Vec<u8>,
     pub lengths: RangeInclusive<usize>,
 }
 
 /// The smallest size to allow. If the examples are all large and alike, their generator ignores
-/// its SIZE, and the smallest of them is no bound.
+/// its SIZE, and the smallest of them is not a real bound.
 pub(super) fn smallest_size(seen: &RangeInclusive<i128>, large: i128) -> i128 {
     let (&least, &most) = (seen.start(), seen.end());
     if least >= large && most < 3 * least { PRESUMED_MINIMUM } else { least }
@@ -59,33 +56,38 @@ fn gcd(a: i128, b: i128) -> i128 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
-fn scaled(token: &[u8], decimals: u32) -> Option<i128> {
-    let text = str::from_utf8(token).ok()?;
+/// Reads a decimal in units of its last place, so `1.5` with two decimals is 150.
+fn parse_fixed_point(token: &[u8], decimals: u32) -> Option<i128> {
+    let (text, width) = (str::from_utf8(token).ok()?, decimals as usize);
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let is_plain = (whole == "-0" || integer(whole.as_bytes()).is_some())
-        && fraction.len() <= decimals as usize
-        && !text.ends_with('.');
-    format!("{whole}{fraction:0<width$}", width = decimals as usize)
-        .parse()
-        .ok()
-        .filter(|_| is_plain)
+    let is_whole_plain = whole == "-0" || parse_integer(whole.as_bytes()).is_some();
+    if !is_whole_plain || fraction.len() > width || text.ends_with('.') {
+        return None;
+    }
+    format!("{whole}{fraction:0<width$}").parse().ok()
 }
 
 impl NumberDomain {
-    fn learn(tokens: &[&[u8]], is_count: bool) -> Option<Self> {
+    /// Returns `None` unless there are tokens, and all are numbers.
+    pub(super) fn learn(tokens: &[&[u8]], is_count: bool) -> Option<Self> {
         let places = |token: &&[u8]| token.iter().rev().position(|&byte| byte == b'.').unwrap_or(0);
         let decimals = tokens.iter().map(places).max().filter(|&most| most <= 17)? as u32;
-        let read = |token| if decimals == 0 { integer(token) } else { scaled(token, decimals) };
+        let read = |token| {
+            if decimals == 0 { parse_integer(token) } else { parse_fixed_point(token, decimals) }
+        };
         let values: BTreeSet<_> = tokens.iter().map(|token| read(token)).collect::<Option<_>>()?;
         let (&least, &most) = (values.first()?, values.last()?);
         let distinct = values.len() as i128;
-        let step = match distinct {
-            ..5 => 1,
-            _ => values.iter().fold(0, |step, value| gcd(step, value - least)),
+        // A few values can share a step by chance.
+        let step = if distinct < 5 {
+            1
+        } else {
+            values.iter().fold(0, |step, value| gcd(step, value - least))
         };
         let could_be_prime =
             |value: &i128| [2, 3, 5, 7].iter().all(|prime| value == prime || value % prime != 0);
-        let is_closed = (values.len() <= 2 * FEW_VALUES && tokens.len() >= 5 * values.len())
+        // No other values are allowed if these are few and recur, or are all primes or all powers of two.
+        let is_exhaustive = (values.len() <= 2 * FEW_VALUES && tokens.len() >= 5 * values.len())
             || (distinct >= 8 && values.iter().all(could_be_prime))
             || (distinct >= 4 && values.iter().all(|value| value.count_ones() == 1));
         let mut floor = least;
@@ -98,20 +100,20 @@ impl NumberDomain {
         // The floor stays on the same steps as the values.
         let floor = least - (least - floor) / step * step;
         let has_zero = values.contains(&0);
-        let only = (is_closed && !(is_count && floor < least)).then_some(values);
+        let only = (is_exhaustive && !(is_count && floor < least)).then_some(values);
         Some(Self { range: floor..=most, decimals, step, has_zero, only })
     }
 
     pub(super) fn read(&self, token: &[u8]) -> Option<i128> {
-        scaled(token, self.decimals)
+        parse_fixed_point(token, self.decimals)
     }
 
-    pub fn write(&self, number: i128) -> Vec<u8> {
+    pub fn write(&self, number: i128) -> String {
         let (unit, width) = (10i128.pow(self.decimals), self.decimals as usize);
         let (sign, size) = (if number < 0 { "-" } else { "" }, number.abs());
         match width {
-            0 => number.to_string().into_bytes(),
-            _ => format!("{sign}{}.{:0width$}", size / unit, size % unit).into_bytes(),
+            0 => number.to_string(),
+            _ => format!("{sign}{}.{:0width$}", size / unit, size % unit),
         }
     }
 
@@ -151,59 +153,26 @@ impl NumberDomain {
     }
 }
 
-fn count_of_letters(
-    id: ColumnId,
-    columns: &[InputColumn],
-    inputs: &[ParsedInput],
-) -> Option<CountRule> {
-    let words =
-        || inputs.iter().flat_map(|input| input.column(id).iter().map(move |&at| (input, at)));
-    let lengths = range_of(words().map(|(input, at)| input.cells[at].text.len() as i128))?;
-    let is_number = words().all(|(input, at)| input.cells[at].number.is_some());
-    // Numbers can be as long as a count by chance, but not at several lengths.
-    if is_number && lengths.end() - lengths.start() < 2 {
-        return None;
-    }
-    let fits = |count: &CountRule| {
-        (count.is_plain() || lengths.start() != lengths.end())
-            && words().all(|(input, at)| {
-                let length =
-                    input.latest_number(count.column, at).and_then(|number| count.length(number));
-                length == Some(input.cells[at].text.len())
-            })
-    };
-    // Where two numbers fit, as in a square grid, the width comes last.
-    let nearest_first: Vec<_> = columns[id].visible.iter().rev().copied().collect();
-    CountRule::all_for(&nearest_first).into_iter().find(fits)
-}
-
 impl ColumnDomain {
-    fn learn(column: &InputColumn, tokens: &[&[u8]]) -> Self {
-        let is_counted = column.word_length.is_some();
-        if !column.is_tag
-            && !is_counted
-            && let Some(numbers) = NumberDomain::learn(tokens, column.is_count)
-        {
-            return Self::Numbers(numbers);
-        }
+    /// The domain of tokens that are not numbers. If `is_counted`, an earlier number gives their lengths.
+    pub(super) fn of_words(tokens: &[&[u8]], is_tag: bool, is_counted: bool) -> Self {
         let Some(lengths) = range_of(tokens.iter().map(|token| token.len() as i128)) else {
             return Self::Unused;
         };
         let distinct: BTreeSet<_> = tokens.iter().map(|token| (token.len(), *token)).collect();
         let mut letters = BTreeMap::<u8, usize>::new();
-        tokens
-            .iter()
-            .flat_map(|token| *token)
-            .for_each(|&letter| *letters.entry(letter).or_default() += 1);
+        for &letter in tokens.iter().copied().flatten() {
+            *letters.entry(letter).or_default() += 1;
+        }
         let has = |is: fn(&u8) -> bool| letters.keys().any(is);
         let has_syntax = has(u8::is_ascii_digit) && has(u8::is_ascii_punctuation) && !is_counted;
         let are_few =
             distinct.len() <= FEW_VALUES && tokens.len() >= 4 * distinct.len() && !is_counted;
-        if column.is_tag || are_few || has_syntax || has(|letter| !letter.is_ascii()) {
+        if is_tag || are_few || has_syntax || has(|letter| !letter.is_ascii()) {
             return Self::Choices(distinct.into_iter().map(|(_, token)| token.to_vec()).collect());
         }
         let mut alphabet: Vec<_> = letters.keys().copied().collect();
-        // In a grid the plainest cell is the commonest, and in a word it is the first letter of the alphabet.
+        // Punctuation suggests a grid, whose commonest cell is the empty one.
         if has(u8::is_ascii_punctuation) {
             alphabet.sort_by_key(|letter| std::cmp::Reverse(letters[letter]));
         }
@@ -231,49 +200,5 @@ impl ColumnDomain {
                 .binary_search_by_key(&(cell.text.len(), &cell.text), |one| (one.len(), one))
                 .is_ok(),
         }
-    }
-}
-
-/// The earlier numbers that a list's values point into, as edges do into the number of vertices.
-/// Such a number is a count even if no list has that length.
-fn counts_pointed_into(
-    id: ColumnId,
-    columns: &[InputColumn],
-    inputs: &[ParsedInput],
-) -> Vec<ColumnId> {
-    let cells =
-        || inputs.iter().flat_map(|input| input.column(id).iter().map(move |&at| (input, at)));
-    let is_bound = |&count: &ColumnId| {
-        let gaps: Option<Vec<_>> = cells()
-            .map(|(input, at)| {
-                let (value, bound) = (input.cells[at].number?, input.latest_number(count, at)?);
-                ((0..=bound).contains(&value) && bound <= MAX_INDEX).then_some(bound - value)
-            })
-            .collect();
-        columns[count].repeats.len() < columns[id].repeats.len()
-            && gaps.is_some_and(|gaps| gaps.iter().filter(|&&gap| gap <= 1).count() >= 3)
-    };
-    columns[id].visible.iter().copied().filter(is_bound).collect()
-}
-
-pub(super) fn learn(columns: &mut [InputColumn], inputs: &[ParsedInput]) {
-    for id in 0..columns.len() {
-        if !columns[id].is_count
-            && let Some(count) = count_of_letters(id, columns, inputs)
-        {
-            (columns[id].word_length, columns[count.column].is_count) = (Some(count), true);
-        }
-    }
-    for id in 0..columns.len() {
-        let counts = counts_pointed_into(id, columns, inputs);
-        if !columns[id].is_tag && counts.iter().all(|&count| !columns[count].is_count) {
-            counts.into_iter().for_each(|count| columns[count].is_count = true);
-        }
-    }
-    for (id, column) in columns.iter_mut().enumerate() {
-        let tokens = inputs
-            .iter()
-            .flat_map(|input| input.column(id).iter().map(|&at| &input.cells[at].text[..]));
-        column.domain = ColumnDomain::learn(column, &tokens.collect::<Vec<_>>());
     }
 }

@@ -16,9 +16,9 @@ pub struct EdgeList {
 }
 
 /// Disjoint sets of vertices.
-pub struct VertexSets(Vec<usize>);
+pub struct DisjointSets(Vec<usize>);
 
-impl VertexSets {
+impl DisjointSets {
     pub fn new(vertices: usize) -> Self {
         Self((0..vertices).collect())
     }
@@ -31,7 +31,7 @@ impl VertexSets {
         vertex
     }
 
-    /// The root of `into` becomes that of both sets. Gives false if they were one already.
+    /// The root of `into` becomes that of both sets. Returns false if they were one already.
     pub fn join(&mut self, vertex: usize, into: usize) -> bool {
         let (a, b) = (self.root(vertex), self.root(into));
         self.0[a] = b;
@@ -49,7 +49,7 @@ impl EdgeList {
         let vertices =
             usize::try_from(input.latest_number(self.vertices, list.start.checked_sub(1)?)?)
                 .ok()?;
-        // A graph that is mostly lone vertices is not worth their memory.
+        // Far more vertices than tokens would cost much memory, and could not be connected.
         if vertices > 1000 + 10 * input.cells.len() {
             return None;
         }
@@ -62,13 +62,22 @@ impl EdgeList {
             Some([from?, vertex(self.to)?])
         };
         let edges: Vec<_> = list.items.iter().enumerate().map(edge).collect();
-        (self.from.is_none() || edges.iter().all(Option::is_some)).then_some((vertices, edges))
+        if self.from.is_some() && edges.contains(&None) {
+            return None;
+        }
+        Some((vertices, edges))
     }
 
     pub fn is_connected(&self, input: &ParsedInput, list: &ItemList) -> bool {
         self.graph(input, list).is_some_and(|(vertices, edges)| {
-            let mut sets = VertexSets::new(vertices);
-            edges.into_iter().flatten().filter(|&[a, b]| sets.join(a, b)).count() + 1 >= vertices
+            let mut sets = DisjointSets::new(vertices);
+            let mut components = vertices;
+            for [a, b] in edges.into_iter().flatten() {
+                if sets.join(a, b) {
+                    components -= 1;
+                }
+            }
+            components <= 1
         })
     }
 
@@ -79,11 +88,13 @@ impl EdgeList {
             targets[from].push(to);
             incoming[to] += 1;
         }
-        let mut free: Vec<_> = (0..vertices).filter(|&vertex| incoming[vertex] == 0).collect();
-        while let Some(vertex) = free.pop() {
+        let mut sources: Vec<_> = (0..vertices).filter(|&vertex| incoming[vertex] == 0).collect();
+        while let Some(vertex) = sources.pop() {
             for &to in &targets[vertex] {
                 incoming[to] -= 1;
-                free.extend((incoming[to] == 0).then_some(to));
+                if incoming[to] == 0 {
+                    sources.push(to);
+                }
             }
         }
         incoming.iter().all(|&edges| edges == 0)

@@ -3,22 +3,26 @@
 use std::collections::BTreeMap;
 
 use super::constraint::{InputConstraint, InputQuantity};
+use super::format::InputFormat;
 use super::graph::EdgeList;
 use super::layout::ColumnId;
-use super::{InputFormat, ParsedInput};
+use super::parsed::ParsedInput;
 
 impl InputFormat {
     /// The columns that could be indices of the things that `count` counts, each with its first index.
-    pub(super) fn bounded_by(&self, count: ColumnId) -> BTreeMap<ColumnId, i128> {
+    pub(super) fn index_columns(&self, count: ColumnId) -> BTreeMap<ColumnId, i128> {
         let index = |constraint: &InputConstraint| match *constraint {
             InputConstraint::AtMost {
-                at,
+                column,
                 low: InputQuantity::Value(low),
                 high,
                 slack: slack @ -2..=0,
-            } if low == at && high == InputQuantity::Value(count) && !self.columns[at].is_count => {
-                let least = *self.columns[at].domain.numbers()?.range.start();
-                (least >= -1).then_some((at, i128::from(least > 0 || slack == 0)))
+            } if low == column
+                && high == InputQuantity::Value(count)
+                && !self.columns[column].is_count =>
+            {
+                let least = *self.columns[column].domain.numbers()?.range.start();
+                (least >= -1).then_some((column, i128::from(least > 0 || slack == 0)))
             }
             _ => None,
         };
@@ -31,20 +35,26 @@ impl InputFormat {
         found
     }
 
+    /// The number of the first item, 0 or 1, if `column` holds indices of what `count` counts.
+    fn first_index(&self, column: ColumnId, count: ColumnId) -> Option<i128> {
+        if !self.columns[count].is_count {
+            return None;
+        }
+        self.index_columns(count).get(&column).copied()
+    }
+
     /// Whether a column's values point at the items of some list.
     pub fn is_index(&self, column: ColumnId) -> bool {
-        let counts = self.columns[column].visible.iter().filter(|&&id| self.columns[id].is_count);
-        counts.into_iter().any(|&count| self.bounded_by(count).contains_key(&column))
+        self.columns[column].in_scope.iter().any(|&count| self.first_index(column, count).is_some())
     }
 
     /// The greatest value that an index can have in this input.
     pub fn greatest_index(&self, input: &ParsedInput, column: ColumnId) -> Option<i128> {
         let by_count = |&count: &ColumnId| {
-            let first =
-                *self.bounded_by(count).get(&column).filter(|_| self.columns[count].is_count)?;
+            let first = self.first_index(column, count)?;
             Some(input.numbers(input.column(count)).into_iter().min()? - 1 + first)
         };
-        self.columns[column].visible.iter().filter_map(by_count).min()
+        self.columns[column].in_scope.iter().filter_map(by_count).min()
     }
 
     /// Whether a column holds an end of the edges of a connected graph.
@@ -57,6 +67,7 @@ impl InputFormat {
             .any(|one| matches!(one, InputConstraint::Connected(edges) if ends(edges)))
     }
 
+    /// The connected graphs whose vertices `count` counts.
     pub(super) fn graphs_on(&self, count: ColumnId) -> impl Iterator<Item = EdgeList> {
         self.constraints.iter().filter_map(move |constraint| match constraint {
             InputConstraint::Connected(edges) if edges.vertices == count => Some(*edges),

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::InputColumn;
-use super::layout::{ColumnId, RepeatId, RepeatLength};
+use super::layout::{ColumnId, CountRule, RepeatId, RepeatLength};
 
 /// A token, or the end of a line.
 #[derive(Clone, Debug)]
@@ -73,7 +72,7 @@ impl ParsedInput {
         self.cells.push(cell);
     }
 
-    /// Makes the cells from `start` on the next item of a list.
+    /// Adds an item to a list. The item holds the cells from `start` to the last one pushed.
     pub(super) fn close_item(&mut self, list: usize, start: usize) {
         let items = &mut self.lists[list].items;
         for cell in &mut self.cells[start..] {
@@ -82,21 +81,11 @@ impl ParsedInput {
         items.push(start..self.cells.len());
     }
 
-    /// Reads each token as its column's domain would, and not simply as an integer.
-    pub(super) fn read_numbers(&mut self, columns: &[InputColumn]) {
-        for cell in &mut self.cells {
-            match cell.column.and_then(|id| columns[id].domain.numbers()) {
-                Some(domain) if domain.decimals == 0 => {}
-                domain => cell.number = domain.and_then(|domain| domain.read(&cell.text)),
-            }
-        }
-    }
-
     pub fn to_bytes(&self) -> Vec<u8> {
         render(self.cells.iter())
     }
 
-    pub fn tokens(&self) -> usize {
+    pub fn token_count(&self) -> usize {
         self.by_column.iter().map(Vec::len).sum()
     }
 
@@ -117,6 +106,12 @@ impl ParsedInput {
 
     pub(super) fn latest_number(&self, column: ColumnId, at: usize) -> Option<i128> {
         self.cells[self.latest(column, at)?].number
+    }
+
+    /// Whether the word at `at` has as many letters as `count` says.
+    pub(super) fn has_counted_length(&self, at: usize, count: CountRule) -> bool {
+        let length = self.latest_number(count.column, at).and_then(|number| count.length(number));
+        length == Some(self.cells[at].text.len())
     }
 
     pub(super) fn lists_of(&self, repeat: RepeatId) -> impl Iterator<Item = &ItemList> {

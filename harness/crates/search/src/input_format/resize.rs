@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use super::column::MAX_INDEX;
 use super::dimensions::Dimension;
-use super::domain::MAX_INDEX;
-use super::graph::{EdgeList, VertexSets};
-use super::layout::{ColumnId, CountRule, RepeatLength};
-use super::parsed::{InputCell, render};
-use super::{InputFormat, ParsedInput};
+use super::format::InputFormat;
+use super::graph::{DisjointSets, EdgeList};
+use super::layout::CountRule;
+use super::parsed::{InputCell, ParsedInput, render};
 
 /// What becomes of the numbers that point at items, when some of those items are dropped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,31 +22,41 @@ pub enum IndexPolicy {
 }
 
 impl CountRule {
-    /// The items that go with a range of the things that are counted. Where there is one item
-    /// fewer than the count, the first thing has none, as the root of a tree has no parent.
-    fn items_of(self, things: &Range<usize>) -> Range<usize> {
+    /// The items of a list that go with a range of a dimension's elements. Where the list has one
+    /// item fewer than the count, the first element has none, as the root of a tree has no parent.
+    fn items_of(self, elements: &Range<usize>) -> Range<usize> {
         let start =
-            (things.start * self.scale as usize).saturating_add_signed(self.offset as isize);
-        start..start + things.len() * self.scale as usize
+            (elements.start * self.scale as usize).saturating_add_signed(self.offset as isize);
+        start..start + elements.len() * self.scale as usize
     }
 }
 
-/// The number that each of `size` things has once `dropped` are gone. A dropped one takes the
+/// The number that each of `size` elements has once `dropped` are gone. A dropped one takes the
 /// number of the nearest that is left.
 fn renumbered(size: usize, dropped: &Range<usize>) -> Vec<usize> {
-    let new = |thing: usize| match thing {
-        _ if thing < dropped.start => thing,
-        _ if thing < dropped.end => dropped.start.saturating_sub(1),
-        _ => thing - dropped.len(),
+    let new = |element: usize| {
+        if element < dropped.start {
+            element
+        } else if element < dropped.end {
+            dropped.start.saturating_sub(1)
+        } else {
+            element - dropped.len()
+        }
     };
     (0..size).map(new).collect()
 }
 
-/// Follows `next` from each dropped thing until it comes to one that is kept, and numbers it as that one.
+/// Follows `next` from each dropped element until it comes to one that is kept, and numbers it as that one.
 fn follow_links(numbers: &mut [usize], next: &[Option<usize>], dropped: &Range<usize>) {
-    let mut sets = VertexSets::new(numbers.len());
-    dropped.clone().for_each(|thing| _ = next[thing].map(|next| sets.join(thing, next)));
-    dropped.clone().for_each(|thing| numbers[thing] = numbers[sets.root(thing)]);
+    let mut sets = DisjointSets::new(numbers.len());
+    for element in dropped.clone() {
+        if let Some(next) = next[element] {
+            sets.join(element, next);
+        }
+    }
+    for element in dropped.clone() {
+        numbers[element] = numbers[sets.root(element)];
+    }
 }
 
 impl InputFormat {
@@ -56,40 +66,15 @@ impl InputFormat {
         count..input.column_in(dimension.id, count + 1..end).first().copied().unwrap_or(end)
     }
 
-    /// Drops items, each given by its list and its index there, and lowers the lists' counts to
-    /// match. The count in the column `lowered` is right already.
-    pub(super) fn without_items(
-        &self,
-        mut input: ParsedInput,
-        items: &HashSet<(usize, usize)>,
-        lowered: Option<ColumnId>,
-    ) -> Option<ParsedInput> {
-        let mut is_kept = vec![true; input.cells.len()];
-        for &(list, index) in items {
-            let list = &input.lists[list];
-            is_kept[list.items.get(index)?.clone()].fill(false);
-            if let RepeatLength::Counted(count) = list.length
-                && Some(count.column) != lowered
-            {
-                let at = input.latest(count.column, list.start - 1)?;
-                let number = input.cells[at].number? - 1;
-                self.set_number(&mut input, at, number);
-            }
-        }
-        let kept =
-            input.cells.iter().zip(is_kept).filter_map(|(cell, is_kept)| is_kept.then_some(cell));
-        self.parse(&render(kept))
-    }
-
-    /// Drops a range of a dimension's items, and mends what that breaks.
-    pub fn without(
+    /// Drops a range of a dimension's items, and repairs what that breaks.
+    pub fn without_range(
         &self,
         input: &ParsedInput,
         dimension: &Dimension,
         dropped: Range<usize>,
         policy: IndexPolicy,
     ) -> Option<ParsedInput> {
-        let mut edit = ItemRemoval {
+        let mut removal = ItemRemoval {
             format: self,
             input,
             dimension,
@@ -98,23 +83,26 @@ impl InputFormat {
             dropped,
         };
         for &(at, count) in &dimension.words {
-            let (text, letters) = (&mut edit.changed.cells[at].text, count.items_of(&edit.dropped));
-            (letters.end <= text.len() && letters.len() < text.len())
-                .then(|| drop(text.drain(letters)))?;
+            let (text, letters) =
+                (&mut removal.changed.cells[at].text, count.items_of(&removal.dropped));
+            if letters.end > text.len() || letters.len() >= text.len() {
+                return None;
+            }
+            text.drain(letters);
         }
         for &(list, count) in &dimension.lists {
-            edit.items.extend(count.items_of(&edit.dropped).map(|index| (list, index)));
+            removal.items.extend(count.items_of(&removal.dropped).map(|index| (list, index)));
         }
         if let Some(count) = dimension.count {
             self.set_number(
-                &mut edit.changed,
+                &mut removal.changed,
                 count,
-                (dimension.size - edit.dropped.len()) as i128,
+                (dimension.size - removal.dropped.len()) as i128,
             );
-            edit.move_indices(Self::scope_of(input, dimension, count), policy)?;
+            removal.move_indices(Self::scope_of(input, dimension, count), policy)?;
         }
-        let counted = dimension.count.map(|_| dimension.id);
-        self.without_items(edit.changed, &edit.items, counted).map(|shorter| self.mend(shorter))
+        let lowered = dimension.count.is_some().then_some(dimension.id);
+        Some(self.repair(self.without_items(removal.changed, &removal.items, lowered)?))
     }
 
     /// Gives a dimension `size` items, by dropping its last ones or by repeating them all in turn.
@@ -128,18 +116,35 @@ impl InputFormat {
     ) -> Option<ParsedInput> {
         if size == dimension.size {
             return Some(input.clone());
-        } else if size < dimension.size
-            && (dimension.has_items() || dimension.size <= MAX_INDEX as usize)
-        {
-            return self.without(input, dimension, size..dimension.size, IndexPolicy::Renumber);
         }
+        if size < dimension.size && (dimension.has_items() || dimension.size <= MAX_INDEX as usize)
+        {
+            return self.without_range(
+                input,
+                dimension,
+                size..dimension.size,
+                IndexPolicy::Renumber,
+            );
+        }
+        self.grown(input, dimension, size, pick)
+    }
+
+    fn grown(
+        &self,
+        input: &ParsedInput,
+        dimension: &Dimension,
+        size: usize,
+        pick: &mut dyn FnMut(usize) -> usize,
+    ) -> Option<ParsedInput> {
         let mut changed = input.clone();
-        dimension.count.into_iter().for_each(|at| self.set_number(&mut changed, at, size as i128));
+        if let Some(at) = dimension.count {
+            self.set_number(&mut changed, at, size as i128);
+        }
         for &(at, count) in &dimension.words {
             let letters = input.cells[at].text.iter().cycle().take(count.length(size as i128)?);
             changed.cells[at].text = letters.copied().collect();
         }
-        // Each cell is followed by the cells that are added after it. Inner lists grow first.
+        // New cells, by the cell that they follow. Inner lists grow first, so that outer ones copy them whole.
         let mut added = BTreeMap::<usize, Vec<InputCell>>::new();
         let with_added =
             |cells: Range<usize>, added: &BTreeMap<usize, Vec<InputCell>>| -> Vec<InputCell> {
@@ -174,11 +179,11 @@ impl InputFormat {
             added.entry(list.cells().end - 1).or_default().extend(cells);
         }
         let longer = self.parse(&render(with_added(0..input.cells.len(), &added).iter()))?;
-        Some(self.mend(longer))
+        Some(self.repair(longer))
     }
 }
 
-/// The dropping of some of a dimension's items, while it is worked out.
+/// The state of [`InputFormat::without_range`] while it updates the indices.
 struct ItemRemoval<'a> {
     format: &'a InputFormat,
     input: &'a ParsedInput,
@@ -201,12 +206,14 @@ impl ItemRemoval<'_> {
         let mut numbers = renumbered(vertices, dropped);
         if edges.from.is_none() {
             let mut parents = vec![None; vertices];
-            graph.into_iter().flatten().for_each(|[child, parent]| parents[child] = Some(parent));
+            for [child, parent] in graph.into_iter().flatten() {
+                parents[child] = Some(parent);
+            }
             follow_links(&mut numbers, &parents, dropped);
             return Some(numbers);
         }
         self.items.retain(|&(list, _)| list != index);
-        let mut sets = VertexSets::new(vertices);
+        let mut sets = DisjointSets::new(vertices);
         for (item, [a, b]) in graph.into_iter().flatten().enumerate() {
             let (gone, into) = if dropped.contains(&sets.root(b)) { (b, a) } else { (a, b) };
             if dropped.contains(&sets.root(gone)) && sets.join(gone, into) {
@@ -217,23 +224,27 @@ impl ItemRemoval<'_> {
     }
 
     /// Numbers what is left of a permutation from `first` again, in the same order of size.
-    fn rank(&mut self, cells: &[usize], first: i128) {
+    fn renumber_permutation(&mut self, cells: &[usize], first: i128) {
         let is_kept = |&&at: &&usize| {
             self.input.cells[at].item.is_none_or(|item| !self.items.contains(&item))
         };
         let mut kept: Vec<_> = cells.iter().filter(is_kept).copied().collect();
         kept.sort_by_key(|&at| self.input.cells[at].number);
-        kept.into_iter()
-            .zip(first..)
-            .for_each(|(at, rank)| self.format.set_number(&mut self.changed, at, rank));
+        for (at, rank) in kept.into_iter().zip(first..) {
+            self.format.set_number(&mut self.changed, at, rank);
+        }
     }
 
-    /// Gives nothing if the policy makes no difference, so that the same input is not made again.
+    /// Updates the indices in `scope`. With no indices all policies give one result, so all but
+    /// `Renumber` then return `None`.
     fn move_indices(&mut self, scope: Range<usize>, policy: IndexPolicy) -> Option<()> {
         let (format, input, size) = (self.format, self.input, self.dimension.size);
-        let indices = format.bounded_by(self.dimension.id);
-        if indices.is_empty() || policy == IndexPolicy::Keep {
-            return (indices.is_empty() == (policy == IndexPolicy::Renumber)).then_some(());
+        let indices = format.index_columns(self.dimension.id);
+        if indices.is_empty() {
+            return (policy == IndexPolicy::Renumber).then_some(());
+        }
+        if policy == IndexPolicy::Keep {
+            return Some(());
         }
         let graph = format.graphs_on(self.dimension.id).next();
         let numbers = match graph {
@@ -242,8 +253,10 @@ impl ItemRemoval<'_> {
         };
         for (column, first) in indices {
             let cells = input.column_in(column, scope.clone());
-            let thing = |at: usize| {
-                usize::try_from(input.cells[at].number? - first).ok().filter(|&thing| thing < size)
+            let element = |at: usize| {
+                usize::try_from(input.cells[at].number? - first)
+                    .ok()
+                    .filter(|&element| element < size)
             };
             let is_own = |at: usize| {
                 input.cells[at]
@@ -251,25 +264,26 @@ impl ItemRemoval<'_> {
                     .is_some_and(|(list, _)| self.dimension.lists.iter().any(|own| own.0 == list))
             };
             let mut numbers = numbers.clone();
+            // Each element points at another, as in a permutation or a list of successors.
             if cells.len() == size && is_own(cells[0]) && graph.is_none() {
                 if format.is_distinct(column) && policy == IndexPolicy::Renumber {
-                    self.rank(cells, first);
+                    self.renumber_permutation(cells, first);
                     continue;
                 }
                 follow_links(
                     &mut numbers,
-                    &cells.iter().map(|&at| thing(at)).collect::<Vec<_>>(),
+                    &cells.iter().map(|&at| element(at)).collect::<Vec<_>>(),
                     &self.dropped,
                 );
             }
-            for (at, thing) in cells.iter().filter_map(|&at| Some((at, thing(at)?))) {
+            for (at, element) in cells.iter().filter_map(|&at| Some((at, element(at)?))) {
                 if policy == IndexPolicy::DropWithItem
-                    && self.dropped.contains(&thing)
+                    && self.dropped.contains(&element)
                     && !is_own(at)
                 {
                     self.items.extend(input.cells[at].item);
                 }
-                format.set_number(&mut self.changed, at, numbers[thing] as i128 + first);
+                format.set_number(&mut self.changed, at, numbers[element] as i128 + first);
             }
         }
         Some(())

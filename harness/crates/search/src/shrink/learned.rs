@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::{ShrinkMove, ShrinkMoves, ShrinkStrategy, chunk_sizes, chunks, chunks_of};
+use super::chunks::{chunk_sizes, chunks, chunks_of};
+use super::strategy::{Move, Moves, ShrinkStrategy, lazy_move, no_moves};
 use crate::input_format::{ColumnDomain, IndexPolicy, InputFormat, NumberDomain, ParsedInput};
 
-type LearnedMove<'a> = ShrinkMove<'a, ParsedInput>;
-type LearnedMoves<'a> = ShrinkMoves<'a, ParsedInput>;
+type LearnedMoves<'a> = Moves<'a, ParsedInput>;
 
 /// A size that only bounds indices is cut into at most this many chunks, since no cut saves a token by itself.
 const MAX_INDEX_CHUNKS: usize = 32;
@@ -27,12 +27,10 @@ fn drop_items<'a>(
         let size = chunk_sizes(length)
             .nth(level)
             .filter(|size| dimension.has_items() || length / size <= MAX_INDEX_CHUNKS);
-        size.into_iter().flat_map(move |size| chunks_of(length, size)).map(
-            move |dropped| -> LearnedMove {
-                let dimension = dimension.clone();
-                Box::new(move || format.without(input, &dimension, dropped, policy))
-            },
-        )
+        size.into_iter().flat_map(move |size| chunks_of(length, size)).map(move |dropped| {
+            let dimension = dimension.clone();
+            lazy_move(move || format.without_range(input, &dimension, dropped, policy))
+        })
     }))
 }
 
@@ -43,39 +41,44 @@ fn number_columns<'a>(
     format.data_columns().filter_map(|(id, domain)| Some((id, domain.numbers()?, input.column(id))))
 }
 
+/// A repaired copy of `input` in which some cells have new numbers.
 fn with_numbers(
     format: &InputFormat,
     input: &ParsedInput,
     numbers: impl IntoIterator<Item = (usize, i128)>,
 ) -> ParsedInput {
     let mut changed = input.clone();
-    numbers.into_iter().for_each(|(at, number)| format.set_number(&mut changed, at, number));
-    format.mend(changed)
+    for (at, number) in numbers {
+        format.set_number(&mut changed, at, number);
+    }
+    format.repair(changed)
 }
 
-/// A sum that overflows needs fewer terms if each is as large as can be.
+/// Raises a column to its maximum and drops the last item, since a sum that overflows then needs fewer terms.
 fn raise_and_drop<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> LearnedMoves<'a> {
-    let wide = number_columns(format, input)
+    let long_columns = number_columns(format, input)
         .filter(|(id, _, cells)| cells.len() > 2 && !format.is_index(*id));
-    Box::new(wide.flat_map(move |(_, domain, cells)| {
+    Box::new(long_columns.flat_map(move |(_, domain, cells)| {
         let raised =
             Rc::new(with_numbers(format, input, cells.iter().map(|&at| (at, *domain.range.end()))));
         let lists =
             format.dimensions(&raised).into_iter().filter(|one| one.size > 2 && one.has_items());
-        lists.map(move |dimension| -> LearnedMove {
+        lists.map(move |dimension| {
             let (raised, last) = (raised.clone(), dimension.size - 1..dimension.size);
-            Box::new(move || format.without(&raised, &dimension, last, IndexPolicy::Renumber))
+            lazy_move(move || {
+                format.without_range(&raised, &dimension, last, IndexPolicy::Renumber)
+            })
         })
     }))
 }
 
-/// Smaller numbers to try in place of one, the boldest first. They are few, since each costs a run.
+/// Smaller numbers to try in place of one, the biggest steps first. They are few, since each costs a run.
 fn lower_numbers(domain: &NumberDomain, number: i128) -> [i128; 7] {
-    let (plainest, size) = (domain.nearest(0), number.abs());
+    let (simplest, size) = (domain.nearest(0), number.abs());
     let leading = 10i128.pow(size.max(1).ilog10());
     let root = 10i128.pow(size.max(1).ilog10() / 2);
     let sizes = [
-        plainest.abs() + 1,
+        simplest.abs() + 1,
         root,
         leading,
         size / 2,
@@ -83,7 +86,7 @@ fn lower_numbers(domain: &NumberDomain, number: i128) -> [i128; 7] {
         size - i128::from(size < 30),
     ];
     let [a, b, c, d, e, f] = sizes.map(|size| domain.nearest(size * number.signum()));
-    [plainest, a, b, c, d, e, f]
+    [simplest, a, b, c, d, e, f]
 }
 
 fn lower_cells<'a>(
@@ -91,28 +94,31 @@ fn lower_cells<'a>(
     input: &'a ParsedInput,
     domain: &NumberDomain,
     cells: Vec<usize>,
-) -> impl Iterator<Item = LearnedMove<'a>> + use<'a> {
+) -> impl Iterator<Item = Move<'a, ParsedInput>> + use<'a> {
     let number = input.cells[cells[0]].number.unwrap_or(0);
     let cells = Rc::new(cells);
-    lower_numbers(domain, number).into_iter().map(move |lower| -> LearnedMove {
+    lower_numbers(domain, number).into_iter().map(move |lower| {
         let cells = cells.clone();
-        Box::new(move || {
-            (lower != number)
-                .then(|| with_numbers(format, input, cells.iter().map(|&at| (at, lower))))
+        lazy_move(move || {
+            if lower == number {
+                return None;
+            }
+            Some(with_numbers(format, input, cells.iter().map(|&at| (at, lower))))
         })
     })
 }
 
-/// Lowers whole columns, and then numbers that are equal, since a failure may need them to stay equal or in order.
+/// Lowers many numbers at once, since a failure may need them to stay equal or in order. It makes a
+/// column constant, then replaces all numbers by their ranks, and then lowers each set of equal ones.
 fn lower_together<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> LearnedMoves<'a> {
     let values =
         move || number_columns(format, input).filter(move |(id, ..)| !format.is_index(*id));
-    let flatten = values().map(move |(_, domain, cells)| -> LearnedMove {
-        Box::new(move || {
+    let to_constant = values().map(move |(_, domain, cells)| {
+        lazy_move(move || {
             Some(with_numbers(format, input, cells.iter().map(|&at| (at, domain.nearest(0)))))
         })
     });
-    let rank: LearnedMove = Box::new(move || {
+    let to_ranks = lazy_move(move || {
         let sizes: BTreeSet<_> = values()
             .flat_map(|(.., cells)| input.numbers(cells))
             .map(i128::abs)
@@ -129,13 +135,14 @@ fn lower_together<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Learne
     });
     let mut equal = BTreeMap::new();
     for (_, domain, cells) in values() {
-        cells.iter().for_each(|&at| {
-            equal.entry(input.cells[at].number).or_insert((domain, Vec::new())).1.push(at)
-        });
+        for &at in cells {
+            let (_, group) = equal.entry(input.cells[at].number).or_insert((domain, Vec::new()));
+            group.push(at);
+        }
     }
     let repeated = equal.into_values().filter(|(_, cells)| cells.len() > 1);
     Box::new(
-        flatten.chain([rank]).chain(
+        to_constant.chain([to_ranks]).chain(
             repeated.flat_map(move |(domain, cells)| lower_cells(format, input, domain, cells)),
         ),
     )
@@ -159,27 +166,23 @@ fn simplify_words<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Learne
             Some(changed)
         };
         match domain {
-            ColumnDomain::Words(words) => {
-                Box::new(chunks(text.len()).map(move |range| -> LearnedMove {
-                    Box::new(move || {
-                        let mut plainer = text.clone();
-                        plainer[range].fill(words.alphabet[0]);
-                        with_text(plainer)
-                    })
-                }))
-            }
-            ColumnDomain::Choices(tokens) => {
-                Box::new(tokens.iter().take(3).map(move |token| -> LearnedMove {
-                    Box::new(move || with_text(token.clone()))
-                }))
-            }
-            _ => Box::new(std::iter::empty()),
+            ColumnDomain::Words(words) => Box::new(chunks(text.len()).map(move |range| {
+                lazy_move(move || {
+                    let mut simpler = text.clone();
+                    simpler[range].fill(words.alphabet[0]);
+                    with_text(simpler)
+                })
+            })),
+            ColumnDomain::Choices(tokens) => Box::new(
+                tokens.iter().take(3).map(move |token| lazy_move(move || with_text(token.clone()))),
+            ),
+            _ => no_moves(),
         }
     }))
 }
 
-/// How far an input is from the plainest: in tokens, then in letters, then in the size of its numbers
-/// and the rarity of its letters.
+/// What shrinking minimises: the tokens, then the letters, and then a weight that grows with each
+/// number's size and with each letter that is not the first of its alphabet.
 fn complexity(format: &InputFormat, input: &ParsedInput) -> (usize, usize, u128) {
     let (mut letters, mut weight) = (0, 0);
     for cell in &input.cells {
@@ -193,7 +196,7 @@ fn complexity(format: &InputFormat, input: &ParsedInput) -> (usize, usize, u128)
             _ => 0,
         };
     }
-    (input.tokens(), letters, weight)
+    (input.token_count(), letters, weight)
 }
 
 impl ShrinkStrategy for InputFormat {

@@ -8,112 +8,119 @@ use anyhow::Result;
 use judge_model::Verdict;
 use rayon::prelude::*;
 
-use super::TimeBudget;
-use super::bounds::is_legal;
-use super::hunt::{CaseHunt, HuntTrial, NewCase};
+use super::progress::TimeBudget;
+use super::search::{AllowedCost, CaseSearch, InputOutcome, NewCase};
 use crate::input_format::{InputFormat, ParsedInput};
 use crate::shrink::Shrinker;
 
-impl CaseHunt<'_> {
-    /// The smallest input that it reaches from `input` on which all of `suspects` still fail.
-    fn shrink(&self, input: &[u8], suspects: &[usize], deadline: Instant) -> Result<Vec<u8>> {
-        let still_fails = |bytes: &[u8]| {
-            let time = self.oracle.prepared.problem.rules.limits.time;
-            let Some(Ok(trial)) =
-                is_legal(self.oracle, bytes)?.then(|| self.answer(bytes, time)).transpose()?
-            else {
+/// A greedy set cover. Moves candidates to `chosen`, each time the one that `covers` most that is not
+/// yet covered, until none adds anything. A tie goes to the least `size`, and then to the earliest.
+fn cover<C, T: Ord>(
+    candidates: &mut Vec<C>,
+    chosen: &mut Vec<C>,
+    size: impl Fn(&C) -> usize,
+    covers: impl Fn(&C) -> BTreeSet<T>,
+) {
+    let mut covered: BTreeSet<_> = chosen.iter().flat_map(&covers).collect();
+    loop {
+        let ranked = candidates.iter().enumerate().map(|(index, candidate)| {
+            (covers(candidate).difference(&covered).count(), Reverse((size(candidate), index)))
+        });
+        let Some((1.., Reverse((_, best)))) = ranked.max() else { return };
+        covered.extend(covers(&candidates[best]));
+        chosen.push(candidates.remove(best));
+    }
+}
+
+/// The deadline for the next of `inputs_left` inputs to shrink. It gets nearly twice an even share,
+/// since most inputs need far less.
+fn shrink_deadline(budget: TimeBudget, inputs_left: usize) -> Instant {
+    budget.share((2.0 / (inputs_left + 1) as f64).min(0.8))
+}
+
+impl CaseSearch<'_> {
+    /// Whether an input is legal, and every one of `suspects` fails it.
+    fn fails_all(&self, input: &[u8], suspects: &[usize]) -> Result<bool> {
+        if !self.oracle.is_legal(input)? {
+            return Ok(false);
+        }
+        let time = self.oracle.prepared.problem.rules.limits.time;
+        let Ok(trial) = self.answer(input, time)? else { return Ok(false) };
+        for &suspect in suspects {
+            if self.failure(suspect, &trial)?.is_none() {
                 return Ok(false);
-            };
-            for &suspect in suspects {
-                if self.failure(suspect, &trial)?.is_none() {
-                    return Ok(false);
-                }
             }
-            Ok(true)
-        };
+        }
+        Ok(true)
+    }
+
+    /// Shrinks an input for as long as all of `suspects` fail it.
+    fn shrink(&self, input: &[u8], suspects: &[usize], deadline: Instant) -> Result<Vec<u8>> {
+        let still_fails = |bytes: &[u8]| self.fails_all(bytes, suspects);
         let has_validator = !self.oracle.validators.is_empty();
         let shrinker =
             Shrinker { still_fails: &still_fails, improved: &|_| {}, has_validator, deadline };
-        let Some(space) = self.space.filter(|space| space.is_learned && Instant::now() < deadline)
-        else {
-            return Ok(if has_validator {
-                shrinker.shrink(input, &[])?.input
-            } else {
-                input.to_vec()
-            });
-        };
-        // The input may go beyond all the examples, so the format is learned again with it among them.
-        let examples: Vec<_> = space.bases.iter().map(ParsedInput::to_bytes).collect();
-        let format = InputFormat::learn(
-            &examples.iter().map(Vec::as_slice).chain([input]).collect::<Vec<_>>(),
-        );
-        Ok(format
-            .map(|format| shrinker.shrink_within(&format, input))
-            .transpose()?
-            .flatten()
-            .unwrap_or(input.to_vec()))
-    }
-
-    /// Takes from the candidates, each time the one that adds most of `wanted`, until none adds any.
-    fn cover<T: Ord + Clone>(
-        &mut self,
-        chosen: &mut Vec<NewCase>,
-        gives: impl Fn(&NewCase) -> BTreeSet<T>,
-    ) {
-        let mut covered: BTreeSet<_> = chosen.iter().flat_map(&gives).collect();
-        loop {
-            let gain = |case: &NewCase| gives(case).difference(&covered).count();
-            let best = (0..self.candidates.len()).max_by_key(|&at| {
-                (gain(&self.candidates[at]), Reverse((self.candidates[at].input.len(), at)))
-            });
-            let Some(best) = best.filter(|&at| gain(&self.candidates[at]) > 0) else { return };
-            covered.extend(gives(&self.candidates[best]));
-            chosen.push(self.candidates.remove(best));
+        if let Some(space) = self.space
+            && space.is_learned
+            && Instant::now() < deadline
+        {
+            // The input may go beyond all the examples, so the format is learned again with it among them.
+            let mut examples: Vec<_> = space.bases.iter().map(ParsedInput::to_bytes).collect();
+            examples.push(input.to_vec());
+            if let Some(format) = InputFormat::learn(&examples)
+                && let Some(smaller) = shrinker.shrink_within(&format, input)?
+            {
+                return Ok(smaller);
+            }
+        } else if has_validator {
+            return Ok(shrinker.shrink(input, &[])?.input);
         }
+        Ok(input.to_vec())
     }
 
-    /// A small set of shrunk cases that fails every suspect caught, and has every new feature.
-    pub(super) fn choose(&mut self, budget: TimeBudget) -> Result<Vec<NewCase>> {
-        (self.status)("choosing the cases to keep".into());
-        // Each candidate has met only the suspects that were uncaught in its day.
-        let (caught, deadline, mut candidates) =
-            (self.suspects(true), budget.share(0.3), std::mem::take(&mut self.candidates));
-        let is_quick = |suspect: &&usize| {
-            candidates
-                .iter()
-                .filter_map(|case| case.fails.get(suspect))
-                .all(|one| one.verdict != Verdict::Tle)
-        };
-        let quick: Vec<_> = caught.iter().filter(is_quick).copied().collect();
+    /// A candidate was run only against the suspects that no earlier one had caught. This runs it
+    /// against the others too, except those that time out, which would take too long.
+    fn run_candidates_on_caught(&mut self, deadline: Instant) -> Result<()> {
+        let mut suspects = self.caught();
+        suspects.retain(|suspect| {
+            let mut results = self.candidates.iter().filter_map(|case| case.fails.get(suspect));
+            results.all(|result| result.verdict != Verdict::Tle)
+        });
+        let mut candidates = std::mem::take(&mut self.candidates);
         candidates.par_iter_mut().with_max_len(1).try_for_each(|case| {
-            for &suspect in quick.iter().take_while(|_| Instant::now() < deadline) {
-                if !case.fails.contains_key(&suspect) {
-                    case.fails.extend(
-                        self.failure(suspect, &case.trial)?.map(|result| (suspect, result)),
-                    );
+            for &suspect in &suspects {
+                if Instant::now() < deadline
+                    && !case.fails.contains_key(&suspect)
+                    && let Some(result) = self.failure(suspect, &case.trial)?
+                {
+                    case.fails.insert(suspect, result);
                 }
             }
             anyhow::Ok(())
         })?;
-        let (mut chosen, others) = candidates.into_iter().partition(|case| case.slows.is_some());
-        self.candidates = others;
-        self.cover(&mut chosen, |case| case.fails.keys().copied().collect());
+        self.candidates = candidates;
+        Ok(())
+    }
 
-        let disputes = self.disputes.keys().flatten().copied().collect::<Vec<_>>();
-        let (mut left, mut covered) = (disputes.len() + chosen.len(), BTreeSet::new());
-        let mut next_deadline = || {
-            left -= 1;
-            budget.share((2.0 / (left + 2) as f64).min(0.8))
-        };
-        for suspect in disputes {
+    /// `later_inputs` more inputs are to be shrunk after these, in the same budget.
+    fn shrink_conflicts(&mut self, later_inputs: usize, budget: TimeBudget) -> Result<()> {
+        let solutions: Vec<_> = self.conflicts.keys().flatten().copied().collect();
+        for (done, &solution) in solutions.iter().enumerate() {
+            let deadline = shrink_deadline(budget, solutions.len() - done + later_inputs);
             let smaller =
-                self.shrink(&self.disputes[&Some(suspect)].input, &[suspect], next_deadline())?;
-            let trial = self.try_input(smaller, &[], false, budget.0)?;
-            self.record(trial);
+                self.shrink(&self.conflicts[&Some(solution)].input, &[solution], deadline)?;
+            let outcome = self.try_input(smaller, &[], AllowedCost::Any, budget.end)?;
+            self.record(outcome);
         }
-        for at in 0..chosen.len() {
-            (self.status)(format!("shrinking: case {} of {}", at + 1, chosen.len()));
-            let (case, deadline) = (&chosen[at], next_deadline());
+        Ok(())
+    }
+
+    /// Each case need go on failing only the suspects that no earlier case fails.
+    fn shrink_chosen(&mut self, chosen: &mut [NewCase], budget: TimeBudget) -> Result<()> {
+        let (count, mut covered) = (chosen.len(), BTreeSet::new());
+        for (done, case) in chosen.iter_mut().enumerate() {
+            (self.status)(format!("shrinking: case {} of {count}", done + 1));
+            let deadline = shrink_deadline(budget, count - done);
             let own: Vec<_> =
                 case.fails.keys().copied().filter(|&suspect| covered.insert(suspect)).collect();
             // An input that is kept for being slow would not stay so, and each try would take the whole time limit.
@@ -125,14 +132,45 @@ impl CaseHunt<'_> {
             let smaller = self.shrink(&case.input, &own, deadline)?;
             self.ran_out_of_time |= Instant::now() >= deadline;
             if smaller != case.input
-                && let HuntTrial::Usable(smaller) =
-                    self.try_input(smaller, &own, false, budget.0)?
+                && let InputOutcome::Usable(smaller) =
+                    self.try_input(smaller, &own, AllowedCost::Any, budget.end)?
                 && smaller.fails.len() == own.len()
             {
-                self.candidates.push(std::mem::replace(&mut chosen[at], *smaller));
+                // The larger one may still be wanted for its features.
+                self.candidates.push(std::mem::replace(case, *smaller));
             }
         }
-        self.cover(&mut chosen, |case| case.features.clone());
+        Ok(())
+    }
+
+    /// A small set of shrunk cases that fails every suspect caught, and has every new feature.
+    pub fn choose(&mut self, budget: TimeBudget) -> Result<Vec<NewCase>> {
+        (self.status)("choosing the cases to keep".into());
+        self.run_candidates_on_caught(budget.share(0.3))?;
+        let size = |case: &NewCase| case.input.len();
+        let mut chosen: Vec<_> =
+            self.candidates.extract_if(.., |case| case.slows.is_some()).collect();
+        cover(&mut self.candidates, &mut chosen, size, |case| case.fails.keys().copied().collect());
+        self.shrink_conflicts(chosen.len(), budget)?;
+        self.shrink_chosen(&mut chosen, budget)?;
+        cover(&mut self.candidates, &mut chosen, size, |case| case.features.clone());
         Ok(chosen)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cover_takes_what_adds_most_and_then_what_is_smallest() {
+        for (mut candidates, mut chosen, expected) in [
+            (vec!["a", "abc", "cd", "d"], vec![], vec!["abc", "d"]),
+            (vec!["ab", "ba"], vec![], vec!["ab"]),
+            (vec!["abc", "d", ""], vec!["ab", "c"], vec!["ab", "c", "d"]),
+        ] {
+            cover(&mut candidates, &mut chosen, |word| word.len(), |word| word.chars().collect());
+            assert_eq!(chosen, expected);
+        }
     }
 }

@@ -1,39 +1,47 @@
 //! `strengthen`: finds wrong programs that a problem's cases pass, and new cases that fail them.
 //!
-//! 1. `suspects` runs the cases on mutants of the accepted solutions (`mutants`), and on any named programs.
-//! 2. `bounds` learns the input format, and asks the validator how far each size and value may go.
-//! 3. `hunt` tries new inputs (`inputs`) on the suspects that passed, and `slow` seeks the inputs on
-//!    which the slow submissions are slowest.
+//! 1. `screening` runs the cases on mutants of the accepted solutions (`mutants`), and on any named
+//!    programs. Those that pass them all are the `suspects`.
+//! 2. `space` learns the input format, and `probe` asks the validator for the `bounds` of each size
+//!    and value.
+//! 3. `search` tries new inputs on the suspects: `extremes`, the generator's, and random `changes`.
+//!    `slow` seeks the inputs on which the slow submissions are slowest.
 //! 4. `choose` takes a small set of those inputs that fails every suspect caught, and has each of the
-//!    `features` that no case had. `placement` stores them, and `findings` says what came of it all.
+//!    `features` that no case had. `placement` stores them, and `findings` words the report.
 
 mod bounds;
+mod changes;
 mod choose;
+mod extremes;
 mod features;
 mod findings;
-mod hunt;
-mod inputs;
 mod mutants;
 mod placement;
+mod probe;
+mod progress;
 mod runs;
+mod screening;
+mod search;
 mod slow;
+mod space;
 mod suspects;
 
 use std::fs;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use judge_base::{Fault, clean};
 use judge_engine::{Judge, PreparedProblem, Submission};
-use judge_model::{CaseOptions, Finding, Program, Task};
+use judge_model::{Finding, Program, Task};
 use rayon::prelude::*;
 
-use self::bounds::InputSpace;
-use self::hunt::CaseHunt;
 pub use self::placement::check_folder;
-use crate::generators::{Generators, MAX_SIZE};
+pub use self::progress::StatusListener;
+use self::progress::TimeBudget;
+use self::search::CaseSearch;
+use self::space::InputSpace;
+use crate::generators::{EXAMPLE_COUNT, Generators, MAX_SIZE, example_size};
 use crate::oracle::Oracle;
-use crate::shrink::{EXAMPLES, example_size};
 
 /// A case of more bytes than this is not read for its format and its features.
 const MAX_READ: u64 = 16 << 20;
@@ -51,21 +59,6 @@ pub struct StrengthenOutcome {
     pub findings: Vec<Finding>,
     /// How many cases are worth keeping.
     pub new_cases: usize,
-}
-
-/// Told what is being done, in words for a progress line.
-pub type StatusListener<'a> = &'a (dyn Fn(String) + Sync);
-
-/// Shares out the time. What one step leaves unused goes to those after it.
-#[derive(Clone, Copy)]
-struct TimeBudget(Instant);
-
-impl TimeBudget {
-    /// The deadline of a step that may take this share of the time that is left.
-    fn share(self, share: f64) -> Instant {
-        let now = Instant::now();
-        now + self.0.saturating_duration_since(now).mul_f64(share)
-    }
 }
 
 fn smallest_first(mut inputs: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
@@ -101,9 +94,9 @@ fn generated_inputs(oracle: &Oracle, seed: u64, deadline: Instant) -> Result<Vec
         let size =
             example_size(number / 2, if number.is_multiple_of(2) { 1 } else { MAX_SIZE }, MAX_SIZE);
         let call = generators.call(number, seed + number, size);
-        Ok(fs::read(&oracle.draft(|to| call.write_to(oracle.judge, to))?.input)?)
+        Ok(fs::read(&call.run(oracle)?.input)?)
     };
-    let in_time = (0..2 * EXAMPLES).take_while(|_| Instant::now() < deadline).par_bridge();
+    let in_time = (0..2 * EXAMPLE_COUNT).take_while(|_| Instant::now() < deadline).par_bridge();
     let inputs = in_time.map(generate).collect::<Result<_>>()?;
     Ok(smallest_first(inputs))
 }
@@ -114,7 +107,7 @@ fn strengthen_on_workers(
     request: &StrengthenRequest,
     status: StatusListener,
 ) -> Result<StrengthenOutcome> {
-    let (problem, budget) = (&prepared.problem, TimeBudget(Instant::now() + request.time));
+    let (problem, budget) = (&prepared.problem, TimeBudget::until(Instant::now() + request.time));
     ensure!(
         !matches!(problem.rules.task, Task::OutputOnly),
         "{} is output-only, so it has no programs to fail",
@@ -124,44 +117,45 @@ fn strengthen_on_workers(
         return Err(Fault::Problem(missing).into());
     }
     let jury = Submission::all_of_jury(prepared);
-    let reference = jury.iter().find(|submission| submission.expectation.is_accepted());
-    ensure!(
-        reference.is_some(),
-        "{} has no solver and nothing in submissions/accepted to give the answers",
-        problem.meta.name
-    );
+    let Some(accepted) = jury.iter().find(|submission| submission.expectation.is_accepted()) else {
+        bail!(
+            "{} has no solver and nothing in submissions/accepted to give the answers",
+            problem.meta.name
+        );
+    };
     status("building".into());
-    let reference = reference
-        .map(|submission| &submission.program)
-        .filter(|_| problem.rules.task.checks_output());
-    let options = problem.tests.cases.last().and_then(|case| case.options.as_deref());
+    let reference = problem.rules.task.checks_output().then_some(&accepted.program);
+    let mut options = problem.tests.cases.last().and_then(|case| case.options.as_deref()).cloned();
     // The validators are asked what the whole problem allows, and not what the last case's subtask does.
-    let options = options.map(|options| CaseOptions {
-        validator_calls: options
-            .validator_calls
-            .clone()
-            .filter(|_| problem.tests.scoring.is_none()),
-        ..options.clone()
-    });
+    if problem.tests.scoring.is_some()
+        && let Some(options) = &mut options
+    {
+        options.validator_calls = None;
+    }
     let oracle = Oracle::new(judge, prepared, reference, options.as_ref())?;
     let mut random = fastrand::Rng::with_seed(request.seed);
-    let lineup =
-        suspects::gather(judge, prepared, &jury, request.named, &mut random, budget, status)?;
+    let screening =
+        screening::screen(judge, prepared, &jury, request.named, &mut random, budget, status)?;
 
     status("learning the input format".into());
     let stored = stored_inputs(prepared)?;
     let generated = generated_inputs(&oracle, request.seed, budget.share(0.1))?;
     status("probing the validator".into());
-    let space = InputSpace::explore(&oracle, &stored, &generated, budget.share(0.25))?;
+    let mut space = InputSpace::learn(&stored, &generated);
+    if let Some(space) = &mut space {
+        probe::widen_bounds(space, &oracle, budget.share(0.25))?;
+    }
 
-    let mut hunt = CaseHunt::new(&oracle, &lineup, space.as_ref(), &stored, status);
-    hunt.search(&generated, &mut random, budget)?;
-    let slowest = slow::search(&mut hunt, &mut random, budget.share(0.4))?;
-    let chosen = hunt.choose(budget)?;
+    let mut search = CaseSearch::new(&oracle, &screening, space.as_ref(), &stored, status);
+    search.run(&generated, &mut random, budget)?;
+    let slowest = slow::find_slowest_inputs(&mut search, &mut random, budget.share(0.4))?;
+    let chosen = search.choose(budget)?;
 
-    let placed =
-        request.save.map(|folder| placement::store(&oracle, &chosen, folder)).transpose()?;
-    let findings = findings::describe(&hunt, &chosen, &slowest, placed.as_deref());
+    let placed = match request.save {
+        Some(folder) => Some(placement::store(&oracle, &chosen, folder)?),
+        None => None,
+    };
+    let findings = findings::describe(&search, &chosen, &slowest, placed.as_deref());
     Ok(StrengthenOutcome { findings, new_cases: chosen.len() })
 }
 

@@ -9,7 +9,7 @@ use judge_base::{Existing, clean};
 use judge_formats::store::CaseDestination;
 use judge_model::{Case, Problem, SubtaskCases};
 
-use super::hunt::NewCase;
+use super::search::NewCase;
 use crate::input_format::InputFormat;
 use crate::oracle::Oracle;
 
@@ -30,7 +30,7 @@ enum SubtaskLimits {
     /// Nothing states its limits, so it takes only what stays within its own cases.
     LikeItsCases(Option<InputFormat>),
     /// The last subtask has, by custom, no further limits.
-    None,
+    Unlimited,
 }
 
 struct ScoredSubtask<'a> {
@@ -40,13 +40,9 @@ struct ScoredSubtask<'a> {
 
 /// Refuses a folder that cases cannot be stored in, before any work is done.
 pub fn check_folder(problem: &Problem, folder: &str) -> Result<()> {
-    CaseDestination::new(
-        problem,
-        &format!("{}/1", folder.trim_end_matches('/')),
-        None,
-        Existing::Replace,
-    )
-    .map(drop)
+    let first_case = format!("{}/1", folder.trim_end_matches('/'));
+    CaseDestination::new(problem, &first_case, None, Existing::Replace)?;
+    Ok(())
 }
 
 fn accepts(oracle: &Oracle, subtask: &SubtaskCases, case: &Case) -> Result<bool> {
@@ -54,6 +50,7 @@ fn accepts(oracle: &Oracle, subtask: &SubtaskCases, case: &Case) -> Result<bool>
     Ok(oracle.validators.rejection_in(oracle.judge, case, tests, subtask)?.is_none())
 }
 
+/// The validators are taken to know a subtask's limits if they refuse it any case, old or new.
 fn limits_of(
     oracle: &Oracle,
     subtask: &SubtaskCases,
@@ -69,15 +66,13 @@ fn limits_of(
         }
     }
     if is_last {
-        return Ok(SubtaskLimits::None);
+        return Ok(SubtaskLimits::Unlimited);
     }
     let paths = own.iter().filter_map(|&index| cases[index].input.path());
     let small = paths.filter(|path| path.metadata().is_ok_and(|data| data.len() <= MAX_EXAMPLE));
     let examples =
         small.map(|path| Ok(clean::bytes(&fs::read(path)?))).collect::<Result<Vec<_>>>()?;
-    Ok(SubtaskLimits::LikeItsCases(InputFormat::learn(
-        &examples.iter().map(Vec::as_slice).collect::<Vec<_>>(),
-    )))
+    Ok(SubtaskLimits::LikeItsCases(InputFormat::learn(&examples)))
 }
 
 impl ScoredSubtask<'_> {
@@ -87,34 +82,42 @@ impl ScoredSubtask<'_> {
             SubtaskLimits::LikeItsCases(format) => format.as_ref().is_some_and(|format| {
                 format.parse(&new.input).is_some_and(|input| format.admits(&input))
             }),
-            SubtaskLimits::None => true,
+            SubtaskLimits::Unlimited => true,
         })
     }
 }
 
-/// For each folder of cases, the subtasks that take all of it, and so will take a new case there too.
-/// A folder that a subtask takes only a part of is left out.
-fn subtasks_by_folder<'a>(
-    cases: &'a [Case],
-    subtasks: &[ScoredSubtask],
-) -> Vec<(&'a str, BTreeSet<usize>)> {
-    let mut folders = BTreeMap::<_, Vec<BTreeSet<_>>>::new();
+/// A folder of cases, and the subtasks that take all of it and so will take a new case there too.
+type SubtaskFolder<'a> = (&'a str, BTreeSet<usize>);
+
+/// Those that serve most subtasks come first. A folder that a subtask takes only a part of is left out.
+fn subtask_folders<'a>(cases: &'a [Case], subtasks: &[SubtaskCases]) -> Vec<SubtaskFolder<'a>> {
+    // For each folder, the subtasks of each case in it.
+    let mut by_folder = BTreeMap::<_, Vec<BTreeSet<_>>>::new();
     for (index, case) in cases.iter().enumerate().filter(|(_, case)| !case.sample) {
-        let holders = (0..subtasks.len()).filter(|&at| subtasks[at].subtask.cases.contains(&index));
-        folders
-            .entry(case.name.rsplit_once('/').map_or("", |(folder, _)| folder))
-            .or_default()
-            .push(holders.collect());
+        let folder = case.name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let own = (0..subtasks.len()).filter(|&at| subtasks[at].cases.contains(&index));
+        by_folder.entry(folder).or_default().push(own.collect());
     }
-    let whole =
-        folders.into_iter().filter(|(_, holders)| holders.iter().all(|one| *one == holders[0]));
-    let mut whole: Vec<_> =
-        whole.map(|(folder, holders)| (folder, holders.len(), holders[0].clone())).collect();
-    whole.sort_by_key(|(_, cases, holders)| std::cmp::Reverse((holders.len(), *cases)));
-    whole.into_iter().map(|(folder, _, holders)| (folder, holders)).collect()
+    let mut folders = Vec::from_iter(by_folder);
+    folders.retain(|(_, each)| each.iter().all(|own| *own == each[0]));
+    folders.sort_by_key(|(_, each)| std::cmp::Reverse((each[0].len(), each.len())));
+    folders.into_iter().map(|(folder, mut each)| (folder, each.swap_remove(0))).collect()
 }
 
-/// The first of `{prefix}1`, `{prefix}2`… after those used so far that no case has.
+/// The folders that put a case in the subtasks whose limits it has `met`, and in no other.
+fn folders_for<'a>(folders: &[SubtaskFolder<'a>], met: &BTreeSet<usize>) -> Vec<&'a str> {
+    let (mut chosen, mut reached) = (Vec::new(), BTreeSet::new());
+    for (folder, subtasks) in folders {
+        if subtasks.is_subset(met) && !subtasks.is_subset(&reached) {
+            chosen.push(*folder);
+            reached.extend(subtasks);
+        }
+    }
+    chosen
+}
+
+/// The first name that no case has, made of `prefix` and a number above `used`. It updates `used`.
 fn next_free(problem: &Problem, prefix: &str, used: &mut usize) -> Result<CaseDestination> {
     let at = |number: usize| {
         CaseDestination::new(problem, &format!("{prefix}{number}"), None, Existing::Keep)
@@ -124,11 +127,7 @@ fn next_free(problem: &Problem, prefix: &str, used: &mut usize) -> Result<CaseDe
 }
 
 /// With no subtasks a case becomes `FOLDER/N`. In a subtask's own folder it is named `FOLDER-N`.
-pub(super) fn store<'a>(
-    oracle: &Oracle<'a>,
-    chosen: &[NewCase],
-    folder: &str,
-) -> Result<Vec<PlacedCase>> {
+pub fn store<'a>(oracle: &Oracle<'a>, chosen: &[NewCase], folder: &str) -> Result<Vec<PlacedCase>> {
     let (problem, folder) = (&oracle.prepared.problem, folder.trim_end_matches('/'));
     let mut groups = problem.tests.subtasks();
     groups.retain(|own| !own.cases.iter().all(|&index| problem.tests.cases[index].sample));
@@ -139,28 +138,27 @@ pub(super) fn store<'a>(
         })
     };
     let subtasks = groups.iter().enumerate().map(subtask).collect::<Result<Vec<_>>>()?;
-    let folders = subtasks_by_folder(&problem.tests.cases, &subtasks);
+    let folders = subtask_folders(&problem.tests.cases, &groups);
     let stem = Path::new(folder).file_name().unwrap_or_default().to_string_lossy();
 
     let (mut placed, mut used) = (Vec::new(), BTreeMap::new());
     for new in chosen {
         let mut met = BTreeSet::new();
         for (at, subtask) in subtasks.iter().enumerate() {
-            met.extend(subtask.takes(oracle, new)?.then_some(at));
-        }
-        let (mut prefixes, mut reached) = (Vec::new(), BTreeSet::new());
-        for (name, holders) in folders.iter().filter(|(_, holders)| holders.is_subset(&met)) {
-            if !holders.is_subset(&reached) {
-                prefixes
-                    .push(Path::new(name).join(format!("{stem}-")).to_string_lossy().into_owned());
-                reached.extend(holders);
+            if subtask.takes(oracle, new)? {
+                met.insert(at);
             }
         }
+        let in_folder =
+            |name| Path::new(name).join(format!("{stem}-")).to_string_lossy().into_owned();
+        let mut prefixes: Vec<_> = folders_for(&folders, &met).into_iter().map(in_folder).collect();
         let mut case = PlacedCase {
             names: Vec::new(),
             is_unscored: prefixes.is_empty() && !subtasks.is_empty(),
         };
-        prefixes.extend(prefixes.is_empty().then(|| format!("{folder}/")));
+        if prefixes.is_empty() {
+            prefixes.push(format!("{folder}/"));
+        }
         let mut first = None;
         for prefix in prefixes {
             let destination = next_free(problem, &prefix, used.entry(prefix.clone()).or_default())?;
@@ -174,4 +172,30 @@ pub(super) fn store<'a>(
         placed.push(case);
     }
     Ok(placed)
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_model::{Group, ScoringRule};
+
+    use super::*;
+
+    #[test]
+    fn a_case_goes_only_where_it_meets_every_subtask_of_the_folder() {
+        let names = ["small/1", "small/2", "large/1", "other/1", "mixed/1", "mixed/2"];
+        let cases = names.map(|name| Case::unanswered(name, name.into()));
+        let group = &Group::new("", Vec::new(), ScoringRule::Sum, 0.0);
+        // The second subtask includes the first, and the third takes only a part of `mixed`.
+        let subtasks =
+            [vec![0, 1], vec![0, 1, 2], vec![3, 4]].map(|cases| SubtaskCases { group, cases });
+        let folders = subtask_folders(&cases, &subtasks);
+        for (met, expected) in [
+            (&[0, 1, 2][..], &["small", "other"][..]),
+            (&[0, 1], &["small"]),
+            (&[1], &["large"]),
+            (&[0], &[]),
+        ] {
+            assert_eq!(folders_for(&folders, &met.iter().copied().collect()), expected, "{met:?}");
+        }
+    }
 }

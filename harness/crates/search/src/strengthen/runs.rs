@@ -7,8 +7,8 @@ use judge_base::{Fault, Size, Time};
 use judge_engine::{Judge, PreparedProblem, RunOptions, Runnable};
 use judge_model::{Case, CaseFile, CaseResult, Limits, Verdict};
 
-/// A mutant that takes this many times as long as its original is taken to be in an endless loop.
-const SLOWDOWN: f64 = 8.0;
+/// A mutant that takes this many times as long as its original is assumed to be in an endless loop.
+const MAX_SLOWDOWN: f64 = 8.0;
 /// A mutant gets this many milliseconds besides, as short times are noisy.
 const GRACE_MS: f64 = 60.0;
 
@@ -40,7 +40,7 @@ pub fn run(
 pub fn mutant_options(prepared: &PreparedProblem, case: &Case, cpu_ms: f64) -> RunOptions<'static> {
     let limits = prepared.problem.rules.limits;
     let answer = size_of_file(&case.answer);
-    let millis = (SLOWDOWN * cpu_ms + GRACE_MS).min(limits.time.millis().max(2.0 * cpu_ms));
+    let millis = (MAX_SLOWDOWN * cpu_ms + GRACE_MS).min(limits.time.millis().max(2.0 * cpu_ms));
     let output = Size(8 * answer + Size::mib(1).0).min(limits.output_for(Size(answer)));
     let limits = Limits {
         time: Time(Duration::from_secs_f64(millis / 1000.0)),

@@ -8,11 +8,9 @@ use judge_base::Time;
 use judge_engine::{RunOptions, Runnable, time_limit};
 use judge_model::{CaseResult, Verdict};
 
-use crate::oracle::{Oracle, TrialCase, UnusableInput};
+use crate::oracle::{CLEARLY_SLOW, Oracle, TrialCase, UnusableInput};
 use crate::shrink::{Shrinker, Shrunk};
 
-/// A slow input is worth keeping once it takes this multiple of the time limit.
-const CLEARLY_SLOW: f64 = 2.0;
 /// An input of more bytes than this is reported as it is.
 const MAX_SHRINKABLE: u64 = 32 << 20;
 
@@ -68,13 +66,13 @@ impl StressTester<'_> {
         if result.verdict == Verdict::Ac {
             return Ok(TrialOutcome::Passed);
         }
-        Ok(match self.oracle.doubt_answer(&trial) {
-            Some(unusable) => TrialOutcome::Unusable(unusable),
-            None if result.verdict == Verdict::Je => {
-                TrialOutcome::Unusable(UnusableInput::new(result.message))
-            }
-            None => TrialOutcome::Failed(Box::new(FailingCase { trial, result })),
-        })
+        if let Err(unusable) = self.oracle.check_own_answer(&trial) {
+            return Ok(TrialOutcome::Unusable(unusable));
+        }
+        if result.verdict == Verdict::Je {
+            return Ok(TrialOutcome::Unusable(UnusableInput::new(result.message)));
+        }
+        Ok(TrialOutcome::Failed(Box::new(FailingCase { trial, result })))
     }
 
     /// Whether the failure is a TLE so near the limit that another run might pass.
@@ -85,7 +83,7 @@ impl StressTester<'_> {
             && (limit..CLEARLY_SLOW * limit).contains(&failure.result.cpu_ms)
     }
 
-    /// `examples` are other inputs of the generator's.
+    /// `examples` are other inputs from the generator, to learn the format from.
     pub fn shrink(
         &self,
         first: &FailingCase,
@@ -101,7 +99,7 @@ impl StressTester<'_> {
             .max(self.oracle.prepared.problem.rules.limits.time);
         let signature = failure_signature(&first.result);
         let same_failure = |bytes: &[u8]| -> Result<Option<FailingCase>> {
-            let draft = self.oracle.draft(|to| Ok(fs::write(to, bytes)?))?;
+            let draft = self.oracle.draft(bytes)?;
             let TrialOutcome::Failed(failure) = self.try_input(draft, reference_time)? else {
                 return Ok(None);
             };
@@ -121,5 +119,32 @@ impl StressTester<'_> {
         // A program that fails only now and then may pass this time.
         let smaller = if input == original { None } else { same_failure(&input)? };
         Ok(ShrunkFailure { smaller, is_finished, learned_from })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn crash(message: &str, stderr: &str) -> (Verdict, String) {
+        let mut result = CaseResult::unrun("1".into(), Verdict::Re, message.into());
+        result.detail.get_or_insert_default().stderr = stderr.into();
+        failure_signature(&result)
+    }
+
+    #[test]
+    fn crashes_are_the_same_if_only_their_numbers_and_details_differ() {
+        let python = |last_line| crash("exit code 1", &format!("Traceback\n{last_line}\n"));
+        assert_eq!(python("KeyError: 7"), python("KeyError: 'a'"));
+        assert_ne!(python("KeyError: 7"), python("EOFError: 7"));
+        assert_ne!(crash("SIGSEGV", ""), crash("SIGFPE", ""));
+    }
+
+    #[test]
+    fn any_two_wrong_answers_are_the_same_failure() {
+        let wrong = |message: &str| {
+            failure_signature(&CaseResult::unrun("1".into(), Verdict::Wa, message.into()))
+        };
+        assert_eq!(wrong("expected YES"), wrong("expected NO"));
     }
 }

@@ -1,5 +1,6 @@
 //! `stress`: looks for an input that a submission fails, shrinks it, and saves it if asked to.
 
+mod event;
 mod failure;
 mod search;
 
@@ -10,17 +11,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use judge_engine::{BuildProfile, Judge, PreparedProblem, Submission, start_of};
 use judge_formats::store::{CaseDestination, is_same_program};
-use judge_model::{Case, CaseOptions, Problem, Program, SubmissionResult, TestSet, Verdict};
+use judge_model::{Case, CaseOptions, Problem, Program, SubmissionResult, TestSet};
 
+pub use self::event::StressEvent;
+use self::event::StressListener;
 use self::failure::{FailingCase, ShrunkFailure, StressTester};
 pub use self::search::SearchPlan;
 pub use crate::generators::MAX_SIZE;
 use crate::generators::{Generators, largest_size};
-use crate::oracle::Oracle;
-use crate::shrink::count_tokens;
-
-/// How many lines of the failing input are shown.
-const INPUT_LINES: usize = 30;
+use crate::oracle::{INPUT_LINES, Oracle};
+use crate::tokens::count_tokens;
 
 pub struct StressRequest<'a> {
     pub submission: Program,
@@ -33,18 +33,6 @@ pub struct StressRequest<'a> {
     /// Where the input goes as it was before shrinking, in case the shrunk one is illegal.
     pub save_original: Option<CaseDestination>,
 }
-
-/// The steps of a stress test, in the order in which they come.
-pub enum StressEvent<'a> {
-    Building,
-    Searching { tries: u64 },
-    NothingFound { tries: u64, distinct: u64, largest_size: u64, next_seed: u64 },
-    Found { verdict: Verdict, tries: u64, tokens: usize, command: &'a str },
-    Shrinking { tokens: usize },
-    Shrunk { tokens: usize, is_finished: bool, is_validated: bool, learned_from: Option<usize> },
-}
-
-pub type StressListener<'a> = &'a (dyn Fn(StressEvent) + Sync);
 
 pub struct StressOutcome {
     /// The result on a problem whose only case is the one that was found, if any.
@@ -73,12 +61,17 @@ fn tokens_of(failure: &FailingCase) -> Result<usize> {
     Ok(count_tokens(&fs::read(&failure.trial.input)?))
 }
 
-/// Gives the failure as it was found, and a smaller one if there is any.
+struct FoundFailure {
+    smallest: FailingCase,
+    /// The failure as it was found, if shrinking changed it.
+    original: Option<FailingCase>,
+}
+
 fn find_and_shrink(
     tester: &StressTester,
     request: &StressRequest,
     listen: StressListener,
-) -> Result<Option<(FailingCase, Option<FailingCase>)>> {
+) -> Result<Option<FoundFailure>> {
     let (oracle, plan) = (tester.oracle, &request.search);
     let generators = Generators::build(oracle.judge, &oracle.prepared.problem)?;
     listen(StressEvent::Searching { tries: 0 });
@@ -98,25 +91,25 @@ fn find_and_shrink(
     let examples = search::examples(oracle, &generators, plan, tries, started + time / 3)?;
     let ShrunkFailure { smaller, is_finished, learned_from } =
         tester.shrink(&failure, &examples, started + time, &improved)?;
-    let (tokens, is_validated) =
-        (tokens_of(smaller.as_ref().unwrap_or(&failure))?, !oracle.validators.is_empty());
+    let tokens = tokens_of(smaller.as_ref().unwrap_or(&failure))?;
+    let is_validated = !oracle.validators.is_empty();
     listen(StressEvent::Shrunk { tokens, is_finished, is_validated, learned_from });
-    Ok(Some((failure, smaller)))
+    Ok(Some(match smaller {
+        Some(smallest) => FoundFailure { smallest, original: Some(failure) },
+        None => FoundFailure { smallest: failure, original: None },
+    }))
 }
 
 /// Stores the failure, and the original that it was shrunk from, where the request asks for them.
-fn save(
-    request: &StressRequest,
-    failure: &FailingCase,
-    original: Option<&FailingCase>,
-) -> Result<Vec<PathBuf>> {
-    let wanted = [(&request.save, Some(failure)), (&request.save_original, original)];
+fn save(request: &StressRequest, found: &FoundFailure) -> Result<Vec<PathBuf>> {
     let mut saved = Vec::new();
-    for (destination, FailingCase { trial, .. }) in
-        wanted.into_iter().filter_map(|(to, case)| to.as_ref().zip(case))
+    for wanted in
+        [(&request.save, Some(&found.smallest)), (&request.save_original, found.original.as_ref())]
     {
-        destination.store(&trial.input, &trial.answer)?;
-        saved.push(destination.input.clone());
+        if let (Some(destination), Some(FailingCase { trial, .. })) = wanted {
+            destination.store(&trial.input, &trial.answer)?;
+            saved.push(destination.input.clone());
+        }
     }
     Ok(saved)
 }
@@ -135,16 +128,15 @@ pub fn stress(
     if let Ok(runnable) = &build {
         let oracle = Oracle::new(judge, prepared, request.reference, request.case_options)?;
         let tester = StressTester { oracle: &oracle, submission: runnable };
-        if let Some((found, smaller)) = find_and_shrink(&tester, &request, listen)? {
-            let (failure, original) = match smaller {
-                Some(smaller) => (smaller, Some(found)),
-                None => (found, None),
-            };
-            saved = save(&request, &failure, original.as_ref());
-            shown_original = original.map(|original| start_of(&original.trial.input, INPUT_LINES));
-            let FailingCase { trial, mut result } = failure;
+        if let Some(found) = find_and_shrink(&tester, &request, listen)? {
+            saved = save(&request, &found);
+            shown_original =
+                found.original.map(|original| start_of(&original.trial.input, INPUT_LINES));
+            let FailingCase { trial, mut result } = found.smallest;
             result.detail.get_or_insert_default().input = start_of(&trial.input, INPUT_LINES);
-            if let Some(destination) = request.save.as_ref().filter(|_| saved.is_ok()) {
+            if let Some(destination) = &request.save
+                && saved.is_ok()
+            {
                 result.name = destination.name.as_str().into();
             }
             cases.push(Case { name: result.name.clone(), ..trial.case });
@@ -156,7 +148,7 @@ pub fn stress(
     let mut result =
         judge_engine::assemble(&Submission { tests: &tests, ..submission }, &build, results);
     if request.save.is_none() || saved.is_err() {
-        // No command can run a case again that was not saved.
+        // A case that was not saved cannot be run again.
         result.forget_rerun_commands();
     }
     Ok(StressOutcome { result, was_built: build.is_ok(), original: shown_original, saved })

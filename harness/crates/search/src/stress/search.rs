@@ -10,11 +10,10 @@ use anyhow::{Result, bail};
 use judge_base::{Digest, Fault, lock};
 use rayon::prelude::*;
 
+use super::event::{StressEvent, StressListener};
 use super::failure::{FailingCase, StressTester, TrialOutcome};
-use super::{StressEvent, StressListener};
-use crate::generators::{Generators, size_of_try};
+use crate::generators::{EXAMPLE_COUNT, Generators, example_size, size_of_try};
 use crate::oracle::{Oracle, UnusableInput};
-use crate::shrink::{EXAMPLES, example_size};
 
 /// An example of more bytes than this would cost more to learn from than it could show.
 const MAX_EXAMPLE: u64 = 1 << 20;
@@ -28,7 +27,7 @@ pub struct SearchPlan {
 }
 
 pub struct SearchOutcome {
-    /// How many tries it took to find the failure, or were made in vain.
+    /// How many tries it took to find the failure or, with none, how many were made.
     pub tries: u64,
     /// How many of the inputs that were tried differed from each other.
     pub distinct: u64,
@@ -45,7 +44,7 @@ fn try_once(
 ) -> Result<Option<(FailingCase, String)>> {
     let oracle = tester.oracle;
     let call = generators.call(number, plan.seed + number, size_of_try(number, plan.max_size));
-    let draft = oracle.draft(|to| call.write_to(oracle.judge, to))?;
+    let draft = call.run(oracle)?;
     let digest = Digest::of_contents(&draft.input)?;
     lock(seen).insert(digest);
     match tester.try_input(draft, oracle.generous_time())? {
@@ -70,17 +69,19 @@ pub fn search(
     listen: StressListener,
 ) -> Result<SearchOutcome> {
     let (started, next) = (Instant::now(), AtomicU64::new(0));
+    // Each holds the earliest such try: its number, and its failure or the error that it met.
     let (clear, borderline) = (Mutex::new(None), Mutex::new(None));
     let seen = Mutex::default();
     let work = |_| {
+        // However little time there is, one try is made.
         while lock(&clear).is_none() && (started.elapsed() < plan.time || next.load(Relaxed) == 0) {
             let number = next.fetch_add(1, Relaxed);
-            if let Some(end) = try_once(tester, generators, plan, number, &seen).transpose() {
+            if let Some(outcome) = try_once(tester, generators, plan, number, &seen).transpose() {
                 let is_borderline =
-                    end.as_ref().is_ok_and(|(failure, _)| tester.is_borderline(failure));
+                    outcome.as_ref().is_ok_and(|(failure, _)| tester.is_borderline(failure));
                 let mut earliest = lock(if is_borderline { &borderline } else { &clear });
                 if earliest.as_ref().is_none_or(|(other, _)| number < *other) {
-                    *earliest = Some((number, end));
+                    *earliest = Some((number, outcome));
                 }
             }
             listen(StressEvent::Searching { tries: number + 1 });
@@ -93,7 +94,11 @@ pub fn search(
     let earliest = if matches!(clear, Some((_, Ok(_)))) { clear } else { borderline.or(clear) };
     let tries = earliest.as_ref().map_or(next.into_inner(), |(number, _)| number + 1);
     let distinct = lock(&seen).len() as u64;
-    Ok(SearchOutcome { tries, distinct, failure: earliest.map(|(_, end)| end).transpose()? })
+    Ok(SearchOutcome {
+        tries,
+        distinct,
+        failure: earliest.map(|(_, outcome)| outcome).transpose()?,
+    })
 }
 
 /// More of the generator's inputs, mostly small, for the shrinker to learn from. The search made
@@ -112,7 +117,7 @@ pub fn examples(
         }
         let size = example_size(number, failing_size, plan.max_size);
         let call = generators.call(number, plan.seed + tries + number, size);
-        match oracle.draft(|to| call.write_to(oracle.judge, to)) {
+        match call.run(oracle) {
             Ok(draft) if draft.input.metadata()?.len() <= MAX_EXAMPLE => {
                 Ok(Some(fs::read(&draft.input)?))
             }
@@ -122,6 +127,6 @@ pub fn examples(
             Err(error) => Err(error),
         }
     };
-    let made = (0..EXAMPLES).par_bridge().filter_map(|number| example(number).transpose());
+    let made = (0..EXAMPLE_COUNT).par_bridge().filter_map(|number| example(number).transpose());
     oracle.judge.workers.install(|| made.collect())
 }

@@ -48,11 +48,15 @@ fn unweighted(input: &mut StrictReader, vertices: i64, count: i64) -> Option<Vec
 }
 
 fn write_weighted(out: &mut InputWriter, edges: Vec<[i64; 2]>, most: i64) {
-    edges.into_iter().for_each(|[a, b]| _ = out.fields([a..=a, b..=b, 1..=most]));
+    for [a, b] in edges {
+        out.fields([a..=a, b..=b, 1..=most]);
+    }
 }
 
 fn write_tree(out: &mut InputWriter, vertices: i64) {
-    out.connected_edges(vertices, 0).into_iter().for_each(|edge| out.line(edge));
+    for edge in out.connected_edges(vertices, 0) {
+        out.line(edge);
+    }
 }
 
 pub const FORMATS: &[ClassicFormat] = &[
@@ -98,7 +102,9 @@ pub const FORMATS: &[ClassicFormat] = &[
         generate: |out, size| {
             let [n, q] = out.fields([2..=size + 1, 1..=size]);
             write_tree(out, n);
-            (0..q).for_each(|_| _ = out.fields([1..=n, 1..=n]));
+            for _ in 0..q {
+                out.fields([1..=n, 1..=n]);
+            }
         },
         // Two vertices of one depth below the root's children are taken to be the same.
         judge: |input| {
@@ -159,7 +165,9 @@ pub const FORMATS: &[ClassicFormat] = &[
             let mut edges = out.connected_edges(n, 2 * n);
             edges.truncate(out.random.usize(..=edges.len()));
             out.line([n, edges.len() as i64]);
-            edges.into_iter().for_each(|[a, b]| out.line([a - 1, b - 1]));
+            for [a, b] in edges {
+                out.line([a - 1, b - 1]);
+            }
         },
         // A triangle is taken to be bipartite.
         judge: |input| {
@@ -197,10 +205,11 @@ pub const FORMATS: &[ClassicFormat] = &[
             let edges = unweighted(input, n, m).filter(|edges| is_simple(edges))?;
             let mut passes = vec![vec![0; n as usize + 1]];
             while passes.len() < 2 || passes[passes.len() - 2] != passes[passes.len() - 1] {
-                let mut longest = passes.last().filter(|_| passes.len() as i64 <= n + 1)?.clone();
-                edges.iter().for_each(|&[a, b, _]| {
-                    longest[b as usize] = longest[b as usize].max(longest[a as usize] + 1)
-                });
+                require(passes.len() as i64 <= n + 1)?;
+                let mut longest = passes.last()?.clone();
+                for &[a, b, _] in &edges {
+                    longest[b as usize] = longest[b as usize].max(longest[a as usize] + 1);
+                }
                 passes.push(longest);
             }
             Some(passes[1].iter().max() != passes.last()?.iter().max())
@@ -212,9 +221,9 @@ pub const FORMATS: &[ClassicFormat] = &[
         generate: |out, size| {
             let n = out.fields([2..=size / 5 + 2])[0] as usize;
             let weights: Vec<_> = (0..n * n).map(|_| out.pick(1..=100)).collect();
-            (0..n).for_each(|i| {
-                out.line((0..n).map(|j| if i == j { 0 } else { weights[i.min(j) * n + i.max(j)] }))
-            });
+            for i in 0..n {
+                out.line((0..n).map(|j| if i == j { 0 } else { weights[i.min(j) * n + i.max(j)] }));
+            }
         },
         // The direct way is taken to be the shortest.
         judge: |input| {
@@ -232,7 +241,9 @@ pub const FORMATS: &[ClassicFormat] = &[
         name: "grid of numbers",
         generate: |out, size| {
             let [n, m] = out.fields([1..=size / 4 + 1, 1..=size / 4 + 1]);
-            (0..n).for_each(|_| out.list(m, 0..=99));
+            for _ in 0..n {
+                out.list(m, 0..=99);
+            }
         },
         // A peak is compared only with its neighbours in the row and above.
         judge: |input| {
@@ -252,7 +263,9 @@ pub const FORMATS: &[ClassicFormat] = &[
             let [n, m] = out.fields([2..=size / 5 + 2, 2..=size / 5 + 2]);
             let mut cells = (out.letters(n * m - 2, "...#") + "ST").into_bytes();
             out.random.shuffle(&mut cells);
-            cells.chunks(m as usize).for_each(|row| out.line([String::from_utf8_lossy(row)]));
+            for row in cells.chunks(m as usize) {
+                out.line([str::from_utf8(row).unwrap()]);
+            }
         },
         // The search never steps upward.
         judge: |input| {

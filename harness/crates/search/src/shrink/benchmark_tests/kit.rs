@@ -81,7 +81,7 @@ impl InputWriter {
     }
 }
 
-/// Gives nothing as soon as the input departs from what is asked for.
+/// Returns `None` as soon as the input departs from what is asked for.
 pub struct StrictReader<'a>(std::iter::Peekable<std::str::Lines<'a>>);
 
 impl<'a> StrictReader<'a> {

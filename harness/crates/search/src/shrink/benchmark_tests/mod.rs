@@ -2,7 +2,8 @@
 //! Nothing in this folder is part of the binary.
 //!
 //! The shrinker is never told what is legal. Worse, every illegal input counts as failing, so one
-//! illegal candidate is enough to lead it astray. `cargo test shrink::benchmark -- --nocapture` prints the figures.
+//! illegal candidate is enough to lead it astray.
+//! `cargo test -p judge-search shrink::benchmark -- --nocapture` prints the figures.
 
 mod graphs;
 mod kit;
@@ -12,8 +13,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use self::kit::{ClassicFormat, InputWriter, StrictReader};
-use super::{EXAMPLES, Shrinker, count_tokens, example_size};
-use crate::generators::{MAX_SIZE, size_of_try};
+use super::Shrinker;
+use crate::generators::{EXAMPLE_COUNT, MAX_SIZE, example_size, size_of_try};
+use crate::tokens::count_tokens;
 
 const SEEDS: u64 = 3;
 
@@ -35,7 +37,8 @@ impl ClassicFormat {
     /// Whether the bug shows, or nothing if the input is illegal.
     fn fails(&self, input: &[u8]) -> Option<bool> {
         let mut reader = StrictReader::new(str::from_utf8(input).ok()?);
-        (self.judge)(&mut reader).filter(|_| reader.is_at_end())
+        let fails = (self.judge)(&mut reader)?;
+        reader.is_at_end().then_some(fails)
     }
 }
 
@@ -57,7 +60,7 @@ fn measure(format: &ClassicFormat, seed: u64, is_large: bool) -> ShrinkFigures {
         .expect(format.name);
     let example =
         |number| format.input(seed * 10_000 + 5000 + number, example_size(number, size, MAX_SIZE));
-    let examples: Vec<_> = (0..EXAMPLES).map(example).collect();
+    let examples: Vec<_> = (0..EXAMPLE_COUNT).map(example).collect();
     let runs = AtomicUsize::new(examples.len());
     let still_fails = |bytes: &[u8]| {
         runs.fetch_add(1, Relaxed);

@@ -201,7 +201,9 @@ pub const FORMATS: &[ClassicFormat] = &[
         name: "knapsack",
         generate: |out, size| {
             let [n, room] = out.fields([1..=size, 1..=2 * size + 5]);
-            (0..n).for_each(|_| _ = out.fields([1..=room, 1..=1000]));
+            for _ in 0..n {
+                out.fields([1..=room, 1..=1000]);
+            }
         },
         // The items are taken greedily, by value for weight.
         judge: |input| {
@@ -211,9 +213,9 @@ pub const FORMATS: &[ClassicFormat] = &[
             items.sort_by(|a, b| (b[1] * a[0]).cmp(&(a[1] * b[0])));
             let (mut left, mut greedy) = (room, 0);
             for [weight, value] in items {
-                (weight..=room).rev().for_each(|at| {
-                    best[at as usize] = best[at as usize].max(best[(at - weight) as usize] + value)
-                });
+                for at in (weight..=room).rev() {
+                    best[at as usize] = best[at as usize].max(best[(at - weight) as usize] + value);
+                }
                 if weight <= left {
                     (left, greedy) = (left - weight, greedy + value);
                 }
@@ -284,8 +286,9 @@ pub const FORMATS: &[ClassicFormat] = &[
         name: "balanced brackets",
         generate: |out, size| {
             let mut word = String::new();
-            (0..out.pick(1..=size))
-                .for_each(|_| word.insert_str(out.random.usize(..=word.len()), "()"));
+            for _ in 0..out.pick(1..=size) {
+                word.insert_str(out.random.usize(..=word.len()), "()");
+            }
             out.line([word.len().to_string()]);
             out.line([word]);
         },

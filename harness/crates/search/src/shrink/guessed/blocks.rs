@@ -3,131 +3,136 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::counts::{Guessing, HEADER_TOKENS};
 use super::token_lines::TokenLines;
-use super::{GuessedMove, GuessedMoves, KnownCounts, chunks, lists};
+use crate::shrink::chunks::chunks;
+use crate::shrink::strategy::{Moves, lazy_move, no_moves};
 
-/// A line inside a test may look like the start of one; so many in a row are allowed for.
-const LOOKALIKES: usize = 4;
+/// Lines inside a test may look like the start of one. A test may span this many such starts.
+const MAX_STARTS_IN_TEST: usize = 4;
 
-/// Drops `ranges`, which are in order. With `count`, the first token becomes that.
-fn without(
+/// Drops ranges of lines, which must be in order. With `count`, the first token becomes that.
+fn without_lines(
     document: &TokenLines,
     ranges: &[Range<usize>],
     count: Option<i128>,
 ) -> Option<TokenLines> {
     let mut shorter = document.clone();
     if let Some(count) = count {
-        shorter.set((0, 0), Some(count).filter(|count| *count > 0)?);
+        if count <= 0 {
+            return None;
+        }
+        shorter.set((0, 0), count);
     }
-    ranges.iter().rev().for_each(|range| _ = shorter.lines.drain(range.clone()));
+    for range in ranges.iter().rev() {
+        shorter.lines.drain(range.clone());
+    }
     Some(shorter)
 }
 
-/// `first` is the line on which the first test starts: 1 if a count comes before it.
-fn tests<'a>(
+/// Takes each line that has the shape of the first test's first line for the start of a test.
+/// `count` is the number of tests, if the input's first line gives it.
+fn drop_tests_counted_by<'a>(
     document: &'a TokenLines,
-    first: usize,
-    known_counts: KnownCounts,
-) -> Option<GuessedMoves<'a>> {
-    let is_unvalidated = known_counts.is_some();
-    let end = document.lines.len();
-    let count =
-        if first == 1 { Some(document.number((0, 0)).filter(|count| *count > 1)?) } else { None };
-    let shape = (first < end).then(|| document.shape(first))?;
-    let starts: Vec<_> =
-        (first..end).filter(|&line| document.shape(line) == shape).chain([end]).collect();
-    let (number, starts) = (starts.len() - 1, Rc::new(starts));
-    let is_plain = match count {
-        Some(count) => count == number as i128,
+    count: Option<i128>,
+    guessing: &Guessing,
+) -> Moves<'a, TokenLines> {
+    let (first, end) = (usize::from(count.is_some()), document.lines.len());
+    if first >= end {
+        return no_moves();
+    }
+    let shape = document.shape(first);
+    let mut starts: Vec<_> = (first..end).filter(|&line| document.shape(line) == shape).collect();
+    let tests = starts.len();
+    starts.push(end);
+    let starts = Rc::new(starts);
+    let are_starts_certain = match count {
+        Some(count) => count == tests as i128,
         None => {
-            (2..end).contains(&number)
-                && lists::find(document, known_counts).iter().any(|list| list.count.0 > 0)
+            (2..end).contains(&tests)
+                && guessing.lists(document).iter().any(|list| list.count.0 > 0)
         }
     };
-    if is_unvalidated && !is_plain {
-        return None;
+    if guessing.is_strict() && !are_starts_certain {
+        return no_moves();
     }
 
-    let (these, those) = (starts.clone(), starts.clone());
     // With no count, the last line may be the one that ends the input.
-    let droppable =
-        number - usize::from(is_unvalidated && count.is_none() && starts[number - 1] + 1 == end);
-    let halves = chunks(droppable).map(move |tests| -> GuessedMove {
-        let (lines, left) =
-            (these[tests.start]..these[tests.end], count.map(|count| count - tests.len() as i128));
-        Box::new(move || without(document, &[lines], left))
+    let keeps_last = guessing.is_strict() && count.is_none() && starts[tests - 1] + 1 == end;
+    let chunk_starts = starts.clone();
+    let drop_chunks = chunks(tests - usize::from(keeps_last)).map(move |dropped| {
+        let lines = chunk_starts[dropped.start]..chunk_starts[dropped.end];
+        let left = count.map(|count| count - dropped.len() as i128);
+        lazy_move(move || without_lines(document, &[lines], left))
     });
-    let spans = (0..number)
-        .flat_map(move |at| (at + 1..=number.min(at + LOOKALIKES)).map(move |to| (at, to)));
-    let singles = spans.filter(move |_| count.is_some() && !is_plain).flat_map(
-        move |(at, to)| -> [GuessedMove; 2] {
-            let (from, to) = (those[at], those[to]);
-            [
-                Box::new(move || without(document, &[first..from, to..end], Some(1))),
-                Box::new(move || {
-                    without(
-                        document,
-                        std::slice::from_ref(&(from..to)),
-                        count.map(|count| count - 1),
-                    )
-                }),
-            ]
-        },
-    );
-    Some(Box::new(singles.chain(halves)))
+    if count.is_none() || are_starts_certain {
+        return Box::new(drop_chunks);
+    }
+
+    let spans = (0..tests).flat_map(move |from| {
+        (from + 1..=tests.min(from + MAX_STARTS_IN_TEST)).map(move |to| (from, to))
+    });
+    let single_tests = spans.flat_map(move |(from, to)| {
+        let (from, to) = (starts[from], starts[to]);
+        let (test, left) = (from..to, count.map(|count| count - 1));
+        let keep_alone =
+            lazy_move(move || without_lines(document, &[first..from, to..end], Some(1)));
+        let drop_it = lazy_move(move || without_lines(document, &[test], left));
+        [keep_alone, drop_it]
+    });
+    Box::new(single_tests.chain(drop_chunks))
 }
 
-pub fn drop_blocks<'a>(
-    document: &'a TokenLines,
-    known_counts: KnownCounts<'a>,
-) -> GuessedMoves<'a> {
-    Box::new(
-        [1, 0].into_iter().filter_map(move |first| tests(document, first, known_counts)).flatten(),
-    )
+pub fn drop_tests<'a>(document: &'a TokenLines, guessing: &'a Guessing) -> Moves<'a, TokenLines> {
+    let counted = match document.number((0, 0)) {
+        Some(count) if count > 1 => drop_tests_counted_by(document, Some(count), guessing),
+        _ => no_moves(),
+    };
+    Box::new(counted.chain(drop_tests_counted_by(document, None, guessing)))
 }
 
-/// Drops lines, tokens and letters, and mends no count.
+/// Drops lines, tokens and letters, and changes no count.
 pub fn drop_anything<'a>(
     document: &'a TokenLines,
-    known_counts: KnownCounts<'a>,
-) -> GuessedMoves<'a> {
-    let is_unvalidated = known_counts.is_some();
-    let all = 0..document.lines.len();
-    if known_counts.is_some_and(lists::CountOutline::has_counts) {
-        return Box::new(std::iter::empty());
+    guessing: &'a Guessing,
+) -> Moves<'a, TokenLines> {
+    if guessing.must_keep_counts() {
+        return no_moves();
     }
+    let (is_strict, lines, runs) =
+        (guessing.is_strict(), document.lines.len(), document.runs().len());
+
     // A few lines that differ are the fields of one test, as are a few tokens in a line.
-    let is_fixed = is_unvalidated && document.runs().len() > 1 && all.len() <= lists::HEADER_TOKENS;
-    let lines = chunks(if is_fixed { 0 } else { all.end })
-        .map(move |range| -> GuessedMove { Box::new(move || without(document, &[range], None)) });
+    let are_fields = is_strict && runs > 1 && lines <= HEADER_TOKENS;
+    let drop_lines = chunks(if are_fields { 0 } else { lines })
+        .map(move |range| lazy_move(move || without_lines(document, &[range], None)));
+
     // Where all lines are alike, each is a record, and a part of one means nothing.
-    let has_records = is_unvalidated && all.len() > 1 && document.runs().len() == 1;
-    let tokens = all
-        .clone()
-        .filter(move |&line| {
-            !(has_records || (is_unvalidated && document.lines[line].len() <= lists::HEADER_TOKENS))
-        })
-        .flat_map(move |line| {
-            chunks(document.lines[line].len()).skip(1).map(move |range| -> GuessedMove {
-                Box::new(move || {
-                    let mut shorter = document.clone();
-                    shorter.lines[line].drain(range);
-                    Some(shorter)
-                })
+    let are_records = lines > 1 && runs == 1;
+    let is_list = move |&line: &usize| {
+        !is_strict || (!are_records && document.lines[line].len() > HEADER_TOKENS)
+    };
+    let drop_tokens = (0..lines).filter(is_list).flat_map(move |line| {
+        chunks(document.lines[line].len()).skip(1).map(move |range| {
+            lazy_move(move || {
+                let mut shorter = document.clone();
+                shorter.lines[line].drain(range);
+                Some(shorter)
             })
-        });
-    let words = document.places(all).filter(move |&place| document.number(place).is_none());
-    let letters = words.flat_map(move |(line, token)| {
-        let word = &document.lines[line][token];
-        chunks(if word.is_ascii() { word.len() } else { 0 }).skip(1).map(
-            move |range| -> GuessedMove {
-                Box::new(move || {
-                    let mut shorter = document.clone();
-                    shorter.lines[line][token].drain(range);
-                    Some(shorter)
-                })
-            },
-        )
+        })
     });
-    Box::new(lines.chain(tokens).chain(letters))
+
+    let is_word = move |&(line, token): &(usize, usize)| {
+        document.number((line, token)).is_none() && document.lines[line][token].is_ascii()
+    };
+    let drop_letters = document.places(0..lines).filter(is_word).flat_map(move |(line, token)| {
+        chunks(document.lines[line][token].len()).skip(1).map(move |range| {
+            lazy_move(move || {
+                let mut shorter = document.clone();
+                shorter.lines[line][token].drain(range);
+                Some(shorter)
+            })
+        })
+    });
+    Box::new(drop_lines.chain(drop_tokens).chain(drop_letters))
 }

@@ -1,27 +1,24 @@
 //! Shrinks an input whose format is not known.
 //!
 //! It guesses which numbers count which lines, tokens or letters, and drops some of those while
-//! mending the count. With a validator, a wrong guess costs only one try.
+//! repairing the count. With a validator, a wrong guess costs only one try.
 
 mod blocks;
+mod counts;
 mod lists;
 #[cfg(test)]
 mod tests;
 mod token_lines;
 mod values;
 
-use self::token_lines::TokenLines;
-use super::{ShrinkMove, ShrinkMoves, ShrinkStrategy, chunks};
+pub use self::counts::Guessing;
+pub use self::token_lines::TokenLines;
+use super::strategy::{Moves, ShrinkStrategy};
 
-type GuessedMove<'a> = ShrinkMove<'a, TokenLines>;
-type GuessedMoves<'a> = ShrinkMoves<'a, TokenLines>;
+type Pass = for<'a> fn(&'a TokenLines, &'a Guessing) -> Moves<'a, TokenLines>;
 
-/// This is set where no validator will refuse a malformed input. Then only the kinds of guess that fitted the
-/// first input exactly are made, as in a small one much fits by chance.
-type KnownCounts<'a> = Option<&'a lists::CountOutline>;
-
-const PASSES: [for<'a> fn(&'a TokenLines, KnownCounts<'a>) -> GuessedMoves<'a>; 7] = [
-    blocks::drop_blocks,
+const PASSES: [Pass; 7] = [
+    blocks::drop_tests,
     lists::drop_items,
     blocks::drop_anything,
     lists::merge_items,
@@ -30,28 +27,16 @@ const PASSES: [for<'a> fn(&'a TokenLines, KnownCounts<'a>) -> GuessedMoves<'a>; 
     values::simplify_letters,
 ];
 
-pub struct GuessedShrinking {
-    known_counts: Option<lists::CountOutline>,
-}
-
-impl GuessedShrinking {
-    pub fn of(input: &[u8], has_validator: bool) -> (Self, TokenLines) {
-        let lines = TokenLines::parse(input);
-        (Self { known_counts: (!has_validator).then(|| lists::CountOutline::of(&lines)) }, lines)
-    }
-}
-
-impl ShrinkStrategy for GuessedShrinking {
+impl ShrinkStrategy for Guessing {
     type Input = TokenLines;
     const PASSES: usize = PASSES.len();
 
-    fn moves<'a>(&'a self, pass: usize, input: &'a TokenLines) -> GuessedMoves<'a> {
-        PASSES[pass](input, self.known_counts.as_ref())
+    fn moves<'a>(&'a self, pass: usize, input: &'a TokenLines) -> Moves<'a, TokenLines> {
+        PASSES[pass](input, self)
     }
 
     fn is_worth_trying(&self, candidate: &TokenLines, best: &TokenLines) -> bool {
-        candidate.is_simpler_than(best)
-            && self.known_counts.as_ref().is_none_or(|outline| outline.fits(candidate))
+        candidate.is_simpler_than(best) && self.allows(candidate)
     }
 
     fn to_bytes(input: &TokenLines) -> Vec<u8> {

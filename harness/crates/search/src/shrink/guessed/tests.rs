@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::shrink::{Shrinker, count_tokens};
+use crate::shrink::Shrinker;
+use crate::tokens::count_tokens;
 
 fn shrink(input: &str, has_validator: bool, fails: impl Fn(&[Vec<i64>]) -> bool + Sync) -> String {
     let still_fails = |bytes: &[u8]| {
@@ -138,11 +139,11 @@ proptest! {
     })]
 
     #[test]
-    fn any_input_survives_every_move(text in "[0-3 \nab-]{0,24}", is_unvalidated: bool) {
+    fn any_input_survives_every_move(text in "[0-3 \nab-]{0,24}", has_validator: bool) {
         let document = TokenLines::parse(text.as_bytes());
         prop_assert_eq!(document.to_bytes(), text.as_bytes());
-        let outline = is_unvalidated.then(|| lists::CountOutline::of(&document));
-        for made in PASSES.iter().flat_map(|pass| pass(&document, outline.as_ref())).filter_map(|make| make()) {
+        let guessing = Guessing::new(&document, has_validator);
+        for made in PASSES.iter().flat_map(|pass| pass(&document, &guessing)).filter_map(|make| make()) {
             prop_assert!(!(made.is_simpler_than(&document) && document.is_simpler_than(&made)));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::input_format::integer;
+use crate::tokens::parse_integer;
 
 /// A line, and a token in it.
 pub type TokenPosition = (usize, usize);
@@ -28,11 +28,13 @@ impl TokenLines {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes =
             self.lines.iter().map(|line| line.join(&b' ')).collect::<Vec<_>>().join(&b'\n');
-        bytes.extend(self.ends_with_newline.then_some(b'\n'));
+        if self.ends_with_newline {
+            bytes.push(b'\n');
+        }
         bytes
     }
 
-    /// A strict order with no endless descent, so that shrinking ends.
+    /// Compares by tokens, then lines, then bytes, and last by the text itself.
     pub fn is_simpler_than(&self, other: &Self) -> bool {
         let size = |document: &Self| {
             let tokens = || document.lines.iter().flatten();
@@ -42,7 +44,7 @@ impl TokenLines {
     }
 
     pub fn number(&self, (line, token): TokenPosition) -> Option<i128> {
-        integer(self.lines.get(line)?.get(token)?)
+        parse_integer(self.lines.get(line)?.get(token)?)
     }
 
     pub fn set(&mut self, (line, token): TokenPosition, number: i128) {
@@ -57,10 +59,10 @@ impl TokenLines {
     /// tend to agree in both.
     pub fn shape(&self, line: usize) -> (usize, bool) {
         let tokens = &self.lines[line];
-        (tokens.len(), tokens.first().is_some_and(|token| integer(token).is_some()))
+        (tokens.len(), tokens.first().is_some_and(|token| parse_integer(token).is_some()))
     }
 
-    /// The stretches of lines that have one shape.
+    /// The runs of consecutive lines that have one shape.
     pub fn runs(&self) -> Vec<Range<usize>> {
         let mut runs = Vec::<Range<usize>>::new();
         for line in 0..self.lines.len() {

@@ -5,24 +5,22 @@
 //! guessed from its first item, and then checked on the others.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 
-use super::layout::{
-    ColumnId, CountRule, LayoutPart, LayoutReader, RepeatLength, SplitLines, integer,
-};
+use super::infer_line::{ColumnScope, all_equal, plain_line, tagged_line, uncounted_line};
+use super::layout::{CountRule, LayoutPart, RepeatLength};
+use super::reader::LayoutReader;
+use crate::tokens::{SplitLines, parse_integer};
 
 /// The most lines and repeats that a layout may have.
 const MAX_ELEMENTS: usize = 14;
+/// The most levels of nesting, counting the input itself as one.
 const MAX_DEPTH: usize = 3;
-/// A longer line is a list, and not a record of separate fields.
-const MAX_FIELDS: usize = 8;
-const MAX_TAGS: usize = 8;
 /// A repeated line is guessed from this many of its occurrences in each example.
 const SAMPLED_LINES: usize = 24;
 /// The search stops at this many layouts that are equally short.
 const MAX_LAYOUTS: usize = 4;
-/// The search gives up after reading this many lines for each example, besides reading it 50 times over.
-const WORK: usize = 4000;
+/// The search may read this many lines for each example, and 50 more for each line that it has.
+const BASE_WORK: usize = 4000;
 
 /// What the search may leave unexplained by a count. Each level is tried only if those before it fail.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,130 +37,15 @@ enum Uncounted {
 struct PartialLayout<'a> {
     parts: Vec<LayoutPart>,
     readers: Vec<LayoutReader<'a>>,
-    names: ColumnNames,
+    scope: ColumnScope,
     elements_left: usize,
     depth: usize,
-}
-
-#[derive(Clone, Default)]
-struct ColumnNames {
-    /// The columns that could count what comes next.
-    visible: Vec<ColumnId>,
-    next_id: usize,
-}
-
-impl ColumnNames {
-    fn fresh(&mut self) -> usize {
-        self.next_id += 1;
-        self.next_id - 1
-    }
-
-    fn list(&mut self, length: RepeatLength) -> LayoutPart {
-        LayoutPart::Repeat { id: self.fresh(), length, body: vec![LayoutPart::Token(self.fresh())] }
-    }
-
-    fn field(&mut self) -> LayoutPart {
-        self.visible.push(self.next_id);
-        LayoutPart::Token(self.fresh())
-    }
-}
-
-fn all_equal<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
-    values.next().is_none_or(|first| values.all(|value| value == first))
-}
-
-/// The layout of the rest of a line, from the places where that line occurs.
-fn plain_line(mut rows: Vec<LayoutReader>, names: &mut ColumnNames) -> Option<Vec<LayoutPart>> {
-    let mut parts = Vec::new();
-    loop {
-        let widths: Vec<_> = rows.iter().map(|row| row.rest_of_line().len()).collect();
-        let fixed = all_equal(widths.iter()).then_some(*widths.first()?);
-        if fixed == Some(0) {
-            parts.push(LayoutPart::LineEnd);
-            return Some(parts);
-        }
-        let counts_the_rest = |at: usize| {
-            rows.iter().zip(&widths).all(|(row, &width)| {
-                row.rest_of_line().get(at).and_then(|token| integer(token))
-                    == Some(width as i128 - at as i128 - 1)
-            })
-        };
-        let has_own_count = fixed.is_none_or(|width| width > 3) && (0..3).any(counts_the_rest);
-        let count = CountRule::all_for(&names.visible).into_iter().find(|&count| {
-            (count.is_plain() || (fixed.is_none() && !has_own_count))
-                && rows.iter().zip(&widths).all(|(row, &width)| row.length_by(count) == Some(width))
-        });
-        let part = match (count, fixed) {
-            (Some(count), None | Some(3..)) => names.list(RepeatLength::Counted(count)),
-            (_, Some(width)) if width > MAX_FIELDS && !has_own_count => {
-                names.list(RepeatLength::Fixed(width))
-            }
-            _ if fixed.is_some() || parts.len() < MAX_FIELDS => names.field(),
-            _ => return None,
-        };
-        rows.iter_mut().try_for_each(|row| row.read(std::slice::from_ref(&part), None))?;
-        parts.push(part);
-    }
-}
-
-/// A line that is a list with no count, and that may end with a closing token.
-fn uncounted_line(rows: &[LayoutReader], names: &mut ColumnNames) -> Vec<LayoutPart> {
-    let last_tokens = || rows.iter().map(|row| row.rest_of_line().last());
-    let is_closed =
-        rows.len() > 2 && all_equal(last_tokens()) && last_tokens().all(|last| last.is_some());
-    let list = names.list(RepeatLength::RestOfLine { leaving: is_closed.into() });
-    [Some(list), is_closed.then(|| names.field()), Some(LayoutPart::LineEnd)]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
-/// The layout of a repeated line that is of one of a few kinds, such as `1 l r` or `2 i x`.
-fn tagged_line(rows: &[LayoutReader], names: &mut ColumnNames) -> Option<Vec<LayoutPart>> {
-    let mut by_tag = BTreeMap::<_, Vec<_>>::new();
-    for row in rows {
-        by_tag.entry(*row.rest_of_line().first()?).or_default().push(row);
-    }
-    let tags = by_tag.len();
-    if !(2..=MAX_TAGS).contains(&tags) || rows.len() <= tags {
-        return None;
-    }
-    let fields = || rows.iter().flat_map(|row| &row.rest_of_line()[1..]);
-    let is_likely = match by_tag.keys().map(|tag| integer(tag)).collect::<Option<Vec<_>>>() {
-        Some(numbers) if numbers.iter().any(|number| !(0..=MAX_TAGS as i128).contains(number)) => {
-            false
-        }
-        // Lines of several widths may instead start with their own count.
-        _ if !all_equal(rows.iter().map(|row| row.rest_of_line().len())) => {
-            plain_line(rows.to_vec(), &mut names.clone()).is_none() || tags == 2
-        }
-        _ if rows.len() < 3 * tags => false,
-        Some(_) => {
-            tags <= 4
-                && fields()
-                    .any(|token| integer(token).is_none_or(|number| number > 2 * tags as i128))
-        }
-        None => fields().next().is_some(),
-    };
-    if !is_likely {
-        return None;
-    }
-    let tag = names.fresh();
-    let mut variants = Vec::new();
-    for (text, rows) in by_tag {
-        let mut rows: Vec<_> = rows.into_iter().cloned().collect();
-        rows.iter_mut().try_for_each(|row| row.read(&[LayoutPart::Token(tag)], None))?;
-        let mut own = names.clone();
-        variants.push((text.to_vec(), plain_line(rows, &mut own)?));
-        names.next_id = own.next_id;
-    }
-    Some(vec![LayoutPart::Tagged { tag, variants }])
 }
 
 /// The height of a grid that no number gives: how many lines ahead are alike in every example.
 fn fixed_heights(readers: &[LayoutReader]) -> Vec<usize> {
     let shape = |line: &Vec<&[u8]>| match line[..] {
-        [word] if word.len() >= 3 && (word.len() > 6 || integer(word).is_none()) => {
+        [word] if word.len() >= 3 && (word.len() > 6 || parse_integer(word).is_none()) => {
             Some((1, word.len()))
         }
         [_, _, _, ..] => Some((line.len(), 0)),
@@ -190,28 +73,32 @@ struct LayoutSearch {
 }
 
 impl LayoutSearch {
+    /// Charges for reading some lines, and returns whether the search may go on.
     fn spend(&self, lines: usize) -> bool {
         self.work_left.set(self.work_left.get().saturating_sub(lines));
         self.work_left.get() > 0
     }
 
-    /// The layouts that one line could have, each with the names that it leaves.
+    /// The layouts that one line could have, each with the scope after it.
     fn lines(
         &self,
         rows: Vec<LayoutReader>,
-        names: &ColumnNames,
+        scope: &ColumnScope,
         is_repeated: bool,
-    ) -> Vec<(Vec<LayoutPart>, ColumnNames)> {
+    ) -> Vec<(Vec<LayoutPart>, ColumnScope)> {
         self.spend(rows.len());
-        let [mut tagged, mut plain, mut uncounted] = [(); 3].map(|()| names.clone());
         let mut found = Vec::new();
-        if is_repeated {
-            found.extend(tagged_line(&rows, &mut tagged).map(|parts| (parts, tagged)));
+        let mut after = scope.clone();
+        if is_repeated && let Some(parts) = tagged_line(&rows, &mut after) {
+            found.push((parts, after));
         }
-        let fallback =
-            (self.uncounted == Uncounted::Tokens).then(|| uncounted_line(&rows, &mut uncounted));
-        let plain = plain_line(rows, &mut plain).map(|parts| (parts, plain));
-        found.extend(plain.or(fallback.map(|parts| (parts, uncounted))));
+        let mut after = scope.clone();
+        if let Some(parts) = plain_line(rows.clone(), &mut after) {
+            found.push((parts, after));
+        } else if self.uncounted == Uncounted::Tokens {
+            let mut after = scope.clone();
+            found.push((uncounted_line(&rows, &mut after), after));
+        }
         found
     }
 
@@ -220,7 +107,7 @@ impl LayoutSearch {
         &self,
         layout: &PartialLayout<'a>,
         parts: &[LayoutPart],
-        names: ColumnNames,
+        scope: ColumnScope,
         elements_left: usize,
         found: OnLayout<'a, '_>,
     ) -> bool {
@@ -234,10 +121,11 @@ impl LayoutSearch {
             readers.push(reader);
         }
         let parts = [&layout.parts, parts].concat();
-        let longer = PartialLayout { parts, readers, names, elements_left, depth: layout.depth };
+        let longer = PartialLayout { parts, readers, scope, elements_left, depth: layout.depth };
         found(&longer) || self.extend(&longer, found)
     }
 
+    /// Tries a repeat of this length next: first with one line as its body, and then with several.
     fn extend_with_repeat<'a>(
         &self,
         layout: &PartialLayout<'a>,
@@ -263,12 +151,12 @@ impl LayoutSearch {
         if items.iter().all(|&items| items < 2) {
             return false;
         }
-        let mut names = layout.names.clone();
-        let id = names.fresh();
+        let mut scope = layout.scope.clone();
+        let id = scope.new_id();
         let mut finish = |body: &[LayoutPart], next_id: usize, elements_left: usize| {
             let repeat = LayoutPart::Repeat { id, length, body: body.to_vec() };
-            let names = ColumnNames { next_id, ..layout.names.clone() };
-            self.extend_with(layout, &[repeat], names, elements_left, found)
+            let scope = ColumnScope { next_id, ..layout.scope.clone() };
+            self.extend_with(layout, &[repeat], scope, elements_left, found)
         };
 
         let sampled = |(reader, &items): (&LayoutReader<'a>, &usize)| {
@@ -276,7 +164,7 @@ impl LayoutSearch {
             (0..items).step_by(step).map(|line| reader.skipping(line)).collect::<Vec<_>>()
         };
         let rows = layout.readers.iter().zip(&items).flat_map(sampled).collect();
-        for (body, after) in self.lines(rows, &names, true) {
+        for (body, after) in self.lines(rows, &scope, true) {
             if finish(&body, after.next_id, layout.elements_left - 2) {
                 return true;
             }
@@ -291,24 +179,24 @@ impl LayoutSearch {
         let body = PartialLayout {
             parts: Vec::new(),
             readers: entered.map(|(reader, _)| reader.clone()).collect(),
-            names,
+            scope,
             elements_left: layout.elements_left - 1,
             depth: layout.depth + 1,
         };
         self.extend(&body, &mut |longer| {
             let is_one_line = longer.elements_left + 1 == body.elements_left;
-            !is_one_line && finish(&longer.parts, longer.names.next_id, longer.elements_left)
+            !is_one_line && finish(&longer.parts, longer.scope.next_id, longer.elements_left)
         })
     }
 
-    /// Tries each way to go on from `layout`. Gives true if `found` ended the search.
+    /// Tries each way to go on from `layout`. Returns true if `found` ended the search.
     fn extend<'a>(&self, layout: &PartialLayout<'a>, found: OnLayout<'a, '_>) -> bool {
         let is_at_end = layout.readers.iter().all(|reader| reader.lines_left().is_empty());
         if layout.elements_left == 0 || is_at_end || !self.spend(1) {
             return false;
         }
         if layout.elements_left >= 2 {
-            let mut counts = CountRule::all_for(&layout.names.visible);
+            let mut counts = CountRule::all_for(&layout.scope.columns);
             // Lists tend to come in the order of their counts.
             counts.sort_by_key(|count| count.column);
             let mut lengths: Vec<_> = counts.into_iter().map(RepeatLength::Counted).collect();
@@ -321,38 +209,39 @@ impl LayoutSearch {
                 return true;
             }
         }
-        let lines = self.lines(layout.readers.clone(), &layout.names, false);
-        lines.into_iter().any(|(parts, names)| {
-            self.extend_with(layout, &parts, names, layout.elements_left - 1, found)
+        let lines = self.lines(layout.readers.clone(), &layout.scope, false);
+        lines.into_iter().any(|(parts, scope)| {
+            self.extend_with(layout, &parts, scope, layout.elements_left - 1, found)
         })
     }
 }
 
-pub fn layouts(examples: &[SplitLines]) -> Vec<Vec<LayoutPart>> {
+/// Allows one more element at a time, so that the first layouts to be found are the shortest.
+pub fn shortest_layouts(examples: &[SplitLines]) -> Vec<Vec<LayoutPart>> {
     let readers: Vec<_> = examples.iter().map(|lines| LayoutReader::new(lines)).collect();
-    let work = examples.iter().map(|lines| WORK + 50 * lines.len()).sum();
-    let mut whole = Vec::new();
+    let work = examples.iter().map(|lines| BASE_WORK + 50 * lines.len()).sum();
+    let mut complete = Vec::new();
     for uncounted in [Uncounted::Nothing, Uncounted::Records, Uncounted::Tokens] {
         let search = LayoutSearch { uncounted, work_left: Cell::new(work) };
         for elements_left in 1..=MAX_ELEMENTS {
-            let names = ColumnNames::default();
+            let scope = ColumnScope::default();
             let start = PartialLayout {
                 parts: Vec::new(),
                 readers: readers.clone(),
-                names,
+                scope,
                 elements_left,
                 depth: 0,
             };
             search.extend(&start, &mut |layout| {
                 if layout.readers.iter().all(|reader| reader.lines_left().is_empty()) {
-                    whole.push(layout.parts.clone());
+                    complete.push(layout.parts.clone());
                 }
-                whole.len() >= MAX_LAYOUTS
+                complete.len() >= MAX_LAYOUTS
             });
-            if !whole.is_empty() {
-                return whole;
+            if !complete.is_empty() {
+                return complete;
             }
         }
     }
-    whole
+    complete
 }

@@ -3,30 +3,44 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::constraint::{InputConstraint, InputQuantity, SymbolSource, cells_of};
-use super::layout::{ColumnId, RepeatId};
-use super::{InputFormat, ParsedInput};
+use super::format::InputFormat;
+use super::layout::{ColumnId, RepeatId, RepeatLength};
+use super::parsed::{ParsedInput, render};
 
-/// Mending one constraint can break another, so all are gone through up to this many times.
+/// Repairing one constraint can break another, so all are gone through up to this many times.
 const ROUNDS: usize = 3;
 
+/// The side and the cells of each square matrix that a column forms in the lists of `within`.
+fn square_matrices(
+    input: &ParsedInput,
+    column: ColumnId,
+    within: RepeatId,
+) -> Vec<(usize, Vec<usize>)> {
+    input
+        .lists_of(within)
+        .map(|list| (list.items.len(), input.column_in(column, list.cells()).to_vec()))
+        .filter(|(side, cells)| cells.len() == side * side)
+        .collect()
+}
+
 impl InputFormat {
-    /// Mends values where it can, and drops the items that still offend. The result may yet break
+    /// Changes values where it can, and drops the items that are still wrong. The result may yet break
     /// a constraint, which [`Self::admits`] will tell.
-    pub fn mend(&self, mut input: ParsedInput) -> ParsedInput {
+    pub fn repair(&self, mut input: ParsedInput) -> ParsedInput {
         for _ in 0..ROUNDS {
             let mut was_broken = false;
             for constraint in &self.constraints {
                 if !constraint.holds(&input) {
                     was_broken = true;
-                    self.mend_values(constraint, &mut input);
+                    self.repair_values(constraint, &mut input);
                 }
             }
             if !was_broken {
                 break;
             }
-            let offenders =
-                self.constraints.iter().flat_map(|constraint| constraint.offenders(&input));
-            let items: HashSet<_> = offenders.filter_map(|at| input.cells[at].item).collect();
+            let violating =
+                self.constraints.iter().flat_map(|constraint| constraint.violating_cells(&input));
+            let items: HashSet<_> = violating.filter_map(|at| input.cells[at].item).collect();
             if !items.is_empty()
                 && let Some(shorter) = self.without_items(input.clone(), &items, None)
             {
@@ -36,18 +50,45 @@ impl InputFormat {
         input
     }
 
-    fn mend_values(&self, constraint: &InputConstraint, input: &mut ParsedInput) {
-        let offenders: Vec<_> = constraint.offenders(input).collect();
+    /// Drops items, each given by its list and its index there, and lowers the lists' counts to
+    /// match. The count in the column `lowered` is right already.
+    pub(super) fn without_items(
+        &self,
+        mut input: ParsedInput,
+        items: &HashSet<(usize, usize)>,
+        lowered: Option<ColumnId>,
+    ) -> Option<ParsedInput> {
+        let mut is_kept = vec![true; input.cells.len()];
+        for &(list, index) in items {
+            let list = &input.lists[list];
+            is_kept[list.items.get(index)?.clone()].fill(false);
+            if let RepeatLength::Counted(count) = list.length
+                && Some(count.column) != lowered
+            {
+                let at = input.latest(count.column, list.start - 1)?;
+                let number = input.cells[at].number? - 1;
+                self.set_number(&mut input, at, number);
+            }
+        }
+        let kept =
+            input.cells.iter().zip(is_kept).filter_map(|(cell, is_kept)| is_kept.then_some(cell));
+        self.parse(&render(kept))
+    }
+
+    fn repair_values(&self, constraint: &InputConstraint, input: &mut ParsedInput) {
         match *constraint {
-            InputConstraint::AtMost { at, low, high, slack } => {
-                offenders
-                    .into_iter()
-                    .for_each(|cell| _ = self.mend_bound(input, at, cell, low, high, slack));
+            InputConstraint::AtMost { column, low, high, slack } => {
+                let cells: Vec<_> = constraint.violating_cells(input).collect();
+                for at in cells {
+                    self.repair_bound(input, column, at, low, high, slack);
+                }
             }
             InputConstraint::Sorted { ref columns, within, direction, gap } => {
                 let groups: Vec<_> =
                     input.lists_of(within).map(|list| cells_of(input, columns, list)).collect();
-                groups.iter().for_each(|cells| self.sort_cells(input, cells, direction, gap));
+                for cells in groups {
+                    self.sort_cells(input, &cells, direction, gap);
+                }
             }
             InputConstraint::Distinct { ref columns, within, .. } if columns.len() == 1 => {
                 self.make_distinct(input, columns[0], within);
@@ -62,28 +103,39 @@ impl InputFormat {
                     })
                     .collect();
                 for (start, sum) in sums {
-                    input
-                        .latest(total, start.saturating_sub(1))
-                        .into_iter()
-                        .for_each(|at| self.set_number(input, at, sum));
+                    if let Some(at) = input.latest(total, start.saturating_sub(1)) {
+                        self.set_number(input, at, sum);
+                    }
                 }
             }
             InputConstraint::Symmetric { column, within } => {
-                self.mend_square(input, column, within, |i, j| (i > j).then_some(Some((j, i))))
+                for (side, cells) in square_matrices(input, column, within) {
+                    for row in 0..side {
+                        for left in 0..row {
+                            let mirrored = input.cells[cells[left * side + row]].number;
+                            self.set_number(input, cells[row * side + left], mirrored.unwrap_or(0));
+                        }
+                    }
+                }
             }
             InputConstraint::ZeroDiagonal { column, within, .. } => {
-                self.mend_square(input, column, within, |i, j| (i == j).then_some(None))
+                for (side, cells) in square_matrices(input, column, within) {
+                    for at in cells.into_iter().step_by(side + 1) {
+                        self.set_number(input, at, 0);
+                    }
+                }
             }
             InputConstraint::SymbolCount { source, ref symbol, ref range }
                 if source.are_letters =>
             {
-                self.mend_letter_count(input, source, symbol[0], *range.start(), *range.end());
+                self.repair_letter_count(input, source, symbol[0], *range.start(), *range.end());
             }
             _ => {}
         }
     }
 
-    fn mend_bound(
+    /// Makes `low <= high + slack` hold at one cell. Returns `None` if that would take changing a count.
+    fn repair_bound(
         &self,
         input: &mut ParsedInput,
         column: ColumnId,
@@ -92,7 +144,7 @@ impl InputFormat {
         high: InputQuantity,
         slack: i128,
     ) -> Option<()> {
-        let (low_value, high_value) = (low.at(input, at)?, high.at(input, at)?);
+        let (low_value, high_value) = (low.value_at(input, at)?, high.value_at(input, at)?);
         let excess = low_value - high_value - slack;
         let is_data = |id: ColumnId| !self.columns[id].is_count;
         let (id, change) = match (low, high) {
@@ -127,7 +179,9 @@ impl InputFormat {
         if direction < 0 {
             numbers.reverse();
         }
-        cells.iter().zip(numbers).for_each(|(&at, number)| self.set_number(input, at, number));
+        for (&at, number) in cells.iter().zip(numbers) {
+            self.set_number(input, at, number);
+        }
     }
 
     /// Gives each repeated number the lowest value that is not yet used.
@@ -137,41 +191,22 @@ impl InputFormat {
             input.groups(column, Some(within)).into_iter().map(<[usize]>::to_vec).collect();
         for cells in groups {
             let numbers = input.numbers(&cells);
-            let (used, mut seen): (HashSet<_>, _) =
-                (numbers.iter().copied().collect(), HashSet::new());
+            let used: HashSet<_> = numbers.iter().copied().collect();
+            let mut seen = HashSet::new();
             let past_domain = (1..).map(|step| domain.range.end() + step);
             let unused = domain
                 .upward_from(*domain.range.start())
                 .chain(past_domain)
                 .filter(|value| !used.contains(value));
             let repeated = cells.iter().zip(numbers).filter(|(_, number)| !seen.insert(*number));
-            repeated.zip(unused).for_each(|((&at, _), number)| self.set_number(input, at, number));
-        }
-    }
-
-    /// `source` gives nothing for an entry that stays, and else the entry to copy, or none for a zero.
-    fn mend_square(
-        &self,
-        input: &mut ParsedInput,
-        column: ColumnId,
-        within: RepeatId,
-        source: impl Fn(usize, usize) -> Option<Option<(usize, usize)>>,
-    ) {
-        let sides: Vec<_> = (input.lists_of(within))
-            .map(|list| (list.items.len(), input.column_in(column, list.cells()).to_vec()))
-            .collect();
-        for (side, cells) in sides.into_iter().filter(|(side, cells)| cells.len() == side * side) {
-            for (index, &at) in cells.iter().enumerate() {
-                if let Some(from) = source(index / side, index % side) {
-                    let number = from.and_then(|(i, j)| input.cells[cells[i * side + j]].number);
-                    self.set_number(input, at, number.unwrap_or(0));
-                }
+            for ((&at, _), number) in repeated.zip(unused) {
+                self.set_number(input, at, number);
             }
         }
     }
 
     /// Turns surplus copies of a letter into the commonest other one, or that one into missing copies.
-    fn mend_letter_count(
+    fn repair_letter_count(
         &self,
         input: &mut ParsedInput,
         source: SymbolSource,
@@ -185,11 +220,9 @@ impl InputFormat {
         for cells in groups {
             let mut places = BTreeMap::<u8, Vec<_>>::new();
             for at in cells {
-                input.cells[at]
-                    .text
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, &one)| places.entry(one).or_default().push((at, index)));
+                for (index, &one) in input.cells[at].text.iter().enumerate() {
+                    places.entry(one).or_default().push((at, index));
+                }
             }
             let own = places.remove(&letter).unwrap_or_default();
             let others = domain.alphabet.iter().rev().filter(|&&other| other != letter);
@@ -199,10 +232,12 @@ impl InputFormat {
             };
             let missing =
                 places.get(&common).into_iter().flatten().take(least.saturating_sub(own.len()));
-            let changes = missing
-                .map(|place| (place, letter))
-                .chain(own.iter().skip(most).map(|place| (place, common)));
-            changes.for_each(|(&(at, index), new)| input.cells[at].text[index] = new);
+            for &(at, index) in missing {
+                input.cells[at].text[index] = letter;
+            }
+            for &(at, index) in own.iter().skip(most) {
+                input.cells[at].text[index] = common;
+            }
         }
     }
 }
