@@ -61,14 +61,15 @@ pub fn find(
 ) -> Result<Vec<Disagreement>> {
     let cases = prepared.problem.tests.cases.iter().enumerate();
     let unanswered: Vec<_> = cases.filter(|(_, case)| prepared.lacks_answer(case)).collect();
-    let mut found = judge.workers.try_map(&unanswered, |&(at, case)| {
-        anyhow::Ok(Disagreement {
-            case: case.name.to_string(),
-            camps: agreeing_groups(judge, prepared, results, at, outputs)?,
-        })
-    })?;
-    found.retain(|case| {
-        case.camps.len() > 1 || case.camps.iter().any(|group| !group.difference.is_empty())
-    });
+    let groups_by_case = judge
+        .workers
+        .try_map(&unanswered, |&(at, _)| agreeing_groups(judge, prepared, results, at, outputs))?;
+    let mut found = Vec::new();
+    for ((_, case), groups) in unanswered.into_iter().zip(groups_by_case) {
+        // A lone group has a difference only if the checker rejects its output.
+        if groups.len() > 1 || groups.iter().any(|group| !group.difference.is_empty()) {
+            found.push(Disagreement { case: case.name.to_string(), camps: groups });
+        }
+    }
     Ok(found)
 }

@@ -1,4 +1,5 @@
-//! Compares submissions by raw scores. A failed case has no score, so it can never help a minimiser.
+//! Compares submissions by raw scores. A failed case has no score, so failing never helps
+//! where the lowest score wins.
 
 use std::cmp::Ordering;
 
@@ -8,7 +9,7 @@ use judge_model::{CaseResult, Objective, ScoreStanding, SubmissionResult};
 const SIGNIFICANCE: f64 = 0.05;
 
 /// The two-sided sign test.
-fn is_clear(wins: usize, losses: usize) -> bool {
+fn is_significant(wins: usize, losses: usize) -> bool {
     let count = wins + losses;
     // In logarithms, since 2 to the power of many cases is too large for a double.
     let mut log_chance = -(count as f64) * std::f64::consts::LN_2;
@@ -43,6 +44,7 @@ pub fn standings(
             submission: graded.submission.clone(),
             total: graded.score,
             failed: graded.cases.len() - graded.passed(),
+            // An empty sum is -0.0, and adding 0.0 drops the sign.
             relative: 100.0 * shares.sum::<f64>() / cases.max(1) as f64 + 0.0,
             ..ScoreStanding::default()
         };
@@ -66,7 +68,7 @@ pub fn standings(
         });
         standing.wins = orders.clone().filter(|order| *order == Ordering::Less).count();
         standing.losses = orders.filter(|order| *order == Ordering::Greater).count();
-        standing.clear = is_clear(standing.wins, standing.losses);
+        standing.clear = is_significant(standing.wins, standing.losses);
     }
     standings
 }
@@ -74,6 +76,33 @@ pub fn standings(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::test_results::result_of;
+
+    /// A score of 0 stands for a failed case.
+    fn scored(label: &str, scores: [f64; 2]) -> SubmissionResult {
+        let grid = String::from_iter(scores.map(|score| if score > 0.0 { '.' } else { 'W' }));
+        let mut graded = result_of(label, &grid);
+        for (case, score) in graded.cases.iter_mut().zip(scores) {
+            case.credit = Some(judge_model::Credit::Points(score));
+        }
+        graded.score = scores.iter().sum();
+        graded
+    }
+
+    #[test]
+    fn failing_a_case_does_not_help_to_minimise() {
+        let results =
+            [scored("fails", [1.0, 0.0]), scored("high", [4.0, 8.0]), scored("low", [2.0, 8.0])];
+        let standings = standings(&results, Objective::Min);
+        let rows: Vec<_> = standings
+            .iter()
+            .map(|(_, one)| (&*one.submission, one.failed, one.relative, one.wins, one.losses))
+            .collect();
+        assert_eq!(
+            rows,
+            [("low", 0, 75.0, 0, 0), ("high", 0, 62.5, 0, 1), ("fails", 1, 50.0, 1, 1)]
+        );
+    }
 
     #[test]
     fn the_sign_test_agrees_with_its_tables() {
@@ -87,7 +116,7 @@ mod tests {
             (39, 61, true),
             (2000, 2200, true),
         ] {
-            assert_eq!(is_clear(wins, losses), clear, "{wins} {losses}");
+            assert_eq!(is_significant(wins, losses), clear, "{wins} {losses}");
         }
     }
 }

@@ -1,20 +1,20 @@
 //! Times submissions in turn, so that drift in the machine falls on all alike.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::Result;
-use judge_engine::{BuildProfile, Event, Judge, Listener, RunOptions, Submission};
+use judge_engine::{BuildProfile, Event, Judge, Listener, RunOptions, Runnable, Submission};
 use judge_model::{Speed, SubmissionResult};
 
 /// Placement in memory alone moves a program's time by this much.
 const NOISE: f64 = 1.05;
 
-/// Student's t for a two-sided 95% interval.
-fn t_value(freedom: usize) -> f64 {
+/// Student's t for a two-sided 95% interval: from a table, and past its end from a fitted curve.
+fn t_value(degrees_of_freedom: usize) -> f64 {
     const TABLE: [f64; 10] =
         [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
-    let n = freedom as f64;
-    TABLE.get(freedom - 1).copied().unwrap_or(1.96 + 2.373 / n + 3.1 / (n * n))
+    let n = degrees_of_freedom as f64;
+    TABLE.get(degrees_of_freedom - 1).copied().unwrap_or(1.96 + 2.373 / n + 3.1 / (n * n))
 }
 
 /// The geometric mean of the ratios of two or more paired times, and its interval.
@@ -30,6 +30,14 @@ fn ratio(times: &[f64], baseline: &[f64]) -> Speed {
     Speed { rounds: logs.len(), ratio: mean.exp(), low, high, clear, ..Speed::default() }
 }
 
+struct Contender {
+    /// Its index among the submissions.
+    index: usize,
+    runnable: Arc<Runnable>,
+    /// Its CPU time over all the cases, in each round.
+    times: Vec<f64>,
+}
+
 /// Times each submission that failed nothing against the first of them. `scratch` is a folder for outputs.
 pub fn measure(
     judge: &Judge,
@@ -38,17 +46,19 @@ pub fn measure(
     rounds: usize,
     scratch: &Path,
     listen: Listener,
-) -> Result<Vec<Speed>> {
+) -> Vec<Speed> {
     let prepared = submissions[0].prepared;
     let mut contenders = Vec::new();
-    for (at, (submission, graded)) in submissions.iter().zip(&*results).enumerate() {
+    for (index, (submission, graded)) in submissions.iter().zip(&*results).enumerate() {
         if graded.failures().next().is_none() && graded.cases.iter().all(|case| case.has_run()) {
             let build = judge.builder.build(submission.build_request(), BuildProfile::Release);
-            contenders.extend(build.map(|runnable| (at, runnable, vec![0.0; rounds])));
+            if let Ok(runnable) = build {
+                contenders.push(Contender { index, runnable, times: vec![0.0; rounds] });
+            }
         }
     }
     if contenders.len() < 2 {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let cases =
         prepared.problem.tests.cases.iter().enumerate().filter(|(_, case)| case.same_as.is_none());
@@ -57,7 +67,9 @@ pub fn measure(
     for round in 0..rounds {
         for (at, case) in cases.clone() {
             for turn in 0..count {
-                let (index, runnable, times) = &mut contenders[(turn + round + at) % count];
+                // The order rotates, so that none always goes first.
+                let Contender { index, runnable, times } =
+                    &mut contenders[(turn + round + at) % count];
                 let result = judge.runner.run_or_record(
                     prepared,
                     runnable,
@@ -77,16 +89,16 @@ pub fn measure(
             }
         }
     }
-    contenders.retain(|(index, ..)| results[*index].failures().next().is_none());
-    let Some(((baseline, _, base_times), others)) = contenders.split_first() else {
-        return Ok(Vec::new());
+    contenders.retain(|one| results[one.index].failures().next().is_none());
+    let Some((baseline, others)) = contenders.split_first() else {
+        return Vec::new();
     };
-    let against = |(index, _, times): &(usize, _, Vec<f64>)| Speed {
-        submission: results[*index].submission.clone(),
-        baseline: results[*baseline].submission.clone(),
-        ..ratio(times, base_times)
+    let against = |other: &Contender| Speed {
+        submission: results[other.index].submission.clone(),
+        baseline: results[baseline.index].submission.clone(),
+        ..ratio(&other.times, &baseline.times)
     };
-    Ok(others.iter().map(against).collect())
+    others.iter().map(against).collect()
 }
 
 #[cfg(test)]
@@ -100,6 +112,12 @@ mod tests {
         assert!((speed.ratio.ln() - 2.0).abs() < 1e-9);
         assert!((speed.high.ln() - 4.484).abs() < 1e-3 && (speed.low.ln() + 0.484).abs() < 1e-3);
         assert!((t_value(20) - 2.086).abs() < 0.002 && (t_value(11) - 2.201).abs() < 0.002);
+    }
+
+    #[test]
+    fn a_time_of_zero_still_gives_a_finite_ratio() {
+        let speed = ratio(&[0.0, 0.0], &[0.0, 0.0]);
+        assert_eq!((speed.ratio, speed.low, speed.high, speed.clear), (1.0, 1.0, 1.0, false));
     }
 
     #[test]

@@ -8,10 +8,10 @@ use judge_engine::validate::Validators;
 use judge_engine::{Judge, PreparedProblem};
 use judge_model::{Case, CaseFile, ExampleKind, Level, ToolExample, Verdict};
 
-use super::Findings;
+use super::findings::Findings;
 
-/// What is wrong with the tools, if the example shows anything.
-fn flaw(
+/// Returns a finding unless the tools treat the example as they should.
+fn try_example(
     judge: &Judge,
     prepared: &PreparedProblem,
     validators: &Validators,
@@ -21,7 +21,7 @@ fn flaw(
     let scratch = TempDir::new()?;
     let skipped =
         |why: &str| Ok(Some((Level::Warning, format!("{} was not tried: {why}", case.name))));
-    let stored = |file: &CaseFile, name: &str| match file {
+    let as_file = |file: &CaseFile, name: &str| match file {
         CaseFile::Text(text) => {
             let path = scratch.path().join(name);
             fs::write(&path, text.as_bytes()).map(|()| CaseFile::File(path))
@@ -29,23 +29,25 @@ fn flaw(
         other => Ok(other.clone()),
     };
     let case = Case {
-        input: stored(&case.input, "input")?,
-        answer: stored(&case.answer, "answer")?,
+        input: as_file(&case.input, "input")?,
+        answer: as_file(&case.answer, "answer")?,
         ..case.clone()
     };
+    if case.input.path().is_none() {
+        return skipped("its input is not stored");
+    }
     let (output, must_pass) = match kind {
-        _ if case.input.path().is_none() => return skipped("its input is not stored"),
         ExampleKind::InvalidInput if validators.is_empty() => {
             return skipped("there is no validator that can be run");
         }
         ExampleKind::InvalidInput => {
-            let is_accepted = validators.rejection_as_stored(judge, &case)?.is_none();
-            return Ok(
-                is_accepted.then(|| (Level::Error, format!("no validator rejects {}", case.name)))
-            );
+            if validators.rejection_as_stored(judge, &case)?.is_some() {
+                return Ok(None);
+            }
+            return Ok(Some((Level::Error, format!("no validator rejects {}", case.name))));
         }
-        ExampleKind::InvalidOutput(output) => (stored(output, "output")?, false),
-        ExampleKind::ValidOutput(output) => (stored(output, "output")?, true),
+        ExampleKind::InvalidOutput(output) => (as_file(output, "output")?, false),
+        ExampleKind::ValidOutput(output) => (as_file(output, "output")?, true),
     };
     let Some((answer, output)) = case.answer.path().zip(output.path()) else {
         return skipped("its answer or its output is not stored");
@@ -64,11 +66,7 @@ fn flaw(
     })
 }
 
-pub(super) fn check(
-    judge: &Judge,
-    prepared: &PreparedProblem,
-    findings: &mut Findings,
-) -> Result<()> {
+pub fn check(judge: &Judge, prepared: &PreparedProblem, findings: &mut Findings) -> Result<()> {
     let examples = &prepared.problem.tools.examples;
     if examples.is_empty() {
         return Ok(());
@@ -77,7 +75,7 @@ pub(super) fn check(
     let Ok(validators) = Validators::build(judge, &prepared.problem) else { return Ok(()) };
     let mut met = 0;
     for example in examples {
-        match flaw(judge, prepared, &validators, example)? {
+        match try_example(judge, prepared, &validators, example)? {
             Some((level, message)) => findings.add(level, "examples", message),
             None => met += 1,
         }

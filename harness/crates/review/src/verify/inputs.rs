@@ -10,17 +10,8 @@ use judge_engine::{Event, Judge, Listener, PreparedProblem};
 use judge_model::{Case, Level, SubtaskCases, TestSet};
 use rayon::prelude::*;
 
-use super::{Findings, junk};
-
-/// How many findings of one kind are listed.
-const SHOWN: usize = 10;
-
-fn add_some(findings: &mut Findings, level: Level, check: &str, mut messages: Vec<String>) {
-    let rest = messages.len().saturating_sub(SHOWN);
-    messages.truncate(SHOWN);
-    messages.extend((rest > 0).then(|| format!("and {rest} more")));
-    messages.into_iter().for_each(|message| findings.add(level, check, message));
-}
+use super::findings::Findings;
+use super::junk;
 
 fn duplicates(cases: &[&Case]) -> Vec<String> {
     let digest = |case: &&Case| {
@@ -31,13 +22,19 @@ fn duplicates(cases: &[&Case]) -> Vec<String> {
     };
     let mut firsts = HashMap::new();
     let digests: Vec<_> = cases.par_iter().map(digest).collect();
-    let repeats = cases.iter().zip(digests).filter(|(case, _)| case.same_as.is_none()).filter_map(
-        |(case, digest)| {
-            let first = *firsts.entry(digest?).or_insert(&case.name);
-            (*first != case.name).then(|| format!("{} has the same input as {first}", case.name))
-        },
-    );
-    repeats.collect()
+    let mut messages = Vec::new();
+    for (case, digest) in cases.iter().zip(digests) {
+        // A case that the problem declares to be a copy is no mistake.
+        if case.same_as.is_none()
+            && let Some(digest) = digest
+        {
+            let first = *firsts.entry(digest).or_insert(&case.name);
+            if *first != case.name {
+                messages.push(format!("{} has the same input as {first}", case.name));
+            }
+        }
+    }
+    messages
 }
 
 enum InputValidity {
@@ -51,8 +48,11 @@ fn validity_of(judge: &Judge, validators: &Validators, case: &Case) -> Result<In
     let Some(rejection) = validators.rejection_as_stored(judge, case)? else {
         return Ok(InputValidity::Valid);
     };
-    let file = case.input.path().map(File::open).transpose()?;
-    if file.map(|file| clean::is_needed(&file, true)).transpose()? != Some(true) {
+    let needs_cleaning = match case.input.path() {
+        Some(path) => clean::is_needed(&File::open(path)?, true)?,
+        None => false,
+    };
+    if !needs_cleaning {
         return Ok(InputValidity::Invalid(rejection));
     }
     let rejection = validators.rejection(judge, case)?;
@@ -75,8 +75,8 @@ fn outside_subtasks(
         .collect();
     let ask =
         |&(subtask, case): &(&SubtaskCases, &Case)| {
-            let (rejection, name) =
-                (validators.rejection_in(judge, case, tests, subtask)?, &subtask.group.name);
+            let name = &subtask.group.name;
+            let rejection = validators.rejection_in(judge, case, tests, subtask)?;
             anyhow::Ok(rejection.map(|why| {
                 format!("{} is invalid in the subtask {name}: {}", case.name, why.message)
             }))
@@ -106,8 +106,11 @@ fn validate_all(
         }
     };
     listen(Event::Started { runs: cases.len() });
-    let ask =
-        |&case: &&Case| validity_of(judge, &validators, case).inspect(|_| listen(Event::Step));
+    let ask = |&case: &&Case| {
+        let validity = validity_of(judge, &validators, case)?;
+        listen(Event::Step);
+        anyhow::Ok(validity)
+    };
     let answers = judge.workers.try_map(cases, ask)?;
     let (mut refused, mut unclean) = (Vec::new(), Vec::new());
     for (case, validity) in cases.iter().zip(answers) {
@@ -121,12 +124,12 @@ fn validate_all(
         }
     }
     let valid = cases.len() - unclean.len();
-    add_some(findings, Level::Warning, "inputs", unclean);
+    findings.add_first_few(Level::Warning, "inputs", unclean);
     match refused.first() {
         None => {
             findings.add(Level::Ok, "inputs", format!("{} valid", text::count(valid, "input")));
             let outside = outside_subtasks(judge, &validators, &findings.problem.tests)?;
-            add_some(findings, Level::Error, "subtasks", outside);
+            findings.add_first_few(Level::Error, "subtasks", outside);
             junk::try_on_validators(judge, &validators, findings, cases)?;
         }
         Some((_, first))
@@ -138,25 +141,29 @@ fn validate_all(
             let messages = refused
                 .iter()
                 .map(|(case, one)| format!("{} is invalid: {}", case.name, one.message));
-            add_some(findings, Level::Error, "inputs", messages.collect());
+            findings.add_first_few(Level::Error, "inputs", messages.collect());
         }
     }
     Ok(())
 }
 
-pub(super) fn check(
+pub fn check(
     judge: &Judge,
     prepared: &PreparedProblem,
     findings: &mut Findings,
     listen: Listener,
 ) -> Result<()> {
     let problem = findings.problem;
-    add_some(findings, Level::Broken, "cases", prepared.missing_files().collect());
+    findings.add_first_few(Level::Broken, "cases", prepared.missing_files().collect());
 
     listen(Event::Stage("validating"));
     let cases: Vec<_> =
         problem.tests.cases.iter().filter(|case| case.input.path().is_some()).collect();
     validate_all(judge, findings, &cases, listen)?;
-    add_some(findings, Level::Warning, "duplicates", judge.workers.install(|| duplicates(&cases)));
+    findings.add_first_few(
+        Level::Warning,
+        "duplicates",
+        judge.workers.install(|| duplicates(&cases)),
+    );
     Ok(())
 }

@@ -9,10 +9,10 @@ use judge_engine::validate::Validators;
 use judge_engine::{BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions};
 use judge_model::{Case, CaseFile, CaseResult, Level, Program, Source, Verdict};
 
-use super::Findings;
+use super::findings::Findings;
 
-const TEXT: &str = "~junk? {not} -data- 7q;\n";
-const BINARY: &[u8] = b"\x00\xfe\x01\x7f\x80\xff junk \x1b\x00\n";
+const TEXT_JUNK: &str = "~junk? {not} -data- 7q;\n";
+const BINARY_JUNK: &[u8] = b"\x00\xfe\x01\x7f\x80\xff junk \x1b\x00\n";
 /// Junk is tried on this many cases: the smallest, so that it costs little.
 const CASES_TRIED: usize = 3;
 
@@ -21,7 +21,7 @@ fn size_of(file: &CaseFile) -> Option<u64> {
 }
 
 /// The validators must have accepted all of `cases`.
-pub(super) fn try_on_validators(
+pub fn try_on_validators(
     judge: &Judge,
     validators: &Validators,
     findings: &mut Findings,
@@ -36,8 +36,10 @@ pub(super) fn try_on_validators(
         Ok(validators.rejection_as_stored(judge, &junk)?.is_none())
     };
     let mut accepted = Vec::new();
-    for (what, junk) in [("a line of junk", TEXT.as_bytes()), ("binary junk", BINARY)] {
-        accepted.extend(accepts(junk)?.then_some(what));
+    for (what, junk) in [("a line of junk", TEXT_JUNK.as_bytes()), ("binary junk", BINARY_JUNK)] {
+        if accepts(junk)? {
+            accepted.push(what);
+        }
     }
     if !accepted.is_empty() {
         let message = format!("no validator rejects {} as an input", accepted.join(" or "));
@@ -46,7 +48,7 @@ pub(super) fn try_on_validators(
     }
     // Many sound validators do not look for the end of the input, so this is only mentioned.
     let input = case.input.path().map(fs::read).transpose()?.unwrap_or_default();
-    let is_lenient = accepts(&[&clean::bytes(&input), TEXT.as_bytes()].concat())?;
+    let is_lenient = accepts(&[&clean::bytes(&input), TEXT_JUNK.as_bytes()].concat())?;
     let but = if is_lenient { ", but not junk after the end of a legal one" } else { "" };
     findings.add(Level::Ok, "junk", format!("the validators reject junk inputs{but}"));
     Ok(())
@@ -60,10 +62,10 @@ fn check_junk(
 ) -> Result<Vec<(&'static str, CaseResult)>> {
     let Some(answer) = case.answer.path() else { return Ok(Vec::new()) };
     let right = clean::bytes(&fs::read(answer)?);
-    let extended = [&right, &b"\n"[..], TEXT.as_bytes()].concat();
+    let extended = [&right, &b"\n"[..], TEXT_JUNK.as_bytes()].concat();
     let mut outputs = vec![
-        ("a line of junk", TEXT.as_bytes()),
-        ("binary junk", BINARY),
+        ("a line of junk", TEXT_JUNK.as_bytes()),
+        ("binary junk", BINARY_JUNK),
         ("the answer with junk after it", &extended),
     ];
     if !right.trim_ascii().is_empty() {
@@ -84,7 +86,7 @@ fn run_junk(
     prepared: &PreparedProblem,
     case: &Case,
 ) -> Vec<(&'static str, CaseResult)> {
-    let prints_junk = format!("echo {}", text::shell_word(TEXT.trim_end()));
+    let prints_junk = format!("echo {}", text::shell_word(TEXT_JUNK.trim_end()));
     let run = |(what, line): (&'static str, &str)| {
         let program = Program::new(line, Source::Command(line.into()));
         let request = BuildRequest::submission(&program, &prepared.problem);
@@ -95,25 +97,28 @@ fn run_junk(
     programs.into_iter().filter_map(run).collect()
 }
 
-pub(super) fn try_on_checker(
+pub fn try_on_checker(
     judge: &Judge,
     prepared: &PreparedProblem,
     findings: &mut Findings,
 ) -> Result<()> {
     let (rules, tests) = (&prepared.problem.rules, &prepared.problem.tests);
-    let Some((role, _)) = rules.tools().last().filter(|_| prepared.fault().is_none()) else {
+    let Some((role, _)) = rules.tools().last() else { return Ok(()) };
+    if prepared.fault().is_some() {
         return Ok(());
-    };
-    let is_whole = |case: &&Case| case.input.path().is_some() && !prepared.lacks_answer(case);
-    let mut cases: Vec<_> = tests.cases.iter().filter(is_whole).collect();
+    }
+    let is_complete = |case: &&Case| case.input.path().is_some() && !prepared.lacks_answer(case);
+    let mut cases: Vec<_> = tests.cases.iter().filter(is_complete).collect();
+    // Cases with a blank answer go last, since an empty output is not junk there.
     cases.sort_by_cached_key(|case| (size_of(&case.answer) <= Some(1), size_of(&case.input)));
     cases.truncate(CASES_TRIED);
     let mut results = Vec::new();
     for case in cases {
-        results.extend(match rules.judges_saved_output() {
-            true => check_junk(judge, prepared, case)?,
-            false => run_junk(judge, prepared, case),
-        });
+        if rules.judges_saved_output() {
+            results.extend(check_junk(judge, prepared, case)?);
+        } else {
+            results.extend(run_junk(judge, prepared, case));
+        }
     }
 
     let mut warnings = Vec::new();

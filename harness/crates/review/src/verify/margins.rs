@@ -1,19 +1,18 @@
 //! Whether the time limit leaves room on both sides, and what it could be.
 
-use anyhow::Result;
-use judge_base::show_millis;
+use judge_base::{Time, show_millis};
 use judge_engine::{BuildProfile, Event, Judge, Listener, RunOptions, Runnable, Submission};
-use judge_model::{Level, SubmissionResult, Verdict};
+use judge_model::{Level, SubmissionResult, TimeMargins, Verdict};
 
-use super::Findings;
+use super::findings::Findings;
 
 /// Noise only adds time, so a run that looks too slow gets this many more tries.
 const RETRIES: usize = 2;
 /// To find how high the limit could go, a slow submission runs for up to this many milliseconds past it.
-const LOOK_AHEAD: f64 = 2000.0;
+const MAX_OVERRUN_MS: f64 = 2000.0;
 
 /// The index of the submission's slowest case, and the share of the time limit that it takes.
-fn slowest_accepted(
+fn slowest_case(
     judge: &Judge,
     submission: &Submission,
     runnable: &Runnable,
@@ -34,8 +33,9 @@ fn slowest_accepted(
                     &problem.tests.cases[at],
                     RunOptions::default(),
                 );
-                millis =
-                    if again.verdict == Verdict::Ac { millis.min(again.cpu_ms) } else { millis };
+                if again.verdict == Verdict::Ac {
+                    millis = millis.min(again.cpu_ms);
+                }
             }
         }
         if millis > slowest.1 {
@@ -48,25 +48,25 @@ fn slowest_accepted(
     (slowest.0, share(slowest.1))
 }
 
-/// The most that a slow submission takes, as a multiple of the time limit, looking no further than `horizon`.
+/// The most that a slow submission takes, as a multiple of the time limit, if each run is stopped at `cutoff`.
 fn slowness(
     judge: &Judge,
     submission: &Submission,
     runnable: &Runnable,
     graded: &SubmissionResult,
-    horizon: f64,
+    cutoff: f64,
 ) -> f64 {
     let (problem, limit) = (&submission.prepared.problem, graded.limits.time_ms);
-    let run_options = RunOptions { overrun: horizon, ..RunOptions::default() };
+    let run_options = RunOptions { overrun: cutoff, ..RunOptions::default() };
     let mut most = graded.max_cpu_ms() / limit;
     // A program that waits for ever is as slow as can be.
     if graded.failures().any(|case| case.verdict == Verdict::Tle && case.cpu_ms < limit) {
         return f64::INFINITY;
     }
     for (case, result) in problem.tests.cases.iter().zip(&graded.cases) {
-        let is_open =
+        let may_take_longer =
             matches!(result.verdict, Verdict::Tle | Verdict::Skip) && case.same_as.is_none();
-        if is_open && most < horizon {
+        if may_take_longer && most < cutoff {
             most = most.max(
                 judge.runner.run_case(submission.prepared, runnable, case, run_options).cpu_ms
                     / limit,
@@ -82,78 +82,140 @@ fn rounded_up(millis: f64) -> f64 {
     (millis / step).ceil().max(1.0) * step
 }
 
-pub(super) fn check(
+/// A submission's longest run, as a multiple of the time limit.
+#[derive(Clone, Copy)]
+struct LongestRun<'a> {
+    label: &'a str,
+    share: f64,
+}
+
+/// Words the range of time limits that keep both margins. A slow run that reached `cutoff` was
+/// stopped there, so the range may go further than it shows.
+fn suggest_limit(
+    limit: Time,
+    margins: TimeMargins,
+    slowest_accepted: LongestRun,
+    fastest_slow: Option<LongestRun>,
+    cutoff: f64,
+) -> String {
+    let accepted_ms = slowest_accepted.share * limit.millis();
+    let lowest = rounded_up(accepted_ms * margins.accepted);
+    let mut range = format!("{} or more", show_millis(lowest));
+    let mut about_slow = String::new();
+    if let Some(LongestRun { label, share }) = fastest_slow
+        && share.is_finite()
+    {
+        let was_stopped = share >= cutoff;
+        let at_least = if was_stopped { "at least " } else { "" };
+        let slow_ms = share.min(cutoff) * limit.millis();
+        let highest = (slow_ms / margins.slow / 100.0).floor() * 100.0;
+        if highest >= lowest {
+            range = format!("from {} to {at_least}{}", show_millis(lowest), show_millis(highest));
+        } else if !was_stopped {
+            range = "none keeps both margins".into();
+        }
+        about_slow = format!(
+            "\nthe fastest that must fail takes {at_least}{}, by {label}",
+            show_millis(slow_ms)
+        );
+    }
+    format!(
+        "suggested time limit: {range} (now {limit}); the slowest accepted run is {}, by {}{about_slow}",
+        show_millis(accepted_ms),
+        slowest_accepted.label
+    )
+}
+
+pub fn check(
     judge: &Judge,
     findings: &mut Findings,
     submissions: &[Submission],
     results: &[SubmissionResult],
     listen: Listener,
-) -> Result<()> {
+) {
     listen(Event::Stage("checking the time margins"));
-    let problem = findings.problem;
-    let (margins, limit) = (problem.timing.margins, problem.rules.limits.time);
+    let (margins, limit) = (findings.problem.timing.margins, findings.problem.rules.limits.time);
     let level = if margins.is_binding { Level::Error } else { Level::Warning };
-    let horizon = margins.slow.max((1.0 + LOOK_AHEAD / limit.millis()).min(10.0));
-    let (mut needed, mut fastest_slow) = (None::<(f64, &str)>, None::<(f64, &str)>);
-    for (submission, graded) in
-        submissions.iter().zip(results).filter(|(_, graded)| graded.as_expected)
-    {
-        let Ok(runnable) = judge.builder.build(submission.build_request(), BuildProfile::Release)
-        else {
+    let cutoff = margins.slow.max((1.0 + MAX_OVERRUN_MS / limit.millis()).min(10.0));
+    let mut slowest_accepted: Option<LongestRun> = None;
+    let mut fastest_slow: Option<LongestRun> = None;
+    for (submission, graded) in submissions.iter().zip(results) {
+        if !graded.as_expected {
             continue;
-        };
+        }
+        let build = judge.builder.build(submission.build_request(), BuildProfile::Release);
+        let Ok(runnable) = build else { continue };
         let label = &graded.submission;
         if submission.expectation.is_accepted() {
-            let (at, share) = slowest_accepted(judge, submission, &runnable, graded);
-            needed = needed.filter(|(most, _)| *most >= share).or(Some((share, label)));
+            let (at, share) = slowest_case(judge, submission, &runnable, graded);
+            if slowest_accepted.is_none_or(|slowest| share > slowest.share) {
+                slowest_accepted = Some(LongestRun { label, share });
+            }
             if share * margins.accepted > 1.0 {
-                let (percent, most, case) =
+                let (percent, safe, case) =
                     (share * 100.0, 100.0 / margins.accepted, &graded.cases[at].name);
                 let message = format!(
-                    "thin margin: {label} uses {percent:.0}% of the time limit on {case}; {most:.0}% is safe"
+                    "thin margin: {label} uses {percent:.0}% of the time limit on {case}; {safe:.0}% is safe"
                 );
                 findings.add(level, "time", message);
             }
         } else if submission.expectation.is_slow() {
             // Only a submission that is faster than the earlier ones can narrow the range.
-            let horizon =
-                fastest_slow.map_or(horizon, |(least, _)| least.clamp(margins.slow, horizon));
-            let most = slowness(judge, submission, &runnable, graded, horizon);
-            fastest_slow = fastest_slow.filter(|(least, _)| *least <= most).or(Some((most, label)));
-            if most < margins.slow {
+            let cutoff =
+                fastest_slow.map_or(cutoff, |fastest| fastest.share.clamp(margins.slow, cutoff));
+            let share = slowness(judge, submission, &runnable, graded, cutoff);
+            if fastest_slow.is_none_or(|fastest| share < fastest.share) {
+                fastest_slow = Some(LongestRun { label, share });
+            }
+            if share < margins.slow {
                 let message = format!(
-                    "thin margin: {label} takes only {most:.2} times the time limit; {} is clearly slow",
+                    "thin margin: {label} takes only {share:.2} times the time limit; {} is clearly slow",
                     margins.slow
                 );
                 findings.add(level, "time", message);
             }
         }
     }
-    if let Some((share, label)) = needed {
-        let millis = share * limit.millis();
-        let lowest = rounded_up(millis * margins.accepted);
-        let (mut range, mut slow) = (format!("{} or more", show_millis(lowest)), String::new());
-        if let Some((share, label)) = fastest_slow.filter(|(share, _)| share.is_finite()) {
-            let (time, bound) = (
-                share.min(horizon) * limit.millis(),
-                if share >= horizon { "at least " } else { "" },
-            );
-            let highest = (time / margins.slow / 100.0).floor() * 100.0;
-            range = match highest >= lowest {
-                true => format!("from {} to {bound}{}", show_millis(lowest), show_millis(highest)),
-                false if share >= horizon => range,
-                false => "none keeps both margins".into(),
-            };
-            slow = format!(
-                "\nthe fastest that must fail takes {bound}{}, by {label}",
-                show_millis(time)
+    if let Some(slowest) = slowest_accepted {
+        findings.add(
+            Level::Ok,
+            "time",
+            suggest_limit(limit, margins, slowest, fastest_slow, cutoff),
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_limit_is_rounded_up_to_a_tenth_or_a_half_of_a_second() {
+        let millis = [0.0, 100.0, 101.0, 1000.0, 1001.0, 2600.0];
+        assert_eq!(millis.map(rounded_up), [100.0, 100.0, 200.0, 1000.0, 1500.0, 3000.0]);
+    }
+
+    #[test]
+    fn the_suggested_range_keeps_both_margins() {
+        let margins = TimeMargins { accepted: 2.0, slow: 1.5, is_binding: true };
+        let run = |share| LongestRun { label: "a", share };
+        for (accepted, slow, range) in [
+            (0.125, None, format!("{} or more", show_millis(300.0))),
+            (0.125, Some(f64::INFINITY), format!("{} or more", show_millis(300.0))),
+            (0.125, Some(1.25), format!("from {} to {}", show_millis(300.0), show_millis(800.0))),
+            (
+                0.125,
+                Some(4.0),
+                format!("from {} to at least {}", show_millis(300.0), show_millis(2000.0)),
+            ),
+            (0.5, Some(1.25), "none keeps both margins".into()),
+            (1.25, Some(3.0), format!("{} or more", show_millis(2500.0))),
+        ] {
+            let message = suggest_limit(Time::secs(1), margins, run(accepted), slow.map(run), 3.0);
+            assert!(
+                message.starts_with(&format!("suggested time limit: {range} (now")),
+                "{message}"
             );
         }
-        let message = format!(
-            "suggested time limit: {range} (now {limit}); the slowest accepted run is {}, by {label}{slow}",
-            show_millis(millis)
-        );
-        findings.add(Level::Ok, "time", message);
     }
-    Ok(())
 }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use judge_base::{text, walk};
 use judge_engine::Judge;
-use judge_languages::is_in_any_language;
+use judge_languages::{Languages, is_in_any_language};
 use judge_model::{Case, Group, Level, Member, Problem, Program, ScorePolicy, ScoringRule};
 
-use super::Findings;
+use super::findings::Findings;
 
 /// The extensions of statements, pictures, settings, and the notes that packages keep beside a case.
-const NOT_DATA: [&str; 25] = [
+const NOT_DATA_EXTENSIONS: [&str; 25] = [
     "gen",
     "md",
     "tex",
@@ -57,13 +57,13 @@ fn programs(problem: &Problem) -> HashSet<&Program> {
         .collect()
 }
 
-fn could_be_data(judge: &Judge, path: &Path) -> bool {
+fn could_be_data(languages: &Languages, path: &Path) -> bool {
     let is_among = |part: Option<&std::ffi::OsStr>, known: &[&str]| {
         part.is_some_and(|part| known.iter().any(|one| part.eq_ignore_ascii_case(one)))
     };
-    !is_among(path.extension(), &NOT_DATA)
+    !is_among(path.extension(), &NOT_DATA_EXTENSIONS)
         && !is_among(path.file_stem(), &NOT_DATA_STEMS)
-        && !is_in_any_language(&judge.settings.languages, path)
+        && !is_in_any_language(languages, path)
 }
 
 /// Data among the cases that is no case's, and programs in `tools/` or `submissions/` that never run.
@@ -78,16 +78,17 @@ fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> 
     let is_outermost = |folder: &Path| !folder.ancestors().skip(1).any(|up| folders.contains(up));
 
     let mut files = BTreeSet::new();
-    let copied: HashSet<_> =
+    let working_folders: HashSet<_> =
         cases.iter().filter_map(|case| case.options().files.as_deref()).collect();
     for folder in
         folders.iter().filter(|at| is_outermost(at) && at.starts_with(root) && at.is_dir())
     {
         let listing = walk::files(folder, root, |entry| {
-            copied.contains(entry.path()) || program_folders.iter().any(|at| at == entry.path())
+            working_folders.contains(entry.path())
+                || program_folders.iter().any(|at| at == entry.path())
         })?;
         let paths = listing.files.into_iter().map(|file| file.path);
-        files.extend(paths.filter(|path| could_be_data(judge, path)));
+        files.extend(paths.filter(|path| could_be_data(&judge.settings.languages, path)));
     }
     let is_source = |path: &PathBuf| is_in_any_language(&judge.settings.languages, path);
     files.extend(program_folders.iter().flat_map(|folder| walk::entries(folder)).filter(is_source));
@@ -99,12 +100,14 @@ fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> 
     used.extend(problem.rules.graders.files.iter().map(|(_, path)| path.clone()));
     // A case may keep a sample output beside its answer.
     used.extend(cases.iter().filter_map(|case| Some(case.answer.path()?.with_extension("out"))));
-    let real: HashSet<_> = used.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    files.retain(|path| !path.canonicalize().is_ok_and(|path| real.contains(&path)));
+    let used_canonical: HashSet<_> =
+        used.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    files.retain(|path| !path.canonicalize().is_ok_and(|path| used_canonical.contains(&path)));
     Ok(files)
 }
 
-/// Marks the cases below `group` that bear on the score. `required` names the groups that others need.
+/// Marks the cases below `group` that bear on the score. `required` names the groups that others
+/// depend on, and `is_needed` says that an outer group needs every case in this one to pass.
 fn mark_scored(group: &Group, required: &HashSet<&str>, is_needed: bool, scored: &mut [bool]) {
     let is_needed = is_needed || required.contains(group.name.as_str());
     let needs_all = matches!(group.rule, ScoringRule::AllOrNothing | ScoringRule::Min);
@@ -147,7 +150,7 @@ fn unscored_cases(problem: &Problem) -> Vec<&str> {
 }
 
 /// `problem` is as it was loaded: with all its cases, and with its recipes not yet made.
-pub(super) fn check(judge: &Judge, problem: &Problem, findings: &mut Findings) -> Result<()> {
+pub fn check(judge: &Judge, problem: &Problem, findings: &mut Findings) -> Result<()> {
     let unscored = unscored_cases(problem);
     if !unscored.is_empty() {
         let names = text::some_of(&unscored, LIST_LENGTH);
@@ -165,4 +168,51 @@ pub(super) fn check(judge: &Judge, problem: &Problem, findings: &mut Findings) -
         findings.add(Level::Warning, "ignored", message);
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn statements_settings_and_sources_are_not_data() {
+        let languages = judge_languages::built_in_languages();
+        for name in ["7.in", "7.txt", "big.a", "12"] {
+            assert!(could_be_data(&languages, Path::new(name)), "{name}");
+        }
+        for name in ["7.desc", "board.PNG", "README", "readme.txt", "testdata.yaml", "make.py"] {
+            assert!(!could_be_data(&languages, Path::new(name)), "{name}");
+        }
+    }
+
+    /// The cases `a` and `b` are each a subtask. `a` is worth nothing, and `b` is worth 100.
+    fn two_subtasks(b_requires: &[&str]) -> Problem {
+        let subtask = |name, index, max_score| {
+            let members = vec![Member::Case { index, points: 0.0 }];
+            Group::new(name, members, ScoringRule::AllOrNothing, max_score)
+        };
+        let (a, mut b) = (subtask("a", 0, 0.0), subtask("b", 1, 100.0));
+        b.requires = b_requires.iter().map(|name| name.to_string()).collect();
+        let members = vec![Member::Group(a), Member::Group(b)];
+        let mut problem = Problem::default();
+        problem.tests.cases = ["a", "b"].map(|name| Case::unanswered(name, name.into())).into();
+        problem.tests.scoring = Some(Group::new("", members, ScoringRule::Sum, 100.0));
+        problem
+    }
+
+    #[test]
+    fn a_case_is_unscored_only_if_no_points_depend_on_it() {
+        assert_eq!(unscored_cases(&two_subtasks(&[])), ["a"]);
+        assert!(unscored_cases(&two_subtasks(&["a"])).is_empty());
+        let changes: [fn(&mut Problem); 3] = [
+            |problem| problem.tests.cases[0].sample = true,
+            |problem| problem.tests.cases[1].same_as = Some(0),
+            |problem| problem.tests.scoring = None,
+        ];
+        for (number, change) in changes.into_iter().enumerate() {
+            let mut problem = two_subtasks(&[]);
+            change(&mut problem);
+            assert!(unscored_cases(&problem).is_empty(), "{number}");
+        }
+    }
 }
