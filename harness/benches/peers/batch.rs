@@ -50,11 +50,13 @@ pub fn all(bench: &Bench) -> Result<()> {
     let sample: Vec<_> = (0..PROGRAMS / LOOP_PARTS).map(|id| format!("programs/{id}.py")).collect();
     let in_a_loop =
         |name, script| contender(name, script).with(&sample.join(" ")).sampling(LOOP_PARTS);
-    let mut field = vec![in_a_loop("shell loop", "bash loop.sh"), batch(1), batch(2)];
-    field.extend(is_installed("oj").then(|| in_a_loop("oj in a loop", "bash oj.sh")));
+    let mut contenders = vec![in_a_loop("shell loop", "bash loop.sh"), batch(1), batch(2)];
+    if is_installed("oj") {
+        contenders.push(in_a_loop("oj in a loop", "bash oj.sh"));
+    }
     let title = format!("{PROGRAMS} different Python programs on {CASES} cases each");
     // Each contender prints how many cases passed.
-    bench.race_once(&title, &field, |contender, printed| {
+    bench.race_once(&title, &contenders, |contender, printed| {
         let expected = (PROGRAMS * CASES / contender.parts).to_string();
         ensure!(printed.trim_ascii() == expected.as_bytes(), "a case failed");
         Ok(())

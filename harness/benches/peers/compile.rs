@@ -58,7 +58,9 @@ pub fn all(bench: &Bench) -> Result<()> {
         bench.put(&format!("oj/{at}.out"), std::fs::read(bench.path(&format!("sum/{at}.ans")))?)?;
     }
     let scripts = [("hand.sh", BY_HAND), ("oj.sh", WITH_OJ), ("edit.sh", EDIT), ("cold.sh", COLD)];
-    scripts.into_iter().try_for_each(|(name, text)| bench.put(name, text))?;
+    for (name, text) in scripts {
+        bench.put(name, text)?;
+    }
     let (judge, has_oj) = (shlex::try_quote(env!("CARGO_BIN_EXE_judge"))?, is_installed("oj"));
     edit_and_rerun(bench, &judge, has_oj)?;
     class(bench, &judge, has_oj)
@@ -67,20 +69,27 @@ pub fn all(bench: &Bench) -> Result<()> {
 fn edit_and_rerun(bench: &Bench, judge: &str, has_oj: bool) -> Result<()> {
     bench.put("a.cpp", SOURCE.replace('@', "0"))?;
     let run = format!("{judge} run sum -s a.cpp --sandbox require");
-    let mut field = vec![
+    let mut contenders = vec![
         contender("g++ and a loop", "bash edit.sh bash hand.sh a.cpp"),
         contender("judge", format!("bash edit.sh {run}")),
         contender("judge, first build", format!("bash edit.sh bash cold.sh {run}")),
     ];
-    field.extend(has_oj.then(|| contender("g++ and oj", "bash edit.sh bash oj.sh a.cpp")));
+    if has_oj {
+        contenders.push(contender("g++ and oj", "bash edit.sh bash oj.sh a.cpp"));
+    }
     // A person takes longer over an edit than the judge takes to make its header.
-    bench.run(&field[1])?;
+    bench.run(&contenders[1])?;
     let started = Instant::now();
     while !has_precompiled_header(bench) {
         ensure!(started.elapsed() < Duration::from_secs(600), "no header was precompiled");
         std::thread::sleep(Duration::from_secs(1));
     }
-    bench.race("Edit and rerun a bits/stdc++.h program", bench.rounds, Agreement::ExitCode, &field)
+    bench.race(
+        "Edit and rerun a bits/stdc++.h program",
+        bench.rounds,
+        Agreement::ExitCode,
+        &contenders,
+    )
 }
 
 /// The judge starts with an empty cache.
@@ -96,10 +105,12 @@ fn class(bench: &Bench, judge: &str, has_oj: bool) -> Result<()> {
         let line = format!("bash cold.sh {judge} grade class sum -j {jobs} --json -");
         contender(&format!("judge -j {jobs}"), line)
     };
-    let mut field = vec![in_a_loop("g++ and a loop", "bash hand.sh"), grade(1), grade(2)];
-    field.extend(has_oj.then(|| in_a_loop("g++ and oj", "bash oj.sh")));
+    let mut contenders = vec![in_a_loop("g++ and a loop", "bash hand.sh"), grade(1), grade(2)];
+    if has_oj {
+        contenders.push(in_a_loop("g++ and oj", "bash oj.sh"));
+    }
     let title = format!("A class of {CLASS} C++ programs on {CASES} cases");
-    bench.race_once(&title, &field, |contender, printed| {
+    bench.race_once(&title, &contenders, |contender, printed| {
         // A loop stops at a failure, but `grade` exits with 0 whatever the marks are.
         if contender.name.starts_with("judge") {
             let report: serde_json::Value = serde_json::from_slice(printed)?;

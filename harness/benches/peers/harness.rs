@@ -17,10 +17,11 @@ fn build(bench: &Bench, file: &str) -> Result<()> {
 }
 
 pub fn sums(bench: &Bench, folder: &str, count: usize) -> Result<()> {
-    (0..count).try_for_each(|at| {
+    for at in 0..count {
         bench.put(&format!("{folder}/{at}.in"), format!("{at} {}\n", 7 * at))?;
-        bench.put(&format!("{folder}/{at}.ans"), format!("{}\n", 8 * at))
-    })
+        bench.put(&format!("{folder}/{at}.ans"), format!("{}\n", 8 * at))?;
+    }
+    Ok(())
 }
 
 /// The same cases as oj and BAPCtools want them.
@@ -32,10 +33,12 @@ fn lay_out_for_peers(bench: &Bench, count: usize) -> Result<()> {
         "package/submissions/accepted/sum.cpp",
         std::fs::read(repository().join("harness/benches/programs/sum.cpp"))?,
     )?;
-    (0..count).try_for_each(|at| {
+    for at in 0..count {
         bench.put(&format!("oj/{at}.in"), std::fs::read(bench.path(&format!("many/{at}.in")))?)?;
-        bench.put(&format!("oj/{at}.out"), std::fs::read(bench.path(&format!("many/{at}.ans")))?)
-    })
+        bench
+            .put(&format!("oj/{at}.out"), std::fs::read(bench.path(&format!("many/{at}.ans")))?)?;
+    }
+    Ok(())
 }
 
 /// A judge that skips cases also exits 0, so each must notice when the answer of `case` is wrong.
@@ -46,48 +49,59 @@ fn expect_all_to_check(bench: &Bench, case: usize, judges: &[Contender]) -> Resu
         format!("oj/{case}.out"),
     ];
     let right = std::fs::read(bench.path(&copies[0]))?;
-    copies.iter().try_for_each(|copy| bench.put(copy, "-1\n"))?;
-    judges.iter().try_for_each(|judge| bench.expect_rejection(judge))?;
-    copies.iter().try_for_each(|copy| bench.put(copy, &right))
+    for copy in &copies {
+        bench.put(copy, "-1\n")?;
+    }
+    for judge in judges {
+        bench.expect_rejection(judge)?;
+    }
+    for copy in &copies {
+        bench.put(copy, &right)?;
+    }
+    Ok(())
 }
 
 pub fn cases(bench: &Bench) -> Result<()> {
-    ["floor.rs", "sum.cpp", "spin.cpp"].into_iter().try_for_each(|file| build(bench, file))?;
+    for file in ["floor.rs", "sum.cpp", "spin.cpp"] {
+        build(bench, file)?;
+    }
     sums(bench, "many", 1000)?;
     lay_out_for_peers(bench, 1000)?;
     bench.put("loop.sh", BASH_LOOP)?;
     let (has_oj, has_bt) = (is_installed("oj"), is_installed("bt"));
     for jobs in [1, 2] {
-        let mut field = vec![
+        let mut contenders = vec![
             contender("floor", format!("./floor ./sum many {jobs}")),
             contender("judge", format!("judge run many -s sum -j {jobs} --sandbox require")),
         ];
-        field.extend((jobs == 1).then(|| contender("bash loop", "bash loop.sh many")));
-        field.extend(
-            has_oj.then(|| contender("oj", format!("oj test -c ./sum -d oj -t 2 -j {jobs}"))),
-        );
-        field.extend(has_bt.then(|| {
-            contender(
+        if jobs == 1 {
+            contenders.push(contender("bash loop", "bash loop.sh many"));
+        }
+        if has_oj {
+            contenders.push(contender("oj", format!("oj test -c ./sum -d oj -t 2 -j {jobs}")));
+        }
+        if has_bt {
+            contenders.push(contender(
                 "BAPCtools",
                 format!("bt run --problem package --no-generate --no-bar -j {jobs}"),
-            )
-        }));
-        expect_all_to_check(bench, 999, &field)?;
+            ));
+        }
+        expect_all_to_check(bench, 999, &contenders)?;
         bench.race(
             &format!("1,000 A+B cases, {jobs} at a time"),
             bench.rounds,
             Agreement::ExitCode,
-            &field,
+            &contenders,
         )?;
     }
 
     sums(bench, "one", 1)?;
     bench.put("sum.cpp", std::fs::read(repository().join("harness/benches/programs/sum.cpp"))?)?;
-    let field = [
+    let contenders = [
         contender("floor", "./floor ./sum one 1"),
         contender("judge, build cached", "judge run one -s sum.cpp --sandbox require"),
     ];
-    bench.race("One case, start to exit", bench.rounds * 10, Agreement::ExitCode, &field)?;
+    bench.race("One case, start to exit", bench.rounds * 10, Agreement::ExitCode, &contenders)?;
 
     bench.put("clock/1.in", "")?;
     bench.put("clock/1.ans", "never")?;
@@ -114,9 +128,9 @@ pub fn output(bench: &Bench) -> Result<()> {
     // `cat` is as fast as a program gets, which leaves the judge's share the largest.
     let text = |between: &str, end: &str| {
         let mut text = String::new();
-        (0..LINES).for_each(|at| {
-            _ = write!(text, "{}{between}{}{end}", 100_000_000 + at * 31, 999_999_999 - at)
-        });
+        for at in 0..LINES {
+            _ = write!(text, "{}{between}{}{end}", 100_000_000 + at * 31, 999_999_999 - at);
+        }
         text
     };
     let right = text(" ", "\n");
@@ -139,7 +153,7 @@ pub fn output(bench: &Bench) -> Result<()> {
             contender(name, format!("judge run cases {program} --sandbox require")).exiting(exit)
         };
         let judge = run("judge", format!("-s print.sh --allow-read {file}"));
-        let field = [
+        let contenders = [
             contender("program | cmp", format!("sh -c 'cat {file} | cmp -s - copy'")).exiting(exit),
             judge.clone(),
             // A file that a command names is a part of the program, so the judge also hashes it.
@@ -156,7 +170,7 @@ pub fn output(bench: &Bench) -> Result<()> {
             &format!("100 MB of output, {what}"),
             bench.rounds,
             Agreement::ExitCode,
-            &field,
+            &contenders,
         )?;
         println!("  memory: {}", bench.time_and_memory(&judge)?.1);
     }

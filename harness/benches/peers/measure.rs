@@ -28,7 +28,7 @@ pub struct Contender {
     line: String,
     input: Option<String>,
     exit: i32,
-    /// It does one part in this many of the work.
+    /// The work is cut into this many parts, and the command does one of them.
     pub parts: usize,
 }
 
@@ -71,7 +71,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
 }
 
-/// Says so, if not.
+/// Prints a note if the program is not installed.
 pub fn is_installed(tool: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let is_there = std::env::split_paths(&path).any(|folder| folder.join(tool).is_file());
@@ -111,7 +111,7 @@ impl Bench {
         Ok(command)
     }
 
-    /// What it prints.
+    /// Runs a contender once, and returns what it prints.
     pub fn run(&self, contender: &Contender) -> Result<Vec<u8>> {
         let output = self.command(contender)?.output().with_context(|| contender.line.clone())?;
         let said = String::from_utf8_lossy(&output.stderr);
@@ -139,7 +139,7 @@ impl Bench {
         self.run(&contender("", format!("{compiler} -o {name} {source}"))).map(drop)
     }
 
-    /// In seconds, from start to exit, with its output read through a pipe.
+    /// Times one run in seconds, from start to exit. Its output is read through a pipe.
     fn time(&self, contender: &Contender) -> Result<f64> {
         let mut command = self.command(contender)?;
         command.stdout(Stdio::piped()).stderr(Stdio::null());

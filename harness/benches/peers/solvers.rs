@@ -38,33 +38,33 @@ fn against_original(
     let ours = tuned_and_plain(bench, puzzle)?;
     let original =
         build(bench, "original", &format!("cases/{puzzle}/submissions/{folder}/original.cpp"))?;
-    let field = [&ours[..], &[original]].concat();
+    let contenders = [&ours[..], &[original]].concat();
     for args in inputs {
         generate(bench, args)?;
         bench.race(
             &format!("{puzzle}, generator {args}"),
             bench.rounds,
             Agreement::Output,
-            &field,
+            &contenders,
         )?;
     }
     Ok(ours)
 }
 
 fn sudoku(bench: &Bench, peers: &[PathBuf], sets: &[PathBuf]) -> Result<()> {
-    let mut field = tuned_and_plain(bench, "sudoku")?;
+    let mut contenders = tuned_and_plain(bench, "sudoku")?;
     generate(bench, "2 100 hard")?;
-    bench.race("sudoku, generator 2 100 hard", bench.rounds, Agreement::Output, &field)?;
+    bench.race("sudoku, generator 2 100 hard", bench.rounds, Agreement::Output, &contenders)?;
     ensure!(peers.is_empty() || !sets.is_empty(), "--sudoku-peer needs at least one --sudoku-set");
     if peers.is_empty() {
         println!("\nskipped the sudoku peers: name one with --sudoku-peer");
     }
     // The plain solver would take minutes over a set.
-    field.truncate(1);
+    contenders.truncate(1);
     for (at, peer) in peers.iter().enumerate() {
         std::fs::copy(peer, bench.path(&format!("peer{at}")))?;
         let name = peer.file_name().unwrap_or_default().to_string_lossy();
-        field.push(contender(&name, format!("./peer{at}")).reading("input"));
+        contenders.push(contender(&name, format!("./peer{at}")).reading("input"));
     }
     for set in sets {
         let puzzles = std::fs::read_to_string(set)?.replace('.', "0");
@@ -75,7 +75,7 @@ fn sudoku(bench: &Bench, peers: &[PathBuf], sets: &[PathBuf]) -> Result<()> {
             [format!("{}\n", rows.len() / 9).as_bytes(), &rows.join(&b'\n'), b"\n"].concat(),
         )?;
         let title = format!("sudoku, {}", set.file_name().unwrap_or_default().display());
-        bench.race(&title, bench.rounds, Agreement::Output, &field)?;
+        bench.race(&title, bench.rounds, Agreement::Output, &contenders)?;
     }
     Ok(())
 }
@@ -98,12 +98,12 @@ fn queens(bench: &Bench) -> Result<()> {
             }
             outcome => {
                 outcome?;
-                let field = [tuned, plain.clone(), baseline.clone()];
+                let contenders = [tuned, plain.clone(), baseline.clone()];
                 bench.race(
                     &format!("queens, n = 16, {simd}"),
                     bench.rounds.min(3),
                     Agreement::Output,
-                    &field,
+                    &contenders,
                 )?;
             }
         }
@@ -112,15 +112,15 @@ fn queens(bench: &Bench) -> Result<()> {
 }
 
 fn cake(bench: &Bench) -> Result<()> {
-    let field = against_original(bench, "cake", "wrong_answer", &["1 10 hardest"])?;
+    let contenders = against_original(bench, "cake", "wrong_answer", &["1 10 hardest"])?;
     generate(bench, "1 1 domain")?;
-    let answers = String::from_utf8(bench.run(&field[0])?)?;
+    let answers = String::from_utf8(bench.run(&contenders[0])?)?;
     let title = format!(
         "cake, all {} legal cakes, of which {} tile",
         answers.lines().count(),
         answers.matches("KHOOOOB!").count()
     );
-    bench.race(&title, bench.rounds.min(3), Agreement::Output, &field)
+    bench.race(&title, bench.rounds.min(3), Agreement::Output, &contenders)
 }
 
 /// This solver is short as it is, and has no tuned version.
@@ -133,11 +133,11 @@ fn coins(bench: &Bench) -> Result<()> {
 }
 
 fn hanoi(bench: &Bench) -> Result<()> {
-    let mut field = tuned_and_plain(bench, "hanoi")?;
+    let mut contenders = tuned_and_plain(bench, "hanoi")?;
     generate(bench, "1 100 tower")?;
-    bench.put("moves", bench.run(&field[0])?)?;
-    field.push(contender("cat", "cat moves"));
-    bench.race("hanoi, 20 disks", bench.rounds, Agreement::Output, &field)
+    bench.put("moves", bench.run(&contenders[0])?)?;
+    contenders.push(contender("cat", "cat moves"));
+    bench.race("hanoi, 20 disks", bench.rounds, Agreement::Output, &contenders)
 }
 
 pub fn all(bench: &Bench, sudoku_peers: &[PathBuf], sudoku_sets: &[PathBuf]) -> Result<()> {

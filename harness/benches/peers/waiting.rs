@@ -27,11 +27,18 @@ pub fn python_cases(bench: &Bench) -> Result<()> {
         let line = format!("judge run sum -s sum.py -j {jobs} --sandbox require");
         contender(&format!("judge -j {jobs}"), line)
     };
-    let mut field =
+    let mut contenders =
         vec![contender("shell loop", format!("bash loop.sh {python}")), judge(1), judge(2)];
     let oj = format!("oj test -c \"{python} sum.py\" -d sum -j 2");
-    field.extend(is_installed("oj").then(|| contender("oj -j 2", oj)));
-    bench.race(&format!("{CASES} A+B cases of a Python program"), 1, Agreement::ExitCode, &field)
+    if is_installed("oj") {
+        contenders.push(contender("oj -j 2", oj));
+    }
+    bench.race(
+        &format!("{CASES} A+B cases of a Python program"),
+        1,
+        Agreement::ExitCode,
+        &contenders,
+    )
 }
 
 /// The time that a process has spent on a core, in seconds.
@@ -79,11 +86,11 @@ pub fn large_input(bench: &Bench) -> Result<()> {
         "sh -c 'for input in large/*.in; do wc -l < $input | cmp - ${input%.in}.out || exit; done'";
     let judge =
         contender("judge -j 4", "judge run large --cmd 'wc -l' -j 4 --time 20s --sandbox require");
-    let mut field = vec![contender("shell loop", by_hand), judge.clone()];
-    field.extend(
-        is_installed("oj").then(|| contender("oj -j 4", "oj test -c 'wc -l' -d large -j 4")),
-    );
-    bench.race(&format!("Four inputs of {INPUT_MB} MB"), 1, Agreement::ExitCode, &field)?;
+    let mut contenders = vec![contender("shell loop", by_hand), judge.clone()];
+    if is_installed("oj") {
+        contenders.push(contender("oj -j 4", "oj test -c 'wc -l' -d large -j 4"));
+    }
+    bench.race(&format!("Four inputs of {INPUT_MB} MB"), 1, Agreement::ExitCode, &contenders)?;
 
     let (before, mut peak) = (shared_memory().context("/proc/meminfo has no Shmem")?, 0.0);
     bench.watch(&judge, Duration::from_millis(5), |_| {

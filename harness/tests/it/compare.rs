@@ -29,9 +29,9 @@ fn it_ranks_and_names_the_cases_that_tell_apart() {
 #[test]
 fn twenty_submissions_and_five_hundred_cases_fit_eighty_columns() {
     let folder = Folder::new();
-    (0..500).for_each(|at| {
-        _ = folder.case(&format!("group-{}/{at}", at / 100), at.to_string(), at.to_string())
-    });
+    for at in 0..500 {
+        folder.case(&format!("group-{}/{at}", at / 100), at.to_string(), at.to_string());
+    }
     folder.put("submissions/accepted/cat.sh", "exec cat");
     for at in 1..20 {
         let name =

@@ -1,7 +1,5 @@
 //! `judge verify`.
 
-use crate::support::SUM_SH;
-
 use crate::support::*;
 
 fn problem() -> Folder {

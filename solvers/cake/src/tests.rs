@@ -20,7 +20,9 @@ fn naive(side: usize, rows: &[u64], mut stock: Stock) -> bool {
         if stock[piece] == 0 || band.iter().any(|row| row & cells != 0) {
             return false;
         }
-        band.iter_mut().for_each(|row| *row |= cells);
+        for row in band.iter_mut() {
+            *row |= cells;
+        }
         stock[piece] -= 1;
         let tiled = naive(side, &rows, stock);
         stock[piece] += 1;

@@ -123,12 +123,14 @@ fn smallest_completion(grid: &Grid) -> Option<Grid> {
     let mut latest = None;
     let second = board.find(&mut |found| latest.replace(found).is_some());
     let mut best = latest?;
-    for cell in (0..81).filter(|_| second.is_some()) {
-        let attempt = |digit| board.with(cell, digit).find(&mut |_| true);
-        best = (0..best.least_digit(cell))
-            .find_map(attempt)
-            .unwrap_or(best);
-        board = board.with(cell, best.least_digit(cell));
+    if second.is_some() {
+        for cell in 0..81 {
+            let attempt = |digit| board.with(cell, digit).find(&mut |_| true);
+            best = (0..best.least_digit(cell))
+                .find_map(attempt)
+                .unwrap_or(best);
+            board = board.with(cell, best.least_digit(cell));
+        }
     }
     Some(std::array::from_fn(|cell| best.least_digit(cell) as u8 + 1))
 }
