@@ -34,10 +34,10 @@ fn subtasks_a_checker_and_a_validator_survive_every_format() {
     folder.put("p/tools/invalid_input/small/ten.in", "10 1\n").put("zero.sh", "echo 0");
     let programs = "p/submissions/accepted/sum.sh p/submissions/wrong_answer/wraps.sh zero.sh";
     reads_back(&folder, "--time 1.25s", programs, &["AC 100", "WA 40", "WA 0"]);
-    assert!(folder.read("kattis/problem.yaml").contains("\"Sum & Co\""));
+    assert!(folder.read("kattis/problem.yaml").contains("'Sum & Co'"));
     // task-maker insists on a generator, and on subtasks that are given as patterns.
     assert!(folder.path("cms/gen/generator.sh").exists());
-    assert!(folder.read("cms/task.yaml").contains(r#"[[40, "(000|001|002|003|004)$"], [60, "#));
+    assert!(folder.read("cms/task.yaml").contains("- [40, '(000|001|002|003|004)$']\n- [60, "));
     assert_eq!(folder.json("cms zero.sh").says("not the sum").result()["limits"]["time_ms"], 1250);
 
     // The exported validators still know each subtask's limits.

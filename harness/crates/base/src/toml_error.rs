@@ -11,9 +11,7 @@ use crate::text;
 
 /// An error that shows the line of `span`, with the mistake underlined.
 pub fn at(path: &Path, source: &str, span: Range<usize>, message: &str) -> Error {
-    let boundary = |at: usize| {
-        (0..=at.min(source.len())).rev().find(|&at| source.is_char_boundary(at)).unwrap_or(0)
-    };
+    let boundary = |at: usize| source.floor_char_boundary(at);
     let start = boundary(span.start);
     // A table's span covers many lines, and its first says enough.
     let end = boundary(span.end.max(start))
@@ -26,7 +24,7 @@ pub fn at(path: &Path, source: &str, span: Range<usize>, message: &str) -> Error
     anyhow!("{shown}")
 }
 
-/// Serde lists every key that it knows; the nearest one is more use.
+/// Rewords serde's list of every key that it knows, as the nearest one is of more use.
 fn with_nearest_key(message: &str) -> String {
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     let kind = if message.starts_with("unknown field") { "key" } else { "value" };
@@ -46,4 +44,25 @@ pub fn parse<T: DeserializeOwned>(path: &Path, source: &str) -> Result<T> {
         Some(span) => at(path, source, span, &with_nearest_key(error.message())),
         None => anyhow!("{}: {}", path.display(), error.message()),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unknown_key_is_shown_on_its_line_with_the_nearest_known_one() {
+        #[derive(Debug, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Limits {
+            memory: u32,
+        }
+        let read = |source| parse::<Limits>("a.toml".as_ref(), source);
+        assert_eq!(read("memory = 1").unwrap().memory, 1);
+        let shown = read("# é\nmemry = 1").unwrap_err().to_string();
+        assert!(
+            shown.contains("did you mean `memory`?") && shown.contains("a.toml:2:1"),
+            "{shown}"
+        );
+    }
 }

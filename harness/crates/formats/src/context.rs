@@ -1,8 +1,8 @@
-//! What every loader is told besides the folder, and how it names the programs that it finds.
+//! What every reader is told besides the folder, and how it names the programs that it finds.
 
 use std::path::{Path, PathBuf};
 
-use judge_languages::{Languages, is_any_header, is_in_any_language};
+use judge_languages::{Language, Languages, is_any_header, is_in_any_language, languages_of};
 use judge_model::{Problem, Program, Source};
 
 pub struct LoadContext<'a> {
@@ -20,6 +20,16 @@ pub struct LoadContext<'a> {
 impl LoadContext<'_> {
     pub fn is_source(&self, path: &Path) -> bool {
         is_in_any_language(self.languages, path)
+    }
+
+    /// The language that a source's extension names.
+    pub(crate) fn language_of(&self, path: &Path) -> Option<&Language> {
+        self.languages.get(*languages_of(self.languages, path).first()?)
+    }
+
+    /// A source's text, with spaces in place of its comments.
+    pub(crate) fn without_comments(&self, path: &Path, source: &str) -> String {
+        self.language_of(path).unwrap_or(&Language::default()).syntax().without_comments(source)
     }
 
     /// Whether sources may include the file, though it is no program itself.
@@ -48,7 +58,7 @@ impl std::fmt::Display for Dialect {
 }
 
 /// What reports call the problem's program at `path`.
-pub fn label_in(problem: &Problem, path: &Path, context: &LoadContext) -> String {
+pub(crate) fn label_in(problem: &Problem, path: &Path, context: &LoadContext) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let inside = context.archive.zip(path.strip_prefix(&problem.meta.root).ok());
     let path = inside.map_or(path.to_owned(), |(archive, inside)| archive.join(inside));

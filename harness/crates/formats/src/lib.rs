@@ -1,23 +1,28 @@
-//! The ways in which problems are kept on disk. Every format becomes the same `Problem`, and nothing
-//! here runs a program. The [`table`] picks a package format's reader, or else [`loose`].
+//! The ways in which problems are kept on disk. Every format is read as the same `Problem`, and some
+//! can be written from one. Nothing here runs a program.
+//!
+//! - [`table`] lists the package formats, and is the way in to reading and writing any of them.
+//!   A new format is one folder that defines a `PackageFormat`, and one row of that table.
+//! - `kattis`, `polygon`, `cms`, `tps` and `library_checker` each hold one format.
+//! - [`loose`] holds plain files of cases, and [`editors`] the cases that editors' plug-ins save.
+//! - `reading` is what the readers share, and [`export`] is what the writers share.
+//! - `changes` alters a problem once it is read: [`select`], [`subtasks`], [`tasks`], [`claims`] and [`store`].
 
-pub mod claims;
+mod changes;
 mod cms;
-pub mod companion;
 pub mod context;
-pub mod description;
-mod duplicates;
 pub mod editors;
+pub mod export;
+mod format;
 mod kattis;
 mod library_checker;
 pub mod loose;
-mod olympiad;
-mod package_files;
 mod polygon;
-pub mod select;
-pub mod store;
-pub mod subtasks;
+mod reading;
 pub mod table;
-pub mod tasks;
+#[cfg(test)]
+mod testing;
 mod tps;
-mod yaml;
+
+pub use changes::{claims, select, store, subtasks, tasks};
+pub use editors::companion;

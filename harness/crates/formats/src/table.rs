@@ -1,79 +1,34 @@
 //! The table of package formats, and the choice among them.
 //!
-//! A new format is one module, declared in `load/mod.rs`, and one row of [`FORMATS`]. A folder
-//! that no row recognises holds loose cases. No loader imports this file.
+//! A folder that no row recognises holds loose cases. No format imports this file.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
+use clap::builder::PossibleValue;
 use judge_base::text;
 use judge_base::walk::Listing;
-use judge_model::{Case, JurySubmission, Problem};
+use judge_model::{Case, JurySubmission, Metadata, Problem};
 
 use crate::context::LoadContext;
+use crate::export::{Description, Export, ExportedPackage};
+use crate::format::{PackageFormat, PackageWriter};
 use crate::{cms, kattis, library_checker, loose, polygon, tps};
 
-struct PackageFormat {
-    name: &'static str,
-    /// The files that mark a package's root, by which one is noticed among loose cases.
-    marks: &'static [&'static str],
-    /// Whether a folder is the root of such a package. Another format may use the same marks.
-    is_root: fn(&Path) -> bool,
-    /// The folders of its cases and programs. A TARGET within one of them means the package.
-    folders: &'static [&'static str],
-    /// Fills in a problem that has only its name and its root.
-    load: fn(&mut Problem, &LoadContext) -> Result<()>,
-}
-
-/// The first row that recognises a folder loads it.
+/// The first row that recognises a folder reads it.
 const FORMATS: &[PackageFormat] = &[
-    PackageFormat {
-        name: "Kattis",
-        marks: &kattis::MARKS,
-        is_root: kattis::is_root,
-        folders: &["data", "submissions"],
-        load: kattis::load,
-    },
-    PackageFormat {
-        name: "Polygon",
-        marks: &[polygon::MARK],
-        is_root: polygon::is_root,
-        folders: &["tests", "solutions"],
-        load: polygon::load,
-    },
-    PackageFormat {
-        name: "CMS",
-        marks: &cms::MARKS,
-        is_root: cms::is_root,
-        folders: &["input", "sol"],
-        load: cms::load,
-    },
-    PackageFormat {
-        name: "TPS",
-        marks: &[tps::MARK],
-        is_root: tps::is_root,
-        folders: &["tests", "solution"],
-        load: tps::load,
-    },
-    PackageFormat {
-        name: "TPS export",
-        marks: &[tps::MARK],
-        is_root: tps::is_export_root,
-        folders: &["tests", "solutions"],
-        load: tps::load_export,
-    },
-    PackageFormat {
-        name: "Library Checker",
-        marks: &[library_checker::MARK],
-        is_root: library_checker::is_root,
-        folders: &["sol"],
-        load: library_checker::load,
-    },
+    kattis::FORMAT,
+    polygon::FORMAT,
+    cms::FORMAT,
+    tps::FORMAT,
+    tps::EXPORTED_FORMAT,
+    library_checker::FORMAT,
 ];
 
-/// The settings files of formats that have no loader, or of packages that lack their folders. Their cases are read as loose ones, with a
-/// note, since their limits, checkers and subtasks would otherwise be lost in silence.
+/// The settings files of formats that have no reader, or of packages that lack their folders. Their
+/// cases are read as loose ones. A note warns that their limits, checkers and subtasks are not.
 const UNREAD_SETTINGS: &[(&str, &str)] = &[
     ("task.yaml", "CMS"),
     ("config.yaml", "Hydro"),
@@ -93,11 +48,14 @@ pub fn is_package(folder: &Path) -> bool {
 
 /// The root of the package whose cases or programs the real path `folder` is among.
 pub fn enclosing_package(folder: &Path) -> Option<&Path> {
-    let owner = |part: &'_ Path| {
+    if is_package(folder) {
+        return None;
+    }
+    let is_package_folder = |part: &&Path| {
         let format = part.parent().and_then(format_of);
         format.is_some_and(|format| format.folders.iter().any(|name| part.ends_with(name)))
     };
-    folder.ancestors().find(|part| owner(part))?.parent().filter(|_| format_of(folder).is_none())
+    folder.ancestors().find(is_package_folder)?.parent()
 }
 
 /// Takes the packages that lie among loose files out of `listing`, and gives their roots.
@@ -153,12 +111,13 @@ pub fn cases_in(folder: &Path) -> Result<Vec<Case>> {
 }
 
 /// Makes an accepted submission the solver, where the problem names none.
-fn choose_solver(problem: &mut Problem) {
+fn choose_solver(problem: &mut Problem, context: &LoadContext) {
     let mut accepted =
         problem.jury.submissions.iter().filter(|filed| filed.expectation.is_accepted());
-    // A compiled submission is the likeliest to be quick, and to have its toolchain.
+    // One in C, C++ or Rust is the likeliest to be quick, and to have its toolchain.
     let is_compiled = |filed: &&JurySubmission| {
-        [".cpp", ".cc", ".rs", ".c"].iter().any(|end| filed.program.label.ends_with(end))
+        let language = context.language_of(filed.program.label.as_ref());
+        language.is_some_and(|language| ["c", "rust"].contains(&language.rules.family))
     };
     let best = accepted.clone().find(is_compiled).or(accepted.next());
     problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
@@ -171,14 +130,148 @@ pub fn load(name: &str, root: &Path, context: &LoadContext) -> Result<Problem> {
         (format.load)(&mut problem, context)?;
     } else {
         let packages = load_loose_cases(&mut problem, context)?;
-        if let ([only], true) = (&packages[..], problem.tests.cases.is_empty()) {
+        if let [only] = &packages[..]
+            && problem.tests.cases.is_empty()
+        {
             return load(name, &only.canonicalize()?, context);
         }
         loose::load_programs(&mut problem, context)?;
-        choose_solver(&mut problem);
+        choose_solver(&mut problem, context);
         loose::plan::load(&mut problem, context)?;
         loose::examples::load(&mut problem, context)?;
     }
-    choose_solver(&mut problem);
+    choose_solver(&mut problem, context);
     Ok(problem)
+}
+
+/// Finds a problem's title, statements and credits. It looks in every format's places, as a folder
+/// of loose cases may use any of them.
+pub fn describe(meta: &Metadata) -> Result<Description> {
+    let mut description = Description::of(meta);
+    for describe in FORMATS.iter().filter_map(|format| format.describe) {
+        describe(&meta.root, &mut description)?;
+    }
+    description.add_statements(&meta.root, &[""])?;
+    description.add_attachments(&meta.root, loose::ATTACHMENTS)?;
+    description.add_title(description.heading());
+    Ok(description)
+}
+
+/// A format that a problem can be written in.
+#[derive(Clone, Copy)]
+pub struct ExportFormat(&'static PackageWriter);
+
+impl clap::ValueEnum for ExportFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<ExportFormat>> = LazyLock::new(|| {
+            let writers = FORMATS.iter().flat_map(|format| format.writers);
+            writers.chain([&loose::WRITER]).map(ExportFormat).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.0.name).help(self.0.help))
+    }
+}
+
+fn refusal(export: &Export) -> String {
+    format!("this format cannot express {}", export.problem.meta.name)
+}
+
+impl ExportFormat {
+    /// The submissions that must have their results in `export` before it is written.
+    pub fn submissions_to_grade(self, export: &Export) -> Result<Vec<JurySubmission>> {
+        let Some(list) = self.0.submissions_to_grade else { return Ok(Vec::new()) };
+        list(export).with_context(|| refusal(export))
+    }
+
+    /// Makes the package in memory. Nothing is put on the disk yet.
+    pub fn write(self, export: &Export) -> Result<ExportedPackage> {
+        let mut package = ExportedPackage::default();
+        export.warn_of_common_losses(&mut package);
+        (self.0.write)(export, &mut package).with_context(|| refusal(export))?;
+        Ok(package)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{folder, load_folder, subtasks};
+
+    fn format(name: &str) -> ExportFormat {
+        clap::ValueEnum::from_str(name, false).unwrap()
+    }
+
+    /// Writes a problem that has no programs, and gives the folder of the package.
+    fn exported(problem: &Problem, name: &str) -> Result<tempfile::TempDir> {
+        let languages = judge_languages::built_in_languages();
+        let mut export = Export::new(problem, describe(&problem.meta)?, &languages);
+        export.subtask_calls = vec![Vec::new(); problem.tests.subtasks().len()];
+        let to = tempfile::tempdir()?;
+        format(name).write(&export)?.write(to.path())?;
+        Ok(to)
+    }
+
+    const PLAN: &str = "[[group]]\nname = 'a'\npoints = 40\nrule = 'sum'\n[[group]]\nname = 'b'\npoints = 60\nrequires = 'a'";
+
+    fn scored() -> tempfile::TempDir {
+        let cases = ["a/1.in", "a/1.ans", "a/2.in", "a/2.ans", "b/1.in", "b/1.ans"]
+            .map(|name| (name, name));
+        folder(&[&cases[..], &[("plan.toml", PLAN)]].concat())
+    }
+
+    #[test]
+    fn a_package_is_read_back_with_the_same_limits_and_points() {
+        let source = scored();
+        let mut problem = load_folder(source.path()).unwrap();
+        problem.rules.limits.time = "1.25s".parse().unwrap();
+        for (name, expected) in [
+            ("kattis", &["secret/a Sum 40 [0, 1]", "secret/b AllOrNothing 60 [2]"][..]),
+            (
+                "kattis-legacy",
+                &["secret/a-1 Min 20 [0]", "secret/a-2 Min 20 [1]", "secret/b Min 60 [2, 3, 4]"],
+            ),
+            ("cms", &["a-1 Min 20 [0]", "a-2 Min 20 [1]", "b Min 60 [2, 3, 4]"]),
+        ] {
+            let copy = load_folder(exported(&problem, name).unwrap().path()).unwrap();
+            assert_eq!(subtasks(&copy), expected, "{name}");
+            let limits =
+                |problem: &Problem| (problem.rules.limits.time, problem.rules.limits.memory);
+            assert_eq!(limits(&copy), limits(&problem), "{name}");
+        }
+    }
+
+    #[test]
+    fn any_title_is_written_as_text() {
+        let source = scored();
+        let mut problem = load_folder(source.path()).unwrap();
+        for title in ["no", "1e3", "null", "a: 'b' \"c\" # d", "two\nlines\\", "\u{7f}é"] {
+            problem.meta.title = Some(title.into());
+            for name in ["kattis", "kattis-legacy", "cms"] {
+                let package = exported(&problem, name).unwrap();
+                let copy = load_folder(package.path()).unwrap();
+                assert_eq!(describe(&copy.meta).unwrap().title.unwrap(), title, "{name}");
+            }
+            let toml = std::fs::read_to_string(
+                exported(&problem, "cases").unwrap().path().join("judge.toml"),
+            );
+            let toml: toml::Table = toml.unwrap().parse().unwrap();
+            assert_eq!(toml["problem"]["p"]["title"].as_str(), Some(title));
+        }
+    }
+
+    #[test]
+    fn a_format_refuses_what_it_cannot_express() {
+        let source = scored();
+        let mut problem = load_folder(source.path()).unwrap();
+        problem.rules.passes = 2;
+        for name in ["cms", "cases"] {
+            assert_eq!(
+                exported(&problem, name).unwrap_err().to_string(),
+                "this format cannot express p"
+            );
+        }
+    }
 }

@@ -1,302 +1,42 @@
 //! CMS's `italy_yaml` tasks, with what task-maker adds to them.
-//!
-//! Where the two programs read a task differently, `task.yaml` is read as CMS reads it, and
-//! `task.yaml.orig`, which only task-maker knows, as task-maker does.
 
-mod cases_gen;
-mod checks;
-mod gen_file;
-mod plan;
-mod scoring;
+mod read;
+mod write;
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
-use judge_base::{Size, Time, text, walk};
-use judge_model::{Case, CaseFile, JurySubmission, Layout, Problem, Program, Task, ValidatorCall};
+use anyhow::Result;
 
-use self::plan::{CasePlan, VALIDATED_FILE};
-use crate::context::LoadContext;
-use crate::olympiad::{self, MAX_CASES, Subtask};
-use crate::package_files::PackageFiles;
-use crate::yaml::{YamlFile, YamlValue};
+use self::read::MARKS;
+use crate::export::Description;
+use crate::format::{PackageFormat, PackageWriter};
+use crate::reading::yaml::YamlFile;
 
-pub const MARKS: [&str; 2] = ["task.yaml.orig", "task.yaml"];
-
-struct TaskYaml {
-    file: YamlFile,
-    label: String,
-    /// Whether it is `task.yaml.orig`.
-    is_original: bool,
-}
+pub const FORMAT: PackageFormat = PackageFormat {
+    name: "CMS",
+    marks: &MARKS,
+    is_root,
+    folders: &["input", "sol"],
+    load: read::load,
+    describe: Some(describe),
+    writers: &[PackageWriter {
+        name: "cms",
+        help: "CMS's italy_yaml, which task-maker also reads",
+        submissions_to_grade: None,
+        write: write::write,
+    }],
+};
 
 /// Other tools have a `task.yaml` too, so one of the format's folders must be beside it.
-pub fn is_root(root: &Path) -> bool {
+fn is_root(root: &Path) -> bool {
     MARKS.iter().any(|mark| root.join(mark).is_file())
         && ["input", "gen", "sol"].iter().any(|folder| root.join(folder).is_dir())
 }
 
-impl TaskYaml {
-    fn read(files: &PackageFiles) -> Result<Self> {
-        let is_original = files.file(MARKS[0])?.is_some();
-        let name = MARKS[usize::from(!is_original)];
-        let file = YamlFile::read(files.root().join(name), files.root())?;
-        Ok(Self { file, label: files.label(name), is_original })
-    }
-
-    /// A key, under its English name or its older Italian one.
-    fn get(&self, key: &'static str, older: &'static str) -> YamlValue<'_> {
-        self.file.get(key).or(self.file.get(older))
-    }
-
-    /// The file that `infile` or `outfile` names. An empty name means a standard stream.
-    fn stream_file(&self, key: &str, usual: &str) -> Result<Option<String>> {
-        let name = match self.file.top().entries().find(|(known, _)| *known == key) {
-            Some((_, value)) => value.text()?.filter(|name| !name.is_empty()),
-            None => (!self.is_original).then(|| usual.to_owned()),
-        };
-        name.map(|name| walk::plain_name(&name))
-            .transpose()
-            .with_context(|| format!("{}: {key}", self.label))
-    }
-}
-
-/// Gives a generator or validator the task's constraints, which it finds in its working folder.
-fn with_constraints(mut program: Program, files: &PackageFiles) -> Result<Program> {
-    for name in ["limiti.yaml", "constraints.yaml"] {
-        let beside = program.path().map(|path| path.with_file_name(name));
-        program.added_files.extend(beside.zip(files.text(format!("gen/{name}"))?));
-    }
-    Ok(program)
-}
-
-fn has_stem(path: &Path, stems: &[&str]) -> bool {
-    path.file_stem().is_some_and(|stem| stems.iter().any(|known| stem == *known))
-}
-
-fn is_grader(path: &Path) -> bool {
-    has_stem(path, &["grader", "stub"]) || path.to_string_lossy().ends_with("lib.pas")
-}
-
-fn is_official(path: &Path) -> bool {
-    has_stem(path, &["solution", "soluzione"])
-}
-
-fn read_limits(problem: &mut Problem, yaml: &TaskYaml) -> Result<()> {
-    let limits = &mut problem.rules.limits;
-    match yaml.get("time_limit", "timeout").within(0.001, 86_400.0)? {
-        Some(seconds) => limits.time = Time::from_seconds(seconds).map_err(|why| anyhow!(why))?,
-        // A solution of an output-only task stands in for a contestant who has the whole contest.
-        None if matches!(problem.rules.task, Task::OutputOnly) => *limits = limits.for_reference(),
-        None => problem
-            .notes
-            .push(format!("{} has no time_limit, so it is {}", yaml.label, limits.time)),
-    }
-    if let Some(mib) = yaml.get("memory_limit", "memlimit").within(1.0, 1_048_576.0)? {
-        limits.memory = Size::mib(mib as u64);
-    }
-    problem.timing.margins.is_binding = false;
-    Ok(())
-}
-
-fn read_task(problem: &mut Problem, yaml: &TaskYaml, files: &PackageFiles) -> Result<()> {
-    if let Some(controller) = files.program_called(&["check/controller", "cor/controller"])? {
-        bail!(
-            "{}: tasks whose controller starts the solution itself are not supported",
-            controller.label
-        );
-    }
-    for key in ["output_only_testcases", "output_optional_testcases"] {
-        if !yaml.file.get(key).words()?.is_empty() {
-            problem
-                .notes
-                .push(format!("skipped {key} in {}: a program is run on every case", yaml.label));
-        }
-    }
-    let rules = &mut problem.rules;
-    rules.build.judge_macro = Some(olympiad::JUDGE_MACRO);
-    let mut graders = walk::entries(&files.root().join("sol"));
-    graders.retain(|path| files.is_header(path) || (is_grader(path) && files.is_source(path)));
-    if graders.iter().any(|path| is_grader(path)) {
-        let name = yaml.get("name", "nome_breve").text()?.filter(|_| !yaml.is_original);
-        let name = name
-            .map(|name| walk::plain_name(&name))
-            .transpose()
-            .with_context(|| yaml.label.clone())?;
-        rules.graders =
-            olympiad::graders(files, &graders, name.as_ref().unwrap_or(&problem.meta.name))?;
-    }
-    let is_output_only = yaml.file.get("output_only").as_bool() == Some(true);
-    let manager = files.program_called(&["check/manager", "cor/manager"])?;
-    if let Some(manager) = manager.filter(|_| !is_output_only) {
-        let processes = yaml.file.get("num_processes").within(0.0, 1e6)?.unwrap_or(1.0) as u32;
-        let user_io = yaml.file.get("user_io").text()?;
-        let user_io = user_io.as_deref().or(yaml.is_original.then_some("std_io"));
-        let task = olympiad::communication(manager, &rules.graders, processes, user_io);
-        rules.task = Task::Communication(task.with_context(|| yaml.label.clone())?);
-        return Ok(());
-    }
-    rules.task = if is_output_only { Task::OutputOnly } else { Task::Batch };
-    let layout = if yaml.is_original { Layout::NonBlankLines } else { Layout::Lines };
-    rules.checker =
-        olympiad::checker(files.program_called(&["check/checker", "cor/correttore"])?, layout);
-    rules.input_file = yaml.stream_file("infile", "input.txt")?;
-    rules.output_file = yaml.stream_file("outfile", "output.txt")?;
-    Ok(())
-}
-
-/// The numbers of the inputs in `input/`.
-fn stored_inputs(files: &PackageFiles) -> Vec<usize> {
-    let number = |path: PathBuf| {
-        path.file_name()?.to_str()?.strip_prefix("input")?.strip_suffix(".txt")?.parse().ok()
-    };
-    walk::entries(&files.root().join("input")).into_iter().filter_map(number).collect()
-}
-
-fn read_plan(
-    problem: &mut Problem,
-    yaml: &TaskYaml,
-    files: &PackageFiles,
-) -> Result<(CasePlan, Vec<Subtask>)> {
-    let stated =
-        yaml.file.get("n_input").within(0.0, MAX_CASES as f64)?.map(|count| count as usize);
-    let stored = stored_inputs(files);
-    let (list, mut plan) = match (files.text(cases_gen::FILE)?, files.text(gen_file::FILE)?) {
-        (Some(text), _) => (cases_gen::FILE, cases_gen::read(&text, files)?),
-        (None, Some(text)) => (gen_file::FILE, gen_file::read(&text, yaml.is_original, files)?),
-        (None, None) => ("input", CasePlan::default()),
-    };
-    let listed = plan.inputs.len();
-    if listed == 0 {
-        let count = stated.or(stored.iter().max().map(|last| last.saturating_add(1))).unwrap_or(0);
-        for index in 0..count {
-            let missing =
-                CaseFile::Missing(format!("input/input{index}.txt is not in the package"));
-            plan.add(missing).with_context(|| files.label(list))?;
-        }
-    } else if let Some(stated) = stated.filter(|&stated| stated != listed) {
-        problem.notes.push(format!(
-            "skipped n_input in {}: it is {stated}, but {list} has {listed} cases",
-            yaml.label
-        ));
-    }
-    let extra = stored.iter().filter(|&&index| index >= plan.inputs.len());
-    let extra: Vec<_> = extra.map(|index| format!("input{index}.txt")).collect();
-    if !extra.is_empty() {
-        let (extra, count) = (text::some_of(&extra, 100), text::count(plan.inputs.len(), "case"));
-        problem.notes.push(format!("skipped {extra}: the task has {count}"));
-    }
-    let subtasks = plan.resolved_subtasks().with_context(|| files.label(list))?;
-    Ok((plan, subtasks))
-}
-
-/// Has each case validated once for each subtask that holds it.
-fn read_validators(
-    problem: &mut Problem,
-    plan: &CasePlan,
-    subtasks: &[Subtask],
-    files: &PackageFiles,
-) -> Result<()> {
-    let usual = match plan.subtasks.iter().any(|subtask| subtask.validator.is_some()) {
-        true => None,
-        false => files.program_called(&["gen/validator", "gen/valida"])?,
-    };
-    let usual = usual.map(|program| with_constraints(program, files)).transpose()?;
-    let whole = [Subtask { cases: (0..plan.inputs.len()).collect(), ..Subtask::default() }];
-    let mut calls = vec![Vec::new(); plan.inputs.len()];
-    for (at, subtask) in if subtasks.is_empty() { &whole } else { subtasks }.iter().enumerate() {
-        let planned = plan.subtasks.get(at);
-        let numbered = |program| (program, vec![VALIDATED_FILE.to_owned(), (at + 1).to_string()]);
-        let own = planned.and_then(|planned| planned.validator.clone());
-        let Some((program, args)) = own.or(usual.clone().map(numbered)) else { continue };
-        let name = planned.and_then(|planned| planned.name.clone());
-        let variables = |index: usize| {
-            let numbers = [("TM_SUBTASK", at.to_string()), ("TM_TESTCASE", index.to_string())];
-            let variables =
-                numbers.into_iter().chain(name.clone().map(|name| ("TM_SUBTASK_NAME", name)));
-            variables.map(|(name, value)| format!("{name}={value}")).collect()
-        };
-        let validator = problem.tools.add_validator(program);
-        let call = |index| ValidatorCall {
-            variables: variables(index),
-            input_file: Some(VALIDATED_FILE.into()),
-            ..ValidatorCall::new(validator, args.clone())
-        };
-        subtask.cases.iter().for_each(|&index| calls[index].push(call(index)));
-        // The last subtask is the one with no further constraints.
-        problem.tools.validator_calls = Some(vec![call(plan.inputs.len())]);
-    }
-    for (case, calls) in
-        problem.tests.cases.iter_mut().zip(calls).filter(|(_, calls)| !calls.is_empty())
-    {
-        Arc::make_mut(case.options.get_or_insert_default()).validator_calls = Some(calls);
-    }
-    Ok(())
-}
-
-/// The files of `sol/` that are solutions, and not graders, headers or the templates for contestants.
-fn solution_paths(files: &PackageFiles) -> Vec<PathBuf> {
-    let mut paths = walk::entries(&files.root().join("sol"));
-    paths.retain(|path| {
-        path.extension().is_some()
-            && !path.is_dir()
-            && !files.is_header(path)
-            && !is_grader(path)
-            && !has_stem(path, &["template"])
-    });
-    paths
-}
-
-fn read_solutions(problem: &mut Problem, subtasks: &[Subtask], files: &PackageFiles) -> Result<()> {
-    for path in solution_paths(files) {
-        let submission = files.program(&path)?.and_then(|program| {
-            let expectation = files.text(&path).and_then(|source| {
-                checks::expectation(
-                    &source.unwrap_or_default(),
-                    is_official(&path),
-                    subtasks,
-                    &problem.tests.cases,
-                )
-            });
-            let expectation =
-                expectation.map_err(|error| format!("{}: {error:#}", program.label))?;
-            Ok(JurySubmission::new(program, expectation))
-        });
-        match submission {
-            Ok(submission) => problem.jury.submissions.push(submission),
-            Err(reason) => problem.left_out.push(reason),
-        }
-    }
-    Ok(())
-}
-
-pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
-    let files = PackageFiles::new(problem, context);
-    let yaml = TaskYaml::read(&files)?;
-    read_task(problem, &yaml, &files)?;
-    read_limits(problem, &yaml)?;
-
-    let mut official = files.sources_in("sol");
-    official.retain(|path| is_official(path));
-    official.sort_by_key(|path| path.extension().is_none_or(|end| end != "cpp"));
-    problem.jury.solver =
-        official.first().map(|path| files.program(path)).transpose()?.and_then(Result::ok);
-
-    let (plan, planned) = read_plan(problem, &yaml, &files)?;
-    let solver = problem.jury.solver.as_ref().filter(|_| problem.rules.needs_answers());
-    for (index, made) in plan.inputs.iter().enumerate() {
-        let input = files
-            .file(format!("input/input{index}.txt"))?
-            .map_or_else(|| made.clone(), CaseFile::File);
-        let answer =
-            olympiad::answer(&files, &format!("output/output{index}.txt"), &input, solver)?;
-        problem.tests.cases.push(Case::new(&format!("{index:03}"), input, answer));
-    }
-    read_validators(problem, &plan, &planned, &files)?;
-    problem.notes.extend(scoring::note_on_lone_type(&yaml));
-    let (subtasks, scoring) = scoring::read(&yaml, planned, &problem.tests.cases)?;
-    problem.tests.scoring = Some(scoring);
-    olympiad::mark_samples(&subtasks, &mut problem.tests.cases);
-    read_solutions(problem, &subtasks, &files)
+fn describe(root: &Path, description: &mut Description) -> Result<()> {
+    let yaml = YamlFile::read(root.join("task.yaml"), root)?;
+    description.add_title(yaml.get("title").or(yaml.get("nome")).english_text());
+    // Its other folder, `statement/`, is Kattis's too, and has been read already.
+    description.add_statements(root, &["testo"])?;
+    description.add_attachments(root, "att")
 }

@@ -10,7 +10,7 @@ use judge_model::{Comparison, Layout, Tolerance};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{EditorCases, EmbeddedCase, MAX_SIZE, plain_case};
+use super::saved::{EditorCases, EmbeddedCase, MAX_SIZE, plain_case};
 
 #[derive(Deserialize)]
 struct TestSuite {

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use judge_base::clean;
 use serde::Deserialize;
 
-use super::{EditorCases, EmbeddedCase, MAX_SIZE};
-use crate::companion::CompanionProblem;
+use super::companion::CompanionProblem;
+use super::saved::{EditorCases, EmbeddedCase, MAX_SIZE};
+use crate::reading::package_files::parse_json;
 
 /// cph saves what Competitive Companion sent it, with a few fields of its own.
 #[derive(Deserialize)]
@@ -40,7 +41,7 @@ fn candidates(source: &Path) -> Vec<PathBuf> {
 
 pub fn read(source: &Path, saved: &mut EditorCases) -> Result<()> {
     let parse = |path: PathBuf| -> Result<(ProbFile, PathBuf)> {
-        let file = serde_json::from_str(&clean::read_text(&path, MAX_SIZE)?);
+        let file = parse_json(&clean::read_text(&path, MAX_SIZE)?);
         Ok((file.with_context(|| format!("cannot read {}", path.display()))?, path))
     };
     let files = candidates(source).into_iter().map(parse).collect::<Result<Vec<_>>>()?;

@@ -1,79 +1,68 @@
 //! Kattis and ICPC packages, legacy and 2025-09, with DOMjudge's additions.
 
-mod data;
-mod dialect;
-mod domjudge;
 mod flags;
-mod generators;
-mod groups;
-mod programs;
-mod rules;
-mod settings;
-mod submissions;
+mod languages;
+mod read;
+mod write;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use judge_base::Size;
-use judge_model::{Checker, Objective, Problem, TestSet, TimeLimitDerivation};
+use anyhow::Result;
 
-use crate::context::{Dialect, LoadContext};
-use crate::{duplicates, yaml};
+use crate::export::Description;
+use crate::format::{PackageFormat, PackageWriter};
+use crate::reading::yaml::YamlFile;
 
-pub const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
+pub const FORMAT: PackageFormat = PackageFormat {
+    name: "Kattis",
+    marks: &MARKS,
+    is_root,
+    folders: &["data", "submissions"],
+    load: read::load,
+    describe: Some(describe),
+    writers: &[
+        PackageWriter {
+            name: "kattis",
+            help: "The Kattis problem package format, version 2025-09",
+            submissions_to_grade: None,
+            write: |export, package| write::write(export, false, package),
+        },
+        PackageWriter {
+            name: "kattis-legacy",
+            help: "Its legacy version, which DOMjudge imports",
+            submissions_to_grade: Some(write::legacy_submissions_to_grade),
+            write: |export, package| write::write(export, true, package),
+        },
+    ],
+};
 
-pub fn is_root(root: &Path) -> bool {
+const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
+
+fn is_root(root: &Path) -> bool {
     let has_settings = MARKS.iter().any(|name| root.join(name).is_file());
     // Hydro has a problem.yaml too, beside testdata/.
     (has_settings && !root.join("testdata").is_dir()) || root.join("data/secret").is_dir()
 }
 
-/// The usual output limit of the systems that use the format.
-const OUTPUT_LIMIT: Size = Size::mib(8);
-
-/// Whether the usual output limit suits a problem that states none. It does not apply to what an
-/// interactor is told, and a large answer shows that the problem's system had a higher one.
-fn has_usual_output_limit(problem: &Problem) -> bool {
-    let answers = problem.tests.cases.iter().filter_map(|case| case.answer.path()?.metadata().ok());
-    problem.rules.task.checks_output()
-        && answers.map(|answer| answer.len()).all(|size| size <= OUTPUT_LIMIT.0 / 2)
-}
-
-pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
-    let package = settings::read(problem)?;
-    programs::read(problem, &package, context)?;
-    let folders = data::read(problem, &package, context)?;
-    let is_legacy_scored = groups::is_legacy_scored(&package, &folders);
-    let dialect = dialect::choose(problem, &package, &folders, context)?;
-    match is_legacy_scored && dialect == Some(Dialect::Domjudge) {
-        true => domjudge::read_scoring(problem, &folders),
-        false => groups::read(problem, &package, &folders, context),
+fn describe(root: &Path, description: &mut Description) -> Result<()> {
+    let yaml = YamlFile::read(root.join("problem.yaml"), root)?;
+    description.add_title(yaml.get("name").english_text());
+    if description.source.is_none() {
+        description.source = yaml.get("source").english_text();
     }
-    .with_context(|| problem.meta.root.display().to_string())?;
-    duplicates::mark(&mut problem.tests.cases);
-    submissions::read(problem, &package, is_legacy_scored, dialect, context)?;
-    // Without a validator of its own, a problem gives all accepted submissions the same score.
-    if package.minimises
-        && problem.tests.scoring.is_some()
-        && problem.rules.tools().next().is_some()
-    {
-        problem.rules.objective = Some(Objective::Min);
-        // A partial score is then a high one, and the package does not say what the best is.
-        problem.jury.submissions.iter_mut().for_each(|filed| filed.expectation.partial = false);
-    }
-    if problem.rules.limits.output.is_none() && has_usual_output_limit(problem) {
-        problem.rules.limits.output = Some(OUTPUT_LIMIT);
-    }
-
-    // New inputs, as `stress` makes, are checked like the last hidden case.
-    if let Some(rules) = problem.tests.cases.last().and_then(|case| case.options().comparison) {
-        problem.rules.checker = Checker::BuiltIn(rules);
-    }
-    problem.meta.case_folder = Some(problem.meta.root.join("data/secret"));
-    let derive = |resolution| TimeLimitDerivation {
-        resolution,
-        tests: TestSet::of(problem.tests.cases.clone()),
+    let credits = yaml.get("credits");
+    let authors = yaml.get("author").or(credits.get("authors")).or(credits);
+    description.author = match (authors.text(), authors.words()) {
+        (Ok(text), _) => text,
+        (_, Ok(names)) if !names.is_empty() => Some(names.join(", ")),
+        _ => None,
     };
-    problem.timing.derivation = package.time_resolution.map(derive);
-    Ok(())
+    // These keys mean the same in every version of the format.
+    for key in ["uuid", "license", "rights_owner"] {
+        if let Some(value) = yaml.get(key).english_text() {
+            description.credits.insert(key, value);
+        }
+    }
+    description.add_statements(root, &["statement", "problem_statement"])?;
+    description.add_attachments(root, "attachments")
 }

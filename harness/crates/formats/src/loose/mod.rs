@@ -1,43 +1,32 @@
 //! Cases as loose files, in any of the usual naming schemes, or as recipes.
 
-pub mod examples;
-mod extras;
+pub(crate) mod examples;
 mod pairing;
-pub mod plan;
+pub(crate) mod plan;
+mod programs;
 mod recipe;
 mod schemes;
+#[cfg(test)]
+mod tests;
+mod write;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use self::extras::load_programs;
 use judge_base::text;
 use judge_base::walk::{self, ListedFile, Listing};
 use judge_model::{Case, CaseFile, Problem};
 
 use self::pairing::{FilePair, Pairing};
+pub(crate) use self::programs::load_programs;
+use self::schemes::is_sample;
+pub(crate) use self::write::{ATTACHMENTS, WRITER};
 use crate::context::LoadContext;
-use crate::duplicates;
+use crate::reading::{duplicates, no_cases};
 
-const NO_INPUTS: &str = "none of these is named like an input";
 const CHECKER_NAMES: [&str; 7] =
     ["checker", "check", "chk", "spj", "correttore", "interactor", "manager"];
-
-/// Takes back the note that explains why a folder has no cases, once it has been given some.
-pub fn forget_lack_of_cases(problem: &mut Problem) {
-    problem.notes.retain(|note| !note.starts_with(NO_INPUTS));
-}
-
-/// Students may see a sample, so a hidden case with such a word in its name must not count.
-fn is_sample(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let (folder, file) = name.rsplit_once('/').unwrap_or(("", &name));
-    let is_word = |part: &str| ["sample", "samples", "example", "examples"].contains(&part);
-    let is_shown =
-        file.starts_with("sample") || file.starts_with("example") || file.contains(".dummy");
-    folder.split('/').any(is_word) || (is_shown && ["", "test", "tests", "data"].contains(&folder))
-}
 
 fn case(name: &str, pair: &FilePair, context: &LoadContext) -> Result<Option<Case>> {
     let stored = |file: Option<&ListedFile>| -> Result<_> {
@@ -70,7 +59,7 @@ fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String>
     let mut notes = pairing.notes.clone();
     notes.extend(orphans.into_iter().chain(passed_over));
     if pairing.pairs.is_empty() {
-        notes.extend(listed(files).map(|names| format!("{NO_INPUTS}: {names}")));
+        notes.extend(listed(files).map(|names| no_cases::note(&names)));
         if root.join(".cph").is_dir()
             || files.iter().any(|file| file.name.starts_with("testcases/"))
         {
@@ -94,7 +83,7 @@ pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The files below `root` that could be cases.
-pub fn list_files(root: &Path, context: &LoadContext) -> Result<Listing> {
+pub(crate) fn list_files(root: &Path, context: &LoadContext) -> Result<Listing> {
     walk::files(root, context.reach, |entry| {
         (entry.depth() == 1
             && ["tools", "submissions"].iter().any(|name| entry.file_name() == *name))
@@ -103,7 +92,11 @@ pub fn list_files(root: &Path, context: &LoadContext) -> Result<Listing> {
 }
 
 /// Pairs the listed files into the problem's cases, with the samples first.
-pub fn load_cases(problem: &mut Problem, listing: Listing, context: &LoadContext) -> Result<()> {
+pub(crate) fn load_cases(
+    problem: &mut Problem,
+    listing: Listing,
+    context: &LoadContext,
+) -> Result<()> {
     problem.meta.case_folder = Some(problem.meta.root.clone());
     let mut pairing = Pairing::of(&listing.files)?;
 
@@ -112,8 +105,11 @@ pub fn load_cases(problem: &mut Problem, listing: Listing, context: &LoadContext
     pairing.pairs.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     for namesakes in pairing.pairs.chunk_by(|a, b| a.name == b.name) {
         for pair in namesakes {
-            let name =
-                pair.input.filter(|_| namesakes.len() > 1).map_or(&pair.name, |input| &input.name);
+            // Cases that would share a name are called by their inputs' whole names.
+            let name = match pair.input {
+                Some(input) if namesakes.len() > 1 => &input.name,
+                _ => &pair.name,
+            };
             problem.tests.cases.extend(case(name, pair, context)?);
         }
     }

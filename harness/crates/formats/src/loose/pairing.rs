@@ -9,8 +9,8 @@ use judge_base::walk::ListedFile;
 use super::schemes::{self, Confidence, FileRole, PairingKey, ParsedName};
 
 /// A file that may be part of a case.
-pub struct PairingCandidate<'a> {
-    pub file: &'a ListedFile,
+struct PairingCandidate<'a> {
+    file: &'a ListedFile,
     /// The file's folder, with a slash at its end unless it is empty.
     folder: &'a str,
     /// The file's folder without a part such as `in/` or `output/`.
@@ -31,7 +31,7 @@ pub struct Pairing<'a> {
     pub pairs: Vec<FilePair<'a>>,
     /// Answers with no input.
     pub orphans: Vec<&'a ListedFile>,
-    /// Files like `input.txt`, where there are surer cases.
+    /// Files like `input.txt`, which are skipped where there are surer cases.
     pub passed_over: Vec<&'a ListedFile>,
     pub notes: Vec<String>,
 }
@@ -144,24 +144,28 @@ impl<'a> Pairing<'a> {
         }
 
         let is_case = |pair: &FilePair| pair.input.is_some() || pair.recipe.is_some();
-        let has_sure = found
+        let has_certain_case = found
             .iter()
             .any(|(pair, confidence)| is_case(pair) && *confidence == Confidence::Certain);
         // Where `01` has its `01.a`, a lone `02` has lost its answer.
-        let is_bare = |file: &ListedFile| {
+        let is_bare_number = |file: &ListedFile| {
             file.name.rsplit('/').next().is_some_and(|name| name.parse::<u64>().is_ok())
         };
-        let has_bare =
-            found.iter().any(|(pair, _)| pair.answer.is_some() && pair.input.is_some_and(is_bare));
+        let has_bare_numbers = found
+            .iter()
+            .any(|(pair, _)| pair.answer.is_some() && pair.input.is_some_and(is_bare_number));
         for (pair, confidence) in found {
             match confidence {
                 Confidence::OnlyWithPartner => {}
                 Confidence::Certain if !is_case(&pair) => pairing.orphans.extend(pair.answer),
                 _ if !is_case(&pair) => {}
                 Confidence::LastResort
-                    if has_sure && !(has_bare && pair.input.is_some_and(is_bare)) =>
+                    if has_certain_case
+                        && !(has_bare_numbers && pair.input.is_some_and(is_bare_number)) =>
                 {
-                    pairing.passed_over.extend(pair.answer.and(pair.input));
+                    if pair.answer.is_some() {
+                        pairing.passed_over.extend(pair.input);
+                    }
                 }
                 _ => pairing.pairs.push(pair),
             }

@@ -9,12 +9,14 @@ use judge_model::{Case, CaseFile, Problem, Program, Recipe, Role, ScoringRule};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{extras, is_sample};
+use super::programs;
+use super::schemes::is_sample;
+use crate::changes::subtasks::{self, OneOrMany, SubtaskTable};
 use crate::context::{LoadContext, own_program};
-use crate::subtasks::{self, OneOrMany, SubtaskTable};
+use crate::reading::olympiad::MAX_CASES;
+use crate::reading::{duplicates, no_cases};
 
 const FILE: &str = "plan.toml";
-const MAX_CASES: usize = 100_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -63,7 +65,9 @@ fn expand(name: &str, args: &[String]) -> Result<Vec<(String, Vec<String>)>> {
     let mut cases = vec![(name.to_owned(), Vec::new())];
     for word in args {
         let Some((before, values, after)) = choices(word)? else {
-            cases.iter_mut().for_each(|(_, args)| args.push(word.clone()));
+            for (_, args) in &mut cases {
+                args.push(word.clone());
+            }
             continue;
         };
         ensure!(cases.len() * values.len() <= MAX_CASES, "it makes more than {MAX_CASES} cases");
@@ -80,7 +84,7 @@ fn expand(name: &str, args: &[String]) -> Result<Vec<(String, Vec<String>)>> {
 fn program(word: &str, root: &Path, context: &LoadContext) -> Result<Program> {
     let in_tools = walk::entries(&root.join("tools"));
     let is_named = |path: &&PathBuf| {
-        path.file_stem().is_some_and(|stem| stem == word) && extras::is_source(path, context)
+        path.file_stem().is_some_and(|stem| stem == word) && programs::is_source(path, context)
     };
     let named: Vec<_> = in_tools.iter().filter(is_named).cloned().collect();
     ensure!(named.len() < 2, "several programs in tools/ are called `{word}`; add the extension");
@@ -120,17 +124,19 @@ fn subtask_tables(groups: &[Spanned<GroupTable>], cases: &[Case]) -> Vec<Subtask
     let (mut members, mut tables) = (BTreeMap::<&str, Vec<String>>::new(), Vec::new());
     for group in groups.iter().map(Spanned::get_ref) {
         let has_own = cases.iter().any(|case| Path::new(&*case.name).starts_with(&group.name));
-        let mut globs = Vec::from_iter(has_own.then(|| group.name.clone()));
+        let mut globs = if has_own { vec![group.name.clone()] } else { Vec::new() };
         for included in group.include.all() {
             globs.extend(members.get(included.as_str()).cloned().unwrap_or(vec![included.clone()]));
         }
-        tables.extend(group.points.map(|points| SubtaskTable {
-            name: group.name.clone(),
-            cases: OneOrMany::Many(globs.clone()),
-            points,
-            rule: group.rule,
-            requires: group.requires.clone(),
-        }));
+        if let Some(points) = group.points {
+            tables.push(SubtaskTable {
+                name: group.name.clone(),
+                cases: OneOrMany::Many(globs.clone()),
+                points,
+                rule: group.rule,
+                requires: group.requires.clone(),
+            });
+        }
         members.insert(&group.name, globs);
     }
     tables
@@ -144,8 +150,10 @@ fn sort(cases: &mut [Case], groups: &[Spanned<GroupTable>]) {
         (!case.sample, groups.iter().position(holds))
     };
     cases.sort_by(|a, b| place(a).cmp(&place(b)).then_with(|| text::natural(&a.name, &b.name)));
-    cases.iter_mut().for_each(|case| case.same_as = None);
-    crate::duplicates::mark(cases);
+    for case in cases.iter_mut() {
+        case.same_as = None;
+    }
+    duplicates::mark(cases);
 }
 
 /// Adds the planned cases and subtasks to a problem that has its stored cases and its solver.
@@ -162,11 +170,13 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         Some(word) => {
             Some(program(word.get_ref(), &root, context).map_err(|why| at(word.span(), why))?)
         }
-        None => extras::tool(Role::Reference, problem, context)?.or(problem.jury.solver.clone()),
+        None => programs::tool(Role::Reference, problem, context)?.or(problem.jury.solver.clone()),
     };
-    let answer = match reference.filter(|_| problem.rules.task.checks_output()) {
-        Some(reference) => CaseFile::Recipe(Recipe::new(reference, Vec::new()).into()),
-        None => CaseFile::Missing(format!(
+    let answer = match reference {
+        Some(reference) if problem.rules.task.checks_output() => {
+            CaseFile::Recipe(Recipe::new(reference, Vec::new()).into())
+        }
+        _ => CaseFile::Missing(format!(
             "nothing gives its answer: add an accepted submission, or a `reference` to {FILE}"
         )),
     };
@@ -202,6 +212,6 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         let scoring = subtasks::scoring(&tables, cases);
         problem.tests.scoring = Some(scoring.with_context(|| path.display().to_string())?);
     }
-    super::forget_lack_of_cases(problem);
+    no_cases::withdraw_note(problem);
     Ok(())
 }

@@ -114,7 +114,8 @@ pub fn run_twice(problem: &mut Problem, top: Node) {
         .map(str::trim)
         .collect();
     let takes_part = |run: &str| listed.contains(&run) || (listed.is_empty() && run == "1");
-    let interactors = ["1", "2"].map(|run| interactor.clone().filter(|_| takes_part(run))).into();
+    let interactors =
+        ["1", "2"].map(|run| if takes_part(run) { interactor.clone() } else { None }).into();
     problem.rules.task = Task::RunTwice(RunTwice { interactors });
 }
 

@@ -45,7 +45,9 @@ fn in_order(mut groups: Vec<Group>) -> Result<Vec<Group>> {
     for (at, group) in groups.iter_mut().enumerate() {
         // A group with no tests is passed.
         group.requires.retain(|name| places.contains_key(name));
-        group.requires.iter().for_each(|name| dependants[places[name]].push(at));
+        for name in &group.requires {
+            dependants[places[name]].push(at);
+        }
     }
     let mut waits_for: Vec<_> = groups.iter().map(|group| group.requires.len()).collect();
     let mut ready: BTreeSet<_> = (0..groups.len()).filter(|&at| waits_for[at] == 0).collect();
@@ -55,7 +57,9 @@ fn in_order(mut groups: Vec<Group>) -> Result<Vec<Group>> {
         ordered.extend(waiting[next].take());
         for &at in &dependants[next] {
             waits_for[at] -= 1;
-            ready.extend((waits_for[at] == 0).then_some(at));
+            if waits_for[at] == 0 {
+                ready.insert(at);
+            }
         }
     }
     match waiting.iter().flatten().next() {
@@ -80,7 +84,9 @@ pub fn read(problem: &mut Problem, testset: Node, as_percent: bool) -> Result<()
             continue;
         };
         let at = *places.entry(name).or_insert(grouped.len());
-        grouped.extend((at == grouped.len()).then(|| (name, Vec::new())));
+        if at == grouped.len() {
+            grouped.push((name, Vec::new()));
+        }
         grouped[at].1.push(member);
     }
     let nodes: HashMap<_, _> =
@@ -94,7 +100,9 @@ pub fn read(problem: &mut Problem, testset: Node, as_percent: bool) -> Result<()
         problem.tests.scoring = Some(Group::new("", members, ScoringRule::Sum, max_score));
     } else if !as_percent {
         // With nothing to be out of, a checker's points are the score itself.
-        problem.tests.cases.iter_mut().for_each(|case| *case.scores_mut() = ScorePolicy::Unbounded);
+        for case in &mut problem.tests.cases {
+            *case.scores_mut() = ScorePolicy::Unbounded;
+        }
     }
     Ok(())
 }

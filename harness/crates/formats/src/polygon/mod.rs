@@ -3,6 +3,8 @@
 mod assets;
 mod groups;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod testset;
 mod xml;
 
@@ -14,11 +16,32 @@ use judge_model::Problem;
 
 use self::xml::{child, children, number};
 use crate::context::LoadContext;
+use crate::export::Description;
+use crate::format::PackageFormat;
 
-pub const MARK: &str = "problem.xml";
+const MARK: &str = "problem.xml";
 
-pub fn is_root(root: &Path) -> bool {
-    root.join(MARK).is_file()
+pub const FORMAT: PackageFormat = PackageFormat {
+    name: "Polygon",
+    marks: &[MARK],
+    is_root: |root| root.join(MARK).is_file(),
+    folders: &["tests", "solutions"],
+    load,
+    describe: Some(describe),
+    writers: &[],
+};
+
+fn title(root: &Path) -> Option<String> {
+    let text = clean::read_text(&root.join(MARK), Size::mib(16)).ok()?;
+    let document = roxmltree::Document::parse(&text).ok()?;
+    let names = document.descendants().filter(|node| node.has_tag_name("name"));
+    let name = names.min_by_key(|node| node.attribute("language") != Some("english"))?;
+    name.attribute("value").map(str::to_owned)
+}
+
+fn describe(root: &Path, description: &mut Description) -> Result<()> {
+    description.add_title(title(root));
+    description.add_statements(root, &["statements/.pdf/english", "statements/.pdf/russian"])
 }
 
 fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> Result<()> {
@@ -66,7 +89,7 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> R
     groups::read(problem, testset, as_percent)
 }
 
-pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
+fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let file = problem.meta.root.join(MARK);
     walk::exists_within(&file, &problem.meta.root)?;
     let source = clean::read_text(&file, Size::mib(16))?;

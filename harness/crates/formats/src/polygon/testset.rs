@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use judge_base::walk;
+use judge_base::{Size, clean, walk};
 use judge_model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool, ValidatorCall};
 use roxmltree::Node;
 
@@ -21,6 +21,19 @@ fn numbered(pattern: &str, number: usize) -> Result<String> {
     parts.with_context(|| format!("{pattern:?} is not a pattern like tests/%02d"))
 }
 
+/// Splits a generator's command. Only double quotes mean anything: `#` and `\` are the generator's own.
+fn command_words(line: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for (at, piece) in line.split('"').enumerate() {
+        if at % 2 == 1 {
+            words.push(piece.to_owned());
+        } else {
+            words.extend(piece.split_whitespace().map(String::from));
+        }
+    }
+    words
+}
+
 fn recipe(
     problem: &Problem,
     top: Node,
@@ -28,15 +41,7 @@ fn recipe(
     context: &LoadContext,
 ) -> Result<Result<Recipe, String>> {
     let line = test.attribute("cmd").unwrap_or_default();
-    // Only double quotes mean anything here: `#` and `\` are a generator's own.
-    let pieces = line.split('"').enumerate();
-    let words =
-        pieces.flat_map(
-            |(at, piece)| {
-                if at % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() }
-            },
-        );
-    let mut words = words.map(String::from);
+    let mut words = command_words(line).into_iter();
     let Some(name) = words.next() else { return Ok(Err("no command makes it".into())) };
     let is_named = |executable: &Node| {
         let path = children(*executable, "source").find_map(|source| source.attribute("path"));
@@ -58,12 +63,13 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadConte
         let count = number(node, None)?;
         ensure!(count == listed as f64, "test-count is {count}, but {listed} tests are listed");
     }
-    // An older testlib would take these flags for the name of a report.
+    // A checker is told the testset and the group only if it asks, as an older testlib would take
+    // those flags for the name of a report.
     let asks_group = |tool: &Tool| {
-        let source = tool.program.path().and_then(|path| std::fs::read_to_string(path).ok());
-        source.is_some_and(|source| {
-            source.contains("checker.group") || source.contains("checker.testset")
-        })
+        let Some(path) = tool.program.path() else { return false };
+        let source = clean::read_text(path, Size::mib(64)).unwrap_or_default();
+        let code = context.without_comments(path, &source);
+        code.contains("checker.group") || code.contains("checker.testset")
     };
     let tells_checker = problem.rules.task.checks_output()
         && problem.rules.tools().map(|(_, tool)| tool).any(asks_group);
@@ -77,10 +83,11 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadConte
         };
         let (stored_input, stored_answer) = (stored(&input)?, stored(&answer)?);
         let recipe = recipe(problem, top, test, context)?;
-        problem
-            .tools
-            .generator_lines
-            .extend(recipe.clone().ok().filter(|recipe| recipe.file.is_none()));
+        if let Ok(recipe) = &recipe
+            && recipe.file.is_none()
+        {
+            problem.tools.generator_lines.push(recipe.clone());
+        }
 
         let made_input = match recipe {
             Ok(recipe) => CaseFile::Recipe(recipe.into()),

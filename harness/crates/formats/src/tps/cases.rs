@@ -8,8 +8,9 @@ use judge_base::{text, walk};
 use judge_model::{Case, CaseFile, Problem, Recipe};
 
 use super::gen_data::{self, SubtaskTests, TestList};
-use crate::olympiad;
-use crate::package_files::PackageFiles;
+use super::programs::program_for;
+use crate::reading::olympiad;
+use crate::reading::package_files::PackageFiles;
 
 const MAPPING: &str = "tests/mapping";
 
@@ -30,7 +31,9 @@ fn generated_list(mapping: &str, files: &PackageFiles) -> Result<TestList> {
             [] => {}
             [subtask, test] => {
                 list.subtasks.entry(subtask.to_owned()).or_default().insert(test.to_owned());
-                list.tests.extend(known.insert(test.to_owned()).then(|| (test.to_owned(), None)));
+                if known.insert(test.to_owned()) {
+                    list.tests.push((test.to_owned(), None));
+                }
             }
             _ => {
                 bail!("{}, line {number}: it must name a subtask and a test", files.label(MAPPING))
@@ -104,7 +107,7 @@ fn made_input(command: &str, frame: &[String; 2], files: &PackageFiles) -> Resul
         ("copy", [path]) => format!("gen/{path}"),
         ("manual" | "copy", _) => bail!("{first} takes one file"),
         _ => {
-            return Ok(match super::program_for(files, "gen", &first)? {
+            return Ok(match program_for(files, "gen", &first)? {
                 Some(program) => {
                     let (frame, given) = (frame.clone(), files_named(&args, files)?);
                     CaseFile::Recipe(Recipe { frame, given, ..Recipe::new(program, args) }.into())
@@ -129,7 +132,7 @@ pub fn case(problem: &Problem, name: &str, made: CaseFile, files: &PackageFiles)
     let name = walk::plain_name(name)?;
     let stored = files.file(format!("tests/{name}.in"))?;
     let input = stored.map_or(made, CaseFile::File);
-    let solver = problem.jury.solver.as_ref().filter(|_| problem.rules.needs_answers());
+    let solver = olympiad::answer_maker(problem);
     let answer = olympiad::answer(files, &format!("tests/{name}.out"), &input, solver)?;
     Ok(Case::new(&name, input, answer))
 }

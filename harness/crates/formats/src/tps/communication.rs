@@ -7,7 +7,7 @@ use anyhow::Result;
 use judge_model::Graders;
 use regex_lite::Regex;
 
-use crate::package_files::PackageFiles;
+use crate::reading::package_files::PackageFiles;
 
 const RUN_SCRIPT: &str = "scripts/templates/run.judge.communication.sh";
 const SETTINGS_SCRIPT: &str = "scripts/internal/problem_data.sh";
@@ -28,7 +28,7 @@ fn starts_solution_with(pattern: &str, files: &PackageFiles) -> Result<bool> {
 pub fn implied_user_io(graders: &Graders, files: &PackageFiles) -> Result<&'static str> {
     let (opens_file, mut may_open_fifos) = (regex(OPENS_FILE), graders.files.is_empty());
     for (_, path) in &graders.files {
-        may_open_fifos |= files.text(path)?.is_some_and(|source| opens_file.is_match(&source));
+        may_open_fifos |= opens_file.is_match(&files.code(path)?);
     }
     let is_redirected = starts_solution_with(r#"< *"?\$\{?pipe"#, files)?;
     Ok(if may_open_fifos && !is_redirected { "fifo_io" } else { "std_io" })

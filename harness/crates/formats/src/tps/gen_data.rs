@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::olympiad::MAX_CASES;
+use crate::reading::olympiad::MAX_CASES;
 
 /// The names of each subtask's tests.
 pub type SubtaskTests = BTreeMap<String, BTreeSet<String>>;
@@ -38,7 +38,9 @@ impl GenDataReader {
                 self.testsets.insert(name.to_owned(), BTreeSet::new()).is_none(),
                 "{name} is opened twice"
             );
-            self.subtasks.extend(is_subtask.then(|| name.to_owned()));
+            if is_subtask {
+                self.subtasks.push(name.to_owned());
+            }
             self.current = Some((name.to_owned(), prefix, 0));
             return Ok(());
         }
@@ -62,9 +64,10 @@ impl GenDataReader {
             _ => {
                 ensure!(self.tests.len() < MAX_CASES, "there are more than {MAX_CASES} tests");
                 *count += 1;
-                let name = match self.is_flat {
-                    true => format!("{:02}", self.tests.len() + 1),
-                    false => format!("{prefix}-{count:02}"),
+                let name = if self.is_flat {
+                    format!("{:02}", self.tests.len() + 1)
+                } else {
+                    format!("{prefix}-{count:02}")
                 };
                 added.insert(name.clone());
                 self.tests.push((name, Some(line.to_owned())));
@@ -84,4 +87,28 @@ pub fn parse(text: &str, is_output_only: bool) -> Result<TestList> {
     }
     reader.testsets.retain(|name, _| reader.subtasks.contains(name));
     Ok(TestList { tests: reader.tests, subtasks: reader.testsets })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DATA: &str = "@subtask samples\nmanual a\n# a note\n@testset extra\ngen 1\n@subtask all\n@include samples extra\ngen 2\n";
+
+    #[test]
+    fn tests_are_named_after_their_subtasks_number_or_their_testset() {
+        for (is_output_only, names) in
+            [(false, ["0-01", "extra-01", "1-01"]), (true, ["01", "02", "03"])]
+        {
+            let list = parse(DATA, is_output_only).unwrap();
+            assert_eq!(Vec::from_iter(list.tests.iter().map(|(name, _)| name)), names);
+            assert_eq!(Vec::from_iter(list.subtasks.keys()), ["all", "samples"]);
+            assert_eq!(list.subtasks["all"], names.map(String::from).into());
+        }
+        for text in
+            ["gen 1", "@subtask a\n@include b", "@subtask a\n@testset a", "@subtask a\n@other"]
+        {
+            assert!(parse(text, false).is_err(), "{text}");
+        }
+    }
 }

@@ -1,15 +1,15 @@
 //! `solutions.json`: each solution's verdict, and the subtasks on which it gets another.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use judge_base::walk;
 use judge_model::Verdict::*;
 use judge_model::{Case, Expectation, JurySubmission, Problem, Requirement};
 use serde::Deserialize;
 
-use crate::olympiad::Subtask;
-use crate::package_files::PackageFiles;
+use crate::reading::olympiad::Subtask;
+use crate::reading::package_files::PackageFiles;
 
 const FILE: &str = "solutions.json";
 
@@ -97,7 +97,7 @@ pub fn read_list(
     problem: &mut Problem,
     files: &PackageFiles,
 ) -> Result<BTreeMap<String, SolutionJson>> {
-    let listed: BTreeMap<String, SolutionJson> = super::read_json(files, FILE)?.unwrap_or_default();
+    let listed: BTreeMap<String, SolutionJson> = files.json(FILE)?.unwrap_or_default();
     if let Some((name, _)) =
         listed.iter().find(|(_, one)| one.verdict == SolutionVerdict::ModelSolution)
     {
@@ -125,13 +125,7 @@ pub fn add(
             }
         }
     }
-    for path in walk::entries(&files.root().join("solution"))
-        .into_iter()
-        .filter(|path| files.is_source(path))
-    {
-        if !listed.keys().any(|name| path.ends_with(name)) {
-            problem.left_out.push(format!("{}: it is not in {FILE}", files.label(path)));
-        }
-    }
+    let is_listed = |path: &Path| listed.keys().any(|name| path.ends_with(name));
+    problem.left_out.extend(files.unlisted_sources("solution", FILE, is_listed));
     Ok(())
 }

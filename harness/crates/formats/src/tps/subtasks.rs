@@ -7,8 +7,9 @@ use anyhow::{Context, Result, bail};
 use judge_model::{Problem, ScoringRule, ValidatorCall};
 use serde::Deserialize;
 
-use crate::olympiad::{self, Subtask};
-use crate::package_files::PackageFiles;
+use super::programs::program_for;
+use crate::reading::olympiad::{self, Subtask};
+use crate::reading::package_files::PackageFiles;
 
 pub const FILE: &str = "subtasks.json";
 
@@ -44,7 +45,7 @@ fn calls<'a>(
             "{}: it cannot be run, or is not in the package",
             files.label(format!("validator/{}", words[0]))
         );
-        match super::program_for(files, "validator", &words[0])? {
+        match program_for(files, "validator", &words[0])? {
             Some(program) => calls.push(ValidatorCall::new(
                 problem.tools.add_validator(program),
                 words[1..].to_vec(),
@@ -93,7 +94,7 @@ pub fn read(
     decimals: Option<u8>,
     files: &PackageFiles,
 ) -> Result<Vec<Subtask>> {
-    let json = super::read_json(files, FILE)?.context("there is no subtasks.json")?;
+    let json = files.json(FILE)?.context("there is no subtasks.json")?;
     let subtasks = apply(problem, json, members, files).with_context(|| files.label(FILE))?;
     score(problem, &subtasks, decimals).with_context(|| files.label(FILE))?;
     Ok(subtasks)

@@ -1,0 +1,93 @@
+//! Applies the settings that choose a problem's kind of task, its graders and its generated seeds.
+
+use anyhow::{Result, bail, ensure};
+use judge_model::{
+    Case, CaseFile, Channel, Checker, Problem, Protocol, Recipe, Task, TestSet, Tool,
+};
+use serde::Deserialize;
+
+use crate::reading::no_cases;
+use crate::reading::olympiad::answer_maker;
+pub use crate::reading::task_kinds::graders;
+use crate::reading::task_kinds::{MAX_PROCESSES, communication};
+
+/// The SIZE that a generator is asked for when its seeds are the cases.
+const FULL_SIZE: &str = "100";
+
+const MAX_SEEDS: u32 = 100_000;
+
+/// The kinds of task that no other setting implies.
+#[derive(Clone, Copy, Debug, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum TaskName {
+    /// The submission reads an input and writes an output
+    Batch,
+    /// The submission is a folder or zip of outputs, named as the cases
+    OutputOnly,
+}
+
+impl From<TaskName> for Task {
+    fn from(name: TaskName) -> Self {
+        match name {
+            TaskName::Batch => Self::Batch,
+            TaskName::OutputOnly => Self::OutputOnly,
+        }
+    }
+}
+
+/// Makes the problem's interactor a manager, which speaks CMS's protocol unless a setting says otherwise.
+pub fn set_communication(
+    problem: &mut Problem,
+    processes: Option<u32>,
+    channel: Option<Channel>,
+) -> Result<()> {
+    let mut task = match std::mem::take(&mut problem.rules.task) {
+        Task::Communication(task) => task,
+        Task::Interactive(tool) => {
+            communication(Tool { protocol: Protocol::Cms, ..tool }, &problem.rules.graders)
+        }
+        _ => bail!("`processes` and `channel` need an interactor for the submission to talk to"),
+    };
+    task.processes = processes.unwrap_or(task.processes);
+    task.channel = channel.unwrap_or(task.channel);
+    ensure!(
+        (1..=MAX_PROCESSES).contains(&task.processes),
+        "`processes` must be from 1 to {MAX_PROCESSES}"
+    );
+    problem.rules.task = Task::Communication(task);
+    Ok(())
+}
+
+/// Replaces the cases by what the generator prints for the seeds from 1 to `count`.
+pub fn use_seeds(problem: &mut Problem, count: u32) -> Result<()> {
+    ensure!((1..=MAX_SEEDS).contains(&count), "the number of seeds must be from 1 to {MAX_SEEDS}");
+    let Some(generator) = &problem.tools.generator else {
+        bail!("{} has no generator to take seeds; name one with --generator", problem.meta.name);
+    };
+    let answer = match answer_maker(problem) {
+        Some(solver) => CaseFile::Recipe(Recipe::new(solver.clone(), Vec::new()).into()),
+        None => CaseFile::Missing("there is no solver to give the answer".into()),
+    };
+    let case = |seed: u32| {
+        let input = Recipe::new(generator.clone(), vec![seed.to_string(), FULL_SIZE.into()]);
+        Case::new(&format!("seed/{seed}"), CaseFile::Recipe(input.into()), answer.clone())
+    };
+    problem.tests = TestSet::of((1..=count).map(case).collect());
+    no_cases::withdraw_note(problem);
+    for filed in &mut problem.jury.submissions {
+        filed.expectation.allow_for_fewer_cases();
+    }
+    Ok(())
+}
+
+/// Refuses settings that make no sense together, once all of them have been applied.
+pub fn check(problem: &Problem) -> Result<()> {
+    let rules = &problem.rules;
+    let has_scorer = matches!(rules.checker, Checker::Programs(_)) || !rules.task.checks_output();
+    ensure!(
+        !problem.has_raw_scores() || has_scorer,
+        "{} has an objective, but no program to score its outputs; name one with --checker",
+        problem.meta.name
+    );
+    Ok(())
+}

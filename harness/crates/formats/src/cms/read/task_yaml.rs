@@ -1,0 +1,50 @@
+//! `task.yaml`, or task-maker's `task.yaml.orig`.
+
+use anyhow::{Context, Result};
+use judge_base::walk;
+
+use crate::reading::package_files::PackageFiles;
+use crate::reading::yaml::{YamlFile, YamlValue};
+
+pub const MARKS: [&str; 2] = ["task.yaml.orig", "task.yaml"];
+
+pub struct TaskYaml {
+    pub file: YamlFile,
+    pub label: String,
+    /// Whether it is `task.yaml.orig`.
+    pub is_original: bool,
+}
+
+impl TaskYaml {
+    pub fn read(files: &PackageFiles) -> Result<Self> {
+        let is_original = files.file(MARKS[0])?.is_some();
+        let name = MARKS[usize::from(!is_original)];
+        let file = YamlFile::read(files.root().join(name), files.root())?;
+        Ok(Self { file, label: files.label(name), is_original })
+    }
+
+    /// A key, under its English name or its older Italian one.
+    pub fn get(&self, key: &'static str, older: &'static str) -> YamlValue<'_> {
+        self.file.get(key).or(self.file.get(older))
+    }
+
+    /// The name that graders know a submission by. task-maker takes the folder's name instead.
+    pub fn task_name(&self) -> Result<Option<String>> {
+        if self.is_original {
+            return Ok(None);
+        }
+        let name = self.get("name", "nome_breve").text()?;
+        name.map(|name| walk::plain_name(&name)).transpose().with_context(|| self.label.clone())
+    }
+
+    /// The file that `infile` or `outfile` names. An empty name means a standard stream.
+    pub fn stream_file(&self, key: &str, usual: &str) -> Result<Option<String>> {
+        let name = match self.file.top().entries().find(|(known, _)| *known == key) {
+            Some((_, value)) => value.text()?.filter(|name| !name.is_empty()),
+            None => (!self.is_original).then(|| usual.to_owned()),
+        };
+        name.map(|name| walk::plain_name(&name))
+            .transpose()
+            .with_context(|| format!("{}: {key}", self.label))
+    }
+}

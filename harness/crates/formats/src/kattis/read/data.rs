@@ -1,0 +1,232 @@
+//! The `data/` folder: its cases, and the examples that test the validators.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use judge_base::text;
+use judge_base::walk::{self, ListedFile};
+use judge_model::{
+    Case, CaseFile, CaseOptions, Checker, ExampleKind, Problem, Program, ToolExample, ValidatorCall,
+};
+
+use super::data_case::DataCase;
+use super::folders::FolderSettings;
+use super::generators;
+use super::settings::PackageSettings;
+use crate::context::LoadContext;
+use crate::kattis::flags;
+use crate::reading::yaml::{YamlFile, YamlValue};
+
+const JUDGED: [&str; 2] = ["sample", "secret"];
+
+/// A program's arguments, from a list for every program or a map that gives some their own.
+fn arguments_for(node: YamlValue, program: Option<&Program>) -> Result<Vec<String>> {
+    if !node.is_map() {
+        return node.words();
+    }
+    let path = Path::new(program.map_or("", |program| &program.label));
+    let is_named = |name: &str| path.ends_with(name) || path.with_extension("").ends_with(name);
+    if node.get("flags").is_set() {
+        let applies =
+            program.is_none() || node.get("name").text()?.is_none_or(|name| is_named(&name));
+        return if applies { node.get("flags").words() } else { Ok(Vec::new()) };
+    }
+    node.entries().find(|(name, _)| is_named(name)).map_or(Ok(Vec::new()), |(_, own)| own.words())
+}
+
+fn options(
+    problem: &Problem,
+    package: &PackageSettings,
+    folders: &FolderSettings,
+    DataCase { name, settings, .. }: &DataCase,
+) -> Result<CaseOptions> {
+    let beside = |end: &str| problem.meta.root.join(format!("data/{name}.{end}"));
+    let own = if package.is_legacy {
+        YamlFile::default()
+    } else if let Some(settings) = settings {
+        settings.clone()
+    } else {
+        YamlFile::read_with(beside("yaml"), &problem.meta.root, &package.constants)?
+    };
+    let setting = |key| own.get(key).or(folders.inherited(name, key));
+
+    let args = setting("args").words()?;
+    let for_output = setting("output_validator_args").or(setting("output_validator_flags"));
+    let mut checker_args =
+        [package.validator_flags.clone(), arguments_for(for_output, None)?].concat();
+    let mut comparison = None;
+    if matches!(problem.rules.checker, Checker::BuiltIn(_)) && problem.rules.task.checks_output() {
+        let rules = flags::comparison(&std::mem::take(&mut checker_args));
+        comparison =
+            Some(rules.with_context(|| {
+                format!("{}, for the case {name}", problem.meta.root.display())
+            })?);
+    }
+    let for_input = setting("input_validator_args").or(setting("input_validator_flags"));
+    let call = |(at, validator): (usize, &Program)| {
+        // A grammar, which is run by a command line, takes no arguments.
+        if validator.path().is_none() {
+            return Ok(ValidatorCall::new(at, Vec::new()));
+        }
+        let own = arguments_for(for_input, Some(validator))?;
+        Ok(ValidatorCall::new(at, [own, args.clone()].concat()))
+    };
+    let calls = problem.tools.validators.iter().enumerate().map(call).collect::<Result<_>>()?;
+
+    let (folder, mut files) = (beside("files"), None);
+    if walk::exists_within(&folder, &problem.meta.root)? && folder.is_dir() {
+        walk::all_within(&folder, &problem.meta.root)?;
+        files = Some(folder);
+    }
+    Ok(CaseOptions {
+        args,
+        checker_args,
+        comparison,
+        validator_calls: Some(calls),
+        files,
+        ..CaseOptions::default()
+    })
+}
+
+/// Gives the stored cases, and notes what else looks like a part of one.
+fn stored_cases(problem: &mut Problem, data: &Path) -> Result<Vec<DataCase>> {
+    let is_skipped = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        name.starts_with('-') || (entry.file_type().is_dir() && name.ends_with(".files"))
+    };
+    if !walk::exists_within(data, &problem.meta.root)? {
+        return Ok(Vec::new());
+    }
+    let listing = walk::files(data, &problem.meta.root, is_skipped)?;
+    let by_name: BTreeMap<_, _> =
+        listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
+    let stored = |file: &ListedFile| anyhow::Ok(CaseFile::File(file.usable()?.to_owned()));
+    let (mut cases, mut orphans, mut strays) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for file in &listing.files {
+        let Some((name, end)) = file.name.rsplit_once('.') else { continue };
+        let beside = |end: &str| by_name.get(format!("{name}.{end}").as_str()).copied();
+        let top = file.name.split('/').next().unwrap_or_default();
+        match end {
+            "ans" if beside("in").is_none() => orphans.push(file.name.as_str()),
+            "in" if JUDGED.contains(&top) || top.contains("valid_") || top.contains("bad") => {
+                let missing = || {
+                    CaseFile::Missing(format!(
+                        "data/{name}.in has no answer: there is no {name}.ans"
+                    ))
+                };
+                let answer = beside("ans").map(stored).transpose()?.unwrap_or_else(missing);
+                let output = match beside("out") {
+                    Some(file) if !JUDGED.contains(&top) => Some(stored(file)?),
+                    _ => None,
+                };
+                cases.push(DataCase {
+                    name: name.to_owned(),
+                    input: stored(file)?,
+                    answer,
+                    output,
+                    settings: None,
+                });
+            }
+            "in" => _ = strays.insert(top),
+            _ => {}
+        }
+    }
+    orphans.sort_unstable();
+    if !orphans.is_empty() {
+        let names = text::some_of(&orphans, 120);
+        problem.notes.push(format!("skipped answers in data/ that have no input: {names}"));
+    }
+    if !strays.is_empty() {
+        let names = text::some_of(&Vec::from_iter(strays), 80);
+        problem.notes.push(format!("skipped {names} in data/: cases belong in sample/ or secret/"));
+    }
+    problem.notes.extend(listing.notes);
+    Ok(cases)
+}
+
+/// Adds what has yet to be generated. A folder that is stored in full is taken as it is, even if
+/// another version of BAPCtools gave its cases other names.
+fn add_generated(cases: &mut Vec<DataCase>, generated: Vec<DataCase>) {
+    let mut lacking = BTreeMap::<String, isize>::new();
+    for (some, change) in [(&generated, 1), (cases, -1)] {
+        for case in some {
+            *lacking.entry(case.top_folder().to_owned()).or_default() += change;
+        }
+    }
+    let mut places: BTreeMap<_, _> = cases.iter().map(|case| case.name.clone()).zip(0..).collect();
+    for case in generated {
+        match places.get(&case.name).map(|&at: &usize| &mut cases[at]) {
+            Some(stored) if matches!(stored.answer, CaseFile::Missing(_)) => {
+                stored.answer = case.answer
+            }
+            None if lacking[case.top_folder()] > 0 => {
+                places.insert(case.name.clone(), cases.len());
+                cases.push(case);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What the tools must make of a case outside `sample/` and `secret/`, or why it is not tried.
+fn example_kind(case: &DataCase) -> Result<ExampleKind, String> {
+    let top = case.top_folder();
+    match (top.trim_end_matches('s'), case.output.clone()) {
+        ("invalid_output" | "bad", Some(output)) => Ok(ExampleKind::InvalidOutput(output)),
+        ("valid_output", Some(output)) => Ok(ExampleKind::ValidOutput(output)),
+        ("invalid_output" | "valid_output", None) => {
+            Err(format!("data/{}: it has no .out", case.name))
+        }
+        ("invalid_input", _) => Ok(ExampleKind::InvalidInput),
+        ("bad", None) if case.answer.path().is_none() => Ok(ExampleKind::InvalidInput),
+        ("invalid_answer" | "bad", _) => Err(format!("data/{top}: answer validators are not run")),
+        _ => Err(format!("data/{top}: it is not a folder of the format")),
+    }
+}
+
+/// Adds the cases and examples to a problem whose validators and checker are already known.
+pub fn read(
+    problem: &mut Problem,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<FolderSettings> {
+    let data = problem.meta.root.join("data");
+    let mut cases = stored_cases(problem, &data)?;
+    let has_secret = cases.iter().any(|case| case.top_folder() == "secret");
+    let generated = match generators::read(problem, package, context) {
+        Err(error) if has_secret => {
+            problem.notes.push(format!("only the cases that are in data/ are judged: {error:#}"));
+            generators::GeneratedData::default()
+        }
+        other => other?,
+    };
+    add_generated(&mut cases, generated.cases);
+    cases.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
+
+    let folders = FolderSettings::read(
+        &data,
+        &cases,
+        &generated.folders,
+        &problem.meta.root,
+        &package.constants,
+    )?;
+    for found in cases {
+        let case = Case {
+            sample: found.top_folder() == "sample",
+            options: Some(options(problem, package, &folders, &found)?.into()),
+            ..Case::new(&found.name, found.input.clone(), found.answer.clone())
+        };
+        if JUDGED.contains(&found.top_folder()) {
+            problem.tests.cases.push(case);
+            continue;
+        }
+        match example_kind(&found) {
+            Ok(kind) => problem.tools.examples.push(ToolExample { case, kind }),
+            Err(reason) if problem.left_out.contains(&reason) => {}
+            Err(reason) => problem.left_out.push(reason),
+        }
+    }
+    problem.notes.extend(folders.notes_on_unknown_keys());
+    Ok(folders)
+}

@@ -1,0 +1,216 @@
+//! A package's programs, and the validators among them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use judge_base::{Size, clean, text, walk};
+use judge_languages::{Language, Token, TokenKind};
+use judge_model::{Checker, Problem, Program, Protocol, Source, Task, Tool};
+
+use super::settings::PackageSettings;
+use crate::context::{LoadContext, label_in};
+use crate::kattis::languages::language_ids;
+use crate::reading::package_files::PackageFiles;
+
+/// A program's sources in the languages that we know, with their text.
+pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
+    let files = walk::files(path, root, |_| false)?.files;
+    let known = files.iter().filter(|file| context.is_source(&file.path));
+    known
+        .map(|file| Ok((file.path.clone(), clean::read_text(file.usable()?, Size::mib(64))?)))
+        .collect()
+}
+
+/// Older packages do not mark Python 2, so its `print` statement must give it away.
+fn is_python_2(source: &str, language: &Language, package: &PackageSettings) -> bool {
+    if let Some(line) =
+        source.lines().next().filter(|line| line.starts_with("#!") && line.contains(['2', '3']))
+    {
+        return line.contains("python2") || line.contains("pypy2");
+    }
+    let tokens: Vec<_> = language.syntax().code(source).collect();
+    let has = |pair: [&str; 2]| {
+        tokens.array_windows().any(|[a, b]: &[Token; 2]| [a.text, b.text] == pair)
+    };
+    let starts_statement = |at: usize| {
+        tokens[..at].last().is_none_or(|before| {
+            before.last_line() < tokens[at].line || [":", ";"].contains(&before.text)
+        })
+    };
+    let has_print_statement = tokens.array_windows().enumerate().any(|(at, [word, next])| {
+        word.text == "print"
+            && next.line == word.line
+            && next.kind != TokenKind::Symbol
+            && starts_statement(at)
+    });
+    let defines_input = has(["raw_input", "="]) || has(["def", "raw_input"]);
+    package.is_legacy && (has_print_statement || (has(["raw_input", "("]) && !defines_input))
+}
+
+/// The program at `path`, or why it cannot be run.
+pub fn program(
+    problem: &Problem,
+    path: &Path,
+    may_have_scripts: bool,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<Result<Program, String>> {
+    let label = label_in(problem, path, context);
+    if !walk::exists_within(path, &problem.meta.root)? {
+        return Ok(Err(format!("{label}: it is a link that leads nowhere")));
+    }
+    let mut program = Program {
+        reach: vec![problem.meta.root.clone()],
+        constants: package.constants.clone(),
+        has_scripts: may_have_scripts
+            && ["build", "run"].iter().any(|name| path.join(name).is_file()),
+        ..Program::new(&label, Source::Path(path.to_owned()))
+    };
+    if program.has_scripts {
+        return Ok(Ok(program));
+    }
+    let sources = sources(path, &problem.meta.root, context)?;
+    let may_be_outputs = !may_have_scripts && matches!(problem.rules.task, Task::OutputOnly);
+    if sources.is_empty() && !may_be_outputs {
+        return Ok(Err(format!("{label}: it is in no language that the judge knows")));
+    }
+    let python: Vec<_> = sources
+        .iter()
+        .filter(|(path, _)| path.extension().is_some_and(|end| end == "py"))
+        .collect();
+    let is_old = |(path, source): &&(PathBuf, String)| {
+        context.language_of(path).is_some_and(|language| is_python_2(source, language, package))
+    };
+    if python.iter().any(is_old) {
+        program.language = Some("python2".into());
+    } else if !python.is_empty() && !may_have_scripts {
+        // The juries of these packages time their Python under PyPy.
+        program.language_if_installed = Some("pypy".into());
+    }
+    Ok(Ok(program))
+}
+
+/// A `.ctd` grammar as a validator, or why it cannot be run.
+fn checktestdata(
+    problem: &Problem,
+    path: &Path,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<Result<Program, String>> {
+    let files = PackageFiles::new(problem, context);
+    let (label, grammar) = (files.label(path), files.text(path)?.unwrap_or_default());
+    if package.constants.fill(&grammar) != grammar {
+        return Ok(Err(format!("{label}: constants are not filled in in a .ctd file")));
+    }
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let is_installed =
+        |name: &&str| std::env::split_paths(&folders).any(|folder| folder.join(name).is_file());
+    // The second is the name under which PyPI's package installs it.
+    let Some(tool) = ["checktestdata", "pyctd"].into_iter().find(is_installed) else {
+        return Ok(Err(format!(
+            "{label}: checktestdata is not installed; `pip install checktestdata` gives it"
+        )));
+    };
+    let line = format!("{tool} {}", text::shell_word(&path.to_string_lossy()));
+    Ok(Ok(Program::new(label, Source::Command(line))))
+}
+
+/// The programs that a folder holds side by side.
+pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
+    let is_text = |path: &Path| path.extension().is_some_and(|end| end == "md" || end == "txt");
+    let is_header = |path: &Path| path.is_file() && context.is_header(path);
+    let mut paths = walk::entries(folder);
+    paths.retain(|path| {
+        !is_header(path) && !is_text(path) && judge_base::skip::generated(path).is_none()
+    });
+    paths.retain(|path| {
+        !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+    });
+    paths
+}
+
+/// The programs in the folders of `submissions/`.
+pub fn submission_paths(root: &Path, context: &LoadContext) -> Vec<PathBuf> {
+    let folders = side_by_side(&root.join("submissions"), context);
+    folders
+        .iter()
+        .filter(|path| path.is_dir())
+        .flat_map(|path| side_by_side(path, context))
+        .collect()
+}
+
+fn output_validators(
+    problem: &Problem,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Vec<PathBuf> {
+    let (single, several) =
+        (problem.meta.root.join("output_validator"), problem.meta.root.join("output_validators"));
+    match &side_by_side(&single, context)[..] {
+        [] if package.is_legacy && !package.is_custom => Vec::new(),
+        [] => side_by_side(&several, context),
+        [only] if only.is_dir() => vec![only.clone()],
+        _ => vec![single],
+    }
+}
+
+pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadContext) -> Result<()> {
+    let root = problem.meta.root.clone();
+    let mut tools = Vec::new();
+    for path in output_validators(problem, package, context) {
+        match program(problem, &path, true, package, context)? {
+            Ok(program) => tools.push(Tool { program, protocol: Protocol::Kattis }),
+            Err(reason) => bail!("cannot run the output validator {reason}"),
+        }
+    }
+    let is_interactor = package.is_interactive || problem.rules.passes > 1;
+    package.domjudge.ensure_programs_are_here(&root, !tools.is_empty(), is_interactor)?;
+    let needs_one = package.is_custom || is_interactor;
+    ensure!(
+        !(needs_one && tools.is_empty()),
+        "{} asks for its own output validator, but has none",
+        root.join("problem.yaml").display()
+    );
+    if tools.is_empty() && !side_by_side(&root.join("output_validators"), context).is_empty() {
+        problem.notes.push(
+            "skipped output_validators/: problem.yaml does not say `validation: custom`".into(),
+        );
+    }
+    if package.is_interactive {
+        ensure!(
+            tools.len() == 1,
+            "{} is interactive, so it must have one output validator",
+            root.display()
+        );
+        problem.rules.task = tools.pop().map_or(Task::Batch, Task::Interactive);
+    } else if !tools.is_empty() {
+        problem.rules.checker = Checker::Programs(tools);
+    }
+
+    for folder in ["input_validators", "input_format_validators"] {
+        for path in side_by_side(&root.join(folder), context) {
+            let validator = if path.extension().is_some_and(|end| end == "ctd") {
+                checktestdata(problem, &path, package, context)?
+            } else {
+                program(problem, &path, true, package, context)?
+            };
+            match validator {
+                Ok(program) => problem.tools.validators.push(program),
+                Err(reason) => problem.left_out.push(reason),
+            }
+        }
+    }
+    if root.join("static_validator").exists() {
+        problem
+            .notes
+            .push("skipped static_validator/: checks of a submission's source are not run".into());
+    }
+    for folder in walk::entries(&root.join("include")).into_iter().filter(|path| path.is_dir()) {
+        walk::all_within(&folder, &root)?;
+        let code = folder.file_name().unwrap_or_default().to_string_lossy();
+        let folders = &mut problem.rules.included.folders;
+        folders.extend(language_ids(&code).into_iter().map(|id| (id, folder.clone())));
+    }
+    problem.rules.included.constants = package.constants.clone();
+    Ok(())
+}

@@ -1,0 +1,106 @@
+use judge_model::{Problem, Verdict};
+
+use crate::testing::{cases, load, refusal, subtasks};
+
+const CURRENT: &str = "problem_format_version: 2025-09\ntype: scoring";
+
+/// A package with one sample, two cases in the group `a` and one in `b`.
+fn with_cases<'a>(files: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
+    let inputs =
+        ["data/sample/1.in", "data/secret/a/1.in", "data/secret/a/2.in", "data/secret/b/1.in"];
+    [&inputs.map(|name| (name, "")), files].concat()
+}
+
+fn max_score(problem: &Problem) -> f64 {
+    problem.tests.scoring.as_ref().unwrap().max_score
+}
+
+#[test]
+fn accept_score_is_for_each_case_on_kattis_and_for_the_group_on_domjudge() {
+    let mut files = with_cases(&[
+        ("problem.yaml", "type: scoring"),
+        ("data/testdata.yaml", "grader_flags: ignore_sample"),
+        ("data/secret/a/testdata.yaml", "accept_score: 10"),
+        ("data/secret/b/testdata.yaml", "accept_score: 30\ngrader_flags: min"),
+    ]);
+    let problem = load(&files).unwrap();
+    assert_eq!(subtasks(&problem), ["secret/a Sum 20 [1, 2]", "secret/b Min 30 [3]"]);
+    assert_eq!(max_score(&problem), 50.0);
+    files.push(("domjudge-problem.ini", "timelimit = '2.5' ; seconds"));
+    let problem = load(&files).unwrap();
+    assert_eq!(subtasks(&problem), ["secret/a Sum 10 [1, 2]", "secret/b Min 30 [3]"]);
+    assert_eq!(problem.rules.limits.time.millis(), 2500.0);
+}
+
+#[test]
+fn current_groups_are_all_or_nothing_unless_they_say_otherwise() {
+    let with_b = |settings| {
+        with_cases(&[
+            ("problem.yaml", CURRENT),
+            ("data/secret/a/test_group.yaml", "max_score: 40\nscore_aggregation: sum"),
+            ("data/secret/b/test_group.yaml", settings),
+        ])
+    };
+    let problem = load(&with_b("max_score: 60\nrequire_pass: secret/a")).unwrap();
+    assert_eq!(
+        subtasks(&problem),
+        ["sample AllOrNothing 0 [0]", "secret/a Sum 40 [1, 2]", "secret/b AllOrNothing 60 [3]"]
+    );
+    assert_eq!(problem.tests.subtasks()[2].group.requires, ["secret/a"]);
+    for (settings, cause) in [
+        ("max_score: 61", "more than its max_score"),
+        ("hint: none", "needs a max_score"),
+        ("max_score: 60\nrequire_pass: secret/b", "not an earlier group"),
+    ] {
+        assert!(refusal(&with_b(settings)).contains(cause), "{settings}");
+    }
+}
+
+#[test]
+fn listed_cases_are_numbered_through_the_whole_file() {
+    let list = "data:\n  secret:\n    data:\n    - small:\n        data:\n        - ~: g.py 007\n        \
+        - many: {generate: 'g.py {count}', count: 2}\n    - large:\n        include: [many]\n        data:\n        - big: g.py 9\n";
+    let files =
+        [("problem.yaml", ""), ("generators/generators.yaml", list), ("generators/g.py", "")];
+    assert_eq!(
+        cases(&load(&files).unwrap()),
+        [
+            "secret/1-small/1 007",
+            "secret/1-small/2-many-1 1",
+            "secret/1-small/3-many-2 2",
+            "secret/2-large/2-many-1 1",
+            "secret/2-large/3-many-2 2",
+            "secret/2-large/4-big 9",
+        ]
+    );
+}
+
+#[test]
+fn a_comment_gives_the_verdicts_outside_the_official_folders() {
+    let source = "# @EXPECTED_RESULTS@: CORRECT, TIMELIMIT\n";
+    let files = [("submissions/accepted/a.py", source), ("submissions/mixed/a.py", source)];
+    let filed = load(&with_cases(&files)).unwrap().jury.submissions;
+    assert_eq!(filed[0].expectation.verdicts, [Verdict::Ac]);
+    assert_eq!(filed[1].expectation.verdicts, [Verdict::Ac, Verdict::Tle]);
+}
+
+#[test]
+fn only_real_python_2_is_taken_for_it() {
+    for (source, is_python_2) in [
+        ("print x", true),
+        ("if x: print x", true),
+        ("n = raw_input()", true),
+        ("#!/usr/bin/python2\nprint(1)", true),
+        ("print(x) # ; print x", false),
+        ("s = \"\"\"\nprint x\n\"\"\"", false),
+        ("raw_input = input\nraw_input()", false),
+    ] {
+        let filed =
+            load(&with_cases(&[("submissions/accepted/a.py", source)])).unwrap().jury.submissions;
+        assert_eq!(
+            filed[0].program.language.as_deref() == Some("python2"),
+            is_python_2,
+            "{source}"
+        );
+    }
+}

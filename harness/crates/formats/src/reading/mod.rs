@@ -1,0 +1,9 @@
+//! What the readers of several formats share.
+
+pub mod duplicates;
+pub mod no_cases;
+pub mod olympiad;
+pub mod package_files;
+pub mod remarks;
+pub mod task_kinds;
+pub mod yaml;

@@ -1,0 +1,143 @@
+//! Finds a package's files and programs by their paths below its root, and never outside it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use judge_base::{Size, clean, walk};
+use judge_languages::languages_of;
+use judge_model::{Problem, Program, Source};
+use serde::de::DeserializeOwned;
+
+use super::remarks::remarks;
+use crate::context::{LoadContext, label_in};
+
+/// The largest list of cases, source or other text of a package that is read whole.
+const MAX_TEXT: Size = Size::mib(64);
+
+/// An error names the key whose value is wrong.
+pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut json).map_err(|error| anyhow!("{error}"))?;
+    json.end()?;
+    Ok(value)
+}
+
+pub struct PackageFiles<'a> {
+    /// Holds only the package's name and root, from which labels are made.
+    package: Problem,
+    context: &'a LoadContext<'a>,
+    /// The `-std=` that the package's own scripts build C++ with.
+    cpp_standard: Option<&'static str>,
+}
+
+impl<'a> PackageFiles<'a> {
+    pub fn new(problem: &Problem, context: &'a LoadContext<'a>) -> Self {
+        let package = Problem::new(problem.meta.name.clone(), problem.meta.root.clone());
+        Self { package, context, cpp_standard: None }
+    }
+
+    pub fn with_cpp_standard(self, standard: &'static str) -> Self {
+        Self { cpp_standard: Some(standard), ..self }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.package.meta.root
+    }
+
+    /// What messages call the file.
+    pub fn label(&self, path: impl AsRef<Path>) -> String {
+        label_in(&self.package, &self.root().join(path), self.context)
+    }
+
+    /// The full path of a file, if it is there.
+    pub fn file(&self, path: impl AsRef<Path>) -> Result<Option<PathBuf>> {
+        let path = self.root().join(path);
+        let is_there = walk::exists_within(&path, self.root())?;
+        ensure!(!is_there || path.is_file(), "{} is not a plain file", self.label(&path));
+        Ok(is_there.then_some(path))
+    }
+
+    pub fn text(&self, path: impl AsRef<Path>) -> Result<Option<String>> {
+        self.file(path)?.map(|path| clean::read_text(&path, MAX_TEXT)).transpose()
+    }
+
+    /// A source's text without its comments. It is empty if the file is not there.
+    pub fn code(&self, path: &Path) -> Result<String> {
+        Ok(self.context.without_comments(path, &self.text(path)?.unwrap_or_default()))
+    }
+
+    /// A source's comments and doc strings. A file in no known language has none.
+    pub fn remarks(&self, path: &Path) -> Result<String> {
+        let Some(language) = self.context.language_of(path) else { return Ok(String::new()) };
+        Ok(remarks(language, &self.text(path)?.unwrap_or_default()))
+    }
+
+    /// The files of a folder that are in a known language, in natural order.
+    pub fn sources_in(&self, folder: &str) -> Vec<PathBuf> {
+        let mut paths = walk::entries(&self.root().join(folder));
+        paths.retain(|path| !path.is_dir() && self.is_source(path));
+        paths
+    }
+
+    /// Why each source of `folder` is left out that the file `list` does not name.
+    pub fn unlisted_sources(
+        &self,
+        folder: &str,
+        list: &str,
+        is_listed: impl Fn(&Path) -> bool,
+    ) -> Vec<String> {
+        let unlisted = self.sources_in(folder).into_iter().filter(|path| !is_listed(path));
+        unlisted.map(|path| format!("{}: it is not in {list}", self.label(path))).collect()
+    }
+
+    /// Gives nothing if the file is not there. An error names the key whose value is wrong.
+    pub fn json<T: DeserializeOwned>(&self, path: impl AsRef<Path>) -> Result<Option<T>> {
+        let Some(text) = self.text(&path)? else { return Ok(None) };
+        parse_json(&text).map(Some).with_context(|| format!("cannot read {}", self.label(path)))
+    }
+
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.context.is_source(path)
+    }
+
+    pub fn is_header(&self, path: &Path) -> bool {
+        self.context.is_header(path)
+    }
+
+    /// The program in a file, or why it cannot be run. A file with no extension is an executable.
+    pub fn program(&self, path: impl AsRef<Path>) -> Result<Result<Program, String>> {
+        let label = self.label(&path);
+        let Some(path) = self.file(path)? else {
+            return Ok(Err(format!("{label}: it is not in the package")));
+        };
+        if path.extension().is_some() && !self.is_source(&path) {
+            return Ok(Err(format!("{label}: it is in no language that the judge knows")));
+        }
+        let is_cpp = languages_of(self.context.languages, &path).contains(&"cpp");
+        Ok(Ok(Program {
+            reach: vec![self.root().to_owned()],
+            standard: if is_cpp { self.cpp_standard.map(String::from) } else { None },
+            ..Program::new(label, Source::Path(path))
+        }))
+    }
+
+    /// The program whose path, less its extension, is one of `stems`. A source wins over an
+    /// executable, which may have been built for another machine.
+    pub fn program_called(&self, stems: &[&str]) -> Result<Option<Program>> {
+        let mut found = Vec::new();
+        for stem in stems.iter().map(|stem| self.root().join(stem)) {
+            let beside = walk::entries(stem.parent().unwrap_or(&stem));
+            found.extend(beside.into_iter().filter(|path| path.with_extension("") == stem));
+        }
+        found.retain(|path| !path.is_dir() && !self.is_header(path));
+        let (sources, others): (Vec<_>, Vec<_>) =
+            found.iter().partition(|path| self.is_source(path));
+        if let [first, second, ..] = sources[..] {
+            let (first, second) = (self.label(first), self.label(second));
+            return Err(anyhow!("{first} and {second} have the same job; remove one of them"));
+        }
+        let executable = others.iter().find(|path| path.extension().is_none());
+        let Some(path) = sources.first().or(executable).or(others.first()) else { return Ok(None) };
+        self.program(path)?.map(Some).map_err(|why| anyhow!("cannot run {why}"))
+    }
+}
