@@ -24,12 +24,14 @@ pub struct PackageFormat {
     pub writers: &'static [PackageWriter],
 }
 
+type ListSubmissions = fn(&Export) -> Result<Vec<JurySubmission>>;
+
 pub struct PackageWriter {
     /// The value of `--format`.
     pub name: &'static str,
     pub help: &'static str,
     /// Lists the submissions whose results `write` needs, if it needs any.
-    pub submissions_to_grade: Option<fn(&Export) -> Result<Vec<JurySubmission>>>,
+    pub submissions_to_grade: Option<ListSubmissions>,
     /// An error says what in the problem the format cannot express.
     pub write: fn(&Export, &mut ExportedPackage) -> Result<()>,
 }

@@ -263,6 +263,15 @@ mod tests {
     }
 
     #[test]
+    fn a_packages_uuid_depends_only_on_its_title_and_its_first_input() {
+        let source = scored();
+        let package = exported(&load_folder(source.path()).unwrap(), "kattis").unwrap();
+        let copy = load_folder(package.path()).unwrap();
+        let uuid = &describe(&copy.meta).unwrap().credits["uuid"];
+        assert_eq!(uuid[..8], blake3::hash(b"p\0a/1.in").to_hex()[..8]);
+    }
+
+    #[test]
     fn a_format_refuses_what_it_cannot_express() {
         let source = scored();
         let mut problem = load_folder(source.path()).unwrap();

@@ -189,7 +189,7 @@ fn plan_replacement(
 fn replace_together(copies: &[(&Path, &Path)]) -> io::Result<bool> {
     let first = copies[0].1.canonicalize()?;
     uninterrupted(|| {
-        // The leading dot keeps the loaders out of it.
+        // The leading dot keeps the readers out of it.
         let folder = first.parent().unwrap_or(&first);
         let stage = tempfile::Builder::new().prefix(".judge-").tempdir_in(folder)?;
         let Some(renames) = plan_replacement(stage.path(), copies)? else { return Ok(false) };

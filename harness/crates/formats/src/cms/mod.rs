@@ -36,7 +36,6 @@ fn is_root(root: &Path) -> bool {
 fn describe(root: &Path, description: &mut Description) -> Result<()> {
     let yaml = YamlFile::read(root.join("task.yaml"), root)?;
     description.add_title(yaml.get("title").or(yaml.get("nome")).english_text());
-    // Its other folder, `statement/`, is Kattis's too, and has been read already.
-    description.add_statements(root, &["testo"])?;
+    description.add_statements(root, &["statement", "testo"])?;
     description.add_attachments(root, "att")
 }

@@ -76,7 +76,9 @@ impl Description {
     /// Adds the statements in these `folders` of `root`, which are given the likeliest first.
     pub(crate) fn add_statements(&mut self, root: &Path, folders: &[&str]) -> Result<()> {
         for path in folders.iter().flat_map(|folder| walk::entries(&root.join(folder))) {
-            if is_statement(&path) && path.is_file() && walk::exists_within(&path, root)? {
+            let is_new = !self.statements.contains(&path);
+            if is_new && is_statement(&path) && path.is_file() && walk::exists_within(&path, root)?
+            {
                 self.statements.push(path);
             }
         }

@@ -20,7 +20,7 @@ pub fn mebibytes(size: Size) -> u64 {
 }
 
 /// A number that is written as an integer if it is one. Some tools refuse `40.0` points.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Number(pub f64);
 
 impl Serialize for Number {

@@ -250,6 +250,16 @@ mod tests {
     }
 
     #[test]
+    fn keys_stay_as_they_were_written_and_may_be_merged() {
+        let file = yaml("a: &a {007: x, no: y}\nb: {<<: *a, 1.50: z}");
+        let entries = file.get("b").entries();
+        let shown: Vec<_> = entries
+            .map(|(key, value)| format!("{key}={}", value.text().unwrap().unwrap()))
+            .collect();
+        assert_eq!(shown, ["007=x", "1.50=z", "no=y"]);
+    }
+
+    #[test]
     fn a_null_key_is_an_empty_one_and_a_text_that_looks_like_one_is_kept() {
         let file = yaml(
             "data:\n- ~: a\n- null: b\n- : c\n- '': d\n- 'null': e\n-   ~: |\n      - null: f\n",

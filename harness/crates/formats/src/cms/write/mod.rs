@@ -104,7 +104,7 @@ pub fn write(export: &Export, package: &mut ExportedPackage) -> Result<()> {
     let mut yaml = TaskYaml {
         name: name.clone(),
         title: export.title().to_owned(),
-        time_limit: rules.limits.time.millis() / 1000.0,
+        time_limit: Number(rules.limits.time.millis() / 1000.0),
         memory_limit: export.memory_mib(package),
         infile: rules.input_file.clone().unwrap_or_default(),
         outfile: rules.output_file.clone().unwrap_or_default(),

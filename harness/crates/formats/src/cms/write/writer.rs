@@ -19,7 +19,7 @@ pub struct CmsWriter<'a> {
 pub struct TaskYaml {
     pub name: String,
     pub title: String,
-    pub time_limit: f64,
+    pub time_limit: Number,
     pub memory_limit: u64,
     pub infile: String,
     pub outfile: String,

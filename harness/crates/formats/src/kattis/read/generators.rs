@@ -47,7 +47,7 @@ struct GeneratorsReader<'a> {
     context: &'a LoadContext<'a>,
     files: PackageFiles<'a>,
     /// The `generators` key, which lists the files of programs that have several.
-    bundles: YamlValue<'a>,
+    files_of_programs: YamlValue<'a>,
     /// Each generator, and whether it writes its input and its answer to files.
     generators: HashMap<String, Result<(Program, [bool; 2]), String>>,
     solutions: HashMap<String, Result<Program, String>>,
@@ -88,8 +88,8 @@ impl<'a> GeneratorsReader<'a> {
     }
 
     fn find_generator(&self, name: &str) -> Result<Result<(Program, [bool; 2]), String>> {
-        let bundle = self.bundles.entries().find(|(known, _)| *known == name);
-        let parts = bundle.map(|(_, parts)| parts.words()).transpose()?.unwrap_or_default();
+        let listed = self.files_of_programs.entries().find(|(known, _)| *known == name);
+        let parts = listed.map(|(_, parts)| parts.words()).transpose()?.unwrap_or_default();
         let path = self.path(parts.first().map_or(name, String::as_str));
         let mut program = match self.program(&path, true)? {
             Ok(program) => program,
@@ -288,7 +288,7 @@ pub fn read(
         package,
         context,
         files: PackageFiles::new(problem, context),
-        bundles: yaml.get("generators"),
+        files_of_programs: yaml.get("generators"),
         generators: HashMap::new(),
         solutions: HashMap::new(),
         data: GeneratedData::default(),

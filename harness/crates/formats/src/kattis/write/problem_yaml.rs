@@ -1,10 +1,10 @@
 //! `problem.yaml`, and DOMjudge's files for the time limit.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 
 use anyhow::Result;
-use judge_base::contents::Contents;
-use judge_base::{Digest, Size};
+use judge_base::Size;
 use serde::Serialize;
 use serde_saphyr::FlowSeq;
 
@@ -76,11 +76,15 @@ struct TimeMultipliers {
 }
 
 impl KattisWriter<'_> {
-    /// An identifier that stays the same when the problem is exported again.
+    /// An identifier that stays the same when the problem is exported again, by any build of the judge.
+    /// A `Digest` would not, as it is salted with the build.
     fn uuid(&self) -> Result<String> {
-        let first = self.export.cases()[0].input.path().map(Contents);
-        let digest = Digest::of("uuid", &(self.export.title(), first))?;
-        let hex = blake3::hash(digest.as_str().as_bytes()).to_hex();
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(self.export.title().as_bytes()).update(b"\0");
+        if let Some(first_input) = self.export.cases()[0].input.path() {
+            hasher.update_reader(File::open(first_input)?)?;
+        }
+        let hex = hasher.finalize().to_hex();
         Ok(format!(
             "{}-{}-4{}-8{}-{}",
             &hex[..8],

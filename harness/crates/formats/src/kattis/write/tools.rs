@@ -143,6 +143,7 @@ impl KattisWriter<'_> {
         for (id, folder) in &rules.included.folders {
             for file in walk::files(folder, &self.export.problem.meta.root, |_| false)?.files {
                 let bytes = std::fs::read(file.usable()?)?;
+                // A file that is not UTF-8 may be data, so it keeps its bytes.
                 let filled =
                     str::from_utf8(&bytes).map(|text| rules.included.constants.fill(text).into());
                 package.add_text(
