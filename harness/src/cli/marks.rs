@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use judge_base::{Exit, text};
-use judge_class::grade::adjust::AdjustmentPlan;
-use judge_class::grade::enrol::{Enrolment, add_absent_results, enrol};
-use judge_class::hand_ins::adjustments::AdjustmentFile;
-use judge_class::hand_ins::{MarkColumn, Roster};
-use judge_model::{Report, ReportKind, StudentInfo};
+use judge_base::Exit;
+use judge_class::lms::MarkColumn;
+pub use judge_class::marks::AssignmentNames;
+use judge_class::marks::{AdjustmentPlan, ClassList, find_column};
+use judge_class::roster::Roster;
+use judge_model::{Report, StudentInfo};
 
 use super::outputs::ReportFlags;
 use crate::report::{self, console, feedback, gradescope, lms_sheet};
@@ -16,7 +16,7 @@ use crate::report::{self, console, feedback, gradescope, lms_sheet};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Marks")]
 pub struct MarkFlags {
-    /// The class list: a Moodle grading worksheet, a Canvas or Blackboard export, or a plain list
+    /// The class list: the gradebook or grading worksheet that your LMS exports, or a plain list
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
     /// Write the roster here with the marks and comments filled in, ready to upload
@@ -41,20 +41,10 @@ pub struct MarkFlags {
 /// The teacher's sheets, read and checked against the class, with all that is to be written from them.
 pub struct Marking<'a> {
     flags: &'a MarkFlags,
-    /// The class as the roster completes it.
-    students: Vec<StudentInfo>,
-    roster: Option<(Roster, Enrolment)>,
+    class: ClassList,
+    /// It is set if a gradebook is to be written.
     column: Option<MarkColumn>,
     pub plan: Option<AdjustmentPlan>,
-}
-
-/// The names that the teacher's sheets may refer to.
-pub struct AssignmentNames<'a> {
-    pub graded: &'a [String],
-    /// All of the problems, graded or not.
-    pub known: &'a [String],
-    /// The class's folder or zip, whose name may be the assignment's title.
-    pub class: Option<&'a Path>,
 }
 
 impl MarkFlags {
@@ -67,7 +57,8 @@ impl MarkFlags {
         self.roster.iter().chain(&self.adjust).chain(self.written())
     }
 
-    /// Call this before anything is printed.
+    /// Checks that no two outputs share a file. It must come before anything is printed, in case one
+    /// of them is standard output.
     pub fn reserve(&self, outputs: &ReportFlags) -> Result<()> {
         let mut taken: Vec<_> = outputs
             .wanted()
@@ -86,89 +77,63 @@ impl MarkFlags {
     }
 
     /// Finds every mistake in the sheets and the destinations, so that none comes after the grading.
-    pub fn open(
-        &self,
-        mut students: Vec<StudentInfo>,
-        names: AssignmentNames,
-    ) -> Result<Marking<'_>> {
-        let (mut roster, mut column) = (None, None);
-        if let Some(path) = &self.roster {
-            let sheet = Roster::read(path)?;
-            let enrolment = enrol(&mut students, &sheet)?;
-            if let Some(path) = &self.gradebook {
-                let title =
-                    names.class.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into());
-                column = Some(sheet.mark_column(
-                    self.column.as_deref(),
-                    &[names.graded, title.as_slice()].concat(),
-                )?);
-                lms_sheet::check(&sheet, path)?;
-            }
-            roster = Some((sheet, enrolment));
+    pub fn open(&self, students: Vec<StudentInfo>, names: AssignmentNames) -> Result<Marking<'_>> {
+        let roster = self.roster.as_deref().map(Roster::read).transpose()?;
+        let class = ClassList::new(students, roster)?;
+        let (mut column, mut plan) = (None, None);
+        if let (Some(path), Some(enrolment)) = (&self.gradebook, &class.enrolment) {
+            column = Some(find_column(&enrolment.roster, self.column.as_deref(), names)?);
+            lms_sheet::check(&enrolment.roster, path)?;
         }
-        students.sort_by(|a, b| text::natural(&a.name, &b.name));
-        let plan = |path: &PathBuf| {
-            let file = AdjustmentFile::read(path)?;
-            AdjustmentPlan::new(&file, &students, roster.as_ref(), names.graded, names.known)
-        };
-        let plan = self.adjust.as_ref().map(plan).transpose()?;
-        let mut usual_files = ["adjustments.csv", "adjust.csv"].into_iter();
-        if let Some(file) = usual_files.find(|file| Path::new(file).is_file())
-            && plan.is_none()
-            && students.iter().all(|student| student.adjustment.is_none())
-        {
-            console::advise(format!("{file} is not applied; to apply it, add --adjust {file}"));
+        if let Some(path) = &self.adjust {
+            plan = Some(class.read_adjustments(path, names)?);
+        } else if class.students.iter().all(|student| student.adjustment.is_none()) {
+            advise_of_unused_adjustments();
         }
-        let everyone: Vec<_> = students.iter().map(|student| student.name.as_str()).collect();
-        self.gradescope.as_ref().map(|path| gradescope::check(path, &everyone)).transpose()?;
-        self.feedback
-            .as_ref()
-            .map(|place| feedback::check(place, everyone.into_iter()))
-            .transpose()?;
-        Ok(Marking { flags: self, students, roster, column, plan })
+        if let Some(path) = &self.gradescope {
+            gradescope::check(&class.students, path)?;
+        }
+        if let Some(place) = &self.feedback {
+            feedback::check(&class, place)?;
+        }
+        Ok(Marking { flags: self, class, column, plan })
+    }
+}
+
+fn advise_of_unused_adjustments() {
+    let usual_files = ["adjustments.csv", "adjust.csv"];
+    if let Some(file) = usual_files.into_iter().find(|file| Path::new(file).is_file()) {
+        console::advise(format!("{file} is not applied; to apply it, add --adjust {file}"));
     }
 }
 
 impl Marking<'_> {
-    /// Adds the students who handed in nothing, and makes the adjustments. A shard is left as it was judged.
-    fn complete(&self, report: &mut Report) -> Result<()> {
-        if report.shard().is_some() {
-            if self.roster.is_some() || self.plan.is_some() {
-                console::advise(
-                    "a shard holds the judged marks, so give --roster and --adjust to `judge report` too",
-                );
-            }
-            return Ok(());
-        }
-        let mut students = self.students.clone();
-        add_absent_results(&students, &mut report.results);
-        let mut notes: Vec<_> =
-            self.roster.iter().flat_map(|(_, enrolment)| enrolment.notes.clone()).collect();
-        if let Some(plan) = &self.plan {
-            notes.extend(plan.notes.iter().cloned().chain(plan.apply(&mut students, report)?));
-        }
-        report.kind = ReportKind::Class { students, shard: None };
-        report.sort_by_student();
-        notes.iter().filter(|note| !report.notes.contains(note)).for_each(console::note);
-        Ok(())
-    }
-
     /// Shows the class's marks, and writes every file that was asked for, even if one of them fails.
     pub fn finish(&self, mut report: Report, outputs: &ReportFlags) -> Result<Exit> {
-        self.complete(&mut report)?;
-        let flags = self.flags;
+        let Self { flags, class, column, plan } = self;
+        if report.shard().is_none() {
+            for note in class.complete(&mut report, plan.as_ref())? {
+                console::note(note);
+            }
+        } else if class.enrolment.is_some() || plan.is_some() {
+            console::advise(
+                "a shard holds the judged marks, so give --roster and --adjust to `judge report` too",
+            );
+        }
         console::say(report::class::results(&report));
-        let gradebook =
-            flags.gradebook.as_ref().zip(self.roster.as_ref()).zip(self.column.as_ref());
-        let written = [
-            Some(outputs.save(&mut report)),
-            flags.feedback.as_ref().map(|place| feedback::save(&report, &self.students, place)),
-            gradebook.map(|((path, (roster, enrolment)), column)| {
-                lms_sheet::save(&report, roster, &enrolment.names, column, path)
-            }),
-            flags.gradescope.as_ref().map(|path| gradescope::save(&report, path)),
-        ];
-        written.into_iter().flatten().collect::<Result<()>>()?;
+        let mut outcomes = vec![outputs.save(&mut report)];
+        if let Some(place) = &flags.feedback {
+            outcomes.push(feedback::save(&report, class, place));
+        }
+        if let (Some(path), Some(enrolment), Some(column)) =
+            (&flags.gradebook, &class.enrolment, column)
+        {
+            outcomes.push(lms_sheet::save(&report, enrolment, column, path));
+        }
+        if let Some(path) = &flags.gradescope {
+            outcomes.push(gradescope::save(&report, path));
+        }
+        outcomes.into_iter().collect::<Result<()>>()?;
         Ok(report.exit_whatever_the_marks())
     }
 }

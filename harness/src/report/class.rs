@@ -45,50 +45,46 @@ fn table(book: &Gradebook) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
+/// The first line of a compiler's message that names an error, or else its first line.
+fn first_error(message: &str) -> &str {
+    let is_error =
+        |line: &&str| line.to_lowercase().contains("error") || line.contains("undefined reference");
+    message.lines().find(is_error).or(message.lines().next()).unwrap_or_default().trim()
+}
+
+/// What the teacher should know of one result, beyond its mark.
 fn remarks(graded: &SubmissionResult) -> Vec<String> {
-    let first_error = || {
-        graded
-            .message
-            .lines()
-            .find(|line| {
-                line.to_lowercase().contains("error") || line.contains("undefined reference")
-            })
-            .or(graded.message.lines().next())
-    };
+    let mut lines = vec![graded.note.clone()];
     let lead = if graded.is_final() { "JE" } else { "JE, so the mark is not final" };
-    let reason = match (graded.verdict, graded.first_unjudged()) {
-        (_, Some(case)) => Some(format!("{lead}: {}: {}", case.name, case.message)),
-        (Verdict::Je, _) => Some(format!("{lead}: {}", graded.message)),
+    match (graded.verdict, graded.first_unjudged()) {
+        (_, Some(case)) => lines.push(format!("{lead}: {}: {}", case.name, case.message)),
+        (Verdict::Je, _) => lines.push(format!("{lead}: {}", graded.message)),
         (Verdict::Ce, _) => {
-            Some(format!("does not compile: {}", first_error().unwrap_or_default().trim()))
+            lines.push(format!("does not compile: {}", first_error(&graded.message)))
         }
-        (Verdict::Skip, _) => Some(graded.message.clone()),
-        _ => None,
-    };
-    let close = graded
-        .cases
-        .iter()
-        .find(|case| case.close)
-        .map(|case| format!("close to the time limit on {}", case.name));
-    let who = text::inline(format!("{}, {}:", graded.who(), graded.problem));
+        (Verdict::Skip, _) => lines.push(graded.message.clone()),
+        _ => {}
+    }
+    if let Some(case) = graded.cases.iter().find(|case| case.close) {
+        lines.push(format!("close to the time limit on {}", case.name));
+    }
     let style = if graded.judge_failed() { BAD } else { WARNING };
-    let all = [Some(graded.note.clone()), reason, close]
-        .into_iter()
-        .flatten()
-        .filter(|line| !line.is_empty());
-    all.map(|line| format!("{} {}", paint(style, &who), text::clip(&text::inline(line), 300)))
-        .collect()
+    let who = paint(style, text::inline(format!("{}, {}:", graded.who(), graded.problem)));
+    let lines = lines.iter().filter(|line| !line.is_empty());
+    lines.map(|line| format!("{who} {}", text::clip(&text::inline(line), 300))).collect()
 }
 
 fn student_remarks(row: &GradebookRow) -> Vec<String> {
-    let remark =
-        |what| format!("{} {what}", paint(WARNING, text::inline(format!("{}:", row.name))));
+    let who = paint(WARNING, text::inline(format!("{}:", row.name)));
     if row.student.is_some_and(|student| student.absent) {
-        return vec![remark("missing: nothing was handed in")];
+        return vec![format!("{who} missing: nothing was handed in")];
     }
-    let is_late = row.student.is_some_and(|student| student.late && student.adjustment.is_none());
-    let late = is_late.then(|| remark("handed in late; no penalty is set"));
-    late.into_iter().chain(row.marks.iter().flat_map(|mark| remarks(mark.graded))).collect()
+    let mut lines = Vec::new();
+    if row.student.is_some_and(|student| student.late && student.adjustment.is_none()) {
+        lines.push(format!("{who} handed in late; no penalty is set"));
+    }
+    lines.extend(row.marks.iter().flat_map(|mark| remarks(mark.graded)));
+    lines
 }
 
 fn summary(book: &Gradebook) -> String {

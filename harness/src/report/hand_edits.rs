@@ -32,12 +32,14 @@ fn free_name_beside(path: &Path) -> PathBuf {
 }
 
 pub fn write_keeping_edits(path: &Path, bytes: &[u8]) -> Result<()> {
-    let old = path.is_file().then(|| fs::read(path)).transpose();
-    let old = old.with_context(|| format!("cannot read {}, so it was kept", path.display()))?;
-    let is_edited = |old: &Vec<u8>| {
-        !(old.is_empty() || old == bytes || record_of(old).is_some_and(|record| record.exists()))
-    };
-    if let Some(old) = old.filter(is_edited) {
+    let mut old = Vec::new();
+    if path.is_file() {
+        old = fs::read(path)
+            .with_context(|| format!("cannot read {}, so it was kept", path.display()))?;
+    }
+    let is_edited =
+        !(old.is_empty() || old == bytes || record_of(&old).is_some_and(|record| record.exists()));
+    if is_edited {
         let kept = free_name_beside(path);
         write_whole(&kept, Existing::Keep, |to| Ok(to.write_all(&old)?))?;
         let _ = fs::set_permissions(&kept, path.metadata()?.permissions());
@@ -47,7 +49,9 @@ pub fn write_keeping_edits(path: &Path, bytes: &[u8]) -> Result<()> {
             style::path(&kept)
         ));
     }
-    // Without its record, the file will only be taken for an edited one.
-    let _ = record_of(bytes).map(|record| fs::write(record, "1"));
+    if let Some(record) = record_of(bytes) {
+        // Without its record, the file will only be taken for an edited one.
+        let _ = fs::write(record, "1");
+    }
     write_whole(path, Existing::Replace, |to| Ok(to.write_all(bytes)?))
 }

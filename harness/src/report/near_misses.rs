@@ -15,7 +15,7 @@ fn flags_needed(result: &SubmissionResult) -> Option<Vec<&str>> {
         let needed = case.accepted_with.as_ref()?;
         flags.extend(needed.strip_prefix("--")?.split(" --"));
     }
-    Some(flags).filter(|flags| !flags.is_empty())
+    (!flags.is_empty()).then_some(flags)
 }
 
 /// How `judge.toml` spells a flag.
@@ -27,27 +27,29 @@ fn key(flag: &str) -> String {
     }
 }
 
-/// A line for each problem on which many failed only so.
+/// A line for each problem on which many students failed only on the form of their output.
 pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
     let mut problems = BTreeMap::<&str, Vec<_>>::new();
     for result in results.iter().filter(|result| result.has_run()) {
         problems.entry(&result.problem).or_default().push(flags_needed(result));
     }
-    let line = |(problem, students): (&str, Vec<Option<Vec<&str>>>)| {
+    let mut lines = Vec::new();
+    for (problem, students) in problems {
         let count = students.iter().flatten().count();
+        if count < 2 || count * ONE_IN < students.len() {
+            continue;
+        }
         let mut flags: Vec<_> = students.iter().flatten().flatten().copied().collect();
         // Of several tolerances the widest, such as 1e-2, sorts first and is kept.
         flags.sort();
         flags.dedup_by(|a, b| a == b || [a, b].iter().all(|flag| flag.starts_with("tolerance")));
         let keys: Vec<_> = flags.iter().map(|flag| key(flag)).collect();
-        (count >= 2 && count * ONE_IN >= students.len()).then(|| {
-            text::inline(format!(
+        lines.push(text::inline(format!(
                 "{problem}: {count} of {} fail only on the form of their output; to accept it, try --{} (in judge.toml, {})",
                 text::count(students.len(), "student"),
                 flags.join(" --"),
                 keys.join(" and ")
-            ))
-        })
-    };
-    problems.into_iter().filter_map(line).collect()
+)));
+    }
+    lines
 }

@@ -5,16 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::score_text::plain_number;
 
-/// A learning management system, from which a class is downloaded and to which its marks go back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Lms {
-    Moodle,
-    Canvas,
-    Blackboard,
-    Gradescope,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StudentInfo {
@@ -23,9 +13,9 @@ pub struct StudentInfo {
     /// Their name in the roster or in the download's records, where that is known.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub full_name: String,
-    /// The system that gave them `id`.
+    /// The learning management system that gave them `id`, by its key in the table of `judge-class`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub lms: Option<Lms>,
+    pub lms: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub id: String,
     #[serde(skip_serializing_if = "String::is_empty")]

@@ -14,13 +14,12 @@ const DETAIL_BYTES: usize = 32 << 10;
 /// Shortens or drops the excerpts of hidden cases, once a submission has failed many.
 pub fn trim_details(cases: &mut [CaseResult]) {
     let mut spent = 0;
-    for (at, case) in
-        cases.iter_mut().filter(|case| case.detail.is_some() && !case.sample).enumerate()
-    {
-        let Some(detail) = case.detail.as_mut().filter(|_| spent < DETAIL_BYTES) else {
+    let with_excerpts = cases.iter_mut().filter(|case| case.detail.is_some() && !case.sample);
+    for (at, case) in with_excerpts.enumerate() {
+        if spent >= DETAIL_BYTES {
             case.detail = None;
-            continue;
-        };
+        }
+        let Some(detail) = &mut case.detail else { continue };
         spent += detail.again.len();
         for part in [
             &mut detail.input,

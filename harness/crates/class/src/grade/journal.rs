@@ -34,6 +34,7 @@ impl Journal {
             let _ = fs::remove_file(path);
         }
         let file = File::options().append(true).create(true).open(path)?;
+        // The cache removes journals that have long been unused, which it tells by this time.
         let _ = file.set_modified(SystemTime::now());
         let mut journal = Self { file, compile_error: None, cases: HashMap::new() };
         // A line that a kill cut short does not parse, and its case is run again.
@@ -41,7 +42,9 @@ impl Journal {
         {
             match record {
                 JournalRecord::CompileError(error) => journal.compile_error = Some(error),
-                JournalRecord::Case(digest, result) => _ = journal.cases.insert(digest, result),
+                JournalRecord::Case(digest, result) => {
+                    journal.cases.insert(digest, result);
+                }
             }
         }
         Ok(journal)

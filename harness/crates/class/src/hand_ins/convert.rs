@@ -6,7 +6,8 @@ use anyhow::{Context, Result, anyhow};
 use judge_base::{Size, clean, read};
 use serde_json::Value;
 
-use super::{Course, names};
+use crate::course::Course;
+use crate::names;
 
 /// A notebook holds its pictures too.
 const MAX_SIZE: Size = Size::mib(64);
@@ -24,6 +25,7 @@ pub fn source_name(name: &str, course: &Course) -> Option<String> {
     without_extension(name, "ipynb").map(|stem| format!("{stem}.py")).or(as_text.map(Into::into))
 }
 
+/// What the teacher is told when a converted file is graded.
 pub fn note(name: &str, source_name: &str) -> String {
     match without_extension(name, "ipynb") {
         Some(_) => format!("took the code cells of the notebook {name}"),
@@ -49,7 +51,7 @@ fn plain_python(cell: &str) -> String {
         }
         in_string ^= (line.matches("\"\"\"").count() + line.matches("\'\'\'").count()) % 2 == 1;
         let unquoted: String = line.split(['"', '\'']).step_by(2).collect();
-        let unquoted = unquoted.split('#').next().filter(|_| !in_string).unwrap_or_default();
+        let unquoted = if in_string { "" } else { unquoted.split('#').next().unwrap_or_default() };
         open_brackets += unquoted.matches(['(', '[', '{']).count() as isize;
         open_brackets -= unquoted.matches([')', ']', '}']).count() as isize;
         is_continued = line.ends_with('\\');

@@ -6,22 +6,9 @@ use anyhow::{Result, ensure};
 use judge_base::archive::{self, UnpackBudget};
 use judge_base::walk;
 
-use super::{Course, convert, lms, names, owners};
-
-/// Whether a folder holds one student's work, and not a class.
-pub fn holds_one_student(folder: &Path, course: &Course) -> bool {
-    let is_work = |path: &PathBuf| {
-        let name = names::of(path);
-        if path.is_dir() {
-            return course.names_a_problem(&name) && course.graded.len() > 1;
-        }
-        let name = convert::source_name(&name, course).unwrap_or(name);
-        course.is_source(name.as_ref())
-            && (course.names_a_problem(&name) || names::is_called(&name, "main"))
-    };
-    let entries = walk::entries(folder);
-    entries.is_empty() || entries.iter().any(is_work)
-}
+use super::entries::{holds_one_student, is_teachers_file};
+use crate::course::Course;
+use crate::{lms, names};
 
 /// The folder whose entries are the students.
 pub struct ClassFolder {
@@ -52,23 +39,25 @@ pub fn find(
     ensure!(top.real.is_dir(), "{} is not a folder or a zip of students' work", path.display());
     for depth in 0..walk::MAX_DEPTH {
         let mut entries = walk::entries(&top.real);
-        if entries.iter().any(|entry| entry.ends_with(lms::GRADESCOPE_RECORDS)) {
+        if entries.iter().any(|entry| lms::is_records(&names::of(entry))) {
             break;
         }
-        entries.retain(|entry| !owners::is_teachers_file(entry, course));
+        entries.retain(|entry| !is_teachers_file(entry, course));
         let [only] = &entries[..] else { break };
-        let (mut inner, name) = (only.clone(), names::of(only));
-        let mut left_out = Ok(Vec::new());
-        if only.is_symlink() || lms::of_moodle(&name).or(lms::of_blackboard(&name)).is_some() {
+        let name = names::of(only);
+        if only.is_symlink() || lms::is_surely_upload(&name) {
             break;
-        } else if archive::is_archive(only) {
-            inner = scratch.join(format!("class-{depth}"));
-            left_out = unpack(only, &top.shown.join(&name), &inner);
         }
-        // A lone student's folder is no wrapper. If an archive failed, `gather` meets that again.
-        let Some(left_out) = left_out.ok().filter(|_| !holds_one_student(&inner, course)) else {
+        let (mut inner, mut left_out) = (only.clone(), Vec::new());
+        if archive::is_archive(only) {
+            inner = scratch.join(format!("class-{depth}"));
+            // An archive that fails is taken for a student's, and its failure is reported as theirs.
+            let Ok(skipped) = unpack(only, &top.shown.join(&name), &inner) else { break };
+            left_out = skipped;
+        }
+        if holds_one_student(&inner, course) {
             break;
-        };
+        }
         notes.extend(left_out);
         top = ClassFolder { real: inner, shown: top.shown.join(name) };
     }

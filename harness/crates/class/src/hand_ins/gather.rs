@@ -7,8 +7,10 @@ use anyhow::Result;
 use judge_base::archive::{self, UnpackBudget, UnsupportedArchive};
 use judge_base::{Fault, text, uninterrupted, walk};
 
+use super::convert;
 use super::owners::Upload;
-use super::{Course, convert, names};
+use crate::course::Course;
+use crate::names;
 
 const MAX_NESTED_ARCHIVES: usize = 3;
 
@@ -20,7 +22,7 @@ pub struct HandIn {
     pub skipped: Vec<String>,
     /// The machine failed to read some of the work, so no choice among the rest can be trusted.
     pub fault: Option<Fault>,
-    /// Why each archive in a format that the judge does not read was left shut.
+    /// Why each archive in a format that the judge does not read was not opened.
     pub unopened: Vec<String>,
 }
 
@@ -37,7 +39,7 @@ pub struct StudentFile {
     pub attempt: u64,
     /// Whether `convert` made the file from another.
     pub is_converted: bool,
-    /// How the file was come by, to be said if it is graded.
+    /// What the teacher is told if the file is graded, such as that it came from a notebook.
     pub notes: Vec<String>,
 }
 
@@ -50,9 +52,14 @@ struct HandInReader<'a> {
     scratch_folders: usize,
 }
 
-fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
+fn make_parent(path: &Path) -> std::io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// Copies a file, and makes the folders above the copy.
+pub fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
     uninterrupted(|| {
-        to.parent().map(fs::create_dir_all).transpose()?;
+        make_parent(to)?;
         fs::copy(from, to).map(drop)
     })
 }
@@ -75,18 +82,18 @@ impl HandInReader<'_> {
         }
     }
 
-    /// `folder.name` is empty, or ends with a slash.
+    /// `folder.name` is empty, or ends with a slash. `nesting` counts the archives that it lies in.
     fn add_folder(&mut self, folder: &StudentFile, nesting: usize) -> Result<()> {
         let mut listing =
             walk::files(&folder.path, &folder.path, |entry| entry.depth() >= walk::MAX_DEPTH)?;
         listing.files.sort_by(|a, b| text::natural(&a.name, &b.name));
         // A converted file must lie beside the files that it imports, and the class is never written to.
-        let converts = listing
+        let needs_converting = listing
             .files
             .iter()
             .any(|file| convert::source_name(&file.name, self.course).is_some());
-        let copies = converts && !folder.path.starts_with(&self.scratch);
-        let root = if copies { self.new_scratch_folder() } else { folder.path.clone() };
+        let needs_copy = needs_converting && !folder.path.starts_with(&self.scratch);
+        let root = if needs_copy { self.new_scratch_folder() } else { folder.path.clone() };
         let mut files = Vec::new();
         for listed in listing.files {
             let name = format!("{}{}", folder.name, listed.name);
@@ -96,7 +103,7 @@ impl HandInReader<'_> {
                 continue;
             }
             let path = root.join(listed.path.strip_prefix(&folder.path)?);
-            if copies {
+            if needs_copy {
                 if let Err(error) = self.budget.spend(listed.path.metadata()?.len(), 1) {
                     self.record_failure(format!("cannot read {name}"), &error);
                     continue;
@@ -112,7 +119,9 @@ impl HandInReader<'_> {
                 ..folder.clone()
             });
         }
-        files.into_iter().for_each(|file| self.add_file(file, nesting));
+        for file in files {
+            self.add_file(file, nesting);
+        }
         Ok(())
     }
 
@@ -142,7 +151,7 @@ impl HandInReader<'_> {
             return Ok(());
         }
         uninterrupted(|| {
-            path.parent().map(fs::create_dir_all).transpose()?;
+            make_parent(&path)?;
             fs::write(&path, source)
         })?;
         let name = Path::new(&file.name).with_file_name(&source_name).to_string_lossy().into();
@@ -170,7 +179,8 @@ impl HandInReader<'_> {
         }
     }
 
-    /// Gives a lone file to be added later, once the files beside it are in place.
+    /// Adds an uploaded folder at once. A lone file is returned instead, and must be added only when
+    /// all of the files that it may import have been put beside it.
     fn place(&mut self, upload: &Upload) -> Result<Option<StudentFile>> {
         let name = names::of(&upload.path);
         let replaced = |earlier| format!("took {name}, not {earlier}: it is the latest upload");
@@ -212,6 +222,8 @@ pub fn read(uploads: &[Upload], scratch: PathBuf, course: &Course) -> HandIn {
             }
         }
     }
-    files.into_iter().for_each(|file| reader.add_file(file, 0));
+    for file in files {
+        reader.add_file(file, 0);
+    }
     reader.hand_in
 }

@@ -1,7 +1,7 @@
 //! Decides by a file's name which problem it is for.
 
-use super::Course;
-use super::names::{self, is_called, mentions};
+use crate::course::Course;
+use crate::names::{self, is_called, mentions};
 
 /// The words that students put before an exercise's number.
 const EXERCISE_WORDS: [&str; 16] = [
@@ -35,6 +35,7 @@ pub enum NameMatch {
     SameNumber,
     /// The file is called something like `ex1`, and no problem's name has a number.
     Position,
+    /// The name is a typing slip or two from the problem's.
     NearMiss,
     OnlyProblem,
 }
@@ -86,8 +87,12 @@ pub fn is_for_other_problem(path: &str, problem: &str, course: &Course) -> bool 
     !is_called(file, problem) && others.any(|other| claims(other))
 }
 
+/// The item, if there is exactly one.
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
-    items.next().filter(|_| items.next().is_none())
+    match (items.next(), items.next()) {
+        (Some(item), None) => Some(item),
+        _ => None,
+    }
 }
 
 /// The problem that a name such as `ex1` or `Question 02` stands for.
@@ -105,9 +110,10 @@ fn by_number<'a>(stem: &str, course: &'a Course) -> Option<(&'a String, NameMatc
     if course.problem_names().all(|problem| numbers(problem).is_empty()) {
         // With some problems left out, the places in the list are not those that students were given.
         let is_whole_list = course.graded.len() == course.known.len() && course.graded.len() > 1;
-        let problem =
-            course.graded.get(number.checked_sub(1)?).filter(|_| is_usual && is_whole_list)?;
-        return Some((problem, NameMatch::Position));
+        if !(is_usual && is_whole_list) {
+            return None;
+        }
+        return Some((course.graded.get(number.checked_sub(1)?)?, NameMatch::Position));
     }
     let fits = |problem: &&String| {
         let has_word =
@@ -155,7 +161,48 @@ pub fn name_match(path: &str, problem: &str, course: &Course) -> Option<NameMatc
     let mut stems = stems.into_iter().chain(folders.rev().take(1));
     match stems.find_map(|stem| by_number(stem, course).or_else(|| by_near_miss(stem, course))) {
         Some((guessed, how)) if guessed == problem => Some(how),
-
         _ => (course.graded.len() == 1).then_some(NameMatch::OnlyProblem),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::test_support::{awkward_name, course, seeded};
+
+    #[test]
+    fn near_names_and_numbers_find_their_problem() {
+        for (problems, file, expected) in [
+            (["q1", "q11"], "q1-1.py", Some(("q1", NameMatch::Named))),
+            (["ação", "b"], "ac\u{327}a\u{303}o.py", Some(("ação", NameMatch::Named))),
+            (["ex01", "ex02"], "Exercise 2.py", Some(("ex02", NameMatch::SameNumber))),
+            (["lab01", "lab02"], "lab1/main.c", Some(("lab01", NameMatch::SameNumber))),
+            (["sum", "twice"], "ex2.py", Some(("twice", NameMatch::Position))),
+            (["sum", "twice"], "twcie.py", Some(("twice", NameMatch::NearMiss))),
+            (["part1", "part2"], "part3.py", None),
+            (["cat", "car"], "cab.py", None),
+            (["sum", "twice"], "ex3.py", None),
+        ] {
+            let course = course(&problems);
+            let found = problems
+                .iter()
+                .filter_map(|problem| Some((*problem, name_match(file, problem, &course)?)));
+            assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{file}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn no_file_is_for_two_problems(name in awkward_name()) {
+            for problems in [["q1", "q11", "q1-2"], ["sum", "sum1", "sums"]] {
+                let course = course(&problems);
+                let is_named = |problem: &&&str| name_match(&name, problem, &course) == Some(NameMatch::Named);
+                prop_assert!(problems.iter().filter(is_named).count() <= 1);
+            }
+        }
     }
 }

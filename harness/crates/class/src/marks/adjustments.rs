@@ -6,9 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
 use judge_model::show_score;
 
-use super::fold;
-use super::roster::column_titled;
-use super::spreadsheet::{HEADER_ROWS, SheetRow, Spreadsheet, number};
+use crate::names::fold;
+use crate::spreadsheet::{HEADER_ROWS, SheetRow, Spreadsheet, number};
 
 /// Each column's title, and then the others that it may have. All are folded, as by `fold`.
 const COLUMNS: [&[&str]; 8] = [
@@ -21,6 +20,9 @@ const COLUMNS: [&[&str]; 8] = [
     &["late", "dayslate"],
     &["penalty"],
 ];
+
+/// Where a sheet has each of [`COLUMNS`].
+type ColumnIndices = [Option<usize>; COLUMNS.len()];
 
 pub struct AdjustmentFile {
     pub rows: Vec<AdjustmentRow>,
@@ -55,7 +57,7 @@ pub enum Amount {
     Percent(f64),
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lateness {
     OnTime,
     /// The work is late, and nobody has said by how much.
@@ -120,10 +122,13 @@ fn yes_or_no(cell: &str) -> Option<bool> {
     ];
     let no = ["no", "n", "false", "0", "nein", "non", "nao", "falsch", "faux", "falso"];
     let cell = fold(cell);
-    [(&yes[..], true), (&no[..], false)]
-        .into_iter()
-        .find(|(words, _)| words.contains(&&*cell))
-        .map(|(_, answer)| answer)
+    if yes.contains(&&*cell) {
+        Some(true)
+    } else if no.contains(&&*cell) {
+        Some(false)
+    } else {
+        None
+    }
 }
 
 fn lateness(cell: &str) -> Option<Lateness> {
@@ -132,7 +137,8 @@ fn lateness(cell: &str) -> Option<Lateness> {
     match (days, yes_or_no(cell)) {
         (Some(0.0), _) | (None, Some(false)) => Some(Lateness::OnTime),
         (Some(days), _) => (days > 0.0).then_some(Lateness::Days(days)),
-        (None, answer) => answer.map(|_| Lateness::Late),
+        (None, Some(true)) => Some(Lateness::Late),
+        (None, None) => None,
     }
 }
 
@@ -145,36 +151,39 @@ fn penalty(cell: &str) -> Option<Penalty> {
 
 /// An empty cell says nothing. Any other must parse, or the error says what was `wanted`.
 fn optional<T>(cell: &str, parse: impl Fn(&str) -> Option<T>, wanted: &str) -> Result<Option<T>> {
-    let parsed =
-        || parse(cell).with_context(|| format!("`{}` is not {wanted}", text::clip(cell, 60)));
-    (!cell.is_empty()).then(parsed).transpose()
+    if cell.is_empty() {
+        return Ok(None);
+    }
+    parse(cell).map(Some).with_context(|| format!("`{}` is not {wanted}", text::clip(cell, 60)))
 }
 
 fn read_row(
     sheet: &Spreadsheet,
     row: &SheetRow,
     header: &SheetRow,
-    columns: [Option<usize>; 8],
+    columns: ColumnIndices,
 ) -> Result<AdjustmentRow> {
-    let [student, problem, mark, comment, excused, file, late, fine] =
+    let [student, problem, mark, comment, excused, file, late, penalty_cell] =
         columns.map(|column| column.map_or("", |column| row.get(column)));
+    let [_, _, mark_column, comment_column, ..] = columns;
     let width = header.cells.iter().rposition(|title| !title.is_empty()).map_or(0, |last| last + 1);
     let extra: Vec<_> =
         row.cells.iter().skip(width).filter(|cell| !cell.is_empty()).map(String::as_str).collect();
     // Someone who types the file may leave a comment with commas unquoted.
-    let ends_with_comment = columns[3] == Some(width - 1);
+    let ends_with_comment = comment_column == Some(width - 1);
     ensure!(
         extra.is_empty() || ends_with_comment,
         "it has more cells than the header; put quotes around a cell with `{}` in it",
         sheet.separator
     );
+    // An unquoted decimal comma splits a mark, and its end lands in the next column.
+    let is_split_mark = sheet.separator == ','
+        && comment_column == mark_column.map(|at| at + 1)
+        && !mark.is_empty()
+        && (1..=2).contains(&comment.len())
+        && number(&format!("{mark},{comment}")).is_some();
     ensure!(
-        !(sheet.separator == ','
-            && columns[3] == columns[2].map(|at| at + 1)
-            && comment.len() <= 2
-            && number(&format!("{mark},{comment}")).is_some()
-            && !mark.is_empty()
-            && !comment.is_empty()),
+        !is_split_mark,
         "`{mark},{comment}` reads as a mark and a comment; write {mark}.{comment}"
     );
     ensure!(!student.is_empty(), "it names no student");
@@ -189,7 +198,7 @@ fn read_row(
         excused: optional(excused, yes_or_no, "yes or no")?.or(is_marked_excused.then_some(true)),
         file: (!file.is_empty()).then(|| file.into()),
         lateness: optional(late, lateness, "a number of days, yes or no")?,
-        penalty: optional(fine, penalty, "a penalty, such as 2, 10% or 10%/day")?,
+        penalty: optional(penalty_cell, penalty, "a penalty, such as 2, 10% or 10%/day")?,
         comment: [&[comment][..], &extra]
             .concat()
             .join(&format!("{} ", sheet.separator))
@@ -207,43 +216,83 @@ fn read_row(
     })
 }
 
+/// Gives a note for each column that is ignored, and fails on one that was surely meant to count.
+fn check_other_columns(
+    sheet: &Spreadsheet,
+    header: usize,
+    known: ColumnIndices,
+) -> Result<Vec<String>> {
+    let (header, body) = (&sheet.rows[header], &sheet.rows[header + 1..]);
+    let mut notes = Vec::new();
+    for (column, title) in header.cells.iter().enumerate() {
+        if known.contains(&Some(column)) || title.is_empty() {
+            continue;
+        }
+        let typed = text::clip(&fold(title), 20);
+        let is_near = |known: &&str| strsim::damerau_levenshtein(&typed, known) <= 1;
+        if let Some(known) = COLUMNS.iter().map(|titles| titles[0]).find(is_near) {
+            bail!(
+                "{}: the column `{title}` is repeated or misspelt; did you mean `{known}`?",
+                sheet.place(header)
+            );
+        }
+        if body.iter().any(|row| !row.get(column).is_empty()) {
+            notes.push(format!("ignored the column `{title}` of {}", sheet.path.display()));
+        }
+    }
+    Ok(notes)
+}
+
 impl AdjustmentFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let sheet = Spreadsheet::read(path)?;
-        let titles = COLUMNS.map(|titles| titles[0]);
-        let columns_of = |row| COLUMNS.map(|titles| column_titled(row, titles));
+        Self::from_sheet(&Spreadsheet::read(path)?)
+    }
+
+    pub fn from_sheet(sheet: &Spreadsheet) -> Result<Self> {
         let is_header =
-            |row: &SheetRow| column_titled(row, COLUMNS[0]).is_some() && row.filled() > 1;
+            |row: &SheetRow| row.column_titled(COLUMNS[0]).is_some() && row.filled() > 1;
         let Some(at) = sheet.rows.iter().take(HEADER_ROWS).position(is_header) else {
             bail!(
                 "{} needs a header row with `student` and any of {}",
-                path.display(),
-                titles[1..].join(", ")
+                sheet.path.display(),
+                COLUMNS.map(|titles| titles[0])[1..].join(", ")
             );
         };
-        let (header, mut notes) = (&sheet.rows[at], Vec::new());
-        let columns = columns_of(header);
-        for (column, title) in
-            header.cells.iter().enumerate().filter(|(column, _)| !columns.contains(&Some(*column)))
-        {
-            let is_slip = |known: &&&str| {
-                strsim::damerau_levenshtein(&text::clip(&fold(title), 20), known) <= 1
-            };
-            if let Some(known) = titles.iter().find(is_slip) {
-                bail!(
-                    "{}: the column `{title}` is repeated or misspelt; did you mean `{known}`?",
-                    sheet.place(header)
-                );
-            } else if sheet.rows[at + 1..].iter().any(|row| !row.get(column).is_empty())
-                && !title.is_empty()
-            {
-                notes.push(format!("ignored the column `{title}` of {}", path.display()));
-            }
-        }
+        let header = &sheet.rows[at];
+        let columns = COLUMNS.map(|titles| header.column_titled(titles));
+        let notes = check_other_columns(sheet, at, columns)?;
         let body = sheet.rows[at + 1..]
             .iter()
             .filter(|row| row.cells != header.cells && !row.get(0).starts_with("# "));
-        let read = |row| read_row(&sheet, row, header, columns).with_context(|| sheet.place(row));
+        let read = |row| read_row(sheet, row, header, columns).with_context(|| sheet.place(row));
         Ok(Self { rows: body.map(read).collect::<Result<_>>()?, notes })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_amount_that_could_mean_two_things_is_refused() {
+        let of_ten = |cell| amount(cell).map(|amount| amount.of(10.0));
+        assert_eq!(["7.5", "7,5", "75%", "75 %"].map(of_ten), [Some(7.5); 4]);
+        assert_eq!(["+2", "-2", "1,000", "7/10", "1e300"].map(of_ten), [None; 5]);
+    }
+
+    #[test]
+    fn lateness_is_days_or_yes_or_no() {
+        assert_eq!(["2", "2d", "2 days"].map(lateness), [Some(Lateness::Days(2.0)); 3]);
+        assert_eq!(["yes", "LATE", "WAHR"].map(lateness), [Some(Lateness::Late); 3]);
+        assert_eq!(["0", "no", "não"].map(lateness), [Some(Lateness::OnTime); 3]);
+        assert_eq!(["-1", "2 weeks"].map(lateness), [None; 2]);
+    }
+
+    #[test]
+    fn a_penalty_is_taken_once_or_by_the_day() {
+        let read = |cell| penalty(cell).map(|penalty| (penalty.amount.of(50.0), penalty.is_daily));
+        assert_eq!(["5", "-5", "10%"].map(read), [Some((5.0, false)); 3]);
+        assert_eq!(["5/day", "10% per day", "10% A DAY"].map(read), [Some((5.0, true)); 3]);
+        assert_eq!(read("5/week"), None);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
@@ -39,6 +40,9 @@ pub fn memory_option<'a>(
         .any(|option| option.starts_with("--mem") && !option.starts_with("--mem-bind"))
         || std::env::vars_os()
             .any(|(name, _)| name.as_encoded_bytes().starts_with(b"SBATCH_MEM_PER_"));
+    if is_set {
+        return None;
+    }
     // A run holds its input in memory.
     let need = |problem: &Problem| {
         let inputs =
@@ -55,7 +59,7 @@ pub fn memory_option<'a>(
         .fold(BUILD_MEMORY.0, u64::max)
         .saturating_add(OVERHEAD.0)
         .div_ceil(1 << 20);
-    (!is_set).then(|| match jobs {
+    Some(match jobs {
         Some(jobs) => format!("--mem={}M", mib.saturating_mul(jobs as u64)),
         None => format!("--mem-per-cpu={mib}M"),
     })
@@ -81,17 +85,15 @@ pub struct JobArray {
 }
 
 impl JobArray {
+    /// Keeps the finished shards of an earlier command, except with `fresh` or where the judge failed.
     pub fn new(parent: &Path, work: &Shard, count: usize, fresh: bool) -> Result<Self> {
         let folder = std::path::absolute(parent.join(format!(
             "{}{}-{count}",
             &work.class[..8],
             &work.problems[..8]
         )))?;
-        let mut builder = fs::DirBuilder::new();
         // The folder is private, because it holds marks and excerpts of hidden cases.
-        let made = std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700)
-            .recursive(true)
-            .create(&folder);
+        let made = fs::DirBuilder::new().mode(0o700).recursive(true).create(&folder);
         made.with_context(|| format!("cannot make {}", folder.display()))?;
         let array = Self { folder, count };
         for index in 1..=count {
@@ -108,6 +110,7 @@ impl JobArray {
         self.folder.join(format!("{index}.{end}"))
     }
 
+    /// The numbers of the shards that have no results yet.
     pub fn missing(&self) -> Vec<usize> {
         (1..=self.count).filter(|&index| !self.file(index, "json").exists()).collect()
     }
@@ -156,9 +159,10 @@ impl JobArray {
             .stderr(File::create(&errors)?)
             .spawn()
             .context("cannot start sbatch, which --slurm needs on PATH")?;
-        // When sbatch refuses its options it leaves the script unread, so a failed write is no error.
-        let _ =
-            sbatch.stdin.take().map(|mut stdin| stdin.write_all(self.script(command).as_bytes()));
+        if let Some(mut stdin) = sbatch.stdin.take() {
+            // When sbatch refuses its options it leaves the script unread, so a failed write is no error.
+            let _ = stdin.write_all(self.script(command).as_bytes());
+        }
         while sbatch.try_wait()?.is_none() {
             let missing = self.missing().len();
             on_progress(self.count - missing);
@@ -174,24 +178,22 @@ impl JobArray {
         Ok(())
     }
 
+    /// The last line of a lost shard's log.
+    fn why_lost(&self, index: usize) -> String {
+        let log = self.file(index, "log");
+        let Ok(bytes) = fs::read(&log) else {
+            return "it left no log: it never started, or its node does not share this folder"
+                .into();
+        };
+        let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
+        format!("{} ends: {}", log.display(), text::tail(last_line.unwrap_or_default(), 1))
+    }
+
     /// The shards' result files. It is an error, which names them, if any are missing.
     pub fn results(&self) -> Result<Vec<PathBuf>> {
-        let lost = |&index: &usize| {
-            let log = self.file(index, "log");
-            let said = fs::read(&log).map(|bytes| {
-                let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next();
-                format!("{} ends: {}", log.display(), text::tail(last_line.unwrap_or_default(), 1))
-            });
-            format!(
-                "shard {index}/{} was lost ({})",
-                self.count,
-                said.unwrap_or(
-                    "it left no log: it never started, or its node does not share this folder"
-                        .into()
-                )
-            )
-        };
-        let lost: Vec<_> = self.missing().iter().map(lost).collect();
+        let describe =
+            |index| format!("shard {index}/{} was lost ({})", self.count, self.why_lost(index));
+        let lost: Vec<_> = self.missing().into_iter().map(describe).collect();
         if !lost.is_empty() {
             bail!(Fault::Machine(format!(
                 "{}\nrun the same command again, and only what is missing is done",

@@ -1,4 +1,4 @@
-//! What a file's name says of whose it is, and of which problem it solves.
+//! Compares the names of files, problems and people, however they were typed.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -9,11 +9,14 @@ use judge_base::archive;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// A file's name. One that is not UTF-8 is read as Latin-1, which keeps different names apart.
+/// A file's name. In one that is not UTF-8 each byte stands for a letter, which keeps different names
+/// apart and spells a student's name alike in all of their files.
 pub fn of(path: &Path) -> String {
-    let bytes = path.file_name().unwrap_or_default().as_encoded_bytes();
-    str::from_utf8(bytes)
-        .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Into::into)
+    let name = path.file_name().unwrap_or_default();
+    match name.to_str() {
+        Some(name) => name.into(),
+        None => name.as_encoded_bytes().iter().map(|&byte| char::from(byte)).collect(),
+    }
 }
 
 /// A file's name without its extension, which for `a.tar.gz` is `tar.gz`.
@@ -44,10 +47,14 @@ fn words(name: &str) -> Vec<String> {
 /// Runs words together, but keeps two numbers apart, so that `q1-1` is not `q11`.
 fn joined(words: &[String]) -> String {
     let is_digit = |c: char| c.is_ascii_digit();
-    words.iter().fold(String::new(), |start, word| {
-        let gap = if start.ends_with(is_digit) && word.starts_with(is_digit) { "." } else { "" };
-        start + gap + word
-    })
+    let mut joined = String::new();
+    for word in words {
+        if joined.ends_with(is_digit) && word.starts_with(is_digit) {
+            joined.push('.');
+        }
+        joined += word;
+    }
+    joined
 }
 
 /// What is left of a name when letter case, accents and punctuation are set aside.
@@ -65,7 +72,8 @@ pub fn spelling(name: &str) -> Rc<str> {
     })
 }
 
-/// `sum-2` and `sum (2)` are the second upload of `sum`.
+/// Splits the number of a repeated upload from a stem: `sum-2` and `sum (2)` give `sum` and 2.
+/// A stem without one gives itself and 0.
 pub fn upload(stem: &str) -> (&str, u32) {
     let bracketed = stem.strip_suffix(')').and_then(|stem| stem.rsplit_once('('));
     let split = bracketed.or_else(|| stem.rsplit_once('-'));
@@ -74,6 +82,7 @@ pub fn upload(stem: &str) -> (&str, u32) {
         .unwrap_or((stem, 0))
 }
 
+/// Whether a file's name, with or without its extension, spells the problem's.
 pub fn is_called(file: &str, problem: &str) -> bool {
     let wanted = spelling(problem);
     [file, stem(file)].iter().any(|name| spelling(name) == wanted)
@@ -90,6 +99,7 @@ pub fn mentions(file: &str, problem: &str) -> bool {
         .any(|start| (start + 1..=words.len()).any(|end| joined(&words[start..end]) == *wanted))
 }
 
+/// Whether a file is named like an old version, a test or a tool.
 pub fn is_draft(file: &str) -> bool {
     let signs = [
         "old", "backup", "bak", "copy", "draft", "test", "tests", "template", "wip", "gen",
@@ -106,12 +116,52 @@ pub fn beside_problem<'a, 'p>(
     let problems: Vec<_> = problems.map(|problem| spelling(problem)).collect();
     let is_problem = |part: &str| problems.contains(&spelling(part));
     let other_part = |stem: &'a str| {
-        let splits =
-            stem.match_indices(['_', '-', '.', ' ']).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
-        let mut names = splits.filter_map(|(start, end)| {
-            is_problem(end).then_some(start).or(is_problem(start).then_some(end))
-        });
-        names.find(|name| !name.is_empty())
+        for (at, _) in stem.match_indices(['_', '-', '.', ' ']) {
+            let (start, end) = (&stem[..at], &stem[at + 1..]);
+            let other = if is_problem(end) {
+                start
+            } else if is_problem(start) {
+                end
+            } else {
+                continue;
+            };
+            if !other.is_empty() {
+                return Some(other);
+            }
+        }
+        None
     };
     other_part(stem(file)).or_else(|| other_part(upload(stem(file)).0))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::test_support::{awkward_name, seeded};
+
+    #[test]
+    fn a_student_is_found_on_either_side_of_the_problem() {
+        for (file, student) in [
+            ("ann_lee_sum.py", Some("ann_lee")),
+            ("Sum-ann.tar.gz", Some("ann")),
+            ("ann_sum (2).py", Some("ann")),
+            ("_sum.py", None),
+            ("ann_sums.py", None),
+        ] {
+            assert_eq!(beside_problem(file, ["sum".into()].iter()), student, "{file}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(1000))]
+
+        #[test]
+        fn any_name_is_read_into_parts_of_itself(name in awkward_name(), problem in awkward_name()) {
+            prop_assert!(name.starts_with(upload(stem(&name)).0));
+            let student = beside_problem(&name, [problem].iter());
+            prop_assert!(student.is_none_or(|student| !student.is_empty() && name.contains(student)));
+        }
+    }
 }

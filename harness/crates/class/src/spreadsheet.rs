@@ -3,7 +3,7 @@
 //! It remembers where each cell lies, which the `csv` crate does not, so that a few cells can be
 //! changed and every other byte written back as it was.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,8 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use judge_base::{Size, encoding, read};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::names::fold;
+
 const MAX_SIZE: Size = Size::mib(16);
 const MAX_ROWS: usize = 100_000;
 const MAX_COLUMNS: usize = 2000;
@@ -19,6 +21,9 @@ const MAX_COLUMNS: usize = 2000;
 const SEPARATORS: [char; 4] = ['|', ',', ';', '\t'];
 /// How far down a header may lie, below titles and remarks.
 pub const HEADER_ROWS: usize = 20;
+
+/// New text for cells, by their indices of row and column.
+pub type CellChanges = BTreeMap<(usize, usize), String>;
 
 pub struct Spreadsheet {
     pub path: PathBuf,
@@ -45,9 +50,41 @@ impl SheetRow {
         self.cells.get(column).map_or("", String::as_str)
     }
 
+    /// How many cells are not empty.
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
+
+    /// The column whose title is the earliest of `titles` that this row has. They must be folded.
+    pub fn column_titled(&self, titles: &[&str]) -> Option<usize> {
+        let folded: Vec<_> = self.cells.iter().map(|cell| fold(cell)).collect();
+        titles.iter().find_map(|title| folded.iter().position(|cell| cell == title))
+    }
+}
+
+/// The cells of a column that are not empty.
+pub fn filled_cells(rows: &[SheetRow], column: usize) -> impl Iterator<Item = &str> {
+    rows.iter().map(move |row| row.get(column)).filter(|cell| !cell.is_empty())
+}
+
+/// Whether most rows differ in this column, as they do in a name or an ID.
+pub fn is_varied(rows: &[SheetRow], column: usize) -> bool {
+    2 * filled_cells(rows, column).collect::<HashSet<_>>().len() > rows.len()
+}
+
+pub fn is_digits(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Puts an apostrophe wherever a formula could start. That includes after a semicolon, where Excel
+/// splits cells in much of the world, whatever the quotes.
+pub fn without_formulas(text: &str) -> String {
+    let guard = |part: &str| {
+        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    };
+    text.split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
 /// A number with a decimal point or a decimal comma, in plain or full-width digits.
@@ -101,12 +138,14 @@ fn parse(text: &str, separator: char) -> Result<Vec<SheetRow>> {
         line += 1 + text[start..at].matches('\n').count();
         at += if text[at..].starts_with("\r\n") { 2 } else { 1 };
         // Excel reads a first line such as `sep=;` as a setting.
-        rows.extend((row.filled() > 0 && !row.get(0).starts_with("sep=")).then_some(row));
+        if row.filled() > 0 && !row.get(0).starts_with("sep=") {
+            rows.push(row);
+        }
     }
     Ok(rows)
 }
 
-/// How well a separator fits: the rows that it splits, and the most that it splits alike.
+/// How well a separator fits: how many rows it splits, and how many of those have the commonest width.
 fn fit(rows: &[SheetRow]) -> (usize, usize) {
     let mut widths = HashMap::<_, usize>::new();
     for row in rows.iter().filter(|row| row.cells.len() > 1) {
@@ -121,7 +160,7 @@ impl Spreadsheet {
         sheet.with_context(|| format!("cannot read {}", path.display()))
     }
 
-    fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
+    pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             bail!("it is a workbook or a zip; save the sheet as CSV");
         }
@@ -135,8 +174,10 @@ impl Spreadsheet {
         let readings =
             SEPARATORS.into_iter().filter_map(|one| Some((one, parse(&text, one).ok()?)));
         let best = readings.max_by_key(|(_, rows)| fit(rows)).filter(|(_, rows)| fit(rows).0 > 0);
-        let (separator, rows) =
-            best.map_or_else(|| parse(&text, ',').map(|rows| (',', rows)), Ok)?;
+        let (separator, rows) = match best {
+            Some(reading) => reading,
+            None => (',', parse(&text, ',')?),
+        };
         ensure!(!rows.is_empty(), "it is empty");
         Ok(Self { path: path.into(), rows, separator, text: text.into(), encoding })
     }
@@ -146,15 +187,19 @@ impl Spreadsheet {
         format!("{}, line {}", self.path.display(), row.line)
     }
 
+    pub fn has_decimal_comma(&self) -> bool {
+        let mut cells = self.rows.iter().flat_map(|row| &row.cells);
+        cells.any(|cell| cell.contains(',') && number(cell).is_some())
+    }
+
     fn encode(&self, text: &str) -> Vec<u8> {
-        match self.encoding {
-            encoding if encoding == UTF_16LE => {
-                text.encode_utf16().flat_map(u16::to_le_bytes).collect()
-            }
-            encoding if encoding == UTF_16BE => {
-                text.encode_utf16().flat_map(u16::to_be_bytes).collect()
-            }
-            encoding => encoding.encode(text).0.into(),
+        // `encoding_rs` reads UTF-16, but would write UTF-8 in its place.
+        if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            self.encoding.encode(text).0.into()
         }
     }
 
@@ -165,16 +210,21 @@ impl Spreadsheet {
         bytes
     }
 
-    /// The file's bytes, with new text in the cells at these indices of row and column.
-    pub fn with_changes(&self, changes: &BTreeMap<(usize, usize), String>) -> Vec<u8> {
-        let (mut text, mut copied, mut last) = (String::new(), 0, None);
+    /// The file's bytes with these changes. A row that is too short for a change is made longer.
+    pub fn with_changes(&self, changes: &CellChanges) -> Vec<u8> {
+        let (mut text, mut copied, mut last_change) = (String::new(), 0, None);
         for (&(row, column), value) in changes {
             let spans = &self.rows[row].spans;
             let end = spans[spans.len() - 1].end;
             let span = spans.get(column).cloned().unwrap_or(end..end);
             text += &self.text[copied..span.start];
-            let written = last.filter(|(last, _)| *last == row).map_or(0, |(_, column)| column);
-            let missing = column.saturating_sub(written.max(spans.len() - 1));
+            let mut last_column = spans.len() - 1;
+            if let Some((changed_row, changed_column)) = last_change
+                && changed_row == row
+            {
+                last_column = last_column.max(changed_column);
+            }
+            let missing = column.saturating_sub(last_column);
             text.extend(std::iter::repeat_n(self.separator, missing));
             if self.text[span.clone()].starts_with('"')
                 || value.contains([self.separator, '"', '\r', '\n'])
@@ -183,7 +233,7 @@ impl Spreadsheet {
             } else {
                 text += value;
             }
-            (copied, last) = (span.end, Some((row, column)));
+            (copied, last_change) = (span.end, Some((row, column)));
         }
         self.encode(&(text + &self.text[copied..]))
     }
@@ -192,12 +242,57 @@ impl Spreadsheet {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::test_support::{seeded, sheet};
+
+    #[test]
+    fn cells_are_read_with_any_separator_and_quoting() {
+        for text in [
+            "id,name\n007,\"Lee, Ann\"",
+            "\u{feff}id;name\r\n\r\n007; Lee, Ann \r\n",
+            "sep=|\nid|name\n=\"007\"|Lee, Ann\n|\n",
+            "\"id\"\t\"name\"\r\"007\"\t\"Lee, Ann\"\r",
+        ] {
+            let rows: Vec<_> = sheet(text).rows.into_iter().map(|row| row.cells).collect();
+            assert_eq!(rows, [["id", "name"], ["007", "Lee, Ann"]], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_row_knows_its_line_after_a_cell_of_several() {
+        let rows = sheet("a,\"say \"\"hi\"\"\nagain\"\n\nb,c").rows;
+        assert_eq!((rows[0].get(1), rows[1].line), ("say \"hi\"\nagain", 4));
+    }
+
+    #[test]
+    fn what_is_no_sheet_is_refused_with_the_reason() {
+        for (bytes, reason) in [
+            (&b"PK\x03\x04"[..], "save the sheet as CSV"),
+            (b"a\0,\0b\0", "it is not text"),
+            (b"a\n\"b", "a quote on line 2 is never closed"),
+            (b" \n\n", "it is empty"),
+        ] {
+            let error = Spreadsheet::decode("".as_ref(), bytes).err().unwrap().to_string();
+            assert!(error.contains(reason), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_change_is_written_in_the_sheets_own_encoding() {
+        let sheet = Spreadsheet::decode("".as_ref(), b"\xfe\xff\0a\0;\0b").unwrap();
+        let changed = sheet.with_changes(&BTreeMap::from([((0, 1), "é".into())]));
+        assert_eq!(changed, b"\xfe\xff\0a\0;\0\xe9");
+    }
+
+    #[test]
+    fn numbers_have_a_point_or_a_comma() {
+        assert_eq!(["7.5", "7,5", "７．５"].map(number), [Some(7.5); 3]);
+        assert_eq!(["", "-", "inf", "NaN", "1,000.5"].map(number), [None; 5]);
+    }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(seeded(2000))]
 
         #[test]
         fn a_change_to_any_sheet_changes_only_its_cell(

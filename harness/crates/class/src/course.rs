@@ -1,0 +1,78 @@
+//! The teacher's problems and settings, as far as they decide how a class's files are read.
+
+use std::path::{Path, PathBuf};
+
+use judge_languages::{Languages, is_in_any_language};
+use judge_model::{Problem, Task};
+
+use crate::names;
+
+pub struct Course<'a> {
+    /// The names of the problems to grade.
+    pub graded: Vec<String>,
+    /// The names of all problems that students may have handed in work for, graded or not.
+    pub known: Vec<String>,
+    /// Other names that the teacher gave the problems, each with the problem's own.
+    pub aliases: Vec<(String, String)>,
+    /// The names of the graded problems for which students hand in outputs.
+    pub output_only: Vec<String>,
+    pub languages: &'a Languages,
+    /// The language that `--language` chose, for the files that it can take.
+    pub language: Option<&'a str>,
+    /// The real paths of the teacher's own files and folders, which are no student's work.
+    pub own: Vec<PathBuf>,
+    /// Whether the class may be just one student's files, as an autograder is given them.
+    pub may_be_one_student: bool,
+}
+
+impl<'a> Course<'a> {
+    /// `known` names all the problems of the `project`, which is the folder of the teacher's `judge.toml`.
+    pub fn new(
+        problems: &[Problem],
+        known: Vec<String>,
+        project: Option<&Path>,
+        languages: &'a Languages,
+        language: Option<&'a str>,
+    ) -> Self {
+        let metadata = || problems.iter().map(|problem| &problem.meta);
+        let graded: Vec<_> = metadata().map(|meta| meta.name.clone()).collect();
+        let others = known.into_iter().filter(|name| !graded.contains(name));
+        let aliases = metadata()
+            .flat_map(|meta| meta.aliases.iter().map(|alias| (alias.clone(), meta.name.clone())));
+        let roots = metadata().map(|meta| meta.archive.as_ref().unwrap_or(&meta.root).clone());
+        let solvers = project.map(|project| project.join("solvers"));
+        Self {
+            known: graded.iter().cloned().chain(others).collect(),
+            aliases: aliases.collect(),
+            output_only: problems
+                .iter()
+                .filter(|problem| matches!(problem.rules.task, Task::OutputOnly))
+                .map(|problem| problem.meta.name.clone())
+                .collect(),
+            languages,
+            language,
+            own: roots.chain(solvers).collect(),
+            may_be_one_student: false,
+            graded,
+        }
+    }
+
+    /// Adds a problem that is only a name by which students call their files.
+    pub fn add_name(&mut self, name: String) {
+        self.known.push(name.clone());
+        self.graded.push(name);
+    }
+
+    /// Every name that a problem goes by.
+    pub(crate) fn problem_names(&self) -> impl Iterator<Item = &String> + Clone {
+        self.known.iter().chain(self.aliases.iter().map(|(alias, _)| alias))
+    }
+
+    pub(crate) fn names_a_problem(&self, file: &str) -> bool {
+        self.problem_names().any(|problem| names::is_called(file, problem))
+    }
+
+    pub(crate) fn is_source(&self, path: &Path) -> bool {
+        is_in_any_language(self.languages, path)
+    }
+}

@@ -1,0 +1,269 @@
+//! Grades a class, one submission at a time, keeping each result as it comes.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use judge_base::{Digest, Fault, text};
+use judge_engine::{
+    Build, BuildFailure, BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable,
+    Submission,
+};
+use judge_model::{
+    CaseResult, EarnedResult, Objective, Program, Report, ReportKind, RerunCommand, Shard,
+    SubmissionResult, Verdict,
+};
+use rayon::prelude::*;
+
+use super::excerpts::{sample_info, trim_details};
+use super::journal::Journal;
+use super::stamps::CaseStamp;
+use crate::hand_ins::{Class, NoProgram, Student};
+use crate::shards;
+
+/// How some of the planned runs were dealt with, for the progress display.
+#[derive(Clone, Copy)]
+pub enum RunProgress<'a> {
+    Ran,
+    /// This many results were taken from a journal.
+    Reused(usize),
+    /// This many runs cannot be made, because there is no program that builds.
+    NotNeeded(usize),
+    /// A student's work on one problem has its result.
+    Graded(&'a SubmissionResult),
+}
+
+/// The grading of one class on some problems.
+pub struct ClassGrading<'a> {
+    judge: &'a Judge,
+    problems: &'a [PreparedProblem],
+    /// For each problem, the digest of each case.
+    digests: Vec<Vec<Digest>>,
+    /// For each problem, the stamp that each case had just before its digest was taken.
+    stamps: Vec<Vec<CaseStamp>>,
+    /// The folder of journals in the cache.
+    journals: PathBuf,
+    fresh: bool,
+}
+
+impl<'a> ClassGrading<'a> {
+    /// With `fresh`, nothing is taken from earlier runs.
+    pub fn new(judge: &'a Judge, problems: &'a [PreparedProblem], fresh: bool) -> Result<Self> {
+        for problem in problems.iter().map(|prepared| &prepared.problem) {
+            ensure!(
+                problem.rules.objective != Some(Objective::Min),
+                "{}: a lower score is better, so it cannot be a mark; `judge compare` ranks such programs",
+                problem.meta.name
+            );
+        }
+        let journals = judge.cache.swept_folder("journals")?;
+        let stamps = |PreparedProblem { problem, .. }: &PreparedProblem| {
+            problem.tests.cases.iter().map(|case| CaseStamp::of(case, &problem.rules)).collect()
+        };
+        let stamps = problems.iter().map(stamps).collect();
+        let digests = problems
+            .iter()
+            .map(|prepared| prepared.case_digests(&prepared.problem.tests.cases, &judge.workers));
+        Ok(Self {
+            judge,
+            problems,
+            digests: digests.collect::<Result<_, _>>()?,
+            stamps,
+            journals,
+            fresh,
+        })
+    }
+
+    /// Describes the whole job as shard 1 of 1. Every shard of the same job has the same digests.
+    pub fn identify(&self, class: &Class) -> Result<Shard> {
+        shards::identify(self.judge, class, self.problems, &self.digests)
+    }
+
+    /// The most runs that these students' work can take.
+    pub fn runs(&self, students: &[&Student]) -> usize {
+        let work = students.iter().flat_map(|student| student.work.iter().zip(self.problems));
+        work.filter(|(work, _)| work.is_ok())
+            .map(|(_, prepared)| prepared.problem.tests.runs())
+            .sum()
+    }
+
+    /// Runs a case. Gives JE if its files were edited at any time between the start of grading and the end of the run.
+    fn run_unedited(&self, problem: usize, at: usize, runnable: &Runnable) -> CaseResult {
+        let (judge, prepared) = (self.judge, &self.problems[problem]);
+        let case = &prepared.problem.tests.cases[at];
+        let stamp = || CaseStamp::of(case, &prepared.problem.rules);
+        let has_same_bytes = || {
+            let digests = prepared.case_digests(std::slice::from_ref(case), &judge.workers);
+            digests.is_ok_and(|digests| digests[0] == self.digests[problem][at])
+        };
+        // A file that was only saved again is worth a second try.
+        for _ in 0..2 {
+            let before = stamp();
+            if before != self.stamps[problem][at] && !has_same_bytes() {
+                break;
+            }
+            let result = judge.runner.run_case(prepared, runnable, case, RunOptions::default());
+            if stamp() == before {
+                return result;
+            }
+        }
+        let why = "the case was changed while the class was graded; run the same command again";
+        CaseResult::unrun(case.name.clone(), Verdict::Je, why.into())
+    }
+
+    /// A journal is named after all that its results depend on, other than their cases.
+    fn journal_name(
+        &self,
+        student: &str,
+        prepared: &PreparedProblem,
+        preview: &Runnable,
+    ) -> Result<Digest> {
+        let readable: Vec<_> =
+            self.judge.settings.allow_read.iter().map(|path| path.as_os_str()).collect();
+        let inputs = (
+            student,
+            &prepared.problem.meta.name,
+            &preview.fingerprint,
+            prepared.tools_fingerprint()?,
+            // A compile error may be for lack of the time or memory that these grant.
+            &prepared.problem.rules.build,
+            (&self.judge.sandbox.missing, readable),
+        );
+        Ok(Digest::of("journal", &inputs)?)
+    }
+
+    /// Builds the program if need be, and gives each case's result from the journal or from a new run.
+    fn case_results(
+        &self,
+        student: &str,
+        problem: usize,
+        program: &Program,
+        on_progress: &(dyn Fn(RunProgress) + Sync),
+    ) -> Result<(Build, Vec<Option<CaseResult>>)> {
+        let (judge, prepared, digests) =
+            (self.judge, &self.problems[problem], &self.digests[problem]);
+        let (request, cases) =
+            (BuildRequest::submission(program, &prepared.problem), &prepared.problem.tests.cases);
+        let distinct: Vec<_> = (0..cases.len()).filter(|&at| cases[at].same_as.is_none()).collect();
+        let not_built = |failure| {
+            on_progress(RunProgress::NotNeeded(distinct.len()));
+            Ok((Err(failure), vec![None; cases.len()]))
+        };
+        let preview = match judge.builder.preview(request) {
+            Ok(preview) => preview,
+            Err(failure) => return not_built(failure),
+        };
+        let name = self.journal_name(student, prepared, &preview)?;
+        let unwritable = |error| {
+            Fault::Machine(format!("cannot keep results in {}: {error}", self.journals.display()))
+        };
+        let journal =
+            Journal::open(&self.journals.join(name.as_str()), self.fresh).map_err(unwritable)?;
+        if let Some(error) = journal.compile_error.clone() {
+            return not_built(BuildFailure::Rejected(error));
+        }
+        let mut results: Vec<_> =
+            digests.iter().map(|digest| journal.cases.get(digest).cloned()).collect();
+        let to_run: Vec<_> = distinct.iter().copied().filter(|&at| results[at].is_none()).collect();
+        if !to_run.is_empty() {
+            let build = judge.builder.build(request, BuildProfile::Release);
+            if !judge
+                .builder
+                .preview(request)
+                .is_ok_and(|now| now.fingerprint == preview.fingerprint)
+            {
+                let why =
+                    "the submission was changed while it was built; run the same command again";
+                return not_built(Fault::Machine(why.into()).into());
+            }
+            let runnable = match build {
+                Ok(runnable) => runnable,
+                Err(failure) => {
+                    if let BuildFailure::Rejected(error) = &failure {
+                        journal.add_compile_error(error).map_err(unwritable)?;
+                    }
+                    return not_built(failure);
+                }
+            };
+            let run = |&at: &usize| {
+                let result = self.run_unedited(problem, at, &runnable);
+                if let Some(earned) = EarnedResult::new(&result) {
+                    journal.add_case(&digests[at], earned).map_err(unwritable)?;
+                }
+                on_progress(RunProgress::Ran);
+                anyhow::Ok((at, result))
+            };
+            for (at, result) in judge.workers.try_map(&to_run, run)? {
+                results[at] = Some(result);
+            }
+        }
+        on_progress(RunProgress::Reused(distinct.len() - to_run.len()));
+        Ok((Ok(preview), results))
+    }
+
+    fn grade_one(
+        &self,
+        class: &Path,
+        student: &Student,
+        problem: usize,
+        on_progress: &(dyn Fn(RunProgress) + Sync),
+    ) -> Result<SubmissionResult> {
+        let prepared = &self.problems[problem];
+        let mut graded = match &student.work[problem] {
+            Ok(work) => {
+                let (build, results) =
+                    self.case_results(&student.info.name, problem, &work.program, on_progress)?;
+                let submission = Submission::new(prepared, work.program.clone());
+                let mut graded = judge_engine::assemble(&submission, &build, results);
+                graded.note = work.note.clone();
+                graded.sources = judge_engine::sources_of(self.judge, &work.program);
+                if !work.is_at_its_label() {
+                    RerunCommand { class: Some(class), ..submission.rerun_command() }
+                        .add_to(&mut graded);
+                }
+                graded
+            }
+            Err(NoProgram::Missing(reason)) => {
+                SubmissionResult { message: reason.clone(), ..prepared.unrun_result() }
+            }
+            Err(NoProgram::Unreadable(fault)) => SubmissionResult {
+                verdict: Verdict::Je,
+                as_expected: false,
+                message: text::visible(fault.message()),
+                ..prepared.unrun_result()
+            },
+        };
+        trim_details(&mut graded.cases);
+        (graded.student, graded.unmet) = (Some(student.info.name.clone()), String::new());
+        on_progress(RunProgress::Graded(&graded));
+        Ok(graded)
+    }
+
+    /// Reports every student's result on every problem, ordered by student and then by problem.
+    /// `class` is the folder or archive as the user named it.
+    pub fn grade(
+        &self,
+        class: &Path,
+        students: &[&Student],
+        shard: Option<Shard>,
+        on_progress: &(dyn Fn(RunProgress) + Sync),
+    ) -> Result<Report> {
+        let count = self.problems.len();
+        self.judge.builder.expect_programs(students.len() * count);
+        let one = |at: usize| {
+            Ok((at, self.grade_one(class, students[at / count], at % count, on_progress)?))
+        };
+        // `par_bridge` hands submissions out in order and one at a time, which splitting a range would not.
+        let all = || (0..students.len() * count).par_bridge().map(one).collect::<Result<Vec<_>>>();
+        let mut results = self.judge.workers.install(all)?;
+        results.sort_by_key(|(at, _)| *at);
+        let results = results.into_iter().map(|(_, graded)| graded).collect();
+        let mut report = judge_engine::report(self.judge, "grade", self.problems, results);
+        let students = students.iter().map(|student| student.info.clone()).collect();
+        report.kind = ReportKind::Class { students, shard };
+        for (info, prepared) in report.problems.iter_mut().zip(self.problems) {
+            let samples = prepared.problem.tests.cases.iter().filter(|case| case.sample);
+            info.samples = samples.map(sample_info).collect();
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,96 @@
+//! Reads a whole class, and holds each student's work while it is graded.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use judge_base::{Fault, TempDir, text};
+use judge_model::{Program, StudentInfo};
+
+use super::gather::{self, HandIn};
+use super::work::{ChosenProgram, NoProgram};
+use super::{choose, folder, output_only, owners};
+use crate::course::Course;
+
+pub struct Class {
+    /// The students in natural order. No two have the same name.
+    pub students: Vec<Student>,
+    pub notes: Vec<String>,
+    /// The real paths that hold their work.
+    pub folders: Vec<PathBuf>,
+    _scratch: TempDir,
+}
+
+pub struct Student {
+    pub info: StudentInfo,
+    /// The program for each graded problem.
+    pub work: Vec<Result<ChosenProgram, NoProgram>>,
+    hand_in: HandIn,
+}
+
+impl Class {
+    /// The program that a report calls `label`, as a submission to the course's one problem.
+    pub fn program_labelled(&self, label: &str, course: &Course) -> Result<Program> {
+        let mut chosen = self.students.iter().flat_map(|student| student.work.iter().flatten());
+        if let Some(work) = chosen.find(|work| work.program.label == label) {
+            return Ok(work.program.clone());
+        }
+        let has_it =
+            |student: &&Student| student.hand_in.files.iter().any(|file| file.label == label);
+        let student = self
+            .students
+            .iter()
+            .find(has_it)
+            .with_context(|| format!("no student handed in {label}"))?;
+        Ok(choose::named(&student.hand_in, label, &course.graded[0], course)?.program)
+    }
+}
+
+impl Student {
+    /// Takes the file that the teacher named for the graded problem at index `problem`.
+    pub fn assign(&mut self, problem: usize, file: &str, course: &Course) -> Result<()> {
+        self.work[problem] =
+            Ok(choose::named(&self.hand_in, file, &course.graded[problem], course)?);
+        Ok(())
+    }
+}
+
+/// Nothing in one student's work is an error: it becomes that student's [`NoProgram`].
+pub fn read(path: &Path, course: &Course) -> Result<Class> {
+    let unreadable = || format!("cannot read the class {}", path.display());
+    let real = path.canonicalize().with_context(unreadable)?;
+    let (scratch, mut notes) = (TempDir::new().map_err(Fault::from)?, Vec::new());
+    let top = folder::find(path, &real, scratch.path(), course, &mut notes)?;
+    std::fs::read_dir(&top.real).with_context(unreadable)?;
+
+    let owners = owners::sort_by_student(&top, course, &mut notes)?;
+    ensure!(
+        !owners.is_empty(),
+        "found no students in {}: it should hold a folder or a file for each",
+        path.display()
+    );
+    if let [only] = &owners[..]
+        && only.info.lms.is_none()
+        && !course.may_be_one_student
+    {
+        let name = &only.info.name;
+        notes.push(format!(
+            "found one student, {name}; if that is the class, name its folder itself"
+        ));
+    }
+    let mut students = Vec::new();
+    for (number, owner) in owners.into_iter().enumerate() {
+        let hand_in = gather::read(&owner.uploads, scratch.path().join(number.to_string()), course);
+        let mut work = Vec::new();
+        for (at, problem) in course.graded.iter().enumerate() {
+            let mut outputs = None;
+            if course.output_only.contains(problem) {
+                let folder = scratch.path().join(format!("outputs-{number}-{at}"));
+                outputs = output_only::collect(&hand_in, problem, course, &folder);
+            }
+            work.push(outputs.unwrap_or_else(|| choose::best(&hand_in, problem, course)));
+        }
+        students.push(Student { info: owner.info, work, hand_in });
+    }
+    students.sort_by(|a, b| text::natural(&a.info.name, &b.info.name));
+    Ok(Class { students, notes, folders: vec![real, scratch.path().to_owned()], _scratch: scratch })
+}

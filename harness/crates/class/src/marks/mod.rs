@@ -1,0 +1,15 @@
+//! Turns judged results into the marks that a teacher gives out.
+//!
+//! `adjustments` reads the teacher's file of changes, and `plan` applies it. `column` finds where
+//! the roster takes the marks, and `filled_sheet` writes them in. [`ClassList`] joins these steps.
+
+mod adjustments;
+mod class_list;
+mod column;
+mod filled_sheet;
+mod plan;
+
+pub use class_list::ClassList;
+pub use column::{AssignmentNames, find_column};
+pub use filled_sheet::{FilledSheet, fill_sheet};
+pub use plan::{AdjustmentPlan, FileChoice};

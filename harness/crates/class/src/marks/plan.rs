@@ -1,0 +1,439 @@
+//! Applies the teacher's adjustments to judged marks. They are applied afresh to every report, and
+//! never reach a journal, which is why they last through a regrade.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use judge_base::text;
+use judge_model::{Adjustment, StudentInfo, SubmissionResult, show_score};
+
+use super::adjustments::{AdjustmentFile, AdjustmentRow, Lateness, MarkChange, Penalty};
+use super::column::AssignmentNames;
+use crate::names::fold;
+use crate::roster::{Enrolment, StudentIndex};
+
+/// A student's name, or `None` for the whole class; and a problem's, or `None` for the total.
+type AdjustmentTarget = (Option<String>, Option<String>);
+
+/// All that the rows ask for one target.
+#[derive(Default)]
+struct PlannedChange {
+    change: MarkChange,
+    /// The file and the line of the last such row, for messages.
+    place: String,
+}
+
+/// The rows of an adjustments file, each tied to its student and problem.
+pub struct AdjustmentPlan {
+    changes: HashMap<AdjustmentTarget, PlannedChange>,
+    /// The class's rows with a penalty, which are only for those who are late.
+    late_policies: HashMap<AdjustmentTarget, PlannedChange>,
+    /// The problems that have results.
+    graded: Vec<String>,
+    notes: Vec<String>,
+}
+
+/// A mark on one problem, or a total, that is about to be adjusted.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    judged: f64,
+    /// For a total, this includes the adjustments of its problems.
+    so_far: f64,
+    worth: f64,
+}
+
+/// A student's file that the teacher chose for a problem.
+pub struct FileChoice<'a> {
+    pub student: &'a str,
+    pub problem: &'a str,
+    pub file: &'a str,
+    /// The file and the line of the adjustment, for messages.
+    pub place: &'a str,
+}
+
+/// `own`, with its gaps filled from `general`.
+fn merged(own: MarkChange, general: MarkChange) -> MarkChange {
+    let comments: Vec<_> =
+        [general.comment, own.comment].into_iter().filter(|one| !one.is_empty()).collect();
+    MarkChange {
+        mark: own.mark.or(general.mark),
+        // A mark of the student's own overrules an excusal of the class.
+        excused: if own.mark.is_some() { own.excused } else { own.excused.or(general.excused) },
+        file: own.file.or(general.file),
+        lateness: own.lateness.or(general.lateness),
+        penalty: own.penalty.or(general.penalty),
+        comment: comments.join("; "),
+    }
+}
+
+fn set_the_same_thing(a: &MarkChange, b: &MarkChange) -> bool {
+    let sets_mark = |change: &MarkChange| change.mark.is_some() || change.excused == Some(true);
+    (sets_mark(a) && sets_mark(b))
+        || (a.file.is_some() && b.file.is_some())
+        || (a.lateness.is_some() && b.lateness.is_some())
+        || (a.penalty.is_some() && b.penalty.is_some())
+}
+
+fn find_student<'a>(
+    typed: &str,
+    students: &'a [StudentInfo],
+    index: &StudentIndex,
+) -> Result<&'a StudentInfo> {
+    let names = || students.iter().map(|student| student.name.as_str());
+    match (students.iter().find(|student| student.name == typed), index.find(&[typed])) {
+        (Some(student), _) => Ok(student),
+        (None, &[at]) => Ok(&students[at]),
+        (None, []) => bail!(
+            "there is no student `{typed}` in the class or its roster{}",
+            text::suggestion(typed, names())
+        ),
+        (None, several) => {
+            let names: Vec<_> = several.iter().map(|&at| &students[at].name).collect();
+            bail!("`{typed}` could be any of {}", text::some_of(&names, 200))
+        }
+    }
+}
+
+fn find_problem<'a>(typed: &str, known: &'a [String]) -> Result<&'a String> {
+    let exact = known.iter().find(|name| *name == typed);
+    exact.or_else(|| known.iter().find(|name| fold(name) == fold(typed))).with_context(|| {
+        let suggestion = text::suggestion(typed, known.iter().map(String::as_str));
+        format!("there is no problem `{typed}`{suggestion}; leave the cell empty for the total")
+    })
+}
+
+/// The outcome of `change`, and of the class's penalty for being late.
+fn adjusted(change: &MarkChange, late_penalty: Option<Penalty>, mark: Mark) -> Result<Adjustment> {
+    let excused = change.excused == Some(true);
+    let (mut score, mut reasons) = (mark.so_far, Vec::new());
+    if excused {
+        score = 0.0;
+        reasons.push("excused".into());
+    } else if let Some(given) = change.mark {
+        score = given.of(mark.worth);
+        reasons.push("marked by hand".into());
+    }
+    if let Some(lateness) = change.lateness {
+        reasons.push(match lateness {
+            Lateness::OnTime => "not counted as late".into(),
+            Lateness::Late => "late".into(),
+            Lateness::Days(1.0) => "1 day late".into(),
+            Lateness::Days(days) => format!("{} days late", show_score(days)),
+        });
+    }
+    let penalties = if excused { [None; 2] } else { [late_penalty, change.penalty] };
+    for Penalty { amount, is_daily } in penalties.into_iter().flatten() {
+        let (times, period) = if is_daily { (days_late(change)?, " a day") } else { (1.0, "") };
+        // A penalty stops at 0, and does not raise a score that is already below it.
+        score = (score - times * amount.of(score)).max(score.min(0.0));
+        reasons.push(format!("{amount} off{period}"));
+    }
+    if !change.comment.is_empty() {
+        reasons.push(change.comment.clone());
+    }
+    Ok(Adjustment {
+        judged_score: mark.judged,
+        final_score: score,
+        reason: reasons.join("; "),
+        by_hand: change.mark.is_some() && !excused,
+        excused,
+    })
+}
+
+fn days_late(change: &MarkChange) -> Result<f64> {
+    match change.lateness {
+        Some(Lateness::Days(days)) => Ok(days),
+        Some(Lateness::OnTime) => Ok(0.0),
+        _ => bail!("the penalty is by the day, so give the number of days under `late`"),
+    }
+}
+
+impl AdjustmentPlan {
+    pub(super) fn new(
+        file: &AdjustmentFile,
+        students: &[StudentInfo],
+        enrolment: Option<&Enrolment>,
+        names: AssignmentNames,
+    ) -> Result<Self> {
+        let index = match enrolment {
+            Some(enrolment) => enrolment.index(students),
+            None => StudentIndex::of(students.iter()),
+        };
+        let mut plan = Self {
+            changes: HashMap::new(),
+            late_policies: HashMap::new(),
+            graded: names.graded.to_vec(),
+            notes: file.notes.clone(),
+        };
+        for row in &file.rows {
+            let place = || row.place.clone();
+            let student = match &row.student {
+                Some(typed) => Some(find_student(typed, students, &index).with_context(place)?),
+                None => None,
+            };
+            plan.add(row, student, names.known).with_context(place)?;
+        }
+        // A penalty that cannot be worked out is better refused before the grading than after it.
+        for student in students {
+            for problem in plan.graded.iter().map(|problem| Some(&**problem)).chain([None]) {
+                plan.adjustment(student, problem, Mark::default())?;
+            }
+        }
+        Ok(plan)
+    }
+
+    fn add(
+        &mut self,
+        row: &AdjustmentRow,
+        student: Option<&StudentInfo>,
+        known: &[String],
+    ) -> Result<()> {
+        let problem = match &row.problem {
+            Some(typed) => Some(find_problem(typed, known)?),
+            None if row.change.file.is_some() => {
+                ensure!(self.graded.len() == 1, "say which problem the file is for");
+                self.graded.first()
+            }
+            None => None,
+        };
+        if let Some(problem) = problem
+            && !self.graded.contains(problem)
+        {
+            self.notes.push(format!("{} is for {problem}, which is not being graded", row.place));
+            return Ok(());
+        }
+        let target = (student.map(|student| student.name.clone()), problem.cloned());
+        let is_policy = student.is_none() && row.change.penalty.is_some();
+        let changes = if is_policy { &mut self.late_policies } else { &mut self.changes };
+        let earlier = changes.remove(&target).unwrap_or_default();
+        ensure!(
+            !set_the_same_thing(&earlier.change, &row.change),
+            "it sets again what {} has set",
+            earlier.place
+        );
+        let change = merged(row.change.clone(), earlier.change);
+        changes.insert(target, PlannedChange { change, place: row.place.clone() });
+        Ok(())
+    }
+
+    /// The choices in the order of their students and problems.
+    pub fn file_choices(&self) -> Vec<FileChoice<'_>> {
+        let mut choices = Vec::new();
+        for (target, PlannedChange { change, place }) in &self.changes {
+            if let ((Some(student), Some(problem)), Some(file)) = (target, &change.file) {
+                choices.push(FileChoice { student, problem, file, place });
+            }
+        }
+        choices.sort_by_key(|choice| (choice.student, choice.problem));
+        choices
+    }
+
+    fn change(&self, student: Option<&str>, problem: Option<&str>) -> Option<&PlannedChange> {
+        self.changes.get(&(student.map(Into::into), problem.map(Into::into)))
+    }
+
+    /// The lateness in the student's own row for a problem, or for the total.
+    fn stated_lateness(&self, student: &StudentInfo, problem: Option<&str>) -> Option<Lateness> {
+        self.change(Some(&student.name), problem)?.change.lateness
+    }
+
+    /// How late the student's work is as a whole. What the download says counts only if no row says anything.
+    fn overall_lateness(&self, student: &StudentInfo) -> Option<Lateness> {
+        let stated = self.stated_lateness(student, None);
+        let is_stated_for =
+            |problem: &String| self.stated_lateness(student, Some(problem)).is_some();
+        if stated.is_none() && student.late && !self.graded.iter().any(is_stated_for) {
+            return Some(Lateness::Late);
+        }
+        stated
+    }
+
+    /// The class's late policy for a mark of a student who is late with it.
+    fn late_policy(&self, student: &StudentInfo, problem: Option<&str>) -> Option<&PlannedChange> {
+        let policy_for =
+            |problem: Option<&str>| self.late_policies.get(&(None, problem.map(Into::into)));
+        if self.overall_lateness(student).is_some() {
+            policy_for(problem)
+        } else {
+            // Only this problem is late, so the policy for the total falls on it and not on the total.
+            policy_for(problem).or(policy_for(None))
+        }
+    }
+
+    /// What becomes of the student's mark on a problem, or of their total.
+    fn adjustment(
+        &self,
+        student: &StudentInfo,
+        problem: Option<&str>,
+        mark: Mark,
+    ) -> Result<Option<Adjustment>> {
+        let lateness = self.stated_lateness(student, problem).or(self.overall_lateness(student));
+        let policy = match lateness {
+            None | Some(Lateness::OnTime) => None,
+            Some(_) => self.late_policy(student, problem),
+        };
+        let (own, general) =
+            (self.change(Some(&student.name), problem), self.change(None, problem));
+        let Some(PlannedChange { place, .. }) = own.or(policy).or(general) else { return Ok(None) };
+        let is_on_time = |problem: &&String| {
+            self.stated_lateness(student, Some(problem)) == Some(Lateness::OnTime)
+        };
+        if problem.is_none()
+            && policy.is_some()
+            && let Some(on_time) = self.graded.iter().find(is_on_time)
+        {
+            bail!(
+                "{place}: {} is late as a whole but not for {on_time}; give their lateness problem by problem",
+                student.name
+            );
+        }
+        let [own, mut policy, general] = [own, policy, general]
+            .map(|planned| planned.map(|planned| planned.change.clone()).unwrap_or_default());
+        let mut late_penalty = policy.penalty.take();
+        // A student's own rate by the day can only be meant to replace the class's.
+        if own.penalty.is_some_and(|penalty| penalty.is_daily) {
+            late_penalty = None;
+        }
+        let mut change = merged(own, merged(policy, general));
+        if change.penalty.is_some() || late_penalty.is_some() {
+            change.lateness = change.lateness.or(lateness);
+        }
+        let adjustment = adjusted(&change, late_penalty, mark)
+            .with_context(|| format!("{place}: for {}", student.name))?;
+        Ok((!adjustment.reason.is_empty()).then_some(adjustment))
+    }
+
+    /// Adjusts each of a student's results, and then their total.
+    fn apply_to_student(
+        &self,
+        student: &mut StudentInfo,
+        results: Vec<&mut SubmissionResult>,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let mut adjust = |problem: Option<&str>, mark: Mark| {
+            let adjustment = self.adjustment(student, problem, mark)?;
+            if let Some(Adjustment { by_hand: true, final_score, .. }) = adjustment
+                && final_score > mark.worth
+                && mark.worth > 0.0
+            {
+                let [given, worth] = [final_score, mark.worth].map(show_score);
+                let (name, subject) = (&student.name, problem.unwrap_or("the whole"));
+                notes.push(format!(
+                    "{name} gets {given} by hand for {subject}, which is worth {worth}"
+                ));
+            }
+            anyhow::Ok(adjustment)
+        };
+        let (mut total, mut is_any_adjusted, mut is_all_excused) = (Mark::default(), false, true);
+        for graded in results {
+            let (judged, worth) = (graded.judged_score(), graded.max_score);
+            graded.adjustment =
+                adjust(Some(&graded.problem), Mark { judged, so_far: judged, worth })?;
+            graded.score = graded.adjustment.as_ref().map_or(judged, |one| one.final_score);
+            is_any_adjusted |= graded.adjustment.is_some();
+            total.judged += judged;
+            if !graded.is_excused() {
+                total.so_far += graded.score;
+                total.worth += worth;
+                is_all_excused = false;
+            }
+        }
+        let mut adjustment = adjust(None, total)?;
+        if adjustment.is_none() && is_any_adjusted {
+            let (judged_score, final_score) = (total.judged, total.so_far);
+            adjustment = Some(Adjustment { judged_score, final_score, ..Adjustment::default() });
+        }
+        if let Some(adjustment) = &mut adjustment {
+            adjustment.excused |= is_all_excused && !adjustment.by_hand;
+        }
+        student.adjustment = adjustment;
+        Ok(())
+    }
+
+    /// Replaces any earlier adjustments. Gives the notes on the file, and on marks that look like slips.
+    pub(super) fn apply(
+        &self,
+        students: &mut [StudentInfo],
+        results: &mut [SubmissionResult],
+    ) -> Result<Vec<String>> {
+        let mut by_student = HashMap::<_, Vec<_>>::new();
+        for graded in results {
+            by_student.entry(graded.who().to_owned()).or_default().push(graded);
+        }
+        let mut notes = self.notes.clone();
+        for student in students {
+            let results = by_student.remove(&student.name).unwrap_or_default();
+            self.apply_to_student(student, results, &mut notes)?;
+        }
+        Ok(notes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_model::{Gradebook, GradebookRow, ReportKind};
+
+    use super::*;
+    use crate::test_support::{report, sheet};
+
+    /// The totals of ann and bo, and then any notes. Each was judged at 10 and 5, and the download says that bo is late.
+    fn totals(rows: &str) -> Result<String> {
+        let mut report = report(&[("ann", &[10.0, 5.0]), ("bo", &[10.0, 5.0])]);
+        let mut students = report.students().to_vec();
+        students[1].late = true;
+        let known = ["a", "b", "c"].map(String::from);
+        let names = AssignmentNames { graded: &known[..2], known: &known, class: None };
+        let file = AdjustmentFile::from_sheet(&sheet(&format!(
+            "student,problem,mark,late,penalty\n{rows}"
+        )))?;
+        let plan = AdjustmentPlan::new(&file, &students, None, names)?;
+        let notes = plan.apply(&mut students, &mut report.results)?;
+        report.kind = ReportKind::Class { students, shard: None };
+        let total = |row: &GradebookRow| {
+            if row.is_excused() { "EX".into() } else { show_score(row.total()) }
+        };
+        Ok(Gradebook::of(&report).rows.iter().map(total).chain(notes).collect::<Vec<_>>().join(" "))
+    }
+
+    #[test]
+    fn problems_are_adjusted_first_and_then_the_total() {
+        for (rows, expected) in [
+            ("ann,b,80%", "18 15"),
+            ("ann,b,8\nann,,,,50%", "9 15"),
+            ("ann,a,EX\nann,,80%", "8 15"),
+            ("ann,a,EX\nann,b,EX", "EX 15"),
+            ("*,b,EX\nann,b,7", "17 10"),
+            ("ann,b,,,7", "10 15"),
+            ("ann,b,50", "60 15 ann gets 50 by hand for b, which is worth 10"),
+            ("ann,c,1", "15 15 sheet.csv, line 2 is for c, which is not being graded"),
+        ] {
+            assert_eq!(totals(rows).unwrap(), expected, "{rows}");
+        }
+    }
+
+    #[test]
+    fn the_late_policy_falls_once_and_only_on_late_work() {
+        for (rows, expected) in [
+            ("*,,,,20%", "15 12"),
+            ("*,,,,20%\nbo,,,no", "15 15"),
+            ("*,,,,20%\nbo,b,,yes", "15 14"),
+            ("*,a,,,20%", "15 13"),
+            ("*,,,,20%\nbo,,,,1", "15 11"),
+            ("*,,,,2/day\nann,,,1\nbo,,,3,1/day", "13 12"),
+        ] {
+            assert_eq!(totals(rows).unwrap(), expected, "{rows}");
+        }
+    }
+
+    #[test]
+    fn rows_that_cannot_all_hold_are_refused() {
+        for (rows, complaint) in [
+            ("ann,a,1\nANN,A,EX", "line 3: it sets again what sheet.csv, line 2 has set"),
+            ("*,,,,1/day", "for bo: the penalty is by the day"),
+            ("*,,,,1\nann,,,2\nann,a,,no", "late as a whole but not for a"),
+        ] {
+            let error = format!("{:#}", totals(rows).unwrap_err());
+            assert!(error.contains(complaint), "{error}");
+        }
+    }
+}
