@@ -1,5 +1,6 @@
 //! Every language, run for real.
 
+mod folders;
 mod precompiled;
 mod toolchains;
 
@@ -206,6 +207,10 @@ fn the_table_can_be_changed_and_extended() {
     folder.grade("a.zig", "", "").gets("JE").exits(3).says("no-such-zig");
     folder.put("judge.toml", "[language.typescript]\nextensions = ['ts']\nrun = 'sh {main}'");
     folder.grade("a.ts", SUM_SH, "").gets("AC");
+    // Our `build`, `locate` and `hello` for Haskell would each break this row.
+    folder.put("judge.toml", "[language.haskell]\nextensions = ['hs']\nrun = 'sh {main}'");
+    folder.grade("a.hs", SUM_SH, "").gets("AC");
+    folder.grade("a.hs", "exit 1", "").gets("RE");
 }
 
 #[test]

@@ -2,28 +2,24 @@
 
 use std::path::Path;
 
-use judge_base::text;
+use judge_base::{Size, clean, text};
+use judge_languages::messages::PERMISSION_DENIED;
 use judge_sandbox::Finished;
 use regex_lite::Regex;
 
-use crate::Runnable;
-use crate::explain::printed;
+use crate::build::Runnable;
+use crate::tool_end::printed;
 
-const REFUSAL_SIGNS: [&str; 6] = [
-    "Permission denied",
-    "permission denied",
-    "PermissionDenied",
-    "Operation not permitted",
-    "EACCES",
-    "AccessDenied",
-];
 const HOW_TO_ALLOW: &str = "--allow-read PATH opens a path, and --sandbox off lifts every rule";
+
+fn main_source(runnable: &Runnable) -> Option<String> {
+    clean::read_text(runnable.main_source.as_ref()?, Size::mib(64)).ok()
+}
 
 /// Finds a quoted path in the source that exists, but that the sandbox closes to the program.
 /// The kernel does not tell us when it refuses a path, and many programs fail in silence.
 fn closed_path_in(runnable: &Runnable) -> Option<String> {
-    let source = std::fs::read(runnable.main_source.as_ref()?).ok()?;
-    let source = String::from_utf8_lossy(&source);
+    let source = main_source(runnable)?;
     let pattern = Regex::new(r#"["'](/[^"'\n]{2,300})["']"#).expect("the pattern is a constant");
     let is_closed = |path: &&str| {
         let real = Path::new(path).canonicalize();
@@ -43,7 +39,7 @@ pub fn sandbox_hint(finished: &Finished, runnable: &Runnable) -> Option<String> 
         Some(what) => format!("the sandbox refused to let it {}", text::inline(what)),
         None => match runnable.closed_path.get_or_init(|| closed_path_in(runnable)) {
             Some(path) => format!("the source names {path}, which the sandbox keeps closed"),
-            None if REFUSAL_SIGNS.iter().any(|sign| printed(finished, sign)) => {
+            None if PERMISSION_DENIED.iter().any(|sign| printed(finished, sign)) => {
                 "the sandbox may have refused it something".into()
             }
             None => return None,
@@ -55,15 +51,17 @@ pub fn sandbox_hint(finished: &Finished, runnable: &Runnable) -> Option<String> 
 /// For a program that failed, a sign that it was written for named files, as in USACO.
 pub fn named_files_hint(runnable: &Runnable) -> Option<&str> {
     let find = || {
-        let source = std::fs::read(runnable.main_source.as_ref()?).ok()?;
-        let source = String::from_utf8_lossy(&source);
+        let source = main_source(runnable)?;
         let quoted = |name: &str| {
             let pattern =
                 Regex::new(&format!(r#"["']({name})["']"#)).expect("the patterns are constants");
             Some(pattern.captures(&source)?[1].to_owned())
         };
-        let input =
-            quoted(r"\w+\.(?:in|IN|inp|INP)|input\.txt").filter(|_| !source.contains("#if"))?;
+        // Such a program most likely opens the files only on its author's machine.
+        if source.contains("#if") {
+            return None;
+        }
+        let input = quoted(r"\w+\.(?:in|IN|inp|INP)|input\.txt")?;
         let output = quoted(r"\w+\.(?:out|OUT)|output\.txt")?;
         Some(format!(
             "\nif the problem reads and writes files, add --input-file {input} --output-file {output}"

@@ -9,11 +9,13 @@ use std::sync::{LazyLock, Mutex};
 
 use judge_base::contents::Contents;
 use judge_base::{Digest, Fault, Size, TempDir, Time, lock, text};
+use judge_languages::messages::{SANITIZER_STACK_OVERFLOW, UNINITIALISED, sanitizer_complaint};
 use judge_model::{Case, CaseResult, Limits, Verdict};
 use regex_lite::Regex;
 
-use crate::build::{MEMCHECK_EXIT_CODE, MemoryFill};
-use crate::{BuildProfile, PreparedProblem, RunOptions, Runnable, Runner};
+use crate::build::{BuildProfile, MEMCHECK_EXIT_CODE, MemoryFill, Runnable};
+use crate::files::start_of;
+use crate::{PreparedProblem, RunOptions, Runner};
 
 /// How many of a problem's cases valgrind is tried on before there is any sign of a fault.
 const VALGRIND_CASES: usize = 8;
@@ -30,10 +32,18 @@ struct InstrumentedRun {
     folder: String,
 }
 
+/// What valgrind says of a run.
+enum Memcheck {
+    /// It saw the whole run, and found nothing.
+    Clean,
+    Found(String),
+    /// It is missing, or it could not follow the run to its end.
+    NoAnswer,
+}
+
 /// A submission, and the case that it has just been run on.
 pub struct Sanitizer<'a> {
     pub runner: &'a Runner,
-
     pub prepared: &'a PreparedProblem,
     pub runnable: &'a Runnable,
     pub case: &'a Case,
@@ -42,20 +52,6 @@ pub struct Sanitizer<'a> {
 /// The limits that leave room for what sanitizers cost.
 pub fn sanitizer_limits(Limits { time, memory, output }: Limits) -> Limits {
     Limits { time: Time(time.0 * 4), memory: Size(memory.0 * 3 + Size::mib(256).0), output }
-}
-
-/// What a sanitizer, a debug assertion or a panic says went wrong.
-fn complaint(stderr: &str) -> Option<&str> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let forms = [
-            r": runtime error: (.+)",
-            r"ERROR: AddressSanitizer: (attempting \S+|[\w-]+)",
-            r"(Assertion .+ failed)",
-            r"panicked at .+\n(.+)",
-        ];
-        Regex::new(&forms.join("|")).expect("a constant")
-    });
-    Some(PATTERN.captures(stderr)?.iter().skip(1).flatten().next()?.as_str())
 }
 
 impl InstrumentedRun {
@@ -123,30 +119,41 @@ impl Sanitizer<'_> {
         }))
     }
 
-    /// `Some(None)` means that valgrind saw the whole run, and found nothing.
-    fn ask_valgrind(&self) -> Option<Option<String>> {
+    fn ask_valgrind(&self) -> Memcheck {
         // Valgrind does not work on every machine, and the two fills can stand in for it.
-        let run = self.run(BuildProfile::Memcheck).ok()??;
+        let Ok(Some(run)) = self.run(BuildProfile::Memcheck) else { return Memcheck::NoAnswer };
         let has_stopped = run.result.verdict == Verdict::Re
             && run.result.message.contains(&MEMCHECK_EXIT_CODE.to_string());
-        if has_stopped && run.stderr.contains("uninitialised") {
-            return Some(Some(format!("an uninitialised value is used{}", run.place())));
+        if has_stopped && run.stderr.contains(UNINITIALISED) {
+            Memcheck::Found(format!("an uninitialised value is used{}", run.place()))
+        } else if run.result.verdict == Verdict::Ac {
+            Memcheck::Clean
+        } else {
+            Memcheck::NoAnswer
         }
-        (run.result.verdict == Verdict::Ac).then_some(None)
     }
 
     fn uninitialised_read(&self, filled: &InstrumentedRun) -> Result<Option<String>, Fault> {
         let first_cases = self.prepared.problem.tests.cases.iter().take(VALGRIND_CASES);
         let is_early = first_cases.map(|case| &case.name).any(|name| *name == self.case.name);
-        if let Some(found) = is_early.then(|| self.ask_valgrind()).flatten() {
-            return Ok(found);
+        if is_early {
+            match self.ask_valgrind() {
+                Memcheck::Clean => return Ok(None),
+                Memcheck::Found(what) => return Ok(Some(what)),
+                Memcheck::NoAnswer => {}
+            }
         }
         let (zero, pattern) = (MemoryFill::Zero, MemoryFill::Pattern);
         let Some(zeroed) = self.run(BuildProfile::Filled(zero))? else { return Ok(None) };
         if !(filled.has_ended() && zeroed.has_ended()) || filled.outcome() == zeroed.outcome() {
             return Ok(None);
-        } else if let Some(found) = (!is_early).then(|| self.ask_valgrind()).flatten() {
-            return Ok(found);
+        }
+        if !is_early {
+            match self.ask_valgrind() {
+                Memcheck::Clean => return Ok(None),
+                Memcheck::Found(what) => return Ok(Some(what)),
+                Memcheck::NoAnswer => {}
+            }
         }
         // A program that draws on the clock or on chance differs from itself, whatever the fill.
         for (fill, before) in [(pattern, filled), (zero, &zeroed)].repeat(2) {
@@ -164,8 +171,8 @@ impl Sanitizer<'_> {
             return Ok(None);
         };
         // Sanitizers enlarge each frame, so an overflow of their stack says nothing.
-        let complaint = complaint(&run.stderr)
-            .filter(|what| run.result.verdict == Verdict::Re && *what != "stack-overflow");
+        let complaint = sanitizer_complaint(&run.stderr)
+            .filter(|what| run.result.verdict == Verdict::Re && *what != SANITIZER_STACK_OVERFLOW);
         match complaint {
             Some(what) => Ok(Some(format!("{}{}", text::clip(what, 200), run.place()))),
             None => self.uninitialised_read(&run),
@@ -179,7 +186,7 @@ impl Sanitizer<'_> {
         if result.verdict == Verdict::Ac {
             (result.verdict, result.credit) = (Verdict::Re, None);
             result.message = format!("{finding}\nthe ordinary build ran without a fault");
-            let input = self.case.input.path().map(|path| super::start_of(path, 5));
+            let input = self.case.input.path().map(|path| start_of(path, 5));
             result.detail.get_or_insert_default().input = input.unwrap_or_default();
         } else {
             result.message = format!("{}\n{finding}", result.message);

@@ -14,6 +14,7 @@ mod lexer;
 pub mod messages;
 mod mutation;
 mod paths;
+mod program;
 mod row;
 mod rules;
 mod table;
@@ -21,6 +22,10 @@ mod table;
 pub use lexer::{Syntax, Token, TokenKind};
 pub use mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 pub use paths::{Files, extension_of, normalise};
+pub use program::{
+    Fit, FoundProgram, ProgramFinder, Purpose, SourceFile, is_draft, is_named_main,
+    split_copy_number, without_included,
+};
 pub use row::{CompilerFlags, Language, first_word};
 pub use rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
 pub use table::{

@@ -1,88 +1,18 @@
 //! Picks a student's submission to one problem. The same files always give the same choice.
 
-use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use judge_base::{Fault, text};
-use judge_languages::{Language, languages_of};
+use judge_languages::Fit;
 use judge_model::{Program, Source};
 
-use super::companions::{self, MANY_FILES, has_main, source};
+use super::companions::{self, ProgramFiles};
 use super::gather::{HandIn, StudentFile};
 use super::matching::{NameMatch, is_for_other_problem, name_match};
-use super::names::{self, is_called};
+
 use super::{ChosenProgram, Course, NoProgram};
-
-struct CandidateFile<'a> {
-    file: &'a StudentFile,
-    lacks_main: bool,
-    name_match: NameMatch,
-    is_draft: bool,
-    is_shell: bool,
-    is_not_called_main: bool,
-    upload: u32,
-}
-
-impl CandidateFile<'_> {
-    /// The candidate with the least rank is taken.
-    fn rank(&self) -> impl Ord + use<> {
-        let depth = self.file.name.matches('/').count();
-        (
-            self.lacks_main,
-            self.is_draft,
-            Reverse(self.file.attempt),
-            self.name_match,
-            self.is_shell,
-            self.file.is_converted,
-            self.is_not_called_main,
-            Reverse(self.upload),
-            depth,
-        )
-    }
-
-    /// Why this candidate was preferred to `other`.
-    fn why_before(&self, other: &Self) -> &'static str {
-        let reasons = [
-            (self.lacks_main != other.lacks_main, "it starts a program"),
-            (self.is_draft != other.is_draft, "the others are named like drafts or tools"),
-            (self.file.attempt != other.file.attempt, "it is from the latest attempt"),
-            (self.name_match != other.name_match, self.name_match.reason()),
-            (
-                self.is_shell != other.is_shell,
-                "a shell script beside a program only builds or runs it",
-            ),
-            (self.file.is_converted != other.file.is_converted, "it was handed in as source code"),
-            (self.is_not_called_main != other.is_not_called_main, "it is called main"),
-            (self.upload != other.upload, "it is the latest upload"),
-            (self.rank() != other.rank(), "it lies nearest the top"),
-        ];
-        reasons
-            .into_iter()
-            .find(|(differ, _)| *differ)
-            .map_or("it comes first by name", |(_, why)| why)
-    }
-}
-
-/// Whether another candidate imports `file`, in a language with no main function.
-fn is_imported(file: &StudentFile, language: &Language, texts: &[(&StudentFile, String)]) -> bool {
-    let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
-    let patterns = language.include_patterns();
-    let tests_it = |other: &StudentFile, text: &str| {
-        names::is_draft(&other.name)
-            && (other.name.contains(&*stem)
-                || ["assert", "unittest"].iter().any(|word| text.contains(word)))
-    };
-    let others =
-        texts.iter().filter(|(other, text)| other.path != file.path && !tests_it(other, text));
-    let mut imports = others
-        .flat_map(|(_, text)| patterns.iter().flat_map(|pattern| pattern.captures_iter(text)));
-    imports.any(|found| {
-        found
-            .get(1)
-            .is_some_and(|list| list.as_str().split([',', ' ', '/', '.']).any(|name| name == stem))
-    })
-}
 
 /// Why the student has no program for the problem.
 fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
@@ -92,7 +22,7 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
     let names = |wanted: &dyn Fn(&StudentFile) -> bool| {
         let names: Vec<_> =
             hand_in.files.iter().filter(|file| wanted(file)).map(|file| &file.name).collect();
-        (!names.is_empty()).then(|| text::some_of(&names, 100))
+        if names.is_empty() { None } else { Some(text::some_of(&names, 100)) }
     };
     let unknown = names(&|file| name_match(&file.name, problem, course).is_some());
     let unclaimed = names(&|file| {
@@ -126,15 +56,20 @@ fn fault_in(hand_in: &HandIn, problem: &str, course: &Course) -> Option<Fault> {
     })
 }
 
-/// The program that starts from `file`, which must be a source file. `remarks` go into its note.
-fn program(
-    file: &StudentFile,
-    remarks: impl IntoIterator<Item = String>,
-    hand_in: &HandIn,
+/// The program that starts from one of the files with a `fit`, without the files for other problems.
+fn program_files<'a>(
+    hand_in: &'a HandIn,
     problem: &str,
     course: &Course,
-) -> ChosenProgram {
-    let (StudentFile { label, path, root, notes, .. }, languages) = (file, course.languages);
+    fit: impl Fn(&StudentFile) -> Option<Fit>,
+) -> Option<ProgramFiles<'a>> {
+    let may_help = |file: &StudentFile| !is_for_other_problem(&file.name, problem, course);
+    companions::find(hand_in, problem, course.languages, fit, may_help)
+}
+
+/// The program that the `files` make. `remarks` go into its note.
+fn program(files: &ProgramFiles, mut remarks: Vec<String>, course: &Course) -> ChosenProgram {
+    let (StudentFile { label, path, root, notes, .. }, languages) = (files.main, course.languages);
 
     let chosen_language = course.language.filter(|id| languages[*id].is_source(path));
     let is_own_crate = |folder: &&Path| {
@@ -148,18 +83,13 @@ fn program(
         }
         None => Program {
             reach: root.iter().cloned().collect(),
-            companions: companions::of(
-                file,
-                &languages[languages_of(languages, path)[0]],
-                hand_in,
-                |file| is_for_other_problem(&file.name, problem, course),
-            ),
+            companions: files.companions.iter().map(|file| file.path.clone()).collect(),
             language: chosen_language.map(Into::into),
             ..Program::new(label, Source::Path(path.clone()))
         },
     };
-    let note: Vec<_> = remarks.into_iter().chain(notes.clone()).collect();
-    ChosenProgram { program: Program { alone: true, ..program }, note: note.join("; ") }
+    remarks.extend_from_slice(notes);
+    ChosenProgram { program: Program { alone: true, ..program }, note: remarks.join("; ") }
 }
 
 /// The student's most likely program for `problem`.
@@ -167,55 +97,39 @@ pub fn best(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenPr
     if let Some(fault) = fault_in(hand_in, problem, course) {
         return Err(NoProgram::Unreadable(fault));
     }
-    let mut matching = Vec::new();
-    for file in &hand_in.files {
-        if let Some(&id) = languages_of(course.languages, &file.path).first() {
-            matching.extend(name_match(&file.name, problem, course).map(|how| (file, id, how)));
+    let mut matches = HashMap::new();
+    for file in hand_in.files.iter().filter(|file| course.is_source(&file.path)) {
+        if let Some(how) = name_match(&file.name, problem, course) {
+            matches.insert(&file.path, how);
         }
     }
-    if course.graded.len() > 1 && matching.iter().any(|(.., how)| !how.is_guess()) {
-        matching.retain(|(.., how)| !how.is_guess());
+    if course.graded.len() > 1 && matches.values().any(|how| !how.is_guess()) {
+        matches.retain(|_, how| !how.is_guess());
     }
-
-    let competing = matching.iter().filter(|_| (2..MANY_FILES).contains(&matching.len()));
-    let texts: Vec<_> = competing.map(|(file, ..)| (*file, source(&file.path))).collect();
-    let candidate = |&(file, id, name_match): &(_, &str, NameMatch)| {
-        let (file, language): (&StudentFile, _) = (file, &course.languages[id]);
-        let name = file.name.rsplit('/').next().unwrap_or_default();
-        let starts = || {
-            has_main(language, &file.path).unwrap_or_else(|| {
-                !(is_imported(file, language, &texts)
-                    || name == "__init__.py"
-                    || source(&file.path).trim().is_empty())
-            })
-        };
-        CandidateFile {
-            file,
-            lacks_main: !texts.is_empty() && !starts(),
-            name_match,
-            is_draft: names::is_draft(&file.name.replace(problem, "")),
-            is_shell: id == "shell",
-            is_not_called_main: !is_called(name, "main"),
-            upload: names::upload(names::stem(name)).1,
-        }
+    let fit = |file: &StudentFile| {
+        let how = *matches.get(&file.path)?;
+        Some(Fit {
+            name_distance: how as u8,
+            name_reason: how.reason(),
+            attempt: file.attempt,
+            is_converted: file.is_converted,
+        })
     };
-    let mut candidates: Vec<_> = matching.iter().map(candidate).collect();
-    candidates.sort_by_key(CandidateFile::rank);
-    let Some((best, others)) = candidates.split_first() else {
+    let Some(files) = program_files(hand_in, problem, course, fit) else {
         return Err(why_none(hand_in, problem, course));
     };
 
-    let name = &best.file.name;
-    let is_indirect = best.name_match.is_guess() || best.name_match == NameMatch::Alias;
-    let guess =
-        is_indirect.then(|| format!("took {name} for {problem}: {}", best.name_match.reason()));
-    let choice = others.first().map(|second| {
-        let names: Vec<_> = others.iter().map(|other| &other.file.name).collect();
-        format!("took {name}, not {}: {}", text::some_of(&names, 100), best.why_before(second))
-    });
+    let (name, how, mut remarks) = (&files.main.name, matches[&files.main.path], Vec::new());
+    if how.is_guess() || how == NameMatch::Alias {
+        remarks.push(format!("took {name} for {problem}: {}", how.reason()));
+    }
+    if !files.passed_over.is_empty() {
+        let others: Vec<_> = files.passed_over.iter().map(|other| &other.name).collect();
+        remarks.push(format!("took {name}, not {}: {}", text::some_of(&others, 100), files.reason));
+    }
     // What was left shut may have held a better answer, so the teacher is told.
-    let unread = hand_in.unopened.iter().chain(&hand_in.skipped).take(3).cloned();
-    Ok(program(best.file, guess.into_iter().chain(choice).chain(unread), hand_in, problem, course))
+    remarks.extend(hand_in.unopened.iter().chain(&hand_in.skipped).take(3).cloned());
+    Ok(program(&files, remarks, course))
 }
 
 /// The program in the file that the teacher named, by its path or by the end of its path.
@@ -242,7 +156,9 @@ pub fn named(
         (_, Some(fault)) => bail!(fault),
         ([file], None) => {
             let remark = format!("took {}, as the teacher chose", file.name);
-            Ok(program(file, [remark], hand_in, problem, course))
+            let fit = |other: &StudentFile| (other.path == file.path).then(Fit::default);
+            let files = program_files(hand_in, problem, course, fit);
+            Ok(program(&files.expect("the file is a source, and has a fit"), vec![remark], course))
         }
         ([], None) if sources.is_empty() => {
             bail!("the student has no source files, so not {wanted}")

@@ -5,23 +5,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::lexer::{SourceToken, TokenKind};
+use judge_languages::TokenKind;
 
-/// Words that come before `(…) {` and name no function.
-const NOT_FUNCTIONS: [&str; 12] = [
-    "if",
-    "for",
-    "while",
-    "switch",
-    "catch",
-    "match",
-    "when",
-    "foreach",
-    "try",
-    "function",
-    "func",
-    "synchronized",
-];
+use super::tokens::SourceToken;
+
+/// Words that start a statement with a condition.
+const CONDITIONS: [&str; 6] = ["if", "for", "while", "switch", "catch", "match"];
+/// Other words that come before `(…) {` and name no function.
+const NOT_FUNCTIONS: [&str; 6] = ["when", "foreach", "try", "function", "func", "synchronized"];
 /// Functions that a runtime or a library calls without the program naming them.
 const CALLED_UNSEEN: [&str; 9] =
     ["run", "compare", "compareTo", "equals", "hashCode", "toString", "constructor", "cmp", "fmt"];
@@ -77,10 +68,11 @@ fn definition(
         );
     }
     let is_call = before.is_some_and(|before| {
-        ["new", "."].contains(&before.text) || NOT_FUNCTIONS[..6].contains(&before.text)
+        ["new", "."].contains(&before.text) || CONDITIONS.contains(&before.text)
     });
-    if tokens[at].kind != TokenKind::Name
+    if tokens[at].kind != TokenKind::Word
         || is_call
+        || CONDITIONS.contains(&tokens[at].text)
         || NOT_FUNCTIONS.contains(&tokens[at].text)
         || tokens.get(at + 1)?.text != "("
     {
@@ -89,19 +81,18 @@ fn definition(
     let after = closing.get(&(at + 1))? + 1;
     let is_in_signature = |token: &SourceToken| {
         token.indent.is_none()
-            && (token.kind == TokenKind::Name || ",.:-<>[]&?*".contains(token.text))
+            && (token.kind == TokenKind::Word || ",.:-<>[]&?*".contains(token.text))
     };
     let body = after + tokens[after..].iter().take(40).position(|token| !is_in_signature(token))?;
     let start = (0..=at).rev().take(12).find(|&start| {
         tokens[start].indent.is_some() || [";", "{", "}"].contains(&tokens[start - 1].text)
     })?;
     // In Go and Rust, `if a < f(x) {` looks like a definition but for its start.
-    let is_statement =
-        NOT_FUNCTIONS[..6].contains(&tokens[start].text) || tokens[start].text == "else";
-    closing
-        .get(&body)
-        .filter(|_| tokens[body].text == "{" && !is_statement)
-        .map(|end| start..end + 1)
+    let is_statement = CONDITIONS.contains(&tokens[start].text) || tokens[start].text == "else";
+    if tokens[body].text != "{" || is_statement {
+        return None;
+    }
+    Some(start..closing.get(&body)? + 1)
 }
 
 /// The outermost functions.

@@ -12,7 +12,9 @@ const MOST_PLACES: usize = 50;
 /// Tiles the two programs with common runs, the longest first, so that no token is used twice.
 pub fn matched_lines(a: &TokenStream, b: &TokenStream) -> Vec<MatchedLines> {
     let mut places = HashMap::<_, Vec<_>>::new();
-    b.runs(LONG_RUN).for_each(|(at, run)| places.entry(run).or_default().push(at));
+    for (at, run) in b.runs(LONG_RUN) {
+        places.entry(run).or_default().push(at);
+    }
     let mut runs = Vec::new();
     for (i, run) in a.runs(LONG_RUN) {
         for &j in places.get(&run).into_iter().flatten().take(MOST_PLACES) {

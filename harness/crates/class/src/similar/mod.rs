@@ -1,13 +1,14 @@
 //! Ranks pairs of students by how alike their programs are.
 //!
-//! `lexer` and `boilerplate` reduce a source to the tokens that matter, `profile` masks its names
+//! `tokens` and `boilerplate` reduce a source to the tokens that matter, `profile` masks its names
 //! and marks starter code, `score` scores every pair, and `matches` finds the passages to show.
 
 mod boilerplate;
-mod lexer;
+
 mod matches;
 mod profile;
 mod score;
+mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use judge_base::{Size, clean, text, walk};
 use judge_engine::Judge;
-use judge_languages::{Languages, languages_of};
+use judge_languages::{Languages, Syntax, languages_of};
 use judge_model::{ComparedSource, Program, SimilarGroup, SimilarPair, Similarity};
 
 use self::profile::TokenStream;
@@ -32,16 +33,16 @@ const SHOWN_PAIRS: usize = 50;
 pub const GROUP_SCORE: f32 = 0.8;
 
 /// All the source files of one program, one after another.
-struct ProgramText {
-    language: String,
+struct ProgramText<'a> {
+    syntax: &'a Syntax,
     text: String,
 }
 
-fn read_sources(
+fn read_sources<'a>(
     files: &[PathBuf],
     language: Option<&str>,
-    languages: &Languages,
-) -> Result<Option<ProgramText>> {
+    languages: &'a Languages,
+) -> Result<Option<ProgramText<'a>>> {
     let of_file = |path: &PathBuf| languages_of(languages, path).first().copied();
     let Some(language) = language.or_else(|| files.iter().find_map(of_file)) else {
         return Ok(None);
@@ -56,10 +57,10 @@ fn read_sources(
         text.len() as u64 <= MAX_SOURCE.0,
         "its sources are larger than the limit of {MAX_SOURCE}"
     );
-    Ok(Some(ProgramText { language: language.into(), text }))
+    Ok(Some(ProgramText { syntax: languages[language].syntax(), text }))
 }
 
-fn read_program(judge: &Judge, program: &Program) -> Result<ProgramText> {
+fn read_program<'a>(judge: &'a Judge, program: &Program) -> Result<ProgramText<'a>> {
     let mut files = judge.builder.files_of(program);
     files.sort();
     files.dedup();
@@ -82,7 +83,7 @@ fn starter_code(paths: &[PathBuf], languages: &Languages) -> Result<Vec<TokenStr
                 .or(languages.keys().find(header_of).map(String::as_str));
             let source = read_sources(std::slice::from_ref(&file.path), language, languages)?;
             streams.extend(
-                source.map(|source| TokenStream::of_starter_code(&source.text, &source.language)),
+                source.map(|source| TokenStream::of_starter_code(&source.text, source.syntax)),
             );
         }
         ensure!(
@@ -100,14 +101,15 @@ fn groups(count: usize, pairs: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<
     for (a, b) in pairs {
         let (kept, merged) = (group_of[a], group_of[b]);
         if kept != merged {
-            group_of.iter_mut().filter(|group| **group == merged).for_each(|group| *group = kept);
+            for group in group_of.iter_mut().filter(|group| **group == merged) {
+                *group = kept;
+            }
         }
     }
     let mut members = BTreeMap::<_, Vec<_>>::new();
-    group_of
-        .into_iter()
-        .enumerate()
-        .for_each(|(at, group)| members.entry(group).or_default().push(at));
+    for (at, group) in group_of.into_iter().enumerate() {
+        members.entry(group).or_default().push(at);
+    }
     let mut groups: Vec<_> = members.into_values().filter(|members| members.len() > 1).collect();
     groups.sort_by_key(|members| std::cmp::Reverse(members.len()));
     groups
@@ -121,7 +123,7 @@ fn compare_programs(
 ) {
     let mut streams: Vec<_> = programs
         .iter()
-        .map(|(_, source)| TokenStream::of_program(&source.text, &source.language))
+        .map(|(_, source)| TokenStream::of_program(&source.text, source.syntax))
         .collect();
     profile::mark_starter_code(&mut streams, starters);
     let keep_best = |scored: &mut Vec<(usize, usize, f32)>| {
@@ -148,10 +150,11 @@ fn compare_programs(
     }
     let mut shown = BTreeSet::new();
     for (rank, (a, b, score)) in scored.into_iter().enumerate() {
-        let is_shown = rank < SHOWN_PAIRS && score > 0.0;
-        shown.extend([a, b].into_iter().filter(|_| is_shown));
-        let matches =
-            if is_shown { matches::matched_lines(&streams[a], &streams[b]) } else { Vec::new() };
+        let mut matches = Vec::new();
+        if rank < SHOWN_PAIRS && score > 0.0 {
+            shown.extend([a, b]);
+            matches = matches::matched_lines(&streams[a], &streams[b]);
+        }
         into.pairs.push(SimilarPair {
             problem: problem.clone(),
             a: student(a),
@@ -190,11 +193,43 @@ pub fn find_similar(
                 Err(_) => absent.push(&student.info.name),
             }
         }
-        notes.extend((!absent.is_empty()).then(|| {
-            format!("found no program for {problem} from {}", text::some_of(&absent, 200))
-        }));
+        if !absent.is_empty() {
+            notes.push(format!(
+                "found no program for {problem} from {}",
+                text::some_of(&absent, 200)
+            ));
+        }
         compare_programs(problem.as_str().into(), &programs, &starters, &mut similarity);
     }
     similarity.pairs.sort_by(|x, y| y.score.total_cmp(&x.score));
     Ok(similarity)
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_languages::built_in_languages;
+
+    use super::*;
+
+    fn score_of(a: &str, b: &str) -> f32 {
+        let python = &built_in_languages()["python"];
+        let streams = [a, b].map(|source| TokenStream::of_program(source, python.syntax()));
+        let mut found = f32::NAN;
+        score::each_pair(&streams, |_, _, score| found = score);
+        found
+    }
+
+    #[test]
+    fn new_names_and_comments_hide_nothing() {
+        let original = "t = 0\nfor x in xs:\n    t += x * x\nprint(t)";
+        let disguised = "import os\nsum = 0  # mine\nfor v in all:\n  sum += v*v\nprint(sum)";
+        assert_eq!(score_of(original, disguised), 1.0);
+        assert_eq!(score_of(original, "[1, 2] or {3}"), 0.0);
+    }
+
+    #[test]
+    fn a_chain_of_pairs_is_one_group() {
+        let pairs = [(0, 5), (1, 3), (4, 3)];
+        assert_eq!(groups(6, pairs.into_iter()), [vec![1, 3, 4], vec![0, 5]]);
+    }
 }

@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
+use judge_languages::{Syntax, TokenKind};
+
 use super::boilerplate::without_boilerplate;
-use super::lexer::{self, SourceToken, TokenKind};
+use super::tokens::{self, SourceToken};
 
 /// Long programs are compared by runs of this many tokens.
 pub const LONG_RUN: usize = 8;
@@ -63,30 +65,29 @@ fn own_names<'a>(tokens: &[SourceToken<'a>]) -> HashSet<&'a str> {
 }
 
 impl TokenStream {
-    pub fn of_program(source: &str, language: &str) -> Self {
-        Self::of_tokens(&without_boilerplate(lexer::tokens(source, language)), language)
+    pub fn of_program(source: &str, syntax: &Syntax) -> Self {
+        Self::of_tokens(&without_boilerplate(tokens::of(source, syntax)), syntax)
     }
 
     /// Starter code is read whole, as its functions are there for the student to call.
-    pub fn of_starter_code(source: &str, language: &str) -> Self {
-        Self::of_tokens(&lexer::tokens(source, language), language)
+    pub fn of_starter_code(source: &str, syntax: &Syntax) -> Self {
+        Self::of_tokens(&tokens::of(source, syntax), syntax)
     }
 
-    fn of_tokens(tokens: &[SourceToken], language: &str) -> Self {
+    fn of_tokens(tokens: &[SourceToken], syntax: &Syntax) -> Self {
         let (keywords, own): (HashSet<_>, _) =
             (KEYWORDS.split_whitespace().collect(), own_names(tokens));
-        let needs_semicolons = ["c", "cpp", "java", "rust", "csharp", "php"].contains(&language);
         let is_ignored = |token: &SourceToken| {
-            token.kind != TokenKind::Text
-                && (IGNORED.contains(&token.text) || (token.text == ";" && !needs_semicolons))
+            token.kind != TokenKind::Quoted
+                && (IGNORED.contains(&token.text) || (token.text == ";" && !syntax.semicolons))
         };
         let mut stream = Self::default();
         for token in tokens.iter().filter(|token| !is_ignored(token)) {
             stream.masked.push(match token.kind {
-                TokenKind::Text => hash(('"', without_variables(token.text))),
+                TokenKind::Quoted => hash(('"', without_variables(token.text))),
                 // One kind of loop is easily rewritten as the other.
-                TokenKind::Name if token.text == "while" => hash("for"),
-                TokenKind::Name if own.contains(token.text) && !keywords.contains(token.text) => 0,
+                TokenKind::Word if token.text == "while" => hash("for"),
+                TokenKind::Word if own.contains(token.text) && !keywords.contains(token.text) => 0,
                 _ => hash(token.text),
             });
             stream.verbatim.push(hash(token.text));
@@ -130,9 +131,11 @@ impl TokenStream {
     }
 
     fn mark_given(&mut self, runs: impl Iterator<Item = bool>, length: usize) {
-        runs.enumerate()
-            .filter(|(_, is_given)| *is_given)
-            .for_each(|(at, _)| self.is_given[at..at + length].fill(true));
+        for (at, is_given) in runs.enumerate() {
+            if is_given {
+                self.is_given[at..at + length].fill(true);
+            }
+        }
     }
 }
 

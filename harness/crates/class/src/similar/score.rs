@@ -21,9 +21,9 @@ impl FeatureIndex {
     fn new(streams: &[TokenStream], features: fn(&TokenStream) -> Vec<u64>) -> Self {
         let mut holders = HashMap::<_, Vec<_>>::new();
         for (at, stream) in (0..).zip(streams) {
-            features(stream)
-                .into_iter()
-                .for_each(|feature| holders.entry(feature).or_default().push(at));
+            for feature in features(stream) {
+                holders.entry(feature).or_default().push(at);
+            }
         }
         // Sums of floats depend on their order, and scores must not differ between runs.
         let mut holders: Vec<_> = holders.into_iter().collect();
@@ -37,11 +37,13 @@ impl FeatureIndex {
         };
         for (_, holders) in holders {
             let weight = rarity(holders.len()) / rarity(2);
-            holders.iter().for_each(|&at| index.totals[at as usize] += weight);
+            for &at in &holders {
+                index.totals[at as usize] += weight;
+            }
             if holders.len() > 1 {
-                holders
-                    .iter()
-                    .for_each(|&at| index.of_program[at as usize].push(index.shared.len() as u32));
+                for &at in &holders {
+                    index.of_program[at as usize].push(index.shared.len() as u32);
+                }
                 index.shared.push((weight, holders));
             }
         }
@@ -53,10 +55,9 @@ impl FeatureIndex {
         let mut sums = vec![0.0; a];
         for &feature in &self.of_program[a] {
             let (weight, holders) = &self.shared[feature as usize];
-            holders
-                .iter()
-                .take_while(|&&b| (b as usize) < a)
-                .for_each(|&b| sums[b as usize] += weight);
+            for &b in holders.iter().take_while(|&&b| (b as usize) < a) {
+                sums[b as usize] += weight;
+            }
         }
         sums
     }

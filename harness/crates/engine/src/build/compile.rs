@@ -9,18 +9,18 @@ use std::time::SystemTime;
 use judge_base::{Digest, Fault, text};
 
 use super::compiler::{
-    EXECUTABLE, compiler_resources, describe_failure, keep_products, may_have_been_killed,
-    run_compiler,
+    compiler_resources, describe_failure, keep_products, may_have_been_killed, run_compiler,
 };
 use super::data_files::DataFiles;
 use super::files_read::{self, BuildLookup, FilesRead};
 use super::precompiled::PrecompiledHeader;
-use super::setup::{CommandTemplate, LanguageSetup};
+use super::profile::valgrind;
+use super::setup::LanguageSetup;
 use super::sources::Sources;
-use super::template::expand;
+use super::template::{CommandTemplate, EXECUTABLE, expand};
 use super::{BuildFailure, BuildProfile, Runnable};
 use crate::cache::CacheEntry;
-use crate::tool::raised_to;
+use crate::resources::raised_to;
 
 /// What the compiler read if it succeeded, or else what it said.
 pub type BuildAttempt = Result<FilesRead, String>;
@@ -53,7 +53,7 @@ impl LanguageSetup {
         let line = super::drivers::run_line(&self.run_line(), sources);
         let mut argv = expand(&line, sources, &self.toolchain, entry.path());
         if profile == BuildProfile::Memcheck {
-            argv.splice(..0, super::variants::valgrind().into_iter().flatten());
+            argv.splice(..0, valgrind().into_iter().flatten());
         }
         let toolchain = self.toolchain.for_command(&line[0]);
         let runnable = self.runnable(argv, &toolchain, &[entry.path().into()], profile.variables());
@@ -126,12 +126,16 @@ impl LanguageSetup {
         for mut line in self.build_lines(profile) {
             if let Some(standard) = &sources.standard {
                 let own = line.iter_mut().filter(|word| word.starts_with("-std="));
-                own.for_each(|word| *word = format!("-std={standard}"));
+                for word in own {
+                    *word = format!("-std={standard}");
+                }
             }
-            sources.judge_macro.inspect(|name| also_define(&mut line, name));
+            if let Some(name) = sources.judge_macro {
+                also_define(&mut line, name);
+            }
             let mut error = None;
             if !self.is_known_broken(&line) {
-                // A failure is confirmed without the header, which so never decides a verdict.
+                // A failure is confirmed without the header, so that the header never decides a verdict.
                 if let Some(header) = self.precompiled_header(sources, &line)
                     && let Ok(read) = self.attempt(sources, &line, Some(&header), Some(to))?
                 {
@@ -184,7 +188,9 @@ impl LanguageSetup {
                 if self.run_line()[0] == "{exe}" && !launcher.scratch().join(EXECUTABLE).is_file() {
                     return Ok(Err("the compiler made no program from these sources".into()));
                 }
-                keep_in.map(|to| keep_products(launcher.scratch(), to)).transpose()?;
+                if let Some(to) = keep_in {
+                    keep_products(launcher.scratch(), to)?;
+                }
                 let mut listed = files_read::listed_in(launcher.scratch());
                 if let Some((listed, header)) = listed.as_mut().zip(header) {
                     listed.retain(|path| !Path::new(path).starts_with(header.folder()));
@@ -194,7 +200,9 @@ impl LanguageSetup {
                 }
                 return self.outside_files().record(listed, started).map(Ok);
             }
-            if !(std::mem::take(&mut may_retry) && may_have_been_killed(&finished)) {
+            if may_retry && may_have_been_killed(&finished) {
+                may_retry = false;
+            } else {
                 let printed = [&finished.stderr.head[..], &stdout].concat();
                 return Ok(Err(describe_failure(&finished, &printed, &resources, &sources.closed)));
             }

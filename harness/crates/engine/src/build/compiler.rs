@@ -9,17 +9,17 @@ use std::path::{Path, PathBuf};
 
 use judge_base::{Size, Time, text};
 use judge_languages::Language;
+use judge_languages::messages::{CANNOT_OPEN, STEP_KILLED};
 use judge_sandbox::{Finished, Launcher, ResourceLimits, Running};
 use walkdir::WalkDir;
 
 use super::Runnable;
-use crate::explain;
-use crate::tool::tool_resources;
+use super::template::EXECUTABLE;
+use crate::resources::tool_resources;
+use crate::tool_end::{printed, tool_end};
 
-/// The name of the file that a build makes.
-pub const EXECUTABLE: &str = "program";
 /// The folder for the compiler's temporary files, which is not kept.
-pub const TEMPORARY: &str = ".tmp";
+const TEMPORARY: &str = ".tmp";
 const ERROR_LINES: usize = 40;
 
 pub fn compiler_resources(row: &Language) -> ResourceLimits {
@@ -79,35 +79,30 @@ pub fn run_compiler(
 /// Whether a compiler's driver says that one of its steps was killed, which the launcher cannot
 /// see. A program can make it say so too, so this only earns the same command a second try.
 pub fn may_have_been_killed(finished: &Finished) -> bool {
-    let signs =
-        ["signal terminated program", "terminated with signal", "signal: killed", "SIGKILL"];
-    finished.outcome.stop_reason.is_none()
-        && signs.iter().any(|sign| explain::printed(finished, sign))
+    finished.outcome.stop_reason.is_none() && STEP_KILLED.iter().any(|sign| printed(finished, sign))
 }
 
 /// Says why a build failed, with the compiler's first errors. `closed` holds the files that the
 /// program names and may not have.
 pub fn describe_failure(
     finished: &Finished,
-    printed: &[u8],
+    output: &[u8],
     resources: &ResourceLimits,
     closed: &[PathBuf],
 ) -> String {
-    let mut lines = vec![text::head(printed, ERROR_LINES)];
+    let mut lines = vec![text::head(output, ERROR_LINES)];
     if finished.outcome.stop_reason.is_some() || lines[0].is_empty() {
-        lines
-            .insert(0, format!("the compiler {}", explain::tool_end(&finished.outcome, resources)));
+        lines.insert(0, format!("the compiler {}", tool_end(&finished.outcome, resources)));
     }
-    let printed = String::from_utf8_lossy(printed);
-    let is_mentioned = |path: &&PathBuf| {
-        printed.contains(&*path.file_stem().unwrap_or_default().to_string_lossy())
-    };
+    let output = String::from_utf8_lossy(output);
+    let is_mentioned =
+        |path: &&PathBuf| output.contains(&*path.file_stem().unwrap_or_default().to_string_lossy());
     if let Some(path) = closed.iter().find(is_mentioned) {
         let path = text::inline(text::shell_word(&path.to_string_lossy()));
         lines.push(format!(
             "note: the compiler was not given {path}, as it could be an answer or another program; --allow-read {path} opens it"
         ));
-    } else if ["No such file", "Permission denied"].iter().any(|sign| printed.contains(sign)) {
+    } else if CANNOT_OPEN.iter().any(|sign| output.contains(sign)) {
         lines.push("note: the compiler sees only the program, the source files near it and your search paths; --allow-read PATH opens more".into());
     }
     lines.retain(|line| !line.is_empty());

@@ -1,11 +1,11 @@
 //! Gives a program's files the encoding, names and order that their compiler insists on.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use judge_base::encoding;
 use judge_languages::Language;
 
 use super::sources::Sources;
-use super::{encoding, java, kotlin};
 
 /// The longest file name that Linux allows.
 const MAX_NAME: usize = 255;
@@ -16,12 +16,12 @@ impl Sources {
         if row.utf8 == Some(true) {
             self.convert_to_utf8(row);
         }
-        if row.has_extension("go") {
-            self.keep_main_package();
-        } else if row.has_extension("ml") {
-            self.order_modules();
+        if let Some(arrange) = row.rules.arrange_units {
+            self.units = arrange(&self.files.contents, &self.main, std::mem::take(&mut self.units));
         }
-        if let Some(name) = row.file_name.as_ref().filter(|_| self.units.len() == 1) {
+        if let Some(name) = &row.file_name
+            && self.units.len() == 1
+        {
             self.rename(&self.main.clone(), name);
         }
         if row.run.as_ref().is_some_and(|line| line.contains("{class}")) {
@@ -35,51 +35,23 @@ impl Sources {
 
     fn convert_to_utf8(&mut self, row: &Language) {
         for (path, bytes) in &mut self.files.contents {
-            if (row.is_source(path) || *path == self.main)
-                && let Some(text) = encoding::to_utf8(bytes)
-            {
-                *bytes = text.into_bytes();
+            let is_source = row.is_source(path) || *path == self.main;
+            let is_declared = row.rules.declares_encoding.is_some_and(|declares| declares(bytes));
+            if is_source && !is_declared {
+                *bytes = encoding::decode(bytes).into_owned().into_bytes();
             }
         }
     }
 
-    /// Go finds other packages by itself, and takes no tests on its command line.
-    fn keep_main_package(&mut self) {
-        let is_test = |unit: &Path| unit.to_string_lossy().ends_with("_test.go");
-        let main = &self.main;
-        self.units.retain(|unit| unit == main || unit.parent() == main.parent() && !is_test(unit));
-    }
-
-    /// OCaml needs each module after those that it uses, and after its own interface.
-    fn order_modules(&mut self) {
-        let uses = |user: &PathBuf, other: &PathBuf| {
-            let mut module = other.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            module.get_mut(..1).map(str::make_ascii_uppercase);
-            let text = self.files.text(user);
-            user != other
-                && text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == module)
-        };
-        let mut waiting = std::mem::take(&mut self.units);
-        waiting.sort_by_key(|unit| *unit == self.main);
-        while !waiting.is_empty() {
-            let is_ready =
-                |unit| !waiting.iter().any(|other| *other != self.main && uses(unit, other));
-            let unit = waiting.remove(waiting.iter().position(is_ready).unwrap_or(0));
-            let interface = Some(unit.with_extension("mli"));
-            self.units.extend(interface.filter(|path| self.files.contents.contains_key(path)));
-            self.units.push(unit);
-        }
-    }
-
     fn find_class(&mut self, row: &Language, entry: Option<&str>) {
-        let stem = self.main.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        if row.has_extension("kt") {
-            self.class = kotlin::main_class(&self.files.text(&self.main), &stem);
-        } else {
-            self.class = java::outline(&self.files.text(&self.main)).main_class.unwrap_or(stem);
+        if let Some(main_class) = row.rules.main_class {
+            let stem = self.main.file_stem().unwrap_or_default().to_string_lossy();
+            self.class = main_class(&self.files.text(&self.main), &stem, row.syntax());
+        }
+        if let Some(required_name) = row.rules.required_name {
             for unit in self.units.clone() {
-                if let Some(name) = java::outline(&self.files.text(&unit)).public_type {
-                    self.rename(&unit, &format!("{name}.java"));
+                if let Some(name) = required_name(&self.files.text(&unit), row.syntax()) {
+                    self.rename(&unit, &name);
                 }
             }
         }
@@ -100,11 +72,44 @@ impl Sources {
             && let Some(bytes) = self.files.contents.remove(from)
         {
             self.files.contents.insert(to.clone(), bytes);
-            self.units
-                .iter_mut()
-                .chain([&mut self.main])
-                .filter(|path| *path == from)
-                .for_each(|path| path.clone_from(&to));
+            for path in self.units.iter_mut().chain([&mut self.main]) {
+                if path == from {
+                    path.clone_from(&to);
+                }
+            }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_languages::built_in_languages;
+
+    use super::*;
+    use crate::build::staged::StagedFiles;
+
+    fn conventional(id: &str, name: &str, text: &[u8]) -> Sources {
+        let mut files = StagedFiles::default();
+        files.contents.insert(name.into(), text.into());
+        let mut sources = Sources::new(id, files, vec![name.into()], name.into());
+        sources.follow_conventions(&built_in_languages()[id], None);
+        sources
+    }
+
+    #[test]
+    fn an_old_code_page_is_converted_unless_the_source_declares_it() {
+        let python =
+            |text| conventional("python", "a.py", text).files.contents[Path::new("a.py")].clone();
+        let gbk = b"# \xc7\xf3\xc1\xbd\xb8\xf6\xca\xfd\xb5\xc4\xba\xcd";
+        assert_eq!(python(gbk), "# 求两个数的和".as_bytes());
+        assert_eq!(python(b"# r\xe9sum\xe9 du caf\xe9"), "# résumé du café".as_bytes());
+        let declared = b"# coding: latin-1\n'\xe9'";
+        assert_eq!(python(declared), declared);
+    }
+
+    #[test]
+    fn a_java_file_takes_the_name_of_its_public_class() {
+        let sources = conventional("java", "ann.java", b"public class Sum { void main() {} }");
+        assert_eq!((sources.main, sources.class), ("Sum.java".into(), "Sum".into()));
     }
 }

@@ -75,9 +75,10 @@ impl DataFiles {
             }
             fs::create_dir_all(to.parent().unwrap_or(scratch))?;
             used += FILE_OVERHEAD;
-            match used + size <= COPIED.0 {
-                true => used += fs::copy(from, to)?,
-                false => std::os::unix::fs::symlink(from, to)?,
+            if used + size <= COPIED.0 {
+                used += fs::copy(from, to)?;
+            } else {
+                std::os::unix::fs::symlink(from, to)?;
             }
         }
         Ok(used)

@@ -27,7 +27,7 @@ fn existing_path(text: &str, folder: &Path) -> Option<PathBuf> {
 }
 
 pub fn without_wildcard(path: &Path) -> &Path {
-    path.parent().filter(|_| path.ends_with("*")).unwrap_or(path)
+    if path.ends_with("*") { path.parent().unwrap_or(path) } else { path }
 }
 
 impl UserFlags {
@@ -44,12 +44,14 @@ impl UserFlags {
             }
             let follows_option =
                 flags.words.last().is_some_and(|last| PATH_OPTIONS.contains(&&**last));
-            let rewritten = match word.starts_with(['-', '@']) {
-                true => PATH_PREFIXES.iter().find_map(|prefix| {
+            let rewritten = if word.starts_with(['-', '@']) {
+                PATH_PREFIXES.iter().find_map(|prefix| {
                     Some(format!("{prefix}{}", absolute(word.strip_prefix(prefix)?)?))
-                }),
-                false if follows_option || word.contains(['/', '.']) => absolute(&word),
-                false => None,
+                })
+            } else if follows_option || word.contains(['/', '.']) {
+                absolute(&word)
+            } else {
+                None
             };
             flags.words.push(rewritten.unwrap_or(word));
         }
@@ -60,9 +62,8 @@ impl UserFlags {
 /// The absolute paths in one argument, such as `-I/a`, `-Wl,-rpath,/a` or `/a.jar:/b.jar`.
 pub fn paths_in(word: &str) -> impl Iterator<Item = &Path> {
     let is_option_letter = |c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '@');
-    let parts = word.split([':', ',', '=']).map(move |part| match part.starts_with(['-', '@']) {
-        true => part.trim_start_matches(is_option_letter),
-        false => part,
+    let parts = word.split([':', ',', '=']).map(move |part| {
+        if part.starts_with(['-', '@']) { part.trim_start_matches(is_option_letter) } else { part }
     });
     parts.map(Path::new).filter(|path| path.is_absolute()).map(without_wildcard)
 }

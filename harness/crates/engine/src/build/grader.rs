@@ -3,42 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::{Fault, text};
+use judge_languages::messages::{is_error_besides_missing_name, is_syntax_error};
 use judge_languages::{Language, extension_of};
 use judge_model::Graders;
 
-use super::sources::Sources;
+use super::sources::{JoinedGrader, Sources};
 use super::staged::StagedFiles;
-use super::{Build, BuildFailure, BuildProfile, Builder, Runnable, imports};
-
-/// Modules of Python's library that a grader may well import, and so are not the submission.
-const LIBRARY_MODULES: &str = "__future__ abc array atexit base64 bisect builtins collections contextlib copy ctypes dataclasses \
-    datetime decimal enum fractions functools gc hashlib heapq importlib inspect io itertools json math numbers numpy operator os \
-    pathlib pickle queue random re resource select signal statistics string struct subprocess sys threading time traceback types typing warnings";
-/// What compilers say of a name that the submission was to define.
-const MISSING_NAME: [&str; 9] = [
-    "undefined reference",
-    "undefined symbol",
-    "ld returned",
-    "linker command",
-    "cannot find",
-    "does not exist",
-    "unresolved",
-    "failed to resolve",
-    "aborting due to",
-];
-
-/// How a grader's files were joined to a submission's.
-#[derive(Clone, serde::Serialize)]
-pub struct JoinedGrader {
-    /// The name of the grader's main file.
-    name: String,
-    /// Where the grader's own files are staged.
-    #[serde(skip)]
-    files: Vec<PathBuf>,
-    /// Whether the grader includes the submission's text, and so can say nothing sensible without it.
-    #[serde(skip)]
-    includes_text: bool,
-}
+use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
 
 /// The file name under which the grader imports or includes the submission, if it does.
 fn imported_name(
@@ -54,21 +25,24 @@ fn imported_name(
             .keys()
             .any(|path| path.ends_with(name) || path.with_extension("").ends_with(name))
     };
-    let mut names = imports::names_in(row, &grader.text(main));
-    names.iter_mut().for_each(|name| *name = name.trim_start_matches("./").to_owned());
+    let code = row.syntax().without_comments(&grader.text(main));
+    let names = row.included_names(&code).into_iter();
+    let mut names: Vec<_> = names.map(|name| name.trim_start_matches("./").to_owned()).collect();
     names.retain(|name| !is_graders(name) && !name.contains('/'));
     if let Some(source) = names.iter().find(|name| row.has_extension(extension_of(name.as_ref()))) {
         return Some(source.clone());
     }
     // Where the compiler is given every source, the two are linked and no name matters.
-    [&row.build, &row.run].into_iter().flatten().find(|line| line.contains("{main}"))?;
+    if ![&row.build, &row.run].into_iter().flatten().any(|line| line.contains("{main}")) {
+        return None;
+    }
     let stem = submitted.file_stem().and_then(|stem| stem.to_str());
     let known = [graders.submission_name.as_deref(), stem]
         .into_iter()
         .flatten()
         .find(|known| names.iter().any(|name| name == known));
     let is_library = |name: &&str| {
-        name.contains('.') || LIBRARY_MODULES.split(' ').any(|module| module == *name)
+        name.contains('.') || row.rules.library_modules.split(' ').any(|module| module == *name)
     };
     let name = known.or_else(|| names.iter().map(String::as_str).rfind(|name| !is_library(name)));
     Some(format!("{}.{}", name.or(graders.submission_name.as_deref())?, extension_of(main)))
@@ -119,15 +93,15 @@ impl Builder {
         let mut submitted = submitted
             .ok_or_else(|| BuildFailure::rejected("it holds nothing but a copy of the grader"))?;
         let imported = imported_name(graders, &grader, &main, &submitted, row);
-        let clashes = grader
+        let free_name = grader
             .contents
             .contains_key(&submitted)
             .then(|| format!("submission.{}", extension_of(&submitted)));
-        if let Some(name) = imported.as_ref().or(clashes.as_ref()) {
+        if let Some(name) = imported.as_ref().or(free_name.as_ref()) {
             sources.rename(&submitted, name);
             submitted.set_file_name(name);
         }
-        let includes_text = imported.is_some() && row.has_header("h");
+        let includes_text = imported.is_some() && row.rules.includes_text;
         let name = main.file_name().unwrap_or_default().to_string_lossy().into_owned();
         sources.grader = Some(JoinedGrader {
             name,
@@ -151,30 +125,24 @@ impl Builder {
         else {
             return build;
         };
-        sources
-            .files
-            .contents
-            .iter_mut()
-            .filter(|(path, _)| !grader.files.contains(path))
-            .for_each(|(_, text)| text.clear());
+        for (path, text) in &mut sources.files.contents {
+            if !grader.files.contains(path) {
+                text.clear();
+            }
+        }
         let Err(BuildFailure::Rejected(alone)) = setup.compile(&sources, profile) else {
             return build;
         };
-        let is_own = |line: &&str| {
-            let is_missing_name = MISSING_NAME.iter().any(|words| line.contains(words))
-                || (grader.includes_text && !line.contains("expected"));
-            let is_error =
-                line.contains("error:") || line.contains("Error:") || line.contains("error[");
-            is_error && !is_missing_name && error.0.contains(*line)
+        // Without the submission's text, a grader that includes it has errors of every kind but syntax.
+        let is_own = |line: &str| {
+            is_error_besides_missing_name(line)
+                && (!grader.includes_text || is_syntax_error(line))
+                && error.0.contains(line)
         };
-        match alone.0.lines().any(|line| is_own(&line)) {
-            true => Err(Fault::Problem(format!(
-                "the grader {} does not build: {}",
-                text::inline(&grader.name),
-                alone.0
-            ))
-            .into()),
-            false => build,
+        if !alone.0.lines().any(is_own) {
+            return build;
         }
+        let name = text::inline(&grader.name);
+        Err(Fault::Problem(format!("the grader {name} does not build: {}", alone.0)).into())
     }
 }

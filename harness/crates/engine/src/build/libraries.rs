@@ -75,15 +75,18 @@ impl Libraries {
         let arguments =
             lines.into_iter().flatten().flat_map(|line| shlex::Shlex::new(line).skip(1));
         for word in arguments.chain(words.iter().cloned()) {
-            paths_in(&word).for_each(|path| _ = libraries.try_to_open(path, access));
+            for path in paths_in(&word) {
+                libraries.try_to_open(path, access);
+            }
         }
         Self { flags: words, ..libraries }
     }
 
     fn try_to_open(&mut self, path: &Path, access: &Access) -> bool {
-        let Some(real) = path.canonicalize().ok().filter(|_| !is_kernel_path(path)) else {
+        if is_kernel_path(path) {
             return false;
-        };
+        }
+        let Ok(real) = path.canonicalize() else { return false };
         let may_open = access.may_open(&real);
         let list = if may_open { &mut self.open } else { &mut self.closed };
         if !list.contains(&real) {

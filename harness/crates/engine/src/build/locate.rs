@@ -1,9 +1,9 @@
 //! Finds one compiler or runtime on this machine, and the folders that it needs to read.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use judge_base::stamp::FileStamp;
 use judge_base::{Digest, Fault, text};
 use judge_languages::Language;
 
+use super::host_tools::{ask, is_executable, on_path};
 use super::shims::{behind_shim, programs_named_by, script_text};
 use crate::cache::Cache;
 
@@ -43,43 +44,6 @@ pub struct InstalledTool {
 
 /// The tool, or why it cannot be used.
 pub type ToolLookup = Result<Arc<InstalledTool>, String>;
-
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|data| data.is_file() && data.mode() & 0o111 != 0)
-}
-
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    if name.contains('/') {
-        return std::path::absolute(name).ok().filter(|path| is_executable(path));
-    }
-    // Compiler caches take a compiler's name on PATH, and need a cache or a network that the sandbox lacks.
-    let is_compiler_cache = |path: &Path| {
-        path.read_link()
-            .is_ok_and(|to| ["ccache", "sccache", "distcc"].iter().any(|name| to.ends_with(name)))
-    };
-    let candidates = std::env::split_paths(&std::env::var_os("PATH")?)
-        .map(|folder| folder.join(name))
-        .collect::<Vec<_>>();
-    std::path::absolute(
-        candidates.into_iter().find(|path| is_executable(path) && !is_compiler_cache(path))?,
-    )
-    .ok()
-}
-
-/// Runs the user's own tool, outside the sandbox. Gives its standard output and error.
-pub fn ask(tool: &Path, arguments: &str) -> Result<(String, String), String> {
-    let mut command = Command::new(tool);
-    let output =
-        command.args(shlex::split(arguments).unwrap_or_default()).stdin(Stdio::null()).output();
-    let output = output.map_err(|error| format!("{} does not start: {error}", tool.display()))?;
-    if !output.status.success() {
-        return Err(format!("{} does not work: {}", tool.display(), text::head(&output.stderr, 3)));
-    }
-    Ok((
-        String::from_utf8_lossy(&output.stdout).into(),
-        String::from_utf8_lossy(&output.stderr).into(),
-    ))
-}
 
 /// The folders of the installation that `tool` belongs to, but not the rest of
 /// its parent, which may be the user's home.
@@ -140,10 +104,13 @@ pub fn find(cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
                 continue;
             }
             let inside = Path::new(line).join("bin").join(path.file_name().unwrap_or_default());
-            let real = [PathBuf::from(line), inside]
-                .into_iter()
-                .find(|path| index == 0 && is_executable(path));
-            path = real.unwrap_or(path);
+            // The first line may name the real program, or its installation.
+            if index == 0 {
+                path = [line.into(), inside]
+                    .into_iter()
+                    .find(|path| is_executable(path))
+                    .unwrap_or(path);
+            }
             read.push(line.into());
         }
     }

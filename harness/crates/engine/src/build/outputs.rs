@@ -8,7 +8,8 @@ use judge_base::{Digest, Fault};
 use judge_languages::is_in_any_language;
 use judge_model::{Problem, Program};
 
-use super::{BuildFailure, Builder, Runnable, locate};
+use super::host_tools::is_executable;
+use super::{BuildFailure, Builder, Runnable};
 use crate::handed_in_outputs::HandedInOutputs;
 
 impl Builder {
@@ -26,14 +27,15 @@ impl Builder {
             return Ok(None);
         }
         let outputs = HandedInOutputs::read(&real, &problem.tests.cases).map_err(|error| {
-            match error.is::<Fault>() || error.is::<std::io::Error>() {
-                true => Fault::from(error).into(),
-                false => BuildFailure::rejected(format!("{error:#}")),
+            if error.is::<Fault>() || error.is::<std::io::Error>() {
+                Fault::from(error).into()
+            } else {
+                BuildFailure::rejected(format!("{error:#}"))
             }
         })?;
         let holds_source =
             real.is_dir() && outputs.unmatched.iter().any(|name| is_source(name.as_ref()));
-        if outputs.files.is_empty() && (holds_source || locate::is_executable(&real)) {
+        if outputs.files.is_empty() && (holds_source || is_executable(&real)) {
             return Ok(None);
         }
         let contents = outputs

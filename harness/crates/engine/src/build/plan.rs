@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::{Digest, Fault, read};
-use judge_model::{Program, Source, SourceTree, Task};
+use judge_languages::language_of;
+use judge_model::{JudgingRules, Program, Source, SourceTree, Task};
 
 use super::cargo::{self, Crate};
+use super::host_tools::is_executable;
 use super::sources::Sources;
-use super::{
-    Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, entry_point, locate,
-};
+use super::{Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, drivers};
 
 pub enum BuildPlan {
     /// An executable or a command line.
@@ -93,11 +93,17 @@ impl Builder {
     }
 
     pub(super) fn plan(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
-        let plan = self.plan_without_driver(request)?;
-        match request.problem {
-            Some(problem) => super::drivers::add(plan, &problem.rules),
-            None => Ok(plan),
+        let mut plan = self.plan_without_driver(request)?;
+        match (&mut plan, request.problem.map(|problem| &problem.rules)) {
+            (BuildPlan::Compile(sources), Some(rules)) => {
+                drivers::add(sources, &self.languages[&sources.language], rules)?;
+            }
+            (_, Some(JudgingRules { task: Task::Function(_), .. })) => {
+                return Err(drivers::no_function_driver());
+            }
+            _ => {}
         }
+        Ok(plan)
     }
 
     fn plan_without_driver(&self, request: BuildRequest) -> Result<BuildPlan, BuildFailure> {
@@ -110,7 +116,7 @@ impl Builder {
                 {
                     return Ok(BuildPlan::Prebuilt(outputs));
                 }
-                self.apply_package(self.plan_path(request.program, path)?, request)
+                self.apply_package(self.plan_path(request, path)?, request)
             }
         }
     }
@@ -145,16 +151,20 @@ impl Builder {
             sources.language.clone_from(id);
         }
         sources.standard.clone_from(&program.standard);
-        problem.map(|problem| sources.follow_rules(&problem.rules.build)).transpose()?;
+        if let Some(problem) = problem {
+            sources.follow_rules(&problem.rules.build)?;
+        }
         sources.files.fill(&program.constants);
-        included.map(|included| self.add_problem_files(&mut sources, included)).transpose()?;
-        problem.map(|problem| self.add_grader(&mut sources, &problem.rules.graders)).transpose()?;
+        if let Some(problem) = problem {
+            self.add_problem_files(&mut sources, &problem.rules.included)?;
+            self.add_grader(&mut sources, &problem.rules.graders)?;
+        }
         sources.follow_conventions(&self.languages[&sources.language], program.entry.as_deref());
         Ok(BuildPlan::Compile(sources))
     }
 
-    fn plan_path(&self, program: &Program, path: &Path) -> Result<BuildPlan, BuildFailure> {
-        let languages = &self.languages;
+    fn plan_path(&self, request: BuildRequest, path: &Path) -> Result<BuildPlan, BuildFailure> {
+        let (program, languages) = (request.program, &self.languages);
         let unreadable = |error| BuildFailure::unreadable(&program.label, error);
         let real = path.canonicalize().map_err(unreadable)?;
         if program.has_scripts {
@@ -162,22 +172,17 @@ impl Builder {
         } else if cargo::is_crate(&real) {
             return self.read_crate(program, &real).map(BuildPlan::Cargo);
         } else if real.is_dir() {
-            return self.read_folder(program, &real).map(BuildPlan::Compile);
+            return self.read_folder(program, request.purpose(), &real).map(BuildPlan::Compile);
         } else if !real.is_file() {
             return Err(BuildFailure::rejected(format!("{} is not a file", program.label)));
         }
         let start = read::start(&real, 256).map_err(unreadable)?;
-        let language = program
-            .language
-            .as_deref()
-            .or_else(|| entry_point::language_of(languages, path, &start));
-        match language
-            .and_then(|id| languages.get_key_value(id))
-            .filter(|_| !start.starts_with(b"\x7fELF"))
-        {
-            Some((id, _)) => self.read_file(program, &real, id).map(BuildPlan::Compile),
-            None if locate::is_executable(&real) => self.executable(&real).map(BuildPlan::Prebuilt),
-            None => Err(BuildFailure::Unsupported(format!(
+        let language = program.language.as_deref().or_else(|| language_of(languages, path, &start));
+        let is_binary = start.starts_with(b"\x7fELF");
+        match language.filter(|id| languages.contains_key(*id)) {
+            Some(id) if !is_binary => self.read_file(program, &real, id).map(BuildPlan::Compile),
+            _ if is_executable(&real) => self.executable(&real).map(BuildPlan::Prebuilt),
+            _ => Err(BuildFailure::Unsupported(format!(
                 "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",
                 program.label
             ))),

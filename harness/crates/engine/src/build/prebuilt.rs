@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use judge_base::contents::Contents;
 use judge_base::{Digest, text};
-use judge_languages::Language;
+use judge_languages::{Language, first_word};
 use judge_model::{Case, Problem};
 use regex_lite::{Captures, Regex};
 
 use super::files_read::OutsideFiles;
-use super::locate::on_path;
-use super::template::first_word;
+use super::host_tools::on_path;
+
+use super::builder::NO_LANGUAGE;
 use super::toolchain::Toolchain;
-use super::{Build, BuildFailure, Builder, NO_LANGUAGE, Runnable};
+use super::{Build, BuildFailure, Builder, Runnable};
 
 /// This pattern matches one word of a shell line, with its quotes.
 const WORD: &str = r#"(?:[^\s|&;<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"#;
@@ -71,15 +72,20 @@ impl Builder {
                     Ok(tool) => toolchain.add(word.clone(), tool),
                     Err(reason) => missing = Some(reason),
                 }
-                own.extend(file.filter(|_| word.contains('/')));
                 // The shell's own `echo` and `kill` must stay its own.
-                let elsewhere = toolchain.path_of(&word).filter(|_| word.contains('/'));
-                return elsewhere.map_or(place.as_str().into(), |path| {
-                    text::shell_word(&path.to_string_lossy())
-                });
+                if !word.contains('/') {
+                    return place.as_str().to_owned();
+                }
+                own.extend(file);
+                return match toolchain.path_of(&word) {
+                    Some(path) => text::shell_word(&path.to_string_lossy()),
+                    None => place.as_str().to_owned(),
+                };
             }
-            let Some(file) = file.filter(|_| !starts_command || word.contains('/')) else {
-                return place.as_str().to_owned();
+            let may_be_path = !starts_command || word.contains('/');
+            let file = match file {
+                Some(file) if may_be_path => file,
+                _ => return place.as_str().to_owned(),
             };
             own.extend(without_cases(&file, &cases));
             text::shell_word(&file.to_string_lossy())
@@ -92,11 +98,11 @@ impl Builder {
         let program = words.first().and_then(|word| {
             toolchain.path_of(word).or(Some(Path::new(word)).filter(|path| path.is_absolute()))
         });
-        let argv = match program.filter(|_| is_plain) {
-            Some(program) => {
+        let argv = match program {
+            Some(program) if is_plain => {
                 [program.into()].into_iter().chain(words[1..].iter().map(OsString::from)).collect()
             }
-            None => ["/bin/sh", "-c", &rewritten, "sh"].map(OsString::from).into(),
+            _ => ["/bin/sh", "-c", &rewritten, "sh"].map(OsString::from).into(),
         };
         self.prebuilt(argv, &toolchain, &own)
     }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use judge_languages::{is_named_main, without_included};
 use judge_model::IncludedFiles;
 
-use super::entry_point::is_named_main;
 use super::sources::Sources;
 use super::staged::StagedFiles;
-use super::{BuildFailure, Builder, imports};
+use super::{BuildFailure, Builder};
 
 impl Builder {
     /// Adds the problem's files. They replace the submission's files of the same name, and one of them may start the program.
@@ -46,19 +46,11 @@ impl Builder {
             sources.main.clone_from(main);
         }
         sources.files.contents.append(&mut files.contents);
-        let named = imports::stems_named_in(
-            &sources.files,
-            &units
-                .iter()
-                .chain(&sources.units)
-                .map(|unit| (unit.clone(), sources.language.as_str()))
-                .collect::<Vec<_>>(),
-            languages,
-        );
         sources.units.extend(units);
         sources.units.sort();
         sources.units.dedup();
-        sources.units.retain(|unit| imports::is_unit(unit, &sources.main, &named));
+        let read = &|path: &Path| sources.files.text(path).into_owned();
+        sources.units = without_included(row, sources.units.clone(), &sources.main, read);
         Ok(())
     }
 }

@@ -6,16 +6,35 @@ use std::sync::{Arc, OnceLock};
 
 use judge_base::{Digest, Fault, Size};
 use judge_languages::Language;
+use judge_model::Program;
 use judge_sandbox::{Job, ResourceLimits, inherited};
 
-use super::BuildProfile;
 use super::data_files::DataFiles;
-use super::setup::LanguageSetup;
+use super::{BuildFailure, BuildProfile};
+
 use super::template::with_memory_limit;
 use super::toolchain::Toolchain;
-use super::variants::SanitizerBuilds;
+
 use crate::access::Access;
 use crate::cache::CacheEntry;
+
+pub type Build = Result<Arc<Runnable>, BuildFailure>;
+
+/// The toolchain that made a program.
+pub trait SelfTest: std::fmt::Debug + Send + Sync {
+    /// Gives a fault if a program that only prints `hello` does not run in this profile.
+    fn check_runs(self: Arc<Self>, profile: BuildProfile) -> Result<(), Fault>;
+}
+
+/// The builds of a submission that `--sanitize` runs.
+#[derive(Debug, Default)]
+pub struct SanitizerBuilds {
+    /// The submission that the ordinary build was made from.
+    pub(super) program: OnceLock<Program>,
+    pub(super) zero: OnceLock<Build>,
+    pub(super) pattern: OnceLock<Build>,
+    pub(super) memcheck: OnceLock<Build>,
+}
 
 #[derive(Debug, Default)]
 pub struct Runnable {
@@ -38,7 +57,7 @@ pub struct Runnable {
     pub has_grader: bool,
     /// Set for a submission to an output-only task, which cannot be started.
     pub outputs: Option<crate::handed_in_outputs::HandedInOutputs>,
-    pub(super) built_with: Option<(Arc<LanguageSetup>, BuildProfile)>,
+    pub(super) built_with: Option<(Arc<dyn SelfTest>, BuildProfile)>,
     /// Whether runs may be forked from an interpreter that has already started.
     pub may_fork: bool,
     pub(super) variants: SanitizerBuilds,
@@ -137,7 +156,9 @@ impl Runnable {
     /// Call this after a run has failed, with no lock on the machine held. It gives a fault if the
     /// language's own `hello` fails too, as the failure then says nothing about the program.
     pub fn check_toolchain(&self) -> Result<(), Fault> {
-        self.built_with.as_ref().map_or(Ok(()), |(setup, profile)| setup.check_runs(*profile))
+        self.built_with
+            .as_ref()
+            .map_or(Ok(()), |(setup, profile)| setup.clone().check_runs(*profile))
     }
 
     pub fn can_read(&self, path: &Path) -> bool {

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::Time;
-use judge_languages::Language;
+use judge_languages::{Language, first_word};
 use judge_model::Program;
 
 use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::staged::StagedFiles;
-use super::template::first_word;
+
+use super::builder::NO_LANGUAGE;
 use super::toolchain::Toolchain;
-use super::{BuildFailure, Builder, NO_LANGUAGE};
+use super::{BuildFailure, Builder};
 
 const BUILD: &str =
     "/bin/sh -c 'if [ -f build ]; then chmod +x build && ./build || exit; fi; chmod +x run'";
@@ -54,6 +55,6 @@ impl Builder {
             build_time: Some(Time::secs(60)),
             ..Language::default()
         };
-        LanguageSetup::new(self, NO_LANGUAGE, row, toolchain)
+        self.new_setup(NO_LANGUAGE, row, toolchain)
     }
 }

@@ -9,19 +9,14 @@ use std::sync::Arc;
 use judge_base::{Fault, Size, Time};
 
 use super::compiler::run_compiler;
-use super::memo::Memo;
-use super::setup::{CommandTemplate, LanguageSetup};
+use super::runnable::SelfTest;
+use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::staged::StagedFiles;
+use super::template::CommandTemplate;
 use super::{BuildFailure, BuildProfile};
-use crate::explain;
-use crate::tool::tool_resources;
-
-#[derive(Default)]
-pub struct SelfTests {
-    builds: Memo<CommandTemplate, Result<(), Fault>>,
-    runs: Memo<BuildProfile, Result<(), Fault>>,
-}
+use crate::resources::tool_resources;
+use crate::tool_end::tool_failure;
 
 impl LanguageSetup {
     fn hello(&self) -> Option<Sources> {
@@ -59,8 +54,10 @@ impl LanguageSetup {
             None => Ok(()),
         })
     }
+}
 
-    pub fn check_runs(self: &Arc<Self>, profile: BuildProfile) -> Result<(), Fault> {
+impl SelfTest for LanguageSetup {
+    fn check_runs(self: Arc<Self>, profile: BuildProfile) -> Result<(), Fault> {
         self.self_tests.runs.get_or_compute(profile, || {
             let Some(hello) = self.hello() else { return Ok(()) };
             let runnable = self.compile(&hello, profile).map_err(|failure| match failure {
@@ -71,13 +68,11 @@ impl LanguageSetup {
             let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
             launcher.reset()?;
             let (finished, stdout) = run_compiler(&mut launcher, &runnable, resources, &[])?;
-            match finished.outcome.succeeded() && !stdout.is_empty() {
-                true => Ok(()),
-                false => {
-                    let end = explain::tool_failure(&finished, &resources);
-                    Err(self.broken_toolchain("run", &format!("it {end}")))
-                }
+            if finished.outcome.succeeded() && !stdout.is_empty() {
+                return Ok(());
             }
+            Err(self
+                .broken_toolchain("run", &format!("it {}", tool_failure(&finished, &resources))))
         })
     }
 }

@@ -4,25 +4,31 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use judge_base::Fault;
 use judge_languages::Language;
 
 use super::files_read::OutsideFiles;
 use super::libraries::Libraries;
+use super::memo::Memo;
 use super::precompiled::PrecompiledHeaders;
-use super::self_test::SelfTests;
+use super::template::CommandTemplate;
 use super::toolchain::Toolchain;
-use super::{BuildProfile, Builder, Runnable};
-use crate::Workers;
+use super::{BuildProfile, Runnable};
 use crate::access::Access;
 use crate::cache::Cache;
-
-/// A command line of the language table as words, with the flags in it and the placeholders unfilled.
-pub type CommandTemplate = Vec<String>;
+use crate::workers::Workers;
 
 /// A debug build does without these: sanitizers need shared libraries, and debuggers need symbols.
 const RELEASE_ONLY: [&str; 4] = ["-static", "-static-pie", "-s", "-Wl,-s"];
 /// rustc refuses to be given this twice, so the user's replaces the table's.
 const SINGLE_USE_OPTION: &str = "--edition";
+
+/// What came of building `hello` with each line, and of running it in each profile.
+#[derive(Default)]
+pub struct SelfTests {
+    pub builds: Memo<CommandTemplate, Result<(), Fault>>,
+    pub runs: Memo<BuildProfile, Result<(), Fault>>,
+}
 
 pub struct LanguageSetup {
     pub id: String,
@@ -43,20 +49,6 @@ impl std::fmt::Debug for LanguageSetup {
 }
 
 impl LanguageSetup {
-    pub fn new(builder: &Builder, id: &str, row: Language, toolchain: Toolchain) -> Arc<Self> {
-        Arc::new(Self {
-            id: id.to_owned(),
-            row,
-            toolchain,
-            libraries: builder.libraries(id),
-            self_tests: SelfTests::default(),
-            headers: builder.headers.clone(),
-            access: builder.access.clone(),
-            workers: builder.workers.clone(),
-            cache: builder.cache.clone(),
-        })
-    }
-
     pub fn outside_files(&self) -> OutsideFiles<'_> {
         OutsideFiles { row: &self.row, libraries: &self.libraries, access: &self.access }
     }
@@ -100,7 +92,9 @@ impl LanguageSetup {
             line.retain(|word| !RELEASE_ONLY.contains(&word.as_str()));
             if matches!(profile, BuildProfile::Symbols | BuildProfile::Memcheck) {
                 line.retain(|word| !word.contains("sanitize"));
-                line.iter_mut().filter(|word| *word == "-O1").for_each(|word| *word = "-O0".into());
+                for word in line.iter_mut().filter(|word| *word == "-O1") {
+                    *word = "-O0".into();
+                }
             }
         }
         if let BuildProfile::Filled(fill) = profile {

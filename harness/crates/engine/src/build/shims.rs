@@ -5,9 +5,9 @@
 
 use std::path::{Path, PathBuf};
 
-use judge_base::read;
+use judge_base::{encoding, read};
 
-use super::locate::{ask, is_executable, on_path};
+use super::host_tools::{ask, is_executable, on_path};
 
 /// These tools can say where they really are: the arguments that ask, and the start of the answer.
 const SELF_LOCATING: [(&str, &str, &str); 4] = [
@@ -23,7 +23,11 @@ fn ask_manager(root: &Path, name: &str) -> Option<PathBuf> {
     let own = Some(root.join("bin").join(manager)).filter(|path| is_executable(path));
     let is_known =
         ["asdf", "mise", "rtx"].contains(&manager) || manager.ends_with("env") && manager != "env";
-    let manager = own.or_else(|| on_path(manager).filter(|_| is_known))?;
+    let manager = match own {
+        Some(own) => own,
+        None if is_known => on_path(manager)?,
+        None => return None,
+    };
     Some(ask(&manager, &format!("which {name}")).ok()?.0.trim_end().into())
 }
 
@@ -47,7 +51,7 @@ pub fn behind_shim(path: &Path) -> Option<PathBuf> {
 /// The start of a script, or nothing if `path` is not one.
 pub fn script_text(path: &Path) -> Option<String> {
     let start = read::start(path, 8192).ok()?;
-    start.starts_with(b"#!").then(|| String::from_utf8_lossy(&start).into_owned())
+    start.starts_with(b"#!").then(|| encoding::decode(&start).into_owned())
 }
 
 /// The programs that a wrapper script names by their absolute paths. A wrapper may add flags, so

@@ -1,15 +1,14 @@
-//! Gathers the files that make up a program, under the names that its compiler needs.
+//! The files that make up a program, and all else that its build depends on.
 
 use std::path::{Path, PathBuf};
 
 use judge_base::{Digest, Fault, Size};
-use judge_languages::languages_of;
-use judge_model::{BuildRules, Program, ToolLimits};
+
+use judge_model::{BuildRules, ToolLimits};
 use serde::{Serialize, Serializer};
 
-use super::imports::{self, ImportSearch};
+use super::BuildFailure;
 use super::staged::StagedFiles;
-use super::{BuildFailure, Builder, entry_point, java};
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
 #[derive(Serialize)]
@@ -39,7 +38,20 @@ pub struct Sources {
     /// The real paths of the files that the program names and is not given. Only messages use them.
     #[serde(skip)]
     pub closed: Vec<PathBuf>,
-    pub grader: Option<super::grader::JoinedGrader>,
+    pub grader: Option<JoinedGrader>,
+}
+
+/// How a grader's files were joined to a submission's.
+#[derive(Clone, serde::Serialize)]
+pub struct JoinedGrader {
+    /// The name of the grader's main file.
+    pub name: String,
+    /// Where the grader's own files are staged.
+    #[serde(skip)]
+    pub files: Vec<PathBuf>,
+    /// Whether the grader includes the submission's text, and so can say nothing sensible without it.
+    #[serde(skip)]
+    pub includes_text: bool,
 }
 
 /// Serde refuses a path that is not UTF-8, but a student's file may have one.
@@ -56,90 +68,6 @@ fn any_optional_name<S: Serializer>(
 
 fn any_names<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(paths.iter().map(|path| path.as_os_str()))
-}
-
-impl Builder {
-    pub(super) fn read_file(
-        &self,
-        program: &Program,
-        path: &Path,
-        language: &str,
-    ) -> Result<Sources, BuildFailure> {
-        let mut files = StagedFiles::default();
-        let units = [&[path.to_owned()], &program.companions[..]].concat();
-        units.iter().try_for_each(|unit| files.add(unit.clone(), unit, true))?;
-        files.contents.extend(
-            program
-                .added_files
-                .iter()
-                .map(|(path, text)| (path.clone(), text.clone().into_bytes())),
-        );
-        self.with_imports(Sources::new(language, files, units, path.to_owned()), program, path)
-    }
-
-    pub(super) fn read_folder(
-        &self,
-        program: &Program,
-        folder: &Path,
-    ) -> Result<Sources, BuildFailure> {
-        let (mut files, languages) = (StagedFiles::default(), &self.languages);
-        files.add_folder(folder, folder, languages, &self.access)?;
-        let source_of = |(path, bytes): (&PathBuf, &Vec<u8>)| {
-            languages_of(languages, path).first()?;
-            Some((path.clone(), entry_point::language_of(languages, path, bytes)?))
-        };
-        let all: Vec<_> = files.contents.iter().filter_map(source_of).collect();
-        let included = imports::stems_named_in(&files, &all, languages);
-        let (main, found) =
-            entry_point::choose(program, folder, &files, &all, &included, languages)?;
-        let is_unit = |path: &PathBuf| {
-            languages_of(languages, path) == languages_of(languages, &main)
-                && imports::is_unit(path, &main, &included)
-        };
-        let units = all.into_iter().map(|(path, _)| path).filter(is_unit).collect();
-        let language = program.language.as_deref().unwrap_or(found);
-        if !languages.contains_key(language) {
-            return Err(BuildFailure::Unsupported(format!(
-                "there is no language called {language}"
-            )));
-        }
-        self.with_imports(Sources::new(language, files, units, main), program, folder)
-    }
-
-    /// Adds what the sources include or open, and makes every path relative.
-    /// `own` is the real path of the program's file or folder.
-    fn with_imports(
-        &self,
-        mut sources: Sources,
-        program: &Program,
-        own: &Path,
-    ) -> Result<Sources, BuildFailure> {
-        let main = sources.main.clone();
-        let folder = main.parent().unwrap_or(&main);
-        let root = match java::is_java(&main) {
-            true => java::source_root(&sources.files.text(&main), folder),
-            false => folder,
-        };
-        let data_root = if own.is_dir() { own } else { folder };
-        sources.data_root = Some(data_root.to_owned());
-        let (row, libraries) =
-            (&self.languages[&sources.language], self.libraries(&sources.language));
-        let (closed_libraries, access) = (&libraries.closed, &self.access);
-        let search = ImportSearch { program, own, root, closed_libraries, row, access };
-        search.follow_includes(&mut sources)?;
-        search.add_named_data(&mut sources)?;
-
-        let is_below =
-            |top: &&Path| sources.files.contents.keys().all(|path| path.starts_with(top));
-        let top = root.ancestors().find(is_below).unwrap_or(Path::new("/"));
-        let relative = |path: &Path| path.strip_prefix(top).unwrap_or("".as_ref()).to_owned();
-        let contents = std::mem::take(&mut sources.files.contents);
-        sources.files.contents =
-            contents.into_iter().map(|(path, bytes)| (relative(&path), bytes)).collect();
-        sources.units = sources.units.iter().map(|path| relative(path)).collect();
-        (sources.main, sources.data_root) = (relative(&main), Some(relative(data_root)));
-        Ok(sources)
-    }
 }
 
 impl Sources {

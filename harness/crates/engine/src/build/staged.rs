@@ -1,6 +1,5 @@
 //! A program's files, read into memory. The compiler sees copies of these and nothing else.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -8,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use judge_base::skip::{self, Generated, is_clutter};
 use judge_base::walk;
-use judge_base::{Digest, Size, clean, read};
-use judge_languages::{Languages, is_any_header, is_in_any_language};
+use judge_base::{Digest, Size, clean, encoding, read};
+use judge_languages::{Files, Languages, is_any_header, is_in_any_language};
 use judge_model::Constants;
 use serde::{Serialize, Serializer};
 use walkdir::WalkDir;
@@ -23,7 +22,7 @@ const MAX_FILES: usize = 10_000;
 /// File contents, by the path that they are staged at.
 #[derive(Default)]
 pub struct StagedFiles {
-    pub contents: BTreeMap<PathBuf, Vec<u8>>,
+    pub contents: Files,
     /// The real paths that the files were read from.
     pub origins: Vec<PathBuf>,
     bytes: u64,
@@ -85,7 +84,10 @@ impl StagedFiles {
     }
 
     pub fn fill(&mut self, constants: &Constants) {
-        for bytes in self.contents.values_mut().filter(|_| !constants.0.is_empty()) {
+        if constants.0.is_empty() {
+            return;
+        }
+        for bytes in self.contents.values_mut() {
             if let Ok(text) = str::from_utf8(bytes) {
                 *bytes = constants.fill(text).into_bytes();
             }
@@ -93,7 +95,7 @@ impl StagedFiles {
     }
 
     pub fn text(&self, staged: &Path) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(self.contents.get(staged).map_or(&[], Vec::as_slice))
+        encoding::decode(self.contents.get(staged).map_or(&[], Vec::as_slice))
     }
 
     /// Each file's name and digest. A file that lies below `base` is named from there.

@@ -5,17 +5,16 @@ use std::path::{Path, PathBuf};
 
 use judge_base::Size;
 
-use super::compiler::EXECUTABLE;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
 
+/// The name of the file that a build makes.
+pub const EXECUTABLE: &str = "program";
 /// The memory that a managed runtime needs besides its heap.
 const RUNTIME_OVERHEAD: Size = Size::mib(40);
 
-/// The word that a line starts with, unless it is a placeholder.
-pub fn first_word(line: &str) -> Option<String> {
-    shlex::Shlex::new(line).next().filter(|word| !word.contains('{'))
-}
+/// A command line of the language table as words, with the flags in it and the placeholders unfilled.
+pub type CommandTemplate = Vec<String>;
 
 /// Turns a command line into arguments, for a program whose files are in the folder `base`.
 pub fn expand(
@@ -36,7 +35,9 @@ pub fn expand(
     for (index, word) in line.iter().enumerate() {
         if word == "{sources}" {
             words.extend(sources.units.iter().map(|unit| base.join(unit).into()));
-        } else if let Some(tool) = toolchain.path_of(word).filter(|_| index == 0) {
+        } else if index == 0
+            && let Some(tool) = toolchain.path_of(word)
+        {
             words.push(tool.into());
         } else {
             words.push(fill(word, &values));
@@ -69,4 +70,21 @@ pub fn with_memory_limit(word: &OsStr, memory: u64) -> OsString {
         .replace("{heap_mib}", &(heap >> 20).to_string())
         .replace("{stack_kib}", &(stack >> 10).to_string())
         .into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_looks_like_a_placeholder_stays() {
+        let values = [("{main}", PathBuf::from("{dir}.c")), ("{dir}", PathBuf::from("/d"))];
+        assert_eq!(fill("{dir}:{main}:{other}", &values), "/d:{dir}.c:{other}");
+    }
+
+    #[test]
+    fn the_heap_and_the_stack_stay_within_the_limit() {
+        let filled = |mib| with_memory_limit("{heap_mib} {stack_kib}".as_ref(), Size::mib(mib).0);
+        assert_eq!([filled(40), filled(4096)], ["20 36864", "4056 1048576"]);
+    }
 }

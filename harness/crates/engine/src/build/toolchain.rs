@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use judge_languages::Language;
+use judge_languages::{Language, first_word};
 use serde::{Serialize, Serializer};
 
 use super::locate::{InstalledTool, ToolLookup, find};
 use super::memo::Memo;
-use super::template::first_word;
+
 use crate::cache::Cache;
 
 /// The programs that a language's lines start with, by the word that names them.

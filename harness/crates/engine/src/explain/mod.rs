@@ -1,24 +1,17 @@
 //! Says how a run ended: the verdict that it earns, and words for why.
 
-mod exception;
 #[cfg(test)]
 mod tests;
 
-use judge_base::{Size, Time, millis, show_millis, text};
+use judge_base::{Size, Time, millis, show_millis};
+use judge_languages::messages::{STACK_TRACE, THREAD_DIED, last_exception};
 use judge_model::Verdict;
-use judge_sandbox::{Finished, ProcessOutcome, ResourceLimits, StopReason, Termination};
+use judge_sandbox::{Finished, StopReason, Termination};
 
-use crate::Runnable;
-use crate::case_run::RunLimits;
-use crate::check::Judgement;
-
-/// Whether `sign` is in the start or the end of a program's standard error.
-pub fn printed(finished: &Finished, sign: &str) -> bool {
-    let stderr = &finished.stderr;
-    [&stderr.head, &stderr.tail]
-        .iter()
-        .any(|part| memchr::memmem::find(part, sign.as_bytes()).is_some())
-}
+use crate::build::Runnable;
+use crate::judgement::Judgement;
+use crate::run_limits::RunLimits;
+pub use crate::tool_end::{printed, tool_failure};
 
 /// A runtime that is refused memory leaves no sign but its words. The program can print the same
 /// words, so they only ever choose between two verdicts that both earn nothing.
@@ -40,10 +33,7 @@ pub fn with_cause(
 ) -> Judgement {
     let earns_nothing =
         matches!(checked.verdict, Verdict::Wa | Verdict::Pe) && checked.credit.is_none();
-    if earns_nothing
-        && printed(finished, "Exception in thread ")
-        && says_out_of_memory(finished, runnable)
-    {
+    if earns_nothing && printed(finished, THREAD_DIED) && says_out_of_memory(finished, runnable) {
         out_of_memory(limits)
     } else {
         checked
@@ -54,6 +44,16 @@ pub fn with_cause(
 fn time_over(taken: std::time::Duration, limit: Time) -> String {
     let shown = show_millis(millis(taken));
     if shown == limit.to_string() { format!("{} ms", millis(taken)) } else { shown }
+}
+
+/// Why a program crashed: its exception if it printed one, or else how it ended.
+fn crash_reason(Finished { outcome, stderr, .. }: &Finished) -> String {
+    // A deep stack trace pushes the exception out of the tail.
+    match last_exception(&stderr.tail).or_else(|| last_exception(&stderr.head)) {
+        Some(exception) if outcome.end == Termination::Exit(1) => exception,
+        Some(exception) => format!("{exception} ({})", outcome.end),
+        None => outcome.end.to_string(),
+    }
 }
 
 /// The verdict on a run that passed a limit or crashed, in that order. If it did neither, its output decides.
@@ -88,43 +88,12 @@ pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> 
         Some(StopReason::Stopped) => return None,
         None if outcome.end == Termination::Exit(0) => return None,
         None if says_out_of_memory(finished, runnable) => return Some(out_of_memory(limits)),
-        None => (Verdict::Re, exception::crash_reason(finished)),
+        None => (Verdict::Re, crash_reason(finished)),
     };
     Some(Judgement::new(verdict, message))
 }
 
-/// How a compiler, checker or other tool ended, worded to follow its name.
-pub fn tool_end(outcome: &ProcessOutcome, resources: &ResourceLimits) -> String {
-    match (outcome.stop_reason, outcome.end) {
-        (Some(StopReason::Cpu), _) => format!("passed its time limit of {}", Time(resources.cpu)),
-        (Some(StopReason::Idle), _) => format!("hung: it was idle for {}", Time(resources.idle)),
-        (Some(StopReason::Memory | StopReason::Stack), _) => {
-            format!("passed its memory limit of {}", Size(resources.memory))
-        }
-        (Some(StopReason::Output | StopReason::Disk), _) => {
-            "wrote more than its output limit".into()
-        }
-        (Some(StopReason::Tasks), _) => "started too many processes".into(),
-        (_, Termination::Exit(code)) => format!("ended with exit code {code}"),
-        (_, end @ Termination::Signal(_)) => format!("was {end}"),
-        (_, end @ Termination::NotExecutable) => end.to_string(),
-    }
-}
-
-/// Like [`tool_end`], with the end of what the tool said.
-pub fn tool_failure(finished: &Finished, resources: &ResourceLimits) -> String {
-    let (end, said) =
-        (tool_end(&finished.outcome, resources), text::tail(&finished.stderr.tail, 6));
-    if said.is_empty() { end } else { format!("{end}: {said}") }
-}
-
 /// Whether a tool printed a stack trace, as runtimes do when a program dies.
 pub fn shows_crash(finished: &Finished) -> bool {
-    let signs = [
-        "Traceback (most recent call last)",
-        "Exception in thread \"",
-        "\n    at ",
-        "\ngoroutine 1 [",
-    ];
-    signs.iter().any(|sign| printed(finished, sign))
+    STACK_TRACE.iter().any(|sign| printed(finished, sign))
 }

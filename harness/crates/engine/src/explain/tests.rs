@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use judge_model::Limits;
+use judge_sandbox::ProcessOutcome;
 
 use super::*;
 

@@ -14,8 +14,9 @@ use judge_sandbox::ResourceLimits;
 use self::messages::read_messages;
 pub use self::package::{Crate, is_crate};
 use self::package::{MANIFEST, borrow_registry, registry_stamps, stage, staged};
-use super::compiler::{EXECUTABLE, compiler_resources, describe_failure, keep_file, run_compiler};
+use super::compiler::{compiler_resources, describe_failure, keep_file, run_compiler};
 use super::data_files::DataFiles;
+use super::template::EXECUTABLE;
 use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
 use crate::cache::CacheEntry;
@@ -136,10 +137,8 @@ impl Builder {
         let scratch = launcher.reset()?.to_owned();
         let root_manifest = stage(batch, &scratch)?;
         let cargo_home = scratch.join(".tmp/cargo");
-        let registry = match batch.iter().any(|(one, _)| one.uses_registry) {
-            true => borrow_registry(&cargo_home)?,
-            false => Vec::new(),
-        };
+        let uses_registry = batch.iter().any(|(one, _)| one.uses_registry);
+        let registry = if uses_registry { borrow_registry(&cargo_home)? } else { Vec::new() };
         let flags = ["build", "--offline", "--keep-going", "--quiet", "--message-format=json"];
         let mut argv: Vec<OsString> = toolchain
             .path_of("cargo")
@@ -147,7 +146,9 @@ impl Builder {
             .into_iter()
             .chain(flags.map(Into::into))
             .collect();
-        argv.extend((profile == BuildProfile::Release).then(|| "--release".into()));
+        if profile == BuildProfile::Release {
+            argv.push("--release".into());
+        }
         argv.extend(["--manifest-path".into(), root_manifest.into()]);
         argv.extend(batch.iter().map(|(one, _)| format!("--package={}", one.name).into()));
         let env = [
@@ -185,9 +186,10 @@ impl Builder {
                         std::fs::create_dir_all(place.parent().unwrap_or(to))?;
                         std::fs::write(place, bytes)?;
                     }
-                    keep_file(&path, &to.join(EXECUTABLE))?
-                        .then_some(())
-                        .ok_or(BuildFailure::rejected("cargo left no program"))
+                    if !keep_file(&path, &to.join(EXECUTABLE))? {
+                        return Err(BuildFailure::rejected("cargo left no program"));
+                    }
+                    Ok(())
                 })),
                 None if own_errors.is_none() && batch.len() > 1 => None,
                 None if finished.outcome.succeeded() => Some(Err(BuildFailure::rejected(format!(
@@ -220,17 +222,13 @@ impl Builder {
         }
         drop((sharing, launcher));
         // One broken manifest stops the whole call, so those with no errors of their own try alone.
-        let settle = |(entry, one): (Option<_>, &(&Crate, &Digest))| match entry {
-            Some(entry) => Ok(vec![entry]),
-            None => self.run_cargo(&[*one], profile),
-        };
-        Ok(entries
-            .into_iter()
-            .zip(batch)
-            .map(settle)
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter()
-            .flatten()
-            .collect())
+        let mut settled = Vec::new();
+        for (entry, one) in entries.into_iter().zip(batch) {
+            match entry {
+                Some(entry) => settled.push(entry),
+                None => settled.extend(self.run_cargo(&[*one], profile)?),
+            }
+        }
+        Ok(settled)
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use judge_base::stamp::FileStamp;
 use judge_base::{Digest, Fault, Size, clean};
+use judge_languages::normalise;
 use judge_model::Program;
 use toml::{Table, Value};
 
-use crate::build::imports::normalise;
 use crate::build::staged::StagedFiles;
 use crate::build::{BuildFailure, Builder};
 
@@ -218,9 +218,9 @@ pub fn borrow_registry(home: &Path) -> std::io::Result<Vec<PathBuf>> {
     let Some(own) = users_cargo_home() else { return Ok(Vec::new()) };
     fs::create_dir_all(home.join("registry"))?;
     let parts = ["registry/index", "registry/cache"];
-    parts
-        .iter()
-        .try_for_each(|part| std::os::unix::fs::symlink(own.join(part), home.join(part)))?;
+    for part in parts {
+        std::os::unix::fs::symlink(own.join(part), home.join(part))?;
+    }
     // With a mirror, the downloads are filed under its name.
     let mut config: Table = fs::read_to_string(own.join("config.toml"))
         .ok()

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use judge_base::{Fault, Size};
 use judge_sandbox::Launcher;
 use serde::{Deserialize, Serialize};
 
-use super::{HeaderJob, PrecompiledHeaders};
+use super::job::HeaderJob;
 use crate::cache::Cache;
 
 /// With this as its only argument, the judge reads a [`BackgroundWork`] from standard input.
@@ -29,19 +30,26 @@ struct BackgroundWork {
 }
 
 /// Returns at once. The process holds none of the judge's streams, so nothing waits for it.
-pub fn start(headers: &PrecompiledHeaders, jobs: Vec<HeaderJob>) -> io::Result<()> {
+pub fn start(
+    jobs: Vec<HeaderJob>,
+    cache_root: &Path,
+    cache_size: Size,
+    confined: bool,
+) -> io::Result<()> {
     if jobs.is_empty() {
         return Ok(());
     }
-    let (cache_root, cache_bytes) = (headers.cache.root().into(), headers.cache_size.0);
-    let work = BackgroundWork { jobs, cache_root, cache_bytes, confined: headers.confined };
+    let (cache_root, cache_bytes) = (cache_root.into(), cache_size.0);
+    let work = BackgroundWork { jobs, cache_root, cache_bytes, confined };
     let bytes = postcard::to_stdvec(&work).map_err(io::Error::other)?;
     let mut command = Command::new("/proc/self/exe");
     // It gets a group of its own but no session, which the scheduler would give a full share.
     command.arg0("judge").arg(ARGUMENT).current_dir("/").process_group(0);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    child.stdin.take().map(|mut stdin| stdin.write_all(&bytes)).transpose()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        stdin.write_all(&bytes)?;
+    }
     // A judge that keeps running, as with --watch, must not collect zombies.
     std::thread::Builder::new().spawn(move || child.wait()).map(drop)
 }

@@ -1,5 +1,7 @@
 //! Decides whether a precompiled header would leave a build's meaning as it is.
 
+use judge_languages::{Syntax, TokenKind};
+
 /// The headers worth precompiling, best first. Nearly every C++ program starts with one of them.
 const WORTHWHILE: [&str; 2] = ["bits/stdc++.h", "iostream"];
 
@@ -10,36 +12,35 @@ const STANDARD: &str = "algorithm array bitset cassert cctype cfloat chrono clim
     unordered_set utility vector assert.h ctype.h limits.h math.h stdint.h stdio.h stdlib.h string.h";
 
 /// Skips white space and comments. Gives nothing at a comment whose end is in doubt.
-fn skip_comments(mut text: &str) -> Option<&str> {
-    loop {
-        text = text.trim_ascii_start();
-        let (comment, rest) = match text.get(..2) {
-            Some("//") => text.split_once('\n')?,
-            Some("/*") => text[2..].split_once("*/")?,
-            _ => return Some(text),
-        };
+fn skip_comments<'a>(text: &'a str, syntax: &Syntax) -> Option<&'a str> {
+    for token in syntax.tokens(text) {
+        if token.kind != TokenKind::Comment {
+            return Some(&text[token.start..]);
+        }
         // A backslash can join two lines, and so move the end.
-        if comment.trim_ascii_end().ends_with('\\') || comment.contains("*\\") {
+        if token.text.trim_ascii_end().ends_with('\\') || token.text.contains("*\\") {
             return None;
         }
-        text = rest;
     }
+    None
 }
 
 /// The header that `text` starts by including, and the text after it.
-fn first_include(text: &str) -> Option<(&str, &str)> {
-    let directive = skip_comments(text)?.strip_prefix('#')?.trim_start_matches([' ', '\t']);
+fn first_include<'a>(text: &'a str, syntax: &Syntax) -> Option<(&'a str, &'a str)> {
+    let directive = skip_comments(text, syntax)?.strip_prefix('#')?.trim_start_matches([' ', '\t']);
     let name = directive.strip_prefix("include")?.trim_start_matches([' ', '\t']);
     name.strip_prefix(['<', '"'])?.split_once(['>', '"'])
 }
 
 /// The standard headers that a source includes before it does anything else. A macro, a pragma or
 /// a header of its own ends the list, as it could change what the later ones mean.
-pub fn leading_includes(mut source: &str) -> Vec<&str> {
+pub fn leading_includes<'a>(mut source: &'a str, syntax: &Syntax) -> Vec<&'a str> {
     let is_standard =
         |name: &str| WORTHWHILE.contains(&name) || STANDARD.split(' ').any(|known| known == name);
     let mut names = Vec::new();
-    while let Some((name, rest)) = first_include(source).filter(|(name, _)| is_standard(name)) {
+    while let Some((name, rest)) =
+        first_include(source, syntax).filter(|(name, _)| is_standard(name))
+    {
         names.push(name);
         source = rest;
     }
@@ -61,8 +62,12 @@ pub fn compile_flags(line: &[String]) -> Option<Vec<String>> {
     while let Some(word) = words.next() {
         let starts = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
         match word.as_str() {
-            "-x" => _ = words.next().filter(|kind| ["c++", "none"].contains(&kind.as_str()))?,
-            "-o" | "-I" | "-L" | "-l" | "-isystem" => _ = words.next(),
+            "-x" => {
+                if !["c++", "none"].contains(&words.next()?.as_str()) {
+                    return None;
+                }
+            }
+            "-o" | "-I" | "-L" | "-l" | "-isystem" => drop(words.next()),
             "-D" | "-U" => flags.extend([word, words.next()?].map(String::clone)),
             "{sources}" | "{main}" | "-s" => {}
             _ if starts(&["-I", "-L", "-l", "-Wl,", "-static", "-fuse-ld"]) => {}
@@ -84,7 +89,9 @@ mod tests {
     #[test]
     fn only_comments_and_standard_headers_may_come_first() {
         let bits = "#include <bits/stdc++.h>\n";
-        let header = |before: &str| best_header(&leading_includes(&format!("{before}{bits}")));
+        let cpp = &judge_languages::built_in_languages()["cpp"];
+        let header =
+            |before: &str| best_header(&leading_includes(&format!("{before}{bits}"), cpp.syntax()));
         for before in ["", "// a\n/* b\n*/ ", "#include<iostream> // c\n", "# include \"vector\"\n"]
         {
             assert_eq!(header(before), Some("bits/stdc++.h"), "{before}");

@@ -1,10 +1,10 @@
 //! Makes and builds the mutants of an accepted solution.
 //!
-//! `lexer` splits its source, `operators` lists the changes, and `schema` joins most of them into one
+//! `lexemes` reads its source, `operators` lists the changes, and `schema` joins most of them into one
 //! program. Only a change that cannot be chosen at run time, such as a narrower type, needs a
 //! compile of its own.
 
-mod lexer;
+mod lexemes;
 mod operators;
 mod schema;
 #[cfg(test)]
@@ -19,11 +19,12 @@ use std::time::Instant;
 use anyhow::Result;
 use judge_base::{Size, TempDir, clean, text};
 use judge_engine::{Build, BuildFailure, BuildProfile, BuildRequest, Judge, Runnable};
+use judge_languages::messages::lines_with_errors;
 use judge_model::{Problem, Program, Role, Source};
 
-use self::lexer::{SourceSyntax, lex};
+use self::lexemes::{Dialect, lex};
 use self::operators::mutations;
-use self::schema::{SchemaSource, lines_with_errors};
+use self::schema::SchemaSource;
 
 /// A schema that does not compile is tried again this many times, without the lines that were refused.
 const SCHEMA_RETRIES: usize = 5;
@@ -38,7 +39,7 @@ pub struct MutatedSolution {
     /// The one of those that is changed.
     mutated: PathBuf,
     source: String,
-    syntax: SourceSyntax,
+    dialect: Dialect,
     mutations: Vec<operators::Mutation>,
     /// The build that holds many mutants, and which of them it holds.
     schema: Option<(Arc<Runnable>, Vec<bool>)>,
@@ -47,7 +48,9 @@ pub struct MutatedSolution {
 impl MutatedSolution {
     /// Gives nothing if the program's language, or its form, cannot be mutated.
     pub fn read(judge: &Judge, program: &Program, built: &Runnable) -> Option<Self> {
-        let syntax = SourceSyntax::of_language(built.language.as_deref()?)?;
+        let language = judge.settings.languages.get(built.language.as_deref()?)?;
+        let dialect =
+            Dialect { rules: language.rules.mutation?, syntax: language.syntax().clone() };
         let (mut program, mut path) = (program.clone(), program.path()?.canonicalize().ok()?);
         // A crate is mutated as its main file, which rustc builds far sooner than cargo would.
         if path.join("Cargo.toml").is_file() {
@@ -56,14 +59,14 @@ impl MutatedSolution {
         }
         program.source = Source::Path(path.clone());
         let files = judge.builder.files_of(&program);
-        let language = &judge.settings.languages[built.language.as_deref()?];
+
         let own = files
             .iter()
             .filter(|file| **file == path || (file.starts_with(&path) && language.is_source(file)));
         let mutated = own.max_by_key(|file| file.metadata().map_or(0, |data| data.len()))?.clone();
         let source = clean::read_text(&mutated, Size::mib(1)).ok()?;
-        let mutations = mutations(&lex(&source, syntax), syntax);
-        Some(Self { program, files, mutated, source, syntax, mutations, schema: None })
+        let mutations = mutations(&lex(&source, &dialect), dialect.rules);
+        Some(Self { program, files, mutated, source, dialect, mutations, schema: None })
     }
 
     pub fn count(&self) -> usize {
@@ -86,7 +89,7 @@ impl MutatedSolution {
         let copy_of = |path: &Path| folder.path().join(path.strip_prefix("/").unwrap_or(path));
         for file in &self.files {
             let copy = copy_of(file);
-            copy.parent().map(fs::create_dir_all).transpose()?;
+            fs::create_dir_all(copy.parent().unwrap_or(folder.path()))?;
             fs::write(&copy, if *file == self.mutated { text.into() } else { fs::read(file)? })?;
         }
         let program = Program {
@@ -113,8 +116,14 @@ impl MutatedSolution {
         problem: &Problem,
         deadline: Instant,
     ) -> Result<()> {
-        let lexemes = lex(&self.source, self.syntax);
-        let source = SchemaSource { source: &self.source, lexemes: &lexemes, syntax: self.syntax };
+        let lexemes = lex(&self.source, &self.dialect);
+        let Some(schema) = &self.dialect.rules.schema else { return Ok(()) };
+        let source = SchemaSource {
+            source: &self.source,
+            lexemes: &lexemes,
+            dialect: &self.dialect,
+            schema,
+        };
         let sites = self
             .mutations
             .iter()
@@ -123,12 +132,16 @@ impl MutatedSolution {
         let mut held: Vec<_> = sites.collect();
         let file = self.mutated.file_name().unwrap_or_default().to_string_lossy();
         for _ in 0..=SCHEMA_RETRIES {
-            let is_worthwhile = held.len() > 1 && Instant::now() < deadline;
-            let Some(text) = source.render(&held).filter(|_| is_worthwhile) else { break };
+            if held.len() < 2 || Instant::now() >= deadline {
+                break;
+            }
+            let Some(text) = source.render(&held) else { break };
             let failure = match self.build_text(judge, problem, &text)? {
                 Ok(runnable) => {
                     let mut holds = vec![false; self.mutations.len()];
-                    held.iter().for_each(|(index, ..)| holds[*index] = true);
+                    for (index, ..) in &held {
+                        holds[*index] = true;
+                    }
                     self.schema = Some((runnable, holds));
                     break;
                 }
@@ -154,15 +167,17 @@ impl MutatedSolution {
 
     /// The schema, set to run this mutant, if it holds it.
     pub fn in_schema(&self, index: usize) -> Option<Arc<Runnable>> {
-        let schema = self.schema().filter(|_| self.is_in_schema(index))?;
-        Some(schema.with_variable(schema::VARIABLE, &(index + 1).to_string()).into())
+        if !self.is_in_schema(index) {
+            return None;
+        }
+        Some(self.schema()?.with_variable(schema::VARIABLE, &(index + 1).to_string()).into())
     }
 
     /// Whether the mutant may pass in the schema, and yet fail when it is built alone. If dropping a
     /// statement leaves a variable unset, a C compiler is free to run the statement all the same,
     /// and the schema still holds it. The other languages' compilers refuse such a program.
     pub fn may_pass_falsely(&self, index: usize) -> bool {
-        self.syntax == SourceSyntax::C && self.mutations[index].is_statement
+        self.dialect.rules.allows_unset_variables && self.mutations[index].is_statement
     }
 
     /// Gives nothing if the mutant does not compile.
@@ -172,7 +187,7 @@ impl MutatedSolution {
         problem: &Problem,
         index: usize,
     ) -> Result<Option<Arc<Runnable>>> {
-        let lexemes = lex(&self.source, self.syntax);
+        let lexemes = lex(&self.source, &self.dialect);
         let text = self.mutations[index].apply(&self.source, &lexemes, 0..self.source.len());
         Ok(self.build_text(judge, problem, &text)?.ok())
     }
@@ -180,7 +195,7 @@ impl MutatedSolution {
     /// A mutant as a one-line diff.
     pub fn describe(&self, index: usize) -> String {
         let mutation = &self.mutations[index];
-        let (line, before, after) = mutation.diff(&self.source, &lex(&self.source, self.syntax));
+        let (line, before, after) = mutation.diff(&self.source, &lex(&self.source, &self.dialect));
         // A long line is shown from a little before its first change.
         let same = before.chars().zip(after.chars()).take_while(|(a, b)| a == b).count();
         let skipped = if before.len().max(after.len()) > DIFF_WIDTH {

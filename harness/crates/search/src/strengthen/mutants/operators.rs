@@ -3,7 +3,9 @@
 
 use std::ops::Range;
 
-use super::lexer::{Lexeme, LexemeKind, SourceSyntax};
+use judge_languages::{MutationRules, TokenKind};
+
+use super::lexemes::Lexeme;
 
 /// A small change to a source.
 #[derive(Clone, Debug)]
@@ -68,9 +70,15 @@ pub fn is_assignment(lexeme: &Lexeme) -> bool {
     ASSIGNMENTS.contains(&lexeme.text) && !lexeme.is_in_type
 }
 
+/// Whether the lexeme at `at` closes the brackets of an `if` or a loop.
+pub fn ends_condition(lexemes: &[Lexeme], at: usize) -> bool {
+    let keyword = lexemes[at].partner.and_then(|open| lexemes[..open].last());
+    lexemes[at].text == ")" && keyword.is_some_and(|one| matches!(one.text, "if" | "for" | "while"))
+}
+
 /// The integer that a literal stands for, and the suffix that gives its type.
 fn literal_value(text: &str) -> Option<(u128, &str)> {
-    if let Some((mantissa, exponent)) = text.split_once('e').filter(|_| !text.starts_with("0x"))
+    if let Some((mantissa, exponent)) = text.split_once('e')
         && let (Ok(mantissa), Ok(exponent)) = (mantissa.parse::<u128>(), exponent.parse())
     {
         return Some((mantissa.checked_mul(10u128.checked_pow(exponent)?)?, ".0"));
@@ -78,12 +86,15 @@ fn literal_value(text: &str) -> Option<(u128, &str)> {
     let end = text.find(|c: char| !(c.is_ascii_digit() || "_'".contains(c))).unwrap_or(text.len());
     let (digits, suffix) = text.split_at(end);
     let is_integer = suffix.is_empty() || suffix.starts_with(['u', 'i', 'l', 'L', 'U']);
-    digits.replace(['_', '\''], "").parse().ok().filter(|_| is_integer).map(|value| (value, suffix))
+    if !is_integer {
+        return None;
+    }
+    Some((digits.replace(['_', '\''], "").parse().ok()?, suffix))
 }
 
 struct MutationFinder<'a> {
     lexemes: &'a [Lexeme<'a>],
-    syntax: SourceSyntax,
+    rules: &'a MutationRules,
     found: Vec<Mutation>,
 }
 
@@ -102,7 +113,7 @@ impl MutationFinder<'_> {
 
     fn symbol(&mut self, at: usize) {
         let before = &self.lexemes[at - 1];
-        let follows_operand = (before.kind != LexemeKind::Symbol && before.text != "return")
+        let follows_operand = (before.kind != TokenKind::Symbol && before.text != "return")
             || matches!(before.text, ")" | "]");
         let is_open_range = matches!(self.text(Some(at + 1)), "]" | ")" | "}" | "," | "{");
         let texts: &[&str] = match self.lexemes[at].text {
@@ -129,7 +140,7 @@ impl MutationFinder<'_> {
         let Some((value, suffix)) = literal_value(self.lexemes[at].text) else { return };
         let (before, after) = (self.text(at.checked_sub(1)), self.text(Some(at + 1)));
         let is_exit_code =
-            before == "return" && after == ";" && value == 0 && self.syntax == SourceSyntax::C;
+            before == "return" && after == ";" && value == 0 && self.rules.returns_exit_code;
         if before == "." || is_exit_code {
             return;
         }
@@ -146,21 +157,24 @@ impl MutationFinder<'_> {
 
     fn word(&mut self, at: usize) {
         let (text, is_call) = (self.lexemes[at].text, self.text(Some(at + 1)) == "(");
-        let is_python = self.syntax == SourceSyntax::Python;
+        let rules = self.rules;
+        if let Some((_, other)) = rules.word_operators.iter().find(|(word, _)| *word == text) {
+            self.replace(at..at + 1, &[other]);
+        }
         match text {
             "min" if is_call => self.replace(at..at + 1, &["max"]),
             "max" if is_call => self.replace(at..at + 1, &["min"]),
-            "and" if is_python => self.replace(at..at + 1, &["or"]),
-            "or" if is_python => self.replace(at..at + 1, &["and"]),
             "abs" | "llabs" | "fabs" if is_call && self.text(at.checked_sub(1)) != "." => {
                 self.replace(at..at + 1, &[""])
             }
-            "range" if is_python && is_call => {
+            _ if rules.range_function == Some(text) && is_call => {
                 if let Some(close) = self.lexemes[at + 1].partner {
                     self.replace(close..close + 1, &[" - 1)"]);
                 }
             }
-            "float" if is_python && self.text(Some(at + 2)).contains("inf") => {
+            _ if rules.infinity_function == Some(text)
+                && self.text(Some(at + 2)).contains("inf") =>
+            {
                 self.replace(at..at + 4, &["0", "10**6"])
             }
             "MAX" | "MIN" | "MAX_VALUE" | "MIN_VALUE"
@@ -177,22 +191,7 @@ impl MutationFinder<'_> {
 
     /// Narrows every use of a wide type at once and, where the language converts by itself, each use alone.
     fn narrow_types(&mut self) {
-        let narrowings: &[(&str, &str)] = match self.syntax {
-            SourceSyntax::C => &[
-                ("long", "int"),
-                ("ll", "int"),
-                ("int64_t", "int"),
-                ("uint64_t", "unsigned"),
-                ("__int128", "long"),
-                ("double", "float"),
-            ],
-            SourceSyntax::Java => &[("long", "int")],
-            SourceSyntax::Rust => {
-                &[("i64", "i32"), ("u64", "u32"), ("i128", "i64"), ("u128", "u64"), ("f64", "f32")]
-            }
-            SourceSyntax::Python => &[],
-        };
-        for &(wide, narrow) in narrowings {
+        for &(wide, narrow) in self.rules.narrowings {
             let is_wide =
                 |at: usize| self.text(Some(at)) == wide && self.text(at.checked_sub(1)) != "long";
             // An alias keeps its name where it is defined.
@@ -211,94 +210,97 @@ impl MutationFinder<'_> {
                 (at..at + 1 + words, narrow.to_owned())
             };
             let edits: Vec<_> = uses.map(edit).collect();
-            if self.syntax == SourceSyntax::C && edits.len() > 1 {
+            if self.rules.converts_numbers && edits.len() > 1 {
                 self.found.extend(
                     edits
                         .iter()
                         .map(|edit| Mutation { edits: vec![edit.clone()], is_statement: false }),
                 );
             }
-            self.found
-                .extend((!edits.is_empty()).then_some(Mutation { edits, is_statement: false }));
+            if !edits.is_empty() {
+                self.found.push(Mutation { edits, is_statement: false });
+            }
         }
+    }
+
+    /// The lexemes from `start` on that are within the same brackets as it, with their indices.
+    fn siblings_from(&self, start: usize) -> impl Iterator<Item = (usize, &Lexeme<'_>)> {
+        let opener = self.lexemes[start].opener;
+        self.lexemes.iter().enumerate().skip(start).filter(move |(_, one)| one.opener == opener)
+    }
+
+    /// The end of the simple statement at `start`, in a language whose statements are lines.
+    fn line_statement(&self, start: usize) -> Option<usize> {
+        let (first, before) = (&self.lexemes[start], self.lexemes[..start].last());
+        if first.opener.is_some()
+            || before.is_some_and(|one| one.line >= first.line || one.text == "\\")
+        {
+            return None;
+        }
+        for (at, one) in self.siblings_from(start) {
+            let is_closing = one.partner.is_some_and(|other| other < at);
+            if at > start && self.lexemes[at - 1].line < one.line && !is_closing {
+                return Some(at);
+            } else if matches!(one.text, ":" | "\\") {
+                return None;
+            }
+        }
+        Some(self.lexemes.len())
+    }
+
+    /// The end of the simple statement at `start`, in a language whose statements end with `;`.
+    fn semicolon_statement(&self, start: usize) -> Option<usize> {
+        let (first, before) = (&self.lexemes[start], self.lexemes[..start].last()?);
+        let is_start = matches!(before.text, ";" | "{" | "}" | "else")
+            || (self.rules.brackets_conditions && ends_condition(self.lexemes, start - 1));
+        let block = &self.lexemes[first.opener?];
+        if !is_start || block.text != "{" || first.is_macro {
+            return None;
+        }
+        let (end, _) = self
+            .siblings_from(start)
+            .take_while(|(_, one)| !matches!(one.text, "{" | ":"))
+            .find(|(_, one)| one.text == ";")?;
+        (end < block.partner?).then_some(end + 1)
     }
 
     /// The end of the statement that starts at `start`, if one does and it could be left out.
     fn droppable_statement(&self, start: usize) -> Option<usize> {
-        let (first, before) =
-            (&self.lexemes[start], start.checked_sub(1).map(|at| &self.lexemes[at]));
-        let own = || {
-            self.lexemes
-                .iter()
-                .enumerate()
-                .skip(start)
-                .filter(|(_, one)| one.opener == first.opener)
-        };
-        let end = if self.syntax == SourceSyntax::Python {
-            let starts_line = first.opener.is_none()
-                && before.is_none_or(|one| one.line < first.line && one.text != "\\");
-            let end = own().find(|(at, one)| {
-                self.lexemes[at - usize::from(*at > start)].line < one.line
-                    && one.partner.is_none_or(|other| other > *at)
-            });
-            let end = end.map_or(self.lexemes.len(), |(at, _)| at);
-            (starts_line
-                && own()
-                    .take_while(|(at, _)| *at < end)
-                    .all(|(_, one)| !matches!(one.text, ":" | "\\")))
-            .then_some(end)?
+        let first = &self.lexemes[start];
+        let end = if self.rules.statements_are_lines {
+            self.line_statement(start)?
         } else {
-            let ends_header = |one: &Lexeme| {
-                one.text == ")"
-                    && matches!(
-                        self.text(one.partner.and_then(|at| at.checked_sub(1))),
-                        "if" | "for" | "while"
-                    )
-            };
-            let is_start = before.is_some_and(|one| {
-                matches!(one.text, ";" | "{" | "}" | "else")
-                    || (ends_header(one) && self.syntax != SourceSyntax::Rust)
-            });
-            let block = first
-                .opener
-                .filter(|&at| self.lexemes[at].text == "{" && is_start && !first.is_macro)?;
-            let (end, _) = own()
-                .take_while(|(_, one)| !matches!(one.text, "{" | ":"))
-                .find(|(_, one)| one.text == ";")?;
-            (Some(end) < self.lexemes[block].partner).then_some(end + 1)?
+            self.semicolon_statement(start)?
         };
         let second = self.lexemes.get(start + 1);
         let is_declaration = second.is_some_and(|next| {
-            start + 1 < end && (next.kind == LexemeKind::Word || next.is_in_type)
+            start + 1 < end && (next.kind == TokenKind::Word || next.is_in_type)
         }) || self.lexemes[start..end].windows(2).any(|pair| {
-            pair[1].kind == LexemeKind::Word
+            pair[1].kind == TokenKind::Word
                 && pair[1].opener == first.opener
-                && (pair[0].kind == LexemeKind::Word || pair[0].is_in_type || pair[0].text == "]")
-                && self.syntax != SourceSyntax::Python
+                && (pair[0].kind == TokenKind::Word || pair[0].is_in_type || pair[0].text == "]")
+                && !self.rules.statements_are_lines
                 && ![pair[0].text, pair[1].text].contains(&"as")
         });
-        let can_start = first.kind == LexemeKind::Word || matches!(first.text, "*" | "++" | "--");
+        let can_start = first.kind == TokenKind::Word || matches!(first.text, "*" | "++" | "--");
         (can_start && !is_declaration && !KEPT_STATEMENTS.contains(&first.text)).then_some(end)
     }
 }
 
-pub fn mutations(lexemes: &[Lexeme], syntax: SourceSyntax) -> Vec<Mutation> {
-    let mut finder = MutationFinder { lexemes, syntax, found: Vec::new() };
+pub fn mutations(lexemes: &[Lexeme], rules: &MutationRules) -> Vec<Mutation> {
+    let mut finder = MutationFinder { lexemes, rules, found: Vec::new() };
     for (at, lexeme) in lexemes.iter().enumerate() {
         match lexeme.kind {
-            LexemeKind::Symbol if at > 0 && !lexeme.is_in_type => finder.symbol(at),
-            LexemeKind::Number => finder.number(at),
-            LexemeKind::Word => finder.word(at),
+            TokenKind::Symbol if at > 0 && !lexeme.is_in_type => finder.symbol(at),
+            TokenKind::Number => finder.number(at),
+            TokenKind::Word => finder.word(at),
             _ => {}
         }
         if let Some(end) = finder.droppable_statement(at) {
-            let nothing = match syntax {
-                SourceSyntax::Python => "pass",
-                _ => ";",
-            };
-            finder
-                .found
-                .push(Mutation { edits: vec![(at..end, nothing.into())], is_statement: true });
+            finder.found.push(Mutation {
+                edits: vec![(at..end, rules.empty_statement.into())],
+                is_statement: true,
+            });
         }
     }
     finder.narrow_types();

@@ -8,30 +8,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::lexer::{Lexeme, LexemeKind, SourceSyntax, lex};
-use super::operators::{Mutation, is_assignment};
+use judge_languages::{ArraySizes, Schema, SchemaStart, TokenKind};
 
-/// It holds a mutant's index plus 1. If it is unset, the program is the original.
+use super::lexemes::{Dialect, Lexeme, lex};
+use super::operators::{Mutation, ends_condition, is_assignment};
+
+/// This variable holds a mutant's index plus 1. If it is unset, the program is the original.
 pub const VARIABLE: &str = "JUDGE_MUTANT";
-
-const C_START: &str = "extern signed judge_mutant; ";
-const C_END: &str = r#"
-signed judge_mutant;
-char *judge_getenv(const char *) __asm__("getenv");
-__attribute__((constructor(101))) static void judge_choose_mutant(void) {
-    const char *judge_digits = judge_getenv("JUDGE_MUTANT");
-    while (judge_digits && *judge_digits) judge_mutant = 10 * judge_mutant + (*judge_digits++ - '0');
-}
-"#;
-const JAVA_END: &str = r#"
-class JudgeMutant { static final int ID = Integer.parseInt(System.getenv().getOrDefault("JUDGE_MUTANT", "0")); }
-"#;
-const RUST_START: &str = " crate::judge_choose_mutant(); ";
-const RUST_END: &str = r#"
-static mut JUDGE_MUTANT: u32 = 0;
-fn judge_mutant() -> u32 { unsafe { JUDGE_MUTANT } }
-fn judge_choose_mutant() { unsafe { JUDGE_MUTANT = std::env::var("JUDGE_MUTANT").map_or(0, |id| id.parse().unwrap()) } }
-"#;
 
 /// No expression reaches across one of these.
 const SEPARATORS: [&str; 15] = [
@@ -44,7 +27,8 @@ const CONSTANT_CONTEXTS: [&str; 5] = ["const", "constexpr", "static", "case", "e
 pub struct SchemaSource<'a> {
     pub source: &'a str,
     pub lexemes: &'a [Lexeme<'a>],
-    pub syntax: SourceSyntax,
+    pub dialect: &'a Dialect,
+    pub schema: &'a Schema,
 }
 
 impl SchemaSource<'_> {
@@ -54,19 +38,11 @@ impl SchemaSource<'_> {
             self.source[..lexeme.bytes.start].ends_with(' ')
                 && self.source[lexeme.bytes.end..].starts_with(' ')
         };
-        let ends_header = || {
-            lexeme
-                .partner
-                .and_then(|open| open.checked_sub(1))
-                .is_some_and(|at| matches!(self.lexemes[at].text, "if" | "for" | "while"))
-        };
-        let is_own = match (self.syntax, lexeme.text) {
+        let is_own = match lexeme.text {
             // The bars of a closure have no space on their inner side.
-            (SourceSyntax::Rust, "|") => !is_spaced(),
-            (SourceSyntax::Rust, _) => false,
-            (SourceSyntax::Java, "->") | (_, "?") => true,
-            (_, ")") => ends_header(),
-            _ => false,
+            "|" => self.schema.has_closure_bars && !is_spaced(),
+            ")" => self.dialect.rules.brackets_conditions && ends_condition(self.lexemes, at),
+            text => self.schema.separators.contains(&text),
         };
         !lexeme.is_in_type && (is_own || is_assignment(lexeme) || SEPARATORS.contains(&lexeme.text))
     }
@@ -87,16 +63,8 @@ impl SchemaSource<'_> {
     pub fn site(&self, mutation: &Mutation) -> Option<Range<usize>> {
         let [(range, text)] = &mutation.edits[..] else { return None };
         let first = &self.lexemes[range.start];
-        let is_type = matches!(
-            &text[..],
-            "int" | "unsigned" | "long" | "float" | "i32" | "u32" | "i64" | "u64" | "f32"
-        );
-        if self.syntax == SourceSyntax::Python
-            || first.is_macro
-            || first.is_in_type
-            || is_type
-            || first.text == "..="
-        {
+        let is_type = self.dialect.rules.narrowings.iter().any(|(_, narrow)| narrow == text);
+        if first.is_macro || first.is_in_type || is_type || first.text == "..=" {
             return None;
         }
         let mut outermost = range.start;
@@ -109,34 +77,30 @@ impl SchemaSource<'_> {
             matches!(self.lexemes[at].text, ";" | "{" | "}")
         })?;
         let words = &self.lexemes[statement.clone()];
-        let is_array_size = match self.syntax {
-            SourceSyntax::Rust => {
+        let is_array_size = match self.schema.array_sizes {
+            ArraySizes::AfterSemicolon => {
                 self.lexemes[range.start - 1].text == ";"
                     && first.opener.is_some_and(|at| {
                         self.lexemes[at].text == "[" && self.lexemes[at - 1].text != "!"
                     })
             }
-            SourceSyntax::C => {
+            ArraySizes::AfterName => {
                 self.lexemes[outermost].text == "["
                     && words.len() > 2
                     && words[..2]
                         .iter()
-                        .all(|one| one.kind == LexemeKind::Word && !SEPARATORS.contains(&one.text))
+                        .all(|one| one.kind == TokenKind::Word && !SEPARATORS.contains(&one.text))
                     && !self.lexemes[statement.start..outermost].iter().any(is_assignment)
             }
-            _ => false,
+            ArraySizes::AtRunTime => false,
         };
         if is_array_size || words.iter().any(|one| CONSTANT_CONTEXTS.contains(&one.text)) {
             return None;
         }
         let site = match first.kind {
             _ if mutation.is_statement => return Some(range.clone()),
-            LexemeKind::Number => range.clone(),
-            _ if is_assignment(first) => {
-                return (self.syntax == SourceSyntax::Rust)
-                    .then(|| self.widen(range, |at| self.is_separator(at)))
-                    .flatten();
-            }
+            TokenKind::Number => range.clone(),
+            _ if is_assignment(first) && !self.schema.chooses_assignments => return None,
             _ => self.widen(range, |at| self.is_separator(at))?,
         };
         self.lexemes.get(site.end).is_none_or(|next| next.text != "=>").then_some(site)
@@ -150,7 +114,7 @@ impl SchemaSource<'_> {
     fn one_line(&self, mutation: &Mutation, site: &Range<usize>) -> String {
         let text = mutation.apply(self.source, self.lexemes, self.bytes_of(site));
         let (mut line, mut end) = (String::new(), 0);
-        for lexeme in lex(&text, self.syntax) {
+        for lexeme in lex(&text, self.dialect) {
             line.extend([if lexeme.bytes.start > end { " " } else { "" }, lexeme.text]);
             end = lexeme.bytes.end;
         }
@@ -164,39 +128,23 @@ impl SchemaSource<'_> {
         mutation: &Mutation,
         site: &Range<usize>,
     ) -> (String, &'static str) {
-        let chosen = match self.syntax {
-            SourceSyntax::Java => "JudgeMutant.ID",
-            SourceSyntax::Rust => "crate::judge_mutant()",
-            _ => "judge_mutant",
-        };
-        let (id, mutated) = (index + 1, self.one_line(mutation, site));
-        match (self.syntax, mutation.is_statement) {
-            (SourceSyntax::Rust, true) => (format!("if {chosen} != {id} {{ "), " }"),
-            (SourceSyntax::Rust, false) => {
-                (format!("(if {chosen} == {id} {{ {mutated} }} else {{ "), " })")
-            }
-            (_, true) => (format!("if ({chosen} == {id}) {{}} else "), ""),
-            (_, false) => (format!("({chosen} == {id} ? ({mutated}) : ("), "))"),
-        }
+        let (before, after) =
+            if mutation.is_statement { self.schema.statement } else { self.schema.expression };
+        let before = before.replace("{id}", &(index + 1).to_string());
+        (before.replace("{mutated}", &self.one_line(mutation, site)), after)
     }
 
     /// The program that holds the given mutants, each with its index and its site.
     pub fn render(&self, mutants: &[(usize, &Mutation, Range<usize>)]) -> Option<String> {
-        let (start, opening, ending) = match self.syntax {
-            SourceSyntax::C => {
-                (self.lexemes.iter().find(|one| !one.is_macro)?.bytes.start, C_START, C_END)
-            }
-            SourceSyntax::Java => (0, "", JAVA_END),
-            _ => {
-                let main = self
+        let Schema { opening, ending, .. } = *self.schema;
+        let start = match self.schema.start {
+            SchemaStart::FirstToken => self.lexemes.iter().find(|one| !one.is_macro)?.bytes.start,
+            SchemaStart::BodyOf(head) => {
+                let head = self
                     .lexemes
                     .windows(2)
-                    .position(|pair| [pair[0].text, pair[1].text] == ["fn", "main"])?;
-                (
-                    self.lexemes[main..].iter().find(|one| one.text == "{")?.bytes.end,
-                    RUST_START,
-                    RUST_END,
-                )
+                    .position(|pair| [pair[0].text, pair[1].text] == head)?;
+                self.lexemes[head..].iter().find(|one| one.text == "{")?.bytes.end
             }
         };
         // At each byte, what closes comes before what opens, and the wider site is on the outside.
@@ -217,17 +165,4 @@ impl SchemaSource<'_> {
         }
         Some(schema + &self.source[at..] + ending)
     }
-}
-
-/// The lines of `file` that a compiler's errors point at.
-pub fn lines_with_errors(message: &str, file: &str) -> Vec<usize> {
-    let (mut lines, mut is_error) = (Vec::new(), false);
-    for line in message.lines() {
-        // Rust names the place on the line after the error, and the others name it on the same line.
-        let place =
-            line.split_once(&format!("{file}:")).filter(|_| is_error || line.contains("error"));
-        lines.extend(place.and_then(|(_, rest)| rest.split(':').next()?.parse::<usize>().ok()));
-        is_error = line.starts_with("error");
-    }
-    lines
 }

@@ -1,0 +1,35 @@
+//! A program to build, with the problem that it is built for.
+
+use judge_languages::Purpose;
+use judge_model::{Jury, Problem, Program};
+
+#[derive(Clone, Copy)]
+pub struct BuildRequest<'a> {
+    pub program: &'a Program,
+    /// The problem that the program is a submission to, which may add files of its own.
+    pub problem: Option<&'a Problem>,
+}
+
+impl<'a> BuildRequest<'a> {
+    pub fn submission(program: &'a Program, problem: &'a Problem) -> Self {
+        Self { program, problem: Some(problem) }
+    }
+
+    /// A checker, generator or other program that is built as it stands.
+    pub fn tool(program: &'a Program) -> Self {
+        Self { program, problem: None }
+    }
+
+    /// Whether the program is someone's work, which may lie among scraps, or one of the problem's own.
+    pub(super) fn purpose(self) -> Purpose<'a> {
+        let Some(problem) = self.problem else { return Purpose::Packaged };
+        let Jury { solver, submissions } = &problem.jury;
+        let mut jury = solver.iter().chain(submissions.iter().map(|filed| &filed.program));
+        // A mutant is a copy of the program in another place, under the same label.
+        if jury.any(|own| own.source == self.program.source || own.label == self.program.label) {
+            Purpose::Packaged
+        } else {
+            Purpose::Submission(&problem.meta.name)
+        }
+    }
+}
