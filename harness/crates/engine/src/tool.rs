@@ -10,7 +10,6 @@ use judge_sandbox::{ResourceLimits, Running};
 use crate::files::{copy_input, fresh_file, make_parent};
 use crate::input::standard_input;
 use crate::resources::default_tool_resources;
-pub use crate::resources::{raised_to, tool_resources};
 use crate::tool_end::tool_failure;
 use crate::{Runnable, Workers, explain};
 

@@ -11,7 +11,7 @@ use judge_sandbox::{Finished, StopReason, Termination};
 use crate::build::Runnable;
 use crate::judgement::Judgement;
 use crate::run_limits::RunLimits;
-pub use crate::tool_end::{printed, tool_failure};
+pub use crate::tool_end::printed;
 
 /// A runtime that is refused memory leaves no sign but its words. The program can print the same
 /// words, so they only ever choose between two verdicts that both earn nothing.
