@@ -23,4 +23,3 @@ mod work;
 pub use self::class::{Class, Student, read};
 pub use self::work::{ChosenProgram, NoProgram};
 pub use crate::course::Course;
-use crate::names;
