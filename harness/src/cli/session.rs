@@ -1,44 +1,26 @@
 //! The steps that every judging command takes before its own work.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use judge_base::Fault;
 use judge_engine::{Judge, PreparedProblem, Settings};
 use judge_model::{Problem, Program, SandboxMode};
 
-use crate::load::Loader;
 use crate::report::{console, events, progress};
-
-/// The problem of a command that takes just one.
-pub fn one_problem(loader: &mut Loader, target: &Path) -> Result<Problem> {
-    if let Some(source) = loader.source_named_by(target) {
-        return loader.solved_by(&source, true);
-    }
-    let mut problems = loader.load(&[target.to_owned()], false)?;
-    let names: Vec<_> = problems.iter().map(|problem| problem.meta.name.as_str()).collect();
-    ensure!(
-        names.len() == 1,
-        "{} holds several problems; name one of {}",
-        target.display(),
-        names.join(", ")
-    );
-    Ok(problems.remove(0))
-}
 
 /// Leaves out the problems that have no case, with a note, unless that is all of them.
 fn need_cases(problems: &mut Vec<Problem>) -> Result<()> {
-    let complaint = |problem: &Problem| {
+    let mut complaints = Vec::new();
+    for problem in problems.extract_if(.., |problem| problem.tests.cases.is_empty()) {
         let place = problem.meta.archive.as_ref().unwrap_or(&problem.meta.root).display();
-        let lines = [format!(
+        let mut lines = vec![format!(
             "found no cases in {place}: a case is a pair of files, such as 1.in and 1.ans"
         )];
-        lines.into_iter().chain(problem.notes.clone()).collect::<Vec<_>>().join("\n")
-    };
-    let complaints: Vec<_> = problems
-        .extract_if(.., |problem| problem.tests.cases.is_empty())
-        .map(|empty| complaint(&empty))
-        .collect();
+        lines.extend(problem.notes);
+        complaints.push(lines.join("\n"));
+    }
     if problems.is_empty() {
         bail!("{}", complaints.join("\n"));
     }
@@ -58,14 +40,6 @@ pub fn jury_programs(problems: &[Problem]) -> Vec<Program> {
     problems.iter().flat_map(|problem| &problem.jury.solver).chain(filed).cloned().collect()
 }
 
-pub fn solver(problem: &Problem) -> Result<&Program> {
-    problem
-        .jury
-        .solver
-        .as_ref()
-        .with_context(|| format!("{} has no solver; name a program with -s", problem.meta.name))
-}
-
 /// Starts the judge, says what is amiss, builds the problems' tools and makes their cases.
 /// No program may read the `private` paths, such as the submissions.
 pub fn start(
@@ -75,11 +49,9 @@ pub fn start(
 ) -> Result<(Judge, Vec<PreparedProblem>)> {
     let judge = Judge::new(settings, &problems, private)?;
     if judge.sandbox.mode == SandboxMode::Auto {
-        judge
-            .sandbox
-            .missing
-            .iter()
-            .for_each(|what| console::advise(format!("this system has {what}")));
+        for what in &judge.sandbox.missing {
+            console::advise(format!("this system has {what}"));
+        }
     }
     judge.workers.tight_limits.iter().for_each(console::note);
     let problems = judge_engine::prepare(&judge, problems, &|event| events::follow(&event))?;
@@ -88,19 +60,26 @@ pub fn start(
     Ok((judge, problems))
 }
 
-/// Refuses a problem on which everyone would get JE.
-pub fn need_whole(problems: &[PreparedProblem]) -> Result<()> {
-    for prepared in problems {
-        if let Some(fault) =
-            prepared.fault().cloned().or(prepared.missing_files().next().map(Fault::Problem))
-        {
-            bail!(fault.reworded(|fault| format!(
-                "nobody was graded, as {} cannot be judged: {fault}",
-                prepared.problem.meta.name
-            )));
+/// Refuses a problem that lacks a tool or a case's file. `outcome` starts the error.
+pub fn need_whole(prepared: &PreparedProblem, outcome: &str) -> Result<()> {
+    match prepared.fault().cloned().or(prepared.missing_files().next().map(Fault::Problem)) {
+        Some(fault) => bail!(fault.reworded(|fault| format!("{outcome}: {fault}"))),
+        None => Ok(()),
+    }
+}
+
+/// No submission may read another, so a folder is built without those that lie in it.
+pub fn note_nested_submissions(programs: &[Program]) {
+    let labelled =
+        |program: &Program| Some((program.path()?.canonicalize().ok()?, program.label.clone()));
+    let labels: BTreeMap<_, _> = programs.iter().filter_map(labelled).collect();
+    for (real, inner) in &labels {
+        for folder in real.ancestors().skip(1).filter_map(|above| labels.get(above)) {
+            console::note(format!(
+                "{inner} is a submission of its own, so it is left out of {folder}"
+            ));
         }
     }
-    Ok(())
 }
 
 pub fn paths_of(programs: &[Program]) -> Vec<PathBuf> {

@@ -3,8 +3,7 @@
 use judge_base::{Size, show_millis, text};
 use judge_model::{ScoreStanding, Speed, Standings, SubmissionResult, Verdict, show_score};
 
-use super::grid::short_names;
-use super::style::{self, BAD, BOLD, DIM, hang, pad, paint};
+use super::style::{self, BAD, BOLD, DIM, hang, pad, paint, short_names};
 
 const DISAGREEMENTS: usize = 5;
 const LIST_CHARS: usize = 68;

@@ -8,7 +8,7 @@ use askama::Template;
 use judge_base::{Size, show_millis, text};
 use judge_model::{Finding, Level, Report, Standings, SubmissionResult, Verdict, show_score};
 
-use super::grid::short_names;
+use super::style::short_names;
 use super::{style, terminal, verify};
 
 struct ReviewRow<'a> {

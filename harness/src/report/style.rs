@@ -14,6 +14,8 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
+const SHORT_NAME_COLUMNS: usize = 30;
+
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
 }
@@ -75,4 +77,23 @@ pub fn hang(label: &str, lines: &str) -> String {
 pub fn path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     text::inline(path.strip_prefix(here).unwrap_or(path).as_os_str().as_encoded_bytes())
+}
+
+/// Shortens each path to its file name and as few folders as tell it from the others.
+pub fn short_names(labels: &[&str]) -> Vec<String> {
+    let ending = |label: &str, parts: usize| {
+        let start = label.trim_end_matches('/').rmatch_indices('/').nth(parts - 1);
+        text::inline(&label[start.map_or(0, |(slash, _)| slash + 1)..])
+    };
+    let short = |label: &&str| {
+        let is_own = |&parts: &usize| {
+            labels
+                .iter()
+                .all(|other| other == label || ending(other, parts) != ending(label, parts))
+        };
+        // A label with a space may be a command line, which must not be cut at its slashes.
+        let parts = if label.contains(' ') { None } else { (1..20).find(is_own) };
+        fit(&parts.map_or(text::inline(label), |parts| ending(label, parts)), SHORT_NAME_COLUMNS)
+    };
+    labels.iter().map(short).collect()
 }

@@ -2,10 +2,8 @@
 
 use judge_base::text;
 use judge_model::{Finding, Level};
-use judge_search::strengthen::StrengthenOutcome;
 
 use super::style::{BAD, BOLD, GOOD, WARNING, hang, paint};
-use super::{console, progress};
 
 pub fn problem(name: &str, findings: &[Finding]) -> String {
     let line = |Finding { level, check, message, .. }: &Finding| {
@@ -34,15 +32,4 @@ pub fn summary(problems: usize, findings: &[Finding]) -> String {
         if errors == 0 { GOOD.bold() } else { BAD.bold() },
         format!("{problems} verified: {errors_text}, {warnings}"),
     )
-}
-
-pub fn show_strengthened(name: &str, outcome: &StrengthenOutcome, are_saved: bool) {
-    progress::clear();
-    console::say(problem(name, &outcome.findings));
-    let cases = text::count(outcome.new_cases, "new case");
-    console::say_and_keep(match (outcome.new_cases, are_saved) {
-        (0, _) => "no new case is worth keeping".into(),
-        (_, true) => format!("saved {cases}"),
-        (_, false) => format!("nothing was written; add --save FOLDER to keep {cases}"),
-    });
 }

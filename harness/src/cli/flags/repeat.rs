@@ -2,6 +2,8 @@
 //!
 //! They are read back from clap's matches, so a new flag is repeated without being listed here.
 
+use std::ffi::OsStr;
+
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
@@ -17,21 +19,23 @@ pub struct RepeatedFlags(pub Vec<String>);
 fn typed_words(flag: &Arg, matches: &ArgMatches) -> Vec<String> {
     let id = flag.get_id().as_str();
     let is_typed = matches.value_source(id) == Some(ValueSource::CommandLine);
-    let Some(long) = flag.get_long().filter(|_| is_typed && !NOT_REPEATED.contains(&id)) else {
+    let Some(long) = flag.get_long() else { return Vec::new() };
+    if !is_typed || NOT_REPEATED.contains(&id) {
         return Vec::new();
-    };
-    if flag.get_num_args().map_or(!flag.get_action().takes_values(), |count| !count.takes_values())
-    {
-        return vec![format!("--{long}")];
     }
-    let values = matches.get_raw(id).into_iter().flatten();
-    values
-        .flat_map(|value| match value.to_string_lossy() {
-            // On its own, such a value would be taken for a flag.
-            value if value.starts_with('-') => vec![format!("--{long}={value}")],
-            value => vec![format!("--{long}"), value.into_owned()],
-        })
-        .collect()
+    let mut words = Vec::new();
+    for value in matches.get_raw(id).into_iter().flatten().map(OsStr::to_string_lossy) {
+        let is_switch = flag.is_require_equals_set() || !flag.get_action().takes_values();
+        if is_switch && value == "true" {
+            words.push(format!("--{long}"));
+        } else if is_switch || value.starts_with('-') {
+            // As a word of its own, the value would be taken for a TARGET or a flag.
+            words.push(format!("--{long}={value}"));
+        } else {
+            words.extend([format!("--{long}"), value.into_owned()]);
+        }
+    }
+    words
 }
 
 impl FromArgMatches for RepeatedFlags {
@@ -41,7 +45,8 @@ impl FromArgMatches for RepeatedFlags {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|flags| *self = flags)
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
@@ -62,7 +67,7 @@ mod tests {
     fn repeated(line: &str) -> String {
         let command = CommonFlags::augment_args(Command::new("judge").no_binary_name(true));
         let matches = command.try_get_matches_from(line.split_whitespace()).unwrap();
-        CommonFlags::from_arg_matches(&matches).unwrap().words().join(" ")
+        CommonFlags::from_arg_matches(&matches).unwrap().repeated_words().join(" ")
     }
 
     #[test]
@@ -71,5 +76,7 @@ mod tests {
                     --sandbox off --allow-read a --allow-read b";
         assert_eq!(repeated(&format!("-j 3 --color never {line}")), line);
         assert_eq!(repeated(""), "");
+        let off = "--ignore-case=false --no-sanitize";
+        assert_eq!(repeated(&format!("--sanitize {off}")), off);
     }
 }

@@ -2,24 +2,26 @@
 
 mod sources;
 mod stamps;
+mod view;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-
-pub use self::sources::SavedSources;
 use judge_base::Exit;
 use judge_engine::{Event, Judge, Submission};
 use judge_model::{Case, CaseFile, Problem, Program, Source, SubmissionResult, Verdict};
 
+pub use self::sources::SavedSources;
 use self::stamps::WatchedPaths;
+pub use self::view::changed;
 use super::outputs::ReportFlags;
-use crate::load::{Config, Loader};
-use crate::report::{console, progress, unfinished, watch as show};
+use crate::report::{console, progress, unfinished};
+use crate::settings::Config;
+use crate::targets::Loader;
 
 /// How far below a program's folder a file that it failed to include is looked for.
-const NEARBY: usize = 2;
+const INCLUDE_DEPTH: usize = 2;
 
 /// What one run of a command tells the watch, and learns from the run before.
 #[derive(Default)]
@@ -27,7 +29,7 @@ pub struct WatchState {
     is_on: bool,
     watched: WatchedPaths,
     /// The places where a missing file may appear. They are watched only until the next run.
-    possible_cures: WatchedPaths,
+    missing_files: WatchedPaths,
     /// The submissions and tools of the current run, once it has loaded them.
     programs: HashSet<Program>,
     failures: Vec<LastFailure>,
@@ -60,9 +62,11 @@ impl WatchState {
         if self.is_on {
             for (_, report) in outputs.wanted() {
                 self.watched.ignore(report);
-                self.possible_cures.ignore(report);
+                self.missing_files.ignore(report);
             }
-            typed.into_iter().for_each(|path| self.watched.add(path));
+            for path in typed {
+                self.watched.add(path);
+            }
         }
     }
 
@@ -71,8 +75,9 @@ impl WatchState {
         if !self.is_on {
             return;
         }
-        let projects = loader.config.folder.iter().map(|folder| folder.join("cases"));
-        projects.for_each(|cases| self.watched.add_listing(&cases, 1));
+        if let Some(project) = &loader.config.folder {
+            self.watched.add_listing(&project.join("cases"), 1);
+        }
         self.programs.extend(programs.iter().cloned());
         for problem in problems {
             self.watch_settings_above(problem.meta.archive.as_ref().unwrap_or(&problem.meta.root));
@@ -84,8 +89,10 @@ impl WatchState {
             let stored = case_files(problem).filter_map(CaseFile::path);
             stored.filter(|path| !loader.is_unpacked(path)).for_each(|path| self.watched.add(path));
             problem.meta.editor_files.iter().for_each(|path| self.watched.add(path));
-            let solver = problem.jury.solver.iter().filter(|_| programs.is_empty());
-            self.programs.extend(tools(problem).chain(solver).cloned());
+            self.programs.extend(tools(problem).cloned());
+            if programs.is_empty() {
+                self.programs.extend(problem.jury.solver.clone());
+            }
         }
         // What a zip held is gone when the run ends.
         let unpacked: Vec<_> = problems.iter().filter(|one| one.meta.archive.is_some()).collect();
@@ -120,7 +127,7 @@ impl WatchState {
 
     fn watch_for_missing_includes(&mut self) {
         for folder in self.programs.iter().filter_map(|program| program.path()?.parent()) {
-            self.possible_cures.add_listing(folder, NEARBY);
+            self.missing_files.add_listing(folder, INCLUDE_DEPTH);
         }
     }
 
@@ -150,12 +157,15 @@ impl WatchState {
             self.failures.retain(|failure| {
                 failure.problem != graded.problem || failure.submission != graded.submission
             });
-            let failed = graded.failures().next().filter(|_| !graded.as_expected);
-            self.failures.extend(failed.map(|case| LastFailure {
-                problem: graded.problem.clone(),
-                submission: graded.submission.clone(),
-                case: case.name.clone(),
-            }));
+            if !graded.as_expected
+                && let Some(case) = graded.failures().next()
+            {
+                self.failures.push(LastFailure {
+                    problem: graded.problem.clone(),
+                    submission: graded.submission.clone(),
+                    case: case.name.clone(),
+                });
+            }
         }
     }
 }
@@ -165,7 +175,7 @@ pub fn follow(event: &Event, submissions: &[Submission], first: &[(usize, usize)
     if let Event::Case { submission, case, result } = *event
         && first.contains(&(submission, case))
     {
-        console::say(show::retried(&submissions[submission].program.label, result));
+        console::say(view::retried(&submissions[submission].program.label, result));
     }
 }
 
@@ -182,14 +192,13 @@ pub fn repeat(watch: bool, mut once: impl FnMut(&mut WatchState) -> Result<Exit>
         if let Err(error) = once(&mut watching) {
             unfinished::forget();
             console::error(&error);
-            watching.possible_cures.add(Config::nearest(&here).unwrap_or(&here));
+            watching.missing_files.add(Config::nearest(&here).unwrap_or(&here));
         }
         progress::clear();
-        console::say(show::waiting());
-        let changed =
-            stamps::wait_for_change([&mut watching.watched, &mut watching.possible_cures]);
-        console::say(show::changed(&changed));
-        watching.possible_cures = WatchedPaths::default();
+        console::say(view::waiting());
+        let changed = stamps::wait_for_change([&mut watching.watched, &mut watching.missing_files]);
+        console::say(view::changed(&changed));
+        watching.missing_files = WatchedPaths::default();
         watching.programs.clear();
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use judge_languages::Languages;
 
 use super::stamps::{self, WatchedPaths};
-use crate::load::namesake::sources_in;
+use crate::targets::namesake::sources_in;
 
 /// An endless iterator that waits for saves, and gives the sources that were saved together.
 pub struct SavedSources {

@@ -13,7 +13,7 @@ use judge_base::stamp::FileStamp;
 use judge_base::walk::MAX_DEPTH;
 use walkdir::WalkDir;
 
-use crate::load::namesake::in_real_folder;
+use crate::targets::namesake::in_real_folder;
 
 /// A save is over when nothing has changed for this long.
 const QUIET: Duration = Duration::from_millis(50);

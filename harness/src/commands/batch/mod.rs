@@ -1,0 +1,70 @@
+//! `judge batch`.
+
+mod recent;
+mod requests;
+mod scope;
+mod server;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use judge_base::Exit;
+use judge_engine::StopPolicy;
+use judge_model::SandboxMode;
+
+use self::requests::RequestLines;
+use self::scope::RequestScope;
+use crate::cli::flags::CommonFlags;
+use crate::cli::session;
+use crate::report::console;
+
+#[derive(clap::Args)]
+pub struct BatchArgs {
+    /// A file that has one JSON request on each line, with id, language, source, and target or cases
+    /// [default: standard input]
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// Stop each request at its first failing case
+    #[arg(long)]
+    fail_fast: bool,
+    /// Let requests name targets and checkers in this folder, besides the working folder
+    #[arg(long, value_name = "FOLDER")]
+    allow_problems: Vec<PathBuf>,
+    #[command(flatten)]
+    common: CommonFlags,
+}
+
+pub fn run(args: &BatchArgs) -> Result<Exit> {
+    console::leave_stdout_alone();
+    let file = args.file.clone().filter(|path| path.as_os_str() != "-");
+    let unreadable = || {
+        let name = file.as_ref().map_or("standard input".as_ref(), |path| path.as_os_str());
+        format!("cannot read {}", name.display())
+    };
+    let stream: Box<dyn Read + Send> = match &file {
+        Some(path) => Box::new(File::open(path).with_context(unreadable)?),
+        None => Box::new(io::stdin()),
+    };
+    let loader = args.common.loader()?;
+    let mut settings = args.common.settings(&loader)?;
+    // Nobody has read these programs, and nobody may be reading the notes.
+    settings.sandbox = args.common.machine.sandbox.unwrap_or(SandboxMode::Require);
+    let real = |path: &PathBuf| {
+        path.canonicalize().with_context(|| format!("--allow-problems {}", path.display()))
+    };
+    let mut allowed = args.allow_problems.iter().map(real).collect::<Result<Vec<_>>>()?;
+    // The requests hold answers, so their file is closed to programs wherever it lies.
+    let private = [&allowed[..], &[file.clone().unwrap_or("/dev/stdin".into())]].concat();
+    let private: Vec<_> =
+        private.into_iter().filter(|path| path.is_file() || path.is_dir()).collect();
+    allowed.extend(settings.allow_read.clone());
+    let language = args.common.language(&loader)?.map(String::from);
+    let scope = RequestScope::new(loader, args.common.problem_settings(), language, allowed)?;
+    let (judge, _) = session::start(settings, scope.placeholders(), &private)?;
+
+    let lines = RequestLines::new(stream).with_context(unreadable)?;
+    let stop = if args.fail_fast { StopPolicy::Submission } else { StopPolicy::Nothing };
+    server::serve(&judge, &scope, lines, stop)
+}

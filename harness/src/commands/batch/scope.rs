@@ -1,0 +1,158 @@
+//! Turns a batch request into a problem and a program, and keeps it inside the allowed folders.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use judge_base::Fault;
+use judge_model::{Case, CaseFile, Problem, Program, Source};
+use serde_json::Value;
+
+use super::requests::{InlineCase, RequestSettings};
+use crate::settings::{ProblemSettings, SettingsOrigin, withhold_answers};
+use crate::targets::{Loader, only_problem};
+
+/// What all the requests of a batch share: the command's settings, and the folders that they may name.
+pub struct RequestScope {
+    /// Real paths. The first is the working folder.
+    folders: Vec<PathBuf>,
+    loader: Loader,
+    flags: ProblemSettings,
+    /// The language of a request that names none.
+    language: Option<String>,
+}
+
+impl RequestScope {
+    /// `allowed` are real paths, besides the working folder and the problems of its `judge.toml`.
+    pub fn new(
+        loader: Loader,
+        flags: ProblemSettings,
+        language: Option<String>,
+        allowed: Vec<PathBuf>,
+    ) -> Result<Self> {
+        let here = std::env::current_dir().context("cannot find the working folder")?;
+        let problems = loader.config.problem_folders().into_iter();
+        let problems = problems.filter_map(|(_, folder)| folder.canonicalize().ok());
+        let mut folders = vec![here.clone()];
+        folders.extend(problems.chain(allowed).filter(|folder| !folder.starts_with(&here)));
+        Ok(Self { folders, loader, flags, language })
+    }
+
+    /// A problem with no cases for each allowed folder. A judge that starts with these keeps the
+    /// folders closed to programs, and sizes itself by the command's memory limit.
+    pub fn placeholders(&self) -> Vec<Problem> {
+        let placeholder = |folder: &PathBuf| {
+            let mut problem = Problem::new(String::new(), folder.clone());
+            let memory = self.flags.memory.or(self.loader.config.defaults.memory);
+            problem.rules.limits.memory = memory.unwrap_or(problem.rules.limits.memory);
+            problem
+        };
+        self.folders.iter().map(placeholder).collect()
+    }
+
+    /// A path that does not exist is judged by the part that does, so that the error tells a
+    /// request nothing about what lies outside.
+    fn check_path(&self, key: &str, path: &Path) -> Result<()> {
+        let full = self.folders[0].join(path);
+        let real = full.ancestors().find_map(|part| part.canonicalize().ok());
+        ensure!(
+            real.is_some_and(|real| self.folders.iter().any(|folder| real.starts_with(folder))),
+            "`{key}`: {} is outside the allowed folders; --allow-problems FOLDER adds one",
+            path.display()
+        );
+        Ok(())
+    }
+
+    /// Every string is checked as if it were a path, so a new key cannot be forgotten. One that is
+    /// no path, such as `2s`, lies in the working folder.
+    fn check_strings(&self, key: &str, value: &Value) -> Result<()> {
+        match value {
+            Value::String(text) => {
+                ensure!(text.len() <= 4096, "`{key}` is longer than the limit of 4096 bytes");
+                self.check_path(key, text.as_ref())
+            }
+            Value::Array(items) => items.iter().try_for_each(|item| self.check_strings(key, item)),
+            Value::Object(fields) => {
+                fields.values().try_for_each(|field| self.check_strings(key, field))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn flag_origin(&self) -> SettingsOrigin<'_> {
+        SettingsOrigin { folder: &self.folders[0], is_default: false }
+    }
+
+    fn apply(&self, settings: &RequestSettings, problem: &mut Problem) -> Result<()> {
+        settings.as_given.iter().try_for_each(|(key, value)| self.check_strings(key, value))?;
+        settings.parsed.apply(self.flag_origin(), problem)
+    }
+
+    /// The loader holds what was unpacked for the problem, so it must be kept as long.
+    pub fn target(&self, target: &str, settings: &RequestSettings) -> Result<(Problem, Loader)> {
+        self.check_strings("target", &target.into())?;
+        // These two act while the problem is loaded, so they cannot be applied afterwards.
+        let loader = Loader::new(ProblemSettings {
+            interactive: settings.parsed.interactive.or(self.flags.interactive),
+            dialect: settings.parsed.dialect.or(self.flags.dialect),
+            ..self.flags.clone()
+        })?;
+        let mut problem = only_problem(loader.problems(&[target])?, &format!("`{target}`"))?;
+        // A folder can stand for a package or a problem that lies elsewhere.
+        self.check_path("target", problem.meta.archive.as_ref().unwrap_or(&problem.meta.root))?;
+        ensure!(!problem.tests.cases.is_empty(), "found no cases in {target}");
+        self.apply(settings, &mut problem)?;
+        Ok((problem, loader))
+    }
+
+    /// Writes the cases into the request's own `folder`, and names them 1, 2 and so on.
+    pub fn inline(
+        &self,
+        cases: Vec<InlineCase>,
+        settings: &RequestSettings,
+        folder: &Path,
+    ) -> Result<Problem> {
+        let mut problem = Problem::new("cases".into(), folder.to_owned());
+        for (number, InlineCase { input, answer }) in (1..).zip(cases) {
+            let store = |end: &str, contents: String| {
+                write(folder.join(format!("{number}.{end}")), &contents).map(CaseFile::File)
+            };
+            let answer = answer.map(|answer| store("ans", answer)).transpose()?;
+            let answer = answer.unwrap_or_else(|| CaseFile::Missing("it has no `answer`".into()));
+            problem.tests.cases.push(Case::new(&number.to_string(), store("in", input)?, answer));
+        }
+        let config = &self.loader.config;
+        if let Some(folder) = &config.folder {
+            config.defaults.apply(SettingsOrigin { folder, is_default: true }, &mut problem)?;
+        }
+        self.flags.apply(self.flag_origin(), &mut problem)?;
+        self.apply(settings, &mut problem)?;
+        let layers = [&settings.parsed, &self.flags, &config.defaults];
+        if layers.iter().find_map(|layer| layer.interactive) == Some(true) {
+            withhold_answers(&mut problem);
+        }
+        Ok(problem)
+    }
+
+    /// Writes the source into the request's own `folder`. Its name is always the same, so that
+    /// equal sources share a build.
+    pub fn program(
+        &self,
+        language: Option<String>,
+        source: &str,
+        folder: &Path,
+    ) -> Result<Program> {
+        let id = language.or(self.language.clone()).context("the request has no `language`")?;
+        let row = self.loader.language(&id)?;
+        let extension = row.extensions.iter().chain(&row.headers).flatten().next();
+        let name = format!("main.{}", extension.unwrap_or(&id));
+        let path = write(folder.join(&name), source)?;
+        Ok(Program { language: Some(id), alone: true, ..Program::new(name, Source::Path(path)) })
+    }
+}
+
+/// A file that cannot be written is the machine's fault, and not the request's.
+fn write(path: PathBuf, contents: &str) -> Result<PathBuf, Fault> {
+    fs::write(&path, contents).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}

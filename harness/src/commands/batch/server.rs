@@ -1,0 +1,247 @@
+//! Judges a stream of requests with one [`Judge`], and answers each as it finishes.
+//!
+//! A fixed number of threads each take a line, judge it and take the next, so memory does not grow
+//! with the stream, and a slow reader holds the writer back. Those threads only prepare and wait:
+//! every compiler and program runs on the judge's workers, which keeps `--jobs` true.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, bail, ensure};
+use judge_base::{Digest, Exit, Fault, TempDir, lock, text};
+use judge_engine::{
+    Build, BuildFailure, BuildProfile, BuildRequest, Event, GradingPlan, Judge, PreparedProblem,
+    StopPolicy, Submission,
+};
+use judge_model::{BatchAnswer, Problem, SandboxMode, SubmissionResult, Verdict};
+use serde_json::{Map, Value};
+
+use super::recent::RecentResults;
+use super::requests::{BatchRequest, RequestCases, RequestLine, RequestLines, RequestSettings};
+use super::scope::RequestScope;
+use crate::report::console;
+use crate::targets::Loader;
+
+/// Older builds are still found in the cache on the disk.
+const RECENT_BUILDS: usize = 256;
+const RECENT_TARGETS: usize = 64;
+const MAX_ERROR_CHARS: usize = 2000;
+
+/// Writes one whole line, and sends it at once, as a client may be waiting for it.
+fn print(answer: &BatchAnswer) -> io::Result<()> {
+    let mut line = serde_json::to_vec(answer)?;
+    line.push(b'\n');
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(&line)?;
+    stdout.flush()
+}
+
+struct LoadedTarget {
+    prepared: PreparedProblem,
+    _unpacked: Loader,
+}
+
+/// Why a request has no result. Unlike `anyhow::Error`, it can go to several requests.
+#[derive(Clone)]
+struct Refusal {
+    message: String,
+    exit: Exit,
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        let exit = if error.is::<Fault>() { Exit::JudgeFailed } else { Exit::BadInput };
+        Self { message: text::visible(text::clip(&format!("{error:#}"), MAX_ERROR_CHARS)), exit }
+    }
+}
+
+type TargetKey = (String, Map<String, Value>);
+
+struct BatchServer<'a> {
+    judge: &'a Judge,
+    scope: &'a RequestScope,
+    stop: StopPolicy,
+    builds: RecentResults<Digest, Build>,
+    targets: RecentResults<TargetKey, Result<Arc<LoadedTarget>, Refusal>>,
+    worst: Mutex<Exit>,
+    /// Set once no more can be read or written.
+    is_over: AtomicBool,
+    failure: Mutex<Option<anyhow::Error>>,
+}
+
+impl BatchServer<'_> {
+    fn build(&self, request: BuildRequest) -> Build {
+        let Judge { builder, workers, .. } = self.judge;
+        let build = || workers.install(|| builder.build(request, BuildProfile::Release));
+        // The builds with sanitizers are made later, from source files that go when their request ends.
+        if request.problem.is_some_and(|problem| problem.rules.sanitize) {
+            return build();
+        }
+        self.builds.get_or_make(builder.request_digest(request)?, build, |build| {
+            matches!(build, Ok(_) | Err(BuildFailure::Rejected(_)))
+        })
+    }
+
+    fn prepare(&self, problem: Problem) -> Result<PreparedProblem> {
+        // Requests that come together and name one checker must not each compile it.
+        for (role, tool) in problem.rules.tools() {
+            self.build(BuildRequest::tool(&tool.program))
+                .map_err(|failure| failure.as_fault(role, &tool.program))?;
+        }
+        Ok(judge_engine::prepare(self.judge, vec![problem], &|_| {})?.remove(0))
+    }
+
+    fn load_target(&self, target: &str, settings: &RequestSettings) -> Result<Arc<LoadedTarget>> {
+        let (problem, loader) = self.scope.target(target, settings)?;
+        let prepared = self.prepare(problem)?;
+        prepared.problem.notes.iter().for_each(console::note);
+        Ok(Arc::new(LoadedTarget { prepared, _unpacked: loader }))
+    }
+
+    /// The sandbox was set up before this problem was known, so it may not hide the problem's answers.
+    fn check_closed(&self, problem: &Problem, build: &Build) -> Result<()> {
+        let (root, settings) = (&problem.meta.root, &self.judge.settings);
+        let is_allowed = settings.sandbox == SandboxMode::Off
+            || settings.allow_read.iter().any(|allowed| root.starts_with(allowed));
+        ensure!(
+            is_allowed || !build.as_ref().is_ok_and(|runnable| runnable.can_read(root)),
+            "programs could read the answers in {0}; --allow-problems {0} closes it to them",
+            root.display()
+        );
+        Ok(())
+    }
+
+    fn judge(
+        &self,
+        request: BatchRequest,
+        finished: &(dyn Fn(&SubmissionResult) + Sync),
+    ) -> Result<(), Refusal> {
+        let BatchRequest { language, source, cases, settings } = request;
+        let folder = TempDir::new().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
+        let program = self.scope.program(language, &source, folder.path())?;
+        let (loaded, inline);
+        let prepared = match cases {
+            RequestCases::Target(target) => {
+                let key = (target.clone(), settings.as_given.clone());
+                let load = || Ok(self.load_target(&target, &settings)?);
+                loaded = self.targets.get_or_make(key, load, Result::is_ok)?;
+                &loaded.prepared
+            }
+            RequestCases::Inline(cases) => {
+                inline = self.prepare(self.scope.inline(cases, &settings, folder.path())?)?;
+                need_answers(&inline)?;
+                &inline
+            }
+        };
+        let submission = Submission::new(prepared, program);
+        let build = self.build(submission.build_request());
+        self.check_closed(&prepared.problem, &build)?;
+        let plan = GradingPlan { stop: self.stop, ..GradingPlan::default() };
+        // The call may return much later than the result is known, as its worker can take up
+        // another request's cases while it waits.
+        judge_engine::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
+            if let Event::Graded(result) = event {
+                // What is remembered may be the cause, as when the cache has been emptied.
+                if result.verdict == Verdict::Je {
+                    self.builds.forget_all();
+                    self.targets.forget_all();
+                }
+                finished(result);
+            }
+        });
+        Ok(())
+    }
+
+    fn send(&self, answer: &BatchAnswer, exit: Exit) {
+        let mut worst = lock(&self.worst);
+        *worst = exit.max(*worst);
+        match print(answer) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_over.store(true, Relaxed)
+            }
+            Err(error) => {
+                self.fail(Fault::Machine(format!("cannot write a result: {error}")).into())
+            }
+        }
+    }
+
+    fn fail(&self, error: anyhow::Error) {
+        self.is_over.store(true, Relaxed);
+        lock(&self.failure).get_or_insert(error);
+    }
+
+    fn answer(&self, line: RequestLine) {
+        let number = line.number;
+        let (id, request) = line.parse();
+        let finished = |result: &SubmissionResult| {
+            let mut result = Box::new(result.clone());
+            // The source is in no file that `judge debug` could be given.
+            result.forget_rerun_commands();
+            let exit = if result.judge_failed() { Exit::JudgeFailed } else { Exit::AsExpected };
+            self.send(&BatchAnswer::Judged { id: &id, result }, exit);
+        };
+        let judged =
+            request.map_err(Refusal::from).and_then(|request| self.judge(request, &finished));
+        if let Err(Refusal { message, exit }) = judged {
+            self.send(&BatchAnswer::Refused { id: &id, error: message, line: number }, exit);
+        }
+    }
+
+    fn next_line(&self, lines: &Mutex<RequestLines>) -> Option<RequestLine> {
+        let mut lines = lock(lines);
+        if self.is_over.load(Relaxed) {
+            return None;
+        }
+        let line = match lines.next_line().context("cannot read the requests") {
+            Ok(line) => line,
+            Err(error) => {
+                self.fail(error);
+                None
+            }
+        };
+        // A terminal gives its end of input once, and not to each thread.
+        self.is_over.fetch_or(line.is_none(), Relaxed);
+        line
+    }
+}
+
+fn need_answers(prepared: &PreparedProblem) -> Result<()> {
+    match prepared.missing_files().next() {
+        Some(missing) => bail!("case {missing}"),
+        None => Ok(()),
+    }
+}
+
+/// Answers every line. The exit code does not depend on the programs' verdicts.
+pub fn serve(
+    judge: &Judge,
+    scope: &RequestScope,
+    lines: RequestLines,
+    stop: StopPolicy,
+) -> Result<Exit> {
+    let server = BatchServer {
+        judge,
+        scope,
+        stop,
+        builds: RecentResults::new(RECENT_BUILDS),
+        targets: RecentResults::new(RECENT_TARGETS),
+        worst: Mutex::new(Exit::AsExpected),
+        is_over: AtomicBool::new(false),
+        failure: Mutex::default(),
+    };
+    let lines = Mutex::new(lines);
+    std::thread::scope(|threads| {
+        // With two requests a worker, the next one is ready when a worker is.
+        for _ in 0..2 * judge.workers.jobs {
+            threads.spawn(|| {
+                while let Some(line) = server.next_line(&lines) {
+                    server.answer(line);
+                }
+            });
+        }
+    });
+    let (failure, worst) = (lock(&server.failure).take(), *lock(&server.worst));
+    failure.map_or(Ok(worst), Err)
+}

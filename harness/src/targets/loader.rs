@@ -1,0 +1,108 @@
+//! The settings that are in force in the working folder.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use judge_base::{TempDir, lock};
+use judge_class::hand_ins::Course;
+use judge_languages::{Language, Languages, is_in_any_language};
+use judge_model::Problem;
+
+use super::namesake;
+use crate::settings::{Config, ProblemSettings, personal};
+
+/// Loads problems. A loader must outlive its problems, as it holds what was unpacked for them.
+pub struct Loader {
+    /// The `judge.toml` nearest to the working folder.
+    pub config: Config,
+    pub languages: Languages,
+    /// Real paths of folders that hold no cases, wherever they lie.
+    pub not_cases: Vec<PathBuf>,
+    pub(super) flags: ProblemSettings,
+    /// The `judge.toml` in the user's own folder.
+    pub(super) personal: Config,
+    /// The real path of the working folder.
+    pub(super) here: PathBuf,
+    pub(super) unpacked: Mutex<Vec<TempDir>>,
+}
+
+impl Loader {
+    pub fn new(flags: ProblemSettings) -> Result<Self> {
+        let here = std::env::current_dir().context("cannot find the working folder")?;
+        Self::at(here, personal::settings()?, flags)
+    }
+
+    pub(super) fn at(here: PathBuf, personal: Config, flags: ProblemSettings) -> Result<Self> {
+        let mut config = match Config::nearest(&here) {
+            Some(folder) => Config::read(folder)?,
+            None => Config::default(),
+        };
+        config.inherit_machine_settings(&personal);
+        Ok(Self {
+            languages: config.languages(),
+            config,
+            personal,
+            not_cases: Vec::new(),
+            flags,
+            here,
+            unpacked: Mutex::default(),
+        })
+    }
+
+    /// The listed problems: those that `judge.toml` and the `cases/` beside it name.
+    pub fn problem_names(&self) -> Vec<String> {
+        self.config.problem_folders().into_iter().map(|(name, _)| name).collect()
+    }
+
+    pub fn is_listed(&self, name: &Path) -> bool {
+        self.problem_names().iter().any(|known| name.as_os_str() == known.as_str())
+    }
+
+    /// Whether a listed problem has the whole name of `source`, in any letter case.
+    pub fn lists_problem_of(&self, source: &Path) -> bool {
+        let stem = namesake::stem(source);
+        self.problem_names().iter().any(|name| name.eq_ignore_ascii_case(&stem))
+    }
+
+    /// The absolute path of `word`, if it is a file in a known language.
+    pub fn source_at(&self, word: &Path) -> Option<PathBuf> {
+        let path = namesake::in_real_folder(&self.here.join(word))?;
+        if path.is_file() && is_in_any_language(&self.languages, &path) { Some(path) } else { None }
+    }
+
+    /// The source `NAME.EXT` in the working folder, or else beside `judge.toml`.
+    pub fn source_called(&self, name: &str) -> Option<PathBuf> {
+        let mut folders = vec![self.here.as_path()];
+        folders.extend(self.config.folder.as_deref());
+        namesake::source_called(name, &folders, &self.languages)
+    }
+
+    pub fn language(&self, name: &str) -> Result<&Language> {
+        self.languages.get(name).with_context(|| {
+            let known: Vec<_> = self.languages.keys().map(String::as_str).collect();
+            format!("there is no language called `{name}`; there are {}", known.join(", "))
+        })
+    }
+
+    /// What the reader of a class must know, to grade these `problems`.
+    pub fn course<'a>(&'a self, problems: &[Problem], language: Option<&'a str>) -> Course<'a> {
+        let project = self.config.folder.as_deref();
+        Course::new(problems, self.problem_names(), project, &self.languages, language)
+    }
+
+    /// Whether `path` is a temporary copy, which is gone when the loader is.
+    pub fn is_unpacked(&self, path: &Path) -> bool {
+        lock(&self.unpacked).iter().any(|folder| path.starts_with(folder.path()))
+    }
+
+    /// The `judge.toml` that governs the real path `path`, if it is not the working folder's.
+    pub(super) fn other_config(&self, path: &Path) -> Result<Option<Config>> {
+        match Config::nearest(path) {
+            Some(folder) if Some(folder) != self.config.folder.as_deref() => {
+                Config::read(folder).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+}
