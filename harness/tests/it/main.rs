@@ -6,6 +6,7 @@ mod cache;
 mod checkers;
 mod class;
 mod cms;
+mod command_line;
 mod commands;
 mod compare;
 mod compatibility;
