@@ -12,6 +12,8 @@ use crate::build::Runnable;
 use crate::judgement::Judgement;
 use crate::run_limits::RunLimits;
 pub use crate::tool_end::printed;
+#[cfg(test)]
+use crate::tool_end::tool_failure;
 
 /// A runtime that is refused memory leaves no sign but its words. The program can print the same
 /// words, so they only ever choose between two verdicts that both earn nothing.
