@@ -72,14 +72,14 @@ fn hidden_counts(graded: &SubmissionResult) -> String {
             .find(|name| case.verdict == Verdict::Re && case.message.starts_with(*name));
         *counts.entry((case.verdict, exception)).or_default() += 1;
     }
-    let count = |((verdict, exception), count): ((Verdict, Option<&&str>), _)| {
-        format!(
-            "{count} {}{}",
-            verdict.meaning(),
-            exception.map(|name| format!(" ({name})")).unwrap_or_default()
-        )
-    };
-    counts.into_iter().map(count).collect::<Vec<_>>().join(", ")
+    let mut parts = Vec::new();
+    for ((verdict, exception), count) in counts {
+        parts.push(match exception {
+            Some(name) => format!("{count} {} ({name})", verdict.meaning()),
+            None => format!("{count} {}", verdict.meaning()),
+        });
+    }
+    parts.join(", ")
 }
 
 fn was_run(graded: &SubmissionResult) -> bool {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use judge_base::archive;
+use judge_languages::split_copy_number;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -72,16 +73,6 @@ pub fn spelling(name: &str) -> Rc<str> {
     })
 }
 
-/// Splits the number of a repeated upload from a stem: `sum-2` and `sum (2)` give `sum` and 2.
-/// A stem without one gives itself and 0.
-pub fn upload(stem: &str) -> (&str, u32) {
-    let bracketed = stem.strip_suffix(')').and_then(|stem| stem.rsplit_once('('));
-    let split = bracketed.or_else(|| stem.rsplit_once('-'));
-    split
-        .and_then(|(name, number)| Some((name.trim_end(), number.parse().ok()?)))
-        .unwrap_or((stem, 0))
-}
-
 /// Whether a file's name, with or without its extension, spells the problem's.
 pub fn is_called(file: &str, problem: &str) -> bool {
     let wanted = spelling(problem);
@@ -97,15 +88,6 @@ pub fn mentions(file: &str, problem: &str) -> bool {
     let words = words(stem);
     (0..words.len())
         .any(|start| (start + 1..=words.len()).any(|end| joined(&words[start..end]) == *wanted))
-}
-
-/// Whether a file is named like an old version, a test or a tool.
-pub fn is_draft(file: &str) -> bool {
-    let signs = [
-        "old", "backup", "bak", "copy", "draft", "test", "tests", "template", "wip", "gen",
-        "brute", "check", "setup", "conftest",
-    ];
-    words(file).iter().any(|word| signs.contains(&word.as_str()))
 }
 
 /// Finds the student `ann` in `ann_sum.py`, `sum-ann.py` or `ann_sum (2).py`.
@@ -131,7 +113,7 @@ pub fn beside_problem<'a, 'p>(
         }
         None
     };
-    other_part(stem(file)).or_else(|| other_part(upload(stem(file)).0))
+    other_part(stem(file)).or_else(|| other_part(split_copy_number(stem(file)).0))
 }
 
 #[cfg(test)]
@@ -159,7 +141,7 @@ mod tests {
 
         #[test]
         fn any_name_is_read_into_parts_of_itself(name in awkward_name(), problem in awkward_name()) {
-            prop_assert!(name.starts_with(upload(stem(&name)).0));
+            prop_assert!(name.starts_with(split_copy_number(stem(&name)).0));
             let student = beside_problem(&name, [problem].iter());
             prop_assert!(student.is_none_or(|student| !student.is_empty() && name.contains(student)));
         }

@@ -11,8 +11,8 @@ use judge_model::{Program, Source};
 use super::companions::{self, ProgramFiles};
 use super::gather::{HandIn, StudentFile};
 use super::matching::{NameMatch, is_for_other_problem, name_match};
-
-use super::{ChosenProgram, Course, NoProgram};
+use super::work::{ChosenProgram, NoProgram};
+use crate::course::Course;
 
 /// Why the student has no program for the problem.
 fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {

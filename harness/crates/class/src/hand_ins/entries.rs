@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::{archive, walk};
+use judge_languages::is_draft;
 
 use super::convert;
 use crate::course::Course;
@@ -51,7 +52,7 @@ pub fn could_be_one_student(folder: &Path, entries: &[PathBuf], course: &Course)
     let could_be_student = |path: &PathBuf| {
         let name = names::of(path);
         (path.is_dir() || archive::is_archive(path))
-            && !names::is_draft(&name)
+            && !is_draft(&name)
             && !PROJECT_FOLDERS.contains(&&*name)
     };
     !entries.iter().any(|path| lms::may_be_upload(&names::of(path)))

@@ -1,5 +1,7 @@
 //! Decides by a file's name which problem it is for.
 
+use judge_languages::split_copy_number;
+
 use crate::course::Course;
 use crate::names::{self, is_called, mentions};
 
@@ -69,7 +71,7 @@ fn folders_and_file(path: &str) -> (impl DoubleEndedIterator<Item = &str> + Clon
 
 /// Whether a file has a problem's name, perhaps with the number of an upload added.
 fn is_named(file: &str, problem: &str) -> bool {
-    is_called(file, problem) || is_called(names::upload(names::stem(file)).0, problem)
+    is_called(file, problem) || is_called(split_copy_number(names::stem(file)).0, problem)
 }
 
 /// Whether a file, or a folder above it, is named after another problem.
@@ -157,7 +159,7 @@ pub fn name_match(path: &str, problem: &str, course: &Course) -> Option<NameMatc
     } else if mentions(file, problem) {
         return Some(NameMatch::Mentions);
     }
-    let stems = [names::stem(file), names::upload(names::stem(file)).0];
+    let stems = [names::stem(file), split_copy_number(names::stem(file)).0];
     let mut stems = stems.into_iter().chain(folders.rev().take(1));
     match stems.find_map(|stem| by_number(stem, course).or_else(|| by_near_miss(stem, course))) {
         Some((guessed, how)) if guessed == problem => Some(how),

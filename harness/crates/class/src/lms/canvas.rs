@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use judge_languages::split_copy_number;
 use regex_lite::Regex;
 
 use super::download::{Download, LmsEntry, UploadName, pattern};
@@ -56,7 +57,7 @@ fn read_name(name: &str) -> Option<UploadName> {
 /// Names like `hw_1_2031_ann.py` only look like Canvas's: they all start alike, and end in a student's name.
 fn are_lookalikes(files: &[(&Path, UploadName)], course: &Course) -> bool {
     let is_named_as_work = |name: &UploadName| {
-        let stem = names::upload(names::stem(&name.file)).0;
+        let stem = split_copy_number(names::stem(&name.file)).0;
         course.names_a_problem(stem) || names::is_called(stem, "main")
     };
     let students: HashSet<_> = files.iter().map(|(_, name)| &name.student).collect();
@@ -67,7 +68,7 @@ fn are_lookalikes(files: &[(&Path, UploadName)], course: &Course) -> bool {
 /// `all_files` are the names of all of the student's files.
 fn original_name(file: &str, all_files: &[String], course: &Course) -> String {
     let stem = names::stem(file);
-    let (original, number) = names::upload(stem);
+    let (original, number) = split_copy_number(stem);
     // `sum-2.py` is for the problem `sum2`, unless another file is for that and `sum` is a problem too.
     let is_for = |problem: &String| {
         let has_other_file =

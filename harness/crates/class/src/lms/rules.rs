@@ -23,7 +23,8 @@ pub struct Lms {
 pub struct DownloadRules {
     /// Reads the name of a file or folder, if it follows the system's pattern.
     pub read_name: fn(&str) -> Option<UploadName>,
-    /// Whether one such name proves the system. If not, a lone zip with such a name may be the class.
+    /// Whether nobody would type such a name by chance. If they might, a lone zip with such a name
+    /// is looked into, as it may be the whole class.
     pub is_name_distinctive: bool,
     /// The file beside the students' work that says whose each entry is.
     pub records: Option<&'static str>,
@@ -37,7 +38,8 @@ pub struct DownloadRules {
 /// is known by the shape of its cells, and by its English headers only where that is not enough.
 pub struct SheetRules {
     pub is_header: fn(&SheetRow) -> bool,
-    /// Whether such a header proves the system. If not, a system for which it does comes first.
+    /// Whether no other system has such a header. A header that fits two systems goes to the one
+    /// for which this is true.
     pub is_header_distinctive: bool,
     /// The column of the IDs that its downloads use, given the header and the rows below it.
     /// A sheet without one is read as a plain list.

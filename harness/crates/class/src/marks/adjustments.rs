@@ -94,11 +94,14 @@ fn amount(cell: &str) -> Option<Amount> {
     // `1,000` could be one or a thousand, and `+2` a mark or a bonus.
     let is_unclear =
         cell.starts_with(['+', '-']) || cell.rsplit_once(',').is_some_and(|(_, end)| end == "000");
+    if is_unclear {
+        return None;
+    }
     let amount = match cell.strip_suffix('%') {
         Some(percent) => Amount::Percent(number(percent.trim_end())?),
         None => Amount::Points(number(cell)?),
     };
-    (!is_unclear && amount.of(1.0) <= 1e9).then_some(amount)
+    if amount.of(1.0) <= 1e9 { Some(amount) } else { None }
 }
 
 /// Spreadsheets write a ticked box as TRUE in the user's language.
@@ -136,9 +139,9 @@ fn lateness(cell: &str) -> Option<Lateness> {
         number(cell.trim_end_matches('s').trim_end_matches("day").trim_end_matches('d').trim_end());
     match (days, yes_or_no(cell)) {
         (Some(0.0), _) | (None, Some(false)) => Some(Lateness::OnTime),
-        (Some(days), _) => (days > 0.0).then_some(Lateness::Days(days)),
+        (Some(days), _) if days > 0.0 => Some(Lateness::Days(days)),
         (None, Some(true)) => Some(Lateness::Late),
-        (None, None) => None,
+        _ => None,
     }
 }
 
@@ -196,7 +199,7 @@ fn read_row(
             "a mark, such as 7.5, 80% or EX; a deduction goes under `penalty`",
         )?,
         excused: optional(excused, yes_or_no, "yes or no")?.or(is_marked_excused.then_some(true)),
-        file: (!file.is_empty()).then(|| file.into()),
+        file: if file.is_empty() { None } else { Some(file.into()) },
         lateness: optional(late, lateness, "a number of days, yes or no")?,
         penalty: optional(penalty_cell, penalty, "a penalty, such as 2, 10% or 10%/day")?,
         comment: [&[comment][..], &extra]
@@ -210,8 +213,8 @@ fn read_row(
     );
     Ok(AdjustmentRow {
         place: sheet.place(row),
-        student: (student != "*").then(|| student.into()),
-        problem: (!problem.is_empty()).then(|| problem.into()),
+        student: if student == "*" { None } else { Some(student.into()) },
+        problem: if problem.is_empty() { None } else { Some(problem.into()) },
         change,
     })
 }

@@ -47,12 +47,8 @@ pub fn memory_option<'a>(
     let need = |problem: &Problem| {
         let inputs =
             problem.tests.cases.iter().filter_map(|case| case.input.path()?.metadata().ok());
-        problem
-            .rules
-            .limits
-            .memory
-            .0
-            .saturating_add(inputs.map(|data| data.len()).max().unwrap_or(0))
+        let largest_input = inputs.map(|data| data.len()).max().unwrap_or(0);
+        problem.rules.limits.memory.0.saturating_add(largest_input)
     };
     let mib = problems
         .map(need)

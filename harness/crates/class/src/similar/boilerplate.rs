@@ -14,7 +14,7 @@ const CONDITIONS: [&str; 6] = ["if", "for", "while", "switch", "catch", "match"]
 /// Other words that come before `(…) {` and name no function.
 const NOT_FUNCTIONS: [&str; 6] = ["when", "foreach", "try", "function", "func", "synchronized"];
 /// Functions that a runtime or a library calls without the program naming them.
-const CALLED_UNSEEN: [&str; 9] =
+const CALLED_BY_LIBRARIES: [&str; 9] =
     ["run", "compare", "compareTo", "equals", "hashCode", "toString", "constructor", "cmp", "fmt"];
 /// The library names of Java's hand-made fast readers.
 const READER_PARTS: [&str; 8] = [
@@ -27,7 +27,7 @@ const READER_PARTS: [&str; 8] = [
     "InputStream",
     "BufferedWriter",
 ];
-/// A longer function does more than read.
+/// A function with this many tokens does more than read input, and is kept.
 const READER_TOKENS: usize = 120;
 /// A program is left whole unless this many tokens would remain.
 const FEWEST_LEFT: usize = 30;
@@ -45,7 +45,11 @@ fn closing_brackets(tokens: &[SourceToken]) -> HashMap<usize, usize> {
     {
         match token.text {
             "(" | "{" => open.push(at),
-            ")" | "}" => closing.extend(open.pop().map(|start| (start, at))),
+            ")" | "}" => {
+                if let Some(start) = open.pop() {
+                    closing.insert(start, at);
+                }
+            }
             _ => {}
         }
     }
@@ -126,17 +130,18 @@ fn reachable<'a>(tokens: &[SourceToken<'a>], functions: &[FunctionSpan<'a>]) -> 
         .collect();
     // Where nothing starts the program, as in an exercise to write a function, every function counts.
     let has_start = waiting.iter().any(|name| bodies.contains_key(name));
-    waiting.extend(
-        bodies
-            .keys()
-            .filter(|name| !has_start || name.starts_with("__") || CALLED_UNSEEN.contains(name)),
-    );
+    for name in bodies.keys() {
+        if !has_start || name.starts_with("__") || CALLED_BY_LIBRARIES.contains(name) {
+            waiting.push(name);
+        }
+    }
     let mut reached = HashSet::new();
     while let Some(name) = waiting.pop() {
-        if reached.insert(name) {
-            waiting.extend(
-                bodies.get(name).into_iter().flatten().copied().flatten().map(|token| token.text),
-            );
+        if !reached.insert(name) {
+            continue;
+        }
+        for body in bodies.get(name).into_iter().flatten() {
+            waiting.extend(body.iter().map(|token| token.text));
         }
     }
     reached
@@ -155,11 +160,10 @@ pub fn without_boilerplate(tokens: Vec<SourceToken>) -> Vec<SourceToken> {
     let functions = functions(&tokens);
     let reached = reachable(&tokens, &functions);
     let mut is_kept = vec![true; tokens.len()];
-    for function in functions
-        .iter()
-        .filter(|function| !reached.contains(function.name) || is_stock_reader(function, &tokens))
-    {
-        is_kept[function.tokens.clone()].fill(false);
+    for function in &functions {
+        if !reached.contains(function.name) || is_stock_reader(function, &tokens) {
+            is_kept[function.tokens.clone()].fill(false);
+        }
     }
     let kept: Vec<_> = tokens
         .iter()

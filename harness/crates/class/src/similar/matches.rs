@@ -21,11 +21,8 @@ pub fn matched_lines(a: &TokenStream, b: &TokenStream) -> Vec<MatchedLines> {
             let continues =
                 i > 0 && j > 0 && a.masked[i - 1] == b.masked[j - 1] && !a.is_given[i - 1];
             if !continues {
-                runs.push((
-                    a.masked[i..].iter().zip(&b.masked[j..]).take_while(|(x, y)| x == y).count(),
-                    i,
-                    j,
-                ));
+                let pairs = a.masked[i..].iter().zip(&b.masked[j..]);
+                runs.push((pairs.take_while(|(x, y)| x == y).count(), i, j));
             }
         }
     }

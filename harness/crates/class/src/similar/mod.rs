@@ -4,7 +4,6 @@
 //! and marks starter code, `score` scores every pair, and `matches` finds the passages to show.
 
 mod boilerplate;
-
 mod matches;
 mod profile;
 mod score;
@@ -23,11 +22,11 @@ use judge_model::{ComparedSource, Program, SimilarGroup, SimilarPair, Similarity
 use self::profile::TokenStream;
 use crate::hand_ins::Class;
 
-/// A larger source is generated, and not written.
+/// A larger source was made by a program, so it says nothing of its author.
 const MAX_SOURCE: Size = Size::mib(1);
 /// A report keeps this many pairs of each problem, which is all of them for up to 1,000 students.
 const MAX_PAIRS: usize = 500_000;
-/// So many pairs of each problem get their matches and sources.
+/// This many of each problem's closest pairs are reported with their sources and matching lines.
 const SHOWN_PAIRS: usize = 50;
 /// Pairs that score this much join their students into a group.
 pub const GROUP_SCORE: f32 = 0.8;
@@ -81,10 +80,9 @@ fn starter_code(paths: &[PathBuf], languages: &Languages) -> Result<Vec<TokenStr
                 .first()
                 .copied()
                 .or(languages.keys().find(header_of).map(String::as_str));
-            let source = read_sources(std::slice::from_ref(&file.path), language, languages)?;
-            streams.extend(
-                source.map(|source| TokenStream::of_starter_code(&source.text, source.syntax)),
-            );
+            if let Some(source) = read_sources(&[file.path], language, languages)? {
+                streams.push(TokenStream::of_starter_code(&source.text, source.syntax));
+            }
         }
         ensure!(
             streams.len() > known,

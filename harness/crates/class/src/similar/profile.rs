@@ -47,12 +47,8 @@ pub struct TokenStream {
 fn without_variables(text: &str) -> String {
     let mut pieces = text.split(['{', '$']);
     let first = pieces.next().unwrap_or_default();
-    [first]
-        .into_iter()
-        .chain(
-            pieces.map(|piece| piece.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_')),
-        )
-        .collect()
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    first.to_owned() + &String::from_iter(pieces.map(|piece| piece.trim_start_matches(is_in_name)))
 }
 
 /// A name that only ever follows a dot is a library's, so renaming cannot touch it.
@@ -122,12 +118,13 @@ impl TokenStream {
 
     /// The long runs, with each repeat of one as a feature of its own.
     pub fn long_features(&self) -> Vec<u64> {
-        let mut seen = HashMap::<_, u64>::new();
-        self.runs(LONG_RUN)
-            .map(|(_, run)| {
-                run.wrapping_add(*seen.entry(run).and_modify(|count| *count += 1).or_default())
-            })
-            .collect()
+        let (mut repeats, mut features) = (HashMap::<_, u64>::new(), Vec::new());
+        for (_, run) in self.runs(LONG_RUN) {
+            let earlier = repeats.entry(run).or_default();
+            features.push(run.wrapping_add(*earlier));
+            *earlier += 1;
+        }
+        features
     }
 
     fn mark_given(&mut self, runs: impl Iterator<Item = bool>, length: usize) {
@@ -151,7 +148,7 @@ pub fn mark_starter_code(streams: &mut [TokenStream], starters: &[TokenStream]) 
     for passage in passages.iter().flat_map(|own| own.iter().collect::<HashSet<_>>()) {
         *holders.entry(passage).or_default() += 1;
     }
-    // A few students who all have one passage are a group, and not a class.
+    // In a small class, four students who share a passage may well have copied it.
     let most = (streams.len() / 2).max(4);
     for (stream, passages) in streams.iter_mut().zip(&passages) {
         stream.mark_given(passages.iter().map(|passage| holders[passage] > most), COMMON_RUN);

@@ -72,7 +72,7 @@ pub fn each_pair(streams: &[TokenStream], mut visit: impl FnMut(usize, usize, f3
     for b in 0..streams.len() {
         let sums = short.shared_with_earlier(b).into_iter().zip(long.shared_with_earlier(b));
         for (a, (short_sum, long_sum)) in sums.enumerate() {
-            // With less than one rare run's worth of its own, a program is evidence of nothing.
+            // The divisor is at least 1, the weight of one rare run, so a tiny program scores low.
             let by_short = short_sum / (short.totals[a] * short.totals[b]).sqrt().max(1.0);
             // The smaller program is the measure here, so that padding a copy does not hide it.
             let by_long = long_sum / long.totals[a].min(long.totals[b]).max(1.0);
