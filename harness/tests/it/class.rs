@@ -126,6 +126,22 @@ fn wrappers_and_odd_names_neither_merge_nor_split_students() {
 }
 
 #[test]
+fn a_class_of_one_is_not_split_into_its_files() {
+    for others in [["venv/pyvenv.cfg", "utils.sh"], ["src/aid.sh", "aid.sh"], ["data/a", "old.sh"]]
+    {
+        let folder = course();
+        for name in others {
+            folder.put(&format!("class/ann/{name}"), "");
+        }
+        let run = folder.put("class/ann/work.sh", SUM_SH).json("grade class sum");
+        assert_eq!(marks(&run.report()), ["ann sum AC 100"]);
+    }
+    let folder = course();
+    folder.put("class/hw/venv/pyvenv.cfg", "").put("class/hw/ann/a.sh", SUM_SH);
+    folder.put("class/hw/bob/a.sh", "echo 3").json("grade class sum").gets("AC WA");
+}
+
+#[test]
 fn the_teachers_files_and_the_students_stay_apart() {
     let folder = Folder::with_case();
     folder.put("class/ann/a.sh", SUM_SH).put("class/bob/a.sh", SUM_SH).case(

@@ -41,7 +41,7 @@ fn shards_join_into_the_whole_and_nothing_less() {
         folder.judge("report 1.json 2.json odd.json").exits(2).says("odd.json").says(why);
     }
     folder.put("class/s1/sum.sh", SUM_SH).judge("grade class --shard 3/3 --json odd.json");
-    folder.judge("report 1.json 2.json odd.json").exits(2).says("students or their files");
+    folder.judge("report 1.json 2.json odd.json").exits(2).says("the students, their files");
     folder.judge("grade class --shard 0/3").exits(2);
 }
 

@@ -46,6 +46,11 @@ pub fn generated(folder: &Path) -> Option<Generated> {
     generated_given(folder, Path::exists)
 }
 
+/// Whether a folder is a virtual environment, or was filled by a tool.
+pub fn is_installed(folder: &Path) -> bool {
+    folder.is_dir() && (folder.join(ENVIRONMENT_MARK).exists() || generated(folder).is_some())
+}
+
 /// Like [`generated`], for a folder in an archive, whose files `exists` knows.
 pub fn generated_given(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Generated> {
     let name = folder.file_name()?.to_str().unwrap_or_default();
