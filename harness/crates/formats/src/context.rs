@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use judge_languages::{Language, Languages, is_any_header, is_in_any_language, languages_of};
 use judge_model::{Problem, Program, Source};
 
+/// The folders beside loose cases that hold programs, and never cases.
+pub(crate) const PROGRAM_FOLDERS: [&str; 2] = ["tools", "submissions"];
+
 pub struct LoadContext<'a> {
     pub languages: &'a Languages,
     /// The real path below which links may lead, and the problem's programs may include sources.

@@ -2,7 +2,7 @@
 //! can be written from one. Nothing here runs a program.
 //!
 //! - [`table`] lists the package formats, and is the way in to reading and writing any of them.
-//!   A new format is one folder that defines a `PackageFormat`, and one row of that table.
+//!   A new format is one folder that defines a `PackageFormat`, its `mod` line here, and one row of that table.
 //! - `kattis`, `polygon`, `cms`, `tps` and `library_checker` each hold one format.
 //! - [`loose`] holds plain files of cases, and [`editors`] the cases that editors' plug-ins save.
 //! - `reading` is what the readers share, and [`export`] is what the writers share.

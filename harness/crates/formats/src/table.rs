@@ -114,12 +114,12 @@ pub fn cases_in(folder: &Path) -> Result<Vec<Case>> {
 fn choose_solver(problem: &mut Problem, context: &LoadContext) {
     let mut accepted =
         problem.jury.submissions.iter().filter(|filed| filed.expectation.is_accepted());
-    // One in C, C++ or Rust is the likeliest to be quick, and to have its toolchain.
-    let is_compiled = |filed: &&JurySubmission| {
+    // A native one is the likeliest to be quick, and to have its toolchain.
+    let is_native = |filed: &&JurySubmission| {
         let language = context.language_of(filed.program.label.as_ref());
-        language.is_some_and(|language| ["c", "rust"].contains(&language.rules.family))
+        language.is_some_and(|language| language.rules.is_native)
     };
-    let best = accepted.clone().find(is_compiled).or(accepted.next());
+    let best = accepted.clone().find(is_native).or(accepted.next());
     problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
 }
 

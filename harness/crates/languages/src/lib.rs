@@ -9,6 +9,7 @@
 //! - [`messages`] reads what compilers and runtimes print.
 
 mod built_in;
+pub mod ids;
 mod inline;
 mod lexer;
 pub mod messages;
@@ -19,6 +20,7 @@ mod row;
 mod rules;
 mod table;
 
+pub use built_in::crate_root;
 pub use lexer::{Syntax, Token, TokenKind};
 pub use mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 pub use paths::{Files, extension_of, normalise};

@@ -11,6 +11,11 @@ use crate::paths::Files;
 pub struct Rules {
     /// Languages of one family can run the same source, as Python and PyPy can.
     pub family: &'static str,
+    /// Whether its programs are compiled to machine code that needs no runtime to speak of.
+    pub is_native: bool,
+    /// The row that runs the same sources faster, and that contests time them under.
+    pub contest_runtime: Option<&'static str>,
+    pub older_version: Option<OlderVersion>,
     /// The text of a new source, where the user has no template.
     pub starter: &'static str,
 
@@ -59,14 +64,25 @@ pub struct Rules {
     /// The file at which other judges start a folder.
     pub portable_main: Option<&'static str>,
     pub inliner: Option<Inliner>,
-    /// Joins a source and some code that must run before it.
-    pub run_first: Option<fn(&str, &str) -> String>,
+    /// Given a source and a shell script, makes a program that starts the script in its own place.
+    /// With `ADAPTED` in its environment it runs as it did, under the interpreter `ADAPTED_BY` if it has one.
+    pub hand_over: Option<fn(&str, &str) -> String>,
     /// Where comments can be added to a source, if not at its end.
     pub end_of_code: Option<fn(&[u8]) -> usize>,
 }
 
 /// Gives the units that the compiler wants, in its order, from all the files, the main one and the units.
 type ArrangeUnits = fn(&Files, &Path, Vec<PathBuf>) -> Vec<PathBuf>;
+
+/// An earlier version of a language, which has a row of its own but the same extension.
+#[derive(Clone, Copy, Debug)]
+pub struct OlderVersion {
+    pub id: &'static str,
+    /// Whether a source's `#!` line names that version, if it names any.
+    pub is_declared: fn(&str) -> Option<bool>,
+    /// Whether a source has something that only that version can run.
+    pub is_needed: fn(&str, &Syntax) -> bool,
+}
 
 /// How the sources that belong with a main file are told from the others beside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,6 +162,9 @@ impl Rules {
     /// The rules of a language that needs none of its own.
     pub const NONE: Self = Self {
         family: "",
+        is_native: false,
+        contest_runtime: None,
+        older_version: None,
         starter: "",
         linking: Linking::Definitions,
         includes_text: false,
@@ -169,7 +188,7 @@ impl Rules {
         portable_extension: None,
         portable_main: None,
         inliner: None,
-        run_first: None,
+        hand_over: None,
         end_of_code: None,
     };
 }
@@ -178,4 +197,11 @@ impl Default for &'static Rules {
     fn default() -> Self {
         &Rules::NONE
     }
+}
+
+/// Puts `script` in place of the string `"SCRIPT"`, as a literal of C, Python and Rust alike.
+pub(crate) fn with_script(template: &str, script: &str) -> String {
+    let escaped = script.replace('\\', r"\\").replace('"', "\\\"");
+    let literal = format!("\"{}\"", escaped.replace('\n', r"\n").replace('\r', r"\r"));
+    template.replace("\"SCRIPT\"", &literal)
 }

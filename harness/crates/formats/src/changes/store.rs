@@ -10,6 +10,8 @@ use judge_base::skip::is_clutter;
 use judge_base::{Existing, uninterrupted, write_whole};
 use judge_model::{CaseFile, Problem, Program};
 
+use crate::context::PROGRAM_FOLDERS;
+
 /// Where a case's input and answer go.
 pub struct CaseDestination {
     /// What the case is called once it is there.
@@ -44,7 +46,7 @@ impl CaseDestination {
     ) -> Result<Self> {
         let Some(folder) = &problem.meta.case_folder else {
             bail!(
-                "cannot add cases to {}: a zip or a Polygon package is read as it is",
+                "cannot add cases to {}: a zip, or a package in any format but Kattis's, is read as it is",
                 problem.meta.target
             );
         };
@@ -58,7 +60,7 @@ impl CaseDestination {
         let name = name.strip_prefix(group).unwrap_or(name);
         let is_plain =
             |part: Component| matches!(part, Component::Normal(part) if !is_clutter(part));
-        let is_reserved = ["tools", "submissions"]
+        let is_reserved = PROGRAM_FOLDERS
             .iter()
             .any(|top| Path::new(name).parent().is_some_and(|above| above.starts_with(top)));
         ensure!(

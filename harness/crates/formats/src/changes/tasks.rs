@@ -6,6 +6,7 @@ use judge_model::{
 };
 use serde::Deserialize;
 
+use crate::reading::jury;
 use crate::reading::no_cases;
 use crate::reading::olympiad::answer_maker;
 pub use crate::reading::task_kinds::graders;
@@ -65,7 +66,7 @@ pub fn use_seeds(problem: &mut Problem, count: u32) -> Result<()> {
         bail!("{} has no generator to take seeds; name one with --generator", problem.meta.name);
     };
     let answer = match answer_maker(problem) {
-        Some(solver) => CaseFile::Recipe(Recipe::new(solver.clone(), Vec::new()).into()),
+        Some(solver) => jury::answer_from(solver),
         None => CaseFile::Missing("there is no solver to give the answer".into()),
     };
     let case = |seed: u32| {

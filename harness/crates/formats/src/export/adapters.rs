@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use judge_base::encoding;
 use judge_base::text::shell_word;
-use judge_languages::Languages;
+use judge_languages::{Languages, ids};
 use judge_model::{Comparison, Layout, Protocol, ValidatorCall};
 
 use super::bundle::Bundle;
@@ -32,7 +32,7 @@ pub fn protocol_name(protocol: Protocol) -> &'static str {
 
 /// A testlib checker that does what the built-in ones do, for a target that has no such comparison.
 pub fn comparison_checker(languages: &Languages) -> Bundle {
-    Bundle::of_text("cpp", "comparison.cpp", COMPARISON, languages)
+    Bundle::of_text(ids::CPP, "comparison.cpp", COMPARISON, languages)
 }
 
 /// The arguments that make [`comparison_checker`] compare in this way.
@@ -64,23 +64,15 @@ pub fn validator_script(
         "check() {{\n    program \"$@\" < \"$input\"\n    case $? in 0 | 42) ;; *) exit {invalid} ;; esac\n}}\ncase ${{2-}} in\n"
     );
     for (at, (subtask, own)) in calls.iter().enumerate() {
-        let _ = write!(
-            script,
-            "    {})",
-            if at + 1 == calls.len() { "*".into() } else { shell_word(subtask) }
-        );
+        let pattern = if at + 1 == calls.len() { "*".into() } else { shell_word(subtask) };
+        let _ = write!(script, "    {pattern})");
         for call in own.iter().filter(|call| call.validator == validator) {
-            let args: String = call
-                .args
-                .iter()
-                .map(|arg| {
-                    if call.input_file.as_ref() == Some(arg) {
-                        " \"$input\"".into()
-                    } else {
-                        format!(" {}", shell_word(arg))
-                    }
-                })
-                .collect();
+            let mut args = String::new();
+            for arg in &call.args {
+                let is_input = call.input_file.as_ref() == Some(arg);
+                args += " ";
+                args += &if is_input { "\"$input\"".into() } else { shell_word(arg) };
+            }
             if !call.variables.is_empty() {
                 let _ = write!(script, " export{};", shell_words(&call.variables));
             }
@@ -167,25 +159,12 @@ pub fn embedded(bundle: &Bundle, script: &str) -> Result<String> {
     let script = format!(
         "program() {{ ADAPTED=1 ${{ADAPTED_BY:+\"$ADAPTED_BY\"}} \"$0\" \"$@\"; }}\n{script}"
     );
-    // A JSON string is also a string literal in C, Rust and Python.
-    let literal = serde_json::to_string(&script)?;
-    let fill = |template: &str| template.replace("\"SCRIPT\"", &literal);
-    let rules = bundle.language.rules;
-    let start = match rules.family {
-        "c" => Some(fill(include_str!("templates/start.c.in"))),
-        "rust" => Some(fill(include_str!("templates/start.rs.in"))),
-        "python" => Some(fill(include_str!("templates/start.py.in"))),
-        "shell" => Some(format!(
-            "[ -n \"${{ADAPTED-}}\" ] || ADAPTED_BY=$BASH exec /bin/sh -c {} \"$0\" \"$@\"",
-            shell_word(&script)
-        )),
-        _ => None,
-    };
-    let (Some(start), Some(run_first)) = (start, rules.run_first) else {
+    let Some(hand_over) = bundle.language.rules.hand_over else {
         bail!(
-            "{} is not in C, C++, Rust, Python or shell, so it cannot be adapted to CMS",
-            bundle.stem
+            "{} is in {}, in which a tool cannot be adapted to CMS",
+            bundle.stem,
+            bundle.tree.language
         );
     };
-    Ok(run_first(&source, &start))
+    Ok(hand_over(&source, &script))
 }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use judge_base::{Size, clean};
-use judge_languages::{Language, Languages, extension_of};
+use judge_languages::{Language, Languages, crate_root, extension_of};
 use judge_model::{Program, Source, SourceTree};
 
 use super::package::{ExportedPackage, PackageEntry};
@@ -22,17 +21,10 @@ pub struct Bundle {
 /// The program whose sources are exported in place of this one: a crate is taken as its
 /// `src/main.rs`. An error says why there is none, worded to follow the program's name.
 pub fn plain_program(program: &Program) -> Result<Program, String> {
-    let Some(folder) = program.path().filter(|path| path.join("Cargo.toml").is_file()) else {
-        return Ok(program.clone());
-    };
-    let manifest = clean::read_text(&folder.join("Cargo.toml"), Size::mib(1));
-    let manifest = manifest.map_err(|error| format!("{error:#}"))?;
-    let manifest = manifest.parse::<toml::Table>().unwrap_or_default();
-    let dependencies = manifest.get("dependencies").and_then(toml::Value::as_table);
-    if dependencies.is_some_and(|all| !all.is_empty()) {
-        return Err("it is a crate with dependencies".into());
+    match program.path().map(crate_root).transpose()?.flatten() {
+        Some(main) => Ok(Program { source: Source::Path(main), ..program.clone() }),
+        None => Ok(program.clone()),
     }
-    Ok(Program { source: Source::Path(folder.join("src/main.rs")), ..program.clone() })
 }
 
 impl Bundle {

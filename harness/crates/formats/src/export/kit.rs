@@ -16,7 +16,6 @@ pub fn kit(problem: &Problem) -> Problem {
     kit.tests = TestSet::of(samples.map(|case| Case { same_as: None, ..case.clone() }).collect());
 
     let rules = &mut kit.rules;
-
     rules.graders = Default::default();
     rules.included.folders.clear();
     rules.passes = 1;

@@ -1,24 +1,29 @@
 //! The format's codes for languages, where they differ from ours.
 
-/// The rows of our language table that a code of the format stands for. The second is preferred where it is installed.
+use judge_languages::ids;
+
+/// Each code, with the rows of our table that it stands for. A second row is preferred where it is
+/// installed.
+const CODES: [(&str, &[&str]); 2] =
+    [("python3", &[ids::PYTHON, ids::PYPY]), ("bash", &[ids::SHELL])];
+
+/// The codes for a language together with a library.
+const WITH_LIBRARY: [(&str, &[&str]); 4] = [
+    ("python3numpy", &[ids::PYTHON]),
+    ("cgmp", &[ids::C]),
+    ("cppgmp", &[ids::CPP]),
+    ("javaalgs4", &[ids::JAVA]),
+];
+
+/// The rows of our language table that a code of the format stands for.
 pub fn language_ids(code: &str) -> Vec<String> {
-    let ids: &[&str] = match code {
-        "python3" => &["python", "pypy"],
-        "python3numpy" => &["python"],
-        "cgmp" => &["c"],
-        "cppgmp" => &["cpp"],
-        "javaalgs4" => &["java"],
-        "bash" => &["shell"],
-        code => &[code],
-    };
-    ids.iter().map(|id| id.to_string()).collect()
+    match CODES.iter().chain(&WITH_LIBRARY).find(|(known, _)| *known == code) {
+        Some((_, ids)) => ids.iter().map(|id| id.to_string()).collect(),
+        None => vec![code.to_owned()],
+    }
 }
 
 /// The format's code for one of our languages.
 pub fn language_code(id: &str) -> &str {
-    match id {
-        "python" | "pypy" => "python3",
-        "shell" => "bash",
-        id => id,
-    }
+    CODES.iter().find(|(_, ids)| ids.contains(&id)).map_or(id, |(code, _)| code)
 }

@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use crate::context::LoadContext;
 use crate::format::PackageFormat;
+use crate::reading::jury;
 use crate::reading::olympiad::{self, MAX_CASES};
 use crate::reading::package_files::PackageFiles;
 
@@ -216,10 +217,8 @@ fn read(problem: &mut Problem, info: InfoToml, files: PackageFiles) -> Result<()
     problem.timing.margins.is_binding = false;
     let program = finder.required(info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.rules.checker = Checker::Programs(vec![Tool { program, protocol: Protocol::Testlib }]);
-    match finder.program(info.verifier.as_deref().unwrap_or("verifier.cpp"))? {
-        Ok(program) => problem.tools.validators.push(program),
-        Err(reason) => problem.left_out.push(reason),
-    }
+    let verifier = finder.program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
+    jury::add_validator(problem, verifier);
     let correct = finder
         .files
         .program_called(&["sol/correct"])?

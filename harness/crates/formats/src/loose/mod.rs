@@ -10,19 +10,20 @@ mod schemes;
 mod tests;
 mod write;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-
 use judge_base::text;
 use judge_base::walk::{self, ListedFile, Listing};
+use judge_languages::{built_in_languages, is_in_any_language};
 use judge_model::{Case, CaseFile, Problem};
 
 use self::pairing::{FilePair, Pairing};
 pub(crate) use self::programs::load_programs;
 use self::schemes::is_sample;
 pub(crate) use self::write::{ATTACHMENTS, WRITER};
-use crate::context::LoadContext;
+use crate::context::{LoadContext, PROGRAM_FOLDERS};
 use crate::reading::{duplicates, no_cases};
 
 const CHECKER_NAMES: [&str; 7] =
@@ -52,12 +53,13 @@ fn listed<'a>(files: impl IntoIterator<Item = &'a ListedFile>) -> Option<String>
 }
 
 fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String> {
-    let orphans = listed(pairing.orphans.iter().copied())
-        .map(|names| format!("skipped answers that no input's name pairs with: {names}"));
-    let passed_over = listed(pairing.passed_over.iter().copied())
-        .map(|names| format!("skipped as scratch files, since there are other cases: {names}"));
     let mut notes = pairing.notes.clone();
-    notes.extend(orphans.into_iter().chain(passed_over));
+    if let Some(names) = listed(pairing.orphans.iter().copied()) {
+        notes.push(format!("skipped answers that no input's name pairs with: {names}"));
+    }
+    if let Some(names) = listed(pairing.passed_over.iter().copied()) {
+        notes.push(format!("skipped as scratch files, since there are other cases: {names}"));
+    }
     if pairing.pairs.is_empty() {
         notes.extend(listed(files).map(|names| no_cases::note(&names)));
         if root.join(".cph").is_dir()
@@ -71,22 +73,22 @@ fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String>
 
 /// Programs beside the cases that look like a checker or an interactor.
 pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
-    let folders = ["", "check", "cor"].map(|folder| root.join(folder));
-    let ends = ["", "cpp", "cc", "c", "py", "rs", "java"];
-    let stems = folders
-        .into_iter()
-        .filter(|folder| folder.is_dir())
-        .flat_map(|folder| CHECKER_NAMES.map(|name| folder.join(name)));
-    stems
-        .flat_map(move |stem| ends.map(|end| stem.with_extension(end)))
-        .filter(|path| path.is_file())
+    let languages = built_in_languages();
+    let files = ["", "check", "cor"].into_iter().flat_map(|folder| fs::read_dir(root.join(folder)));
+    let mut found: Vec<_> = files.flatten().flatten().map(|entry| entry.path()).collect();
+    found.retain(|path| {
+        CHECKER_NAMES.iter().any(|name| path.file_stem().is_some_and(|stem| stem == *name))
+            && (path.extension().is_none() || is_in_any_language(&languages, path))
+            && path.is_file()
+    });
+    found.sort();
+    found.into_iter()
 }
 
 /// The files below `root` that could be cases.
 pub(crate) fn list_files(root: &Path, context: &LoadContext) -> Result<Listing> {
     walk::files(root, context.reach, |entry| {
-        (entry.depth() == 1
-            && ["tools", "submissions"].iter().any(|name| entry.file_name() == *name))
+        (entry.depth() == 1 && PROGRAM_FOLDERS.iter().any(|name| entry.file_name() == *name))
             || context.not_cases.iter().any(|folder| folder == entry.path())
     })
 }
@@ -99,7 +101,6 @@ pub(crate) fn load_cases(
 ) -> Result<()> {
     problem.meta.case_folder = Some(problem.meta.root.clone());
     let mut pairing = Pairing::of(&listing.files)?;
-
     problem.notes.extend(notes_on(&pairing, &listing.files, &problem.meta.root));
     problem.tests.cases.reserve_exact(pairing.pairs.len());
     pairing.pairs.sort_unstable_by(|a, b| a.name.cmp(&b.name));

@@ -13,6 +13,7 @@ use super::programs;
 use super::schemes::is_sample;
 use crate::changes::subtasks::{self, OneOrMany, SubtaskTable};
 use crate::context::{LoadContext, own_program};
+use crate::reading::jury;
 use crate::reading::olympiad::MAX_CASES;
 use crate::reading::{duplicates, no_cases};
 
@@ -173,9 +174,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         None => programs::tool(Role::Reference, problem, context)?.or(problem.jury.solver.clone()),
     };
     let answer = match reference {
-        Some(reference) if problem.rules.task.checks_output() => {
-            CaseFile::Recipe(Recipe::new(reference, Vec::new()).into())
-        }
+        Some(reference) if problem.rules.task.checks_output() => jury::answer_from(&reference),
         _ => CaseFile::Missing(format!(
             "nothing gives its answer: add an accepted submission, or a `reference` to {FILE}"
         )),

@@ -63,7 +63,6 @@ pub struct ParsedName {
 
 pub fn role_of_word(word: &str) -> Option<FileRole> {
     let is = |known: &&str| known.eq_ignore_ascii_case(word);
-
     if INPUT_WORDS.iter().any(is) {
         Some(FileRole::Input)
     } else {

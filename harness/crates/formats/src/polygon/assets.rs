@@ -1,40 +1,32 @@
 //! A package's checker, interactor, validators and solutions.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use judge_base::walk;
-use judge_languages::is_in_any_language;
-use judge_model::{
-    Checker, JurySubmission, Problem, Program, Protocol, RunTwice, Source, Task, Tool,
-};
+use judge_languages::ids;
+use judge_model::{Checker, Problem, Program, Protocol, RunTwice, Task, Tool};
 use roxmltree::Node;
 
 use super::tags;
 use super::xml::{child, children};
-use crate::context::{LoadContext, label_in};
+use crate::reading::jury;
+use crate::reading::package_files::PackageFiles;
 
 /// The program of an element with a `<source>`, or why it cannot be run.
-pub fn program(
-    problem: &Problem,
-    owner: Node,
-    context: &LoadContext,
-) -> Result<Result<Program, String>> {
+pub fn program(owner: Node, files: &PackageFiles) -> Result<Result<Program, String>> {
     let source = child(owner, "source")?;
-    let path = problem.meta.root.join(source.attribute("path").context("a <source> has no path")?);
-    let label = label_in(problem, &path, context);
+    let path = source.attribute("path").context("a <source> has no path")?;
     let kind = source.attribute("type").unwrap_or_default();
-    if !walk::exists_within(&path, &problem.meta.root)? {
-        return Ok(Err(format!("{label}: it is not in the package")));
-    } else if !is_in_any_language(context.languages, &path) {
-        return Ok(Err(format!("{label}: it is in no language that the judge knows")));
+    let mut program = match files.program(path)? {
+        Ok(program) => program,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    program.header_dirs.push(files.root().join("files"));
+    program.standard = cpp_standard(kind);
+    if kind.starts_with("python.2") || kind.starts_with("python.pypy2") {
+        program.language = Some(ids::PYTHON_2.into());
+    } else if kind.starts_with("python.pypy") {
+        program.language_if_installed = Some(ids::PYPY.into());
     }
-    let is_python_2 = kind.starts_with("python.2") || kind.starts_with("python.pypy2");
-    Ok(Ok(Program {
-        language: is_python_2.then(|| "python2".into()),
-        header_dirs: vec![problem.meta.root.join("files")],
-        standard: cpp_standard(kind),
-        language_if_installed: (kind.contains("pypy") && !is_python_2).then(|| "pypy".into()),
-        ..Program::new(label, Source::Path(path))
-    }))
+    Ok(Ok(program))
 }
 
 /// The C++ standard of a source's `type`, such as `cpp.g++17`, where it is older than our own.
@@ -51,11 +43,11 @@ fn cpp_standard(kind: &str) -> Option<String> {
 }
 
 /// Reads the checker, the interactor and the validators, and the main solution, which makes answers.
-pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<()> {
+pub fn read(problem: &mut Problem, top: Node, files: &PackageFiles) -> Result<()> {
     let tool = |role: &str| -> Result<Option<Tool>> {
         let Some(node) = children(top, &format!("assets/{role}")).next() else { return Ok(None) };
-        let program = program(problem, node, context)?
-            .map_err(|why| anyhow!("cannot run the {role} {why}"))?;
+        let program =
+            program(node, files)?.map_err(|why| anyhow!("cannot run the {role} {why}"))?;
         Ok(Some(Tool { program, protocol: Protocol::Testlib }))
     };
     let (checker, interactor) = (tool("checker")?, tool("interactor")?);
@@ -68,13 +60,9 @@ pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<(
         children(file, "assets/asset").any(|asset| asset.attribute("name") == Some("solution"))
     };
     for file in children(top, "files/resources/file").filter(|file| joins_solutions(*file)) {
+        let path = file.attribute("path").context("a resource has no path")?;
         let path =
-            problem.meta.root.join(file.attribute("path").context("a resource has no path")?);
-        ensure!(
-            walk::exists_within(&path, &problem.meta.root)?,
-            "the grader {} does not exist",
-            path.display()
-        );
+            files.file(path)?.with_context(|| format!("the grader {path} does not exist"))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         problem.rules.graders.files.push((name, path));
         // Polygon gives a solution this name when it joins resources to it.
@@ -87,14 +75,11 @@ pub fn read(problem: &mut Problem, top: Node, context: &LoadContext) -> Result<(
     );
 
     for node in children(top, "assets/validators/validator") {
-        match program(problem, node, context)? {
-            Ok(program) => problem.tools.validators.push(program),
-            Err(reason) => problem.left_out.push(reason),
-        }
+        jury::add_validator(problem, program(node, files)?);
     }
     let is_main = |node: &Node| node.attribute("tag") == Some("main");
     if let Some(main) = children(top, "assets/solutions/solution").find(is_main) {
-        problem.jury.solver = program(problem, main, context)?.ok();
+        problem.jury.solver = program(main, files)?.ok();
     }
     for (tool, path) in [("checker", "checker"), ("validator", "validators/validator")] {
         if children(top, &format!("assets/{path}/testset/tests/test")).next().is_some() {
@@ -124,19 +109,11 @@ pub fn read_solutions(
     problem: &mut Problem,
     top: Node,
     testset: Node,
-    context: &LoadContext,
+    files: &PackageFiles,
 ) -> Result<()> {
     for node in children(top, "assets/solutions/solution") {
         let expectation = tags::expectation(node, testset, &problem.tests.cases);
-        match (program(problem, node, context)?, expectation) {
-            (Err(reason), _) => problem.left_out.push(reason),
-            (Ok(program), Err(reason)) => {
-                problem.left_out.push(format!("{}: {reason}", program.label));
-            }
-            (Ok(program), Ok(expectation)) => {
-                problem.jury.submissions.push(JurySubmission::new(program, expectation));
-            }
-        }
+        jury::add_submission(problem, program(node, files)?, expectation);
     }
     Ok(())
 }

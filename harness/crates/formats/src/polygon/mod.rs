@@ -18,6 +18,7 @@ use self::xml::{child, children, number};
 use crate::context::LoadContext;
 use crate::export::Description;
 use crate::format::PackageFormat;
+use crate::reading::package_files::PackageFiles;
 
 const MARK: &str = "problem.xml";
 
@@ -44,7 +45,7 @@ fn describe(root: &Path, description: &mut Description) -> Result<()> {
     description.add_statements(root, &["statements/.pdf/english", "statements/.pdf/russian"])
 }
 
-fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> Result<()> {
+fn read(problem: &mut Problem, top: roxmltree::Node, files: &PackageFiles) -> Result<()> {
     let judging = child(top, "judging")?;
     let run_count = judging.attribute("run-count").unwrap_or("1");
     ensure!(["1", "2"].contains(&run_count), "run-count must be 1 or 2");
@@ -79,22 +80,21 @@ fn read(problem: &mut Problem, top: roxmltree::Node, context: &LoadContext) -> R
     problem.rules.limits.memory = Size(bytes as u64);
     problem.timing.margins.is_binding = false;
 
-    assets::read(problem, top, context)?;
+    assets::read(problem, top, files)?;
     if run_count == "2" {
         assets::run_twice(problem, top);
     }
-    testset::read(problem, top, testset, context)?;
-    assets::read_solutions(problem, top, testset, context)?;
+    testset::read(problem, top, testset, files)?;
+    assets::read_solutions(problem, top, testset, files)?;
     let as_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     groups::read(problem, testset, as_percent)
 }
 
 fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
-    let file = problem.meta.root.join(MARK);
-    walk::exists_within(&file, &problem.meta.root)?;
-    let source = clean::read_text(&file, Size::mib(16))?;
+    let files = PackageFiles::new(problem, context);
+    let source = files.text(MARK)?.unwrap_or_default();
     let document = roxmltree::Document::parse(&source).map_err(|error| anyhow!("{error}"));
     document
-        .and_then(|document| read(problem, document.root_element(), context))
-        .with_context(|| file.display().to_string())
+        .and_then(|document| read(problem, document.root_element(), &files))
+        .with_context(|| files.label(MARK))
 }

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use judge_base::{Size, clean, walk};
+use judge_base::walk;
 use judge_model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool, ValidatorCall};
 use roxmltree::Node;
 
 use super::assets::program;
 use super::xml::{child, children, number};
-use crate::context::LoadContext;
+use crate::reading::jury;
+use crate::reading::package_files::PackageFiles;
 
 /// Fills in a pattern like `tests/%02d`.
 fn numbered(pattern: &str, number: usize) -> Result<String> {
@@ -34,12 +35,7 @@ fn command_words(line: &str) -> Vec<String> {
     words
 }
 
-fn recipe(
-    problem: &Problem,
-    top: Node,
-    test: Node,
-    context: &LoadContext,
-) -> Result<Result<Recipe, String>> {
+fn recipe(top: Node, test: Node, files: &PackageFiles) -> Result<Result<Recipe, String>> {
     let line = test.attribute("cmd").unwrap_or_default();
     let mut words = command_words(line).into_iter();
     let Some(name) = words.next() else { return Ok(Err("no command makes it".into())) };
@@ -51,11 +47,11 @@ fn recipe(
         return Ok(Err(format!("the package has no generator called {name}")));
     };
     let file = test.attribute("from-file").map(walk::plain_name).transpose()?;
-    let program = program(problem, generator, context)?.map_err(|why| format!("cannot run {why}"));
+    let program = program(generator, files)?.map_err(|why| format!("cannot run {why}"));
     Ok(program.map(|program| Recipe { file, ..Recipe::new(program, words.collect()) }))
 }
 
-pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadContext) -> Result<()> {
+pub fn read(problem: &mut Problem, top: Node, testset: Node, files: &PackageFiles) -> Result<()> {
     let pattern = |name| anyhow::Ok(child(testset, name)?.text().unwrap_or_default());
     let (inputs, answers) = (pattern("input-path-pattern")?, pattern("answer-path-pattern")?);
     let listed = children(testset, "tests/test").count();
@@ -67,22 +63,16 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadConte
     // those flags for the name of a report.
     let asks_group = |tool: &Tool| {
         let Some(path) = tool.program.path() else { return false };
-        let source = clean::read_text(path, Size::mib(64)).unwrap_or_default();
-        let code = context.without_comments(path, &source);
+        let code = files.code(path).unwrap_or_default();
         code.contains("checker.group") || code.contains("checker.testset")
     };
     let tells_checker = problem.rules.task.checks_output()
         && problem.rules.tools().map(|(_, tool)| tool).any(asks_group);
     for (at, test) in children(testset, "tests/test").enumerate() {
         let (input, answer) = (numbered(inputs, at + 1)?, numbered(answers, at + 1)?);
-        let stored = |name: &str| {
-            let path = problem.meta.root.join(name);
-            let is_there = walk::exists_within(&path, &problem.meta.root)?;
-            ensure!(!is_there || path.is_file(), "{name} is not a plain file");
-            Ok(is_there.then_some(CaseFile::File(path)))
-        };
+        let stored = |name| anyhow::Ok(files.file(name)?.map(CaseFile::File));
         let (stored_input, stored_answer) = (stored(&input)?, stored(&answer)?);
-        let recipe = recipe(problem, top, test, context)?;
+        let recipe = recipe(top, test, files)?;
         if let Ok(recipe) = &recipe
             && recipe.file.is_none()
         {
@@ -94,7 +84,7 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, context: &LoadConte
             Err(why) => CaseFile::Missing(format!("{input} is not in the package, and {why}")),
         };
         let made_answer = match &problem.jury.solver {
-            Some(main) => CaseFile::Recipe(Recipe::new(main.clone(), Vec::new()).into()),
+            Some(main) => jury::answer_from(main),
             None => CaseFile::Missing(format!(
                 "{answer} is not in the package, and no main solution can make it"
             )),

@@ -1,6 +1,7 @@
 //! What the readers of several formats share.
 
 pub mod duplicates;
+pub mod jury;
 pub mod no_cases;
 pub mod olympiad;
 pub mod package_files;

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use judge_model::{
     Case, CaseFile, Channel, Checker, Communication, Comparison, Graders, Group, Layout, Member,
-    Problem, Program, Protocol, Recipe, ScoringRule, Tool,
+    Problem, Program, Protocol, ScoringRule, Tool,
 };
 
+use super::jury;
 use super::package_files::PackageFiles;
 use super::task_kinds::{self, MAX_PROCESSES};
 
@@ -125,7 +126,7 @@ pub fn answer(
     let is_trusted = input.path().is_some() || solver.is_none();
     Ok(match (files.file(name)?, solver) {
         (Some(path), _) if is_trusted => CaseFile::File(path),
-        (_, Some(solver)) => CaseFile::Recipe(Recipe::new(solver.clone(), Vec::new()).into()),
+        (_, Some(solver)) => jury::answer_from(solver),
         (_, None) => CaseFile::Missing(format!(
             "{name} is not in the package, and no official solution can make it"
         )),

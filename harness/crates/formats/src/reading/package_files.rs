@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use judge_base::{Size, clean, walk};
-use judge_languages::languages_of;
+use judge_languages::{ids, languages_of};
 use judge_model::{Problem, Program, Source};
 use serde::de::DeserializeOwned;
 
@@ -96,6 +96,10 @@ impl<'a> PackageFiles<'a> {
         parse_json(&text).map(Some).with_context(|| format!("cannot read {}", self.label(path)))
     }
 
+    pub fn is_cpp(&self, path: &Path) -> bool {
+        languages_of(self.context.languages, path).contains(&ids::CPP)
+    }
+
     pub fn is_source(&self, path: &Path) -> bool {
         self.context.is_source(path)
     }
@@ -113,10 +117,9 @@ impl<'a> PackageFiles<'a> {
         if path.extension().is_some() && !self.is_source(&path) {
             return Ok(Err(format!("{label}: it is in no language that the judge knows")));
         }
-        let is_cpp = languages_of(self.context.languages, &path).contains(&"cpp");
         Ok(Ok(Program {
             reach: vec![self.root().to_owned()],
-            standard: if is_cpp { self.cpp_standard.map(String::from) } else { None },
+            standard: if self.is_cpp(&path) { self.cpp_standard.map(String::from) } else { None },
             ..Program::new(label, Source::Path(path))
         }))
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use judge_base::walk;
+use judge_languages::{built_in_languages, ids};
 use judge_model::{Channel, Communication, Graders, Tool};
 
 pub const MAX_PROCESSES: u32 = 64;
@@ -12,13 +13,14 @@ pub const MAX_PROCESSES: u32 = 64;
 pub fn graders(paths: &[impl AsRef<Path>], bound: &Path, submission_name: &str) -> Result<Graders> {
     let mut graders =
         Graders { files: Vec::new(), submission_name: Some(submission_name.to_owned()) };
+    let languages = built_in_languages();
+    let is_brought = |file: &Path| {
+        languages[ids::CPP].is_header(file)
+            && !languages[ids::CPP].is_source(file)
+            && !file.ends_with("testlib.h")
+    };
     for path in paths.iter().map(AsRef::as_ref) {
         ensure!(walk::exists_within(path, bound)?, "the grader {} does not exist", path.display());
-        let is_header = |file: &Path| {
-            file.extension()
-                .is_some_and(|end| ["h", "hh", "hpp", "hxx"].iter().any(|header| end == *header))
-        };
-        let is_brought = |file: &Path| is_header(file) && !file.ends_with("testlib.h");
         let files: Vec<_> = if path.is_file() {
             let beside = walk::entries(&path.with_file_name(""));
             beside.into_iter().filter(|file| file == path || is_brought(file)).collect()

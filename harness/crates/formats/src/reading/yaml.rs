@@ -83,7 +83,6 @@ impl YamlFile {
             return Ok(Self { file, value: Value::Null });
         }
         let source = constants.fill(&clean::read_text(&file, Size::mib(1))?);
-
         Self::parse(file, &source)
     }
 

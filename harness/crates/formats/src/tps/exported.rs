@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use judge_base::{Size, Time, clean, text, walk};
-use judge_model::{JurySubmission, Problem};
+use judge_model::Problem;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,6 +16,7 @@ use super::problem_json::{
 use super::solutions::SolutionVerdict;
 use super::{cases, subtasks};
 use crate::context::LoadContext;
+use crate::reading::jury;
 use crate::reading::olympiad::Subtask;
 use crate::reading::package_files::PackageFiles;
 
@@ -95,18 +96,13 @@ fn read_solutions(problem: &mut Problem, files: &PackageFiles) -> Result<()> {
             continue;
         };
         for path in walk::entries(&folder) {
-            match files.program(path)? {
-                Ok(program) => {
-                    if verdict == SolutionVerdict::ModelSolution {
-                        problem.jury.solver = Some(program.clone());
-                    }
-                    problem
-                        .jury
-                        .submissions
-                        .push(JurySubmission::new(program, verdict.expectation()));
-                }
-                Err(reason) => problem.left_out.push(reason),
+            let program = files.program(path)?;
+            if verdict == SolutionVerdict::ModelSolution
+                && let Ok(model) = &program
+            {
+                problem.jury.solver = Some(model.clone());
             }
+            jury::add_submission(problem, program, Ok(verdict.expectation()));
         }
     }
     Ok(())

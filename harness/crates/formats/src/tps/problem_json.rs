@@ -163,7 +163,6 @@ impl ProblemJson {
 
 #[cfg(test)]
 mod tests {
-
     use crate::testing::{load, refusal, subtasks};
 
     #[test]

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use judge_model::Verdict::*;
-use judge_model::{Case, Expectation, JurySubmission, Problem, Requirement};
+use judge_model::{Case, Expectation, Problem, Requirement};
 use serde::Deserialize;
 
+use crate::reading::jury;
 use crate::reading::olympiad::Subtask;
 use crate::reading::package_files::PackageFiles;
 
@@ -115,15 +116,8 @@ pub fn add(
     for (name, solution) in listed {
         let program =
             files.program(format!("solution/{name}")).with_context(|| files.label(FILE))?;
-        match (program, solution.expectation(subtasks, &problem.tests.cases)) {
-            (Err(reason), _) => problem.left_out.push(reason),
-            (Ok(program), Err(reason)) => {
-                problem.left_out.push(format!("{}: {reason}", program.label))
-            }
-            (Ok(program), Ok(expectation)) => {
-                problem.jury.submissions.push(JurySubmission::new(program, expectation))
-            }
-        }
+        let expectation = solution.expectation(subtasks, &problem.tests.cases);
+        jury::add_submission(problem, program, expectation);
     }
     let is_listed = |path: &Path| listed.keys().any(|name| path.ends_with(name));
     problem.left_out.extend(files.unlisted_sources("solution", FILE, is_listed));

@@ -6,10 +6,11 @@ use regex_lite::{Captures, Regex};
 
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::paths::{Files, normalise};
-use crate::rules::{Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules};
+use crate::rules::{Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules, with_script};
 
 pub const C: Rules = Rules {
     family: "c",
+    is_native: true,
     starter: "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
     includes_text: true,
     is_bare_header: Some(is_bare_header),
@@ -24,7 +25,9 @@ pub const C: Rules = Rules {
         expand: expand_include,
         once: Some("#pragma once"),
     }),
-    run_first: Some(|source, first| format!("{first}\n{source}")),
+    hand_over: Some(|source, script| {
+        with_script(include_str!("../../drivers/hand_over.c.in"), script) + "\n" + source
+    }),
     ..Rules::NONE
 };
 

@@ -13,6 +13,7 @@ mod ruby;
 mod rust;
 mod shell;
 
+pub use self::rust::crate_root;
 use crate::rules::Rules;
 
 /// The rules for a language of the user's own that starts a class.

@@ -1,7 +1,11 @@
 //! Python, under CPython or PyPy, and Python 2.
 
+use crate::ids;
+use crate::lexer::{Syntax, Token, TokenKind};
 use crate::mutation::{Directives, MutationRules};
-use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
+use crate::rules::{
+    Driver, DriverStart, Linking, OlderVersion, PortableCommands, Rules, with_script,
+};
 
 pub const PYTHON_2: Rules = Rules {
     linking: Linking::Imports,
@@ -15,6 +19,12 @@ pub const PYTHON_2: Rules = Rules {
 
 pub const PYTHON: Rules = Rules {
     family: "python",
+    contest_runtime: Some(ids::PYPY),
+    older_version: Some(OlderVersion {
+        id: ids::PYTHON_2,
+        is_declared: declares_python_2,
+        is_needed: needs_python_2,
+    }),
     starter: "import sys\n\ninput = sys.stdin.readline\n",
     function_driver: Some(Driver::new(
         "function.py",
@@ -30,7 +40,7 @@ pub const PYTHON: Rules = Rules {
     portable_commands: Some(PortableCommands { build: "true", run: "python3 -B {dir}/{main}" }),
     portable_extension: Some("py"),
     portable_main: Some("main.py"),
-    run_first: Some(run_first),
+    hand_over: Some(hand_over),
     ..PYTHON_2
 };
 
@@ -56,7 +66,37 @@ pub fn has_coding_line(source: &[u8]) -> bool {
     comments.any(|line| line.windows(7).any(|word| word == b"coding:" || word == b"coding="))
 }
 
-fn run_first(source: &str, first: &str) -> String {
+fn declares_python_2(source: &str) -> Option<bool> {
+    let line = source.lines().next()?;
+    if !(line.starts_with("#!") && line.contains(['2', '3'])) {
+        return None;
+    }
+    Some(line.contains("python2") || line.contains("pypy2"))
+}
+
+/// Whether a source has a `print` statement, or calls a `raw_input` that it does not define.
+fn needs_python_2(source: &str, syntax: &Syntax) -> bool {
+    let tokens: Vec<_> = syntax.code(source).collect();
+    let has = |pair: [&str; 2]| {
+        tokens.array_windows().any(|[a, b]: &[Token; 2]| [a.text, b.text] == pair)
+    };
+    let starts_statement = |at: usize| {
+        tokens[..at].last().is_none_or(|before| {
+            before.last_line() < tokens[at].line || [":", ";"].contains(&before.text)
+        })
+    };
+    let has_print_statement = tokens.array_windows().enumerate().any(|(at, [word, next])| {
+        word.text == "print"
+            && next.line == word.line
+            && next.kind != TokenKind::Symbol
+            && starts_statement(at)
+    });
+    let defines_input = has(["raw_input", "="]) || has(["def", "raw_input"]);
+    has_print_statement || (has(["raw_input", "("]) && !defines_input)
+}
+
+fn hand_over(source: &str, script: &str) -> String {
+    let first = with_script(include_str!("../../drivers/hand_over.py.in"), script);
     // Nothing may come before an import from `__future__`.
     let future = source.rfind("from __future__");
     let at = future.and_then(|at| Some(at + source[at..].find('\n')? + 1)).unwrap_or(0);

@@ -1,15 +1,17 @@
 //! Rust.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use judge_base::{Size, clean};
 use regex_lite::{Captures, Regex};
 
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::paths::{Files, normalise};
-use crate::rules::{Expansion, Inliner, Linking, PortableCommands, Rules};
+use crate::rules::{Expansion, Inliner, Linking, PortableCommands, Rules, with_script};
 
 pub const RUST: Rules = Rules {
     family: "rust",
+    is_native: true,
     starter: "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n    let mut words = input.split_ascii_whitespace();\n}\n",
     linking: Linking::Imports,
     mutation: Some(&MUTATION),
@@ -22,7 +24,7 @@ pub const RUST: Rules = Rules {
         expand: expand_module,
         once: None,
     }),
-    run_first: Some(run_first),
+    hand_over: Some(hand_over),
     ..Rules::NONE
 };
 
@@ -71,8 +73,24 @@ fn expand_module(files: &Files, from: &Path, found: &Captures) -> Option<Expansi
     Some(Expansion { before, file: Some(file?), is_dropped: false, after: "\n}" })
 }
 
-/// `first` must define a `main` that ends by calling `adapted_main`.
-fn run_first(source: &str, first: &str) -> String {
+fn hand_over(source: &str, script: &str) -> String {
+    let first = with_script(include_str!("../../drivers/hand_over.rs.in"), script);
     let main = Regex::new(r"(?m)^(pub )?fn main\s*\(").expect("the pattern is a constant");
     format!("{}\n{first}", main.replace(source, "fn adapted_main("))
+}
+
+/// The source at which `rustc` alone can build the crate in `folder`, or nothing if it is no crate.
+/// An error says why it needs cargo.
+pub fn crate_root(folder: &Path) -> Result<Option<PathBuf>, String> {
+    let manifest = folder.join("Cargo.toml");
+    if !manifest.is_file() {
+        return Ok(None);
+    }
+    let text = clean::read_text(&manifest, Size::mib(1)).map_err(|error| format!("{error:#}"))?;
+    let manifest: toml::Table = text.parse().map_err(|_| "its Cargo.toml is not valid TOML")?;
+    let dependencies = manifest.get("dependencies").and_then(toml::Value::as_table);
+    if dependencies.is_some_and(|all| !all.is_empty()) {
+        return Err("it is a crate with dependencies".into());
+    }
+    Ok(Some(folder.join("src/main.rs")))
 }

@@ -1,5 +1,7 @@
 //! Shell scripts.
 
+use judge_base::text::shell_word;
+
 use crate::rules::{Linking, PortableCommands, Rules};
 
 pub const SHELL: Rules = Rules {
@@ -7,6 +9,11 @@ pub const SHELL: Rules = Rules {
     linking: Linking::Imports,
     is_glue: true,
     portable_commands: Some(PortableCommands { build: "true", run: "bash {dir}/{main}" }),
-    run_first: Some(|source, first| format!("#!/bin/bash\n{first}\n{source}")),
+    hand_over: Some(hand_over),
     ..Rules::NONE
 };
+
+fn hand_over(source: &str, script: &str) -> String {
+    let start = format!(r#"ADAPTED_BY=$BASH exec /bin/sh -c {} "$0" "$@""#, shell_word(script));
+    format!("#!/bin/bash\n[ -n \"${{ADAPTED-}}\" ] || {start}\n{source}")
+}

@@ -17,12 +17,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use judge_base::{Size, Time, text, walk};
-use judge_model::{Case, CaseFile, JurySubmission, Layout, Problem, Task, ValidatorCall};
+use judge_model::{Case, CaseFile, Layout, Problem, Task, ValidatorCall};
 
 use self::plan::{CasePlan, VALIDATED_FILE, with_constraints};
 pub use self::task_yaml::MARKS;
 use self::task_yaml::TaskYaml;
 use crate::context::LoadContext;
+use crate::reading::jury;
 use crate::reading::olympiad::{self, MAX_CASES, Subtask};
 use crate::reading::package_files::PackageFiles;
 
@@ -204,18 +205,11 @@ fn solution_paths(files: &PackageFiles) -> Vec<PathBuf> {
 
 fn read_solutions(problem: &mut Problem, subtasks: &[Subtask], files: &PackageFiles) -> Result<()> {
     for path in solution_paths(files) {
-        let submission = files.program(&path)?.and_then(|program| {
-            let expectation = files.remarks(&path).and_then(|remarks| {
-                checks::expectation(&remarks, is_official(&path), subtasks, &problem.tests.cases)
-            });
-            let expectation =
-                expectation.map_err(|error| format!("{}: {error:#}", program.label))?;
-            Ok(JurySubmission::new(program, expectation))
+        let expectation = files.remarks(&path).and_then(|remarks| {
+            checks::expectation(&remarks, is_official(&path), subtasks, &problem.tests.cases)
         });
-        match submission {
-            Ok(submission) => problem.jury.submissions.push(submission),
-            Err(reason) => problem.left_out.push(reason),
-        }
+        let expectation = expectation.map_err(|error| format!("{error:#}"));
+        jury::add_submission(problem, files.program(&path)?, expectation);
     }
     Ok(())
 }
@@ -228,7 +222,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
 
     let mut official = files.sources_in("sol");
     official.retain(|path| is_official(path));
-    official.sort_by_key(|path| path.extension().is_none_or(|end| end != "cpp"));
+    official.sort_by_key(|path| !files.is_cpp(path));
     problem.jury.solver =
         official.first().map(|path| files.program(path)).transpose()?.and_then(Result::ok);
 

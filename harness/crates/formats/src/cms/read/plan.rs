@@ -89,11 +89,12 @@ impl CasePlan {
                         "STDEP names `{name}`, which is no subtask{}",
                         text::suggestion(name, names())
                     );
-                    let is_meant =
-                        |&at: &usize| name == "*" || self.subtasks[at].name.as_ref() == Some(name);
-                    waiting.extend(
-                        (0..self.subtasks.len()).filter(is_meant).filter(|&at| reached.insert(at)),
-                    );
+                    for (at, other) in self.subtasks.iter().enumerate() {
+                        let is_meant = name == "*" || other.name.as_ref() == Some(name);
+                        if is_meant && reached.insert(at) {
+                            waiting.push(at);
+                        }
+                    }
                 }
             }
             resolved.push(Subtask {

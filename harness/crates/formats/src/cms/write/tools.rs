@@ -1,7 +1,6 @@
 //! The checker, the manager and the validator of a CMS task.
 
 use anyhow::{Result, bail, ensure};
-
 use judge_model::{Channel, Checker, Comparison, Layout, Protocol, Task, Tool};
 
 use super::writer::{CmsWriter, TaskYaml};

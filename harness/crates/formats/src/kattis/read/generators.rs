@@ -15,6 +15,7 @@ use super::numbering::{
 use super::programs;
 use super::settings::PackageSettings;
 use crate::context::LoadContext;
+use crate::reading::jury;
 use crate::reading::olympiad::MAX_CASES;
 use crate::reading::package_files::PackageFiles;
 use crate::reading::yaml::{YamlFile, YamlValue};
@@ -147,7 +148,7 @@ impl<'a> GeneratorsReader<'a> {
             self.solutions.insert(solution.to_owned(), self.program(&self.path(solution), false)?);
         }
         Ok(match &self.solutions[solution] {
-            Ok(program) => CaseFile::Recipe(Recipe::new(program.clone(), Vec::new()).into()),
+            Ok(program) => jury::answer_from(program),
             Err(why) => CaseFile::Missing(format!("cannot run the solution {why}")),
         })
     }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use judge_base::{Size, clean, text, walk};
-use judge_languages::{Language, Token, TokenKind};
+use judge_base::{Size, clean, skip, text, walk};
 use judge_model::{Checker, Problem, Program, Protocol, Source, Task, Tool};
 
 use super::settings::PackageSettings;
 use crate::context::{LoadContext, label_in};
 use crate::kattis::languages::language_ids;
+use crate::reading::jury;
 use crate::reading::package_files::PackageFiles;
 
 /// A program's sources in the languages that we know, with their text.
@@ -21,37 +21,11 @@ pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(P
         .collect()
 }
 
-/// Older packages do not mark Python 2, so its `print` statement must give it away.
-fn is_python_2(source: &str, language: &Language, package: &PackageSettings) -> bool {
-    if let Some(line) =
-        source.lines().next().filter(|line| line.starts_with("#!") && line.contains(['2', '3']))
-    {
-        return line.contains("python2") || line.contains("pypy2");
-    }
-    let tokens: Vec<_> = language.syntax().code(source).collect();
-    let has = |pair: [&str; 2]| {
-        tokens.array_windows().any(|[a, b]: &[Token; 2]| [a.text, b.text] == pair)
-    };
-    let starts_statement = |at: usize| {
-        tokens[..at].last().is_none_or(|before| {
-            before.last_line() < tokens[at].line || [":", ";"].contains(&before.text)
-        })
-    };
-    let has_print_statement = tokens.array_windows().enumerate().any(|(at, [word, next])| {
-        word.text == "print"
-            && next.line == word.line
-            && next.kind != TokenKind::Symbol
-            && starts_statement(at)
-    });
-    let defines_input = has(["raw_input", "="]) || has(["def", "raw_input"]);
-    package.is_legacy && (has_print_statement || (has(["raw_input", "("]) && !defines_input))
-}
-
-/// The program at `path`, or why it cannot be run.
+/// The program at `path`, or why it cannot be run. Only a tool may have `build` and `run` scripts.
 pub fn program(
     problem: &Problem,
     path: &Path,
-    may_have_scripts: bool,
+    is_tool: bool,
     package: &PackageSettings,
     context: &LoadContext,
 ) -> Result<Result<Program, String>> {
@@ -62,30 +36,34 @@ pub fn program(
     let mut program = Program {
         reach: vec![problem.meta.root.clone()],
         constants: package.constants.clone(),
-        has_scripts: may_have_scripts
-            && ["build", "run"].iter().any(|name| path.join(name).is_file()),
+        has_scripts: is_tool && ["build", "run"].iter().any(|name| path.join(name).is_file()),
         ..Program::new(&label, Source::Path(path.to_owned()))
     };
     if program.has_scripts {
         return Ok(Ok(program));
     }
     let sources = sources(path, &problem.meta.root, context)?;
-    let may_be_outputs = !may_have_scripts && matches!(problem.rules.task, Task::OutputOnly);
+    let may_be_outputs = !is_tool && matches!(problem.rules.task, Task::OutputOnly);
     if sources.is_empty() && !may_be_outputs {
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
     }
-    let python: Vec<_> = sources
-        .iter()
-        .filter(|(path, _)| path.extension().is_some_and(|end| end == "py"))
-        .collect();
-    let is_old = |(path, source): &&(PathBuf, String)| {
-        context.language_of(path).is_some_and(|language| is_python_2(source, language, package))
-    };
-    if python.iter().any(is_old) {
-        program.language = Some("python2".into());
-    } else if !python.is_empty() && !may_have_scripts {
-        // The juries of these packages time their Python under PyPy.
-        program.language_if_installed = Some("pypy".into());
+    for (path, source) in &sources {
+        let Some(language) = context.language_of(path) else { continue };
+        // A legacy package need not say which version of a language it means.
+        if let Some(older) = language.rules.older_version
+            && (older.is_declared)(source).unwrap_or_else(|| {
+                package.is_legacy && (older.is_needed)(source, language.syntax())
+            })
+        {
+            return Ok(Ok(Program {
+                language: Some(older.id.into()),
+                language_if_installed: None,
+                ..program
+            }));
+        }
+        if !is_tool && let Some(runtime) = language.rules.contest_runtime {
+            program.language_if_installed = Some(runtime.into());
+        }
     }
     Ok(Ok(program))
 }
@@ -119,12 +97,12 @@ fn checktestdata(
 pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
     let is_text = |path: &Path| path.extension().is_some_and(|end| end == "md" || end == "txt");
     let is_header = |path: &Path| path.is_file() && context.is_header(path);
+    let is_ignored = |path: &Path| {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+    };
     let mut paths = walk::entries(folder);
     paths.retain(|path| {
-        !is_header(path) && !is_text(path) && judge_base::skip::generated(path).is_none()
-    });
-    paths.retain(|path| {
-        !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+        !(is_header(path) || is_text(path) || is_ignored(path) || skip::generated(path).is_some())
     });
     paths
 }
@@ -194,10 +172,7 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
             } else {
                 program(problem, &path, true, package, context)?
             };
-            match validator {
-                Ok(program) => problem.tools.validators.push(program),
-                Err(reason) => problem.left_out.push(reason),
-            }
+            jury::add_validator(problem, validator);
         }
     }
     if root.join("static_validator").exists() {

@@ -74,13 +74,14 @@ pub(super) fn groups(
     // A verdict is that of the first case that fails, so the cases keep their order where they can.
     if groups.iter().all(|group| group.requires.is_empty()) {
         let mut is_seen: Vec<_> = cases.iter().map(|case| case.sample).collect();
-        let mut first_new = |group: &FlatGroup| {
-            let new =
-                group.cases.iter().filter(|&&index| !std::mem::replace(&mut is_seen[index], true));
-            new.min().copied().unwrap_or(usize::MAX)
-        };
-        let mut by_first_case: Vec<_> =
-            groups.into_iter().map(|group| (first_new(&group), group)).collect();
+        let mut by_first_case = Vec::new();
+        for group in groups {
+            let first_new = group.cases.iter().filter(|&&index| !is_seen[index]).min().copied();
+            for &index in &group.cases {
+                is_seen[index] = true;
+            }
+            by_first_case.push((first_new.unwrap_or(usize::MAX), group));
+        }
         by_first_case.sort_by_key(|(first, _)| *first);
         groups = by_first_case.into_iter().map(|(_, group)| group).collect();
     }
@@ -162,32 +163,20 @@ impl KattisWriter<'_> {
             yaml.set_validated_group(&group.name, self.is_legacy);
         }
         yaml.add_as(&format!("{folder}/{}", self.settings_name()), package)?;
-        let short = |&index: &usize| {
+        let is_sample = folder.ends_with("/sample");
+        let own_folder =
+            if is_sample { "sample" } else { group.original.trim_start_matches("secret/") };
+        let short_name = |&index: &usize| {
             let name = all[index].name.trim_start_matches("secret/");
-            let own = format!(
-                "{}/",
-                if folder.ends_with("/sample") {
-                    "sample"
-                } else {
-                    group.original.trim_start_matches("secret/")
-                }
-            );
-            portable_name(name.strip_prefix(&own).unwrap_or(name))
+            portable_name(name.strip_prefix(&format!("{own_folder}/")).unwrap_or(name))
         };
-        for (&index, name) in
-            group.cases.iter().zip(in_order(group.cases.iter().map(short).collect()))
-        {
+        let names = in_order(group.cases.iter().map(short_name).collect());
+        for (&index, name) in group.cases.iter().zip(names) {
             let (case, stem) = (&all[index], format!("{folder}/{name}"));
             let first = written.entry(case.same_as.unwrap_or(index)).or_insert(stem.clone());
             for (end, entry) in ["in", "ans"].into_iter().zip(self.export.case_files(case)) {
-                package.add(
-                    format!("{stem}.{end}"),
-                    if *first == stem {
-                        entry
-                    } else {
-                        PackageEntry::Link(format!("{first}.{end}"))
-                    },
-                );
+                let link = PackageEntry::Link(format!("{first}.{end}"));
+                package.add(format!("{stem}.{end}"), if *first == stem { entry } else { link });
             }
             let args = Some(self.checker_args(case, group)).filter(|args| *args != usual_args);
             self.add_case_settings(&stem, case, args, package)?;

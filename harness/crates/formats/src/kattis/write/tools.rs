@@ -94,7 +94,8 @@ impl KattisWriter<'_> {
         if self.is_native() {
             programs[0].1.add_as_folder(folder, package);
             return Ok(());
-        } else if programs.is_empty() {
+        }
+        if programs.is_empty() {
             programs.push(("checker".into(), adapters::comparison_checker(self.export.languages)));
             tools.push(("checker".into(), Role::Checker, Protocol::Testlib));
         }
