@@ -1,4 +1,5 @@
-//! A Python case that is forked from a started interpreter behaves as one that starts cold.
+//! Which Python cases are forked from a waiting interpreter, and what confines them. The sandbox
+//! crate's `warm_python` test compares what they do with a new interpreter.
 
 use serde_json::Value;
 
@@ -7,28 +8,42 @@ use crate::support::*;
 
 const COLD: &str = "[language.python]\nfork = false\n";
 
-/// Reports what a program can see of itself, and then ends in the way that its input names.
-const PROGRAM: &str = include_str!("../programs/tell_tale.py");
-
 /// The interpreter's memory is laid out anew on each cold start, so only forks print one address.
 const ADDRESS: &str = "import sys; print(id(sys), file=sys.stderr); sys.exit(1)";
 
-fn addresses(folder: &Folder, source: &str, flags: &str) -> Vec<Value> {
+/// The first few runs of an interpreter start cold, so these cases come before those that matter.
+const FILLERS: usize = 3;
+
+/// Has the fillers and then two more cases, all with this input and answer.
+fn folder_with_cases(input: &str, answer: &str) -> Folder {
+    let folder = Folder::new();
+    for at in 0..FILLERS + 2 {
+        folder.case(&at.to_string(), input, answer);
+    }
+    folder
+}
+
+/// What the last two cases printed on standard error.
+fn last_errors(folder: &Folder, source: &str, flags: &str) -> [Value; 2] {
     let mut cases = folder.grade("a.py", source, &format!("-j 1 {flags}")).result()["cases"].take();
-    cases.as_array_mut().unwrap().iter_mut().map(|case| case["detail"]["stderr"].take()).collect()
+    [FILLERS, FILLERS + 1].map(|at| cases[at]["detail"]["stderr"].take())
+}
+
+fn is_forked(folder: &Folder, first_lines: &str, flags: &str) -> bool {
+    let [first, second] = last_errors(folder, &format!("{first_lines}\n{ADDRESS}"), flags);
+    assert!(first.as_str().is_some_and(|text| text.trim().parse::<u64>().is_ok()), "{first}");
+    first == second
 }
 
 #[test]
-fn cases_fork_unless_a_setting_says_not_to() {
+fn cases_fork_unless_a_setting_says_not_to_or_the_program_could_tell() {
     if !has(&["python3"]) {
         return;
     }
-    let folder = Folder::with_case();
-    folder.case("2", "", "");
-    let forked = addresses(&folder, ADDRESS, "");
-    assert!(forked[0].is_string() && forked[0] == forked[1], "{forked:?}");
-    let cold = addresses(folder.put("judge.toml", COLD), ADDRESS, "");
-    assert_ne!(cold[0], cold[1]);
+    let folder = folder_with_cases("", "");
+    assert!(is_forked(&folder, "", "--time 20s"));
+    assert!(!is_forked(&folder, "import inspect; assert len(inspect.stack()) == 1", "--time 20s"));
+    assert!(!is_forked(folder.put("judge.toml", COLD), "", "--time 20s"));
 }
 
 #[test]
@@ -36,60 +51,41 @@ fn a_close_call_is_run_again_cold() {
     if !has(&["python3"]) {
         return;
     }
-    let folder = Folder::with_case();
-    folder.case("2", "", "");
-    let source = format!("held = b'x' * (200 << 20)\n{ADDRESS}");
-    let used =
-        folder.grade("a.py", &source, "").result()["cases"][0]["memory_kib"].as_u64().unwrap();
-    let close = addresses(&folder, &source, &format!("--memory {}MiB", used / 1024 + 4));
-    assert_ne!(close[0], close[1]);
+    let folder = folder_with_cases("", "");
+    let source = "held = b'x' * (50 << 20)";
+    let used = folder.grade("a.py", source, "-j 1").result()["cases"][FILLERS]["memory_kib"].take();
+    let limit = used.as_u64().unwrap() / 1024 + 8;
+    assert!(!is_forked(&folder, source, &format!("--memory {limit}MiB")));
 }
 
 #[test]
-fn a_program_cannot_tell() {
+fn preload_imports_more_modules_before_the_fork() {
     if !has(&["python3"]) {
         return;
     }
-    let ways = [
-        "look",
-        "fall-off",
-        "exit-code",
-        "exit-text",
-        "raise",
-        "interrupt",
-        "atexit",
-        "late-thread",
-        "unflushed",
-        "finalizer",
-        "generator",
-        "weakref",
-        "kept-by-module",
-        "much-garbage",
-        "own-stdout",
-        "closed-stdout",
-        "c-stdio",
-        "recursion",
-        "signal-main",
-        "child",
-    ];
+    let folder = folder_with_cases("", "");
+    // This module notes the time at which it is imported.
+    let source = "import logging; exit(repr(logging._startTime))";
+    let [first, second] = last_errors(&folder, source, "--time 20s");
+    assert_ne!(first, second);
+    folder.put("judge.toml", "[language.python]\npreload = ['logging', 'not_installed']\n");
+    let [first, second] = last_errors(&folder, source, "--time 20s");
+    assert_eq!(first, second);
+    folder.put("judge.toml", "[language.python]\npreload = ['import os']\n");
+    folder.judge("run a.py").exits(2).says("\"import os\" is not the name of a module");
+}
+
+#[test]
+fn numeric_libraries_keep_to_one_thread_unless_the_user_says_otherwise() {
+    if !has(&["python3"]) {
+        return;
+    }
     let folder = Folder::new();
-    for way in ways {
-        folder.case(way, way, "never\n");
-    }
-    let outcomes = || {
-        let mut cases = folder.grade("a.py", PROGRAM, "--time 20s -j 1").result()["cases"].take();
-        let shown =
-            |case: &mut Value| ["name", "verdict", "message", "detail"].map(|key| case[key].take());
-        cases.as_array_mut().unwrap().iter_mut().map(shown).collect::<Vec<_>>()
-    };
-    let forked = outcomes();
-    folder.put("judge.toml", COLD);
-    for (forked, cold) in forked.iter().zip(outcomes()) {
-        assert_eq!(*forked, cold);
-        // Each way must have left some mark, or the comparison would show nothing.
-        assert!(cold[3].to_string().contains("mark"), "{cold:?}");
-    }
-    assert_eq!(forked.len(), ways.len());
+    folder.case("1", "", "1").put("a.py", "import os; print(os.environ['OMP_NUM_THREADS'])");
+    let command = || folder.command("run a.py --json -");
+    Run::of(command().env_remove("OMP_NUM_THREADS")).gets("AC");
+    folder.case("1", "", "3");
+    Run::of(command().env("OMP_NUM_THREADS", "3")).gets("AC");
 }
 
 #[test]
@@ -97,16 +93,11 @@ fn nothing_passes_between_forked_cases() {
     if !has(&["python3"]) {
         return;
     }
-    let folder = Folder::new();
-    for at in 0..3 {
-        folder.case(&at.to_string(), "", "False False False");
-    }
-    let source = "import os, random, sys
+    let folder = folder_with_cases("", "False False False");
+    let source = "import os
 print(hasattr(os, 'mark'), 'MARK' in os.environ, os.path.exists('mark'))
 os.mark = os.environ['MARK'] = open('mark', 'w').name";
     folder.grade("state.py", source, "-j 1").gets("AC");
-    let draws = addresses(&folder, "import random; exit(str(random.random()))", "");
-    assert!(draws[0] != draws[1] && draws[1] != draws[2], "{draws:?}");
 }
 
 #[test]
@@ -115,9 +106,10 @@ fn a_forked_case_has_the_same_sandbox_and_limits() {
         return;
     }
     let folder = Folder::new();
-    let answer = folder.path("0.ans").display().to_string();
+    let answer = folder.path("00.ans").display().to_string();
     let refused = |call: &str| (call.to_owned(), "RE");
-    let rows = [
+    let mut rows = vec![("pass".to_owned(), "AC"); FILLERS];
+    rows.extend([
         refused(&format!("open('{answer}')")),
         refused(&format!("os.chmod('{answer}', 0o600)")),
         refused("import socket; socket.socket()"),
@@ -128,9 +120,9 @@ fn a_forked_case_has_the_same_sandbox_and_limits() {
         ("while True: print('x' * 9999)".into(), "OLE"),
         ("open('file', 'w').truncate(1 << 30)".into(), "RE"),
         ("os.fork() or os.execlp('sleep', 'sleep', '56.0417')".into(), "AC"),
-    ];
+    ]);
     for (at, row) in rows.iter().enumerate() {
-        folder.case(&at.to_string(), &row.0, "");
+        folder.case(&format!("{at:02}"), &row.0, "");
     }
     folder.put("a.py", "import os\nexec(input())");
     let versions: &[_] = if can_pretend_old_landlock() { &["1", "99"] } else { &["99"] };
@@ -138,7 +130,7 @@ fn a_forked_case_has_the_same_sandbox_and_limits() {
         let mut judge = folder
             .command("run a.py -j 1 --time 800ms --memory 64MiB --output-limit 1MiB --json -");
         let run = Run::of(judge.env("JUDGE_TEST_LANDLOCK_ABI", landlock));
-        assert_eq!(run.cases("verdict"), rows.each_ref().map(|row| row.1), "{run}");
+        assert_eq!(run.cases("verdict"), rows.iter().map(|row| row.1).collect::<Vec<_>>(), "{run}");
         assert!(!is_running("56.0417"));
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use judge_base::{Fault, Size};
+use judge_base::{Fault, Size, millis};
 use judge_model::{Case, CaseFile, CaseResult, Limits, Verdict};
-use judge_sandbox::Echo;
+use judge_sandbox::{Echo, HeadStart};
 
 use crate::build::Runnable;
 use crate::case_result::{result_of, summarise};
@@ -17,9 +17,6 @@ use crate::workers::Workers;
 
 /// From this share of the time limit up to the overrun, load could have decided the verdict.
 const CLOSE: f64 = 0.9;
-/// A forked program has less of its interpreter resident, so this near the memory limit it is run
-/// again from a fresh interpreter.
-const FORK_MEMORY_SLACK: Size = Size::mib(8);
 
 /// The default is an ordinary run, under the problem's limits.
 #[derive(Clone, Copy, Default)]
@@ -52,8 +49,26 @@ fn settle_close_call(
         return first;
     }
     // Other programs only ever add time, so the lower figure is the truer.
-    let again = alone().filter(|again| keeps_last || again.cpu_ms <= first.cpu_ms);
-    CaseResult { close: true, ..again.unwrap_or(first) }
+    let result = match alone() {
+        Some(again) if keeps_last || again.cpu_ms <= first.cpu_ms => again,
+        _ => first,
+    };
+    CaseResult { close: true, ..result }
+}
+
+/// Whether a forked run might have ended on the other side of a limit in a new interpreter, which
+/// pays for its own imports and holds other pages.
+fn could_differ_cold(
+    result: &CaseResult,
+    head_start: HeadStart,
+    memory: Size,
+    limit_ms: f64,
+) -> bool {
+    let is_near_memory =
+        result.memory_kib.abs_diff(memory.in_kib()) < Size(head_start.memory).in_kib();
+    let is_near_time = result.cpu_ms + millis(head_start.cpu) >= CLOSE * limit_ms
+        && result.cpu_ms < OVERRUN * limit_ms;
+    is_near_memory || is_near_time
 }
 
 /// The path of a case's file, or why it has none.
@@ -77,35 +92,39 @@ pub fn run(
 ) -> CaseResult {
     let once = |may_fork| {
         run_once(workers, prepared, runnable, case, options, may_fork)
-            .unwrap_or_else(|fault| result_of(case, &Err(fault)))
+            .unwrap_or_else(|fault| (result_of(case, &Err(fault)), None))
     };
     let limits = options.limits.unwrap_or(prepared.problem.rules.limits);
+    let limit_ms = time_limit(&limits, runnable).millis();
     // What is echoed cannot be taken back, so such a run is never repeated, and so never forked.
-    let forks = runnable.may_fork && options.echo.is_none();
+    let may_repeat = options.echo.is_none();
     let first = {
         let _sharing = workers.share_machine();
-        let first = once(forks);
-        let is_near_memory_limit =
-            first.memory_kib.abs_diff(limits.memory.in_kib()) < FORK_MEMORY_SLACK.in_kib();
-        if forks && is_near_memory_limit { once(false) } else { first }
+        match once(runnable.may_fork && may_repeat) {
+            (result, Some(head_start))
+                if could_differ_cold(&result, head_start, limits.memory, limit_ms) =>
+            {
+                once(false).0
+            }
+            (result, _) => result,
+        }
     };
     if matches!(first.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
         && let Err(fault) = runnable.check_toolchain()
     {
         return result_of(case, &Err(fault));
     }
-    // A fresh interpreter's time is the true one. A recorded output is always that of the last run.
-    let keeps_last = forks || options.record.is_some();
-    let had_company = workers.jobs > 1 && options.echo.is_none();
-    settle_close_call(first, time_limit(&limits, runnable).millis(), keeps_last, || {
-        if !had_company && !forks {
+    // A recorded output is always that of the last run.
+    settle_close_call(first, limit_ms, options.record.is_some(), || {
+        if workers.jobs == 1 || !may_repeat {
             return None;
         }
         let _alone = workers.monopolise_machine();
-        Some(once(false))
+        Some(once(false).0)
     })
 }
 
+/// Also gives the head start that the run had, if it was forked.
 fn run_once(
     workers: &Workers,
     prepared: &PreparedProblem,
@@ -113,7 +132,7 @@ fn run_once(
     case: &Case,
     options: RunOptions,
     may_fork: bool,
-) -> Result<CaseResult, Fault> {
+) -> Result<(CaseResult, Option<HeadStart>), Fault> {
     let rules = &prepared.problem.rules;
     prepared.checker()?;
     let input = stored(&case.input)?;
@@ -142,7 +161,9 @@ fn run_once(
         echo: options.echo,
         record: options.record,
     };
-    summarise(&run, task::run(&run, &mut *workers.launcher()?)?)
+    let passes = task::run(&run, &mut *workers.launcher()?)?;
+    let head_start = passes.iter().find_map(|pass| pass.finished.outcome.head_start);
+    Ok((summarise(&run, passes)?, head_start))
 }
 
 #[cfg(test)]
@@ -164,6 +185,23 @@ mod tests {
         assert_eq!(settled(1200.0, 700.0, false), (700.0, true));
         assert_eq!(settled(900.0, 1100.0, false), (900.0, true));
         assert_eq!(settled(900.0, 1100.0, true), (1100.0, true));
+    }
+
+    #[test]
+    fn a_forked_run_is_doubted_within_its_head_start_of_a_limit() {
+        let head_start = HeadStart { cpu: std::time::Duration::from_millis(200), memory: 20 << 20 };
+        let is_doubted = |cpu_ms, mib: u64| {
+            let result = CaseResult { memory_kib: mib << 10, ..took(cpu_ms) };
+            could_differ_cold(&result, head_start, Size::mib(256), 1000.0)
+        };
+        assert_eq!(
+            [699.0, 700.0, 1499.0, 1500.0].map(|ms| is_doubted(ms, 9)),
+            [false, true, true, false]
+        );
+        assert_eq!(
+            [236, 237, 275, 276].map(|mib| is_doubted(9.0, mib)),
+            [false, true, true, false]
+        );
     }
 
     #[test]

@@ -63,6 +63,8 @@ pub struct Language {
     pub support_files: Option<BTreeMap<String, String>>,
     pub utf8: Option<bool>,
     pub fork: Option<bool>,
+    #[serde(default, deserialize_with = "module_names")]
+    pub preload: Option<Vec<String>>,
     pub run: Option<String>,
     pub env: Option<BTreeMap<String, String>>,
     pub locate: Option<String>,
@@ -75,6 +77,18 @@ pub struct Language {
     pub syntax: Option<Syntax>,
     #[serde(skip)]
     pub rules: &'static Rules,
+}
+
+fn module_names<'de, D: serde::Deserializer<'de>>(
+    from: D,
+) -> Result<Option<Vec<String>>, D::Error> {
+    let names = Option::<Vec<String>>::deserialize(from)?;
+    let is_word =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if let Some(name) = names.iter().flatten().find(|name| !name.split('.').all(is_word)) {
+        return Err(serde::de::Error::custom(format!("{name:?} is not the name of a module")));
+    }
+    Ok(names)
 }
 
 impl Language {
@@ -101,6 +115,7 @@ impl Language {
             support_files: self.support_files.or(base.support_files),
             utf8: self.utf8.or(base.utf8),
             fork: self.fork.or(base.fork),
+            preload: self.preload.or(base.preload),
             run: self.run.or(base.run),
             env: Some(base.env.into_iter().chain(self.env).flatten().collect()),
             locate: self.locate.or(base.locate),

@@ -53,6 +53,14 @@ pub struct Rules {
     /// The driver that marks where a submission asks for input.
     pub prompt_driver: Option<Driver>,
 
+    // Forking a waiting interpreter. Both lists choose only how a program starts, not what it does.
+    /// A word in a source, and the modules that are then worth importing before the fork.
+    pub preload_if_named: &'static [(&'static str, &'static [&'static str])],
+    /// The words by which a source could look beneath itself, and so tell a fork from a new interpreter.
+    pub starts_cold_if_named: &'static [&'static str],
+
+    /// The variables that a program gets from the user's environment, in place of those of its row.
+    pub inherited_variables: &'static [&'static str],
     /// The exception that the runtime reports, if it does so at the very start of standard error.
     pub leading_exception: Option<fn(&str) -> Option<&str>>,
     pub mutation: Option<&'static MutationRules>,
@@ -175,6 +183,9 @@ impl Rules {
         is_bare_header: None,
         package_path: None,
         library_modules: "",
+        preload_if_named: &[],
+        starts_cold_if_named: &[],
+        inherited_variables: &[],
         declares_encoding: None,
         arrange_units: None,
         required_name: None,

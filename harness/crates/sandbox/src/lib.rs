@@ -56,6 +56,8 @@ pub use dialogue::{Dialogue, EofPolicy, Party, converse};
 pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
 pub use interrupt::{exit_on_signals, in_foreground};
 pub use launcher::Launcher;
-pub use protocol::{Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination};
+pub use protocol::{
+    HeadStart, Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination,
+};
 pub use server::serve_if_launcher;
 pub use stamped_folder::StampedFolder;

@@ -91,11 +91,14 @@ fn children(pid: i32, thread: i32) -> Vec<i32> {
 
 /// Samples the processes below a launcher. Parents come before their children, so that time is
 /// never counted twice. The search stops early after `most` tasks.
-/// The launcher's children in `except` are left out.
-pub fn descendants(launcher: i32, most: usize, except: &[i32]) -> Vec<ProcessSample> {
+/// The launcher's children in `servers` are left out, but not their own children.
+pub fn descendants(launcher: i32, most: usize, servers: &[i32]) -> Vec<ProcessSample> {
     let (mut found, mut tasks) = (Vec::new(), 0);
     let mut waiting = children(launcher, launcher);
-    waiting.retain(|pid| !except.contains(pid));
+    waiting.retain(|pid| !servers.contains(pid));
+    for &server in servers {
+        waiting.extend(children(server, server));
+    }
     while tasks <= most
         && let Some(pid) = waiting.pop()
     {

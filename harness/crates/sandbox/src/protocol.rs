@@ -39,6 +39,8 @@ pub struct Job {
     pub expects_success: bool,
     /// Whether the job may be forked from an interpreter that has already started.
     pub may_fork: bool,
+    /// The modules that such an interpreter imports before the fork, besides the usual ones.
+    pub preload: Vec<String>,
     /// The cached folder that the program runs from, which must not change during the run.
     #[serde(skip)]
     pub build_folder: Option<StampedFolder>,
@@ -96,6 +98,16 @@ pub struct ProcessOutcome {
     pub memory: u64,
     /// The first thing that the sandbox is known to have refused.
     pub refused: Option<String>,
+    /// Set if the program was forked from a waiting interpreter.
+    pub head_start: Option<HeadStart>,
+}
+
+/// What a waiting interpreter had used before the fork. In a new interpreter, the program's figures
+/// could differ by this much.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct HeadStart {
+    pub cpu: Duration,
+    pub memory: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +142,7 @@ impl ProcessOutcome {
             wall: Duration::ZERO,
             memory: 0,
             refused: None,
+            head_start: None,
         }
     }
 

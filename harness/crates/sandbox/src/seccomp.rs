@@ -129,6 +129,8 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> 
         on(&[SYS_socketpair], by_argument(1, 0xf, &stream_types, allow(), refuse(EACCES))),
         // `fallocate` can take disk space past the file size limit.
         on(&[SYS_fallocate], refuse(EOPNOTSUPP)),
+        // A program may not leave its process group, but a fork server's child must make one.
+        on(&[SYS_setpgid], broker(errno(0))),
         on(&[BROKERED, arch::BROKERED].concat(), broker(errno(0))),
         on(&[REFUSED, arch::REFUSED].concat(), refuse(EPERM)),
         on(&[ABSENT, arch::ABSENT].concat(), refuse(ENOSYS)),

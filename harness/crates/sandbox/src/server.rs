@@ -7,11 +7,12 @@ use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::event::Timespec;
 
 use crate::confine::{self, Confinement};
 use crate::fork_server::{ForkRequest, ForkServers};
 use crate::landlock::{self, Rulesets};
+use crate::poll::{readable, wait_for};
 use crate::protocol::{
     self, CONFINED, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome, Protections,
     StopReason, Termination,
@@ -97,8 +98,8 @@ impl LauncherServer {
                 streams,
                 restrictions: restrictions(),
             };
-            if let Some(program) = self.fork_servers.start(request, self.listener.as_ref()) {
-                return Ok(program);
+            if let Some(fork) = self.fork_servers.start(request, self.listener.as_ref()) {
+                return Ok(StartedProgram { pid: fork.pid, at: Instant::now(), fork: Some(fork) });
             }
         }
         for _ in 0..100 {
@@ -108,7 +109,7 @@ impl LauncherServer {
                 Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
                     std::thread::sleep(Duration::from_millis(10))
                 }
-                pid => return Ok(StartedProgram { pid: pid?, at, startup_cpu: Duration::ZERO }),
+                pid => return Ok(StartedProgram { pid: pid?, at, fork: None }),
             }
         }
         Err(io::Error::from_raw_os_error(libc::ETXTBSY))
@@ -159,16 +160,20 @@ impl LauncherServer {
                     break;
                 }
             }
-            let listener = self.listener.as_ref().unwrap_or(&self.signals);
-            let sources = [self.signals.as_fd(), self.socket.as_fd(), listener.as_fd()];
-            let mut sources = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let sources = [
+                Some(self.signals.as_fd()),
+                supervisor.fork_control(),
+                Some(self.socket.as_fd()),
+                self.listener.as_ref().map(AsFd::as_fd),
+            ];
             let timeout =
                 Timespec::try_from(supervisor.until_next_check()).map_err(io::Error::other)?;
-            rustix::io::retry_on_intr(|| rustix::event::poll(&mut sources, Some(&timeout)))?;
-            let [signalled, is_told_to_stop, has_brokered_call] =
-                sources.map(|source| !source.revents().is_empty());
+            let [signalled, fork_has_ended, is_told_to_stop, has_brokered_call] =
+                wait_for(sources.map(readable), Some(&timeout))?;
             if signalled {
                 self.read_signal()?;
+            }
+            if signalled || fork_has_ended {
                 supervisor.reap();
             } else if is_told_to_stop {
                 protocol::receive::<LauncherRequest>(&self.socket)?;

@@ -1,11 +1,13 @@
 //! Samples one running program, and holds it to its limits.
 
 use std::collections::BTreeMap;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::broker::{Broker, tracer};
 use crate::exempt::kill;
+use crate::fork_server::Fork;
 use crate::kills::KillWatch;
 use crate::procfs::{self, Activity, ProcessSample};
 use crate::protocol::{Job, Peers, ProcessOutcome, ResourceLimits, StopReason, Termination};
@@ -25,8 +27,7 @@ const DISK_TICK: Duration = Duration::from_millis(50);
 pub struct StartedProgram {
     pub pid: i32,
     pub at: Instant,
-    /// The CPU time that was spent before the program was forked, and that it is charged too.
-    pub startup_cpu: Duration,
+    pub fork: Option<Fork>,
 }
 
 /// What the launcher knows that a supervisor needs.
@@ -41,6 +42,7 @@ pub struct LauncherContext<'a> {
 
 pub struct Supervisor<'a> {
     pid: i32,
+    fork: Option<Fork>,
     resources: ResourceLimits,
     expects_success: bool,
     launcher: LauncherContext<'a>,
@@ -98,12 +100,13 @@ impl<'a> Supervisor<'a> {
             tick: TICK,
             tasks: 1,
             idle: Duration::ZERO,
-            reaped_cpu: program.startup_cpu,
+            reaped_cpu: program.fork.as_ref().map_or(Duration::ZERO, |fork| fork.startup_cpu),
             sampled_cpu: Duration::ZERO,
             memory: 0,
             resident_at_last_count: 0,
             stack: 0,
             end: None,
+            fork: program.fork,
         }
     }
 
@@ -115,8 +118,46 @@ impl<'a> Supervisor<'a> {
         self.end.is_some()
     }
 
+    fn running_fork(&self) -> Option<&Fork> {
+        if self.has_ended() { None } else { self.fork.as_ref() }
+    }
+
+    /// This becomes readable when a forked program has ended, which no signal tells the launcher.
+    pub fn fork_control(&self) -> Option<BorrowedFd<'_>> {
+        self.running_fork().map(|fork| fork.control().as_fd())
+    }
+
     fn processes(&self, most: usize) -> Vec<ProcessSample> {
         procfs::descendants(std::process::id() as i32, most, self.launcher.fork_servers)
+    }
+
+    fn note_memory(&mut self, measured: u64) {
+        let own = self.fork.as_ref().map_or(measured, |fork| fork.own_memory(measured));
+        self.memory = self.memory.max(own);
+    }
+
+    fn note_end(&mut self, pid: i32, status: i32, cpu: Duration, memory: u64) {
+        self.reaped_cpu += cpu;
+        self.note_memory(memory);
+        if pid == self.pid {
+            let end = if libc::WIFEXITED(status) {
+                Termination::Exit(libc::WEXITSTATUS(status))
+            } else {
+                Termination::Signal(libc::WTERMSIG(status))
+            };
+            self.end = Some((end, self.started.elapsed()));
+        }
+    }
+
+    /// Takes the server's word on how its fork ended, if that has come.
+    fn reap_fork(&mut self) {
+        let Some(fork) = self.running_fork() else { return };
+        match fork.try_wait() {
+            Ok(None) => {}
+            Ok(Some(end)) => self.note_end(self.pid, end.status, end.cpu, end.memory),
+            // Someone has killed the server, and the fork dies with it.
+            Err(_) => self.note_end(self.pid, libc::SIGKILL, Duration::ZERO, 0),
+        }
     }
 
     /// Collects one child that has ended. Gives its id, 0 if none has, or -1 if there are none.
@@ -139,22 +180,15 @@ impl<'a> Supervisor<'a> {
         if libc::WIFSTOPPED(status) {
             tracer::resume(pid, status, &mut self.broker);
         } else if is_child && !self.launcher.fork_servers.contains(&pid) {
-            self.reaped_cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
-            self.memory = self.memory.max(usage.ru_maxrss as u64 * 1024);
-            if pid == self.pid {
-                let end = if libc::WIFEXITED(status) {
-                    Termination::Exit(libc::WEXITSTATUS(status))
-                } else {
-                    Termination::Signal(libc::WTERMSIG(status))
-                };
-                self.end = Some((end, self.started.elapsed()));
-            }
+            let cpu = duration(usage.ru_utime) + duration(usage.ru_stime);
+            self.note_end(pid, status, cpu, usage.ru_maxrss as u64 * 1024);
         }
         pid
     }
 
     /// Collects the children that have ended, up to the program itself, until a check is due.
     pub fn reap(&mut self) {
+        self.reap_fork();
         while !self.has_ended() && self.reap_one() > 0 && !self.until_next_check().is_zero() {}
     }
 
@@ -171,7 +205,8 @@ impl<'a> Supervisor<'a> {
         self.kills.follow(&processes, self.pid);
         let cpu = self.reaped_cpu + processes.iter().map(|process| process.cpu).sum::<Duration>();
         self.sampled_cpu = self.sampled_cpu.max(cpu);
-        self.memory = self.memory_now(&processes).max(self.memory);
+        let memory = self.memory_now(&processes);
+        self.note_memory(memory);
         self.idle += self.idle_time_in(gap, &processes);
         let stop_reason = if self.is_over_memory() {
             self.stack = processes.iter().map(ProcessSample::stack).max().unwrap_or(0);
@@ -277,11 +312,14 @@ impl<'a> Supervisor<'a> {
             if reaped > 0 {
                 continue;
             }
+            self.reap_fork();
             let left = self.processes(usize::MAX);
-            if left.is_empty() {
+            if left.is_empty() && self.running_fork().is_none() {
                 return;
             }
-            kill(-self.pid);
+            if !left.is_empty() {
+                kill(-self.pid);
+            }
             // Without seccomp, processes can leave the group. Orphans come to us, so each round gets more.
             for process in &left {
                 kill(process.pid);
@@ -344,6 +382,7 @@ impl<'a> Supervisor<'a> {
             return Err("the program could not raise its stack limit past the one that the judge inherited; start the judge from a shell that has not run `ulimit -s`".into());
         }
         let (memory, refused) = (self.memory, self.broker.refused);
-        Ok(ProcessOutcome { end, stop_reason, cpu, wall, memory, refused })
+        let head_start = self.fork.map(|fork| fork.head_start);
+        Ok(ProcessOutcome { end, stop_reason, cpu, wall, memory, refused, head_start })
     }
 }

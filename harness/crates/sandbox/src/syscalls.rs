@@ -70,7 +70,7 @@ pub const ABSENT: &[c_long] = &[
 #[rustfmt::skip]
 pub const IGNORED: &[c_long] = &[
     // Leaving the process group, which is how a whole case is ended at once.
-    SYS_setsid, SYS_setpgid,
+    SYS_setsid,
     // Slowing others down, or itself so far that it never uses up its time.
     SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr, SYS_ioprio_set,
 ];

@@ -69,7 +69,7 @@ impl LanguageSetup {
             data_files: DataFiles::of_sources(sources, &self.row, entry.path()),
             built_with: Some((self.clone(), profile)),
             entry: Some(entry),
-            ..runnable.in_language(&self.id, &self.row)
+            ..runnable.in_language(&self.id, &self.row).started_to_suit(sources, &self.row)
         })
     }
 

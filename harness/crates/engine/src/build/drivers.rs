@@ -10,7 +10,7 @@ use super::BuildFailure;
 use super::sources::Sources;
 
 /// Java needs a folder that is named as the drivers' package.
-const FOLDER: &str = "judgedriver";
+pub const FOLDER: &str = "judgedriver";
 
 /// Adds the driver that the problem's `rules` call for, if any.
 pub fn add(

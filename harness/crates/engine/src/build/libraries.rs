@@ -28,7 +28,8 @@ type LibraryFiles = Vec<(PathBuf, FileStamp)>;
 pub struct Libraries {
     /// The user's flags.
     pub flags: Vec<String>,
-    /// The search-path variables, with absolute paths and without the folders that stay closed.
+    /// The search-path variables, with absolute paths and without the folders that stay closed, and
+    /// the user's settings for numeric libraries.
     pub variables: Vec<(String, String)>,
     /// The real paths that are opened.
     #[serde(skip)]
@@ -69,6 +70,11 @@ impl Libraries {
                 .collect();
             if !usable.is_empty() {
                 libraries.variables.push((name.to_owned(), usable.join(":")));
+            }
+        }
+        for &name in row.rules.inherited_variables {
+            if let Ok(value) = std::env::var(name) {
+                libraries.variables.push((name.to_owned(), value));
             }
         }
         let lines = [&row.build, &row.fallback_build, &row.debug_build, &row.run];

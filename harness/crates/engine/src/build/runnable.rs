@@ -10,11 +10,10 @@ use judge_model::Program;
 use judge_sandbox::{Job, ResourceLimits, inherited};
 
 use super::data_files::DataFiles;
-use super::{BuildFailure, BuildProfile};
-
+use super::sources::Sources;
 use super::template::with_memory_limit;
 use super::toolchain::Toolchain;
-
+use super::{BuildFailure, BuildProfile, drivers};
 use crate::access::Access;
 use crate::cache::CacheEntry;
 
@@ -60,6 +59,8 @@ pub struct Runnable {
     pub(super) built_with: Option<(Arc<dyn SelfTest>, BuildProfile)>,
     /// Whether runs may be forked from an interpreter that has already started.
     pub may_fork: bool,
+    /// The modules that such an interpreter imports before the fork, besides the usual ones.
+    pub(super) preload: Vec<String>,
     pub(super) variants: SanitizerBuilds,
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
@@ -92,6 +93,25 @@ impl Runnable {
             out_of_memory: row.out_of_memory.clone().unwrap_or_default(),
             ..self
         }
+    }
+
+    /// Chooses from the program's text whether it is forked, and what is imported before that.
+    pub(super) fn started_to_suit(mut self, sources: &Sources, row: &Language) -> Self {
+        if !self.may_fork {
+            return self;
+        }
+        let is_own = |path: &&PathBuf| row.is_source(path) && !path.starts_with(drivers::FOLDER);
+        let own_files = sources.files.contents.keys().filter(is_own).chain([&sources.main]);
+        let texts: Vec<_> = own_files.map(|path| sources.files.text(path)).collect();
+        let names = |word: &str| texts.iter().any(|text| text.contains(word));
+        self.may_fork = !row.rules.starts_cold_if_named.iter().any(|word| names(word));
+        self.preload = row.preload.clone().unwrap_or_default();
+        for (word, modules) in row.rules.preload_if_named {
+            if names(word) {
+                self.preload.extend(modules.iter().map(|&module| module.to_owned()));
+            }
+        }
+        self
     }
 
     /// The same program with one more variable in its environment. Its files stay in the cache
@@ -129,6 +149,7 @@ impl Runnable {
             write: Vec::new(),
             resources: ResourceLimits { stack, ..resources },
             may_fork: self.may_fork,
+            preload: self.preload.clone(),
             expects_success: false,
             build_folder: self.entry.as_ref().map(|entry| entry.stamp().clone()),
         }

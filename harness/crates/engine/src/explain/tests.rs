@@ -12,7 +12,7 @@ fn finished(
     said: &str,
 ) -> Finished {
     let cpu = Duration::from_millis(cpu_ms);
-    let outcome = ProcessOutcome { end, stop_reason, cpu, wall: cpu, memory: 0, refused: None };
+    let outcome = ProcessOutcome { stop_reason, cpu, wall: cpu, ..ProcessOutcome::unmeasured(end) };
     let mut finished = Finished { outcome, stderr: Default::default() };
     finished.stderr.push(said.as_bytes());
     finished

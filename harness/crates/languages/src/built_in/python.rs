@@ -14,6 +14,7 @@ pub const PYTHON_2: Rules = Rules {
         datetime decimal enum fractions functools gc hashlib heapq importlib inspect io itertools json math numbers numpy operator os \
         pathlib pickle queue random re resource select signal statistics string struct subprocess sys threading time traceback types typing warnings",
     declares_encoding: Some(has_coding_line),
+    inherited_variables: &["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"],
     ..Rules::NONE
 };
 
@@ -36,6 +37,8 @@ pub const PYTHON: Rules = Rules {
         include_str!("../../drivers/prompts.py"),
         DriverStart::Script,
     )),
+    preload_if_named: &[("numpy", &["numpy", "numpy.random"])],
+    starts_cold_if_named: LOOKS_BENEATH,
     mutation: Some(&MUTATION),
     portable_commands: Some(PortableCommands { build: "true", run: "python3 -B {dir}/{main}" }),
     portable_extension: Some("py"),
@@ -43,6 +46,17 @@ pub const PYTHON: Rules = Rules {
     hand_over: Some(hand_over),
     ..PYTHON_2
 };
+
+#[rustfmt::skip]
+const LOOKS_BENEATH: &[&str] = &[
+    // The frames below the program's own.
+    "f_back", "_getframe", "_current_frames", "inspect", "print_stack", "extract_stack", "format_stack",
+    "walk_stack", "stack_info", "stacklevel", "faulthandler", "settrace", "setprofile", "addaudithook",
+    // What was imported, and how.
+    "meta_path", "path_importer_cache", "find_spec", "__subclasses__", "get_objects", "get_referrers", "freeze",
+    // The process.
+    "/proc/", "getrusage", "psutil", "RLIMIT_AS", "RLIMIT_DATA",
+];
 
 const MUTATION: MutationRules = MutationRules {
     directives: Directives::None,

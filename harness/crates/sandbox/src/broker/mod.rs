@@ -30,6 +30,7 @@ pub struct Broker<'a> {
     pub signals_sent: Vec<i32>,
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
+    may_make_group: bool,
 }
 
 impl<'a> Broker<'a> {
@@ -40,7 +41,13 @@ impl<'a> Broker<'a> {
             refused: None,
             signals_sent: Vec::new(),
             was_denied_stack: false,
+            may_make_group: false,
         }
+    }
+
+    /// Serves a fork server and its child, until the child starts on a program.
+    pub fn for_fork_server(folder: &'a Path) -> Self {
+        Self { may_make_group: true, ..Self::new(folder, &[]) }
     }
 
     fn decide(&mut self, call: SystemCall) -> io::Result<BrokerReply> {
@@ -55,6 +62,7 @@ impl<'a> Broker<'a> {
                 self.was_denied_stack |= call.two_words(args[2]).is_some_and(|[_, max]| max > hard);
             }
             libc::SYS_rt_sigaction if would_disown_children(&call) => return Ok(BrokerReply::Done),
+            libc::SYS_setpgid if !self.may_make_group => return Ok(BrokerReply::Done),
             libc::SYS_socket => {
                 // The C library tries a local socket whenever it looks a user up.
                 if args[0] as i32 != libc::AF_UNIX {
