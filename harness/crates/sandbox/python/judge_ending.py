@@ -1,5 +1,6 @@
 """Ends a forked program as a new interpreter would, only sooner where nothing could tell."""
 
+import atexit
 import gc
 import io
 import os
@@ -18,6 +19,24 @@ STREAMS = sys.stdout, sys.stderr
 PLAIN = {list, tuple, dict, set, FunctionType}
 # A program that has run for longer than this gains little from an early exit, and may have many objects.
 SHORT_RUN_SECONDS = 0.03
+
+
+has_exit_function = False
+
+
+def watch_for_the_end(preloaded: PreloadedModules) -> None:
+    """Notes whether the program gives `atexit` a function, and gives it two that run after those."""
+    # A preloaded module's cache may hold the program's objects, which must still be finalized.
+    atexit.register(gc.unfreeze)
+    atexit.register(preloaded.release)
+    real_register = atexit.register
+
+    def register(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        global has_exit_function
+        has_exit_function = True
+        return real_register(function, *arguments, **keywords)
+
+    atexit.register = register
 
 
 def without_our_frames(trace: "TracebackType | None") -> "TracebackType | None":
@@ -73,7 +92,7 @@ def has_more_to_do(preloaded: PreloadedModules) -> bool:
     return (
         (sys.stdout, sys.stderr) != STREAMS
         or threading.active_count() > 1
-        or "atexit" in sys.modules
+        or has_exit_function
         # With `gc`, a program could have taken objects off the collector's lists.
         or "gc" in imported
         # Any other module may have asked to be called at the end in a way that cannot be seen.

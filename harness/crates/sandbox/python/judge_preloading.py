@@ -107,7 +107,7 @@ class ImportRecorder:
             preloaded.brought_by[name] = self.brought_by(name)
             spec = copy.copy(getattr(sys.modules[name], "__spec__", None))
             if spec is not None and spec.name == name:
-                spec.loader = preloaded  # type: ignore[assignment]
+                spec.loader = preloaded
                 preloaded.specs[name] = spec
         preloaded.hide(names)
         return preloaded
@@ -136,6 +136,11 @@ class PreloadedModules:
                     del attributes[last]
         self.hidden = {name: sys.modules.pop(name) for name in names}
         sys.meta_path.insert(0, self)
+
+    def release(self) -> None:
+        if self in sys.meta_path:
+            sys.meta_path.remove(self)
+        self.hidden.clear()
 
     def is_on_path(self, name: str) -> bool:
         """Whether the program's `sys.path` still leads to the module that was loaded."""

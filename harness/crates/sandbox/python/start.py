@@ -16,8 +16,6 @@ import judge_preloading
 
 imports = judge_preloading.ImportRecorder(modules_at_start)
 
-import gc
-
 import judge_ending
 import judge_program
 import judge_recursion
@@ -25,6 +23,7 @@ import judge_serving
 
 judge_recursion.allow_for_frames(judge_recursion.room(), eval("judge_recursion.room()"))
 preloaded = imports.preload_and_hide(sys.argv[1:])
+judge_ending.watch_for_the_end(preloaded)
 job = judge_serving.serve(preloaded, startup_nanoseconds, startup_kib)
 
 try:
@@ -35,8 +34,4 @@ except SystemExit as ending:
 except BaseException:
     judge_ending.leave_our_frames_out_of_the_traceback()
     raise
-else:
-    judge_ending.exit_early_if_unnoticeable(0, preloaded)
-finally:
-    # A preloaded module's cache may hold the program's objects, which must still be finalized.
-    gc.unfreeze()
+judge_ending.exit_early_if_unnoticeable(0, preloaded)

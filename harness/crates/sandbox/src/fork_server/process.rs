@@ -31,7 +31,8 @@ const SOURCES: [(&str, &str); 6] = [
 const PATIENCE: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 /// Programs whose exit codes are known. Both are left to the interpreter to end, as that is the
 /// part that can differ from one version to the next.
-const PROOFS: [(&str, i32); 2] = [("import atexit; raise SystemExit(3)", 3), ("1 / 0", 1)];
+const PROOFS: [(&str, i32); 2] =
+    [("import atexit; atexit.register(int); raise SystemExit(3)", 3), ("1 / 0", 1)];
 
 /// A child of the launcher, which is killed when this is dropped.
 struct OwnChild(i32);
