@@ -50,7 +50,7 @@ fn add_up(
     let problem = &prepared.problem;
     let cases = fill_gaps(tests, results);
     let mut total = score::total(tests.scoring.as_ref(), &cases, &|grader, members| {
-        prepared.run_grader(grader, members)
+        prepared.run_group_grader(grader, members)
     })
     .with_unbounded_points(&tests.cases, &cases);
     if problem.has_raw_scores() {

@@ -12,11 +12,11 @@ use serde::Serialize;
 
 use crate::cache::CacheEntry;
 use crate::resources::default_tool_resources;
-use crate::{BuildFailure, Judge, PreparedProblem, RunOptions, Runnable, ToolCall};
+use crate::{Judge, PreparedProblem, RunOptions, Runnable, ToolCall};
 
 /// The name of the one file in a recipe's cache entry.
 const FILE: &str = "data";
-/// Olympiads' own tools set generators no limit, and some take minutes. A case is made only once.
+/// This is generous because some olympiads' generators take minutes, and each case is made only once.
 const GENERATOR_TIME: Duration = Duration::from_secs(600);
 
 /// A case whose recipes have been replaced by files.
@@ -54,7 +54,7 @@ pub fn make_cases(
 impl CaseMaker<'_> {
     fn make_case(&self, index: usize, unmade: &Case) -> Result<MadeCase, Fault> {
         let (mut case, mut entries) = (unmade.clone(), Vec::new());
-        let mut keep = |made: Result<CacheEntry, Fault>| match made {
+        let mut to_case_file = |made: Result<CacheEntry, Fault>| match made {
             Ok(entry) => {
                 let file = entry.path().join(FILE);
                 entries.push(entry);
@@ -64,14 +64,16 @@ impl CaseMaker<'_> {
             Err(fault) => Err(fault),
         };
         case.input = match &unmade.input {
-            CaseFile::Recipe(recipe) => keep(self.run_generator(recipe))?,
-            CaseFile::Text(text) => keep(self.write_out(text))?,
+            CaseFile::Recipe(recipe) => to_case_file(self.run_generator(recipe))?,
+            CaseFile::Text(text) => to_case_file(self.write_out(text))?,
             stored => stored.clone(),
         };
         case.answer = match &unmade.answer {
-            CaseFile::Recipe(recipe) if recipe.file.is_some() => keep(self.run_generator(recipe))?,
-            CaseFile::Recipe(recipe) => keep(self.make_answer(recipe, &case))?,
-            CaseFile::Text(text) => keep(self.write_out(text))?,
+            CaseFile::Recipe(recipe) if recipe.file.is_some() => {
+                to_case_file(self.run_generator(recipe))?
+            }
+            CaseFile::Recipe(recipe) => to_case_file(self.make_answer(recipe, &case))?,
+            CaseFile::Text(text) => to_case_file(self.write_out(text))?,
             stored => stored.clone(),
         };
         Ok(MadeCase { index, case, entries })
@@ -108,7 +110,7 @@ impl CaseMaker<'_> {
             return Err(Fault::Problem("its input is missing".into()));
         }
         self.prepared.checker()?;
-        // A reference only has to finish, and is not checked, so a new limit or checker keeps its answers.
+        // The limits and the checker do not change what a reference prints, so they stay out of the key.
         let JudgingRules { checker, .. } = JudgingRules::default();
         let depends_on =
             (JudgingRules { limits: Limits::default(), checker, ..rules.clone() }, case);
@@ -118,12 +120,11 @@ impl CaseMaker<'_> {
                 record: Some(to),
                 ..RunOptions::default()
             };
-            match self.judge.runner.run_case(self.prepared, reference, case, options) {
-                result if result.verdict == Verdict::Ac => Ok(()),
-                result => {
-                    Err(Fault::Problem(format!("got {}: {}", result.verdict, result.message)))
-                }
+            let result = self.judge.runner.run_case(self.prepared, reference, case, options);
+            if result.verdict != Verdict::Ac {
+                return Err(Fault::Problem(format!("got {}: {}", result.verdict, result.message)));
             }
+            Ok(())
         })
     }
 
@@ -136,12 +137,11 @@ impl CaseMaker<'_> {
         write: impl FnOnce(&Runnable, &Path) -> Result<(), Fault>,
     ) -> Result<CacheEntry, Fault> {
         let (builds, program) = (&self.prepared.builds, &recipe.program);
-        let unbuilt = |failure: BuildFailure| match failure.as_fault(role, program) {
-            // Where only this program's toolchain is missing, the other cases can still be judged.
-            fault if failure.is_unsupported() => Fault::Problem(fault.to_string()),
-            fault => fault,
-        };
-        let runnable = builds[program].clone().map_err(unbuilt)?;
+        let runnable = builds[program].clone().map_err(|failure| {
+            let fault = failure.as_fault(role, program);
+            // A fault of the problem loses only this case. One of the machine would stop them all.
+            if failure.is_unsupported() { Fault::Problem(fault.to_string()) } else { fault }
+        })?;
         let built = builds
             .iter()
             .filter_map(|(program, build)| Some((program.id(), &build.as_ref().ok()?.fingerprint)));

@@ -17,8 +17,9 @@ fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     requests.extend(
         problem.tests.scoring.iter().flat_map(Group::custom_graders).map(BuildRequest::tool),
     );
-    let timed = problem.timing.derivation.iter().flat_map(|derivation| &derivation.tests.cases);
-    for case in problem.tests.cases.iter().chain(timed) {
+    let timed_cases =
+        problem.timing.derivation.iter().flat_map(|derivation| &derivation.tests.cases);
+    for case in problem.tests.cases.iter().chain(timed_cases) {
         requests.extend(case.input.recipe().map(|recipe| BuildRequest::tool(&recipe.program)));
         requests.extend(
             case.answer.recipe().map(|recipe| BuildRequest::submission(&recipe.program, problem)),
@@ -27,21 +28,28 @@ fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     requests
 }
 
+/// Gives a fault if any tool that has a say in a verdict did not build.
+fn output_checker(
+    problem: &Problem,
+    builds: &HashMap<Program, Build>,
+) -> Result<OutputChecker, Fault> {
+    let mut checkers = Vec::new();
+    for (role, tool) in problem.rules.tools() {
+        let built = built_tool(problem, builds, role, tool)?;
+        if role == Role::Checker {
+            checkers.push(built);
+        }
+    }
+    Ok(OutputChecker::new(&problem.rules, checkers))
+}
+
 fn prepare_one(
     judge: &Judge,
     problem: Problem,
     builds: HashMap<Program, Build>,
     listen: Listener,
 ) -> Result<PreparedProblem, Fault> {
-    let tools: Result<Vec<_>, _> = problem
-        .rules
-        .tools()
-        .map(|(role, tool)| built_tool(&problem, &builds, role, tool))
-        .collect();
-    let checker = tools.map(|mut tools| {
-        tools.retain(|tool| tool.role == Role::Checker);
-        OutputChecker::new(&problem.rules, tools)
-    });
+    let checker = output_checker(&problem, &builds);
     let flags = judge.settings.flags.clone();
     let group_graders = GroupGraderRunner::new(judge.workers.clone());
     let mut prepared =
@@ -76,13 +84,14 @@ pub fn prepare(
         builds = judge.builder.build_all(&all, BuildProfile::Release).into_iter();
         listen(Event::Stage("making cases"));
     }
-    let by_program = |requests: &Vec<BuildRequest>| {
-        requests.iter().map(|request| request.program.clone()).zip(&mut builds).collect()
-    };
-    let builds: Vec<HashMap<_, _>> = requests.iter().map(by_program).collect();
-    problems
-        .into_iter()
-        .zip(builds)
-        .map(|(problem, builds)| prepare_one(judge, problem, builds, listen))
-        .collect()
+    let mut prepared = Vec::new();
+    let programs: Vec<Vec<Program>> = requests
+        .iter()
+        .map(|requests| requests.iter().map(|request| request.program.clone()).collect())
+        .collect();
+    for (problem, programs) in problems.into_iter().zip(programs) {
+        let own_builds = programs.into_iter().zip(&mut builds).collect();
+        prepared.push(prepare_one(judge, problem, own_builds, listen)?);
+    }
+    Ok(prepared)
 }

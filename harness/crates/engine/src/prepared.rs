@@ -58,7 +58,7 @@ impl PreparedProblem {
     }
 
     /// Has one of the problem's group graders combine the results of a group's members.
-    pub(super) fn run_grader(
+    pub(super) fn run_group_grader(
         &self,
         grader: &CustomGrader,
         members: &[GroupResult],

@@ -19,7 +19,7 @@ use crate::workers::Workers;
 pub struct Runner {
     workers: Arc<Workers>,
     /// Makes the builds with sanitizers, where a problem's rules ask for them.
-    pub(super) builder: Arc<Builder>,
+    builder: Arc<Builder>,
 }
 
 impl Runner {
@@ -36,10 +36,16 @@ impl Runner {
         options: RunOptions,
     ) -> CaseResult {
         let mut result = plain_run::run(&self.workers, prepared, runnable, case, options);
-        // A run under other limits is a reference's, or is itself a sanitizer's.
+        // A run under other limits is a reference's.
         let is_ordinary = options.limits.is_none() && result.verdict != Verdict::Je;
         if prepared.problem.rules.sanitize && is_ordinary {
-            let sanitizer = Sanitizer { runner: self, prepared, runnable, case };
+            let sanitizer = Sanitizer {
+                workers: &self.workers,
+                builder: &self.builder,
+                prepared,
+                runnable,
+                case,
+            };
             if let Err(fault) = sanitizer.inspect(&mut result) {
                 return result_of(case, &Err(fault));
             }

@@ -13,9 +13,9 @@ use judge_languages::messages::{SANITIZER_STACK_OVERFLOW, UNINITIALISED, sanitiz
 use judge_model::{Case, CaseResult, Limits, Verdict};
 use regex_lite::Regex;
 
-use crate::build::{BuildProfile, MEMCHECK_EXIT_CODE, MemoryFill, Runnable};
+use crate::build::{BuildProfile, Builder, MEMCHECK_EXIT_CODE, MemoryFill, Runnable};
 use crate::files::start_of;
-use crate::{PreparedProblem, RunOptions, Runner};
+use crate::{PreparedProblem, RunOptions, Workers, plain_run};
 
 /// How many of a problem's cases valgrind is tried on before there is any sign of a fault.
 const VALGRIND_CASES: usize = 8;
@@ -43,7 +43,8 @@ enum Memcheck {
 
 /// A submission, and the case that it has just been run on.
 pub struct Sanitizer<'a> {
-    pub runner: &'a Runner,
+    pub workers: &'a Workers,
+    pub builder: &'a Builder,
     pub prepared: &'a PreparedProblem,
     pub runnable: &'a Runnable,
     pub case: &'a Case,
@@ -83,8 +84,7 @@ impl InstrumentedRun {
 impl Sanitizer<'_> {
     /// Gives nothing if the language or this machine has no such build.
     fn run(&self, profile: BuildProfile) -> Result<Option<InstrumentedRun>, Fault> {
-        let Some(build) =
-            self.runner.builder.variant(self.runnable, &self.prepared.problem, profile)
+        let Some(build) = self.builder.variant(self.runnable, &self.prepared.problem, profile)
         else {
             return Ok(None);
         };
@@ -107,7 +107,7 @@ impl Sanitizer<'_> {
         let record = rules.judges_saved_output().then_some(output.as_path());
         let options =
             RunOptions { limits: Some(limits), echo: Some(&echo), record, ..RunOptions::default() };
-        let result = self.runner.run_case(self.prepared, &runnable, self.case, options);
+        let result = plain_run::run(self.workers, self.prepared, &runnable, self.case, options);
         if result.verdict == Verdict::Je {
             return Err(Fault::Machine(result.message));
         }

@@ -1,5 +1,6 @@
 //! Runs a problem's generators, validators and group graders.
 
+use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,12 @@ pub struct ToolOutcome {
     pub description: String,
 }
 
+/// Polygon names a test's file by its number, which the generator may pad with zeros.
+fn open_output(folder: &Path, name: &str) -> Option<File> {
+    let mut paths = ["", "0", "00"].into_iter().map(|zeros| folder.join(format!("{zeros}{name}")));
+    paths.find_map(|path| judge_sandbox::open_untrusted(&path))
+}
+
 impl<'a> ToolCall<'a> {
     pub fn new(tool: &'a Runnable, args: &'a [String]) -> Self {
         Self {
@@ -85,12 +92,7 @@ impl<'a> ToolCall<'a> {
         if let Some(name) = self.output_file
             && finished.outcome.succeeded()
         {
-            // Polygon names a test by its number, which the generator may pad.
-            let mut names = ["", "0", "00"]
-                .into_iter()
-                .map(|zeros| launcher.scratch().join(format!("{zeros}{name}")));
-            let Some(mut written) = names.find_map(|path| judge_sandbox::open_untrusted(&path))
-            else {
+            let Some(mut written) = open_output(launcher.scratch(), name) else {
                 return Ok(ToolOutcome {
                     exit_code: None,
                     description: format!("wrote no file called {name}"),

@@ -46,8 +46,8 @@ impl ResultPart<'_> {
     }
 }
 
-/// One run that counts towards one part. A group may list its cases in another order than the one
-/// in which they run, so both orders are kept.
+/// One run that counts towards one part. A group need not list its cases in the order in which they
+/// run, so the run's position in both orders is kept.
 #[derive(Clone, Copy)]
 struct Contribution {
     part: usize,

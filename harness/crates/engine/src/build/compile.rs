@@ -27,11 +27,13 @@ pub type BuildAttempt = Result<FilesRead, String>;
 
 /// Each compiler has its own way to define a macro, so this copies how the line defines the judge's.
 fn also_define(line: &mut CommandTemplate, name: &str) {
-    const OWN: &str = "ONLINE_JUDGE";
-    let defines = |word: &String| word.split('=').any(|part| part.ends_with(OWN));
+    const JUDGE_MACRO: &str = "ONLINE_JUDGE";
+    let defines = |word: &String| word.split('=').any(|part| part.ends_with(JUDGE_MACRO));
     let Some(last) = line.iter().rposition(defines) else { return };
-    let first = last.saturating_sub(usize::from(line[last].starts_with(OWN)));
-    let copy: Vec<_> = line[first..=last].iter().map(|word| word.replace(OWN, name)).collect();
+    // In `-D ONLINE_JUDGE`, the option is a word of its own.
+    let first = last.saturating_sub(usize::from(line[last].starts_with(JUDGE_MACRO)));
+    let copy: Vec<_> =
+        line[first..=last].iter().map(|word| word.replace(JUDGE_MACRO, name)).collect();
     line.splice(first..first, copy);
 }
 
@@ -80,7 +82,7 @@ impl LanguageSetup {
         if !files_read::asks_for_list(&self.row) {
             return Ok(Digest::of("program", &(key, self.outside_files().state(None)?))?);
         }
-        // The list is kept and aged with the journals, as a large class's builds outgrow the cache.
+        // A large class's builds may be evicted from the cache, so the list is kept with the journals.
         let place = self.cache.own_folder("journals")?.join(key.as_str());
         let read = match FilesRead::load(&place) {
             Some(read) if self.outside_files().state(read.listed.as_deref())? == read.state => read,
@@ -135,7 +137,7 @@ impl LanguageSetup {
             }
             let mut error = None;
             if !self.is_known_broken(&line) {
-                // A failure is confirmed without the header, so that the header never decides a verdict.
+                // A build that fails with a precompiled header is tried without, which alone gives CE.
                 if let Some(header) = self.precompiled_header(sources, &line)
                     && let Ok(read) = self.attempt(sources, &line, Some(&header), Some(to))?
                 {

@@ -20,7 +20,7 @@ fn with_origin(build: Build, program: &Program) -> Build {
 }
 
 /// Whether the program could build differently for this problem than for a plain one.
-fn shapes_build(problem: &Problem, program: &Program) -> bool {
+fn build_depends_on_problem(problem: &Problem, program: &Program) -> bool {
     let JudgingRules { task, included, graders, build, .. } = &problem.rules;
     // The problem's name has a say in which file starts a folder.
     program.path().is_none_or(|path| path.is_dir() && !is_crate(path))
@@ -54,8 +54,10 @@ impl Builder {
         profile: BuildProfile,
     ) -> Vec<Build> {
         let (mut distinct, mut known) = (Vec::new(), HashMap::new());
-        let mut place = |request: BuildRequest<'a>| {
-            let problem = request.problem.filter(|problem| shapes_build(problem, request.program));
+        let mut place_of = |request: BuildRequest<'a>| {
+            let problem = request
+                .problem
+                .filter(|problem| build_depends_on_problem(problem, request.program));
             // Several problems may share one folder.
             let identity = problem.map(|problem| (&problem.meta.root, &problem.meta.name));
             *known.entry((request.program, identity)).or_insert_with(|| {
@@ -63,7 +65,7 @@ impl Builder {
                 distinct.len() - 1
             })
         };
-        let places: Vec<_> = requests.iter().map(|request| place(*request)).collect();
+        let places: Vec<_> = requests.iter().map(|request| place_of(*request)).collect();
         self.expect_programs(distinct.len());
         let builds = self.workers.install(|| self.build_distinct(&distinct, profile));
         places
@@ -82,15 +84,15 @@ impl Builder {
         let (mut workspaces, mut singles) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         for (place, plan) in plans.into_iter().enumerate() {
             match plan {
-                Ok(BuildPlan::Cargo(one)) => {
-                    workspaces.entry(one.root.clone()).or_default().push((place, one))
+                Ok(BuildPlan::Cargo(package)) => {
+                    workspaces.entry(package.root.clone()).or_default().push((place, package))
                 }
                 other => singles.push((place, other)),
             }
         }
         let together = workspaces.into_par_iter().flat_map_iter(|(_, members)| {
             let (places, crates): (Vec<usize>, Vec<_>) =
-                members.iter().map(|(place, one)| (*place, one)).unzip();
+                members.iter().map(|(place, package)| (*place, package)).unzip();
             places.into_iter().zip(self.build_crates(&crates, profile))
         });
         let alone = singles.into_par_iter().with_max_len(1).map(|(place, plan)| {
@@ -107,7 +109,7 @@ impl Builder {
             BuildPlan::Scripts(sources) => {
                 self.script_setup(&sources).compile(&sources, BuildProfile::Release).map(Arc::new)
             }
-            BuildPlan::Cargo(one) => self.build_crates(&[&one], profile).remove(0),
+            BuildPlan::Cargo(package) => self.build_crates(&[&package], profile).remove(0),
         }
     }
 }

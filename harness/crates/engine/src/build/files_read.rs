@@ -94,10 +94,11 @@ impl OutsideFiles<'_> {
         if listed.is_none() && library_files.is_empty() {
             return Ok(Digest::default());
         }
-        // With a list, a source that is not on it counts only by its name, which could hide another's.
+        // The list has the sources that were read. Any other source matters only by its name, as a
+        // new one could be found in place of a listed one.
         let stamps = library_files.iter().map(|(path, stamp)| {
-            let counts = listed.is_none() || !self.row.is_source(path);
-            (path.as_os_str(), counts.then_some(*stamp))
+            let is_name_only = listed.is_some() && self.row.is_source(path);
+            (path.as_os_str(), if is_name_only { None } else { Some(*stamp) })
         });
         state_of(stamps.collect(), listed)
     }
@@ -129,8 +130,8 @@ pub enum BuildLookup {
     Missing(Digest),
 }
 
-/// A cache entry is never replaced, so an outdated one leads to the next: its own key, with the
-/// present `state` of the files that it read.
+/// A cache entry is never replaced. If one is outdated, its rebuild is kept under a new key, made
+/// of the old key and the present `state` of the files that it read.
 pub fn look_up(
     cache: &Cache,
     key: &Digest,

@@ -42,9 +42,13 @@ impl LanguageSetup {
         Some(HeaderJob { key, header: header.to_owned(), argv, env, read, resources })
     }
 
-    fn state_with(&self, header: Result<PrecompiledHeader, Fault>) -> HeaderState {
-        let usable = header.ok().filter(|header| !header.is_hidden_by(&self.libraries.open));
-        usable.map_or(HeaderState::Unavailable, |header| HeaderState::Ready(header.into()))
+    fn state_of_header(&self, header: Result<PrecompiledHeader, Fault>) -> HeaderState {
+        match header {
+            Ok(header) if !header.is_hidden_by(&self.libraries.open) => {
+                HeaderState::Ready(header.into())
+            }
+            _ => HeaderState::Unavailable,
+        }
     }
 
     /// Gives the header if it is there, or if now is the time to make it.
@@ -53,7 +57,7 @@ impl LanguageSetup {
         let mut states = lock(&headers.states);
         let mut state = states.remove(&key).unwrap_or_else(|| match job.look_up(&self.cache) {
             Ok(BuildLookup::Current(entry, read)) => {
-                self.state_with(Ok(PrecompiledHeader::new(entry, read)))
+                self.state_of_header(Ok(PrecompiledHeader::new(entry, read)))
             }
             _ => HeaderState::Wanted(job, 0),
         });
@@ -64,7 +68,7 @@ impl LanguageSetup {
                 states.insert(key.clone(), HeaderState::Unavailable);
                 drop(states);
                 let (_sharing, launcher) = (self.workers.share_machine(), self.workers.launcher());
-                state = self.state_with(job.find_or_make(&self.cache, &mut *launcher.ok()?));
+                state = self.state_of_header(job.find_or_make(&self.cache, &mut *launcher.ok()?));
                 states = lock(&headers.states);
             }
         }

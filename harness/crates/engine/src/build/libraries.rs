@@ -148,6 +148,7 @@ impl Libraries {
                 files.push((entry.path().to_owned(), FileStamp::new(entry.path(), &data)));
             }
         }
-        entries.next().is_none().then_some(files)
+        let has_more = entries.next().is_some();
+        if has_more { None } else { Some(files) }
     }
 }

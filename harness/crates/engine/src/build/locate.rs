@@ -1,9 +1,7 @@
 //! Finds one compiler or runtime on this machine, and the folders that it needs to read.
 
 use std::fs;
-
 use std::path::{Path, PathBuf};
-
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -98,9 +96,9 @@ pub fn find(cache: &Cache, word: &str, row: Option<&Language>) -> ToolLookup {
     if let Some(arguments) = row.and_then(|row| row.locate.as_ref()) {
         for (index, line) in ask(&path, arguments)?.0.lines().enumerate() {
             if !line.starts_with('/') {
-                env.extend(
-                    line.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())),
-                );
+                if let Some((name, value)) = line.split_once('=') {
+                    env.push((name.to_owned(), value.to_owned()));
+                }
                 continue;
             }
             let inside = Path::new(line).join("bin").join(path.file_name().unwrap_or_default());

@@ -28,7 +28,7 @@ impl BuildPlan {
         match self {
             Self::Prebuilt(runnable) => Ok(runnable.source_digest.clone()),
             Self::Compile(sources) | Self::Scripts(sources) => sources.digest(),
-            Self::Cargo(one) => one.digest(),
+            Self::Cargo(package) => package.digest(),
         }
     }
 }
@@ -45,8 +45,8 @@ impl Builder {
         }
         let (setup, fingerprint) = match &plan {
             BuildPlan::Prebuilt(runnable) => return Ok(runnable.clone()),
-            BuildPlan::Cargo(one) => {
-                (self.setup(cargo::RUST)?, self.crate_key(one, BuildProfile::Release)?)
+            BuildPlan::Cargo(package) => {
+                (self.setup(cargo::RUST)?, self.crate_key(package, BuildProfile::Release)?)
             }
             BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
                 let setup = match &plan {
@@ -81,7 +81,7 @@ impl Builder {
     pub fn files_of(&self, program: &Program) -> Vec<PathBuf> {
         match self.plan(BuildRequest::tool(program)) {
             Ok(BuildPlan::Compile(sources) | BuildPlan::Scripts(sources)) => sources.files.origins,
-            Ok(BuildPlan::Cargo(one)) => one.files.origins,
+            Ok(BuildPlan::Cargo(package)) => package.files.origins,
             Ok(BuildPlan::Prebuilt(_)) | Err(_) => Vec::new(),
         }
     }

@@ -10,10 +10,9 @@ use judge_languages::{Language, first_word};
 use judge_model::{Case, Problem};
 use regex_lite::{Captures, Regex};
 
+use super::builder::NO_LANGUAGE;
 use super::files_read::OutsideFiles;
 use super::host_tools::on_path;
-
-use super::builder::NO_LANGUAGE;
 use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, Builder, Runnable};
 

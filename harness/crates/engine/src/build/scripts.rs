@@ -7,11 +7,10 @@ use judge_base::Time;
 use judge_languages::{Language, first_word};
 use judge_model::Program;
 
+use super::builder::NO_LANGUAGE;
 use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::staged::StagedFiles;
-
-use super::builder::NO_LANGUAGE;
 use super::toolchain::Toolchain;
 use super::{BuildFailure, Builder};
 

@@ -68,9 +68,10 @@ impl LanguageSetup {
         {
             words.drain(at..words.len().min(at + 2));
         }
-        match words.iter().position(|word| word == "{flags}") {
-            Some(at) => drop(words.splice(at..=at, flags.iter().cloned())),
-            None => words.extend_from_slice(flags),
+        if let Some(at) = words.iter().position(|word| word == "{flags}") {
+            words.splice(at..=at, flags.iter().cloned());
+        } else {
+            words.extend_from_slice(flags);
         }
         words
     }
@@ -111,7 +112,7 @@ impl LanguageSetup {
     /// The folder where the compiler keeps its own cache, if the language has one.
     pub fn shared_folder(&self) -> Option<PathBuf> {
         let is_used = self.row.env.iter().flatten().any(|(_, value)| value.contains("{shared}"));
-        is_used.then(|| self.cache.shared_folder(&self.id))
+        if is_used { Some(self.cache.shared_folder(&self.id)) } else { None }
     }
 
     /// Describes a compiler or a program of this language. `own` is what it may read besides the

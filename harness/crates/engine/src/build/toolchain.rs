@@ -8,7 +8,6 @@ use serde::{Serialize, Serializer};
 
 use super::locate::{InstalledTool, ToolLookup, find};
 use super::memo::Memo;
-
 use crate::cache::Cache;
 
 /// The programs that a language's lines start with, by the word that names them.
@@ -43,7 +42,9 @@ impl Toolchains {
         for word in [&row.build, &row.run].into_iter().flatten().filter_map(|line| first_word(line))
         {
             if toolchain.path_of(&word).is_none() {
-                let found = self.tool(cache, &word, toolchain.0.is_empty().then_some(row));
+                // The row says how to ask the first tool, its compiler, about itself.
+                let described_by = if toolchain.0.is_empty() { Some(row) } else { None };
+                let found = self.tool(cache, &word, described_by);
                 let name = row.name.as_deref().unwrap_or(id);
                 toolchain.add(
                     word,

@@ -6,8 +6,8 @@ use super::profile::{has_address_sanitizer, valgrind};
 use super::{Build, BuildProfile, BuildRequest, Builder, MemoryFill, Runnable};
 
 impl Builder {
-    /// Another build of the submission that `runnable` was made from, if its language has one that
-    /// shows more. Only a language with the address sanitizer has any but the first.
+    /// The submission of `runnable`, built again in `profile`, if its language has such a build. A
+    /// language with no address sanitizer has only its debug build, which stands in for the pattern fill.
     pub fn variant(
         &self,
         runnable: &Runnable,

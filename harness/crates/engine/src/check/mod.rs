@@ -7,7 +7,6 @@
 
 mod builtin;
 mod checker_files;
-mod crash;
 pub mod failed_test;
 pub mod json;
 mod near_miss;
@@ -91,9 +90,9 @@ impl OutputChecker {
         launcher: &Launcher,
     ) -> Result<(File, PathBuf), Fault> {
         // Under `tokens` a CR is spacing already, and under `exact` it is meant to count.
-        let line_ends =
+        let cleans_line_ends =
             self.cleans_files && !matches!(comparison.layout, Layout::Tokens | Layout::Exact);
-        Ok(cleaned_file(answer, launcher.private_folder().join("answer"), line_ends)?)
+        Ok(cleaned_file(answer, launcher.private_folder().join("answer"), cleans_line_ends)?)
     }
 
     /// Gives nothing if the check needs the whole output in a file.
@@ -103,14 +102,13 @@ impl OutputChecker {
         answer: &Path,
         launcher: &Launcher,
     ) -> Result<Option<StreamingCheck>, Fault> {
-        let streams = |rules: &Comparison| {
-            !(self.is_json
-                || self.ignores_prompts
-                || matches!(rules.layout, Layout::Unordered | Layout::Numbers))
-        };
-        let Some(comparison) = self.comparison_for(case.options()).filter(streams) else {
+        let Some(comparison) = self.comparison_for(case.options()) else { return Ok(None) };
+        if self.is_json
+            || self.ignores_prompts
+            || matches!(comparison.layout, Layout::Unordered | Layout::Numbers)
+        {
             return Ok(None);
-        };
+        }
         let (answer, _) = self.clean_answer(comparison, answer, launcher)?;
         Ok(Some(StreamingCheck { answer, comparison }))
     }
@@ -166,7 +164,7 @@ impl OutputChecker {
         launcher: &mut Launcher,
     ) -> Result<Judgement, Fault> {
         let Some(comparison) = self.comparison_for(files.options) else {
-            return self.confirm(Judgement::accepted(), files, launcher);
+            return self.ask_programs(Judgement::accepted(), files, launcher);
         };
         let CheckerFiles { answer, output, .. } = files;
         if self.is_json {
@@ -183,7 +181,7 @@ impl OutputChecker {
     }
 
     /// Asks each checker program in turn, for as long as the output stands accepted.
-    pub fn confirm(
+    pub fn ask_programs(
         &self,
         mut judgement: Judgement,
         files: &CheckerFiles,

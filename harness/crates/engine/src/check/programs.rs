@@ -9,11 +9,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use judge_base::{Fault, Size, Time, text};
+use judge_languages::messages::UncaughtException;
 use judge_model::{Objective, Protocol, Role, Verdict};
 use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
 
 use super::checker_files::CheckerFiles;
-use super::crash::UncaughtException;
 use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
 use crate::files::open;

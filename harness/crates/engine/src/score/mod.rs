@@ -58,22 +58,28 @@ impl<'a> GroupTally<'a> {
 }
 
 /// The first verdict that is a failure. If there is none but some cases did not run, it is SKIP.
-fn first_failure(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
-    let failure = verdicts.clone().find(|verdict| verdict.is_failure());
-    failure
-        .or_else(|| verdicts.into_iter().find(|verdict| *verdict == Verdict::Skip))
-        .unwrap_or(Verdict::Ac)
+fn first_failure(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
+    let mut so_far = Verdict::Ac;
+    for verdict in verdicts {
+        if verdict.is_failure() {
+            return verdict;
+        } else if verdict == Verdict::Skip {
+            so_far = verdict;
+        }
+    }
+    so_far
 }
 
 fn earned(result: &CaseResult, points: f64) -> Option<f64> {
     match result.credit {
         Some(Credit::Share(share)) => Some(share * points),
         Some(Credit::Points(given)) => Some(given),
-        None => (result.verdict == Verdict::Ac).then_some(points),
+        None if result.verdict == Verdict::Ac => Some(points),
+        None => None,
     }
 }
 
-/// The verdict of Kattis's built-in group grader. The members that it never gets to see are dropped.
+/// The verdict of Kattis's built-in group grader. If it stops at a failure, the later `members` are dropped.
 fn built_in_verdict(grader: GroupGrader, members: &mut Vec<(Verdict, f64)>) -> Verdict {
     let failed_at = members.iter().position(|member| member.0 != Verdict::Ac);
     if grader.stops
@@ -105,13 +111,13 @@ fn score_group<'a>(
             (results[*index].verdict, earned(&results[*index], *points).unwrap_or(failed_points))
         }
         Member::Group(inner) => {
-            let (known, (verdict, score)) =
-                (tally.subtasks.len(), score_group(inner, results, tally));
+            let count_before = tally.subtasks.len();
+            let (verdict, score) = score_group(inner, results, tally);
             // Where a group grader only converts one group's score, the converted one is shown.
             if inner.custom_grader.is_some() && inner.members.len() == 1 {
-                tally.subtasks.truncate(known);
+                tally.subtasks.truncate(count_before);
             }
-            if tally.subtasks.len() == known {
+            if tally.subtasks.len() == count_before {
                 tally.add(inner, verdict, score);
             }
             (verdict, score)

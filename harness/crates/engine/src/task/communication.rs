@@ -22,7 +22,7 @@ const REPORT_BYTES: u64 = 4096;
 
 /// One run of the manager and the copies.
 struct Exchange {
-    /// What the manager made of it.
+    /// The manager's verdict, or how it failed.
     by_manager: Result<Judgement, Fault>,
     manager_ended: Instant,
     copies: Vec<FinishedParticipant>,
@@ -45,7 +45,7 @@ pub fn run(
     };
     let have_both_failed = by_manager.is_err() && copies.iter().any(|copy| fails(run, copy));
     let is_copys_fault = have_both_failed
-        && (copies.iter().any(gave_up_first) || fails_by_itself(run, task, launcher)?);
+        && (copies.iter().any(gave_up_first) || copy_fails_by_itself(run, task, launcher)?);
     Ok(vec![conclude(run, by_manager, copies, is_copys_fault)])
 }
 
@@ -54,7 +54,7 @@ fn fails(run: &CaseRun, copy: &FinishedParticipant) -> bool {
 }
 
 /// Runs the case again, and says whether a copy still fails when it cannot notice the manager's end.
-fn fails_by_itself(
+fn copy_fails_by_itself(
     run: &CaseRun,
     task: &Communication,
     launcher: &mut Launcher,
@@ -114,7 +114,7 @@ fn exchange(
     if !named_input.exists() {
         symlink(&files.input, named_input)?;
     }
-    // When everyone waits, it must be the submission that runs out of time.
+    // If all are waiting for each other, the submission must reach its idle limit first.
     job.resources.idle += run.limits.resources.idle * task.processes;
     job.resources.cpu = job.resources.cpu.max(run.limits.resources.idle * task.processes);
     let kept_output = if task.has_checker { u64::MAX } else { REPORT_BYTES };

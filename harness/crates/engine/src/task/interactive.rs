@@ -27,7 +27,7 @@ pub fn run(run: &CaseRun, interactor: &Tool, launcher: &mut Launcher) -> Result<
         } else if let Ok(judgement) = &pass.judgement
             && judgement.verdict == Verdict::Ac
         {
-            pass.judgement = checker.confirm(judgement.clone(), files, launcher);
+            pass.judgement = checker.ask_programs(judgement.clone(), files, launcher);
         }
         Ok(pass)
     })
@@ -53,7 +53,7 @@ pub fn converse(
     fresh_file(&files.output)?;
     let mut partner = run.workers.launcher()?;
     let mut interactor_job = interactor.job(files, &mut partner)?;
-    // When each side waits for the other, it must be the submission that runs out of time.
+    // If each side is waiting for the other, the submission must reach its idle limit first.
     interactor_job.resources.idle += run.limits.resources.idle;
     let submission_job = run.job(launcher)?;
     let accepts = |end| matches!(end, Termination::Exit(code) if interactor.accepts(code));

@@ -28,17 +28,17 @@ pub fn repeat(
         let verdict = pass.judgement.as_ref().ok().map(|judgement| judgement.verdict);
         passes.push(pass);
         let next = files.feedback().join("nextpass.in");
-        let most = run.rules().passes;
+        let max_passes = run.rules().passes;
         if judge_sandbox::open_untrusted(&next).is_none() {
             return Ok(passes);
         }
         let complaint = match verdict {
-            Some(Verdict::Ac) if passes.len() < most as usize => {
+            Some(Verdict::Ac) if passes.len() < max_passes as usize => {
                 files.input = launcher.private_folder().join("next-input");
                 fs::rename(next, &files.input)?;
                 continue;
             }
-            Some(Verdict::Ac) => format!("the checker asked for more than {most} passes"),
+            Some(Verdict::Ac) => format!("the checker asked for more than {max_passes} passes"),
             Some(Verdict::Wa) => {
                 "the checker rejected the output, yet asked for another pass".into()
             }

@@ -13,7 +13,7 @@ use crate::judgement::Judgement;
 pub fn run(run: &CaseRun, task: &RunTwice, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     let checker = run.prepared.checker()?;
     let mut files = checker.files(run.case, run.input, run.answer, run.limits.time, launcher)?;
-    let original = files.input.clone();
+    let case_input = files.input.clone();
     let mut passes = Vec::new();
     for (number, interactor) in task.interactors.iter().enumerate() {
         // An interactor may write only in the feedback folder.
@@ -38,7 +38,8 @@ pub fn run(run: &CaseRun, task: &RunTwice, launcher: &mut Launcher) -> Result<Ve
         files.input = launcher.private_folder().join(format!("run-output-{number}"));
         fs::rename(&files.output, &files.input)?;
     }
-    files.output = std::mem::replace(&mut files.input, original);
+    // What would be a third run's input is the output that the checker sees.
+    files.output = std::mem::replace(&mut files.input, case_input);
     if let Some(to) = run.record {
         fs::copy(&files.output, to)?;
     } else if let Some(last) = passes.last_mut() {

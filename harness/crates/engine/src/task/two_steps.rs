@@ -14,12 +14,12 @@ use crate::judgement::Judgement;
 const MESSAGE: &str = "intermediate.data";
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
-    let handed_on = TempDir::new()?;
+    let message_folder = TempDir::new()?;
     let step = |number: &str| {
         let args = vec![number.to_owned(), MESSAGE.to_owned()];
         let options = CaseOptions {
             args,
-            files: Some(handed_on.path().to_owned()),
+            files: Some(message_folder.path().to_owned()),
             ..run.case.options().clone()
         };
         Case { options: Some(options.into()), ..run.case.clone() }
@@ -30,15 +30,15 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     if !first.judgement.as_ref().is_ok_and(|judgement| judgement.verdict == Verdict::Ac) {
         return Ok(vec![first]);
     }
-    let mut message = fresh_file(&handed_on.path().join(MESSAGE))?;
+    let mut message = fresh_file(&message_folder.path().join(MESSAGE))?;
     if let Some(written) = judge_sandbox::open_untrusted(&launcher.scratch().join(MESSAGE)) {
         io::copy(&mut written.take(run.limits.resources.disk), &mut message)?;
     }
     let checker = run.prepared.checker()?;
     let files = checker.files(run.case, run.input, run.answer, run.limits.time, launcher)?;
-    let nothing = launcher.private_folder().join("no-input");
-    fresh_file(&nothing)?;
-    let second_run = CaseRun { case: &step("1"), input: &nothing, ..*run };
+    let no_input = launcher.private_folder().join("no-input");
+    fresh_file(&no_input)?;
+    let second_run = CaseRun { case: &step("1"), input: &no_input, ..*run };
     let finished = second_run.save(launcher, run.record.unwrap_or(&files.output))?;
     let check = || match run.record {
         Some(_) => Ok(Judgement::accepted()),

@@ -13,7 +13,7 @@ use judge_sandbox::ResourceLimits;
 
 use self::messages::read_messages;
 pub use self::package::{Crate, is_crate};
-use self::package::{MANIFEST, borrow_registry, registry_stamps, stage, staged};
+use self::package::{MANIFEST, link_registry, registry_stamps, stage, staged};
 use super::compiler::{compiler_resources, describe_failure, keep_file, run_compiler};
 use super::data_files::DataFiles;
 use super::template::EXECUTABLE;
@@ -54,15 +54,15 @@ impl Builder {
     /// The digest of all that a crate's build depends on.
     pub(super) fn crate_key(
         &self,
-        one: &Crate,
+        package: &Crate,
         profile: BuildProfile,
     ) -> Result<Digest, BuildFailure> {
         let (setup, toolchain) = (self.setup(RUST)?, self.cargo_toolchain()?);
         let libraries = (&setup.libraries, setup.outside_files().state(None)?);
-        let downloads = one.uses_registry.then(registry_stamps);
+        let downloads = if package.uses_registry { registry_stamps() } else { Vec::new() };
         Ok(Digest::of(
             "crate",
-            &(one.digest()?, profile, &setup.row, toolchain, libraries, downloads),
+            &(package.digest()?, profile, &setup.row, toolchain, libraries, downloads),
         )?)
     }
 
@@ -78,8 +78,10 @@ impl Builder {
         profile: BuildProfile,
     ) -> Result<Vec<Build>, BuildFailure> {
         let setup = self.setup(RUST)?;
-        let keys =
-            crates.iter().map(|one| self.crate_key(one, profile)).collect::<Result<Vec<_>, _>>()?;
+        let keys = crates
+            .iter()
+            .map(|package| self.crate_key(package, profile))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut entries: Vec<_> = keys.iter().map(|key| self.cache.get(key).map(Ok)).collect();
         let stale: Vec<_> = (0..crates.len()).filter(|&at| entries[at].is_none()).collect();
         let batch: Vec<_> = stale.iter().map(|&at| (crates[at], &keys[at])).collect();
@@ -89,14 +91,14 @@ impl Builder {
         if entries.iter().any(|entry| matches!(entry, Some(Err(BuildFailure::Rejected(_))))) {
             self.cargo_self_test.get_or_init(|| self.check_cargo()).clone()?;
         }
-        let finish = |(entry, (fingerprint, one)): (StoredCrate, (Digest, &&Crate))| {
+        let finish = |(entry, (fingerprint, package)): (StoredCrate, (Digest, &&Crate))| {
             let entry = entry?;
             let (argv, own) = (vec![entry.path().join(EXECUTABLE).into()], [entry.path().into()]);
             let runnable = setup.runnable(argv, &Toolchain::default(), &own, profile.variables());
-            let data = one.data_files().map(|(name, bytes)| (name, bytes.len()));
+            let data = package.data_files().map(|(name, bytes)| (name, bytes.len()));
             Ok(Runnable {
                 fingerprint,
-                source_digest: one.digest()?,
+                source_digest: package.digest()?,
                 data_files: DataFiles::new(entry.path().join(DATA), data),
                 built_with: Some((setup.clone(), profile)),
                 entry: Some(entry),
@@ -137,8 +139,8 @@ impl Builder {
         let scratch = launcher.reset()?.to_owned();
         let root_manifest = stage(batch, &scratch)?;
         let cargo_home = scratch.join(".tmp/cargo");
-        let uses_registry = batch.iter().any(|(one, _)| one.uses_registry);
-        let registry = if uses_registry { borrow_registry(&cargo_home)? } else { Vec::new() };
+        let uses_registry = batch.iter().any(|(package, _)| package.uses_registry);
+        let registry = if uses_registry { link_registry(&cargo_home)? } else { Vec::new() };
         let flags = ["build", "--offline", "--keep-going", "--quiet", "--message-format=json"];
         let mut argv: Vec<OsString> = toolchain
             .path_of("cargo")
@@ -150,7 +152,7 @@ impl Builder {
             argv.push("--release".into());
         }
         argv.extend(["--manifest-path".into(), root_manifest.into()]);
-        argv.extend(batch.iter().map(|(one, _)| format!("--package={}", one.name).into()));
+        argv.extend(batch.iter().map(|(package, _)| format!("--package={}", package.name).into()));
         let env = [
             ("CARGO_HOME".to_owned(), cargo_home.display().to_string()),
             ("CARGO_TARGET_DIR".into(), scratch.join(".tmp/target").display().to_string()),
@@ -169,19 +171,19 @@ impl Builder {
         let (finished, stdout) = run_compiler(&mut launcher, &cargo, resources, &[])?;
 
         let (executables, errors) = read_messages(&stdout);
-        let manifest_of = |one: &Crate| scratch.join(staged(&one.folder)).join(MANIFEST);
+        let manifest_of = |package: &Crate| scratch.join(staged(&package.folder)).join(MANIFEST);
         let mut entries = Vec::new();
-        for (one, key) in batch {
-            let built = executables.get(&manifest_of(one)).into_iter().flatten();
+        for (package, key) in batch {
+            let built = executables.get(&manifest_of(package)).into_iter().flatten();
             // A build script can print any path, so only those in the scratch folder are taken.
             let built = built
                 .filter_map(|path| path.canonicalize().ok())
                 .filter(|path| path.starts_with(&scratch));
-            let executable = built.min_by_key(|path| !path.ends_with(&one.name));
-            let own_errors = errors.get(&manifest_of(one));
+            let executable = built.min_by_key(|path| !path.ends_with(&package.name));
+            let own_errors = errors.get(&manifest_of(package));
             entries.push(match executable {
                 Some(path) => Some(self.cache.put(key, |to| {
-                    for (name, bytes) in one.data_files() {
+                    for (name, bytes) in package.data_files() {
                         let place = to.join(DATA).join(name);
                         std::fs::create_dir_all(place.parent().unwrap_or(to))?;
                         std::fs::write(place, bytes)?;
@@ -210,7 +212,7 @@ impl Builder {
                         &resources,
                         &[],
                     );
-                    if one.uses_registry && errors.is_empty() {
+                    if package.uses_registry && errors.is_empty() {
                         message +=
                             "\nnote: builds have no network; run `cargo fetch` in the crate first";
                     }
@@ -223,10 +225,10 @@ impl Builder {
         drop((sharing, launcher));
         // One broken manifest stops the whole call, so those with no errors of their own try alone.
         let mut settled = Vec::new();
-        for (entry, one) in entries.into_iter().zip(batch) {
+        for (entry, package) in entries.into_iter().zip(batch) {
             match entry {
                 Some(entry) => settled.push(entry),
-                None => settled.extend(self.run_cargo(&[*one], profile)?),
+                None => settled.extend(self.run_cargo(&[*package], profile)?),
             }
         }
         Ok(settled)

@@ -59,7 +59,7 @@ impl Crate {
         };
         self.files.contents.iter().filter_map(move |(path, bytes)| {
             let name = path.strip_prefix(staged(&self.folder)).ok()?;
-            (!is_source(name) && is_named(name)).then_some((name, bytes))
+            if !is_source(name) && is_named(name) { Some((name, bytes)) } else { None }
         })
     }
 
@@ -185,10 +185,13 @@ impl Builder {
 pub fn stage(batch: &[(&Crate, &Digest)], scratch: &Path) -> std::io::Result<PathBuf> {
     let first = batch[0].0;
     let mut members = Vec::new();
-    for (one, _) in batch {
-        one.files.write_to(scratch)?;
-        let member =
-            one.folder.strip_prefix(&one.root).ok().filter(|path| path.file_name().is_some());
+    for (package, _) in batch {
+        package.files.write_to(scratch)?;
+        let member = package
+            .folder
+            .strip_prefix(&package.root)
+            .ok()
+            .filter(|path| path.file_name().is_some());
         members.extend(member.map(|path| Value::from(path.to_string_lossy().as_ref())));
     }
     let mut settings = first.settings.clone();
@@ -214,7 +217,7 @@ pub fn registry_stamps() -> Vec<Option<FileStamp>> {
 
 /// Links the user's downloaded crates, but not their credentials, into a private
 /// cargo home. Gives the folders that must be readable.
-pub fn borrow_registry(home: &Path) -> std::io::Result<Vec<PathBuf>> {
+pub fn link_registry(home: &Path) -> std::io::Result<Vec<PathBuf>> {
     let Some(own) = users_cargo_home() else { return Ok(Vec::new()) };
     fs::create_dir_all(home.join("registry"))?;
     let parts = ["registry/index", "registry/cache"];

@@ -18,7 +18,7 @@ use crate::cache::Cache;
 /// With this as its only argument, the judge reads a [`BackgroundWork`] from standard input.
 const ARGUMENT: &str = "--precompile-headers";
 const LOWEST_PRIORITY: i32 = 19;
-/// A script that made a cache for one command has this long to remove it undisturbed.
+/// The work starts this late, as a script may be about to remove the cache that it made for one command.
 const PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub fn start(
     let work = BackgroundWork { jobs, cache_root, cache_bytes, confined };
     let bytes = postcard::to_stdvec(&work).map_err(io::Error::other)?;
     let mut command = Command::new("/proc/self/exe");
-    // It gets a group of its own but no session, which the scheduler would give a full share.
+    // Not a session of its own: the scheduler gives each session a full share, whatever its priority.
     command.arg0("judge").arg(ARGUMENT).current_dir("/").process_group(0);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;

@@ -27,8 +27,9 @@ pub enum HeaderState {
 /// The headers that one command has asked for.
 pub struct PrecompiledHeaders {
     pub states: Mutex<HashMap<Digest, HeaderState>>,
-    /// How many programs the command has announced, and those that it has come to.
+    /// How many programs the command will build.
     expected: AtomicUsize,
+    /// The ids of those that it has started on.
     reached: Mutex<HashSet<u64>>,
     cache: Arc<Cache>,
     pub cache_size: Size,
