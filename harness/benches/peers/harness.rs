@@ -1,6 +1,7 @@
 //! The judge's own cost: for each case, for each byte of output, and as cases grow.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
@@ -61,7 +62,7 @@ fn expect_all_to_check(bench: &Bench, case: usize, judges: &[Contender]) -> Resu
     Ok(())
 }
 
-pub fn cases(bench: &Bench) -> Result<()> {
+pub fn cases(bench: &Bench, other_judge: Option<&Path>) -> Result<()> {
     for file in ["floor.rs", "sum.cpp", "spin.cpp"] {
         build(bench, file)?;
     }
@@ -74,6 +75,11 @@ pub fn cases(bench: &Bench) -> Result<()> {
             contender("floor", format!("./floor ./sum many {jobs}")),
             contender("judge", format!("judge run many -s sum -j {jobs} --sandbox require")),
         ];
+        if let Some(other) = other_judge {
+            let other = shlex::try_quote(other.to_str().context("the path is not UTF-8")?)?;
+            let line = format!("{other} run many -s sum -j {jobs} --sandbox require");
+            contenders.push(contender("the other judge", line));
+        }
         if jobs == 1 {
             contenders.push(contender("bash loop", "bash loop.sh many"));
         }
@@ -102,6 +108,17 @@ pub fn cases(bench: &Bench) -> Result<()> {
         contender("judge, build cached", "judge run one -s sum.cpp --sandbox require"),
     ];
     bench.race("One case, start to exit", bench.rounds * 10, Agreement::ExitCode, &contenders)?;
+
+    let report = bench.run(&contender("", "judge run many -s sum -j 1 --json -"))?;
+    let report: serde_json::Value = serde_json::from_slice(&report)?;
+    let cases = report["results"][0]["cases"].as_array().context("there are no cases")?;
+    let shown: Vec<_> = cases.iter().filter_map(|case| case["memory_kib"].as_f64()).collect();
+    let most = shown.iter().copied().fold(0.0, f64::max);
+    println!(
+        "\nMemory shown for the static A+B\n  median {:.1} MiB, most {:.1} MiB",
+        median(shown) / 1024.0,
+        most / 1024.0
+    );
 
     bench.put("clock/1.in", "")?;
     bench.put("clock/1.ans", "never")?;

@@ -37,6 +37,9 @@ struct Args {
     /// How often each contender runs; slow ones run less often
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
+    /// The absolute path of another build of the judge, to race on the static cases
+    #[arg(long, value_name = "PROGRAM")]
+    other_judge: Option<PathBuf>,
     /// Another Sudoku solver, which reads and prints what ours does; give it once for each
     #[arg(long, value_name = "PROGRAM")]
     sudoku_peer: Vec<PathBuf>,
@@ -56,7 +59,7 @@ fn main() -> Result<()> {
     {
         let bench = Bench::new(args.rounds.into())?;
         match part {
-            Part::Cases => harness::cases(&bench),
+            Part::Cases => harness::cases(&bench, args.other_judge.as_deref()),
             Part::Output => harness::output(&bench),
             Part::Scale => harness::scale(&bench),
             Part::Solvers => solvers::all(&bench, &args.sudoku_peer, &args.sudoku_set),

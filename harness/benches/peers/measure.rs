@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::thread::CpuSet;
 
 use crate::memory::PeakMemory;
 
@@ -43,6 +44,15 @@ impl Contender {
 
     pub fn with(self, arguments: &str) -> Self {
         Self { line: format!("{} {arguments}", self.line), ..self }
+    }
+
+    /// Keeps the command, and all that it starts, on one core.
+    pub fn on_one_core(self) -> Result<Self> {
+        let allowed = rustix::thread::sched_getaffinity(None)?;
+        let core = (0..CpuSet::MAX_CPU).find(|&core| allowed.is_set(core)).context("no core")?;
+        let (name, line) =
+            (format!("{}, one core", self.name), format!("taskset -c {core} {}", self.line));
+        Ok(Self { name, line, ..self })
     }
 
     /// For a loop that would take many minutes, and pays the same for each program: it is given one
@@ -96,9 +106,11 @@ impl Bench {
     }
 
     fn command(&self, contender: &Contender) -> Result<Command> {
-        let words = shlex::split(&contender.line).context("a quote is left open")?;
-        let mut command =
-            Command::new(if words[0] == "judge" { env!("CARGO_BIN_EXE_judge") } else { &words[0] });
+        let mut words = shlex::split(&contender.line).context("a quote is left open")?;
+        if let Some(word) = words.iter_mut().find(|word| *word == "judge") {
+            *word = env!("CARGO_BIN_EXE_judge").into();
+        }
+        let mut command = Command::new(&words[0]);
         command
             .args(&words[1..])
             .current_dir(self.folder.path())

@@ -8,37 +8,53 @@ use anyhow::{Context, Result, ensure};
 use crate::measure::{Agreement, Bench, contender, is_installed};
 use crate::memory::launchers;
 
-const CASES: usize = 1000;
 const INPUT_MB: usize = 500;
 
-const SHELL_LOOP: &str = r#"for input in sum/*.in; do "$1" sum.py < "$input" | cmp -s - "${input%.in}.out" || exit; done"#;
+const SHELL_LOOP: &str = r#"for input in "$2"/*.in; do "$1" "$2.py" < "$input" | cmp -s - "${input%.in}.out" || exit; done"#;
+
+const USUAL_IMPORTS: &str = "import bisect, heapq, itertools, math, re, sys
+from collections import Counter, defaultdict, deque
+from functools import lru_cache
+from typing import List
+print(sum(map(int, input().split())))
+sys.exit(0)
+";
+const NUMPY: &str = "import sys
+import numpy as np
+print(np.array(input().split(), dtype=int).sum())
+sys.exit(0)
+";
 
 pub fn python_cases(bench: &Bench) -> Result<()> {
-    for at in 0..CASES {
-        bench.put(&format!("sum/{at}.in"), format!("{at} {}\n", 7 * at))?;
-        bench.put(&format!("sum/{at}.out"), format!("{}\n", 8 * at))?;
-    }
-    bench.put("sum.py", "print(sum(map(int, input().split())))\n")?;
     bench.put("loop.sh", SHELL_LOOP)?;
     // The peers start the interpreter itself, as the judge does, and not a version manager's wrapper.
     let python = bench.run(&contender("", "python3 -c 'import sys; print(sys.executable)'"))?;
     let python = shlex::try_quote(str::from_utf8(&python)?.trim())?;
+    race_python(bench, &python, "usual", USUAL_IMPORTS, 1000)?;
+    if bench.run(&contender("", "python3 -c 'import numpy'")).is_err() {
+        println!("skipped numpy: it is not installed");
+        return Ok(());
+    }
+    race_python(bench, &python, "with_numpy", NUMPY, 300)
+}
+
+fn race_python(bench: &Bench, python: &str, name: &str, source: &str, cases: usize) -> Result<()> {
+    for at in 0..cases {
+        bench.put(&format!("{name}/{at}.in"), format!("{at} {}\n", 7 * at))?;
+        bench.put(&format!("{name}/{at}.out"), format!("{}\n", 8 * at))?;
+    }
+    bench.put(&format!("{name}.py"), source)?;
     let judge = |jobs| {
-        let line = format!("judge run sum -s sum.py -j {jobs} --sandbox require");
+        let line = format!("judge run {name} -s {name}.py -j {jobs} --sandbox require");
         contender(&format!("judge -j {jobs}"), line)
     };
-    let mut contenders =
-        vec![contender("shell loop", format!("bash loop.sh {python}")), judge(1), judge(2)];
-    let oj = format!("oj test -c \"{python} sum.py\" -d sum -j 2");
+    let by_hand = contender("shell loop", format!("bash loop.sh {python} {name}"));
+    let mut contenders = vec![by_hand.on_one_core()?, judge(1).on_one_core()?, judge(2)];
     if is_installed("oj") {
-        contenders.push(contender("oj -j 2", oj));
+        let line = format!("oj test -c \"{python} {name}.py\" -d {name} -j 2");
+        contenders.push(contender("oj -j 2", line));
     }
-    bench.race(
-        &format!("{CASES} A+B cases of a Python program"),
-        1,
-        Agreement::ExitCode,
-        &contenders,
-    )
+    bench.race(&format!("{cases} A+B cases of {name}.py"), 1, Agreement::ExitCode, &contenders)
 }
 
 /// The time that a process has spent on a core, in seconds.

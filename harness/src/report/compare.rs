@@ -144,7 +144,7 @@ impl StandingsView<'_> {
         let mut lines = Vec::new();
         for case in standings.disagreements.iter().take(DISAGREEMENTS) {
             lines.push(format!("  {}", text::inline(&case.case)));
-            for group in &case.camps {
+            for group in &case.groups {
                 let names: Vec<_> =
                     group.submissions.iter().map(|label| self.name(label)).collect();
                 lines.push(format!("    {}", text::some_of(&names, LIST_CHARS)));

@@ -55,7 +55,8 @@ pub struct Speed {
 pub struct Disagreement {
     pub case: String,
     /// The groups of submissions that agree with each other, the largest first.
-    pub camps: Vec<AgreeingOutputs>,
+    #[serde(rename = "camps")]
+    pub groups: Vec<AgreeingOutputs>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ pub struct AgreeingOutputs {
 
 impl Disagreement {
     pub(crate) fn as_finding(&self, problem: &str) -> Finding {
-        let groups: Vec<_> = self.camps.iter().map(|group| group.submissions.join(", ")).collect();
+        let groups: Vec<_> = self.groups.iter().map(|group| group.submissions.join(", ")).collect();
         Finding {
             problem: problem.into(),
             level: Level::Error,

@@ -77,16 +77,19 @@ fn commands(text: &str, first_line: usize, notes: BlockNotes) -> Result<Vec<Step
         while let Some(end) = open_document {
             let (more, _) = lines.next().with_context(|| format!("no line says {end}"))?;
             command += &format!("\n{more}");
-            open_document = open_document.filter(|_| more != end);
+            if more == end {
+                open_document = None;
+            }
         }
         let mut shown = String::new();
         while let Some((printed, _)) = lines.next_if(|(next, _)| !next.starts_with("$ ")) {
             shown += &format!("{printed}\n");
         }
         let exit = notes.exits.iter().flatten().nth(steps.len()).copied().unwrap_or(0);
-        let action = match notes.keeps_running {
-            true => Action::Start { command, shown },
-            false => Action::Run { command, shown, exit },
+        let action = if notes.keeps_running {
+            Action::Start { command, shown }
+        } else {
+            Action::Run { command, shown, exit }
         };
         steps.push(Step { line, action });
     }

@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
     /// Posts a problem as Competitive Companion does, to the port that the running judge announced.
     fn send(&self, json: &str) -> Result<()> {
         let log = self.log();
-        let announced = log.strip_prefix("listening on port ").filter(|_| self.running.is_some());
+        anyhow::ensure!(self.running.is_some(), "nobody listens");
+        let announced = log.strip_prefix("listening on port ");
         let (port, _) =
             announced.and_then(|rest| rest.split_once(';')).context("nobody listens")?;
         let mut stream = TcpStream::connect(("127.0.0.1", port.parse()?))?;

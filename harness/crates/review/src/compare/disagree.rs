@@ -68,7 +68,7 @@ pub fn find(
     for ((_, case), groups) in unanswered.into_iter().zip(groups_by_case) {
         // A lone group has a difference only if the checker rejects its output.
         if groups.len() > 1 || groups.iter().any(|group| !group.difference.is_empty()) {
-            found.push(Disagreement { case: case.name.to_string(), camps: groups });
+            found.push(Disagreement { case: case.name.to_string(), groups });
         }
     }
     Ok(found)
