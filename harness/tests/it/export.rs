@@ -1,5 +1,7 @@
 //! `judge export`, checked by reading each export back. `.ci/exports` asks the targets' own tools.
 
+mod targets;
+
 use crate::setter::planned;
 use crate::support::*;
 
@@ -78,9 +80,13 @@ fn a_comparison_that_the_target_lacks_becomes_a_checker() {
 
 #[test]
 fn an_interactor_is_adapted() {
+    if !has(&["python3"]) {
+        return;
+    }
     let folder = Folder::new();
-    let interactor = "read a b < \"$1\"; echo $a $b; read sum; [ \"$sum\" = $((a + b)) ]";
-    folder.put("p/1.in", "1 2\n").put("p/tools/interactor.sh", interactor);
+    let interactor = "import sys\na, b = map(int, open(sys.argv[1]).read().split())\n\
+        print(a, b, flush=True)\nsys.exit(int(input()) != a + b)";
+    folder.put("p/1.in", "1 2\n").put("p/tools/interactor.py", interactor);
     folder.put("p/submissions/accepted/sum.sh", SUM_SH).put("zero.sh", "read line; echo 0");
     reads_back(&folder, "", "p/submissions/accepted/sum.sh zero.sh", &["AC 100", "WA 0"]);
 }

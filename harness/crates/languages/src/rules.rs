@@ -74,6 +74,8 @@ pub struct Rules {
     pub inliner: Option<Inliner>,
     /// Given a source and a shell script, makes a program that starts the script in its own place.
     /// With `ADAPTED` in its environment it runs as it did, under the interpreter `ADAPTED_BY` if it has one.
+    /// With `ADAPTED_THEN` too, it ends by becoming that script, which gets its exit code as `$1` and
+    /// can read back its standard error. A language that `is_glue` cannot do that.
     pub hand_over: Option<fn(&str, &str) -> String>,
     /// Where comments can be added to a source, if not at its end.
     pub end_of_code: Option<fn(&[u8]) -> usize>,

@@ -85,5 +85,6 @@ pub fn export(
 
     let mut package = format.write(&export)?;
     package.build_tools(|tool| executable(judge, problem, tool))?;
+    package.typeset_statement(|statement| super::pdf::typeset(judge, statement))?;
     Ok(package)
 }

@@ -1,6 +1,7 @@
 //! `judge export`.
 
 mod gather;
+mod pdf;
 
 use std::path::PathBuf;
 

@@ -82,12 +82,18 @@ pub fn cms(stdout: &[u8], stderr: &[u8]) -> Result<Judgement, String> {
         format!("must print a score from 0 to 1, but printed {:?}", text::head(stdout, 1))
     })?;
     let first_line = stderr.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let message = match text::head(first_line, 1).as_str() {
+    let mut message: String = match text::head(first_line, 1).as_str() {
         "translate:success" => "the output is right".into(),
         "translate:partial" => "the output is partly right".into(),
         "translate:wrong" => "the output is wrong".into(),
         other => other.to_owned(),
     };
+    // CMS shows these lines to its administrators, and whoever has the package is one.
+    for line in stderr.split(|&byte| byte == b'\n').skip(1).take(8) {
+        if let Some(private) = line.strip_prefix(b"ADMIN_MESSAGE:") {
+            message += &format!(": {}", text::head(private.trim_ascii(), 1));
+        }
+    }
     Ok(scored(Credit::Share(share), message))
 }
 
@@ -147,6 +153,10 @@ mod tests {
         );
         assert_eq!(shown(cms(b"0", b"translate:wrong")), "WA Some(Share(0.0)) the output is wrong");
         assert_eq!(shown(cms(b"0", b"own words\nmore")), "WA Some(Share(0.0)) own words");
+        assert_eq!(
+            shown(cms(b"0", b"no\nADMIN_MESSAGE: 3, not 4")),
+            "WA Some(Share(0.0)) no: 3, not 4"
+        );
         assert_eq!(shown(cms(b"1.5", b"")), "error");
         assert_eq!(shown(cms_raw_score(b"-1.5", "m".into())), "AC Some(Points(-1.5)) m");
         assert_eq!(shown(cms_raw_score(b"none", "m".into())), "error");

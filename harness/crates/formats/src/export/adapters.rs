@@ -18,9 +18,14 @@ use super::bundle::Bundle;
 use super::package::{ExportedPackage, PackageEntry};
 use super::values::shell_words;
 
-/// Defines `judge_with`, which runs a tool of any protocol and reads what share of the score it gave.
-pub const READ_VERDICT: &str = include_str!("templates/read_verdict.sh");
+/// An awk program that reads what share of the score a tool gave.
+pub const READ_SHARE: &str = include_str!("templates/read_share.awk");
 const COMPARISON: &str = include_str!("templates/comparison.cpp");
+
+/// Defines `judge_with`, which runs a tool of any protocol and reads its verdict.
+pub fn read_verdict() -> String {
+    format!("read_share={}\n{}", shell_word(READ_SHARE), include_str!("templates/read_verdict.sh"))
+}
 
 pub fn protocol_name(protocol: Protocol) -> &'static str {
     match protocol {
@@ -118,6 +123,11 @@ fn commands(bundle: &Bundle, folder: &str, built: &str) -> Result<(String, Strin
     Ok((fill(commands.build), fill(commands.run)))
 }
 
+/// Whether [`add_scripted`] can build and start the program.
+pub fn can_be_scripted(bundle: &Bundle) -> bool {
+    bundle.tree.language.is_empty() || bundle.language.rules.portable_commands.is_some()
+}
+
 /// Whether the programs can share one folder with the scripts `build` and `run`.
 fn can_share_a_folder(programs: &[(String, Bundle)]) -> bool {
     let mut taken = BTreeSet::from([Path::new("build"), Path::new("run")]);
@@ -136,15 +146,24 @@ pub fn add_scripted(
 ) -> Result<()> {
     let mut build = String::from("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n");
     let mut run = String::from("#!/bin/sh\nhere=$(dirname \"$0\")\n");
-    // BAPCtools takes no folder inside a program, so each gets its own only if it must.
     let is_flat = can_share_a_folder(programs);
     for (name, bundle) in programs {
         let own = if is_flat { String::new() } else { format!("/{name}") };
         let (builds, starts) =
             commands(bundle, &format!("\"$here\"{own}"), &format!("{name}.built"))?;
+        // BAPCtools takes no folder inside a program and DOMjudge flattens them, so `build` makes them.
+        for (path, entry) in bundle.entries() {
+            let path = format!("{own}/{path}")[1..].to_owned();
+            let stored = path.replace('/', "--");
+            if let Some((parent, _)) = path.rsplit_once('/') {
+                let [parent, stored, path] =
+                    [parent, &stored, &path].map(|name| shell_word(&format!("./{name}")));
+                let _ = writeln!(build, "mkdir -p {parent} && cp {stored} {path}");
+            }
+            package.add(format!("{folder}/{stored}"), entry);
+        }
         let _ = writeln!(build, "(cd .{own} && {builds})");
         let _ = writeln!(run, "{name}() {{ {starts} \"$@\"; }}");
-        bundle.add_as_folder(&format!("{folder}{own}"), package);
     }
     package.add(format!("{folder}/build"), PackageEntry::Executable(build.into()));
     package.add(format!("{folder}/run"), PackageEntry::Executable((run + script).into()));

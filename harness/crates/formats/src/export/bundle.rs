@@ -79,11 +79,23 @@ impl Bundle {
         }
     }
 
-    pub fn add_as_folder(&self, folder: &str, package: &mut ExportedPackage) {
-        for (path, bytes) in &self.tree.files {
+    /// Its files, by their paths.
+    pub fn entries(&self) -> Vec<(String, PackageEntry)> {
+        let entry = |(path, bytes): (&PathBuf, &Vec<u8>)| {
             let is_script = self.tree.language.is_empty() && (path == "build" || path == "run");
             let entry = if is_script { PackageEntry::Executable } else { PackageEntry::Bytes };
-            package.add(format!("{folder}/{}", path.display()), entry(bytes.clone()));
+            (path.to_string_lossy().into_owned(), entry(bytes.clone()))
+        };
+        self.tree.files.iter().map(entry).collect()
+    }
+
+    pub fn has_folders(&self) -> bool {
+        self.tree.files.keys().any(|path| path.iter().count() > 1)
+    }
+
+    pub fn add_as_folder(&self, folder: &str, package: &mut ExportedPackage) {
+        for (path, entry) in self.entries() {
+            package.add(format!("{folder}/{path}"), entry);
         }
     }
 

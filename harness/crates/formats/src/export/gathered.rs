@@ -1,6 +1,7 @@
 //! A problem, with all that a writer must know of it and only the judge can find out.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use judge_base::Size;
@@ -166,6 +167,31 @@ impl<'a> Export<'a> {
         }
         if self.languages.values().any(|row| row.time_factor.is_some_and(|factor| factor != 1.0)) {
             package.warn_of_loss("the languages' time factors are not included");
+        }
+    }
+
+    /// Adds the attachments side by side, as CMS and DOMjudge take no folders among them. The folder
+    /// `kept` is one that the target does take.
+    pub(crate) fn add_flat_attachments(
+        &self,
+        folder: &str,
+        kept: Option<&str>,
+        package: &mut ExportedPackage,
+    ) {
+        for (name, path) in &self.description.attachments {
+            let mut stored = format!("{folder}/{name}");
+            if name.contains('/') && !kept.is_some_and(|kept| Path::new(name).starts_with(kept)) {
+                let flat = name.replace('/', "-");
+                package.warn_of_loss(format!(
+                    "the attachment {name} is called {flat}, as it cannot lie in a folder"
+                ));
+                stored = format!("{folder}/{flat}");
+            }
+            let stem = Path::new(&stored).with_extension("").to_string_lossy().into_owned();
+            package.add(
+                package.free_name(&stem, &stored[stem.len()..]),
+                PackageEntry::Copy(path.clone()),
+            );
         }
     }
 

@@ -13,7 +13,9 @@ mod gathered;
 mod graders;
 pub(crate) mod groups;
 mod kit;
+pub(crate) mod markdown;
 pub(crate) mod package;
+mod pdf;
 pub(crate) mod statement;
 pub(crate) mod values;
 
@@ -21,4 +23,4 @@ pub use bundle::plain_program;
 pub use description::Description;
 pub use gathered::Export;
 pub use kit::kit;
-pub use package::{ExportedPackage, ToolToBuild, ensure_free};
+pub use package::{ExportedPackage, StatementToTypeset, ToolToBuild, ensure_free};

@@ -1,6 +1,6 @@
 //! The files of an export, and the two ways to write them: as a folder, or as a zip.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -45,8 +45,22 @@ pub struct ToolToBuild {
     pub(crate) loss: String,
 }
 
+/// A statement that the target needs as a PDF.
+pub struct StatementToTypeset {
+    /// The format of `text`, as pandoc calls it.
+    pub markup: &'static str,
+    pub text: String,
+    /// The figures and parts that it names, each with its path from the statement.
+    pub parts: Vec<(String, PathBuf)>,
+    /// The PDF's name in the package.
+    pub(crate) pdf: String,
+    /// Who needs it, as the start of a sentence.
+    pub(crate) need: &'static str,
+}
+
 #[derive(Default)]
 pub struct ExportedPackage {
+    pub(crate) to_typeset: Option<StatementToTypeset>,
     entries: BTreeMap<String, PackageEntry>,
     pub(crate) tools_to_build: Vec<ToolToBuild>,
     /// What the target cannot express, and so is missing from the package or differs in it.
@@ -105,6 +119,26 @@ impl ExportedPackage {
         Ok(())
     }
 
+    /// Adds the PDF that the writer asked for. The inner error of `typeset` says why it cannot be made.
+    pub fn typeset_statement(
+        &mut self,
+        typeset: impl Fn(&StatementToTypeset) -> Result<Result<Vec<u8>, String>>,
+    ) -> Result<()> {
+        let Some(statement) = self.to_typeset.take() else { return Ok(()) };
+        match typeset(&statement)? {
+            Ok(pdf) => self.add_text(statement.pdf, pdf),
+            Err(why) => self.warn_of_loss(format!(
+                "{} {}, which was not made: {why}",
+                statement.need, statement.pdf
+            )),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn has_files_in(&self, folder: &str) -> bool {
+        self.entries.keys().any(|name| Path::new(name).starts_with(folder))
+    }
+
     pub(crate) fn warn_of_loss(&mut self, what: impl Into<String>) {
         let what = what.into();
         if !self.losses.contains(&what) {
@@ -114,8 +148,7 @@ impl ExportedPackage {
 
     /// `STEM` and then `end`, with a number between them if an entry has that name already.
     pub(crate) fn free_name(&self, stem: &str, end: &str) -> String {
-        let is_free =
-            |name: &String| !self.entries.keys().any(|taken| Path::new(taken).starts_with(name));
+        let is_free = |name: &String| !self.has_files_in(name);
         let numbered = (2..).map(|number| format!("{stem}_{number}{end}"));
         [format!("{stem}{end}")].into_iter().chain(numbered).find(is_free).unwrap_or_default()
     }
@@ -152,7 +185,14 @@ impl ExportedPackage {
 
     fn write_zip(&self, file: &mut File) -> Result<()> {
         let mut zip = zip::ZipWriter::new(io::BufWriter::new(file));
+        let mut folders = BTreeSet::new();
         for (name, entry) in &self.entries {
+            // DOMjudge finds a submission of several files only by the entry for its folder.
+            for folder in name.match_indices('/').map(|(slash, _)| &name[..slash]) {
+                if folders.insert(folder) {
+                    zip.add_directory(folder, SimpleFileOptions::default())?;
+                }
+            }
             let mode = if matches!(entry, PackageEntry::Executable(_)) { 0o755 } else { 0o644 };
             zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
             self.copy_into(entry, &mut zip)?;

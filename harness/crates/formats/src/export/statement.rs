@@ -1,106 +1,36 @@
-//! Carries the statement over, and turns Markdown into LaTeX for Kattis's formats.
+//! Carries the statement over, with the figures and parts that it names.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::Result;
-use judge_base::{Size, clean, walk};
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use judge_base::walk::{self, ListedFile};
+use judge_base::{Size, clean, text};
+use regex_lite::Regex;
 
-use super::Export;
 use super::comments::without_comments;
 use super::package::{ExportedPackage, PackageEntry};
+use super::{Export, markdown};
 
-/// The characters that pdfLaTeX cannot print from plain text.
-const SYMBOLS: [(char, &str); 14] = [
-    ('≤', r"$\le$"),
-    ('≥', r"$\ge$"),
-    ('≠', r"$\ne$"),
-    ('×', r"$\times$"),
-    ('−', "$-$"),
-    ('·', r"$\cdot$"),
-    ('→', r"$\to$"),
-    ('…', r"\ldots{}"),
-    ('\\', r"\textbackslash{}"),
-    ('^', r"\textasciicircum{}"),
-    ('~', r"\textasciitilde{}"),
-    ('<', "$<$"),
-    ('>', "$>$"),
-    ('|', "$|$"),
-];
+/// A LaTeX command that brings in a file, and that file's name.
+static INCLUSION: LazyLock<Regex> = LazyLock::new(|| {
+    let commands =
+        r"includegraphics|input|include|lstinputlisting|verbatiminput|illustration\s*\{[^}]*\}";
+    Regex::new(&format!(r"\\(?:{commands})\s*(?:\[[^\]]*\]\s*)?\{{([^}}]+)\}}"))
+        .expect("a constant")
+});
 
-pub fn latex_text(text: &str) -> String {
-    let spell = |c: char| match SYMBOLS.iter().find(|(symbol, _)| *symbol == c) {
-        Some((_, command)) => command.to_string(),
-        None if "#$%&_{}".contains(c) => format!("\\{c}"),
-        None => c.to_string(),
-    };
-    text.chars().map(spell).collect()
-}
+const PART_EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "svg", "gif", "pdf", "tex"];
 
-/// Kattis prints the title itself.
-pub fn without_title(markdown: &str) -> &str {
-    match markdown.trim_start().strip_prefix("# ") {
-        Some(rest) => rest.split_once('\n').map_or("", |(_, body)| body.trim_start()),
-        None => markdown,
+/// The extensions that LaTeX tries after a name that has none.
+const IMPLIED_EXTENSIONS: [&str; 6] = ["", ".tex", ".pdf", ".png", ".jpg", ".jpeg"];
+
+/// The files that a statement or a part of one brings in, as it names them.
+fn included_files(shown: &str, extension: &str) -> Vec<String> {
+    if extension == "md" {
+        return markdown::images(shown);
     }
-}
-
-pub fn to_latex(markdown: &str) -> String {
-    let (mut latex, mut is_verbatim, mut is_first_cell) = (String::new(), false, true);
-    let list = |is_numbered| if is_numbered { "enumerate" } else { "itemize" };
-    let markdown = without_comments(markdown, "md");
-    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES | Options::ENABLE_MATH) {
-        latex += &match event {
-            Event::Text(text) if is_verbatim => text.to_string(),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => latex_text(&text),
-            Event::Code(code) => format!(r"\texttt{{{}}}", latex_text(&code)),
-            Event::InlineMath(math) => format!("${math}$"),
-            Event::DisplayMath(math) => format!(r"\[{math}\]"),
-            Event::SoftBreak => "\n".into(),
-            Event::HardBreak => "\\\\\n".into(),
-            Event::Start(Tag::Heading { level, .. }) if level <= HeadingLevel::H2 => {
-                r"\section*{".into()
-            }
-            Event::Start(Tag::Heading { .. }) => r"\subsection*{".into(),
-            Event::End(TagEnd::Heading(_)) => "}\n\n".into(),
-            Event::Start(Tag::Emphasis) => r"\emph{".into(),
-            Event::Start(Tag::Strong) => r"\textbf{".into(),
-            Event::Start(Tag::Link { dest_url, .. }) => {
-                format!(r"\href{{{}}}{{", dest_url.replace('%', r"\%"))
-            }
-            Event::Start(Tag::Image { dest_url, .. }) => {
-                format!("\\includegraphics[width=0.6\\textwidth]{{{dest_url}}}\n\n\\emph{{")
-            }
-            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {
-                "}".into()
-            }
-            Event::Start(Tag::CodeBlock(_)) => {
-                is_verbatim = true;
-                "\\begin{verbatim}\n".into()
-            }
-            Event::End(TagEnd::CodeBlock) => {
-                is_verbatim = false;
-                "\\end{verbatim}\n\n".into()
-            }
-            Event::Start(Tag::List(start)) => format!("\\begin{{{}}}", list(start.is_some())),
-            Event::End(TagEnd::List(is_numbered)) => {
-                format!("\n\\end{{{}}}\n\n", list(is_numbered))
-            }
-            Event::Start(Tag::Item) => "\n\\item{} ".into(),
-            Event::Start(Tag::Table(columns)) => {
-                format!("\\begin{{tabular}}{{{}}}\n", "l".repeat(columns.len()))
-            }
-            Event::End(TagEnd::Table) => "\\end{tabular}\n\n".into(),
-            Event::Start(Tag::TableCell) if !std::mem::take(&mut is_first_cell) => " & ".into(),
-            Event::End(end @ (TagEnd::TableHead | TagEnd::TableRow)) => {
-                is_first_cell = true;
-                if end == TagEnd::TableHead { " \\\\ \\hline\n" } else { " \\\\\n" }.into()
-            }
-            Event::End(TagEnd::Paragraph) | Event::Rule => "\n\n".into(),
-            _ => String::new(),
-        };
-    }
-    latex
+    INCLUSION.captures_iter(shown).map(|found| found[1].trim().to_owned()).collect()
 }
 
 pub fn extension(statement: &Path) -> &str {
@@ -108,7 +38,61 @@ pub fn extension(statement: &Path) -> &str {
 }
 
 impl Export<'_> {
-    /// Gives a statement's bytes, and adds the files that it names to `folder`. Anything else beside it may be a solution.
+    /// The files below a statement's folder that it names, directly or not. Anything else there may be a solution.
+    pub(super) fn statement_parts(
+        &self,
+        statement: &Path,
+        package: &mut ExportedPackage,
+    ) -> Result<Vec<(String, PathBuf)>> {
+        let folder = statement.with_file_name(".");
+        let files = walk::files(&folder, &self.problem.meta.root, |_| false)?.files;
+        let mut parts = Vec::<(String, PathBuf)>::new();
+        let is_part = |file: &&ListedFile| {
+            PART_EXTENSIONS.contains(&extension(&file.path))
+                && !self
+                    .description
+                    .statements
+                    .iter()
+                    .any(|own| own.file_name() == file.path.file_name())
+        };
+        let named_in = |path: &Path| -> Result<Vec<String>> {
+            let shown = without_comments(&self.read_markup(path)?, extension(path));
+            let mut names = included_files(&shown, extension(path));
+            // A link, a tag of HTML or a macro of the author's own may name a file too.
+            let is_named = |file: &&ListedFile| {
+                let stem = file.name.rsplit_once('.').map_or(&*file.name, |(stem, _)| stem);
+                shown.contains(&file.name) || shown.contains(&format!("{{{stem}}}"))
+            };
+            names.extend(
+                files.iter().filter(is_part).filter(is_named).map(|file| file.name.clone()),
+            );
+            Ok(names)
+        };
+        let mut wanted = named_in(statement)?;
+        while let Some(name) = wanted.pop() {
+            let plain = name.trim_start_matches("./");
+            let spellings = [plain.to_owned(), plain.replace("%20", " ")];
+            let mut names = spellings
+                .iter()
+                .flat_map(|name| IMPLIED_EXTENSIONS.map(|end| format!("{name}{end}")));
+            let Some(file) = names.find_map(|name| files.iter().find(|file| file.name == name))
+            else {
+                let name = text::clip(&name, 100);
+                package.warn_of_loss(format!("left out {name}, which the statement names: it is not a file in the statement's folder"));
+                continue;
+            };
+            if parts.iter().all(|(known, _)| *known != file.name) {
+                let path = file.usable()?;
+                if extension(path) == "tex" {
+                    wanted.extend(named_in(path)?);
+                }
+                parts.push((file.name.clone(), path.to_owned()));
+            }
+        }
+        Ok(parts)
+    }
+
+    /// Gives a statement's bytes, and adds the files that it names to `folder`.
     pub(crate) fn take_statement(
         &self,
         statement: &Path,
@@ -118,39 +102,37 @@ impl Export<'_> {
         if extension(statement) == "pdf" {
             return Ok(std::fs::read(statement)?);
         }
-        let text = self.read_markup(statement)?;
-        let is_part = |path: &PathBuf| {
-            ["png", "jpg", "jpeg", "svg", "gif", "pdf", "tex"].contains(&extension(path))
-                && !self.description.statements.contains(path)
-        };
-        let mut others =
-            walk::files(&statement.with_file_name("."), &self.problem.meta.root, |_| false)?.files;
-        others.retain(|file| is_part(&file.path));
-        let mut unread = vec![without_comments(&text, extension(statement))];
-        while let Some(shown) = unread.pop() {
-            let is_named = |name: &str| {
-                // LaTeX may leave the extension out.
-                let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-                shown.contains(name) || shown.contains(&format!("{{{stem}}}"))
-            };
-            for file in others.extract_if(.., |file| is_named(&file.name)) {
-                let (name, path) = (format!("{folder}{}", file.name), file.usable()?);
-                if extension(path) == "tex" {
-                    let part = self.read_markup(path)?;
-                    unread.push(without_comments(&part, "tex"));
-                    package.add_text(name, part);
-                } else {
-                    package.add(name, PackageEntry::Copy(path.to_owned()));
-                }
+        for (name, path) in self.statement_parts(statement, package)? {
+            let name = format!("{folder}{name}");
+            if extension(&path) == "tex" {
+                package.add_text(name, self.read_markup(&path)?);
+            } else {
+                package.add(name, PackageEntry::Copy(path));
             }
         }
-        Ok(text.into_bytes())
+        Ok(self.read_markup(statement)?.into_bytes())
     }
 
-    fn read_markup(&self, path: &Path) -> Result<String> {
+    pub(super) fn read_markup(&self, path: &Path) -> Result<String> {
         let constants = &self.problem.rules.included.constants;
-        let text = constants.fill(&clean::read_text(path, Size::mib(16))?);
+        let mut text = constants.fill(&clean::read_text(path, Size::mib(16))?);
+        for (name, value) in &constants.0 {
+            text = text.replace(&format!("\\constant{{{name}}}"), value);
+        }
         Ok(if self.is_kit() { without_comments(&text, extension(path)) } else { text })
+    }
+
+    /// Warns of what a Markdown statement loses when it is typeset.
+    pub(crate) fn warn_of_markdown_losses(&self, source: &str, package: &mut ExportedPackage) {
+        for row in markdown::cut_rows(source) {
+            let row = text::clip(&row, 60);
+            package.warn_of_loss(format!(
+                "the statement's row `{row}` loses the cells that its table has no column for"
+            ));
+        }
+        if markdown::has_html(source) {
+            package.warn_of_loss("the statement's HTML is shown as the text of its tags");
+        }
     }
 
     /// Adds the first statement with one of these `extensions` as `FOLDER/statement.EXT`, and gives it.
@@ -171,18 +153,5 @@ impl Export<'_> {
                 .warn_of_loss(format!("of the statements, only {} is included", chosen.display()));
         }
         Ok(Some(chosen))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn markdown_becomes_latex_and_text_stays_text() {
-        let markdown = "# T\n\n## Input\n\n`a_i` ≤ $10^9$, 5% **off**\n\n| x | y |\n|-|-|\n| 1 | 2 |\n\n```\n_ #\n```\n";
-        let latex = "\\section*{Input}\n\n\\texttt{a\\_i} $\\le$ $10^9$, 5\\% \\textbf{off}\n\n\\begin{tabular}{ll}\n\
-            x & y \\\\ \\hline\n1 & 2 \\\\\n\\end{tabular}\n\n\\begin{verbatim}\n_ #\n\\end{verbatim}\n\n";
-        assert_eq!(to_latex(without_title(markdown)), latex);
     }
 }

@@ -9,11 +9,15 @@ mod programs;
 mod solutions;
 mod subtasks;
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
+use judge_base::walk;
 use judge_model::Problem;
 
 use self::problem_json::{CPP_STANDARD, MARK, ProblemJson, TaskKind};
 use crate::context::LoadContext;
+use crate::export::Description;
 use crate::format::PackageFormat;
 use crate::reading::package_files::PackageFiles;
 
@@ -23,7 +27,7 @@ pub const FORMAT: PackageFormat = PackageFormat {
     is_root: |root| root.join(MARK).is_file() && root.join(subtasks::FILE).is_file(),
     folders: &["tests", "solution"],
     load,
-    describe: None,
+    describe: Some(describe),
     writers: &[],
 };
 
@@ -32,8 +36,17 @@ pub const EXPORTED_FORMAT: PackageFormat = PackageFormat {
     is_root: exported::is_root,
     folders: &["tests", "solutions"],
     load: exported::load,
+    describe: None,
     ..FORMAT
 };
+
+fn describe(root: &Path, description: &mut Description) -> Result<()> {
+    let statement = root.join("statement/index.md");
+    if root.join(MARK).is_file() && walk::exists_within(&statement, root)? {
+        description.statements.push(statement);
+    }
+    Ok(())
+}
 
 fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let files = PackageFiles::new(problem, context).with_cpp_standard(CPP_STANDARD);

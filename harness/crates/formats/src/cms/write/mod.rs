@@ -11,10 +11,11 @@ use judge_model::ScoringRule;
 use serde_saphyr::FlowSeq;
 
 use self::writer::{CmsWriter, TaskYaml};
+use crate::export::Export;
+use crate::export::description::language_of;
 use crate::export::groups::{FlatGroup, by_lowest_score};
 use crate::export::package::{ExportedPackage, PackageEntry};
 use crate::export::values::{Number, portable_name};
-use crate::export::{Export, statement};
 
 /// task-maker refuses a `gen/GEN` that has no generator beside it, even if every case is a copy.
 const NO_GENERATOR: &str =
@@ -27,8 +28,14 @@ impl CmsWriter<'_> {
         let whole = [self.export.unscored_group("", (0..all.len()).collect())];
         let (mut plan, mut count, mut public) = (String::new(), 0, Vec::new());
         let mut parameters = Vec::new();
+        // CMS's importer fails on a `gen/GEN` with any other points. It does not read `gen/cases.gen`.
+        let points = || self.groups.iter().map(|group| group.points);
+        let fits_gen = self.groups.is_empty()
+            || (points().all(|points| points.fract() == 0.0) && points().sum::<f64>() == 100.0);
         for group in if self.groups.is_empty() { &whole } else { &self.groups[..] } {
-            if !self.groups.is_empty() {
+            if !fits_gen {
+                writeln!(plan, ": SUBTASK {} {}", group.points, group.name)?;
+            } else if !self.groups.is_empty() {
                 writeln!(plan, "#ST: {}\n#STNAME: {}", group.points, group.name)?;
             }
             // task-maker reads a subtask's cases only as a pattern for their numbers, and not as a count.
@@ -39,7 +46,7 @@ impl CmsWriter<'_> {
                 let [input, answer] = self.export.case_files(&all[index]);
                 let stored =
                     format!("gen/cases/{index:03}-{}.txt", portable_name(&all[index].name));
-                writeln!(plan, "#COPY: {stored}")?;
+                writeln!(plan, "{} {stored}", if fits_gen { "#COPY:" } else { ": COPY" })?;
                 package.add(stored, input.clone());
                 package.add(format!("input/input{count}.txt"), input);
                 package.add(format!("output/output{count}.txt"), answer);
@@ -49,10 +56,10 @@ impl CmsWriter<'_> {
                 count += 1;
             }
         }
-        package.add_text("gen/GEN", plan);
+        package.add_text(if fits_gen { "gen/GEN" } else { "gen/cases.gen" }, plan);
         package.add("gen/generator.sh", PackageEntry::Executable(NO_GENERATOR.into()));
-        if self.groups.iter().any(|group| group.points.fract() != 0.0) {
-            package.warn_of_loss("some subtask's points are no whole number, which CMS takes but task-maker does not");
+        if !fits_gen {
+            package.warn_of_loss("the subtasks are not worth 100 whole points, so CMS takes the task only as it is, and not as task-maker would rebuild it");
         }
         yaml.n_input = count;
         yaml.public_testcases = public.join(",");
@@ -108,6 +115,14 @@ pub fn write(export: &Export, package: &mut ExportedPackage) -> Result<()> {
         memory_limit: export.memory_mib(package),
         infile: rules.input_file.clone().unwrap_or_default(),
         outfile: rules.output_file.clone().unwrap_or_default(),
+        // CMS would take the statement to be Italian.
+        primary_language: export
+            .description
+            .statements
+            .first()
+            .map_or("en", |path| language_of(path))
+            .replace('-', "_"),
+        token_mode: "disabled",
         ..TaskYaml::default()
     };
     writer.add_cases(&mut yaml, package)?;
@@ -116,16 +131,17 @@ pub fn write(export: &Export, package: &mut ExportedPackage) -> Result<()> {
     if rules.limits.output.is_some() {
         package.warn_of_loss("a task has no output limit of its own");
     }
-    let statement = export.add_plain_statement("statement/", &["pdf", "tex", "md"], package)?;
-    if statement.is_none_or(|path| statement::extension(path) != "pdf") {
-        package.warn_of_loss(
-            "CMS needs the statement as statement/statement.pdf, or its importer's --no-statement",
-        );
-    }
+    export.add_plain_statement("statement/", &["pdf", "tex", "md"], package)?;
+    let need = "unless it is given --no-statement, CMS's importer needs";
+    export.add_pdf("statement/statement.pdf", need, package)?;
     export.warn_of_lost_build_rules(package);
-    export.add_attachments("att", package);
+    export.add_flat_attachments("att", None, package);
     writer.add_validator(package);
     writer.add_graders(&name, package)?;
     writer.add_solutions(package);
+    // CMS's importer lists this folder for any task that has a manager.
+    if yaml.num_processes.is_some() && !package.has_files_in("sol") {
+        package.add_text("sol/.keep", "");
+    }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use judge_model::{JurySubmission, Requirement, Task, Verdict};
 
 use super::writer::CmsWriter;
@@ -27,6 +27,13 @@ impl CmsWriter<'_> {
                 Some((id, _)) => bail!("the main file of its {id} grader is not called {stem}"),
                 None => name.clone(),
             };
+            // CMS's importer takes only these from sol/.
+            ensure!(
+                (language.is_some() && is_main(&name))
+                    || name.ends_with(".h")
+                    || name.ends_with("lib.pas"),
+                "CMS would not give submissions the grader's file {name}; it takes one source in each language, and headers that end in .h"
+            );
             let imports_by_name = language.is_some_and(|id| !self.export.links_graders(id));
             if imports_by_name
                 && is_main(&name)

@@ -1,21 +1,20 @@
 //! The checker, the manager and the validator of a CMS task.
 
 use anyhow::{Result, bail, ensure};
+use judge_base::text::shell_word;
 use judge_model::{Channel, Checker, Comparison, Layout, Protocol, Task, Tool};
 
 use super::writer::{CmsWriter, TaskYaml};
-use crate::export::adapters::{self, READ_VERDICT, protocol_name};
+use crate::export::adapters::{self, READ_SHARE, protocol_name, read_verdict};
 use crate::export::bundle::Bundle;
 use crate::export::package::{ExportedPackage, PackageEntry, ToolToBuild};
 use crate::export::values::shell_words;
 
-/// The lines that make a folder for a tool's files. CMS lets it write only in its working folder.
-fn work_folder(role: &str, package: &mut ExportedPackage) -> &'static str {
-    package.warn_of_loss(format!(
-        "the adapted {role} writes files, which CMS allows but task-maker does not"
-    ));
-    "work=$(mktemp -d ./work.XXXXXX) || exit 1\ntrap 'rm -rf \"$work\"' EXIT\n"
-}
+const REPORT: &str = include_str!("templates/report.awk");
+
+/// CMS lets a checker write in its working folder.
+const WORK_FOLDER: &str =
+    "work=$(mktemp -d ./work.XXXXXX) || exit 1\ntrap 'rm -rf \"$work\"' EXIT\n";
 
 impl CmsWriter<'_> {
     /// Adds a checker or manager as a source, for task-maker, and built, for CMS.
@@ -42,10 +41,13 @@ impl CmsWriter<'_> {
         Ok(())
     }
 
-    /// The end of an adapter: the score on standard output, and one line of message on standard error.
-    fn report_lines(&self) -> String {
-        let threshold = if self.is_partial { "" } else { "[ $share = 1 ] || share=0\n" };
-        format!("{threshold}echo $share\nprintf '%s\\n' \"$said\" | head -n 1 >&2\n")
+    /// The start of the command that ends an adapter, by printing the score and the message.
+    fn report_command(&self, protocol: Protocol) -> String {
+        format!(
+            "awk -v protocol={} -v whole={}",
+            protocol_name(protocol),
+            u8::from(!self.is_partial)
+        )
     }
 
     fn add_checker(&self, package: &mut ExportedPackage) -> Result<()> {
@@ -72,11 +74,16 @@ impl CmsWriter<'_> {
             protocol_name(protocol),
             shell_words(&args)
         );
-        let work = if protocol == Protocol::Kattis { work_folder("checker", package) } else { "" };
-        let script = format!(
-            "{READ_VERDICT}input=$1 answer=$2 output=$3\n{work}{run}\n{}",
-            self.report_lines()
-        );
+        let mut script = read_verdict() + "input=$1 answer=$2 output=$3\n";
+        if protocol == Protocol::Kattis {
+            package.warn_of_loss(
+                "the adapted checker writes files, which CMS allows but task-maker does not",
+            );
+            script += WORK_FOLDER;
+        }
+        let report =
+            format!("{} -v share=$share {}", self.report_command(protocol), shell_word(REPORT));
+        script += &format!("{run}\nprintf '%s\\n' \"$said\" | LC_ALL=C {report}\n");
         let is_native = protocol == Protocol::Cms && args.is_empty() && self.is_partial;
         self.add_tool("checker", &bundle, (!is_native).then_some(script), package)
     }
@@ -97,15 +104,28 @@ impl CmsWriter<'_> {
                 .warn_of_loss("a manager gets no answer file, so the interactor gets an empty one");
         }
         let args = shell_words(&self.export.typical_case()?.options().checker_args);
-        let files = "input=$work/input answer=$work/answer output=$work/output\ncat > \"$input\"\n: > \"$answer\"\n";
-        // A submission opens its input first. The pipes stay open until the score has been printed.
-        let run = format!(
-            "trap '' PIPE\nexec 3> \"$2\" 4< \"$1\"\njudge_with program {}{args} <&4 >&3",
-            protocol_name(tool.protocol)
+        let bundle = self.export.bundle(&tool.program)?;
+        ensure!(
+            !bundle.language.rules.is_glue,
+            "its interactor is a script that starts programs, and a manager of CMS may start none"
         );
-        let work = work_folder("interactor", package);
-        let script = format!("{READ_VERDICT}{work}{files}{run}\n{}", self.report_lines());
-        self.add_tool("manager", &self.export.bundle(&tool.program)?, Some(script), package)
+        let files = if tool.protocol == Protocol::Kattis {
+            "/dev/null $feedback"
+        } else {
+            "/dev/null /dev/null"
+        };
+        // The pipes stay open until the score has been printed.
+        let then = format!(
+            "export LC_ALL=C; exec {} -v code=$1 -v feedback=$feedback {} 5<&0 6>&1 <&2 >&3 2>&4",
+            self.report_command(tool.protocol),
+            shell_word(&(READ_SHARE.to_owned() + REPORT))
+        );
+        let script = format!(
+            "ADAPTED_THEN={}\n{}exec ${{ADAPTED_BY:+\"$ADAPTED_BY\"}} \"$0\" input.txt {files}{args}\n",
+            shell_word(&then),
+            include_str!("templates/manager.sh")
+        );
+        self.add_tool("manager", &bundle, Some(script), package)
     }
 
     /// Adds the checker or manager, and sets the keys for the kind of task.

@@ -23,6 +23,8 @@ pub struct TaskYaml {
     pub memory_limit: u64,
     pub infile: String,
     pub outfile: String,
+    pub primary_language: String,
+    pub token_mode: &'static str,
     pub n_input: usize,
     pub public_testcases: String,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -157,7 +157,10 @@ impl KattisWriter<'_> {
     ) -> Result<()> {
         let all = self.export.cases();
         let Some(&first) = group.cases.first() else { return Ok(()) };
-        let usual_args = self.checker_args(&all[first], group);
+        let own_args = |case: &Case| {
+            if self.shared_args.is_some() { Vec::new() } else { self.checker_args(case, group) }
+        };
+        let usual_args = own_args(&all[first]);
         yaml.set_output_args(&usual_args, self.is_legacy)?;
         if !group.original.is_empty() && self.export.has_validators() {
             yaml.set_validated_group(&group.name, self.is_legacy);
@@ -178,7 +181,7 @@ impl KattisWriter<'_> {
                 let link = PackageEntry::Link(format!("{first}.{end}"));
                 package.add(format!("{stem}.{end}"), if *first == stem { entry } else { link });
             }
-            let args = Some(self.checker_args(case, group)).filter(|args| *args != usual_args);
+            let args = Some(own_args(case)).filter(|args| *args != usual_args);
             self.add_case_settings(&stem, case, args, package)?;
         }
         Ok(())

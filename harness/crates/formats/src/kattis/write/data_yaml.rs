@@ -36,7 +36,7 @@ pub struct DataYaml {
 }
 
 /// The legacy format gives arguments as one line of words.
-fn as_line(args: &[String]) -> Result<String> {
+pub fn as_line(args: &[String]) -> Result<String> {
     ensure!(
         !args.iter().any(|arg| arg.contains(char::is_whitespace)),
         "a validator's argument holds a space"

@@ -13,29 +13,43 @@ use judge_model::{JurySubmission, Task};
 
 use self::writer::KattisWriter;
 use crate::export::description::language_of;
-use crate::export::{Export, ExportedPackage, statement};
+use crate::export::{Export, ExportedPackage, markdown, statement};
 
 impl KattisWriter<'_> {
     /// Adds one statement for each language, and gives those languages.
     fn add_statements(&self, package: &mut ExportedPackage) -> Result<Vec<String>> {
         let (export, mut languages) = (self.export, Vec::<String>::new());
         let folder = if self.is_legacy { "problem_statement/" } else { "statement/" };
-        let heading = format!("\\problemname{{{}}}\n\n", statement::latex_text(export.title()));
+        let heading = format!("\\problemname{{{}}}\n\n", markdown::latex_text(export.title()));
         let mut paths: Vec<_> = export.description.statements.iter().collect();
         paths.sort_by_key(|path| statement::extension(path) == "pdf");
         for path in paths {
             let (language, mut end) = (language_of(path), statement::extension(path));
             if languages.iter().any(|known| known == language) {
+                // A PDF beside its source was made from that.
+                if end != "pdf" {
+                    package.warn_of_loss(format!(
+                        "left out {}: another statement is in its language",
+                        path.display()
+                    ));
+                }
                 continue;
             }
             let mut text = export.take_statement(path, folder, package)?;
             // 2025-09 allows Markdown, but BAPCtools does not, and problemtools refuses to have both.
             if end == "md" {
-                let markdown = encoding::decode(&text);
-                let body = statement::without_title(&markdown);
-                (text, end) = ((heading.clone() + &statement::to_latex(body)).into(), "tex");
+                let source = encoding::decode(&text);
+                export.warn_of_markdown_losses(&source, package);
+                for image in markdown::images(&source) {
+                    if !["png", "jpg", "jpeg", "pdf"]
+                        .contains(&statement::extension(image.to_lowercase().as_ref()))
+                    {
+                        package.warn_of_loss(format!("LaTeX cannot show the statement's image {image}; use a PNG, JPEG or PDF"));
+                    }
+                }
+                let body = markdown::to_latex(markdown::without_title(&source));
+                (text, end) = ((heading.clone() + &body).into(), "tex");
             } else if end == "pdf" && self.is_legacy {
-                package.add_text("problem.pdf", text.clone());
                 package.warn_of_loss(
                     "the statement is a PDF, which DOMjudge takes but problemtools does not",
                 );
@@ -82,7 +96,11 @@ fn writer<'a>(
     );
     let is_custom = tools::needs_output_validator(export);
     let groups = data::groups(export, is_legacy, package)?;
-    Ok(KattisWriter { export, is_legacy, groups, is_custom })
+    let mut writer = KattisWriter { export, is_legacy, groups, is_custom, shared_args: None };
+    if is_legacy {
+        writer.shared_args = writer.args_of_hidden_cases(package);
+    }
+    Ok(writer)
 }
 
 pub fn legacy_submissions_to_grade(export: &Export) -> Result<Vec<JurySubmission>> {
@@ -93,7 +111,11 @@ pub fn write(export: &Export, is_legacy: bool, package: &mut ExportedPackage) ->
     let writer = writer(export, is_legacy, package)?;
     let languages = writer.add_statements(package)?;
     writer.add_problem_yaml(&languages, package)?;
-    export.add_attachments("attachments", package);
+    if writer.suits_domjudge() && !export.description.statements.is_empty() {
+        export.add_pdf("problem.pdf", "DOMjudge needs the statement as", package)?;
+    }
+    let kept = if is_legacy { None } else { Some("templates") };
+    export.add_flat_attachments("attachments", kept, package);
     writer.add_data(package)?;
     writer.add_tools(package)?;
     writer.add_submissions(package)

@@ -8,6 +8,7 @@ use judge_base::Size;
 use serde::Serialize;
 use serde_saphyr::FlowSeq;
 
+use super::data_yaml::as_line;
 use super::writer::KattisWriter;
 use crate::export::ExportedPackage;
 use crate::export::values::{Number, mebibytes};
@@ -18,8 +19,10 @@ struct LegacyYaml<'a> {
     name: &'a str,
     #[serde(flatten)]
     credits: BTreeMap<&'a str, String>,
-    r#type: &'a str,
+    r#type: String,
     validation: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    validator_flags: String,
     limits: Limits<LegacyTime>,
 }
 
@@ -132,7 +135,7 @@ impl KattisWriter<'_> {
     /// The word `first`, and then the words that say how a submission is run.
     fn with_ways_to_run(&self, first: &'static str) -> Vec<&'static str> {
         let (rules, mut words) = (&self.export.problem.rules, vec![first]);
-        if !rules.task.checks_output() {
+        if self.is_interactive() {
             words.push("interactive");
         }
         if rules.passes > 1 {
@@ -144,7 +147,12 @@ impl KattisWriter<'_> {
     fn add_legacy_yaml(&self, package: &mut ExportedPackage) -> Result<()> {
         let (rules, margins) = (&self.export.problem.rules, self.export.problem.timing.margins);
         let seconds = rules.limits.time.millis() / 1000.0;
-        package.add_text("domjudge-problem.ini", format!("timelimit = {seconds}\n"));
+        if self.suits_domjudge() {
+            package.add_text("domjudge-problem.ini", format!("timelimit = {seconds}\n"));
+            if !self.groups.is_empty() {
+                package.warn_of_loss("DOMjudge 9.0 has no subtasks: it accepts only a submission that passes every case");
+            }
+        }
         package.add_text(".timelimit", format!("{seconds}\n"));
         package.warn_of_loss("the time limit is stated for DOMjudge; Kattis derives its own from the accepted submissions");
         if rules.build.languages.is_some() {
@@ -157,7 +165,16 @@ impl KattisWriter<'_> {
         let yaml = LegacyYaml {
             name: self.export.title(),
             credits: self.credits()?,
-            r#type: self.scoring_kind(),
+            // DOMjudge knows a problem that is both interactive and multi-pass only by its type.
+            r#type: if self.is_interactive() && rules.passes > 1 {
+                self.with_ways_to_run(self.scoring_kind()).join(" ")
+            } else {
+                self.scoring_kind().into()
+            },
+            validator_flags: match &self.shared_args {
+                Some(args) if !self.is_interactive() => as_line(args)?,
+                _ => String::new(),
+            },
             validation: self
                 .with_ways_to_run(if self.is_custom { "custom" } else { "default" })
                 .join(" "),

@@ -175,6 +175,11 @@ impl KattisWriter<'_> {
                 package.warn_of_loss(format!("left out {label}: its grader is not included"));
                 continue;
             }
+            if self.suits_domjudge() && bundle.has_folders() {
+                package.warn_of_loss(format!(
+                    "DOMjudge drops the files of {label} that lie in folders"
+                ));
+            }
             let name = bundle.add_as(&format!("submissions/{folder}/{}", bundle.stem), package);
             let (entry, is_whole) = self.entry(submission, folder);
             if !submission.expectation.requirements.is_empty() && (self.is_legacy || !is_whole) {

@@ -4,13 +4,16 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 use judge_base::walk;
+use judge_languages::{extension_of, ids};
 use judge_model::{Case, Protocol, Role, ScoringRule};
 
 use super::writer::KattisWriter;
 use crate::export::Export;
-use crate::export::adapters::{self, READ_VERDICT, protocol_name};
+use crate::export::adapters::{self, protocol_name, read_verdict};
+use crate::export::bundle::Bundle;
 use crate::export::groups::FlatGroup;
 use crate::export::package::{ExportedPackage, PackageEntry};
+use crate::export::values::shell_words;
 use crate::kattis::flags::default_flags;
 use crate::kattis::languages::language_code;
 
@@ -28,10 +31,19 @@ pub(super) fn needs_output_validator(export: &Export) -> bool {
     export.cases().iter().any(|case| export.comparison(case).and_then(default_flags).is_none())
 }
 
+/// DOMjudge flattens a validator's folders. With no script, it builds just one source, in one of a few languages.
+fn domjudge_builds(bundle: &Bundle) -> bool {
+    let tree = &bundle.tree;
+    let is_known = [ids::C, ids::CPP, ids::JAVA, ids::PYTHON].contains(&tree.language.as_str())
+        && ["c", "cc", "cpp", "java", "py"].contains(&extension_of(&tree.main));
+    !bundle.has_folders() && (tree.language.is_empty() || (is_known && tree.files.len() == 1))
+}
+
 /// A script that runs each of the `tools` in turn, and gives the lowest share that any of them gave.
 fn output_validator_script(tools: &[(String, Role, Protocol)], keeps_points: bool) -> String {
     let mut script = format!(
-        "{READ_VERDICT}\ninput=$1 answer=$2 feedback=$3 work=$3/work output=$3/work/output least=1 partial=\nshift 3\n"
+        "{}\ninput=$1 answer=$2 feedback=$3 work=$3/work output=$3/work/output least=1 partial=\nshift 3\n",
+        read_verdict()
     );
     if tools.iter().all(|(_, _, protocol)| *protocol != Protocol::Kattis) {
         script += DROP_STRICT_FLAGS;
@@ -80,6 +92,29 @@ impl KattisWriter<'_> {
         }
     }
 
+    /// The arguments that all the hidden cases share, if they do.
+    pub(super) fn args_of_hidden_cases(
+        &self,
+        package: &mut ExportedPackage,
+    ) -> Option<Vec<String>> {
+        let (cases, group) = (self.export.cases(), self.export.unscored_group("", Vec::new()));
+        let args =
+            self.checker_args(cases.iter().find(|case| !case.sample).unwrap_or(&cases[0]), &group);
+        let mut others =
+            cases.iter().filter(|case| self.checker_args(case, &group) != args).peekable();
+        let samples_differ = others.peek().is_some();
+        if others.any(|case| !case.sample) {
+            package.warn_of_loss(
+                "the package is not for DOMjudge, which cannot check each group in its own way",
+            );
+            return None;
+        }
+        if samples_differ {
+            package.warn_of_loss("the samples are checked in the same way as the hidden cases");
+        }
+        Some(args)
+    }
+
     fn add_output_validator(&self, package: &mut ExportedPackage) -> Result<()> {
         let folder = if self.is_legacy { "output_validators/checker" } else { "output_validator" };
         let mut own: Vec<_> = self.export.problem.rules.tools().collect();
@@ -91,20 +126,40 @@ impl KattisWriter<'_> {
             programs.push((name.clone(), self.export.bundle(&tool.program)?));
             tools.push((name, *role, tool.protocol));
         }
+        // DOMjudge gives an interactor no arguments, so the script that starts it must.
+        let mut script = String::new();
+        if let Some(args) = &self.shared_args
+            && self.is_interactive()
+            && !args.is_empty()
+        {
+            script = format!("set -- \"$@\"{}\n", shell_words(args));
+        }
         if self.is_native() {
-            programs[0].1.add_as_folder(folder, package);
+            let (name, bundle) = &programs[0];
+            let fits = if self.is_legacy { domjudge_builds(bundle) } else { !bundle.has_folders() };
+            if !script.is_empty() || (!fits && adapters::can_be_scripted(bundle)) {
+                return adapters::add_scripted(
+                    folder,
+                    &programs,
+                    &format!("{script}{name} \"$@\"\n"),
+                    package,
+                );
+            }
+            if !fits && self.is_legacy {
+                package.warn_of_loss(format!(
+                    "DOMjudge cannot build the output validator, which is in {}",
+                    bundle.tree.language
+                ));
+            }
+            bundle.add_as_folder(folder, package);
             return Ok(());
         }
         if programs.is_empty() {
             programs.push(("checker".into(), adapters::comparison_checker(self.export.languages)));
             tools.push(("checker".into(), Role::Checker, Protocol::Testlib));
         }
-        adapters::add_scripted(
-            folder,
-            &programs,
-            &output_validator_script(&tools, !self.is_legacy),
-            package,
-        )
+        script += &output_validator_script(&tools, !self.is_legacy);
+        adapters::add_scripted(folder, &programs, &script, package)
     }
 
     fn add_input_validators(&self, package: &mut ExportedPackage) {
@@ -162,6 +217,11 @@ impl KattisWriter<'_> {
         );
         for id in others {
             package.warn_of_loss(format!("the {id} grader is not included"));
+        }
+        if self.is_legacy && (!linked.is_empty() || !rules.included.folders.is_empty()) {
+            package.warn_of_loss(
+                "DOMjudge ignores include/, so it would build submissions without those files",
+            );
         }
         for id in linked {
             let is_needed = |name| self.export.language_of_file(name).is_none_or(|own| own == id);
