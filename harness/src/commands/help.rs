@@ -23,10 +23,12 @@ const TASKS: [(&str, &str); 5] = [
     ("Set up", "doctor"),
 ];
 
-const TERMS_AND_EXIT_CODES: &str = "\
+const TERMS: &str = "\
 A TARGET is a problem: its name, a folder of cases, a package or a zip.
 A SUB is a submission: a source file, a folder of sources, a crate or an executable.
-The solver is the problem's own solution, which is graded when you name no SUB.
+The solver is the problem's own solution, which is graded when you name no SUB.";
+
+const HELP_AND_EXIT_CODES: &str = "\
 `judge COMMAND -h` shows a command's usual flags and examples, and `--help` shows every flag.
 
 Exit codes:
@@ -70,7 +72,7 @@ pub fn command() -> Command {
         "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\n{header}Options:{header:#}\n{{options}}{{after-help}}",
         commands_by_task(&command)
     );
-    command.help_template(template).after_help(TERMS_AND_EXIT_CODES)
+    command.help_template(template).after_help(format!("{TERMS}\n{HELP_AND_EXIT_CODES}"))
 }
 
 fn commands_by_task(judge: &Command) -> String {
@@ -103,7 +105,6 @@ fn is_shown(command: &str, flag: &str) -> bool {
             "checker",
             "tolerance",
             "ignore-case",
-            "ignore-prompts",
             "sanitize",
             "objective",
             "interactive",
@@ -137,7 +138,11 @@ fn with_own_help(command: Command) -> Command {
         return command;
     }
     let header = *command.get_styles().get_header();
-    command.after_help(format!("{header}Examples:{header:#}{lines}"))
+    let mut text = format!("{header}Examples:{header:#}{lines}");
+    if command.get_arguments().any(|flag| flag.get_long() == Some("submission")) {
+        text = format!("{TERMS}\n\n{text}");
+    }
+    command.after_help(text)
 }
 
 #[cfg(test)]

@@ -87,7 +87,7 @@ impl StandingsView<'_> {
             };
         let mut lines =
             vec![paint(BOLD, row("#", "submission", "", ["score", "max time", "total", "memory"]))];
-        for (rank, at) in (1..).zip(self.in_order(labels)) {
+        for (rank, at) in (1_usize..).zip(self.in_order(labels)) {
             let graded = &self.results[at];
             let mut figures = [
                 show_score(graded.score),
@@ -101,7 +101,7 @@ impl StandingsView<'_> {
             let is_unchecked = graded.verdict == Verdict::Skip && graded.as_expected;
             let verdict = if is_unchecked { "?".into() } else { style::verdict(graded.verdict) };
             lines.push(row(
-                &i32::to_string(&rank),
+                &rank.to_string(),
                 &self.names[at],
                 &verdict,
                 figures.each_ref().map(String::as_str),
@@ -110,6 +110,7 @@ impl StandingsView<'_> {
         lines
     }
 
+    /// Which submissions got which verdict, on a case that tells them apart.
     fn telling_case(&self, name: &String) -> Vec<String> {
         let mut got = std::collections::BTreeMap::<_, Vec<_>>::new();
         for (graded, short) in self.results.iter().zip(&self.names) {
@@ -174,10 +175,10 @@ impl StandingsView<'_> {
     }
 
     /// A line for each submission that did not get its expected verdict.
-    fn surprises(&self) -> Vec<String> {
-        let surprising =
+    fn unexpected_results(&self) -> Vec<String> {
+        let failed =
             self.results.iter().zip(&self.names).filter(|(graded, _)| !graded.is_success());
-        let lines = surprising.map(|(graded, name)| {
+        let lines = failed.map(|(graded, name)| {
             let why = graded.message.lines().next().unwrap_or(&graded.unmet);
             style::fit(&format!("{name}: {}: {}", graded.verdict, text::inline(why)), 230)
         });
@@ -226,7 +227,7 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
             view.disagreements(standings),
         ),
         agreement,
-        view.surprises(),
+        view.unexpected_results(),
     ];
     sections
         .iter()

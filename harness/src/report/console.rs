@@ -36,8 +36,10 @@ pub fn say(lines: impl AsRef<str>) {
 pub fn echo(bytes: &[u8], folder: Option<&str>) {
     static IS_OPEN: AtomicBool = AtomicBool::new(false);
     let was_open = IS_OPEN.swap(bytes.last().is_some_and(|&byte| byte != b'\n'), Relaxed);
-    let shown = if bytes.is_empty() && was_open { "\n".into() } else { text::visible(bytes) };
-    let shown = folder.map_or(shown.clone(), |folder| shown.replace(folder, ""));
+    let mut shown = if bytes.is_empty() && was_open { "\n".into() } else { text::visible(bytes) };
+    if let Some(folder) = folder {
+        shown = shown.replace(folder, "");
+    }
     let _ = std::io::stderr().write_all(shown.as_bytes());
 }
 

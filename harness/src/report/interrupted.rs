@@ -28,7 +28,7 @@ struct ResultsSoFar {
 static SO_FAR: Mutex<ResultsSoFar> =
     Mutex::new(ResultsSoFar { submissions: Vec::new(), marks: Vec::new() });
 
-/// Never returns once the judge is exiting: the runs that the exit cuts short are no results.
+/// Blocks for ever once the judge is exiting, so that a run which the exit kills is not counted as a result.
 fn to_update() -> MutexGuard<'static, ResultsSoFar> {
     uninterrupted(|| lock(&SO_FAR))
 }

@@ -85,9 +85,10 @@ fn tests(graded: &SubmissionResult) -> impl Iterator<Item = JunitTest<'_>> {
         case: Some(case),
         status: TestStatus::of(case.verdict, failure_is_expected),
     });
-    let cases_tell_all =
+    let cases_show_verdict =
         !graded.has_own_expectation() && cases.clone().any(|test| test.status == status);
-    let whole = if cases_tell_all { None } else { Some(JunitTest { graded, case: None, status }) };
+    let whole =
+        if cases_show_verdict { None } else { Some(JunitTest { graded, case: None, status }) };
     whole.into_iter().chain(cases)
 }
 
@@ -186,6 +187,7 @@ fn finding_name(findings: &[Finding], at: usize) -> String {
 }
 
 fn seconds(millis: f64) -> String {
+    // Adding zero turns -0.0, which would be written as "-0.000", into 0.0.
     format!("{:.3}", millis / 1000.0 + 0.0)
 }
 

@@ -15,7 +15,7 @@ fn flags_needed(result: &SubmissionResult) -> Option<Vec<&str>> {
         let needed = case.accepted_with.as_ref()?;
         flags.extend(needed.strip_prefix("--")?.split(" --"));
     }
-    (!flags.is_empty()).then_some(flags)
+    if flags.is_empty() { None } else { Some(flags) }
 }
 
 /// How `judge.toml` spells a flag.
@@ -44,12 +44,12 @@ pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
         flags.sort();
         flags.dedup_by(|a, b| a == b || [a, b].iter().all(|flag| flag.starts_with("tolerance")));
         let keys: Vec<_> = flags.iter().map(|flag| key(flag)).collect();
+        let handed_in = text::count(students.len(), "student");
+        let (flags, keys) = (flags.join(" --"), keys.join(" and "));
+        let advice = format!("to accept it, try --{flags} (in judge.toml, {keys})");
         lines.push(text::inline(format!(
-                "{problem}: {count} of {} fail only on the form of their output; to accept it, try --{} (in judge.toml, {})",
-                text::count(students.len(), "student"),
-                flags.join(" --"),
-                keys.join(" and ")
-)));
+            "{problem}: {count} of {handed_in} fail only on the form of their output; {advice}"
+        )));
     }
     lines
 }

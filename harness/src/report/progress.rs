@@ -42,13 +42,14 @@ fn write_time_left(state: &ProgressState, to: &mut dyn std::fmt::Write) {
     }
 }
 
+/// With no terminal for a bar, prints a line of progress whenever nothing else has been printed for a while.
 fn print_lines_in_silence() {
     loop {
         std::thread::sleep(Duration::from_secs(1));
         let (Some(bar), Some(since)) = (current(), *lock(&SILENT_SINCE)) else { continue };
         // A log of hours should not be all progress.
-        let patience = if bar.elapsed().as_secs() < 60 { 5 } else { 30 };
-        if since.elapsed().as_secs() >= patience {
+        let seconds_between_lines = if bar.elapsed().as_secs() < 60 { 5 } else { 30 };
+        if since.elapsed().as_secs() >= seconds_between_lines {
             let left = time_left(bar.elapsed(), bar.position(), bar.length())
                 .map(|left| format!(", about {left} left"));
             print_above(&format!("progress: {}{}", describe(&bar), left.unwrap_or_default()));

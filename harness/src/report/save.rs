@@ -119,9 +119,10 @@ pub fn save_editable(path: &Path, bytes: &[u8]) -> Result<()> {
 struct IgnoreClosedPipe<W>(W);
 
 fn unless_closed<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
-    result.or_else(|error| {
-        if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) }
-    })
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(otherwise),
+        other => other,
+    }
 }
 
 impl<W: Write> Write for IgnoreClosedPipe<W> {

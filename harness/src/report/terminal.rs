@@ -162,12 +162,14 @@ pub fn explanation(graded: &SubmissionResult) -> Option<String> {
 /// A headline, and below it whatever needs explaining.
 pub fn result(graded: &SubmissionResult, columns: Columns) -> String {
     let headline = headline(graded, columns);
-    explanation(graded)
-        .map_or(headline.clone(), |explanation| format!("{headline}\n\n{explanation}\n"))
+    match explanation(graded) {
+        Some(explanation) => format!("{headline}\n\n{explanation}\n"),
+        None => headline,
+    }
 }
 
 /// A line that names the case which used the largest share of a limit.
-fn nearest(
+fn nearest_to_limit(
     results: &[SubmissionResult],
     what: &str,
     share: impl Fn(&SubmissionResult, &CaseResult) -> f64,
@@ -188,10 +190,10 @@ fn nearest(
 
 pub fn summary(results: &[SubmissionResult]) -> String {
     let mut lines = Vec::new();
-    lines.extend(nearest(results, "most time:  ", |graded, case| {
+    lines.extend(nearest_to_limit(results, "most time:  ", |graded, case| {
         case.cpu_ms / graded.limits.time_ms
     }));
-    lines.extend(nearest(results, "most memory:", |graded, case| {
+    lines.extend(nearest_to_limit(results, "most memory:", |graded, case| {
         case.memory_kib as f64 / graded.limits.memory_kib as f64
     }));
     let mut lines: Vec<_> = lines.into_iter().map(|line| paint(DIM, line)).collect();

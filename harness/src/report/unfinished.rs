@@ -20,7 +20,7 @@ struct UnfinishedReport {
 
 static UNFINISHED: Mutex<Option<UnfinishedReport>> = Mutex::new(None);
 
-/// Never returns once the judge is exiting: the runs that the exit cuts short are no results.
+/// Blocks for ever once the judge is exiting, so that a run which the exit kills is not saved as a result.
 fn update(change: impl FnOnce(&mut UnfinishedReport)) {
     uninterrupted(|| {
         if let Some(unfinished) = lock(&UNFINISHED).as_mut() {

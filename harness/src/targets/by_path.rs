@@ -61,7 +61,11 @@ impl Loader {
         let has_own_config = self.config.folder.as_ref() == Some(&self.here);
         let is_plain = Path::new(name).file_name().is_some_and(|last| last == name);
         let folder = Path::new("cases").join(name);
-        (!has_own_config && is_plain && self.here.join(&folder).is_dir()).then_some(folder)
+        if !has_own_config && is_plain && self.here.join(&folder).is_dir() {
+            Some(folder)
+        } else {
+            None
+        }
     }
 
     pub(super) fn unknown_target(&self, typed: &str) -> String {
@@ -136,7 +140,7 @@ impl Loader {
             let name = name.map_or("cases".into(), |name| name.to_string_lossy().into_owned());
             vec![open(name, real, target.display().to_string())?]
         };
-        // Those tables start commands outside the sandbox, so a download must not bring its own.
+        // `[language]` can start commands outside the sandbox, so a download's own is never used.
         if let Some(other) = &other
             && let Some(folder) = &other.folder
             && other.has_machine_settings()

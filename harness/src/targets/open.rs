@@ -64,7 +64,7 @@ fn apply_project(
 }
 
 impl Loader {
-    /// A package states its own limits and checker, and a habit of the user's must not change them.
+    /// A package states its own limits and checker, and the user's personal defaults must not change them.
     fn apply_personal_defaults(&self, problem: &mut Problem) -> Result<()> {
         match &self.personal.folder {
             Some(folder) if !table::is_package(&problem.meta.root) => {
@@ -107,7 +107,7 @@ impl Loader {
         for_source: Option<ForSource>,
     ) -> Result<Problem> {
         let ProblemLocation { name, path, target, config } = location;
-        let zip = archive::is_archive(&path).then_some(path.as_path());
+        let zip = if archive::is_archive(&path) { Some(path.as_path()) } else { None };
         let root = if let Some(zip) = zip {
             let unpacked = archive::unpack(zip)?;
             lock(&self.unpacked).push(unpacked.folder);

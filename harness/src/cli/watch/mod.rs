@@ -87,14 +87,18 @@ impl WatchState {
             }
             self.watched.add(&problem.meta.root);
             let stored = case_files(problem).filter_map(CaseFile::path);
-            stored.filter(|path| !loader.is_unpacked(path)).for_each(|path| self.watched.add(path));
-            problem.meta.editor_files.iter().for_each(|path| self.watched.add(path));
+            for path in stored.filter(|path| !loader.is_unpacked(path)) {
+                self.watched.add(path);
+            }
+            for path in &problem.meta.editor_files {
+                self.watched.add(path);
+            }
             self.programs.extend(tools(problem).cloned());
             if programs.is_empty() {
                 self.programs.extend(problem.jury.solver.clone());
             }
         }
-        // What a zip held is gone when the run ends.
+        // The files unpacked from a zip are gone when the run ends, which must not count as a change.
         let unpacked: Vec<_> = problems.iter().filter(|one| one.meta.archive.is_some()).collect();
         self.programs.retain(|program| {
             !unpacked
@@ -106,8 +110,9 @@ impl WatchState {
                 Source::Path(path) => self.watched.add(path),
                 Source::Command(line) => {
                     let words = shlex::split(line).unwrap_or_default();
-                    let files = words.iter().map(Path::new).filter(|word| word.is_file());
-                    files.for_each(|file| self.watched.add(file));
+                    for file in words.iter().map(Path::new).filter(|word| word.is_file()) {
+                        self.watched.add(file);
+                    }
                 }
             }
         }
@@ -122,7 +127,9 @@ impl WatchState {
     }
 
     fn watch_settings_above(&mut self, path: &Path) {
-        path.ancestors().for_each(|folder| self.watched.add(&folder.join(Config::FILE)));
+        for folder in path.ancestors() {
+            self.watched.add(&folder.join(Config::FILE));
+        }
     }
 
     fn watch_for_missing_includes(&mut self) {
@@ -150,7 +157,7 @@ impl WatchState {
             if matches!(graded.verdict, Verdict::Ce | Verdict::Je) {
                 self.watch_for_missing_includes();
             }
-            // A submission that did not run has not mended its last failure.
+            // A submission that did not run keeps its last failure.
             if graded.cases.iter().all(|case| case.verdict == Verdict::Skip) {
                 continue;
             }

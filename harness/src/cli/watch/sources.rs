@@ -17,7 +17,9 @@ pub struct SavedSources {
 impl SavedSources {
     pub fn new(folders: Vec<PathBuf>, languages: Languages) -> Self {
         let mut saves = Self { folders, languages, watched: WatchedPaths::default() };
-        saves.folders.iter().for_each(|folder| saves.watched.add_listing(folder, 1));
+        for folder in &saves.folders {
+            saves.watched.add_listing(folder, 1);
+        }
         saves.watch_present();
         saves
     }
@@ -26,7 +28,9 @@ impl SavedSources {
     fn watch_present(&mut self) -> Vec<PathBuf> {
         let in_folder = |folder: &PathBuf| sources_in(folder, &self.languages);
         let sources: Vec<_> = self.folders.iter().flat_map(in_folder).collect();
-        sources.iter().for_each(|source| self.watched.add(source));
+        for source in &sources {
+            self.watched.add(source);
+        }
         sources
     }
 }

@@ -19,7 +19,7 @@ use crate::targets::namesake::in_real_folder;
 const QUIET: Duration = Duration::from_millis(50);
 const MIN_PAUSE: Duration = Duration::from_millis(100);
 const MAX_PAUSE: Duration = Duration::from_secs(2);
-/// The pause between looks, as a multiple of what a look takes.
+/// The pause between two scans, as a multiple of the time that one takes.
 const PAUSE_FACTOR: u32 = 30;
 
 const MAX_LISTED: usize = 200_000;
@@ -46,7 +46,7 @@ impl WatchedPaths {
     pub fn add_listing(&mut self, path: &Path, depth: usize) {
         let key = (std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), depth);
         if !self.seen.contains_key(&key) {
-            let snapshot = self.look_at(&key.0, depth);
+            let snapshot = self.scan_path(&key.0, depth);
             self.seen.insert(key, snapshot);
         }
     }
@@ -58,7 +58,7 @@ impl WatchedPaths {
         self.ignored.extend(path.canonicalize());
     }
 
-    fn look_at(&self, path: &Path, depth: usize) -> Snapshot {
+    fn scan_path(&self, path: &Path, depth: usize) -> Snapshot {
         if !path.is_dir() {
             return FileStamp::of(path)
                 .map(|stamp| (path.to_owned(), Some(stamp)))
@@ -72,7 +72,7 @@ impl WatchedPaths {
         let folder = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let entries = WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter();
         let paths = entries.filter_entry(wanted).flatten().map(walkdir::DirEntry::into_path);
-        // A log of our own output may grow in here, so an unknown file's contents do not count.
+        // The user may send the judge's output to a log in here, so only settings are watched for their contents.
         let stamped = paths.take(MAX_LISTED).map(|path| {
             let is_settings =
                 path.extension().is_some_and(|end| SETTINGS.iter().any(|s| end == *s));
@@ -82,8 +82,8 @@ impl WatchedPaths {
         stamped.collect()
     }
 
-    fn look(&self) -> Vec<Snapshot> {
-        self.seen.keys().map(|(path, depth)| self.look_at(path, *depth)).collect()
+    fn scan(&self) -> Vec<Snapshot> {
+        self.seen.keys().map(|(path, depth)| self.scan_path(path, *depth)).collect()
     }
 
     /// Takes `now` as the new start, and gives what differs from the old one.
@@ -101,9 +101,9 @@ impl WatchedPaths {
 /// Gives the paths that changed, once they have settled.
 pub fn wait_for_change<const N: usize>(mut all: [&mut WatchedPaths; N]) -> BTreeSet<PathBuf> {
     loop {
-        let look = || all.each_ref().map(|watched| watched.look());
+        let scan = || all.each_ref().map(|watched| watched.scan());
         let started = Instant::now();
-        let mut now = look();
+        let mut now = scan();
         if all.iter().zip(&now).all(|(watched, now)| watched.seen.values().eq(now)) {
             sleep((started.elapsed() * PAUSE_FACTOR).clamp(MIN_PAUSE, MAX_PAUSE));
             continue;
@@ -111,7 +111,7 @@ pub fn wait_for_change<const N: usize>(mut all: [&mut WatchedPaths; N]) -> BTree
         // A file that never stops changing must not hold up the run for ever.
         while started.elapsed() < MAX_PAUSE {
             sleep(QUIET);
-            let before = std::mem::replace(&mut now, look());
+            let before = std::mem::replace(&mut now, scan());
             if before == now {
                 break;
             }

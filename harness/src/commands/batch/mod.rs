@@ -49,16 +49,16 @@ pub fn run(args: &BatchArgs) -> Result<Exit> {
     };
     let loader = args.common.loader()?;
     let mut settings = args.common.settings(&loader)?;
-    // Nobody has read these programs, and nobody may be reading the notes.
+    // The programs are untrusted, and a note that a protection is missing might go unread.
     settings.sandbox = args.common.machine.sandbox.unwrap_or(SandboxMode::Require);
     let real = |path: &PathBuf| {
         path.canonicalize().with_context(|| format!("--allow-problems {}", path.display()))
     };
     let mut allowed = args.allow_problems.iter().map(real).collect::<Result<Vec<_>>>()?;
     // The requests hold answers, so their file is closed to programs wherever it lies.
-    let private = [&allowed[..], &[file.clone().unwrap_or("/dev/stdin".into())]].concat();
-    let private: Vec<_> =
-        private.into_iter().filter(|path| path.is_file() || path.is_dir()).collect();
+    let mut private = allowed.clone();
+    private.push(file.clone().unwrap_or("/dev/stdin".into()));
+    private.retain(|path| path.is_file() || path.is_dir());
     allowed.extend(settings.allow_read.clone());
     let language = args.common.language(&loader)?.map(String::from);
     let scope = RequestScope::new(loader, args.common.problem_settings(), language, allowed)?;

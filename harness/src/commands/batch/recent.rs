@@ -17,8 +17,8 @@ impl<K: PartialEq, V: Clone> RecentResults<K, V> {
     }
 
     /// Threads that ask for one key at once wait for one `make`. Its result is remembered only if
-    /// `lasts` says so. As it may wait, this must not be called on one of the workers.
-    pub fn get_or_make(&self, key: K, make: impl FnOnce() -> V, lasts: fn(&V) -> bool) -> V {
+    /// `is_reusable` says so. As it may wait, this must not be called on one of the workers.
+    pub fn get_or_make(&self, key: K, make: impl FnOnce() -> V, is_reusable: fn(&V) -> bool) -> V {
         let mut slots = lock(&self.slots);
         let known = slots.iter().position(|(other, _)| *other == key);
         let slot = known.and_then(|at| slots.remove(at)).map(|(_, slot)| slot).unwrap_or_default();
@@ -26,7 +26,7 @@ impl<K: PartialEq, V: Clone> RecentResults<K, V> {
         slots.truncate(self.capacity);
         drop(slots);
         let value = slot.get_or_init(make).clone();
-        if !lasts(&value) {
+        if !is_reusable(&value) {
             lock(&self.slots).retain(|(_, other)| !Arc::ptr_eq(other, &slot));
         }
         value
@@ -42,7 +42,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_result_used_longest_ago_and_one_that_does_not_last_are_forgotten() {
+    fn the_result_used_longest_ago_and_one_that_is_not_reusable_are_forgotten() {
         let recent = RecentResults::new(2);
         let ask = |key, fresh: i32| recent.get_or_make(key, || fresh, |value| *value > 0);
         assert_eq!([ask('a', 1), ask('b', 2), ask('a', 3), ask('c', 4)], [1, 2, 1, 4]);

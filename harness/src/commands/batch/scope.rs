@@ -50,8 +50,8 @@ impl RequestScope {
         self.folders.iter().map(placeholder).collect()
     }
 
-    /// A path that does not exist is judged by the part that does, so that the error tells a
-    /// request nothing about what lies outside.
+    /// Of a path that does not exist, the part that does is checked. The error is then the same either
+    /// way, so a request cannot learn which files exist outside the allowed folders.
     fn check_path(&self, key: &str, path: &Path) -> Result<()> {
         let full = self.folders[0].join(path);
         let real = full.ancestors().find_map(|part| part.canonicalize().ok());
@@ -84,7 +84,9 @@ impl RequestScope {
     }
 
     fn apply(&self, settings: &RequestSettings, problem: &mut Problem) -> Result<()> {
-        settings.as_given.iter().try_for_each(|(key, value)| self.check_strings(key, value))?;
+        for (key, value) in &settings.as_given {
+            self.check_strings(key, value)?;
+        }
         settings.parsed.apply(self.flag_origin(), problem)
     }
 

@@ -142,7 +142,7 @@ impl BatchServer<'_> {
         // another request's cases while it waits.
         judge_engine::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
             if let Event::Graded(result) = event {
-                // What is remembered may be the cause, as when the cache has been emptied.
+                // A remembered build or target may have caused the JE, as when the cache has been emptied.
                 if result.verdict == Verdict::Je {
                     self.builds.forget_all();
                     self.targets.forget_all();

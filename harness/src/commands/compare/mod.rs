@@ -86,7 +86,9 @@ fn once(args: &CompareArgs, watching: &mut WatchState) -> Result<Exit> {
             &mut skipped,
             &|event| events::follow(&event),
         );
-        skipped.iter().for_each(|reason| console::note(format!("skipped {reason}")));
+        for reason in skipped {
+            console::note(format!("skipped {reason}"));
+        }
         filed
     } else {
         with_solver(prepared, &chosen)

@@ -77,7 +77,7 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
     let loader = args.common.loader()?;
     let is_typed = args.case == "-";
     let needs = if is_typed { ProblemNeeds::Nothing } else { ProblemNeeds::Tools };
-    // The class holds the files that were unpacked for the program.
+    // The class must outlive the run, as it holds the files that were unpacked for the program.
     let (mut problem, program, _class) = match &args.class {
         Some(path) => {
             let (problem, program, class) = student_program(args, &loader, path, needs)?;

@@ -172,7 +172,9 @@ fn run_wrapped(
     let is_gdb =
         Path::new(&words[0]).file_name().is_some_and(|name| name.as_bytes().ends_with(b"gdb"));
     let keeps_terminal = is_gdb || line.contains("{input}");
-    words.iter_mut().for_each(|word| *word = word.replace("{input}", &input.to_string_lossy()));
+    for word in &mut words {
+        *word = word.replace("{input}", &input.to_string_lossy());
+    }
     if is_gdb {
         for_gdb(&mut words, &input, runnable);
     }

@@ -53,7 +53,7 @@ fn header<'a>(request: &httparse::Request<'_, 'a>, name: &str) -> Option<&'a str
 }
 
 /// Gives the length of the body, if the request could be the extension's.
-fn admit(request: &httparse::Request) -> Result<u64, RefusedRequest> {
+fn check_headers(request: &httparse::Request) -> Result<u64, RefusedRequest> {
     let is_extension = |origin: &str| {
         origin.split_once("://").is_some_and(|(scheme, _)| scheme.ends_with("-extension"))
     };
@@ -62,8 +62,8 @@ fn admit(request: &httparse::Request) -> Result<u64, RefusedRequest> {
         let name = host.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':');
         ["localhost", "127.0.0.1", "[::1]"].contains(&name.unwrap_or(host))
     };
-    let stranger = header(request, "origin").filter(|origin| !is_extension(origin));
-    if let Some(page) = stranger.or(header(request, "host").filter(|host| !is_local(host))) {
+    let web_origin = header(request, "origin").filter(|origin| !is_extension(origin));
+    if let Some(page) = web_origin.or(header(request, "host").filter(|host| !is_local(host))) {
         let reason = format!("it came from a web page, {}", text::clip(page, 80));
         return refuse("403 Forbidden", reason);
     }
@@ -91,7 +91,7 @@ fn receive(mut stream: &TcpStream) -> Delivery {
     if request.parse(&head).map_err(malformed)?.is_partial() {
         return Err(malformed("its headers do not end"));
     }
-    reader.set_limit(admit(&request)?);
+    reader.set_limit(check_headers(&request)?);
     if header(&request, "expect").is_some() {
         stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n").map_err(malformed)?;
     }

@@ -54,8 +54,8 @@ fn free_name(project: &Project, sent: &CompanionProblem) -> Result<String> {
         let has_sample = sent.tests.first().is_some_and(|test| has_text(&first, &test.input));
         let has_title = project.setting(&name, "title")? == Some(one_line(&sent.name));
         let is_same_judge = url.split('/').nth(2) == sent.url.split('/').nth(2);
-        let signs = [url == one_line(&sent.url), has_title, has_sample];
-        if is_same_judge && signs.into_iter().filter(|&sign| sign).count() >= 2 {
+        let agreements = [url == one_line(&sent.url), has_title, has_sample];
+        if is_same_judge && agreements.into_iter().filter(|&agrees| agrees).count() >= 2 {
             break;
         }
         number += 1;

@@ -30,5 +30,7 @@ pub fn received(problem: &ReceivedProblem) {
         if problem.is_source_new { "made" } else { "kept" },
         style::path(&problem.source),
     ));
-    problem.notes.iter().for_each(|note| console::note(format!("{name}: {note}")));
+    for note in &problem.notes {
+        console::note(format!("{name}: {note}"));
+    }
 }

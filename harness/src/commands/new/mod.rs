@@ -41,7 +41,9 @@ fn new_source(project: &Project, source: &Path) -> Result<Vec<PathBuf>> {
 pub fn run(NewArgs { names, language }: &NewArgs) -> Result<Exit> {
     let (project, mut next) = (Project::here()?, String::new());
     let show = |made: Vec<PathBuf>| {
-        made.iter().for_each(|path| console::say(format!("made {}", style::path(path))))
+        for path in made {
+            console::say(format!("made {}", style::path(&path)));
+        }
     };
     for name in names {
         let (source, word) = (Path::new(name), text::inline(text::shell_word(name)));
