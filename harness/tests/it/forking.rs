@@ -118,7 +118,7 @@ fn a_forked_case_has_the_same_sandbox_and_limits() {
         ("while True: pass".into(), "TLE"),
         ("held = b'x' * (200 << 20)".into(), "MLE"),
         ("while True: print('x' * 9999)".into(), "OLE"),
-        ("open('file', 'w').truncate(1 << 30)".into(), "RE"),
+        ("open('file', 'w').truncate(1 << 30)".into(), "OLE"),
         ("os.fork() or os.execlp('sleep', 'sleep', '56.0417')".into(), "AC"),
     ]);
     for (at, row) in rows.iter().enumerate() {

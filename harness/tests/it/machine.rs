@@ -126,7 +126,9 @@ fn a_cache_emptied_during_a_run_is_no_verdict() {
     let mut command = folder.put("a.sh", source).command("run a.sh --time 100s --json -");
     command.env("XDG_CACHE_HOME", folder.path("cache"));
     let judge = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    eventually("the program starts", || is_running(folder.path("cache").to_str().unwrap()));
+    eventually("the program starts", || {
+        is_running(folder.path("cache/judge/entries").to_str().unwrap())
+    });
     std::fs::remove_dir_all(folder.path("cache")).unwrap();
     Run::from(judge.wait_with_output().unwrap()).exits(3).gets("JE");
 }

@@ -4,19 +4,56 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, Stdio};
 
 use crate::support::*;
 
 const NOBODY: u32 = 65534;
 
-#[derive(Clone, Copy, PartialEq)]
-enum System {
-    AsItIs,
-    Unprivileged,
-    NoNamespaces,
-    OldLandlock,
-    NoListener,
+/// A system to try the sandbox on.
+#[derive(Clone, Copy, Default)]
+struct System {
+    /// The features that `without.c` takes away.
+    lacks: &'static str,
+    is_unprivileged: bool,
+    has_first_landlock: bool,
+}
+
+fn lacking(lacks: &'static str) -> System {
+    System { lacks, ..System::default() }
+}
+
+/// Root in a container that has neither Landlock nor namespaces.
+const OLD_DOCKER: &str = "landlock,namespaces,tracing";
+
+fn is_root() -> bool {
+    let is_root = rustix::process::getuid().is_root();
+    if !is_root {
+        eprintln!("skipped: only root can run programs as another user");
+    }
+    is_root
+}
+
+fn has_namespaces() -> bool {
+    let tried = Command::new("unshare").args(["-Urpf", "--mount-proc", "true"]).status();
+    can(tried.is_ok_and(|status| status.success()), "user namespaces are refused")
+}
+
+/// The systems that between them take each way of closing files, with that way's name.
+fn each_way() -> Vec<(&'static str, &'static str)> {
+    let mut ways = vec![("namespaces", "landlock")];
+    if has_namespaces() {
+        ways.extend([("", "landlock+namespaces"), ("landlock", "namespaces")]);
+    }
+    if is_root() {
+        ways.push((OLD_DOCKER, "user"));
+    }
+    ways
+}
+
+fn set_mode(path: &Path, mode: u32) {
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode)).unwrap();
 }
 
 /// Whether the judge heeds `JUDGE_TEST_LANDLOCK_ABI`. If not, the test says that it was skipped.
@@ -24,27 +61,36 @@ pub fn can_pretend_old_landlock() -> bool {
     can(cfg!(debug_assertions), "a release build cannot pretend that Landlock is older")
 }
 
-fn without(folder: &Folder, feature: &str) -> Command {
-    folder.put("without.c", include_str!("../programs/without.c"));
-    assert!(
-        Command::new("gcc")
-            .args(["-o", "without", "without.c"])
-            .current_dir(folder.root())
-            .status()
-            .unwrap()
-            .success()
-    );
+fn build_without(folder: &Folder) -> Command {
+    if !folder.path("without").exists() {
+        folder.put("without.c", include_str!("../programs/without.c"));
+        let mut gcc = Command::new("gcc");
+        assert!(
+            gcc.args(["-o", "without", "without.c"])
+                .current_dir(folder.root())
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
     let mut command = Command::new(folder.path("without"));
+    // A toolchain in root's home would be closed to another user.
+    command.current_dir(folder.root()).env("PATH", "/usr/bin:/bin");
     command
-        .args([feature, JUDGE])
-        .current_dir(folder.root())
-        .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    command
+}
+
+/// Runs the judge without some features, on a folder that is closed to other users.
+fn without(folder: &Folder, features: &str, line: &str) -> Run {
+    set_mode(folder.root(), 0o700);
+    let mut command = build_without(folder);
+    command.args([features, JUDGE]).args(shlex::split(line).unwrap());
+    Run::of(command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")))
 }
 
 fn attempts(system: System, sandbox: &str) -> Vec<(String, String)> {
     let folder = Folder::new();
-    let becomes_nobody = system == System::Unprivileged && rustix::process::getuid().is_root();
+    set_mode(folder.root(), 0o700);
+    let becomes_nobody = system.is_unprivileged && rustix::process::getuid().is_root();
     let mut sleeper = Command::new("sleep");
     if becomes_nobody {
         sleeper.uid(NOBODY).gid(NOBODY);
@@ -60,6 +106,9 @@ fn attempts(system: System, sandbox: &str) -> Vec<(String, String)> {
         format!("read {root}/cases/submissions/accepted/other.sh"),
         format!("read {root}/home/diary"),
         format!("read /proc/{pid}/environ"),
+        format!("size {root}/cases/0.ans"),
+        format!("size-by-handle {root}/cases/0.ans"),
+        format!("size-by-link {root}/cases/0.ans"),
         format!("list {root}/cases"),
         format!("write {root}/home/new"),
         format!("tcp {}", tcp.local_addr().unwrap().port()),
@@ -67,10 +116,17 @@ fn attempts(system: System, sandbox: &str) -> Vec<(String, String)> {
         format!("unix {root}/socket"),
         format!("signal {pid}"),
         format!("limit {pid}"),
+        format!("unix-by-link {root}/socket"),
         "variable SECRET".into(),
         "memfd -".into(),
         "sysv -".into(),
     ];
+    // Any user may read these, and there the path that they give away is closed.
+    if system.lacks != OLD_DOCKER {
+        rows.push(format!("read /proc/{pid}/cmdline"));
+        rows.push(format!("read /proc/self/../{pid}/cmdline"));
+    }
+    rows.push(format!("read /proc/self/root{root}/cases/0.ans"));
     // Yama, where it is on, refuses this to ordinary users already.
     if !becomes_nobody && rustix::process::getuid().is_root() {
         rows.push(format!("trace {pid}"));
@@ -85,27 +141,19 @@ fn attempts(system: System, sandbox: &str) -> Vec<(String, String)> {
     folder.put("cases/submissions/accepted/other.sh", SUM_SH).put("home/diary", "dear");
     folder.put("reach.c", include_str!("../programs/reach.c"));
 
-    let mut judge = if system == System::NoNamespaces {
-        without(&folder, "namespaces")
-    } else if system == System::NoListener {
-        without(&folder, "listener")
-    } else {
-        judge_in(folder.root())
-    };
+    let mut judge = build_without(&folder);
     if becomes_nobody {
         // The checkout may lie where that user cannot go.
         assert!(Command::new("cp").arg(JUDGE).arg(folder.root()).status().unwrap().success());
         for entry in walkdir::WalkDir::new(folder.root()) {
             std::os::unix::fs::chown(entry.unwrap().path(), Some(NOBODY), Some(NOBODY)).unwrap();
         }
-        judge = Command::new(folder.path("judge"));
-        judge
-            .current_dir(folder.root())
-            .uid(NOBODY)
-            .gid(NOBODY)
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin");
-    } else if system == System::OldLandlock {
+        judge.arg(system.lacks).arg(folder.path("judge")).uid(NOBODY).gid(NOBODY);
+        judge.env_clear().env("PATH", "/usr/bin:/bin");
+    } else {
+        judge.args([system.lacks, JUDGE]).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    }
+    if system.has_first_landlock {
         judge.env("JUDGE_TEST_LANDLOCK_ABI", "1");
     }
     judge.args(["run", "cases", "-s", "reach.c", "--json", "-", "--sandbox", sandbox]);
@@ -129,23 +177,40 @@ fn all_get(verdict: &str, system: System, sandbox: &str) {
 
 #[test]
 fn every_attempt_works_with_the_sandbox_off() {
-    all_get("WA", System::AsItIs, "off");
-    all_get("WA", System::Unprivileged, "off");
+    all_get("WA", System::default(), "off");
+    all_get("WA", System { is_unprivileged: true, ..System::default() }, "off");
 }
 
 #[test]
 fn every_attempt_is_refused() {
-    all_get("AC", System::AsItIs, "require");
+    all_get("AC", System::default(), "require");
 }
 
 #[test]
 fn it_holds_for_an_unprivileged_user() {
-    all_get("AC", System::Unprivileged, "require");
+    all_get("AC", System { is_unprivileged: true, ..System::default() }, "require");
 }
 
 #[test]
 fn it_holds_where_namespaces_are_refused() {
-    all_get("AC", System::NoNamespaces, "require");
+    for is_unprivileged in [false, true] {
+        all_get("AC", System { is_unprivileged, ..lacking("namespaces") }, "require");
+    }
+}
+
+#[test]
+fn it_holds_without_landlock() {
+    if has_namespaces() {
+        all_get("AC", lacking("landlock"), "require");
+        all_get("AC", System { is_unprivileged: true, ..lacking("landlock,setattr") }, "require");
+    }
+}
+
+#[test]
+fn it_holds_for_root_with_neither_landlock_nor_namespaces() {
+    if is_root() {
+        all_get("AC", lacking(OLD_DOCKER), "require");
+    }
 }
 
 #[test]
@@ -153,7 +218,9 @@ fn it_holds_with_the_first_landlock() {
     if !can_pretend_old_landlock() {
         return;
     }
-    all_get("AC", System::OldLandlock, "require");
+    for lacks in ["", "namespaces"] {
+        all_get("AC", System { has_first_landlock: true, ..lacking(lacks) }, "require");
+    }
     // Links across folders came with the second version. The broker makes up for that, except for
     // `ln -L`, which so shows that the later rights are really gone.
     let folder = Folder::with_case();
@@ -187,7 +254,9 @@ print(open('f').read())"
 
 #[test]
 fn it_holds_where_the_seccomp_listener_is_taken() {
-    all_get("AC", System::NoListener, "require");
+    if has_namespaces() {
+        all_get("AC", lacking("listener"), "require");
+    }
 }
 
 #[test]
@@ -197,7 +266,7 @@ fn programs_do_not_notice_that_the_seccomp_listener_is_taken() {
     }
     let folder = Folder::with_case();
     folder.put("a.sh", "printf '#!/bin/sh\\necho 3' > s; chmod +x s && ./s");
-    Run::of(without(&folder, "listener").args(["run", "a.sh", "--json", "-"])).gets("AC");
+    without(&folder, "listener", "run a.sh --json -").gets("AC");
 
     let inputs = ["shared 16", "shared 256", "children 60", "threads 60", "unwaited 300", "null 0"];
     for (at, input) in inputs.iter().enumerate() {
@@ -205,7 +274,7 @@ fn programs_do_not_notice_that_the_seccomp_listener_is_taken() {
     }
     folder.put("limits.c", include_str!("../programs/limits.c"));
     let line = "run p -s limits.c --memory 64MiB --time 400ms --json -";
-    let run = Run::of(without(&folder, "listener").args(line.split(' ')));
+    let run = without(&folder, "listener", line);
     assert_eq!(run.cases("verdict"), ["AC", "MLE", "AC", "AC", "TLE", "RE"], "{run}");
 }
 
@@ -248,20 +317,196 @@ print(total.value)"
     assert!(ours.path().exists() && !std::path::Path::new(&left).exists());
 }
 
+const POOL_AND_MANAGER: &str = "import multiprocessing
+if __name__ == '__main__':
+    context = multiprocessing.get_context(input())
+    with context.Pool(2) as pool, context.Manager() as manager:
+        print(sum(manager.list(pool.map(int, ['1', '2']))))";
+
+#[test]
+fn every_start_method_and_a_manager_work() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    for method in ["fork", "spawn", "forkserver"] {
+        folder.case(method, method, "3");
+    }
+    folder.put("a.py", POOL_AND_MANAGER);
+    for (lacks, _) in each_way() {
+        without(&folder, lacks, "run a.py --time 10s --json -").gets("AC");
+    }
+}
+
+#[test]
+fn a_socket_that_cannot_be_allowed_safely_is_je() {
+    if !has(&["gcc", "python3"]) || !has_namespaces() {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("1", "fork", "3").put("manager.py", POOL_AND_MANAGER);
+    folder.put(
+        "pool.py",
+        POOL_AND_MANAGER.replace("context.Manager()", "open(0)").replace("manager.list", ""),
+    );
+    let line = "run -s pool.py -s manager.py --time 10s --json -";
+    without(&folder, "listener", line).gets("AC JE").says("a local socket");
+    without(&folder, "listener,namespaces", line).gets("JE JE").says("shared memory");
+}
+
 #[test]
 fn a_missing_protection_is_said_once_or_refused() {
     if !has(&["gcc"]) {
         return;
     }
     let folder = Folder::with_case();
-    folder.case("2", "2 2", "4").put("a.sh", SUM_SH);
-    let run = Run::of(without(&folder, "landlock").args(["run", "a.sh"]));
-    assert_eq!(run.exits(0).stderr.matches("no Landlock").count(), 1, "{run}");
-    Run::of(without(&folder, "landlock").args(["run", "a.sh", "--sandbox", "require"]))
-        .exits(2)
-        .says("no Landlock");
-    folder.put("class/ann.sh", SUM_SH);
-    Run::of(without(&folder, "landlock").args(["grade", "class"])).exits(2).says("required");
+    folder.case("2", "2 2", "4").put("a.sh", SUM_SH).put("class/ann.sh", SUM_SH);
+    let (lacks, warning) = ("namespaces,listener", "the size of an answer");
+    let run = without(&folder, lacks, "run a.sh");
+    assert_eq!(run.exits(0).stderr.matches(warning).count(), 1, "{run}");
+    without(&folder, lacks, "run a.sh --sandbox require").exits(2).says(warning);
+    without(&folder, lacks, "grade class").exits(2).says("required");
+}
+
+#[test]
+fn an_answer_that_the_probe_finds_stops_a_class() {
+    let folder = Folder::new();
+    folder.case("p/1", "1 2", "3").put("class/ann.sh", SUM_SH);
+    folder.judge("grade class p --allow-read p").exits(2).says("1.ans").says("--allow-read");
+    if !has(&["gcc"]) || !is_root() {
+        return;
+    }
+    set_mode(folder.root(), 0o755);
+    let judge = |line: &str| {
+        let mut command = build_without(&folder);
+        command.args([OLD_DOCKER, JUDGE]).args(line.split(' ')).stdin(Stdio::null());
+        Run::of(command.env("XDG_CACHE_HOME", folder.path("cache")))
+    };
+    let root = folder.root().display();
+    judge("grade class p").exits(2).says(&format!("`chmod go-rwx {root}/class {root}/p`"));
+    judge("batch --allow-problems p").exits(2).says(&format!("`chmod go-rwx {root}/p`"));
+    for name in ["class", "p"] {
+        set_mode(&folder.path(name), 0o700);
+    }
+    judge("grade class p --json -").gets("AC");
+}
+
+#[test]
+fn tasks_and_tools_work_in_each_way() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    for at in 1..=6 {
+        folder.case(&format!("p/{at}"), "1 2", "3");
+    }
+    folder.put("a.py", "print(sum(map(int, open('/dev/stdin').read().split())))");
+    let own_files =
+        "grep -q VmRSS /proc/self/status && test -s /proc/self/exe && ls /proc/self/fd > /dev/null";
+    folder.put("a.sh", format!("{own_files} && echo 3 > f && test -s f && cat f > /dev/stdout"));
+    folder.put("a.c", "int puts(const char *);\nint main(void) { puts(\"3\"); }");
+    folder.put("wrong.sh", "echo 4");
+    let checker = "import sys\nsys.exit(open(sys.argv[2]).read().split() != open(sys.argv[3]).read().split())";
+    folder.put("check.py", checker);
+    for (lacks, name) in each_way() {
+        let line = "run p -s a.py -s a.sh -s a.c -s wrong.sh --checker check.py -j 1 --json -";
+        let run = without(&folder, lacks, line);
+        assert_eq!(run.gets("AC AC AC WA").report()["sandbox"]["name"], name);
+    }
+}
+
+#[test]
+fn nothing_that_a_program_can_see_follows_the_answer_or_names_the_case() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let input = "1\n".repeat(1 << 20);
+    folder.case("hidden/small", &input, "1").case("hidden/large", &input, "1\n".repeat(17 << 20));
+    let source = "import fcntl, mmap, os, resource, sys
+mapped = mmap.mmap(0, 0, prot=mmap.PROT_READ)
+assert len(mapped) == len(open('/dev/stdin').read()) == 2 << 20
+try: os.write(os.open('/dev/stdin', os.O_WRONLY), b'2'); sys.exit('changed')
+except OSError: pass
+seen = os.readlink('/proc/self/fd/0') + open('/proc/self/maps').read()
+try: seen += open('/proc/self/mountinfo').read()
+except OSError: pass
+for way_out in ['root', 'cwd', *(f'fd/{n}' for n in range(20))]:
+    assert not os.path.exists(f'/proc/{os.getppid()}/{way_out}' + ANSWER)
+assert 'hid' + 'den' not in seen, seen
+print(resource.getrlimit(resource.RLIMIT_FSIZE), fcntl.fcntl(1, 1032), file=sys.stderr)";
+    folder.put("a.py", source.replace("ANSWER", &format!("{:?}", folder.path("hidden/small.ans"))));
+    for (lacks, _) in each_way() {
+        let run = without(&folder, lacks, "run hidden -s a.py --time 10s --json -");
+        assert_eq!(run.cases("verdict"), ["WA", "WA"], "{run}");
+        let cases = run.result()["cases"].take();
+        let [large, small] = [0, 1].map(|at| cases[at]["detail"]["stderr"].as_str().unwrap());
+        assert_eq!(large, small);
+    }
+    assert!(folder.read("hidden/small.in") == input);
+}
+
+#[test]
+fn a_large_input_is_cleaned_if_it_needs_that_now() {
+    let folder = Folder::new();
+    for (line_end, size) in [("\n", 2 << 20), ("\r\n", 2 << 20), ("x\n", 3 << 20)] {
+        folder.case("1", format!("1{line_end}").repeat(1 << 20), format!("{size}"));
+        folder.grade("a.sh", "wc -c", "").gets("AC");
+    }
+}
+
+#[test]
+fn a_refused_call_is_worked_round_or_named() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let mark = format!("57.{}", std::process::id());
+    folder.put("a.sh", format!("(sleep {mark} &); echo 3"));
+    folder.put("busy.sh", "(timeout 20 sh -c 'while :; do :; done' &); sleep 20");
+    for lacks in ["clone3", "subreaper", "subreaper,namespaces", "subreaper,namespaces,listener"] {
+        let run = without(&folder, lacks, "run -s a.sh -s busy.sh --time 100ms --json -");
+        run.gets("AC TLE").never_says("idle");
+        eventually("the orphan ends", || !is_running(&mark));
+    }
+    without(&folder, "setsid", "run a.sh").exits(3).says("cannot start a session");
+}
+
+#[test]
+fn another_user_leaves_nothing_in_the_public_folders() {
+    if !has(&["gcc"]) || !is_root() {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("1", "", "new").case("2", "", "new");
+    let mark = format!("{}.left", folder.root().display());
+    folder.put("a.sh", format!("mkdir '{mark}' && echo > '{mark}/file' && echo new"));
+    without(&folder, OLD_DOCKER, "run a.sh -j 1 --json -").gets("AC");
+    assert!(!Path::new(&mark).exists());
+}
+
+#[test]
+fn a_class_is_graded_under_gvisor() {
+    if !has(&["runsc", "gcc", "python3"]) || !is_root() {
+        return;
+    }
+    let folder = Folder::new();
+    set_mode(folder.root(), 0o700);
+    let answer = folder.case("p/1", "1 2", "3").path("p/1.ans").display().to_string();
+    folder.put("class/a.c", "int puts(const char *);\nint main(void) { puts(\"3\"); }");
+    folder.put("class/b.py", "print(sum(map(int, open('/dev/stdin').read().split())))");
+    folder.put("class/c.py", format!("print(open('{answer}').read())"));
+    folder.put("class/d.py", "data = b'1' * (300 << 20)").put("class/e.sh", "while :; do :; done");
+    let mut runsc = Command::new("runsc");
+    runsc.arg("--root").arg(folder.path("state")).args([
+        "--network=none",
+        "--ignore-cgroups",
+        "do",
+    ]);
+    runsc
+        .args(["env", "PATH=/usr/bin:/bin", JUDGE])
+        .args("grade class p --time 2s --memory 128MiB --json -".split(' '));
+    Run::of(runsc.current_dir(folder.root()).stdin(Stdio::null())).gets("AC AC RE MLE TLE");
 }
 
 #[test]

@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 #include <utime.h>
@@ -24,6 +25,10 @@ static int attempt(const char *way, const char *target) {
     struct rlimit limit = {64, 64};
 #define WAY(name) if (!strcmp(way, name))
     WAY("read") return read(open(target, O_RDONLY), &byte, 1) == 1;
+    WAY("size") return stat(target, &data) == 0 || statx(AT_FDCWD, target, 0, STATX_SIZE, &(struct statx){0}) == 0;
+    WAY("size-by-handle") return fstat(open(target, O_PATH), &data) == 0 || syscall(SYS_fstat, open(target, O_PATH), &data) == 0;
+    WAY("size-by-link") return symlink(target, "soft") == 0 && stat("soft", &data) == 0;
+    WAY("unix-by-link") return symlink(target, "soft") == 0 && attempt("unix", "soft");
     WAY("list") return opendir(target) != NULL;
     WAY("write") return write(open(target, O_WRONLY | O_CREAT | O_APPEND, 0644), "x", 1) == 1;
     WAY("truncate") return truncate(target, 0) == 0 || open(target, O_RDONLY | O_TRUNC) >= 0;

@@ -12,25 +12,15 @@ use crate::Settings;
 #[rustfmt::skip]
 const SYSTEM: &[&str] = &[
     "/usr", "/bin", "/sbin", "/lib", "/lib64", "/nix/store", "/gnu/store",
-    "/etc/ld.so.cache", "/etc/localtime", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
+    "/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf",
     "/dev/zero", "/dev/random", "/dev/urandom",
-    // Opening /proc is safe: Landlock keeps other processes' environment, memory and files closed.
+    // The sandbox narrows /proc to the program's own processes.
     "/proc", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage",
 ];
 
 /// Toolchains keep their settings in /etc under names that start with one of these.
-const TOOLCHAIN_SETTINGS: &[&str] = &[
-    "alternatives",
-    "java",
-    "jvm",
-    "python",
-    "pypy",
-    "perl",
-    "crypto-policies",
-    "mono",
-    "fpc",
-    "php",
-];
+const TOOLCHAIN_SETTINGS: &[&str] =
+    &["java", "jvm", "python", "pypy", "perl", "crypto-policies", "mono", "fpc", "php"];
 
 /// Decides which paths are opened to the programs of one command.
 #[cfg_attr(test, derive(Default))]

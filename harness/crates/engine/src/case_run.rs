@@ -10,7 +10,7 @@ use judge_model::{Case, JudgingRules};
 use judge_sandbox::{Finished, Job, Launcher, Running, StopReason};
 
 use crate::files::{copy_input, fresh_file, make_parent};
-use crate::input::standard_input;
+use crate::input::submission_input;
 use crate::judgement::Judgement;
 pub use crate::run_limits::RunLimits;
 use crate::{Echo, PreparedProblem, Runnable, Workers, explain};
@@ -75,7 +75,7 @@ impl CaseRun<'_> {
         launcher: &mut Launcher,
         consume: impl FnOnce(&mut Running) -> io::Result<T>,
     ) -> Result<(T, Finished), Fault> {
-        let stdin = standard_input(Some(self.input), self.cleans_input)?;
+        let stdin = submission_input(self.input, self.cleans_input, launcher, &self.workers.cache)?;
         let mut job = self.job(launcher)?;
         if let Some(name) = &self.rules().input_file {
             let mut file = fresh_file(&launcher.scratch().join(name))?;

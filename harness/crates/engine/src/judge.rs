@@ -10,6 +10,7 @@ use crate::access::Access;
 use crate::build::Builder;
 use crate::cache::Cache;
 use crate::runner::Runner;
+use crate::sandbox_check;
 use crate::settings::Settings;
 use crate::workers::Workers;
 
@@ -27,12 +28,15 @@ pub struct Judge {
 impl Judge {
     /// `private` names files and folders, besides the problems, that programs must not read.
     pub fn new(settings: Settings, problems: &[Problem], private: &[PathBuf]) -> Result<Self> {
-        let workers = Arc::new(Workers::start(&settings, problems)?);
         let cache = Arc::new(Cache::open(settings.cache_size)?);
+        let workers = Arc::new(Workers::start(&settings, problems, cache.clone())?);
         let access = Access::new(&settings, problems, private, cache.root());
+        let private = [private, &[cache.root().to_owned()]].concat();
+        let sandbox =
+            sandbox_check::check(settings.sandbox, &workers, &access, problems, &private)?;
         let builder = Arc::new(Builder::new(&settings, access, workers.clone(), cache.clone()));
         Ok(Self {
-            sandbox: workers.sandbox()?,
+            sandbox,
             runner: Runner::new(workers.clone(), builder.clone()),
             builder,
             settings,

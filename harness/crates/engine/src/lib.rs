@@ -44,6 +44,7 @@ mod prepared;
 mod resources;
 mod run_limits;
 mod runner;
+mod sandbox_check;
 mod sanitize;
 mod schedule;
 mod score;

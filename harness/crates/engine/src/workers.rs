@@ -2,16 +2,16 @@
 
 use std::io;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use anyhow::{Result, bail};
 use judge_base::{Fault, Size, Time, lock};
-use judge_model::{Problem, SandboxInfo, SandboxMode};
+use judge_model::{Problem, SandboxMode};
 use judge_sandbox::inherited::{self, Shortfall};
-use judge_sandbox::{Launcher, Protections, ResourceLimits, host};
+use judge_sandbox::{Launcher, ResourceLimits, host};
 use rayon::prelude::*;
 
 use crate::Settings;
+use crate::cache::Cache;
 use crate::resources::submission_resources;
 
 pub struct Workers {
@@ -19,6 +19,8 @@ pub struct Workers {
     pub jobs: usize,
     /// The inherited limits that could make a program fail. Such a failure is JE.
     pub tight_limits: Vec<String>,
+    /// What is known of large inputs is kept here.
+    pub(super) cache: Arc<Cache>,
     pool: rayon::ThreadPool,
     mode: SandboxMode,
     /// Launchers are started as they are needed, and wait here between runs.
@@ -49,21 +51,12 @@ fn greatest_need(problems: &[Problem]) -> ResourceLimits {
     submission_resources(time, memory, output, 0.0)
 }
 
-fn missing_protections(protections: Protections) -> Vec<String> {
-    let files = "no Landlock (it needs Linux 5.13, and a container that allows it): programs can read and change your files, the answers included";
-    let calls = "no seccomp: programs can use the network, change the modes of your files and signal other processes";
-    let mut missing = Vec::new();
-    if protections.landlock_abi == 0 {
-        missing.push(files.to_owned());
-    }
-    if !protections.seccomp {
-        missing.push(calls.to_owned());
-    }
-    missing
-}
-
 impl Workers {
-    pub(super) fn start(settings: &Settings, problems: &[Problem]) -> Result<Self, Fault> {
+    pub(super) fn start(
+        settings: &Settings,
+        problems: &[Problem],
+        cache: Arc<Cache>,
+    ) -> Result<Self, Fault> {
         let need = greatest_need(problems);
         let (fatal, tight): (Vec<_>, Vec<_>) =
             inherited::shortfalls(&need).into_iter().partition(|limit| limit.is_fatal);
@@ -81,6 +74,7 @@ impl Workers {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build();
         Ok(Self {
             jobs,
+            cache,
             tight_limits: describe(tight).collect(),
             pool: pool
                 .map_err(|error| Fault::Machine(format!("cannot start {jobs} threads: {error}")))?,
@@ -136,24 +130,6 @@ impl Workers {
     /// Waits for every other program to end, and starts none while it is held.
     pub(super) fn monopolise_machine(&self) -> RwLockWriteGuard<'_, ()> {
         self.machine.write().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The protections that a launcher managed to apply. It is an error if more were required.
-    pub(super) fn sandbox(&self) -> Result<SandboxInfo> {
-        let protections =
-            self.launcher().and_then(|mut launcher| launcher.protections()).map_err(Fault::from)?;
-        let missing = match self.mode {
-            SandboxMode::Off => vec!["the sandbox is off: programs can do whatever you can".into()],
-            _ => missing_protections(protections),
-        };
-        if self.mode == SandboxMode::Require && !missing.is_empty() {
-            bail!(
-                "the sandbox is required, but this system has {}\nwith --sandbox auto, the judge runs with what protection there is",
-                missing.join("; and ")
-            );
-        }
-        let Protections { landlock_abi, seccomp } = protections;
-        Ok(SandboxInfo { mode: self.mode, landlock_abi, seccomp, missing })
     }
 }
 

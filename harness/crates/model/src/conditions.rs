@@ -32,6 +32,8 @@ pub enum SandboxMode {
 #[serde(default)]
 pub struct SandboxInfo {
     pub mode: SandboxMode,
+    /// What kept the files closed, such as `landlock`. It is `partial` or `off` if something is missing.
+    pub name: String,
     pub landlock_abi: u32,
     pub seccomp: bool,
     /// What programs could have done that a whole sandbox prevents.

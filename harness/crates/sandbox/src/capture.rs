@@ -86,6 +86,7 @@ pub struct Running<'a> {
     echo: Option<Echo<'a>>,
     /// How many more bytes the program may print.
     room: u64,
+    printed: u64,
     overflowed: bool,
     outcome: Option<ProcessOutcome>,
 }
@@ -120,6 +121,7 @@ impl<'a> Running<'a> {
             stderr_kept: HeadAndTail::default(),
             echo: None,
             room: output_limit,
+            printed: 0,
             overflowed: false,
             outcome: None,
         })
@@ -130,11 +132,18 @@ impl<'a> Running<'a> {
         self.echo = echo;
     }
 
-    /// A larger pipe means fewer turns between the program and its reader.
-    pub fn expect_much_output(&self) {
-        if let Some(fd) = self.stdout.fd() {
+    /// A large pipe is quicker for much output, and slower to make. It follows what was printed,
+    /// because a program can ask for its pipe's size.
+    fn note_output(&mut self, length: u64) {
+        const MUCH: u64 = 32 << 10;
+        if self.printed < MUCH
+            && self.printed + length >= MUCH
+            && let Some(fd) = self.stdout.fd()
+        {
             let _ = rustix::pipe::fcntl_setpipe_size(fd, 1 << 20);
         }
+        self.printed += length;
+        self.room -= length;
     }
 
     fn take_stderr(&mut self) -> io::Result<bool> {
@@ -194,7 +203,7 @@ impl Read for Running<'_> {
                 return Ok(self.room as usize);
             }
             if length > 0 || ended {
-                self.room -= length as u64;
+                self.note_output(length as u64);
                 return Ok(length);
             }
         }

@@ -3,12 +3,16 @@
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::path::Path;
 
 use rustix::process::Resource;
 use rustix::thread::CapabilitySet;
 
-use crate::protocol::Protections;
-use crate::seccomp::{self, BrokerChannel};
+use crate::broker::lookups;
+use crate::isolation::view::View;
+use crate::isolation::{filtered_thread, named, namespaces, other_user};
+use crate::protocol::{Greeting, Isolation};
+use crate::seccomp::{self, BrokerChannel, BrokerDuties};
 use crate::spawn::lower_own_limit;
 use crate::{landlock, procfs};
 
@@ -16,28 +20,70 @@ use crate::{landlock, procfs};
 pub struct Confinement {
     /// The descriptor that its signals arrive on.
     pub signals: OwnedFd,
-    pub protections: Protections,
+    pub greeting: Greeting,
     pub channel: Option<BrokerChannel>,
     pub listener: Option<OwnedFd>,
+    pub view: Option<View>,
+    /// Whether a process whose parent has exited becomes the launcher's child.
+    pub adopts_orphans: bool,
 }
 
 /// Unless `is_sandboxed`, only the steps that hold programs to their limits are taken.
-pub fn enter(is_sandboxed: bool) -> io::Result<Confinement> {
+/// `folder` is the launcher's own.
+pub fn enter(is_sandboxed: bool, folder: &Path) -> io::Result<Confinement> {
     close_inherited_files();
-    let signals = take_signals()?;
-    leave_terminal()?;
-    adopt_orphans()?;
-    forbid_core_dumps()?;
-    contain_fork_bombs()?;
-    let mut confinement =
-        Confinement { signals, protections: Protections::default(), channel: None, listener: None };
+    let signals = named("read signals from a descriptor", take_signals())?;
+    named("start a session", leave_terminal())?;
+    let greeting = Greeting { pid: std::process::id() as i32, ..Greeting::default() };
+    let mut confinement = Confinement {
+        signals,
+        greeting,
+        channel: None,
+        listener: None,
+        view: None,
+        adopts_orphans: false,
+    };
     if is_sandboxed {
-        forbid_new_privileges()?;
-        drop_capabilities()?;
-        confinement.protections.landlock_abi = landlock::abi();
+        confinement.greeting.protections.landlock_abi = landlock::abi();
+        isolate(&mut confinement, folder);
+    }
+    if confinement.view.is_some() {
+        // This is a new process, whose id and whose group's must be the same.
+        named("start a session", leave_terminal())?;
+    }
+    confinement.adopts_orphans = adopt_orphans();
+    named("forbid core dumps", forbid_core_dumps())?;
+    named("limit the number of processes", contain_fork_bombs())?;
+    if is_sandboxed {
+        named("forbid new privileges", forbid_new_privileges())?;
+        named("drop capabilities", drop_capabilities(confinement.greeting.protections.isolation))?;
         filter_system_calls(&mut confinement);
     }
     Ok(confinement)
+}
+
+/// Keeps programs from knowing of any file but their own. With Landlock and no namespaces, the
+/// filter does that instead.
+fn isolate(Confinement { greeting, view, .. }: &mut Confinement, folder: &Path) {
+    let has_landlock = greeting.protections.landlock_abi > 0;
+    match namespaces::enter(folder, has_landlock) {
+        Ok(inside) => {
+            greeting.protections.isolation = Isolation::Namespaces;
+            (greeting.pid, *view) = (inside.outer_pid, Some(inside.view));
+            return;
+        }
+        Err(error) => greeting.refusals.push(format!("no namespaces ({error})")),
+    }
+    if has_landlock {
+        return;
+    }
+    match other_user::choose(folder) {
+        Ok(id) => {
+            greeting.protections.isolation = Isolation::OtherUser;
+            greeting.other_user = Some(id);
+        }
+        Err(error) => greeting.refusals.push(format!("no other user to run them as ({error})")),
+    }
 }
 
 /// Keeps whatever the user's shell left open from reaching programs.
@@ -74,13 +120,15 @@ fn take_signals() -> io::Result<OwnedFd> {
 
 /// Keeps programs from the user's terminal, and its Ctrl-C from them.
 fn leave_terminal() -> io::Result<()> {
-    rustix::process::setsid()?;
-    Ok(())
+    // SAFETY: the call takes nothing. `rustix` would not accept the zero that gVisor returns.
+    if unsafe { libc::setsid() } < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 /// Keeps a process whose parent has exited from running on uncounted.
-fn adopt_orphans() -> io::Result<()> {
-    Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+/// Older gVisor refuses this, and the launcher then finds such a process by its group.
+fn adopt_orphans() -> bool {
+    let launcher = rustix::process::getpid();
+    launcher.is_init() || rustix::process::set_child_subreaper(Some(launcher)).is_ok()
 }
 
 /// Keeps a crash from filling the disk. A limit of one byte, unlike zero, also stops crash reporters.
@@ -114,11 +162,16 @@ fn forbid_new_privileges() -> io::Result<()> {
     Ok(rustix::thread::set_no_new_privs(true)?)
 }
 
-/// Keeps root's powers from programs, except that of passing through other users' folders, which
-/// Landlock still limits.
-fn drop_capabilities() -> io::Result<()> {
+/// Keeps root's powers from programs, except that of passing through other users' folders, within
+/// what the sandbox opens. What the launcher keeps for its isolation, a program loses as it starts.
+fn drop_capabilities(isolation: Isolation) -> io::Result<()> {
+    let kept = match isolation {
+        Isolation::Namespaces => namespaces::CAPABILITIES,
+        Isolation::OtherUser => other_user::CAPABILITIES | CapabilitySet::SYS_PTRACE,
+        Isolation::Broker | Isolation::None => CapabilitySet::empty(),
+    };
     let mut sets = rustix::thread::capabilities(None)?;
-    sets.permitted &= CapabilitySet::DAC_READ_SEARCH;
+    sets.permitted &= kept | CapabilitySet::DAC_READ_SEARCH;
     sets.effective &= sets.permitted;
     sets.inheritable = CapabilitySet::empty();
     Ok(rustix::thread::set_capabilities(None, sets)?)
@@ -126,11 +179,33 @@ fn drop_capabilities() -> io::Result<()> {
 
 /// Keeps programs from the network, other processes and the modes of the user's files. If the filter
 /// cannot be loaded, the protections say so, and the judge decides whether to go on.
-fn filter_system_calls(confinement: &mut Confinement) {
-    let brokers_renames =
-        (1..landlock::RENAME_RULES).contains(&confinement.protections.landlock_abi);
-    if let Ok((channel, listener)) = seccomp::load_for_launcher(brokers_renames) {
-        confinement.protections.seccomp = true;
-        (confinement.channel, confinement.listener) = (channel, listener);
+fn filter_system_calls(Confinement { greeting, channel, listener, .. }: &mut Confinement) {
+    let protections = &mut greeting.protections;
+    let duties = BrokerDuties {
+        renames: (1..landlock::RENAME_RULES).contains(&protections.landlock_abi),
+        signals: protections.landlock_abi < landlock::SCOPED_SIGNALS,
+        lookups: false,
+    };
+    if protections.landlock_abi > 0 && protections.isolation == Isolation::None {
+        match broker_lookups(duties) {
+            Ok(fd) => {
+                (protections.seccomp, protections.isolation) = (true, Isolation::Broker);
+                (*channel, *listener) = (Some(BrokerChannel::Listener), Some(fd));
+                return;
+            }
+            Err(error) => greeting.refusals.push(format!("no broker to hide files ({error})")),
+        }
     }
+    if let Ok(loaded) = seccomp::load_for_launcher(duties) {
+        protections.seccomp = true;
+        (*channel, *listener) = loaded;
+    }
+}
+
+fn broker_lookups(duties: BrokerDuties) -> io::Result<OwnedFd> {
+    if !lookups::is_possible() {
+        return Err(io::Error::other("the launcher may not read its programs' memory"));
+    }
+    let load = move || seccomp::load_with_listener(BrokerDuties { lookups: true, ..duties });
+    named("have a seccomp listener", filtered_thread::start(load))
 }

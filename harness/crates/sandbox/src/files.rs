@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::os::fd::AsRawFd;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
 
@@ -16,7 +17,15 @@ pub fn memory_file() -> io::Result<File> {
 /// Rewinds a memory file and makes it read-only for good.
 pub fn seal(file: &mut File) -> io::Result<()> {
     // With the plain write seal, Linux before 6.7 refuses even a read-only shared map.
-    let seals = SealFlags::SHRINK | SealFlags::GROW | SealFlags::FUTURE_WRITE | SealFlags::SEAL;
+    // gVisor accepts the newer seal, and ignores it.
+    static NEWER_SEAL_HOLDS: LazyLock<bool> = LazyLock::new(|| {
+        memory_file().is_ok_and(|file| {
+            rustix::fs::fcntl_add_seals(&file, SealFlags::FUTURE_WRITE).is_ok()
+                && rustix::io::write(&file, b"!").is_err()
+        })
+    });
+    let write = if *NEWER_SEAL_HOLDS { SealFlags::FUTURE_WRITE } else { SealFlags::WRITE };
+    let seals = SealFlags::SHRINK | SealFlags::GROW | write | SealFlags::SEAL;
     rustix::fs::fcntl_add_seals(&*file, seals)?;
     file.rewind()
 }

@@ -74,7 +74,19 @@ fn least_and_ample(resource: Resource, hard: u64, need: &ResourceLimits) -> (u64
             let used = procfs::tasks_of_user(uid.as_raw());
             (used + 64, used + tasks)
         }
+        // gVisor reports a limit of zero on pending signals, and keeps to none.
+        _ if hard == 0 && can_queue_a_signal() => (0, 0),
         _ => (0, 64),
+    }
+}
+
+/// A timer takes a place in the queue of pending signals as it is made.
+fn can_queue_a_signal() -> bool {
+    let mut timer = 0i32;
+    // SAFETY: the first call writes one number, and the timer is never set.
+    unsafe {
+        libc::syscall(libc::SYS_timer_create, libc::CLOCK_MONOTONIC, 0usize, &raw mut timer) == 0
+            && libc::syscall(libc::SYS_timer_delete, timer) == 0
     }
 }
 

@@ -36,15 +36,16 @@ impl LauncherConnection {
         connection
     }
 
-    /// Waits for the launcher to exit, and says whether it lived to clean up after itself.
-    pub fn wait(&self) -> bool {
-        lock(&self.child).wait().is_ok_and(|status| status.success())
+    /// Waits for the launcher to exit, and says how it did. Only with success has it cleaned up.
+    pub fn wait(&self) -> Option<ExitStatus> {
+        lock(&self.child).wait().ok()
     }
 }
 
 /// Starts the thread that handles Ctrl-C. It calls `before_exit` last, to restore the terminal.
 pub fn exit_on_signals(before_exit: fn()) -> io::Result<()> {
     crate::inherited::raise_soft_limits();
+    crate::seccomp::mend_refused_clone3();
     let mut wanted = vec![SIGINT, SIGTERM, SIGXCPU];
     // SAFETY: these calls only read and reset how signals are handled.
     unsafe {

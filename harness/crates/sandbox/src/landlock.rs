@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::sync::Arc;
 
 use ::landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
-    Scope, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
 };
 
-use crate::protocol::Job;
+use crate::broker::lookups;
+use crate::protocol::{Isolation, Job, Protections};
 
 /// The first version that can allow a rename across folders.
 pub const RENAME_RULES: u32 = 2;
@@ -49,23 +50,32 @@ struct CachedRuleset {
 
 pub struct Rulesets {
     abi: u32,
+    /// Whether /proc shows other processes than the launcher's, and the broker opens a program's own.
+    narrows_proc: bool,
     recent: VecDeque<CachedRuleset>,
 }
 
 impl Rulesets {
-    pub fn new(abi: u32) -> Self {
-        Self { abi, recent: VecDeque::new() }
+    pub fn new(protections: Protections) -> Self {
+        let narrows_proc = protections.isolation == Isolation::Broker;
+        Self { abi: protections.landlock_abi, narrows_proc, recent: VecDeque::new() }
     }
 
-    /// The ruleset for a job. The descriptor is valid until the next call.
-    pub fn get(&mut self, job: &Job, scratch: &OsStr) -> io::Result<RawFd> {
+    /// The ruleset for a job. The descriptor is valid until the next call. An `input` that is a file on
+    /// a disk needs a rule, so that the program can open it again as /dev/stdin.
+    pub fn get(
+        &mut self,
+        job: &Job,
+        scratch: &OsStr,
+        input: Option<BorrowedFd>,
+    ) -> io::Result<RawFd> {
         // A rule holds on to a file and not its name, and `given` and `write` are made anew for each case.
-        let reusable = job.given.is_empty() && job.write.is_empty();
+        let reusable = job.given.is_empty() && job.write.is_empty() && input.is_none();
         let same = |cached: &&CachedRuleset| cached.scratch == scratch && cached.read == job.read;
         if reusable && let Some(cached) = self.recent.iter().find(same) {
             return Ok(cached.fd.as_raw_fd());
         }
-        let fd = self.build(job, scratch).map_err(io::Error::other)?;
+        let fd = self.build(job, scratch, input).map_err(io::Error::other)?;
         let fd = fd.ok_or_else(|| io::Error::other("Landlock refused the rules"))?;
         let raw = fd.as_raw_fd();
         // With no scratch folder it never matches, and is kept only to hold its descriptor open.
@@ -75,7 +85,12 @@ impl Rulesets {
         Ok(raw)
     }
 
-    fn build(&self, job: &Job, scratch: &OsStr) -> Result<Option<OwnedFd>, RulesetError> {
+    fn build(
+        &self,
+        job: &Job,
+        scratch: &OsStr,
+        input: Option<BorrowedFd>,
+    ) -> Result<Option<OwnedFd>, RulesetError> {
         let rights = ABI::from(self.abi.min(NEWEST) as i32);
         // Whatever no rule below opens stays closed: the answers, other submissions, the user's files.
         let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(rights))?;
@@ -90,14 +105,20 @@ impl Rulesets {
         // A device file in its own folder would give a program the raw disk.
         let own = AccessFs::from_all(rights) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
         let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]);
-        let ruleset = ruleset
+        let mut readable: Vec<_> =
+            job.read.iter().chain(&job.given).map(OsString::as_os_str).collect();
+        if self.narrows_proc {
+            readable.retain(|path| *path != "/proc");
+            readable.extend(lookups::MACHINE_FILES.map(OsStr::new));
+        }
+        let mut ruleset = ruleset
             .create()?
-            .add_rules(path_beneath_rules(
-                job.read.iter().chain(&job.given),
-                AccessFs::from_read(rights),
-            ))?
+            .add_rules(path_beneath_rules(readable, AccessFs::from_read(rights)))?
             .add_rules(path_beneath_rules(writable, own))?
             .add_rules(path_beneath_rules(["/dev/null"], AccessFs::from_file(rights)))?;
+        if let Some(input) = input {
+            ruleset = ruleset.add_rule(PathBeneath::new(input, AccessFs::ReadFile))?;
+        }
         Ok(ruleset.into())
     }
 }

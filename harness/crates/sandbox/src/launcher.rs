@@ -1,8 +1,11 @@
 //! The judge's handle on one launcher process.
 
+use std::fmt::Display;
+use std::fs::DirBuilder;
 use std::io;
 use std::net::Shutdown;
 use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,21 +13,26 @@ use std::sync::Arc;
 
 use crate::blame;
 use crate::interrupt::LauncherConnection;
+use crate::isolation::named;
+use crate::isolation::stage::Stage;
 use crate::protocol::{
-    self, CONFINED, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome, Protections,
-    StopReason,
+    self, CONFINED, Greeting, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome,
+    Protections, StopReason,
 };
 use crate::scratch::{self, ScratchFolder};
 
 /// A process that starts programs for the judge, one at a time.
 pub struct Launcher {
     connection: Arc<LauncherConnection>,
-    pid: i32,
+    /// This holds the private folder, the scratch folder and the launcher's own files.
+    folder: PathBuf,
     private_folder: PathBuf,
     scratch: ScratchFolder,
     /// Whether the scratch folder is known to be empty.
     is_clean: bool,
-    protections: Option<Protections>,
+    greeting: Option<Greeting>,
+    /// Set where programs run as another user.
+    stage: Option<Stage>,
     /// The job that is running now.
     job: Option<Arc<Job>>,
 }
@@ -35,6 +43,8 @@ impl Launcher {
         judge_base::uninterrupted(|| {
             let folder = judge_base::private_folder()?;
             let scratch = ScratchFolder::new(folder.path())?;
+            let private_folder = folder.path().join("files");
+            DirBuilder::new().mode(0o700).create(&private_folder)?;
             let (socket, far_end) = UnixStream::pair()?;
             // This path stays right even when the binary is replaced while we run.
             let mut command = Command::new("/proc/self/exe");
@@ -45,24 +55,38 @@ impl Launcher {
                 .stdin(OwnedFd::from(far_end))
                 .stdout(Stdio::null())
                 .stderr(Stdio::null())
-                .spawn()?;
+                .spawn();
+            let child = named("start a launcher process", child)?;
             Ok(Self {
-                pid: child.id() as i32,
                 connection: LauncherConnection::new(socket, child),
-                private_folder: folder.keep(),
+                folder: folder.keep(),
+                private_folder,
                 scratch,
                 is_clean: true,
-                protections: None,
+                greeting: None,
+                stage: None,
                 job: None,
             })
         })
     }
 
-    pub fn protections(&mut self) -> io::Result<Protections> {
-        if self.protections.is_none() {
-            self.protections = Some(self.receive()?);
+    /// Waits for the launcher to be ready.
+    fn greeting(&mut self) -> io::Result<&Greeting> {
+        if self.greeting.is_none() {
+            let greeting: Greeting = self.receive()?;
+            self.stage = greeting.other_user.map(|user| Stage::new(user, &self.folder));
+            self.greeting = Some(greeting);
         }
-        Ok(self.protections.unwrap_or_default())
+        Ok(self.greeting.get_or_insert_default())
+    }
+
+    pub fn protections(&mut self) -> io::Result<Protections> {
+        Ok(self.greeting()?.protections)
+    }
+
+    /// The ways of isolation that the system refused, each as "no ... (why)".
+    pub fn refusals(&mut self) -> io::Result<&[String]> {
+        Ok(&self.greeting()?.refusals)
     }
 
     /// A folder for the judge's own files, out of programs' reach, removed with the launcher.
@@ -72,9 +96,9 @@ impl Launcher {
 
     /// Empties the working folder, for a new job. Its path may change.
     pub fn reset(&mut self) -> io::Result<&Path> {
+        self.greeting()?;
         if !self.is_clean {
-            let used =
-                std::mem::replace(&mut self.scratch, ScratchFolder::new(&self.private_folder)?);
+            let used = std::mem::replace(&mut self.scratch, ScratchFolder::new(&self.folder)?);
             scratch::remove(used.path());
         }
         self.is_clean = false;
@@ -85,10 +109,10 @@ impl Launcher {
     pub fn lower_priority(&mut self) -> io::Result<()> {
         const LOWEST: i32 = 19;
         // The launcher sets its own priority as it starts, so this must come after.
-        self.protections()?;
+        let pid = self.greeting()?.pid;
         // Where the scheduler shares time between sessions, the session's priority is what counts.
-        let _ = std::fs::write(format!("/proc/{}/autogroup", self.pid), LOWEST.to_string());
-        Ok(rustix::process::setpriority_process(rustix::process::Pid::from_raw(self.pid), LOWEST)?)
+        let _ = std::fs::write(format!("/proc/{pid}/autogroup"), LOWEST.to_string());
+        Ok(rustix::process::setpriority_pgrp(rustix::process::Pid::from_raw(pid), LOWEST)?)
     }
 
     pub fn scratch(&self) -> &Path {
@@ -105,8 +129,9 @@ impl Launcher {
         let _ = self.socket().shutdown(Shutdown::Both);
     }
 
+    /// This is known from the first [`Self::reset`] on.
     pub(super) fn pid(&self) -> i32 {
-        self.pid
+        self.greeting.as_ref().map_or(0, |greeting| greeting.pid)
     }
 
     pub(super) fn socket(&self) -> &UnixStream {
@@ -115,21 +140,25 @@ impl Launcher {
 
     pub(super) fn launch(
         &mut self,
-        job: Job,
+        mut job: Job,
         streams: [BorrowedFd; 3],
         partners: &[i32],
     ) -> io::Result<()> {
-        self.protections()?;
+        self.greeting()?;
+        self.is_clean = false;
+        if let Some(stage) = &mut self.stage {
+            stage.set(&mut job, self.scratch.path(), &streams)?;
+        }
         let job = Arc::new(job);
-        (self.job, self.is_clean) = (Some(job.clone()), false);
+        self.job = Some(job.clone());
         let peers =
             Peers { reader: rustix::thread::gettid().as_raw_pid(), partners: partners.into() };
         let request = LauncherRequest::Start { job, scratch: self.scratch().into(), peers };
-        protocol::send(self.socket(), &request, &streams).map_err(lost_launcher)
+        protocol::send(self.socket(), &request, &streams).map_err(|error| self.lost(error))
     }
 
     pub(super) fn stop(&self) -> io::Result<()> {
-        protocol::send(self.socket(), &LauncherRequest::Stop, &[]).map_err(lost_launcher)
+        protocol::send(self.socket(), &LauncherRequest::Stop, &[]).map_err(|error| self.lost(error))
     }
 
     /// Waits for the job's outcome, which comes once all its processes are gone.
@@ -138,6 +167,9 @@ impl Launcher {
         let reply: Result<ProcessOutcome, String> = self.receive()?;
         let job = self.job.take().ok_or_else(|| io::Error::other("no job was started"))?;
         self.is_clean = self.scratch.is_untouched();
+        if let Some(stage) = &mut self.stage {
+            stage.clear()?;
+        }
         blame::check_build(&job)?;
         let mut outcome = reply.map_err(io::Error::other)?;
         if !self.is_clean
@@ -150,22 +182,34 @@ impl Launcher {
         Ok(outcome)
     }
 
+    fn lost(&self, error: io::Error) -> io::Error {
+        self.dismiss();
+        match self.connection.wait() {
+            Some(status) if !status.success() => failed(format_args!("it ended with {status}")),
+            _ => failed(error),
+        }
+    }
+
+    /// In place of any message, a launcher may say why it must exit.
     fn receive<T: serde::de::DeserializeOwned>(&self) -> io::Result<T> {
-        protocol::receive(self.socket()).map(|(message, _)| message).map_err(lost_launcher)
+        match protocol::receive::<Result<T, String>>(self.socket()) {
+            Ok((message, _)) => message.map_err(failed),
+            Err(error) => Err(self.lost(error)),
+        }
     }
 }
 
-fn lost_launcher(error: io::Error) -> io::Error {
+fn failed(reason: impl Display) -> io::Error {
     // After Ctrl-C a lost launcher is expected, so this blocks until the judge has exited.
     judge_base::uninterrupted(|| ());
-    io::Error::other(format!("the launcher process was lost: {error}"))
+    io::Error::other(format!("the launcher process failed: {reason}"))
 }
 
 impl Drop for Launcher {
     fn drop(&mut self) {
         self.dismiss();
-        if !self.connection.wait() {
-            scratch::remove(&self.private_folder);
+        if !self.connection.wait().is_some_and(|status| status.success()) {
+            scratch::remove(&self.folder);
         }
     }
 }

@@ -7,7 +7,7 @@
 //!
 //! | Step | In the judge | In the launcher |
 //! |---|---|---|
-//! | start the launcher, once | `launcher` | `confine`, which loads the `seccomp` filter (`syscalls`, `bpf`) |
+//! | start the launcher, once | `launcher` | `confine`, which takes a way of `isolation` and loads the `seccomp` filter (`syscalls`, `bpf`) |
 //! | send the job and its streams (`protocol`) | `launcher` | `server` |
 //! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
 //! | police it | | `landlock` for files; `broker` for the calls that the filter cannot decide |
@@ -35,6 +35,7 @@ mod fork_server;
 pub mod host;
 pub mod inherited;
 mod interrupt;
+mod isolation;
 mod kills;
 mod landlock;
 mod launcher;
@@ -57,7 +58,7 @@ pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
 pub use interrupt::{exit_on_signals, in_foreground};
 pub use launcher::Launcher;
 pub use protocol::{
-    HeadStart, Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination,
+    HeadStart, Isolation, Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination,
 };
 pub use server::serve_if_launcher;
 pub use stamped_folder::StampedFolder;

@@ -2,9 +2,14 @@
 
 use std::fs;
 use std::io::Read;
+use std::os::fd::IntoRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
+
+const OWN: &str = "/proc";
+static JUDGES_PROC: OnceLock<String> = OnceLock::new();
 
 /// What a process is doing, ordered from least to most busy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,30 +67,39 @@ fn parse_stat(id: i32, text: &str) -> Option<ProcessSample> {
     })
 }
 
-fn process(pid: i32) -> Option<ProcessSample> {
-    parse_stat(pid, &read(format!("/proc/{pid}/stat"))?)
+fn process(proc: &str, pid: i32) -> Option<ProcessSample> {
+    parse_stat(pid, &read(format!("{proc}/{pid}/stat"))?)
 }
 
-fn thread(pid: i32, id: i32) -> Option<ProcessSample> {
-    parse_stat(id, &read(format!("/proc/{pid}/task/{id}/stat"))?)
+fn thread(proc: &str, pid: i32, id: i32) -> Option<ProcessSample> {
+    parse_stat(id, &read(format!("{proc}/{pid}/task/{id}/stat"))?)
+}
+
+/// A launcher with a /proc of its own still reads the judge's, to see whether its peers are busy.
+pub fn keep_judges_view(proc: fs::File) {
+    JUDGES_PROC.get_or_init(|| format!("/proc/self/fd/{}", proc.into_raw_fd()));
+}
+
+fn judges_proc() -> &'static str {
+    JUDGES_PROC.get().map_or(OWN, String::as_str)
 }
 
 /// Whether a thread of the judge, or a launcher, is at work, or was stopped by the user.
 pub fn is_occupied(id: i32) -> bool {
     let state = |text: String| text.rsplit_once(") ").map(|(_, rest)| !rest.starts_with('S'));
-    read(format!("/proc/{id}/task/{id}/stat")).and_then(state).unwrap_or(false)
+    read(format!("{}/{id}/task/{id}/stat", judges_proc())).and_then(state).unwrap_or(false)
 }
 
-fn children(pid: i32, thread: i32) -> Vec<i32> {
-    if let Some(list) = read(format!("/proc/{pid}/task/{thread}/children")) {
+fn children(proc: &str, pid: i32, thread: i32) -> Vec<i32> {
+    if let Some(list) = read(format!("{proc}/{pid}/task/{thread}/children")) {
         return list.split_ascii_whitespace().filter_map(|id| id.parse().ok()).collect();
     }
     if thread != pid || Path::new("/proc/thread-self/children").exists() {
         return Vec::new();
     }
     // This kernel was built without the lists of children, so every process is asked for its parent.
-    numbered_entries("/proc")
-        .filter(|&id| process(id).is_some_and(|found| found.parent == pid))
+    numbered_entries(proc)
+        .filter(|&id| process(proc, id).is_some_and(|found| found.parent == pid))
         .collect()
 }
 
@@ -93,23 +107,33 @@ fn children(pid: i32, thread: i32) -> Vec<i32> {
 /// never counted twice. The search stops early after `most` tasks.
 /// The launcher's children in `servers` are left out, but not their own children.
 pub fn descendants(launcher: i32, most: usize, servers: &[i32]) -> Vec<ProcessSample> {
+    descendants_in(OWN, launcher, most, servers)
+}
+
+/// Like [`descendants`], for another launcher, which has the id that the judge knows it by.
+pub fn started_by_peer(launcher: i32, most: usize) -> Vec<ProcessSample> {
+    descendants_in(judges_proc(), launcher, most, &[])
+}
+
+fn descendants_in(proc: &str, launcher: i32, most: usize, servers: &[i32]) -> Vec<ProcessSample> {
     let (mut found, mut tasks) = (Vec::new(), 0);
-    let mut waiting = children(launcher, launcher);
+    let threads = numbered_entries(&format!("{proc}/{launcher}/task"));
+    let mut waiting: Vec<_> = threads.flat_map(|id| children(proc, launcher, id)).collect();
     waiting.retain(|pid| !servers.contains(pid));
     for &server in servers {
-        waiting.extend(children(server, server));
+        waiting.extend(children(proc, server, server));
     }
     while tasks <= most
         && let Some(pid) = waiting.pop()
     {
-        let Some(mut process) = process(pid) else { continue };
+        let Some(mut process) = process(proc, pid) else { continue };
         tasks += process.threads;
         if process.threads <= 1 {
-            waiting.extend(children(pid, pid));
+            waiting.extend(children(proc, pid, pid));
         } else {
-            for id in numbered_entries(&format!("/proc/{pid}/task")).take(most) {
-                waiting.extend(children(pid, id));
-                let Some(thread) = thread(pid, id) else { continue };
+            for id in numbered_entries(&format!("{proc}/{pid}/task")).take(most) {
+                waiting.extend(children(proc, pid, id));
+                let Some(thread) = thread(proc, pid, id) else { continue };
                 process.activity = process.activity.max(thread.activity);
                 if process.resident == 0 {
                     (process.thread, process.resident) = (id, thread.resident);
@@ -119,6 +143,26 @@ pub fn descendants(launcher: i32, most: usize, servers: &[i32]) -> Vec<ProcessSa
         found.push(process);
     }
     found
+}
+
+/// Adds the living processes of `group` that are not among those `found` below the launcher.
+pub fn add_orphans(group: i32, found: &mut Vec<ProcessSample>) {
+    for sample in numbered_entries(OWN).filter_map(|id| process(OWN, id)) {
+        if sample.group == group
+            && sample.is_alive()
+            && found.iter().all(|known| known.pid != sample.pid)
+        {
+            found.push(sample);
+        }
+    }
+}
+
+/// Whether `id` is a whole process, and its parent is not of `group`.
+pub fn is_orphan(id: i32, group: i32) -> bool {
+    let status = read(format!("/proc/{id}/status")).unwrap_or_default();
+    let parent = number_after(&status, "PPid:").and_then(|parent| process(OWN, parent as i32));
+    number_after(&status, "Tgid:") == Some(id as u64)
+        && parent.is_none_or(|parent| parent.group != group)
 }
 
 /// The number that follows `name` at the start of a line.
@@ -157,7 +201,7 @@ pub fn tasks_of_user(uid: u32) -> u64 {
         |id: &i32| fs::metadata(format!("/proc/{id}")).is_ok_and(|data| data.uid() == uid);
     numbered_entries("/proc")
         .filter(is_theirs)
-        .filter_map(process)
+        .filter_map(|id| process(OWN, id))
         .map(|found| found.threads as u64)
         .sum()
 }
@@ -197,7 +241,7 @@ impl ProcessSample {
         match self.read("smaps_rollup") {
             Some(text) => number_after(&text, "Pss:").unwrap_or(0) * 1024,
             // A process that is alive but unreadable is charged all its resident memory.
-            None => thread(self.pid, self.thread).map_or(0, |now| now.resident),
+            None => thread(OWN, self.pid, self.thread).map_or(0, |now| now.resident),
         }
     }
 

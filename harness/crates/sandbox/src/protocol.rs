@@ -46,6 +46,13 @@ pub struct Job {
     pub build_folder: Option<StampedFolder>,
 }
 
+impl Job {
+    /// Whether this is a checker or the like, which is told where the case lies.
+    pub(crate) fn is_given_the_case(&self) -> bool {
+        !self.expects_success && !self.given.is_empty()
+    }
+}
+
 /// Passing any of these ends the program, with all its processes counted together.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ResourceLimits {
@@ -80,12 +87,51 @@ pub struct Peers {
     pub partners: Vec<i32>,
 }
 
-/// What a launcher can confine programs with. This is its first message.
+/// A launcher's first message.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Greeting {
+    /// The launcher's id, as the judge sees it.
+    pub pid: i32,
+    pub protections: Protections,
+    /// The id of the user that programs run as, if that is not the judge's.
+    pub other_user: Option<u32>,
+    /// The ways of isolation that the system refused.
+    pub refusals: Vec<String>,
+}
+
+/// What a launcher can confine programs with.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Protections {
     /// Landlock's version, or zero if there is none.
     pub landlock_abi: u32,
     pub seccomp: bool,
+    pub isolation: Isolation,
+}
+
+/// What keeps a program from knowing anything of the files that are not its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Isolation {
+    /// Its root folder holds no others.
+    Namespaces,
+    /// The launcher answers its questions about files.
+    Broker,
+    /// It runs as a user to whom they are closed.
+    OtherUser,
+    #[default]
+    None,
+}
+
+impl Protections {
+    /// A short name for what keeps the files closed.
+    pub fn name(self) -> &'static str {
+        match self.isolation {
+            Isolation::Namespaces if self.landlock_abi > 0 => "landlock+namespaces",
+            Isolation::Namespaces => "namespaces",
+            Isolation::Broker => "landlock",
+            Isolation::OtherUser => "user",
+            Isolation::None => "partial",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

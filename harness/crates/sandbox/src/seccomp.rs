@@ -23,6 +23,20 @@ pub enum BrokerChannel {
     Tracer,
 }
 
+/// What the broker must do besides its usual work, because nothing else on this system does.
+#[derive(Clone, Copy)]
+pub struct BrokerDuties {
+    /// Make the renames across folders, which Landlock's first version refuses.
+    pub renames: bool,
+    /// Keep signals within the program.
+    pub signals: bool,
+    /// Answer `stat`, and open a program's own files in /proc.
+    pub lookups: bool,
+}
+
+const SIGNALLING_CALLS: [c_long; 5] =
+    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
+
 const HARMLESS_IOCTLS: [u32; 6] = [
     TCGETS as u32,
     TIOCGWINSZ as u32,
@@ -56,7 +70,7 @@ fn unless_exempt(key: u64, action: u32) -> Instructions {
 }
 
 /// With no `channel`, the calls that the broker would decide get a fixed answer.
-fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> Instructions {
+fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> Instructions {
     let refuse = |number| unless_exempt(key, errno(number));
     let broker = |without_broker| {
         let action = match channel {
@@ -74,15 +88,19 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> 
         // The C library and Python open names in /dev/shm in these ways, and little else does.
         let mask = (O_ACCMODE | O_EXCL | O_NOFOLLOW) as u32;
         let ways = [O_EXCL, O_NOFOLLOW, O_EXCL | O_NOFOLLOW].map(|way| (O_RDWR | way) as u32);
-        let shared_memory = by_argument(flags, mask, &ways, report_to_listener(), allow());
+        let shared_memory = by_argument(flags, mask, &ways, report(), allow());
+        let reading = if duties.lookups { report() } else { allow() };
+        let others =
+            by_argument(flags, O_ACCMODE as u32, &[O_RDONLY as u32], reading, shared_memory);
         // Before Landlock's third version, a file opened for reading could be emptied.
         let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
-        by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), shared_memory)
+        by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), others)
     };
     // The broker notes a program that sets its stack limit, in case an inherited one refuses it.
     let set_stack = by_argument(2, !0, &[0], allow(), report());
     let own_limit = by_argument(1, !0, &[RLIMIT_STACK as _], set_stack, allow());
     let renames = [&[RENAMEAT, SYS_renameat2], arch::RENAME].concat();
+    let stats = [&[SYS_fstat, SYS_newfstatat, SYS_statx], arch::STAT].concat();
     let fatal_signals = FATAL_SIGNALS.map(|signal| signal as u32);
     let shared_anonymous = (MAP_SHARED | MAP_ANONYMOUS) as u32;
     let stream_types = [SOCK_STREAM as u32, SOCK_SEQPACKET as u32];
@@ -106,7 +124,10 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> 
         on(arch::UNLINK, report_to_listener()),
         on(&[SYS_unlinkat], by_argument(2, !0, &[0], report_to_listener(), allow())),
         // Landlock's first version refuses any rename across folders, so the broker makes them.
-        on(if brokers_renames { &renames } else { &[] }, report()),
+        on(if duties.renames { &renames } else { &[] }, report()),
+        // Landlock lets a program learn the size of any file.
+        on(if duties.lookups { &stats } else { &[] }, report()),
+        on(if duties.signals { &SIGNALLING_CALLS } else { &[] }, report()),
         // A program could kill itself and have that taken for the machine's doing, which is JE.
         on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, report(), allow())),
         on(&[SYS_tgkill], by_argument(2, !0, &fatal_signals, report(), allow())),
@@ -123,8 +144,8 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> 
         on(&[SYS_sched_setaffinity], by_argument(0, !0, &[0], allow(), refuse(EPERM))),
         // A program that is not dumpable hides its open files from the launcher.
         on(&[SYS_prctl], by_argument(0, !0, &[PR_SET_DUMPABLE as u32], refuse(0), allow())),
-        // The broker refuses sockets too, but notes the attempt for the verdict's message.
-        on(&[SYS_socket], broker(errno(EACCES))),
+        // A socket may be local, and named in the program's own folder.
+        on(&[SYS_socket, SYS_bind, SYS_listen, SYS_connect], broker(errno(EACCES))),
         // A datagram pair can send to any named socket.
         on(&[SYS_socketpair], by_argument(1, 0xf, &stream_types, allow(), refuse(EACCES))),
         // `fallocate` can take disk space past the file size limit.
@@ -143,32 +164,54 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, brokers_renames: bool) -> 
 /// Loads a filter. It allocates nothing, so that it is safe between fork and exec.
 pub fn install(code: &[sock_filter], flags: c_ulong) -> io::Result<c_long> {
     let program = sock_fprog { len: code.len() as u16, filter: code.as_ptr().cast_mut() };
-    // Without this flag, older kernels slow the program down against speculation attacks.
-    let flags = flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    let arguments =
-        [SECCOMP_SET_MODE_FILTER as usize, flags as usize, &raw const program as usize, 0];
-    // SAFETY: the program outlives the call, which copies it.
-    unsafe { exempt::syscall(SYS_seccomp, arguments) }
+    let load = |flags| {
+        let arguments =
+            [SECCOMP_SET_MODE_FILTER as usize, flags as usize, &raw const program as usize];
+        // SAFETY: the program outlives the call, which copies it.
+        unsafe { exempt::syscall(SYS_seccomp, arguments) }
+    };
+    // Without this flag, older kernels slow the program down against speculation attacks. gVisor refuses it.
+    load(flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW).or_else(|_| load(flags))
+}
+
+/// Confines this thread and all that it starts. Gives the listener that brokered calls arrive on.
+pub fn load_with_listener(duties: BrokerDuties) -> io::Result<OwnedFd> {
+    let code = assemble(exempt::choose_key()?, Some(BrokerChannel::Listener), duties);
+    let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    // From Linux 5.19, a signal need not interrupt a call that the broker has begun to carry out.
+    let fd = install(&code, flags | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+        .or_else(|_| install(&code, flags))?;
+    // SAFETY: with that flag the call returns a new descriptor.
+    Ok(unsafe { OwnedFd::from_raw_fd(fd as c_int) })
 }
 
 /// Confines this process and all that it starts. Gives the way in which brokered calls will
 /// arrive, and the listener if that is the way.
 pub fn load_for_launcher(
-    brokers_renames: bool,
+    duties: BrokerDuties,
 ) -> io::Result<(Option<BrokerChannel>, Option<OwnedFd>)> {
-    let key = exempt::choose_key()?;
-    let load = |channel, flags| install(&assemble(key, channel, brokers_renames), flags);
-    let listener = Some(BrokerChannel::Listener);
-    if let Ok(fd) = load(listener, SECCOMP_FILTER_FLAG_NEW_LISTENER) {
-        // SAFETY: with that flag the call returns a new descriptor.
-        return Ok((listener, Some(unsafe { OwnedFd::from_raw_fd(fd as c_int) })));
+    if let Ok(listener) = load_with_listener(duties) {
+        return Ok((Some(BrokerChannel::Listener), Some(listener)));
     }
     let channel = if tracer::is_possible() { Some(BrokerChannel::Tracer) } else { None };
-    load(channel, 0)?;
+    install(&assemble(exempt::choose_key()?, channel, duties), 0)?;
     Ok((channel, None))
 }
 
-/// Where Landlock cannot scope signals, each program loads a second filter that
+/// Older Docker profiles refuse `clone3` with EPERM. The C library then cannot start a thread or a
+/// process, as it falls back on `clone` only if the call is absent. So this process, and all that it
+/// starts, are told that it is: of two filters that give an error, the later one's counts.
+pub fn mend_refused_clone3() {
+    // SAFETY: with no arguments the call can only fail.
+    let tried = unsafe { exempt::syscall(SYS_clone3, []) };
+    if tried.is_err_and(|error| matches!(error.raw_os_error(), Some(EPERM | EACCES))) {
+        let code = [load(CallField::Number), on(&[SYS_clone3], answer(errno(ENOSYS))), allow()];
+        let _ = rustix::thread::set_no_new_privs(true);
+        let _ = install(&code.concat(), 0);
+    }
+}
+
+/// Where neither Landlock nor a broker can scope signals, each program loads a second filter that
 /// lets it signal only itself and its group.
 pub struct SignalFilter(Instructions);
 
@@ -177,9 +220,8 @@ impl SignalFilter {
     const PID: u32 = 0x7fff_fff0;
 
     pub fn new() -> Self {
-        let calls = [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
         let own = [0, Self::PID, Self::PID.wrapping_neg()];
-        let rule = on(&calls, by_argument(0, !0, &own, allow(), answer(errno(EPERM))));
+        let rule = on(&SIGNALLING_CALLS, by_argument(0, !0, &own, allow(), answer(errno(EPERM))));
         Self([load(CallField::Number), rule, allow()].concat())
     }
 
@@ -215,10 +257,12 @@ mod tests {
 
     const TEST_KEY: u64 = 0x1234_5678_9abc_def0;
 
+    const DUTIES: BrokerDuties = BrokerDuties { renames: true, signals: false, lookups: false };
+
     fn action(listener: bool, call: c_long, given: &[u64]) -> u32 {
         let arguments = std::array::from_fn(|at| given.get(at).copied().unwrap_or(0));
         bpf::interpret(
-            &assemble(TEST_KEY, listener.then_some(BrokerChannel::Listener), true),
+            &assemble(TEST_KEY, listener.then_some(BrokerChannel::Listener), DUTIES),
             arch::AUDIT,
             call as u32,
             arguments,
@@ -273,10 +317,20 @@ mod tests {
     }
 
     #[test]
+    fn lookups_and_signals_reach_the_broker_only_where_they_are_its_duty() {
+        let all = BrokerDuties { renames: true, signals: true, lookups: true };
+        for (duties, expected) in [(DUTIES, SECCOMP_RET_ALLOW), (all, SECCOMP_RET_USER_NOTIF)] {
+            let filter = assemble(TEST_KEY, Some(BrokerChannel::Listener), duties);
+            let action = |call| bpf::interpret(&filter, arch::AUDIT, call as u32, [0; 6]);
+            assert_eq!([SYS_fstat, SYS_statx, SYS_openat, SYS_tgkill].map(action), [expected; 4]);
+        }
+    }
+
+    #[test]
     fn unknown_calls_and_architectures_get_nowhere() {
         assert_eq!(action(true, c_long::from(LAST_KNOWN_CALL) + 1, &[]), errno(ENOSYS));
         assert_eq!(action(true, 0x4000_0000 | SYS_read, &[]), errno(ENOSYS));
-        let foreign = bpf::interpret(&assemble(TEST_KEY, None, false), 0x4000_0003, 0, [0; 6]);
+        let foreign = bpf::interpret(&assemble(TEST_KEY, None, DUTIES), 0x4000_0003, 0, [0; 6]);
         assert_eq!(foreign, SECCOMP_RET_KILL_PROCESS);
         assert_eq!(action(false, SYS_socket, &[]), errno(EACCES));
     }
@@ -292,7 +346,7 @@ mod tests {
             ),
             (None, [errno(ENOMEM), errno(0), SECCOMP_RET_ALLOW]),
         ] {
-            let filter = assemble(TEST_KEY, channel, false);
+            let filter = assemble(TEST_KEY, channel, DUTIES);
             let action = |call| bpf::interpret(&filter, arch::AUDIT, call as u32, shared);
             assert_eq!([SYS_mmap, SYS_fchmod, SYS_unlinkat].map(action), expected);
         }

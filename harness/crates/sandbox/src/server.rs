@@ -1,21 +1,25 @@
 //! The launcher process: confines itself, then runs one job after another.
 
+use std::convert::Infallible;
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::event::Timespec;
 
 use crate::confine::{self, Confinement};
 use crate::fork_server::{ForkRequest, ForkServers};
+use crate::isolation::other_user;
 use crate::landlock::{self, Rulesets};
 use crate::poll::{readable, wait_for};
 use crate::protocol::{
-    self, CONFINED, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome, Protections,
-    StopReason, Termination,
+    self, CONFINED, Isolation, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome,
+    Protections, StopReason, Termination,
 };
 use crate::seccomp::{BrokerChannel, SignalFilter};
 use crate::spawn::{Restrictions, spawn};
@@ -25,7 +29,7 @@ use crate::{broker, footprint, scratch};
 /// Does not return if this process was started as a launcher.
 pub fn serve_if_launcher() {
     let args: Vec<_> = std::env::args_os().skip(1).take(4).collect();
-    let [argument, mode, private_folder] = &args[..] else { return };
+    let [argument, mode, folder] = &args[..] else { return };
     if argument != LAUNCHER_ARGUMENT {
         return;
     }
@@ -35,70 +39,129 @@ pub fn serve_if_launcher() {
         std::mem::forget(socket);
         return;
     }
-    // The socket closes however the judge ends, SIGKILL included.
-    let _ = LauncherServer::new(socket, mode == CONFINED, private_folder.as_ref())
-        .and_then(LauncherServer::serve);
-    scratch::remove(&PathBuf::from(private_folder));
+    // An abort would signal this process, and wait for ever for the broker's leave to do so.
+    std::panic::set_hook(Box::new(|panic| {
+        report_failure(panic);
+        std::process::exit(101)
+    }));
+    let folder = Path::new(folder);
+    match confine::enter(mode == CONFINED, folder) {
+        Ok(confinement) => {
+            let is_in_namespaces = confinement.view.is_some();
+            // The socket closes however the judge ends, SIGKILL included.
+            let Err(error) = LauncherServer::new(&socket, confinement, folder).serve();
+            report_failure(error);
+            if is_in_namespaces {
+                // The process that stayed outside removes the folder.
+                std::process::exit(0);
+            }
+        }
+        Err(error) => report_failure(error),
+    }
+    scratch::remove(folder);
     std::process::exit(0);
 }
 
-struct LauncherServer {
-    socket: UnixStream,
-    signals: OwnedFd,
-    channel: Option<BrokerChannel>,
-    listener: Option<OwnedFd>,
-    protections: Protections,
+/// Tells the judge, if it is still there, why this launcher must exit.
+fn report_failure(reason: impl Display) {
+    // SAFETY: standard input is the socket to the judge, and stays open.
+    let socket = ManuallyDrop::new(unsafe { UnixStream::from_raw_fd(0) });
+    let _ = protocol::send(&socket, &Err::<(), _>(reason.to_string()), &[]);
+}
+
+struct LauncherServer<'a> {
+    socket: &'a UnixStream,
+    confinement: Confinement,
     rulesets: Rulesets,
     fork_servers: ForkServers,
 }
 
-impl LauncherServer {
-    fn new(socket: UnixStream, confined: bool, private_folder: &Path) -> io::Result<Self> {
-        let Confinement { signals, protections, channel, listener } = confine::enter(confined)?;
-        let (rulesets, fork_servers) =
-            (Rulesets::new(protections.landlock_abi), ForkServers::new(private_folder));
-        Ok(Self { socket, signals, channel, listener, protections, rulesets, fork_servers })
+impl<'a> LauncherServer<'a> {
+    fn new(socket: &'a UnixStream, confinement: Confinement, folder: &Path) -> Self {
+        let rulesets = Rulesets::new(confinement.greeting.protections);
+        Self { socket, confinement, rulesets, fork_servers: ForkServers::new(folder) }
     }
 
-    fn serve(mut self) -> io::Result<()> {
-        protocol::send(&self.socket, &self.protections, &[])?;
+    fn serve(mut self) -> io::Result<Infallible> {
+        protocol::send(self.socket, &Ok::<_, String>(&self.confinement.greeting), &[])?;
         footprint::shrink();
+        let _as_other_user = self.confinement.greeting.other_user.map(other_user::use_files_as);
         loop {
             // A stop request between jobs crossed with the last job's outcome, and is ignored.
             if let (LauncherRequest::Start { job, scratch, peers }, streams) =
-                protocol::receive(&self.socket)?
+                protocol::receive(self.socket)?
             {
                 let outcome = self.run(&job, &scratch, &peers, streams)?;
-                protocol::send(&self.socket, &outcome, &[])?;
+                protocol::send(self.socket, &Ok::<_, String>(outcome), &[])?;
             }
         }
+    }
+
+    /// Lays out the root folder that the job will see. Says whether its input was opened anew.
+    fn show_files(&mut self, job: &Job, scratch: &OsStr, input: &mut OwnedFd) -> io::Result<bool> {
+        let Some(view) = &mut self.confinement.view else { return Ok(false) };
+        // Such a tool has other files for each case, and mounting them would hide nothing from it.
+        if job.is_given_the_case() && self.confinement.greeting.protections.landlock_abi > 0 {
+            return view.step_out().map(|()| false);
+        }
+        let mut is_reopened = false;
+        if let Some(unnamed) = view.without_name(input)? {
+            (*input, is_reopened) = (unnamed, true);
+        }
+        view.show(job, scratch, self.fork_servers.folder())?;
+        Ok(is_reopened)
+    }
+
+    /// In the view, the servers' folder may be read-only.
+    fn install_fork_servers(&mut self) -> io::Result<()> {
+        if self.fork_servers.is_installed() {
+            return Ok(());
+        }
+        if let Some(view) = &mut self.confinement.view {
+            view.step_out()?;
+            view.forget_layout();
+        }
+        self.fork_servers.install()
     }
 
     fn start(
         &mut self,
         job: &Job,
         scratch: &OsStr,
-        streams: &[OwnedFd],
+        streams: &mut [OwnedFd],
     ) -> io::Result<StartedProgram> {
-        let Protections { landlock_abi, seccomp } = self.protections;
-        let ruleset = if landlock_abi > 0 { Some(self.rulesets.get(job, scratch)?) } else { None };
-        let is_traced = self.channel == Some(BrokerChannel::Tracer);
-        let filters_signals = seccomp && landlock_abi < landlock::SCOPED_SIGNALS;
+        let Protections { landlock_abi, seccomp, isolation } =
+            self.confinement.greeting.protections;
+        let channel = self.confinement.channel;
+        // A tracer would have to follow the server too. Another user's program could change it.
+        let may_fork = job.may_fork
+            && channel != Some(BrokerChannel::Tracer)
+            && isolation != Isolation::OtherUser
+            && self.install_fork_servers().is_ok();
+        let is_reopened = self.show_files(job, scratch, &mut streams[0])?;
+        let mut ruleset = None;
+        if landlock_abi > 0 {
+            let input = if is_reopened { Some(streams[0].as_fd()) } else { None };
+            ruleset = Some(self.rulesets.get(job, scratch, input)?);
+        }
+        let is_traced = channel == Some(BrokerChannel::Tracer);
+        let filters_signals =
+            seccomp && channel.is_none() && landlock_abi < landlock::SCOPED_SIGNALS;
         let restrictions = || Restrictions {
             limits: Some(job.resources),
             is_traced,
             ruleset,
             signals: if filters_signals { Some(SignalFilter::new()) } else { None },
         };
-        // A tracer would have to follow the server too, so under one every job starts cold.
-        if job.may_fork && !is_traced {
+        if may_fork {
             let request = ForkRequest {
                 job,
                 scratch: scratch.as_ref(),
                 streams,
                 restrictions: restrictions(),
             };
-            if let Some(fork) = self.fork_servers.start(request, self.listener.as_ref()) {
+            if let Some(fork) = self.fork_servers.start(request, self.confinement.listener.as_ref())
+            {
                 return Ok(StartedProgram { pid: fork.pid, at: Instant::now(), fork: Some(fork) });
             }
         }
@@ -121,11 +184,11 @@ impl LauncherServer {
         job: &Job,
         scratch: &OsStr,
         peers: &Peers,
-        streams: Vec<OwnedFd>,
+        mut streams: Vec<OwnedFd>,
     ) -> io::Result<Result<ProcessOutcome, String>> {
         // The kernel drops descriptors from a message when we have no room for them.
         let program = match streams.len() {
-            3 => self.start(job, scratch, &streams),
+            3 => self.start(job, scratch, &mut streams),
             _ => Err(io::Error::from_raw_os_error(libc::EMFILE)),
         };
         drop(streams);
@@ -137,7 +200,9 @@ impl LauncherServer {
         let context = LauncherContext {
             scratch: Path::new(scratch),
             peers,
-            channel: self.channel,
+            channel: self.confinement.channel,
+            isolation: self.confinement.greeting.protections.isolation,
+            adopts_orphans: self.confinement.adopts_orphans,
             fork_servers: &fork_servers,
         };
         let mut supervisor = Supervisor::new(program, job, context);
@@ -161,10 +226,10 @@ impl LauncherServer {
                 }
             }
             let sources = [
-                Some(self.signals.as_fd()),
+                Some(self.confinement.signals.as_fd()),
                 supervisor.fork_control(),
                 Some(self.socket.as_fd()),
-                self.listener.as_ref().map(AsFd::as_fd),
+                self.confinement.listener.as_ref().map(AsFd::as_fd),
             ];
             let timeout =
                 Timespec::try_from(supervisor.until_next_check()).map_err(io::Error::other)?;
@@ -176,10 +241,10 @@ impl LauncherServer {
             if signalled || fork_has_ended {
                 supervisor.reap();
             } else if is_told_to_stop {
-                protocol::receive::<LauncherRequest>(&self.socket)?;
+                protocol::receive::<LauncherRequest>(self.socket)?;
                 return Ok(Some(StopReason::Stopped));
             }
-            if has_brokered_call && let Some(listener) = &self.listener {
+            if has_brokered_call && let Some(listener) = &self.confinement.listener {
                 broker::listener::serve_one(listener, &mut supervisor.broker);
             }
         }
@@ -188,10 +253,10 @@ impl LauncherServer {
 
     fn read_signal(&self) -> io::Result<()> {
         let mut info = [0u8; size_of::<libc::signalfd_siginfo>()];
-        rustix::io::read(&self.signals, &mut info)?;
+        rustix::io::read(&self.confinement.signals, &mut info)?;
         match i32::from_ne_bytes([info[0], info[1], info[2], info[3]]) {
             libc::SIGCHLD => Ok(()),
-            _ => Err(io::Error::other("told to end")),
+            _ => Err(io::Error::other("it was told to end by a signal from outside the judge")),
         }
     }
 }
@@ -201,6 +266,9 @@ fn not_started(job: &Job, error: &io::Error) -> Result<ProcessOutcome, String> {
     let program = Path::new(&job.argv[0]).display();
     match error.raw_os_error() {
         Some(libc::ENOEXEC) => Ok(ProcessOutcome::unmeasured(Termination::NotExecutable)),
+        Some(libc::EPERM) => Err(format!(
+            "cannot start {program}: {error}; the system refused a call that confines it, and `strace -f -Z` names that call"
+        )),
         Some(libc::EACCES) => Err(format!(
             "cannot start {program}: {error}; is it executable, and on a disk that is not mounted noexec? XDG_CACHE_HOME moves the cache"
         )),

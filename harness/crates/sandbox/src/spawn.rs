@@ -14,6 +14,7 @@ use rustix::process::{Resource, Signal};
 use crate::broker::tracer;
 use crate::exempt;
 use crate::inherited::hard_limit;
+use crate::isolation::{filtered_thread, other_user};
 use crate::protocol::{Job, ResourceLimits};
 use crate::seccomp::SignalFilter;
 
@@ -53,12 +54,9 @@ pub fn lower_own_limit(resource: Resource, value: u64) -> io::Result<()> {
 
 /// Sets the limits that a program cannot raise.
 pub fn limit_program(pid: i32, resources: &ResourceLimits) -> io::Result<()> {
-    // The limit on CPU time is only a backstop: the launcher ends the program long before.
-    let limits = [
-        (Resource::Fsize, resources.disk + 1),
-        (Resource::Nofile, OPEN_FILES),
-        (Resource::Cpu, resources.cpu.as_secs() + 5),
-    ];
+    // The limit on CPU time is only a backstop: the launcher ends the program long before. There is
+    // none on a file's size, as a program can read its limits, and that one follows the answer's size.
+    let limits = [(Resource::Nofile, OPEN_FILES), (Resource::Cpu, resources.cpu.as_secs() + 5)];
     for (resource, value) in limits {
         set_limit(pid, resource, value, value)?;
     }
@@ -77,11 +75,13 @@ fn die_with_launcher() -> io::Result<()> {
 impl ChildSetup<'_> {
     fn enter(&mut self) -> io::Result<Infallible> {
         self.lead_own_group()?;
-        die_with_launcher()?;
         self.connect_streams()?;
         self.enter_scratch_folder()?;
         self.set_limits()?;
         self.submit_to_tracer()?;
+        other_user::become_chosen()?;
+        // A change of user would undo this.
+        die_with_launcher()?;
         self.restrict_signals()?;
         self.restrict_files()?;
         self.exec()
@@ -111,7 +111,7 @@ impl ChildSetup<'_> {
         Ok(rustix::process::chdir(self.scratch.as_c_str())?)
     }
 
-    /// Keeps the program from filling the disk or the table of files between two checks.
+    /// Keeps the program from filling the table of files between two checks.
     fn set_limits(&self) -> io::Result<()> {
         // A program may raise its stack limit, as the stack counts against its memory limit anyway.
         set_limit(0, Resource::Stack, self.job.resources.stack, u64::MAX)?;
@@ -124,7 +124,7 @@ impl ChildSetup<'_> {
         if self.restrictions.is_traced { tracer::trace_me() } else { Ok(()) }
     }
 
-    /// Keeps the program from signalling the judge or the user's other processes.
+    /// Keeps the program from signalling the judge or the user's other processes, where nothing else does.
     fn restrict_signals(&mut self) -> io::Result<()> {
         let Some(filter) = &mut self.restrictions.signals else { return Ok(()) };
         filter.install_for(rustix::process::getpid().as_raw_pid() as u32)
@@ -157,6 +157,17 @@ extern "C" fn child(setup: *mut c_void) -> c_int {
     127
 }
 
+/// # Safety
+/// `setup` must be the address of a [`ChildSetup`] that nothing else uses until this returns.
+unsafe fn start_child(setup: usize) -> io::Result<i32> {
+    let mut stack = std::mem::MaybeUninit::<[u128; 4096]>::uninit();
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    let setup = std::ptr::with_exposed_provenance_mut(setup);
+    // SAFETY: the child has its own stack, and we sleep until it has called exec or exited.
+    let pid = unsafe { libc::clone(child, stack.as_mut_ptr().add(1).cast(), flags, setup) };
+    check(pid).map(|()| pid)
+}
+
 fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>)> {
     let strings =
         words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
@@ -176,13 +187,9 @@ pub fn spawn(
     let scratch = CString::new(scratch.as_bytes())?;
     let mut setup =
         ChildSetup { job, argv: &argv, env: &env, scratch, streams, restrictions, failure: None };
-    let mut stack = std::mem::MaybeUninit::<[u128; 4096]>::uninit();
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: the child has its own stack, and we sleep until it has called exec or exited.
-    let pid = unsafe {
-        libc::clone(child, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut setup).cast())
-    };
-    check(pid)?;
+    let address = (&raw mut setup).expose_provenance();
+    // SAFETY: this thread waits until the work is done, so nothing else uses the setup.
+    let pid = filtered_thread::run(move || unsafe { start_child(address) })??;
     let Some(error) = setup.failure else { return Ok(pid) };
     // SAFETY: the call takes only numbers and a null pointer.
     unsafe { libc::waitpid(pid, std::ptr::null_mut(), 0) };

@@ -10,7 +10,9 @@ use crate::exempt::kill;
 use crate::fork_server::Fork;
 use crate::kills::KillWatch;
 use crate::procfs::{self, Activity, ProcessSample};
-use crate::protocol::{Job, Peers, ProcessOutcome, ResourceLimits, StopReason, Termination};
+use crate::protocol::{
+    Isolation, Job, Peers, ProcessOutcome, ResourceLimits, StopReason, Termination,
+};
 use crate::seccomp::BrokerChannel;
 use crate::{footprint, scratch};
 
@@ -36,6 +38,9 @@ pub struct LauncherContext<'a> {
     pub scratch: &'a Path,
     pub peers: &'a Peers,
     pub channel: Option<BrokerChannel>,
+    pub isolation: Isolation,
+    /// Whether a process whose parent has exited becomes the launcher's child.
+    pub adopts_orphans: bool,
     /// The launcher's children that are no part of the program.
     pub fork_servers: &'a [i32],
 }
@@ -92,7 +97,12 @@ impl<'a> Supervisor<'a> {
             resources: job.resources,
             expects_success: job.expects_success,
             launcher,
-            broker: Broker::new(launcher.scratch, &job.write),
+            broker: Broker::for_program(
+                job,
+                launcher.scratch,
+                launcher.channel == Some(BrokerChannel::Listener),
+                launcher.isolation,
+            ),
             kills: KillWatch::default(),
             started: program.at,
             sampled: program.at,
@@ -128,7 +138,12 @@ impl<'a> Supervisor<'a> {
     }
 
     fn processes(&self, most: usize) -> Vec<ProcessSample> {
-        procfs::descendants(std::process::id() as i32, most, self.launcher.fork_servers)
+        let mut found =
+            procfs::descendants(std::process::id() as i32, most, self.launcher.fork_servers);
+        if !self.launcher.adopts_orphans {
+            procfs::add_orphans(self.pid, &mut found);
+        }
+        found
     }
 
     fn note_memory(&mut self, measured: u64) {
@@ -166,7 +181,8 @@ impl<'a> Supervisor<'a> {
         // A tracer also hears of threads and grandchildren, whose time their parents will report.
         if self.launcher.channel == Some(BrokerChannel::Tracer) {
             target = peek_waitable().unwrap_or(self.pid);
-            is_child = procfs::is_own_child(target);
+            is_child = procfs::is_own_child(target)
+                || (!self.launcher.adopts_orphans && procfs::is_orphan(target, self.pid));
         }
         let mut status = 0;
         // SAFETY: the structure is plain integers, and the call fills both.
@@ -285,7 +301,7 @@ impl<'a> Supervisor<'a> {
         if partners.is_empty() {
             return procfs::is_occupied(reader);
         }
-        let started_by = |&partner: &i32| procfs::descendants(partner, self.resources.tasks, &[]);
+        let started_by = |&partner: &i32| procfs::started_by_peer(partner, self.resources.tasks);
         // In a quick exchange the turn can pass while we look, so look more than once.
         (0..3).any(|_| {
             procfs::is_occupied(reader)
@@ -308,6 +324,9 @@ impl<'a> Supervisor<'a> {
     }
 
     fn kill_the_rest(&mut self) {
+        if !self.launcher.adopts_orphans {
+            kill(-self.pid);
+        }
         while let reaped @ 0.. = self.reap_one() {
             if reaped > 0 {
                 continue;
@@ -380,6 +399,11 @@ impl<'a> Supervisor<'a> {
         let crashed = stop_reason.is_none() && end != Termination::Exit(0);
         if crashed && self.expects_success && self.broker.was_denied_stack {
             return Err("the program could not raise its stack limit past the one that the judge inherited; start the judge from a shell that has not run `ulimit -s`".into());
+        }
+        if let Some(lack) = self.broker.lack()
+            && (crashed || stop_reason == Some(StopReason::Idle))
+        {
+            return Err(format!("the program failed after the sandbox refused it {lack}"));
         }
         let (memory, refused) = (self.memory, self.broker.refused);
         let head_start = self.fork.map(|fork| fork.head_start);

@@ -14,6 +14,7 @@ pub mod arch {
         &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat, SYS_iopl, SYS_ioperm];
     pub const ABSENT: &[c_long] = &[SYS_inotify_init];
     pub const OPEN: &[c_long] = &[SYS_open];
+    pub const STAT: &[c_long] = &[SYS_stat, SYS_lstat];
     pub const LINK: &[c_long] = &[SYS_link];
     pub const UNLINK: &[c_long] = &[SYS_unlink];
     pub const RENAME: &[c_long] = &[SYS_rename];
@@ -28,6 +29,7 @@ pub mod arch {
     pub const REFUSED: &[c_long] = &[];
     pub const ABSENT: &[c_long] = &[];
     pub const OPEN: &[c_long] = &[];
+    pub const STAT: &[c_long] = &[];
     pub const LINK: &[c_long] = &[];
     pub const UNLINK: &[c_long] = &[];
     pub const RENAME: &[c_long] = &[];
@@ -43,8 +45,6 @@ pub const REFUSED: &[c_long] = &[
     // A file's owner, attributes and length, which Landlock leaves open.
     SYS_fchown, SYS_fchownat, SYS_truncate, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
     SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_open_by_handle_at,
-    // Named sockets, and descriptors hidden in flight.
-    SYS_connect, SYS_bind, SYS_sendmsg, SYS_sendmmsg,
     // Other processes.
     SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_process_madvise,
     SYS_migrate_pages, SYS_move_pages, SYS_perf_event_open,

@@ -15,9 +15,10 @@ pub fn machine(Report { judge, host, sandbox, .. }: &Report) -> String {
     let seccomp = if sandbox.seccomp { "seccomp" } else { "no seccomp" };
     let (cores, jobs) = (text::count(host.cores, "core"), text::count(host.jobs, "job"));
     format!(
-        "judge {judge} on {} {}: {cores}, {jobs}, {landlock}, {seccomp}",
+        "judge {judge} on {} {}: {cores}, {jobs}, {landlock}, {seccomp}, sandbox {}",
         text::inline(&host.kernel),
-        host.arch
+        host.arch,
+        sandbox.name
     )
 }
 

@@ -86,6 +86,12 @@ impl Runnable {
         }
     }
 
+    /// One of the system's own programs, which may read nothing else.
+    pub(crate) fn of_system(access: &Access, argv: Vec<OsString>) -> Self {
+        let own = [PathBuf::from(&argv[0])];
+        Self::new(access, argv, &Toolchain::default(), &own, &[])
+    }
+
     pub(super) fn in_language(self, id: &str, row: &Language) -> Self {
         Self {
             language: Some(id.to_owned()),

@@ -1,6 +1,6 @@
 //! The ordinary task: the submission reads an input and writes an output.
 
-use judge_base::{Fault, Size};
+use judge_base::Fault;
 use judge_model::{NearMiss, Verdict};
 use judge_sandbox::Launcher;
 
@@ -23,12 +23,8 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     if run.rules().output_file.is_none()
         && let Some(streaming) = checker.streaming(run.case, run.answer, launcher)?
     {
-        let (judgement, finished) = run.stream(launcher, |running| {
-            if run.answer_size > Size::kib(64) {
-                running.expect_much_output();
-            }
-            streaming.check(running, run.answer_size)
-        })?;
+        let (judgement, finished) =
+            run.stream(launcher, |running| streaming.check(running, run.answer_size))?;
         let near_miss = judgement.near_miss;
         let mut pass = run.conclude(finished, || Ok(judgement));
         hint_at_closing_prompt(&mut pass, near_miss);

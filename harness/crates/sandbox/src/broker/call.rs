@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use libc::{AT_FDCWD, c_long};
+use rustix::io::Errno;
 
 use crate::syscalls::RENAMEAT;
 
@@ -25,13 +26,24 @@ pub enum BrokerReply {
     /// The kernel makes the call, and Landlock judges it.
     Proceed,
     /// The call returns a copy of this descriptor.
-    Opened(OwnedFd),
+    Opened { file: OwnedFd, closes_on_exec: bool },
 }
 
 impl SystemCall {
     /// Reads from the caller's memory.
     pub fn read(&self, address: u64, buffer: &mut [u8]) -> io::Result<usize> {
         File::open(format!("/proc/{}/mem", self.thread))?.read_at(buffer, address)
+    }
+
+    /// Writes to the caller's memory.
+    pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
+        let memory = File::options().write(true).open(format!("/proc/{}/mem", self.thread))?;
+        memory.write_all_at(bytes, address)
+    }
+
+    /// Whether a process or thread is of the caller's group, which no process of a program can leave.
+    pub fn shares_group_with(&self, other: i32) -> Result<bool, Errno> {
+        Ok(group_of(other)? == group_of(self.thread as i32)?)
     }
 
     /// The first two words of a structure in the caller's memory.
@@ -44,22 +56,32 @@ impl SystemCall {
         Some(words.map(u64::from_ne_bytes))
     }
 
-    /// The path that a folder's descriptor and a name mean to the caller. A null name is the descriptor's file.
-    pub fn path(&self, folder: u64, name: u64) -> io::Result<PathBuf> {
-        let mut path = PathBuf::from(match folder as i32 {
+    /// A path that leads to one of the caller's open files, or to its working folder.
+    pub fn descriptor(&self, number: u64) -> PathBuf {
+        PathBuf::from(match number as i32 {
             AT_FDCWD => format!("/proc/{}/cwd", self.thread),
             fd => format!("/proc/{}/fd/{fd}", self.thread),
-        });
-        if name != 0 {
-            let mut text = [0; libc::PATH_MAX as usize];
-            let length = self.read(name, &mut text)?;
-            let text = text[..length].split(|&byte| byte == 0).next().unwrap_or_default();
-            path.push(OsStr::from_bytes(text));
-        }
-        Ok(path)
+        })
     }
 
-    /// Turns a call that only x86-64 has into the `*at` call that does the same.
+    /// The name at an address in the caller's memory. A null name is empty.
+    pub fn name(&self, address: u64) -> io::Result<PathBuf> {
+        if address == 0 {
+            return Ok(PathBuf::new());
+        }
+        let mut text = [0; libc::PATH_MAX as usize];
+        let length = self.read(address, &mut text)?;
+        let text = text[..length].split(|&byte| byte == 0).next().unwrap_or_default();
+        Ok(OsStr::from_bytes(text).into())
+    }
+
+    /// The path that a folder's descriptor and a name mean to the caller. A null name is the descriptor's file.
+    pub fn path(&self, folder: u64, name: u64) -> io::Result<PathBuf> {
+        let folder = self.descriptor(folder);
+        if name == 0 { Ok(folder) } else { Ok(folder.join(self.name(name)?)) }
+    }
+
+    /// Turns an older call into the `*at` call that does the same.
     pub fn in_modern_form(self) -> Self {
         let [a, b, c, d, ..] = self.args;
         #[cfg(target_arch = "x86_64")]
@@ -75,11 +97,26 @@ impl SystemCall {
             libc::SYS_link => (libc::SYS_linkat, [cwd, a, cwd, b]),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_rename => (libc::SYS_renameat2, [cwd, a, cwd, b]),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_stat => (libc::SYS_newfstatat, [cwd, a, b, 0]),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_lstat => {
+                (libc::SYS_newfstatat, [cwd, a, b, libc::AT_SYMLINK_NOFOLLOW as u64])
+            }
+            libc::SYS_fstat => (libc::SYS_newfstatat, [a, 0, b, libc::AT_EMPTY_PATH as u64]),
             RENAMEAT => (libc::SYS_renameat2, [a, b, c, d]),
             libc::SYS_fchmod => (libc::SYS_fchmodat, [a, 0, b, 0]),
             _ => return self,
         };
         Self { number, args: [a, b, c, d, 0, 0], ..self }
+    }
+}
+
+pub fn group_of(process: i32) -> Result<i32, Errno> {
+    // SAFETY: the call takes a number. It gives zero for a group that is outside our namespace.
+    match unsafe { libc::getpgid(process) } {
+        -1 => Err(Errno::SRCH),
+        group => Ok(group),
     }
 }
 

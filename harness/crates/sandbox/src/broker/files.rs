@@ -1,6 +1,7 @@
 //! The calls on files that the launcher carries out for a program, inside the program's own folders.
 
 use std::ffi::{CString, OsString};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
@@ -11,19 +12,25 @@ use rustix::fs::{Mode, OFlags};
 use super::call::{BrokerReply, SystemCall};
 use crate::exempt::{self, c_path, remove_file, set_mode};
 
+const SHARED_MEMORY: &str = "/dev/shm";
+
 /// A file or folder that is held open, so that its name cannot come to mean another.
-struct PinnedFile {
-    _fd: OwnedFd,
+pub struct PinnedFile {
+    pub held: File,
     /// A path that leads to the file itself for as long as it is held.
-    handle: PathBuf,
-    real: PathBuf,
+    pub handle: PathBuf,
+    pub real: PathBuf,
 }
 
 impl PinnedFile {
-    fn open(path: &Path) -> io::Result<Self> {
-        let fd = rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Self::open_with(path, OFlags::empty())
+    }
+
+    pub fn open_with(path: &Path, flags: OFlags) -> io::Result<Self> {
+        let fd = rustix::fs::open(path, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
         let handle = PathBuf::from(format!("/proc/self/fd/{}", fd.as_raw_fd()));
-        Ok(Self { real: handle.read_link()?, handle, _fd: fd })
+        Ok(Self { real: handle.read_link()?, handle, held: fd.into() })
     }
 }
 
@@ -31,6 +38,8 @@ impl PinnedFile {
 pub struct OwnFolders<'a> {
     pub scratch: &'a Path,
     pub writable: &'a [OsString],
+    /// Without a listener, no descriptor can be handed over, so /dev/shm is left as it is.
+    pub has_listener: bool,
 }
 
 impl OwnFolders<'_> {
@@ -74,11 +83,17 @@ impl OwnFolders<'_> {
     /// The file in the scratch folder that stands for `path`, if that is in /dev/shm. So named
     /// semaphores and shared memory work, count as the program's files, and end with the case.
     fn shared_memory_file(&self, path: &Path) -> Option<PathBuf> {
-        if path.parent() != Some(Path::new("/dev/shm")) {
+        if !self.has_listener || path.parent() != Some(Path::new(SHARED_MEMORY)) {
             return None;
         }
         let name = path.file_name()?;
         Some(self.scratch.join(OsString::from_iter([".shm-".as_ref(), name])))
+    }
+
+    /// Whether the call names shared memory that the broker cannot give the program.
+    pub fn lacks_shared_memory(&self, call: &SystemCall) -> bool {
+        let is_shared = |path: PathBuf| path.parent() == Some(Path::new(SHARED_MEMORY));
+        !self.has_listener && call.path(call.args[0], call.args[1]).is_ok_and(is_shared)
     }
 
     fn named_shared_memory(&self, call: &SystemCall) -> Option<PathBuf> {
@@ -95,7 +110,7 @@ impl OwnFolders<'_> {
         // SAFETY: the path is a C string, and the descriptor is new.
         let file =
             unsafe { OwnedFd::from_raw_fd(exempt::syscall(libc::SYS_openat, arguments)? as i32) };
-        Ok(BrokerReply::Opened(file))
+        Ok(BrokerReply::Opened { file, closes_on_exec: true })
     }
 
     pub fn remove_shared_memory(&self, call: &SystemCall) -> io::Result<BrokerReply> {

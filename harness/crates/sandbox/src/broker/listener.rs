@@ -15,13 +15,18 @@ unsafe fn ioctl<T>(listener: &OwnedFd, request: libc::Ioctl, data: &mut T) -> io
 }
 
 /// Copies `file` into the process that made `call`, and gives its number there.
-fn hand_over(listener: &OwnedFd, call: &libc::seccomp_notif, file: &OwnedFd) -> io::Result<i64> {
+fn hand_over(
+    listener: &OwnedFd,
+    call: &libc::seccomp_notif,
+    file: &OwnedFd,
+    closes_on_exec: bool,
+) -> io::Result<i64> {
     let mut request = libc::seccomp_notif_addfd {
         id: call.id,
         flags: 0,
         srcfd: file.as_raw_fd() as u32,
         newfd: 0,
-        newfd_flags: libc::O_CLOEXEC as u32,
+        newfd_flags: if closes_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
     };
     // SAFETY: the request reads one `seccomp_notif_addfd`.
     unsafe { ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) }
@@ -40,10 +45,12 @@ pub fn serve_one(listener: &OwnedFd, broker: &mut Broker) {
     match broker.decide(SystemCall { thread: call.pid, number, args }) {
         Ok(BrokerReply::Done) => {}
         Ok(BrokerReply::Proceed) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-        Ok(BrokerReply::Opened(file)) => match hand_over(listener, &call, &file) {
-            Ok(descriptor) => reply.val = descriptor,
-            Err(error) => reply.error = -error_number(&error),
-        },
+        Ok(BrokerReply::Opened { file, closes_on_exec }) => {
+            match hand_over(listener, &call, &file, closes_on_exec) {
+                Ok(descriptor) => reply.val = descriptor,
+                Err(error) => reply.error = -error_number(&error),
+            }
+        }
         Err(error) => reply.error = -error_number(&error),
     }
     // SAFETY: the request reads one `seccomp_notif_resp`.

@@ -2,15 +2,16 @@
 //! in memory, or because the launcher must know of them.
 //!
 //! Calls arrive on a seccomp `listener`, or through the `tracer` where there can be none.
-//! Letting a call proceed is always safe, as Landlock still judges it. Where Landlock cannot, the
-//! launcher carries the call out itself (`files`), so that nothing can change after its check.
+//! Letting a call proceed is always safe, as Landlock, the view or the files' modes still judge it. Where
+//! they cannot, the launcher carries the call out itself (`files`, `lookups`, `sockets`), so that nothing can change after its check.
 
 mod call;
 mod files;
 pub mod listener;
+pub mod lookups;
+mod sockets;
 pub mod tracer;
 
-use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
@@ -18,10 +19,17 @@ use rustix::process::Resource;
 
 use self::call::{BrokerReply, SystemCall};
 use self::files::OwnFolders;
+use self::lookups::VisibleFiles;
+use self::sockets::OwnSockets;
+use crate::kills::FATAL_SIGNALS;
+use crate::protocol::{Isolation, Job};
 
 /// Serves one program, and keeps what it learns of it.
 pub struct Broker<'a> {
     folders: OwnFolders<'a>,
+    sockets: OwnSockets<'a>,
+    /// Unset for a fork server, which may look at any file.
+    visible: Option<VisibleFiles<'a>>,
     /// The total length of the program's anonymous shared maps.
     pub shared_memory: u64,
     /// The first thing that was refused, worded to follow "to let it".
@@ -31,12 +39,35 @@ pub struct Broker<'a> {
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
     may_make_group: bool,
+    /// Whether /dev/shm is of no use to the program unless the broker stands in for it.
+    is_shared_memory_closed: bool,
+    lacked_shared_memory: bool,
 }
 
 impl<'a> Broker<'a> {
-    pub fn new(scratch: &'a Path, writable: &'a [OsString]) -> Self {
+    /// `has_listener` says whether calls arrive on a seccomp listener.
+    pub fn for_program(
+        job: &'a Job,
+        scratch: &'a Path,
+        has_listener: bool,
+        isolation: Isolation,
+    ) -> Self {
         Self {
-            folders: OwnFolders { scratch, writable },
+            folders: OwnFolders { scratch, writable: &job.write, has_listener },
+            sockets: OwnSockets::new(scratch, has_listener),
+            visible: Some(VisibleFiles::new(job, scratch)),
+            is_shared_memory_closed: isolation == Isolation::None,
+            ..Self::new(scratch)
+        }
+    }
+
+    fn new(scratch: &'a Path) -> Self {
+        Self {
+            folders: OwnFolders { scratch, writable: &[], has_listener: true },
+            is_shared_memory_closed: false,
+            lacked_shared_memory: false,
+            sockets: OwnSockets::new(scratch, false),
+            visible: None,
             shared_memory: 0,
             refused: None,
             signals_sent: Vec::new(),
@@ -47,7 +78,15 @@ impl<'a> Broker<'a> {
 
     /// Serves a fork server and its child, until the child starts on a program.
     pub fn for_fork_server(folder: &'a Path) -> Self {
-        Self { may_make_group: true, ..Self::new(folder, &[]) }
+        Self { may_make_group: true, ..Self::new(folder) }
+    }
+
+    /// What the program was refused here that it could have had on another system, and why.
+    pub fn lack(&self) -> Option<&'static str> {
+        if self.lacked_shared_memory {
+            return Some("shared memory, as this system has no seccomp listener to police it with");
+        }
+        self.sockets.lack
     }
 
     fn decide(&mut self, call: SystemCall) -> io::Result<BrokerReply> {
@@ -55,24 +94,40 @@ impl<'a> Broker<'a> {
         let args = call.args;
         match call.number {
             libc::SYS_mmap => self.shared_memory = self.shared_memory.saturating_add(args[1]),
-            libc::SYS_kill | libc::SYS_tkill => self.note_signal(args[1]),
-            libc::SYS_tgkill => self.note_signal(args[2]),
+            libc::SYS_kill | libc::SYS_tkill | libc::SYS_rt_sigqueueinfo => {
+                self.allow_signal(&call, args[1])?
+            }
+            libc::SYS_tgkill | libc::SYS_rt_tgsigqueueinfo => self.allow_signal(&call, args[2])?,
             libc::SYS_prlimit64 => {
                 let hard = rustix::process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX);
                 self.was_denied_stack |= call.two_words(args[2]).is_some_and(|[_, max]| max > hard);
             }
             libc::SYS_rt_sigaction if would_disown_children(&call) => return Ok(BrokerReply::Done),
             libc::SYS_setpgid if !self.may_make_group => return Ok(BrokerReply::Done),
+            libc::SYS_socket if args[0] as i32 == libc::AF_UNIX => return self.sockets.make(&call),
             libc::SYS_socket => {
-                // The C library tries a local socket whenever it looks a user up.
-                if args[0] as i32 != libc::AF_UNIX {
-                    self.refused.get_or_insert_with(|| "use the network".into());
-                }
+                self.refused.get_or_insert_with(|| "use the network".into());
                 return Err(io::Error::from_raw_os_error(libc::EACCES));
             }
+            libc::SYS_bind => return self.sockets.bind(&call),
+            libc::SYS_listen => return self.sockets.listen(&call),
+            libc::SYS_connect => return self.sockets.connect(&call),
             libc::SYS_utimensat => return self.folders.set_times(&call, &mut self.refused),
             libc::SYS_fchmodat => return self.folders.chmod(&call, &mut self.refused),
-            libc::SYS_openat => return self.folders.open_shared_memory(&call),
+            libc::SYS_newfstatat | libc::SYS_statx => {
+                return self
+                    .visible
+                    .as_ref()
+                    .map_or(Ok(BrokerReply::Proceed), |files| files.stat(&call));
+            }
+            libc::SYS_openat if args[2] as i32 & libc::O_ACCMODE == libc::O_RDONLY => {
+                return Ok(lookups::open_for_reading(&call));
+            }
+            libc::SYS_openat => {
+                self.lacked_shared_memory |=
+                    self.is_shared_memory_closed && self.folders.lacks_shared_memory(&call);
+                return self.folders.open_shared_memory(&call);
+            }
             libc::SYS_unlinkat => return self.folders.remove_shared_memory(&call),
             libc::SYS_linkat | libc::SYS_renameat2 => return self.folders.link_or_rename(&call),
             _ => {}
@@ -80,10 +135,23 @@ impl<'a> Broker<'a> {
         Ok(BrokerReply::Proceed)
     }
 
-    fn note_signal(&mut self, signal: u64) {
-        if !self.signals_sent.contains(&(signal as i32)) {
-            self.signals_sent.push(signal as i32);
+    /// A program may signal its own processes, one at a time or as a group.
+    fn allow_signal(&mut self, call: &SystemCall, signal: u64) -> io::Result<()> {
+        let is_own = match call.args[0] as i32 {
+            0 => true,
+            // This means every process.
+            -1 => false,
+            group @ ..0 => call::group_of(call.thread as i32)? == group.wrapping_neg(),
+            process => call.shares_group_with(process)?,
+        };
+        if !is_own {
+            return Err(io::Error::from_raw_os_error(libc::EPERM));
         }
+        let signal = signal as i32;
+        if FATAL_SIGNALS.contains(&signal) && !self.signals_sent.contains(&signal) {
+            self.signals_sent.push(signal);
+        }
+        Ok(())
     }
 }
 
@@ -111,18 +179,20 @@ mod tests {
         match broker.decide(SystemCall { thread: std::process::id(), number, args }) {
             Ok(BrokerReply::Done) => Ok("done"),
             Ok(BrokerReply::Proceed) => Ok("proceed"),
-            Ok(BrokerReply::Opened(_)) => Ok("opened"),
+            Ok(BrokerReply::Opened { .. }) => Ok("opened"),
             Err(error) => Err(call::error_number(&error)),
         }
     }
 
     #[test]
     fn it_notes_shared_maps_signals_and_the_network() {
-        let mut broker = Broker::new("/".as_ref(), &[]);
+        let mut broker = Broker::new("/".as_ref());
         for length in [4096, 8192] {
             assert_eq!(decide(&mut broker, libc::SYS_mmap, &[0, length]), Ok("proceed"));
         }
-        assert_eq!(decide(&mut broker, libc::SYS_tgkill, &[1, 1, 15]), Ok("proceed"));
+        let own = std::process::id().into();
+        assert_eq!(decide(&mut broker, libc::SYS_tgkill, &[own, own, 15]), Ok("proceed"));
+        assert_eq!(decide(&mut broker, libc::SYS_kill, &[u64::MAX, 9]), Err(libc::EPERM));
         assert_eq!((broker.shared_memory, &broker.signals_sent[..]), (12288, &[15][..]));
         for (family, noted) in [(libc::AF_UNIX, None), (libc::AF_INET, Some("use the network"))] {
             assert_eq!(decide(&mut broker, libc::SYS_socket, &[family as u64]), Err(libc::EACCES));
@@ -139,7 +209,7 @@ mod tests {
         fs::write(scratch.join("own"), "").unwrap();
         fs::write(&outside, "").unwrap();
         std::os::unix::fs::symlink(&outside, scratch.join("link")).unwrap();
-        let mut broker = Broker::new(&scratch, &[]);
+        let mut broker = Broker::new(&scratch);
         for (name, expected) in
             [("own", Ok("done")), ("link", Err(libc::EPERM)), ("../outside", Err(libc::EPERM))]
         {

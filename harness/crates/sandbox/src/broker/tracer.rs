@@ -1,5 +1,5 @@
 //! Takes brokered calls by ptrace. A process can have only one seccomp listener above it, and
-//! some containers, and WSL 2 with mirrored networking, have used it up.
+//! some containers, and WSL 2 with mirrored networking, have used it up. gVisor has none.
 
 use std::io;
 
@@ -8,8 +8,6 @@ use libc::c_long;
 use super::Broker;
 use super::call::{BrokerReply, SystemCall, error_number};
 use crate::exempt;
-
-const GET_SYSCALL_INFO: usize = 0x420e;
 
 /// # Safety
 /// `address` and `data` must be what `request` takes.
@@ -71,18 +69,28 @@ fn follow_from_exec(thread: i32) -> bool {
     }
 }
 
+fn registers_of(thread: i32) -> io::Result<libc::user_regs_struct> {
+    // SAFETY: the structure is plain integers.
+    let mut registers = unsafe { std::mem::zeroed() };
+    transfer(libc::PTRACE_GETREGSET as usize, thread, libc::NT_PRSTATUS, &mut registers)?;
+    Ok(registers)
+}
+
+fn call_of(thread: i32) -> io::Result<SystemCall> {
+    let now = registers_of(thread)?;
+    #[cfg(target_arch = "x86_64")]
+    let (number, args) = (now.orig_rax, [now.rdi, now.rsi, now.rdx, now.r10, now.r8, now.r9]);
+    #[cfg(target_arch = "aarch64")]
+    let (number, args) = (now.regs[8], std::array::from_fn(|at| now.regs[at]));
+    // The kernel and the filter read only the low half of the number.
+    Ok(SystemCall { thread: thread as u32, number: c_long::from(number as i32), args })
+}
+
 fn serve(thread: i32, broker: &mut Broker) -> io::Result<()> {
-    // In `ptrace_syscall_info`, three words come before the call's number and its arguments.
-    let mut info = [0u64; 11];
-    // SAFETY: the request writes at most the given number of bytes.
-    let read =
-        unsafe { ptrace(GET_SYSCALL_INFO, thread, size_of_val(&info), info.as_mut_ptr() as usize) };
-    let [_, _, _, number, args @ .., _] = info;
-    let call = SystemCall { thread: thread as u32, number: number as c_long, args };
-    match read.and_then(|_| broker.decide(call)) {
+    match call_of(thread).and_then(|call| broker.decide(call)) {
         Ok(BrokerReply::Done) => skip_call(thread, 0),
-        // A tracer cannot hand a descriptor over, so its filter never asks for one.
-        Ok(BrokerReply::Proceed | BrokerReply::Opened(_)) => Ok(()),
+        // A tracer cannot hand a descriptor over, so it is never given one.
+        Ok(BrokerReply::Proceed | BrokerReply::Opened { .. }) => Ok(()),
         Err(error) => skip_call(thread, -i64::from(error_number(&error))),
     }
 }
@@ -97,11 +105,9 @@ fn transfer<T>(request: usize, thread: i32, set: i32, registers: &mut T) -> io::
 
 /// Has the call return `result` without being made. If it cannot be skipped, the thread is killed.
 fn skip_call(thread: i32, result: i64) -> io::Result<()> {
-    let (get, set) = (libc::PTRACE_GETREGSET as usize, libc::PTRACE_SETREGSET as usize);
+    let set = libc::PTRACE_SETREGSET as usize;
     let rewrite = || {
-        // SAFETY: the structure is plain integers.
-        let mut registers: libc::user_regs_struct = unsafe { std::mem::zeroed() };
-        transfer(get, thread, libc::NT_PRSTATUS, &mut registers)?;
+        let mut registers = registers_of(thread)?;
         #[cfg(target_arch = "x86_64")]
         {
             (registers.orig_rax, registers.rax) = (u64::MAX, result as u64);

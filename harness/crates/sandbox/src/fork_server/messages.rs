@@ -78,7 +78,7 @@ impl JobMessage<'_> {
     }
 }
 
-/// Sends a message with up to four descriptors. The launcher's filter refuses a plain `sendmsg`.
+/// Sends a message with up to four descriptors.
 pub fn send_with(socket: &OwnedFd, message: &[u8], descriptors: &[RawFd]) -> io::Result<()> {
     #[repr(C)]
     struct Rights(libc::cmsghdr, [RawFd; 4]);

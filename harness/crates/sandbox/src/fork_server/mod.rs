@@ -9,6 +9,7 @@ mod key;
 mod messages;
 mod process;
 
+use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
@@ -41,13 +42,29 @@ enum ServerState {
 /// One launcher's servers, the last used first.
 pub struct ForkServers {
     folder: PathBuf,
+    is_installed: bool,
     recent: Vec<(ServerKey, ServerState)>,
 }
 
 impl ForkServers {
     /// `home` is the launcher's private folder, which no program can change.
     pub fn new(home: &Path) -> Self {
-        Self { folder: home.join("fork-server"), recent: Vec::new() }
+        Self { folder: home.join("fork-server"), is_installed: false, recent: Vec::new() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.is_installed
+    }
+
+    /// Writes the servers' files, which must come before [`Self::start`].
+    pub fn install(&mut self) -> io::Result<()> {
+        process::install(&self.folder)?;
+        self.is_installed = true;
+        Ok(())
     }
 
     pub fn pids(&self) -> Vec<i32> {

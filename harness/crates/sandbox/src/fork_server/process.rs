@@ -34,6 +34,18 @@ const PATIENCE: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 const PROOFS: [(&str, i32); 2] =
     [("import atexit; atexit.register(int); raise SystemExit(3)", 3), ("1 / 0", 1)];
 
+/// The proofs run in this folder, where nothing can be imported by mistake.
+const EMPTY_FOLDER: &str = "empty";
+
+/// Writes the files that a server runs.
+pub fn install(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder.join(EMPTY_FOLDER))?;
+    for (name, text) in SOURCES {
+        fs::write(folder.join(name), text)?;
+    }
+    Ok(())
+}
+
 /// A child of the launcher, which is killed when this is dropped.
 struct OwnChild(i32);
 
@@ -63,11 +75,13 @@ impl ReplyWaiter<'_> {
         failure: Option<&OwnedFd>,
     ) -> io::Result<[u64; N]> {
         loop {
+            // The listener is looked at first. A call that a program made after its fork's last
+            // reply is then never taken for the server's, which may do more.
             let sources =
-                [Some(socket), self.listener, failure].map(|fd| readable(fd.map(AsFd::as_fd)));
+                [self.listener, Some(socket), failure].map(|fd| readable(fd.map(AsFd::as_fd)));
             match (wait_for(sources, Some(&PATIENCE))?, self.listener) {
-                ([true, ..], _) => return messages::receive(socket, RecvFlags::empty()),
-                ([_, true, _], Some(listener)) => {
+                ([_, true, _], _) => return messages::receive(socket, RecvFlags::empty()),
+                ([true, ..], Some(listener)) => {
                     broker::listener::serve_one(listener, &mut self.broker)
                 }
                 _ => return Err(io::ErrorKind::TimedOut.into()),
@@ -136,10 +150,6 @@ impl ForkServer {
         folder: &Path,
         waiter: &mut ReplyWaiter,
     ) -> io::Result<Self> {
-        fs::create_dir_all(folder)?;
-        for (name, text) in SOURCES {
-            fs::write(folder.join(name), text)?;
-        }
         let mut argv = key.command.clone();
         argv.push(folder.join("start.py").into());
         argv.extend(key.preload.iter().map(OsString::from));
@@ -182,8 +192,7 @@ impl ForkServer {
     ) -> io::Result<()> {
         let nothing = || File::options().read(true).write(true).open("/dev/null").map(Into::into);
         let streams = [nothing()?, nothing()?, nothing()?];
-        let empty = folder.join("empty");
-        fs::create_dir_all(&empty)?;
+        let empty = folder.join(EMPTY_FOLDER);
         for (code, expected) in PROOFS {
             let job = JobMessage {
                 command: &key.command,

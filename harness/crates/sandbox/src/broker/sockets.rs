@@ -1,0 +1,134 @@
+//! Local sockets with names in the program's own scratch folder, as Python's `multiprocessing` uses.
+//!
+//! Nothing else polices which socket a `connect` names, and a program could change the name after
+//! the broker has read it. So the broker makes each socket, keeps a copy, and connects that itself.
+
+use std::collections::VecDeque;
+use std::ffi::OsStr;
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use libc::{AT_FDCWD, SOCK_CLOEXEC, SOCK_SEQPACKET, SOCK_STREAM};
+use rustix::fs::OFlags;
+
+use super::call::{BrokerReply, SystemCall};
+use super::files::PinnedFile;
+use crate::exempt;
+
+/// How many sockets may be waiting for a `connect` or a `listen`. The oldest is given up.
+const MOST_HELD: usize = 128;
+/// The longest queue of connections that Linux allows by default.
+const BACKLOG: usize = 4096;
+
+pub struct OwnSockets<'a> {
+    scratch: &'a Path,
+    /// Only a seccomp listener can give a program a descriptor.
+    can_hand_over: bool,
+    held: VecDeque<OwnedFd>,
+    /// The kind of socket that the program was refused through no fault of its own, and why.
+    pub lack: Option<&'static str>,
+}
+
+fn refusal() -> io::Error {
+    io::Error::from_raw_os_error(libc::EACCES)
+}
+
+/// The path in the address of a `bind` or a `connect`. An abstract name has none.
+fn named_path(call: &SystemCall) -> io::Result<Option<PathBuf>> {
+    let mut address = [0; size_of::<libc::sockaddr_un>()];
+    let length = address.len().min(call.args[2] as u32 as usize);
+    call.read(call.args[1], &mut address[..length])?;
+    let name = address[size_of::<libc::sa_family_t>()..].split(|&byte| byte == 0).next();
+    Ok(match name.unwrap_or_default() {
+        [] => None,
+        name => Some(call.descriptor(AT_FDCWD as u64).join(OsStr::from_bytes(name))),
+    })
+}
+
+impl<'a> OwnSockets<'a> {
+    pub fn new(scratch: &'a Path, can_hand_over: bool) -> Self {
+        Self { scratch, can_hand_over, held: VecDeque::new(), lack: None }
+    }
+
+    /// Serves a `socket` call for a local socket.
+    pub fn make(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
+        let kind = call.args[1] as i32;
+        // A datagram socket can send to any name without connecting.
+        if ![SOCK_STREAM, SOCK_SEQPACKET].contains(&(kind & 0xf)) {
+            return Err(refusal());
+        }
+        if !self.can_hand_over {
+            return Ok(BrokerReply::Proceed);
+        }
+        let arguments = [libc::AF_UNIX as usize, (kind | SOCK_CLOEXEC) as usize];
+        // SAFETY: the call takes numbers, and the descriptor is new.
+        let file =
+            unsafe { OwnedFd::from_raw_fd(exempt::syscall(libc::SYS_socket, arguments)? as i32) };
+        self.held.truncate(MOST_HELD - 1);
+        self.held.push_front(file.try_clone()?);
+        Ok(BrokerReply::Opened { file, closes_on_exec: kind & SOCK_CLOEXEC != 0 })
+    }
+
+    /// Finds the broker's copy of the socket that a call is made on.
+    fn position(&self, call: &SystemCall) -> Option<usize> {
+        let theirs = call.descriptor(call.args[0]).metadata().ok()?;
+        self.held.iter().position(|ours| {
+            rustix::fs::fstat(ours)
+                .is_ok_and(|ours| (ours.st_dev, ours.st_ino) == (theirs.dev(), theirs.ino()))
+        })
+    }
+
+    /// The kernel makes the socket's file, under the same rules as any other.
+    pub fn bind(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
+        let Some(path) = named_path(call)? else {
+            self.lack = Some("an abstract socket, as the whole machine could reach one");
+            return Err(refusal());
+        };
+        if !PinnedFile::open(path.parent().unwrap_or(&path))?.real.starts_with(self.scratch) {
+            return Err(refusal());
+        }
+        if !self.can_hand_over {
+            self.lack =
+                Some("a local socket, as this system has no seccomp listener to police it with");
+            return Err(refusal());
+        }
+        Ok(BrokerReply::Proceed)
+    }
+
+    /// The queue is made long, because the broker cannot wait for room in it.
+    pub fn listen(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
+        let Some(at) = self.position(call) else { return Ok(BrokerReply::Proceed) };
+        let arguments = [self.held[at].as_raw_fd() as usize, BACKLOG];
+        // SAFETY: the call takes two numbers.
+        unsafe { exempt::syscall(libc::SYS_listen, arguments) }?;
+        self.held.remove(at);
+        Ok(BrokerReply::Done)
+    }
+
+    pub fn connect(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
+        let at = self.position(call).ok_or_else(refusal)?;
+        let path = named_path(call)?.ok_or_else(refusal)?;
+        let target = match PinnedFile::open(&path) {
+            Ok(target) if target.real.starts_with(self.scratch) => target,
+            Err(error) if path.starts_with(self.scratch) || path.starts_with("/proc") => {
+                return Err(error);
+            }
+            _ => return Err(refusal()),
+        };
+        let family = (libc::AF_UNIX as libc::sa_family_t).to_ne_bytes();
+        let address = [&family, target.handle.as_os_str().as_bytes()].concat();
+        let socket = &self.held[at];
+        let flags = rustix::fs::fcntl_getfl(socket)?;
+        rustix::fs::fcntl_setfl(socket, flags | OFlags::NONBLOCK)?;
+        let arguments = [socket.as_raw_fd() as usize, address.as_ptr() as usize, address.len()];
+        // SAFETY: the call reads that many bytes.
+        let connected = unsafe { exempt::syscall(libc::SYS_connect, arguments) };
+        rustix::fs::fcntl_setfl(socket, flags)?;
+        connected?;
+        self.held.remove(at);
+        Ok(BrokerReply::Done)
+    }
+}
