@@ -122,6 +122,9 @@ impl Marking<'_> {
         }
         console::say(report::class::results(&report));
         let mut outcomes = vec![outputs.save(&mut report)];
+        if flags.feedback.is_some() || flags.gradescope.is_some() {
+            feedback::say_what_is_shown(&report);
+        }
         if let Some(place) = &flags.feedback {
             outcomes.push(feedback::save(&report, class, place));
         }

@@ -4,17 +4,27 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use judge_base::text;
 use judge_class::feedback::{self, Feedback};
 use judge_class::marks::ClassList;
 use judge_model::Report;
 
 use super::hand_edits::write_keeping_edits;
 use super::save::check_destination;
-use super::{style, terminal};
+use super::{console, style, terminal};
 
 /// The feedback on a report, in which a case reads as it does in the terminal.
 pub fn of(report: &Report) -> Feedback<'_> {
     Feedback { report, describe_case: |case| style::without_colours(&terminal::failure(case)) }
+}
+
+/// Names the cases that feedback shows, so that the teacher can check them before it goes out.
+pub fn say_what_is_shown(report: &Report) {
+    for problem in &report.problems {
+        let names: Vec<_> = problem.samples.iter().map(|sample| sample.name.as_str()).collect();
+        let shown = if names.is_empty() { "no case".into() } else { text::some_of(&names, 2000) };
+        console::say(text::inline(format!("{}: feedback shows {shown}", problem.name)));
+    }
 }
 
 fn is_zip(place: &Path) -> bool {

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{BoolValueParser, TypedValueParser};
 use judge_base::walk::plain_name;
 use judge_base::{Size, Time, text};
 use judge_formats::context::{Dialect, own_program};
+use judge_formats::samples::SampleGlobs;
 use judge_formats::subtasks::{self, SubtaskTable};
 use judge_formats::tasks::{self, TaskName};
 use judge_model::{
@@ -119,6 +120,8 @@ pub struct ProblemSettings {
     #[arg(skip)]
     pub aliases: Option<Vec<String>>,
     #[arg(skip)]
+    pub samples: Option<SampleGlobs>,
+    #[arg(skip)]
     pub subtask: Option<Vec<SubtaskTable>>,
 }
 
@@ -228,6 +231,9 @@ impl ProblemSettings {
         }
         if let Some(count) = self.seeds {
             tasks::use_seeds(problem, count)?;
+        }
+        if let Some(samples) = &self.samples {
+            samples.apply(&mut problem.tests.cases, origin.is_default).context("`samples`")?;
         }
         Ok(())
     }

@@ -193,3 +193,24 @@ fn links_may_share_a_folder_but_not_multiply() {
     }
     folder.judge("run --cmd cat").exits(2).says("more than 256 names");
 }
+
+#[test]
+fn the_key_samples_alone_decides_what_feedback_and_a_kit_show() {
+    let folder = Folder::new();
+    for (name, answer) in [("sample/1", "1001"), ("open/1", "1002"), ("sample2", "1003")] {
+        folder.case(&format!("cases/p/{name}"), "", answer);
+    }
+    folder.put("class/ann.sh", "echo 0").put("class/bob.sh", "echo 1").put("judge.toml", "");
+    folder.judge("grade class --feedback out").says("p: feedback shows sample/1, sample2\n");
+    folder.put("judge.toml", "[problem.p]\nsamples = 'open/*'");
+    folder.judge("grade class --feedback out").says("p: feedback shows open/1\n");
+    let page = folder.read("out/ann.txt");
+    assert_eq!(["1001", "1002", "1003"].map(|answer| page.contains(answer)), [false, true, false]);
+    folder.judge("export p --samples --format cases --to kit").says("it shows open/1\n");
+    folder.judge("export p --format cases --to whole").exits(0);
+    folder.judge("grade class whole --feedback again").says("feedback shows sample/open/1\n");
+    folder.put("judge.toml", "[defaults]\nsamples = ['public']");
+    folder.judge("grade class --feedback out").says("p: feedback shows no case");
+    folder.put("judge.toml", "[problem.p]\nsamples = ['opn']");
+    folder.judge("grade class --feedback out").exits(2).says("`samples`: no case matches `opn`");
+}

@@ -6,7 +6,7 @@
 //! - `kattis`, `polygon`, `cms`, `tps` and `library_checker` each hold one format.
 //! - [`loose`] holds plain files of cases, and [`editors`] the cases that editors' plug-ins save.
 //! - `reading` is what the readers share, and [`export`] is what the writers share.
-//! - `changes` alters a problem once it is read: [`select`], [`subtasks`], [`tasks`], [`claims`] and [`store`].
+//! - `changes` alters a problem once it is read: [`select`], [`samples`], [`subtasks`], [`tasks`], [`claims`] and [`store`].
 
 mod changes;
 mod cms;
@@ -24,5 +24,5 @@ pub mod table;
 mod testing;
 mod tps;
 
-pub use changes::{claims, select, store, subtasks, tasks};
+pub use changes::{claims, samples, select, store, subtasks, tasks};
 pub use editors::companion;

@@ -47,7 +47,7 @@ pub fn run(args: &ExportArgs) -> Result<Exit> {
         let name = &problems[0].meta.name;
         ensure!(
             !problems[0].tests.cases.is_empty(),
-            "{name} has no samples; put some in its folder sample/"
+            "{name} has no samples; put some in its folder sample/, or name them with the key `samples`"
         );
     }
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
@@ -61,5 +61,9 @@ pub fn run(args: &ExportArgs) -> Result<Exit> {
     package.losses.iter().for_each(console::note);
     let count = text::count(problems[0].problem.tests.cases.len(), "case");
     console::say(format!("wrote {}, with {count}", style::path(&args.to)));
+    if args.samples {
+        let names = problems[0].problem.tests.cases.iter().map(|case| text::inline(&*case.name));
+        console::say(format!("it shows {}", Vec::from_iter(names).join(", ")));
+    }
     Ok(Exit::AsExpected)
 }

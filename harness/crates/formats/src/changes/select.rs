@@ -12,7 +12,7 @@ use judge_model::{Case, Problem};
 const GLOB_SIGNS: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
 
 /// A case's name, a folder of cases, or a glob.
-struct CasePattern<'a> {
+pub(super) struct CasePattern<'a> {
     text: &'a str,
     glob: Option<GlobMatcher>,
     /// Some plain text that is in every name which the glob matches, as a quick first test.
@@ -20,7 +20,7 @@ struct CasePattern<'a> {
 }
 
 impl<'a> CasePattern<'a> {
-    fn new(text: &'a str) -> Self {
+    pub(super) fn new(text: &'a str) -> Self {
         let text = text.trim_start_matches("./").trim_end_matches('/');
         // A name with a stray bracket is no glob, but may still be a case's.
         let glob = if text.contains(GLOB_SIGNS) { Glob::new(text).ok() } else { None };
@@ -30,7 +30,7 @@ impl<'a> CasePattern<'a> {
         Self { text, glob: glob.map(|glob| glob.compile_matcher()), piece }
     }
 
-    fn matches(&self, name: &str) -> bool {
+    pub(super) fn matches(&self, name: &str) -> bool {
         let is_within = name
             .strip_prefix(self.text)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));

@@ -21,8 +21,8 @@ use judge_model::{Case, CaseFile, Problem};
 
 use self::pairing::{FilePair, Pairing};
 pub(crate) use self::programs::load_programs;
-use self::schemes::is_sample;
 pub(crate) use self::write::{ATTACHMENTS, WRITER};
+use crate::changes::samples::{is_sample_group, is_sample_name, says_hidden};
 use crate::context::{LoadContext, PROGRAM_FOLDERS};
 use crate::reading::{duplicates, no_cases};
 
@@ -43,7 +43,7 @@ fn case(name: &str, pair: &FilePair, context: &LoadContext) -> Result<Option<Cas
             None => format!("{file} has no answer: no file's name pairs with it"),
         })
     });
-    Ok(Some(Case { sample: is_sample(name), ..Case::new(name, input, answer) }))
+    Ok(Some(Case { sample: is_sample_name(name), ..Case::new(name, input, answer) }))
 }
 
 fn listed<'a>(files: impl IntoIterator<Item = &'a ListedFile>) -> Option<String> {
@@ -115,6 +115,13 @@ pub(crate) fn load_cases(
         }
     }
     let cases = &mut problem.tests.cases;
+    let own_folder = problem.meta.root.file_name().unwrap_or_default().to_string_lossy();
+    // A problem may be about secrets or hidden things, so its name only stops `sample1` from counting.
+    if says_hidden(&own_folder) {
+        for case in cases.iter_mut() {
+            case.sample &= case.name.split('/').rev().skip(1).any(is_sample_group);
+        }
+    }
     cases.sort_unstable_by(|a, b| {
         b.sample.cmp(&a.sample).then_with(|| text::natural(&a.name, &b.name))
     });

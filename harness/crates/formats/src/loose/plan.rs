@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::programs;
-use super::schemes::is_sample;
+use crate::changes::samples::is_sample_name;
 use crate::changes::subtasks::{self, OneOrMany, SubtaskTable};
 use crate::context::{LoadContext, own_program};
 use crate::reading::jury;
@@ -198,7 +198,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
                     ensure!(taken.insert(name.clone()), "there is a case called {name} already");
                     ensure!(taken.len() <= MAX_CASES, "the plan has more than {MAX_CASES} cases");
                     let case = Case::new(&name, CaseFile::Recipe(recipe.into()), answer.clone());
-                    cases.push(Case { sample: is_sample(&name), ..case });
+                    cases.push(Case { sample: is_sample_name(&name), ..case });
                 }
                 Ok(())
             };

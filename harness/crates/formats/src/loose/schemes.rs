@@ -171,13 +171,3 @@ pub fn parse(file: &str, folder_role: Option<FileRole>) -> Option<ParsedName> {
         (None, _) => is_data.then(|| plain(FileRole::Input, Confidence::OnlyWithPartner)),
     }
 }
-
-/// Students may see a sample, so a hidden case that only has such a word somewhere in its name is not one.
-pub fn is_sample(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let (folder, file) = name.rsplit_once('/').unwrap_or(("", &name));
-    let is_word = |part: &str| ["sample", "samples", "example", "examples"].contains(&part);
-    let is_shown =
-        file.starts_with("sample") || file.starts_with("example") || file.contains(".dummy");
-    folder.split('/').any(is_word) || (is_shown && ["", "test", "tests", "data"].contains(&folder))
-}

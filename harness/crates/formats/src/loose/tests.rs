@@ -1,4 +1,3 @@
-use super::schemes::is_sample;
 use crate::testing::{cases, load, refusal, subtasks};
 
 /// Each case of a folder with these files, as its name and its answer's file.
@@ -39,16 +38,6 @@ fn files_that_only_look_like_cases_are_skipped() {
         refusal(&[("1.in", ""), ("1.input", ""), ("1.ans", "")])
             .contains("could each be the input")
     );
-}
-
-#[test]
-fn a_sample_is_known_by_its_folder_or_the_start_of_its_name() {
-    for name in ["sample/1", "a/Examples/1", "sample1", "tests/example_1", "task.dummy.1"] {
-        assert!(is_sample(name), "{name}");
-    }
-    for name in ["secret/sample1", "counterexample", "sampled/1"] {
-        assert!(!is_sample(name), "{name}");
-    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use judge_model::{
 };
 use serde::Serialize;
 
+use crate::changes::samples::is_sample_name;
 use crate::export::Export;
 use crate::export::examples::{add_example, example_name};
 use crate::export::package::{ExportedPackage, PackageEntry};
@@ -46,6 +47,7 @@ struct ProblemTable<'a> {
     objective: Option<Objective>,
     clean_input: Option<bool>,
     ignore_prompts: Option<bool>,
+    samples: Option<Vec<String>>,
     sanitize: Option<bool>,
     points: Option<Number>,
     interactive: Option<bool>,
@@ -96,10 +98,19 @@ const FOLDERS: [&str; 10] = [
     "rejected",
 ];
 
-/// Only its folder can show that a case is a sample.
+/// A sample goes in the folder `sample`.
 fn case_name(case: &Case) -> String {
     let is_marked = !case.sample || case.name.starts_with("sample/");
     if is_marked { case.name.to_string() } else { format!("sample/{}", case.name) }
+}
+
+/// Lists the samples, if the cases' names alone would show other ones.
+fn samples_key(cases: &[Case]) -> Option<Vec<String>> {
+    if cases.iter().all(|case| case.sample == is_sample_name(&case_name(case))) {
+        return None;
+    }
+    let samples = cases.iter().filter(|case| case.sample);
+    Some(samples.map(|case| globset::escape(&case_name(case))).collect())
 }
 
 fn folder_of(expectation: &Expectation) -> Option<&'static str> {
@@ -289,6 +300,7 @@ fn write(export: &Export, package: &mut ExportedPackage) -> Result<()> {
         objective: rules.objective,
         clean_input: (!rules.clean_input).then_some(false),
         ignore_prompts: rules.ignore_prompts.then_some(true),
+        samples: samples_key(export.cases()),
         sanitize: rules.sanitize.then_some(true),
         points: meta.points.map(Number),
         interactive: lacks_interactor.then_some(true),

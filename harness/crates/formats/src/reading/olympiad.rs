@@ -13,6 +13,7 @@ use judge_model::{
 use super::jury;
 use super::package_files::PackageFiles;
 use super::task_kinds::{self, MAX_PROCESSES};
+use crate::changes::samples::is_sample_group;
 
 /// A package may list no more cases than this.
 pub const MAX_CASES: usize = 100_000;
@@ -56,12 +57,10 @@ pub fn scoring(subtasks: &[Subtask], rule: ScoringRule, decimals: Option<u8>) ->
     Ok(Group::new("", members, ScoringRule::Sum, max_score))
 }
 
-/// By custom, a first subtask that is worth nothing holds the statement's examples.
+/// A subtask that is worth nothing may still be secret, so only its name can make its cases samples.
 pub fn mark_samples(subtasks: &[Subtask], cases: &mut [Case]) {
-    if let Some(first) = subtasks.first()
-        && first.points == 0.0
-    {
-        for &index in &first.cases {
+    for subtask in subtasks.iter().filter(|subtask| is_sample_group(&subtask.name)) {
+        for &index in &subtask.cases {
             cases[index].sample = true;
         }
     }

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
+use judge_base::read::same_contents;
 use judge_base::{Size, Time, text, walk};
 use judge_model::{Case, CaseFile, Layout, Problem, Task, ValidatorCall};
 
@@ -37,6 +38,22 @@ fn is_grader(path: &Path) -> bool {
 
 fn is_official(path: &Path) -> bool {
     has_stem(path, &["solution", "soluzione"])
+}
+
+/// A case is a sample if contestants get its input anyway, as an attachment or in the statement.
+fn mark_published(cases: &mut [Case], files: &PackageFiles) {
+    let folders = ["att", "statement", "testo"].map(|folder| files.root().join(folder));
+    let entries = folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let published: Vec<_> = entries
+        .filter(|entry| entry.file_name().to_string_lossy().contains("input"))
+        .map(|entry| entry.path())
+        .filter(|path| path.is_file())
+        .collect();
+    for case in cases {
+        if let Some(input) = case.input.path() {
+            case.sample |= published.iter().any(|file| same_contents(file, input));
+        }
+    }
 }
 
 fn read_limits(problem: &mut Problem, yaml: &TaskYaml) -> Result<()> {
@@ -246,5 +263,9 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         scoring::read(&yaml, planned, &problem.tests.cases, &mut problem.notes)?;
     problem.tests.scoring = Some(scoring);
     olympiad::mark_samples(&subtasks, &mut problem.tests.cases);
+    // An output-only task attaches all its inputs, and its answers are secret.
+    if !matches!(problem.rules.task, Task::OutputOnly) {
+        mark_published(&mut problem.tests.cases, &files);
+    }
     read_solutions(problem, &subtasks, &files)
 }

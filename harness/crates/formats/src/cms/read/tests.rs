@@ -13,12 +13,23 @@ fn gen_lists_the_cases_and_a_subtask_holds_those_it_depends_on() {
     let problem = load(&task("", GEN)).unwrap();
     assert_eq!(cases(&problem), ["000 1", "001 2 a", "002 3"]);
     assert_eq!(subtasks(&problem), ["1 Min 0 [0]", "small Min 40 [1]", "3 Min 60 [1, 2]"]);
-    assert!(problem.tests.cases[0].sample && !problem.tests.cases[1].sample);
     for (list, cause) in
         [("1\n#ST: 5", "before the first subtask"), ("#ST: 5\n#STDEP: x\n1", "no subtask")]
     {
         assert!(refusal(&task("", list)).contains(cause), "{list}");
     }
+}
+
+#[test]
+fn a_case_is_a_sample_by_its_subtasks_name_or_by_being_published() {
+    let samples = |list| {
+        let mut files = task("", list);
+        files.extend([("a.txt", "1"), ("b.txt", "2"), ("att/task.input0.txt", "1")]);
+        Vec::from_iter(load(&files).unwrap().tests.cases.iter().map(|case| case.sample))
+    };
+    assert_eq!(samples("#ST: 0\n1\n#ST: 100\n2"), [false, false]);
+    assert_eq!(samples("#ST: 0\n#STNAME: examples\n1\n#ST: 100\n2"), [true, false]);
+    assert_eq!(samples("#ST: 0\n#COPY: a.txt\n#COPY: b.txt\n#ST: 100\n2"), [true, false, false]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use judge_model::ScoringRule;
 use serde_saphyr::FlowSeq;
 
 use self::writer::{CmsWriter, TaskYaml};
+use crate::changes::samples::is_sample_group;
 use crate::export::Export;
 use crate::export::description::language_of;
 use crate::export::groups::{FlatGroup, by_lowest_score};
@@ -105,6 +106,13 @@ pub fn write(export: &Export, package: &mut ExportedPackage) -> Result<()> {
     };
     let first = groups.iter().position(may_lead).unwrap_or(0);
     groups.rotate_left(first);
+    for group in &mut groups {
+        // Under such a name, hidden cases would be read back as samples.
+        if is_sample_group(&group.name) && !group.cases.iter().all(|&at| export.cases()[at].sample)
+        {
+            group.name.push('_');
+        }
+    }
     let writer = CmsWriter { export, groups, is_partial };
 
     let name = portable_name(rules.graders.submission_name.as_ref().unwrap_or(&problem.meta.name));
