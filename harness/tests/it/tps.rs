@@ -176,8 +176,8 @@ fn a_broken_task_is_refused_by_the_name_of_its_file() {
         ("problem.json", r#"{"name": "sum", "type": "Other"}"#, "problem.json"),
         ("gen/data", "gen 1 2", "gen/data: line 1"),
         ("gen/data", "@subtask small\n@include large", "not an earlier testset"),
-        ("gen/data", "@subtask huge\ngen 1 2", "subtasks.json: it lacks the subtask huge"),
-        ("solutions.json", r#"{"a.sh": {"verdict": "good"}}"#, "solutions.json"),
+        ("gen/data", "@subtask huge\ngen 1 2", "subtasks.json: the subtask small has no cases"),
+        ("solutions.json", "[", "solutions.json"),
     ] {
         task("Batch").put(file, text).judge("run").exits(2).says(cause);
     }

@@ -221,7 +221,7 @@ fn read(problem: &mut Problem, info: InfoToml, files: PackageFiles) -> Result<()
     jury::add_validator(problem, verifier);
     let correct = finder
         .files
-        .program_called(&["sol/correct"])?
+        .first_program("sol/correct", &["cpp"])?
         .context("there is no sol/correct.cpp to give the answers")?;
     problem.jury.solver = Some(finder.complete(correct));
     info.tests.iter().try_for_each(|test| read_cases(problem, test, &finder))?;

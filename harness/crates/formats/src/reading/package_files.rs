@@ -124,6 +124,16 @@ impl<'a> PackageFiles<'a> {
         }))
     }
 
+    /// Like [`Self::program_called`], for a system that tries these `extensions` in turn and ignores any other file.
+    pub fn first_program(&self, stem: &str, extensions: &[&str]) -> Result<Option<Program>> {
+        for path in extensions.iter().map(|end| format!("{stem}.{end}")) {
+            if self.file(&path)?.is_some() {
+                return self.program(path)?.map(Some).map_err(|why| anyhow!("cannot run {why}"));
+            }
+        }
+        self.program_called(&[stem])
+    }
+
     /// The program whose path, less its extension, is one of `stems`. A source wins over an
     /// executable, which may have been built for another machine.
     pub fn program_called(&self, stems: &[&str]) -> Result<Option<Program>> {

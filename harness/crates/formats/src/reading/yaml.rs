@@ -8,6 +8,7 @@ use judge_model::Constants;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_saphyr::DuplicateKeyPolicy;
 
 const NULL_SPELLINGS: [&str; 5] = ["~", "null", "Null", "NULL", ""];
 
@@ -87,8 +88,10 @@ impl YamlFile {
     }
 
     pub fn parse(file: PathBuf, source: &str) -> Result<Self> {
-        // BAPCtools lets a numbered case have null for its key.
-        let options = || serde_saphyr::options! { null_as_string: true };
+        // BAPCtools lets a numbered case have null for its key, and PyYAML takes the last of a repeated key.
+        let options = || {
+            serde_saphyr::options! { null_as_string: true, duplicate_keys: DuplicateKeyPolicy::LastWins }
+        };
         let value = serde_saphyr::from_str_with_options(source, options())
             .and_then(|shape: Value| {
                 serde_saphyr::with_deserializer_from_str_with_options(source, options(), |yaml| {
@@ -268,6 +271,15 @@ mod tests {
             .map(|(key, value)| format!("{key}={}", value.text().unwrap().unwrap()))
             .collect();
         assert_eq!(shown, ["=a", "=b", "=c", "=d", "null=e", "=- null: f\n"]);
+    }
+
+    #[test]
+    fn the_last_of_a_repeated_key_counts() {
+        let file = yaml("a: 1\nb: [x]\na: 2\nb: [y]\nc:\nc: z");
+        assert_eq!(
+            ["a", "b", "c"].map(|key| file.get(key).words().unwrap().concat()),
+            ["2", "y", "z"]
+        );
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::gen_data::SubtaskTests;
 use super::problem_json::{
     CPP_STANDARD, EXPORTED_GRADERS, MARK, ProblemJson, TaskKind, parameters, seconds,
 };
-use super::solutions::SolutionVerdict;
+use super::solutions::{SolutionVerdict, unknown_verdict};
 use super::{cases, subtasks};
 use crate::context::LoadContext;
 use crate::reading::jury;
@@ -67,7 +67,7 @@ impl ExportedProblem {
             memory_limit: self.memory_limit / 1_048_576.0,
             has_grader: Some(grader_name.is_some()),
             grader_name,
-            has_checker: Some(files.program_called(&["checker/checker"])?.is_some()),
+            has_checker: Some(files.first_program("checker/checker", &["cpp"])?.is_some()),
             num_processes: None,
             user_io: None,
             score_precision: self.score_precision,
@@ -89,12 +89,13 @@ fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 fn read_solutions(problem: &mut Problem, files: &PackageFiles) -> Result<()> {
     for folder in walk::entries(&files.root().join("solutions")) {
-        let Ok(verdict) = serde_json::from_value::<SolutionVerdict>(stem(&folder).into()) else {
-            problem
-                .left_out
-                .push(format!("{}: it is not the folder of a verdict", files.label(folder)));
+        if !folder.is_dir() {
             continue;
-        };
+        }
+        let verdict = SolutionVerdict::called(&stem(&folder));
+        if verdict == SolutionVerdict::Unknown {
+            problem.left_out.push(unknown_verdict(&stem(&folder), &files.label(&folder)));
+        }
         for path in walk::entries(&folder) {
             let program = files.program(path)?;
             if verdict == SolutionVerdict::ModelSolution

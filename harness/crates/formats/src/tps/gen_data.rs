@@ -19,6 +19,8 @@ pub struct TestList {
 #[derive(Default)]
 struct GenDataReader {
     tests: Vec<(String, Option<String>)>,
+    /// The names of those tests. A later test of the same name replaces an earlier one.
+    names: BTreeSet<String>,
     /// A subtask is a testset too.
     testsets: SubtaskTests,
     subtasks: Vec<String>,
@@ -34,10 +36,8 @@ impl GenDataReader {
         if let [directive @ ("@subtask" | "@testset"), name, ..] = words[..] {
             let is_subtask = directive == "@subtask";
             let prefix = if is_subtask { self.subtasks.len().to_string() } else { name.to_owned() };
-            ensure!(
-                self.testsets.insert(name.to_owned(), BTreeSet::new()).is_none(),
-                "{name} is opened twice"
-            );
+            // To TPS, a testset that is opened again starts afresh.
+            self.testsets.insert(name.to_owned(), BTreeSet::new());
             if is_subtask {
                 self.subtasks.push(name.to_owned());
             }
@@ -70,6 +70,9 @@ impl GenDataReader {
                     format!("{prefix}-{count:02}")
                 };
                 added.insert(name.clone());
+                if !self.names.insert(name.clone()) {
+                    self.tests.retain(|(earlier, _)| *earlier != name);
+                }
                 self.tests.push((name, Some(line.to_owned())));
             }
         }
@@ -105,9 +108,7 @@ mod tests {
             assert_eq!(Vec::from_iter(list.subtasks.keys()), ["all", "samples"]);
             assert_eq!(list.subtasks["all"], names.map(String::from).into());
         }
-        for text in
-            ["gen 1", "@subtask a\n@include b", "@subtask a\n@testset a", "@subtask a\n@other"]
-        {
+        for text in ["gen 1", "@subtask a\n@include b", "@subtask a\n@other"] {
             assert!(parse(text, false).is_err(), "{text}");
         }
     }

@@ -121,7 +121,7 @@ impl ProblemJson {
         }
 
         let required = |path: String| {
-            files.program_called(&[&path])?.with_context(|| format!("there is no {path}.cpp"))
+            files.first_program(&path, &["cpp"])?.with_context(|| format!("there is no {path}.cpp"))
         };
         if self.has_grader.unwrap_or(self.kind != TaskKind::OutputOnly) {
             let paths = self.grader_files(folder, files)?;
@@ -163,7 +163,40 @@ impl ProblemJson {
 
 #[cfg(test)]
 mod tests {
-    use crate::testing::{load, refusal, subtasks};
+    use crate::testing::{cases, load, refusal, subtasks};
+
+    #[test]
+    fn what_tps_passes_over_never_refuses_a_task() {
+        let solutions = r#"{"a.py": {"verdict": "model_solution"}, "b.py": {"verdict": "model_solution"}, "c.py": 3,
+            "d.py": {"verdict": "protocol_violation", "except": {"a": "correct"}}}"#;
+        let mut files = vec![
+            (
+                "problem.json",
+                r#"{"name": "p", "type": "Batch", "time_limit": 1, "memory_limit": 64, "has_grader": false}"#,
+            ),
+            (
+                "subtasks.json",
+                r#"{"subtasks": {"a": {"index": 0, "score": 100, "validators": [""]}}}"#,
+            ),
+            (
+                "gen/data",
+                "@testset t\ngen 1\n@testset t\ngen 2\n@subtask a\n@include t\n@subtask spare\ngen 3",
+            ),
+            ("solutions.json", solutions),
+        ];
+        let programs = ["checker/checker.cpp", "checker/checker.py", "gen/gen.cpp", "gen/gen.py"];
+        let solutions = ["solution/a.py", "solution/b.py", "solution/c.py", "solution/d.py"];
+        files.extend(programs.iter().chain(&solutions).map(|name| (*name, "")));
+        let problem = load(&files).unwrap();
+        assert_eq!(cases(&problem), ["t-01 2", "1-01 3"]);
+        assert!(problem.rules.tools().all(|(_, tool)| tool.program.label.ends_with("checker.cpp")));
+        assert!(problem.tests.cases[0].input.recipe().unwrap().program.label.ends_with("gen.py"));
+        assert_eq!(problem.jury.submissions.len(), 3);
+        let said = [problem.notes, problem.left_out].concat().join("\n");
+        for name in ["c.py", "protocol_violation", "spare"] {
+            assert!(said.contains(name), "{name} in {said}");
+        }
+    }
 
     #[test]
     fn a_task_is_scored_by_its_subtasks_and_a_mistake_is_named_by_its_key() {

@@ -11,6 +11,6 @@ pub fn program_for(files: &PackageFiles, folder: &str, word: &str) -> Result<Opt
     if files.is_source(path.as_ref()) {
         Ok(files.program(path)?.ok())
     } else {
-        files.program_called(&[&path])
+        files.first_program(&path, &["sh", "py", "cpp"])
     }
 }

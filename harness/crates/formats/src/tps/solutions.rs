@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use judge_model::Verdict::*;
 use judge_model::{Case, Expectation, Problem, Requirement};
 use serde::Deserialize;
@@ -26,16 +26,33 @@ pub enum SolutionVerdict {
     TimeLimitAndRuntimeError,
     PartiallyCorrect,
     Failed,
+    /// Olympiads add verdicts of their own, such as `protocol_violation`.
+    #[serde(other)]
+    Unknown,
+}
+
+/// Says what `verify` leaves unchecked.
+pub fn unknown_verdict(verdict: &str, label: &str) -> String {
+    format!(
+        "the verdict `{verdict}` of {label}: the judge does not know it, so any verdict will do"
+    )
 }
 
 #[derive(Deserialize)]
 pub struct SolutionJson {
-    verdict: SolutionVerdict,
+    verdict: String,
     #[serde(default)]
-    except: BTreeMap<String, SolutionVerdict>,
+    except: BTreeMap<String, String>,
 }
 
+/// Each solution's entry, or why that cannot be read.
+type SolutionList = BTreeMap<String, Result<SolutionJson, String>>;
+
 impl SolutionVerdict {
+    pub fn called(name: &str) -> Self {
+        serde_json::from_value(name.into()).unwrap_or(Self::Unknown)
+    }
+
     /// TPS cannot tell a program that ran out of memory from one that crashed.
     fn requirement(self) -> Requirement {
         let required = match self {
@@ -45,6 +62,7 @@ impl SolutionVerdict {
             Self::PartiallyCorrect => {
                 return Requirement { partly_right: true, ..Requirement::default() };
             }
+            Self::Unknown => Vec::new(),
             Self::Incorrect => vec![Wa, Pe],
             Self::TimeLimit => vec![Tle],
             Self::MemoryLimit | Self::RuntimeError => vec![Re, Mle],
@@ -59,6 +77,7 @@ impl SolutionVerdict {
         match self {
             Self::ModelSolution => Expectation::accepted(),
             Self::PartiallyCorrect => Expectation { partial: true, ..Expectation::default() },
+            Self::Unknown => Expectation::default(),
             other => Expectation::meeting(vec![other.requirement()], &[]),
         }
     }
@@ -71,8 +90,10 @@ impl SolutionJson {
             self.except.keys().find(|name| subtasks.iter().all(|known| known.name != **name))
         {
             return Err(format!("{FILE} has an exception for `{name}`, which is no subtask"));
-        } else if self.except.is_empty() {
-            return Ok(self.verdict.expectation());
+        }
+        let overall = SolutionVerdict::called(&self.verdict);
+        if self.except.is_empty() {
+            return Ok(overall.expectation());
         }
         let (mut requirements, mut rest) = (Vec::new(), BTreeSet::new());
         for subtask in subtasks {
@@ -80,43 +101,58 @@ impl SolutionJson {
             match self.except.get(&subtask.name) {
                 Some(verdict) => requirements.push(Requirement {
                     scope: Some((subtask.name.clone(), names)),
-                    ..verdict.requirement()
+                    ..SolutionVerdict::called(verdict).requirement()
                 }),
                 None => rest.extend(names),
             }
         }
         requirements.push(Requirement {
             scope: Some(("the other subtasks".into(), rest)),
-            ..self.verdict.requirement()
+            ..overall.requirement()
         });
         Ok(Expectation::meeting(requirements, cases))
     }
 }
 
 /// Reads the list, and makes the model solution the solver.
-pub fn read_list(
-    problem: &mut Problem,
-    files: &PackageFiles,
-) -> Result<BTreeMap<String, SolutionJson>> {
-    let listed: BTreeMap<String, SolutionJson> = files.json(FILE)?.unwrap_or_default();
-    if let Some((name, _)) =
-        listed.iter().find(|(_, one)| one.verdict == SolutionVerdict::ModelSolution)
-    {
-        problem.jury.solver = files.program(format!("solution/{name}"))?.ok();
+pub fn read_list(problem: &mut Problem, files: &PackageFiles) -> Result<SolutionList> {
+    // TPS looks at an entry only when it needs that one, so a mistake in it costs only that solution.
+    let entries: BTreeMap<String, serde_json::Value> = files.json(FILE)?.unwrap_or_default();
+    let mut listed = BTreeMap::new();
+    for (name, entry) in entries {
+        let solution = serde_json::from_value::<SolutionJson>(entry)
+            .map_err(|why| format!("its entry in {FILE} cannot be read: {why}"));
+        let is_model = solution.as_ref().is_ok_and(|one| {
+            SolutionVerdict::called(&one.verdict) == SolutionVerdict::ModelSolution
+        });
+        if is_model && problem.jury.solver.is_none() {
+            problem.jury.solver = files.program(format!("solution/{name}"))?.ok();
+        }
+        listed.insert(name, solution);
     }
     Ok(listed)
 }
 
 pub fn add(
     problem: &mut Problem,
-    listed: &BTreeMap<String, SolutionJson>,
+    listed: &SolutionList,
     subtasks: &[Subtask],
     files: &PackageFiles,
 ) -> Result<()> {
     for (name, solution) in listed {
-        let program =
-            files.program(format!("solution/{name}")).with_context(|| files.label(FILE))?;
-        let expectation = solution.expectation(subtasks, &problem.tests.cases);
+        let program = files
+            .program(format!("solution/{name}"))
+            .unwrap_or_else(|error| Err(format!("{error:#}")));
+        let verdicts = solution.iter().flat_map(|one| one.except.values().chain([&one.verdict]));
+        for verdict in BTreeSet::from_iter(verdicts) {
+            if SolutionVerdict::called(verdict) == SolutionVerdict::Unknown {
+                problem
+                    .left_out
+                    .push(unknown_verdict(verdict, &files.label(format!("solution/{name}"))));
+            }
+        }
+        let solution = solution.as_ref().map_err(String::clone);
+        let expectation = solution.and_then(|one| one.expectation(subtasks, &problem.tests.cases));
         jury::add_submission(problem, program, expectation);
     }
     let is_listed = |path: &Path| listed.keys().any(|name| path.ends_with(name));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use judge_model::{Problem, ScoringRule, ValidatorCall};
 use serde::Deserialize;
 
@@ -39,8 +39,11 @@ fn calls<'a>(
 ) -> Result<Vec<ValidatorCall>> {
     let mut calls = Vec::new();
     for command in commands.map(|command| command.replace("{subtask}", subtask)) {
-        let words = shlex::split(&command).filter(|words| !words.is_empty());
-        let words = words.with_context(|| format!("{command:?} is not a validator's command"))?;
+        let words = shlex::split(&command)
+            .with_context(|| format!("{command:?} is not a validator's command"))?;
+        if words.is_empty() {
+            continue;
+        }
         let absent = format!(
             "{}: it cannot be run, or is not in the package",
             files.label(format!("validator/{}", words[0]))
@@ -81,8 +84,8 @@ fn apply(
         problem.tools.validator_calls = Some([global.clone(), own].concat());
         subtasks.push(Subtask { name: name.clone(), points: subtask.score, cases });
     }
-    if let Some(name) = members.keys().next() {
-        bail!("it lacks the subtask {name}, which has tests");
+    for name in members.keys() {
+        problem.notes.push(format!("{FILE} lacks the subtask {name}, so that earns no points"));
     }
     Ok(subtasks)
 }

@@ -90,7 +90,11 @@ fn options(
 }
 
 /// Gives the stored cases, and notes what else looks like a part of one.
-fn stored_cases(problem: &mut Problem, data: &Path) -> Result<Vec<DataCase>> {
+fn stored_cases(
+    problem: &mut Problem,
+    package: &PackageSettings,
+    data: &Path,
+) -> Result<Vec<DataCase>> {
     let is_skipped = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         name.starts_with('-') || (entry.file_type().is_dir() && name.ends_with(".files"))
@@ -98,7 +102,15 @@ fn stored_cases(problem: &mut Problem, data: &Path) -> Result<Vec<DataCase>> {
     if !walk::exists_within(data, &problem.meta.root)? {
         return Ok(Vec::new());
     }
-    let listing = walk::files(data, &problem.meta.root, is_skipped)?;
+    let mut listing = walk::files(data, &problem.meta.root, is_skipped)?;
+    let ignored =
+        listing.files.extract_if(.., |file| package.ignores(file.name.as_ref()).is_some());
+    let mut ignored: Vec<_> =
+        ignored.map(|file| file.name).filter(|name| name.ends_with(".in")).collect();
+    ignored.sort();
+    if let Some(why) = ignored.first().and_then(|name| package.ignores(name.as_ref())) {
+        problem.notes.push(format!("skipped {} in data/: {why}", text::some_of(&ignored, 120)));
+    }
     let by_name: BTreeMap<_, _> =
         listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
     let stored = |file: &ListedFile| anyhow::Ok(CaseFile::File(file.usable()?.to_owned()));
@@ -169,6 +181,28 @@ fn add_generated(cases: &mut Vec<DataCase>, generated: Vec<DataCase>) {
     }
 }
 
+/// Kattis, DOMjudge and BAPCtools all pass over a stored input that has no answer. A package with no
+/// answers at all has yet to get them, and keeps its inputs.
+fn skip_unanswered(problem: &mut Problem, cases: &mut Vec<DataCase>) {
+    let is_judged = |case: &DataCase| JUDGED.contains(&case.top_folder());
+    let is_unanswered = |case: &DataCase| {
+        case.input.path().is_some() && matches!(case.answer, CaseFile::Missing(_))
+    };
+    let has_answered_secret =
+        cases.iter().any(|case| case.top_folder() == "secret" && !is_unanswered(case));
+    if !problem.rules.needs_answers() || !has_answered_secret {
+        return;
+    }
+    let skipped = cases.extract_if(.., |case| is_judged(case) && is_unanswered(case));
+    let names: Vec<_> = skipped.map(|case| case.name + ".in").collect();
+    if !names.is_empty() {
+        problem.notes.push(format!(
+            "skipped inputs in data/ that have no .ans: {}",
+            text::some_of(&names, 120)
+        ));
+    }
+}
+
 /// What the tools must make of a case outside `sample/` and `secret/`, or why it is not tried.
 fn example_kind(case: &DataCase) -> Result<ExampleKind, String> {
     let top = case.top_folder();
@@ -192,7 +226,7 @@ pub fn read(
     context: &LoadContext,
 ) -> Result<FolderSettings> {
     let data = problem.meta.root.join("data");
-    let mut cases = stored_cases(problem, &data)?;
+    let mut cases = stored_cases(problem, package, &data)?;
     let has_secret = cases.iter().any(|case| case.top_folder() == "secret");
     let generated = match generators::read(problem, package, context) {
         Err(error) if has_secret => {
@@ -203,6 +237,7 @@ pub fn read(
     };
     add_generated(&mut cases, generated.cases);
     cases.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
+    skip_unanswered(problem, &mut cases);
 
     let folders = FolderSettings::read(
         &data,
@@ -212,9 +247,16 @@ pub fn read(
         &package.constants,
     )?;
     for found in cases {
+        let options = match options(problem, package, &folders, &found) {
+            Err(error) if !JUDGED.contains(&found.top_folder()) => {
+                problem.left_out.push(format!("data/{}: {error:#}", found.name));
+                continue;
+            }
+            options => options?,
+        };
         let case = Case {
             sample: found.top_folder() == "sample",
-            options: Some(options(problem, package, &folders, &found)?.into()),
+            options: Some(options.into()),
             ..Case::new(&found.name, found.input.clone(), found.answer.clone())
         };
         if JUDGED.contains(&found.top_folder()) {

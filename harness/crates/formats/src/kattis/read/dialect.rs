@@ -15,8 +15,8 @@ use super::settings::PackageSettings;
 use crate::context::{Dialect, LoadContext};
 
 /// The flags of the default grader that DOMjudge does not have.
-const KATTIS_GRADER_FLAGS: [&str; 4] =
-    ["first_error", "worst_error", "always_accept", "accept_if_any_accepted"];
+const KATTIS_GRADER_FLAGS: [&str; 5] =
+    ["first_error", "worst_error", "no_errors", "always_accept", "accept_if_any_accepted"];
 
 /// A way of scoring that only Kattis has, if the package uses one.
 fn kattis_sign(package: &PackageSettings, folders: &FolderSettings) -> Result<Option<String>> {

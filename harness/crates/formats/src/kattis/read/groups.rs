@@ -1,6 +1,6 @@
 //! Scoring: the legacy tree of graders, and the flat groups of 2025-09.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use anyhow::{Result, anyhow, bail};
@@ -16,6 +16,15 @@ use crate::context::LoadContext;
 use crate::reading::yaml::YamlValue;
 
 const LEGACY_KEYS: [&str; 5] = ["on_reject", "accept_score", "range", "grader_flags", "grading"];
+/// The flags of the default grader, besides those that name a rule for the score.
+const VERDICT_FLAGS: [&str; 6] = [
+    "worst_error",
+    "no_errors",
+    "first_error",
+    "always_accept",
+    "accept_if_any_accepted",
+    "ignore_sample",
+];
 pub const MAX_SCORE: f64 = 1e15;
 
 /// The folders and cases right inside `folder`, whose cases are `range`. A case has no name here.
@@ -96,15 +105,12 @@ fn legacy_group(
     let (mut rule, mut ignores_sample) = (ScoringRule::Sum, false);
     for flag in flags {
         match flag.as_str() {
-            "worst_error" => grader.verdict_mode = VerdictMode::Worst,
+            "worst_error" | "no_errors" => grader.verdict_mode = VerdictMode::Worst,
             "first_error" => grader.verdict_mode = VerdictMode::First,
             "always_accept" => grader.verdict_mode = VerdictMode::AlwaysAccept,
             "accept_if_any_accepted" => grader.any_accepted = true,
             "ignore_sample" => ignores_sample = name.is_empty(),
-            other => {
-                rule = scoring_rule(other)
-                    .ok_or_else(|| setting("grader_flags").error("flags of the default grader"))?;
-            }
+            other => rule = scoring_rule(other).unwrap_or(rule),
         }
     }
     // Only a `range` can say what a validator's own scores are out of.
@@ -213,6 +219,21 @@ pub fn is_legacy_scored(package: &PackageSettings, folders: &FolderSettings) -> 
     package.is_scored && (!is_newer || folders.any_sets(&LEGACY_KEYS))
 }
 
+/// The default grader passes over a flag that it does not know, which is most likely a slip.
+fn notes_on_unknown_flags(folders: &FolderSettings) -> Result<Vec<String>> {
+    let mut flags = BTreeSet::new();
+    if !folders.any_sets(&["grading"]) {
+        for listed in folders.all("grader_flags") {
+            flags.extend(listed.words()?);
+        }
+    }
+    flags.retain(|flag| scoring_rule(flag).is_none() && !VERDICT_FLAGS.contains(&flag.as_str()));
+    Ok(flags
+        .iter()
+        .map(|flag| format!("skipped the grader flag `{flag}`, as the default grader does"))
+        .collect())
+}
+
 fn own_grader(
     problem: &Problem,
     package: &PackageSettings,
@@ -231,7 +252,8 @@ pub fn read(
     folders: &FolderSettings,
     context: &LoadContext,
 ) -> Result<()> {
-    let own_grader = own_grader(problem, package, context)?;
+    let own_grader =
+        own_grader(problem, package, context).unwrap_or_else(|error| Err(format!("{error:#}")));
     let (cases, notes) = (&mut problem.tests.cases, &mut problem.notes);
     let all = 0..cases.len();
     if folders.any_sets(&["static_validation_score"]) {
@@ -240,6 +262,7 @@ pub fn read(
         let scores =
             if package.has_custom_scores { ScorePolicy::Required } else { ScorePolicy::Free };
         set_scores(cases, scores);
+        notes.extend(notes_on_unknown_flags(folders)?);
         problem.tests.scoring = Some(legacy_group(cases, folders, "", all, package, &own_grader)?);
     } else if package.is_scored && folders.any_sets(&["scoring"]) {
         bail!(

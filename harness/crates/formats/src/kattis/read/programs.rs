@@ -68,6 +68,26 @@ pub fn program(
     Ok(Ok(program))
 }
 
+/// Like [`program`], for one that the problem can be judged without. Whatever is wrong with it, only it is lost.
+pub fn optional_program(
+    problem: &Problem,
+    path: &Path,
+    is_tool: bool,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<Program, String> {
+    let label = label_in(problem, path, context);
+    if let Some(why) = package.ignores(path.strip_prefix(&problem.meta.root).unwrap_or(path)) {
+        return Err(format!("{label}: {why}"));
+    }
+    let found = if is_tool && path.extension().is_some_and(|end| end == "ctd") {
+        checktestdata(problem, path, package, context)
+    } else {
+        program(problem, path, is_tool, package, context)
+    };
+    found.unwrap_or_else(|error| Err(format!("{label}: {error:#}")))
+}
+
 /// A `.ctd` grammar as a validator, or why it cannot be run.
 fn checktestdata(
     problem: &Problem,
@@ -124,9 +144,14 @@ fn output_validators(
 ) -> Vec<PathBuf> {
     let (single, several) =
         (problem.meta.root.join("output_validator"), problem.meta.root.join("output_validators"));
-    match &side_by_side(&single, context)[..] {
+    let programs_in = |folder: &Path| {
+        let mut paths = side_by_side(folder, context);
+        paths.retain(|path| package.ignores(path.strip_prefix(folder).unwrap_or(path)).is_none());
+        paths
+    };
+    match &programs_in(&single)[..] {
         [] if package.is_legacy && !package.is_custom => Vec::new(),
-        [] => side_by_side(&several, context),
+        [] => programs_in(&several),
         [only] if only.is_dir() => vec![only.clone()],
         _ => vec![single],
     }
@@ -167,11 +192,7 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
 
     for folder in ["input_validators", "input_format_validators"] {
         for path in side_by_side(&root.join(folder), context) {
-            let validator = if path.extension().is_some_and(|end| end == "ctd") {
-                checktestdata(problem, &path, package, context)?
-            } else {
-                program(problem, &path, true, package, context)?
-            };
+            let validator = optional_program(problem, &path, true, package, context);
             jury::add_validator(problem, validator);
         }
     }

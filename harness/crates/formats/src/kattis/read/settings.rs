@@ -1,5 +1,7 @@
 //! `problem.yaml`: the kind of problem, its limits and its constants.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, bail};
 use judge_base::{Size, Time};
 use judge_model::{BuildRules, Constants, Problem, Task, TimeMargins, ToolLimits};
@@ -26,6 +28,8 @@ pub struct PackageSettings {
     pub yaml: YamlFile,
     pub domjudge: DomjudgeSettings,
     pub is_legacy: bool,
+    /// Whether files whose names the format does not allow count as absent, as they do from 2025-09.
+    pub limits_names: bool,
     pub is_scored: bool,
     pub is_interactive: bool,
     /// Whether a lower score is better.
@@ -38,6 +42,19 @@ pub struct PackageSettings {
     pub constants: Constants,
     /// Set when the package gives no time limit.
     pub time_resolution: Option<Time>,
+}
+
+impl PackageSettings {
+    /// Why the file at this path below the package's root counts as absent, if it does.
+    pub fn ignores(&self, path: &Path) -> Option<&'static str> {
+        let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-/".contains(byte);
+        if self.limits_names && !path.as_os_str().as_encoded_bytes().iter().all(is_allowed) {
+            return Some(
+                "the format ignores a name with anything but letters, digits, `_`, `.` and `-`",
+            );
+        }
+        None
+    }
 }
 
 fn seconds(node: YamlValue) -> Result<Option<Time>> {
@@ -86,7 +103,8 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
     problem.notes.extend(
         [yaml.top().unknown_keys(&KNOWN_KEYS), limits.unknown_keys(&KNOWN_LIMITS)].concat(),
     );
-    let is_legacy = match yaml.get("problem_format_version").text()?.as_deref() {
+    let version = yaml.get("problem_format_version").text()?;
+    let is_legacy = match version.as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
         Some("2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" | "draft") => false,
         Some(_) => {
@@ -154,6 +172,7 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
     let resolution = seconds(limits.get("time_resolution"))?.unwrap_or(Time::secs(1));
     Ok(PackageSettings {
         is_legacy,
+        limits_names: version.as_deref() == Some("2025-09"),
         minimises,
         is_scored: is("scoring"),
         is_interactive: is("interactive"),

@@ -4,7 +4,7 @@ use anyhow::Result;
 use judge_model::{Constants, Expectation, JurySubmission, Problem, Program, Requirement, Verdict};
 
 use super::domjudge::Annotation;
-use super::programs::{program, submission_paths};
+use super::programs::{optional_program, submission_paths};
 use super::rules::{self, SubmissionRules, verdicts_called};
 use super::settings::PackageSettings;
 use crate::context::{Dialect, LoadContext};
@@ -68,13 +68,16 @@ pub fn read(
 ) -> Result<()> {
     let by_groups = is_legacy_scored && dialect != Some(Dialect::Domjudge);
     let (root, top) = (problem.meta.root.clone(), problem.meta.root.join("submissions"));
-    let file = YamlFile::read(top.join("submissions.yaml"), &root)?;
+    let file = YamlFile::read(top.join("submissions.yaml"), &root).unwrap_or_else(|error| {
+        problem.left_out.push(format!("the rules of submissions.yaml: {error:#}"));
+        YamlFile::default()
+    });
     let has_rules = !package.is_legacy && !is_legacy_scored;
     let (mut names, mut unapplied) = (Vec::new(), Vec::new());
     for path in submission_paths(&root, context) {
         let name = path.strip_prefix(&top)?.to_string_lossy().into_owned();
         names.push(name.clone());
-        let program = match program(problem, &path, false, package, context)? {
+        let program = match optional_program(problem, &path, false, package, context) {
             Ok(program) if dialect == Some(Dialect::Bapctools) => {
                 Program { constants: Constants::default(), ..program }
             }
@@ -90,7 +93,11 @@ pub fn read(
             JurySubmission::new(program, expectation(problem, folder, annotation, by_groups));
         let mut is_model = false;
         if has_rules {
-            let mut rules = SubmissionRules::read(&file, &name, &problem.tests.cases)?;
+            let cases = &problem.tests.cases;
+            let mut rules = SubmissionRules::read(&file, &name, cases).or_else(|error| {
+                unapplied.push(format!("the rules for submissions/{name}: {error:#}"));
+                SubmissionRules::read(&YamlFile::default(), &name, cases)
+            })?;
             unapplied.append(&mut rules.left_out);
             is_model = rules.is_model;
             apply(rules, &mut filed);

@@ -104,3 +104,39 @@ fn only_real_python_2_is_taken_for_it() {
         );
     }
 }
+
+#[test]
+fn what_the_formats_own_tools_pass_over_never_refuses_a_package() {
+    let problem = load(&[
+        ("problem.yaml", "problem_format_version: 2025-09\nname: a\nname: b"),
+        ("data/secret/1.in", ""),
+        ("data/secret/1.ans", ""),
+        ("data/secret/1 (copy).in", ""),
+        ("data/secret/1 (copy).ans", ""),
+        ("data/secret/draft.in", ""),
+        ("data/valid_output/1.in", ""),
+        ("data/valid_output/1.yaml", "output_validator_args: [odd]"),
+        ("output_validator/old copy.py", ""),
+        ("submissions/accepted/a.py", ""),
+        ("submissions/accepted/a (1).py", ""),
+        ("submissions/submissions.yaml", "accepted/a.py: {permitted: [PV]}"),
+    ])
+    .unwrap();
+    assert_eq!(cases(&problem), ["secret/1"]);
+    assert!(problem.rules.tools().next().is_none());
+    let [filed] = &problem.jury.submissions[..] else { panic!("one has a name that counts") };
+    assert!(filed.expectation.is_accepted());
+    let said = [problem.notes, problem.left_out].concat().join("\n");
+    for name in ["1 (copy).in", "draft.in", "valid_output/1", "a (1).py", "PV"] {
+        assert!(said.contains(name), "{name} in {said}");
+    }
+}
+
+#[test]
+fn the_default_grader_passes_over_a_flag_that_it_does_not_know() {
+    let flags = ("data/secret/a/testdata.yaml", "grader_flags: min no_errors mni");
+    let problem = load(&with_cases(&[("problem.yaml", "type: scoring"), flags])).unwrap();
+    assert!(subtasks(&problem).contains(&"secret/a Min 1 [1, 2]".to_owned()));
+    let notes = problem.notes.join("\n");
+    assert!(notes.contains("flag `mni`") && !notes.contains("flag `no_errors`"), "{notes}");
+}
