@@ -64,6 +64,9 @@ fn once(args: &VerifyArgs, watching: &mut WatchState) -> Result<Exit> {
         let (results, findings) = verify(&judge, whole, prepared, &|event| events::follow(&event))?;
         progress::clear();
         console::say(report::verify::problem(&prepared.problem.meta.name, &findings));
+        if let Some(table) = report::verify::subtask_table(&results) {
+            console::say(table);
+        }
         report.results.extend(results);
         all_findings.extend(findings);
         report.kind = ReportKind::Review(all_findings.clone());

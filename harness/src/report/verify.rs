@@ -1,9 +1,9 @@
 //! What `verify` and `strengthen` show.
 
 use judge_base::text;
-use judge_model::{Finding, Level};
+use judge_model::{Finding, Level, SubmissionResult, Verdict, show_score};
 
-use super::style::{BAD, BOLD, GOOD, WARNING, hang, paint};
+use super::style::{self, BAD, BOLD, GOOD, WARNING, hang, paint};
 
 pub fn problem(name: &str, findings: &[Finding]) -> String {
     let line = |Finding { level, check, message, .. }: &Finding| {
@@ -20,6 +20,46 @@ pub fn problem(name: &str, findings: &[Finding]) -> String {
         paint(BOLD, text::inline(name)),
         findings.iter().map(line).collect::<String>()
     )
+}
+
+/// More subtasks than this would not fit a terminal's width.
+const MAX_COLUMNS: usize = 20;
+
+/// What each submission earned in each subtask. It is nothing for a problem with no subtasks.
+pub fn subtask_table(results: &[SubmissionResult]) -> Option<String> {
+    let columns = &results.iter().max_by_key(|graded| graded.subtasks.len())?.subtasks;
+    if !(1..=MAX_COLUMNS).contains(&columns.len()) {
+        return None;
+    }
+    let names =
+        columns.iter().map(|subtask| text::inline(subtask.name.trim_start_matches("secret/")));
+    let mut rows =
+        vec![[String::new()].into_iter().chain(names).chain(["score".into()]).collect::<Vec<_>>()];
+    let labels: Vec<_> = results.iter().map(|graded| graded.submission.as_str()).collect();
+    for (graded, name) in results.iter().zip(style::short_names(&labels)) {
+        let mut row = vec![text::inline(name)];
+        for column in columns {
+            row.push(match graded.subtasks.iter().find(|subtask| subtask.name == column.name) {
+                Some(subtask) if subtask.verdict == Verdict::Skip => "-".into(),
+                Some(subtask) => {
+                    format!("{} {}", style::verdict(subtask.verdict), show_score(subtask.score))
+                }
+                None => style::verdict(graded.verdict),
+            });
+        }
+        // `verify` stops a wrong submission once it has failed as it must.
+        let is_known = graded.subtasks.iter().all(|subtask| subtask.verdict != Verdict::Skip);
+        row.push(format!("{}{}", show_score(graded.score), if is_known { "" } else { " or more" }));
+        rows.push(row);
+    }
+    let widths: Vec<_> =
+        (0..rows[0].len()).map(|at| style::widest(rows.iter().map(|row| &row[at]))).collect();
+    let line = |row: &Vec<String>| {
+        let cells: Vec<_> =
+            row.iter().zip(&widths).map(|(cell, &width)| style::pad(cell, width)).collect();
+        format!("  {}\n", cells.join("  ").trim_end())
+    };
+    Some(rows.iter().map(line).collect())
 }
 
 pub fn summary(problems: usize, findings: &[Finding]) -> String {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use judge_base::{archive, text};
 use judge_formats::{select, table};
-use judge_model::{Case, Problem};
+use judge_model::{Case, CaseFile, Problem, Program, Source};
 
 use super::loader::Loader;
 use super::open::ProblemLocation;
@@ -96,6 +96,35 @@ impl Loader {
         self.by_path(target)
     }
 
+    /// The `packages` below the real path `folder`, which was typed as `target`.
+    fn contest(&self, target: &Path, folder: &Path, packages: &[PathBuf]) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for root in packages {
+            let below = root.strip_prefix(folder).unwrap_or(root);
+            let typed =
+                if target == Path::new(".") { below.to_owned() } else { target.join(below) };
+            // A package that cannot be read fails by itself, as one with a missing case does.
+            let mut own = self.by_path(&typed).unwrap_or_else(|error| {
+                let name = root.file_name().unwrap_or_default().to_string_lossy();
+                let mut problem = Problem::new(name.into_owned(), root.clone());
+                let missing = CaseFile::Missing(format!("{error:#}"));
+                problem.tests.cases.push(Case::new("package", missing.clone(), missing));
+                // It is never started, as its only case has no input.
+                problem.jury.solver =
+                    Some(Program::new("its solver", Source::Command("true".into())));
+                problem.meta.target = typed.display().to_string();
+                vec![problem]
+            });
+            if packages.iter().filter(|other| other.file_name() == root.file_name()).count() > 1 {
+                for problem in &mut own {
+                    problem.meta.name = below.display().to_string();
+                }
+            }
+            problems.append(&mut own);
+        }
+        problems
+    }
+
     fn by_path(&self, target: &Path) -> Result<Vec<Problem>> {
         let real = self.here.join(target).canonicalize();
         let real = real.with_context(|| format!("cannot read {}", target.display()))?;
@@ -138,7 +167,11 @@ impl Loader {
         } else {
             let name = if real.is_file() { real.file_stem() } else { real.file_name() };
             let name = name.map_or("cases".into(), |name| name.to_string_lossy().into_owned());
-            vec![open(name, real, target.display().to_string())?]
+            let whole = open(name, real.clone(), target.display().to_string());
+            match &table::contest_packages(&real, whole.as_ref().ok()).unwrap_or_default()[..] {
+                [] => vec![whole?],
+                packages => return Ok(self.contest(target, &real, packages)),
+            }
         };
         // `[language]` can start commands outside the sandbox, so a download's own is never used.
         if let Some(other) = &other

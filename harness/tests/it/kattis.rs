@@ -105,11 +105,46 @@ fn a_package_is_never_taken_for_loose_cases() {
         folder.json(&format!("run {target} --cmd cat")).gets("WA");
     }
     assert_eq!(folder.json("run contest/p/data/sample --cmd cat").cases("name"), ["sample/1"]);
+}
+
+/// Two days with a problem `sum` each, whose checker and answers lie in the contest's `shared/`.
+fn contest() -> Folder {
+    let folder = Folder::new();
     folder
-        .put("contest/q/problem.yaml", "")
-        .judge("run contest --cmd cat")
-        .exits(2)
-        .says("contest/q");
+        .put("c/shared/1.ans", "3\n")
+        .put("c/shared/check.sh", r#"[ "$(cat)" = "$(cat "$2")" ] && exit 42; exit 43"#);
+    for root in ["c/day1/sum", "c/day2/sum"] {
+        folder.put(&format!("{root}/problem.yaml"), format!("{NEWER}limits: {{time_limit: 2}}"));
+        folder.put(&format!("{root}/data/secret/1.in"), "1 2\n");
+        folder.link(&format!("{root}/data/secret/1.ans"), "../../../../shared/1.ans");
+        folder.link(&format!("{root}/output_validators/check.sh"), "../../../shared/check.sh");
+        folder.put(&format!("{root}/submissions/accepted/a.sh"), SUM_SH);
+    }
+    folder
+}
+
+#[test]
+fn links_may_lead_within_the_contests_repository_but_not_to_its_hidden_files() {
+    let folder = contest();
+    folder.judge("run c/day1/sum").exits(2).says("check.sh leads outside");
+    folder.put("judge.toml", "sandbox.allow_read = ['c/shared']").json("run c/day1/sum").gets("AC");
+    std::fs::remove_file(folder.path("judge.toml")).unwrap();
+    folder.put("c/.git/config", "3\n").json("run c/day1/sum").gets("AC");
+    folder
+        .put("c/day1/sum/data/secret/2.in", "1 2\n")
+        .link("c/day1/sum/data/secret/2.ans", "../../../../.git/config");
+    folder.judge("run c/day1/sum").exits(2).says("2.ans is a link that leads outside");
+}
+
+#[test]
+fn a_folder_of_packages_is_a_contest() {
+    let folder = contest();
+    folder.put("c/problems.yaml", "").case("c/template/1", "", "");
+    let report = folder.json("run c").exits(0).report();
+    assert_eq!(column(&report["results"], "problem"), ["day1/sum", "day2/sum"]);
+    folder.put("c/day2/odd/problem.yaml", "type: odd");
+    folder.judge("verify c").exits(3).says("`odd` are not supported").says("3 problems verified");
+    folder.judge("run c").exits(3).says("`odd` are not supported").says("day2/sum");
 }
 
 #[test]

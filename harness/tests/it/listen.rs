@@ -85,6 +85,10 @@ fn nothing_of_the_users_is_overwritten() {
     for url in ["https://example.org/1/A", "https://example.org/1/A"] {
         listener.send(&payload("A. Sum", url));
     }
+    let mut corrected = payload("A. Sum", "https://example.org/1/A");
+    corrected["tests"][0]["output"] = "4\n".into();
+    listener.send(&corrected);
+    listener.awaits("kept the answer of sample/2, though the page now gives `4`");
     listener.send(&payload("A. Another", "https://example.org/2/A"));
     let run = folder.json("a.sh");
     assert_eq!(run.gets("AC").cases("name"), ["sample/1", "sample/2", "sample/3"]);

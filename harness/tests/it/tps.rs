@@ -176,7 +176,6 @@ fn a_broken_task_is_refused_by_the_name_of_its_file() {
         ("problem.json", r#"{"name": "sum", "type": "Other"}"#, "problem.json"),
         ("gen/data", "gen 1 2", "gen/data: line 1"),
         ("gen/data", "@subtask small\n@include large", "not an earlier testset"),
-        ("gen/data", "@subtask huge\ngen 1 2", "subtasks.json: the subtask small has no cases"),
         ("solutions.json", "[", "solutions.json"),
     ] {
         task("Batch").put(file, text).judge("run").exits(2).says(cause);
@@ -229,4 +228,42 @@ fn a_submission_gets_eval_and_every_header_of_an_export() {
     folder.put("graders/grader.c", "int add(), printf();\nint main() { printf(\"%d\", add()); }");
     folder.put("a.c", "#include \"lib.h\"\nint add() { return EVAL + TWO; }");
     folder.json("run -s a.c").gets("AC");
+}
+
+#[test]
+fn a_changed_check_script_is_run_and_a_changed_way_to_run_is_refused() {
+    let folder = task("Batch");
+    let json = folder.read("problem.json").replace('}', r#", "has_checker": false}"#);
+    let script = r#"[[ $1 == 2-01 ]] || cmp -s "$3" "$4" && echo 1 || echo 0"#;
+    folder.put("problem.json", json).put("scripts/templates/check_test.sh", script);
+    assert_eq!(folder.json("run . -s solution/three.sh").cases("verdict"), ["AC", "AC", "AC"]);
+    folder.json("run . --cmd 'echo 4' --case 0-01").gets("WA");
+    if has(&["g++"]) {
+        let json = folder
+            .read("problem.json")
+            .replace(r#""has_checker": false"#, r#""has_checker": true"#);
+        folder.put("problem.json", json).put(
+            "checker/checker.cpp",
+            "extern \"C\" int puts(const char *);\nint main() { puts(\"0.2\"); }",
+        );
+        folder.put(
+            "scripts/templates/check_test.sh",
+            r#"$HAS_CHECKER && "$CHECKER_DIR/checker.exe" | tr 2 5"#,
+        );
+        assert_eq!(folder.json("run . -s solution/three.sh").result()["score"], 50);
+    }
+    folder.put("scripts/templates/run_test.sh", "bash twice.sh");
+    folder.judge("run").exits(2).says("changed scripts/templates/run_test.sh");
+}
+
+#[test]
+fn verify_shows_each_subtasks_points_and_a_generators_failure_once() {
+    let folder = task("Batch");
+    folder
+        .judge("verify")
+        .exits(0)
+        .says("          samples  small  large  score\n")
+        .says("three.sh  AC 0     AC 30  WA 0   30\n");
+    let run = folder.put("gen/gen.sh", "echo out of order >&2; exit 1").judge("verify");
+    assert_eq!(run.exits(3).stdout.matches("out of order").count(), 1, "{}", run.stdout);
 }

@@ -47,16 +47,39 @@ pub fn plain_name(name: &str) -> Result<String> {
     Ok(name.to_owned())
 }
 
-/// Whether `path` exists; an error if it leads out of the real path `bound`.
-pub fn exists_within(path: &Path, bound: &Path) -> Result<bool> {
-    let Ok(real) = path.canonicalize() else { return Ok(false) };
-    ensure!(real.starts_with(bound), "{} leads outside {}", path.display(), bound.display());
+/// Where links may lead. Each path is a real one.
+#[derive(Clone, Copy)]
+pub struct Bounds<'a> {
+    pub own: &'a Path,
+    /// Folders that several problems share. Their hidden files, such as Git's credentials, stay out of bounds.
+    pub shared: &'a [PathBuf],
+}
+
+impl Bounds<'_> {
+    pub fn holds(self, real: &Path) -> bool {
+        let is_shown =
+            |below: &Path| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b"."));
+        real.starts_with(self.own)
+            || self.shared.iter().any(|folder| real.strip_prefix(folder).is_ok_and(is_shown))
+    }
+}
+
+impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for Bounds<'a> {
+    fn from(own: &'a P) -> Self {
+        Self { own: own.as_ref(), shared: &[] }
+    }
+}
+
+/// Whether `path` exists; an error if it leads out of `bounds`.
+pub fn exists_within<'a>(path: &Path, bounds: impl Into<Bounds<'a>>) -> Result<bool> {
+    let (Ok(real), bounds) = (path.canonicalize(), bounds.into()) else { return Ok(false) };
+    ensure!(bounds.holds(&real), "{} leads outside {}", path.display(), bounds.own.display());
     Ok(true)
 }
 
-/// An error if anything in `folder` is not a plain file inside `bound`.
-pub fn all_within(folder: &Path, bound: &Path) -> Result<()> {
-    let listing = files(folder, bound, |_| false)?;
+/// An error if anything in `folder` is not a plain file inside `bounds`.
+pub fn all_within<'a>(folder: &Path, bounds: impl Into<Bounds<'a>>) -> Result<()> {
+    let listing = files(folder, bounds, |_| false)?;
     for file in &listing.files {
         file.usable()?;
     }
@@ -100,9 +123,13 @@ impl FolderLinks {
     }
 }
 
-/// Links may lead anywhere below the real path `bound`. `skip` leaves out a file or a whole folder.
-pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Result<Listing> {
-    let mut listing = Listing::default();
+/// Links may lead anywhere within `bounds`. `skip` leaves out a file or a whole folder.
+pub fn files<'a>(
+    root: &Path,
+    bounds: impl Into<Bounds<'a>>,
+    skip: impl Fn(&DirEntry) -> bool,
+) -> Result<Listing> {
+    let (mut listing, bounds) = (Listing::default(), bounds.into());
     let found = |mut path: PathBuf, flaw| {
         path.shrink_to_fit();
         let name = path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..].to_vec();
@@ -136,7 +163,7 @@ pub fn files(root: &Path, bound: &Path, skip: impl Fn(&DirEntry) -> bool) -> Res
             }
         };
         let is_link = entry.path_is_symlink();
-        let leads_out = is_link && exists_within(entry.path(), bound).is_err();
+        let leads_out = is_link && exists_within(entry.path(), bounds).is_err();
         listing.has_links |= is_link;
         if !entry.file_type().is_dir() {
             let flaw = if leads_out {
@@ -173,6 +200,20 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
+
+    #[test]
+    fn a_shared_folder_is_in_bounds_but_for_its_hidden_files() {
+        let bounds = Bounds { own: "/c/p".as_ref(), shared: &["/c".into(), "/h/.lib".into()] };
+        for (path, is_held) in [
+            ("/c/p/.a", true),
+            ("/c/lib/a", true),
+            ("/h/.lib/a", true),
+            ("/c/.git/config", false),
+            ("/cc/a", false),
+        ] {
+            assert_eq!(bounds.holds(path.as_ref()), is_held, "{path}");
+        }
+    }
 
     #[test]
     fn a_link_that_leads_out_is_named_and_never_followed() {

@@ -2,16 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use judge_base::walk::Bounds;
 use judge_languages::{Language, Languages, is_any_header, is_in_any_language, languages_of};
 use judge_model::{Problem, Program, Source};
 
 /// The folders beside loose cases that hold programs, and never cases.
 pub(crate) const PROGRAM_FOLDERS: [&str; 2] = ["tools", "submissions"];
 
+#[derive(Clone, Copy)]
 pub struct LoadContext<'a> {
     pub languages: &'a Languages,
     /// The real path below which links may lead, and the problem's programs may include sources.
     pub reach: &'a Path,
+    /// The real paths of other folders into which they may lead, such as those that the user has opened.
+    pub shared: &'a [PathBuf],
     /// The zip that the folder was unpacked from, as the user would name it.
     pub archive: Option<&'a Path>,
     /// The real paths of folders that hold no cases, such as a class's submissions.
@@ -21,6 +25,15 @@ pub struct LoadContext<'a> {
 }
 
 impl LoadContext<'_> {
+    pub(crate) fn bounds(&self) -> Bounds<'_> {
+        Bounds { own: self.reach, shared: self.shared }
+    }
+
+    /// The folders from which the problem's programs may include sources.
+    pub(crate) fn source_folders(&self) -> Vec<PathBuf> {
+        [&[self.reach.to_owned()], self.shared].concat()
+    }
+
     pub fn is_source(&self, path: &Path) -> bool {
         is_in_any_language(self.languages, path)
     }

@@ -5,11 +5,13 @@
 //!   A new format is one folder that defines a `PackageFormat`, its `mod` line here, and one row of that table.
 //! - `kattis`, `polygon`, `cms`, `tps` and `library_checker` each hold one format.
 //! - [`loose`] holds plain files of cases, and [`editors`] the cases that editors' plug-ins save.
+//! - `contest` is the folder around several packages.
 //! - `reading` is what the readers share, and [`export`] is what the writers share.
 //! - `changes` alters a problem once it is read: [`select`], [`samples`], [`subtasks`], [`tasks`], [`claims`] and [`store`].
 
 mod changes;
 mod cms;
+mod contest;
 pub mod context;
 pub mod editors;
 pub mod export;

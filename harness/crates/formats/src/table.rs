@@ -9,13 +9,13 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use clap::builder::PossibleValue;
 use judge_base::text;
-use judge_base::walk::Listing;
-use judge_model::{Case, JurySubmission, Metadata, Problem};
+use judge_base::walk::{self, Listing};
+use judge_model::{Case, CaseFile, JurySubmission, Metadata, Problem};
 
 use crate::context::LoadContext;
 use crate::export::{Description, Export, ExportedPackage};
 use crate::format::{PackageFormat, PackageWriter};
-use crate::{cms, kattis, library_checker, loose, polygon, tps};
+use crate::{cms, contest, kattis, library_checker, loose, polygon, tps};
 
 /// The first row that recognises a folder reads it.
 const FORMATS: &[PackageFormat] = &[
@@ -58,17 +58,19 @@ pub fn enclosing_package(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(is_package_folder)?.parent()
 }
 
-/// Takes the packages that lie among loose files out of `listing`, and gives their roots.
-fn set_packages_aside(listing: &mut Listing) -> Vec<PathBuf> {
+/// The roots of the packages among the listed files.
+fn package_roots(listing: &Listing) -> Vec<PathBuf> {
     let marks = || FORMATS.iter().flat_map(|format| format.marks);
     let marked = listing.files.iter().filter(|file| marks().any(|mark| file.name.ends_with(mark)));
     let folders: BTreeSet<_> = marked.filter_map(|file| file.path.parent()).collect();
-    let (roots, names): (Vec<_>, Vec<_>) = folders
-        .into_iter()
-        .filter_map(|root| {
-            Some((root.to_owned(), format!("{} ({})", root.display(), format_of(root)?.name)))
-        })
-        .unzip();
+    folders.into_iter().filter(|folder| is_package(folder)).map(Path::to_owned).collect()
+}
+
+/// Takes the packages that lie among loose files out of `listing`, and gives their roots.
+fn set_packages_aside(listing: &mut Listing) -> Vec<PathBuf> {
+    let roots = package_roots(listing);
+    let name = |root: &PathBuf| Some(format!("{} ({})", root.display(), format_of(root)?.name));
+    let names: Vec<_> = roots.iter().filter_map(name).collect();
     if !roots.is_empty() {
         listing.files.retain(|file| !roots.iter().any(|root| file.path.starts_with(root)));
         listing.notes.push(format!(
@@ -102,6 +104,7 @@ pub fn cases_in(folder: &Path) -> Result<Vec<Case>> {
     let context = LoadContext {
         languages: &Default::default(),
         reach: &root,
+        shared: &[],
         archive: None,
         not_cases: &[],
         dialect: None,
@@ -123,9 +126,36 @@ fn choose_solver(problem: &mut Problem, context: &LoadContext) {
     problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
 }
 
+/// The folders besides its own into which a problem's links may lead. A zip is in no repository,
+/// wherever it was unpacked.
+fn shared_folders(root: &Path, archive: Option<&Path>, allowed: &[PathBuf]) -> Vec<PathBuf> {
+    let mut shared = allowed.to_vec();
+    if archive.is_none() {
+        shared.extend(contest::repository(root));
+    }
+    shared
+}
+
+/// The packages of the contest in the real path `folder`, if it is one: it holds several packages, and
+/// either lists its problems or has no cases of its own. `loose` is the folder read as one problem, if it can be.
+pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<PathBuf>> {
+    let has_answer = |case: &Case| !matches!(case.answer, CaseFile::Missing(_));
+    let has_own_cases = loose.is_some_and(|problem| problem.tests.cases.iter().any(has_answer));
+    if !folder.is_dir() || (has_own_cases && !contest::is_marked(folder)) || is_package(folder) {
+        return Ok(Vec::new());
+    }
+    let mut roots = package_roots(&walk::files(folder, folder, |_| false)?);
+    let all = roots.clone();
+    roots.retain(|root| !all.iter().any(|outer| outer != root && root.starts_with(outer)));
+    roots.sort_by(|a, b| text::natural(&a.to_string_lossy(), &b.to_string_lossy()));
+    Ok(if roots.len() > 1 { roots } else { Vec::new() })
+}
+
 /// Loads the folder at the real path `root`. A folder with no cases gives a problem with none.
 pub fn load(name: &str, root: &Path, context: &LoadContext) -> Result<Problem> {
     let mut problem = Problem::new(name.to_owned(), root.to_owned());
+    let shared = shared_folders(root, context.archive, context.shared);
+    let context = &LoadContext { shared: &shared, ..*context };
     if let Some(format) = format_of(root) {
         (format.load)(&mut problem, context)?;
     } else {
@@ -145,9 +175,10 @@ pub fn load(name: &str, root: &Path, context: &LoadContext) -> Result<Problem> {
 }
 
 /// Finds a problem's title, statements and credits. It looks in every format's places, as a folder
-/// of loose cases may use any of them.
-pub fn describe(meta: &Metadata) -> Result<Description> {
-    let mut description = Description::of(meta);
+/// of loose cases may use any of them. Links may lead into the `allowed` folders.
+pub fn describe(meta: &Metadata, allowed: &[PathBuf]) -> Result<Description> {
+    let shared = shared_folders(&meta.root, meta.archive.as_deref(), allowed);
+    let mut description = Description::of(meta, shared);
     for describe in FORMATS.iter().filter_map(|format| format.describe) {
         describe(&meta.root, &mut description)?;
     }
@@ -207,7 +238,7 @@ mod tests {
     /// Writes a problem that has no programs, and gives the folder of the package.
     fn exported(problem: &Problem, name: &str) -> Result<tempfile::TempDir> {
         let languages = judge_languages::built_in_languages();
-        let mut export = Export::new(problem, describe(&problem.meta)?, &languages);
+        let mut export = Export::new(problem, describe(&problem.meta, &[])?, &languages);
         export.subtask_calls = vec![Vec::new(); problem.tests.subtasks().len()];
         let to = tempfile::tempdir()?;
         format(name).write(&export)?.write(to.path())?;
@@ -252,7 +283,7 @@ mod tests {
             for name in ["kattis", "kattis-legacy", "cms"] {
                 let package = exported(&problem, name).unwrap();
                 let copy = load_folder(package.path()).unwrap();
-                assert_eq!(describe(&copy.meta).unwrap().title.unwrap(), title, "{name}");
+                assert_eq!(describe(&copy.meta, &[]).unwrap().title.unwrap(), title, "{name}");
             }
             let toml = std::fs::read_to_string(
                 exported(&problem, "cases").unwrap().path().join("judge.toml"),
@@ -267,7 +298,7 @@ mod tests {
         let source = scored();
         let package = exported(&load_folder(source.path()).unwrap(), "kattis").unwrap();
         let copy = load_folder(package.path()).unwrap();
-        let uuid = &describe(&copy.meta).unwrap().credits["uuid"];
+        let uuid = &describe(&copy.meta, &[]).unwrap().credits["uuid"];
         assert_eq!(uuid[..8], blake3::hash(b"p\0a/1.in").to_hex()[..8]);
     }
 

@@ -27,6 +27,7 @@ pub fn load_folder(root: &Path) -> Result<Problem> {
     let context = LoadContext {
         languages: &languages,
         reach: &root,
+        shared: &[],
         archive: None,
         not_cases: &[],
         dialect: None,

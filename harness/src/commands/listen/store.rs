@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use judge_base::{Existing, clean, text, walk};
 use judge_formats::companion::CompanionProblem;
 use judge_formats::store::CaseDestination;
-use judge_model::{Limits, Problem};
+use judge_model::{CaseFile, Limits, Problem};
 use toml_edit::Value;
 
 use super::naming;
@@ -94,13 +94,31 @@ fn settings(sent: &CompanionProblem, notes: &mut Vec<String>) -> Vec<(&'static s
 }
 
 /// Stores each sample whose input the problem lacks, under the next free number. Gives how many those were.
-fn add_samples(problem: &Problem, sent: &CompanionProblem) -> Result<usize> {
-    let inputs = || problem.tests.cases.iter().filter_map(|case| case.input.path());
+fn add_samples(
+    problem: &Problem,
+    sent: &CompanionProblem,
+    notes: &mut Vec<String>,
+) -> Result<usize> {
     let mut places = (1..100_000).filter_map(|number| {
         CaseDestination::new(problem, &format!("sample/{number}"), None, Existing::Keep).ok()
     });
     let mut added = 0;
-    for test in sent.tests.iter().filter(|test| !inputs().any(|path| has_text(path, &test.input))) {
+    for test in &sent.tests {
+        let holds =
+            |file: &CaseFile, text: &str| file.path().is_some_and(|path| has_text(path, text));
+        let known: Vec<_> =
+            problem.tests.cases.iter().filter(|case| holds(&case.input, &test.input)).collect();
+        if let Some(first) = known.first() {
+            // The user may have mended the answer, or the site may have.
+            if !known.iter().any(|case| holds(&case.answer, &test.output)) {
+                let answer = one_line(&test.output);
+                notes.push(format!(
+                    "kept the answer of {}, though the page now gives `{answer}`",
+                    first.name
+                ));
+            }
+            continue;
+        }
         let place =
             places.next().with_context(|| format!("{} takes no cases", problem.meta.name))?;
         create_file(&place.answer, test.output.as_bytes())?;
@@ -118,7 +136,7 @@ pub fn store(sent: &CompanionProblem, extension: &str) -> Result<ReceivedProblem
     project.add_settings(&name, settings(sent, &mut notes))?;
     let loader = Loader::new(ProblemSettings::default())?;
     let problem = loader.problems(&[&name])?.remove(0);
-    let new_samples = add_samples(&problem, sent)?;
+    let new_samples = add_samples(&problem, sent, &mut notes)?;
     let written = loader.source_called(&name);
     let source = written.clone().unwrap_or_else(|| format!("{name}.{extension}").into());
     if written.is_none() {

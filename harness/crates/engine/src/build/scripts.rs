@@ -32,6 +32,9 @@ impl Builder {
                 files.add(name.into(), &folder.join(name), true)?;
             }
         }
+        for (name, text) in &program.added_files {
+            files.contents.insert(name.clone(), text.clone().into_bytes());
+        }
         files.fill(&program.constants);
         Ok(Sources::new(NO_LANGUAGE, files, Vec::new(), "run".into()))
     }

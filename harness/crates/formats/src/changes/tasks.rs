@@ -1,16 +1,17 @@
 //! Applies the settings that choose a problem's kind of task, its graders and its generated seeds.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, bail, ensure};
 use judge_model::{
-    Case, CaseFile, Channel, Checker, Problem, Protocol, Recipe, Task, TestSet, Tool,
+    Case, CaseFile, Channel, Checker, Graders, Problem, Protocol, Recipe, Task, TestSet, Tool,
 };
 use serde::Deserialize;
 
 use crate::reading::jury;
 use crate::reading::no_cases;
 use crate::reading::olympiad::answer_maker;
-pub use crate::reading::task_kinds::graders;
-use crate::reading::task_kinds::{MAX_PROCESSES, communication};
+use crate::reading::task_kinds::{self, MAX_PROCESSES, communication};
 
 /// The SIZE that a generator is asked for when its seeds are the cases.
 const FULL_SIZE: &str = "100";
@@ -34,6 +35,11 @@ impl From<TaskName> for Task {
             TaskName::OutputOnly => Self::OutputOnly,
         }
     }
+}
+
+/// The graders that `paths` name. Links among them may lead anywhere below `bound`.
+pub fn graders(paths: &[PathBuf], bound: &Path, submission_name: &str) -> Result<Graders> {
+    task_kinds::graders(paths, bound.into(), submission_name)
 }
 
 /// Makes the problem's interactor a manager, which speaks CMS's protocol unless a setting says otherwise.

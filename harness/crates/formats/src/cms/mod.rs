@@ -34,7 +34,7 @@ fn is_root(root: &Path) -> bool {
 }
 
 fn describe(root: &Path, description: &mut Description) -> Result<()> {
-    let yaml = YamlFile::read(root.join("task.yaml"), root)?;
+    let yaml = YamlFile::read(root.join("task.yaml"), description.bounds(root))?;
     description.add_title(yaml.get("title").or(yaml.get("nome")).english_text());
     description.add_statements(root, &["statement", "testo"])?;
     description.add_attachments(root, "att")

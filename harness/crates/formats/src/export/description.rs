@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use judge_base::{Size, clean, walk};
+use judge_base::walk::{self, Bounds};
+use judge_base::{Size, clean};
 use judge_model::Metadata;
 
 const STATEMENT_STEMS: [&str; 5] = ["problem", "statement", "testo", "task", "english"];
@@ -21,6 +22,8 @@ pub struct Description {
     pub(crate) statements: Vec<PathBuf>,
     /// The files that contestants may download, by name.
     pub(crate) attachments: Vec<(String, PathBuf)>,
+    /// The folders that the problem shares with others.
+    shared: Vec<PathBuf>,
 }
 
 fn is_statement(path: &Path) -> bool {
@@ -59,8 +62,13 @@ fn heading(statement: &Path) -> Option<String> {
 }
 
 impl Description {
-    pub(crate) fn of(meta: &Metadata) -> Self {
-        Self { title: meta.title.clone(), source: meta.source.clone(), ..Self::default() }
+    pub(crate) fn of(meta: &Metadata, shared: Vec<PathBuf>) -> Self {
+        Self { title: meta.title.clone(), source: meta.source.clone(), shared, ..Self::default() }
+    }
+
+    /// Where links may lead from the problem's folder `root`.
+    pub(crate) fn bounds<'a>(&'a self, root: &'a Path) -> Bounds<'a> {
+        Bounds { own: root, shared: &self.shared }
     }
 
     /// Takes this title, unless it has one already.
@@ -77,7 +85,10 @@ impl Description {
     pub(crate) fn add_statements(&mut self, root: &Path, folders: &[&str]) -> Result<()> {
         for path in folders.iter().flat_map(|folder| walk::entries(&root.join(folder))) {
             let is_new = !self.statements.contains(&path);
-            if is_new && is_statement(&path) && path.is_file() && walk::exists_within(&path, root)?
+            if is_new
+                && is_statement(&path)
+                && path.is_file()
+                && walk::exists_within(&path, self.bounds(root))?
             {
                 self.statements.push(path);
             }
@@ -88,8 +99,8 @@ impl Description {
 
     pub(crate) fn add_attachments(&mut self, root: &Path, folder: &str) -> Result<()> {
         let folder = root.join(folder);
-        if walk::exists_within(&folder, root)? {
-            for file in walk::files(&folder, root, |_| false)?.files {
+        if walk::exists_within(&folder, self.bounds(root))? {
+            for file in walk::files(&folder, self.bounds(root), |_| false)?.files {
                 self.attachments.push((file.name.clone(), file.usable()?.to_owned()));
             }
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use judge_base::Size;
+use judge_base::walk::Bounds;
 use judge_languages::Languages;
 use judge_model::{
     Case, Comparison, JurySubmission, Layout, Problem, Program, SourceTree, SubmissionResult,
@@ -63,6 +64,10 @@ impl<'a> Export<'a> {
             .chain(submissions)
             .cloned()
             .collect()
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds<'_> {
+        self.description.bounds(&self.problem.meta.root)
     }
 
     pub(crate) fn is_kit(&self) -> bool {

@@ -45,7 +45,7 @@ impl Export<'_> {
         package: &mut ExportedPackage,
     ) -> Result<Vec<(String, PathBuf)>> {
         let folder = statement.with_file_name(".");
-        let files = walk::files(&folder, &self.problem.meta.root, |_| false)?.files;
+        let files = walk::files(&folder, self.bounds(), |_| false)?.files;
         let mut parts = Vec::<(String, PathBuf)>::new();
         let is_part = |file: &&ListedFile| {
             PART_EXTENSIONS.contains(&extension(&file.path))

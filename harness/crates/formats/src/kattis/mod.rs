@@ -45,7 +45,7 @@ fn is_root(root: &Path) -> bool {
 }
 
 fn describe(root: &Path, description: &mut Description) -> Result<()> {
-    let yaml = YamlFile::read(root.join("problem.yaml"), root)?;
+    let yaml = YamlFile::read(root.join("problem.yaml"), description.bounds(root))?;
     description.add_title(yaml.get("name").english_text());
     if description.source.is_none() {
         description.source = yaml.get("source").english_text();

@@ -93,7 +93,7 @@ impl ProgramFinder<'_> {
     fn complete(&self, program: Program) -> Program {
         Program {
             added_files: vec![(self.files.root().join("params.h"), self.params.clone())],
-            header_dirs: self.common.iter().cloned().collect(),
+            header_dirs: program.header_dirs.iter().chain(&self.common).cloned().collect(),
             ..program
         }
     }

@@ -12,10 +12,10 @@ use crate::context::LoadContext;
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     for top in ["invalid_input", "invalid_output", "valid_output"] {
         let folder = problem.meta.root.join("tools").join(top);
-        if !(walk::exists_within(&folder, context.reach)? && folder.is_dir()) {
+        if !(walk::exists_within(&folder, context.bounds())? && folder.is_dir()) {
             continue;
         }
-        let mut files = walk::files(&folder, context.reach, |_| false)?.files;
+        let mut files = walk::files(&folder, context.bounds(), |_| false)?.files;
         files.sort_by(|a, b| a.name.cmp(&b.name));
         let lead = if top == "invalid_input" { ".in" } else { ".out" };
         for name in files.iter().filter_map(|file| file.name.strip_suffix(lead)) {

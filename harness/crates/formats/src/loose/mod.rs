@@ -87,7 +87,7 @@ pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// The files below `root` that could be cases.
 pub(crate) fn list_files(root: &Path, context: &LoadContext) -> Result<Listing> {
-    walk::files(root, context.reach, |entry| {
+    walk::files(root, context.bounds(), |entry| {
         (entry.depth() == 1 && PROGRAM_FOLDERS.iter().any(|name| entry.file_name() == *name))
             || context.not_cases.iter().any(|folder| folder == entry.path())
     })

@@ -94,9 +94,13 @@ fn program(word: &str, root: &Path, context: &LoadContext) -> Result<Program> {
         let known = in_tools.iter().filter_map(|path| path.file_stem()?.to_str());
         bail!("there is no program `{word}` in tools/{}", text::suggestion(word, known));
     };
-    walk::exists_within(&path, context.reach)?;
+    walk::exists_within(&path, context.bounds())?;
     let header_dirs = vec![root.to_owned(), root.join("tools")];
-    Ok(Program { header_dirs, ..own_program(&path.canonicalize()?, context.reach) })
+    Ok(Program {
+        header_dirs,
+        reach: context.source_folders(),
+        ..own_program(&path.canonicalize()?, context.reach)
+    })
 }
 
 fn is_case_name(name: &str) -> bool {
@@ -160,7 +164,7 @@ fn sort(cases: &mut [Case], groups: &[Spanned<GroupTable>]) {
 /// Adds the planned cases and subtasks to a problem that has its stored cases and its solver.
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let (root, path) = (problem.meta.root.clone(), problem.meta.root.join(FILE));
-    if !walk::exists_within(&path, context.reach)? {
+    if !walk::exists_within(&path, context.bounds())? {
         return Ok(());
     }
     let source = clean::read_text(&path, Size::mib(1))?;

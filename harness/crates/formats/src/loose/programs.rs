@@ -17,8 +17,12 @@ pub(super) fn is_source(path: &Path, context: &LoadContext) -> bool {
 }
 
 fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Program> {
-    exists_within(path, context.reach)?;
-    Ok(Program { label: label_in(problem, path, context), ..own_program(path, context.reach) })
+    exists_within(path, context.bounds())?;
+    Ok(Program {
+        label: label_in(problem, path, context),
+        reach: context.source_folders(),
+        ..own_program(path, context.reach)
+    })
 }
 
 /// The program in `tools/` that is named after its role.
@@ -61,7 +65,8 @@ pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()>
             && is_source(path, context)
     });
     if !graders.is_empty() {
-        problem.rules.graders = task_kinds::graders(&graders, context.reach, &problem.meta.name)?;
+        problem.rules.graders =
+            task_kinds::graders(&graders, context.bounds(), &problem.meta.name)?;
     }
     if let Some(program) = tool(Role::Manager, problem, context)? {
         let manager = Tool { program, protocol: Protocol::Cms };

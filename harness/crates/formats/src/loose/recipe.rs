@@ -30,7 +30,7 @@ pub fn read(path: &Path, context: &LoadContext) -> Result<(Option<CaseFile>, Opt
     let recipe = |program: Spanned<PathBuf>, args| -> Result<CaseFile> {
         let real = path.with_file_name("").join(program.get_ref()).canonicalize();
         let real = real.map_err(|error| at(program.span(), &format!("cannot open it: {error}")))?;
-        if !real.starts_with(context.reach) {
+        if !context.bounds().holds(&real) {
             return Err(at(
                 program.span(),
                 &format!("it lies outside {}", context.reach.display()),

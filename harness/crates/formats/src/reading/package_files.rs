@@ -1,9 +1,10 @@
-//! Finds a package's files and programs by their paths below its root, and never outside it.
+//! Finds a package's files and programs by their paths below its root, and never through a link that leads out of bounds.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use judge_base::{Size, clean, walk};
+use judge_base::walk::{self, Bounds};
+use judge_base::{Size, clean};
 use judge_languages::{ids, languages_of};
 use judge_model::{Problem, Program, Source};
 use serde::de::DeserializeOwned;
@@ -44,6 +45,14 @@ impl<'a> PackageFiles<'a> {
         &self.package.meta.root
     }
 
+    pub fn bounds(&self) -> Bounds<'_> {
+        self.context.bounds()
+    }
+
+    pub fn source_folders(&self) -> Vec<PathBuf> {
+        self.context.source_folders()
+    }
+
     /// What messages call the file.
     pub fn label(&self, path: impl AsRef<Path>) -> String {
         label_in(&self.package, &self.root().join(path), self.context)
@@ -52,7 +61,7 @@ impl<'a> PackageFiles<'a> {
     /// The full path of a file, if it is there.
     pub fn file(&self, path: impl AsRef<Path>) -> Result<Option<PathBuf>> {
         let path = self.root().join(path);
-        let is_there = walk::exists_within(&path, self.root())?;
+        let is_there = walk::exists_within(&path, self.bounds())?;
         ensure!(!is_there || path.is_file(), "{} is not a plain file", self.label(&path));
         Ok(is_there.then_some(path))
     }
@@ -118,7 +127,9 @@ impl<'a> PackageFiles<'a> {
             return Ok(Err(format!("{label}: it is in no language that the judge knows")));
         }
         Ok(Ok(Program {
-            reach: vec![self.root().to_owned()],
+            reach: self.context.source_folders(),
+            // A source that is a link finds its headers beside the link too, as it would under a compiler.
+            header_dirs: if path.is_symlink() { vec![path.with_file_name("")] } else { Vec::new() },
             standard: if self.is_cpp(&path) { self.cpp_standard.map(String::from) } else { None },
             ..Program::new(label, Source::Path(path))
         }))

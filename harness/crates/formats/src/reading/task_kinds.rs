@@ -3,14 +3,18 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use judge_base::walk;
+use judge_base::walk::{self, Bounds};
 use judge_languages::{built_in_languages, ids};
 use judge_model::{Channel, Communication, Graders, Tool};
 
 pub const MAX_PROCESSES: u32 = 64;
 
 /// The graders that `paths` name, each a file or a folder of them. A file brings the headers beside it.
-pub fn graders(paths: &[impl AsRef<Path>], bound: &Path, submission_name: &str) -> Result<Graders> {
+pub fn graders(
+    paths: &[impl AsRef<Path>],
+    bound: Bounds,
+    submission_name: &str,
+) -> Result<Graders> {
     let mut graders =
         Graders { files: Vec::new(), submission_name: Some(submission_name.to_owned()) };
     let languages = built_in_languages();

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
-use judge_base::{Size, clean, text, walk};
+use judge_base::walk::{self, Bounds};
+use judge_base::{Size, clean, text};
 use judge_model::Constants;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -74,13 +75,13 @@ impl<'de> Visitor<'de> for AsWritten<'_> {
 
 impl YamlFile {
     /// An absent file is an empty one.
-    pub fn read(file: PathBuf, bound: &Path) -> Result<Self> {
-        Self::read_with(file, bound, &Constants::default())
+    pub fn read(file: PathBuf, bounds: Bounds) -> Result<Self> {
+        Self::read_with(file, bounds, &Constants::default())
     }
 
     /// Fills in the `constants` first, since a bare `{{name}}` would be read as a map.
-    pub fn read_with(file: PathBuf, bound: &Path, constants: &Constants) -> Result<Self> {
-        if !walk::exists_within(&file, bound)? {
+    pub fn read_with(file: PathBuf, bounds: Bounds, constants: &Constants) -> Result<Self> {
+        if !walk::exists_within(&file, bounds)? {
             return Ok(Self { file, value: Value::Null });
         }
         let source = constants.fill(&clean::read_text(&file, Size::mib(1))?);

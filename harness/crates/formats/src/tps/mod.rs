@@ -6,10 +6,12 @@ mod exported;
 mod gen_data;
 mod problem_json;
 mod programs;
+mod scripts;
 mod solutions;
 mod subtasks;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use judge_base::walk;
@@ -42,7 +44,7 @@ pub const EXPORTED_FORMAT: PackageFormat = PackageFormat {
 
 fn describe(root: &Path, description: &mut Description) -> Result<()> {
     let statement = root.join("statement/index.md");
-    if root.join(MARK).is_file() && walk::exists_within(&statement, root)? {
+    if root.join(MARK).is_file() && walk::exists_within(&statement, description.bounds(root))? {
         description.statements.push(statement);
     }
     Ok(())
@@ -54,6 +56,12 @@ fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     json.apply(problem, "grader", &files).with_context(|| files.label(MARK))?;
     let listed = solutions::read_list(problem, &files)?;
     let members = cases::read(problem, json.kind == TaskKind::OutputOnly, &files)?;
+    if problem.rules.tools().any(|(_, tool)| tool.program.has_scripts) {
+        for case in &mut problem.tests.cases {
+            Arc::make_mut(case.options.get_or_insert_default()).checker_args =
+                vec![case.name.to_string()];
+        }
+    }
     let subtasks = subtasks::read(problem, members, json.decimals(), &files)?;
     solutions::add(problem, &listed, &subtasks, &files)
 }

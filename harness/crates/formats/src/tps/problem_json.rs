@@ -9,7 +9,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::communication;
+use super::{communication, scripts};
 use crate::reading::olympiad;
 use crate::reading::package_files::PackageFiles;
 
@@ -132,7 +132,16 @@ impl ProblemJson {
             None => self.kind != TaskKind::Communication || communication::implies_checker(files)?,
         };
         let checker = if has_checker { Some(required("checker/checker".into())?) } else { None };
-        rules.checker = olympiad::checker(checker, Layout::Lines);
+        let own_check =
+            scripts::own_check(checker.as_ref(), self.kind == TaskKind::Communication, files)?;
+        let has_checker = has_checker || own_check.is_some();
+        rules.checker = olympiad::checker(own_check.or(checker), Layout::Lines);
+        let unused: &[_] = match self.kind {
+            TaskKind::Batch | TaskKind::OutputOnly => &["run.judge.two-steps.sh"],
+            TaskKind::TwoSteps => &["run.judge.batch.sh"],
+            TaskKind::Communication => &["run.judge.batch.sh", "run.judge.two-steps.sh"],
+        };
+        scripts::ensure_usual_runs(unused, files)?;
         rules.task = match self.kind {
             TaskKind::Batch => Task::Batch,
             TaskKind::OutputOnly => Task::OutputOnly,

@@ -104,7 +104,15 @@ pub fn read(
 }
 
 pub fn score(problem: &mut Problem, subtasks: &[Subtask], decimals: Option<u8>) -> Result<()> {
-    problem.tests.scoring = Some(olympiad::scoring(subtasks, ScoringRule::Min, decimals)?);
+    let (tested, empty): (Vec<_>, Vec<_>) =
+        subtasks.iter().cloned().partition(|subtask| !subtask.cases.is_empty());
+    for subtask in empty.iter().filter(|subtask| subtask.points != 0.0) {
+        problem.notes.push(format!(
+            "skipped the subtask {} and its {} points: it has no tests",
+            subtask.name, subtask.points
+        ));
+    }
+    problem.tests.scoring = Some(olympiad::scoring(&tested, ScoringRule::Min, decimals)?);
     olympiad::mark_samples(subtasks, &mut problem.tests.cases);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! The list that every check adds to.
 
-use judge_model::{Finding, Level, Problem};
+use judge_model::{Case, CaseFile, Finding, Level, Problem};
 
 /// How many findings of one kind are listed.
 const MAX_LISTED: usize = 10;
@@ -8,6 +8,15 @@ const MAX_LISTED: usize = 10;
 pub struct Findings<'a> {
     pub problem: &'a Problem,
     pub list: Vec<Finding>,
+}
+
+/// Why the case lacks a file that it needs, if it does.
+pub fn missing_file<'a>(problem: &Problem, case: &'a Case) -> Option<&'a str> {
+    match (&case.input, &case.answer) {
+        (CaseFile::Missing(why), _) => Some(why),
+        (_, CaseFile::Missing(why)) if problem.rules.needs_answers() => Some(why),
+        _ => None,
+    }
 }
 
 impl Findings<'_> {

@@ -10,7 +10,7 @@ use judge_engine::{Event, Judge, Listener, PreparedProblem};
 use judge_model::{Case, Level, SubtaskCases, TestSet};
 use rayon::prelude::*;
 
-use super::findings::Findings;
+use super::findings::{Findings, missing_file};
 use super::junk;
 
 fn duplicates(cases: &[&Case]) -> Vec<String> {
@@ -147,6 +147,20 @@ fn validate_all(
     Ok(())
 }
 
+/// Why files are missing. A generator that fails in one way on many cases is named once.
+fn missing_files(prepared: &PreparedProblem) -> Vec<String> {
+    let (mut places, mut reasons) = (std::collections::HashMap::new(), Vec::new());
+    for case in &prepared.problem.tests.cases {
+        let Some(why) = missing_file(&prepared.problem, case) else { continue };
+        let at = *places.entry(why).or_insert(reasons.len());
+        if at == reasons.len() {
+            reasons.push((why, Vec::new()));
+        }
+        reasons[at].1.push(&*case.name);
+    }
+    reasons.iter().map(|(why, names)| format!("{}: {why}", text::some_of(names, 60))).collect()
+}
+
 pub fn check(
     judge: &Judge,
     prepared: &PreparedProblem,
@@ -154,7 +168,7 @@ pub fn check(
     listen: Listener,
 ) -> Result<()> {
     let problem = findings.problem;
-    findings.add_first_few(Level::Broken, "cases", prepared.missing_files().collect());
+    findings.add_first_few(Level::Broken, "cases", missing_files(prepared));
 
     listen(Event::Stage("validating"));
     let cases: Vec<_> =

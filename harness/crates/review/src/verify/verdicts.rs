@@ -4,7 +4,7 @@ use judge_base::text;
 use judge_engine::Submission;
 use judge_model::{Level, Problem, SubmissionResult, Verdict};
 
-use super::findings::Findings;
+use super::findings::{Findings, missing_file};
 
 /// Says that a wrong submission passes, and gives the command that looks for a case to fail it.
 fn weak_data(problem: &Problem, graded: &SubmissionResult) -> String {
@@ -27,9 +27,21 @@ fn weak_data(problem: &Problem, graded: &SubmissionResult) -> String {
 }
 
 pub fn check(findings: &mut Findings, submissions: &[Submission], results: &[SubmissionResult]) {
+    let problem = findings.problem;
+    let lacks_file = |name: &str| {
+        problem
+            .tests
+            .cases
+            .iter()
+            .any(|case| *case.name == *name && missing_file(problem, case).is_some())
+    };
+    let mut lacking = Vec::new();
     for (submission, graded) in submissions.iter().zip(results) {
         let SubmissionResult { submission: label, unmet, message, .. } = graded;
-        if graded.judge_failed() {
+        if graded.first_unjudged().is_some_and(|case| lacks_file(&case.name)) {
+            // The check of the cases has said why.
+            lacking.push(label);
+        } else if graded.judge_failed() {
             let fault = graded
                 .first_unjudged()
                 .map_or(message.clone(), |case| format!("{}: {}", case.name, case.message));
@@ -49,6 +61,14 @@ pub fn check(findings: &mut Findings, submissions: &[Submission], results: &[Sub
             };
             findings.add(Level::Error, "verdicts", message);
         }
+    }
+    if !lacking.is_empty() {
+        let labels = text::some_of(&lacking, 200);
+        findings.add(
+            Level::Broken,
+            "verdicts",
+            format!("{labels} could not be judged on the cases that lack a file"),
+        );
     }
     let met = results.iter().filter(|graded| graded.is_success()).count();
     if met > 0 {

@@ -19,7 +19,7 @@ impl TaskYaml {
     pub fn read(files: &PackageFiles) -> Result<Self> {
         let is_original = files.file(MARKS[0])?.is_some();
         let name = MARKS[usize::from(!is_original)];
-        let file = YamlFile::read(files.root().join(name), files.root())?;
+        let file = YamlFile::read(files.root().join(name), files.bounds())?;
         Ok(Self { file, label: files.label(name), is_original })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use judge_base::text;
-use judge_base::walk::{self, ListedFile};
+use judge_base::walk::{self, Bounds, ListedFile};
 use judge_model::{
     Case, CaseFile, CaseOptions, Checker, ExampleKind, Problem, Program, ToolExample, ValidatorCall,
 };
@@ -40,6 +40,7 @@ fn options(
     package: &PackageSettings,
     folders: &FolderSettings,
     DataCase { name, settings, .. }: &DataCase,
+    bounds: Bounds,
 ) -> Result<CaseOptions> {
     let beside = |end: &str| problem.meta.root.join(format!("data/{name}.{end}"));
     let own = if package.is_legacy {
@@ -47,7 +48,7 @@ fn options(
     } else if let Some(settings) = settings {
         settings.clone()
     } else {
-        YamlFile::read_with(beside("yaml"), &problem.meta.root, &package.constants)?
+        YamlFile::read_with(beside("yaml"), bounds, &package.constants)?
     };
     let setting = |key| own.get(key).or(folders.inherited(name, key));
 
@@ -75,8 +76,8 @@ fn options(
     let calls = problem.tools.validators.iter().enumerate().map(call).collect::<Result<_>>()?;
 
     let (folder, mut files) = (beside("files"), None);
-    if walk::exists_within(&folder, &problem.meta.root)? && folder.is_dir() {
-        walk::all_within(&folder, &problem.meta.root)?;
+    if walk::exists_within(&folder, bounds)? && folder.is_dir() {
+        walk::all_within(&folder, bounds)?;
         files = Some(folder);
     }
     Ok(CaseOptions {
@@ -94,15 +95,16 @@ fn stored_cases(
     problem: &mut Problem,
     package: &PackageSettings,
     data: &Path,
+    bounds: Bounds,
 ) -> Result<Vec<DataCase>> {
     let is_skipped = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         name.starts_with('-') || (entry.file_type().is_dir() && name.ends_with(".files"))
     };
-    if !walk::exists_within(data, &problem.meta.root)? {
+    if !walk::exists_within(data, bounds)? {
         return Ok(Vec::new());
     }
-    let mut listing = walk::files(data, &problem.meta.root, is_skipped)?;
+    let mut listing = walk::files(data, bounds, is_skipped)?;
     let ignored =
         listing.files.extract_if(.., |file| package.ignores(file.name.as_ref()).is_some());
     let mut ignored: Vec<_> =
@@ -226,7 +228,7 @@ pub fn read(
     context: &LoadContext,
 ) -> Result<FolderSettings> {
     let data = problem.meta.root.join("data");
-    let mut cases = stored_cases(problem, package, &data)?;
+    let mut cases = stored_cases(problem, package, &data, context.bounds())?;
     let has_secret = cases.iter().any(|case| case.top_folder() == "secret");
     let generated = match generators::read(problem, package, context) {
         Err(error) if has_secret => {
@@ -243,11 +245,11 @@ pub fn read(
         &data,
         &cases,
         &generated.folders,
-        &problem.meta.root,
+        context.bounds(),
         &package.constants,
     )?;
     for found in cases {
-        let options = match options(problem, package, &folders, &found) {
+        let options = match options(problem, package, &folders, &found, context.bounds()) {
             Err(error) if !JUDGED.contains(&found.top_folder()) => {
                 problem.left_out.push(format!("data/{}: {error:#}", found.name));
                 continue;

@@ -24,9 +24,9 @@ pub struct Annotation {
 }
 
 impl Annotation {
-    pub fn read(path: &Path, root: &Path, context: &LoadContext) -> Result<Self> {
+    pub fn read(path: &Path, context: &LoadContext) -> Result<Self> {
         let mut annotation = Self::default();
-        for (path, source) in sources(path, root, context)? {
+        for (path, source) in sources(path, context)? {
             let Some(language) = context.language_of(&path) else { continue };
             let source = remarks(language, &source).to_ascii_uppercase();
             let after = |mark| source.split_once(&format!("{mark}:"))?.1.lines().next();
@@ -43,7 +43,7 @@ impl Annotation {
 /// The kind of DOMjudge comment that some submission of the package has.
 pub fn first_annotation(root: &Path, context: &LoadContext) -> Option<&'static str> {
     submission_paths(root, context).iter().find_map(|path| {
-        let Annotation { verdicts, score } = Annotation::read(path, root, context).ok()?;
+        let Annotation { verdicts, score } = Annotation::read(path, context).ok()?;
         if score.is_some() {
             Some(SCORE_MARK)
         } else if !verdicts.is_empty() {

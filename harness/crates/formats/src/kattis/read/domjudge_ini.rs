@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use judge_base::{Size, Time, clean, text, walk};
+use judge_base::walk::{self, Bounds};
+use judge_base::{Size, Time, clean, text};
 
 const INI: &str = "domjudge-problem.ini";
 
@@ -15,17 +16,17 @@ pub struct DomjudgeSettings {
     special_run: Option<String>,
 }
 
-fn side_file(root: &Path, name: &str) -> Result<Option<String>> {
+fn side_file(root: &Path, name: &str, bounds: Bounds) -> Result<Option<String>> {
     let path = root.join(name);
-    if !walk::exists_within(&path, root)? {
+    if !walk::exists_within(&path, bounds)? {
         return Ok(None);
     }
     clean::read_text(&path, Size::mib(1)).map(Some)
 }
 
 impl DomjudgeSettings {
-    pub fn read(root: &Path) -> Result<Self> {
-        let ini = side_file(root, INI)?.unwrap_or_default();
+    pub fn read(root: &Path, bounds: Bounds) -> Result<Self> {
+        let ini = side_file(root, INI, bounds)?.unwrap_or_default();
         let setting = |wanted: &str| {
             let mut pairs = ini.lines().filter_map(|line| line.split_once('='));
             let (_, value) = pairs.find(|(key, _)| key.trim() == wanted)?;
@@ -34,7 +35,7 @@ impl DomjudgeSettings {
         };
         let stated = match setting("timelimit") {
             Some(value) => Some((INI, value)),
-            None => side_file(root, ".timelimit")?.map(|value| (".timelimit", value)),
+            None => side_file(root, ".timelimit", bounds)?.map(|value| (".timelimit", value)),
         };
         let parse = |(file, value): (&str, String)| {
             let seconds = value.trim().parse().ok();

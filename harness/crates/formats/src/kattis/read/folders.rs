@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
+use judge_base::walk::Bounds;
 use judge_model::Constants;
 
 use super::data_case::DataCase;
@@ -31,7 +32,7 @@ impl FolderSettings {
         data: &Path,
         cases: &[DataCase],
         generated: &BTreeMap<String, YamlFile>,
-        root: &Path,
+        bounds: Bounds,
         constants: &Constants,
     ) -> Result<Self> {
         let names: BTreeSet<_> =
@@ -41,7 +42,7 @@ impl FolderSettings {
             let file = if newer.exists() { newer } else { newer.with_file_name("testdata.yaml") };
             let settings = match generated.get(name) {
                 Some(settings) if !file.exists() => settings.clone(),
-                _ => YamlFile::read_with(file, root, constants)?,
+                _ => YamlFile::read_with(file, bounds, constants)?,
             };
             Ok((name.to_owned(), settings))
         };

@@ -102,7 +102,7 @@ impl<'a> GeneratorsReader<'a> {
             );
         }
         // Nothing but its source says whether a generator prints its case or writes it to files.
-        let sources = programs::sources(&path, self.files.root(), self.context)?;
+        let sources = programs::sources(&path, self.context)?;
         let writes = |end: &str| {
             let names = [
                 format!("{CASE_NAME}.{end}"),
@@ -210,7 +210,7 @@ impl<'a> GeneratorsReader<'a> {
         let settings = match copied {
             Some(base) if !node.get("yaml").is_set() => {
                 let path = self.path(&format!("{base}.yaml"));
-                YamlFile::read_with(path, self.files.root(), &self.package.constants)?
+                YamlFile::read_with(path, self.files.bounds(), &self.package.constants)?
             }
             _ => node.get("yaml").to_file(&self.package.constants),
         };
@@ -283,7 +283,7 @@ pub fn read(
     package: &PackageSettings,
     context: &LoadContext,
 ) -> Result<GeneratedData> {
-    let yaml = YamlFile::read(problem.meta.root.join(FILE), &problem.meta.root)?;
+    let yaml = YamlFile::read(problem.meta.root.join(FILE), context.bounds())?;
     let mut reader = GeneratorsReader {
         problem,
         package,

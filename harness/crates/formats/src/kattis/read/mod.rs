@@ -35,7 +35,7 @@ fn has_usual_output_limit(problem: &Problem) -> bool {
 }
 
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
-    let package = settings::read(problem)?;
+    let package = settings::read(problem, context.bounds())?;
     programs::read(problem, &package, context)?;
     let folders = data::read(problem, &package, context)?;
     let is_legacy_scored = groups::is_legacy_scored(&package, &folders);

@@ -13,9 +13,13 @@ use crate::reading::jury;
 use crate::reading::package_files::PackageFiles;
 
 /// A program's sources in the languages that we know, with their text.
-pub fn sources(path: &Path, root: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
-    let files = walk::files(path, root, |_| false)?.files;
-    let known = files.iter().filter(|file| context.is_source(&file.path));
+pub fn sources(path: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
+    let listing = walk::files(path, context.bounds(), |_| false)?;
+    ensure!(listing.notes.is_empty(), "{}", listing.notes.join("\n"));
+    for header in listing.files.iter().filter(|file| context.is_header(&file.path)) {
+        header.usable()?;
+    }
+    let known = listing.files.iter().filter(|file| context.is_source(&file.path));
     known
         .map(|file| Ok((file.path.clone(), clean::read_text(file.usable()?, Size::mib(64))?)))
         .collect()
@@ -30,11 +34,11 @@ pub fn program(
     context: &LoadContext,
 ) -> Result<Result<Program, String>> {
     let label = label_in(problem, path, context);
-    if !walk::exists_within(path, &problem.meta.root)? {
+    if !walk::exists_within(path, context.bounds())? {
         return Ok(Err(format!("{label}: it is a link that leads nowhere")));
     }
     let mut program = Program {
-        reach: vec![problem.meta.root.clone()],
+        reach: context.source_folders(),
         constants: package.constants.clone(),
         has_scripts: is_tool && ["build", "run"].iter().any(|name| path.join(name).is_file()),
         ..Program::new(&label, Source::Path(path.to_owned()))
@@ -42,7 +46,7 @@ pub fn program(
     if program.has_scripts {
         return Ok(Ok(program));
     }
-    let sources = sources(path, &problem.meta.root, context)?;
+    let sources = sources(path, context)?;
     let may_be_outputs = !is_tool && matches!(problem.rules.task, Task::OutputOnly);
     if sources.is_empty() && !may_be_outputs {
         return Ok(Err(format!("{label}: it is in no language that the judge knows")));
@@ -202,7 +206,7 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
             .push("skipped static_validator/: checks of a submission's source are not run".into());
     }
     for folder in walk::entries(&root.join("include")).into_iter().filter(|path| path.is_dir()) {
-        walk::all_within(&folder, &root)?;
+        walk::all_within(&folder, context.bounds())?;
         let code = folder.file_name().unwrap_or_default().to_string_lossy();
         let folders = &mut problem.rules.included.folders;
         folders.extend(language_ids(&code).into_iter().map(|id| (id, folder.clone())));

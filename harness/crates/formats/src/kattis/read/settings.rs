@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
+use judge_base::walk::Bounds;
 use judge_base::{Size, Time};
 use judge_model::{BuildRules, Constants, Problem, Task, TimeMargins, ToolLimits};
 
@@ -96,9 +97,9 @@ fn build_rules(yaml: &YamlFile) -> Result<BuildRules> {
 }
 
 /// Sets the problem's limits, and says how to read the rest.
-pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
+pub fn read(problem: &mut Problem, bounds: Bounds) -> Result<PackageSettings> {
     let file = problem.meta.root.join("problem.yaml");
-    let yaml = YamlFile::read(file.clone(), &problem.meta.root)?;
+    let yaml = YamlFile::read(file.clone(), bounds)?;
     let limits = yaml.get("limits");
     problem.notes.extend(
         [yaml.top().unknown_keys(&KNOWN_KEYS), limits.unknown_keys(&KNOWN_LIMITS)].concat(),
@@ -154,7 +155,7 @@ pub fn read(problem: &mut Problem) -> Result<PackageSettings> {
         slow: factor(slow, if is_legacy { 2.0 } else { 1.5 })?,
         is_binding: false,
     };
-    let domjudge = DomjudgeSettings::read(&problem.meta.root)?;
+    let domjudge = DomjudgeSettings::read(&problem.meta.root, bounds)?;
     let time = seconds(limits.get("time_limit"))?.or(domjudge.time);
     // DOMjudge's default, for a package that gives nothing to derive it from.
     problem.rules.limits.time = time.unwrap_or(Time::secs(10));

@@ -68,10 +68,11 @@ pub fn read(
 ) -> Result<()> {
     let by_groups = is_legacy_scored && dialect != Some(Dialect::Domjudge);
     let (root, top) = (problem.meta.root.clone(), problem.meta.root.join("submissions"));
-    let file = YamlFile::read(top.join("submissions.yaml"), &root).unwrap_or_else(|error| {
-        problem.left_out.push(format!("the rules of submissions.yaml: {error:#}"));
-        YamlFile::default()
-    });
+    let file =
+        YamlFile::read(top.join("submissions.yaml"), context.bounds()).unwrap_or_else(|error| {
+            problem.left_out.push(format!("the rules of submissions.yaml: {error:#}"));
+            YamlFile::default()
+        });
     let has_rules = !package.is_legacy && !is_legacy_scored;
     let (mut names, mut unapplied) = (Vec::new(), Vec::new());
     for path in submission_paths(&root, context) {
@@ -88,7 +89,7 @@ pub fn read(
             }
         };
         let folder = name.split('/').next().unwrap_or_default();
-        let annotation = Annotation::read(&path, &root, context)?;
+        let annotation = Annotation::read(&path, context)?;
         let mut filed =
             JurySubmission::new(program, expectation(problem, folder, annotation, by_groups));
         let mut is_model = false;

@@ -136,7 +136,7 @@ impl KattisWriter<'_> {
         );
         yaml.add_as(&format!("{stem}.yaml"), package)?;
         if let Some(folder) = &options.files {
-            for file in walk::files(folder, &self.export.problem.meta.root, |_| false)?.files {
+            for file in walk::files(folder, self.export.bounds(), |_| false)?.files {
                 package.add(
                     format!("{stem}.files/{}", file.name),
                     PackageEntry::Copy(file.usable()?.to_owned()),

@@ -197,7 +197,7 @@ impl KattisWriter<'_> {
     fn add_graders(&self, package: &mut ExportedPackage) -> Result<()> {
         let rules = &self.export.problem.rules;
         for (id, folder) in &rules.included.folders {
-            for file in walk::files(folder, &self.export.problem.meta.root, |_| false)?.files {
+            for file in walk::files(folder, self.export.bounds(), |_| false)?.files {
                 let bytes = std::fs::read(file.usable()?)?;
                 // A file that is not UTF-8 may be data, so it keeps its bytes.
                 let filled =
