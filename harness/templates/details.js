@@ -64,7 +64,7 @@ function showFailers(problem, id) {
 
 function showCase(sheet, [id, verdict, time, memory, parts]) {
   if (verdict === "SKIP" && !time) return showSheet(sheet);
-  const [message, input, diff, dialogue, stderr, again] = parts.map((id) => texts[id]);
+  const [message, input, diff, output, dialogue, stderr, again] = parts.map((id) => texts[id]);
   const tones = { "-": "expected", "+": "printed" };
   const lines = (diff?.match(/.*\n/g) ?? []).map((line) => make("span", { className: tones[line[0]] ?? "" }, line));
   const use = `${showTime(time)} of ${showTime(sheet.limits.time_ms)}, ${showSize(memory)} of ${showSize(sheet.limits.memory_kib)}`;
@@ -74,6 +74,7 @@ function showCase(sheet, [id, verdict, time, memory, parts]) {
     ...block("Why", message),
     ...block("Input", input),
     ...block("Difference: - expected, + printed", ...lines),
+    ...block("What it had printed", output),
     ...block("Dialogue", dialogue),
     ...block("Standard error", stderr),
     ...block("To run it again", again),

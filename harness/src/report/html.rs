@@ -92,8 +92,13 @@ fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
         case.detail.as_deref()
     {
         let line = |(tag, line): (ChangeTag, String)| format!("{tag} {line}\n");
-        let changes: String = diff::lines(expected, output).into_iter().map(line).collect();
-        parts.extend([input, &changes, dialogue, stderr, again].map(|text| texts.id(text)));
+        let (changes, printed) = if case.verdict.leaves_output_unchecked() {
+            (String::new(), output.as_str())
+        } else {
+            (diff::lines(expected, output).into_iter().map(line).collect(), "")
+        };
+        parts
+            .extend([input, &changes, printed, dialogue, stderr, again].map(|text| texts.id(text)));
     }
     PageCase(texts.id(&case.name), case.verdict, case.cpu_ms, case.memory_kib, parts)
 }

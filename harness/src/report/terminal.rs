@@ -77,7 +77,7 @@ fn section(label: &str, body: &str) -> Option<String> {
     Some(hang(&paint(DIM, format!("  {label:<8}")), &text::visible(body)))
 }
 
-/// Explains a failed case in full: its message, input, diff, dialogue and standard error.
+/// Explains a failed case in full: its message, input, diff or output, dialogue and standard error.
 pub fn failure(case: &CaseResult) -> String {
     let name = paint(BOLD, text::inline(&*case.name));
     let message = text::visible(&case.message).replace('\n', "\n  ");
@@ -89,7 +89,9 @@ pub fn failure(case: &CaseResult) -> String {
     let Some(detail) = &case.detail else { return lines.remove(0) };
     lines.extend(section("input", &detail.input));
     let changes = diff::lines(&text::visible(&detail.expected), &text::visible(&detail.output));
-    if changes.iter().any(|(tag, _)| *tag != ChangeTag::Equal) {
+    if case.verdict.leaves_output_unchecked() {
+        lines.extend(section("output", &detail.output));
+    } else if changes.iter().any(|(tag, _)| *tag != ChangeTag::Equal) {
         lines.push(paint(DIM, "  diff    - expected, + printed"));
         lines.extend(changes.iter().map(|(tag, line)| change(*tag, line)));
     }

@@ -197,3 +197,33 @@ fn a_compile_error_is_not_kept_once_the_compiler_gets_more_time() {
     grade("").gets("CE");
     grade(", compilation_time: 60").gets("AC");
 }
+
+#[test]
+fn marks_follow_the_modules_that_are_installed_for_a_program_or_its_checker() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let mut venv = std::process::Command::new("python3");
+    Run::of(venv.args(["-m", "venv", "--without-pip"]).arg(folder.path("venv"))).exits(0);
+    let version = fs::read_dir(folder.path("venv/lib")).unwrap().next().unwrap().unwrap();
+    let site = format!("venv/lib/{}/site-packages", version.file_name().display());
+    // An editable install names a folder.
+    folder.put(&format!("{site}/course.pth"), format!("{}/src\n", folder.root().display()));
+    let (installed, editable) = (format!("{site}/deep/a.py"), "src/course/b.py");
+    folder.put(&installed, "A = 1").put(editable, "B = 2").case("p/1", "", "3");
+    folder.put("class/ann/p.py", "from deep.a import A\nfrom course.b import B\nprint(A + B)");
+    folder.put("shells/bob/p.sh", "echo 3");
+    folder.put("check.py", "import sys\nfrom deep.a import A\nsys.exit(A != 1)");
+    let path = format!("{}:{}", folder.path("venv/bin").display(), std::env::var("PATH").unwrap());
+    let grade =
+        |line: &str| Run::of(folder.command(&format!("grade {line} --json -")).env("PATH", &path));
+    grade("class p").gets("AC").says("1 run made");
+    grade("class p").gets("AC").says("1 kept");
+    folder.put(editable, "B = 5");
+    grade("class p").gets("WA");
+    grade("shells p --checker check.py").gets("AC");
+    folder.put(&installed, "A = -2");
+    grade("class p").gets("AC");
+    grade("shells p --checker check.py").gets("WA");
+}

@@ -1,6 +1,7 @@
 //! Every language, run for real.
 
 mod folders;
+mod memory;
 mod precompiled;
 mod toolchains;
 

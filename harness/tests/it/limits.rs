@@ -106,7 +106,7 @@ print(down(int(input())))";
 #[test]
 fn a_thread_that_ran_out_of_memory_explains_a_failure_but_never_makes_one() {
     let source = "import threading
-thread = threading.Thread(target=lambda: [0] * 2**60)
+thread = threading.Thread(target=lambda: [0] * 2**42)
 thread.start(); thread.join()
 print(input())";
     if has(&["python3"]) {
@@ -217,4 +217,27 @@ fn the_launchers_memory_never_gives_a_small_program_mle() {
         folder.case(&at.to_string(), "1\n", "1\n");
     }
     folder.json("run --cmd cat --memory 6MiB").exits(0).gets("AC");
+}
+
+#[test]
+fn a_run_that_was_cut_short_shows_the_end_of_what_it_printed() {
+    let folder = Folder::with_case();
+    let steps = "seq -f 'step %g' 5000";
+    for (source, flags, verdict) in [
+        (format!("{steps}; while :; do :; done"), "", "TLE"),
+        (format!("{steps}; sleep 60"), "--checker unordered", "TLE"),
+        (format!("{steps} > out.txt; sleep 60"), "--output-file out.txt", "TLE"),
+        (format!("{steps}; exit 1"), "", "RE"),
+    ] {
+        let flags = format!("{flags} --time 200ms --junit r.xml --html r.html");
+        let result = folder.grade("a.sh", &source, &flags).gets(verdict).result();
+        let output = result["cases"][0]["detail"]["output"].as_str().unwrap();
+        assert!(output.starts_with("…\n") && output.ends_with("step 5000"), "{output}");
+        for report in ["r.xml", "r.html"] {
+            assert!(folder.read(report).contains("step 5000"), "{report}");
+        }
+    }
+    folder.put("a.sh", "echo so far; sleep 60");
+    folder.judge("run a.sh --time 200ms").says("so far");
+    folder.judge("debug . 1 -s a.sh --time 100ms").says("so far");
 }

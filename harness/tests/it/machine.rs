@@ -76,6 +76,26 @@ fn a_full_or_noexec_disk_is_no_verdict() {
         after(&folder, &namespace, small, "run -s a.sh -s tidy.sh -s careless.sh -j 1 --json -");
     run.exits(3).gets("AC JE JE").says("is full");
 
+    // Each of these leaves the disk as empty as it found it, and exits with 0.
+    folder.put("class/ann.sh", "head -c 4M /dev/zero > file && echo 3; rm file");
+    folder.put("class/bob.sh", "echo 3 > file; cat file").case("p/1", "", "3");
+    let unnamed = r#"#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+static char block[4 << 20];
+int main(void) { if (write(open(".", O_TMPFILE | O_RDWR, 0600), block, sizeof block) == sizeof block) puts("3"); }"#;
+    // The first command builds the C program, which the small disk has no room for.
+    folder.put("class/cy.c", unnamed);
+    after(&folder, &["bash"], ":", "run p -s class/cy.c").exits(0);
+    after(&folder, &namespace, small, "grade class p -j 1 --json -").exits(3).gets("JE AC JE");
+    after(&folder, &["bash"], ":", "grade class p --json -").gets("AC AC AC");
+    folder.put("g/tools/make.sh", "head -c 4M /dev/zero > file; wc -c < file; rm file");
+    folder
+        .put("g/1.recipe", "generator = 'tools/make.sh'\nreference = 'tools/sum.sh'")
+        .put("g/tools/sum.sh", SUM_SH);
+    after(&folder, &namespace, small, "run g -s a.sh").exits(3).says("is full");
+
     folder.put("a.c", "int puts(const char *);\nint main(void) { puts(\"3\"); }");
     let noexec = "mount -t tmpfs -o noexec none cache";
     after(&folder, &namespace, noexec, "run a.c --json -").exits(3).gets("JE").says("noexec");

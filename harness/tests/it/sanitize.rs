@@ -42,3 +42,26 @@ fn stress_and_grade_use_it_too() {
     folder.json("grade class p").gets("AC");
     folder.json("grade class p --sanitize").gets("RE").says("overflow");
 }
+
+#[test]
+fn standard_error_can_neither_hide_a_finding_nor_make_one() {
+    if !has(&["gcc", "valgrind", "rustc"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let hide = r#"if (!freopen("error.txt", "w", stderr)) return 1;"#;
+    let past_end = "volatile char *volatile few = malloc(4); few[4] = 1;";
+    for (fault, words) in
+        [(OVERFLOW, "add overflow"), (past_end, "heap-buffer-overflow"), (UNSET, "uninitialised")]
+    {
+        let source = sum_with(&format!("{hide} {fault}"));
+        folder.grade("a.c", &source, "--sanitize").gets("RE").says(words).says("at a.c:5");
+    }
+    let pretend = r#"fputs("a.c:1:1: runtime error: uninitialised\n", stderr); return 97;"#;
+    folder.grade("a.c", &sum_with(pretend), "--sanitize").gets("RE").never_says("sanitizer:");
+
+    let quiet = "fn main() { std::panic::set_hook(Box::new(|_| ()));
+        println!(\"{}\", std::hint::black_box(255u8) + 4) }";
+    folder.grade("a.rs", quiet, "").gets("AC");
+    folder.json("a.rs --sanitize").gets("RE").says("sanitizer:");
+}

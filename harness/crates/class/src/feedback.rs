@@ -8,6 +8,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use judge_base::text;
+use judge_languages::messages::COMMON_EXCEPTIONS;
 use judge_model::{
     CaseResult, Gradebook, GradebookRow, Report, StudentInfo, SubmissionResult, Verdict, show_score,
 };
@@ -16,32 +17,6 @@ use judge_model::{
 const START: &str = "Feedback for ";
 /// The comment by which a zip of feedback is known from any other.
 const ZIP_COMMENT: &str = "judge feedback";
-/// The exceptions that may be named for a hidden case. Any other name could be made from the input.
-const COMMON_EXCEPTIONS: [&str; 23] = [
-    "AssertionError",
-    "AttributeError",
-    "EOFError",
-    "FileNotFoundError",
-    "IndexError",
-    "KeyError",
-    "ModuleNotFoundError",
-    "NameError",
-    "RecursionError",
-    "ReferenceError",
-    "TypeError",
-    "UnboundLocalError",
-    "ValueError",
-    "ZeroDivisionError",
-    "java.lang.ArithmeticException",
-    "java.lang.ArrayIndexOutOfBoundsException",
-    "java.lang.NullPointerException",
-    "java.lang.NumberFormatException",
-    "java.lang.StackOverflowError",
-    "java.util.InputMismatchException",
-    "java.util.NoSuchElementException",
-    "std::invalid_argument",
-    "std::out_of_range",
-];
 
 /// Words a report's results for the students.
 pub struct Feedback<'a> {

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use judge_languages::toolchains::{FILES_IN_ETC, SETTINGS_IN_ETC};
 use judge_model::{Case, Problem, Program, SandboxMode};
 
 use crate::Settings;
@@ -17,10 +18,6 @@ const SYSTEM: &[&str] = &[
     // The sandbox narrows /proc to the program's own processes.
     "/proc", "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage",
 ];
-
-/// Toolchains keep their settings in /etc under names that start with one of these.
-const TOOLCHAIN_SETTINGS: &[&str] =
-    &["java", "jvm", "python", "pypy", "perl", "crypto-policies", "mono", "fpc", "php"];
 
 /// Decides which paths are opened to the programs of one command.
 #[cfg_attr(test, derive(Default))]
@@ -117,15 +114,13 @@ impl Access {
         let mut paths = self.system.clone();
         if !toolchain.is_empty() {
             let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
-            let wanted =
-                |name: &str| TOOLCHAIN_SETTINGS.iter().any(|start| name.starts_with(start));
+            let wanted = |name: &str| SETTINGS_IN_ETC.iter().any(|start| name.starts_with(start));
             paths.extend(
                 settings
                     .filter(|entry| wanted(&entry.file_name().to_string_lossy()))
                     .map(|entry| entry.path()),
             );
-            // Node will not start if this is there and cannot be read.
-            paths.push("/etc/ssl/openssl.cnf".into());
+            paths.extend(FILES_IN_ETC.map(PathBuf::from));
         }
         for path in toolchain.iter().filter_map(|path| path.canonicalize().ok()) {
             if !paths.iter().any(|open| path.starts_with(open)) {

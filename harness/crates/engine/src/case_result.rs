@@ -2,10 +2,15 @@
 
 use judge_base::{Fault, Size, millis, text};
 use judge_model::{Case, CaseResult, Detail, Verdict};
+use judge_sandbox::Finished;
 
 use crate::case_run::{CaseRun, Pass};
-use crate::check::{Judgement, failed_test};
+use crate::check::{Judgement, failed_test, without_prompt_marks};
 use crate::{hints, start_of};
+
+/// How many lines a failure shows from the start of the input, and from the end of each stream.
+pub const INPUT_LINES: usize = 5;
+const LAST_LINES: usize = 10;
 
 /// A result with no figures yet. This is the one place where a fault becomes JE on a case.
 pub fn result_of(case: &Case, judgement: &Result<Judgement, Fault>) -> CaseResult {
@@ -30,28 +35,12 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
         result.wall_ms = result.wall_ms.max(millis(outcome.wall));
         result.memory_kib = result.memory_kib.max(Size(outcome.memory).in_kib());
     }
-    if let Some(near_miss) = last.judgement.as_ref().ok().and_then(|judgement| judgement.near_miss)
-    {
+    if let Ok(Judgement { near_miss: Some(near_miss), .. }) = &last.judgement {
         result.message += &format!("\n{}", near_miss.hint());
         result.accepted_with = Some(near_miss.flags().into());
     }
-    if matches!(result.verdict, Verdict::Wa | Verdict::Re) {
-        if run.workers.is_confined() {
-            result.message.extend(
-                hints::sandbox_hint(&last.finished, run.runnable).map(|hint| format!("\n{hint}")),
-            );
-        }
-        if run.rules().input_file.is_none() {
-            result.message.extend(hints::named_files_hint(run.runnable));
-        }
-    }
-    let lacks_grader = !run.rules().graders.files.is_empty() && !run.runnable.has_grader;
-    if lacks_grader
-        && result.verdict.is_failure()
-        && let Some(language) = &run.runnable.language
-    {
-        result.message +=
-            &format!("\nthe problem has no grader for {language}, so the program ran by itself");
+    for hint in hints_for(run, &last.finished, result.verdict) {
+        result.message += &format!("\n{hint}");
     }
     if result.verdict != Verdict::Ac {
         result.detail = Some(Box::new(detail(run, last)));
@@ -59,23 +48,65 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
     Ok(result)
 }
 
-fn detail(run: &CaseRun, pass: &Pass) -> Detail {
-    let judgement = pass.judgement.as_ref().ok();
-    let excerpts = judgement.and_then(|judgement| judgement.excerpts.clone());
-    let line = judgement.and_then(|judgement| judgement.answer_line);
-    let test = line.and_then(|line| failed_test::excerpt(run.input, run.answer, line));
-    let (expected, output) = excerpts.unwrap_or_default();
-    let stderr = &pass.finished.stderr.tail;
-    // Tracebacks name the cached copy of the source, whose folder means nothing to the user.
-    let shortened = run.runnable.folder().zip(str::from_utf8(stderr).ok());
-    let shortened =
-        shortened.map(|(folder, text)| text.replace(&format!("{}/", folder.display()), ""));
-    Detail {
-        input: test.unwrap_or_else(|| start_of(run.input, 5)),
-        expected,
-        output,
-        stderr: text::tail(shortened.as_ref().map_or(stderr, |text| text.as_bytes()), 10),
-        dialogue: pass.transcript.clone(),
-        again: String::new(),
+fn hints_for(run: &CaseRun, finished: &Finished, verdict: Verdict) -> Vec<String> {
+    let mut found = Vec::new();
+    if matches!(verdict, Verdict::Wa | Verdict::Re) {
+        if run.workers.is_confined() {
+            found.extend(hints::sandbox_hint(finished, run.runnable));
+        }
+        if run.rules().input_file.is_none() {
+            found.extend(hints::named_files_hint(run.runnable));
+        }
     }
+    let lacks_grader = !run.rules().graders.files.is_empty() && !run.runnable.has_grader;
+    if lacks_grader
+        && verdict.is_failure()
+        && let Some(language) = &run.runnable.language
+    {
+        found.push(format!(
+            "the problem has no grader for {language}, so the program ran by itself"
+        ));
+    }
+    found
+}
+
+/// The last lines of standard error. A traceback names the cached copy of the source, whose folder
+/// means nothing to the user, so that is cut out.
+fn stderr_excerpt(run: &CaseRun, finished: &Finished) -> String {
+    let mut stderr = text::visible(finished.stderr.tail.trim_ascii());
+    if let Some(folder) = run.runnable.folder() {
+        stderr = stderr.replace(&format!("{}/", folder.display()), "");
+    }
+    text::tail(stderr.as_bytes(), LAST_LINES)
+}
+
+/// The last lines that a program printed. If it was stopped or crashed, they show how far it got.
+fn stdout_excerpt(run: &CaseRun, finished: &Finished) -> String {
+    let stdout = &finished.stdout.tail;
+    if run.rules().removes_prompts() {
+        text::tail(&without_prompt_marks(stdout), LAST_LINES)
+    } else {
+        text::tail(stdout, LAST_LINES)
+    }
+}
+
+fn detail(run: &CaseRun, pass: &Pass) -> Detail {
+    let mut detail = Detail {
+        input: start_of(run.input, INPUT_LINES),
+        stderr: stderr_excerpt(run, &pass.finished),
+        dialogue: pass.transcript.clone(),
+        ..Detail::default()
+    };
+    let Ok(judgement) = &pass.judgement else { return detail };
+    if let Some(line) = judgement.answer_line
+        && let Some(test) = failed_test::excerpt(run.input, run.answer, line)
+    {
+        detail.input = test;
+    }
+    if let Some(excerpts) = &judgement.excerpts {
+        (detail.expected, detail.output) = excerpts.clone();
+    } else if judgement.verdict.leaves_output_unchecked() {
+        detail.output = stdout_excerpt(run, &pass.finished);
+    }
+    detail
 }

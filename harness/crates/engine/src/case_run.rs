@@ -1,19 +1,27 @@
 //! One run of a submission on one case: its limits, its working folder, its input and its output.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
 use std::path::Path;
 
 use judge_base::{Fault, Size, walk};
 use judge_model::{Case, JudgingRules};
-use judge_sandbox::{Finished, Job, Launcher, Running, StopReason};
+use judge_sandbox::{Finished, HeadAndTail, Job, Launcher, Running, StopReason};
 
 use crate::files::{copy_input, fresh_file, make_parent};
 use crate::input::submission_input;
 use crate::judgement::Judgement;
 pub use crate::run_limits::RunLimits;
 use crate::{Echo, PreparedProblem, Runnable, Workers, explain};
+
+/// Learns more of a run than its result holds, as `--sanitize` must.
+pub trait Instrument: Sync {
+    /// Changes the job before it starts.
+    fn attach(&self, job: &mut Job);
+    /// Is told how each pass ended.
+    fn observe(&self, finished: &Finished);
+}
 
 /// All that a task needs in order to run a submission on a case.
 #[derive(Clone, Copy)]
@@ -34,6 +42,7 @@ pub struct CaseRun<'a> {
     pub echo: Option<Echo<'a>>,
     /// If set, the output is saved here and is not checked.
     pub record: Option<&'a Path>,
+    pub instrument: Option<&'a dyn Instrument>,
 }
 
 /// What came of starting the submission once. Only a multi-pass problem has several for a case.
@@ -65,7 +74,11 @@ impl CaseRun<'_> {
         }
         resources.disk +=
             self.runnable.data_files.place(scratch, self.rules().output_file.as_deref())?;
-        let job = self.runnable.job(&options.args, resources, scratch);
+        let mut job =
+            self.runnable.job_with_heap(&options.args, resources, self.limits.heap, scratch);
+        if let Some(instrument) = self.instrument {
+            instrument.attach(&mut job);
+        }
         Ok(Job { expects_success: true, may_fork: self.may_fork, ..job })
     }
 
@@ -95,9 +108,15 @@ impl CaseRun<'_> {
         })?;
         let named = self.rules().output_file.as_ref().map(|name| launcher.scratch().join(name));
         if let Some(written) = named.and_then(|path| judge_sandbox::open_untrusted(&path)) {
-            let limit = self.limits.output.0;
-            if io::copy(&mut written.take(limit + 1), &mut fresh_file(to)?)? > limit {
+            let (limit, mut file) = (self.limits.output.0, fresh_file(to)?);
+            if io::copy(&mut written.take(limit + 1), &mut file)? > limit {
                 finished.outcome.stop_reason = Some(StopReason::Output);
+            }
+            // The file stands for what was printed, in a failure's excerpt too.
+            if !finished.outcome.succeeded() && file.stream_position()? > 0 {
+                file.rewind()?;
+                finished.stdout = HeadAndTail::default();
+                io::copy(&mut file, &mut finished.stdout)?;
             }
         }
         Ok(finished)
@@ -111,9 +130,8 @@ impl CaseRun<'_> {
     ) -> Pass {
         let judgement = match explain::failure(&finished, self.runnable, &self.limits) {
             Some(failure) => Ok(failure),
-            None => check().map(|checked| {
-                explain::with_cause(checked, &finished, self.runnable, &self.limits)
-            }),
+            None => check()
+                .map(|checked| explain::unless_out_of_memory(checked, &finished, &self.limits)),
         };
         Pass { finished, judgement, transcript: String::new() }
     }

@@ -145,8 +145,12 @@ impl CaseMaker<'_> {
         let built = builds
             .iter()
             .filter_map(|(program, build)| Some((program.id(), &build.as_ref().ok()?.fingerprint)));
-        let key =
-            Digest::with_programs("recipe", &(recipe, depends_on), &built.collect::<Vec<_>>())?;
+        let installed = self.judge.builder.toolchain_state(&runnable)?;
+        let key = Digest::with_programs(
+            "recipe",
+            &(recipe, depends_on, installed),
+            &built.collect::<Vec<_>>(),
+        )?;
         self.judge.cache.get_or_make(&key, |folder| {
             write(&runnable, &folder.join(FILE)).map_err(|fault| match fault {
                 Fault::Problem(what) => {

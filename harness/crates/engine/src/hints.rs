@@ -22,9 +22,8 @@ fn closed_path_in(runnable: &Runnable) -> Option<String> {
     let source = main_source(runnable)?;
     let pattern = Regex::new(r#"["'](/[^"'\n]{2,300})["']"#).expect("the pattern is a constant");
     let is_closed = |path: &&str| {
-        let real = Path::new(path).canonicalize();
-        !path.starts_with("/dev/")
-            && real.is_ok_and(|real| real.parent().is_some() && !runnable.can_read(&real))
+        let Ok(real) = Path::new(path).canonicalize() else { return false };
+        !path.starts_with("/dev/") && real != Path::new("/") && !runnable.can_read(&real)
     };
     pattern
         .captures_iter(&source)
@@ -35,37 +34,37 @@ fn closed_path_in(runnable: &Runnable) -> Option<String> {
 
 /// For a program that failed, a sign that the sandbox may be why.
 pub fn sandbox_hint(finished: &Finished, runnable: &Runnable) -> Option<String> {
-    let cause = match &finished.outcome.refused {
-        Some(what) => format!("the sandbox refused to let it {}", text::inline(what)),
-        None => match runnable.closed_path.get_or_init(|| closed_path_in(runnable)) {
-            Some(path) => format!("the source names {path}, which the sandbox keeps closed"),
-            None if PERMISSION_DENIED.iter().any(|sign| printed(finished, sign)) => {
-                "the sandbox may have refused it something".into()
-            }
-            None => return None,
-        },
+    let cause = if let Some(what) = &finished.outcome.refused {
+        format!("the sandbox refused to let it {}", text::inline(what))
+    } else if let Some(path) = runnable.closed_path.get_or_init(|| closed_path_in(runnable)) {
+        format!("the source names {path}, which the sandbox keeps closed")
+    } else if PERMISSION_DENIED.iter().any(|sign| printed(finished, sign)) {
+        "the sandbox may have refused it something".into()
+    } else {
+        return None;
     };
     Some(format!("{cause}; {HOW_TO_ALLOW}"))
 }
 
-/// For a program that failed, a sign that it was written for named files, as in USACO.
-pub fn named_files_hint(runnable: &Runnable) -> Option<&str> {
-    let find = || {
-        let source = main_source(runnable)?;
-        let quoted = |name: &str| {
-            let pattern =
-                Regex::new(&format!(r#"["']({name})["']"#)).expect("the patterns are constants");
-            Some(pattern.captures(&source)?[1].to_owned())
-        };
-        // Such a program most likely opens the files only on its author's machine.
-        if source.contains("#if") {
-            return None;
-        }
-        let input = quoted(r"\w+\.(?:in|IN|inp|INP)|input\.txt")?;
-        let output = quoted(r"\w+\.(?:out|OUT)|output\.txt")?;
-        Some(format!(
-            "\nif the problem reads and writes files, add --input-file {input} --output-file {output}"
-        ))
+fn find_named_files(runnable: &Runnable) -> Option<String> {
+    let source = main_source(runnable)?;
+    // With `#ifdef LOCAL` or the like, the files are most likely opened only on the author's machine.
+    if source.contains("#if") {
+        return None;
+    }
+    let quoted = |name: &str| {
+        let pattern =
+            Regex::new(&format!(r#"["']({name})["']"#)).expect("the patterns are constants");
+        Some(pattern.captures(&source)?[1].to_owned())
     };
-    runnable.named_files.get_or_init(find).as_deref()
+    let input = quoted(r"\w+\.(?:in|IN|inp|INP)|input\.txt")?;
+    let output = quoted(r"\w+\.(?:out|OUT)|output\.txt")?;
+    Some(format!(
+        "if the problem reads and writes files, add --input-file {input} --output-file {output}"
+    ))
+}
+
+/// For a program that failed, a sign that it was written for named files, as in USACO.
+pub fn named_files_hint(runnable: &Runnable) -> Option<String> {
+    runnable.named_files.get_or_init(|| find_named_files(runnable)).clone()
 }

@@ -1,14 +1,15 @@
-//! Runs one build on one case, and again where the first result is too close to a limit to trust.
+//! Runs one build on one case, and again where the first result may not be the program's own doing.
 
 use std::path::Path;
 
 use judge_base::{Fault, Size, millis};
 use judge_model::{Case, CaseFile, CaseResult, Limits, Verdict};
-use judge_sandbox::{Echo, HeadStart};
+use judge_sandbox::{Echo, HeadStart, Launcher, check_room};
 
-use crate::build::Runnable;
+use crate::build::{HeapBound, Runnable};
 use crate::case_result::{result_of, summarise};
-use crate::case_run::CaseRun;
+use crate::case_run::{CaseRun, Instrument, Pass};
+use crate::judgement::Judgement;
 use crate::prepared::PreparedProblem;
 use crate::resources::OVERRUN;
 use crate::run_limits::{RunLimits, time_limit};
@@ -29,6 +30,16 @@ pub struct RunOptions<'a> {
     pub echo: Option<Echo<'a>>,
     /// If set, the output is saved here and is not checked, so the case needs no answer.
     pub record: Option<&'a Path>,
+    pub instrument: Option<&'a dyn Instrument>,
+}
+
+/// The result of one run, with the reasons that there may be to make another.
+struct Attempt {
+    result: CaseResult,
+    /// Set if the program was forked.
+    head_start: Option<HeadStart>,
+    /// Whether the programs that ran beside it could have filled the disk under it.
+    had_crowded_disk: bool,
 }
 
 /// Whether a result is so near the time limit that noise could have decided it.
@@ -91,8 +102,13 @@ pub fn run(
     options: RunOptions,
 ) -> CaseResult {
     let once = |may_fork| {
-        run_once(workers, prepared, runnable, case, options, may_fork)
-            .unwrap_or_else(|fault| (result_of(case, &Err(fault)), None))
+        run_once(workers, prepared, runnable, case, options, may_fork).unwrap_or_else(|fault| {
+            Attempt {
+                result: result_of(case, &Err(fault)),
+                head_start: None,
+                had_crowded_disk: false,
+            }
+        })
     };
     let limits = options.limits.unwrap_or(prepared.problem.rules.limits);
     let limit_ms = time_limit(&limits, runnable).millis();
@@ -100,14 +116,19 @@ pub fn run(
     let may_repeat = options.echo.is_none();
     let first = {
         let _sharing = workers.share_machine();
-        match once(runnable.may_fork && may_repeat) {
-            (result, Some(head_start))
-                if could_differ_cold(&result, head_start, limits.memory, limit_ms) =>
-            {
-                once(false).0
+        let attempt = once(runnable.may_fork && may_repeat);
+        match attempt.head_start {
+            Some(start) if could_differ_cold(&attempt.result, start, limits.memory, limit_ms) => {
+                once(false)
             }
-            (result, _) => result,
+            _ => attempt,
         }
+    };
+    let first = if first.had_crowded_disk && may_repeat {
+        let _alone = workers.monopolise_machine();
+        once(false).result
+    } else {
+        first.result
     };
     if matches!(first.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
         && let Err(fault) = runnable.check_toolchain()
@@ -120,11 +141,51 @@ pub fn run(
             return None;
         }
         let _alone = workers.monopolise_machine();
-        Some(once(false).0)
+        Some(once(false).result)
     })
 }
 
-/// Also gives the head start that the run had, if it was forked.
+/// Whether the program failed on the bound that its runtime was given, while still within the limit.
+fn met_heap_bound(run: &CaseRun, passes: &[Pass]) -> bool {
+    passes.last().is_some_and(|pass| {
+        pass.judgement.as_ref().is_ok_and(|judgement| judgement.verdict == Verdict::Mle)
+            && pass.finished.outcome.stop_reason.is_none()
+            && run.runnable.has_heap_bound()
+    })
+}
+
+/// Runs the task, and again if the heap's bound stopped it. A runtime divides its heap, so a large
+/// array may fit within the memory limit and yet in none of the parts.
+fn run_passes(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
+    let passes = task::run(run, launcher)?;
+    if run.echo.is_some() || !met_heap_bound(run, &passes) {
+        return Ok(passes);
+    }
+    let limits = RunLimits { heap: HeapBound::PastLimit, ..run.limits };
+    task::run(&CaseRun { limits, ..*run }, launcher)
+}
+
+/// Gives a fault if a full disk may have spoilt the run. Otherwise says whether it may have done so
+/// with every other job filling it too.
+fn check_disk(run: &CaseRun, passes: &[Pass], folder: &Path) -> Result<bool, Fault> {
+    match passes.last().map(|pass| &pass.judgement) {
+        // An output that earns full marks was not spoilt. One that is only recorded proves nothing.
+        Some(Ok(Judgement { verdict: Verdict::Ac, credit: None, .. })) if run.record.is_none() => {
+            return Ok(false);
+        }
+        Some(Err(_)) => return Ok(false),
+        _ => {}
+    }
+    let check =
+        |room| passes.iter().try_for_each(|pass| check_room(folder, &pass.finished.outcome, room));
+    let room = run.limits.resources.disk;
+    if check(room.saturating_mul(run.workers.jobs as u64)).is_ok() {
+        return Ok(false);
+    }
+    check(room)?;
+    Ok(true)
+}
+
 fn run_once(
     workers: &Workers,
     prepared: &PreparedProblem,
@@ -132,7 +193,7 @@ fn run_once(
     case: &Case,
     options: RunOptions,
     may_fork: bool,
-) -> Result<(CaseResult, Option<HeadStart>), Fault> {
+) -> Result<Attempt, Fault> {
     let rules = &prepared.problem.rules;
     prepared.checker()?;
     let input = stored(&case.input)?;
@@ -160,10 +221,18 @@ fn run_once(
         may_fork,
         echo: options.echo,
         record: options.record,
+        instrument: options.instrument,
     };
-    let passes = task::run(&run, &mut *workers.launcher()?)?;
+    let mut launcher = workers.launcher()?;
+    let passes = run_passes(&run, &mut launcher)?;
+    let had_crowded_disk = check_disk(&run, &passes, launcher.private_folder())?;
+    if let Some(instrument) = options.instrument {
+        for pass in &passes {
+            instrument.observe(&pass.finished);
+        }
+    }
     let head_start = passes.iter().find_map(|pass| pass.finished.outcome.head_start);
-    Ok((summarise(&run, passes)?, head_start))
+    Ok(Attempt { result: summarise(&run, passes)?, head_start, had_crowded_disk })
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use judge_base::{Digest, Fault};
 use judge_model::{Case, CaseFile, CustomGrader, Problem, Program, Role, Tool};
 
-use crate::build::Build;
+use crate::build::{Build, Builder};
 use crate::cache::CacheEntry;
 use crate::check::{BuiltTool, OutputChecker};
 use crate::score::{GroupGraderRunner, GroupResult};
@@ -97,14 +97,14 @@ impl PreparedProblem {
         Digest::with_programs("rules", &self.problem.rules, &built.collect::<Vec<_>>())
     }
 
-    /// The digest of the tools as they were built on this machine, toolchains and all.
-    pub fn tools_fingerprint(&self) -> Result<Digest, Fault> {
-        let tools = self
-            .problem
-            .rules
-            .tools()
-            .map(|(role, tool)| Ok(self.tool(role, tool)?.runnable.fingerprint.clone()));
-        Digest::of("tools", &tools.collect::<Result<Vec<_>, Fault>>()?)
+    /// The digest of the tools as they were built on this machine, with all that they can import.
+    pub fn tools_fingerprint(&self, builder: &Builder) -> Result<Digest, Fault> {
+        let mut fingerprints = Vec::new();
+        for (role, tool) in self.problem.rules.tools() {
+            let runnable = self.tool(role, tool)?.runnable;
+            fingerprints.push((runnable.fingerprint.clone(), builder.toolchain_state(&runnable)?));
+        }
+        Digest::of("tools", &fingerprints)
     }
 
     /// For each case, the digest of all that a verdict on it depends on, besides the submission.

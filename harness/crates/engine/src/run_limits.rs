@@ -4,7 +4,7 @@ use judge_base::{Size, Time};
 use judge_model::Limits;
 use judge_sandbox::ResourceLimits;
 
-use crate::build::Runnable;
+use crate::build::{HeapBound, Runnable};
 use crate::resources::submission_resources;
 
 /// The time limit with the factor of the program's language applied.
@@ -17,6 +17,7 @@ pub fn time_limit(limits: &Limits, runnable: &Runnable) -> Time {
 pub struct RunLimits {
     pub time: Time,
     pub memory: Size,
+    pub heap: HeapBound,
     pub output: Size,
     /// Where the launcher stops the program, which for time is past the limit.
     pub resources: ResourceLimits,
@@ -27,6 +28,6 @@ impl RunLimits {
         let (time, memory, output) =
             (time_limit(limits, runnable), limits.memory, limits.output_for(answer));
         let resources = submission_resources(time, memory, output, overrun);
-        Self { time, memory, output, resources }
+        Self { time, memory, heap: HeapBound::WithinLimit, output, resources }
     }
 }

@@ -6,7 +6,9 @@
 //!   names its files. The drivers that those files embed are in `drivers/`, beside `src/`.
 //! - `lexer` is the one scanner of source text, and `inline` makes one file of a program.
 //! - `program/` decides which of a folder's files make a program.
-//! - [`messages`] reads what compilers and runtimes print.
+//! - [`messages`] reads what compilers and runtimes print, and [`toolchains`] knows their options.
+//! - [`precompiled`] says when a C++ build may use a precompiled header, and [`notebook`] reads a
+//!   Jupyter notebook's cells.
 
 mod built_in;
 pub mod ids;
@@ -14,11 +16,14 @@ mod inline;
 mod lexer;
 pub mod messages;
 mod mutation;
+pub mod notebook;
 mod paths;
+pub mod precompiled;
 mod program;
 mod row;
 mod rules;
 mod table;
+pub mod toolchains;
 
 pub use built_in::crate_root;
 pub use lexer::{Syntax, Token, TokenKind};

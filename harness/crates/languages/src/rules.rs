@@ -61,6 +61,10 @@ pub struct Rules {
 
     /// The variables that a program gets from the user's environment, in place of those of its row.
     pub inherited_variables: &'static [&'static str],
+    /// The code that the runtime exits with when it has no more memory.
+    pub out_of_memory_exit_code: Option<i32>,
+    /// The code that a debug build exits with when one of its checks fails, as on an overflow.
+    pub failed_check_exit_code: Option<i32>,
     /// The exception that the runtime reports, if it does so at the very start of standard error.
     pub leading_exception: Option<fn(&str) -> Option<&str>>,
     pub mutation: Option<&'static MutationRules>,
@@ -195,6 +199,8 @@ impl Rules {
         file_class_suffix: "",
         function_driver: None,
         prompt_driver: None,
+        out_of_memory_exit_code: None,
+        failed_check_exit_code: None,
         leading_exception: None,
         mutation: None,
         portable_commands: None,

@@ -70,9 +70,9 @@ fn first_tool(row: &Language) -> Option<String> {
     first_word(row.build.as_ref().or(row.run.as_ref())?)
 }
 
-/// What the `user` row may take from `ours`. A row that would be a whole language by itself may have
-/// been written with no thought of ours, so it takes nothing that is meant for another toolchain.
-fn usable_under(user: &Language, ours: Language) -> Language {
+/// The part of `ours` that fills the gaps in the `user` row. If that row is a whole definition with
+/// another toolchain, our command lines and their settings would break it, so they are left out.
+fn inheritable(user: &Language, ours: Language) -> Language {
     let makes_executable = has_placeholder(&user.build, "{exe}");
     let is_whole = match user.build {
         Some(_) => makes_executable || user.run.is_some(),
@@ -105,10 +105,10 @@ fn usable_under(user: &Language, ours: Language) -> Language {
 /// What a new language takes from the built-in one with the same extension: how its sources are read.
 fn base_of_new(user: &Language) -> Language {
     let mut extensions = user.extensions.iter().flatten();
-    let kin = extensions.find_map(|end| BUILT_IN.values().find(|row| row.has_extension(end)));
+    let similar = extensions.find_map(|end| BUILT_IN.values().find(|row| row.has_extension(end)));
     let mut base = Language::default();
-    if let Some(kin) = kin {
-        (base.syntax, base.rules) = (kin.syntax.clone(), kin.rules);
+    if let Some(similar) = similar {
+        (base.syntax, base.rules) = (similar.syntax.clone(), similar.rules);
     }
     if base.rules.main_class.is_none() && has_placeholder(&user.run, "{class}") {
         base.rules = built_in::JVM_RULES;
@@ -116,12 +116,13 @@ fn base_of_new(user: &Language) -> Language {
     base
 }
 
-/// The built-in table with the user's `rows` over it. Each takes its extensions from any other row.
+/// The built-in table with the user's `rows` over it. An extension that one of them names
+/// no longer belongs to any other row.
 pub fn with_user_rows(rows: &Languages) -> Languages {
     let mut table = built_in_languages();
     for (id, row) in rows {
         let base = match table.remove(id) {
-            Some(ours) => usable_under(row, ours),
+            Some(ours) => inheritable(row, ours),
             None => base_of_new(row),
         };
         for extensions in table.values_mut().flat_map(|other| &mut other.extensions) {

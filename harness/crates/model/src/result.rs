@@ -105,7 +105,8 @@ pub enum Credit {
 pub struct Detail {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
-    /// The answer and the output, around their first difference.
+    /// The answer and the output, around their first difference. After a crash or a passed limit,
+    /// there is only the end of the output.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub expected: String,
     #[serde(skip_serializing_if = "String::is_empty")]

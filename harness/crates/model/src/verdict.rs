@@ -53,6 +53,11 @@ impl Verdict {
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Ac | Self::Skip)
     }
+
+    /// Whether the run passed a limit or crashed, so that its output had no say.
+    pub fn leaves_output_unchecked(self) -> bool {
+        matches!(self, Self::Tle | Self::Mle | Self::Ole | Self::Re)
+    }
 }
 
 impl fmt::Display for Verdict {

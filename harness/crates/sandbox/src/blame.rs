@@ -12,7 +12,7 @@ use crate::{inherited, scratch};
 
 /// A disk with less room than this is full.
 const FULL: u64 = 64 << 10;
-/// A program that failed after writing files is to blame only if they had this much room.
+/// This is room enough for the files of a compiler or a tool, whose own limit is far higher.
 const AMPLE_ROOM: u64 = 64 << 20;
 
 /// The program's build must have been in place for the whole run.
@@ -34,7 +34,8 @@ fn lack_of_room(folder: &Path, bytes: u64) -> Option<String> {
         Ok(disk) if disk.f_files > 0 && disk.f_favail == 0 => "has room for no more files".into(),
         // Some file systems state no size at all.
         Ok(disk) if disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < bytes => {
-            format!("is full: it has {} left", Size(disk.f_bavail * disk.f_frsize))
+            let left = Size(disk.f_bavail * disk.f_frsize);
+            format!("is full: it has {left} left, and a program may need {}", Size(bytes))
         }
         Ok(_) => return None,
     };
@@ -54,17 +55,13 @@ fn is_own_doing(outcome: &ProcessOutcome) -> bool {
 }
 
 /// Describes a limit that the judge inherited, if the run could have failed because of it.
-fn inherited_limit(
-    job: &Job,
-    outcome: &ProcessOutcome,
-    scratch: &Path,
-    wrote: bool,
-) -> Option<String> {
+fn inherited_limit(job: &Job, outcome: &ProcessOutcome, scratch: &Path) -> Option<String> {
     if outcome.succeeded() {
         return None;
     }
-    let is_cut_off =
-        |size| wrote && !is_own_doing(outcome) && scratch::holds_more_than(scratch, size - 1);
+    let is_cut_off = |size| {
+        outcome.had_files && !is_own_doing(outcome) && scratch::holds_more_than(scratch, size - 1)
+    };
     let limit = inherited::shortfalls(&job.resources).into_iter().find(|limit| {
         limit.could_explain(outcome, job.expects_success)
             || limit.file_size().is_some_and(is_cut_off)
@@ -72,40 +69,38 @@ fn inherited_limit(
     Some(limit.description)
 }
 
-/// Describes what is wrong with a disk that the program may have written to.
-fn disk_failure(
-    job: &Job,
-    outcome: &ProcessOutcome,
-    scratch: &Path,
-    wrote: bool,
-) -> Option<String> {
-    if is_own_doing(outcome) {
-        return None;
-    }
-    let failed = !outcome.succeeded();
-    let mut folders: Vec<_> = job.write.iter().map(Path::new).collect();
-    if failed || wrote {
-        folders.push(scratch);
-    }
-    // A program that fails to write often removes what it had written.
-    let room = if failed && wrote { AMPLE_ROOM.min(job.resources.disk) } else { FULL };
-    match folders.into_iter().find_map(|folder| lack_of_room(folder, room)) {
-        None if failed && wrote => try_writing(scratch.parent()?),
-        found => found,
-    }
-}
-
-/// `wrote` says whether the scratch folder has changed since it was made.
-pub fn check_machine(
-    job: &Job,
-    outcome: &ProcessOutcome,
-    scratch: &Path,
-    wrote: bool,
-) -> io::Result<()> {
-    let cause = inherited_limit(job, outcome, scratch, wrote)
-        .or_else(|| disk_failure(job, outcome, scratch, wrote));
+fn as_error(cause: Option<String>) -> io::Result<()> {
     match cause {
         Some(cause) => Err(io::Error::other(cause)),
         None => Ok(()),
     }
+}
+
+/// Gives an error if one of the run's writes may have failed, because the disk that holds `folder`
+/// lacks `room`. A program that fails to write often removes its files, and may even exit with 0,
+/// so a disk that is not full now proves nothing.
+pub fn check_room(folder: &Path, outcome: &ProcessOutcome, room: u64) -> io::Result<()> {
+    if is_own_doing(outcome) {
+        Ok(())
+    } else if outcome.had_files {
+        as_error(lack_of_room(folder, room).or_else(|| try_writing(folder)))
+    } else {
+        as_error(lack_of_room(folder, FULL))
+    }
+}
+
+/// A submission that exits with 0 is left to the caller, as an accepted output proves that no
+/// failed write mattered. Any other output calls for [`check_room`].
+pub fn check_machine(job: &Job, outcome: &ProcessOutcome, scratch: &Path) -> io::Result<()> {
+    as_error(inherited_limit(job, outcome, scratch))?;
+    if !is_own_doing(outcome) {
+        as_error(job.write.iter().find_map(|folder| lack_of_room(folder.as_ref(), FULL)))?;
+    }
+    // Nothing checks what a generator prints, or what a checker decides.
+    let is_unchecked = outcome.had_files && !job.expects_success && !job.is_compiler;
+    if outcome.succeeded() && !is_unchecked {
+        return Ok(());
+    }
+    // The program may have closed its own folder, so the test is made beside it.
+    check_room(scratch.parent().unwrap_or(scratch), outcome, AMPLE_ROOM.min(job.resources.disk))
 }

@@ -11,7 +11,7 @@ use crate::launcher::Launcher;
 use crate::poll::{readable, wait_for};
 use crate::protocol::{Job, ProcessOutcome, StopReason};
 
-/// How many bytes are kept of each end of standard error.
+/// How many bytes are kept of each end of a stream.
 const KEPT: usize = 8192;
 
 /// The start and the end of a stream.
@@ -28,6 +28,17 @@ impl HeadAndTail {
         if self.tail.len() > 2 * KEPT {
             self.tail.drain(..self.tail.len() - KEPT);
         }
+    }
+}
+
+impl io::Write for HeadAndTail {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -71,7 +82,16 @@ impl OutputPipe {
 #[derive(Debug)]
 pub struct Finished {
     pub outcome: ProcessOutcome,
+    /// This is empty if the output went to another program.
+    pub stdout: HeadAndTail,
     pub stderr: HeadAndTail,
+}
+
+impl Finished {
+    /// A program that printed nothing.
+    pub fn silent(outcome: ProcessOutcome) -> Self {
+        Self { outcome, stdout: HeadAndTail::default(), stderr: HeadAndTail::default() }
+    }
 }
 
 /// Gets a program's standard error as it comes.
@@ -82,6 +102,7 @@ pub struct Running<'a> {
     launcher: &'a mut Launcher,
     stdout: OutputPipe,
     stderr: OutputPipe,
+    stdout_kept: HeadAndTail,
     stderr_kept: HeadAndTail,
     echo: Option<Echo<'a>>,
     /// How many more bytes the program may print.
@@ -118,6 +139,7 @@ impl<'a> Running<'a> {
             launcher,
             stdout,
             stderr,
+            stdout_kept: HeadAndTail::default(),
             stderr_kept: HeadAndTail::default(),
             echo: None,
             room: output_limit,
@@ -185,7 +207,7 @@ impl<'a> Running<'a> {
         if self.overflowed {
             outcome.stop_reason = Some(StopReason::Output);
         }
-        Ok(Finished { outcome, stderr: self.stderr_kept })
+        Ok(Finished { outcome, stdout: self.stdout_kept, stderr: self.stderr_kept })
     }
 }
 
@@ -197,6 +219,7 @@ impl Read for Running<'_> {
                 continue;
             }
             let length = self.stdout.read(buffer)?;
+            self.stdout_kept.push(&buffer[..length]);
             if length as u64 > self.room {
                 self.overflowed = true;
                 self.launcher.stop()?;

@@ -100,7 +100,7 @@ impl<'a> Speaker<'a> {
     fn finish(mut self) -> io::Result<Finished> {
         while self.stderr.read_with(|bytes| self.stderr_kept.push(bytes))? {}
         let outcome = self.outcome.ok_or_else(|| io::Error::other("a dialogue ended early"))?;
-        Ok(Finished { outcome, stderr: self.stderr_kept })
+        Ok(Finished { stderr: self.stderr_kept, ..Finished::silent(outcome) })
     }
 }
 

@@ -21,6 +21,9 @@ use crate::protocol::{
 };
 use crate::scratch::{self, ScratchFolder};
 
+/// A runtime says that its heap ran out by leaving this file in the working folder.
+const OUT_OF_MEMORY_FILE: &str = ".out-of-memory";
+
 /// A process that starts programs for the judge, one at a time.
 pub struct Launcher {
     connection: Arc<LauncherConnection>,
@@ -178,7 +181,11 @@ impl Launcher {
         {
             outcome.stop_reason = Some(StopReason::Disk);
         }
-        blame::check_machine(&job, &outcome, self.scratch(), !self.is_clean)?;
+        if !self.is_clean {
+            outcome.had_files = true;
+            outcome.was_refused_memory |= self.scratch().join(OUT_OF_MEMORY_FILE).is_file();
+        }
+        blame::check_machine(&job, &outcome, self.scratch())?;
         Ok(outcome)
     }
 

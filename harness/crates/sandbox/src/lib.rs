@@ -51,7 +51,8 @@ mod stamped_folder;
 mod supervise;
 mod syscalls;
 
-pub use capture::{Echo, Finished, Running};
+pub use blame::check_room;
+pub use capture::{Echo, Finished, HeadAndTail, Running};
 pub use communication::{FifoPair, FinishedParticipant, HangUps, Participant, communicate};
 pub use dialogue::{Dialogue, EofPolicy, Party, converse};
 pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};

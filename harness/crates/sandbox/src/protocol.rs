@@ -37,6 +37,8 @@ pub struct Job {
     pub resources: ResourceLimits,
     /// Whether any exit code but 0 is a crash. That holds for a submission, but not for a checker.
     pub expects_success: bool,
+    /// Whether it is a compiler, which can be trusted to fail if one of its writes does.
+    pub is_compiler: bool,
     /// Whether the job may be forked from an interpreter that has already started.
     pub may_fork: bool,
     /// The modules that such an interpreter imports before the fork, besides the usual ones.
@@ -144,6 +146,10 @@ pub struct ProcessOutcome {
     pub memory: u64,
     /// The first thing that the sandbox is known to have refused.
     pub refused: Option<String>,
+    /// Whether the kernel refused it more memory than its limit, or its runtime's heap ran out.
+    pub was_refused_memory: bool,
+    /// Whether its scratch folder held a file at any time.
+    pub had_files: bool,
     /// Set if the program was forked from a waiting interpreter.
     pub head_start: Option<HeadStart>,
 }
@@ -188,6 +194,8 @@ impl ProcessOutcome {
             wall: Duration::ZERO,
             memory: 0,
             refused: None,
+            was_refused_memory: false,
+            had_files: false,
             head_start: None,
         }
     }

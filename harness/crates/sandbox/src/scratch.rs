@@ -30,6 +30,9 @@ impl ScratchFolder {
             .map_err(|error| io::Error::other(format!("cannot make a working folder: {error}")))?
             .keep();
         let folder = File::open(&path)?;
+        // Times are coarse, so with the present one a file could come and go unnoticed.
+        folder
+            .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000))?;
         Ok(Self { stamp: FileStamp::new(&path, &folder.metadata()?), path, folder })
     }
 
@@ -45,7 +48,7 @@ impl ScratchFolder {
         {
             return false;
         }
-        // Times are coarse, so a file made just after the folder may not show in them.
+        // Not every file system keeps times truly, so the folder is read too.
         let mut buffer = [MaybeUninit::uninit(); 1024];
         let mut entries = RawDir::new(&self.folder, &mut buffer);
         while let Some(entry) = entries.next() {

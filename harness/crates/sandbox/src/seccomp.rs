@@ -9,6 +9,7 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use libc::*;
 
 use crate::bpf::{self, CallField, Instructions, answer, by_argument, load};
+use crate::broker::memory::LARGE_MAP;
 use crate::broker::tracer;
 use crate::exempt;
 use crate::kills::FATAL_SIGNALS;
@@ -89,9 +90,11 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         let mask = (O_ACCMODE | O_EXCL | O_NOFOLLOW) as u32;
         let ways = [O_EXCL, O_NOFOLLOW, O_EXCL | O_NOFOLLOW].map(|way| (O_RDWR | way) as u32);
         let shared_memory = by_argument(flags, mask, &ways, report(), allow());
+        // A file with no name can fill the disk unseen.
+        let unnamed = O_TMPFILE as u32;
+        let writing = by_argument(flags, unnamed, &[unnamed], report(), shared_memory);
         let reading = if duties.lookups { report() } else { allow() };
-        let others =
-            by_argument(flags, O_ACCMODE as u32, &[O_RDONLY as u32], reading, shared_memory);
+        let others = by_argument(flags, O_ACCMODE as u32, &[O_RDONLY as u32], reading, writing);
         // Before Landlock's third version, a file opened for reading could be emptied.
         let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
         by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), others)
@@ -103,6 +106,15 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
     let stats = [&[SYS_fstat, SYS_newfstatat, SYS_statx], arch::STAT].concat();
     let fatal_signals = FATAL_SIGNALS.map(|signal| signal as u32);
     let shared_anonymous = (MAP_SHARED | MAP_ANONYMOUS) as u32;
+    // The broker notes a request for memory that is large enough for the kernel to refuse.
+    let large_map = [
+        load(CallField::HighHalf(1)),
+        bpf::if_above(0, report()),
+        load(CallField::Argument(1)),
+        bpf::if_above(LARGE_MAP - 1, report()),
+        allow(),
+    ];
+    let other_map = by_argument(3, MAP_ANONYMOUS as u32, &[0], allow(), large_map.concat());
     let stream_types = [SOCK_STREAM as u32, SOCK_SEQPACKET as u32];
     let signalling_fcntls = [F_SETOWN as u32, F_SETOWN_EX, F_SETLEASE as u32, F_NOTIFY as u32];
     [
@@ -114,7 +126,7 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         // Shared memory can be hidden from the resident figure, so the launcher counts it.
         on(
             &[SYS_mmap],
-            by_argument(3, shared_anonymous, &[shared_anonymous], broker(errno(ENOMEM)), allow()),
+            by_argument(3, shared_anonymous, &[shared_anonymous], broker(errno(ENOMEM)), other_map),
         ),
         // An open could empty one of the user's files, or name shared memory that outlives the case.
         on(&[SYS_openat], open(2)),
@@ -324,6 +336,14 @@ mod tests {
             let action = |call| bpf::interpret(&filter, arch::AUDIT, call as u32, [0; 6]);
             assert_eq!([SYS_fstat, SYS_statx, SYS_openat, SYS_tgkill].map(action), [expected; 4]);
         }
+    }
+
+    #[test]
+    fn only_a_large_request_for_memory_is_reported() {
+        let map = |length, flags: c_int| action(true, SYS_mmap, &[0, length, 0, flags as u64]);
+        let (large, anonymous) = (u64::from(LARGE_MAP), MAP_PRIVATE | MAP_ANONYMOUS);
+        assert_eq!([map(large, anonymous), map(1 << 40, anonymous)], [SECCOMP_RET_USER_NOTIF; 2]);
+        assert_eq!([map(large - 1, anonymous), map(1 << 40, MAP_PRIVATE)], [SECCOMP_RET_ALLOW; 2]);
     }
 
     #[test]

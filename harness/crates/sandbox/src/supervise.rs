@@ -405,8 +405,23 @@ impl<'a> Supervisor<'a> {
         {
             return Err(format!("the program failed after the sandbox refused it {lack}"));
         }
+        let was_refused_memory = self.broker.refused_memory > self.resources.memory;
+        if crashed && self.broker.refused_memory > 0 && !was_refused_memory {
+            return Err("the machine refused the program memory that its limit allows".into());
+        }
+        let had_files = self.broker.made_unnamed_file;
         let (memory, refused) = (self.memory, self.broker.refused);
         let head_start = self.fork.map(|fork| fork.head_start);
-        Ok(ProcessOutcome { end, stop_reason, cpu, wall, memory, refused, head_start })
+        Ok(ProcessOutcome {
+            end,
+            stop_reason,
+            cpu,
+            wall,
+            memory,
+            refused,
+            was_refused_memory,
+            had_files,
+            head_start,
+        })
     }
 }

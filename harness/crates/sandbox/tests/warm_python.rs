@@ -50,6 +50,7 @@ impl Interpreter {
             write: Vec::new(),
             resources: LIMITS,
             expects_success: true,
+            is_compiler: false,
             may_fork,
             preload: preload.iter().map(|&name| name.into()).collect(),
             build_folder: None,

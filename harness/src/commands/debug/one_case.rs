@@ -108,7 +108,8 @@ fn run_sanitized(
     let echo = |bytes: &[u8]| listen(DebugEvent::Stderr { bytes, build_folder: folder.as_deref() });
     let options = RunOptions { limits: Some(limits), echo: Some(&echo), ..RunOptions::default() };
     let mut result = judge.runner.run_or_record(prepared, runnable, case, options, &printed);
-    listen(DebugEvent::Ended { output: &start_of(&printed, OUTPUT_LINES) });
+    let shown = start_of(&printed, OUTPUT_LINES);
+    listen(DebugEvent::Ended { output: &shown });
     // Standard error has been shown already.
     if let Some(detail) = &mut result.detail {
         detail.stderr.clear();
@@ -120,6 +121,11 @@ fn run_sanitized(
     {
         result =
             judge.runner.run_or_record(prepared, &release, case, RunOptions::default(), &printed);
+    }
+    if let Some(detail) = &mut result.detail
+        && detail.output == shown
+    {
+        detail.output.clear();
     }
     Ok(result)
 }

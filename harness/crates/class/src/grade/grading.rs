@@ -117,13 +117,15 @@ impl<'a> ClassGrading<'a> {
         prepared: &PreparedProblem,
         preview: &Runnable,
     ) -> Result<Digest> {
+        let builder = &self.judge.builder;
         let readable: Vec<_> =
             self.judge.settings.allow_read.iter().map(|path| path.as_os_str()).collect();
         let inputs = (
             student,
             &prepared.problem.meta.name,
             &preview.fingerprint,
-            prepared.tools_fingerprint()?,
+            (builder.toolchain_state(preview)?, builder.system_state()?),
+            prepared.tools_fingerprint(builder)?,
             // A compile error may be for lack of the time or memory that these grant.
             &prepared.problem.rules.build,
             (&self.judge.sandbox.missing, readable),

@@ -1,9 +1,10 @@
 //! What all the builds of one command share: the toolchains, the libraries and the cache.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use judge_base::{Fault, lock};
+use judge_base::{Digest, Fault, lock};
 use judge_languages::{Language, Languages};
 
 use super::BuildFailure;
@@ -26,6 +27,8 @@ pub struct Builder {
     pub(super) toolchains: Toolchains,
     setups: Memo<String, Result<Arc<LanguageSetup>, BuildFailure>>,
     libraries: Memo<String, Arc<Libraries>>,
+    /// The state of the files below each folder that holds installed packages.
+    pub(super) installed: Memo<PathBuf, Result<Digest, Fault>>,
     pub(super) headers: Arc<PrecompiledHeaders>,
     pub(super) cargo_self_test: OnceLock<Result<(), Fault>>,
     /// The versions of the toolchains used so far, by language.
@@ -52,6 +55,7 @@ impl Builder {
             access: Arc::new(access),
             setups: Memo::default(),
             libraries: Memo::default(),
+            installed: Memo::default(),
             toolchains: Toolchains::default(),
             cargo_self_test: OnceLock::new(),
             versions: Mutex::default(),

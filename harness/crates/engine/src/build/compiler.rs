@@ -68,6 +68,7 @@ pub fn run_compiler(
     let home = launcher.scratch().join(TEMPORARY);
     fs::create_dir_all(&home)?;
     let mut job = compiler.job(&[""; 0], resources, &home);
+    job.is_compiler = true;
     job.write = write.iter().map(OsString::from).collect();
     let mut running =
         Running::start(launcher, job, fs::File::open("/dev/null")?.as_fd(), Size::mib(16).0)?;

@@ -27,7 +27,7 @@ const MAX_LIST: Size = Size::mib(4);
 const LOCAL_HEADERS: &str = "/usr/local/include";
 
 /// This stands for a state that cannot be known, and so matches nothing from another command.
-static UNKNOWN: LazyLock<Digest> = LazyLock::new(|| {
+pub static UNKNOWN: LazyLock<Digest> = LazyLock::new(|| {
     Digest::of_bytes(format!("{} {:?}", std::process::id(), SystemTime::now()).as_bytes())
 });
 

@@ -3,13 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_languages::Language;
-
-/// These options take a path as the next word.
-const PATH_OPTIONS: [&str; 7] =
-    ["-I", "-L", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"];
-/// These options have a path attached.
-const PATH_PREFIXES: [&str; 7] = ["-I", "-L", "-Fu", "-Fi", "-r:", "-i", "@"];
-const CLASS_PATH_OPTIONS: [&str; 3] = ["-cp", "-classpath", "--class-path"];
+use judge_languages::toolchains::{CLASS_PATH_OPTIONS, PATH_OPTIONS, PATH_PREFIXES};
 
 /// A language's `flags`, with each path made absolute, as the compiler runs in another folder.
 #[derive(Default)]

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::{Digest, Fault, Size, lock};
+use judge_languages::precompiled::{best_header, compile_flags, leading_includes};
 use judge_sandbox::ResourceLimits;
 
 use super::Runnable;
 use super::compiler::compiler_resources;
 use super::files_read::BuildLookup;
 use super::libraries::LOADER_PATH;
-use super::precompiled::{COMPILED, HEADER, HeaderJob, HeaderState, PrecompiledHeader, eligible};
+use super::precompiled::{COMPILED, HEADER, HeaderJob, HeaderState, PrecompiledHeader};
 use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::template::CommandTemplate;
@@ -21,7 +22,7 @@ const MIN_CACHE: Size = Size::mib(512);
 impl LanguageSetup {
     /// The job sees none of the program's files and no search path, so it reads system headers alone.
     fn header_job(&self, header: &str, line: &CommandTemplate) -> Option<HeaderJob> {
-        let (flags, compiler) = (eligible::compile_flags(line)?, self.toolchain.path_of(&line[0])?);
+        let (flags, compiler) = (compile_flags(line)?, self.toolchain.path_of(&line[0])?);
         let key =
             Digest::of("header", &(header, compiler.as_os_str(), &flags, &self.toolchain)).ok()?;
         let rest =
@@ -90,8 +91,8 @@ impl LanguageSetup {
         // The compiler is given one header for all the units, so each must start with it.
         let texts: Vec<_> = sources.units.iter().map(|unit| sources.files.text(unit)).collect();
         let lists: Vec<_> =
-            texts.iter().map(|text| eligible::leading_includes(text, self.row.syntax())).collect();
-        let name = eligible::best_header(&lists[0])?;
+            texts.iter().map(|text| leading_includes(text, self.row.syntax())).collect();
+        let name = best_header(&lists[0])?;
         let is_own = |header: &Path| {
             sources.files.contents.keys().any(|own| own.file_name() == header.file_name())
         };

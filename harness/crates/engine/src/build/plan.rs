@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use judge_base::{Digest, Fault, read};
 use judge_languages::language_of;
+use judge_languages::toolchains::CARGO_LANGUAGE;
 use judge_model::{JudgingRules, Program, Source, SourceTree, Task};
 
 use super::cargo::{self, Crate};
@@ -46,7 +47,7 @@ impl Builder {
         let (setup, fingerprint) = match &plan {
             BuildPlan::Prebuilt(runnable) => return Ok(runnable.clone()),
             BuildPlan::Cargo(package) => {
-                (self.setup(cargo::RUST)?, self.crate_key(package, BuildProfile::Release)?)
+                (self.setup(CARGO_LANGUAGE)?, self.crate_key(package, BuildProfile::Release)?)
             }
             BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
                 let setup = match &plan {
@@ -56,8 +57,12 @@ impl Builder {
                 (setup.clone(), setup.fingerprint(sources)?)
             }
         };
-        let preview =
-            Runnable { fingerprint, source_digest: plan.source_digest()?, ..Runnable::default() };
+        let preview = Runnable {
+            fingerprint,
+            source_digest: plan.source_digest()?,
+            installed: setup.toolchain.read(),
+            ..Runnable::default()
+        };
         Ok(preview.in_language(&setup.id, &setup.row).into())
     }
 
@@ -129,12 +134,17 @@ impl Builder {
     ) -> Result<BuildPlan, BuildFailure> {
         let included = problem.map(|problem| &problem.rules.included);
         let has_rust_grader = problem.is_some_and(|problem| {
-            problem.rules.graders.files.iter().any(|(name, _)| name.ends_with(".rs"))
+            problem
+                .rules
+                .graders
+                .files
+                .iter()
+                .any(|(name, _)| self.languages[CARGO_LANGUAGE].is_source(name.as_ref()))
         });
         let mut sources = match plan {
             BuildPlan::Compile(sources) => sources,
             BuildPlan::Cargo(_)
-                if included.is_some_and(|files| files.folder_for(cargo::RUST).is_some())
+                if included.is_some_and(|files| files.folder_for(CARGO_LANGUAGE).is_some())
                     || has_rust_grader =>
             {
                 let why = "the problem adds files to each submission, which a crate cannot take";

@@ -21,7 +21,7 @@ const WORD: &str = r#"(?:[^\s|&;<>()'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"#;
 const SHELL_SYNTAX: &str = "|&;<>()$`*?~\n";
 
 impl Builder {
-    /// The program's language is unknown, so any runtime's words for running out of memory count.
+    /// The program's language is unknown, so all the user's `out_of_memory` phrases count.
     fn prebuilt(&self, argv: Vec<OsString>, toolchain: &Toolchain, own: &[PathBuf]) -> Build {
         let files: Vec<_> =
             own.iter().filter(|path| path.is_file()).map(|path| Contents(path)).collect();

@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use judge_languages::toolchains::BACKTRACE_VARIABLES;
+
 use super::host_tools::on_path;
 use super::template::CommandTemplate;
 
@@ -32,10 +34,9 @@ impl BuildProfile {
         let variables = [
             ("ASAN_OPTIONS", &*format!("{address}{heap_options}")),
             ("UBSAN_OPTIONS", "print_stacktrace=1"),
-            ("RUST_BACKTRACE", "1"),
-            ("PYTHONFAULTHANDLER", "1"),
         ];
-        variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
+        let all = variables.into_iter().chain(BACKTRACE_VARIABLES);
+        all.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
     }
 }
 
@@ -66,12 +67,10 @@ impl MemoryFill {
     }
 }
 
-/// Valgrind ends with this at its first finding.
-pub const MEMCHECK_EXIT_CODE: u8 = 97;
-
 /// The words that start a program under valgrind, if that is installed.
 pub(super) fn valgrind() -> Option<Vec<OsString>> {
-    let exit = format!("--error-exitcode={MEMCHECK_EXIT_CODE}");
-    let options = ["-q", "--vgdb=no", "--exit-on-first-error=yes", "--read-inline-info=no", &exit];
+    // Valgrind stops at its first finding only if it is given a code to exit with.
+    let exit = "--error-exitcode=97";
+    let options = ["-q", "--vgdb=no", "--exit-on-first-error=yes", "--read-inline-info=no", exit];
     Some([on_path("valgrind")?.into()].into_iter().chain(options.map(Into::into)).collect())
 }

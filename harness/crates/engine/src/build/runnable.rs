@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use judge_base::{Digest, Fault, Size};
-use judge_languages::Language;
+use judge_languages::{Language, Rules};
 use judge_model::Program;
 use judge_sandbox::{Job, ResourceLimits, inherited};
 
 use super::data_files::DataFiles;
 use super::sources::Sources;
-use super::template::with_memory_limit;
+use super::template::{HEAP, HeapBound, with_memory_limit};
 use super::toolchain::Toolchain;
 use super::{BuildFailure, BuildProfile, drivers};
 use crate::access::Access;
@@ -43,7 +43,8 @@ pub struct Runnable {
     /// The digest of the program's own files, which is the same on any machine.
     pub source_digest: Digest,
     pub time_factor: Option<f64>,
-    /// What the runtime prints when an allocation is refused.
+    pub rules: &'static Rules,
+    /// The phrases that, as the user's settings have it, the runtime prints when it has no more memory.
     pub out_of_memory: Vec<String>,
     /// The cached copy of the source that the program starts from.
     pub main_source: Option<PathBuf>,
@@ -65,6 +66,8 @@ pub struct Runnable {
     pub(super) argv: Vec<OsString>,
     pub(super) env: Vec<OsString>,
     pub(super) read: Arc<Vec<OsString>>,
+    /// The files and folders of its toolchain, which hold the packages that it can import.
+    pub(super) installed: Vec<PathBuf>,
     /// Holding this keeps the program's files in the cache.
     pub(super) entry: Option<CacheEntry>,
 }
@@ -82,6 +85,7 @@ impl Runnable {
             argv,
             env: access.environment(&toolchain.folders(), &[&toolchain.env(), env].concat()),
             read: Arc::new(access.readable(&toolchain.read(), own)),
+            installed: toolchain.read(),
             ..Self::default()
         }
     }
@@ -96,6 +100,7 @@ impl Runnable {
         Self {
             language: Some(id.to_owned()),
             time_factor: row.time_factor,
+            rules: row.rules,
             out_of_memory: row.out_of_memory.clone().unwrap_or_default(),
             ..self
         }
@@ -126,6 +131,7 @@ impl Runnable {
         Self {
             language: self.language.clone(),
             time_factor: self.time_factor,
+            rules: self.rules,
             out_of_memory: self.out_of_memory.clone(),
             data_files: self.data_files.clone(),
             has_grader: self.has_grader,
@@ -138,8 +144,24 @@ impl Runnable {
 
     /// Describes one run. `home` is where the program keeps its temporary files.
     pub fn job(&self, args: &[impl AsRef<OsStr>], resources: ResourceLimits, home: &Path) -> Job {
-        let argv = self.argv.iter().map(|word| with_memory_limit(word, resources.memory));
-        let env = self.env.iter().map(|variable| with_memory_limit(variable, resources.memory));
+        self.job_with_heap(args, resources, HeapBound::WithinLimit, home)
+    }
+
+    /// Whether the program's runtime is told how large its heap may grow.
+    pub fn has_heap_bound(&self) -> bool {
+        self.argv.iter().chain(&self.env).any(|word| word.to_string_lossy().contains(HEAP))
+    }
+
+    pub(crate) fn job_with_heap(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        resources: ResourceLimits,
+        heap: HeapBound,
+        home: &Path,
+    ) -> Job {
+        let argv = self.argv.iter().map(|word| with_memory_limit(word, resources.memory, heap));
+        let env =
+            self.env.iter().map(|variable| with_memory_limit(variable, resources.memory, heap));
         let homes = ["HOME=", "TMPDIR="].into_iter().filter(|name| {
             !self.env.iter().any(|set| set.as_encoded_bytes().starts_with(name.as_bytes()))
         });
@@ -157,6 +179,7 @@ impl Runnable {
             may_fork: self.may_fork,
             preload: self.preload.clone(),
             expects_success: false,
+            is_compiler: false,
             build_folder: self.entry.as_ref().map(|entry| entry.stamp().clone()),
         }
     }
@@ -170,10 +193,11 @@ impl Runnable {
         let argv = self
             .argv
             .iter()
-            .map(|word| with_memory_limit(word, memory.0))
+            .map(|word| with_memory_limit(word, memory.0, HeapBound::WithinLimit))
             .chain(args.iter().map(Into::into));
         let env = self.env.iter().filter_map(|variable| {
-            let variable = with_memory_limit(variable, memory.0).into_string().ok()?;
+            let variable =
+                with_memory_limit(variable, memory.0, HeapBound::WithinLimit).into_string().ok()?;
             let (name, value) = variable.split_once('=').filter(|(name, _)| *name != "PATH")?;
             Some((name.to_owned(), value.to_owned()))
         });

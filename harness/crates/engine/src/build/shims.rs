@@ -6,16 +6,9 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::{encoding, read};
+use judge_languages::toolchains::SELF_LOCATING;
 
 use super::host_tools::{ask, is_executable, on_path};
-
-/// These tools can say where they really are: the arguments that ask, and the start of the answer.
-const SELF_LOCATING: [(&str, &str, &str); 4] = [
-    ("java", "-XshowSettings:properties -version", "java.home = "),
-    ("javac", "-J-XshowSettings:properties -version", "java.home = "),
-    ("gcc", "-v", "COLLECT_GCC="),
-    ("g++", "-v", "COLLECT_GCC="),
-];
 
 /// Asks the manager whose shim it is. asdf, mise, jenv, rbenv and their kin all have `which`.
 fn ask_manager(root: &Path, name: &str) -> Option<PathBuf> {

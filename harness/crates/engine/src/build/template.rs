@@ -10,6 +10,8 @@ use super::toolchain::Toolchain;
 
 /// The name of the file that a build makes.
 pub const EXECUTABLE: &str = "program";
+/// The placeholder for the bound on a heap.
+pub const HEAP: &str = "{heap_mib}";
 /// The memory that a managed runtime needs besides its heap.
 const RUNTIME_OVERHEAD: Size = Size::mib(40);
 
@@ -58,16 +60,29 @@ fn fill(word: &str, values: &[(&str, PathBuf)]) -> OsString {
     filled
 }
 
+/// The bound that a runtime such as Java's gets for its heap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HeapBound {
+    /// It makes the runtime collect its garbage before it passes the memory limit.
+    WithinLimit,
+    /// It is so high that only the memory which the program touches can stop it.
+    PastLimit,
+}
+
 /// Fills in the placeholders that depend on the memory limit.
-pub fn with_memory_limit(word: &OsStr, memory: u64) -> OsString {
+pub fn with_memory_limit(word: &OsStr, memory: u64, heap: HeapBound) -> OsString {
     let Some(text) = word.to_str().filter(|text| text.contains('{')) else {
         return word.to_owned();
     };
-    let heap = memory.saturating_sub(RUNTIME_OVERHEAD.0).max(memory / 2).max(Size::mib(8).0);
+    let heap = match heap {
+        HeapBound::WithinLimit => memory.saturating_sub(RUNTIME_OVERHEAD.0).max(memory / 2),
+        HeapBound::PastLimit => memory.saturating_mul(2),
+    };
+    let heap = heap.max(Size::mib(8).0);
     // A runtime must meet its own bound before the system's, and the JVM takes 1 GiB at most.
     let stack = (memory / 10 * 9).clamp(Size::mib(1).0, Size::mib(1024).0);
     text.replace("{memory_mib}", &(memory >> 20).to_string())
-        .replace("{heap_mib}", &(heap >> 20).to_string())
+        .replace(HEAP, &(heap >> 20).to_string())
         .replace("{stack_kib}", &(stack >> 10).to_string())
         .into()
 }
@@ -84,7 +99,13 @@ mod tests {
 
     #[test]
     fn the_heap_and_the_stack_stay_within_the_limit() {
-        let filled = |mib| with_memory_limit("{heap_mib} {stack_kib}".as_ref(), Size::mib(mib).0);
+        let filled = |mib| {
+            with_memory_limit(
+                "{heap_mib} {stack_kib}".as_ref(),
+                Size::mib(mib).0,
+                HeapBound::WithinLimit,
+            )
+        };
         assert_eq!([filled(40), filled(4096)], ["20 36864", "4056 1048576"]);
     }
 }

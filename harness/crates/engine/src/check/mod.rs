@@ -27,7 +27,7 @@ use judge_sandbox::Launcher;
 pub use self::checker_files::CheckerFiles;
 use self::near_miss::RememberingReader;
 pub use self::programs::BuiltTool;
-pub use self::unprompted::remove_prompts;
+pub use self::unprompted::{remove_prompts, without_prompt_marks};
 use crate::files::{cleaned_file, open, start_of};
 pub use crate::judgement::Judgement;
 

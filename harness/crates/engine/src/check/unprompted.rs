@@ -18,6 +18,11 @@ fn store(path: PathBuf, bytes: &[u8]) -> Result<PathBuf, Fault> {
     Ok(path)
 }
 
+/// The output as the program printed it, without the marks that the driver added.
+pub fn without_prompt_marks(marked: &[u8]) -> Vec<u8> {
+    prompts::remove(marked, PromptRemoval::Nothing)
+}
+
 /// Takes the prompts out of an output that is to become an answer.
 pub fn remove_prompts(recorded: &Path) -> Result<(), Fault> {
     store(recorded.into(), &prompts::remove(&fs::read(recorded)?, PromptRemoval::USUAL)).map(drop)

@@ -4,38 +4,40 @@
 mod tests;
 
 use judge_base::{Size, Time, millis, show_millis};
-use judge_languages::messages::{STACK_TRACE, THREAD_DIED, last_exception};
+use judge_languages::messages::{STACK_TRACE, last_exception};
 use judge_model::Verdict;
 use judge_sandbox::{Finished, StopReason, Termination};
 
 use crate::build::Runnable;
 use crate::judgement::Judgement;
 use crate::run_limits::RunLimits;
-pub use crate::tool_end::printed;
+use crate::tool_end::printed;
 #[cfg(test)]
 use crate::tool_end::tool_failure;
 
-/// A runtime that is refused memory leaves no sign but its words. The program can print the same
-/// words, so they only ever choose between two verdicts that both earn nothing.
-fn says_out_of_memory(finished: &Finished, runnable: &Runnable) -> bool {
-    runnable.out_of_memory.iter().any(|sign| printed(finished, sign))
+/// Whether a program that crashed did so for lack of memory. What it printed counts only in a
+/// language that the user has defined with such phrases.
+fn crashed_for_memory(finished: &Finished, runnable: &Runnable) -> bool {
+    let runtime_end = runnable.rules.out_of_memory_exit_code.map(Termination::Exit);
+    finished.outcome.was_refused_memory
+        || runtime_end == Some(finished.outcome.end)
+        || runnable.out_of_memory.iter().any(|phrase| printed(finished, phrase))
 }
 
 fn out_of_memory(limits: &RunLimits) -> Judgement {
     Judgement::new(Verdict::Mle, format!("ran out of memory under the limit of {}", limits.memory))
 }
 
-/// A Java or Python program exits with 0 when a thread other than its first dies. If that thread
-/// ran out of memory, this is why the output was rejected.
-pub fn with_cause(
+/// Turns a rejection into MLE if the program was refused memory. It may exit with 0 all the same,
+/// as Java and Python do when a thread other than the first dies.
+pub fn unless_out_of_memory(
     checked: Judgement,
     finished: &Finished,
-    runnable: &Runnable,
     limits: &RunLimits,
 ) -> Judgement {
     let earns_nothing =
         matches!(checked.verdict, Verdict::Wa | Verdict::Pe) && checked.credit.is_none();
-    if earns_nothing && printed(finished, THREAD_DIED) && says_out_of_memory(finished, runnable) {
+    if earns_nothing && finished.outcome.was_refused_memory {
         out_of_memory(limits)
     } else {
         checked
@@ -58,9 +60,10 @@ fn crash_reason(Finished { outcome, stderr, .. }: &Finished) -> String {
     }
 }
 
-/// The verdict on a run that passed a limit or crashed, in that order. If it did neither, its output decides.
+/// The verdict on a run that passed a limit or crashed. A limit comes first, as passing one often
+/// causes the crash. If the run did neither, there is none, and its output decides.
 pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> Option<Judgement> {
-    let RunLimits { time, memory, output, resources } = *limits;
+    let RunLimits { time, memory, output, resources, .. } = *limits;
     let outcome = &finished.outcome;
     let (verdict, message) = match outcome.stop_reason {
         Some(StopReason::Memory) => (Verdict::Mle, format!("passed the memory limit of {memory}")),
@@ -89,7 +92,7 @@ pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> 
         ),
         Some(StopReason::Stopped) => return None,
         None if outcome.end == Termination::Exit(0) => return None,
-        None if says_out_of_memory(finished, runnable) => return Some(out_of_memory(limits)),
+        None if crashed_for_memory(finished, runnable) => return Some(out_of_memory(limits)),
         None => (Verdict::Re, crash_reason(finished)),
     };
     Some(Judgement::new(verdict, message))

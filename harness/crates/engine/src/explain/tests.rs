@@ -13,7 +13,7 @@ fn finished(
 ) -> Finished {
     let cpu = Duration::from_millis(cpu_ms);
     let outcome = ProcessOutcome { stop_reason, cpu, wall: cpu, ..ProcessOutcome::unmeasured(end) };
-    let mut finished = Finished { outcome, stderr: Default::default() };
+    let mut finished = Finished::silent(outcome);
     finished.stderr.push(said.as_bytes());
     finished
 }
@@ -22,7 +22,7 @@ fn finished(
 fn verdict_on(finished: &Finished) -> Option<Verdict> {
     let mut runnable = Runnable::default();
     runnable.time_factor = Some(1.5);
-    runnable.out_of_memory = vec!["MemoryError".into()];
+    runnable.out_of_memory = vec!["heap is spent".into()];
     let limits = RunLimits::new(&Limits::default(), &runnable, 0.0, Size(0));
     failure(finished, &runnable, &limits).map(|judgement| judgement.verdict)
 }
@@ -58,15 +58,24 @@ fn a_run_is_stopped_only_past_its_limits() {
 }
 
 #[test]
-fn words_about_memory_matter_only_after_a_crash() {
+fn the_users_phrases_about_memory_matter_only_after_a_crash() {
     let saying = |code, said| verdict_on(&finished(Termination::Exit(code), None, 1, said));
-    assert_eq!(saying(1, "MemoryError"), Some(Verdict::Mle));
-    assert_eq!(saying(1, "KeyError"), Some(Verdict::Re));
-    assert_eq!(saying(0, "MemoryError"), None);
+    assert_eq!(saying(1, "heap is spent"), Some(Verdict::Mle));
+    assert_eq!(saying(1, "MemoryError"), Some(Verdict::Re));
+    assert_eq!(saying(0, "heap is spent"), None);
 }
 
 #[test]
-fn a_tool_s_failure_says_how_it_ended_and_what_it_said() {
+fn a_refusal_of_memory_explains_a_failure_but_never_makes_one() {
+    for (code, expected) in [(1, Some(Verdict::Mle)), (0, None)] {
+        let mut refused = finished(Termination::Exit(code), None, 1, "");
+        refused.outcome.was_refused_memory = true;
+        assert_eq!(verdict_on(&refused), expected);
+    }
+}
+
+#[test]
+fn a_tools_failure_says_how_it_ended_and_what_it_said() {
     let resources =
         RunLimits::new(&Limits::default(), &Runnable::default(), 0.0, Size(0)).resources;
     let traced = finished(Termination::Exit(1), None, 1, "Traceback (most recent call last)");

@@ -1,6 +1,7 @@
 //! The ordinary task: the submission reads an input and writes an output.
 
 use judge_base::Fault;
+use judge_languages::messages::END_OF_INPUT;
 use judge_model::{NearMiss, Verdict};
 use judge_sandbox::Launcher;
 
@@ -40,7 +41,7 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
 fn hint_at_closing_prompt(pass: &mut Pass, near_miss: Option<NearMiss>) {
     if let Some(near_miss @ (NearMiss::Prompts | NearMiss::PromptsAndWording)) = near_miss
         && let Ok(judgement @ Judgement { verdict: Verdict::Re, .. }) = &mut pass.judgement
-        && ["EOFError", "NoSuchElementException"].iter().any(|sign| printed(&pass.finished, sign))
+        && END_OF_INPUT.iter().any(|sign| printed(&pass.finished, sign))
     {
         judgement.near_miss = Some(near_miss);
     }

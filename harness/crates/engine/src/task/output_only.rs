@@ -15,7 +15,7 @@ use crate::judgement::Judgement;
 /// A run that used nothing but the time that its check took.
 fn without_program(wall: Duration) -> Finished {
     let outcome = ProcessOutcome { wall, ..ProcessOutcome::unmeasured(Termination::Exit(0)) };
-    Finished { outcome, stderr: Default::default() }
+    Finished::silent(outcome)
 }
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {

@@ -6,6 +6,7 @@ use crate::lexer::{Syntax, TokenKind};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
 
+/// What any language needs whose programs start from a class.
 pub const CLASS_NAMING: Rules = Rules {
     main_class: Some(|source, stem, syntax| {
         outline(source, syntax).main_class.unwrap_or_else(|| stem.to_owned())
@@ -105,13 +106,16 @@ pub fn names_and_brackets<'a>(source: &'a str, syntax: &Syntax) -> Vec<&'a str> 
 fn outline(source: &str, syntax: &Syntax) -> Outline {
     let tokens = names_and_brackets(source, syntax);
     let mut outline = Outline::default();
-    let (mut package, mut declared, mut public) = (String::new(), None, false);
+    let mut package = String::new();
+    // The type whose opening brace comes next, and whether it is public.
+    let (mut declared, mut public) = (None, false);
     // This stack has an item for each open brace: the type that it begins, if any.
     let mut open: Vec<Option<&str>> = Vec::new();
     for at in 0..tokens.len() {
         match tokens[at..] {
             ["package", name, ..] if open.is_empty() => {
-                (package, outline.package) = (format!("{name}."), Some(name.to_owned()))
+                package = format!("{name}.");
+                outline.package = Some(name.to_owned());
             }
             ["public", ..] => public = open.is_empty(),
             ["class" | "interface" | "enum", name, ..] | ["record", name, "(", ..] => {

@@ -35,7 +35,9 @@ fn file_class(source: &str, stem: &str) -> String {
 /// The class with the main function, with its package. `stem` is the file's name less `.kt`.
 fn main_class(source: &str, stem: &str, syntax: &Syntax) -> String {
     let tokens = names_and_brackets(source, syntax);
-    let (mut package, mut declared, mut holder) = (String::new(), None, None);
+    let mut package = String::new();
+    // The class whose opening brace comes next, and the one that has a static main function.
+    let (mut declared, mut with_main) = (None, None);
     // This stack has an item for each open brace: the class or object that it begins, if any.
     let mut open: Vec<Option<&str>> = Vec::new();
     for at in 0..tokens.len() {
@@ -45,17 +47,19 @@ fn main_class(source: &str, stem: &str, syntax: &Syntax) -> String {
             ["object", ..] if at > 0 && tokens[at - 1] == "companion" => declared = None,
             ["class" | "object", name, ..] => declared = Some(name),
             ["{", ..] => open.push(declared.take()),
-            ["}", ..] => drop(open.pop()),
+            ["}", ..] => {
+                open.pop();
+            }
             ["fun", "main", "(", ..] if open.is_empty() => {
                 return package + &file_class(source, stem);
             }
             ["fun", "main", "(", ..] if tokens[at.saturating_sub(5)..at].contains(&"JvmStatic") => {
-                holder = Some(open.iter().flatten().copied().collect::<Vec<_>>().join("$"));
+                with_main = Some(open.iter().flatten().copied().collect::<Vec<_>>().join("$"));
             }
             _ => {}
         }
     }
-    package + &holder.unwrap_or_else(|| file_class(source, stem))
+    package + &with_main.unwrap_or_else(|| file_class(source, stem))
 }
 
 #[cfg(test)]

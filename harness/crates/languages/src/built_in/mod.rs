@@ -2,6 +2,7 @@
 
 mod c;
 mod go;
+mod haskell;
 mod java;
 mod javascript;
 mod kotlin;
@@ -25,6 +26,7 @@ pub fn rules_of(id: &str) -> &'static Rules {
         "c" => &c::C,
         "cpp" => &c::CPP,
         "go" => &go::GO,
+        "haskell" => &haskell::HASKELL,
         "java" => &java::JAVA,
         "javascript" => &javascript::JAVASCRIPT,
         "kotlin" => &kotlin::KOTLIN,

@@ -8,5 +8,8 @@ pub const PHP: Rules =
 /// PHP prints whatever follows its closing tag.
 fn end_of_code(source: &[u8]) -> usize {
     let last = |tag: &[u8]| source.windows(tag.len()).rposition(|bytes| bytes == tag);
-    last(b"?>").filter(|&at| Some(at) > last(b"<?")).unwrap_or(source.len())
+    match last(b"?>") {
+        Some(closing) if last(b"<?").is_none_or(|opening| opening < closing) => closing,
+        _ => source.len(),
+    }
 }

@@ -14,6 +14,7 @@ pub const RUST: Rules = Rules {
     is_native: true,
     starter: "fn main() {\n    let input = std::io::read_to_string(std::io::stdin()).unwrap();\n    let mut words = input.split_ascii_whitespace();\n}\n",
     linking: Linking::Imports,
+    failed_check_exit_code: Some(101),
     mutation: Some(&MUTATION),
     portable_commands: Some(PortableCommands {
         build: "rustc --edition 2021 -O --crate-name program -o {exe} {main}",

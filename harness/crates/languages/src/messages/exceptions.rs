@@ -21,7 +21,7 @@ pub fn last_exception(stderr: &[u8]) -> Option<String> {
     static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
         REPORTS.map(|report| Regex::new(report).expect("the patterns are constants"))
     });
-    let stderr = String::from_utf8_lossy(stderr);
+    let stderr = text::visible(stderr);
     let found = PATTERNS.iter().find_map(|pattern| pattern.captures_iter(&stderr).last())?;
     let parts: Vec<_> = found.iter().skip(1).flatten().map(|part| part.as_str()).collect();
     Some(text::clip(&text::inline(parts.join(": ")), 160))
@@ -32,20 +32,6 @@ pub fn crash_kind(stderr: &str) -> Option<&str> {
     let report =
         stderr.lines().find(|line| line.contains("panicked at") || line.contains("Exception in"));
     report.or(stderr.lines().last())?.split(": ").next()
-}
-
-/// What a sanitizer, a debug assertion or a panic says went wrong.
-pub fn sanitizer_complaint(stderr: &str) -> Option<&str> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let forms = [
-            r": runtime error: (.+)",
-            r"ERROR: AddressSanitizer: (attempting \S+|[\w-]+)",
-            r"(Assertion .+ failed)",
-            r"panicked at .+\n(.+)",
-        ];
-        Regex::new(&forms.join("|")).expect("the patterns are constants")
-    });
-    Some(PATTERN.captures(stderr)?.iter().skip(1).flatten().next()?.as_str())
 }
 
 #[cfg(test)]
@@ -82,8 +68,5 @@ mod tests {
     #[test]
     fn a_crash_is_named_without_its_values() {
         assert_eq!(crash_kind("Traceback\nKeyError: 7"), Some("KeyError"));
-        let report = "a.c:3:9: runtime error: signed integer overflow\n";
-        assert_eq!(sanitizer_complaint(report), Some("signed integer overflow"));
-        assert_eq!(sanitizer_complaint("runtime error\n"), None);
     }
 }

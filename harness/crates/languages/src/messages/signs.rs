@@ -1,11 +1,8 @@
-//! Phrases that runtimes print. Those for running out of memory are in each language's row.
+//! Phrases that runtimes print. They word a message or a hint, and decide no verdict.
 
 /// One of these is in a stack trace, which a runtime prints when a program dies.
 pub const STACK_TRACE: [&str; 4] =
     ["Traceback (most recent call last)", "Exception in thread \"", "\n    at ", "\ngoroutine 1 ["];
-
-/// Java and Python say this when a thread dies.
-pub const THREAD_DIED: &str = "Exception in thread ";
 
 /// A program asked for input after the last of it.
 pub const END_OF_INPUT: [&str; 2] = ["EOFError", "NoSuchElementException"];
@@ -20,13 +17,8 @@ pub const PERMISSION_DENIED: [&str; 6] = [
     "AccessDenied",
 ];
 
-/// The address sanitizer's complaint when the stack is full.
-pub const SANITIZER_STACK_OVERFLOW: &str = "stack-overflow";
-
-/// Valgrind saw the use of a value that was never set.
-pub const UNINITIALISED: &str = "uninitialised";
-
-/// The exceptions that beginners meet. Any other name could have been made from a program's input.
+/// The exceptions that beginners meet, and that feedback may name for a hidden case. Any other name
+/// could have been made from the case's input.
 pub const COMMON_EXCEPTIONS: [&str; 23] = [
     "AssertionError",
     "AttributeError",

@@ -37,7 +37,8 @@ fn without_directives<'a>(tokens: impl Iterator<Item = Token<'a>>) -> Vec<Token<
     let (mut kept, mut directive_line) = (Vec::new(), 0);
     for token in tokens {
         if token.text == "#" || token.line == directive_line {
-            directive_line = token.line + usize::from(token.text == "\\");
+            // A backslash continues the directive on the next line.
+            directive_line = if token.text == "\\" { token.line + 1 } else { token.line };
         } else {
             kept.push(token);
         }
@@ -143,11 +144,13 @@ impl Outline {
                     Some(inner) => scopes.push(inner),
                     None => next = after_brackets(&tokens, at),
                 },
-                "}" => drop(scopes.pop()),
+                "}" => {
+                    scopes.pop();
+                }
                 "(" | "[" => next = after_brackets(&tokens, at),
                 _ => {}
             }
-            // No real head is this long, and each token has the whole head searched.
+            // The head is searched at every token, so a broken source must not make it endless.
             if matches!(token.text, ";" | "{" | "}") || head.0.len() > 500 {
                 head.0.clear();
             } else {
@@ -159,7 +162,11 @@ impl Outline {
     }
 
     fn define(&mut self, name: Name, is_private: bool) {
-        if is_private { &mut self.private } else { &mut self.exported }.push(name);
+        if is_private {
+            self.private.push(name);
+        } else {
+            self.exported.push(name);
+        }
     }
 
     fn add_variables(&mut self, head: &Head, scope: Scope, is_private: bool) {

@@ -9,6 +9,7 @@ mod call;
 mod files;
 pub mod listener;
 pub mod lookups;
+pub mod memory;
 mod sockets;
 pub mod tracer;
 
@@ -32,6 +33,10 @@ pub struct Broker<'a> {
     visible: Option<VisibleFiles<'a>>,
     /// The total length of the program's anonymous shared maps.
     pub shared_memory: u64,
+    /// The length of the largest map that the kernel refused it, or zero.
+    pub refused_memory: u64,
+    /// Whether it made a file with no name, which leaves no trace in its folder.
+    pub made_unnamed_file: bool,
     /// The first thing that was refused, worded to follow "to let it".
     pub refused: Option<String>,
     /// The fatal signals that the program sent to its own processes.
@@ -69,6 +74,8 @@ impl<'a> Broker<'a> {
             sockets: OwnSockets::new(scratch, false),
             visible: None,
             shared_memory: 0,
+            refused_memory: 0,
+            made_unnamed_file: false,
             refused: None,
             signals_sent: Vec::new(),
             was_denied_stack: false,
@@ -93,7 +100,10 @@ impl<'a> Broker<'a> {
         let call = call.in_modern_form();
         let args = call.args;
         match call.number {
-            libc::SYS_mmap => self.shared_memory = self.shared_memory.saturating_add(args[1]),
+            libc::SYS_mmap => self.note_map(args),
+            libc::SYS_openat if args[2] as i32 & libc::O_TMPFILE == libc::O_TMPFILE => {
+                self.made_unnamed_file = true;
+            }
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_rt_sigqueueinfo => {
                 self.allow_signal(&call, args[1])?
             }
@@ -133,6 +143,14 @@ impl<'a> Broker<'a> {
             _ => {}
         }
         Ok(BrokerReply::Proceed)
+    }
+
+    fn note_map(&mut self, [_, length, protection, flags, ..]: [u64; 6]) {
+        if flags as i32 & libc::MAP_SHARED != 0 {
+            self.shared_memory = self.shared_memory.saturating_add(length);
+        } else if length > self.refused_memory && memory::is_refused(length, protection, flags) {
+            self.refused_memory = length;
+        }
     }
 
     /// A program may signal its own processes, one at a time or as a group.
@@ -187,8 +205,9 @@ mod tests {
     #[test]
     fn it_notes_shared_maps_signals_and_the_network() {
         let mut broker = Broker::new("/".as_ref());
+        let shared = libc::MAP_SHARED as u64;
         for length in [4096, 8192] {
-            assert_eq!(decide(&mut broker, libc::SYS_mmap, &[0, length]), Ok("proceed"));
+            assert_eq!(decide(&mut broker, libc::SYS_mmap, &[0, length, 0, shared]), Ok("proceed"));
         }
         let own = std::process::id().into();
         assert_eq!(decide(&mut broker, libc::SYS_tgkill, &[own, own, 15]), Ok("proceed"));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use judge_base::Time;
 use judge_engine::{RunOptions, Runnable, time_limit};
+use judge_languages::messages::crash_kind;
 use judge_model::{CaseResult, Verdict};
 
 use crate::oracle::{CLEARLY_SLOW, Oracle, TrialCase, UnusableInput};
@@ -46,9 +47,7 @@ fn failure_signature(result: &CaseResult) -> (Verdict, String) {
         return (result.verdict, String::new());
     }
     let stderr = result.detail.as_ref().map_or("", |detail| &detail.stderr);
-    let crash_line =
-        stderr.lines().find(|line| line.contains("panicked at") || line.contains("Exception in"));
-    let exception = crash_line.or(stderr.lines().last()).and_then(|line| line.split(": ").next());
+    let exception = crash_kind(stderr);
     let words: String = [result.message.lines().next(), exception].into_iter().flatten().collect();
     (result.verdict, words.replace(|c: char| c.is_ascii_digit(), ""))
 }

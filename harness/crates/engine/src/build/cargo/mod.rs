@@ -9,6 +9,7 @@ mod package;
 use std::ffi::OsString;
 
 use judge_base::{Digest, Fault, Size, Time};
+use judge_languages::toolchains::CARGO_LANGUAGE;
 use judge_sandbox::ResourceLimits;
 
 use self::messages::read_messages;
@@ -22,7 +23,6 @@ use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
 use crate::cache::CacheEntry;
 
 /// The row of the language table that crates are built by.
-pub const RUST: &str = "rust";
 /// The folder of a cache entry that holds the crate's data files.
 const DATA: &str = "data";
 
@@ -38,7 +38,7 @@ fn without_edition(flags: &[String]) -> Vec<&str> {
 impl Builder {
     /// Rust's toolchain, with the cargo that belongs to its compiler.
     fn cargo_toolchain(&self) -> Result<Toolchain, BuildFailure> {
-        let mut toolchain = self.setup(RUST)?.toolchain.clone();
+        let mut toolchain = self.setup(CARGO_LANGUAGE)?.toolchain.clone();
         let beside = toolchain
             .folders()
             .first()
@@ -57,7 +57,7 @@ impl Builder {
         package: &Crate,
         profile: BuildProfile,
     ) -> Result<Digest, BuildFailure> {
-        let (setup, toolchain) = (self.setup(RUST)?, self.cargo_toolchain()?);
+        let (setup, toolchain) = (self.setup(CARGO_LANGUAGE)?, self.cargo_toolchain()?);
         let libraries = (&setup.libraries, setup.outside_files().state(None)?);
         let downloads = if package.uses_registry { registry_stamps() } else { Vec::new() };
         Ok(Digest::of(
@@ -77,7 +77,7 @@ impl Builder {
         crates: &[&Crate],
         profile: BuildProfile,
     ) -> Result<Vec<Build>, BuildFailure> {
-        let setup = self.setup(RUST)?;
+        let setup = self.setup(CARGO_LANGUAGE)?;
         let keys = crates
             .iter()
             .map(|package| self.crate_key(package, profile))
@@ -102,7 +102,7 @@ impl Builder {
                 data_files: DataFiles::new(entry.path().join(DATA), data),
                 built_with: Some((setup.clone(), profile)),
                 entry: Some(entry),
-                ..runnable.in_language(RUST, &setup.row)
+                ..runnable.in_language(CARGO_LANGUAGE, &setup.row)
             }
             .into())
         };
@@ -112,7 +112,7 @@ impl Builder {
     /// Gives a fault if cargo cannot build a crate that holds only `hello`.
     fn check_cargo(&self) -> Result<(), Fault> {
         let build = || {
-            let setup = self.setup(RUST)?;
+            let setup = self.setup(CARGO_LANGUAGE)?;
             let Some(source) = setup.row.hello.as_ref().filter(|text| !text.is_empty()) else {
                 return Ok(());
             };
@@ -134,7 +134,7 @@ impl Builder {
         profile: BuildProfile,
     ) -> Result<Vec<StoredCrate>, BuildFailure> {
         let Some((first, _)) = batch.first() else { return Ok(Vec::new()) };
-        let (setup, toolchain) = (self.setup(RUST)?, self.cargo_toolchain()?);
+        let (setup, toolchain) = (self.setup(CARGO_LANGUAGE)?, self.cargo_toolchain()?);
         let (sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
         let scratch = launcher.reset()?.to_owned();
         let root_manifest = stage(batch, &scratch)?;

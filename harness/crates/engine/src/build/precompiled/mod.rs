@@ -5,7 +5,6 @@
 //! a process of the lowest priority that starts as the command ends (`background`).
 
 mod background;
-pub mod eligible;
 mod job;
 mod wanted;
 

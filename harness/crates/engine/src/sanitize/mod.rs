@@ -5,31 +5,35 @@
 //! takes about a second to start, so it gets only a problem's first cases. On any other case the
 //! program runs with fresh memory filled in two ways, and its outputs are compared.
 
-use std::sync::{LazyLock, Mutex};
+mod logs;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use judge_base::contents::Contents;
-use judge_base::{Digest, Fault, Size, TempDir, Time, lock, text};
-use judge_languages::messages::{SANITIZER_STACK_OVERFLOW, UNINITIALISED, sanitizer_complaint};
+use judge_base::{Digest, Fault, Size, TempDir, Time, text};
+use judge_languages::messages::{failed_check, sanitizer_finding, uses_uninitialised_value};
 use judge_model::{Case, CaseResult, Limits, Verdict};
+use judge_sandbox::Termination;
 use regex_lite::Regex;
 
-use crate::build::{BuildProfile, Builder, MEMCHECK_EXIT_CODE, MemoryFill, Runnable};
+use self::logs::{Evidence, LogCollector};
+use crate::build::{BuildProfile, Builder, MemoryFill, Runnable};
+use crate::case_result::INPUT_LINES;
 use crate::files::start_of;
 use crate::{PreparedProblem, RunOptions, Workers, plain_run};
 
 /// How many of a problem's cases valgrind is tried on before there is any sign of a fault.
 const VALGRIND_CASES: usize = 8;
-/// How much of the end of standard error is searched for a report.
-const REPORT_BYTES: usize = 64 << 10;
 
 /// One run of a build that was made to show faults.
 struct InstrumentedRun {
     result: CaseResult,
-    stderr: String,
+    evidence: Evidence,
     /// The digest of the output, where the task leaves one.
     output: Option<Digest>,
-    /// The folder of the build's sources, as its reports spell it.
-    folder: String,
+    /// The folder of the build's sources.
+    folder: PathBuf,
 }
 
 /// What valgrind says of a run.
@@ -56,23 +60,32 @@ pub fn sanitizer_limits(Limits { time, memory, output }: Limits) -> Limits {
 }
 
 impl InstrumentedRun {
-    /// ` at a.cpp:7`, for the first line in the report that is the submission's own, or nothing.
-    fn place(&self) -> String {
-        static PATTERN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"([^\s():]+\.\w+):(\d+)").expect("a constant"));
-        let own = PATTERN.captures_iter(&self.stderr).find_map(|found| {
-            // Compilers ran in a folder that is gone, so only the end of a path can be matched.
-            let mut ends =
-                std::iter::successors(Some(&found[1]), |path| Some(path.split_once('/')?.1));
-            let is_own =
-                |end: &&str| std::path::Path::new(&format!("{}/{end}", self.folder)).is_file();
-            let file = ends.find(is_own)?.trim_start_matches(['.', '/']);
-            Some(format!(" at {file}:{}", &found[2]))
-        });
-        own.unwrap_or_default()
+    /// The submission's source that a report means by `path`. The compiler ran in a folder that is
+    /// gone, so leading folders are dropped until the rest names a source.
+    fn own_source<'a>(&self, mut path: &'a str) -> Option<&'a str> {
+        loop {
+            path = path.trim_start_matches(['.', '/']);
+            if self.folder.join(path).is_file() {
+                return Some(path);
+            }
+            path = path.split_once('/')?.1;
+        }
     }
 
-    fn has_ended(&self) -> bool {
+    /// ` at a.cpp:7`, for the first line in the report that is the submission's own, or nothing.
+    fn place(&self) -> String {
+        static PLACE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"([^\s():]+\.\w+):(\d+)").expect("a constant"));
+        let Evidence { log, stderr, .. } = &self.evidence;
+        for found in PLACE.captures_iter(log).chain(PLACE.captures_iter(stderr)) {
+            if let Some(file) = self.own_source(&found[1]) {
+                return format!(" at {file}:{}", &found[2]);
+            }
+        }
+        String::new()
+    }
+
+    fn is_within_limits(&self) -> bool {
         !matches!(self.result.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole)
     }
 
@@ -96,17 +109,15 @@ impl Sanitizer<'_> {
         if profile == BuildProfile::Memcheck {
             limits.time = limits.time.max(Time::secs(10));
         }
-        let (scratch, stderr) = (TempDir::new()?, Mutex::new(Vec::new()));
+        let (scratch, logs) = (TempDir::new()?, LogCollector::new()?);
         let output = scratch.path().join("output");
-        let echo = |bytes: &[u8]| {
-            let mut kept = lock(&stderr);
-            kept.extend_from_slice(bytes);
-            let excess = kept.len().saturating_sub(REPORT_BYTES);
-            kept.drain(..excess);
+        let record = if rules.judges_saved_output() { Some(output.as_path()) } else { None };
+        let options = RunOptions {
+            limits: Some(limits),
+            instrument: Some(&logs),
+            record,
+            ..RunOptions::default()
         };
-        let record = rules.judges_saved_output().then_some(output.as_path());
-        let options =
-            RunOptions { limits: Some(limits), echo: Some(&echo), record, ..RunOptions::default() };
         let result = plain_run::run(self.workers, self.prepared, &runnable, self.case, options);
         if result.verdict == Verdict::Je {
             return Err(Fault::Machine(result.message));
@@ -114,17 +125,15 @@ impl Sanitizer<'_> {
         Ok(Some(InstrumentedRun {
             result,
             output: record.map(|path| Digest::of("output", &Contents(path))).transpose()?,
-            stderr: String::from_utf8_lossy(&lock(&stderr)).into_owned(),
-            folder: runnable.folder().map(|at| at.display().to_string()).unwrap_or_default(),
+            evidence: logs.evidence()?,
+            folder: runnable.folder().map(Path::to_owned).unwrap_or_default(),
         }))
     }
 
     fn ask_valgrind(&self) -> Memcheck {
         // Valgrind does not work on every machine, and the two fills can stand in for it.
         let Ok(Some(run)) = self.run(BuildProfile::Memcheck) else { return Memcheck::NoAnswer };
-        let has_stopped = run.result.verdict == Verdict::Re
-            && run.result.message.contains(&MEMCHECK_EXIT_CODE.to_string());
-        if has_stopped && run.stderr.contains(UNINITIALISED) {
+        if uses_uninitialised_value(&run.evidence.log) {
             Memcheck::Found(format!("an uninitialised value is used{}", run.place()))
         } else if run.result.verdict == Verdict::Ac {
             Memcheck::Clean
@@ -133,9 +142,28 @@ impl Sanitizer<'_> {
         }
     }
 
-    fn uninitialised_read(&self, filled: &InstrumentedRun) -> Result<Option<String>, Fault> {
-        let first_cases = self.prepared.problem.tests.cases.iter().take(VALGRIND_CASES);
-        let is_early = first_cases.map(|case| &case.name).any(|name| *name == self.case.name);
+    /// Whether both fills give the same outcome twice more. A program that uses the clock or chance
+    /// differs from run to run, whatever the fill.
+    fn is_repeatable(
+        &self,
+        patterned: &InstrumentedRun,
+        zeroed: &InstrumentedRun,
+    ) -> Result<bool, Fault> {
+        for (fill, before) in
+            [(MemoryFill::Pattern, patterned), (MemoryFill::Zero, zeroed)].repeat(2)
+        {
+            let again = self.run(BuildProfile::Filled(fill))?;
+            if again.is_none_or(|again| again.outcome() != before.outcome()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// `patterned` is the run whose fresh memory was filled with a pattern.
+    fn uninitialised_read(&self, patterned: &InstrumentedRun) -> Result<Option<String>, Fault> {
+        let mut first_cases = self.prepared.problem.tests.cases.iter().take(VALGRIND_CASES);
+        let is_early = first_cases.any(|case| case.name == self.case.name);
         if is_early {
             match self.ask_valgrind() {
                 Memcheck::Clean => return Ok(None),
@@ -143,11 +171,14 @@ impl Sanitizer<'_> {
                 Memcheck::NoAnswer => {}
             }
         }
-        let (zero, pattern) = (MemoryFill::Zero, MemoryFill::Pattern);
-        let Some(zeroed) = self.run(BuildProfile::Filled(zero))? else { return Ok(None) };
-        if !(filled.has_ended() && zeroed.has_ended()) || filled.outcome() == zeroed.outcome() {
+        let Some(zeroed) = self.run(BuildProfile::Filled(MemoryFill::Zero))? else {
+            return Ok(None);
+        };
+        let are_comparable = patterned.is_within_limits() && zeroed.is_within_limits();
+        if !are_comparable || patterned.outcome() == zeroed.outcome() {
             return Ok(None);
         }
+        // The fills differ, so on a later case valgrind is now worth its time, for the line.
         if !is_early {
             match self.ask_valgrind() {
                 Memcheck::Clean => return Ok(None),
@@ -155,12 +186,8 @@ impl Sanitizer<'_> {
                 Memcheck::NoAnswer => {}
             }
         }
-        // A program that draws on the clock or on chance differs from itself, whatever the fill.
-        for (fill, before) in [(pattern, filled), (zero, &zeroed)].repeat(2) {
-            let again = self.run(BuildProfile::Filled(fill))?;
-            if again.is_none_or(|again| again.outcome() != before.outcome()) {
-                return Ok(None);
-            }
+        if !self.is_repeatable(patterned, &zeroed)? {
+            return Ok(None);
         }
         Ok(Some("the result depends on uninitialised memory".into()))
     }
@@ -170,13 +197,16 @@ impl Sanitizer<'_> {
         let Some(run) = self.run(BuildProfile::Filled(MemoryFill::Pattern))? else {
             return Ok(None);
         };
-        // Sanitizers enlarge each frame, so an overflow of their stack says nothing.
-        let complaint = sanitizer_complaint(&run.stderr)
-            .filter(|what| run.result.verdict == Verdict::Re && *what != SANITIZER_STACK_OVERFLOW);
-        match complaint {
-            Some(what) => Ok(Some(format!("{}{}", text::clip(what, 200), run.place()))),
-            None => self.uninitialised_read(&run),
-        }
+        let Evidence { log, ends, stderr } = &run.evidence;
+        let check_end = self.runnable.rules.failed_check_exit_code.map(Termination::Exit);
+        let what = if let Some(what) = sanitizer_finding(log, stderr) {
+            what
+        } else if check_end.is_some_and(|end| ends.contains(&end)) {
+            failed_check(stderr).unwrap_or("a check of the debug build failed").into()
+        } else {
+            return self.uninitialised_read(&run);
+        };
+        Ok(Some(format!("{}{}", text::clip(&what, 200), run.place())))
     }
 
     /// Adds any finding to the ordinary run's `result`. A run that passed only by luck becomes RE.
@@ -186,7 +216,7 @@ impl Sanitizer<'_> {
         if result.verdict == Verdict::Ac {
             (result.verdict, result.credit) = (Verdict::Re, None);
             result.message = format!("{finding}\nthe ordinary build ran without a fault");
-            let input = self.case.input.path().map(|path| start_of(path, 5));
+            let input = self.case.input.path().map(|path| start_of(path, INPUT_LINES));
             result.detail.get_or_insert_default().input = input.unwrap_or_default();
         } else {
             result.message = format!("{}\n{finding}", result.message);

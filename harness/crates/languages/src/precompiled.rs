@@ -1,6 +1,6 @@
-//! Decides whether a precompiled header would leave a build's meaning as it is.
+//! Decides whether a precompiled header would leave a C++ build's meaning as it is.
 
-use judge_languages::{Syntax, TokenKind};
+use crate::lexer::{Syntax, TokenKind};
 
 /// The headers worth precompiling, best first. Nearly every C++ program starts with one of them.
 const WORTHWHILE: [&str; 2] = ["bits/stdc++.h", "iostream"];
@@ -89,7 +89,7 @@ mod tests {
     #[test]
     fn only_comments_and_standard_headers_may_come_first() {
         let bits = "#include <bits/stdc++.h>\n";
-        let cpp = &judge_languages::built_in_languages()["cpp"];
+        let cpp = &crate::built_in_languages()["cpp"];
         let header =
             |before: &str| best_header(&leading_includes(&format!("{before}{bits}"), cpp.syntax()));
         for before in ["", "// a\n/* b\n*/ ", "#include<iostream> // c\n", "# include \"vector\"\n"]
