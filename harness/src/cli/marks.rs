@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use judge_base::Exit;
 use judge_class::lms::MarkColumn;
+use judge_class::lms::gradescope::read_lateness;
 pub use judge_class::marks::AssignmentNames;
 use judge_class::marks::{AdjustmentPlan, ClassList, find_column};
 use judge_class::roster::Roster;
 use judge_model::{Report, StudentInfo};
 
 use super::outputs::ReportFlags;
-use crate::report::{self, console, feedback, gradescope, lms_sheet};
+use crate::report::{self, console, feedback, gradescope, lms_sheet, regrade};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Marks")]
@@ -26,7 +27,7 @@ pub struct MarkFlags {
     #[arg(long, value_name = "TITLE", requires = "gradebook")]
     column: Option<String>,
     /// A CSV of your changes to the marks. Its columns are student, and any of problem, mark,
-    /// comment, excused, file, late and penalty
+    /// comment, excused, file, late, penalty and bonus
     #[arg(long, value_name = "FILE")]
     pub adjust: Option<PathBuf>,
     /// Write feedback for each student, which shows the samples but no hidden case. A zip can be
@@ -42,6 +43,8 @@ pub struct MarkFlags {
 pub struct Marking<'a> {
     flags: &'a MarkFlags,
     class: ClassList,
+    /// The class's folder or archive, unless the results are saved ones or an autograder's.
+    graded_path: Option<PathBuf>,
     /// It is set if a gradebook is to be written.
     column: Option<MarkColumn>,
     pub plan: Option<AdjustmentPlan>,
@@ -77,7 +80,17 @@ impl MarkFlags {
     }
 
     /// Finds every mistake in the sheets and the destinations, so that none comes after the grading.
-    pub fn open(&self, students: Vec<StudentInfo>, names: AssignmentNames) -> Result<Marking<'_>> {
+    pub fn open(
+        &self,
+        mut students: Vec<StudentInfo>,
+        names: AssignmentNames,
+    ) -> Result<Marking<'_>> {
+        let mut graded_path = names.class.map(Path::to_owned);
+        if self.gradescope.is_some()
+            && let (Some(submission), [student]) = (graded_path.take(), &mut students[..])
+        {
+            read_lateness(&submission, student)?;
+        }
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
         let class = ClassList::new(students, roster)?;
         let (mut column, mut plan) = (None, None);
@@ -96,7 +109,7 @@ impl MarkFlags {
         if let Some(place) = &self.feedback {
             feedback::check(&class, place)?;
         }
-        Ok(Marking { flags: self, class, column, plan })
+        Ok(Marking { flags: self, class, graded_path, column, plan })
     }
 }
 
@@ -110,7 +123,7 @@ fn advise_of_unused_adjustments() {
 impl Marking<'_> {
     /// Shows the class's marks, and writes every file that was asked for, even if one of them fails.
     pub fn finish(&self, mut report: Report, outputs: &ReportFlags) -> Result<Exit> {
-        let Self { flags, class, column, plan } = self;
+        let Self { flags, class, graded_path, column, plan } = self;
         if report.shard().is_none() {
             for note in class.complete(&mut report, plan.as_ref())? {
                 console::note(note);
@@ -121,6 +134,11 @@ impl Marking<'_> {
             );
         }
         console::say(report::class::results(&report));
+        if let (Some(path), None) = (graded_path, report.shard())
+            && let Err(error) = regrade::note_changes(&report, path)
+        {
+            console::advise(format!("cannot compare the marks with the last grading's: {error:#}"));
+        }
         let mut outcomes = vec![outputs.save(&mut report)];
         if flags.feedback.is_some() || flags.gradescope.is_some() {
             feedback::say_what_is_shown(&report);

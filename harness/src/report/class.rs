@@ -74,22 +74,37 @@ fn remarks(graded: &SubmissionResult) -> Vec<String> {
     lines.map(|line| format!("{who} {}", text::clip(&text::inline(line), 300))).collect()
 }
 
+/// What the teacher should know of a student, beyond their results.
+pub(super) fn remark_on_student(row: &GradebookRow) -> Option<String> {
+    let student = row.student?;
+    if student.absent {
+        let is_settled = !student.doubt.is_empty() && !row.is_in_doubt();
+        return Some(if is_settled {
+            "no work was found".into()
+        } else {
+            text::inline(student.absence())
+        });
+    }
+    if !student.late {
+        return None;
+    }
+    let days = student.days_late.map(|days| text::count(days as usize, "day") + " ");
+    let penalty = if student.adjustment.is_none() { "; no penalty is set" } else { "" };
+    Some(format!("handed in {}late{penalty}", days.unwrap_or_default()))
+}
+
 fn student_remarks(row: &GradebookRow) -> Vec<String> {
     let who = paint(WARNING, text::inline(format!("{}:", row.name)));
-    if row.student.is_some_and(|student| student.absent) {
-        return vec![format!("{who} missing: nothing was handed in")];
+    let mut lines = Vec::from_iter(remark_on_student(row).map(|remark| format!("{who} {remark}")));
+    if !row.student.is_some_and(|student| student.absent) {
+        lines.extend(row.marks.iter().flat_map(|mark| remarks(mark.graded)));
     }
-    let mut lines = Vec::new();
-    if row.student.is_some_and(|student| student.late && student.adjustment.is_none()) {
-        lines.push(format!("{who} handed in late; no penalty is set"));
-    }
-    lines.extend(row.marks.iter().flat_map(|mark| remarks(mark.graded)));
     lines
 }
 
 fn summary(book: &Gradebook) -> String {
-    let mut totals: Vec<_> =
-        book.rows.iter().filter(|row| !row.is_excused()).map(GradebookRow::total).collect();
+    let counted = book.rows.iter().filter(|row| !row.is_excused() && !row.is_in_doubt());
+    let mut totals: Vec<_> = counted.map(GradebookRow::total).collect();
     totals.sort_by(f64::total_cmp);
     let (count, most) =
         (totals.len(), book.rows.iter().map(GradebookRow::max_total).fold(0.0, f64::max));

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use judge_base::text;
+use judge_class::without_formulas;
 use judge_model::{
     Gradebook, GradebookRow, Level, Report, ReportKind, SimilarPair, Similarity, Standings,
     SubmissionResult, Verdict, show_score,
@@ -109,17 +110,6 @@ pub fn is_own_report(start: &[u8]) -> bool {
 
 fn number_cell(score: f64) -> String {
     if (score * 100.0).is_finite() { show_score(score) } else { String::new() }
-}
-
-/// Puts an apostrophe wherever a formula could start. That includes after a semicolon, where Excel
-/// splits cells in much of the world, whatever the quotes.
-pub fn without_formulas(text: &str) -> String {
-    let guard = |part: &str| {
-        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
-    };
-    text.split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
 /// Text on one line. It is always quoted, which tells a reader that an ID such as 007 is no number.

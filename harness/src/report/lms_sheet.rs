@@ -23,7 +23,8 @@ pub fn save(
     column: &MarkColumn,
     path: &Path,
 ) -> Result<()> {
-    let FilledSheet { bytes, marked, left } = fill_sheet(report, enrolment, column);
+    let FilledSheet { bytes, marked, left, replaced, limited } =
+        fill_sheet(report, enrolment, column);
     save_editable(path, &bytes)?;
     let scale = match column.scale() {
         Some(max) => format!(", out of {}", show_score(max)),
@@ -35,8 +36,14 @@ pub fn save(
         text::count(marked, "mark"),
         text::inline(&column.title)
     ));
-    if !left.is_empty() {
-        console::note(format!("left as they were in {}: {}", path.display(), left.join(", ")));
+    for (what, students) in [
+        ("left as they were", left),
+        ("replaced an earlier mark", replaced),
+        ("out of the range that the LMS takes, so given the nearest mark", limited),
+    ] {
+        if !students.is_empty() {
+            console::note(format!("{what} in {}: {}", path.display(), students.join(", ")));
+        }
     }
     Ok(())
 }

@@ -26,6 +26,7 @@ mod junit;
 pub mod lms_sheet;
 mod near_misses;
 pub mod progress;
+pub mod regrade;
 mod review_page;
 mod save;
 pub mod similar;

@@ -133,27 +133,26 @@ fn a_canvas_export_gets_marks_penalties_and_excusals_in_the_right_column() {
         .put("export.csv", export([""; 3]))
         .put("adjust.csv", "student;penalty;excused\n*;10%\nDi Ito;;yes\n");
     let line = "grade class sum --roster export.csv --adjust adjust.csv --gradebook up.csv";
+    folder.judge(line).exits(2).says("--column and one of Quiz, 'Lab 2'");
     folder
-        .judge(line)
+        .judge(&format!("{line} --column 'Lab 2'"))
         .exits(3)
         .says("oddcy (the judge failed)")
         .says("3 marks under `Lab 2 (8)`, out of 20");
     assert_eq!(folder.read("up.csv"), export(["18", "10", "EX"]));
-    folder
-        .put("export.csv", export(["1", "", ""]))
-        .judge(line)
-        .exits(2)
-        .says("--column and one of Quiz, 'Lab 2'");
+    folder.put("export.csv", export(["1", "EX", ""]));
     folder.put("odd.csv", export([""; 3]).replace("20.00", "#REF!").replace(",41,", ",41.0,"));
-    let run = folder.judge("grade class sum --roster odd.csv --gradebook up.csv");
+    let run = folder.judge("grade class sum --roster odd.csv --gradebook up.csv --column lab2");
     run.exits(2).says("odd.csv, line 2: the points possible, `#REF!`");
     let run = folder.judge("grade class sum --roster odd.csv");
     run.says("adjust.csv is not applied").never_says("matching nobody");
     folder
         .put("adjust.csv", "student,mark\n44,50%")
         .judge(&format!("{line} --column 'lab 2'"))
-        .exits(0);
-    assert_eq!(folder.read("up.csv"), export(["20", "10", "0"]).replace("010,A,,,", "010,A,,10,"));
+        .exits(0)
+        .says("replaced an earlier mark in up.csv: leeann (1 to 20)")
+        .says("left as they were in up.csv: ngbo (has `EX`)");
+    assert_eq!(folder.read("up.csv"), export(["20", "EX", "0"]).replace("010,A,,,", "010,A,,10,"));
 }
 
 #[test]
@@ -321,6 +320,53 @@ fn each_member_of_a_moodle_group_gets_its_mark() {
         .put("sheet.csv", sheet([""; 3]))
         .judge("grade class sum --roster sheet.csv --gradebook -");
     assert_eq!(run.exits(0).stdout, sheet(["100", "100", "0"]));
+}
+
+#[test]
+fn a_regrade_lists_the_marks_that_changed() {
+    let folder = course();
+    folder.put("class/ann/sum.sh", "echo 3").put("class/bob/sum.sh", SUM_SH);
+    folder.judge("grade class sum").never_says("changed");
+    folder.put("class/ann/sum.sh", SUM_SH);
+    let run = folder.judge("grade class sum");
+    run.says("changed since the last grading, for ann: total 50 to 100").never_says("for bob");
+    folder.judge("grade class sum").never_says("changed");
+}
+
+#[test]
+fn a_brightspace_download_gives_each_students_last_attempt_and_an_unknown_one_is_refused() {
+    let folder = course();
+    folder
+        .put("class/101-55 - Ann Lee - Jan 30, 2031 900 AM/sum.sh", SUM_SH)
+        .put("class/101-55 - Ann Lee - Jan 30, 2031 1015 PM/sum.sh", "echo 3")
+        .put("class/102-55 - Bo Ng - Feb 1, 2031 100 PM - sum.sh", SUM_SH)
+        .put("class/102-55 - Bo Ng - Jan 31, 2031 100 PM - sum.sh", "echo 3")
+        .put("class/index.html", "");
+    let export = |[ann, bo]: [&str; 2]| {
+        format!(
+            "OrgDefinedId,Last Name,First Name,Sum Points Grade <Numeric MaxPoints:4>,End-of-Line Indicator\n\
+             #102,Lee,Ann,{ann},#\n#101,Ng,Bo,{bo},#\n"
+        )
+    };
+    folder.put("export.csv", export([""; 2]));
+    let run = folder.judge("grade class sum --roster export.csv --gradebook -");
+    assert_eq!(run.exits(0).stdout, export(["2", "4"]));
+
+    folder.put("other/4711~2031-01-30~sum.sh", SUM_SH).put("other/4712~2031-01-29~sum.sh", SUM_SH);
+    folder.judge("grade other sum").exits(2).says("a pattern that the judge does not know");
+}
+
+#[test]
+fn an_autograder_applies_the_late_policy_from_gradescopes_dates() {
+    let folder = course();
+    let metadata = json!({
+        "created_at": "2031-02-02T09:00:00.5-08:00",
+        "assignment": {"due_date": "2031-01-30T23:00:00.000000-08:00"},
+    });
+    folder.put("submission/sum.sh", SUM_SH).put("submission_metadata.json", metadata.to_string());
+    folder.put("late.csv", "student,penalty\n*,10%/day max 25%");
+    let run = folder.judge("grade submission sum --adjust late.csv --gradescope -");
+    run.exits(0).says("judged 100, final 75: 3 days late; 10% off a day, at most 25%");
 }
 
 #[test]

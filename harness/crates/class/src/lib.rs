@@ -13,8 +13,10 @@
 //! | [`similar`] | ranks pairs of students by how alike their programs are |
 //! | [`lms`] | holds all that is known of each learning management system (LMS), in a file each |
 //!
-//! They share `course` (the teacher's problems), `names` (comparing names) and `spreadsheet` (CSV).
+//! They share `course` (the teacher's problems), `names` (comparing names), `spreadsheet` (CSV) and
+//! `cells` (numbers and words in a sheet).
 
+mod cells;
 mod course;
 pub mod feedback;
 pub mod grade;

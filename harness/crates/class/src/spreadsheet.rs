@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use judge_base::{Size, encoding, read};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::names::fold;
 
@@ -72,10 +71,6 @@ pub fn is_varied(rows: &[SheetRow], column: usize) -> bool {
     2 * filled_cells(rows, column).collect::<HashSet<_>>().len() > rows.len()
 }
 
-pub fn is_digits(cell: &str) -> bool {
-    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 /// Puts an apostrophe wherever a formula could start. That includes after a semicolon, where Excel
 /// splits cells in much of the world, whatever the quotes.
 pub fn without_formulas(text: &str) -> String {
@@ -85,12 +80,6 @@ pub fn without_formulas(text: &str) -> String {
         format!("{}{part}", if is_formula { "'" } else { "" })
     };
     text.split(';').map(guard).collect::<Vec<_>>().join(";")
-}
-
-/// A number with a decimal point or a decimal comma, in plain or full-width digits.
-pub fn number(cell: &str) -> Option<f64> {
-    let plain = cell.nfkc().collect::<String>().replace(',', ".");
-    plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// The text of the cell at the start of `rest`, and the length of the cell. `None` if a quote is left open.
@@ -187,11 +176,6 @@ impl Spreadsheet {
         format!("{}, line {}", self.path.display(), row.line)
     }
 
-    pub fn has_decimal_comma(&self) -> bool {
-        let mut cells = self.rows.iter().flat_map(|row| &row.cells);
-        cells.any(|cell| cell.contains(',') && number(cell).is_some())
-    }
-
     fn encode(&self, text: &str) -> Vec<u8> {
         // `encoding_rs` reads UTF-16, but would write UTF-8 in its place.
         if self.encoding == UTF_16LE {
@@ -283,12 +267,6 @@ mod tests {
         let sheet = Spreadsheet::decode("".as_ref(), b"\xfe\xff\0a\0;\0b").unwrap();
         let changed = sheet.with_changes(&BTreeMap::from([((0, 1), "é".into())]));
         assert_eq!(changed, b"\xfe\xff\0a\0;\0\xe9");
-    }
-
-    #[test]
-    fn numbers_have_a_point_or_a_comma() {
-        assert_eq!(["7.5", "7,5", "７．５"].map(number), [Some(7.5); 3]);
-        assert_eq!(["", "-", "inf", "NaN", "1,000.5"].map(number), [None; 5]);
     }
 
     proptest! {

@@ -9,8 +9,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::course::Course;
-use crate::marks::AssignmentNames;
-use crate::roster::Roster;
+use crate::marks::adjustments::AdjustmentFile;
+use crate::marks::{AdjustmentPlan, AssignmentNames, ClassList, FilledSheet};
+use crate::roster::{Roster, enrol};
 use crate::spreadsheet::Spreadsheet;
 use crate::{lms, marks};
 
@@ -38,6 +39,52 @@ pub fn listed(text: &str) -> Vec<String> {
 
 pub fn identity(student: &StudentInfo) -> String {
     format!("{}/{}/{}", student.lms.as_deref().unwrap_or_default(), student.id, student.name)
+}
+
+/// The student of a hand-in, which is written `LMS/ID/NAME` or just `NAME`.
+pub fn student(text: &str) -> StudentInfo {
+    match text.split('/').collect::<Vec<_>>()[..] {
+        [lms, id, name] => {
+            StudentInfo { lms: Some(lms.into()), id: id.into(), ..StudentInfo::named(name) }
+        }
+        _ => StudentInfo::named(text),
+    }
+}
+
+/// Whose marks each row gets and then the notes, or the error. `?` follows a student who is in doubt.
+pub fn enrolled(list: &str, hand_ins: &[&str]) -> String {
+    let mut students = hand_ins.iter().map(|text| student(text)).collect();
+    let enrolment = match enrol(&mut students, roster(list)) {
+        Ok(enrolment) => enrolment,
+        Err(error) => return error.to_string(),
+    };
+    let shown = |(_, name): (_, &str)| {
+        let is_in_doubt = students.iter().any(|one| one.name == name && !one.doubt.is_empty());
+        format!("{name}{}", if is_in_doubt { "?" } else { "" })
+    };
+    enrolment.entries().map(shown).chain(enrolment.notes.clone()).collect::<Vec<_>>().join("; ")
+}
+
+/// The list as it is filled in if Ann has 10 and 5, each out of 10, and nobody else handed in.
+/// The adjustments have the columns student, problem, mark, penalty and bonus.
+pub fn filled(list: &str, adjustments: &str) -> FilledSheet {
+    let mut report = report(&[("Ann", &[10.0, 5.0])]);
+    let problems = ["a".into(), "b".into()];
+    let names = AssignmentNames { graded: &problems, known: &problems, class: None };
+    let class = ClassList::new(report.students().to_vec(), Some(roster(list))).unwrap();
+    let enrolment = class.enrolment.as_ref().unwrap();
+    let rows = sheet(&format!("student,problem,mark,penalty,bonus\n{adjustments}"));
+    let file = AdjustmentFile::from_sheet(&rows).unwrap();
+    let plan = AdjustmentPlan::new(&file, &class.students, Some(enrolment), names).unwrap();
+    class.complete(&mut report, Some(&plan)).unwrap();
+    let column = marks::find_column(&enrolment.roster, None, names).unwrap();
+    marks::fill_sheet(&report, enrolment, &column)
+}
+
+impl FilledSheet {
+    pub fn text(&self) -> String {
+        String::from_utf8(self.bytes.clone()).unwrap()
+    }
 }
 
 /// The indices and the maximum of a roster's column for the problem `lab1`, or the error.

@@ -69,10 +69,19 @@ impl<'a> GradebookRow<'a> {
         self.adjustment().is_some_and(|adjustment| adjustment.excused)
     }
 
-    /// Whether the total can be given out: the judge did not fail, or the teacher has settled it.
+    /// Whether the student may have work that was not found, and the teacher has not settled their mark.
+    pub fn is_in_doubt(&self) -> bool {
+        let is_settled =
+            |adjustment: Option<&Adjustment>| adjustment.is_some_and(Adjustment::replaces_judging);
+        self.student.is_some_and(|student| !student.doubt.is_empty())
+            && !is_settled(self.adjustment())
+            && !self.marks.iter().all(|mark| is_settled(mark.graded.adjustment.as_ref()))
+    }
+
+    /// Whether the total can be given out: the judge is sure of it, or the teacher has settled it.
     pub fn is_final(&self) -> bool {
         self.adjustment().is_some_and(Adjustment::replaces_judging)
-            || self.marks.iter().all(|mark| mark.graded.is_final())
+            || (!self.is_in_doubt() && self.marks.iter().all(|mark| mark.graded.is_final()))
     }
 
     fn counted(&self) -> impl Iterator<Item = &'a SubmissionResult> {

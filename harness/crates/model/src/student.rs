@@ -20,12 +20,18 @@ pub struct StudentInfo {
     pub id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub email: String,
-    /// Whether the download marks their work as late.
+    /// Whether the download or the roster marks their work as late.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,
-    /// Whether they are only on the roster, and handed in nothing.
+    /// How late it is, where that is stated. A day that has begun counts as a whole one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days_late: Option<u32>,
+    /// Whether they are only on the roster, and have no work in the download.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub absent: bool,
+    /// Why an absent student may have handed in work all the same, so that their 0 is not final.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub doubt: String,
     /// What became of their total, if the teacher adjusted it or any of their results.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adjustment: Option<Adjustment>,
@@ -53,6 +59,15 @@ pub struct Adjustment {
 impl StudentInfo {
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// What is said of a student who is absent.
+    pub fn absence(&self) -> String {
+        if self.doubt.is_empty() {
+            "missing: nothing was handed in".into()
+        } else {
+            format!("no work was found, but the mark is not final: {}", self.doubt)
+        }
     }
 
     /// The name that a person would use.

@@ -1,18 +1,26 @@
 //! Blackboard: the zip of an assignment's files, and the download of the Grade Center.
 //!
-//! Both know a student by their user name. The zip holds every attempt, each with a receipt.
+//! Both know a student by their user name. The zip holds every attempt, each with a receipt. Neither
+//! says whether work is late, nor who is in a group.
+//!
+//! Blackboard's source is closed. The sheet follows its manual's "Uploading or Downloading Grade Center
+//! Items for Working Offline", and the receipt follows the sample in `timdrysdale/gradex-cli`.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use judge_base::{Size, clean};
+use judge_model::StudentInfo;
 use regex_lite::Regex;
 
 use super::download::{Download, LmsEntry, UploadName, pattern};
 use super::rules::{DownloadRules, Lms, SheetRules};
-use super::sheet::{AssignmentColumn, ColumnRequest, ExportedSheet, MarkColumn};
-use crate::spreadsheet::{SheetRow, is_digits, number};
+use super::sheet::{AssignmentColumn, ColumnRequest, ExportedSheet, MarkColumn, RowMatch};
+use crate::cells::{decimal_sign, grouped_number, is_digits};
+use crate::names::{self, fold};
+use crate::spreadsheet::SheetRow;
 
 pub const LMS: Lms = Lms {
     download: DownloadRules { read_name, read: read_download, ..DownloadRules::DEFAULT },
@@ -22,7 +30,9 @@ pub const LMS: Lms = Lms {
         id_column: |header, _| header.column_titled(&["username"]).or(Some(2)),
         name_columns: |_, _, _| vec![1, 0],
         calls_students_by_id: true,
+        match_download,
         mark_column,
+        awaits_mark,
         ..SheetRules::DEFAULT
     }),
     ..Lms::with_key("blackboard")
@@ -40,16 +50,29 @@ fn read_name(name: &str) -> Option<UploadName> {
 }
 
 struct Receipt {
+    /// It is empty for a group.
     full_name: String,
+    /// The user's name, or the group's.
     user_name: String,
+    /// The name that each file was handed in under, by its name in the download.
+    own_names: HashMap<String, String>,
 }
 
-/// Reads the first line of a receipt, which is like `Name: Ann Lee (alee)`.
+/// A receipt starts like `Name: Ann Lee (alee)`. It ends with two indented lines for each file, which
+/// give its own name and then the one in the download, where spaces and other signs may be spelled out.
 fn read_receipt(path: &Path) -> Option<Receipt> {
     let text = clean::read_text(path, Size::mib(1)).ok()?;
-    let (_, person) = text.lines().next()?.split_once([':', '：'])?;
-    let (full_name, user_name) = person.trim().strip_suffix(')')?.rsplit_once('(')?;
-    Some(Receipt { full_name: full_name.trim().into(), user_name: user_name.into() })
+    let value = |line: &str| Some(line.split_once([':', '：'])?.1.trim().to_owned());
+    let person = value(text.lines().next()?)?;
+    let (full_name, user_name) =
+        person.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).unwrap_or(("", &person));
+    let indented: Vec<_> =
+        text.lines().filter(|line| line.starts_with('\t')).filter_map(value).collect();
+    Some(Receipt {
+        full_name: full_name.trim().into(),
+        user_name: user_name.into(),
+        own_names: indented.windows(2).map(|pair| (pair[1].clone(), pair[0].clone())).collect(),
+    })
 }
 
 /// The longest start that all of the names share, which ends with an underscore and is no whole name.
@@ -62,10 +85,9 @@ fn shared_start<'a>(names: &[&'a str]) -> &'a str {
 }
 
 /// The assignment's title with the underscore after it. A receipt is the surest guide, as it has the user name.
-fn title(files: &[(&Path, UploadName)]) -> String {
-    for (path, name) in files {
-        if name.file.is_empty()
-            && let Some(receipt) = read_receipt(path)
+fn title(files: &[(&Path, UploadName)], receipts: &HashMap<(String, u64), Receipt>) -> String {
+    for (_, name) in files {
+        if let Some(receipt) = receipts.get(&(name.student.clone(), name.sequence))
             && let Some(title) = name.student.strip_suffix(&receipt.user_name)
             && title.ends_with('_')
         {
@@ -78,19 +100,45 @@ fn title(files: &[(&Path, UploadName)]) -> String {
 
 fn read_download(download: &Download) -> Result<Vec<LmsEntry>> {
     let files = download.named_files(read_name);
-    let title = title(&files);
+    let mut receipts = HashMap::new();
+    for (path, name) in files.iter().filter(|(_, name)| name.file.is_empty()) {
+        if let Some(receipt) = read_receipt(path) {
+            receipts.insert((name.student.clone(), name.sequence), receipt);
+        }
+    }
+    let title = title(&files, &receipts);
     let mut entries = Vec::new();
     for (path, mut name) in files {
+        let receipt = receipts.get(&(name.student.clone(), name.sequence));
+        let (is_receipt, attempt) = (name.file.is_empty(), name.sequence);
         name.student = name.student.strip_prefix(&title).unwrap_or(&name.student).into();
         name.id = name.student.clone();
-        let (is_receipt, attempt) = (name.file.is_empty(), name.sequence);
+        if let Some(own) = receipt.and_then(|receipt| receipt.own_names.get(&names::of(path))) {
+            // Some browsers send the whole path.
+            name.file = own.rsplit(['/', '\\']).next().unwrap_or(own).into();
+        }
         let mut entry = LmsEntry { is_receipt, attempt, ..name.into_entry(path) };
-        if is_receipt && let Some(receipt) = read_receipt(path) {
-            entry.students[0].full_name = receipt.full_name;
+        if let Some(receipt) = receipt {
+            entry.students[0].full_name = receipt.full_name.clone();
         }
         entries.push(entry);
     }
     Ok(entries)
+}
+
+/// Work under no user name of the sheet may be a group's, unless its receipt names a person.
+fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Vec<RowMatch>> {
+    let matched = |one: &&StudentInfo| match sheet.with_id(&one.id) {
+        Some(at) => RowMatch::Student(at),
+        None if one.full_name.is_empty() => RowMatch::Unplaced,
+        None => RowMatch::Stranger,
+    };
+    Ok(hand_ins.iter().map(matched).collect())
+}
+
+/// The mark of an earlier attempt may follow in brackets.
+fn awaits_mark(cell: &str) -> bool {
+    ["needsgrading", "needsmarking", "inprogress"].iter().any(|words| fold(cell).starts_with(words))
 }
 
 /// Whether a title is like `Lab 1 [Total Pts: 10 Score] |456`, where the number is Blackboard's own.
@@ -104,16 +152,16 @@ fn is_header(header: &SheetRow) -> bool {
         || (has("lastaccess") && has("availability"))
 }
 
-/// `10` in `Lab 1 [Total Pts: 10 Score] |456`.
-fn total_points(title: &str) -> Option<f64> {
-    let (_, points) = title.rsplit_once('[')?.1.split_once([':', '：'])?;
-    number(points.trim_start().split([' ', ']']).next()?)
+/// `10` in `Lab 1 [Total Pts: 10 Score] |456`. A column that Blackboard calculates says `up to 10`.
+fn total_points(title: &str) -> Option<&str> {
+    let (_, rest) = title.rsplit_once('[')?.1.split_once([':', '：'])?;
+    let end = rest.find(|c: char| c.is_alphabetic() || c == ']').unwrap_or(rest.len());
+    Some(rest[..end].trim()).filter(|points| !points.is_empty())
 }
 
 fn assignments(header: &SheetRow) -> Vec<AssignmentColumn<'_>> {
     let mut columns = Vec::new();
     for (index, title) in header.cells.iter().enumerate() {
-        // A column that Blackboard calculates says `up to 10`.
         let is_calculated = title.contains('[') && total_points(title).is_none();
         if is_grade_title(title) && !is_calculated {
             let end = title.rfind('[').or(title.rfind('|')).unwrap_or(title.len());
@@ -133,7 +181,29 @@ fn mark_column(sheet: &ExportedSheet, request: &ColumnRequest) -> Result<Option<
     };
     let index = sheet.choose_assignment(&assignments, request)?;
     let title = sheet.header.get(index);
-    Ok(Some(MarkColumn { index, title: title.into(), max: total_points(title), comments }))
+    let file = sheet.file.path.display();
+    ensure!(
+        !title.contains(" Percentage]"),
+        "the column `{title}` of {file} shows percentages; make its primary display Score, and download it again"
+    );
+    let (points, indices) = (total_points(title), assignments.iter().map(|column| column.index));
+    let shown_sign =
+        sheet.decimal_sign([index].into_iter().chain(indices)).or(decimal_sign(points));
+    let sign = shown_sign.or(title.contains("[Total Pts").then_some('.'));
+    let mut max = None;
+    if let Some(points) = points {
+        // Blackboard sets thousands apart, so `1,000` is one or a thousand by the site's language.
+        let [one_way, other_way] =
+            ['.', ','].map(|way| grouped_number(points, sign.unwrap_or(way)));
+        if one_way.is_none() || one_way != other_way {
+            bail!(
+                "cannot tell how much `{points}` is in the title `{title}` of {file}; write it there as plain digits"
+            );
+        }
+        max = one_way;
+    }
+    let decimal_sign = sign.unwrap_or('.');
+    Ok(Some(MarkColumn { index, title: title.into(), max, decimal_sign, comments }))
 }
 
 #[cfg(test)]
@@ -143,7 +213,8 @@ mod tests {
 
     use super::*;
     use crate::test_support::{
-        awkward_name, download, identity, listed, mark_column, name_parts, roster, seeded,
+        awkward_name, download, enrolled, filled, identity, listed, mark_column, name_parts,
+        roster, seeded,
     };
 
     const SHEET: &str = "Achternaam,Roepnaam,Gebruiker,Total [Total Pts: up to 10 Score] |1,\
@@ -163,13 +234,41 @@ mod tests {
         let folder = TempDir::new().unwrap();
         let names = [
             "Lab_1_a_lee_attempt_2031-01-30-09-00-00.txt",
-            "Lab_1_a_lee_attempt_2031-01-30-09-00-00_a.py",
+            "Lab_1_a_lee_attempt_2031-01-30-09-00-00_a20b.py",
         ];
-        std::fs::write(folder.path().join(names[0]), "Name: Ann Lee (a_lee)\n").unwrap();
+        let text = "Name: Ann Lee (a_lee)\n\nFiles:\n\tOriginal filename: a b.py\n\tFilename: ";
+        std::fs::write(folder.path().join(names[0]), format!("{text}{}\n", names[1])).unwrap();
         let [Some(receipt), Some(work)] = &download(folder.path(), &names)[..] else { panic!() };
         assert_eq!((receipt.is_receipt, &*receipt.students[0].full_name), (true, "Ann Lee"));
         assert_eq!(identity(&work.students[0]), "blackboard/a_lee/a_lee");
         assert_eq!((work.is_receipt, work.attempt), (false, 20_310_130_090_000));
+        assert_eq!(work.own_name.as_deref(), Some("a b.py"));
+    }
+
+    #[test]
+    fn thousands_are_read_as_the_sheets_language_and_marks_show() {
+        let max = |title: &str, mark: &str| {
+            let sheet = format!("Last;First;Username;Lab [{title} Score] |2\nLee;Ann;alee;{mark}");
+            mark_column(&sheet, None).map(|(_, max, _)| max.unwrap())
+        };
+        assert_eq!(max("Total Pts: 1,499", ""), Ok(1499.0));
+        assert_eq!(max("Total Pts: 1.499", ""), Ok(1.499));
+        assert_eq!(max("Punkte: 1.499", "7,50"), Ok(1499.0));
+        assert_eq!(max("Points: 1 499,5", ""), Ok(1499.5));
+        assert!(max("Punkte: 1.499", "").unwrap_err().contains("plain digits"));
+    }
+
+    #[test]
+    fn the_upload_keeps_user_names_column_numbers_and_quotes_and_replaces_only_blackboards_words() {
+        let download = |ann: &str| {
+            format!(
+                "\"Last Name\",\"First Name\",\"Username\",\"Lab [Total Pts: 10 Score] |2\"\n\
+                 \"\",\"Ann\",\"a1\",\"{ann}\"\n\"\",\"Bo\",\"b2\",\"Needs Grading\"\n\"\",\"Cy\",\"c3\",\"Exempt\"\n"
+            )
+        };
+        assert_eq!(filled(&download("Needs Grading(4.00)"), "").text(), download("7.5"));
+        let group = enrolled(&download(""), &["blackboard/a1/a1", "blackboard/Red/Red"]);
+        assert!(group.starts_with("a1; b2?; c3?"), "{group}");
     }
 
     #[test]

@@ -2,9 +2,11 @@
 //!
 //! To add one, write a file like `canvas.rs`, declare it here, and give it a row in `table.rs`.
 //! `rules` lists what such a file can say, and `download` and `sheet` hold what the files share.
+//! `unknown` refuses the download of a system that has no file here.
 //! No other part of the crate names an LMS.
 
 mod blackboard;
+mod brightspace;
 mod canvas;
 mod download;
 pub mod gradescope;
@@ -12,8 +14,9 @@ mod moodle;
 mod rules;
 mod sheet;
 mod table;
+mod unknown;
 
 pub(crate) use download::LmsEntry;
 pub use sheet::MarkColumn;
-pub(crate) use sheet::{ColumnRequest, ExportedSheet};
+pub(crate) use sheet::{ColumnRequest, ExportedSheet, RowMatch, RowStatus};
 pub(crate) use table::*;

@@ -1,21 +1,36 @@
 //! Moodle: the zip of an assignment's submissions, its grading worksheet, and its zip of feedback.
 //!
-//! All three know a student by a participant number, which belongs to the one assignment.
+//! All three know a student by a participant number, which belongs to the one assignment. In a team
+//! assignment the two zips have the group's ID in its place, which the worksheet does not show.
+//!
+//! It follows these files of `mod/assign` in `moodle/moodle`:
+//!
+//! | File | Does |
+//! |---|---|
+//! | `classes/downloader.php` | names the entries of the download |
+//! | `gradingtable.php` | writes the worksheet; its `col_status` says how late the work is |
+//! | `feedback/offline/importgradeslib.php` and `locallib.php` | take the worksheet back |
+//! | `feedback/file/importziplib.php` | takes the zip of feedback |
 
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use judge_base::text;
 use judge_model::StudentInfo;
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::download::{Download, LmsEntry, UploadName, pattern};
 use super::rules::{DownloadRules, Lms, SheetRules};
-use super::sheet::{ColumnRequest, ExportedSheet, MarkColumn, in_brackets};
+use super::sheet::{
+    ColumnRequest, ExportedSheet, MarkColumn, RowMatch, RowStatus, in_brackets, name_in_download,
+};
+use crate::cells::{is_digits, number, yes_or_no};
 use crate::names::fold;
-use crate::spreadsheet::{SheetRow, is_varied, number};
+use crate::spreadsheet::{SheetRow, is_varied};
 
 pub const LMS: Lms = Lms {
-    has_ids_per_assignment: true,
+    has_private_ids: true,
     download: DownloadRules {
         read_name,
         is_teachers_file: |name| name.contains("_assignfeedback_"),
@@ -28,18 +43,29 @@ pub const LMS: Lms = Lms {
         id_column,
         id_in_cell: participant_number,
         name_columns,
-        lists_teams: true,
+        match_download,
+        statuses,
+        notes,
         mark_column,
+        drops_marks_out_of_range: true,
         ..SheetRules::DEFAULT
     }),
-    feedback_path: Some(feedback_path),
+    feedback_path,
     ..Lms::with_key("moodle")
 };
 
+// These are folded, as by `fold`. A site's language packs may have others.
+const STATUS_TITLES: &[&str] =
+    &["status", "statut", "estado", "estat", "stato", "durum", "статус", "状态", "ステータス"];
+/// How the words for a day start, and those for an hour, a minute and a second.
+const DAY_WORDS: &str = "day tag jour dia dies giorn dag gun dzie dn ngay дн ден 天 日";
+const SHORTER_WORDS: &str = "hour stund heure hor or uur uren saat godz tim gio час 小 時 min dakika мин 分 sec sek seg сек 秒";
+
 /// Reads `Ann Lee_41_assignsubmission_file_a.py`, or a folder's name, which ends before `a.py`.
+/// The team of those who are in no group has no number.
 fn read_name(name: &str) -> Option<UploadName> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?s)^(?<student>.+?)_(?<id>\d+)_assignsubmission_[a-z]+_?(?<file>.*)$")
+        pattern(r"(?s)^(?<student>.+?)(?:_(?<id>\d+))?_assignsubmission_[a-z]+_?(?<file>.*)$")
     });
     UploadName::read(&PATTERN, name)
 }
@@ -74,8 +100,125 @@ fn id_column(header: &SheetRow, body: &[SheetRow]) -> Option<usize> {
 /// The name follows the participant's number. With anonymous marking the status does, and the
 /// number must serve as a name.
 fn name_columns(header: &SheetRow, body: &[SheetRow], id: usize) -> Vec<usize> {
-    let has_names = is_varied(body, id + 1) && header.column_titled(&["status"]) != Some(id + 1);
+    let has_names = is_varied(body, id + 1) && header.column_titled(STATUS_TITLES) != Some(id + 1);
     vec![if has_names { id + 1 } else { id }]
+}
+
+/// A group's name as a folder has it. `Team 1.1` and `Team 11` must stay apart, so it is not folded.
+fn as_in_folder(name: &str) -> String {
+    let name = name.replace("amp;", "").replace('_', " ");
+    name.nfc().filter(|&c| !"&<>\"`|':\\/".contains(c)).collect::<String>().trim().into()
+}
+
+/// Whether a hand-in has both the number and the name of this student, or else the word that stands
+/// for every name under anonymous marking. Older versions put the team's name before either.
+fn is_named_after(sheet: &ExportedSheet, at: usize, hand_in: &StudentInfo) -> bool {
+    let (listed, name) = (sheet.listed[at], fold(name_in_download(hand_in)));
+    let cells = sheet.students[at].cells.iter();
+    let identifier = cells.filter(|cell| participant_number(cell) == Some(&listed.id));
+    let words = identifier.map(|cell| cell.trim_end_matches(|c: char| c.is_ascii_digit()));
+    words.chain([&*listed.full_name]).map(fold).any(|own| !own.is_empty() && name.ends_with(&own))
+}
+
+/// The column of the teams: by its English title, or as the one that names the most of `hand_ins`.
+fn team_column(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Option<usize> {
+    let names: Vec<_> = hand_ins.iter().map(|one| as_in_folder(name_in_download(one))).collect();
+    let named = |column: usize| {
+        let rows = sheet.students.iter().zip(&sheet.listed);
+        let cells = rows.map(|(row, listed)| (row.get(column), listed));
+        cells
+            .filter(|(cell, listed)| {
+                *cell != listed.full_name && names.contains(&as_in_folder(cell))
+            })
+            .count()
+    };
+    let before_grades = 0..grade_column(sheet).unwrap_or(sheet.header.cells.len());
+    let (count, column) = before_grades.map(|column| (named(column), column)).max()?;
+    if count > 0 { Some(column) } else { sheet.header.column_titled(&["group"]) }
+}
+
+fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Vec<RowMatch>> {
+    let own_row =
+        |one: &StudentInfo| sheet.with_id(&one.id).filter(|&at| is_named_after(sheet, at, one));
+    let others: Vec<_> = hand_ins.iter().copied().filter(|one| own_row(one).is_none()).collect();
+    let teams = team_column(sheet, &others);
+    // A number counts alone only where it is sure to be a participant's, and not a group's.
+    let is_anonymous = others.len() > 1
+        && others.iter().all(|one| name_in_download(one) == name_in_download(others[0]));
+    let are_participants = others.len() < hand_ins.len() || is_anonymous;
+    let matched = |one: &&StudentInfo| {
+        if let Some(column) = teams {
+            let name = as_in_folder(name_in_download(one));
+            let members = sheet.find(|row, _| as_in_folder(row.get(column)) == name);
+            if !members.is_empty() {
+                return RowMatch::Team(members);
+            }
+        }
+        match own_row(one) {
+            Some(at) => RowMatch::Student(at),
+            None if teams.is_some() || !are_participants => RowMatch::Unplaced,
+            None => sheet.with_id(&one.id).map_or(RowMatch::Stranger, RowMatch::Student),
+        }
+    };
+    Ok(hand_ins.iter().map(matched).collect())
+}
+
+/// Each number with its unit in `Submitted for grading - 2 days 3 hours late - Graded`. In any
+/// language, the only other part of a handed-in work's status that has digits is an extension's date.
+fn time_late(status: &str) -> Vec<(u32, String)> {
+    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\d+)\s*([^\d\s]+)"));
+    let has_year = |part: &&str| part.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() > 3);
+    let parts = status.split(" - ").skip(1).filter(|part| !has_year(part));
+    let amounts = parts.flat_map(|part| AMOUNT.captures_iter(part));
+    amounts.filter_map(|found| Some((found[1].parse().ok()?, fold(&found[2])))).collect()
+}
+
+/// Moodle states the largest unit and the next. It is `None` if the first is not known here.
+fn days_begun(time: &[(u32, String)]) -> Option<u32> {
+    let (count, unit) = time.first()?;
+    let is_among = |words: &str| words.split(' ').any(|word| unit.starts_with(word));
+    if is_among(DAY_WORDS) {
+        Some(count + u32::from(time.len() > 1))
+    } else if is_among(SHORTER_WORDS) {
+        Some(1)
+    } else {
+        None
+    }
+}
+
+fn statuses(sheet: &ExportedSheet) -> Result<Vec<RowStatus>> {
+    let grades = grade_column(sheet).unwrap_or(0);
+    let states_lateness =
+        |&column: &usize| sheet.cells(column).any(|cell| !time_late(cell).is_empty());
+    let status =
+        sheet.header.column_titled(STATUS_TITLES).or_else(|| (0..grades).find(states_lateness));
+    // `Grade can be changed` comes just before `Last modified (submission)`.
+    let dates: Vec<_> = (grades..sheet.header.cells.len())
+        .filter(|&column| in_brackets(sheet.header.get(column)).is_some())
+        .collect();
+    let submitted = if dates.len() > 1 { Some(dates[0]) } else { None };
+    let changeable = submitted.and_then(|column| column.checked_sub(1));
+    let read = |row: &&SheetRow| {
+        let cell = |column: Option<usize>| column.map_or("", |column| row.get(column));
+        let time = time_late(cell(status));
+        RowStatus {
+            has_handed_in: !matches!(cell(submitted), "" | "-"),
+            is_late: status.map(|_| !time.is_empty()),
+            days_late: days_begun(&time),
+            is_locked: !is_digits(cell(changeable)) && yes_or_no(cell(changeable)) == Some(false),
+        }
+    };
+    Ok(sheet.students.iter().map(read).collect())
+}
+
+fn notes(sheet: &ExportedSheet) -> Vec<String> {
+    if last_modified_column(sheet.header).is_some() {
+        return Vec::new();
+    }
+    let file = sheet.file.path.display();
+    vec![format!(
+        "{file} lacks the column `Last modified (grade)`, without which Moodle refuses it"
+    )]
 }
 
 /// The number that every student has in this column, if they all have the same.
@@ -100,19 +243,23 @@ fn grade_column(sheet: &ExportedSheet) -> Option<usize> {
         shared_number(sheet, column + 1).is_some()
             && sheet.cells(column).all(|cell| cell.is_empty() || number(cell).is_some())
     };
-    header
-        .column_titled(&["grade"])
-        .or_else(by_local_word)
-        .or_else(|| (0..header.cells.len() - 1).rfind(is_before_maximum))
+    let by_shape = || {
+        let fitting: Vec<_> = (0..header.cells.len() - 1).filter(is_before_maximum).collect();
+        if let [column] = fitting[..] { Some(column) } else { None }
+    };
+    header.column_titled(&["grade"]).or_else(by_local_word).or_else(by_shape)
+}
+
+fn maximum_column(header: &SheetRow, grades: usize) -> usize {
+    header.column_titled(&["maximumgrade"]).unwrap_or(grades + 1)
 }
 
 fn maximum_grade(sheet: &ExportedSheet, grades: usize) -> Result<Option<f64>> {
-    let titled = sheet.header.column_titled(&["maximumgrade"]);
-    let column = titled.unwrap_or(grades + 1);
+    let column = maximum_column(sheet.header, grades);
+    let is_titled = sheet.header.column_titled(&["maximumgrade"]).is_some();
     let max = shared_number(sheet, column);
     // Marks on the wrong scale would be uploaded without a word from Moodle.
-    if max.is_none() && (titled.is_some() || sheet.cells(column).any(|cell| number(cell).is_some()))
-    {
+    if max.is_none() && (is_titled || sheet.cells(column).any(|cell| number(cell).is_some())) {
         bail!(
             "the column `{}` of {} must hold the same number for every student, as the marks are scaled to it",
             sheet.header.get(column),
@@ -133,28 +280,43 @@ fn mark_column(sheet: &ExportedSheet, request: &ColumnRequest) -> Result<Option<
         None => match grade_column(sheet) {
             Some(index) => index,
             None => {
-                bail!("cannot tell which column of {file} takes the marks; name it with --column")
+                let titles: Vec<_> = header.cells.iter().map(|one| text::shell_word(one)).collect();
+                bail!(
+                    "cannot tell which column of {file} takes the marks; name it with --column, as one of {}",
+                    text::some_of(&titles, 400)
+                )
             }
         },
     };
-    if header.column_titled(&["scale"]).is_some() {
+    // A scale stands where the maximum would, with a line for each of its words.
+    if header.column_titled(&["scale"]).is_some()
+        || sheet.cells(index + 1).all(|cell| cell.contains('\n'))
+    {
         bail!("{file} is marked on a scale of words, and the judge gives points");
     }
     let after_dates = last_modified_column(header)
         .map(|column| column + 1)
         .filter(|&column| column > index && !header.get(column).is_empty());
+    let max = maximum_grade(sheet, index)?;
+    // Moodle never sets thousands apart, so even `10,000` shows a decimal comma.
+    let mut numbers = sheet.cells(index).chain(sheet.cells(maximum_column(header, index)));
+    let has_comma = numbers.any(|cell| cell.contains(',') && number(cell).is_some());
     Ok(Some(MarkColumn {
         index,
         title: header.get(index).into(),
-        max: maximum_grade(sheet, index)?,
+        max,
+        decimal_sign: if has_comma { ',' } else { '.' },
         comments: header.column_titled(&["feedbackcomments"]).or(after_dates),
     }))
 }
 
-/// Moodle takes the student's number from the second part of the folder's name, split at underscores.
-fn feedback_path(name: &str, student: &StudentInfo) -> String {
-    let id: String = student.id.chars().filter(char::is_ascii_digit).collect();
-    format!("{}_{id}_assignsubmission_file_/feedback.txt", name.replace('_', " "))
+/// Moodle takes the participant's or the group's number from the second part of the folder's name,
+/// split at underscores.
+fn feedback_path(name: &str, student: &StudentInfo) -> Option<String> {
+    if !is_digits(&student.id) {
+        return None;
+    }
+    Some(format!("{}_{}_assignsubmission_file_/feedback.txt", name.replace('_', " "), student.id))
 }
 
 #[cfg(test)]
@@ -162,7 +324,11 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::test_support::{listed, mark_column, name_parts, seeded};
+    use crate::lms;
+    use crate::marks::ClassList;
+    use crate::test_support::{
+        enrolled, filled, listed, mark_column, name_parts, roster, seeded, sheet, student,
+    };
 
     const GERMAN: &str = "ID;Vollständiger Name;Bewertung;Bestwertung;Geändert (Abgabe);Geändert (Bewertung);Feedback\n\
         Teilnehmer/in12;Al Li;;15,00;-;-;\nTeilnehmer/in13;Bo Ng;7,50;15,00;-;-;";
@@ -197,13 +363,112 @@ mod tests {
         }
     }
 
+    /// A worksheet with all of Moodle's columns. Each row is a name, a status, a team and what follows.
+    fn worksheet(rows: &[&str]) -> String {
+        let mut text =
+            "Identifier,Full name,Status,Group,Grade,Maximum grade,Grade can be changed,\
+            Last modified (submission),Last modified (grade),Feedback comments\n"
+                .to_owned();
+        for (number, row) in (1..).zip(rows) {
+            let rest = if row.split(',').count() > 3 { "" } else { ",,10.00,Yes,-,-," };
+            text += &format!("Participant {number},{row}{rest}\n");
+        }
+        text
+    }
+
+    /// The mark that `process_import_grades` stores for each row, on a site with this decimal sign.
+    fn imported(upload: &str, decimal_sign: char) -> Vec<Option<f64>> {
+        let rows = sheet(upload).rows;
+        let column = |title| rows[0].cells.iter().position(|cell| cell == title).unwrap();
+        let [grade, ..] = ["Grade", "Identifier", "Last modified (grade)"].map(column);
+        let stored = |row: &SheetRow| {
+            assert_eq!(row.cells.len(), rows[0].cells.len());
+            let mark: f64 = row.get(grade).replace(decimal_sign, ".").parse().ok()?;
+            (0.0..=10.0).contains(&mark).then_some(mark)
+        };
+        rows[1..].iter().map(stored).collect()
+    }
+
     #[test]
-    fn the_number_is_the_second_part_of_a_feedback_folder() {
-        let student = StudentInfo { id: "41".into(), ..StudentInfo::default() };
-        assert_eq!(
-            feedback_path("Ann_Lee", &student),
-            "Ann Lee_41_assignsubmission_file_/feedback.txt"
-        );
+    fn a_groups_id_is_never_taken_for_a_participants_number() {
+        let teams = worksheet(&["Ann,,1.1", "Bo,,11", "Cy,,1.1", "Di,,R&D_x", "Ed,,Default group"]);
+        let hand_ins =
+            ["moodle/2/1.1", "moodle/3/11", "moodle/1/Ramp;D x", "moodle//Default group"];
+        for teams in [teams.clone(), teams.replace("Group", "Gruppe")] {
+            assert_eq!(enrolled(&teams, &hand_ins), "1.1; 11; 1.1; Ramp;D x; Default group");
+            let renamed = enrolled(&teams, &["moodle/9/11", "moodle/1/Gone"]);
+            assert!(renamed.starts_with("Ann?; 11; Cy?; Di?; Ed?; graded, but"), "{renamed}");
+        }
+        let no_teams = "Identifier,Full name,Grade\nParticipant 1,Ann,\nParticipant 2,Bo,";
+        assert!(enrolled(no_teams, &["moodle/2/Red"]).starts_with("none of the hand-ins"));
+    }
+
+    #[test]
+    fn a_participant_is_known_by_number_when_renamed_anonymous_or_in_an_older_teams_folder() {
+        let people = worksheet(&["Ann,,Red", "Bo,,Red"]);
+        let older = ["moodle/1/Red-Ann", "moodle/2/Red-Participant"];
+        assert_eq!(enrolled(&people, &older), "Red-Ann; Red-Participant");
+        let people = people.replace("Group", "Marker");
+        assert_eq!(enrolled(&people, &["moodle/1/Ann", "moodle/2/Rob"]), "Ann; Rob");
+        assert_eq!(enrolled(&people, &["moodle/2/X (2)", "moodle/1/X (1)"]), "X (1); X (2)");
+    }
+
+    #[test]
+    fn the_status_says_how_late_the_work_is_in_any_language() {
+        for (status, is_late, days_late) in [
+            ("Submitted for grading - Graded -  - ", false, None),
+            ("Submitted - Extension granted until: Monday 6 January 2031 9:00 AM", false, None),
+            ("Submitted for grading - 12 mins 3 secs late", true, Some(1)),
+            ("Submitted for grading - 1 day late - Graded", true, Some(1)),
+            ("Submitted for grading - 2 days 3 hours late -  - ", true, Some(3)),
+            ("Zur Bewertung abgegeben - 2 Tage 1 Stunde später", true, Some(3)),
+            ("已提交 - 3 小时 5 分钟之后", true, Some(1)),
+            ("Lähetetty - 2 päivää myöhässä", true, None),
+        ] {
+            let text = worksheet(&[&format!("Ann,{status},")]).replace("Status", "Tila");
+            let found = roster(&text).entries[0].status;
+            let found = (found.is_late == Some(true), found.days_late);
+            assert_eq!(found, (is_late, days_late), "{status}");
+        }
+    }
+
+    #[test]
+    fn the_importer_takes_every_mark_that_is_written() {
+        let text = worksheet(&[
+            "Ann,Submitted - 1 day 2 hours late,\"1,2\",,10.00,Yes,-,-,",
+            "Bo,No submission - Assignment is overdue by: 3 days,",
+            "Cy,Submitted,,,10.00,Yes,Monday,-,",
+            "Di,No submission,,,10.00,No,-,-,",
+        ]);
+        let late = filled(&text, "*,,,10%/day");
+        assert_eq!(imported(&late.text(), '.'), [Some(6.0), Some(0.0), None, None]);
+        assert!(late.left[0].starts_with("Cy (the sheet shows") && late.left[1] == "Di (locked)");
+        let german = filled(&text.replace("10.00", "\"10,000\""), "");
+        assert!(german.text().contains("\"7,5\""));
+        assert_eq!(imported(&german.text(), ',')[0], Some(7.5));
+        let bonus = filled(&text, "Ann,,,,9");
+        assert_eq!(imported(&bonus.text(), '.')[0], Some(10.0));
+        assert_eq!(bonus.limited, ["Ann (12)"]);
+    }
+
+    #[test]
+    fn a_worksheet_that_the_importer_would_refuse_is_noted() {
+        assert_eq!(roster(&worksheet(&["Ann,,"])).notes, [""; 0]);
+        assert!(roster("Identifier,Grade\nParticipant 5,").notes[0].contains("Moodle refuses"));
+    }
+
+    #[test]
+    fn feedback_goes_under_a_number_that_the_importer_maps_to_its_owners() {
+        let paths = |hand_in: &str| {
+            let list = roster(&worksheet(&["Ann,,Red_1", "Bo,,Blue"]));
+            let class = ClassList::new(vec![student(hand_in)], Some(list)).unwrap();
+            let path = |one: &StudentInfo| (lms::of(one)?.feedback_path)(&one.name, one);
+            class.students.iter().filter_map(path).collect::<Vec<_>>()
+        };
+        // Bo's number would be taken for a group's.
+        assert_eq!(paths("moodle/7/Red_1"), ["Red 1_7_assignsubmission_file_/feedback.txt"]);
+        assert_eq!(paths("moodle//Blue"), [""; 0]);
+        assert_eq!(paths("moodle/1/Ann")[1], "Bo_2_assignsubmission_file_/feedback.txt");
     }
 
     proptest! {

@@ -4,19 +4,19 @@ use anyhow::Result;
 use judge_model::StudentInfo;
 
 use super::download::{Download, LmsEntry, UploadName};
-use super::sheet::{ColumnRequest, ExportedSheet, MarkColumn};
+use super::sheet::{ColumnRequest, ExportedSheet, MarkColumn, RowMatch, RowStatus};
 use crate::spreadsheet::SheetRow;
 
 pub struct Lms {
     /// The `lms` of a saved student, so it must never change.
     pub key: &'static str,
-    /// Whether a student's ID holds for one assignment only, and so means nothing in another list.
-    pub has_ids_per_assignment: bool,
+    /// Whether the IDs in its downloads mean nothing in a list from anywhere else.
+    pub has_private_ids: bool,
     pub download: DownloadRules,
     /// If unset, its lists are read as plain ones.
     pub sheet: Option<SheetRules>,
     /// Where it wants a student's feedback in a zip, given a safe form of their name.
-    pub feedback_path: Option<fn(&str, &StudentInfo) -> String>,
+    pub feedback_path: fn(&str, &StudentInfo) -> Option<String>,
 }
 
 /// How the download of a class's work is read.
@@ -55,22 +55,32 @@ pub struct SheetRules {
     pub calls_students_by_id: bool,
     /// Whether rows that are no student's may lie between the header and the students.
     pub has_rows_above_students: bool,
-    /// Whether each member's row names their team, after which a download names the team's work.
-    pub lists_teams: bool,
+    /// Says whose work each hand-in of its own download is.
+    pub match_download: fn(&ExportedSheet, &[&StudentInfo]) -> Result<Vec<RowMatch>>,
+    /// What each student's row says of their work.
+    pub statuses: fn(&ExportedSheet) -> Result<Vec<RowStatus>>,
+    /// What the teacher should know of the sheet.
+    pub notes: fn(&ExportedSheet) -> Vec<String>,
+    /// Whether the system takes the sheet back. If not, it is filled in as a plain list is.
+    pub is_imported: bool,
     /// Finds the columns for the marks and the comments. With `None`, a column is added.
     pub mark_column: fn(&ExportedSheet, &ColumnRequest) -> Result<Option<MarkColumn>>,
     /// The mark that excuses a student, if an upload can do so.
     pub excused_mark: Option<&'static str>,
+    /// Whether text in a mark's cell is the system's own, and only says that a mark is awaited.
+    pub awaits_mark: fn(&str) -> bool,
+    /// Whether its importer passes over a mark below 0 or above the maximum.
+    pub drops_marks_out_of_range: bool,
 }
 
 impl Lms {
     pub const fn with_key(key: &'static str) -> Self {
         Self {
             key,
-            has_ids_per_assignment: false,
+            has_private_ids: false,
             download: DownloadRules::DEFAULT,
             sheet: None,
-            feedback_path: None,
+            feedback_path: |_, _| None,
         }
     }
 }
@@ -95,8 +105,13 @@ impl SheetRules {
         name_columns: |_, _, _| vec![0],
         calls_students_by_id: false,
         has_rows_above_students: false,
-        lists_teams: false,
+        match_download: |_, hand_ins| Ok(vec![RowMatch::ByName; hand_ins.len()]),
+        statuses: |sheet| Ok(vec![RowStatus::default(); sheet.students.len()]),
+        notes: |_| Vec::new(),
+        is_imported: true,
         mark_column: |_, _| Ok(None),
         excused_mark: None,
+        awaits_mark: |_| false,
+        drops_marks_out_of_range: false,
     };
 }

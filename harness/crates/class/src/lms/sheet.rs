@@ -1,10 +1,12 @@
-//! What the systems share in finding where a sheet takes its marks.
+//! What the systems share in reading their sheets: whose row is whose, and where the marks go.
 
 use anyhow::{Result, bail};
 use judge_base::text;
+use judge_model::StudentInfo;
 
+use crate::cells::decimal_sign;
 use crate::names::{fold, spelling};
-use crate::spreadsheet::{SheetRow, Spreadsheet, number};
+use crate::spreadsheet::{SheetRow, Spreadsheet};
 
 /// A sheet that a system exported, with its rows sorted out.
 pub struct ExportedSheet<'a> {
@@ -13,13 +15,42 @@ pub struct ExportedSheet<'a> {
     /// The rows between the header and the first student.
     pub above_students: &'a [SheetRow],
     pub students: Vec<&'a SheetRow>,
+    /// Who each of `students` is.
+    pub listed: Vec<&'a StudentInfo>,
+}
+
+/// Whose work a hand-in is. Each number is an index among the sheet's students.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RowMatch {
+    Student(usize),
+    Team(Vec<usize>),
+    /// It is a team's, and the sheet shows only this one of its members.
+    Member(usize),
+    /// It is surely the work of someone who is not on the sheet.
+    Stranger,
+    /// It may be the work of anyone on the sheet who has no other.
+    Unplaced,
+    /// The system's own rules do not say, so it is matched as with a plain list.
+    ByName,
+}
+
+/// What a student's row says of their work.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RowStatus {
+    pub has_handed_in: bool,
+    /// It is unset if the sheet does not say.
+    pub is_late: Option<bool>,
+    /// A day that has begun counts as a whole one.
+    pub days_late: Option<u32>,
+    /// Whether the system would take no mark for them.
+    pub is_locked: bool,
 }
 
 /// What shows which column is meant.
 pub struct ColumnRequest<'a> {
     /// The title that the teacher gave.
     pub title: Option<&'a str>,
-    /// The names of the problems and of the class, after which the assignment may be called.
+    /// The names that the whole of the graded work goes by.
     pub hints: Vec<String>,
 }
 
@@ -29,6 +60,8 @@ pub struct MarkColumn {
     pub title: String,
     /// The most that the LMS takes, as the sheet states it.
     pub(crate) max: Option<f64>,
+    /// The sign that the sheet's own marks have.
+    pub(crate) decimal_sign: char,
     /// The index of the column for comments.
     pub(crate) comments: Option<usize>,
 }
@@ -53,14 +86,52 @@ pub fn in_brackets(title: &str) -> Option<&str> {
     Some(title.strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?.1)
 }
 
+/// A hand-in's name as the download has it, without the ID that tells it from a namesake's.
+pub fn name_in_download(hand_in: &StudentInfo) -> &str {
+    hand_in.name.strip_suffix(&format!(" ({})", hand_in.id)).unwrap_or(&hand_in.name)
+}
+
+/// Whether two names differ only in their numbers, as `Lab 2` and `lab1` do.
+fn are_siblings(one: &str, other: &str) -> bool {
+    let split = |name: &str| -> (String, String) {
+        let (digits, letters): (String, String) =
+            fold(name).chars().partition(char::is_ascii_digit);
+        (digits.trim_start_matches('0').into(), letters)
+    };
+    let ((number, word), (other_number, other_word)) = (split(one), split(other));
+    word == other_word && number != other_number && !number.is_empty() && !other_number.is_empty()
+}
+
 impl ExportedSheet<'_> {
     /// Each student's cell in a column.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
         self.students.iter().map(move |row| row.get(column))
     }
 
-    /// The index of the assignment that the teacher named. If they named none, it is that of the only
-    /// assignment, or of the one that is named like the work, or of the only one with no marks yet.
+    /// The indices of the students who `fit`.
+    pub fn find(&self, fits: impl Fn(&SheetRow, &StudentInfo) -> bool) -> Vec<usize> {
+        (0..self.students.len()).filter(|&at| fits(self.students[at], self.listed[at])).collect()
+    }
+
+    /// The student with this ID. A spreadsheet may have dropped its leading zeros.
+    pub fn with_id(&self, id: &str) -> Option<usize> {
+        let unpadded = id.trim_start_matches('0');
+        let alike =
+            self.find(|_, listed| listed.id.trim_start_matches('0').eq_ignore_ascii_case(unpadded));
+        match alike[..] {
+            [at] => Some(at),
+            _ => alike.into_iter().find(|&at| self.listed[at].id == id),
+        }
+    }
+
+    /// The decimal sign of the numbers in these columns, of which the earlier count first.
+    pub fn decimal_sign(&self, columns: impl IntoIterator<Item = usize>) -> Option<char> {
+        let rows = || self.above_students.iter().chain(self.students.iter().copied());
+        decimal_sign(columns.into_iter().flat_map(|column| rows().map(move |row| row.get(column))))
+    }
+
+    /// The index of the assignment that the teacher named. If they named none, it is that of the one
+    /// which is named like the work, or of the only one, unless that is named like other work.
     pub fn choose_assignment(
         &self,
         assignments: &[AssignmentColumn],
@@ -76,20 +147,26 @@ impl ExportedSheet<'_> {
         let is_hinted = |column: &AssignmentColumn| {
             request.hints.iter().any(|hint| spelling(hint) == spelling(column.name))
         };
-        let is_unmarked =
-            |column: &AssignmentColumn| self.cells(column.index).all(|cell| number(cell).is_none());
-        let found = match (request.title, assignments) {
-            (Some(title), _) => only(&|column| self.header.get(column.index) == title)
-                .or_else(|| only(&|column| fold(column.name) == fold(title))),
-            (None, [column]) => Some(column.index),
-            (None, _) => only(&is_hinted).or_else(|| only(&is_unmarked)),
+        let is_alone = |column: &AssignmentColumn| {
+            assignments.len() == 1
+                && !request.hints.iter().any(|hint| are_siblings(hint, column.name))
+        };
+        let found = match request.title {
+            Some(title) => only(&|column| self.header.get(column.index) == title)
+                .or_else(|| only(&|column| spelling(column.name) == spelling(title))),
+            None => only(&is_hinted).or_else(|| only(&is_alone)),
         };
         let Some(index) = found else {
-            let names: Vec<_> = assignments.iter().map(|one| text::shell_word(one.name)).collect();
+            // Only the whole title tells apart two assignments of one name.
+            let word = |one: &AssignmentColumn| {
+                let is_unique = only(&|other| spelling(other.name) == spelling(one.name)).is_some();
+                text::shell_word(if is_unique { one.name } else { self.header.get(one.index) })
+            };
+            let words: Vec<_> = assignments.iter().map(word).collect();
             bail!(
                 "say which column of {} takes the marks, with --column and one of {}",
                 self.file.path.display(),
-                text::some_of(&names, 400)
+                text::some_of(&words, 2000)
             );
         };
         Ok(index)
@@ -101,19 +178,22 @@ mod tests {
     use crate::test_support::mark_column;
 
     #[test]
-    fn an_assignment_is_chosen_by_title_then_by_name_then_for_being_unmarked() {
+    fn an_assignment_is_named_by_the_teacher_or_fits_beyond_doubt() {
         for (titles, marks, title, expected) in [
             ("Quiz (7)", "3", None, Some(2)),
+            ("Lab 2 (7)", "", None, None),
+            ("Lab 01 (7)", "", None, Some(2)),
             ("Quiz (7),Lab 1 (8)", ",3", None, Some(3)),
-            ("Quiz (7),Essay (8)", ",3", None, Some(2)),
-            ("Quiz (7),Essay (8)", ",", None, None),
+            ("Quiz (7),Essay (8)", ",3", None, None),
             ("Quiz (7),Lab 1 (8)", "3,", Some("QUIZ"), Some(2)),
+            ("Lab 1.1 (7),Lab 11 (8)", ",", Some("lab11"), Some(3)),
             ("Quiz (7),Quiz (8)", ",", Some("Quiz (8)"), Some(3)),
-            ("Quiz (7),Quiz (8)", ",", Some("Quiz"), None),
             ("Quiz (7)", "", Some("Essay"), None),
         ] {
             let found = mark_column(&format!("Student,ID,{titles}\nAnn,41,{marks}"), title);
             assert_eq!(found.ok().map(|(index, ..)| index), expected, "{titles}, {title:?}");
         }
+        let error = mark_column("Student,ID,Quiz (7),Quiz (8),Exam (9)\nAnn,41", Some("Quiz"));
+        assert!(error.unwrap_err().ends_with("one of 'Quiz (7)', 'Quiz (8)', Exam"));
     }
 }

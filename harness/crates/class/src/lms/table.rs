@@ -8,12 +8,14 @@ use judge_model::StudentInfo;
 
 use super::download::{Download, LmsEntry};
 use super::rules::{Lms, SheetRules};
-use super::{blackboard, canvas, gradescope, moodle};
+use super::{blackboard, brightspace, canvas, gradescope, moodle, unknown};
 use crate::course::Course;
+use crate::names;
 use crate::spreadsheet::SheetRow;
 
 /// An entry of a download goes to the first system that knows it, so the loosest pattern is last.
-static SYSTEMS: &[Lms] = &[gradescope::LMS, moodle::LMS, blackboard::LMS, canvas::LMS];
+static SYSTEMS: &[Lms] =
+    &[gradescope::LMS, moodle::LMS, brightspace::LMS, blackboard::LMS, canvas::LMS];
 
 /// The system that gave the student their ID.
 pub fn of(student: &StudentInfo) -> Option<&'static Lms> {
@@ -59,6 +61,8 @@ pub fn read_download(
             found.insert(entry.path.clone(), entry);
         }
     }
+    let unclaimed = entries.iter().filter(|path| !found.contains_key(*path));
+    unknown::refuse_download(&unclaimed.map(|path| names::of(path)).collect::<Vec<_>>())?;
     Ok(found)
 }
 

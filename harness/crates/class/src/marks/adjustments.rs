@@ -1,4 +1,5 @@
-//! The teacher's file of adjustments: marks given by hand, comments, excusals, chosen files and lateness.
+//! The teacher's file of adjustments: marks given by hand, comments, excusals, chosen files, lateness
+//! and bonuses.
 
 use std::path::Path;
 
@@ -6,11 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
 use judge_model::show_score;
 
+use crate::cells::{number, yes_or_no};
 use crate::names::fold;
-use crate::spreadsheet::{HEADER_ROWS, SheetRow, Spreadsheet, number};
+use crate::spreadsheet::{HEADER_ROWS, SheetRow, Spreadsheet};
 
 /// Each column's title, and then the others that it may have. All are folded, as by `fold`.
-const COLUMNS: [&[&str]; 8] = [
+const COLUMNS: [&[&str]; 9] = [
     &["student", "name", "id", "email"],
     &["problem"],
     &["mark", "score", "grade", "points"],
@@ -19,6 +21,7 @@ const COLUMNS: [&[&str]; 8] = [
     &["file"],
     &["late", "dayslate"],
     &["penalty"],
+    &["bonus"],
 ];
 
 /// Where a sheet has each of [`COLUMNS`].
@@ -48,6 +51,8 @@ pub struct MarkChange {
     pub file: Option<String>,
     pub lateness: Option<Lateness>,
     pub penalty: Option<Penalty>,
+    /// A percentage is of what the work is worth. A student may have the class's bonus and their own.
+    pub bonuses: Vec<Amount>,
     pub comment: String,
 }
 
@@ -70,6 +75,8 @@ pub struct Penalty {
     /// A percentage is of the mark.
     pub amount: Amount,
     pub is_daily: bool,
+    /// The most that it takes off.
+    pub cap: Option<Amount>,
 }
 
 impl Amount {
@@ -104,36 +111,6 @@ fn amount(cell: &str) -> Option<Amount> {
     if amount.of(1.0) <= 1e9 { Some(amount) } else { None }
 }
 
-/// Spreadsheets write a ticked box as TRUE in the user's language.
-fn yes_or_no(cell: &str) -> Option<bool> {
-    let yes = [
-        "yes",
-        "y",
-        "x",
-        "true",
-        "1",
-        "ex",
-        "excused",
-        "late",
-        "ja",
-        "oui",
-        "si",
-        "sim",
-        "wahr",
-        "vrai",
-        "verdadero",
-    ];
-    let no = ["no", "n", "false", "0", "nein", "non", "nao", "falsch", "faux", "falso"];
-    let cell = fold(cell);
-    if yes.contains(&&*cell) {
-        Some(true)
-    } else if no.contains(&&*cell) {
-        Some(false)
-    } else {
-        None
-    }
-}
-
 fn lateness(cell: &str) -> Option<Lateness> {
     let days =
         number(cell.trim_end_matches('s').trim_end_matches("day").trim_end_matches('d').trim_end());
@@ -147,9 +124,16 @@ fn lateness(cell: &str) -> Option<Lateness> {
 
 fn penalty(cell: &str) -> Option<Penalty> {
     let cell = cell.to_lowercase();
+    let (cell, cap) = match ["max", "at most", "up to"]
+        .iter()
+        .find_map(|word| cell.split_once(word))
+    {
+        Some((rate, cap)) => (rate.trim_end_matches([' ', ',']), Some(amount(cap.trim_start())?)),
+        None => (&*cell, None),
+    };
     let daily = ["/day", "/ day", "per day", "a day"].iter().find_map(|end| cell.strip_suffix(end));
-    let amount = amount(daily.unwrap_or(&cell).trim_end().trim_start_matches('-'))?;
-    Some(Penalty { amount, is_daily: daily.is_some() })
+    let amount = amount(daily.unwrap_or(cell).trim_end().trim_start_matches('-'))?;
+    Some(Penalty { amount, is_daily: daily.is_some(), cap })
 }
 
 /// An empty cell says nothing. Any other must parse, or the error says what was `wanted`.
@@ -166,7 +150,7 @@ fn read_row(
     header: &SheetRow,
     columns: ColumnIndices,
 ) -> Result<AdjustmentRow> {
-    let [student, problem, mark, comment, excused, file, late, penalty_cell] =
+    let [student, problem, mark, comment, excused, file, late, penalty_cell, bonus] =
         columns.map(|column| column.map_or("", |column| row.get(column)));
     let [_, _, mark_column, comment_column, ..] = columns;
     let width = header.cells.iter().rposition(|title| !title.is_empty()).map_or(0, |last| last + 1);
@@ -196,12 +180,21 @@ fn read_row(
         mark: optional(
             if is_marked_excused { "" } else { mark },
             amount,
-            "a mark, such as 7.5, 80% or EX; a deduction goes under `penalty`",
+            "a mark, such as 7.5, 80% or EX; a deduction goes under `penalty`, and extra points under `bonus`",
         )?,
         excused: optional(excused, yes_or_no, "yes or no")?.or(is_marked_excused.then_some(true)),
         file: if file.is_empty() { None } else { Some(file.into()) },
         lateness: optional(late, lateness, "a number of days, yes or no")?,
-        penalty: optional(penalty_cell, penalty, "a penalty, such as 2, 10% or 10%/day")?,
+        penalty: optional(
+            penalty_cell,
+            penalty,
+            "a penalty, such as 2, 10%, 10%/day or 10%/day max 40%",
+        )?,
+        bonuses: Vec::from_iter(optional(
+            bonus,
+            |cell| amount(cell.trim_start_matches('+')),
+            "a bonus, such as 2 or 5%",
+        )?),
         comment: [&[comment][..], &extra]
             .concat()
             .join(&format!("{} ", sheet.separator))
@@ -296,6 +289,8 @@ mod tests {
         let read = |cell| penalty(cell).map(|penalty| (penalty.amount.of(50.0), penalty.is_daily));
         assert_eq!(["5", "-5", "10%"].map(read), [Some((5.0, false)); 3]);
         assert_eq!(["5/day", "10% per day", "10% A DAY"].map(read), [Some((5.0, true)); 3]);
-        assert_eq!(read("5/week"), None);
+        assert_eq!(["5/week", "5/day max", "5/day max 2 days"].map(read), [None; 3]);
+        let cap = |cell| penalty(cell).unwrap().cap.map(|cap| cap.of(50.0));
+        assert_eq!(["10%/day max 40%", "1 a day, at most 20"].map(cap), [Some(20.0); 2]);
     }
 }

@@ -64,7 +64,11 @@ impl ClassList {
     /// Everyone's feedback in one zip, laid out as each student's LMS takes it back.
     pub fn feedback_zip(&self, feedback: &Feedback) -> Result<Vec<u8>> {
         feedback::zip(&feedback.pages(&self.students), |name, student| {
-            lms::of(student)?.feedback_path.map(|path_of| path_of(name, student))
+            // Nothing goes to a student of whom it is not known that they handed in nothing.
+            if !student.doubt.is_empty() {
+                return None;
+            }
+            (lms::of(student)?.feedback_path)(name, student)
         })
     }
 }
@@ -84,7 +88,6 @@ fn absent_result(student: &StudentInfo, classmate: &SubmissionResult) -> Submiss
     };
     SubmissionResult {
         student: Some(student.name.clone()),
-        message: "missing: nothing was handed in".into(),
         max_score: classmate.max_score,
         limits: classmate.limits,
         subtasks: classmate.subtasks.iter().map(subtask).collect(),
@@ -93,7 +96,7 @@ fn absent_result(student: &StudentInfo, classmate: &SubmissionResult) -> Submiss
     }
 }
 
-/// Gives a result on every problem to each of the `students` who has none.
+/// Gives a result on every problem to each of the `students` who has none, and says why in it.
 fn add_absent_results(students: &[StudentInfo], results: &mut Vec<SubmissionResult>) {
     let graded: HashSet<_> = results.iter().map(SubmissionResult::who).collect();
     let mut problems = HashSet::new();
@@ -104,4 +107,9 @@ fn add_absent_results(students: &[StudentInfo], results: &mut Vec<SubmissionResu
         .flat_map(|student| one_of_each.iter().map(|classmate| absent_result(student, classmate)))
         .collect();
     results.extend(added);
+    for student in students.iter().filter(|student| student.absent) {
+        for graded in results.iter_mut().filter(|graded| graded.who() == student.name) {
+            graded.message = student.absence();
+        }
+    }
 }

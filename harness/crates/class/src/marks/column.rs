@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use judge_base::text;
 
+use crate::cells::{decimal_sign, number};
 use crate::lms::{ColumnRequest, MarkColumn};
 use crate::names::fold;
 use crate::roster::Roster;
+use crate::spreadsheet::filled_cells;
 
 /// The names that the teacher's sheets may refer to.
 #[derive(Clone, Copy)]
@@ -24,7 +27,8 @@ pub fn find_column(
     title: Option<&str>,
     names: AssignmentNames,
 ) -> Result<MarkColumn> {
-    let mut hints = names.graded.to_vec();
+    // A column that is named like one of several problems is not for their total.
+    let mut hints = if names.graded.len() == 1 { names.graded.to_vec() } else { Vec::new() };
     if let Some(class) = names.class.and_then(Path::file_stem) {
         hints.push(class.to_string_lossy().into());
     }
@@ -33,29 +37,52 @@ pub fn find_column(
     {
         return Ok(column);
     }
-    Ok(plain_column(roster, title))
+    plain_column(roster, title)
+}
+
+/// The decimal sign of the marks in this column, or else of any column that holds only numbers.
+fn plain_decimal_sign(roster: &Roster, marks: usize, width: usize) -> char {
+    let body = &roster.sheet.rows[roster.entries[0].row..];
+    let is_numbers =
+        |&column: &usize| filled_cells(body, column).all(|cell| number(cell).is_some());
+    let columns = [marks].into_iter().chain((0..width).filter(is_numbers));
+    decimal_sign(columns.flat_map(|column| filled_cells(body, column))).unwrap_or('.')
 }
 
 /// The column with the teacher's title or a usual one, or else a new one.
-fn plain_column(roster: &Roster, title: Option<&str>) -> MarkColumn {
+fn plain_column(roster: &Roster, title: Option<&str>) -> Result<MarkColumn> {
     let header = roster.header_row();
     let titled = |titles: &[&str]| header?.column_titled(titles);
     let existing = match title {
         Some(title) => titled(&[&fold(title)]),
-        None => titled(&["mark", "grade", "score"]),
+        None => {
+            let usual: Vec<_> = ["mark", "grade", "score"]
+                .into_iter()
+                .filter(|one| titled(&[one]).is_some())
+                .collect();
+            if usual.len() > 1 {
+                bail!(
+                    "say which column of {} takes the marks, with --column and one of {}",
+                    roster.sheet.path.display(),
+                    text::some_of(&usual, 100)
+                );
+            }
+            titled(&usual)
+        }
     };
     let width = roster.sheet.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let (index, title) = match (existing, header) {
         (Some(index), Some(header)) => (index, header.get(index)),
         _ => (width, title.unwrap_or("mark")),
     };
-    let comments = if roster.origin.is_some() {
+    let comments = if roster.is_imported() {
         // An LMS would take a new column of comments for another assignment.
         None
     } else {
         Some(titled(&["comment", "comments", "feedback"]).unwrap_or(width.max(index + 1)))
     };
-    MarkColumn { index, title: title.into(), max: None, comments }
+    let decimal_sign = plain_decimal_sign(roster, index, width);
+    Ok(MarkColumn { index, title: title.into(), max: None, decimal_sign, comments })
 }
 
 #[cfg(test)]
@@ -74,5 +101,7 @@ mod tests {
         ] {
             assert_eq!(mark_column(sheet, title), Ok((marks, None, comments)), "{sheet}");
         }
+        let error = mark_column("name,Grade,Score\nAnn,9,", None).unwrap_err();
+        assert!(error.ends_with("one of grade, score"), "{error}");
     }
 }

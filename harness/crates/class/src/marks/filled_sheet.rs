@@ -3,21 +3,27 @@
 use std::collections::{BTreeMap, HashMap};
 
 use judge_base::text;
-use judge_model::{Gradebook, GradebookRow, Report, show_score};
+use judge_model::{Gradebook, GradebookRow, Report, round_score, show_score};
 
+use crate::cells::grouped_number;
 use crate::lms::MarkColumn;
-use crate::roster::{Enrolment, Roster};
+use crate::roster::{Enrolment, Roster, RosterEntry};
 use crate::spreadsheet::{CellChanges, without_formulas};
 
 /// The judge's part of a comment lies between this and `]`, and the rest is the teacher's.
 const COMMENT_START: &str = "[Marks: ";
 
+#[derive(Default)]
 pub struct FilledSheet {
     pub bytes: Vec<u8>,
     /// How many marks were written.
     pub marked: usize,
     /// Each student whose mark was left as it was, with the reason in brackets.
     pub left: Vec<String>,
+    /// Each student who had another number, with the old and the new in brackets.
+    pub replaced: Vec<String>,
+    /// Each student whose mark the LMS would not take and who gets the nearest, with their own in brackets.
+    pub limited: Vec<String>,
 }
 
 fn is_absent(row: &GradebookRow) -> bool {
@@ -48,7 +54,7 @@ fn comment(row: &GradebookRow, roster: &Roster) -> String {
     }
     let mut words =
         text::inline(parts.join(". ").replace('\n', " ")).replace('[', "(").replace(']', ")");
-    if roster.origin.is_some() {
+    if roster.is_imported() {
         words = words.replace('<', "&lt;");
     }
     format!("{COMMENT_START}{}]", without_formulas(&words))
@@ -92,85 +98,128 @@ fn added_columns(roster: &Roster, column: &MarkColumn) -> CellChanges {
     changes
 }
 
+/// What a mark's cell held before.
+#[derive(Clone, Copy, PartialEq)]
+enum OldMark {
+    Nothing,
+    Number(f64),
+    /// A word such as `EX`, or a remark of the teacher's.
+    Text,
+}
+
+fn old_mark(cell: &str, roster: &Roster, column: &MarkColumn) -> OldMark {
+    let is_awaited = roster.origin.is_some_and(|origin| (origin.rules.awaits_mark)(cell));
+    if matches!(cell, "" | "-") || is_awaited {
+        return OldMark::Nothing;
+    }
+    grouped_number(cell, column.decimal_sign).map_or(OldMark::Text, OldMark::Number)
+}
+
+/// Why nothing in a student's row may change, if that is so.
+fn reason_to_leave(
+    row: &GradebookRow,
+    entry: &RosterEntry,
+    cell: &str,
+    old: OldMark,
+) -> Option<String> {
+    if old == OldMark::Text && !(row.is_excused() && cell.eq_ignore_ascii_case("EX")) {
+        Some(format!("has `{}`", text::clip(cell, 30)))
+    } else if row.is_in_doubt() {
+        row.student.map(|student| student.doubt.clone())
+    } else if !row.is_final() {
+        Some("the judge failed".into())
+    } else if entry.status.is_locked {
+        Some("locked".into())
+    } else if is_absent(row) && !is_marked_by_teacher(row) && !matches!(cell, "" | "-") {
+        let has = if old == OldMark::Nothing { "awaits" } else { "has" };
+        Some(format!("handed in nothing, but {has} a mark"))
+    } else {
+        None
+    }
+}
+
 /// The report must have every student of the roster, as [`super::ClassList::complete`] leaves it.
 pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -> FilledSheet {
     let (book, roster) = (Gradebook::of(report), &enrolment.roster);
     let rows: HashMap<_, _> = book.rows.iter().map(|row| (row.name, row)).collect();
-    let decimal_sign = if roster.sheet.has_decimal_comma() { "," } else { "." };
     let excused_mark = roster.origin.map_or(Some("EX"), |origin| origin.rules.excused_mark);
-    let (mut changes, mut marked, mut left) = (added_columns(roster, column), 0, Vec::new());
+    let is_bounded = roster.origin.is_some_and(|origin| origin.rules.drops_marks_out_of_range);
+    let (mut changes, mut filled) = (added_columns(roster, column), FilledSheet::default());
     for (entry, name) in enrolment.entries() {
         let (row, cells) = (rows[name], roster.row_of(entry));
-        let has_mark = !matches!(cells.get(column.index), "" | "-");
-        if !row.is_final() {
-            left.push(format!("{name} (the judge failed)"));
+        let is_team = row.student.is_some_and(|one| one.full_name != entry.student.full_name);
+        let name = if is_team { &entry.student.name } else { name };
+        let cell = cells.get(column.index);
+        let old = old_mark(cell, roster, column);
+        if let Some(reason) = reason_to_leave(row, entry, cell, old) {
+            filled.left.push(format!("{name} ({reason})"));
             continue;
-        }
-        if has_mark && is_absent(row) && !is_marked_by_teacher(row) {
-            left.push(format!("{name} (handed in nothing, but has a mark)"));
-            continue;
-        }
-        let mark = if row.is_excused() {
-            excused_mark.map(String::from)
-        } else {
-            Some(show_score(scaled_total(row, column)).replace('.', decimal_sign))
-        };
-        if let Some(mark) = mark {
-            changes.insert((entry.row, column.index), mark);
-            marked += 1;
-        } else {
-            left.push(format!("{name} (excused, which this sheet cannot say)"));
         }
         if let Some(at) = column.comments {
             changes.insert((entry.row, at), merged_comment(cells.get(at), &comment(row, roster)));
         }
+        let mut total = round_score(scaled_total(row, column));
+        let nearest = total.clamp(0.0, column.scale().unwrap_or(f64::INFINITY));
+        if is_bounded && nearest != total && !row.is_excused() {
+            filled.limited.push(format!("{name} ({})", show_score(total)));
+            total = nearest;
+        }
+        let mark = match (row.is_excused(), excused_mark) {
+            (false, _) => total.to_string().replace('.', &column.decimal_sign.to_string()),
+            (true, Some(mark)) => mark.into(),
+            (true, None) => {
+                filled.left.push(format!("{name} (excused, which this sheet cannot say)"));
+                continue;
+            }
+        };
+        if matches!(old, OldMark::Number(old) if old != total || row.is_excused()) {
+            filled.replaced.push(format!("{name} ({cell} to {mark})"));
+        }
+        changes.insert((entry.row, column.index), mark);
+        filled.marked += 1;
     }
-    FilledSheet { bytes: roster.sheet.with_changes(&changes), marked, left }
+    FilledSheet { bytes: roster.sheet.with_changes(&changes), ..filled }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::adjustments::AdjustmentFile;
-    use super::super::{AdjustmentPlan, AssignmentNames, ClassList, find_column};
     use super::*;
-    use crate::test_support::{report, roster, sheet};
-
-    /// Ann has 10 and 5, each out of 10, and nobody else handed in.
-    fn filled(list: &str, adjustments: &str) -> (String, Vec<String>) {
-        let mut report = report(&[("Ann", &[10.0, 5.0])]);
-        let problems = ["a".into(), "b".into()];
-        let names = AssignmentNames { graded: &problems, known: &problems, class: None };
-        let class = ClassList::new(report.students().to_vec(), Some(roster(list))).unwrap();
-        let enrolment = class.enrolment.as_ref().unwrap();
-        let file =
-            AdjustmentFile::from_sheet(&sheet(&format!("student,problem,mark\n{adjustments}")));
-        let plan = AdjustmentPlan::new(&file.unwrap(), &class.students, Some(enrolment), names);
-        class.complete(&mut report, Some(&plan.unwrap())).unwrap();
-        let filled =
-            fill_sheet(&report, enrolment, &find_column(&enrolment.roster, None, names).unwrap());
-        (String::from_utf8(filled.bytes).unwrap(), filled.left)
-    }
+    use crate::test_support::filled;
 
     #[test]
     fn a_total_is_scaled_to_the_column_without_the_excused_problems() {
         let export =
             |ann, bo| format!("Student;ID;Lab (8)\nPoints Possible;;5,0\nAnn;1;{ann}\nBo;2;{bo}");
-        assert_eq!(filled(&export("", ""), "").0, export("3,75", "0"));
-        assert_eq!(filled(&export("", ""), "Ann,a,EX\nBo,,EX").0, export("2,5", "EX"));
+        assert_eq!(filled(&export("", ""), "").text(), export("3,75", "0"));
+        assert_eq!(filled(&export("", ""), "Ann,a,EX\nBo,,EX").text(), export("2,5", "EX"));
     }
 
     #[test]
     fn a_mark_that_the_judge_cannot_give_is_left_and_named() {
         let worksheet = "Identifier,Full name,Grade\nParticipant 1,Ann,3\nParticipant 2,Bo,4";
-        let (text, left) = filled(worksheet, "Ann,,EX");
-        assert_eq!(text, worksheet);
+        let filled = filled(worksheet, "Ann,,EX");
+        assert_eq!(filled.text(), worksheet);
         assert_eq!(
-            left,
+            filled.left,
             [
                 "Ann (excused, which this sheet cannot say)",
                 "Bo (handed in nothing, but has a mark)"
             ]
         );
+    }
+
+    #[test]
+    fn text_is_kept_and_a_number_that_changes_is_listed() {
+        let list = |ann: &str| format!("name;mark;comment\nAnn;{ann};Seen.");
+        for text in ["EX", "see me", "B+", "80%"] {
+            let filled = filled(&list(text), "Ann,,3");
+            assert_eq!(
+                (filled.text(), filled.left),
+                (list(text), vec![format!("Ann (has `{text}`)")])
+            );
+        }
+        assert_eq!(filled(&list("15,00"), "").replaced, [""; 0]);
+        assert_eq!(filled(&list("9,5"), "Ann,,7.25").replaced, ["Ann (9,5 to 7,25)"]);
     }
 
     #[test]

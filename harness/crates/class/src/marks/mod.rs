@@ -2,13 +2,16 @@
 //!
 //! `adjustments` reads the teacher's file of changes, and `plan` applies it. `column` finds where
 //! the roster takes the marks, and `filled_sheet` writes them in. [`ClassList`] joins these steps.
+//! `changes` compares the marks with those of an earlier grading.
 
-mod adjustments;
+pub(crate) mod adjustments;
+mod changes;
 mod class_list;
 mod column;
 mod filled_sheet;
 mod plan;
 
+pub use changes::MarkRecord;
 pub use class_list::ClassList;
 pub use column::{AssignmentNames, find_column};
 pub use filled_sheet::{FilledSheet, fill_sheet};

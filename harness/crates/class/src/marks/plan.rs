@@ -62,6 +62,7 @@ fn merged(own: MarkChange, general: MarkChange) -> MarkChange {
         file: own.file.or(general.file),
         lateness: own.lateness.or(general.lateness),
         penalty: own.penalty.or(general.penalty),
+        bonuses: [general.bonuses, own.bonuses].concat(),
         comment: comments.join("; "),
     }
 }
@@ -72,6 +73,7 @@ fn set_the_same_thing(a: &MarkChange, b: &MarkChange) -> bool {
         || (a.file.is_some() && b.file.is_some())
         || (a.lateness.is_some() && b.lateness.is_some())
         || (a.penalty.is_some() && b.penalty.is_some())
+        || (!a.bonuses.is_empty() && !b.bonuses.is_empty())
 }
 
 fn find_student<'a>(
@@ -122,11 +124,19 @@ fn adjusted(change: &MarkChange, late_penalty: Option<Penalty>, mark: Mark) -> R
         });
     }
     let penalties = if excused { [None; 2] } else { [late_penalty, change.penalty] };
-    for Penalty { amount, is_daily } in penalties.into_iter().flatten() {
+    for Penalty { amount, is_daily, cap } in penalties.into_iter().flatten() {
         let (times, period) = if is_daily { (days_late(change)?, " a day") } else { (1.0, "") };
+        let taken = (times * amount.of(score)).min(cap.map_or(f64::INFINITY, |cap| cap.of(score)));
         // A penalty stops at 0, and does not raise a score that is already below it.
-        score = (score - times * amount.of(score)).max(score.min(0.0));
-        reasons.push(format!("{amount} off{period}"));
+        score = (score - taken.max(0.0)).max(score.min(0.0));
+        let limit = cap.map(|cap| format!(", at most {cap}")).unwrap_or_default();
+        reasons.push(format!("{amount} off{period}{limit}"));
+    }
+    if !excused {
+        for bonus in &change.bonuses {
+            score += bonus.of(mark.worth);
+            reasons.push(format!("a bonus of {bonus}"));
+        }
     }
     if !change.comment.is_empty() {
         reasons.push(change.comment.clone());
@@ -140,6 +150,11 @@ fn adjusted(change: &MarkChange, late_penalty: Option<Penalty>, mark: Mark) -> R
     })
 }
 
+/// How late the download or the roster says that a late student is.
+fn lateness_in_lms(student: &StudentInfo) -> Lateness {
+    student.days_late.map_or(Lateness::Late, |days| Lateness::Days(days.into()))
+}
+
 fn days_late(change: &MarkChange) -> Result<f64> {
     match change.lateness {
         Some(Lateness::Days(days)) => Ok(days),
@@ -149,7 +164,7 @@ fn days_late(change: &MarkChange) -> Result<f64> {
 }
 
 impl AdjustmentPlan {
-    pub(super) fn new(
+    pub(crate) fn new(
         file: &AdjustmentFile,
         students: &[StudentInfo],
         enrolment: Option<&Enrolment>,
@@ -172,6 +187,11 @@ impl AdjustmentPlan {
                 None => None,
             };
             plan.add(row, student, names.known).with_context(place)?;
+            if let (Some(typed), Some(enrolment)) = (&row.student, enrolment)
+                && let Some(team) = enrolment.team_of(typed)
+            {
+                plan.notes.push(format!("{} names {typed}, so it is for all of {team}", row.place));
+            }
         }
         // A penalty that cannot be worked out is better refused before the grading than after it.
         for student in students {
@@ -234,16 +254,19 @@ impl AdjustmentPlan {
 
     /// The lateness in the student's own row for a problem, or for the total.
     fn stated_lateness(&self, student: &StudentInfo, problem: Option<&str>) -> Option<Lateness> {
-        self.change(Some(&student.name), problem)?.change.lateness
+        match self.change(Some(&student.name), problem)?.change.lateness? {
+            Lateness::Late => Some(lateness_in_lms(student)),
+            lateness => Some(lateness),
+        }
     }
 
-    /// How late the student's work is as a whole. What the download says counts only if no row says anything.
+    /// How late the student's work is as a whole. What the LMS says counts only if no row says anything.
     fn overall_lateness(&self, student: &StudentInfo) -> Option<Lateness> {
         let stated = self.stated_lateness(student, None);
         let is_stated_for =
             |problem: &String| self.stated_lateness(student, Some(problem)).is_some();
         if stated.is_none() && student.late && !self.graded.iter().any(is_stated_for) {
-            return Some(Lateness::Late);
+            return Some(lateness_in_lms(student));
         }
         stated
     }
@@ -296,7 +319,8 @@ impl AdjustmentPlan {
         }
         let mut change = merged(own, merged(policy, general));
         if change.penalty.is_some() || late_penalty.is_some() {
-            change.lateness = change.lateness.or(lateness);
+            change.lateness =
+                self.stated_lateness(student, problem).or(change.lateness).or(lateness);
         }
         let adjustment = adjusted(&change, late_penalty, mark)
             .with_context(|| format!("{place}: for {}", student.name))?;
@@ -384,7 +408,7 @@ mod tests {
         let known = ["a", "b", "c"].map(String::from);
         let names = AssignmentNames { graded: &known[..2], known: &known, class: None };
         let file = AdjustmentFile::from_sheet(&sheet(&format!(
-            "student,problem,mark,late,penalty\n{rows}"
+            "student,problem,mark,late,penalty,bonus\n{rows}"
         )))?;
         let plan = AdjustmentPlan::new(&file, &students, None, names)?;
         let notes = plan.apply(&mut students, &mut report.results)?;
@@ -404,6 +428,8 @@ mod tests {
             ("ann,a,EX\nann,b,EX", "EX 15"),
             ("*,b,EX\nann,b,7", "17 10"),
             ("ann,b,,,7", "10 15"),
+            ("*,,,,,1\nann,,,,,+10%", "18 16"),
+            ("ann,b,,,100%,2\nbo,a,EX,,,2", "12 5"),
             ("ann,b,50", "60 15 ann gets 50 by hand for b, which is worth 10"),
             ("ann,c,1", "15 15 sheet.csv, line 2 is for c, which is not being graded"),
         ] {
@@ -420,6 +446,8 @@ mod tests {
             ("*,a,,,20%", "15 13"),
             ("*,,,,20%\nbo,,,,1", "15 11"),
             ("*,,,,2/day\nann,,,1\nbo,,,3,1/day", "13 12"),
+            ("*,,,,10%/day max 40%\nann,,,2\nbo,,,7", "12 9"),
+            ("*,,,,2/day max 5\nann,,,2\nbo,,,7", "11 10"),
         ] {
             assert_eq!(totals(rows).unwrap(), expected, "{rows}");
         }

@@ -8,8 +8,8 @@ use judge_model::StudentInfo;
 
 use super::index::StudentIndex;
 use super::read::{Roster, RosterEntry};
-use crate::lms;
-use crate::names::fold;
+use crate::lms::{self, RowMatch};
+use crate::names::spelling;
 
 /// A roster whose rows are each tied to a student of the class.
 pub struct Enrolment {
@@ -23,6 +23,14 @@ impl Enrolment {
     /// Each entry of the roster, with the name of the student whose marks it gets.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (&RosterEntry, &str)> {
         self.roster.entries.iter().zip(self.names.iter().map(String::as_str))
+    }
+
+    /// The team whose marks the student called `typed` gets, if they are one of several who do.
+    pub(crate) fn team_of(&self, typed: &str) -> Option<&str> {
+        let &[at] = RosterMatcher::new(&self.roster).index.find(&[typed]) else { return None };
+        let name = &self.names[at];
+        let is_shared = self.names.iter().filter(|other| *other == name).count() > 1;
+        (is_shared && name != typed).then_some(name)
     }
 
     /// An index of the enrolled `students`, which also knows them by their rows. An ID there is as sure
@@ -58,74 +66,116 @@ impl<'a> RosterMatcher<'a> {
         Self { roster, index }
     }
 
-    /// Whether the student's ID and the roster come from the same LMS.
-    fn shares_ids(&self, student: &StudentInfo) -> bool {
-        self.roster.origin.is_some_and(|origin| student.lms.as_deref() == Some(origin.key))
-    }
-
-    /// The members of the team that has this name.
+    /// The members of the team with this name, in a list that has a column of teams.
     fn team(&self, name: &str) -> Vec<usize> {
-        if !self.roster.origin.is_some_and(|origin| origin.rules.lists_teams) {
+        let header = self.roster.header_row();
+        let Some(column) = header.and_then(|header| header.column_titled(&["group", "team"]))
+        else {
             return Vec::new();
-        }
-        let is_own_name =
-            |at: usize| fold(&self.roster.entries[at].student.full_name) == fold(name);
-        self.index.with_cell(name).iter().copied().filter(|&at| !is_own_name(at)).collect()
-    }
-
-    fn with_id(&self, id: &str) -> Vec<usize> {
-        let id_at = |at: usize| self.roster.entries[at].student.id.as_str();
-        let is_same = |&at: &usize| {
-            id_at(at).trim_start_matches('0').eq_ignore_ascii_case(id.trim_start_matches('0'))
         };
-        let mut found: Vec<_> = (0..self.roster.entries.len()).filter(is_same).collect();
-        if found.len() > 1 {
-            found.retain(|&at| id_at(at) == id);
-        }
-        found
+        let is_member = |&at: &usize| {
+            let team = self.roster.row_of(&self.roster.entries[at]).get(column);
+            !team.is_empty() && spelling(team) == spelling(name)
+        };
+        (0..self.roster.entries.len()).filter(is_member).collect()
     }
 
-    fn individual(&self, student: &StudentInfo) -> Result<Vec<usize>> {
-        if self.shares_ids(student) {
-            // A name is no fallback here: it would accept the sheet of another assignment or course.
-            return Ok(self.with_id(&student.id));
-        }
-        let is_id_useless = lms::of(student).is_some_and(|lms| lms.has_ids_per_assignment);
+    fn by_name(&self, student: &StudentInfo) -> Result<RowMatch> {
+        let is_id_useless = lms::of(student).is_some_and(|lms| lms.has_private_ids);
         let id = if is_id_useless { "" } else { &student.id };
         let found = self.index.find(&[id, &student.email, &student.name, &student.full_name]);
-        if let [first, second, ..] = found[..] {
-            let [first, second] =
-                [first, second].map(|at| self.roster.row_of(&self.roster.entries[at]).line);
-            bail!(
-                "{} could be the student on line {first} or on line {second} of {}; name the hand-in by an ID",
-                student.name,
-                self.roster.sheet.path.display()
-            );
+        let members = self.team(&student.name);
+        // A hand-in called `2` may be a team's or a student's, and only the first can be shared.
+        if !members.is_empty() && found.iter().all(|at| members.contains(at)) {
+            return Ok(RowMatch::Team(members));
         }
-        Ok(found.to_vec())
+        match *found {
+            [] => Ok(RowMatch::Unplaced),
+            [at] => Ok(RowMatch::Student(at)),
+            [first, second, ..] => {
+                let [first, second] =
+                    [first, second].map(|at| self.roster.row_of(&self.roster.entries[at]).line);
+                bail!(
+                    "{} could be the student on line {first} or on line {second} of {}; name the hand-in by an ID",
+                    student.name,
+                    self.roster.sheet.path.display()
+                )
+            }
+        }
     }
 
-    /// Finds the entries that get the marks of `student`, and fills in what the roster knows of them.
-    fn identify(&self, student: &mut StudentInfo) -> Result<Vec<usize>> {
-        let members = self.team(&student.name);
-        if !members.is_empty() {
-            if self.shares_ids(student) {
-                // The number is the team's, and would send feedback to whichever student has it too.
-                (student.lms, student.id) = (None, String::new());
+    /// Whose work each student's is. The LMS that wrote the roster decides for its own download.
+    fn match_all(&self, students: &[StudentInfo]) -> Result<Vec<RowMatch>> {
+        let mut matches = vec![RowMatch::ByName; students.len()];
+        if let (Some(origin), Some(sheet)) = (self.roster.origin, self.roster.as_exported()) {
+            let (mut places, mut hand_ins) = (Vec::new(), Vec::new());
+            for (at, student) in students.iter().enumerate() {
+                if student.lms.as_deref() != Some(origin.key) {
+                    continue;
+                }
+                if student.absent {
+                    // Saved results hold those whom a roster added, with the ID that it gave them.
+                    let row = sheet.with_id(&student.id);
+                    matches[at] = row.map_or(RowMatch::Stranger, RowMatch::Student);
+                } else {
+                    places.push(at);
+                    hand_ins.push(student);
+                }
             }
-            return Ok(members);
-        }
-        let found = self.individual(student)?;
-        if let Some(&at) = found.first() {
-            let listed = self.roster.entries[at].student.clone();
-            student.full_name = listed.full_name;
-            // Either address may be empty, and an empty one sorts first.
-            student.email = listed.email.max(student.email.clone());
-            if student.lms.is_none() {
-                (student.lms, student.id) = (listed.lms, listed.id);
+            let found = (origin.rules.match_download)(&sheet, &hand_ins)?;
+            for (at, found) in places.into_iter().zip(found) {
+                matches[at] = found;
             }
         }
-        Ok(found)
+        for (student, found) in students.iter().zip(&mut matches) {
+            if *found == RowMatch::ByName {
+                *found = self.by_name(student)?;
+            }
+        }
+        Ok(matches)
+    }
+}
+
+/// The indices of the entries that get a hand-in's marks.
+fn entries_of(found: &RowMatch) -> &[usize] {
+    match found {
+        RowMatch::Student(at) | RowMatch::Member(at) => std::slice::from_ref(at),
+        RowMatch::Team(members) => members,
+        RowMatch::Stranger | RowMatch::Unplaced | RowMatch::ByName => &[],
+    }
+}
+
+/// Fills in what the roster knows of a student who handed in work.
+fn fill_in(student: &mut StudentInfo, found: &RowMatch, roster: &Roster) {
+    if let RowMatch::Student(at) = *found {
+        let listed = roster.entries[at].student.clone();
+        student.full_name = listed.full_name;
+        // Either address may be empty, and an empty one sorts first.
+        student.email = listed.email.max(student.email.clone());
+        if student.lms.is_none() {
+            (student.lms, student.id) = (listed.lms, listed.id);
+        }
+    }
+    // An extension for one member of a team counts for all.
+    let statuses = entries_of(found).iter().map(|&at| roster.entries[at].status);
+    if let Some(least) = statuses.min_by_key(|status| (status.is_late, status.days_late))
+        && let Some(is_late) = least.is_late
+        && !student.absent
+    {
+        (student.late, student.days_late) = (is_late, least.days_late);
+    }
+}
+
+/// Why a student with no work in the download may have handed in all the same, or nothing.
+fn doubt(entry: &RosterEntry, hand_ins: &[&RowMatch]) -> &'static str {
+    if hand_ins.iter().any(|found| matches!(found, RowMatch::Member(_))) {
+        "a group's work is filed under one member, and may be theirs too"
+    } else if hand_ins.contains(&&RowMatch::Unplaced) {
+        "some work matches nobody on the roster, and may be theirs"
+    } else if entry.status.has_handed_in {
+        "the sheet shows a hand-in that the download lacks"
+    } else {
+        ""
     }
 }
 
@@ -145,40 +195,54 @@ fn free_name(student: &StudentInfo, taken: &HashSet<String>) -> String {
 
 /// Fills in what the roster knows of `students`, and adds those whom only the roster has.
 pub fn enrol(students: &mut Vec<StudentInfo>, roster: Roster) -> Result<Enrolment> {
-    let (matcher, file) = (RosterMatcher::new(&roster), roster.sheet.path.display());
-    let (mut matched, mut unmatched) = (HashMap::new(), Vec::new());
-    for student in students.iter_mut() {
-        let found = matcher.identify(student)?;
-        if found.is_empty() && !student.absent {
-            unmatched.push(student.name.clone());
+    let (matches, file) =
+        (RosterMatcher::new(&roster).match_all(students)?, roster.sheet.path.display());
+    let (mut owners, mut hand_ins, mut unmatched) = (HashMap::new(), Vec::new(), Vec::new());
+    for (place, found) in matches.iter().enumerate() {
+        fill_in(&mut students[place], found, &roster);
+        let student = &students[place];
+        if !student.absent {
+            hand_ins.push(found);
+            if entries_of(found).is_empty() {
+                unmatched.push(student.name.clone());
+            }
         }
-        for at in found {
-            if let Some(other) = matched.insert(at, student.name.clone()) {
-                let place = roster.sheet.place(roster.row_of(&roster.entries[at]));
+        for &at in entries_of(found) {
+            if let Some(other) = owners.insert(at, place) {
+                let row = roster.sheet.place(roster.row_of(&roster.entries[at]));
                 bail!(
-                    "the hand-ins {other} and {} both belong to {place}; put them in one folder",
+                    "the hand-ins {} and {} both belong to {row}; put them in one folder",
+                    students[other].name,
                     student.name
                 );
             }
         }
     }
     ensure!(
-        !matched.is_empty(),
+        !owners.is_empty(),
         "none of the hand-ins ({}) matches a student of {file}; is it the roster of this assignment?",
         text::some_of(&unmatched, 100)
     );
 
+    let has_teams = hand_ins.iter().any(|found| matches!(found, RowMatch::Team(_)));
     let mut taken: HashSet<_> = students.iter().map(|student| student.name.clone()).collect();
     let mut names = Vec::new();
-    for (at, RosterEntry { student: listed, .. }) in roster.entries.iter().enumerate() {
-        if let Some(name) = matched.remove(&at) {
-            names.push(name);
-            continue;
+    for (at, entry) in roster.entries.iter().enumerate() {
+        let place = *owners.entry(at).or_insert_with(|| {
+            let name = free_name(&entry.student, &taken);
+            taken.insert(name.clone());
+            students.push(StudentInfo { name, absent: true, ..entry.student.clone() });
+            students.len() - 1
+        });
+        let student = &mut students[place];
+        if student.absent {
+            student.doubt = doubt(entry, &hand_ins).into();
+            if has_teams {
+                // The LMS would take their number for a team's, and give that team their feedback.
+                student.lms = None;
+            }
         }
-        let name = free_name(listed, &taken);
-        taken.insert(name.clone());
-        students.push(StudentInfo { name: name.clone(), absent: true, ..listed.clone() });
-        names.push(name);
+        names.push(student.name.clone());
     }
     let mut notes = roster.notes.clone();
     if !unmatched.is_empty() {
@@ -189,26 +253,11 @@ pub fn enrol(students: &mut Vec<StudentInfo>, roster: Roster) -> Result<Enrolmen
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::test_support::roster;
+    use crate::test_support::enrolled;
 
     const LIST: &str =
         "name,id,email\nAnn Lée,007,al@example.org\nBo Ng,8,bo@example.org\nBo Ng,9,";
-    const WORKSHEET: &str = "Identifier,Full name,Group\nParticipant 1,Ann,Red\nParticipant 2,Bo,Red\nParticipant 3,Cy,";
-
-    /// Whose marks each row gets, or the error. A hand-in is written `LMS/ID/NAME`, or just `NAME`.
-    fn enrolled(list: &str, hand_ins: &[&str]) -> String {
-        let student = |text: &&str| match text.split('/').collect::<Vec<_>>()[..] {
-            [lms, id, name] => {
-                StudentInfo { lms: Some(lms.into()), id: id.into(), ..StudentInfo::named(name) }
-            }
-            _ => StudentInfo::named(*text),
-        };
-        match enrol(&mut hand_ins.iter().map(student).collect(), roster(list)) {
-            Ok(enrolment) => [enrolment.names, enrolment.notes].concat().join("; "),
-            Err(error) => error.to_string(),
-        }
-    }
+    const WORKSHEET: &str = "Identifier,Full name,Group,Last modified (grade)\nParticipant 1,Ann,Red\nParticipant 2,Bo,Red\nParticipant 3,Cy,";
 
     #[test]
     fn a_hand_in_is_known_by_an_id_a_name_in_either_order_or_an_address() {
@@ -219,7 +268,7 @@ mod tests {
 
     #[test]
     fn an_id_counts_only_where_it_means_the_same() {
-        assert_eq!(enrolled(WORKSHEET, &["moodle/3/Ann"]), "Ann (1); Bo; Ann");
+        assert_eq!(enrolled(WORKSHEET, &["moodle/3/Cy"]), "Ann; Bo; Cy");
         assert_eq!(enrolled(LIST, &["canvas/8/x"]), "Ann Lée; x; Bo Ng");
         assert_eq!(enrolled(LIST, &["moodle/8/Ann Lee"]), "Ann Lee; Bo Ng; Bo Ng (9)");
     }
@@ -227,6 +276,8 @@ mod tests {
     #[test]
     fn each_member_gets_the_marks_of_a_team() {
         assert_eq!(enrolled(WORKSHEET, &["moodle/3/Red"]), "Red; Red; Cy");
+        let list = "name,team\nAnn,Red 1\nBo,Red 1\nCy,Red 11";
+        assert_eq!(enrolled(list, &["red_1"]), "red_1; red_1; Cy");
     }
 
     #[test]
@@ -235,7 +286,7 @@ mod tests {
             (LIST, &["Bo Ng"][..], "on line 3 or on line 4"),
             (LIST, &["007", "al"], "007 and al both belong to sheet.csv, line 2"),
             (WORKSHEET, &["moodle/9/Ann"], "is it the roster of this assignment?"),
-            (LIST, &["007", "Di"], "matching nobody in sheet.csv: Di"),
+            (LIST, &["007", "Di"], "007; Bo Ng?; Bo Ng (9)?; graded, but matching nobody"),
         ] {
             let outcome = enrolled(list, hand_ins);
             assert!(outcome.contains(expected), "{outcome}");

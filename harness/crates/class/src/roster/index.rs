@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use judge_model::StudentInfo;
 
+use crate::cells::is_digits;
 use crate::names::fold;
-use crate::spreadsheet::is_digits;
 
 /// The ways in which a key can stand for a student, the surest first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -86,11 +86,6 @@ impl StudentIndex {
 
     fn get(&self, kind: KeyKind, key: &str) -> Option<&[usize]> {
         self.0.get(&(kind, kind.normalise(key))).map(Vec::as_slice)
-    }
-
-    /// The students who have `text` in a cell of their row.
-    pub(super) fn with_cell(&self, text: &str) -> &[usize] {
-        self.get(KeyKind::OtherCell, text).unwrap_or_default()
     }
 
     /// The students who best fit the first of `keys` that fits anyone.

@@ -11,3 +11,4 @@ pub use enrol::Enrolment;
 pub(crate) use enrol::enrol;
 pub(crate) use index::StudentIndex;
 pub use read::Roster;
+pub(crate) use read::RosterEntry;

@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use judge_base::text;
 use judge_model::StudentInfo;
 
-use crate::lms::{self, ExportedSheet, SheetOrigin};
+use crate::cells::is_digits;
+use crate::lms::{self, ExportedSheet, RowStatus, SheetOrigin};
 use crate::names::fold;
-use crate::spreadsheet::{HEADER_ROWS, SheetRow, Spreadsheet, filled_cells, is_digits, is_varied};
+use crate::spreadsheet::{HEADER_ROWS, SheetRow, Spreadsheet, filled_cells, is_varied};
 
 // These titles are folded, as by `fold`.
 const NAME: &[&str] = &[
@@ -73,6 +74,7 @@ pub struct RosterEntry {
     pub row: usize,
     /// `name` is what a download would call the student, and may be shared with a namesake.
     pub student: StudentInfo,
+    pub status: RowStatus,
 }
 
 fn has_digit(cell: &str) -> bool {
@@ -193,7 +195,7 @@ impl Roster {
         for (at, row) in rows.iter().enumerate().skip(first) {
             let repeats_header = header_row.is_some_and(|header| header.cells == row.cells);
             if !repeats_header && let Some(student) = student_in(row, origin, &columns) {
-                entries.push(RosterEntry { row: at, student });
+                entries.push(RosterEntry { row: at, student, status: RowStatus::default() });
             } else if !(has_rows_above && entries.is_empty()) {
                 skipped_lines.push(row.line.to_string());
             }
@@ -206,7 +208,21 @@ impl Roster {
                 text::some_of(&skipped_lines, 60)
             ));
         }
-        Ok(Self { sheet, origin, header, entries, notes })
+        let mut roster = Self { sheet, origin, header, entries, notes };
+        if let (Some(origin), Some(exported)) = (origin, roster.as_exported()) {
+            let notes = (origin.rules.notes)(&exported);
+            let statuses = (origin.rules.statuses)(&exported)?;
+            roster.notes.extend(notes);
+            for (entry, status) in roster.entries.iter_mut().zip(statuses) {
+                entry.status = status;
+            }
+        }
+        Ok(roster)
+    }
+
+    /// Whether the filled-in sheet goes back into an LMS.
+    pub(crate) fn is_imported(&self) -> bool {
+        self.origin.is_some_and(|origin| origin.rules.is_imported)
     }
 
     /// Whether a file that starts with these bytes is this roster, or a filled-in copy of it.
@@ -230,6 +246,7 @@ impl Roster {
             header: &rows[header],
             above_students: &rows[header + 1..self.entries[0].row],
             students: self.entries.iter().map(|entry| self.row_of(entry)).collect(),
+            listed: self.entries.iter().map(|entry| &entry.student).collect(),
         })
     }
 
