@@ -142,6 +142,11 @@ fn a_folder_of_packages_is_a_contest() {
     folder.put("c/problems.yaml", "").case("c/template/1", "", "");
     let report = folder.json("run c").exits(0).report();
     assert_eq!(column(&report["results"], "problem"), ["day1/sum", "day2/sum"]);
+    folder.judge("export c --format kattis --to out").exits(0).says("2 problems and 2 cases");
+    assert_eq!(
+        column(&folder.json("run out").exits(0).report()["results"], "problem"),
+        ["day1-sum", "day2-sum"]
+    );
     folder.put("c/day2/odd/problem.yaml", "type: odd");
     folder.judge("verify c").exits(3).says("`odd` are not supported").says("3 problems verified");
     folder.judge("run c").exits(3).says("`odd` are not supported").says("day2/sum");

@@ -7,17 +7,18 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use judge_base::{Exit, text};
-use judge_formats::export::ensure_free;
+use judge_formats::export::{ExportedPackage, ensure_free};
 use judge_formats::table::ExportFormat;
+use judge_model::Problem;
 
 use crate::cli::flags::{CommonFlags, ProgramFlags};
 use crate::cli::session;
 use crate::report::{console, events, progress, style};
-use crate::targets::{ProblemNeeds, make_solver};
+use crate::targets::{Loader, ProblemNeeds, make_solver};
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
-    /// A problem's name, a folder of cases, a package or a zip
+    /// A problem's name, a folder of cases, a package, a zip, or a contest's folder of packages
     target: PathBuf,
     /// The judge that the problem is for
     #[arg(long, value_name = "NAME")]
@@ -32,38 +33,68 @@ pub struct ExportArgs {
     common: CommonFlags,
 }
 
-pub fn run(args: &ExportArgs) -> Result<Exit> {
-    ensure_free(&args.to)?;
-    let loader = args.common.loader()?;
+/// The one problem that TARGET means, or each of a contest's.
+fn problems(args: &ExportArgs, loader: &Loader) -> Result<Vec<Problem>> {
+    if args.target.is_dir() {
+        return loader.problems(&[&args.target]);
+    }
     let words = args.common.typed_words(vec![args.target.clone()], &ProgramFlags::default());
     let (mut problem, source) = loader.resolve_one_program(&words, ProblemNeeds::Tools)?;
     if let Some(source) = source {
         make_solver(&mut problem, source);
     }
-    let mut problems = vec![problem];
+    Ok(vec![problem])
+}
+
+fn keep_samples(problem: &mut Problem) -> Result<()> {
+    judge_formats::select::keep(problem, |case| case.sample);
+    ensure!(
+        !problem.tests.cases.is_empty(),
+        "{} has no samples; put some in its folder sample/, or name them with the key `samples`",
+        problem.meta.name
+    );
+    Ok(())
+}
+
+pub fn run(args: &ExportArgs) -> Result<Exit> {
+    ensure_free(&args.to)?;
+    let loader = args.common.loader()?;
+    let mut problems = problems(args, &loader)?;
+    let is_contest = problems.len() > 1;
     session::choose_cases(&mut problems, &[])?;
     if args.samples {
-        judge_formats::select::keep(&mut problems[0], |case| case.sample);
-        let name = &problems[0].meta.name;
-        ensure!(
-            !problems[0].tests.cases.is_empty(),
-            "{name} has no samples; put some in its folder sample/, or name them with the key `samples`"
-        );
+        problems.iter_mut().try_for_each(keep_samples)?;
     }
     let (judge, problems) = session::start(args.common.settings(&loader)?, problems, &[])?;
-    session::need_whole(&problems[0], &format!("cannot export {}", problems[0].problem.meta.name))?;
-    progress::stage("exporting");
-    let package = gather::export(&judge, &problems[0], args.format, args.samples, &|event| {
-        events::follow(&event)
-    })?;
-    package.write(&args.to)?;
+    let (mut whole, mut names) = (ExportedPackage::default(), Vec::new());
+    for prepared in &problems {
+        let problem = &prepared.problem;
+        session::need_whole(prepared, &format!("cannot export {}", problem.meta.name))?;
+        progress::stage("exporting");
+        let package = gather::export(&judge, prepared, args.format, args.samples, &|event| {
+            events::follow(&event)
+        })?;
+        let mut start = String::new();
+        if is_contest {
+            start = format!("{} ", problem.meta.name);
+            whole.add_problem(&problem.meta.name, package);
+        } else {
+            whole = package;
+        }
+        names.extend(
+            problem.tests.cases.iter().map(|case| text::inline(format!("{start}{}", case.name))),
+        );
+    }
+    whole.write(&args.to)?;
     progress::clear();
-    package.losses.iter().for_each(console::note);
-    let count = text::count(problems[0].problem.tests.cases.len(), "case");
+    whole.losses.iter().for_each(console::note);
+    let mut count = text::count(names.len(), "case");
+    if is_contest {
+        count = format!("{} and {count}", text::count(problems.len(), "problem"));
+    }
     console::say(format!("wrote {}, with {count}", style::path(&args.to)));
     if args.samples {
-        let names = problems[0].problem.tests.cases.iter().map(|case| text::inline(&*case.name));
-        console::say(format!("it shows {}", Vec::from_iter(names).join(", ")));
+        console::say(format!("it shows {}", names.join(", ")));
     }
     Ok(Exit::AsExpected)
 }

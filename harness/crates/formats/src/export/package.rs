@@ -12,6 +12,8 @@ use judge_model::CaseFile;
 use serde::Serialize;
 use zip::write::SimpleFileOptions;
 
+use super::values::portable_name;
+
 #[derive(Clone)]
 pub enum PackageEntry {
     Bytes(Vec<u8>),
@@ -117,6 +119,18 @@ impl ExportedPackage {
             }
         }
         Ok(())
+    }
+
+    /// Adds one problem of a contest, as a folder that is named after it.
+    pub fn add_problem(&mut self, name: &str, problem: Self) {
+        let folder = self.free_name(&portable_name(name), "");
+        for (path, mut entry) in problem.entries {
+            if let PackageEntry::Link(target) = &mut entry {
+                *target = format!("{folder}/{target}");
+            }
+            self.add(format!("{folder}/{path}"), entry);
+        }
+        self.losses.extend(problem.losses.iter().map(|loss| format!("{name}: {loss}")));
     }
 
     /// Adds the PDF that the writer asked for. The inner error of `typeset` says why it cannot be made.
