@@ -78,7 +78,9 @@ pub fn once(args: &RunArgs, watching: &mut WatchState) -> Result<Exit> {
         }
         for (problem, program) in &assigned {
             if *problem == prepared.problem.meta.name {
-                submissions.push(Submission::new(prepared, program.clone()));
+                let mut submission = Submission::new(prepared, program.clone());
+                judge_engine::settle_folder(&judge, &mut submission);
+                submissions.push(submission);
             }
         }
     }

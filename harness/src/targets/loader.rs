@@ -78,6 +78,21 @@ impl Loader {
         namesake::source_called(name, &folders, &self.languages)
     }
 
+    /// The sources in the working folder, or beside `judge.toml`, that have a listed problem's name.
+    pub fn named_sources(&self) -> Vec<PathBuf> {
+        let (Some(project), names) = (&self.config.folder, self.problem_names()) else {
+            return Vec::new();
+        };
+        let mut sources = namesake::sources_in(project, &self.languages);
+        if self.here != *project {
+            sources.extend(namesake::sources_in(&self.here, &self.languages));
+        }
+        sources.retain(|source| {
+            names.iter().any(|name| name.eq_ignore_ascii_case(&namesake::stem(source)))
+        });
+        sources
+    }
+
     pub fn language(&self, name: &str) -> Result<&Language> {
         self.languages.get(name).with_context(|| {
             let known: Vec<_> = self.languages.keys().map(String::as_str).collect();

@@ -57,7 +57,7 @@ fn everyone_gets_a_row_and_a_reason() {
         "twice.docx is not source code",
         "nothing was handed in",
         "took hw1_sum.sh, not sum_old.sh",
-        "other.sh names no problem",
+        "other.sh cannot serve",
         "cannot unpack fay.zip",
         "grades.csv",
     ] {

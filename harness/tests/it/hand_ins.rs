@@ -1,5 +1,8 @@
 //! The forms that students' work comes in, and whose failure it is when it cannot be read.
 
+mod layouts;
+mod notebooks;
+
 use std::io::Write;
 use std::process::Command;
 
@@ -141,7 +144,7 @@ fn notebooks_and_text_files_are_source_code() {
     let cell = |kind: &str, source: serde_json::Value| json!({"cell_type": kind, "source": source});
     let notebook = json!({"cells": [
         cell("markdown", json!("# My work")),
-        cell("code", json!(["%matplotlib inline\n", "import aid"])),
+        cell("code", json!(["import sys\n", "import aid"])),
         cell("code", json!("print(aid.N)")),
     ]});
     let folder = course();
@@ -163,7 +166,7 @@ fn near_misses_and_aliases_are_taken_with_a_note() {
         "[problem.sum]\npoints = 30\n[problem.twice]\npoints = 2.5\naliases = ['ex1']",
     );
     folder.put("class/a/summ.sh", "echo 3").put("class/a/ex1.sh", TWICE_SH);
-    folder.put("class/b/sum.sh", SUM_SH).put("class/b/sun.sh", "").put("class/b/ex3.sh", TWICE_SH);
+    folder.put("class/b/sum.sh", SUM_SH).put("class/b/sun.sh", "");
     let run = folder.json("grade class");
     assert_eq!(
         marks(&run.report()),
@@ -218,7 +221,7 @@ fn work_that_cannot_be_read_is_no_mark() {
     command.args([JUDGE, "grade", "class", "--json", "-"]).current_dir(folder.root());
     let run = Run::of(command.env("XDG_CACHE_HOME", folder.path(".cache")));
     set_modes(0o700);
-    run.exits(3).gets("JE AC JE JE JE JE").says("Permission denied");
+    run.exits(3).gets("JE JE JE JE JE JE").says("Permission denied");
 }
 
 #[test]

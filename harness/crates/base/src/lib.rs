@@ -8,6 +8,7 @@ mod digest;
 pub mod encoding;
 mod exit;
 mod fault;
+pub mod own_files;
 pub mod read;
 pub mod remove;
 pub mod skip;

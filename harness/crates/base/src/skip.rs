@@ -28,6 +28,8 @@ pub enum Generated {
     Packages,
 }
 
+/// The one folder of packages that a runtime finds by its place beside a program.
+pub const LOCAL_PACKAGES: &str = "node_modules";
 /// The file that marks a Python virtual environment.
 const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
 /// The file that marks a cache, by the Cache Directory Tagging Specification.
@@ -64,7 +66,7 @@ pub fn generated_given(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<
         && folder.parent().is_some_and(is_environment);
     match name {
         "__pycache__" | ".git" => Some(Generated::Records),
-        "node_modules" | "site-packages" => Some(Generated::Packages),
+        LOCAL_PACKAGES | "site-packages" => Some(Generated::Packages),
         "CMakeFiles" => Some(Generated::BuildOutput),
         _ if is_of_environment => Some(Generated::Packages),
         _ if exists(&folder.join(CACHE_MARK)) && !is_environment(folder) => {

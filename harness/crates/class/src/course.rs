@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use judge_languages::{Languages, is_in_any_language};
+use judge_languages::{Languages, Need, is_in_any_language};
 use judge_model::{Problem, Task};
 
 use crate::names;
@@ -16,6 +16,8 @@ pub struct Course<'a> {
     pub aliases: Vec<(String, String)>,
     /// The names of the graded problems for which students hand in outputs.
     pub output_only: Vec<String>,
+    /// What each graded problem needs of the file that is graded.
+    pub(crate) needs: Vec<Need>,
     pub languages: &'a Languages,
     /// The language that `--language` chose, for the files that it can take.
     pub language: Option<&'a str>,
@@ -49,6 +51,7 @@ impl<'a> Course<'a> {
                 .filter(|problem| matches!(problem.rules.task, Task::OutputOnly))
                 .map(|problem| problem.meta.name.clone())
                 .collect(),
+            needs: problems.iter().map(|problem| judge_engine::need_of(&problem.rules)).collect(),
             languages,
             language,
             own: roots.chain(solvers).collect(),
@@ -61,11 +64,23 @@ impl<'a> Course<'a> {
     pub fn add_name(&mut self, name: String) {
         self.known.push(name.clone());
         self.graded.push(name);
+        self.needs.push(Need::Main);
     }
 
     /// Every name that a problem goes by.
     pub(crate) fn problem_names(&self) -> impl Iterator<Item = &String> + Clone {
         self.known.iter().chain(self.aliases.iter().map(|(alias, _)| alias))
+    }
+
+    pub(crate) fn aliases_of(&self, problem: &str) -> impl Iterator<Item = &str> {
+        let own = self.aliases.iter().filter(move |(_, owner)| owner == problem);
+        own.map(|(alias, _)| alias.as_str())
+    }
+
+    /// Those of the teacher's files and folders that lie inside the real path `folder`.
+    pub(crate) fn own_below(&self, folder: &Path) -> Vec<&Path> {
+        let own = self.own.iter().map(PathBuf::as_path);
+        own.filter(|own| own.starts_with(folder) && *own != folder).collect()
     }
 
     pub(crate) fn names_a_problem(&self, file: &str) -> bool {

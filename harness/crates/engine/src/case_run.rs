@@ -3,17 +3,19 @@
 use std::fs;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use judge_base::{Fault, Size, walk};
 use judge_model::{Case, JudgingRules};
-use judge_sandbox::{Finished, HeadAndTail, Job, Launcher, Running, StopReason};
+use judge_sandbox::{
+    Finished, HeadAndTail, Job, Launcher, OUT_OF_MEMORY_FILE, Running, StopReason,
+};
 
 use crate::files::{copy_input, fresh_file, make_parent};
 use crate::input::submission_input;
 use crate::judgement::Judgement;
 pub use crate::run_limits::RunLimits;
-use crate::{Echo, PreparedProblem, Runnable, Workers, explain};
+use crate::{Echo, PreparedProblem, Runnable, Workers, explain, reported_start};
 
 /// Learns more of a run than its result holds, as `--sanitize` must.
 pub trait Instrument: Sync {
@@ -53,33 +55,74 @@ pub struct Pass {
     pub transcript: String,
 }
 
+/// Tracebacks name the copy of the source, whose folder means nothing to the user.
+fn without_folder(said: &[u8], scratch: &Path) -> Vec<u8> {
+    match str::from_utf8(said) {
+        Ok(text) if !text.is_empty() => text.replace(&format!("{}/", scratch.display()), "").into(),
+        _ => said.to_vec(),
+    }
+}
+
 impl CaseRun<'_> {
     pub fn rules(&self) -> &JudgingRules {
         &self.prepared.problem.rules
     }
 
-    /// Empties the working folder, copies the problem's and the case's files into it, and describes the run.
+    /// Empties the working folder, copies the problem's, the case's and the program's files into it, and describes the run.
     pub fn job(&self, launcher: &mut Launcher) -> Result<Job, Fault> {
         let (scratch, options) = (launcher.reset()?, self.case.options());
+        let own_files = &self.runnable.data_files;
         // What the judge puts in the folder must not count against the program's own room.
         let mut resources = self.limits.resources;
         let included =
             self.runnable.language.as_ref().and_then(|id| self.rules().included.folder_for(id));
         for folder in included.into_iter().chain(options.files.as_deref()) {
             for file in walk::files(folder, &self.prepared.problem.meta.root, |_| false)?.files {
-                let place = scratch.join(&file.name);
+                let place = scratch.join(own_files.working_folder()).join(&file.name);
                 make_parent(&place)?;
                 resources.disk += 8192 + fs::copy(file.usable()?, place)?;
             }
         }
-        resources.disk +=
-            self.runnable.data_files.place(scratch, self.rules().output_file.as_deref())?;
+        let named = [&self.rules().input_file, &self.rules().output_file];
+        let reserved = Vec::from_iter(named.into_iter().flatten().map(String::as_str));
+        resources.disk += own_files.copy_into(scratch, &reserved)?;
         let mut job =
             self.runnable.job_with_heap(&options.args, resources, self.limits.heap, scratch);
+        own_files.start_from_copy(&mut job.argv, scratch);
         if let Some(instrument) = self.instrument {
             instrument.attach(&mut job);
         }
         Ok(Job { expects_success: true, may_fork: self.may_fork, ..job })
+    }
+
+    /// Takes out of a run's figures and messages what comes of how the judge ran it.
+    pub fn tidy(&self, finished: &mut Finished, launcher: &Launcher) {
+        if self.runnable.reports_start {
+            reported_start::deduct(finished, self.limits.memory);
+        }
+        // The launcher looks for this sign only at the top of the scratch folder.
+        if !finished.outcome.succeeded()
+            && self.open_written(launcher, OUT_OF_MEMORY_FILE).is_some()
+        {
+            finished.outcome.was_refused_memory = true;
+        }
+        for said in [&mut finished.stderr.head, &mut finished.stderr.tail] {
+            *said = without_folder(said, launcher.scratch());
+        }
+    }
+
+    fn working_folder(&self, launcher: &Launcher) -> PathBuf {
+        launcher.scratch().join(self.runnable.data_files.working_folder())
+    }
+
+    /// Opens a file that the program left in its working folder. The program may have put a link to
+    /// the answers in that folder's place, and then there is none.
+    pub fn open_written(&self, launcher: &Launcher, name: &str) -> Option<fs::File> {
+        let folder = self.working_folder(launcher).canonicalize().ok()?;
+        if !folder.starts_with(launcher.scratch().canonicalize().ok()?) {
+            return None;
+        }
+        judge_sandbox::open_untrusted(&folder.join(name))
     }
 
     /// Gives the program its input, and hands its standard output to `consume` while it runs.
@@ -91,13 +134,17 @@ impl CaseRun<'_> {
         let stdin = submission_input(self.input, self.cleans_input, launcher, &self.workers.cache)?;
         let mut job = self.job(launcher)?;
         if let Some(name) = &self.rules().input_file {
-            let mut file = fresh_file(&launcher.scratch().join(name))?;
+            let mut file = fresh_file(&self.working_folder(launcher).join(name))?;
             copy_input(self.input, &mut file, self.cleans_input)?;
             job.resources.disk += 4096 + file.metadata()?.len();
         }
+        let scratch = launcher.scratch().to_owned();
+        let echo = self.echo.map(|echo| move |said: &[u8]| echo(&without_folder(said, &scratch)));
         let mut running = Running::start(launcher, job, stdin.as_fd(), self.limits.output.0)?;
-        running.echo_stderr(self.echo);
-        Ok((consume(&mut running)?, running.finish()?))
+        running.echo_stderr(echo.as_ref().map(|echo| echo as Echo));
+        let (consumed, mut finished) = (consume(&mut running)?, running.finish()?);
+        self.tidy(&mut finished, launcher);
+        Ok((consumed, finished))
     }
 
     /// Saves the output at `to`: the problem's named file if the program wrote it, or else what it printed.
@@ -106,8 +153,9 @@ impl CaseRun<'_> {
         let (_, mut finished) = self.stream(launcher, |running| {
             io::copy(&mut io::BufReader::with_capacity(1 << 16, running), &mut file)
         })?;
-        let named = self.rules().output_file.as_ref().map(|name| launcher.scratch().join(name));
-        if let Some(written) = named.and_then(|path| judge_sandbox::open_untrusted(&path)) {
+        if let Some(name) = &self.rules().output_file
+            && let Some(written) = self.open_written(launcher, name)
+        {
             let (limit, mut file) = (self.limits.output.0, fresh_file(to)?);
             if io::copy(&mut written.take(limit + 1), &mut file)? > limit {
                 finished.outcome.stop_reason = Some(StopReason::Output);

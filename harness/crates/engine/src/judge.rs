@@ -30,8 +30,15 @@ impl Judge {
     pub fn new(settings: Settings, problems: &[Problem], private: &[PathBuf]) -> Result<Self> {
         let cache = Arc::new(Cache::open(settings.cache_size)?);
         let workers = Arc::new(Workers::start(&settings, problems, cache.clone())?);
-        let access = Access::new(&settings, problems, private, cache.root());
-        let private = [private, &[cache.root().to_owned()]].concat();
+        // Which problems a command judges must not change what a program is given.
+        let is_for_others = |source: &&PathBuf| {
+            let stem = source.file_stem().unwrap_or_default();
+            !problems.iter().any(|problem| stem.eq_ignore_ascii_case(&problem.meta.name))
+        };
+        let others = settings.named_sources.iter().filter(is_for_others);
+        let mut private = Vec::from_iter(private.iter().chain(others).cloned());
+        let access = Access::new(&settings, problems, &private, cache.root());
+        private.push(cache.root().to_owned());
         let sandbox =
             sandbox_check::check(settings.sandbox, &workers, &access, problems, &private)?;
         let builder = Arc::new(Builder::new(&settings, access, workers.clone(), cache.clone()));

@@ -31,6 +31,7 @@ mod check;
 mod event;
 mod explain;
 mod files;
+mod folder_start;
 mod generate;
 mod handed_in_outputs;
 mod hints;
@@ -41,6 +42,7 @@ mod pins;
 mod plain_run;
 mod prepare;
 mod prepared;
+mod reported_start;
 mod resources;
 mod run_limits;
 mod runner;
@@ -61,12 +63,13 @@ mod workers;
 
 pub use self::assemble::{assemble, report};
 pub use self::build::{
-    Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable,
+    Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable, need_of,
     precompile_if_asked,
 };
 pub use self::cache::Cache;
 pub use self::event::{Event, Listener};
 pub use self::files::{copy_input, start_of};
+pub use self::folder_start::settle_folder;
 pub use self::judge::Judge;
 pub use self::plain_run::RunOptions;
 pub use self::prepare::prepare;

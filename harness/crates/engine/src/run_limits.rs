@@ -5,6 +5,7 @@ use judge_model::Limits;
 use judge_sandbox::ResourceLimits;
 
 use crate::build::{HeapBound, Runnable};
+use crate::reported_start;
 use crate::resources::submission_resources;
 
 /// The time limit with the factor of the program's language applied.
@@ -27,7 +28,10 @@ impl RunLimits {
     pub fn new(limits: &Limits, runnable: &Runnable, overrun: f64, answer: Size) -> Self {
         let (time, memory, output) =
             (time_limit(limits, runnable), limits.memory, limits.output_for(answer));
-        let resources = submission_resources(time, memory, output, overrun);
+        let mut resources = submission_resources(time, memory, output, overrun);
+        if runnable.reports_start {
+            resources = reported_start::widened(resources);
+        }
         Self { time, memory, heap: HeapBound::WithinLimit, output, resources }
     }
 }

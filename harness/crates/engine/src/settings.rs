@@ -17,6 +17,9 @@ pub struct Settings {
     /// Paths that the user has opened to programs.
     #[serde(serialize_with = "count_only")]
     pub allow_read: Vec<PathBuf>,
+    /// The sources that are named after the project's problems. None is a part of another problem's program.
+    #[serde(skip)]
+    pub named_sources: Vec<PathBuf>,
     pub languages: Languages,
     #[serde(skip)]
     pub cache_size: Size,

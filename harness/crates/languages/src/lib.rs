@@ -7,8 +7,8 @@
 //! - `lexer` is the one scanner of source text, and `inline` makes one file of a program.
 //! - `program/` decides which of a folder's files make a program.
 //! - [`messages`] reads what compilers and runtimes print, and [`toolchains`] knows their options.
-//! - [`precompiled`] says when a C++ build may use a precompiled header, and [`notebook`] reads a
-//!   Jupyter notebook's cells.
+//! - [`precompiled`] says when a C++ build may use a precompiled header, and [`notebook`] makes a
+//!   program of a Jupyter notebook.
 
 mod built_in;
 pub mod ids;
@@ -30,8 +30,8 @@ pub use lexer::{Syntax, Token, TokenKind};
 pub use mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 pub use paths::{Files, extension_of, normalise};
 pub use program::{
-    Fit, FoundProgram, ProgramFinder, Purpose, SourceFile, is_draft, is_named_main,
-    split_copy_number, without_included,
+    Claim, Dates, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, Starts, is_draft,
+    is_named_main, is_trial_input, spare_units, split_copy_number, without_included,
 };
 pub use row::{CompilerFlags, Language, first_word};
 pub use rules::{Driver, DriverStart, Linking, PortableCommands, Rules};

@@ -33,6 +33,10 @@ pub struct Rules {
     pub module_file: Option<fn(&str, &str) -> String>,
     /// Whether the text of a file with no extension is a header's. The flag says that it lies among cases.
     pub is_bare_header: Option<fn(&str, bool) -> bool>,
+    /// Makes a command line find what an IDE would among all of a hand-in's files, given the main one.
+    pub add_own_search_path: Option<AddSearchPath>,
+    /// The extension of a compiled file that the compiler may take in place of its source.
+    pub product_extension: Option<&'static str>,
     /// The package that a source declares, as the folders that it should lie in.
     pub package_path: Option<fn(&str, &Syntax) -> PathBuf>,
     /// The modules of the standard library that a grader may well import, separated by spaces.
@@ -84,6 +88,9 @@ pub struct Rules {
     /// Where comments can be added to a source, if not at its end.
     pub end_of_code: Option<fn(&[u8]) -> usize>,
 }
+
+/// Changes the words of a line, whose placeholders are still unfilled.
+type AddSearchPath = fn(&mut Vec<String>, &Files, &Path, &Syntax);
 
 /// Gives the units that the compiler wants, in its order, from all the files, the main one and the units.
 type ArrangeUnits = fn(&Files, &Path, Vec<PathBuf>) -> Vec<PathBuf>;
@@ -187,6 +194,8 @@ impl Rules {
         never_main: &[],
         module_file: None,
         is_bare_header: None,
+        add_own_search_path: None,
+        product_extension: None,
         package_path: None,
         library_modules: "",
         preload_if_named: &[],

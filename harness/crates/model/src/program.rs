@@ -37,6 +37,10 @@ pub struct Program {
     pub header_dirs: Vec<PathBuf>,
     /// Whether the program may use nothing but its own file or folder.
     pub alone: bool,
+    /// The folder of a student's work that holds the source. The program runs in a copy of it all.
+    pub hand_in: Option<PathBuf>,
+    /// Whether it also gets those of its files that are named like a trial run's input.
+    pub with_trial_inputs: bool,
     /// Whether its folder's `build` and `run` scripts take the place of a language.
     pub has_scripts: bool,
     pub constants: Constants,
@@ -55,6 +59,8 @@ impl Program {
             reach: Vec::new(),
             header_dirs: Vec::new(),
             alone: false,
+            hand_in: None,
+            with_trial_inputs: false,
             language_if_installed: None,
             has_scripts: false,
             constants: Constants::default(),

@@ -14,7 +14,7 @@ pub struct RerunCommand<'a> {
     pub program: &'a Program,
     /// The arguments that were given and can change a verdict.
     pub flags: &'a [String],
-    /// The class to take the program from, where its label is no file on the disk.
+    /// The class to take the program from, with the other files of its student.
     pub class: Option<&'a Path>,
 }
 
@@ -26,6 +26,12 @@ impl RerunCommand<'_> {
             _ if self.problem.jury.solver.as_ref() == Some(self.program) => {}
             Source::Path(_) => words.extend(["-s", &self.program.label]),
             Source::Command(line) => words.extend(["--cmd", line]),
+        }
+        if let Some(entry) = &self.program.entry {
+            words.extend(["--entry", entry]);
+        }
+        if self.program.with_trial_inputs {
+            words.push("--trial-inputs");
         }
         words.extend(self.flags.iter().chain(&class).map(String::as_str));
         text::inline(words.into_iter().map(text::shell_word).collect::<Vec<_>>().join(" "))

@@ -265,6 +265,22 @@ impl SubmissionResult {
         self.verdict == Verdict::Je || self.first_unjudged().is_some()
     }
 
+    pub fn has_full_marks(&self) -> bool {
+        self.verdict == Verdict::Ac && self.score >= self.max_score
+    }
+
+    pub fn passed_cases(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    /// Whether this counts in place of `other`, where either program could be someone's work. One
+    /// that the judge failed on yields only to full marks, since it might have been the best.
+    pub fn outranks(&self, other: &Self) -> bool {
+        let rank =
+            |of: &Self| (of.has_full_marks(), of.judge_failed(), of.score, of.passed_cases());
+        rank(self) > rank(other)
+    }
+
     /// Whether the result is the expected one, and the judge failed on no case.
     pub fn is_success(&self) -> bool {
         self.as_expected && !self.judge_failed()

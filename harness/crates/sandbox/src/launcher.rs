@@ -22,7 +22,7 @@ use crate::protocol::{
 use crate::scratch::{self, ScratchFolder};
 
 /// A runtime says that its heap ran out by leaving this file in the working folder.
-const OUT_OF_MEMORY_FILE: &str = ".out-of-memory";
+pub const OUT_OF_MEMORY_FILE: &str = ".out-of-memory";
 
 /// A process that starts programs for the judge, one at a time.
 pub struct Launcher {

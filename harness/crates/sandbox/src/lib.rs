@@ -57,7 +57,7 @@ pub use communication::{FifoPair, FinishedParticipant, HangUps, Participant, com
 pub use dialogue::{Dialogue, EofPolicy, Party, converse};
 pub use files::{ByteLock, lock_byte, memory_file, open_untrusted, reopen, seal};
 pub use interrupt::{exit_on_signals, in_foreground};
-pub use launcher::Launcher;
+pub use launcher::{Launcher, OUT_OF_MEMORY_FILE};
 pub use protocol::{
     HeadStart, Isolation, Job, ProcessOutcome, Protections, ResourceLimits, StopReason, Termination,
 };

@@ -150,6 +150,7 @@ impl CommonFlags {
             jobs: self.machine.jobs.map(usize::from),
             sandbox: self.machine.sandbox.unwrap_or_default(),
             allow_read,
+            named_sources: loader.named_sources(),
             languages: loader.languages.clone(),
             cache_size: loader.config.cache_size.unwrap_or(Size::mib(2048)),
             flags: self.repeated_words(),

@@ -32,6 +32,15 @@ pub struct DebugArgs {
     /// Take SUB from this class's folder or zip, under the name that a report gives it
     #[arg(long, value_name = "CLASS")]
     class: Option<PathBuf>,
+    /// Take CLASS as one student's files, as `grade --gradescope` may
+    #[arg(long, requires = "class")]
+    one_student: bool,
+    /// Start a folder from this file of it
+    #[arg(long, value_name = "FILE")]
+    entry: Option<String>,
+    /// Give the program its own files that are named like a trial run's input, such as input.txt
+    #[arg(long)]
+    trial_inputs: bool,
     /// Run the program inside this command, like valgrind or gdb, with no sandbox and no limits
     #[arg(long, value_name = "LINE", conflicts_with_all = ["json", "junit", "html", "csv"])]
     wrap: Option<String>,
@@ -63,7 +72,8 @@ fn student_program(
     };
     let target = TypedWords { bare: vec![args.target.clone()], ..TypedWords::default() };
     let (problem, _) = loader.resolve_one_problem(&target, needs)?;
-    let course = loader.course(std::slice::from_ref(&problem), args.common.language(loader)?);
+    let mut course = loader.course(std::slice::from_ref(&problem), args.common.language(loader)?);
+    course.may_be_one_student = args.one_student;
     let class = hand_ins::read(class, &course)?;
     let program = class.program_labelled(&label.to_string_lossy(), &course)?;
     Ok((problem, program, class))
@@ -91,7 +101,8 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
             }
         },
     };
-    let programs = [program];
+    let entry = args.entry.clone().or(program.entry.clone());
+    let programs = [Program { entry, with_trial_inputs: args.trial_inputs, ..program }];
     if is_typed {
         if !typed.exists() {
             std::fs::write(typed, paste::text("the input")?)?;

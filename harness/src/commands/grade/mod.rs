@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use judge_base::{Exit, text};
-use judge_class::grade::ClassGrader;
-use judge_class::grade::adjust::FileChoice;
-use judge_class::grade::slurm::{self, JobArray, JobRefused, ShardCommand};
+use judge_class::grade::ClassGrading;
 use judge_class::hand_ins::{self, Class, Course};
+use judge_class::marks::FileChoice;
+use judge_class::shards::slurm::{self, JobArray, JobRefused, ShardCommand};
 use judge_engine::{PreparedProblem, Settings};
 use judge_model::{Report, SandboxMode, Shard};
 
@@ -173,19 +173,19 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
         let name = &prepared.problem.meta.name;
         session::need_whole(prepared, &format!("nobody was graded, as {name} cannot be judged"))?;
     }
-    let grader = ClassGrader::new(&judge, &problems, args.fresh)?;
+    let grading = ClassGrading::new(&judge, &problems, args.fresh)?;
     let report = match args.slurm {
-        Some(count) => on_slurm(args, &problems, &grader.identify(&class)?, count.into())?,
+        Some(count) => on_slurm(args, &problems, &grading.identify(&class)?, count.into())?,
         None => {
             let (index, count) = args.shard.unwrap_or((1, 1));
             let students: Vec<_> = class.students.iter().skip(index - 1).step_by(count).collect();
             let shard = match args.shard {
-                Some(_) => Some(Shard { index, count, ..grader.identify(&class)? }),
+                Some(_) => Some(Shard { index, count, ..grading.identify(&class)? }),
                 None => None,
             };
-            let class_progress = ClassProgress::start(students.len(), grader.runs(&students));
+            let class_progress = ClassProgress::start(students.len(), grading.runs(&students));
             let report =
-                grader.grade(&args.class, &students, shard, &|step| class_progress.add(step))?;
+                grading.grade(&class, &students, shard, &|step| class_progress.add(step))?;
             class_progress.finish();
             report
         }

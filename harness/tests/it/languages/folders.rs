@@ -93,7 +93,9 @@ fn python() {
             ("AC", &[work, aid, ("zzz.py", "broken ("), ("test_work.py", "import work\nassert 0")]),
             ("AC", &[("sum.py", work.1), aid, ("main.py", "print(0)"), ("build.sh", "exit 1")]),
             ("AC", &[("a.py", "print(0)"), ("main.py", "print(3)")]),
-            ("CE", &[("main.py", "broken ("), ("other.py", "print(3)")]),
+            ("AC", &[("main.py", "broken ("), ("other.py", "print(3)")]),
+            ("AC", &[("sum.py", "print(open('a.in').read())"), ("a.in", "3")]),
+            ("CE", &[("sum.py", "broken ("), ("other.py", "print(3)")]),
         ],
     );
 }

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Result, anyhow, ensure};
 
@@ -19,6 +20,8 @@ pub enum EntryContents<'a> {
         data: &'a mut dyn Read,
         size: u64,
         mode: u32,
+        /// In seconds since 1970.
+        modified: Option<u64>,
     },
     /// A symbolic link, with its target.
     Link(PathBuf),
@@ -32,6 +35,8 @@ pub struct Extraction<'a> {
     pub left_out: Vec<String>,
     /// The entries that mark a folder as a tool's, where the archive lists its entries first.
     pub marks: HashSet<PathBuf>,
+    /// Whether anything in a `node_modules` was admitted.
+    pub has_local_packages: bool,
     folders: HashSet<PathBuf>,
     /// The place and the target of each link. Until every file is written, an empty file stands
     /// for the link, so that nothing is written through one.
@@ -97,6 +102,7 @@ impl<'a> Extraction<'a> {
             folders,
             links: Vec::new(),
             marks: HashSet::new(),
+            has_local_packages: false,
         })
     }
 
@@ -111,12 +117,17 @@ impl<'a> Extraction<'a> {
         if place.as_os_str().is_empty() || place.iter().any(skip::is_resource_fork) {
             return Ok(None);
         }
-        let is_generated =
-            |folder| skip::generated_given(folder, |mark| self.marks.contains(mark)).is_some();
-        if self.budget.skips_generated
-            && place.ancestors().skip(usize::from(!is_folder)).any(is_generated)
+        let is_generated = |folder: &Path| {
+            skip::generated_given(folder, |mark| self.marks.contains(mark)).is_some()
+        };
+        let folders = place.ancestors().skip(usize::from(!is_folder));
+        if self.budget.is_work
+            && let Some(outermost) = folders.filter(|folder| is_generated(folder)).last()
         {
-            return Ok(None);
+            if self.budget.skips_local_packages || !outermost.ends_with(skip::LOCAL_PACKAGES) {
+                return Ok(None);
+            }
+            self.has_local_packages = true;
         }
         ensure!(
             place.iter().count() <= MAX_DEPTH + 1,
@@ -137,10 +148,15 @@ impl<'a> Extraction<'a> {
         let path = self.into.join(place);
         let made = match contents {
             EntryContents::Folder => uninterrupted(|| fs::create_dir_all(&path)),
-            EntryContents::File { data, size, mode } => match create(&path, mode) {
+            EntryContents::File { data, size, mode, modified } => match create(&path, mode) {
                 Ok(mut file) => {
-                    return inflate(data, size, &mut file)
-                        .map_err(|error| error.context(shown(place)));
+                    inflate(data, size, &mut file).map_err(|error| error.context(shown(place)))?;
+                    if self.budget.is_work {
+                        // An entry without a date must not look newer than one with.
+                        let seconds = modified.unwrap_or(0).min(u32::MAX.into());
+                        file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds))?;
+                    }
+                    return Ok(());
                 }
                 Err(error) => Err(error),
             },

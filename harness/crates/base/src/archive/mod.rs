@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use self::extraction::Extraction;
-use crate::skip::is_clutter;
-use crate::{Fault, Size, TempDir};
+use crate::skip::{LOCAL_PACKAGES, is_clutter};
+use crate::{Fault, Size, TempDir, own_files};
 
 /// The ends of archives' names, including those that the judge can only name and not open.
 const EXTENSIONS: [&str; 12] = [
@@ -33,30 +33,45 @@ pub struct Unpacked {
 }
 
 /// How much may be unpacked. Archives inside an archive share one, so that nesting gains nothing.
+#[derive(Clone)]
 pub struct UnpackBudget {
     size: Size,
     entries: usize,
     spent_size: u64,
     spent_entries: usize,
-    /// Whether installed packages and version history are left in the archive, and cost nothing.
-    skips_generated: bool,
+    /// Whether the archive holds students' work. Its files then keep their dates, and what tools
+    /// have made is left packed and costs nothing.
+    is_work: bool,
+    /// Whether `node_modules` is left packed too, which it is only if the rest would not fit with it.
+    skips_local_packages: bool,
 }
 
-/// The error for an archive that may be sound, but is packed in a way that the judge does not read.
+/// The error for an archive that may be sound, but that the judge does not open: it is of
+/// another format, encrypted, or past a limit.
 #[derive(Debug)]
 pub struct UnsupportedArchive(String);
 
 impl std::fmt::Display for UnsupportedArchive {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}, which the judge does not open; unpack it first", self.0)
+        f.write_str(&self.0)
     }
 }
 
 impl std::error::Error for UnsupportedArchive {}
 
+impl UnsupportedArchive {
+    fn of_kind(what: String) -> Self {
+        Self(format!("{what}, which the judge does not open; unpack it first"))
+    }
+
+    fn larger_than(limit: Size) -> Self {
+        Self(format!("it unpacks to more than the limit of {limit}"))
+    }
+}
+
 impl UnpackBudget {
     fn for_problem() -> Self {
-        Self { skips_generated: false, ..Self::for_class() }
+        Self { is_work: false, ..Self::for_class() }
     }
 
     pub fn for_class() -> Self {
@@ -64,15 +79,30 @@ impl UnpackBudget {
     }
 
     pub fn for_student() -> Self {
-        let (size, entries) = (Size::mib(256), 20_000);
-        Self { size, entries, spent_size: 0, spent_entries: 0, skips_generated: true }
+        let (size, entries) = (own_files::MAX_SIZE, own_files::MAX_ENTRIES);
+        Self {
+            size,
+            entries,
+            spent_size: 0,
+            spent_entries: 0,
+            is_work: true,
+            skips_local_packages: false,
+        }
+    }
+
+    /// Whether a `node_modules` had to stay packed.
+    pub fn skips_local_packages(&self) -> bool {
+        self.skips_local_packages
     }
 
     /// Takes bytes and entries from the budget. If either does not fit, nothing is taken.
     pub fn spend(&mut self, size: u64, entries: usize) -> Result<()> {
         let (size, entries) = (self.spent_size.saturating_add(size), self.spent_entries + entries);
-        ensure!(entries <= self.entries, "it passes the limit of {} entries", self.entries);
-        ensure!(size <= self.size.0, "it unpacks to more than the limit of {}", self.size);
+        ensure!(
+            entries <= self.entries,
+            UnsupportedArchive(format!("it passes the limit of {} entries", self.entries))
+        );
+        ensure!(size <= self.size.0, UnsupportedArchive::larger_than(self.size));
         (self.spent_size, self.spent_entries) = (size, entries);
         Ok(())
     }
@@ -110,7 +140,7 @@ pub fn unpack(path: &Path) -> Result<Unpacked> {
 }
 
 /// Goes down for as long as a folder holds nothing but one folder.
-fn unwrapped(folder: &Path) -> io::Result<PathBuf> {
+pub fn unwrapped(folder: &Path) -> io::Result<PathBuf> {
     let mut root = folder.to_owned();
     loop {
         let mut entries =
@@ -127,7 +157,8 @@ fn read_entries(path: &Path, extraction: &mut Extraction) -> Result<()> {
     let (file, mut start) = (File::open(path)?, [0; 262]);
     file.read_at(&mut start, 0)?;
     let file = BufReader::new(file);
-    let unsupported = |format| UnsupportedArchive(format!("it is a {format} archive")).into();
+    let unsupported =
+        |format| UnsupportedArchive::of_kind(format!("it is a {format} archive")).into();
     match start {
         [0x1f, 0x8b, ..] => tar::extract(flate2::bufread::MultiGzDecoder::new(file), extraction),
         [0xfd, b'7', b'z', b'X', b'Z', ..] => {
@@ -150,7 +181,19 @@ fn read_entries(path: &Path, extraction: &mut Extraction) -> Result<()> {
 /// The error is a [`Fault`] if the machine failed, and not the archive.
 pub fn extract(path: &Path, into: &Path, budget: &mut UnpackBudget) -> Result<Vec<String>> {
     let mut work = || {
+        let before = budget.clone();
         let mut extraction = Extraction::new(into, budget)?;
+        let error = match read_entries(path, &mut extraction) {
+            Ok(()) => return extraction.finish(),
+            Err(error) => error,
+        };
+        if !(error.is::<UnsupportedArchive>() && extraction.has_local_packages) {
+            return Err(error);
+        }
+        fs::remove_dir_all(into)?;
+        *budget = UnpackBudget { skips_local_packages: true, ..before };
+        let mut extraction = Extraction::new(into, budget)?;
+        extraction.left_out.push(format!("{LOCAL_PACKAGES} was left packed, as with it {error}"));
         read_entries(path, &mut extraction)?;
         extraction.finish()
     };

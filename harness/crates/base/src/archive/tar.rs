@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use tar::EntryType;
 
+use super::UnsupportedArchive;
 use super::extraction::{EntryContents, Extraction, place_of, read_failure, shown};
 use super::names::NameDecoder;
 
@@ -48,21 +49,18 @@ pub fn extract(stream: impl Read, extraction: &mut Extraction) -> Result<()> {
         let mut entry = entry.map_err(read_failure)?;
         let (kind, size) = (entry.header().entry_type(), entry.size());
         position = entry.raw_file_position().max(position).saturating_add(size);
-        ensure!(
-            position / SKIPPED_BUDGETS <= limit.0,
-            "it unpacks to more than the limit of {limit}"
-        );
+        ensure!(position / SKIPPED_BUDGETS <= limit.0, UnsupportedArchive::larger_than(limit));
         left.set(size + MAX_HEADER);
 
         let name = decoded(&entry.path_bytes());
         let is_folder = kind.is_dir() || name.ends_with('/');
         let Some(place) = extraction.admit(&name, is_folder)? else { continue };
         let target = decoded(&entry.link_name_bytes().unwrap_or_default());
-        let mode = entry.header().mode().unwrap_or(0);
+        let (mode, modified) = (entry.header().mode().unwrap_or(0), entry.header().mtime().ok());
         let contents = match kind {
             _ if is_folder => EntryContents::Folder,
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                EntryContents::File { data: &mut entry, size, mode }
+                EntryContents::File { data: &mut entry, size, mode, modified }
             }
             EntryType::Symlink => EntryContents::Link(target.into()),
             EntryType::Link => EntryContents::Link(as_symbolic(&place, &target)),

@@ -31,6 +31,16 @@ fn zip_failure(error: ZipError) -> anyhow::Error {
     }
 }
 
+/// A zip gives no time zone, so its time is taken as UTC.
+fn seconds_since_1970(time: zip::DateTime) -> u64 {
+    const DAYS_BEFORE: [u64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
+    let (year, month) = (u64::from(time.year()), usize::from(time.month().clamp(1, 12)));
+    let leap_days = (year - u64::from(month <= 2) - 1968) / 4;
+    let days = (year - 1970) * 365 + leap_days + DAYS_BEFORE[month - 1] + u64::from(time.day()) - 1;
+    let [hour, minute, second] = [time.hour(), time.minute(), time.second()].map(u64::from);
+    ((days * 24 + hour) * 60 + minute) * 60 + second
+}
+
 /// Reads only the zip's directory, so that a refusal comes before anything is written.
 fn plan(zip: &ZipReader, extraction: &mut Extraction) -> Result<Vec<PlannedEntry>> {
     let decoder = NameDecoder::for_names(zip.file_names_raw());
@@ -42,10 +52,13 @@ fn plan(zip: &ZipReader, extraction: &mut Extraction) -> Result<Vec<PlannedEntry
         let name = decoder.decode(entry.name_raw());
         let is_folder = name.ends_with(['/', '\\']);
         let Some(place) = extraction.admit(&name, is_folder)? else { continue };
-        ensure!(!entry.encrypted(), "it is encrypted; unpack it with its password first");
+        ensure!(
+            !entry.encrypted(),
+            UnsupportedArchive("it is encrypted; unpack it with its password first".into())
+        );
         ensure!(
             [CompressionMethod::STORE, CompressionMethod::DEFLATE].contains(&entry.compression()),
-            UnsupportedArchive(format!("{} is not stored or deflated", shown(&place)))
+            UnsupportedArchive::of_kind(format!("{} is not stored or deflated", shown(&place)))
         );
         size = size.saturating_add(entry.size());
         entries += extraction.entries_for(&place, is_folder);
@@ -76,7 +89,8 @@ pub fn extract(file: BufReader<File>, extraction: &mut Extraction) -> Result<()>
             inflate(&mut entry, size, &mut target)?;
             EntryContents::Link(String::from_utf8_lossy(&target).into_owned().into())
         } else {
-            EntryContents::File { data: &mut entry, size, mode }
+            let modified = entry.last_modified().map(seconds_since_1970);
+            EntryContents::File { data: &mut entry, size, mode, modified }
         };
         extraction.write(&place, contents)?;
     }

@@ -1,13 +1,14 @@
 //! Grades a class, one submission at a time, keeping each result as it comes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use judge_base::{Digest, Fault, text};
+use judge_base::{Digest, Fault};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable,
     Submission,
 };
+use judge_languages::Need;
 use judge_model::{
     CaseResult, EarnedResult, Objective, Program, Report, ReportKind, RerunCommand, Shard,
     SubmissionResult, Verdict,
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 use super::excerpts::{sample_info, trim_details};
 use super::journal::Journal;
 use super::stamps::CaseStamp;
+use super::trials::{self, Trial};
 use crate::hand_ins::{Class, NoProgram, Student};
 use crate::shards;
 
@@ -26,7 +28,7 @@ pub enum RunProgress<'a> {
     Ran,
     /// This many results were taken from a journal.
     Reused(usize),
-    /// This many runs cannot be made, because there is no program that builds.
+    /// This many runs are not made, because the program does not build or another has full marks.
     NotNeeded(usize),
     /// A student's work on one problem has its result.
     Graded(&'a SubmissionResult),
@@ -81,9 +83,10 @@ impl<'a> ClassGrading<'a> {
     /// The most runs that these students' work can take.
     pub fn runs(&self, students: &[&Student]) -> usize {
         let work = students.iter().flat_map(|student| student.work.iter().zip(self.problems));
-        work.filter(|(work, _)| work.is_ok())
-            .map(|(_, prepared)| prepared.problem.tests.runs())
-            .sum()
+        work.filter_map(|(work, prepared)| {
+            Some(work.as_ref().ok()?.candidates.len() * prepared.problem.tests.runs())
+        })
+        .sum()
     }
 
     /// Runs a case. Gives JE if its files were edited at any time between the start of grading and the end of the run.
@@ -202,63 +205,115 @@ impl<'a> ClassGrading<'a> {
         Ok((Ok(preview), results))
     }
 
-    fn grade_one(
+    /// Runs the student's candidates for a problem, until one has full marks.
+    fn run_candidates<'s>(
         &self,
-        class: &Path,
-        student: &Student,
+        student: &'s Student,
         problem: usize,
         on_progress: &(dyn Fn(RunProgress) + Sync),
-    ) -> Result<SubmissionResult> {
-        let prepared = &self.problems[problem];
-        let mut graded = match &student.work[problem] {
-            Ok(work) => {
-                let (build, results) =
-                    self.case_results(&student.info.name, problem, &work.program, on_progress)?;
-                let submission = Submission::new(prepared, work.program.clone());
-                let mut graded = judge_engine::assemble(&submission, &build, results);
-                graded.note = work.note.clone();
-                graded.sources = judge_engine::sources_of(self.judge, &work.program);
-                if !work.is_at_its_label() {
-                    RerunCommand { class: Some(class), ..submission.rerun_command() }
-                        .add_to(&mut graded);
+    ) -> Result<Vec<Trial<'s>>> {
+        let (prepared, mut trials) = (&self.problems[problem], Vec::<Trial>::new());
+        for candidate in student.work[problem].iter().flat_map(|work| &work.candidates) {
+            if trials.last().is_some_and(|trial| trial.graded.has_full_marks()) {
+                on_progress(RunProgress::NotNeeded(prepared.problem.tests.runs()));
+                continue;
+            }
+            let (build, results) =
+                self.case_results(&student.info.name, problem, &candidate.program, on_progress)?;
+            let submission = Submission::new(prepared, candidate.program.clone());
+            let graded = judge_engine::assemble(&submission, &build, results);
+            trials.push(Trial { candidate, graded });
+        }
+        Ok(trials)
+    }
+
+    /// The student's result on a problem, given their trials on every problem.
+    fn result(
+        &self,
+        class: &Class,
+        student: &Student,
+        problem: usize,
+        all_trials: &[Vec<Trial>],
+    ) -> SubmissionResult {
+        let (prepared, trials) = (&self.problems[problem], &all_trials[problem]);
+        let missing = |message| SubmissionResult { message, ..prepared.unrun_result() };
+        let work = match &student.work[problem] {
+            Ok(work) => work,
+            Err(NoProgram::Missing(reason)) => return missing(reason.clone()),
+            Err(NoProgram::Unreadable(fault)) => {
+                let mut graded = prepared.unrun_result();
+                trials::make_not_final(&mut graded, fault);
+                return graded;
+            }
+        };
+        // No luck gives a file the function that a problem or its grader calls.
+        let mut rivals = Vec::new();
+        if judge_engine::need_of(&prepared.problem.rules) == Need::Main {
+            rivals.extend(all_trials.iter().flatten());
+        }
+        let chosen = trials::best(trials, &rivals);
+        let mut graded = match chosen {
+            Some(chosen) => {
+                let (program, mut graded) = (&chosen.candidate.program, chosen.graded.clone());
+                graded.note = trials::note(chosen, trials);
+                graded.sources = judge_engine::sources_of(self.judge, program);
+                let mut flags = self.judge.settings.flags.clone();
+                if class.may_be_one_student {
+                    flags.push("--one-student".into());
                 }
+                RerunCommand {
+                    problem: &prepared.problem,
+                    program,
+                    flags: &flags,
+                    class: Some(&class.path),
+                }
+                .add_to(&mut graded);
                 graded
             }
-            Err(NoProgram::Missing(reason)) => {
-                SubmissionResult { message: reason.clone(), ..prepared.unrun_result() }
-            }
-            Err(NoProgram::Unreadable(fault)) => SubmissionResult {
-                verdict: Verdict::Je,
-                as_expected: false,
-                message: text::visible(fault.message()),
-                ..prepared.unrun_result()
-            },
+            None => missing(trials::why_none(&prepared.problem.meta.name, trials)),
         };
-        trim_details(&mut graded.cases);
-        (graded.student, graded.unmet) = (Some(student.info.name.clone()), String::new());
-        on_progress(RunProgress::Graded(&graded));
-        Ok(graded)
+        if let Some(fault) = &work.doubt
+            && !chosen.is_some_and(|trial| trial.graded.has_full_marks())
+        {
+            trials::make_not_final(&mut graded, fault);
+        }
+        graded
+    }
+
+    fn grade_student(
+        &self,
+        class: &Class,
+        student: &Student,
+        on_progress: &(dyn Fn(RunProgress) + Sync),
+    ) -> Result<Vec<SubmissionResult>> {
+        let problems = Vec::from_iter(0..self.problems.len());
+        let run = |&problem: &usize| self.run_candidates(student, problem, on_progress);
+        let (trials, mut results) = (self.judge.workers.try_map(&problems, run)?, Vec::new());
+        for problem in problems {
+            let mut graded = self.result(class, student, problem, &trials);
+            trim_details(&mut graded.cases);
+            (graded.student, graded.unmet) = (Some(student.info.name.clone()), String::new());
+            on_progress(RunProgress::Graded(&graded));
+            results.push(graded);
+        }
+        Ok(results)
     }
 
     /// Reports every student's result on every problem, ordered by student and then by problem.
-    /// `class` is the folder or archive as the user named it.
     pub fn grade(
         &self,
-        class: &Path,
+        class: &Class,
         students: &[&Student],
         shard: Option<Shard>,
         on_progress: &(dyn Fn(RunProgress) + Sync),
     ) -> Result<Report> {
-        let count = self.problems.len();
-        self.judge.builder.expect_programs(students.len() * count);
-        let one = |at: usize| {
-            Ok((at, self.grade_one(class, students[at / count], at % count, on_progress)?))
-        };
-        // `par_bridge` hands submissions out in order and one at a time, which splitting a range would not.
-        let all = || (0..students.len() * count).par_bridge().map(one).collect::<Result<Vec<_>>>();
+        self.judge.builder.expect_programs(students.len() * self.problems.len());
+        let one = |at: usize| Ok((at, self.grade_student(class, students[at], on_progress)?));
+        // `par_bridge` hands students out in order and one at a time, which splitting a range would not.
+        let all = || (0..students.len()).par_bridge().map(one).collect::<Result<Vec<_>>>();
         let mut results = self.judge.workers.install(all)?;
         results.sort_by_key(|(at, _)| *at);
-        let results = results.into_iter().map(|(_, graded)| graded).collect();
+        let results = results.into_iter().flat_map(|(_, graded)| graded).collect();
         let mut report = judge_engine::report(self.judge, "grade", self.problems, results);
         let students = students.iter().map(|student| student.info.clone()).collect();
         report.kind = ReportKind::Class { students, shard };

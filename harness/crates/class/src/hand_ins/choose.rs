@@ -1,23 +1,49 @@
-//! Picks a student's submission to one problem. The same files always give the same choice.
+//! Lists the programs that could be a student's work on one problem. The same files always give the same list.
 
-use std::collections::HashMap;
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use judge_base::{Fault, text};
-use judge_languages::Fit;
+use judge_base::{Fault, Size, clean, read, text};
+use judge_languages::{
+    Claim, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, extension_of,
+    is_any_header, is_trial_input, languages_of,
+};
 use judge_model::{Program, Source};
 
-use super::companions::{self, ProgramFiles};
 use super::gather::{HandIn, StudentFile};
 use super::matching::{NameMatch, is_for_other_problem, name_match};
-use super::work::{ChosenProgram, NoProgram};
+use super::work::{Candidate, NoProgram, Work};
 use crate::course::Course;
+
+/// The extensions of documents and data. A text file with any other may be in a language that we lack.
+const NOT_CODE: &str = "ans bat csv doc docx htm html in ini json log md odt out pdf properties rtf \
+    svg tex toml tsv txt xml yaml yml";
+
+/// Whether a file that is in no known language could still be the student's program.
+fn may_be_code(file: &StudentFile, how: NameMatch, course: &Course) -> bool {
+    let extension = extension_of(file.name.as_ref()).to_lowercase();
+    // Code is often saved as `sum.txt`, to get it past an upload form.
+    let is_renamed = extension == "txt" && how == NameMatch::Named;
+    let is_document = NOT_CODE.split_whitespace().any(|known| known == extension) && !is_renamed;
+    let start = clean::bytes(&read::start(&file.path, 4096).unwrap_or_default());
+    let is_text = !start.trim_ascii().is_empty() && !start.contains(&0);
+    is_text && !is_document && !course.is_source(&file.path)
+}
 
 /// Why the student has no program for the problem.
 fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
-    if !hand_in.unopened.is_empty() {
-        return NoProgram::Unreadable(Fault::Machine(text::some_of(&hand_in.unopened, 300)));
+    if let Some(fault) = hand_in.unopened_fault() {
+        return NoProgram::Unreadable(fault);
+    }
+    for file in &hand_in.files {
+        if name_match(&file.name, problem, course).is_some_and(|how| may_be_code(file, how, course))
+        {
+            return NoProgram::Unreadable(Fault::Machine(format!(
+                "{} may be the work, but is in no known language; rename it, or add its language to judge.toml",
+                file.name
+            )));
+        }
     }
     let names = |wanted: &dyn Fn(&StudentFile) -> bool| {
         let names: Vec<_> =
@@ -32,7 +58,9 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
     let reason = match (unknown, unclaimed) {
         (Some(names), _) => format!("unrecognised: {names} is not source code in a known language"),
         (None, Some(names)) => {
-            format!("unrecognised: no file is named after {problem}, and {names} names no problem")
+            format!(
+                "unrecognised: no file is named after {problem}, and {names} cannot serve for it"
+            )
         }
         (None, None) if hand_in.files.is_empty() && hand_in.skipped.is_empty() => {
             "missing: nothing was handed in".into()
@@ -44,126 +72,202 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
     NoProgram::Missing(reasons.join(if hand_in.files.is_empty() { ": " } else { "; " }))
 }
 
-/// The machine's failure to read any source that the choice or the build could depend on.
-fn fault_in(hand_in: &HandIn, problem: &str, course: &Course) -> Option<Fault> {
-    let sources = hand_in.files.iter().filter(|file| course.is_source(&file.path));
-    let mut unreadable =
-        sources.filter_map(|file| Some((file, std::fs::File::open(&file.path).err()?)));
-    hand_in.fault.clone().or_else(|| {
-        let (file, error) =
-            unreadable.find(|(file, _)| !is_for_other_problem(&file.name, problem, course))?;
-        Some(Fault::Machine(format!("cannot read {}: {error}", file.name)))
-    })
+/// The machine's failure to read any source, without which no choice can be trusted.
+fn fault_in(hand_in: &HandIn, course: &Course) -> Option<Fault> {
+    if hand_in.fault.is_some() {
+        return hand_in.fault.clone();
+    }
+    for file in hand_in.files.iter().filter(|file| course.is_source(&file.path)) {
+        if let Err(error) = File::open(&file.path) {
+            return Some(Fault::Machine(format!("cannot read {}: {error}", file.name)));
+        }
+    }
+    None
 }
 
-/// The program that starts from one of the files with a `fit`, without the files for other problems.
-fn program_files<'a>(
+/// The search of one hand-in for the work on one problem.
+struct Search<'a> {
     hand_in: &'a HandIn,
-    problem: &str,
-    course: &Course,
-    fit: impl Fn(&StudentFile) -> Option<Fit>,
-) -> Option<ProgramFiles<'a>> {
-    let may_help = |file: &StudentFile| !is_for_other_problem(&file.name, problem, course);
-    companions::find(hand_in, problem, course.languages, fit, may_help)
+    problem: &'a str,
+    need: &'a Need,
+    course: &'a Course<'a>,
 }
 
-/// The program that the `files` make. `remarks` go into its note.
-fn program(files: &ProgramFiles, mut remarks: Vec<String>, course: &Course) -> ChosenProgram {
-    let (StudentFile { label, path, root, notes, .. }, languages) = (files.main, course.languages);
+impl<'a> Search<'a> {
+    /// `problem` is an index among the graded problems.
+    fn new(hand_in: &'a HandIn, problem: usize, course: &'a Course) -> Self {
+        Self { hand_in, problem: &course.graded[problem], need: &course.needs[problem], course }
+    }
 
-    let chosen_language = course.language.filter(|id| languages[*id].is_source(path));
-    let is_own_crate = |folder: &&Path| {
-        path.ends_with("src/main.rs")
+    /// Gives nothing for a file that cannot be the work on the problem.
+    fn fit(&self, file: &StudentFile) -> Option<Fit> {
+        let (claim, name_distance) = match name_match(&file.name, self.problem, self.course) {
+            Some(how) => (how.claim(), how as u8),
+            None if !is_for_other_problem(&file.name, self.problem, self.course) => {
+                (Claim::Unclaimed, u8::MAX - 1)
+            }
+            // One file may define the functions of several problems.
+            None if matches!(self.need, Need::Function(_)) => (Claim::OtherProblem, u8::MAX),
+            None => return None,
+        };
+        let StudentFile { attempt, dates, is_converted, .. } = *file;
+        Some(Fit { claim, name_distance, attempt, dates, is_converted })
+    }
+
+    /// The sources and headers that may start the program, as they have a `fit`, or be a part of it.
+    fn source_files(&self, fit: impl Fn(&StudentFile) -> Option<Fit>) -> Vec<SourceFile<'a>> {
+        let (languages, mut files) = (self.course.languages, Vec::new());
+        for file in &self.hand_in.files {
+            let StudentFile { path, name, root, .. } = file;
+            let language = languages_of(languages, path).first().copied();
+            let fit = if language.is_some() { fit(file) } else { None };
+            let may_help = match language {
+                Some(_) => !is_for_other_problem(name, self.problem, self.course),
+                None => is_any_header(languages, path),
+            };
+            if fit.is_some() || may_help {
+                files.push(SourceFile { path, name, language, root: root.as_deref(), fit });
+            }
+        }
+        files
+    }
+
+    fn finder<'f>(&'f self, files: &'f [SourceFile<'f>]) -> ProgramFinder<'f> {
+        fn text_of(path: &Path) -> String {
+            clean::read_text(path, Size::mib(8)).unwrap_or_default()
+        }
+        let (languages, purpose) = (self.course.languages, Purpose::Submission(self.problem));
+        ProgramFinder { languages, files, purpose, need: self.need, read: &text_of }
+    }
+
+    fn program(&self, main: &StudentFile, units: Vec<&SourceFile>) -> Program {
+        let (StudentFile { label, path, root, .. }, course) = (main, self.course);
+        if let Some(folder) = path.ancestors().nth(2)
+            && path.ends_with("src/main.rs")
             && folder.join("Cargo.toml").is_file()
             && root.as_ref().is_some_and(|root| folder.starts_with(root))
-    };
-    let program = match path.ancestors().nth(2).filter(is_own_crate) {
-        Some(folder) => {
-            Program::new(label.trim_end_matches("/src/main.rs"), Source::Path(folder.into()))
+        {
+            let label = label.trim_end_matches("/src/main.rs");
+            return Program { alone: true, ..Program::new(label, Source::Path(folder.into())) };
         }
-        None => Program {
+        let companions = units.iter().map(|unit| unit.path).filter(|unit| unit != path);
+        Program {
+            alone: true,
+            hand_in: root.clone(),
             reach: root.iter().cloned().collect(),
-            companions: files.companions.iter().map(|file| file.path.clone()).collect(),
-            language: chosen_language.map(Into::into),
+            companions: companions.map(Into::into).collect(),
+            language: course
+                .language
+                .filter(|id| course.languages[*id].is_source(path))
+                .map(Into::into),
             ..Program::new(label, Source::Path(path.clone()))
-        },
-    };
-    remarks.extend_from_slice(notes);
-    ChosenProgram { program: Program { alone: true, ..program }, note: remarks.join("; ") }
+        }
+    }
+
+    /// The ways to run the program that starts from `main`. There are two if the student has a file
+    /// like `input.txt`, which may be the program's data, or may stand in the way of its real input.
+    fn ways_to_run<'f>(
+        &self,
+        finder: &ProgramFinder<'f>,
+        main: &'f SourceFile<'f>,
+        mut remarks: Vec<String>,
+    ) -> Vec<Candidate> {
+        let files = &self.hand_in.files;
+        let own = files.iter().find(|file| file.path == main.path).expect("it was made from one");
+        remarks.extend_from_slice(&own.notes);
+        let program = self.program(own, finder.units(main));
+        let is_unclaimed = main.fit.is_some_and(|fit| fit.claim > Claim::Likely);
+        let first = Candidate { program, name: own.name.clone(), is_unclaimed, remarks };
+        let folder = own.path.parent().unwrap_or(&own.path);
+        let is_input = |file: &&StudentFile| {
+            file.root.is_some()
+                && file.root == own.root
+                && !self.course.is_source(&file.path)
+                && is_trial_input(&file.path, folder)
+        };
+        let Some(input) = files.iter().find(is_input) else { return vec![first] };
+        let mut second = first.clone();
+        second.program.with_trial_inputs = true;
+        second.remarks.push(format!("it was run with its own {}", input.name));
+        vec![first, second]
+    }
 }
 
-/// The student's most likely program for `problem`.
-pub fn best(hand_in: &HandIn, problem: &str, course: &Course) -> Result<ChosenProgram, NoProgram> {
-    if let Some(fault) = fault_in(hand_in, problem, course) {
+/// What could be the student's work on the graded problem at index `problem`.
+pub fn candidates(hand_in: &HandIn, problem: usize, course: &Course) -> Result<Work, NoProgram> {
+    if let Some(fault) = fault_in(hand_in, course) {
         return Err(NoProgram::Unreadable(fault));
     }
-    let mut matches = HashMap::new();
-    for file in hand_in.files.iter().filter(|file| course.is_source(&file.path)) {
-        if let Some(how) = name_match(&file.name, problem, course) {
-            matches.insert(&file.path, how);
-        }
-    }
-    if course.graded.len() > 1 && matches.values().any(|how| !how.is_guess()) {
-        matches.retain(|_, how| !how.is_guess());
-    }
-    let fit = |file: &StudentFile| {
-        let how = *matches.get(&file.path)?;
-        Some(Fit {
-            name_distance: how as u8,
-            name_reason: how.reason(),
-            attempt: file.attempt,
-            is_converted: file.is_converted,
-        })
-    };
-    let Some(files) = program_files(hand_in, problem, course, fit) else {
+    let search = Search::new(hand_in, problem, course);
+    let files = search.source_files(|file| search.fit(file));
+    let (finder, problem) = (search.finder(&files), search.problem);
+    let starts = finder.starts();
+    if starts.candidates.is_empty() {
         return Err(why_none(hand_in, problem, course));
-    };
-
-    let (name, how, mut remarks) = (&files.main.name, matches[&files.main.path], Vec::new());
-    if how.is_guess() || how == NameMatch::Alias {
-        remarks.push(format!("took {name} for {problem}: {}", how.reason()));
     }
-    if !files.passed_over.is_empty() {
-        let others: Vec<_> = files.passed_over.iter().map(|other| &other.name).collect();
-        remarks.push(format!("took {name}, not {}: {}", text::some_of(&others, 100), files.reason));
+    let mut work = Work { candidates: Vec::new(), doubt: hand_in.unopened_fault() };
+    if starts.candidates.len() > MAX_CANDIDATES {
+        work.doubt = Some(Fault::Machine(format!(
+            "{} files could be the work, and only {MAX_CANDIDATES} were run; choose one under `file` in --adjust",
+            starts.candidates.len()
+        )));
     }
-    // What was left shut may have held a better answer, so the teacher is told.
-    remarks.extend(hand_in.unopened.iter().chain(&hand_in.skipped).take(3).cloned());
-    Ok(program(&files, remarks, course))
+    for &main in starts.candidates.iter().take(MAX_CANDIDATES) {
+        let (name, mut remarks) = (main.name, Vec::new());
+        if let Some(reason) = name_match(name, problem, course).and_then(NameMatch::remark) {
+            remarks.push(format!("took {name} for {problem}: {reason}"));
+        }
+        for group in starts.ruled_out.chunk_by(|a, b| a.1 == b.1) {
+            let others: Vec<_> = group.iter().map(|(other, _)| other.name).collect();
+            remarks.push(format!(
+                "took {name}, not {}: {}",
+                text::some_of(&others, 100),
+                group[0].1
+            ));
+        }
+        remarks.extend(hand_in.unopened.iter().chain(&hand_in.skipped).take(3).cloned());
+        work.candidates.extend(search.ways_to_run(&finder, main, remarks));
+    }
+    Ok(work)
 }
 
-/// The program in the file that the teacher named, by its path or by the end of its path.
-pub fn named(
-    hand_in: &HandIn,
-    wanted: &str,
-    problem: &str,
-    course: &Course,
-) -> Result<ChosenProgram> {
+/// The source that the teacher named, by its path or by the end of its path.
+fn file_named<'a>(hand_in: &'a HandIn, wanted: &str, course: &Course) -> Result<&'a StudentFile> {
     let sources: Vec<_> =
         hand_in.files.iter().filter(|file| course.is_source(&file.path)).collect();
-    let wanted = &wanted.replace('\\', "/");
-    let ends_so = |file: &&&StudentFile| {
-        [&file.name, &file.label].iter().any(|path| Path::new(path).ends_with(wanted))
-    };
-    let mut found: Vec<_> = sources.iter().filter(ends_so).copied().collect();
-    if found.iter().any(|file| file.name == *wanted) {
-        found.retain(|file| file.name == *wanted);
-    }
     let list = |files: &[&StudentFile]| {
         text::some_of(&Vec::from_iter(files.iter().map(|file| &file.name)), 200)
     };
-    match (&found[..], fault_in(hand_in, problem, course)) {
-        (_, Some(fault)) => bail!(fault),
-        ([file], None) => {
-            let remark = format!("took {}, as the teacher chose", file.name);
-            let fit = |other: &StudentFile| (other.path == file.path).then(Fit::default);
-            let files = program_files(hand_in, problem, course, fit);
-            Ok(program(&files.expect("the file is a source, and has a fit"), vec![remark], course))
-        }
-        ([], None) if sources.is_empty() => {
-            bail!("the student has no source files, so not {wanted}")
-        }
-        ([], None) => bail!("the student has no source file {wanted}, but has {}", list(&sources)),
-        (several, None) => bail!("{wanted} could be any of {}", list(several)),
+    let ends_so = |path: &str| Path::new(path).ends_with(wanted);
+    let mut found = sources.clone();
+    found.retain(|file| ends_so(&file.name) || ends_so(&file.label));
+    if found.iter().any(|file| file.name == wanted) {
+        found.retain(|file| file.name == wanted);
     }
+    // A notebook goes by the name `sum.py` only if no real file has it.
+    if found.iter().any(|file| ends_so(&file.label)) {
+        found.retain(|file| ends_so(&file.label));
+    }
+    match found[..] {
+        [file] => Ok(file),
+        [] if sources.is_empty() => bail!("the student has no source files, so not {wanted}"),
+        [] => bail!("the student has no source file {wanted}, but has {}", list(&sources)),
+        _ => bail!("{wanted} could be any of {}", list(&found)),
+    }
+}
+
+/// The work in the file that the teacher named, for the graded problem at index `problem`.
+pub fn named(hand_in: &HandIn, wanted: &str, problem: usize, course: &Course) -> Result<Work> {
+    if let Some(fault) = fault_in(hand_in, course) {
+        bail!(fault);
+    }
+    let chosen = file_named(hand_in, &wanted.replace('\\', "/"), course)?;
+    let search = Search::new(hand_in, problem, course);
+    let files = search.source_files(|file| (file.path == chosen.path).then(Fit::default));
+    let main = files.iter().find(|file| file.fit.is_some()).expect("the chosen file is a source");
+    let remark = format!("took {}, as the teacher chose", chosen.name);
+    Ok(Work {
+        candidates: search.ways_to_run(&search.finder(&files), main, vec![remark]),
+        doubt: None,
+    })
 }

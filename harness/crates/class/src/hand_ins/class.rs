@@ -7,32 +7,37 @@ use judge_base::{Fault, TempDir, text};
 use judge_model::{Program, StudentInfo};
 
 use super::gather::{self, HandIn};
-use super::work::{ChosenProgram, NoProgram};
+use super::work::{NoProgram, Work};
 use super::{choose, folder, output_only, owners};
 use crate::course::Course;
 
 pub struct Class {
+    /// The folder or archive, as the user named it.
+    pub(crate) path: PathBuf,
     /// The students in natural order. No two have the same name.
     pub students: Vec<Student>,
     pub notes: Vec<String>,
     /// The real paths that hold their work.
     pub folders: Vec<PathBuf>,
+    /// Whether a folder of one student's files could be taken as the whole class.
+    pub(crate) may_be_one_student: bool,
     _scratch: TempDir,
 }
 
 pub struct Student {
     pub info: StudentInfo,
-    /// The program for each graded problem.
-    pub work: Vec<Result<ChosenProgram, NoProgram>>,
+    /// What they have for each graded problem.
+    pub work: Vec<Result<Work, NoProgram>>,
     hand_in: HandIn,
 }
 
 impl Class {
     /// The program that a report calls `label`, as a submission to the course's one problem.
     pub fn program_labelled(&self, label: &str, course: &Course) -> Result<Program> {
-        let mut chosen = self.students.iter().flat_map(|student| student.work.iter().flatten());
-        if let Some(work) = chosen.find(|work| work.program.label == label) {
-            return Ok(work.program.clone());
+        let work = self.students.iter().flat_map(|student| student.work.iter().flatten());
+        let mut candidates = work.flat_map(|work| &work.candidates);
+        if let Some(candidate) = candidates.find(|candidate| candidate.program.label == label) {
+            return Ok(candidate.program.clone());
         }
         let has_it =
             |student: &&Student| student.hand_in.files.iter().any(|file| file.label == label);
@@ -41,15 +46,14 @@ impl Class {
             .iter()
             .find(has_it)
             .with_context(|| format!("no student handed in {label}"))?;
-        Ok(choose::named(&student.hand_in, label, &course.graded[0], course)?.program)
+        Ok(choose::named(&student.hand_in, label, 0, course)?.candidates.remove(0).program)
     }
 }
 
 impl Student {
     /// Takes the file that the teacher named for the graded problem at index `problem`.
     pub fn assign(&mut self, problem: usize, file: &str, course: &Course) -> Result<()> {
-        self.work[problem] =
-            Ok(choose::named(&self.hand_in, file, &course.graded[problem], course)?);
+        self.work[problem] = Ok(choose::named(&self.hand_in, file, problem, course)?);
         Ok(())
     }
 }
@@ -87,10 +91,17 @@ pub fn read(path: &Path, course: &Course) -> Result<Class> {
                 let folder = scratch.path().join(format!("outputs-{number}-{at}"));
                 outputs = output_only::collect(&hand_in, problem, course, &folder);
             }
-            work.push(outputs.unwrap_or_else(|| choose::best(&hand_in, problem, course)));
+            work.push(outputs.unwrap_or_else(|| choose::candidates(&hand_in, at, course)));
         }
         students.push(Student { info: owner.info, work, hand_in });
     }
     students.sort_by(|a, b| text::natural(&a.info.name, &b.info.name));
-    Ok(Class { students, notes, folders: vec![real, scratch.path().to_owned()], _scratch: scratch })
+    Ok(Class {
+        path: path.into(),
+        students,
+        notes,
+        folders: vec![real, scratch.path().to_owned()],
+        may_be_one_student: course.may_be_one_student,
+        _scratch: scratch,
+    })
 }

@@ -11,11 +11,15 @@ use crate::course::Course;
 use crate::names;
 
 /// A notebook holds its pictures too.
-const MAX_SIZE: Size = Size::mib(64);
+pub const MAX_SIZE: Size = Size::mib(64);
 
 fn without_extension<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
     let (stem, end) = name.rsplit_once('.')?;
     end.eq_ignore_ascii_case(extension).then_some(stem)
+}
+
+pub fn is_notebook(name: &str) -> bool {
+    without_extension(name, "ipynb").is_some()
 }
 
 /// The name of the source file that a file would give, if it needs converting.
@@ -28,9 +32,10 @@ pub fn source_name(name: &str, course: &Course) -> Option<String> {
 
 /// What the teacher is told when a converted file is graded.
 pub fn note(name: &str, source_name: &str) -> String {
-    match without_extension(name, "ipynb") {
-        Some(_) => format!("took the code cells of the notebook {name}"),
-        None => format!("took {name} as {source_name}"),
+    if is_notebook(name) {
+        format!("took the code cells of the notebook {name}")
+    } else {
+        format!("took {name} as {source_name}")
     }
 }
 

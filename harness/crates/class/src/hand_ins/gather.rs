@@ -1,11 +1,14 @@
 //! Lays out one student's files under their own names, with archives unpacked and notebooks converted.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use judge_base::archive::{self, UnpackBudget, UnsupportedArchive};
-use judge_base::{Fault, text, uninterrupted, walk};
+use judge_base::{Fault, own_files, text, uninterrupted, walk};
+use judge_languages::{Dates, extension_of};
 
 use super::convert;
 use super::owners::Upload;
@@ -22,8 +25,17 @@ pub struct HandIn {
     pub skipped: Vec<String>,
     /// The machine failed to read some of the work, so no choice among the rest can be trusted.
     pub fault: Option<Fault>,
-    /// Why each archive in a format that the judge does not read was not opened.
+    /// Why the judge did not open each archive that may be sound.
     pub unopened: Vec<String>,
+}
+
+impl HandIn {
+    pub fn unopened_fault(&self) -> Option<Fault> {
+        if self.unopened.is_empty() {
+            return None;
+        }
+        Some(Fault::Machine(text::some_of(&self.unopened, 300)))
+    }
 }
 
 #[derive(Clone)]
@@ -33,10 +45,11 @@ pub struct StudentFile {
     /// The file's path as the teacher sees it.
     pub label: String,
     pub path: PathBuf,
-    /// The folder that the file may include others from.
+    /// The folder of all the files that it runs with. A file without one stands alone.
     pub root: Option<PathBuf>,
     /// A number that is larger for a later attempt.
     pub attempt: u64,
+    pub dates: Dates,
     /// Whether `convert` made the file from another.
     pub is_converted: bool,
     /// What the teacher is told if the file is graded, such as that it came from a notebook.
@@ -64,6 +77,29 @@ pub fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
     })
 }
 
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// Copies a folder of work, and gives false if it is past the limit.
+fn copy_folder(from: &Path, to: &Path, teachers: &[&Path]) -> Result<bool> {
+    let is_teachers = |path: &Path| teachers.iter().any(|own| path.starts_with(own));
+    let Some(own) = own_files::list(from, is_teachers)? else { return Ok(false) };
+    for folder in &own.folders {
+        uninterrupted(|| fs::create_dir_all(to.join(folder.strip_prefix(from).unwrap_or(folder))))?;
+    }
+    for file in &own.files {
+        copy(file, &to.join(file.strip_prefix(from)?))?;
+    }
+    for packages in &own.packages {
+        let copy = to.join(packages.strip_prefix(from)?);
+        if !copy_folder(&packages.canonicalize()?, &copy, teachers)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 impl HandInReader<'_> {
     fn new_scratch_folder(&mut self) -> PathBuf {
         self.scratch_folders += 1;
@@ -84,16 +120,33 @@ impl HandInReader<'_> {
 
     /// `folder.name` is empty, or ends with a slash. `nesting` counts the archives that it lies in.
     fn add_folder(&mut self, folder: &StudentFile, nesting: usize) -> Result<()> {
-        let mut listing =
-            walk::files(&folder.path, &folder.path, |entry| entry.depth() >= walk::MAX_DEPTH)?;
+        let teachers = self.course.own_below(&folder.path);
+        let is_left_out = |entry: &walkdir::DirEntry| {
+            entry.depth() >= walk::MAX_DEPTH || teachers.contains(&entry.path())
+        };
+        let mut listing = walk::files(&folder.path, &folder.path, is_left_out)?;
         listing.files.sort_by(|a, b| text::natural(&a.name, &b.name));
-        // A converted file must lie beside the files that it imports, and the class is never written to.
+        // A converted file, or a zip's data, must lie beside the sources, and the class is never written to.
+        let has_archive = listing.files.iter().any(|file| archive::is_archive(&file.path));
+        let has_source = listing.files.iter().any(|file| self.course.is_source(&file.path));
+        let lies_among_cases = self.course.own.contains(&folder.path);
         let needs_converting = listing
             .files
             .iter()
             .any(|file| convert::source_name(&file.name, self.course).is_some());
-        let needs_copy = needs_converting && !folder.path.starts_with(&self.scratch);
+        let needs_copy = (needs_converting || (has_archive && has_source && !lies_among_cases))
+            && !folder.path.starts_with(&self.scratch);
         let root = if needs_copy { self.new_scratch_folder() } else { folder.path.clone() };
+        // In a copy, nothing could tell the cases from the student's own files.
+        anyhow::ensure!(
+            !(needs_copy && lies_among_cases),
+            Fault::Problem("the cases lie among the student's files; keep them apart".into())
+        );
+        if needs_copy && !copy_folder(&folder.path, &root, &teachers)? {
+            self.hand_in.unopened.push(own_files::past_limit());
+            return Ok(());
+        }
+        let newest = listing.files.iter().filter_map(|file| modified(&file.path)).max();
         let mut files = Vec::new();
         for listed in listing.files {
             let name = format!("{}{}", folder.name, listed.name);
@@ -103,18 +156,17 @@ impl HandInReader<'_> {
                 continue;
             }
             let path = root.join(listed.path.strip_prefix(&folder.path)?);
-            if needs_copy {
-                if let Err(error) = self.budget.spend(listed.path.metadata()?.len(), 1) {
-                    self.record_failure(format!("cannot read {name}"), &error);
-                    continue;
-                }
-                copy(&listed.path, &path)?;
-            }
+            let time = modified(&listed.path);
+            let dates = match nesting {
+                0 => Dates { on_disk: time, ..folder.dates },
+                _ => Dates { in_archive: time, newest_in_archive: newest, ..folder.dates },
+            };
             let label = format!("{}/{}", folder.label, listed.name);
             files.push(StudentFile {
                 name,
                 label,
                 path,
+                dates,
                 root: Some(root.clone()),
                 ..folder.clone()
             });
@@ -126,29 +178,79 @@ impl HandInReader<'_> {
     }
 
     fn add_archive(&mut self, file: &StudentFile, nesting: usize) -> Result<()> {
-        anyhow::ensure!(nesting < MAX_NESTED_ARCHIVES, "it lies inside {nesting} other archives");
+        if nesting >= MAX_NESTED_ARCHIVES {
+            self.hand_in
+                .unopened
+                .push(format!("{} lies inside {nesting} other archives", file.name));
+            return Ok(());
+        }
         let path = self.new_scratch_folder();
         let left_out = archive::extract(&file.path, &path, &mut self.budget)?;
-        self.hand_in
-            .skipped
-            .extend(left_out.iter().map(|reason| format!("{}: {reason}", file.name)));
+        let reasons = left_out.iter().map(|reason| format!("{}: {reason}", file.name));
+        if self.budget.skips_local_packages() {
+            self.hand_in.unopened.extend(reasons);
+        } else {
+            self.hand_in.skipped.extend(reasons);
+        }
         let mut folder = StudentFile { name: format!("{}/", file.name), path, ..file.clone() };
         // A zip is the usual way to hand in several files, and needs no remark.
         if !file.name.to_lowercase().ends_with(".zip") {
             folder.notes.push(format!("unpacked {}", file.name));
         }
-        self.add_folder(&folder, nesting + 1)
+        let known = self.hand_in.files.len();
+        self.add_folder(&folder, nesting + 1)?;
+
+        // At home, what the archive holds lay together with what was handed in beside it.
+        let (Some(_), Some(beside)) = (&file.root, file.path.parent()) else { return Ok(()) };
+        if self.course.own.iter().any(|own| own.starts_with(beside)) {
+            Ok(())
+        } else if self.hand_in.files[known..].iter().any(|own| self.course.is_source(&own.path)) {
+            self.copy_missing(beside, &archive::unwrapped(&folder.path)?)
+        } else if beside.starts_with(&self.scratch) {
+            self.copy_missing(&folder.path, beside)
+        } else {
+            Ok(())
+        }
     }
 
-    /// Adds the source file that a notebook or a `name.py.txt` holds, unless a file has that name already.
+    /// Copies the files of `from` that `to` lacks, other than archives.
+    fn copy_missing(&mut self, from: &Path, to: &Path) -> Result<()> {
+        let from = from.canonicalize()?;
+        let Some(own) = own_files::list(&from, archive::is_archive)? else {
+            self.hand_in.unopened.push(own_files::past_limit());
+            return Ok(());
+        };
+        for file in own.files {
+            let place = to.join(file.strip_prefix(&from)?);
+            if place.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+                self.budget.spend(file.metadata()?.len(), 1)?;
+                copy(&file, &place)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the source file that a notebook or a `name.py.txt` holds.
     fn add_converted(&mut self, file: &StudentFile) -> Result<()> {
+        if file.path.metadata()?.len() > convert::MAX_SIZE.0 {
+            self.hand_in.unopened.push(format!(
+                "{} is larger than {}",
+                file.name,
+                convert::MAX_SIZE
+            ));
+            return Ok(());
+        }
         let (source_name, source) = convert::read(&file.path, self.course)?;
-        let path = match file.root {
+        let mut path = match file.root {
             Some(_) => file.path.with_file_name(&source_name),
             None => self.new_scratch_folder().join(&source_name),
         };
-        if path.symlink_metadata().is_ok() {
-            return Ok(());
+        // As `numpy.py`, the cells of `numpy.ipynb` would be imported in place of the library.
+        if convert::is_notebook(&file.name) {
+            path = path.with_extension(format!("ipynb.{}", extension_of(&path)));
+        }
+        while path.symlink_metadata().is_ok() {
+            path = path.with_extension(format!("txt.{}", extension_of(&path)));
         }
         uninterrupted(|| {
             make_parent(&path)?;
@@ -189,6 +291,11 @@ impl HandInReader<'_> {
             path: upload.path.clone(),
             root: None,
             attempt: upload.attempt,
+            dates: Dates {
+                upload_number: upload.sequence,
+                on_disk: modified(&upload.path),
+                ..Dates::default()
+            },
             is_converted: false,
             notes: upload.replaces.iter().map(replaced).collect(),
             name: name.clone(),

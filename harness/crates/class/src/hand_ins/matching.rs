@@ -1,6 +1,6 @@
 //! Decides by a file's name which problem it is for.
 
-use judge_languages::split_copy_number;
+use judge_languages::{Claim, split_copy_number};
 
 use crate::course::Course;
 use crate::names::{self, is_called, mentions};
@@ -35,31 +35,23 @@ pub enum NameMatch {
     Mentions,
     /// The file is called something like `ex1`, and the problem's name has the same number.
     SameNumber,
-    /// The file is called something like `ex1`, and no problem's name has a number.
-    Position,
     /// The name is a typing slip or two from the problem's.
     NearMiss,
     OnlyProblem,
 }
 
 impl NameMatch {
-    /// Whether the match is only the judge's best guess, which any firmer match overrules.
-    pub fn is_guess(self) -> bool {
-        matches!(self, Self::SameNumber | Self::Position | Self::NearMiss)
+    pub fn claim(self) -> Claim {
+        if self <= Self::Mentions { Claim::Named } else { Claim::Likely }
     }
 
-    pub fn reason(self) -> &'static str {
+    /// Why the file was tried, where that is not plain.
+    pub fn remark(self) -> Option<&'static str> {
         match self {
-            Self::Named => "it is named after the problem",
-            Self::Alias => "its name is an alias of the problem",
-            Self::InFolder => "its folder is named after the problem",
-            Self::Mentions => "its name mentions the problem",
-            Self::SameNumber => "it has the problem's number",
-            Self::Position => {
-                "its number is the problem's place in the list; `aliases` can say otherwise"
-            }
-            Self::NearMiss => "its name is nearly the problem's",
-            Self::OnlyProblem => "there is only one problem",
+            Self::Alias => Some("its name is an alias of the problem"),
+            Self::SameNumber => Some("it has the problem's number"),
+            Self::NearMiss => Some("its name is nearly the problem's"),
+            _ => None,
         }
     }
 }
@@ -74,19 +66,32 @@ fn is_named(file: &str, problem: &str) -> bool {
     is_called(file, problem) || is_called(split_copy_number(names::stem(file)).0, problem)
 }
 
-/// Whether a file, or a folder above it, is named after another problem.
+/// Whether a file has a problem's name among its words, or with a number added, as `sum2.py` has.
+fn is_about(file: &str, problem: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    mentions(file, problem)
+        || (!problem.ends_with(is_digit)
+            && names::spelling(names::stem(file).trim_end_matches(is_digit))
+                == names::spelling(problem))
+}
+
+/// Whether a file, or a folder above it, is named after another problem and not after this one too.
 pub fn is_for_other_problem(path: &str, problem: &str, course: &Course) -> bool {
     let (folders, file) = folders_and_file(path);
-    // `sum2.py` is not for `sum` where there is a `sum2`, nor is `sum-2.py`.
-    let claims = |other: &str| {
+    let own_names: Vec<_> = course.aliases_of(problem).chain([problem]).collect();
+    // `sum2.py` is not for `sum` where there is a `sum2`, but `sum_and_twice.py` is for both.
+    let is_also_own = |other: &str| {
+        own_names.iter().any(|own| {
+            mentions(file, own) && !names::spelling(other).contains(&*names::spelling(own))
+        })
+    };
+    let claims = |other: &&String| {
         is_called(file, other)
-            || (mentions(file, other) && (other.len() > problem.len() || !mentions(file, problem)))
+            || (mentions(file, other) && !is_also_own(other))
             || folders.clone().any(|folder| is_called(folder, other))
     };
-    let aliases =
-        course.aliases.iter().filter(|(_, owner)| owner != problem).map(|(alias, _)| alias);
-    let mut others = course.known.iter().filter(|other| *other != problem).chain(aliases);
-    !is_called(file, problem) && others.any(|other| claims(other))
+    let mut others = course.problem_names().filter(|other| !own_names.contains(&other.as_str()));
+    !own_names.iter().any(|own| is_called(file, own)) && others.any(|other| claims(&other))
 }
 
 /// The item, if there is exactly one.
@@ -109,14 +114,6 @@ fn by_number<'a>(stem: &str, course: &'a Course) -> Option<(&'a String, NameMatc
             .collect()
     };
     let is_usual = EXERCISE_WORDS.contains(&word);
-    if course.problem_names().all(|problem| numbers(problem).is_empty()) {
-        // With some problems left out, the places in the list are not those that students were given.
-        let is_whole_list = course.graded.len() == course.known.len() && course.graded.len() > 1;
-        if !(is_usual && is_whole_list) {
-            return None;
-        }
-        return Some((course.graded.get(number.checked_sub(1)?)?, NameMatch::Position));
-    }
     let fits = |problem: &&String| {
         let has_word =
             || names::spelling(problem).trim_end_matches(|c: char| c.is_ascii_digit()) == word;
@@ -145,25 +142,26 @@ fn by_near_miss<'a>(stem: &str, course: &'a Course) -> Option<(&'a String, NameM
 pub fn name_match(path: &str, problem: &str, course: &Course) -> Option<NameMatch> {
     let (folders, file) = folders_and_file(path);
     let is_in = |name: &str| folders.clone().any(|folder| is_called(folder, name));
-    let mut aliases = course.aliases.iter().filter(|(_, owner)| owner == problem);
     if is_for_other_problem(path, problem, course) {
         return None;
     } else if is_named(file, problem) {
         return Some(NameMatch::Named);
-    } else if aliases
-        .any(|(alias, _)| is_named(file, alias) || mentions(file, alias) || is_in(alias))
+    } else if course
+        .aliases_of(problem)
+        .any(|alias| is_named(file, alias) || mentions(file, alias) || is_in(alias))
     {
         return Some(NameMatch::Alias);
     } else if is_in(problem) {
         return Some(NameMatch::InFolder);
-    } else if mentions(file, problem) {
+    } else if is_about(file, problem) {
         return Some(NameMatch::Mentions);
     }
     let stems = [names::stem(file), split_copy_number(names::stem(file)).0];
     let mut stems = stems.into_iter().chain(folders.rev().take(1));
     match stems.find_map(|stem| by_number(stem, course).or_else(|| by_near_miss(stem, course))) {
         Some((guessed, how)) if guessed == problem => Some(how),
-        _ => (course.graded.len() == 1).then_some(NameMatch::OnlyProblem),
+        _ if course.graded.len() == 1 => Some(NameMatch::OnlyProblem),
+        _ => None,
     }
 }
 
@@ -181,7 +179,7 @@ mod tests {
             (["ação", "b"], "ac\u{327}a\u{303}o.py", Some(("ação", NameMatch::Named))),
             (["ex01", "ex02"], "Exercise 2.py", Some(("ex02", NameMatch::SameNumber))),
             (["lab01", "lab02"], "lab1/main.c", Some(("lab01", NameMatch::SameNumber))),
-            (["sum", "twice"], "ex2.py", Some(("twice", NameMatch::Position))),
+            (["sum", "twice"], "ex2.py", None),
             (["sum", "twice"], "twcie.py", Some(("twice", NameMatch::NearMiss))),
             (["part1", "part2"], "part3.py", None),
             (["cat", "car"], "cab.py", None),
@@ -192,6 +190,21 @@ mod tests {
                 .iter()
                 .filter_map(|problem| Some((*problem, name_match(file, problem, &course)?)));
             assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{file}");
+        }
+    }
+
+    #[test]
+    fn one_file_may_be_for_several_problems() {
+        let mut course = course(&["sum", "twice", "sum_digits"]);
+        course.aliases = vec![("lab3".into(), "sum".into()), ("lab3".into(), "twice".into())];
+        for (file, expected) in [
+            ("lab3.py", &["sum", "twice"][..]),
+            ("sum_and_twice.py", &["sum", "twice"]),
+            ("my_sum_digits.py", &["sum_digits"]),
+            ("twice2.py", &["twice"]),
+        ] {
+            let is_for = |problem: &&String| name_match(file, problem, &course).is_some();
+            assert_eq!(Vec::from_iter(course.graded.iter().filter(is_for)), expected, "{file}");
         }
     }
 

@@ -7,7 +7,7 @@ use judge_model::{Program, Source};
 
 use super::gather::{self, HandIn};
 use super::matching;
-use super::work::{ChosenProgram, NoProgram};
+use super::work::{Candidate, NoProgram, Work};
 use crate::course::Course;
 
 /// Gives nothing if the student has only programs, one of which is then run to make the outputs.
@@ -16,7 +16,7 @@ pub fn collect(
     problem: &str,
     course: &Course,
     folder: &Path,
-) -> Option<Result<ChosenProgram, NoProgram>> {
+) -> Option<Result<Work, NoProgram>> {
     if let Some(fault) = &hand_in.fault {
         return Some(Err(NoProgram::Unreadable(fault.clone())));
     }
@@ -25,8 +25,8 @@ pub fn collect(
         .iter()
         .filter(|file| !matching::is_for_other_problem(&file.name, problem, course))
         .collect();
-    // A later attempt replaces an earlier one's file of the same name.
-    files.sort_by_key(|file| file.attempt);
+    // A later upload replaces an earlier one's file of the same name.
+    files.sort_by_key(|file| (file.attempt, file.dates.upload_number));
     let first = files.iter().find(|file| !course.is_source(&file.path))?;
     let label = first.label.strip_suffix(&format!("/{}", first.name)).unwrap_or(&first.label);
     for file in &files {
@@ -36,5 +36,7 @@ pub fn collect(
         }
     }
     let program = Program { alone: true, ..Program::new(label, Source::Path(folder.into())) };
-    Some(Ok(ChosenProgram { program, note: hand_in.skipped.join("; ") }))
+    let (name, remarks) = (first.name.clone(), hand_in.skipped.clone());
+    let candidates = vec![Candidate { program, name, is_unclaimed: false, remarks }];
+    Some(Ok(Work { candidates, doubt: hand_in.unopened_fault() }))
 }

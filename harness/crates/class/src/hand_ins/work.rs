@@ -1,14 +1,24 @@
-//! What a student has for one problem: a program, or the reason why there is none.
-
-use std::path::Path;
+//! What a student has for one problem: the programs that could be their work, or why there is none.
 
 use judge_base::Fault;
 use judge_model::Program;
 
-pub struct ChosenProgram {
+pub struct Work {
+    /// The likeliest comes first. Where there are several, only running them can tell.
+    pub candidates: Vec<Candidate>,
+    /// Why there may be a better program than any of these. Short of full marks, the mark is then not final.
+    pub doubt: Option<Fault>,
+}
+
+#[derive(Clone)]
+pub struct Candidate {
     pub program: Program,
-    /// Why this file was taken, where that is not plain.
-    pub note: String,
+    /// The main file's path among the student's files.
+    pub name: String,
+    /// Whether its name says nothing for it, so that it counts only if a run shows it to be for the problem.
+    pub is_unclaimed: bool,
+    /// What the teacher is told if it is the one that is graded.
+    pub remarks: Vec<String>,
 }
 
 /// Why a student has no program for a problem.
@@ -19,9 +29,9 @@ pub enum NoProgram {
     Unreadable(Fault),
 }
 
-impl ChosenProgram {
-    /// Whether the program's label is its path. That of a file from an archive or a notebook is not.
-    pub fn is_at_its_label(&self) -> bool {
-        self.program.path() == Path::new(&self.program.label).canonicalize().ok().as_deref()
+impl Work {
+    /// The likeliest program, unless only a run could tie any to the problem.
+    pub fn named_program(&self) -> Option<&Program> {
+        Some(&self.candidates.iter().find(|candidate| !candidate.is_unclaimed)?.program)
     }
 }

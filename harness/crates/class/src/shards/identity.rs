@@ -15,10 +15,8 @@ pub fn identify(
     case_digests: &[Vec<Digest>],
 ) -> Result<Shard> {
     let of_student = |student: &Student| {
-        let sources = student
-            .work
-            .iter()
-            .map(|work| judge.builder.source_digest(&work.as_ref().ok()?.program).ok());
+        let candidates = student.work.iter().flatten().flat_map(|work| &work.candidates);
+        let sources = candidates.map(|one| judge.builder.source_digest(&one.program).ok());
         anyhow::Ok((student.info.name.clone(), sources.collect::<Vec<_>>()))
     };
     let students = judge.workers.try_map(&class.students, of_student)?;

@@ -20,7 +20,7 @@ use judge_languages::{Languages, Syntax, languages_of};
 use judge_model::{ComparedSource, Program, SimilarGroup, SimilarPair, Similarity};
 
 use self::profile::TokenStream;
-use crate::hand_ins::Class;
+use crate::hand_ins::{Class, Work};
 
 /// A larger source was made by a program, so it says nothing of its author.
 const MAX_SOURCE: Size = Size::mib(1);
@@ -182,13 +182,14 @@ pub fn find_similar(
     for (at, problem) in problems.iter().enumerate() {
         let (mut programs, mut absent) = (Vec::new(), Vec::new());
         for student in &class.students {
-            match student.work[at].as_ref().map(|work| read_program(judge, &work.program)) {
-                Ok(Ok(source)) => programs.push((student.info.name.as_str().into(), source)),
-                Ok(Err(error)) => notes.push(format!(
+            let program = student.work[at].as_ref().ok().and_then(Work::named_program);
+            match program.map(|program| read_program(judge, program)) {
+                Some(Ok(source)) => programs.push((student.info.name.as_str().into(), source)),
+                Some(Err(error)) => notes.push(format!(
                     "skipped the program of {} for {problem}: {error:#}",
                     student.info.name
                 )),
-                Err(_) => absent.push(&student.info.name),
+                None => absent.push(&student.info.name),
             }
         }
         if !absent.is_empty() {

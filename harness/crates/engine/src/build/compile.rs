@@ -18,7 +18,7 @@ use super::profile::valgrind;
 use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::template::{CommandTemplate, EXECUTABLE, expand};
-use super::{BuildFailure, BuildProfile, Runnable};
+use super::{BuildFailure, BuildProfile, Runnable, drivers};
 use crate::cache::CacheEntry;
 use crate::resources::raised_to;
 
@@ -52,13 +52,16 @@ impl LanguageSetup {
         let source_digest = sources.digest()?;
         let key = self.key(&source_digest, profile)?;
         let (entry, read) = self.current_build(&key, sources, profile)?;
-        let line = super::drivers::run_line(&self.run_line(), sources);
+        let line =
+            drivers::run_line(&sources.with_own_search_path(&self.run_line(), &self.row), sources);
         let mut argv = expand(&line, sources, &self.toolchain, entry.path());
         if profile == BuildProfile::Memcheck {
             argv.splice(..0, valgrind().into_iter().flatten());
         }
         let toolchain = self.toolchain.for_command(&line[0]);
-        let runnable = self.runnable(argv, &toolchain, &[entry.path().into()], profile.variables());
+        let packages = sources.whole.iter().flat_map(|whole| &whole.packages);
+        let own = Vec::from_iter(packages.map(|one| one.real.clone()).chain([entry.path().into()]));
+        let runnable = self.runnable(argv, &toolchain, &own, profile.variables());
         if let Some(path) = sources.closed.first() {
             runnable
                 .closed_path
@@ -68,7 +71,8 @@ impl LanguageSetup {
             fingerprint: Digest::of("program", &(key, read.state))?,
             source_digest,
             main_source: Some(entry.path().join(&sources.main)),
-            data_files: DataFiles::of_sources(sources, &self.row, entry.path()),
+            data_files: DataFiles::of_sources(sources, &self.row, entry.path(), drivers::FOLDER),
+            reports_start: sources.reports_start,
             built_with: Some((self.clone(), profile)),
             entry: Some(entry),
             ..runnable.in_language(&self.id, &self.row).started_to_suit(sources, &self.row)
@@ -147,6 +151,11 @@ impl LanguageSetup {
                     Ok(read) => return Ok(read),
                     Err(message) => error = Some(message),
                 }
+                if let Some(line) = sources.with_spare_units(&line, &self.row)
+                    && let Ok(read) = self.attempt(sources, &line, None, Some(to))?
+                {
+                    return Ok(read);
+                }
             }
             match self.check_builds(&line) {
                 Ok(()) => return Err(BuildFailure::rejected(error.unwrap_or_default())),
@@ -171,6 +180,7 @@ impl LanguageSetup {
         let resources = raised_to(compiler_resources(&self.row), sources.compiler_limits);
         let shared = Vec::from_iter(self.shared_folder());
         shared.iter().try_for_each(fs::create_dir_all)?;
+        let line = &sources.with_own_search_path(line, &self.row);
         let mut argv = expand(line, sources, &self.toolchain, Path::new("."));
         argv.splice(1..1, header.into_iter().flat_map(PrecompiledHeader::arguments));
         let own = Vec::from_iter(header.map(|header| header.folder().to_owned()));

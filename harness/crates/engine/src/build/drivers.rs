@@ -1,7 +1,7 @@
 //! Adds the judge's own code to a submission: a driver that calls its function, or one that marks
 //! where it asks for input. Each language's rules hold its drivers.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use judge_languages::{Driver, DriverStart, Language};
 use judge_model::{JudgingRules, Task};
@@ -20,7 +20,6 @@ pub fn add(
 ) -> Result<(), BuildFailure> {
     if let Task::Function(name) = &rules.task {
         let driver = row.rules.function_driver.ok_or_else(no_function_driver)?;
-        start_from_function(sources, row, name);
         stage(sources, driver);
         sources.driver.push(name.into());
     } else if rules.removes_prompts()
@@ -65,18 +64,5 @@ fn stage(sources: &mut Sources, driver: Driver) {
             sources.units.push(path);
         }
         DriverStart::Linked => sources.units.push(path),
-    }
-}
-
-/// In a folder, the function need not be in the file that would start the program.
-fn start_from_function(sources: &mut Sources, row: &Language, name: &str) {
-    let mentions = |path: &&PathBuf| sources.files.text(path).contains(name);
-    let others = sources.files.contents.keys().filter(|path| row.is_source(path));
-    let holder = [&sources.main].into_iter().chain(&sources.units).chain(others).find(mentions);
-    if let Some(holder) = holder.cloned() {
-        if !sources.units.contains(&holder) {
-            sources.units.push(holder.clone());
-        }
-        sources.main = holder;
     }
 }

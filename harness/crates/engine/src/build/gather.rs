@@ -2,16 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use judge_base::own_files::OwnFiles;
+use judge_base::skip::is_clutter;
 use judge_languages::{
-    Fit, Languages, ProgramFinder, Purpose, SourceFile, is_any_header, is_in_any_language,
-    language_of,
+    Fit, Languages, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, is_any_header,
+    is_in_any_language, is_trial_input, language_of,
 };
 use judge_model::Program;
 
+use super::cargo::is_crate;
 use super::imports::ImportSearch;
 use super::sources::Sources;
 use super::staged::StagedFiles;
-use super::{BuildFailure, Builder};
+use super::template::EXECUTABLE;
+use super::whole::{self, WholeFolder, is_source_or_header};
+use super::{BuildFailure, BuildRequest, Builder, drivers, need_of};
 
 /// Whether a package's entry point, which is a file's name or a class's, means this file.
 fn is_entry(entry: &str, file: &SourceFile, languages: &Languages) -> bool {
@@ -32,14 +37,47 @@ fn prefer(files: &mut [SourceFile], test: impl Fn(&SourceFile) -> bool) {
     }
 }
 
-/// The language, the main file and the units of the program in the `staged` files of `folder`.
-fn find_program(
+/// The likeliest program in a folder.
+struct FoundProgram {
+    language: String,
+    main: PathBuf,
+    units: Vec<PathBuf>,
+    /// The names of all the files that could start it, `main` first.
+    candidates: Vec<String>,
+}
+
+/// Each way to run a submitted folder, the likeliest first.
+fn ways_to_run(
     program: &Program,
-    purpose: Purpose,
+    folder: &Path,
+    candidates: Vec<String>,
+    own: &OwnFiles,
+    languages: &Languages,
+) -> Vec<Program> {
+    let mut ways = Vec::new();
+    for name in candidates.into_iter().take(MAX_CANDIDATES) {
+        let main = folder.join(&name);
+        let is_input = |file: &PathBuf| {
+            is_trial_input(file, main.parent().unwrap_or(folder))
+                && !is_source_or_header(languages, file)
+        };
+        let way = Program { entry: Some(name), ..program.clone() };
+        ways.push(way.clone());
+        if own.files.iter().any(is_input) {
+            ways.push(Program { with_trial_inputs: true, ..way });
+        }
+    }
+    ways
+}
+
+/// Looks among the `staged` files of `folder`.
+fn find_program(
+    request: BuildRequest,
     folder: &Path,
     staged: &StagedFiles,
     languages: &Languages,
-) -> Result<(String, PathBuf, Vec<PathBuf>), BuildFailure> {
+) -> Result<FoundProgram, BuildFailure> {
+    let (program, purpose) = (request.program, request.purpose());
     let paths = staged.contents.keys();
     let names: Vec<_> =
         paths.map(|path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy()).collect();
@@ -47,10 +85,11 @@ fn find_program(
     for ((path, bytes), name) in staged.contents.iter().zip(&names) {
         let file = SourceFile { path, name, language: None, root: Some(folder), fit: None };
         if is_in_any_language(languages, path) {
-            let fit = match purpose {
+            let mut fit = match purpose {
                 Purpose::Submission(problem) => Fit::by_name(name, problem),
                 Purpose::Packaged => Fit::default(),
             };
+            fit.dates.on_disk = path.metadata().and_then(|data| data.modified()).ok();
             files.push(SourceFile {
                 language: language_of(languages, path, bytes),
                 fit: Some(fit),
@@ -61,74 +100,142 @@ fn find_program(
         }
     }
     if let Some(entry) = &program.entry {
+        prefer(&mut files, |file| file.name == entry);
         prefer(&mut files, |file| is_entry(entry, file, languages));
     }
     prefer(&mut files, |file| file.language == program.language.as_deref());
 
     let read = &|path: &Path| staged.text(path).into_owned();
     let label = &program.label;
-    let Some(found) = (ProgramFinder { languages, files: &files, purpose, read }).find() else {
+    let need = &request.problem.map_or(Need::Main, |problem| need_of(&problem.rules));
+    let finder = ProgramFinder { languages, files: &files, purpose, need, read };
+    let starts = finder.starts();
+    let Some(main @ SourceFile { language: Some(language), .. }) = starts.candidates.first() else {
         let why = format!("{label} holds no source file of a known language");
         return Err(BuildFailure::rejected(why));
     };
-    if let Some(rival) = found.rival
+    if let Some(rival) = starts.rival
         && purpose == Purpose::Packaged
     {
         return Err(BuildFailure::rejected(format!(
             "{label} holds programs in two languages, {} and {}; choose with --language",
-            found.main.name, rival.name
+            main.name, rival.name
         )));
     }
-    let units = found.units.iter().map(|unit| unit.path.to_owned()).collect();
-    Ok((found.language.to_owned(), found.main.path.to_owned(), units))
+    let units = finder.units(main).iter().map(|unit| unit.path.to_owned()).collect();
+    let candidates = starts.candidates.iter().map(|file| file.name.to_owned()).collect();
+    Ok(FoundProgram { language: language.to_string(), main: main.path.into(), units, candidates })
+}
+
+/// Names every file from the deepest folder that holds them all, and `root` too.
+fn make_paths_relative(sources: &mut Sources, root: &Path) {
+    let mut places: Vec<_> = sources.files.contents.keys().cloned().collect();
+    if let Some(whole) = &mut sources.whole {
+        whole.folders.retain(|folder| !sources.main.starts_with(folder));
+        places.extend(whole.places().map(|place| PathBuf::from(&*place)));
+    }
+    let holds_all = |top: &&Path| places.iter().all(|path| path.starts_with(top));
+    let top = root.ancestors().find(holds_all).unwrap_or(Path::new("/"));
+    // A build puts files of these names at the top, where a folder of the program's would be in the way.
+    let is_in_the_way = |name| places.iter().any(|path| path.starts_with(top.join(name)));
+    let new_top = if [EXECUTABLE, drivers::FOLDER].into_iter().any(is_in_the_way)
+        && sources.whole.is_some()
+    {
+        "work"
+    } else {
+        ""
+    };
+    let relative = |path: &Path| -> PathBuf {
+        Path::new(new_top).iter().chain(path.strip_prefix(top).unwrap_or("".as_ref())).collect()
+    };
+    let contents = std::mem::take(&mut sources.files.contents);
+    sources.files.contents =
+        contents.into_iter().map(|(path, bytes)| (relative(&path), bytes)).collect();
+    for path in
+        sources.units.iter_mut().chain([&mut sources.main]).chain(&mut sources.working_folder)
+    {
+        *path = relative(path);
+    }
+    for place in sources.whole.iter_mut().flat_map(WholeFolder::places) {
+        *place = relative(place.as_ref()).into();
+    }
 }
 
 impl Builder {
+    /// The programs that a submitted folder could be. Any other submission has none.
+    pub fn ways_to_run(&self, request: BuildRequest) -> Vec<Program> {
+        let Some(Ok(folder)) = request.program.path().map(Path::canonicalize) else {
+            return Vec::new();
+        };
+        if !folder.is_dir() || is_crate(&folder) || request.purpose() == Purpose::Packaged {
+            return Vec::new();
+        }
+        self.read_folder(request, &folder).map(|sources| sources.ways_to_run).unwrap_or_default()
+    }
+
     pub(super) fn read_file(
         &self,
-        program: &Program,
+        request: BuildRequest,
         path: &Path,
         language: &str,
     ) -> Result<Sources, BuildFailure> {
-        let mut files = StagedFiles::default();
+        let (program, mut files) = (request.program, StagedFiles::default());
+        let mut own_files = None;
+        if let Some(root) = &program.hand_in {
+            let unreadable = |error| BuildFailure::unreadable(root.display(), error);
+            let root = root.canonicalize().map_err(unreadable)?;
+            own_files = Some(whole::list(&root, &self.languages, &self.access)?);
+        }
         let units = [&[path.to_owned()], &program.companions[..]].concat();
         for unit in &units {
             files.add(unit.clone(), unit, true)?;
         }
-        files.contents.extend(
-            program
-                .added_files
-                .iter()
-                .map(|(path, text)| (path.clone(), text.clone().into_bytes())),
-        );
-        self.with_imports(Sources::new(language, files, units, path.to_owned()), program, path)
+        for (path, text) in &program.added_files {
+            files.contents.insert(path.clone(), text.clone().into_bytes());
+        }
+        let sources = Sources::new(language, files, units, path.to_owned());
+        self.with_other_files(sources, program, path, own_files)
     }
 
     pub(super) fn read_folder(
         &self,
-        program: &Program,
-        purpose: Purpose,
+        request: BuildRequest,
         folder: &Path,
     ) -> Result<Sources, BuildFailure> {
-        let (mut files, languages) = (StagedFiles::default(), &self.languages);
-        files.add_folder(folder, folder, languages, &self.access)?;
-        let (found, main, units) = find_program(program, purpose, folder, &files, languages)?;
-        let language = program.language.as_deref().unwrap_or(&found);
+        let (program, languages) = (request.program, &self.languages);
+        let (mut files, mut own_files) = (StagedFiles::default(), None);
+        if request.purpose() == Purpose::Packaged {
+            files.add_folder(folder, folder, languages, &self.access)?;
+        } else {
+            for path in &own_files.insert(whole::list(folder, languages, &self.access)?).files {
+                if is_source_or_header(languages, path) && !path.file_name().is_some_and(is_clutter)
+                {
+                    files.add(path.clone(), path, true)?;
+                }
+            }
+        }
+        let found = find_program(request, folder, &files, languages)?;
+        let language = program.language.as_deref().unwrap_or(&found.language);
         if !languages.contains_key(language) {
             return Err(BuildFailure::Unsupported(format!(
                 "there is no language called {language}"
             )));
         }
-        self.with_imports(Sources::new(language, files, units, main), program, folder)
+        let mut sources = Sources::new(language, files, found.units, found.main);
+        if let Some(own) = &own_files {
+            sources.ways_to_run = ways_to_run(program, folder, found.candidates, own, languages);
+        }
+        self.with_other_files(sources, program, folder, own_files)
     }
 
-    /// Adds what the sources include or open, and makes every path relative.
-    /// `own` is the real path of the program's file or folder.
-    fn with_imports(
+    /// Adds what the sources include, and all the `own_files` if the program runs whole. Then makes
+    /// every path relative. `own` is the real path of the program's file or folder.
+    fn with_other_files(
         &self,
         mut sources: Sources,
         program: &Program,
         own: &Path,
+        own_files: Option<OwnFiles>,
     ) -> Result<Sources, BuildFailure> {
         let main = sources.main.clone();
         let folder = main.parent().unwrap_or(&main);
@@ -140,23 +247,22 @@ impl Builder {
                 root = folder.ancestors().nth(package.iter().count()).unwrap_or(folder);
             }
         }
-        let data_root = if own.is_dir() { own } else { folder };
-        sources.data_root = Some(data_root.to_owned());
         let libraries = self.libraries(&sources.language);
         let (closed_libraries, access) = (&libraries.closed, &self.access);
         let search = ImportSearch { program, own, root, closed_libraries, row, access };
         search.follow_includes(&mut sources)?;
-        search.add_named_data(&mut sources)?;
-
-        let is_below =
-            |top: &&Path| sources.files.contents.keys().all(|path| path.starts_with(top));
-        let top = root.ancestors().find(is_below).unwrap_or(Path::new("/"));
-        let relative = |path: &Path| path.strip_prefix(top).unwrap_or("".as_ref()).to_owned();
-        let contents = std::mem::take(&mut sources.files.contents);
-        sources.files.contents =
-            contents.into_iter().map(|(path, bytes)| (relative(&path), bytes)).collect();
-        sources.units = sources.units.iter().map(|path| relative(path)).collect();
-        (sources.main, sources.data_root) = (relative(&main), Some(relative(data_root)));
+        let working_folder = if own_files.is_none() && own.is_dir() { own } else { folder };
+        match own_files {
+            Some(own_files) => {
+                let files = &mut sources.files;
+                sources.whole = Some(WholeFolder::stage(own_files, files, row, &self.languages)?);
+                sources.closed.retain(|path| !files.contents.contains_key(path));
+            }
+            None => search.add_named_data(&mut sources, working_folder)?,
+        }
+        sources.working_folder = Some(working_folder.to_owned());
+        sources.with_trial_inputs = program.with_trial_inputs;
+        make_paths_relative(&mut sources, root);
         Ok(sources)
     }
 }

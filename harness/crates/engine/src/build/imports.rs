@@ -2,22 +2,20 @@
 //!
 //! Only source files of the same language come along, from near the program,
 //! and never another program: that is what keeps answers and other people's
-//! work away from the compiler.
+//! work away from the compiler. A hand-in gets all its files anyway, and for it
+//! this only tells which of them a report shows.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use judge_base::{Size, clean};
-use judge_languages::{Language, normalise};
+use judge_languages::{Language, is_trial_input, normalise};
 use judge_model::Program;
 use regex_lite::Regex;
 
 use super::BuildFailure;
-use super::data_files::is_trial_case;
-
 use super::sources::Sources;
-
 use crate::access::Access;
 
 static QUOTED_FILE_NAME: LazyLock<Regex> =
@@ -139,10 +137,9 @@ impl ImportSearch<'_> {
         Ok(())
     }
 
-    /// Stages the files beside a lone source that it names in quotes, if they are in a student's
-    /// own hand-in or the user has opened them. Any other could be an answer.
-    pub fn add_named_data(&self, sources: &mut Sources) -> Result<(), BuildFailure> {
-        let Some(folder) = &sources.data_root else { return Ok(()) };
+    /// Stages the files beside a lone source that it names in quotes, if the user has opened them.
+    /// Any other could be an answer.
+    pub fn add_named_data(&self, sources: &mut Sources, folder: &Path) -> Result<(), BuildFailure> {
         let mut names = BTreeSet::new();
         for path in sources.files.contents.keys().filter(|path| self.row.is_source(path)) {
             let text = sources.files.text(path);
@@ -150,14 +147,11 @@ impl ImportSearch<'_> {
         }
         for path in names.iter().map(|name| normalise(&folder.join(name))) {
             let is_new = !sources.files.contents.contains_key(&path) && path.starts_with(folder);
-            if !is_new || is_trial_case(&path) || !path.is_file() {
+            if !is_new || is_trial_input(&path, folder) || !path.is_file() {
                 continue;
             }
             let Ok(real) = path.canonicalize() else { continue };
-            let is_handed_in = self.program.alone
-                && self.program.reach.iter().any(|home| real.starts_with(home))
-                && !self.access.is_other_submission(&real, self.own);
-            if is_handed_in || self.access.is_allowed(&real) {
+            if self.access.is_allowed(&real) {
                 sources.files.add(path, &real, false)?;
             } else if !self.program.alone {
                 sources.closed.push(real);

@@ -84,7 +84,8 @@ impl Builder {
 
     /// The real paths of the files that a program is built from.
     pub fn files_of(&self, program: &Program) -> Vec<PathBuf> {
-        match self.plan(BuildRequest::tool(program)) {
+        // The rest of a hand-in only comes along, and is no part of the program.
+        match self.plan(BuildRequest::tool(&Program { hand_in: None, ..program.clone() })) {
             Ok(BuildPlan::Compile(sources) | BuildPlan::Scripts(sources)) => sources.files.origins,
             Ok(BuildPlan::Cargo(package)) => package.files.origins,
             Ok(BuildPlan::Prebuilt(_)) | Err(_) => Vec::new(),
@@ -163,6 +164,7 @@ impl Builder {
         sources.standard.clone_from(&program.standard);
         if let Some(problem) = problem {
             sources.follow_rules(&problem.rules.build)?;
+            self.translate_notebook(&mut sources)?;
         }
         sources.files.fill(&program.constants);
         if let Some(problem) = problem {
@@ -182,7 +184,7 @@ impl Builder {
         } else if cargo::is_crate(&real) {
             return self.read_crate(program, &real).map(BuildPlan::Cargo);
         } else if real.is_dir() {
-            return self.read_folder(program, request.purpose(), &real).map(BuildPlan::Compile);
+            return self.read_folder(request, &real).map(BuildPlan::Compile);
         } else if !real.is_file() {
             return Err(BuildFailure::rejected(format!("{} is not a file", program.label)));
         }
@@ -190,7 +192,7 @@ impl Builder {
         let language = program.language.as_deref().or_else(|| language_of(languages, path, &start));
         let is_binary = start.starts_with(b"\x7fELF");
         match language.filter(|id| languages.contains_key(*id)) {
-            Some(id) if !is_binary => self.read_file(program, &real, id).map(BuildPlan::Compile),
+            Some(id) if !is_binary => self.read_file(request, &real, id).map(BuildPlan::Compile),
             _ if is_executable(&real) => self.executable(&real).map(BuildPlan::Prebuilt),
             _ => Err(BuildFailure::Unsupported(format!(
                 "{} is neither executable nor in a known language; name one with --language, or add one to judge.toml",

@@ -1,7 +1,17 @@
 //! A program to build, with the problem that it is built for.
 
-use judge_languages::Purpose;
-use judge_model::{Jury, Problem, Program};
+use judge_languages::{Need, Purpose};
+use judge_model::{JudgingRules, Jury, Problem, Program, Task};
+
+/// What a problem needs of the file that is graded.
+pub fn need_of(rules: &JudgingRules) -> Need {
+    let graders: Vec<_> = rules.graders.files.iter().map(|(name, _)| name.clone()).collect();
+    match &rules.task {
+        Task::Function(name) => Need::Function(name.clone()),
+        _ if !graders.is_empty() => Need::Grader(graders),
+        _ => Need::Main,
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct BuildRequest<'a> {

@@ -53,6 +53,8 @@ pub struct Runnable {
     /// The hint about the files that the source opens, once looked for.
     pub named_files: OnceLock<Option<String>>,
     pub data_files: DataFiles,
+    /// Whether code of ours runs first, and says how much of the run is not the program's.
+    pub reports_start: bool,
     /// Whether the problem's grader was built with it.
     pub has_grader: bool,
     /// Set for a submission to an output-only task, which cannot be started.
@@ -134,6 +136,7 @@ impl Runnable {
             rules: self.rules,
             out_of_memory: self.out_of_memory.clone(),
             data_files: self.data_files.clone(),
+            reports_start: self.reports_start,
             has_grader: self.has_grader,
             argv: self.argv.clone(),
             env: [&self.env[..], &[format!("{name}={value}").into()]].concat(),

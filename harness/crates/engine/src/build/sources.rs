@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::{Digest, Fault, Size};
-
-use judge_model::{BuildRules, ToolLimits};
+use judge_languages::{Language, spare_units};
+use judge_model::{BuildRules, Program, ToolLimits};
 use serde::{Serialize, Serializer};
 
 use super::BuildFailure;
 use super::staged::StagedFiles;
+use super::whole::WholeFolder;
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
 #[derive(Serialize)]
@@ -24,9 +25,17 @@ pub struct Sources {
     pub class: String,
     /// The words that start the program through one of the judge's drivers, if it has one.
     pub driver: Vec<String>,
-    /// The staged folder whose data files the program finds in its working folder.
+    /// The staged folder that the program starts in.
     #[serde(serialize_with = "any_optional_name")]
-    pub data_root: Option<PathBuf>,
+    pub working_folder: Option<PathBuf>,
+    /// It is set if the staged files are all that a student or a folder has.
+    pub whole: Option<WholeFolder>,
+    pub with_trial_inputs: bool,
+    /// Whether code of ours runs first, and says how much of the run is not the program's.
+    pub reports_start: bool,
+    /// For a submitted folder, each program that it could be.
+    #[serde(skip)]
+    pub ways_to_run: Vec<Program>,
     /// The `-std=` that a package states for the program.
     pub standard: Option<String>,
     /// A package's macro, which is defined wherever the build line defines `ONLINE_JUDGE`.
@@ -80,7 +89,11 @@ impl Sources {
             main,
             class,
             driver: Vec::new(),
-            data_root: None,
+            working_folder: None,
+            whole: None,
+            with_trial_inputs: false,
+            reports_start: false,
+            ways_to_run: Vec::new(),
             standard: None,
             judge_macro: None,
             compiler_limits: ToolLimits::default(),
@@ -100,13 +113,32 @@ impl Sources {
                 allowed.join(", ")
             )));
         }
-        let size = self.files.contents.values().map(|bytes| bytes.len() as u64).sum();
-        match rules.code_size.filter(|limit| Size(size) > *limit) {
-            Some(limit) => Err(BuildFailure::rejected(format!(
+        let all: u64 = self.files.contents.values().map(|bytes| bytes.len() as u64).sum();
+        let size = all.saturating_sub(self.whole.as_ref().map_or(0, |whole| whole.other_bytes));
+        match rules.code_size {
+            Some(limit) if Size(size) > limit => Err(BuildFailure::rejected(format!(
                 "its files hold {size} bytes, over the problem's code limit of {limit}"
             ))),
-            None => Ok(()),
+            _ => Ok(()),
         }
+    }
+
+    /// A command line that also finds the headers and libraries among all of a hand-in's files.
+    pub fn with_own_search_path(&self, line: &[String], row: &Language) -> Vec<String> {
+        let mut line = line.to_vec();
+        if let (Some(_), Some(add)) = (&self.whole, row.rules.add_own_search_path) {
+            add(&mut line, &self.files.contents, &self.main, row.syntax());
+        }
+        line
+    }
+
+    /// A build line that also names the other sources of a hand-in, if it has any.
+    pub fn with_spare_units(&self, line: &[String], row: &Language) -> Option<Vec<String>> {
+        self.whole.as_ref()?;
+        let at = line.iter().position(|word| word == "{sources}")? + 1;
+        let spare = spare_units(row, &self.files.contents, &self.units, &self.main);
+        let words = Vec::from_iter(spare.iter().map(|path| format!("{{dir}}/{}", path.display())));
+        if words.is_empty() { None } else { Some([&line[..at], &words, &line[at..]].concat()) }
     }
 
     pub fn digest(&self) -> Result<Digest, Fault> {

@@ -166,6 +166,11 @@ fn conclude(
     mut copies: Vec<FinishedParticipant>,
     is_copys_fault: bool,
 ) -> Pass {
+    if run.runnable.reports_start {
+        for copy in &mut copies {
+            crate::reported_start::deduct(&mut copy.finished, run.limits.memory);
+        }
+    }
     let cpu = copies.iter().map(|copy| copy.finished.outcome.cpu).sum();
     let memory = copies.iter().map(|copy| copy.finished.outcome.memory).max().unwrap_or(0);
     // The copy that failed first is the likeliest cause of whatever followed.

@@ -57,7 +57,7 @@ pub fn converse(
     interactor_job.resources.idle += run.limits.resources.idle;
     let submission_job = run.job(launcher)?;
     let accepts = |end| matches!(end, Termination::Exit(code) if interactor.accepts(code));
-    let dialogue = judge_sandbox::converse(
+    let mut dialogue = judge_sandbox::converse(
         (launcher, submission_job),
         (&mut partner, interactor_job),
         run.limits.output.0,
@@ -67,6 +67,7 @@ pub fn converse(
         },
         accepts,
     )?;
+    run.tidy(&mut dialogue.program, launcher);
     if let Some(echo) = run.echo {
         echo(&dialogue.program.stderr.tail);
     }

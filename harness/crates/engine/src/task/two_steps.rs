@@ -31,7 +31,7 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
         return Ok(vec![first]);
     }
     let mut message = fresh_file(&message_folder.path().join(MESSAGE))?;
-    if let Some(written) = judge_sandbox::open_untrusted(&launcher.scratch().join(MESSAGE)) {
+    if let Some(written) = run.open_written(launcher, MESSAGE) {
         io::copy(&mut written.take(run.limits.resources.disk), &mut message)?;
     }
     let checker = run.prepared.checker()?;

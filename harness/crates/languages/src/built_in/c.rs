@@ -1,11 +1,14 @@
 //! C and C++.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use regex_lite::{Captures, Regex};
 
+use crate::lexer::Syntax;
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
-use crate::paths::{Files, normalise};
+use crate::paths::{Files, extension_of, normalise};
+use crate::program::is_draft;
 use crate::rules::{Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules, with_script};
 
 pub const C: Rules = Rules {
@@ -14,6 +17,7 @@ pub const C: Rules = Rules {
     starter: "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
     includes_text: true,
     is_bare_header: Some(is_bare_header),
+    add_own_search_path: Some(add_header_folders),
     prompt_driver: Some(PROMPT_DRIVER),
     mutation: Some(&MUTATION),
     portable_commands: Some(PortableCommands {
@@ -46,6 +50,26 @@ const PROMPT_DRIVER: Driver = Driver {
     conflicts_with: &["freopen", "wscanf", "getwchar", "fgetws"],
     ..Driver::new("prompts.c", include_str!("../../drivers/prompts.c"), DriverStart::Linked)
 };
+
+/// Every folder with a header is searched, the nearest first. For `<queue>` the system's come before
+/// them, as a student may well have an executable called `queue`.
+fn add_header_folders(line: &mut Vec<String>, files: &Files, main: &Path, _: &Syntax) {
+    let Some(at) = line.iter().position(|word| word == "-I{folder}") else { return };
+    let is_header = |path: &&Path| ["h", "hpp", "hh", "hxx"].contains(&extension_of(path));
+    let headers = files.keys().map(|path| path.as_path()).filter(is_header);
+    // `#include "shapes/circle.h"` starts from a folder above the header's own.
+    let mut folders: Vec<_> =
+        headers.chain([main]).flat_map(|path| path.ancestors().skip(1)).collect();
+    folders.sort_by_key(|&folder| {
+        let shared = folder.iter().zip(main).take_while(|(a, b)| a == b).count();
+        (Reverse(shared), is_draft(&folder.to_string_lossy()), folder.iter().count(), folder)
+    });
+    folders.dedup();
+    let options = |folder: &&Path| {
+        ["-iquote", "-idirafter"].map(|option| format!("{option}{{dir}}/{}", folder.display()))
+    };
+    line.splice(at..=at, folders.iter().flat_map(options));
+}
 
 const MUTATION: MutationRules = MutationRules {
     directives: Directives::Preprocessor,

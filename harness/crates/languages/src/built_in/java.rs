@@ -1,9 +1,11 @@
 //! Java, of which just enough is read to know what to call a file and which class to start.
 
 use std::ops::Range;
+use std::path::Path;
 
 use crate::lexer::{Syntax, TokenKind};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
+use crate::paths::{Files, extension_of, text_of};
 use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
 
 /// What any language needs whose programs start from a class.
@@ -23,6 +25,10 @@ pub const JAVA: Rules = Rules {
     package_path: Some(|source, syntax| {
         outline(source, syntax).package.unwrap_or_default().replace('.', "/").into()
     }),
+    add_own_search_path: Some(|line, files, main, syntax| {
+        add_class_path(line, files, main, syntax)
+    }),
+    product_extension: Some("class"),
     required_name: Some(|source, syntax| Some(outline(source, syntax).public_type? + ".java")),
     function_driver: Some(Driver::new(
         "FunctionDriver.java",
@@ -77,6 +83,22 @@ struct Outline {
     package: Option<String>,
     /// The class that has a main method, with its package.
     main_class: Option<String>,
+}
+
+/// Adds the folder that the packages start from, Maven's `resources` beside it, and every jar.
+fn add_class_path(line: &mut [String], files: &Files, main: &Path, syntax: &Syntax) {
+    let Some(at) = line.iter().position(|word| word == "-cp") else { return };
+    let package = outline(&text_of(files, main), syntax).package.unwrap_or_default();
+    let mut root = main.parent().unwrap_or(main);
+    if !package.is_empty() && root.ends_with(package.replace('.', "/")) {
+        root = root.ancestors().nth(package.split('.').count()).unwrap_or(root);
+    }
+    let jars = files.keys().filter(|path| extension_of(path) == "jar").cloned();
+    for place in [root.into(), root.with_file_name("resources")].into_iter().chain(jars) {
+        if let Some(class_path) = line.get_mut(at + 1) {
+            *class_path += &format!(":{{dir}}/{}", place.display());
+        }
+    }
 }
 
 pub fn leading_exception(stderr: &str) -> Option<&str> {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::names::distance_from_problem;
+use super::versions::Dates;
 use crate::table::Languages;
 
 /// A folder with more sources than this holds a library, and reading it all is not worth the time.
@@ -12,6 +14,7 @@ pub struct ProgramFinder<'a> {
     /// The sources and headers, in the order of their names.
     pub files: &'a [SourceFile<'a>],
     pub purpose: Purpose<'a>,
+    pub need: &'a Need,
     /// Gives a file's text.
     pub read: &'a dyn Fn(&Path) -> String,
 }
@@ -22,6 +25,31 @@ pub enum Purpose<'a> {
     Submission(&'a str),
     /// One of a problem's own programs. Every source counts, as it does on other judges.
     Packaged,
+}
+
+/// What the task needs of the file that is graded.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Need {
+    /// It must start a program.
+    #[default]
+    Main,
+    /// It must define the function of this name.
+    Function(String),
+    /// It is called by the problem's grader, whose files have these names.
+    Grader(Vec<String>),
+}
+
+/// What a file's name says about whether it is for the problem. The strongest comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    /// The file or its folder is named after the problem.
+    Named,
+    /// The name is near the problem's, or there is only one problem.
+    #[default]
+    Likely,
+    /// It names no problem.
+    Unclaimed,
+    OtherProblem,
 }
 
 pub struct SourceFile<'a> {
@@ -39,14 +67,24 @@ pub struct SourceFile<'a> {
 /// What the caller knows of a file that may start the program.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fit {
-    /// How far the file's name is from the problem's. The nearest is preferred.
+    pub claim: Claim,
+    /// How far the file's name is from the problem's. The nearest is tried first.
     pub name_distance: u8,
-    /// What to say if that decides.
-    pub name_reason: &'static str,
-    /// A number that is larger for a later attempt.
+    /// A number that is larger for a later attempt, which takes the place of all earlier work.
     pub attempt: u64,
+    pub dates: Dates,
     /// Whether the file was made from another, such as a notebook.
     pub is_converted: bool,
+}
+
+impl Fit {
+    /// The fit of the file `name` in a folder that is known to be for `problem`.
+    pub fn by_name(name: &str, problem: &str) -> Self {
+        match distance_from_problem(name, problem) {
+            Some(name_distance) => Self { claim: Claim::Named, name_distance, ..Self::default() },
+            None => Self { name_distance: u8::MAX, ..Self::default() },
+        }
+    }
 }
 
 impl SourceFile<'_> {

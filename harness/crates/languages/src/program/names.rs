@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use super::files::Fit;
-use crate::paths::stem_of;
+use crate::paths::{extension_of, stem_of};
 
-const DRAFT_WORDS: [&str; 14] = [
-    "old", "backup", "bak", "copy", "draft", "test", "tests", "template", "wip", "gen", "brute",
-    "check", "setup", "conftest",
-];
+pub const OLD_WORDS: [&str; 5] = ["old", "backup", "bak", "draft", "wip"];
+const TOOL_WORDS: [&str; 9] =
+    ["copy", "test", "tests", "template", "gen", "brute", "check", "setup", "conftest"];
 
 /// The words of a name in lower case, split at punctuation and where `camelCase` turns.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for letter in name.chars() {
         if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -22,9 +20,22 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// Whether a file, or a folder in its path, is named as an earlier version.
+pub fn is_old(name: &str) -> bool {
+    words(name).iter().any(|word| OLD_WORDS.contains(&word.as_str()))
+}
+
 /// Whether a file, or a folder in its path, is named like a draft or a tool.
 pub fn is_draft(name: &str) -> bool {
-    words(name).iter().any(|word| DRAFT_WORDS.contains(&word.as_str()))
+    is_old(name) || words(name).iter().any(|word| TOOL_WORDS.contains(&word.as_str()))
+}
+
+/// Whether a data file is named like the input of its author's trial run, and lies in or above the
+/// `working_folder`. Many programs read `input.txt` in place of standard input if it is there.
+pub fn is_trial_input(file: &Path, working_folder: &Path) -> bool {
+    let is_named_so = ["in", "input"].contains(&&*stem_of(file).to_lowercase())
+        || ["in", "inp"].contains(&&*extension_of(file).to_lowercase());
+    is_named_so && file.parent().is_some_and(|folder| working_folder.starts_with(folder))
 }
 
 pub fn is_named_main(path: &Path) -> bool {
@@ -40,18 +51,21 @@ pub fn split_copy_number(stem: &str) -> (&str, u32) {
         .unwrap_or((stem, 0))
 }
 
-impl Fit {
-    /// The fit of the file `name` in a folder that is known to be for `problem`.
-    pub fn by_name(name: &str, problem: &str) -> Self {
-        let (path, wanted) = (Path::new(name), words(problem).concat());
-        let (stem, is_wanted) = (stem_of(path), |name: &str| words(name).concat() == wanted);
-        let own = words(&stem);
-        let signs = [
-            is_wanted(&stem) || is_wanted(split_copy_number(&stem).0),
-            name.rsplit('/').skip(1).any(is_wanted),
-            (1..=own.len()).any(|length| own.windows(length).any(|run| run.concat() == wanted)),
-        ];
-        let distance = signs.iter().take_while(|holds| !**holds).count();
-        Self { name_distance: distance as u8, ..Self::default() }
+/// How far the name of a file is from the problem's, unless it does not name the problem at all.
+pub fn distance_from_problem(name: &str, problem: &str) -> Option<u8> {
+    let (stem, wanted) = (stem_of(name.as_ref()), words(problem).concat());
+    let is_wanted = |name: &str| words(name).concat() == wanted;
+    let own = words(stem.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let mentions = |own: &[String]| {
+        (1..=own.len()).any(|length| own.windows(length).any(|run| run.concat() == wanted))
+    };
+    if is_wanted(&stem) || is_wanted(split_copy_number(&stem).0) {
+        Some(0)
+    } else if name.rsplit('/').skip(1).any(is_wanted) {
+        Some(1)
+    } else if mentions(&words(&stem)) || mentions(&own) {
+        Some(2)
+    } else {
+        None
     }
 }

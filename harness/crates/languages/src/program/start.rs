@@ -1,69 +1,93 @@
-//! Ranks the files that could start a program.
+//! Finds the files that could start a program. What is known rules some out, and the rest are put
+//! in the order in which to try them.
 
-use std::collections::HashSet;
-
-use super::files::{Fit, MANY_FILES, ProgramFinder, Purpose, SourceFile};
-use super::names::{is_draft, is_named_main, split_copy_number};
-use crate::paths::{module_name, stem_of};
+use super::files::{Claim, Fit, MANY_FILES, Need, ProgramFinder, Purpose, SourceFile};
+use super::names::{is_draft, is_named_main, is_old, words};
+use super::reading::{Reading, Serves};
+use super::versions::Version;
+use crate::paths::{extension_of, module_name, stem_of};
 use crate::row::Language;
 use crate::rules::Linking;
 
-/// One thing that counts against a file, the more the larger it is, and what to say of a file that wins by it.
-type Drawback = (u64, &'static str);
+/// No more of the candidates than this are run for one problem.
+pub const MAX_CANDIDATES: usize = 20;
 
-pub struct Start<'a> {
-    pub file: &'a SourceFile<'a>,
-    pub language: &'a str,
-    /// The most weighty comes first.
-    drawbacks: Vec<Drawback>,
-}
-
-impl Start<'_> {
-    /// Why this file is preferred to `other`, if anything tells them apart.
-    pub fn reason_before(&self, other: &Self) -> Option<&'static str> {
-        let mut pairs = self.drawbacks.iter().zip(&other.drawbacks);
-        pairs.find(|(own, other)| own.0 != other.0).map(|(own, _)| own.1)
-    }
-}
-
-/// A candidate's text, as far as it bears on which file starts the program.
 #[derive(Default)]
-struct Reading {
-    has_main: bool,
-    is_empty: bool,
-    /// Every part of every name that it imports.
-    imports: HashSet<String>,
-    has_assertions: bool,
+pub struct Starts<'a> {
+    /// The files that are left in doubt, the likeliest first.
+    pub candidates: Vec<&'a SourceFile<'a>>,
+    /// The other files that look like work on the problem, each with why a candidate is preferred.
+    pub ruled_out: Vec<(&'a SourceFile<'a>, &'static str)>,
+    /// A file in another language that only the order of names put after the first candidate.
+    pub rival: Option<&'a SourceFile<'a>>,
 }
 
-impl Reading {
-    fn of(text: &str, language: &Language) -> Self {
-        let code = language.syntax().without_comments(text);
-        let names = match language.rules.linking {
-            Linking::Modules => {
-                code.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect()
-            }
-            _ => language.included_names(&code),
-        };
-        let parts = names.iter().flat_map(|name| name.split([' ', '/', '.']));
-        Self {
-            has_main: language.has_main(text),
-            is_empty: text.trim().is_empty(),
-            imports: parts.map(String::from).collect(),
-            has_assertions: ["assert", "unittest"].iter().any(|word| code.contains(word)),
-        }
-    }
-}
-
-struct Candidate<'a> {
+struct Start<'a> {
     file: &'a SourceFile<'a>,
-    id: &'a str,
     language: &'a Language,
     fit: Fit,
     reading: Reading,
+    serves: Serves,
+    version: Version,
+    is_old: bool,
+    is_draft: bool,
 }
 
-impl Candidate<'_> {
+/// Whether the first file rules out the second, and the reason to give if it does.
+type Rule = (fn(&Start, &Start) -> bool, &'static str);
+
+/// Each rule is applied to what the earlier ones have left.
+const RULES: [Rule; 6] = [
+    (is_from_later_attempt, "it is from the latest attempt"),
+    (is_newer_version, "it is the newest version"),
+    (
+        |one, other| one.is_surely_named() && other.fit.claim != Claim::Named,
+        "it is named after the problem",
+    ),
+    (
+        |one, other| one.is_work() && (other.is_old || (other.is_draft && one.is_surely_named())),
+        "the others are named like drafts or tools",
+    ),
+    (
+        |one, other| {
+            one.is_work()
+                && one.fit.claim <= other.fit.claim
+                && !one.language.rules.is_glue
+                && other.language.rules.is_glue
+        },
+        "a shell script beside a program only builds or runs it",
+    ),
+    (
+        |one, other| {
+            one.is_work() && one.serves == Serves::Yes && other.fit.claim == Claim::OtherProblem
+        },
+        "the others are named after other problems",
+    ),
+];
+
+fn is_from_later_attempt(one: &Start, other: &Start) -> bool {
+    one.is_work() && one.fit.attempt > other.fit.attempt
+}
+
+fn is_newer_version(one: &Start, other: &Start) -> bool {
+    // `ex1/main.py` and `ex2/main.py` are different work, unless both are known to be for the problem.
+    let is_same_work = one.version.stem == other.version.stem
+        && one.file.language == other.file.language
+        && (one.version.folders == other.version.folders
+            || (one.fit.claim == Claim::Named && other.fit.claim == Claim::Named));
+    is_same_work && one.serves != Serves::No && one.version.is_newer_than(&other.version)
+}
+
+impl Start<'_> {
+    /// Whether all that is known says that the file is work on the problem.
+    fn is_work(&self) -> bool {
+        self.serves != Serves::No && !self.is_draft && self.fit.claim <= Claim::Likely
+    }
+
+    fn is_surely_named(&self) -> bool {
+        self.is_work() && self.serves == Serves::Yes && self.fit.claim == Claim::Named
+    }
+
     /// Whether one of the `others` imports this file, other than to test it.
     fn is_imported(&self, others: &[Self]) -> bool {
         let name = match self.language.rules.linking {
@@ -71,8 +95,7 @@ impl Candidate<'_> {
             _ => stem_of(self.file.path).into_owned(),
         };
         let is_its_test = |other: &Self| {
-            is_draft(other.file.name)
-                && (other.file.name.contains(&name) || other.reading.has_assertions)
+            other.is_draft && (other.file.name.contains(&name) || other.reading.has_assertions)
         };
         others.iter().any(|other| {
             other.file.path != self.file.path
@@ -81,67 +104,125 @@ impl Candidate<'_> {
         })
     }
 
-    fn starts_a_program(&self, others: &[Self]) -> bool {
-        if self.language.main.is_some() {
-            return self.reading.has_main;
+    fn can_serve(&self, need: &Need, others: &[Self]) -> Serves {
+        let Self { file, language, reading, .. } = self;
+        let is_called = |name: &str| file.path.ends_with(name);
+        if reading.is_empty {
+            return Serves::No;
         }
-        let never_main = self.language.rules.never_main;
-        !self.reading.is_empty
-            && !never_main.iter().any(|name| self.file.path.ends_with(name))
-            && !self.is_imported(others)
+        match need {
+            Need::Function(_) => reading.has_function,
+            Need::Grader(names) => {
+                if !names.iter().any(|name| language.has_extension(extension_of(name.as_ref()))) {
+                    Serves::No
+                } else if reading.has_main || names.iter().any(|name| is_called(name)) {
+                    // It may be the student's own way to try the work, or the grader that they were given.
+                    Serves::Perhaps
+                } else {
+                    Serves::Yes
+                }
+            }
+            Need::Main if language.main.is_some() && reading.has_main => Serves::Yes,
+            Need::Main if language.main.is_some() => Serves::No,
+            Need::Main if language.rules.never_main.iter().any(|name| is_called(name)) => {
+                Serves::No
+            }
+            Need::Main if self.is_imported(others) => Serves::Perhaps,
+            Need::Main => Serves::Yes,
+        }
     }
 
-    fn drawbacks(&self, purpose: Purpose, others: &[Self]) -> Vec<Drawback> {
+    /// All that counts against the file, the weightiest first.
+    fn drawbacks(&self, finder: &ProgramFinder) -> Vec<i64> {
         let Self { file, fit, .. } = self;
-        let starts = (u64::from(!self.starts_a_program(others)), "it starts a program");
-        let has_main = (u64::from(!self.reading.has_main), "it has a main function");
-        let is_main = (u64::from(!is_named_main(file.path)), "it is called main");
-        let near_top = (file.depth() as u64, "it lies nearest the top");
-        let is_glue = self.language.rules.is_glue;
-        let no_glue =
-            (u64::from(is_glue), "a shell script beside a program only builds or runs it");
-        let Purpose::Submission(problem) = purpose else {
-            let is_at_top = (u64::from(file.depth() > 0), near_top.1);
-            return vec![has_main, is_at_top, is_main, no_glue, starts];
-        };
-        let is_draft = is_draft(&file.name.replace(problem, ""));
-        let copy_number = split_copy_number(&stem_of(file.name.as_ref())).1;
-        vec![
-            starts,
-            (u64::from(is_draft), "the others are named like drafts or tools"),
-            (u64::MAX - fit.attempt, "it is from the latest attempt"),
-            (u64::from(fit.name_distance), fit.name_reason),
-            no_glue,
-            (u64::from(fit.is_converted), "it was handed in as source code"),
-            is_main,
-            (u64::from(u32::MAX - copy_number), "it is the latest upload"),
-            near_top,
-            has_main,
-        ]
+        let (serves, depth) = (self.serves as i64, file.depth() as i64);
+        let lacks_main = i64::from(!self.reading.has_main);
+        // Beside a function or a grader, `main.py` is how the student tried their work.
+        let is_misnamed = i64::from(is_named_main(file.path) != (*finder.need == Need::Main));
+        let is_glue = i64::from(self.language.rules.is_glue);
+        match (finder.purpose, finder.need) {
+            (Purpose::Packaged, Need::Function(_)) => vec![serves, depth],
+            (Purpose::Packaged, _) => vec![lacks_main, depth.min(1), is_misnamed, is_glue, serves],
+            (Purpose::Submission(_), _) => vec![
+                serves,
+                self.is_draft.into(),
+                fit.name_distance.into(),
+                is_glue,
+                fit.is_converted.into(),
+                is_misnamed,
+                -self.version.rank,
+                depth,
+            ],
+        }
     }
 }
 
-/// The files that may start the program, the best first.
-pub fn ranked<'a>(finder: &ProgramFinder<'a>) -> Vec<Start<'a>> {
-    let mut candidates = Vec::new();
-    for file in finder.files {
-        if let (Some(id), Some(fit)) = (file.language, file.fit) {
-            let language = &finder.languages[id];
-            candidates.push(Candidate { file, id, language, fit, reading: Reading::default() });
+impl<'a> ProgramFinder<'a> {
+    /// The files that have a fit, each with what its name and its text say.
+    fn read_starts(&self) -> Vec<Start<'a>> {
+        let mut starts = Vec::new();
+        for file in self.files {
+            let (Some(id), Some(fit)) = (file.language, file.fit) else { continue };
+            // A problem may be called `copy` or `old`.
+            let name = match self.purpose {
+                Purpose::Submission(problem) => {
+                    let problem_words = words(problem);
+                    let mut words = words(file.name);
+                    words.retain(|word| !problem_words.contains(word));
+                    words.join(" ")
+                }
+                Purpose::Packaged => file.name.into(),
+            };
+            starts.push(Start {
+                file,
+                language: &self.languages[id],
+                fit,
+                reading: Reading::default(),
+                serves: Serves::Yes,
+                version: Version::of(file.name, fit.claim == Claim::Named, fit.dates),
+                is_old: is_old(&name),
+                is_draft: is_draft(&name),
+            });
         }
-    }
-    if (2..MANY_FILES).contains(&candidates.len()) {
-        for one in &mut candidates {
-            one.reading = Reading::of(&(finder.read)(one.file.path), one.language);
+        let is_settled = matches!(&starts[..], [only] if only.fit.claim <= Claim::Likely);
+        if !is_settled && starts.len() < MANY_FILES {
+            for one in &mut starts {
+                one.reading = Reading::of(&(self.read)(one.file.path), one.language, self.need);
+            }
+            for at in 0..starts.len() {
+                starts[at].serves = starts[at].can_serve(self.need, &starts);
+            }
         }
+        starts
     }
-    let start = |one: &Candidate<'a>| Start {
-        file: one.file,
-        language: one.id,
-        drawbacks: one.drawbacks(finder.purpose, &candidates),
-    };
-    let mut starts: Vec<_> = candidates.iter().map(start).collect();
-    starts
-        .sort_by_cached_key(|start| Vec::from_iter(start.drawbacks.iter().map(|(size, _)| *size)));
-    starts
+
+    pub fn starts(&self) -> Starts<'a> {
+        let (mut starts, mut found) = (self.read_starts(), Starts::default());
+        starts.sort_by_cached_key(|start| start.drawbacks(self));
+        if let Some((best, others)) = starts.split_first() {
+            let is_rival = |other: &&Start| {
+                other.file.language != best.file.language
+                    && other.drawbacks(self) == best.drawbacks(self)
+            };
+            found.rival = others.iter().find(is_rival).map(|other| other.file);
+        }
+        if self.purpose != Purpose::Packaged && starts.len() < MANY_FILES {
+            // If nothing can serve, the student is better told why by the compiler than by us.
+            let has_work = starts.iter().any(Start::is_work);
+            starts.retain(|start| {
+                start.serves != Serves::No || (!has_work && start.fit.claim <= Claim::Likely)
+            });
+            for (rules_out, reason) in RULES {
+                let is_out = |other: &Start| starts.iter().any(|one| rules_out(one, other));
+                let mut are_out = Vec::from_iter(starts.iter().map(is_out)).into_iter();
+                for out in starts.extract_if(.., |_| are_out.next() == Some(true)) {
+                    if out.fit.claim <= Claim::Likely && out.serves == Serves::Yes {
+                        found.ruled_out.push((out.file, reason));
+                    }
+                }
+            }
+        }
+        found.candidates = starts.iter().map(|start| start.file).collect();
+        found
+    }
 }

@@ -6,8 +6,11 @@ use crate::{built_in_languages, language_of};
 const MAIN: &str = "int main() { return add(1, 2); }";
 const ADD: &str = "int add(int a, int b) { return a + b; }";
 
-/// The names of the program's files, with the main one first.
-fn found_for(purpose: Purpose, texts: &[(&str, &str)]) -> String {
+fn with_finder<T>(
+    (purpose, need): (Purpose, &Need),
+    texts: &[(&str, &str)],
+    ask: impl Fn(&ProgramFinder) -> T,
+) -> T {
     let languages = &built_in_languages();
     let file = |&(name, _): &(_, _)| SourceFile {
         path: Path::new(name),
@@ -18,9 +21,49 @@ fn found_for(purpose: Purpose, texts: &[(&str, &str)]) -> String {
     };
     let files = &Vec::from_iter(texts.iter().map(file));
     let read = &|path: &Path| texts.iter().find(|(name, _)| path == *name).unwrap().1.to_owned();
-    let found = ProgramFinder { languages, files, purpose, read }.find().unwrap();
-    let others = found.units.iter().map(|unit| unit.name).filter(|name| *name != found.main.name);
-    Vec::from_iter([found.main.name].into_iter().chain(others)).join(" ")
+    ask(&ProgramFinder { languages, files, purpose, need, read })
+}
+
+/// The names of the likeliest program's files, with the main one first.
+fn found_for(purpose: Purpose, texts: &[(&str, &str)]) -> String {
+    with_finder((purpose, &Need::Main), texts, |finder| {
+        let main = finder.starts().candidates[0];
+        let units = finder.units(main).into_iter().map(|unit| unit.name);
+        let others = units.filter(|name| *name != main.name);
+        Vec::from_iter([main.name].into_iter().chain(others)).join(" ")
+    })
+}
+
+fn candidates(need: &Need, texts: &[(&str, &str)]) -> String {
+    with_finder((Purpose::Submission("sum"), need), texts, |finder| {
+        Vec::from_iter(finder.starts().candidates.iter().map(|file| file.name)).join(" ")
+    })
+}
+
+#[test]
+fn only_what_is_known_rules_a_file_out() {
+    for (names, expected) in [
+        ("hw.py main.py test.py", "main.py hw.py test.py"),
+        ("main.py sum.py test_sum.py", "sum.py"),
+        ("my_sum.py sum.py sum2.py", "sum.py my_sum.py sum2.py"),
+        ("sum.py sum_v2.py sum_v3.py", "sum_v3.py"),
+        ("old/a.py run.sh work.py", "work.py"),
+        ("ex-1.py ex-2.py", "ex-1.py ex-2.py"),
+    ] {
+        let texts = Vec::from_iter(names.split(' ').map(|name| (name, "x")));
+        assert_eq!(candidates(&Need::Main, &texts), expected);
+    }
+    let imported = [("main.py", "import sum"), ("sum.py", "x")];
+    assert_eq!(candidates(&Need::Main, &imported), "main.py sum.py");
+    assert_eq!(candidates(&Need::Main, &[("a.py", "x"), ("sum.py", "# to do")]), "a.py");
+}
+
+#[test]
+fn a_candidate_can_serve_the_task() {
+    let files = [("a.py", "x"), ("sum.py", "import z\nprint(z.add(1))"), ("z.py", "def add(a): 1")];
+    assert_eq!(candidates(&Need::Function("add".into()), &files), "z.py sum.py");
+    let files = [("a.py", "x"), ("sum.c", MAIN), ("z.c", ADD)];
+    assert_eq!(candidates(&Need::Grader(vec!["grader.c".into()]), &files), "z.c sum.c");
 }
 
 #[track_caller]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::definitions::{Kind, Name, Outline};
 use super::files::{MANY_FILES, ProgramFinder, Purpose, SourceFile};
 use super::names::is_draft;
-use crate::paths::{module_name, stem_of};
+use crate::paths::{Files, extension_of, module_name, stem_of, text_of};
 use crate::row::Language;
 use crate::rules::Linking;
 use crate::table::languages_of;
@@ -226,30 +226,57 @@ fn needed<'a>(
     units
 }
 
-/// The files for the compiler's command line, `main` among them.
-pub fn of<'a>(
-    finder: &ProgramFinder<'a>,
-    main: &'a SourceFile<'a>,
-    language: &'a Language,
-) -> Vec<&'a SourceFile<'a>> {
-    let claimants = |file: &SourceFile| languages_of(finder.languages, file.path);
-    let is_kin = |file: &&SourceFile| {
-        file.root.is_some() && file.root == main.root && claimants(file) == claimants(main)
+fn links_sources(language: &Language) -> bool {
+    let mut lines = [&language.build, &language.run].into_iter().flatten();
+    lines.any(|line| line.contains("{sources}")) && language.rules.linking != Linking::Imports
+}
+
+/// The other sources among `files` that could be a part of the program. The choice of `units` goes
+/// by their text, so a compiler that rejects those is given these too.
+pub fn spare_units(
+    language: &Language,
+    files: &Files,
+    units: &[PathBuf],
+    main: &Path,
+) -> Vec<PathBuf> {
+    let read = &|path: &Path| text_of(files, path).into_owned();
+    let is_spare = |path: &&PathBuf| {
+        language.has_extension(extension_of(path))
+            && !units.contains(path)
+            && !is_draft(&path.to_string_lossy())
+            && !language.has_main(&read(path))
     };
-    let others = finder.files.iter().filter(|file| file.path != main.path);
-    let sources: Vec<_> = others.filter(is_kin).collect();
-    let takes_sources = [&language.build, &language.run]
-        .into_iter()
-        .flatten()
-        .any(|line| line.contains("{sources}"));
-    let units = if finder.purpose == Purpose::Packaged {
-        let all = sources.iter().chain([&main]).map(|file| file.path.to_owned()).collect();
-        without_included(language, all, main.path, finder.read)
-    } else if sources.is_empty() || !takes_sources || language.rules.linking == Linking::Imports {
-        Vec::new()
-    } else {
-        needed(finder, language, main, sources)
-    };
-    let units: HashSet<_> = units.iter().map(PathBuf::as_path).chain([main.path]).collect();
-    finder.files.iter().filter(|file| units.contains(file.path)).collect()
+    if !links_sources(language) {
+        return Vec::new();
+    }
+    let spare: Vec<_> = files.keys().filter(is_spare).take(MANY_FILES).cloned().collect();
+    if spare.is_empty() {
+        return spare;
+    }
+    let mut all = without_included(language, [units, &spare].concat(), main, read);
+    all.retain(|path| !units.contains(path));
+    all
+}
+
+impl<'a> ProgramFinder<'a> {
+    /// The files for the compiler's command line, `main` among them, in the order that they were given.
+    pub fn units(&self, main: &'a SourceFile<'a>) -> Vec<&'a SourceFile<'a>> {
+        let Some(language) = main.language.map(|id| &self.languages[id]) else { return vec![main] };
+        let claimants = |file: &SourceFile| languages_of(self.languages, file.path);
+        let is_kin = |file: &&SourceFile| {
+            file.root.is_some() && file.root == main.root && claimants(file) == claimants(main)
+        };
+        let others = self.files.iter().filter(|file| file.path != main.path);
+        let sources: Vec<_> = others.filter(is_kin).collect();
+        let units = if self.purpose == Purpose::Packaged {
+            let all = sources.iter().chain([&main]).map(|file| file.path.to_owned()).collect();
+            without_included(language, all, main.path, self.read)
+        } else if sources.is_empty() || !links_sources(language) {
+            Vec::new()
+        } else {
+            needed(self, language, main, sources)
+        };
+        let units: HashSet<_> = units.iter().map(PathBuf::as_path).chain([main.path]).collect();
+        self.files.iter().filter(|file| units.contains(file.path)).collect()
+    }
 }

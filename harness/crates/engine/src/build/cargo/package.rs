@@ -49,17 +49,15 @@ impl Crate {
         }
     }
 
-    /// The files that the crate's sources name by a path from its folder, where `cargo run` starts it.
+    /// The crate's other files, by their paths from its folder, where `cargo run` starts it.
     pub fn data_files(&self) -> impl Iterator<Item = (&Path, &Vec<u8>)> {
-        let is_source = |path: &Path| path.extension().is_some_and(|extension| extension == "rs");
-        let is_named = move |name: &Path| {
-            let quoted = format!("{}\"", name.display());
-            let mut sources = self.files.contents.iter().filter(|(path, _)| is_source(path));
-            sources.any(|(_, text)| memchr::memmem::find(text, quoted.as_bytes()).is_some())
+        let is_source = |path: &Path| {
+            path.extension().is_some_and(|extension| extension == "rs")
+                || path.file_stem().is_some_and(|stem| stem == "Cargo")
         };
         self.files.contents.iter().filter_map(move |(path, bytes)| {
             let name = path.strip_prefix(staged(&self.folder)).ok()?;
-            if !is_source(name) && is_named(name) { Some((name, bytes)) } else { None }
+            if is_source(name) { None } else { Some((name, bytes)) }
         })
     }
 
