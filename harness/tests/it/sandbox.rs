@@ -496,7 +496,16 @@ fn a_class_is_graded_under_gvisor() {
     folder.put("class/a.c", "int puts(const char *);\nint main(void) { puts(\"3\"); }");
     folder.put("class/b.py", "print(sum(map(int, open('/dev/stdin').read().split())))");
     folder.put("class/c.py", format!("print(open('{answer}').read())"));
-    folder.put("class/d.py", "data = b'1' * (300 << 20)").put("class/e.sh", "while :; do :; done");
+    folder.put("class/d.py", "data = b'1' * (300 << 20)").put("class/e.sh", "sleep 20");
+    // gVisor counts all of a mapped file as resident, and has a small stack.
+    let mapping = "import mmap, time
+with open('file', 'wb') as file: file.write(bytes(60 << 20))
+maps = [mmap.mmap(open_file.fileno(), 0, prot=mmap.PROT_READ) for open_file in [open('file')] * 4]
+for one in maps: sum(one[::1 << 16]); time.sleep(0.3)
+print(3)";
+    folder.put("class/f.py", mapping);
+    let deep = "int f(int n) { volatile char a[1000]; a[0] = 0; return n ? f(n - 1) + a[0] : 0; }";
+    folder.put("class/g.c", format!("{deep}\nint main(void) {{ return f(150000); }}"));
     let mut runsc = Command::new("runsc");
     runsc.arg("--root").arg(folder.path("state")).args([
         "--network=none",
@@ -505,8 +514,8 @@ fn a_class_is_graded_under_gvisor() {
     ]);
     runsc
         .args(["env", "PATH=/usr/bin:/bin", JUDGE])
-        .args("grade class p --time 2s --memory 128MiB --json -".split(' '));
-    Run::of(runsc.current_dir(folder.root()).stdin(Stdio::null())).gets("AC AC RE MLE TLE");
+        .args("grade class p --time 3s --memory 200MiB --json -".split(' '));
+    Run::of(runsc.current_dir(folder.root()).stdin(Stdio::null())).gets("AC AC RE MLE TLE AC JE");
 }
 
 #[test]

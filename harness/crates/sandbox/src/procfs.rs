@@ -8,6 +8,8 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use crate::gvisor;
+
 const OWN: &str = "/proc";
 static JUDGES_PROC: OnceLock<String> = OnceLock::new();
 
@@ -241,13 +243,20 @@ impl ProcessSample {
         match self.read("smaps_rollup") {
             Some(text) => number_after(&text, "Pss:").unwrap_or(0) * 1024,
             // A process that is alive but unreadable is charged all its resident memory.
-            None => thread(OWN, self.pid, self.thread).map_or(0, |now| now.resident),
+            None => {
+                thread(OWN, self.pid, self.thread).map_or(0, |now| now.resident.min(self.resident))
+            }
         }
     }
 
     /// Gives false once the process has begun to exit.
     pub fn is_alive(&self) -> bool {
         self.resident > 0
+    }
+
+    /// The memory that it has written, without the files that it maps.
+    pub fn anonymous_memory(&self) -> Option<u64> {
+        self.read("smaps").map(|smaps| gvisor::anonymous_memory(&smaps))
     }
 
     pub fn stack(&self) -> u64 {

@@ -12,11 +12,11 @@ use std::os::unix::ffi::OsStrExt;
 use rustix::process::{Resource, Signal};
 
 use crate::broker::tracer;
-use crate::exempt;
 use crate::inherited::hard_limit;
 use crate::isolation::{filtered_thread, other_user};
 use crate::protocol::{Job, ResourceLimits};
 use crate::seccomp::SignalFilter;
+use crate::{exempt, gvisor};
 
 const OPEN_FILES: u64 = 1024;
 
@@ -30,10 +30,10 @@ pub struct Restrictions {
 }
 
 struct ChildSetup<'a> {
-    job: &'a Job,
     argv: &'a [*const c_char],
     env: &'a [*const c_char],
     scratch: CString,
+    stack: u64,
     streams: &'a [OwnedFd],
     restrictions: Restrictions,
     failure: Option<io::Error>,
@@ -114,7 +114,7 @@ impl ChildSetup<'_> {
     /// Keeps the program from filling the table of files between two checks.
     fn set_limits(&self) -> io::Result<()> {
         // A program may raise its stack limit, as the stack counts against its memory limit anyway.
-        set_limit(0, Resource::Stack, self.job.resources.stack, u64::MAX)?;
+        set_limit(0, Resource::Stack, self.stack, u64::MAX)?;
         let Some(resources) = &self.restrictions.limits else { return Ok(()) };
         limit_program(0, resources)
     }
@@ -185,8 +185,13 @@ pub fn spawn(
     let (_arguments, argv) = c_strings(&job.argv)?;
     let (_variables, env) = c_strings(&job.env)?;
     let scratch = CString::new(scratch.as_bytes())?;
+    let mut stack = job.resources.stack;
+    if gvisor::is_host() {
+        // A runtime such as Ruby's would trust a higher limit, and touch memory that is not there.
+        stack = stack.min(gvisor::LARGEST_STACK);
+    }
     let mut setup =
-        ChildSetup { job, argv: &argv, env: &env, scratch, streams, restrictions, failure: None };
+        ChildSetup { argv: &argv, env: &env, scratch, stack, streams, restrictions, failure: None };
     let address = (&raw mut setup).expose_provenance();
     // SAFETY: this thread waits until the work is done, so nothing else uses the setup.
     let pid = filtered_thread::run(move || unsafe { start_child(address) })??;

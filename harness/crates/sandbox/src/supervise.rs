@@ -14,7 +14,7 @@ use crate::protocol::{
     Isolation, Job, Peers, ProcessOutcome, ResourceLimits, StopReason, Termination,
 };
 use crate::seccomp::BrokerChannel;
-use crate::{footprint, scratch};
+use crate::{footprint, gvisor, scratch};
 
 /// The least and the most time between two checks. Most runs are over before the first.
 const TICK: Duration = Duration::from_millis(10);
@@ -66,6 +66,8 @@ pub struct Supervisor<'a> {
     memory: u64,
     /// The sum of the processes' resident memory when their shares were last read.
     resident_at_last_count: u64,
+    /// Under gVisor, the most that mapped files have added to one process's resident memory.
+    mapped_files: u64,
     stack: u64,
     end: Option<(Termination, Duration)>,
 }
@@ -114,6 +116,7 @@ impl<'a> Supervisor<'a> {
             sampled_cpu: Duration::ZERO,
             memory: 0,
             resident_at_last_count: 0,
+            mapped_files: 0,
             stack: 0,
             end: None,
             fork: program.fork,
@@ -153,7 +156,7 @@ impl<'a> Supervisor<'a> {
 
     fn note_end(&mut self, pid: i32, status: i32, cpu: Duration, memory: u64) {
         self.reaped_cpu += cpu;
-        self.note_memory(memory);
+        self.note_memory(memory.saturating_sub(self.mapped_files));
         if pid == self.pid {
             let end = if libc::WIFEXITED(status) {
                 Termination::Exit(libc::WEXITSTATUS(status))
@@ -213,7 +216,10 @@ impl<'a> Supervisor<'a> {
         let cpu_before = own_cpu_time();
         // A long gap means that the machine was suspended or starved, not the program.
         let gap = self.sampled.elapsed().min(self.tick + 9 * TICK);
-        let processes = self.processes(self.resources.tasks);
+        let mut processes = self.processes(self.resources.tasks);
+        if gvisor::is_host() {
+            self.leave_out_mapped_files(&mut processes);
+        }
         let tasks = processes.iter().map(|process| process.threads).sum();
         if tasks > self.resources.tasks {
             return Some(StopReason::Tasks);
@@ -242,6 +248,19 @@ impl<'a> Supervisor<'a> {
         self.tick = self.tick.clamp(TICK, LONGEST_TICK);
         self.sampled = Instant::now();
         stop_reason
+    }
+
+    fn leave_out_mapped_files(&mut self, processes: &mut [ProcessSample]) {
+        for process in processes {
+            let estimate = process.resident.saturating_sub(self.mapped_files);
+            // A process that is exiting has no maps left to read.
+            let own = match process.anonymous_memory() {
+                None | Some(0) => estimate,
+                Some(own) => own,
+            };
+            self.mapped_files = self.mapped_files.max(process.resident.saturating_sub(own));
+            process.resident = own;
+        }
     }
 
     /// Until its exec is complete a child shows the launcher's memory, which is not the program's.
@@ -399,6 +418,16 @@ impl<'a> Supervisor<'a> {
         let crashed = stop_reason.is_none() && end != Termination::Exit(0);
         if crashed && self.expects_success && self.broker.was_denied_stack {
             return Err("the program could not raise its stack limit past the one that the judge inherited; start the judge from a shell that has not run `ulimit -s`".into());
+        }
+        let is_bad_access = matches!(end, Termination::Signal(libc::SIGSEGV | libc::SIGABRT));
+        if crashed
+            && is_bad_access
+            && self.memory >= gvisor::LARGEST_STACK - (8 << 20)
+            && gvisor::is_host()
+        {
+            return Err(
+                "the program may have crashed because gVisor gives it only 128 MiB of stack".into(),
+            );
         }
         if let Some(lack) = self.broker.lack()
             && (crashed || stop_reason == Some(StopReason::Idle))
