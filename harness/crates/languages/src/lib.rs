@@ -16,6 +16,7 @@ mod inline;
 mod lexer;
 pub mod messages;
 mod mutation;
+mod names;
 pub mod notebook;
 mod paths;
 pub mod precompiled;
@@ -28,10 +29,11 @@ pub mod toolchains;
 pub use built_in::crate_root;
 pub use lexer::{Syntax, Token, TokenKind};
 pub use mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
+pub use names::{is_draft, is_named_main, is_trial_input, split_copy_number};
 pub use paths::{Files, extension_of, normalise};
 pub use program::{
-    Claim, Dates, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, Starts, is_draft,
-    is_named_main, is_trial_input, spare_units, split_copy_number, without_included,
+    Claim, Dates, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, Starts,
+    spare_units, without_included,
 };
 pub use row::{CompilerFlags, Language, first_word};
 pub use rules::{Driver, DriverStart, Linking, PortableCommands, Rules};

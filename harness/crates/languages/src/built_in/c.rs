@@ -7,8 +7,8 @@ use regex_lite::{Captures, Regex};
 
 use crate::lexer::Syntax;
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
+use crate::names::is_draft;
 use crate::paths::{Files, extension_of, normalise};
-use crate::program::is_draft;
 use crate::rules::{Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules, with_script};
 
 pub const C: Rules = Rules {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::names::distance_from_problem;
 use super::versions::Dates;
+use crate::names::distance_from_problem;
 use crate::table::Languages;
 
 /// A folder with more sources than this holds a library, and reading it all is not worth the time.

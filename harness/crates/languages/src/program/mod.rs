@@ -2,12 +2,11 @@
 //! same files get the same verdict from all of them.
 //!
 //! `reading` says whether a file can serve the task. `start` rules out the files that are known not
-//! to be the work, by that and by `names` and `versions`, and orders the rest. `units` adds the
+//! to be the work, by that, their names and their `versions`, and orders the rest. `units` adds the
 //! sources that one of those needs, going by their `definitions`.
 
 mod definitions;
 mod files;
-mod names;
 mod reading;
 mod start;
 #[cfg(test)]
@@ -16,7 +15,6 @@ mod units;
 mod versions;
 
 pub use self::files::{Claim, Fit, Need, ProgramFinder, Purpose, SourceFile};
-pub use self::names::{is_draft, is_named_main, is_trial_input, split_copy_number};
 pub use self::start::{MAX_CANDIDATES, Starts};
 pub use self::units::{spare_units, without_included};
 pub use self::versions::Dates;

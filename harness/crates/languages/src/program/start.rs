@@ -2,9 +2,9 @@
 //! in the order in which to try them.
 
 use super::files::{Claim, Fit, MANY_FILES, Need, ProgramFinder, Purpose, SourceFile};
-use super::names::{is_draft, is_named_main, is_old, words};
 use super::reading::{Reading, Serves};
 use super::versions::Version;
+use crate::names::{is_draft, is_named_main, is_old, words};
 use crate::paths::{extension_of, module_name, stem_of};
 use crate::row::Language;
 use crate::rules::Linking;

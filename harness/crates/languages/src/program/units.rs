@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::definitions::{Kind, Name, Outline};
 use super::files::{MANY_FILES, ProgramFinder, Purpose, SourceFile};
-use super::names::is_draft;
+use crate::names::is_draft;
 use crate::paths::{Files, extension_of, module_name, stem_of, text_of};
 use crate::row::Language;
 use crate::rules::Linking;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::names::{OLD_WORDS, split_copy_number, words};
+use crate::names::{OLD_WORDS, split_copy_number, words};
 use crate::paths::stem_of;
 
 const NEW_WORDS: [&str; 9] = [
