@@ -470,6 +470,7 @@ fn a_refused_call_is_worked_round_or_named() {
         eventually("the orphan ends", || !is_running(&mark));
     }
     without(&folder, "setsid", "run a.sh").exits(3).says("cannot start a session");
+    without(&folder, "setpgid", "run a.sh").exits(3).says("cannot make a process group");
 }
 
 #[test]

@@ -5,6 +5,7 @@
      subreaper   PR_SET_CHILD_SUBREAPER is unknown, as in older gVisor
      setattr     mount_setattr is unknown, as before Linux 5.12
      setsid      it is refused
+     setpgid     it is refused
      listener    the seccomp listener is taken
      tracing     root lacks CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH, as in Docker */
 #include <errno.h>
@@ -52,6 +53,7 @@ int main(int count, char **words) {
     LACKS("subreaper") refuse_if(SYS_prctl, BPF_JEQ, PR_SET_CHILD_SUBREAPER, EINVAL);
     LACKS("setattr") refuse(442, ENOSYS);
     LACKS("setsid") refuse(SYS_setsid, EPERM);
+    LACKS("setpgid") refuse(SYS_setpgid, EPERM);
     LACKS("listener") {
         /* The listener stays open in the command, but its filter hands it no call. */
         struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);

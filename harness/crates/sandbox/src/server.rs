@@ -266,9 +266,6 @@ fn not_started(job: &Job, error: &io::Error) -> Result<ProcessOutcome, String> {
     let program = Path::new(&job.argv[0]).display();
     match error.raw_os_error() {
         Some(libc::ENOEXEC) => Ok(ProcessOutcome::unmeasured(Termination::NotExecutable)),
-        Some(libc::EPERM) => Err(format!(
-            "cannot start {program}: {error}; the system refused a call that confines it, and `strace -f -Z` names that call"
-        )),
         Some(libc::EACCES) => Err(format!(
             "cannot start {program}: {error}; is it executable, and on a disk that is not mounted noexec? XDG_CACHE_HOME moves the cache"
         )),

@@ -13,7 +13,7 @@ use rustix::process::{Resource, Signal};
 
 use crate::broker::tracer;
 use crate::inherited::hard_limit;
-use crate::isolation::{filtered_thread, other_user};
+use crate::isolation::{filtered_thread, named, other_user};
 use crate::protocol::{Job, ResourceLimits};
 use crate::seccomp::SignalFilter;
 use crate::{exempt, gvisor};
@@ -36,6 +36,8 @@ struct ChildSetup<'a> {
     stack: u64,
     streams: &'a [OwnedFd],
     restrictions: Restrictions,
+    /// The step that the child is at, until it comes to the exec.
+    step: Option<&'static str>,
     failure: Option<io::Error>,
 }
 
@@ -74,16 +76,24 @@ fn die_with_launcher() -> io::Result<()> {
 
 impl ChildSetup<'_> {
     fn enter(&mut self) -> io::Result<Infallible> {
-        self.lead_own_group()?;
-        self.connect_streams()?;
-        self.enter_scratch_folder()?;
-        self.set_limits()?;
-        self.submit_to_tracer()?;
-        other_user::become_chosen()?;
-        // A change of user would undo this.
-        die_with_launcher()?;
-        self.restrict_signals()?;
-        self.restrict_files()?;
+        type Step<'a> = fn(&mut ChildSetup<'a>) -> io::Result<()>;
+        let steps: [(&str, Step); 9] = [
+            ("make a process group", |child| child.lead_own_group()),
+            ("connect its streams", |child| child.connect_streams()),
+            ("enter its working folder", |child| child.enter_scratch_folder()),
+            ("set its limits", |child| child.set_limits()),
+            ("trace it", |child| child.submit_to_tracer()),
+            ("change its user", |_| other_user::become_chosen()),
+            // A change of user would undo this.
+            ("tie it to the launcher", |_| die_with_launcher()),
+            ("load its seccomp filter", |child| child.restrict_signals()),
+            ("enter its Landlock rules", |child| child.restrict_files()),
+        ];
+        for (name, step) in steps {
+            self.step = Some(name);
+            step(self)?;
+        }
+        self.step = None;
         self.exec()
     }
 
@@ -190,13 +200,25 @@ pub fn spawn(
         // A runtime such as Ruby's would trust a higher limit, and touch memory that is not there.
         stack = stack.min(gvisor::LARGEST_STACK);
     }
-    let mut setup =
-        ChildSetup { argv: &argv, env: &env, scratch, stack, streams, restrictions, failure: None };
+    let mut setup = ChildSetup {
+        argv: &argv,
+        env: &env,
+        scratch,
+        stack,
+        streams,
+        restrictions,
+        step: None,
+        failure: None,
+    };
     let address = (&raw mut setup).expose_provenance();
     // SAFETY: this thread waits until the work is done, so nothing else uses the setup.
-    let pid = filtered_thread::run(move || unsafe { start_child(address) })??;
+    let pid = filtered_thread::run(move || unsafe { start_child(address) })?;
+    let pid = named("make a process", pid)?;
     let Some(error) = setup.failure else { return Ok(pid) };
     // SAFETY: the call takes only numbers and a null pointer.
     unsafe { libc::waitpid(pid, std::ptr::null_mut(), 0) };
-    Err(error)
+    match setup.step {
+        Some(step) => named(step, Err(error)),
+        None => Err(error),
+    }
 }
