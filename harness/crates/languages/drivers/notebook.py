@@ -47,33 +47,27 @@ class WithoutReports:
         return getattr(self.stream, name)
 
 
-def quiet(find: "Callable[[str], Any]") -> "Callable[[str], Any]":
-    """Wraps one of IPython's ways to find a magic by its name."""
-    import functools
+def quiet(
+    run_magic: "Callable[..., object]", **options: int
+) -> "Callable[..., object]":
+    """Wraps IPython's way to run a line magic, or a cell magic."""
     import re
 
-    def find_quiet(name: str) -> "Any":
-        if name in IDLE_MAGICS.split():
-            return nothing
-        magic = find(name)
-        if magic is None:
+    # A cell magic's `{name}` may be looked up in this frame, so its variables have unusual names.
+    def run(magic_name_: str, line_: str, *cell_: str) -> object:
+        if magic_name_ in IDLE_MAGICS.split():
             return None
+        if magic_name_ == "timeit":
+            # Left alone, it repeats its code for seconds on end.
+            line_ = "-n1 -r1 " + re.sub(r"^(\s*-[nr]\s*\d+)+", "", line_)
+        output_ = sys.stdout = WithoutReports()
+        try:
+            return run_magic(magic_name_, line_, *cell_, **options)
+        finally:
+            if sys.stdout is output_:
+                sys.stdout = output_.stream
 
-        @functools.wraps(magic)
-        def run(line: str, *cell: str, **options: object) -> object:
-            if name == "timeit":
-                # Left alone, it repeats its code for seconds on end.
-                line = "-n1 -r1 " + re.sub(r"^(\s*-[nr]\s*\d+)+", "", line)
-            output = sys.stdout = WithoutReports()
-            try:
-                return magic(line, *cell, **options)
-            finally:
-                if sys.stdout is output:
-                    sys.stdout = output.stream
-
-        return run
-
-    return find_quiet
+    return run
 
 
 def publish(data: "dict[str, Any]", *arguments: object, **options: object) -> None:
@@ -115,8 +109,12 @@ def make_shell(names: "dict[str, Any]") -> "Any":
     shell.getoutput = lambda *arguments, **options: empty_output()
     shell.display_pub.publish = publish
     shell.showtraceback = lambda *arguments, **options: traceback.print_exc()
-    shell.find_line_magic = quiet(shell.find_line_magic)
-    shell.find_cell_magic = quiet(shell.find_cell_magic)
+    # A line magic finds its caller's variables one frame further up, past the wrapper.
+    shell.run_line_magic = quiet(shell.run_line_magic, _stack_depth=2)
+    shell.run_cell_magic = quiet(shell.run_cell_magic)
+    # Newer versions import a magic when it is first used, which would be billed.
+    for name in "time", "cd", "load_ext", "reset":
+        shell.find_line_magic(name)
     # IPython's own would refuse `open(0)`, and leave the program running after `exit()`.
     for name in "open", "exit", "quit":
         names.pop(name, None)
