@@ -9,7 +9,7 @@ use judge_class::lms::gradescope::read_lateness;
 pub use judge_class::marks::AssignmentNames;
 use judge_class::marks::{AdjustmentPlan, ClassList, find_column};
 use judge_class::roster::Roster;
-use judge_model::{Report, StudentInfo};
+use judge_model::{Finding, Report, StudentInfo};
 
 use super::outputs::ReportFlags;
 use crate::report::{self, console, feedback, gradescope, lms_sheet, regrade};
@@ -134,6 +134,10 @@ impl Marking<'_> {
             );
         }
         console::say(report::class::results(&report));
+        let unproven = report.unproven_tools();
+        for Finding { problem, message, .. } in &unproven {
+            console::note(format!("the marks for {problem} may be wrong: {message}"));
+        }
         if let (Some(path), None) = (graded_path, report.shard())
             && let Err(error) = regrade::note_changes(&report, path)
         {
@@ -149,7 +153,11 @@ impl Marking<'_> {
         if let (Some(path), Some(enrolment), Some(column)) =
             (&flags.gradebook, &class.enrolment, column)
         {
-            outcomes.push(lms_sheet::save(&report, enrolment, column, path));
+            if unproven.is_empty() {
+                outcomes.push(lms_sheet::save(&report, enrolment, column, path));
+            } else {
+                console::note(format!("{} was not written", path.display()));
+            }
         }
         if let Some(path) = &flags.gradescope {
             outcomes.push(gradescope::save(&report, path));

@@ -7,6 +7,7 @@ use super::{console, interrupted, progress, unfinished};
 pub fn follow(event: &Event) {
     match event {
         Event::Stage(name) => progress::stage(name),
+        Event::Warning(warning) => console::note(warning),
         Event::Submissions(submissions) => {
             interrupted::expect(submissions);
             unfinished::expect(submissions);

@@ -12,8 +12,8 @@ use judge_formats::samples::SampleGlobs;
 use judge_formats::subtasks::{self, SubtaskTable};
 use judge_formats::tasks::{self, TaskName};
 use judge_model::{
-    CaseFile, Channel, Checker, Comparison, Layout, Objective, Problem, Program, Protocol, Role,
-    ScorePolicy, Task, Tolerance, Tool,
+    CaseFile, Channel, Checker, Comparison, FullScore, Layout, Objective, Problem, Program,
+    Protocol, Role, ScorePolicy, Task, Tolerance, Tool,
 };
 use serde::Deserialize;
 
@@ -75,6 +75,9 @@ pub struct ProblemSettings {
     /// How a checker program or an interactor is called, and gives its verdict [default: testlib]
     #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
     pub protocol: Option<Protocol>,
+    /// What the points of a checker or interactor are out of [default: what it gives to the answer]
+    #[arg(long, value_name = "POINTS", help_heading = headings::TASK)]
+    pub full_score: Option<f64>,
     /// Call the submission's function of this name. Each line of an input is one argument in JSON, and the answer is the result
     #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
     pub function: Option<String>,
@@ -197,6 +200,7 @@ impl ProblemSettings {
             task: None,
             objective: None,
             protocol: None,
+            full_score: None,
             ..self.clone()
         };
         if !problem.tools.validators.is_empty() {
@@ -291,7 +295,15 @@ impl ProblemSettings {
     }
 
     fn choose_protocol(&self, problem: &mut Problem) -> Result<()> {
+        if let Some(points) = self.full_score {
+            ensure!(
+                points > 0.0 && points.is_finite(),
+                "`full_score` must be a number above 0, not {points}"
+            );
+            problem.rules.full_score = FullScore::Points(points);
+        }
         if let Some(protocol) = self.protocol {
+            problem.rules.is_protocol_assumed = false;
             if let Checker::Programs(checkers) = &mut problem.rules.checker {
                 for checker in checkers {
                     checker.protocol = protocol;
@@ -331,6 +343,7 @@ impl ProblemSettings {
         }
         if let Some(path) = &self.interactor {
             let program = origin.program(Role::Interactor, path, problem)?;
+            problem.rules.is_protocol_assumed = true;
             match &mut problem.rules.task {
                 Task::Communication(task) => task.manager.program = program,
                 task => *task = Task::Interactive(Tool { program, protocol: Protocol::default() }),
@@ -348,6 +361,7 @@ impl ProblemSettings {
             Some(comparison) => Checker::BuiltIn(comparison),
             None if origin.folder.join(name).exists() && !name.is_empty() => {
                 let program = origin.program(Role::Checker, name.as_ref(), problem)?;
+                problem.rules.is_protocol_assumed = true;
                 Checker::Programs(vec![Tool { program, protocol: Protocol::default() }])
             }
             None => bail!(

@@ -40,7 +40,7 @@ fn refused(run: &Run, id: impl Into<Value>, words: &str) {
 #[test]
 fn each_request_gets_its_own_cases_and_settings() {
     let folder = Folder::new();
-    folder.case("sum/1", "1 2\n", "3\n").put("any.sh", "exit 0\n");
+    folder.case("sum/1", "1 2\n", "3\n").put("any.sh", "grep -qx '[34]' $2\n");
     let requests = [
         request(1, SUM_SH, json!({})),
         request(2, "echo 3.01", json!({})),
@@ -136,7 +136,7 @@ fn identical_sources_are_built_once_even_if_they_fail() {
 #[test]
 fn a_path_must_stay_inside_the_allowed_folders() {
     let (folder, outside) = (Folder::new(), Folder::with_case());
-    outside.put("any.sh", "exit 0\n");
+    outside.put("any.sh", "grep -qx 3 $2\n");
     folder.link("link", outside.root());
     let up = format!("../{}", outside.root().file_name().unwrap().display());
     let requests = [

@@ -214,7 +214,10 @@ fn marks_follow_the_modules_that_are_installed_for_a_program_or_its_checker() {
     folder.put(&installed, "A = 1").put(editable, "B = 2").case("p/1", "", "3");
     folder.put("class/ann/p.py", "from deep.a import A\nfrom course.b import B\nprint(A + B)");
     folder.put("shells/bob/p.sh", "echo 3");
-    folder.put("check.py", "import sys\nfrom deep.a import A\nsys.exit(A != 1)");
+    folder.put(
+        "check.py",
+        "import sys\nfrom deep.a import A\nsys.exit(open(sys.argv[2]).read() != f'{A + 2}\\n')",
+    );
     let path = format!("{}:{}", folder.path("venv/bin").display(), std::env::var("PATH").unwrap());
     let grade =
         |line: &str| Run::of(folder.command(&format!("grade {line} --json -")).env("PATH", &path));

@@ -238,10 +238,10 @@ fn only_what_changed_runs_again() {
     grade("").says("2 runs made, 2 kept").says("mean 100");
     folder.put("cases/sum/sample/1.ans", "4");
     grade("").says("2 runs made, 2 kept").says("mean 50");
-    folder.put("cases/sum/tools/checker.sh", "exit 0");
+    folder.put("cases/sum/tools/checker.sh", "grep -qx '[0-9][0-9]*' $2");
     grade("").says("4 runs made").says("mean 100");
-    folder.put("cases/sum/tools/checker.sh", "exit 1");
-    grade("").says("4 runs made").says("mean 0");
+    folder.put("cases/sum/tools/checker.sh", "cmp -s -n 1 $2 $3");
+    grade("").says("4 runs made").says("mean 50");
     grade("--time 3s").says("4 runs made");
     grade("--fresh").says("4 runs made");
 }
@@ -271,7 +271,7 @@ fn feedback_shows_the_samples_and_nothing_hidden() {
         .put("class/../class/ann.sh", "read a b; echo seen $a; echo seen $b >&2")
         .put("class/bob.sh", "read a b; exit $((b % 256))");
     folder
-        .put("cases/sum/tools/checker.sh", "cat $1 $2 $3 >&2; exit 1")
+        .put("cases/sum/tools/checker.sh", "cat $1 $2 $3 >&2; cmp -s $2 $3")
         .judge("grade class sum --feedback out")
         .exits(0);
     let (ann, bob) = (folder.read("out/ann.txt"), folder.read("out/bob.txt"));

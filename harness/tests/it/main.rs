@@ -29,6 +29,7 @@ mod marks;
 mod page;
 mod polygon;
 mod prompts;
+mod proofs;
 mod puzzles;
 mod raw_scores;
 mod reports;

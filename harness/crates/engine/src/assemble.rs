@@ -2,8 +2,8 @@
 
 use judge_base::{Size, Time, text};
 use judge_model::{
-    CaseResult, Host, Limits, LimitsInfo, ProblemInfo, Report, RerunCommand, SubmissionResult,
-    TestSet, Verdict,
+    CaseResult, Host, Limits, LimitsInfo, Problem, ProblemInfo, Report, RerunCommand, ScorePolicy,
+    SubmissionResult, TestSet, Verdict,
 };
 use judge_sandbox::host;
 
@@ -18,7 +18,11 @@ fn limits_info(limits: &Limits, time: Time) -> LimitsInfo {
 }
 
 /// A result for every case: its own, that of the case which it shares a run with, or SKIP.
-fn fill_gaps(tests: &TestSet, results: Vec<Option<CaseResult>>) -> Vec<CaseResult> {
+fn fill_gaps(
+    problem: &Problem,
+    tests: &TestSet,
+    results: Vec<Option<CaseResult>>,
+) -> Vec<CaseResult> {
     let mut filled = Vec::<CaseResult>::with_capacity(results.len());
     for (case, own) in tests.cases.iter().zip(results) {
         let result = own.or_else(|| case.same_as.map(|first| filled[first].clone()));
@@ -27,7 +31,13 @@ fn fill_gaps(tests: &TestSet, results: Vec<Option<CaseResult>>) -> Vec<CaseResul
         filled.push(CaseResult { name: case.name.clone(), sample: case.sample, ..result });
     }
     for (case, result) in tests.cases.iter().zip(&mut filled) {
-        score::enforce_policy(result, case.options().scores);
+        let mut policy = case.options().scores;
+        // With no subtasks, a case is worth one point.
+        let is_worth_one = problem.tests.scoring.is_none() && problem.rules.objective.is_none();
+        if policy == ScorePolicy::Free && is_worth_one && problem.unchosen_cases.is_empty() {
+            policy = ScorePolicy::OutOf(1.0);
+        }
+        score::enforce_policy(result, policy);
     }
     filled
 }
@@ -48,7 +58,7 @@ fn add_up(
     results: Vec<Option<CaseResult>>,
 ) -> (SubmissionResult, Verdict) {
     let problem = &prepared.problem;
-    let cases = fill_gaps(tests, results);
+    let cases = fill_gaps(problem, tests, results);
     let mut total = score::total(tests.scoring.as_ref(), &cases, &|grader, members| {
         prepared.run_group_grader(grader, members)
     })

@@ -146,6 +146,14 @@ impl Cache {
         }
     }
 
+    /// Removes the entry, if there is one, so that another can take its key.
+    pub fn forget(&self, key: &Digest) {
+        let place = self.place(key);
+        if place.exists() {
+            self.discard(&place);
+        }
+    }
+
     /// Stores what `fill` puts into a new folder. If `fill` fails, nothing is stored.
     pub fn put<E: From<Fault>>(
         &self,

@@ -13,8 +13,8 @@ use judge_sandbox::host;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BuildProfile, Event, GradingPlan, Judge, Listener, PreparedProblem, RunOptions, StopPolicy,
-    Submission, grade,
+    Build, BuildProfile, Event, GradingPlan, Judge, Listener, PreparedProblem, RunOptions,
+    StopPolicy, Submission, grade_built,
 };
 
 /// The name of the one file in the cache entry.
@@ -50,6 +50,7 @@ fn timed_tests<'a>(filed: &JurySubmission, tests: &'a TestSet) -> Option<Cow<'a,
 fn measure(
     judge: &Judge,
     submissions: &[Submission],
+    builds: Vec<Build>,
     limits: Limits,
     listen: Listener,
 ) -> Option<SlowestRun> {
@@ -58,7 +59,7 @@ fn measure(
         ..RunOptions::default()
     };
     let plan = GradingPlan { stop: StopPolicy::Submission, run_options, ..GradingPlan::default() };
-    let results = grade(judge, submissions, plan, &|event| {
+    let results = grade_built(judge, submissions, builds, plan, &|event| {
         if !matches!(event, Event::Graded(_)) {
             listen(event);
         }
@@ -114,7 +115,9 @@ fn slowest(
         (None, Some(run)) if host::competing_threads() > 0 => run,
         (None, _) => {
             let limits = prepared.problem.rules.limits;
-            let Some(run) = measure(judge, &submissions, limits, listen) else { return Ok(None) };
+            let Some(run) = measure(judge, &submissions, builds.clone(), limits, listen) else {
+                return Ok(None);
+            };
             let record = serde_json::to_vec(&run).map_err(std::io::Error::from)?;
             let store = |folder: &Path| Ok::<_, Fault>(fs::write(folder.join(FILE), record)?);
             if !run.is_incomplete {

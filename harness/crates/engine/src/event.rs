@@ -7,6 +7,8 @@ use crate::submission::Submission;
 pub enum Event<'a> {
     /// What the judge is busy with, before cases start.
     Stage(&'a str),
+    /// A grader has failed its proof, in a command that goes on regardless.
+    Warning(&'a str),
     /// These submissions are about to be graded.
     Submissions(&'a [Submission<'a>]),
     /// This many runs are about to start.

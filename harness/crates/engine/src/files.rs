@@ -17,6 +17,10 @@ pub fn fresh_file(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create_new(true).open(path)
 }
 
+pub fn write_fresh(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    io::Write::write_all(&mut fresh_file(path)?, bytes)
+}
+
 pub fn make_parent(path: &Path) -> io::Result<()> {
     match path.parent() {
         Some(folder) => fs::create_dir_all(folder),

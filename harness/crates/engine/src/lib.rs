@@ -2,7 +2,7 @@
 //!
 //! Every command takes the same steps:
 //!
-//! 1. [`prepare`] builds a problem's tools and makes its generated cases.
+//! 1. [`prepare`] builds a problem's tools, makes its generated cases and proves the tools.
 //! 2. The [`Builder`] turns each submission into a [`Runnable`].
 //! 3. The [`Runner`] runs it on one case, in the way that the problem's kind of task asks (`task`),
 //!    and the problem's `OutputChecker` turns the output into a verdict (`check`).
@@ -15,7 +15,7 @@
 //! |---|---|
 //! | where programs run, and what they may use | `workers`, `access`, `resources`, `run_limits`, `input`, `files` |
 //! | building | `build`, `cache`, `pins` |
-//! | getting a problem ready | `prepare`, `prepared`, `generate`, `calibrate`, `validate`, `tool` |
+//! | getting a problem ready | `prepare`, `prepared`, `generate`, `calibrate`, `proof`, `validate`, `tool` |
 //! | one case | `runner`, `plain_run`, `sanitize`, `case_run`, `task`, `check` |
 //! | saying what happened | `judgement`, `explain`, `tool_end`, `hints`, `case_result` |
 //! | many cases | `submission`, `schedule`, `stop`, `undecided`, `event`, `score`, `assemble` |
@@ -42,6 +42,7 @@ mod pins;
 mod plain_run;
 mod prepare;
 mod prepared;
+mod proof;
 mod reported_start;
 mod resources;
 mod run_limits;
@@ -73,12 +74,13 @@ pub use self::folder_start::settle_folder;
 pub use self::judge::Judge;
 pub use self::plain_run::RunOptions;
 pub use self::prepare::prepare;
-pub use self::prepared::PreparedProblem;
+pub use self::prepared::{Doubt, PreparedProblem, Proof};
+pub use self::proof::prove_grader;
 pub use self::run_limits::time_limit;
 pub use self::runner::Runner;
 pub use self::sanitize::sanitizer_limits;
 pub use self::schedule::{GradingPlan, grade, grade_built, runnable_here, saved_output};
-pub use self::settings::Settings;
+pub use self::settings::{ProofPolicy, Settings};
 pub use self::sources::{attach_sources, sources_of};
 pub use self::stop::StopPolicy;
 pub use self::submission::Submission;

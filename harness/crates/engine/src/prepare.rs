@@ -1,14 +1,17 @@
-//! Gets problems ready to judge: builds their tools, makes their generated cases and derives their time limits.
+//! Gets problems ready to judge: builds their tools, makes their generated cases, derives their time
+//! limits and proves their tools.
 
 use std::collections::HashMap;
 
 use judge_base::Fault;
-use judge_model::{Group, Problem, Program, Role};
+use judge_model::{Group, Problem, Program};
 
 use crate::check::OutputChecker;
-use crate::prepared::{PreparedProblem, built_tool};
+use crate::prepared::{PreparedProblem, Proof};
 use crate::score::GroupGraderRunner;
-use crate::{Build, BuildProfile, BuildRequest, Event, Judge, Listener, calibrate, generate};
+use crate::{
+    Build, BuildProfile, BuildRequest, Event, Judge, Listener, calibrate, generate, proof,
+};
 
 /// The programs that must be built before a problem can be judged.
 fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
@@ -28,32 +31,23 @@ fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     requests
 }
 
-/// Gives a fault if any tool that has a say in a verdict did not build.
-fn output_checker(
-    problem: &Problem,
-    builds: &HashMap<Program, Build>,
-) -> Result<OutputChecker, Fault> {
-    let mut checkers = Vec::new();
-    for (role, tool) in problem.rules.tools() {
-        let built = built_tool(problem, builds, role, tool)?;
-        if role == Role::Checker {
-            checkers.push(built);
-        }
-    }
-    Ok(OutputChecker::new(&problem.rules, checkers))
-}
-
 fn prepare_one(
     judge: &Judge,
     problem: Problem,
     builds: HashMap<Program, Build>,
     listen: Listener,
 ) -> Result<PreparedProblem, Fault> {
-    let checker = output_checker(&problem, &builds);
-    let flags = judge.settings.flags.clone();
-    let group_graders = GroupGraderRunner::new(judge.workers.clone());
-    let mut prepared =
-        PreparedProblem { problem, flags, builds, checker, group_graders, generated: Vec::new() };
+    let mut prepared = PreparedProblem {
+        checker: Ok(OutputChecker::new(&problem.rules, Vec::new())),
+        problem,
+        flags: judge.settings.flags.clone(),
+        builds,
+        group_graders: GroupGraderRunner::new(judge.workers.clone()),
+        generated: Vec::new(),
+        proof: Proof::default(),
+        grader_proofs: Default::default(),
+    };
+    prepared.set_up_checker();
     for made in generate::make_cases(judge, &prepared, &prepared.problem.tests.cases)? {
         prepared.generated.extend(made.entries);
         prepared.problem.tests.cases[made.index] = made.case;
@@ -67,6 +61,7 @@ fn prepare_one(
         prepared.problem.rules.limits.time = time;
         prepared.problem.notes.push(note);
     }
+    proof::prove_tools(judge, &mut prepared, listen)?;
     Ok(prepared)
 }
 

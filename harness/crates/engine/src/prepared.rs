@@ -1,11 +1,14 @@
 //! A problem that is ready to judge.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
 
-use judge_base::{Digest, Fault};
-use judge_model::{Case, CaseFile, CustomGrader, Problem, Program, Role, Tool};
+use judge_base::{Digest, Fault, lock};
+use judge_model::{
+    Case, CaseFile, CustomGrader, Problem, Program, Role, SubmissionResult, Tool, UnprovenTool,
+};
 
-use crate::build::{Build, Builder};
+use crate::build::{Build, BuildFailure, Builder};
 use crate::cache::CacheEntry;
 use crate::check::{BuiltTool, OutputChecker};
 use crate::score::{GroupGraderRunner, GroupResult};
@@ -23,26 +26,80 @@ pub struct PreparedProblem {
     pub(super) group_graders: GroupGraderRunner,
     /// Keeps the generated files in the cache.
     pub(super) generated: Vec<CacheEntry>,
+    /// The proof of the checker, interactor or manager.
+    pub proof: Proof,
+    /// The proofs of the graders that have been needed so far, by language.
+    pub(super) grader_proofs: Mutex<HashMap<String, Arc<Proof>>>,
 }
 
-pub fn built_tool(
-    problem: &Problem,
-    builds: &HashMap<Program, Build>,
-    role: Role,
-    tool: &Tool,
-) -> Result<BuiltTool, Fault> {
-    let Tool { program, protocol } = tool;
-    let runnable = builds[program].clone().map_err(|failure| failure.as_fault(role, program))?;
-    Ok(BuiltTool {
-        role,
-        label: program.label.clone(),
-        runnable,
-        protocol: *protocol,
-        raw_objective: if problem.has_raw_scores() { problem.rules.objective } else { None },
-    })
+/// What control runs showed of a tool. The default is that of a sound one.
+#[derive(Debug, Default)]
+pub struct Proof {
+    /// Why the tool may give no mark.
+    pub failure: Option<Fault>,
+    /// Set if it was not seen to pass anything on some cases, but may well be sound.
+    pub doubt: Option<Doubt>,
+    /// What is odd about a tool that is used all the same.
+    pub warning: Option<String>,
+    /// Whether junk loses nothing under the tool.
+    pub(super) accepts_junk: bool,
+    /// Whether the reference passed where the answers did not.
+    pub(super) takes_answers_as_hints: bool,
+    /// Whether the `failure` is that the reference got CE or RE, which then say nothing of any submission.
+    pub(super) breaks_submissions: bool,
+}
+
+#[derive(Debug)]
+pub struct Doubt {
+    /// Names the tool, and says what is not known of it.
+    pub text: String,
+    /// Whether it failed what should have passed, and not merely had nothing to be tried on.
+    pub is_suspicion: bool,
+    /// The names of the cases in doubt.
+    pub(super) cases: HashSet<Arc<str>>,
+}
+
+impl Proof {
+    pub(super) fn failed(why: String) -> Self {
+        Self { failure: Some(Fault::Problem(why)), ..Self::default() }
+    }
+
+    /// Turns a submission's compile error into this grader's fault, if the reference fails too.
+    pub fn blame_grader(&self, build: &mut Build) {
+        if self.breaks_submissions
+            && matches!(build, Err(BuildFailure::Rejected(_)))
+            && let Some(fault) = &self.failure
+        {
+            *build = Err(fault.clone().into());
+        }
+    }
+}
+
+impl Doubt {
+    /// The doubt, and whether this result settles it.
+    pub fn in_view_of(&self, graded: &SubmissionResult) -> UnprovenTool {
+        let mut earning = graded.cases.iter().filter(|case| case.earns_anything());
+        let is_settled = earning.any(|case| self.cases.contains(&case.name));
+        UnprovenTool { doubt: self.text.clone(), is_settled }
+    }
 }
 
 impl PreparedProblem {
+    /// Sets up the checker by the rules and the proof as they now are.
+    pub(super) fn set_up_checker(&mut self) {
+        let tools = self.problem.rules.tools().map(|(role, tool)| self.tool(role, tool));
+        self.checker = tools.collect::<Result<Vec<_>, _>>().map(|mut tools| {
+            tools.retain(|tool| tool.role == Role::Checker);
+            OutputChecker::new(&self.problem.rules, tools)
+        });
+    }
+
+    /// Why a CE or an RE in this language is not the submission's, if its grader's proof showed that.
+    pub(super) fn grader_fault(&self, language: &str) -> Option<Fault> {
+        let proof = lock(&self.grader_proofs).get(language)?.clone();
+        if proof.breaks_submissions { proof.failure.clone() } else { None }
+    }
+
     /// Why no submission can be judged, if that is so.
     pub fn fault(&self) -> Option<&Fault> {
         self.checker.as_ref().err()
@@ -54,7 +111,18 @@ impl PreparedProblem {
 
     /// `tool` must be one of those in the problem's rules.
     pub(super) fn tool(&self, role: Role, tool: &Tool) -> Result<BuiltTool, Fault> {
-        built_tool(&self.problem, &self.builds, role, tool)
+        let (Tool { program, protocol }, rules) = (tool, &self.problem.rules);
+        let build = self.builds[program].clone();
+        Ok(BuiltTool {
+            role,
+            label: program.label.clone(),
+            runnable: build.map_err(|failure| failure.as_fault(role, program))?,
+            protocol: *protocol,
+            is_protocol_assumed: rules.is_protocol_assumed,
+            full_score: rules.full_score,
+            takes_answers_as_hints: self.proof.takes_answers_as_hints,
+            raw_objective: if self.problem.has_raw_scores() { rules.objective } else { None },
+        })
     }
 
     /// Has one of the problem's group graders combine the results of a group's members.

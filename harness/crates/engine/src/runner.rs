@@ -38,6 +38,12 @@ impl Runner {
         let mut result = plain_run::run(&self.workers, prepared, runnable, case, options);
         // A run under other limits is a reference's.
         let is_ordinary = options.limits.is_none() && result.verdict != Verdict::Je;
+        if is_ordinary
+            && result.verdict == Verdict::Re
+            && let Some(fault) = runnable.language.as_ref().and_then(|id| prepared.grader_fault(id))
+        {
+            return CaseResult { detail: result.detail, ..result_of(case, &Err(fault)) };
+        }
         if prepared.problem.rules.sanitize && is_ordinary {
             let sanitizer = Sanitizer {
                 workers: &self.workers,

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::event::{Event, Listener};
 use crate::stop::{Failures, StopPolicy};
 use crate::undecided::UndecidedParts;
-use crate::{Build, BuildProfile, Judge, RunOptions, Runner, Submission, assemble};
+use crate::{Build, BuildProfile, Judge, RunOptions, Runner, Submission, assemble, prove_grader};
 
 /// How [`grade`] goes about it. The default runs every case of every submission, in order.
 #[derive(Clone, Copy, Default)]
@@ -130,10 +130,17 @@ pub fn grade(
     plan: GradingPlan,
     listen: Listener,
 ) -> Vec<SubmissionResult> {
-    grade_built(judge, submissions, build_all(judge, submissions, listen), plan, listen)
+    let mut builds = build_all(judge, submissions, listen);
+    for (Submission { prepared, program, .. }, build) in submissions.iter().zip(&mut builds) {
+        match prove_grader(judge, prepared, program, listen) {
+            Ok(proof) => proof.blame_grader(build),
+            Err(fault) => *build = Err(fault.into()),
+        }
+    }
+    grade_built(judge, submissions, builds, plan, listen)
 }
 
-/// Like [`grade`], for submissions that the caller has built.
+/// Like [`grade`], for submissions that the caller has built, and whose graders it has proved.
 pub fn grade_built(
     judge: &Judge,
     submissions: &[Submission],

@@ -26,6 +26,17 @@ pub struct Settings {
     /// The arguments that a command to run a case again must repeat.
     #[serde(skip)]
     pub flags: Vec<String>,
+    #[serde(skip)]
+    pub proofs: ProofPolicy,
+}
+
+/// How a command has the problems' tools proved. The default suits one in which a tool gets written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ProofPolicy {
+    /// Whether the command gives marks, and so stops at a failed proof where another only warns.
+    pub is_binding: bool,
+    /// Whether control runs are made again, even if the cache has their results.
+    pub is_fresh: bool,
 }
 
 /// The same folders may have other paths on other machines.

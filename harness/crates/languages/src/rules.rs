@@ -39,8 +39,8 @@ pub struct Rules {
     pub product_extension: Option<&'static str>,
     /// The package that a source declares, as the folders that it should lie in.
     pub package_path: Option<fn(&str, &Syntax) -> PathBuf>,
-    /// The modules of the standard library that a grader may well import, separated by spaces.
-    pub library_modules: &'static str,
+    /// A program that does nothing but import the given module, which shows whether that is installed.
+    pub import_only: Option<fn(&str) -> String>,
 
     // Handing the files to the compiler.
     /// Whether a source says what its own encoding is, and so must not be converted.
@@ -52,6 +52,9 @@ pub struct Rules {
     pub main_class: Option<fn(&str, &str, &Syntax) -> String>,
     /// What the compiler adds to a file's stem to name the class of its top-level functions.
     pub file_class_suffix: &'static str,
+    /// The flags that stop a build once a source is preprocessed, and once it is compiled.
+    pub early_stages: Option<[&'static str; 2]>,
+    pub assertions: Assertions,
     /// The driver that calls a submission's function.
     pub function_driver: Option<Driver>,
     /// The driver that marks where a submission asks for input.
@@ -103,6 +106,21 @@ pub struct OlderVersion {
     pub is_declared: fn(&str) -> Option<bool>,
     /// Whether a source has something that only that version can run.
     pub is_needed: fn(&str, &Syntax) -> bool,
+}
+
+/// The flags that turn a program's assertions on.
+#[derive(Clone, Copy, Debug)]
+pub struct Assertions {
+    pub build: &'static [&'static str],
+    pub run: &'static [&'static str],
+    /// The start of a flag of the `run` line that does so for one class.
+    pub for_class: Option<&'static str>,
+    /// The flags by which a user may have turned them off for submissions.
+    pub off: &'static [&'static str],
+}
+
+impl Assertions {
+    pub(crate) const ALWAYS_ON: Self = Self { build: &[], run: &[], for_class: None, off: &[] };
 }
 
 /// How the sources that belong with a main file are told from the others beside it.
@@ -197,7 +215,9 @@ impl Rules {
         add_own_search_path: None,
         product_extension: None,
         package_path: None,
-        library_modules: "",
+        import_only: None,
+        early_stages: None,
+        assertions: Assertions::ALWAYS_ON,
         preload_if_named: &[],
         starts_cold_if_named: &[],
         inherited_variables: &[],

@@ -58,7 +58,7 @@ pub enum ScorePolicy {
     Required,
     /// The case is worth this many points, and to give more is the checker's fault.
     AtMost(f64),
-    /// Testlib's points are out of this many.
+    /// The checker's points are out of this many.
     OutOf(f64),
 }
 

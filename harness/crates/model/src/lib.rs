@@ -27,6 +27,7 @@ mod similarity;
 mod student;
 mod task;
 mod test_set;
+mod unproven;
 mod verdict;
 
 pub use batch::*;

@@ -15,6 +15,8 @@ pub struct Problem {
     pub rules: JudgingRules,
     pub timing: TimeLimitPolicy,
     pub tests: TestSet,
+    /// The cases that the command was told to leave out.
+    pub unchosen_cases: Vec<Case>,
     pub tools: Tools,
     pub jury: Jury,
     /// What the loader skipped or found odd, that could bear on a verdict.

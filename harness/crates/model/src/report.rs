@@ -83,9 +83,8 @@ impl Report {
             ReportKind::Comparison(standings) => {
                 standings.disagreements.iter().map(|one| one.as_finding(problem)).collect()
             }
-            ReportKind::Results | ReportKind::Class { .. } | ReportKind::Similarity(_) => {
-                Vec::new()
-            }
+            ReportKind::Class { .. } => self.unproven_tools(),
+            ReportKind::Results | ReportKind::Similarity(_) => Vec::new(),
         };
         if self.was_interrupted {
             findings.push(Finding {

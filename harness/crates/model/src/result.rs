@@ -44,7 +44,19 @@ pub struct SubmissionResult {
     /// The start of each of the program's source files. A run that saves no report leaves them out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<SourceFile>,
+    /// In a class, the tools that gave this mark and that nothing but the class's work can prove.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unproven: Vec<UnprovenTool>,
     pub cases: Vec<CaseResult>,
+}
+
+/// A tool that gave a result, and that was not seen to pass anything beforehand.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UnprovenTool {
+    /// Names the tool, and says what is not known of it.
+    pub doubt: String,
+    /// Whether this result earned something on a case that was in doubt.
+    pub is_settled: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -140,6 +152,12 @@ impl CaseResult {
         (self.verdict == Verdict::Ac).then_some(score)
     }
 
+    /// Whether the output was accepted, or earned a part of the score.
+    pub fn earns_anything(&self) -> bool {
+        self.verdict == Verdict::Ac
+            || matches!(self.credit, Some(Credit::Share(share)) if share > 0.0)
+    }
+
     pub fn has_run(&self) -> bool {
         self.wall_ms > 0.0
     }
@@ -182,6 +200,7 @@ impl SubmissionResult {
             limits: LimitsInfo::default(),
             subtasks: Vec::new(),
             sources: Vec::new(),
+            unproven: Vec::new(),
             cases: Vec::new(),
         }
     }

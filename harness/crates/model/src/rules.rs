@@ -12,6 +12,9 @@ pub struct JudgingRules {
     pub limits: Limits,
     pub task: Task,
     pub checker: Checker,
+    /// Whether the tools are taken to speak testlib's protocol only because nothing names one.
+    pub is_protocol_assumed: bool,
+    pub full_score: FullScore,
     /// How many times a Kattis-protocol tool may have the submission run on one case.
     pub passes: u32,
     /// The file that a submission reads in its working folder, besides standard input.
@@ -32,6 +35,15 @@ pub struct JudgingRules {
     /// The limits of the checker and the interactor.
     pub tool_limits: ToolLimits,
     pub early_eof: EarlyEof,
+}
+
+/// What a tool gives to an output that is wholly right. Testlib's protocol leaves that open.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum FullScore {
+    Unknown,
+    /// It accepts such an output by its exit code, and gives points only to others.
+    PlainAcceptance,
+    Points(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -107,6 +119,8 @@ impl Default for JudgingRules {
             limits: Limits::default(),
             task: Task::Batch,
             checker: Checker::BuiltIn(Comparison::default()),
+            is_protocol_assumed: false,
+            full_score: FullScore::Unknown,
             passes: 1,
             input_file: None,
             output_file: None,

@@ -154,6 +154,7 @@ impl CommonFlags {
             languages: loader.languages.clone(),
             cache_size: loader.config.cache_size.unwrap_or(Size::mib(2048)),
             flags: self.repeated_words(),
+            proofs: Default::default(),
         })
     }
 

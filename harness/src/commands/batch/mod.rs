@@ -51,6 +51,7 @@ pub fn run(args: &BatchArgs) -> Result<Exit> {
     let mut settings = args.common.settings(&loader)?;
     // The programs are untrusted, and a note that a protection is missing might go unread.
     settings.sandbox = args.common.machine.sandbox.unwrap_or(SandboxMode::Require);
+    settings.proofs.is_binding = true;
     let real = |path: &PathBuf| {
         path.canonicalize().with_context(|| format!("--allow-problems {}", path.display()))
     };

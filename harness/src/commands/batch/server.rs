@@ -4,6 +4,7 @@
 //! with the stream, and a slow reader holds the writer back. Those threads only prepare and wait:
 //! every compiler and program runs on the judge's workers, which keeps `--jobs` true.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -12,9 +13,9 @@ use anyhow::{Context, Result, bail, ensure};
 use judge_base::{Digest, Exit, Fault, TempDir, lock, text};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Event, GradingPlan, Judge, PreparedProblem,
-    StopPolicy, Submission,
+    Proof, StopPolicy, Submission, prove_grader,
 };
-use judge_model::{BatchAnswer, Problem, SandboxMode, SubmissionResult, Verdict};
+use judge_model::{BatchAnswer, Problem, SandboxMode, SubmissionResult, UnprovenTool, Verdict};
 use serde_json::{Map, Value};
 
 use super::recent::RecentResults;
@@ -64,6 +65,8 @@ struct BatchServer<'a> {
     stop: StopPolicy,
     builds: RecentResults<Digest, Build>,
     targets: RecentResults<TargetKey, Result<Arc<LoadedTarget>, Refusal>>,
+    /// For each tool that failed what should have passed, whether it has since passed a request.
+    suspects: Mutex<HashMap<Digest, UnprovenTool>>,
     worst: Mutex<Exit>,
     /// Set once no more can be read or written.
     is_over: AtomicBool,
@@ -89,7 +92,8 @@ impl BatchServer<'_> {
             self.build(BuildRequest::tool(&tool.program))
                 .map_err(|failure| failure.as_fault(role, &tool.program))?;
         }
-        Ok(judge_engine::prepare(self.judge, vec![problem], &|_| {})?.remove(0))
+        let prepare = || judge_engine::prepare(self.judge, vec![problem], &|_| {});
+        Ok(self.judge.workers.install(prepare)?.remove(0))
     }
 
     fn load_target(&self, target: &str, settings: &RequestSettings) -> Result<Arc<LoadedTarget>> {
@@ -134,6 +138,12 @@ impl BatchServer<'_> {
                 &inline
             }
         };
+        let prove = || prove_grader(self.judge, prepared, &program, &|_| {});
+        let grader_proof = self.judge.workers.install(prove).map_err(anyhow::Error::new)?;
+        let proofs = [&prepared.proof, &*grader_proof];
+        if let Some(fault) = proofs.iter().find_map(|proof| proof.failure.clone()) {
+            return Err(anyhow::Error::new(fault).into());
+        }
         let submission = Submission::new(prepared, program);
         let build = self.build(submission.build_request());
         self.check_closed(&prepared.problem, &build)?;
@@ -147,10 +157,29 @@ impl BatchServer<'_> {
                     self.builds.forget_all();
                     self.targets.forget_all();
                 }
+                self.note_suspects(prepared, &proofs, result);
                 finished(result);
             }
         });
         Ok(())
+    }
+
+    /// One request that a tool passes clears it, whatever the cases.
+    fn note_suspects(
+        &self,
+        prepared: &PreparedProblem,
+        proofs: &[&Proof],
+        graded: &SubmissionResult,
+    ) {
+        for doubt in proofs.iter().flat_map(|proof| &proof.doubt) {
+            if doubt.is_suspicion
+                && let Ok(rules) = prepared.rules_digest()
+            {
+                let tool = doubt.in_view_of(graded);
+                let mut suspects = lock(&self.suspects);
+                suspects.entry(rules).or_insert(tool.clone()).is_settled |= tool.is_settled;
+            }
+        }
     }
 
     fn send(&self, answer: &BatchAnswer, exit: Exit) {
@@ -227,6 +256,7 @@ pub fn serve(
         stop,
         builds: RecentResults::new(RECENT_BUILDS),
         targets: RecentResults::new(RECENT_TARGETS),
+        suspects: Mutex::default(),
         worst: Mutex::new(Exit::AsExpected),
         is_over: AtomicBool::new(false),
         failure: Mutex::default(),
@@ -242,6 +272,10 @@ pub fn serve(
             });
         }
     });
+    for tool in lock(&server.suspects).values().filter(|tool| !tool.is_settled) {
+        console::note(format!("verdicts may be wrong: {}, and it passed no request", tool.doubt));
+        *lock(&server.worst) = Exit::JudgeFailed;
+    }
     let (failure, worst) = (lock(&server.failure).take(), *lock(&server.worst));
     failure.map_or(Ok(worst), Err)
 }

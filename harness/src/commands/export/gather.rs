@@ -33,7 +33,9 @@ fn gather<'a>(
         }
     }
     for program in export.programs() {
-        let tree = plain_program(&program).and_then(|plain| judge.builder.source_tree(&plain));
+        let is_tool = export.submissions.iter().all(|filed| filed.program != program);
+        let tree =
+            plain_program(&program).and_then(|plain| judge.builder.source_tree(&plain, is_tool));
         export.sources.insert(program, tree);
     }
     export.usual_calls = validators.usual_calls().to_vec();

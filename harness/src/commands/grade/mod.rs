@@ -10,7 +10,7 @@ use judge_class::grade::ClassGrading;
 use judge_class::hand_ins::{self, Class, Course};
 use judge_class::marks::FileChoice;
 use judge_class::shards::slurm::{self, JobArray, JobRefused, ShardCommand};
-use judge_engine::{PreparedProblem, Settings};
+use judge_engine::{PreparedProblem, ProofPolicy, Settings};
 use judge_model::{Report, SandboxMode, Shard};
 
 use self::class_progress::ClassProgress;
@@ -164,8 +164,9 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
     class.folders.extend(args.marks.paths().filter_map(real));
 
     let sandbox = args.common.machine.sandbox.unwrap_or(SandboxMode::Require);
+    let proofs = ProofPolicy { is_binding: true, is_fresh: args.fresh };
     let (judge, problems) = session::start(
-        Settings { sandbox, ..args.common.settings(&loader)? },
+        Settings { sandbox, proofs, ..args.common.settings(&loader)? },
         problems,
         &class.folders,
     )?;
@@ -174,6 +175,7 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
         session::need_whole(prepared, &format!("nobody was graded, as {name} cannot be judged"))?;
     }
     let grading = ClassGrading::new(&judge, &problems, args.fresh)?;
+    judge_class::grade::require_proofs(&judge, &problems, &class.students)?;
     let report = match args.slurm {
         Some(count) => on_slurm(args, &problems, &grading.identify(&class)?, count.into())?,
         None => {

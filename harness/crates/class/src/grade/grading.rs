@@ -1,9 +1,10 @@
 //! Grades a class, one submission at a time, keeping each result as it comes.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
-use judge_base::{Digest, Fault};
+use judge_base::{Digest, Fault, lock};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Judge, PreparedProblem, RunOptions, Runnable,
     Submission,
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 use super::excerpts::{sample_info, trim_details};
 use super::journal::Journal;
 use super::stamps::CaseStamp;
+use super::tools;
 use super::trials::{self, Trial};
 use crate::hand_ins::{Class, NoProgram, Student};
 use crate::shards;
@@ -44,6 +46,8 @@ pub struct ClassGrading<'a> {
     stamps: Vec<Vec<CaseStamp>>,
     /// The folder of journals in the cache.
     journals: PathBuf,
+    /// The journals that have been opened, each with the index of its problem.
+    opened: Mutex<Vec<(usize, PathBuf)>>,
     fresh: bool,
 }
 
@@ -71,6 +75,7 @@ impl<'a> ClassGrading<'a> {
             digests: digests.collect::<Result<_, _>>()?,
             stamps,
             journals,
+            opened: Mutex::default(),
             fresh,
         })
     }
@@ -153,6 +158,9 @@ impl<'a> ClassGrading<'a> {
             on_progress(RunProgress::NotNeeded(distinct.len()));
             Ok((Err(failure), vec![None; cases.len()]))
         };
+        if let Some(failure) = tools::missing_grader(judge, prepared, program) {
+            return not_built(failure);
+        }
         let preview = match judge.builder.preview(request) {
             Ok(preview) => preview,
             Err(failure) => return not_built(failure),
@@ -161,8 +169,9 @@ impl<'a> ClassGrading<'a> {
         let unwritable = |error| {
             Fault::Machine(format!("cannot keep results in {}: {error}", self.journals.display()))
         };
-        let journal =
-            Journal::open(&self.journals.join(name.as_str()), self.fresh).map_err(unwritable)?;
+        let path = self.journals.join(name.as_str());
+        let journal = Journal::open(&path, self.fresh).map_err(unwritable)?;
+        lock(&self.opened).push((problem, path));
         if let Some(error) = journal.compile_error.clone() {
             return not_built(BuildFailure::Rejected(error));
         }
@@ -221,7 +230,8 @@ impl<'a> ClassGrading<'a> {
             let (build, results) =
                 self.case_results(&student.info.name, problem, &candidate.program, on_progress)?;
             let submission = Submission::new(prepared, candidate.program.clone());
-            let graded = judge_engine::assemble(&submission, &build, results);
+            let mut graded = judge_engine::assemble(&submission, &build, results);
+            graded.unproven = tools::unproven(self.judge, prepared, &candidate.program, &graded)?;
             trials.push(Trial { candidate, graded });
         }
         Ok(trials)
@@ -320,6 +330,14 @@ impl<'a> ClassGrading<'a> {
         for (info, prepared) in report.problems.iter_mut().zip(self.problems) {
             let samples = prepared.problem.tests.cases.iter().filter(|case| case.sample);
             info.samples = samples.map(sample_info).collect();
+        }
+        // A tool that passed nobody may be mended in a way that no digest shows, as by installing a program.
+        let unproven = report.unproven_tools();
+        for (problem, path) in lock(&self.opened).drain(..) {
+            let name = &self.problems[problem].problem.meta.name;
+            if unproven.iter().any(|finding| finding.problem == *name) {
+                let _ = std::fs::remove_file(path);
+            }
         }
         Ok(report)
     }

@@ -2,11 +2,14 @@
 //!
 //! `grading` does the work. `trials` picks among a student's programs, `journal` keeps the results,
 //! `stamps` notices a case that is edited meanwhile, and `excerpts` bounds how much text the report holds.
+//! `tools` sees that no unproved checker or grader gives a mark.
 
 mod excerpts;
 mod grading;
 mod journal;
 mod stamps;
+mod tools;
 mod trials;
 
 pub use grading::{ClassGrading, RunProgress};
+pub use tools::require_proofs;

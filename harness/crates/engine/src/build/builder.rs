@@ -29,6 +29,10 @@ pub struct Builder {
     libraries: Memo<String, Arc<Libraries>>,
     /// The state of the files below each folder that holds installed packages.
     pub(super) installed: Memo<PathBuf, Result<Digest, Fault>>,
+    /// Whether a language has a module, by the language's id and the module's name.
+    pub(super) modules: Memo<(String, String), Result<bool, BuildFailure>>,
+    /// A grader's own compile error, if it has one, by the digest of its files.
+    pub(super) grader_errors: Memo<Digest, Result<Option<String>, Fault>>,
     pub(super) headers: Arc<PrecompiledHeaders>,
     pub(super) cargo_self_test: OnceLock<Result<(), Fault>>,
     /// The versions of the toolchains used so far, by language.
@@ -57,6 +61,8 @@ impl Builder {
             libraries: Memo::default(),
             installed: Memo::default(),
             toolchains: Toolchains::default(),
+            modules: Memo::default(),
+            grader_errors: Memo::default(),
             cargo_self_test: OnceLock::new(),
             versions: Mutex::default(),
             workers,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use judge_base::{Digest, Fault, text};
+use judge_languages::Language;
 
 use super::compiler::{
     compiler_resources, describe_failure, keep_products, may_have_been_killed, run_compiler,
@@ -35,6 +36,24 @@ fn also_define(line: &mut CommandTemplate, name: &str) {
     let copy: Vec<_> =
         line[first..=last].iter().map(|word| word.replace(JUDGE_MACRO, name)).collect();
     line.splice(first..first, copy);
+}
+
+impl Sources {
+    /// Makes the changes to a language's build line that this program calls for.
+    pub(super) fn adjust_build_line(&self, line: &mut CommandTemplate, row: &Language) {
+        if let Some(standard) = &self.standard {
+            for word in line.iter_mut().filter(|word| word.starts_with("-std=")) {
+                *word = format!("-std={standard}");
+            }
+        }
+        if let Some(name) = self.judge_macro {
+            also_define(line, name);
+        }
+        if self.keeps_assertions {
+            line.retain(|word| !row.rules.assertions.off.contains(&word.as_str()));
+            line.extend(row.rules.assertions.build.iter().map(|&flag| flag.to_owned()));
+        }
+    }
 }
 
 impl LanguageSetup {
@@ -130,15 +149,7 @@ impl LanguageSetup {
     ) -> Result<FilesRead, BuildFailure> {
         let mut broken = None;
         for mut line in self.build_lines(profile) {
-            if let Some(standard) = &sources.standard {
-                let own = line.iter_mut().filter(|word| word.starts_with("-std="));
-                for word in own {
-                    *word = format!("-std={standard}");
-                }
-            }
-            if let Some(name) = sources.judge_macro {
-                also_define(&mut line, name);
-            }
+            sources.adjust_build_line(&mut line, &self.row);
             let mut error = None;
             if !self.is_known_broken(&line) {
                 // A build that fails with a precompiled header is tried without, which alone gives CE.

@@ -7,7 +7,11 @@
 //! `setup` joins a row of the language table to this machine's `toolchain` and the user's
 //! `libraries`. `files_read` says when a cached build is out of date, and `self_test` says whether
 //! a failure is the program's or the toolchain's. `precompiled` makes C++ builds quicker.
+//!
+//! `grader` joins a problem's own `main` to a submission. A problem's programs get the data files that
+//! they name from `neighbours`, and have their `assertions` turned on.
 
+mod assertions;
 mod builder;
 mod cargo;
 mod compile;
@@ -28,6 +32,7 @@ mod installed;
 mod libraries;
 mod locate;
 mod memo;
+mod neighbours;
 mod notebook;
 mod outputs;
 mod plan;
@@ -50,6 +55,7 @@ mod whole;
 
 pub use self::builder::Builder;
 pub use self::failure::{BuildFailure, CompileError};
+pub use self::grader::GraderInUse;
 pub use self::precompiled::precompile_if_asked;
 pub use self::profile::{BuildProfile, MemoryFill};
 pub use self::request::{BuildRequest, need_of};

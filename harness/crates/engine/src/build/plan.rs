@@ -11,7 +11,10 @@ use judge_model::{JudgingRules, Program, Source, SourceTree, Task};
 use super::cargo::{self, Crate};
 use super::host_tools::is_executable;
 use super::sources::Sources;
-use super::{Build, BuildFailure, BuildProfile, BuildRequest, Builder, Runnable, drivers};
+use super::{
+    Build, BuildFailure, BuildProfile, BuildRequest, Builder, GraderInUse, Runnable, assertions,
+    drivers,
+};
 
 pub enum BuildPlan {
     /// An executable or a command line.
@@ -68,12 +71,16 @@ impl Builder {
 
     /// The digest of the files that a program is built from, which is the same on any machine.
     pub fn source_digest(&self, program: &Program) -> Result<Digest, BuildFailure> {
-        Ok(self.plan(BuildRequest::tool(program))?.source_digest()?)
+        Ok(self.plan(BuildRequest::bare(program))?.source_digest()?)
     }
 
     /// The files that a program is built from, or why it has none that another machine could build.
-    pub fn source_tree(&self, program: &Program) -> Result<SourceTree, String> {
-        match self.plan(BuildRequest::tool(program)).map_err(|why| why.message().to_owned())? {
+    /// A tool's include the data that it names.
+    pub fn source_tree(&self, program: &Program, is_tool: bool) -> Result<SourceTree, String> {
+        match self
+            .plan(BuildRequest { is_tool, ..BuildRequest::bare(program) })
+            .map_err(|why| why.message().to_owned())?
+        {
             BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
                 let Sources { language, files, units, main, class, .. } = sources;
                 Ok(SourceTree { language, files: files.contents, units, main, class })
@@ -85,10 +92,18 @@ impl Builder {
     /// The real paths of the files that a program is built from.
     pub fn files_of(&self, program: &Program) -> Vec<PathBuf> {
         // The rest of a hand-in only comes along, and is no part of the program.
-        match self.plan(BuildRequest::tool(&Program { hand_in: None, ..program.clone() })) {
+        match self.plan(BuildRequest::bare(&Program { hand_in: None, ..program.clone() })) {
             Ok(BuildPlan::Compile(sources) | BuildPlan::Scripts(sources)) => sources.files.origins,
             Ok(BuildPlan::Cargo(package)) => package.files.origins,
             Ok(BuildPlan::Prebuilt(_)) | Err(_) => Vec::new(),
+        }
+    }
+
+    /// The grader that a submission would be built with, if the problem has one in its language.
+    pub fn grader_of(&self, request: BuildRequest) -> Result<Option<GraderInUse>, BuildFailure> {
+        match self.plan(request)? {
+            BuildPlan::Compile(sources) => Ok(GraderInUse::of(&sources)),
+            _ => Ok(None),
         }
     }
 
@@ -102,7 +117,19 @@ impl Builder {
         let mut plan = self.plan_without_driver(request)?;
         match (&mut plan, request.problem.map(|problem| &problem.rules)) {
             (BuildPlan::Compile(sources), Some(rules)) => {
-                drivers::add(sources, &self.languages[&sources.language], rules)?;
+                let row = &self.languages[&sources.language];
+                drivers::add(sources, row, rules)?;
+                assertions::enable_graders(sources, row);
+            }
+            (BuildPlan::Compile(sources), None) if request.is_tool => {
+                let row = &self.languages[&sources.language];
+                assertions::enable_all(sources, row);
+                if let Some(Ok(file)) = request.program.path().map(Path::canonicalize)
+                    && let Some(folder) = file.parent()
+                    && file.is_file()
+                {
+                    self.add_named_neighbours(&mut sources.files, &sources.main, folder, row)?;
+                }
             }
             (_, Some(JudgingRules { task: Task::Function(_), .. })) => {
                 return Err(drivers::no_function_driver());
@@ -131,7 +158,7 @@ impl Builder {
     fn apply_package(
         &self,
         plan: BuildPlan,
-        BuildRequest { program, problem }: BuildRequest,
+        BuildRequest { program, problem, .. }: BuildRequest,
     ) -> Result<BuildPlan, BuildFailure> {
         let included = problem.map(|problem| &problem.rules.included);
         let has_rust_grader = problem.is_some_and(|problem| {
@@ -169,7 +196,7 @@ impl Builder {
         sources.files.fill(&program.constants);
         if let Some(problem) = problem {
             self.add_problem_files(&mut sources, &problem.rules.included)?;
-            self.add_grader(&mut sources, &problem.rules.graders)?;
+            self.add_grader(&mut sources, problem)?;
         }
         sources.follow_conventions(&self.languages[&sources.language], program.entry.as_deref());
         Ok(BuildPlan::Compile(sources))

@@ -18,16 +18,23 @@ pub struct BuildRequest<'a> {
     pub program: &'a Program,
     /// The problem that the program is a submission to, which may add files of its own.
     pub problem: Option<&'a Problem>,
+    /// Whether it is one of a problem's own programs, which is trusted with the files beside it.
+    pub(super) is_tool: bool,
 }
 
 impl<'a> BuildRequest<'a> {
     pub fn submission(program: &'a Program, problem: &'a Problem) -> Self {
-        Self { program, problem: Some(problem) }
+        Self { program, problem: Some(problem), is_tool: false }
     }
 
-    /// A checker, generator or other program that is built as it stands.
+    /// A checker, generator or other program of a problem's own.
     pub fn tool(program: &'a Program) -> Self {
-        Self { program, problem: None }
+        Self { program, problem: None, is_tool: true }
+    }
+
+    /// Any program, with nothing added to it.
+    pub(super) fn bare(program: &'a Program) -> Self {
+        Self { program, problem: None, is_tool: false }
     }
 
     /// Whether the program is someone's work, which may lie among scraps, or one of the problem's own.

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use judge_base::{Fault, Size, Time};
+use judge_sandbox::{Finished, ResourceLimits};
 
 use super::compiler::run_compiler;
 use super::runnable::SelfTest;
@@ -14,11 +15,22 @@ use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::staged::StagedFiles;
 use super::template::CommandTemplate;
-use super::{BuildFailure, BuildProfile};
+use super::{BuildFailure, BuildProfile, Runnable};
 use crate::resources::tool_resources;
 use crate::tool_end::tool_failure;
 
+fn brief_resources() -> ResourceLimits {
+    tool_resources(Time::secs(30), Size::mib(512))
+}
+
 impl LanguageSetup {
+    /// Runs a small program of the judge's own. Gives how it ended, and what it printed.
+    pub fn run_briefly(&self, runnable: &Runnable) -> Result<(Finished, Vec<u8>), Fault> {
+        let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
+        launcher.reset()?;
+        Ok(run_compiler(&mut launcher, runnable, brief_resources(), &[])?)
+    }
+
     fn hello(&self) -> Option<Sources> {
         let text = self.row.hello.as_ref().filter(|text| !text.is_empty())?;
         let extension = self.row.extensions.iter().flatten().next().unwrap_or(&self.id);
@@ -64,15 +76,14 @@ impl SelfTest for LanguageSetup {
                 BuildFailure::Fault(fault) => fault,
                 other => self.broken_toolchain("build", other.message()),
             })?;
-            let resources = tool_resources(Time::secs(30), Size::mib(512));
-            let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
-            launcher.reset()?;
-            let (finished, stdout) = run_compiler(&mut launcher, &runnable, resources, &[])?;
+            let (finished, stdout) = self.run_briefly(&runnable)?;
             if finished.outcome.succeeded() && !stdout.is_empty() {
                 return Ok(());
             }
-            Err(self
-                .broken_toolchain("run", &format!("it {}", tool_failure(&finished, &resources))))
+            Err(self.broken_toolchain(
+                "run",
+                &format!("it {}", tool_failure(&finished, &brief_resources())),
+            ))
         })
     }
 }

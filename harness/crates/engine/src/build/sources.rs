@@ -41,6 +41,9 @@ pub struct Sources {
     /// A package's macro, which is defined wherever the build line defines `ONLINE_JUDGE`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub judge_macro: Option<&'static str>,
+    /// Whether the build must leave the program's assertions on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_assertions: bool,
     /// What a package guarantees the compiler. Only failures depend on it, and the cache keeps none.
     #[serde(skip)]
     pub compiler_limits: ToolLimits,
@@ -58,9 +61,6 @@ pub struct JoinedGrader {
     /// Where the grader's own files are staged.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
-    /// Whether the grader includes the submission's text, and so can say nothing sensible without it.
-    #[serde(skip)]
-    pub includes_text: bool,
 }
 
 /// Serde refuses a path that is not UTF-8, but a student's file may have one.
@@ -96,6 +96,7 @@ impl Sources {
             ways_to_run: Vec::new(),
             standard: None,
             judge_macro: None,
+            keeps_assertions: false,
             compiler_limits: ToolLimits::default(),
             closed: Vec::new(),
             grader: None,

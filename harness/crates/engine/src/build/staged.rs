@@ -20,7 +20,7 @@ const MAX_BYTES: Size = Size::mib(64);
 const MAX_FILES: usize = 10_000;
 
 /// File contents, by the path that they are staged at.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StagedFiles {
     pub contents: Files,
     /// The real paths that the files were read from.

@@ -1,16 +1,18 @@
 //! The one path from an output to a verdict, whether the output is fresh or was saved earlier.
 //!
-//! `builtin` compares outputs with answers, `programs` runs a problem's checker programs, and
-//! `testlib` and `protocols` read what those programs say. `json` compares what a function
-//! returned, and `unprompted` an output that has prompts in it. `near_miss` and `failed_test` only
-//! explain a failure.
+//! `builtin` compares outputs with answers, `built_tool` starts a problem's own programs, `testlib`
+//! and `protocols` read what they say, and `checker_program` and `interactor` find whose fault a
+//! crash of theirs is. `json` compares what a function returned, and `unprompted` an output that has
+//! prompts in it. `near_miss` and `failed_test` only explain a failure.
 
+mod built_tool;
 mod builtin;
 mod checker_files;
+mod checker_program;
 pub mod failed_test;
+mod interactor;
 pub mod json;
 mod near_miss;
-mod programs;
 mod prompts;
 mod protocols;
 mod testlib;
@@ -24,9 +26,11 @@ use judge_base::{Fault, Size, Time};
 use judge_model::{Case, CaseOptions, Comparison, JudgingRules, Layout, Task, ToolLimits, Verdict};
 use judge_sandbox::Launcher;
 
+pub use self::built_tool::BuiltTool;
 pub use self::checker_files::CheckerFiles;
+pub use self::checker_program::Manner;
 use self::near_miss::RememberingReader;
-pub use self::programs::BuiltTool;
+pub use self::protocols::{lone_share, share_of};
 pub use self::unprompted::{remove_prompts, without_prompt_marks};
 use crate::files::{cleaned_file, open, start_of};
 pub use crate::judgement::Judgement;
@@ -77,6 +81,10 @@ impl OutputChecker {
             is_json: matches!(rules.task, Task::Function(_)),
             ignores_prompts: rules.removes_prompts(),
         }
+    }
+
+    pub fn programs(&self) -> &[BuiltTool] {
+        &self.programs
     }
 
     fn comparison_for(&self, options: &CaseOptions) -> Option<Comparison> {
@@ -188,7 +196,7 @@ impl OutputChecker {
         launcher: &mut Launcher,
     ) -> Result<Judgement, Fault> {
         for program in &self.programs {
-            let next = program.check(files, launcher)?;
+            let next = program.check(files, launcher)?.judgement?;
             judgement = Judgement { credit: next.credit.or(judgement.credit), ..next };
             if judgement.verdict != Verdict::Ac {
                 judgement.excerpts =

@@ -21,6 +21,17 @@ pub fn scored(credit: Credit, message: String) -> Judgement {
     Judgement { credit: Some(credit), ..Judgement::new(verdict, message) }
 }
 
+/// Gives an error, worded to follow the tool's name, if the `points` are more than the `whole`.
+pub fn share_of(points: f64, whole: f64) -> Result<Credit, String> {
+    if !(0.0..=whole + 1e-6).contains(&points) {
+        return Err(format!(
+            "gave {points} points out of {whole}; give its scale with --full-score N or, if they \
+             are a raw score, say which way is better with --objective min or --objective max"
+        ));
+    }
+    Ok(Credit::Share((points / whole).min(1.0)))
+}
+
 /// An output that earned a raw score is accepted, however poor the score.
 pub fn raw_scored(score: f64, message: String) -> Judgement {
     Judgement { credit: Some(Credit::Points(score)), ..Judgement::new(Verdict::Ac, message) }
@@ -72,6 +83,12 @@ pub fn kattis(code: i32, said: String, feedback: &Path) -> Option<Result<Judgeme
         }
     };
     Some(Ok(Judgement { credit, ..Judgement::new(verdict, message) }))
+}
+
+/// The score, if the first line of what a tool printed is one as CMS's checkers give it.
+pub fn lone_share(stdout: &[u8]) -> Option<f64> {
+    let line = stdout.trim_ascii_start().split(|&byte| byte == b'\n').next()?;
+    str::from_utf8(line).ok()?.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share))
 }
 
 /// Gives an error if the checker printed no score.

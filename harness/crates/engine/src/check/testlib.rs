@@ -3,9 +3,9 @@
 //! The exit code decides. Only a code that announces a score lets the tool's words be read as one,
 //! and even then the words may quote the submission, so a quoted score never wins.
 
-use judge_model::{Credit, Objective, ScorePolicy, Verdict};
+use judge_model::{Credit, FullScore, Objective, ScorePolicy, Verdict};
 
-use super::protocols::{number, raw_scored, scored};
+use super::protocols::{number, raw_scored, scored, share_of};
 use crate::judgement::Judgement;
 
 /// The exit code that announces `points P`.
@@ -22,6 +22,14 @@ pub struct TestlibReply<'a> {
     pub message: String,
     /// Whether the submission's output holds these words.
     pub is_quoted: &'a dyn Fn(&str) -> bool,
+    /// The scale of its points, on a case that has none of its own.
+    pub full_score: FullScore,
+}
+
+/// What testlib's `quitpi` prints in place of a number of points.
+pub fn points_info(printed: &str) -> Option<&str> {
+    let rest = printed.lines().find_map(|line| line.strip_prefix("points points_info="))?;
+    rest.split(' ').next()
 }
 
 impl TestlibReply<'_> {
@@ -108,7 +116,10 @@ impl TestlibReply<'_> {
             2 | 4 | 8 => Verdict::Pe,
             POINTS => {
                 let points = self.points(Objective::Max).filter(|points| *points >= 0.0)?;
-                return Some(credit(points, policy).map(|credit| scored(credit, self.message)));
+                return Some(
+                    credit(points, policy, self.full_score)
+                        .map(|credit| scored(credit, self.message)),
+                );
             }
             _ => return None,
         };
@@ -121,21 +132,22 @@ fn worst(scores: impl Iterator<Item = f64>, objective: Objective) -> Option<f64>
     scores.max_by(|a, b| objective.best_first(*a, *b))
 }
 
-/// Testlib leaves the scale to the judge. Unless the problem gives one, points are a fraction, or
-/// above 1 a percentage.
-fn credit(points: f64, policy: ScorePolicy) -> Result<Credit, String> {
-    let whole = match policy {
-        ScorePolicy::Unbounded => return Ok(Credit::Points(points)),
-        ScorePolicy::OutOf(whole) => whole,
+/// Where no control run gave points, they are a fraction, or above 1 a percentage.
+fn credit(points: f64, policy: ScorePolicy, full_score: FullScore) -> Result<Credit, String> {
+    let whole = match (policy, full_score) {
+        (ScorePolicy::Unbounded, _) => return Ok(Credit::Points(points)),
+        (ScorePolicy::OutOf(whole), _) | (_, FullScore::Points(whole)) => whole,
+        (_, FullScore::PlainAcceptance) if points == 1.0 => {
+            return Err(
+                "gave 1 point, which could be all of the score or 1% of it; say which with \
+                 --full-score 1 or --full-score 100"
+                    .into(),
+            );
+        }
         _ if points > 1.0 => 100.0,
         _ => 1.0,
     };
-    if points > whole + 1e-6 {
-        return Err(format!(
-            "gave {points} points out of {whole}; if they are a raw score, say which way is better with --objective min or --objective max"
-        ));
-    }
-    Ok(Credit::Share((points / whole).min(1.0)))
+    share_of(points, whole)
 }
 
 #[cfg(test)]
@@ -148,6 +160,7 @@ mod tests {
             printed,
             message: String::new(),
             is_quoted: &|words| output.contains(words),
+            full_score: FullScore::Unknown,
         };
         match reply.judgement(policy) {
             None => "crash".into(),
@@ -194,11 +207,24 @@ mod tests {
     }
 
     #[test]
+    fn one_point_is_read_on_the_scale_that_is_known() {
+        let one_point = |full_score| credit(1.0, ScorePolicy::Free, full_score).ok();
+        assert_eq!(one_point(FullScore::Points(100.0)), Some(Credit::Share(0.01)));
+        assert_eq!(one_point(FullScore::Points(1.0)), Some(Credit::Share(1.0)));
+        assert_eq!(one_point(FullScore::PlainAcceptance), None);
+    }
+
+    #[test]
     fn a_quoted_raw_score_never_helps() {
         let printed = "Score = 9\nScore = 5\nScore = 7";
         let score = |objective| {
-            let reply =
-                TestlibReply { code: 0, printed, message: String::new(), is_quoted: &|_| false };
+            let reply = TestlibReply {
+                code: 0,
+                printed,
+                message: String::new(),
+                is_quoted: &|_| false,
+                full_score: FullScore::Unknown,
+            };
             reply.raw_score(printed, objective).unwrap().unwrap().credit
         };
         assert_eq!(

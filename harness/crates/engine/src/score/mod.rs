@@ -11,6 +11,7 @@ use judge_model::{
 };
 
 pub use self::group_grader::{GroupGraderRunner, GroupResult};
+use crate::check::share_of;
 
 /// The order in which a group grader blames errors.
 const WORST_FIRST: [Verdict; 5] =
@@ -184,6 +185,12 @@ pub fn enforce_policy(result: &mut CaseResult, scores: ScorePolicy) {
             if !(0.0..=most + 1e-6).contains(&points) =>
         {
             format!("gave {points} points to a case that is worth {most}")
+        }
+        (ScorePolicy::OutOf(whole), Some(Credit::Points(points))) => {
+            match share_of(points, whole) {
+                Ok(share) => return result.credit = Some(share),
+                Err(what) => what,
+            }
         }
         (ScorePolicy::Required, None | Some(Credit::Share(_))) if result.verdict == Verdict::Ac => {
             "accepted the output, but wrote no score.txt".into()

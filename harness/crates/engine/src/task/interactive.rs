@@ -43,6 +43,13 @@ fn transcript(dialogue: &Dialogue) -> String {
     lines[lines.len().saturating_sub(LINES_SHOWN)..].join("\n")
 }
 
+/// Whether these words are in the program's last turns, which are what an interactor would quote.
+fn program_said(dialogue: &Dialogue, words: &str) -> bool {
+    dialogue.turns.iter().any(|(speaker, said)| {
+        *speaker == Party::Program && memchr::memmem::find(said, words.as_bytes()).is_some()
+    })
+}
+
 /// Runs one dialogue. What the interactor wrote for a checker is then in the output file.
 pub fn converse(
     run: &CaseRun,
@@ -76,7 +83,9 @@ pub fn converse(
         return Err(Fault::Problem("the interactor replaced its output file".into()));
     }
     let program_ended_first = dialogue.first_to_end == Party::Program;
-    let mut judgement = interactor.interactor_judgement(&dialogue.interactor, files, &mut partner);
+    let is_quoted = &|words: &str| program_said(&dialogue, words);
+    let mut judgement =
+        interactor.interactor_judgement(&dialogue.interactor, files, is_quoted, &mut partner);
     let was_idle = dialogue.program.outcome.stop_reason == Some(StopReason::Idle);
     // Whoever failed first is to blame: an interactor may well break when its partner is suddenly gone.
     let interactor_decided = match &judgement {

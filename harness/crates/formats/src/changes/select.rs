@@ -98,11 +98,11 @@ pub fn keep(problem: &mut Problem, wanted: impl Fn(&Case) -> bool) {
     }
     // For each set of cases that share a run, the new index of the first one that is kept.
     let mut places = vec![None; problem.tests.cases.len()];
-    for (at, case) in std::mem::take(&mut problem.tests.cases)
-        .into_iter()
-        .enumerate()
-        .filter(|(_, case)| wanted(case))
-    {
+    for (at, case) in std::mem::take(&mut problem.tests.cases).into_iter().enumerate() {
+        if !wanted(&case) {
+            problem.unchosen_cases.push(case);
+            continue;
+        }
         let first = &mut places[case.same_as.unwrap_or(at)];
         let same_as = *first;
         first.get_or_insert(problem.tests.cases.len());

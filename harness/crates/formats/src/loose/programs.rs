@@ -1,10 +1,10 @@
 //! The `tools/` and `submissions/` folders beside loose cases.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use judge_base::walk::{entries, exists_within};
-use judge_languages::{is_any_header, is_in_any_language};
+use judge_languages::{extension_of, is_any_header, is_in_any_language};
 use judge_model::{
     Checker, Expectation, JurySubmission, Problem, Program, Protocol, Role, Task, Tool,
 };
@@ -25,54 +25,93 @@ fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Prog
     })
 }
 
-/// The program in `tools/` that is named after its role.
-pub(super) fn tool(
-    role: impl std::fmt::Display,
+/// Files with these extensions are about a tool or are made from one, and are no tool themselves.
+const NOT_PROGRAMS: [&str; 14] = [
+    "md", "txt", "pdf", "tex", "json", "yaml", "toml", "log", "bak", "orig", "o", "class", "pyc",
+    "exe",
+];
+
+fn is_called(path: &Path, name: &str) -> bool {
+    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+}
+
+/// What is called `name` in `tools/`, in any letter case, and could be a program.
+fn programs_called(name: &str, problem: &Problem, context: &LoadContext) -> Result<Vec<PathBuf>> {
+    let mut folders = entries(&problem.meta.root);
+    folders
+        .retain(|folder| folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case("tools")));
+    let mut found: Vec<_> = folders.iter().flat_map(|folder| entries(folder)).collect();
+    found.retain(|path| is_called(path, name));
+    // Any other file of that name beside a source is that source compiled, or its header.
+    if found.iter().any(|path| is_source(path, context)) {
+        found.retain(|path| is_source(path, context));
+        return Ok(found);
+    }
+    found.retain(|path| {
+        let extension = extension_of(path).to_lowercase();
+        !NOT_PROGRAMS.contains(&extension.as_str())
+            && !extension.ends_with('~')
+            && !is_any_header(context.languages, path)
+    });
+    // To go on without it would give other verdicts than the setter means.
+    if let Some(path) = found.iter().find(|path| path.extension().is_some()) {
+        bail!(
+            "{} is in no language that the judge knows; add its language to judge.toml, or rename it if it is not the {name}",
+            path.display()
+        );
+    }
+    Ok(found)
+}
+
+/// The program in `tools/` that has one of these names, which all stand for one role.
+fn tool_called(
+    names: &[&str],
     problem: &Problem,
     context: &LoadContext,
 ) -> Result<Option<Program>> {
-    let root = &problem.meta.root;
-    let mut found = entries(&root.join("tools"));
-    found.retain(|path| {
-        path.file_stem().is_some_and(|stem| *stem == *role.to_string())
-            && (is_source(path, context) || path.extension().is_none())
-    });
-    // A file with no extension beside a source is that source, compiled.
-    if found.iter().any(|path| is_source(path, context)) {
-        found.retain(|path| is_source(path, context));
+    let mut found = Vec::new();
+    for name in names {
+        found.extend(programs_called(name, problem, context)?);
     }
-    let names =
+    let paths =
         || found.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ");
-    ensure!(found.len() < 2, "{} could each be the {role}; keep one of that name", names());
+    ensure!(found.len() < 2, "{} could each be the {}; keep one of that name", paths(), names[0]);
     let Some(path) = found.first() else { return Ok(None) };
-    Ok(Some(Program { header_dirs: vec![root.clone()], ..program(problem, path, context)? }))
+    let header_dirs = vec![problem.meta.root.clone()];
+    Ok(Some(Program { header_dirs, ..program(problem, path, context)? }))
+}
+
+/// The program in `tools/` that is named after its role.
+pub(super) fn tool(
+    role: Role,
+    problem: &Problem,
+    context: &LoadContext,
+) -> Result<Option<Program>> {
+    tool_called(&[&role.to_string()], problem, context)
 }
 
 pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
     let with_protocol = |program| Tool { program, protocol: Protocol::default() };
-    if let Some(checker) =
-        tool(Role::Checker, problem, context)?.or(tool("scorer", problem, context)?)
-    {
+    problem.rules.is_protocol_assumed = true;
+    if let Some(checker) = tool_called(&["checker", "scorer"], problem, context)? {
         problem.rules.checker = Checker::Programs(vec![with_protocol(checker)]);
     }
-    problem.rules.task = tool(Role::Interactor, problem, context)?
-        .map(with_protocol)
-        .map_or(Task::Batch, Task::Interactive);
-    let mut graders = entries(&root.join("tools"));
-    graders.retain(|path| {
-        path.file_stem().is_some_and(|stem| stem == "grader" || stem == "stub")
-            && is_source(path, context)
-    });
+    let mut graders = programs_called("grader", problem, context)?;
+    graders.extend(programs_called("stub", problem, context)?);
+    graders.retain(|path| is_source(path, context));
     if !graders.is_empty() {
         problem.rules.graders =
             task_kinds::graders(&graders, context.bounds(), &problem.meta.name)?;
     }
-    if let Some(program) = tool(Role::Manager, problem, context)? {
-        let manager = Tool { program, protocol: Protocol::Cms };
-        problem.rules.task =
-            Task::Communication(task_kinds::communication(manager, &problem.rules.graders));
-    }
+    problem.rules.task = match tool_called(&["interactor", "manager"], problem, context)? {
+        Some(program) if program.path().is_some_and(|path| is_called(path, "manager")) => {
+            let manager = Tool { program, protocol: Protocol::Cms };
+            Task::Communication(task_kinds::communication(manager, &problem.rules.graders))
+        }
+        Some(program) => Task::Interactive(with_protocol(program)),
+        None => Task::Batch,
+    };
     problem.tools.validators.extend(tool(Role::Validator, problem, context)?);
     problem.tools.generator = tool(Role::Generator, problem, context)?;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 use judge_base::{Size, text};
 use judge_model::{
-    Case, Channel, Checker, Comparison, Expectation, Layout, Objective, Protocol, Role,
+    Case, Channel, Checker, Comparison, Expectation, FullScore, Layout, Objective, Protocol, Role,
     ScoringRule, Task,
 };
 use serde::Serialize;
@@ -52,6 +52,7 @@ struct ProblemTable<'a> {
     points: Option<Number>,
     interactive: Option<bool>,
     protocol: Option<Protocol>,
+    full_score: Option<f64>,
     task: Option<&'a str>,
     function: Option<String>,
     processes: Option<u32>,
@@ -165,6 +166,12 @@ fn add_judging_tools(
     protocols.dedup();
     ensure!(protocols.len() < 2, "its checker and its interactor speak different protocols");
     table.protocol = protocols.pop();
+    if rules.is_protocol_assumed && table.protocol == Some(Protocol::Testlib) {
+        table.protocol = None;
+    }
+    if let FullScore::Points(whole) = rules.full_score {
+        table.full_score = Some(whole);
+    }
     for (role, tool) in rules.tools() {
         ensure!(!tool.program.has_scripts, "its {role} is built by a script");
         let stem = if role == Role::Checker { "tools/checker" } else { "tools/interactor" };

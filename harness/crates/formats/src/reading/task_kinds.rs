@@ -18,11 +18,8 @@ pub fn graders(
     let mut graders =
         Graders { files: Vec::new(), submission_name: Some(submission_name.to_owned()) };
     let languages = built_in_languages();
-    let is_brought = |file: &Path| {
-        languages[ids::CPP].is_header(file)
-            && !languages[ids::CPP].is_source(file)
-            && !file.ends_with("testlib.h")
-    };
+    let is_brought =
+        |file: &Path| languages[ids::CPP].is_header(file) && !file.ends_with("testlib.h");
     for path in paths.iter().map(AsRef::as_ref) {
         ensure!(walk::exists_within(path, bound)?, "the grader {} does not exist", path.display());
         let files: Vec<_> = if path.is_file() {
@@ -46,7 +43,7 @@ pub fn graders(
 
 /// A task in which `manager` talks to one copy of the submission, as CMS sets it up by default.
 pub fn communication(manager: Tool, graders: &Graders) -> Communication {
-    let has_stub = graders.files.iter().any(|(name, _)| name.starts_with("stub."));
+    let has_stub = graders.files.iter().any(|(name, _)| name.to_lowercase().starts_with("stub."));
     Communication {
         manager,
         processes: 1,

@@ -9,13 +9,17 @@ use crate::lexer::Syntax;
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::names::is_draft;
 use crate::paths::{Files, extension_of, normalise};
-use crate::rules::{Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules, with_script};
+use crate::rules::{
+    Assertions, Driver, DriverStart, Expansion, Inliner, PortableCommands, Rules, with_script,
+};
 
 pub const C: Rules = Rules {
     family: "c",
     is_native: true,
     starter: "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
     includes_text: true,
+    early_stages: Some(["-E", "-c"]),
+    assertions: Assertions { off: &["-DNDEBUG", "-DNDEBUG=1"], ..Assertions::ALWAYS_ON },
     is_bare_header: Some(is_bare_header),
     add_own_search_path: Some(add_header_folders),
     prompt_driver: Some(PROMPT_DRIVER),

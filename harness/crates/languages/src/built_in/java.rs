@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::lexer::{Syntax, TokenKind};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::paths::{Files, extension_of, text_of};
-use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
+use crate::rules::{Assertions, Driver, DriverStart, Linking, PortableCommands, Rules};
 
 /// What any language needs whose programs start from a class.
 pub const CLASS_NAMING: Rules = Rules {
@@ -16,7 +16,11 @@ pub const CLASS_NAMING: Rules = Rules {
     ..Rules::NONE
 };
 
+pub const ASSERTIONS: Assertions =
+    Assertions { run: &["-ea"], for_class: Some("-ea:"), ..Assertions::ALWAYS_ON };
+
 pub const JAVA: Rules = Rules {
+    assertions: ASSERTIONS,
     family: "java",
     starter: "import java.io.*;\nimport java.util.*;\n\nclass Main {\n    public static void main(String[] args) throws IOException {\n        BufferedReader in = new BufferedReader(new InputStreamReader(System.in));\n    }\n}\n",
     linking: Linking::Classes,

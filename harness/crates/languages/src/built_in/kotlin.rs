@@ -10,6 +10,7 @@ use crate::rules::{Linking, Rules};
 const FILE_CLASS_SUFFIX: &str = "Kt";
 
 pub const KOTLIN: Rules = Rules {
+    assertions: super::java::ASSERTIONS,
     starter: "fun main() {\n}\n",
     linking: Linking::Folder,
     main_class: Some(main_class),

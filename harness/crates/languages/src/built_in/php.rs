@@ -1,9 +1,13 @@
 //! PHP.
 
-use crate::rules::{Linking, Rules};
+use crate::rules::{Assertions, Linking, Rules};
 
-pub const PHP: Rules =
-    Rules { linking: Linking::Imports, end_of_code: Some(end_of_code), ..Rules::NONE };
+pub const PHP: Rules = Rules {
+    assertions: Assertions { run: &["-d", "zend.assertions=1"], ..Assertions::ALWAYS_ON },
+    linking: Linking::Imports,
+    end_of_code: Some(end_of_code),
+    ..Rules::NONE
+};
 
 /// PHP prints whatever follows its closing tag.
 fn end_of_code(source: &[u8]) -> usize {

@@ -10,9 +10,7 @@ use crate::rules::{
 pub const PYTHON_2: Rules = Rules {
     linking: Linking::Imports,
     never_main: &["__init__.py"],
-    library_modules: "__future__ abc array atexit base64 bisect builtins collections contextlib copy ctypes dataclasses \
-        datetime decimal enum fractions functools gc hashlib heapq importlib inspect io itertools json math numbers numpy operator os \
-        pathlib pickle queue random re resource select signal statistics string struct subprocess sys threading time traceback types typing warnings",
+    import_only: Some(|module| format!("import {module}\n")),
     declares_encoding: Some(has_coding_line),
     inherited_variables: &["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"],
     ..Rules::NONE

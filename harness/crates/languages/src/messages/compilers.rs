@@ -7,30 +7,6 @@ pub const STEP_KILLED: [&str; 4] =
 /// A compiler could not open a file.
 pub const CANNOT_OPEN: [&str; 2] = ["No such file", "Permission denied"];
 
-/// What compilers say of a name that nothing defines.
-const MISSING_NAME: [&str; 9] = [
-    "undefined reference",
-    "undefined symbol",
-    "ld returned",
-    "linker command",
-    "cannot find",
-    "does not exist",
-    "unresolved",
-    "failed to resolve",
-    "aborting due to",
-];
-
-/// Whether a line reports an error, other than a name that nothing defines.
-pub fn is_error_besides_missing_name(line: &str) -> bool {
-    ["error:", "Error:", "error["].iter().any(|sign| line.contains(sign))
-        && !MISSING_NAME.iter().any(|sign| line.contains(sign))
-}
-
-/// Whether an error from a C or C++ compiler is one of syntax.
-pub fn is_syntax_error(line: &str) -> bool {
-    line.contains("expected")
-}
-
 /// The lines of `file` that a compiler's errors point at.
 pub fn lines_with_errors(message: &str, file: &str) -> Vec<usize> {
     let (mut lines, mut follows_error) = (Vec::new(), false);
@@ -57,12 +33,5 @@ mod tests {
         assert_eq!(lines_with_errors(gcc, "a.c"), [7]);
         let rustc = "warning: w\n --> a.rs:2:1\nerror[E0308]: e\n --> a.rs:12:9";
         assert_eq!(lines_with_errors(rustc, "a.rs"), [12]);
-    }
-
-    #[test]
-    fn a_missing_name_is_told_from_other_errors() {
-        assert!(is_error_besides_missing_name("g.c:1:1: error: expected ';'"));
-        assert!(!is_error_besides_missing_name("G.java:1: error: cannot find symbol"));
-        assert!(!is_error_besides_missing_name("g.c:1:1: warning: unused"));
     }
 }

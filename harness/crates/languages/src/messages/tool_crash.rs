@@ -54,8 +54,18 @@ impl UncaughtException {
 
     /// Whether a wrong output could have caused it. Any other exception is a bug in the tool.
     pub fn may_be_about_the_output(&self) -> bool {
+        ABOUT_THE_OUTPUT.contains(&self.name())
+    }
+
+    /// Whether it is one of the tool's own checks that failed.
+    pub fn is_assertion(&self) -> bool {
+        self.name() == "AssertionError"
+    }
+
+    /// The exception's type, without its package.
+    fn name(&self) -> &str {
         let full_name = self.summary.split([':', ' ']).next().unwrap_or_default();
-        full_name.rsplit('.').next().is_some_and(|name| ABOUT_THE_OUTPUT.contains(&name))
+        full_name.rsplit('.').next().unwrap_or_default()
     }
 }
 

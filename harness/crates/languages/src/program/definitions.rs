@@ -1,6 +1,10 @@
 //! Lists what a source with braces declares and defines, without looking into functions' bodies.
 
+use std::collections::BTreeSet;
+
 use crate::lexer::{Syntax, Token, TokenKind};
+use crate::row::Language;
+use crate::rules::Linking;
 
 const TYPE_WORDS: [&str; 7] = ["class", "struct", "union", "interface", "enum", "record", "object"];
 /// These come before brackets and name no function.
@@ -30,6 +34,15 @@ pub struct Outline {
     pub exported: Vec<Name>,
     /// What it defines, but other files cannot use by that name alone.
     pub private: Vec<Name>,
+}
+
+impl Language {
+    /// The functions that a source defines for other files or, where those link by class, its types.
+    pub fn defined_names(&self, source: &str) -> BTreeSet<String> {
+        let kind = if self.rules.linking == Linking::Classes { Kind::Type } else { Kind::Function };
+        let exported = Outline::of(source, self.syntax(), self.rules.includes_text).exported;
+        exported.into_iter().filter(|name| name.kind == kind).map(|name| name.name).collect()
+    }
 }
 
 /// The tokens that are not on a line of the preprocessor.

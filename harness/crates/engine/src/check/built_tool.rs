@@ -1,26 +1,27 @@
-//! Runs checker programs, and gives an interactor or a manager its files.
+//! Starts a checker, interactor or manager as its protocol says, and reads its verdict.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::BorrowedFd;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use judge_base::{Fault, Size, Time, text};
 use judge_languages::messages::UncaughtException;
-use judge_model::{Objective, Protocol, Role, Verdict};
-use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running, StopReason};
+use judge_model::{FullScore, Objective, Protocol, Role, Verdict};
+use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running};
 
 use super::checker_files::CheckerFiles;
 use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
-use crate::files::open;
 use crate::judgement::Judgement;
 use crate::resources::{default_tool_resources, raised_to};
 use crate::tool_end::tool_failure;
 use crate::{Runnable, explain};
+
+/// Says whether the submission printed some words, which a tool's message may then only be quoting.
+pub type IsQuoted<'a> = &'a dyn Fn(&str) -> bool;
 
 /// A checker, interactor or manager that has been built.
 #[derive(Debug)]
@@ -29,6 +30,11 @@ pub struct BuiltTool {
     pub label: String,
     pub runnable: Arc<Runnable>,
     pub protocol: Protocol,
+    /// Whether nothing names the protocol.
+    pub is_protocol_assumed: bool,
+    pub full_score: FullScore,
+    /// Whether it has passed the reference where it does not pass the answer, which is only a hint.
+    pub takes_answers_as_hints: bool,
     /// Set if the points that it gives are a raw score.
     pub raw_objective: Option<Objective>,
 }
@@ -81,7 +87,7 @@ impl BuiltTool {
     }
 
     /// Runs a job to its end. Gives how it ended, and the start of its standard output.
-    fn run(
+    pub(super) fn run(
         job: Job,
         stdin: BorrowedFd,
         launcher: &mut Launcher,
@@ -90,109 +96,6 @@ impl BuiltTool {
         let mut stdout = Vec::new();
         running.by_ref().take(4096).read_to_end(&mut stdout)?;
         Ok((running.finish()?, stdout))
-    }
-
-    /// Unless `with_answer` is set, the checker gets only the input and the output.
-    fn run_checker(
-        &self,
-        files: &CheckerFiles,
-        with_answer: bool,
-        launcher: &mut Launcher,
-    ) -> Result<(Finished, Vec<u8>), Fault> {
-        let stdin = open(if self.protocol == Protocol::Kattis {
-            &files.output
-        } else {
-            "/dev/null".as_ref()
-        })?;
-        let mut job = self.job(files, launcher)?;
-        if !with_answer {
-            job.argv.remove(job.argv.len() - files.options.checker_args.len() - 1);
-        }
-        Self::run(job, stdin.as_fd(), launcher)
-    }
-
-    pub(super) fn check(
-        &self,
-        files: &CheckerFiles,
-        launcher: &mut Launcher,
-    ) -> Result<Judgement, Fault> {
-        match self.check_with(files, true, launcher) {
-            // The scorers of heuristic contests refuse a third argument.
-            Err(Fault::Problem(first))
-                if self.raw_objective.is_some() && self.protocol == Protocol::Testlib =>
-            {
-                self.check_with(files, false, launcher).map_err(|_| Fault::Problem(first))
-            }
-            judgement => judgement,
-        }
-    }
-
-    fn check_with(
-        &self,
-        files: &CheckerFiles,
-        with_answer: bool,
-        launcher: &mut Launcher,
-    ) -> Result<Judgement, Fault> {
-        let (finished, stdout) = self.run_checker(files, with_answer, launcher)?;
-        if !self.may_have_crashed(&finished) {
-            return self.judgement(&finished, &stdout, files);
-        }
-        // A control run on the jury's own answer, in which the submission has no say, shows whose fault it is.
-        let (control, _) =
-            self.run_checker(&files.with_answer_as_output()?, with_answer, launcher)?;
-        let crashes_alike = self.may_have_crashed(&control) && crashed_alike(&finished, &control);
-        let is_empty = |path: &Path| path.metadata().is_ok_and(|data| data.len() == 0);
-        let works_on_the_answer = if self.raw_objective.is_some() && is_empty(&files.answer) {
-            // With no answer to try, it is enough that the output made a difference.
-            !crashes_alike || is_empty(&files.output)
-        } else {
-            control.outcome.exit_code().is_some_and(|code| self.accepts(code))
-        };
-        match self.uncaught(&finished) {
-            Some(uncaught) if works_on_the_answer && uncaught.may_be_about_the_output() => {
-                Ok(self.rejection(&uncaught))
-            }
-            None if !crashes_alike => self.judgement(&finished, &stdout, files),
-            _ => Err(self.crash(&finished, files)),
-        }
-    }
-
-    /// Whether an interactor that failed as `finished` does so again with no submission at all:
-    /// its input stays open and empty.
-    pub fn fails_by_itself(
-        &self,
-        finished: &Finished,
-        files: &CheckerFiles,
-        launcher: &mut Launcher,
-    ) -> Result<bool, Fault> {
-        let (stdin, _kept_open) = std::io::pipe()?;
-        let mut job = self.job(files, launcher)?;
-        // A working interactor waits for ever, and a broken one ends as soon as it did before.
-        job.resources.idle =
-            finished.outcome.wall.min(job.resources.idle) + Duration::from_millis(50);
-        let (alone, _) = Self::run(job, stdin.as_fd(), launcher)?;
-        Ok(alone.outcome.stop_reason != Some(StopReason::Idle)
-            && alone.outcome.end == finished.outcome.end)
-    }
-
-    /// Reads the verdict of an interactor that has ended.
-    pub fn interactor_judgement(
-        &self,
-        finished: &Finished,
-        files: &CheckerFiles,
-        launcher: &mut Launcher,
-    ) -> Result<Judgement, Fault> {
-        if !self.may_have_crashed(finished) {
-            return self.judgement(finished, &[], files);
-        }
-        if self.fails_by_itself(finished, files, launcher)? {
-            return Err(self.crash(finished, files));
-        }
-        match self.uncaught(finished) {
-            Some(uncaught) if uncaught.may_be_about_the_output() => Ok(self.rejection(&uncaught)),
-            Some(_) => Err(self.crash(finished, files)),
-            None => self.judgement(finished, &[], files),
-        }
     }
 
     /// Whether this exit code accepts the output, wholly or in part.
@@ -205,22 +108,26 @@ impl BuiltTool {
     }
 
     /// Whether the exit code is a verdict that a runtime also gives when it dies, and something
-    /// looks like a stack trace.
-    fn may_have_crashed(&self, finished: &Finished) -> bool {
+    /// looks like a stack trace. This only calls for a control run, as the trace may be quoted.
+    pub(super) fn may_have_crashed(&self, finished: &Finished) -> bool {
         let is_ambiguous = self.protocol == Protocol::Testlib
             && matches!(finished.outcome.exit_code(), Some(1 | 2));
-        is_ambiguous && (explain::shows_crash(finished) || self.uncaught(finished).is_some())
+        is_ambiguous
+            && (explain::shows_crash(finished) || self.uncaught(finished, &|_| false).is_some())
     }
 
-    fn uncaught(&self, finished: &Finished) -> Option<UncaughtException> {
-        UncaughtException::find(
-            &both_ends(finished),
-            self.runnable.folder(),
-            self.runnable.language.as_deref(),
-        )
+    /// The exception that the tool died of. One that the submission printed is not the tool's.
+    pub(super) fn uncaught(
+        &self,
+        finished: &Finished,
+        is_quoted: IsQuoted,
+    ) -> Option<UncaughtException> {
+        let (folder, language) = (self.runnable.folder(), self.runnable.language.as_deref());
+        let uncaught = UncaughtException::find(&both_ends(finished), folder, language)?;
+        if is_quoted(&uncaught.summary) { None } else { Some(uncaught) }
     }
 
-    fn rejection(&self, uncaught: &UncaughtException) -> Judgement {
+    pub(super) fn rejection(&self, uncaught: &UncaughtException) -> Judgement {
         let summary = text::head(uncaught.summary.as_bytes(), 1);
         Judgement::new(
             Verdict::Wa,
@@ -228,16 +135,31 @@ impl BuiltTool {
         )
     }
 
-    fn fault(&self, what: &str) -> Fault {
+    pub(super) fn fault(&self, what: &str) -> Fault {
         Fault::Problem(format!("the {} {} {what}", self.role, self.label))
     }
 
-    fn crash(&self, finished: &Finished, files: &CheckerFiles) -> Fault {
+    /// How the tool replied, if that has the form of another protocol than its own.
+    pub(super) fn other_protocol(&self, finished: &Finished, stdout: &[u8]) -> Option<String> {
+        let code = finished.outcome.exit_code()?;
+        if self.protocol != Protocol::Kattis && matches!(code, 42 | 43) {
+            return Some("if it speaks the Kattis protocol, say so with --protocol kattis".into());
+        }
+        let is_assumed = self.is_protocol_assumed && self.protocol == Protocol::Testlib;
+        if code != 0 || !(is_assumed || self.protocol == Protocol::Kattis) {
+            return None;
+        }
+        let share = protocols::lone_share(stdout)?;
+        let otherwise = if is_assumed { ", or else say --protocol testlib" } else { "" };
+        Some(format!(
+            "it printed the score {share}; if it speaks CMS's protocol, say so with --protocol cms{otherwise}"
+        ))
+    }
+
+    pub(super) fn crash(&self, finished: &Finished, stdout: &[u8], files: &CheckerFiles) -> Fault {
         let mut description = tool_failure(finished, &resources(files));
-        if self.protocol != Protocol::Kattis
-            && matches!(finished.outcome.exit_code(), Some(42 | 43))
-        {
-            description += "\nif it speaks the Kattis protocol, say so with --protocol kattis";
+        if let Some(advice) = self.other_protocol(finished, stdout) {
+            description += &format!("\n{advice}");
         }
         self.fault(&description)
     }
@@ -248,18 +170,18 @@ impl BuiltTool {
         finished: &Finished,
         stdout: &[u8],
         files: &CheckerFiles,
+        is_quoted: IsQuoted,
     ) -> Result<Judgement, Fault> {
         let stderr = &finished.stderr.head;
         let message = text::head(if stderr.is_empty() { stdout } else { stderr }, MESSAGE_LINES);
         let judgement = finished.outcome.exit_code().and_then(|code| match self.protocol {
+            // Exit code 0 would accept whatever such a checker thinks of the output.
+            Protocol::Testlib if code == 0 && self.other_protocol(finished, stdout).is_some() => {
+                None
+            }
             Protocol::Testlib => {
-                let printed = if stderr.is_empty() {
-                    String::from_utf8_lossy(stdout).into()
-                } else {
-                    both_ends(finished)
-                };
-                let is_quoted = &|words: &str| file_holds(&files.output, words);
-                let reply = TestlibReply { code, printed: &printed, message, is_quoted };
+                let (printed, full_score) = (&all_printed(finished, stdout), self.full_score);
+                let reply = TestlibReply { code, printed, message, is_quoted, full_score };
                 match self.raw_objective {
                     Some(objective) => reply.raw_score(&String::from_utf8_lossy(stdout), objective),
                     None => reply.judgement(files.options.scores),
@@ -273,7 +195,7 @@ impl BuiltTool {
             Protocol::Cms => Some(protocols::cms(stdout, stderr)),
         });
         let judgement = judgement
-            .ok_or_else(|| self.crash(finished, files))?
+            .ok_or_else(|| self.crash(finished, stdout, files))?
             .map_err(|what| self.fault(&what))?;
         // An interactor may leave the scoring to a checker.
         if self.raw_objective.is_some()
@@ -296,11 +218,16 @@ fn both_ends(finished: &Finished) -> String {
     String::from_utf8_lossy(&parts.join(&b'\n')).into()
 }
 
-fn crashed_alike(one: &Finished, other: &Finished) -> bool {
-    one.outcome.exit_code() == other.outcome.exit_code() && one.stderr.tail == other.stderr.tail
+/// A tool's message: its standard error or, if that is empty, its standard output.
+pub(super) fn all_printed(finished: &Finished, stdout: &[u8]) -> String {
+    if finished.stderr.head.is_empty() {
+        String::from_utf8_lossy(stdout).into()
+    } else {
+        both_ends(finished)
+    }
 }
 
-fn file_holds(path: &Path, words: &str) -> bool {
+pub(super) fn file_holds(path: &Path, words: &str) -> bool {
     let Ok(mut file) = File::open(path) else { return false };
     let mut window = Vec::new();
     while file.by_ref().take(1 << 16).read_to_end(&mut window).is_ok_and(|length| length > 0) {

@@ -1,0 +1,114 @@
+//! A tool with no reference to prove it is proved by the first student who passes. If none does,
+//! the tool is as likely to be at fault as the whole class, and the marks are not given out.
+
+use std::collections::BTreeMap;
+
+use judge_base::text;
+
+use crate::{Finding, Level, Report, SubmissionResult, Verdict};
+
+/// One line on why the work failed: the compiler's first error, or the first failed case's message.
+fn cause(graded: &SubmissionResult) -> String {
+    if let Some(case) = graded.failures().next() {
+        return format!("{}: {}", case.verdict, case.message.lines().next().unwrap_or_default());
+    }
+    let lines = || graded.message.lines();
+    let error = lines().find(|line| line.to_lowercase().contains("error")).or(lines().next());
+    format!("{}: {}", graded.verdict, error.unwrap_or_default().trim())
+}
+
+/// The cause that most of the `failed` results have, and how many have it.
+fn common_cause(failed: &[&SubmissionResult]) -> (String, usize) {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for graded in failed {
+        *counts.entry(cause(graded)).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|(_, count)| *count).unwrap_or_default()
+}
+
+impl Report {
+    /// A finding for each unproven tool that passed nobody. A shard is too few students to tell.
+    pub fn unproven_tools(&self) -> Vec<Finding> {
+        if self.shard().is_some() {
+            return Vec::new();
+        }
+        // For each problem and doubt, the results that it bears on, and whether any settled it.
+        let mut doubts = BTreeMap::<_, (Vec<&SubmissionResult>, bool)>::new();
+        for graded in &self.results {
+            let is_teachers = graded.adjustment.as_ref().is_some_and(|one| one.replaces_judging());
+            for tool in &graded.unproven {
+                let (results, is_settled) =
+                    doubts.entry((&graded.problem, &tool.doubt)).or_default();
+                *is_settled |= tool.is_settled;
+                if !is_teachers && graded.verdict != Verdict::Je {
+                    results.push(graded);
+                }
+            }
+        }
+        let mut findings = Vec::new();
+        for ((problem, doubt), (failed, is_settled)) in doubts {
+            if is_settled || failed.is_empty() {
+                continue;
+            }
+            let (cause, count) = common_cause(&failed);
+            // Where others passed with another language's grader, it takes a shared cause to blame this one.
+            let others_passed = self.results.iter().any(|graded| {
+                graded.problem == *problem
+                    && graded.passed() > 0
+                    && graded.unproven.iter().all(|tool| tool.doubt != *doubt)
+            });
+            if others_passed && count < 2 {
+                continue;
+            }
+            findings.push(Finding {
+                problem: problem.clone(),
+                level: Level::Broken,
+                check: "tools".into(),
+                message: format!(
+                    "{doubt}, and it passed no student; {count} of {} got {}\n\
+                     if the tool is right, a solution in submissions/accepted will prove it",
+                    failed.len(),
+                    text::clip(&cause, 300)
+                ),
+            });
+        }
+        findings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{CaseResult, ReportKind, Shard, UnprovenTool};
+
+    fn result(doubt: &str, verdict: Verdict, message: &str) -> SubmissionResult {
+        let is_settled = verdict == Verdict::Ac;
+        SubmissionResult {
+            unproven: vec![UnprovenTool { doubt: doubt.into(), is_settled }],
+            cases: vec![CaseResult::unrun("1".into(), verdict, message.into())],
+            ..SubmissionResult::new("p", verdict)
+        }
+    }
+
+    fn found(results: &[&SubmissionResult], shard: Option<Shard>) -> Vec<String> {
+        let kind = ReportKind::Class { students: Vec::new(), shard };
+        let results = results.iter().map(|&graded| graded.clone()).collect();
+        let findings = Report { results, kind, ..Report::default() }.findings();
+        findings.into_iter().map(|finding| finding.message).collect()
+    }
+
+    #[test]
+    fn a_tool_that_passes_nobody_is_found_with_the_common_cause() {
+        let (crash, wrong) = (result("a", Verdict::Re, "no numpy"), result("a", Verdict::Wa, "7"));
+        assert!(found(&[&crash, &wrong, &crash], None)[0].contains("2 of 3 got RE: no numpy"));
+        assert!(found(&[&crash, &result("a", Verdict::Ac, "")], None).is_empty());
+        assert!(found(&[&crash], Some(Shard::default())).is_empty());
+    }
+
+    #[test]
+    fn one_failure_does_not_blame_the_grader_of_a_rare_language() {
+        let (crash, other) = (result("a", Verdict::Re, "x"), result("b", Verdict::Ac, ""));
+        assert!(found(&[&crash, &other], None).is_empty());
+        assert_eq!(found(&[&crash, &crash, &other], None).len(), 1);
+    }
+}

@@ -1,0 +1,333 @@
+//! A problem's tools are proved before they give a mark, and a sound problem is never refused.
+
+use crate::support::*;
+
+const SAME: &str = "cmp -s $2 $3";
+/// The answer holds only a hint: the number that the output must be a proper factor of.
+const FACTOR: &str =
+    "read n < $3; read f < $2; [ \"$f\" -gt 1 ] && [ $f -lt $n ] && [ $((n % f)) = 0 ] || exit 1";
+
+/// The problem `p`, where 3 4 gives 7, and a class of one right and one wrong student.
+fn class(tool: &str, source: &str) -> Folder {
+    let folder = Folder::new();
+    folder.case("p/1", "3 4\n", "7\n").put(&format!("p/tools/{tool}"), source);
+    folder.put("class/ann.sh", "echo 7").put("class/bob.sh", "echo 8");
+    folder
+}
+
+#[track_caller]
+fn refused(folder: &Folder, flags: &str, why: &str) {
+    folder.judge(&format!("grade class p {flags}")).exits(3).says("nobody was graded").says(why);
+}
+
+fn scores(run: &Run) -> Vec<f64> {
+    let report = run.report();
+    let results = report["results"].as_array().unwrap().iter();
+    results.map(|result| result["score"].as_f64().unwrap()).collect()
+}
+
+fn batch(folder: &Folder, sources: &[&str]) -> Run {
+    let request = |source| {
+        format!(
+            "{}\n",
+            serde_json::json!({"id": 1, "language": "shell", "source": source, "target": "p"})
+        )
+    };
+    folder.put("requests", sources.iter().map(request).collect::<String>()).judge("batch requests")
+}
+
+#[test]
+fn a_checker_that_passes_junk_gives_no_marks() {
+    for (checker, flags, why) in [
+        ("exit 0", "", "gives junk the full score"),
+        ("exit 42", "--protocol kattis", "gives junk the full score"),
+        ("! cmp -s $2 $3", "", "gives junk the full score"),
+        ("echo points 10 >&2; exit 7", "", "gives junk the full score"),
+        ("cmp -s $2 $3 && echo OK || echo WRONG", "", "its message tells"),
+        ("cmp -s $2 $3 && echo 1.0 || echo 0.0", "--protocol testlib", "its message tells"),
+        ("cmp -s $2 $3 && echo 1.0 || echo 0.0", "", "--protocol cms"),
+        ("cmp -s - $2 && exit 42; exit 43", "", "--protocol kattis"),
+    ] {
+        let folder = class("checker.sh", checker);
+        refused(&folder, flags, why);
+        folder.judge(&format!("run p -s class/ann.sh {flags}")).says("checker.sh").says(why);
+    }
+    batch(&class("checker.sh", "exit 0"), &["echo 8"]).exits(3).says("junk").never_says("\"AC\"");
+}
+
+#[test]
+fn to_crash_on_junk_does_not_make_up_for_a_missing_exit_code() {
+    if has(&["python3"]) {
+        let checker = "import sys\nprint(int(open(sys.argv[2]).read()) == 7)";
+        refused(&class("checker.py", checker), "", "its message tells");
+    }
+}
+
+#[test]
+fn a_reply_in_another_protocol_is_never_a_verdict() {
+    let folder = class("checker.sh", "echo 1; cmp -s $2 $3");
+    folder.json("run p -s class/ann.sh").gets("JE").says("--protocol cms");
+    folder.json("grade class p --protocol testlib").exits(0).gets("AC WA");
+}
+
+#[test]
+fn a_checker_may_accept_anything_on_some_cases_or_when_that_is_said() {
+    let folder = class("checker.sh", "[ ! -s $3 ] || cmp -s $2 $3");
+    folder.case("p/free", "", "");
+    folder.json("grade class p").exits(0).gets("AC WA");
+    folder.json("grade class p --case free").exits(0).gets("AC AC");
+    let folder = class("checker.sh", "exit 0");
+    folder.json("grade class p --protocol testlib").exits(0).gets("AC AC");
+    refused(class("checker.sh", "exit 0").case("p/2", "", ""), "--case 1", "junk");
+}
+
+#[test]
+fn a_checker_that_can_pass_nothing_gives_no_marks() {
+    let folder = class("checker.sh", "no-such-tool $2 $3 || exit 1");
+    refused(&folder, "", "never reads the output");
+    batch(&folder, &["echo 7"]).exits(3).never_says("\"WA\"");
+
+    let folder = class("checker.sh", "cat $2; exit 1");
+    folder.put("roster.csv", "name\nann\nbob\n");
+    let run = folder.json("grade class p --roster roster.csv --gradebook out.csv --feedback notes");
+    run.exits(3).gets("WA WA").says("does not accept the answer of 1").says("passed no student");
+    assert!(!folder.path("out.csv").exists() && folder.path("notes").exists());
+    batch(&folder, &["echo 7"]).exits(3).says("does not accept the answer");
+    refused(folder.put("p/submissions/accepted/a.sh", "echo 7"), "", "accepted/a.sh fails 1");
+}
+
+#[test]
+fn answers_may_be_only_hints() {
+    let folder = class("checker.sh", FACTOR);
+    folder.put("p/1.ans", "21\n");
+    folder.json("grade class p").exits(0).gets("AC WA").says("only hints");
+    batch(&folder, &["echo 8", "echo 3"]).exits(0);
+    folder.put("p/submissions/accepted/a.sh", "echo 3").put("class/ann.sh", "echo 9");
+    folder.json("grade class p").exits(0).gets("WA WA").never_says("only hints");
+    if has(&["python3"]) {
+        let checker =
+            "import sys\na, b = map(int, open(sys.argv[2]).read().split())\nassert a * b == 21";
+        let folder = class("checker.py", checker);
+        folder.put("p/submissions/accepted/a.sh", "echo 3 7").put("class/ann.sh", "echo 7 3");
+        folder.json("grade class p").exits(0).gets("AC WA");
+    }
+}
+
+#[test]
+fn a_rerun_makes_no_control_runs() {
+    let folder = class("checker.sh", "");
+    let log = folder.path("log");
+    folder.put("p/tools/checker.sh", format!("echo >> {}; {SAME}", log.display()));
+    let calls = |flags: &str| {
+        folder.put("log", "").json(&format!("grade class p --sandbox off {flags}")).gets("AC WA");
+        folder.read("log").len()
+    };
+    // Two students, the answer, and one piece of junk.
+    assert_eq!([calls(""), calls(""), calls("--fresh")], [4, 0, 4]);
+}
+
+#[test]
+fn an_interactor_is_proved_with_or_without_a_reference() {
+    let sound = "echo go; read reply; [ \"$reply\" = 7 ]";
+    class("interactor.sh", sound).json("grade class p").exits(0).gets("AC WA");
+    let forgetful = "echo go; read reply; [ \"$reply\" = 7 ] || echo wrong >&2";
+    refused(&class("interactor.sh", forgetful), "", "interactor.sh gives junk the full score");
+    refused(&class("interactor.sh", "no-such-tool || exit 1"), "", "before a program had said");
+    let folder = class("interactor.sh", &sound.replace('7', "9"));
+    folder.json("grade class p").exits(3).gets("WA WA").says("no reference");
+    refused(folder.put("p/submissions/accepted/a.sh", "echo 7"), "", "accepted/a.sh");
+}
+
+#[test]
+fn a_manager_is_proved_on_either_channel() {
+    let manager = |score: &str| format!("exec 4> $2 3< $1; read reply <&3; {score}");
+    for channel in ["stdio", "fifo"] {
+        let flags = &format!("--channel {channel}");
+        refused(&class("manager.sh", &manager("echo 1")), flags, "manager.sh gives junk");
+    }
+    let sound = manager("[ \"$reply\" = 7 ] && echo 1 || echo 0");
+    class("manager.sh", &sound).json("grade class p").exits(0).gets("AC WA");
+}
+
+#[test]
+fn the_full_score_is_what_the_answer_or_the_reference_earns() {
+    let points = "read n < $2; case $n in ''|*[!0-9]*) exit 1;; esac; echo points $n >&2; exit 7";
+    let folder = class("checker.sh", points);
+    folder.put("p/1.ans", "8\n").put("class/ann.sh", "echo 1");
+    assert_eq!(scores(folder.json("grade class p").gets("WA AC")), [12.5, 100.0]);
+    assert_eq!(scores(&folder.json("grade class p --full-score 10")), [10.0, 80.0]);
+    folder.put("p/submissions/accepted/a.sh", "echo 16");
+    assert_eq!(scores(&folder.json("run p -s class/bob.sh")), [50.0]);
+
+    let folder = class("checker.sh", &format!("{SAME} && exit; {points}"));
+    folder.json("run p --cmd 'echo 1' --cmd 'echo 50'").gets("JE WA").says("--full-score");
+
+    let kattis = "read n; case $n in [0-9]) echo $n > $3/score.txt; exit 42;; esac; exit 43";
+    let folder = class("checker.sh", kattis);
+    folder.put("p/1.ans", "8\n").put("class/ann.sh", "echo 2");
+    assert_eq!(scores(&folder.json("grade class p --protocol kattis")), [25.0, 100.0]);
+}
+
+#[test]
+fn points_info_is_a_verdict_by_what_the_answer_gets() {
+    let checker = "echo \"points points_info=got=$(cat $2) fine\" >&2; exit 7";
+    class("checker.sh", checker).json("grade class p").exits(0).gets("AC WA");
+}
+
+const ADD_PY: &str = "def add(a, b): return a + b";
+
+/// A class in Python, of one right and one wrong student.
+fn python_class(grader: &str) -> Folder {
+    let folder = Folder::new();
+    folder.case("p/1", "3 4\n", "7\n").put("p/tools/grader.py", grader);
+    folder.put("class/ann.py", ADD_PY).put("class/bob.py", ADD_PY.replace('+', "*"));
+    folder
+}
+
+#[test]
+fn python_says_which_module_a_grader_lacks() {
+    if !has(&["python3"]) {
+        return;
+    }
+    for imports in [
+        "import adder, zipfile, wave",
+        "\"\"\"Use it so:\nimport zzz\n\"\"\"\nimport adder",
+        "try:\n    import zzz_fast\nexcept ImportError:\n    pass\nimport adder",
+        "from xml.dom import minidom\nimport reading\nimport adder",
+        "from kit.runner import adder",
+    ] {
+        let folder = python_class(&format!("{imports}\nprint(adder.add(3, 4))"));
+        folder
+            .put("p/tools/reading.py", "import zlib")
+            .put("p/tools/kit/runner.py", "import adder");
+        folder.json("grade class p").exits(0).gets("AC WA");
+    }
+    python_class("import adder, zzz\nprint(adder.add(3, 4))")
+        .json("grade class p")
+        .exits(3)
+        .gets("JE JE")
+        .says("adder, zzz");
+}
+
+#[test]
+fn a_solution_beside_the_grader_does_not_do_the_work() {
+    if has(&["python3"]) {
+        for name in ["solution", "adder"] {
+            let folder = python_class(&format!("import {name}\nprint({name}.add(3, 4))"));
+            folder.put(&format!("p/tools/{name}.py"), ADD_PY);
+            folder.json("grade class p").exits(0).gets("AC WA");
+        }
+    }
+}
+
+#[test]
+fn a_grader_is_proved_by_the_reference_and_an_empty_submission() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = python_class("import solution\nprnt(solution.add(3, 4))");
+    folder.json("grade class p").exits(3).gets("RE RE").says("2 of 2 got RE: NameError");
+    refused(folder.put("p/submissions/accepted/a.py", ADD_PY), "", "grader.py");
+    folder.json("run p -s class/ann.py").gets("JE").says("prnt");
+
+    let careless = "import solution\ntry:\n    assert solution.add(3, 4) == 7\nexcept Exception:\n    pass\nprint(7)";
+    refused(&python_class(careless), "", "an empty submission passes");
+    python_class("import solution\nprint(").json("run p -s class/ann.py").gets("JE");
+}
+
+#[test]
+fn shards_are_joined_before_a_grader_is_blamed() {
+    if has(&["python3"]) {
+        let folder = python_class("import solution\nprint(solution.add(3, 4))");
+        let joined = || {
+            for shard in [1, 2] {
+                folder
+                    .judge(&format!("grade class p --shard {shard}/2 --json {shard}.json"))
+                    .exits(0);
+            }
+            folder.judge("report 1.json 2.json")
+        };
+        joined().exits(0);
+        folder.put("class/ann.py", "def add(a, b): return 0");
+        joined().exits(3).says("passed no student");
+    }
+}
+
+#[test]
+fn in_a_class_a_language_with_no_grader_gets_no_mark() {
+    if has(&["python3"]) {
+        let folder = python_class("import solution\nprint(solution.add(3, 4))");
+        folder.put("class/cy.sh", "echo 7").json("grade class p").exits(3).gets("AC WA JE");
+        folder.json("run p -s class/cy.sh").gets("AC");
+    }
+}
+
+#[test]
+fn a_c_grader_brings_its_helpers_but_no_solution() {
+    if has(&["gcc"]) {
+        let folder = Folder::new();
+        folder.case("p/1", "", "7").put("p/tools/show.h", "void show(int);");
+        folder.put("p/tools/show.c", "#include <stdio.h>\nvoid show(int n) { printf(\"%d\", n); }");
+        let (add, grader) = (
+            "int add(int a, int b) { return a + b; }",
+            "#include \"add.h\"\n#include \"show.h\"\nint main() { show(add(3, 4)); }",
+        );
+        folder.put("p/tools/add.h", "int add(int, int);").put("p/tools/add.c", add);
+        folder.put("p/tools/Grader.c", grader).put("class/ann.c", add);
+        folder.put("class/bob.c", "#error Grader.c:1:1: error: expected\n");
+        folder.put("class/cy.c", "int sum(int a, int b) { return a + b; }");
+        folder.json("grade class p").exits(0).gets("AC CE CE");
+    }
+}
+
+#[test]
+fn java_assertions_are_on_in_tools_and_off_in_submissions() {
+    if has(&["javac"]) {
+        let checker =
+            "public class Checker { public static void main(String[] a) throws Exception {
+            assert new java.util.Scanner(new java.io.File(a[1])).nextInt() == 7; } }";
+        class("Checker.java", checker).json("grade class p").exits(0).gets("AC WA");
+
+        let folder = Folder::new();
+        let grader = "public class Grader { public static void main(String[] a) {
+            assert Adder.add(3, 4) == Known.SUM; System.out.println(\"ok\"); } }";
+        let adder =
+            "public class Adder { static int add(int a, int b) { assert false; return a + b; } }";
+        folder.case("p/1", "", "ok").put("p/tools/Grader.java", grader);
+        folder.put("p/tools/Known.java", "class Known { static int SUM = 7; }");
+        folder.put("a.java", adder).put("b.java", adder.replace('+', "*"));
+        folder.json("run p -s a.java -s b.java").gets("AC RE");
+    }
+}
+
+#[test]
+fn a_tool_is_found_in_any_letter_case_with_its_data() {
+    let folder = class("CHECKER.sh", "grep -qxFf $2 allowed.txt");
+    folder.put("p/tools/allowed.txt", "7\n8\n").put("class/cy.sh", "echo 9");
+    folder.json("grade class p").exits(0).gets("AC AC WA");
+    folder.put("p/tools/scorer.sh", SAME).judge("grade class p").exits(2).says("keep one");
+    class("checker.lisp", "").judge("grade class p").exits(2).says("no language");
+}
+
+#[test]
+fn control_runs_show_whether_a_validator_takes_the_group() {
+    let verify = |validator: &str| {
+        let folder = Folder::new();
+        folder.case("cases/p/small/1", "50\n", "50\n").put("cases/p/tools/validator.sh", validator);
+        folder.put("judge.toml", "[[problem.p.subtask]]\nname = 'small'\npoints = 30\n");
+        folder.judge("verify p")
+    };
+    let limit = "read n; [ \"$n\" -le $most ] || { echo usage: --group broken >&2; exit 1; }";
+    verify(&format!("most=100; [ \"$1\" = --group ] && most=10; {limit}")).exits(1).says("small/1");
+    for refusal in ["exit 1", "{ echo no file $1 >&2; exit 2; }"] {
+        verify(&format!("most=100; [ $# = 0 ] || {refusal}; {limit}")).exits(0);
+    }
+}
+
+#[test]
+fn a_scorer_may_refuse_a_third_argument_with_any_exit_code() {
+    let folder = Folder::new();
+    let scorer = "[ $# = 2 ] || exit 2; echo \"Score = $(cat $2)\"";
+    folder.put("p/1.in", "").put("p/tools/scorer.sh", scorer).put("class/ann.sh", "echo 12");
+    assert_eq!(scores(folder.json("grade class p --objective max").exits(0)), [12.0]);
+}
