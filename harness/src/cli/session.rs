@@ -60,6 +60,15 @@ pub fn start(
     Ok((judge, problems))
 }
 
+/// Refuses a problem that could be read in more than one way, before any mark is given on it.
+pub fn need_certain(problem: &Problem) -> Result<()> {
+    if !problem.doubts.is_empty() {
+        let (name, doubts) = (&problem.meta.name, problem.doubts.join("\n"));
+        bail!("nobody was graded, as the marks for {name} would rest on a guess:\n{doubts}");
+    }
+    Ok(())
+}
+
 /// Refuses a problem that lacks a tool or a case's file. `outcome` starts the error.
 pub fn need_whole(prepared: &PreparedProblem, outcome: &str) -> Result<()> {
     match prepared.fault().cloned().or(prepared.missing_files().next().map(Fault::Problem)) {

@@ -43,6 +43,10 @@ pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
         // Of several tolerances the widest, such as 1e-2, sorts first and is kept.
         flags.sort();
         flags.dedup_by(|a, b| a == b || [a, b].iter().all(|flag| flag.starts_with("tolerance")));
+        // A problem has one checker, and `numbers` forgives spacing too.
+        if flags.contains(&"checker numbers") {
+            flags.retain(|flag| *flag != "checker trimmed");
+        }
         let keys: Vec<_> = flags.iter().map(|flag| key(flag)).collect();
         let handed_in = text::count(students.len(), "student");
         let (flags, keys) = (flags.join(" --"), keys.join(" and "));

@@ -12,8 +12,8 @@ use judge_formats::samples::SampleGlobs;
 use judge_formats::subtasks::{self, SubtaskTable};
 use judge_formats::tasks::{self, TaskName};
 use judge_model::{
-    CaseFile, Channel, Checker, Comparison, FullScore, Layout, Objective, Problem, Program,
-    Protocol, Role, ScorePolicy, Task, Tolerance, Tool,
+    CaseFile, Channel, Checker, Comparison, FullScore, Objective, Problem, Program, Protocol, Role,
+    ScorePolicy, Task, Tolerance, Tool,
 };
 use serde::Deserialize;
 
@@ -51,7 +51,7 @@ pub struct ProblemSettings {
     /// The most output for each case [default: twice the answer, and at least 64MiB]
     #[arg(long, value_name = "SIZE", help_heading = headings::LIMITS)]
     pub output_limit: Option<Size>,
-    /// How outputs are compared: tokens, lines, exact, float, unordered, numbers, or a checker program [default: the problem's, or tokens]
+    /// How outputs are compared: tokens, lines, trimmed, exact, float, unordered, numbers, or a checker program [default: the problem's, or tokens]
     #[arg(long, value_name = "NAME|PATH", help_heading = headings::CHECKING)]
     pub checker: Option<String>,
     /// Accept numbers within this absolute or relative error, like 1e-6
@@ -388,10 +388,10 @@ impl ProblemSettings {
             );
             return Ok(());
         };
-        let takes_numbers = !matches!(comparison.layout, Layout::Exact | Layout::Unordered);
+        let takes_numbers = comparison.layout.takes_tolerance();
         ensure!(
             takes_numbers || origin.is_default || self.tolerance.is_none(),
-            "the checkers `exact` and `unordered` take no tolerance"
+            "the checkers `trimmed`, `exact` and `unordered` take no tolerance"
         );
         let of_cases = problem.tests.cases.iter_mut().flat_map(|case| &mut case.options);
         for comparison in

@@ -182,13 +182,19 @@ impl Loader {
         }
         if matches!(problem.rules.checker, Checker::BuiltIn(_))
             && problem.rules.task.checks_output()
-            && self.flags.checker.is_none()
+            && layers().all(|settings| settings.checker.is_none())
             && let Some(stray) = loose::stray_checkers(&root).next()
         {
-            problem.notes.push(format!(
-                "skipped {}: if it is the problem's checker or interactor, name it with --checker or --interactor",
+            let doubt = format!(
+                "skipped {}: if it is the problem's checker or interactor, name it with --checker or --interactor, and if not, name a built-in checker",
                 shown(&stray.to_string_lossy())
-            ));
+            );
+            problem.notes.push(doubt.clone());
+            problem.doubts.push(doubt);
+        }
+        // Whoever has given the time limit has read the file.
+        if !table::is_package(&root) && layers().all(|settings| settings.time.is_none()) {
+            problem.doubts.extend(table::unread_settings(&root));
         }
         Ok(problem)
     }

@@ -214,3 +214,25 @@ fn the_key_samples_alone_decides_what_feedback_and_a_kit_show() {
     folder.put("judge.toml", "[problem.p]\nsamples = ['opn']");
     folder.judge("grade class --feedback out").exits(2).says("`samples`: no case matches `opn`");
 }
+
+#[test]
+fn no_class_is_graded_on_a_guess_about_its_cases() {
+    for (files, words, settled_by) in [
+        (&["1.out"][..], "remove the one that is not", ""),
+        (&["2.ans"], "add their inputs", ""),
+        (&["input.txt", "output.txt"], "give them a number", ""),
+        (&["checker.py"], "name a built-in checker", "--checker tokens"),
+        (&["config.yaml"], "give the time limit", "--time 5s"),
+    ] {
+        let folder = Folder::new();
+        folder.case("p/1", "1 2\n", "3\n").put("class/ann.sh", SUM_SH).put("class/bob.sh", "");
+        for file in files {
+            folder.put(&format!("p/{file}"), "4\n");
+        }
+        folder.judge("grade class p").exits(2).says("rest on a guess").says(words);
+        folder.judge("run p -s class/ann.sh").exits(0).says(words);
+        if !settled_by.is_empty() {
+            folder.judge(&format!("grade class p {settled_by}")).exits(0);
+        }
+    }
+}

@@ -12,6 +12,7 @@ mod compare;
 mod compatibility;
 mod debug;
 mod export;
+mod feedback;
 mod forking;
 mod functions;
 mod guides;

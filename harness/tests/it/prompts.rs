@@ -107,3 +107,87 @@ fn the_class_summary_names_the_setting_when_many_need_it() {
         .says("sum: 2 of 3 students")
         .says("--checker numbers --ignore-prompts");
 }
+
+#[test]
+fn words_that_vary_count_even_if_one_case_is_run_or_one_is_added_later() {
+    let folder = Folder::new();
+    folder.case("p/1", "9\n", "9 is not prime\n").put("class/bob.sh", "read n; echo Not prime: $n");
+    folder.put("class/ann.sh", "read n; echo $n is prime");
+    folder.json("grade class p").gets("WA WA").never_says("--checker numbers");
+    folder.json("grade class p --checker numbers").gets("AC AC");
+    folder.case("p/2", "7\n", "7 is prime\n");
+    folder.json("grade class p --checker numbers --case 1").gets("WA AC");
+}
+
+#[test]
+fn one_reading_holds_for_all_the_cases() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("1", "7\n", "PRIME\n").case("2", "8\n", "NOT PRIME\n").case("3", "5\n", "PRIME\n");
+    for source in ["input('NOT '); print('PRIME')", "print('NOT'); input(); print('PRIME')"] {
+        let run = folder.grade("a.py", source, "--ignore-prompts");
+        assert_eq!(run.cases("verdict"), ["AC", "WA", "AC"], "{source}");
+    }
+}
+
+#[test]
+fn an_answer_that_was_captured_with_its_prompts_takes_any_others() {
+    if !has(&["python3"]) {
+        return;
+    }
+    for typed in [["", ""], ["Al\n", "Bo\n"]] {
+        let folder = Folder::new();
+        folder.case("1", "Al\n", format!("What is your name? {}Greeting: Hi Al\n", typed[0]));
+        folder.case("2", "Bo\n", format!("What is your name? {}Greeting: Hi Bo\n", typed[1]));
+        for (name, source, verdict) in [
+            ("a.py", "print('Greeting: Hi', input('Name>'))", "AC"),
+            ("b.py", "print('Greeting: Hi', input())", "AC"),
+            ("c.sh", "read n; echo Enter a name: Greeting: Hi $n", "AC"),
+            ("d.py", "input('What is your name? '); print('Greeting: Hi Al')", "WA"),
+        ] {
+            folder.grade(name, source, "--ignore-prompts").gets(verdict);
+        }
+    }
+}
+
+#[test]
+fn trimmed_forgives_only_the_ends() {
+    let folder = Folder::new();
+    folder.case("1", "", " *\r\n***\r\n");
+    let padded = r"printf ' * \n***\t\n\n'";
+    folder.grade("a.sh", padded, "--checker trimmed").gets("AC");
+    folder.grade("b.sh", r"printf '*\n***\n'", "--checker trimmed").gets("PE");
+    folder.grade("a.sh", padded, "--checker exact").gets("PE").says("--checker trimmed would");
+}
+
+#[test]
+fn the_way_an_answer_was_saved_fails_nobody() {
+    let folder = Folder::new();
+    for answer in [&b"\xef\xbb\xbf7\n"[..], b"\xff\xfe7\0\n\0"] {
+        folder.case("1", "", answer);
+        let bytes = String::from_iter(answer.iter().map(|byte| format!("\\{byte:03o}")));
+        folder.grade("a.sh", &format!("printf '{bytes}'"), "--checker exact").gets("AC");
+        folder.grade("b.sh", "echo 7", "").gets("AC");
+    }
+    folder.case("1", "", b"caf\xe9\n");
+    folder.grade("c.sh", "echo café", "").gets("JE").says("save it as UTF-8");
+    folder.grade("d.sh", "echo tea", "").gets("WA");
+}
+
+#[test]
+fn programs_that_work_at_home_are_told_why_they_fail() {
+    if !has(&["gcc", "g++", "javac", "java"]) {
+        return;
+    }
+    let folder = tens();
+    let c = "#include <stdio.h>\nvoid main() { printf(\"%d\\n\", 10); }";
+    folder.grade("a.c", c, "").gets("RE").says("the output was right").says("write `int main`");
+    let java = "class A { static int ask() { return new java.util.Scanner(System.in).nextInt(); }
+        public static void main(String[] words) { System.out.println(ask() + ask()); } }";
+    folder.grade("A.java", java, "--time 10s").gets("RE").says("make one and use it");
+    let cpp =
+        "#include <istream>\nvoid f(std::istream &in, char *s) { in >> s + 1; }\nint main() {}";
+    folder.grade("a.cpp", cpp, "").gets("CE").says("builds as C++17");
+}

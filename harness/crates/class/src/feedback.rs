@@ -1,5 +1,6 @@
 //! What each student is told. Of hidden cases it gives only counts of verdicts: their
-//! names, messages, times and exit codes could all carry what a program read.
+//! names, messages, times and exit codes could all carry what a program read. Whatever a compiler,
+//! a program or a tool said is taken only from a result's `public` part.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
@@ -10,7 +11,8 @@ use anyhow::Result;
 use judge_base::text;
 use judge_languages::messages::COMMON_EXCEPTIONS;
 use judge_model::{
-    CaseResult, Gradebook, GradebookRow, Report, StudentInfo, SubmissionResult, Verdict, show_score,
+    CaseResult, Detail, Gradebook, GradebookRow, PublicFailure, Report, StudentInfo,
+    SubmissionResult, Verdict, show_score,
 };
 
 /// The words by which a page of feedback is known from any other file.
@@ -38,14 +40,17 @@ fn quoted(title: &str, body: &str) -> String {
     format!("  {title}\n{lines}")
 }
 
+/// The exception that a case crashed with, if its name is one that can carry nothing of the case.
+pub(crate) fn common_exception(case: &CaseResult) -> Option<&'static str> {
+    let is_its = |name: &&str| case.verdict == Verdict::Re && case.message.starts_with(name);
+    COMMON_EXCEPTIONS.iter().copied().find(is_its)
+}
+
 /// `2 accepted, 1 crashed (IndexError)`.
 fn hidden_counts(graded: &SubmissionResult) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
     for case in graded.cases.iter().filter(|case| !case.sample) {
-        let exception = COMMON_EXCEPTIONS
-            .iter()
-            .find(|name| case.verdict == Verdict::Re && case.message.starts_with(*name));
-        *counts.entry((case.verdict, exception)).or_default() += 1;
+        *counts.entry((case.verdict, common_exception(case))).or_default() += 1;
     }
     let mut parts = Vec::new();
     for ((verdict, exception), count) in counts {
@@ -74,8 +79,15 @@ pub(crate) fn overview(graded: &SubmissionResult) -> String {
         page += "The judge failed, so this mark is not final.\n";
     }
     if !was_run(graded) {
-        let lead = if graded.verdict == Verdict::Ce { "It does not compile:\n" } else { "" };
-        return page + lead + &text::visible(&graded.message) + "\n";
+        return match graded.verdict {
+            Verdict::Ce => {
+                let errors = text::visible(&graded.public.compile_errors);
+                format!("{page}It does not compile:\n{errors}\n")
+            }
+            // These are the judge's own words for why no work was found.
+            Verdict::Skip => format!("{page}{}\n", text::visible(&graded.message)),
+            _ => page,
+        };
     }
     if graded.cases.iter().any(|case| !case.sample) {
         page += &format!("Hidden cases: {}\n", hidden_counts(graded));
@@ -101,16 +113,12 @@ impl<'a> Feedback<'a> {
         let problem = self.report.problems.iter().find(|problem| problem.name == graded.problem);
         let files = problem
             .and_then(|problem| problem.samples.iter().find(|one| *one.name == *result.name));
-        let mut shown = result.clone();
-        if let Some(detail) = &mut shown.detail {
-            detail.again.clear();
-            // Results that an older version saved have only this excerpt of the input.
-            if files.is_some() {
-                detail.input.clear();
-            }
-        }
-        if shown.verdict == Verdict::Je {
-            (shown.message, shown.detail) = (String::new(), None);
+        let mut shown = CaseResult::unrun(result.name.clone(), result.verdict, String::new());
+        if let Some(failure) = graded.public.samples.iter().find(|one| *one.name == *result.name) {
+            let PublicFailure { message, expected, output, stderr, dialogue, .. } = failure.clone();
+            shown.message = message;
+            shown.detail =
+                Some(Box::new(Detail { expected, output, stderr, dialogue, ..Detail::default() }));
         }
         let mut account = (self.describe_case)(&shown) + "\n";
         if let Some(files) = files {
@@ -229,10 +237,15 @@ mod tests {
             CaseResult::unrun(name.into(), verdict, message.into())
         };
         report.results[0].cases = vec![
-            CaseResult { sample: true, ..case("open", Verdict::Wa, "expected 3") },
+            CaseResult { sample: true, ..case("open", Verdict::Wa, "for the teacher") },
             case("secret1", Verdict::Re, "IndexError: secret"),
             case("secret2", Verdict::Re, "SecretError"),
         ];
+        report.results[0].public.samples = vec![PublicFailure {
+            name: "open".into(),
+            message: "expected 3".into(),
+            ..PublicFailure::default()
+        }];
         let describe_case = |case: &CaseResult| format!("{}: {}", case.name, case.message);
         assert_eq!(
             Feedback { report: &report, describe_case }.pages(report.students())[0].text,

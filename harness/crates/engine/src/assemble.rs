@@ -7,6 +7,7 @@ use judge_model::{
 };
 use judge_sandbox::host;
 
+use crate::check::hold_to_one_reading;
 use crate::{Build, Judge, PreparedProblem, Submission, score, time_limit};
 
 fn limits_info(limits: &Limits, time: Time) -> LimitsInfo {
@@ -30,7 +31,11 @@ fn fill_gaps(
             .unwrap_or_else(|| CaseResult::unrun(case.name.clone(), Verdict::Skip, String::new()));
         filled.push(CaseResult { name: case.name.clone(), sample: case.sample, ..result });
     }
+    hold_to_one_reading(&mut filled);
     for (case, result) in tests.cases.iter().zip(&mut filled) {
+        if !case.sample {
+            result.public_message.clear();
+        }
         let mut policy = case.options().scores;
         // With no subtasks, a case is worth one point.
         let is_worth_one = problem.tests.scoring.is_none() && problem.rules.objective.is_none();

@@ -1,12 +1,12 @@
 //! Turns what came of a run into a [`CaseResult`], with its figures, hints and excerpts.
 
 use judge_base::{Fault, Size, millis, text};
-use judge_model::{Case, CaseResult, Detail, Verdict};
+use judge_model::{Case, CaseResult, Detail, JudgingRules, Verdict};
 use judge_sandbox::Finished;
 
 use crate::case_run::{CaseRun, Pass};
 use crate::check::{Judgement, failed_test, without_prompt_marks};
-use crate::{hints, start_of};
+use crate::{beginners, hints, start_of};
 
 /// How many lines a failure shows from the start of the input, and from the end of each stream.
 pub const INPUT_LINES: usize = 5;
@@ -20,8 +20,26 @@ pub fn result_of(case: &Case, judgement: &Result<Judgement, Fault>) -> CaseResul
     };
     CaseResult {
         credit,
+        prompt_readings: judgement.as_ref().map_or(0, |judgement| judgement.prompt_readings),
         sample: case.sample,
         ..CaseResult::unrun(case.name.clone(), verdict, message)
+    }
+}
+
+/// What a student may read of a pass's message: the judge's own words, and those that a tool means
+/// for the contestant.
+fn public_message(rules: &JudgingRules, pass: &Pass) -> String {
+    let Ok(judgement) = &pass.judgement else { return String::new() };
+    match judgement.verdict {
+        Verdict::Wa | Verdict::Pe if rules.tools().next().is_some() => {
+            judgement.for_contestant.clone()
+        }
+        // The exception could be the grader's, with the answer to a hidden test in its text.
+        Verdict::Re if rules.joins_own_code() => pass.finished.outcome.end.to_string(),
+        Verdict::Ac | Verdict::Ce | Verdict::Je | Verdict::Skip => String::new(),
+        Verdict::Wa | Verdict::Pe | Verdict::Re | Verdict::Tle | Verdict::Mle | Verdict::Ole => {
+            judgement.message.clone()
+        }
     }
 }
 
@@ -30,6 +48,7 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
     let last =
         passes.last().ok_or_else(|| Fault::Machine("the submission was never started".into()))?;
     let mut result = result_of(run.case, &last.judgement);
+    result.public_message = public_message(run.rules(), last);
     for outcome in passes.iter().map(|pass| &pass.finished.outcome) {
         result.cpu_ms = result.cpu_ms.max(millis(outcome.cpu));
         result.wall_ms = result.wall_ms.max(millis(outcome.wall));
@@ -37,7 +56,12 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
     }
     if let Ok(Judgement { near_miss: Some(near_miss), .. }) = &last.judgement {
         result.message += &format!("\n{}", near_miss.hint());
-        result.accepted_with = Some(near_miss.flags().into());
+        result.public_message += &format!("\n{}", near_miss.description());
+        result.accepted_with = near_miss.flags().map(Into::into);
+    }
+    if let Some(cause) = beginners::explanation(&last.finished, run.runnable, result.verdict) {
+        result.message += &format!("\n{cause}");
+        result.public_message += &format!("\n{cause}");
     }
     for hint in hints_for(run, &last.finished, result.verdict) {
         result.message += &format!("\n{hint}");

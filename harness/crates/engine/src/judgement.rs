@@ -13,11 +13,24 @@ pub struct Judgement {
     /// The line of the answer at which they differ, counted from 1.
     pub answer_line: Option<u64>,
     pub near_miss: Option<NearMiss>,
+    /// What a tool of the problem's said that its protocol means for the contestant.
+    pub for_contestant: String,
+    /// See [`judge_model::CaseResult::prompt_readings`].
+    pub prompt_readings: u32,
 }
 
 impl Judgement {
     pub fn new(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, credit: None, excerpts: None, answer_line: None, near_miss: None }
+        Self {
+            verdict,
+            message,
+            credit: None,
+            excerpts: None,
+            answer_line: None,
+            near_miss: None,
+            for_contestant: String::new(),
+            prompt_readings: 0,
+        }
     }
 
     pub fn accepted() -> Self {

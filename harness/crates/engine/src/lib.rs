@@ -17,11 +17,12 @@
 //! | building | `build`, `cache`, `pins` |
 //! | getting a problem ready | `prepare`, `prepared`, `generate`, `calibrate`, `proof`, `validate`, `tool` |
 //! | one case | `runner`, `plain_run`, `sanitize`, `case_run`, `task`, `check` |
-//! | saying what happened | `judgement`, `explain`, `tool_end`, `hints`, `case_result` |
+//! | saying what happened | `judgement`, `explain`, `tool_end`, `hints`, `beginners`, `case_result` |
 //! | many cases | `submission`, `schedule`, `stop`, `undecided`, `event`, `score`, `assemble` |
 
 mod access;
 mod assemble;
+mod beginners;
 mod build;
 mod cache;
 mod calibrate;
@@ -64,8 +65,8 @@ mod workers;
 
 pub use self::assemble::{assemble, report};
 pub use self::build::{
-    Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable, need_of,
-    precompile_if_asked,
+    BUILD_ADVICE, Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable,
+    need_of, precompile_if_asked,
 };
 pub use self::cache::Cache;
 pub use self::event::{Event, Listener};

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use judge_base::Fault;
-use judge_model::{Group, Problem, Program};
+use judge_model::{Case, Group, Problem, Program};
 
 use crate::check::OutputChecker;
 use crate::prepared::{PreparedProblem, Proof};
@@ -12,6 +12,11 @@ use crate::score::GroupGraderRunner;
 use crate::{
     Build, BuildProfile, BuildRequest, Event, Judge, Listener, calibrate, generate, proof,
 };
+
+/// The cases that are not to be run, but whose answers bear on the verdicts of the others.
+fn teaching_cases(problem: &Problem) -> &[Case] {
+    if problem.rules.learns_from_answers() { &problem.unchosen_cases } else { &[] }
+}
 
 /// The programs that must be built before a problem can be judged.
 fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
@@ -22,7 +27,7 @@ fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     );
     let timed_cases =
         problem.timing.derivation.iter().flat_map(|derivation| &derivation.tests.cases);
-    for case in problem.tests.cases.iter().chain(timed_cases) {
+    for case in problem.tests.cases.iter().chain(timed_cases).chain(teaching_cases(problem)) {
         requests.extend(case.input.recipe().map(|recipe| BuildRequest::tool(&recipe.program)));
         requests.extend(
             case.answer.recipe().map(|recipe| BuildRequest::submission(&recipe.program, problem)),
@@ -38,7 +43,7 @@ fn prepare_one(
     listen: Listener,
 ) -> Result<PreparedProblem, Fault> {
     let mut prepared = PreparedProblem {
-        checker: Ok(OutputChecker::new(&problem.rules, Vec::new())),
+        checker: Ok(OutputChecker::new(&problem, Vec::new())),
         problem,
         flags: judge.settings.flags.clone(),
         builds,
@@ -52,6 +57,12 @@ fn prepare_one(
         prepared.generated.extend(made.entries);
         prepared.problem.tests.cases[made.index] = made.case;
     }
+    for made in generate::make_cases(judge, &prepared, teaching_cases(&prepared.problem))? {
+        prepared.generated.extend(made.entries);
+        prepared.problem.unchosen_cases[made.index] = made.case;
+    }
+    // The checker must see the answers that have just been made.
+    prepared.set_up_checker();
     if let Some(mut derivation) = prepared.problem.timing.derivation.take() {
         for made in generate::make_cases(judge, &prepared, &derivation.tests.cases)? {
             prepared.generated.extend(made.entries);

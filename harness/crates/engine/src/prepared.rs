@@ -90,7 +90,7 @@ impl PreparedProblem {
         let tools = self.problem.rules.tools().map(|(role, tool)| self.tool(role, tool));
         self.checker = tools.collect::<Result<Vec<_>, _>>().map(|mut tools| {
             tools.retain(|tool| tool.role == Role::Checker);
-            OutputChecker::new(&self.problem.rules, tools)
+            OutputChecker::new(&self.problem, tools)
         });
     }
 
@@ -177,7 +177,7 @@ impl PreparedProblem {
 
     /// For each case, the digest of all that a verdict on it depends on, besides the submission.
     pub fn case_digests(&self, cases: &[Case], workers: &Workers) -> Result<Vec<Digest>, Fault> {
-        let rules = self.rules_digest()?;
+        let rules = (self.rules_digest()?, self.checker()?.learned_digest()?);
         workers.try_map(cases, |case| Digest::of("case", &(&rules, case)))
     }
 }

@@ -81,17 +81,22 @@ fn set_packages_aside(listing: &mut Listing) -> Vec<PathBuf> {
     roots
 }
 
+/// Names each settings file of another judge in a folder of loose cases.
+pub fn unread_settings(root: &Path) -> Vec<String> {
+    let found = UNREAD_SETTINGS.iter().filter(|(file, _)| root.join(file).is_file());
+    let describe = |(file, judge): &(&str, &str)| {
+        format!(
+            "skipped {file}: {judge}'s settings are not read; give the time limit, and any other limits, checker and subtasks, as flags or in judge.toml"
+        )
+    };
+    found.map(describe).collect()
+}
+
 /// Reads the loose cases of the problem's folder, and gives the roots of the packages below it.
 fn load_loose_cases(problem: &mut Problem, context: &LoadContext) -> Result<Vec<PathBuf>> {
     let mut listing = loose::list_files(&problem.meta.root, context)?;
     let packages = set_packages_aside(&mut listing);
-    for (file, judge) in UNREAD_SETTINGS {
-        if problem.meta.root.join(file).is_file() {
-            problem.notes.push(format!(
-                "skipped {file}: {judge}'s settings are not read; give any limits, checker and subtasks as flags or in judge.toml"
-            ));
-        }
-    }
+    problem.notes.extend(unread_settings(&problem.meta.root));
     loose::load_cases(problem, listing, context)?;
     Ok(packages)
 }

@@ -52,14 +52,20 @@ pub enum Layout {
     /// Every run of spacing must match, as under `Exact`, but the answer's line
     /// ends are cleaned first and a difference is WA.
     Spacing,
+    /// As `Exact`, but for the spacing at the end of each line, and of the text.
+    Trimmed,
     Unordered,
-    /// Only the numbers count, wherever they stand among the words.
+    /// Only the numbers count, and the words that the problem's answers differ in.
     Numbers,
 }
 
 impl Layout {
     pub fn is_by_lines(self) -> bool {
         matches!(self, Self::Lines | Self::NonBlankLines)
+    }
+
+    pub fn takes_tolerance(self) -> bool {
+        !matches!(self, Self::Exact | Self::Trimmed | Self::Unordered)
     }
 }
 
@@ -71,12 +77,14 @@ pub struct Tolerance {
 }
 
 impl Comparison {
-    pub const NAMES: [&str; 6] = ["tokens", "lines", "exact", "float", "unordered", "numbers"];
+    pub const NAMES: [&str; 7] =
+        ["tokens", "lines", "trimmed", "exact", "float", "unordered", "numbers"];
 
     pub fn named(name: &str) -> Option<Self> {
         let layout = match name {
             "tokens" | "float" => Layout::Tokens,
             "lines" => Layout::Lines,
+            "trimmed" => Layout::Trimmed,
             "exact" => Layout::Exact,
             "unordered" => Layout::Unordered,
             "numbers" => Layout::Numbers,
@@ -102,6 +110,7 @@ impl Checker {
                 Layout::Tokens => "tokens",
                 Layout::Lines | Layout::NonBlankLines => "lines",
                 Layout::Exact | Layout::Spacing => "exact",
+                Layout::Trimmed => "trimmed",
                 Layout::Unordered => "unordered",
                 Layout::Numbers => "numbers",
             }

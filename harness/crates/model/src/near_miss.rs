@@ -1,10 +1,11 @@
-//! Ways in which an output can be wrong that a setting would forgive.
+//! Ways in which an output can be wrong that may be only of form.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NearMiss {
     LetterCase,
     /// The numbers agree to this many decimals.
     Rounding(u8),
+    LineEnds,
     LineOrder,
     Prompts,
     Wording,
@@ -12,31 +13,42 @@ pub enum NearMiss {
 }
 
 impl NearMiss {
-    /// The flags that would accept the output.
-    pub fn flags(self) -> String {
+    /// The flags that would accept the output. No flag is advised for the order of lines, as
+    /// nothing can show that it is not the task.
+    pub fn flags(self) -> Option<String> {
+        Some(match self {
+            Self::LetterCase => "--ignore-case".into(),
+            Self::Rounding(decimals) => format!("--tolerance 1e-{decimals}"),
+            Self::LineEnds => "--checker trimmed".into(),
+            Self::LineOrder => return None,
+            Self::Prompts => "--ignore-prompts".into(),
+            Self::Wording => "--checker numbers".into(),
+            Self::PromptsAndWording => "--ignore-prompts --checker numbers".into(),
+        })
+    }
+
+    /// What differs, in words that a student may read.
+    pub fn description(self) -> &'static str {
         match self {
-            Self::LetterCase => "--ignore-case",
-            Self::Rounding(decimals) => return format!("--tolerance 1e-{decimals}"),
-            Self::LineOrder => "--checker unordered",
-            Self::Prompts => "--ignore-prompts",
-            Self::Wording => "--checker numbers",
-            Self::PromptsAndWording => "--ignore-prompts --checker numbers",
+            Self::LetterCase => "only the letter case differs",
+            Self::Rounding(_) => "only the rounding differs",
+            Self::LineEnds => "only the spacing at the ends of lines differs",
+            Self::LineOrder => "the lines are the answer's, in another order",
+            Self::Prompts => "only prompts seem to differ",
+            Self::Wording => "only the words around the numbers differ",
+            Self::PromptsAndWording => {
+                "only prompts and the words around the numbers seem to differ"
+            }
         }
-        .into()
     }
 
     /// Prompts are told from the text alone here, so what is said of them is less sure.
     pub fn hint(self) -> String {
-        let (what, how_sure) = match self {
-            Self::LetterCase => ("the letter case differs", "would"),
-            Self::Rounding(_) => ("the rounding differs", "would"),
-            Self::LineOrder => ("the order of the lines differs", "would"),
-            Self::Prompts => ("prompts seem to differ", "may"),
-            Self::Wording => ("the words around the numbers differ", "would"),
-            Self::PromptsAndWording => {
-                ("prompts and the words around the numbers seem to differ", "may")
-            }
-        };
-        format!("only {what}; {} {how_sure} accept it", self.flags())
+        let is_sure = !matches!(self, Self::Prompts | Self::PromptsAndWording);
+        let (what, would) = (self.description(), if is_sure { "would" } else { "may" });
+        match self.flags() {
+            Some(flags) => format!("{what}; {flags} {would} accept it"),
+            None => what.into(),
+        }
     }
 }

@@ -21,6 +21,8 @@ pub struct Problem {
     pub jury: Jury,
     /// What the loader skipped or found odd, that could bear on a verdict.
     pub notes: Vec<String>,
+    /// What the loader could only guess, each with how to settle it. No mark is given on a guess.
+    pub doubts: Vec<String>,
     /// The submissions, validators and checks that cannot be run, each with the reason.
     pub left_out: Vec<String>,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::score_text::plain_number;
-use crate::{Adjustment, LimitsInfo, Verdict};
+use crate::{Adjustment, LimitsInfo, PublicResult, Verdict};
 
 /// One submission on one problem.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,6 +47,9 @@ pub struct SubmissionResult {
     /// In a class, the tools that gave this mark and that nothing but the class's work can prove.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unproven: Vec<UnprovenTool>,
+    /// In a class, the text that the student's feedback may hold.
+    #[serde(default, skip_serializing_if = "PublicResult::is_empty")]
+    pub public: PublicResult,
     pub cases: Vec<CaseResult>,
 }
 
@@ -98,8 +101,19 @@ pub struct CaseResult {
     /// The flags under which a failed output would pass, if only its form is wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted_with: Option<Box<str>>,
+    /// The part of the message that a student may read, if the case is a sample.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub public_message: String,
+    /// Under `ignore_prompts`, a bit for each way of reading the output under which the case earns
+    /// this much. It is 0 once a way has been chosen for the whole submission.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub prompt_readings: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+}
+
+fn is_zero(bits: &u32) -> bool {
+    *bits == 0
 }
 
 /// A score that a checker gave, in place of all or nothing.
@@ -175,6 +189,8 @@ impl CaseResult {
             close: false,
             credit: None,
             accepted_with: None,
+            public_message: String::new(),
+            prompt_readings: 0,
             detail: None,
         }
     }
@@ -201,6 +217,7 @@ impl SubmissionResult {
             subtasks: Vec::new(),
             sources: Vec::new(),
             unproven: Vec::new(),
+            public: PublicResult::default(),
             cases: Vec::new(),
         }
     }

@@ -3,7 +3,9 @@
 use judge_base::{Size, Time};
 use serde::Serialize;
 
-use crate::{Checker, Comparison, Graders, IncludedFiles, Objective, Role, Task, TestSet, Tool};
+use crate::{
+    Checker, Comparison, Graders, IncludedFiles, Layout, Objective, Role, Task, TestSet, Tool,
+};
 
 /// Kept results are keyed by a digest of this whole value, so every setting that can change a
 /// verdict belongs here.
@@ -150,6 +152,18 @@ impl JudgingRules {
     /// Whether `ignore_prompts` is set, and the task is one in which it has a meaning.
     pub fn removes_prompts(&self) -> bool {
         self.ignore_prompts && matches!(self.task, Task::Batch) && self.passes == 1
+    }
+
+    /// Whether code of the problem's own is built into each submission, so that what the compiler
+    /// or the program says may quote it.
+    pub fn joins_own_code(&self) -> bool {
+        !self.graders.files.is_empty() || !self.included.folders.is_empty()
+    }
+
+    /// Whether a verdict on one case can depend on the answers of the others.
+    pub fn learns_from_answers(&self) -> bool {
+        let learns = |rules: Comparison| rules.layout == Layout::Numbers || self.removes_prompts();
+        self.checker.comparison().is_some_and(learns)
     }
 
     /// Whether one saved output is enough to give a verdict.

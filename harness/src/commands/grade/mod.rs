@@ -146,6 +146,7 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
         [&args.class].into_iter().chain(&args.marks.feedback).filter_map(real).collect();
     let mut problems = loader.resolve_problems(&args.targets)?;
     session::choose_cases(&mut problems, &args.cases)?;
+    problems.iter().try_for_each(session::need_certain)?;
     progress::stage("reading the class");
     let mut course = loader.course(&problems, args.common.language(&loader)?);
     course.own.extend(args.marks.paths().filter_map(real));

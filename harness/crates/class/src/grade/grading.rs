@@ -16,6 +16,7 @@ use judge_model::{
 };
 use rayon::prelude::*;
 
+use super::disclosure::ProblemCode;
 use super::excerpts::{sample_info, trim_details};
 use super::journal::Journal;
 use super::stamps::CaseStamp;
@@ -44,6 +45,8 @@ pub struct ClassGrading<'a> {
     digests: Vec<Vec<Digest>>,
     /// For each problem, the stamp that each case had just before its digest was taken.
     stamps: Vec<Vec<CaseStamp>>,
+    /// For each problem, what feedback must not quote.
+    code: Vec<ProblemCode>,
     /// The folder of journals in the cache.
     journals: PathBuf,
     /// The journals that have been opened, each with the index of its problem.
@@ -74,6 +77,7 @@ impl<'a> ClassGrading<'a> {
             problems,
             digests: digests.collect::<Result<_, _>>()?,
             stamps,
+            code: problems.iter().map(|one| ProblemCode::of(judge, &one.problem)).collect(),
             journals,
             opened: Mutex::default(),
             fresh,
@@ -301,6 +305,7 @@ impl<'a> ClassGrading<'a> {
         let (trials, mut results) = (self.judge.workers.try_map(&problems, run)?, Vec::new());
         for problem in problems {
             let mut graded = self.result(class, student, problem, &trials);
+            self.code[problem].disclose(&mut graded);
             trim_details(&mut graded.cases);
             (graded.student, graded.unmet) = (Some(student.info.name.clone()), String::new());
             on_progress(RunProgress::Graded(&graded));

@@ -3,7 +3,9 @@
 //! `grading` does the work. `trials` picks among a student's programs, `journal` keeps the results,
 //! `stamps` notices a case that is edited meanwhile, and `excerpts` bounds how much text the report holds.
 //! `tools` sees that no unproved checker or grader gives a mark.
+//! `disclosure` picks out the text that a student may see.
 
+mod disclosure;
 mod excerpts;
 mod grading;
 mod journal;

@@ -169,7 +169,12 @@ impl LanguageSetup {
                 }
             }
             match self.check_builds(&line) {
-                Ok(()) => return Err(BuildFailure::rejected(error.unwrap_or_default())),
+                Ok(()) => {
+                    let error = error.unwrap_or_default();
+                    return Err(BuildFailure::rejected(
+                        self.with_older_standard(sources, line, error)?,
+                    ));
+                }
                 Err(fault) => broken = Some(fault),
             }
         }

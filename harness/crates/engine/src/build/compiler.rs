@@ -20,6 +20,8 @@ use crate::tool_end::{printed, tool_end};
 
 /// The folder for the compiler's temporary files, which is not kept.
 const TEMPORARY: &str = ".tmp";
+/// How each line starts that follows a compiler's errors to tell the user of a setting.
+pub const BUILD_ADVICE: &str = "note: the compiler";
 const ERROR_LINES: usize = 40;
 
 pub fn compiler_resources(row: &Language) -> ResourceLimits {
@@ -101,10 +103,10 @@ pub fn describe_failure(
     if let Some(path) = closed.iter().find(is_mentioned) {
         let path = text::inline(text::shell_word(&path.to_string_lossy()));
         lines.push(format!(
-            "note: the compiler was not given {path}, as it could be an answer or another program; --allow-read {path} opens it"
+            "{BUILD_ADVICE} was not given {path}, as it could be an answer or another program; --allow-read {path} opens it"
         ));
     } else if CANNOT_OPEN.iter().any(|sign| output.contains(sign)) {
-        lines.push("note: the compiler sees only the program, the source files near it and your search paths; --allow-read PATH opens more".into());
+        lines.push(format!("{BUILD_ADVICE} sees only the program, the source files near it and your search paths; --allow-read PATH opens more"));
     }
     lines.retain(|line| !line.is_empty());
     lines.join("\n")

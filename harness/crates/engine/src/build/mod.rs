@@ -34,6 +34,7 @@ mod locate;
 mod memo;
 mod neighbours;
 mod notebook;
+mod older_standard;
 mod outputs;
 mod plan;
 mod prebuilt;
@@ -54,6 +55,7 @@ mod variants;
 mod whole;
 
 pub use self::builder::Builder;
+pub use self::compiler::BUILD_ADVICE;
 pub use self::failure::{BuildFailure, CompileError};
 pub use self::grader::GraderInUse;
 pub use self::precompiled::precompile_if_asked;

@@ -194,9 +194,13 @@ impl BuiltTool {
             }
             Protocol::Cms => Some(protocols::cms(stdout, stderr)),
         });
-        let judgement = judgement
+        let mut judgement = judgement
             .ok_or_else(|| self.crash(finished, stdout, files))?
             .map_err(|what| self.fault(&what))?;
+        // Kattis's protocol has one message for the jury, and another for the contestant.
+        if self.protocol != Protocol::Kattis {
+            judgement.for_contestant = judgement.message.clone();
+        }
         // An interactor may leave the scoring to a checker.
         if self.raw_objective.is_some()
             && self.role == Role::Checker

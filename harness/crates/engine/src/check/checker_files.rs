@@ -10,6 +10,7 @@ use judge_model::{CaseOptions, ToolLimits};
 pub struct CheckerFiles<'a> {
     pub input: PathBuf,
     pub answer: PathBuf,
+    pub(super) answer_had_bom: bool,
     pub output: PathBuf,
     pub options: &'a CaseOptions,
     /// The submission's time limit, which a checker's own limit grows with.

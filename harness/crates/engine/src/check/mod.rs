@@ -3,8 +3,11 @@
 //! `builtin` compares outputs with answers, `built_tool` starts a problem's own programs, `testlib`
 //! and `protocols` read what they say, and `checker_program` and `interactor` find whose fault a
 //! crash of theirs is. `json` compares what a function returned, and `unprompted` an output that has
-//! prompts in it. `near_miss` and `failed_test` only explain a failure.
+//! prompts in it. `answers` learns what is
+//! only form from all of the problem's answers. `near_miss` and `failed_test` only explain a failure.
 
+mod answer_prompts;
+mod answers;
 mod built_tool;
 mod builtin;
 mod checker_files;
@@ -22,16 +25,18 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use judge_base::{Fault, Size, Time};
-use judge_model::{Case, CaseOptions, Comparison, JudgingRules, Layout, Task, ToolLimits, Verdict};
+use judge_base::{Digest, Fault, Size, Time, clean, encoding, read};
+use judge_model::{Case, CaseOptions, Comparison, Layout, Problem, Task, ToolLimits, Verdict};
 use judge_sandbox::Launcher;
 
+use self::answers::ProblemAnswers;
 pub use self::built_tool::BuiltTool;
+use self::builtin::Wording;
 pub use self::checker_files::CheckerFiles;
 pub use self::checker_program::Manner;
-use self::near_miss::RememberingReader;
+use self::near_miss::{Rejected, RememberingReader};
 pub use self::protocols::{lone_share, share_of};
-pub use self::unprompted::{remove_prompts, without_prompt_marks};
+pub use self::unprompted::{hold_to_one_reading, remove_prompts, without_prompt_marks};
 use crate::files::{cleaned_file, open, start_of};
 pub use crate::judgement::Judgement;
 
@@ -47,31 +52,44 @@ pub struct OutputChecker {
     is_tool_output: bool,
     /// Whether the output is what a function returned.
     is_json: bool,
-    ignores_prompts: bool,
+    answers: ProblemAnswers,
 }
 
 /// A built-in comparison that can read an output while the program prints it.
-pub struct StreamingCheck {
+pub struct StreamingCheck<'a> {
+    checker: &'a OutputChecker,
     answer: File,
     comparison: Comparison,
 }
 
-impl StreamingCheck {
-    pub fn check(mut self, output: impl Read, answer_size: Size) -> io::Result<Judgement> {
+impl StreamingCheck<'_> {
+    pub fn check(
+        mut self,
+        input: &Path,
+        output: impl Read,
+        answer_size: Size,
+    ) -> io::Result<Result<Judgement, Fault>> {
         let mut output = RememberingReader::new(output);
-        let mut judgement: Judgement =
+        let judgement: Judgement =
             builtin::compare(&self.answer, answer_size.0, &mut output, self.comparison)?.into();
-        if judgement.verdict != Verdict::Ac {
-            self.answer.rewind()?;
-            judgement.near_miss = near_miss::look_for(self.answer, output, self.comparison, false)?;
+        if judgement.verdict == Verdict::Ac {
+            return Ok(Ok(judgement));
         }
-        Ok(judgement)
+        self.answer.rewind()?;
+        let texts = [RememberingReader::new(self.answer).into_whole()?, output.into_whole()?];
+        Ok(self.checker.explain(judgement, input, texts, self.comparison))
     }
+}
+
+/// Whether `cleaned` is a copy of `answer` that has lost a byte order mark.
+fn has_lost_bom(answer: &Path, cleaned: &Path) -> io::Result<bool> {
+    Ok(cleaned != answer && encoding::has_bom(&read::start(answer, 3)?))
 }
 
 impl OutputChecker {
     /// `programs` are the problem's checker programs, built.
-    pub fn new(rules: &JudgingRules, programs: Vec<BuiltTool>) -> Self {
+    pub fn new(problem: &Problem, programs: Vec<BuiltTool>) -> Self {
+        let rules = &problem.rules;
         Self {
             comparison: if rules.task.checks_output() { rules.checker.comparison() } else { None },
             programs,
@@ -79,12 +97,64 @@ impl OutputChecker {
             tool_limits: rules.tool_limits,
             is_tool_output: !rules.task.checks_output(),
             is_json: matches!(rules.task, Task::Function(_)),
-            ignores_prompts: rules.removes_prompts(),
+            answers: ProblemAnswers::new(
+                rules,
+                problem.tests.cases.iter().chain(&problem.unchosen_cases),
+            ),
         }
     }
 
     pub fn programs(&self) -> &[BuiltTool] {
         &self.programs
+    }
+
+    /// The digest of what a verdict on one case takes from the answers of the others.
+    pub fn learned_digest(&self) -> Result<Digest, Fault> {
+        let (mut prompts, mut wording) = (None, None);
+        if let Some(comparison) = self.comparison {
+            if self.answers.ignores_prompts {
+                prompts = Some(self.answers.prompts()?);
+            }
+            if comparison.layout == Layout::Numbers {
+                wording = Some(self.answers.wording()?);
+            }
+        }
+        Digest::of("learned", &(prompts, wording))
+    }
+
+    /// Adds to a rejection the setting that would forgive it. `texts` are the answer and the output,
+    /// each unless it is too large.
+    fn explain(
+        &self,
+        mut judgement: Judgement,
+        input: &Path,
+        texts: [Option<Vec<u8>>; 2],
+        rules: Comparison,
+    ) -> Result<Judgement, Fault> {
+        let [Some(answer), Some(output)] = &texts else { return Ok(judgement) };
+        let first_look = Rejected {
+            input: &[],
+            answer,
+            output,
+            rules,
+            ignores_prompts: self.answers.ignores_prompts,
+            answers: &[],
+            wording: &Wording::default(),
+        };
+        if self.cleans_files && rules.layout != Layout::Numbers && first_look.is_answer_recoded() {
+            let why = "the output is the answer's text in UTF-8, but the answer is in another \
+                encoding; save it as UTF-8, or compare the bytes with --raw-input";
+            return Err(Fault::Problem(why.into()));
+        }
+        // Most wrong outputs are nowhere near, and for those no other file need be read.
+        if first_look.near_miss().is_some()
+            && let Some(answers @ [_, ..]) = self.answers.for_advice()
+        {
+            let input = &clean::bytes(&read::start(input, near_miss::MAX_BYTES)?);
+            let wording = self.answers.wording()?;
+            judgement.near_miss = Rejected { input, answers, wording, ..first_look }.near_miss();
+        }
+        Ok(judgement)
     }
 
     fn comparison_for(&self, options: &CaseOptions) -> Option<Comparison> {
@@ -109,16 +179,19 @@ impl OutputChecker {
         case: &Case,
         answer: &Path,
         launcher: &Launcher,
-    ) -> Result<Option<StreamingCheck>, Fault> {
+    ) -> Result<Option<StreamingCheck<'_>>, Fault> {
         let Some(comparison) = self.comparison_for(case.options()) else { return Ok(None) };
         if self.is_json
-            || self.ignores_prompts
+            || self.answers.ignores_prompts
             || matches!(comparison.layout, Layout::Unordered | Layout::Numbers)
         {
             return Ok(None);
         }
-        let (answer, _) = self.clean_answer(comparison, answer, launcher)?;
-        Ok(Some(StreamingCheck { answer, comparison }))
+        let (file, cleaned) = self.clean_answer(comparison, answer, launcher)?;
+        if has_lost_bom(answer, &cleaned)? {
+            return Ok(None);
+        }
+        Ok(Some(StreamingCheck { checker: self, answer: file, comparison }))
     }
 
     /// Lays out the files for [`Self::check`] in the launcher's private folder. The output is yet to be written.
@@ -138,7 +211,7 @@ impl OutputChecker {
                 Ok(path.to_owned())
             }
         };
-        let answer = match self.comparison_for(case.options()) {
+        let clean_answer = match self.comparison_for(case.options()) {
             Some(comparison) => self.clean_answer(comparison, answer, launcher)?.1,
             None => cleaned(answer, "answer")?,
         };
@@ -147,7 +220,8 @@ impl OutputChecker {
         let output = if self.is_tool_output { feedback.path() } else { folder }.join("output");
         Ok(CheckerFiles {
             input: cleaned(input, "input")?,
-            answer,
+            answer_had_bom: has_lost_bom(answer, &clean_answer)?,
+            answer: clean_answer,
             output,
             options: case.options(),
             time,
@@ -157,18 +231,29 @@ impl OutputChecker {
     }
 
     pub fn check(&self, files: &CheckerFiles, launcher: &mut Launcher) -> Result<Judgement, Fault> {
-        if !self.ignores_prompts {
-            return self.check_as_printed(files, launcher);
-        }
         let folder = launcher.private_folder().to_owned();
-        unprompted::check(files, &folder, self.programs.is_empty(), |files| {
-            self.check_as_printed(files, launcher)
+        // The answer has lost its mark, so an output that has the answer's very bytes must too.
+        let decoded;
+        let mut files = files;
+        if files.answer_had_bom {
+            let (_, output) = cleaned_file(&files.output, folder.join("decoded-output"), false)?;
+            decoded = files.with(&files.answer, &output)?;
+            files = &decoded;
+        }
+        if !self.answers.ignores_prompts {
+            return self.check_as_printed(files, true, launcher);
+        }
+        let answers = self.programs.is_empty().then_some(&self.answers);
+        unprompted::check(files, &folder, answers, |files, is_shown| {
+            self.check_as_printed(files, is_shown, launcher)
         })
     }
 
+    /// Only a failure that `is_shown` is explained.
     fn check_as_printed(
         &self,
         files: &CheckerFiles,
+        is_shown: bool,
         launcher: &mut Launcher,
     ) -> Result<Judgement, Fault> {
         let Some(comparison) = self.comparison_for(files.options) else {
@@ -178,14 +263,15 @@ impl OutputChecker {
         if self.is_json {
             return json::compare(&fs::read(answer)?, &fs::read(output)?, comparison);
         }
-        let mut judgement: Judgement =
-            builtin::compare_files(open(answer)?, open(output)?, comparison)?.into();
-        if judgement.verdict != Verdict::Ac {
-            let output = RememberingReader::new(open(output)?);
-            judgement.near_miss =
-                near_miss::look_for(open(answer)?, output, comparison, self.ignores_prompts)?;
+        let is_numbers = comparison.layout == Layout::Numbers;
+        let wording = if is_numbers { self.answers.wording()? } else { &Wording::default() };
+        let judgement: Judgement =
+            builtin::compare_files(open(answer)?, open(output)?, comparison, wording)?.into();
+        if judgement.verdict == Verdict::Ac || !is_shown {
+            return Ok(judgement);
         }
-        Ok(judgement)
+        let whole = |path| Ok::<_, Fault>(RememberingReader::new(open(path)?).into_whole()?);
+        self.explain(judgement, &files.input, [whole(answer)?, whole(output)?], comparison)
     }
 
     /// Asks each checker program in turn, for as long as the output stands accepted.

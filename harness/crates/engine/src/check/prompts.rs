@@ -2,8 +2,8 @@
 //!
 //! A driver marks the output wherever the program reads: `R` where it gets input, `E` where there
 //! is none left, and `P` and `Q` around the argument of Python's `input`. What stands before a
-//! read may be a prompt or an earlier answer, so the output is read in several ways, and passes if
-//! any of them does. Each way removes all that the one before does, and more. So a program that
+//! read may be a prompt or an earlier answer, so the output is read in several ways, of which one
+//! is chosen for the whole submission. Each way removes all that the one before does, and more. So a program that
 //! prints several candidate answers never has the right one picked out for it.
 
 const MARK: u8 = 0x1E;
@@ -22,7 +22,8 @@ pub enum PromptRemoval {
     Worded,
     /// Also all that came before the first read, such as a greeting.
     Greeting,
-    /// Also any words on a line that was left open for the input.
+    /// Also any words on a line that was left open for the input. In an output that no driver has
+    /// marked, these are the requests that its lines start with.
     OpenLine,
 }
 
@@ -37,12 +38,12 @@ fn lower(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).to_lowercase()
 }
 
-fn first_word(line: &[u8]) -> String {
+pub fn first_word(line: &[u8]) -> String {
     let start = lower(&line.trim_ascii_start()[..line.trim_ascii_start().len().min(40)]);
     start.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().into()
 }
 
-fn starts_by_asking(line: &[u8]) -> bool {
+pub fn starts_by_asking(line: &[u8]) -> bool {
     let first = first_word(line);
     ASKING.split(' ').any(|word| word == first)
 }
@@ -78,7 +79,7 @@ fn without_requests(mut text: &[u8]) -> &[u8] {
 }
 
 /// A closing "Press any key" need not be followed by a read, as when `system("pause")` waits.
-fn without_closing(text: &[u8]) -> &[u8] {
+pub fn without_closing(text: &[u8]) -> &[u8] {
     let filled = text.trim_ascii_end();
     let start = last_line_start(filled);
     let line = filled[start..].to_ascii_lowercase();
@@ -94,6 +95,9 @@ fn without_closing(text: &[u8]) -> &[u8] {
 
 /// The output with no marks, and with as much removed as `removal` says.
 pub fn remove(marked: &[u8], removal: PromptRemoval) -> Vec<u8> {
+    if removal == PromptRemoval::OpenLine && !marked.contains(&MARK) {
+        return remove_by_wording(marked, PromptGuess::Likely);
+    }
     let mut kept = Vec::with_capacity(marked.len());
     // Where the text since the last read starts. What is before it has been settled.
     let (mut since, mut has_read, mut rest) = (0, false, marked);
@@ -137,8 +141,6 @@ pub fn remove(marked: &[u8], removal: PromptRemoval) -> Vec<u8> {
 /// How sure a guess at the prompts in unmarked text must be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PromptGuess {
-    /// "Enter …:" or "Please …:". This is sure enough for an answer that was saved with its prompts.
-    Certain,
     /// Any line that starts as a request.
     Likely,
     /// Any words up to a colon or a question mark.
@@ -152,8 +154,6 @@ pub fn remove_by_wording(text: &[u8], guess: PromptGuess) -> Vec<u8> {
         while !line.is_empty() {
             let end = line.iter().position(|byte| b":?>".contains(byte)).map(|at| at + 1);
             let end = match guess {
-                PromptGuess::Certain if ["enter", "please"].contains(&&*first_word(line)) => end,
-                PromptGuess::Certain => None,
                 _ if starts_by_asking(line) => end.or(Some(line.len())),
                 PromptGuess::Likely => None,
                 PromptGuess::Possible => end,
@@ -163,9 +163,7 @@ pub fn remove_by_wording(text: &[u8], guess: PromptGuess) -> Vec<u8> {
         }
         kept.extend(line);
     }
-    if guess != PromptGuess::Certain {
-        kept.truncate(without_closing(&kept).len());
-    }
+    kept.truncate(without_closing(&kept).len());
     kept
 }
 

@@ -82,7 +82,9 @@ pub fn kattis(code: i32, said: String, feedback: &Path) -> Option<Result<Judgeme
             ));
         }
     };
-    Some(Ok(Judgement { credit, ..Judgement::new(verdict, message) }))
+    let [_, for_team] = messages;
+    let for_contestant = text::head(&for_team.unwrap_or_default(), MESSAGE_LINES);
+    Some(Ok(Judgement { credit, for_contestant, ..Judgement::new(verdict, message) }))
 }
 
 /// The score, if the first line of what a tool printed is one as CMS's checkers give it.

@@ -1,15 +1,21 @@
-//! Checks an output under `ignore_prompts`, by asking the ordinary checker about each *reading*
-//! of it: the output with more or fewer of its possible prompts removed.
+//! Checks an output under `ignore_prompts`, by asking the ordinary checker about each *reading*:
+//! the output and the answer, each with more or fewer of their possible prompts removed.
+//!
+//! A case's result says under which readings it holds. One reading is then chosen for the whole
+//! submission, or a program could have the same words taken for a prompt in one case and for its
+//! result in another.
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use judge_base::Fault;
-use judge_model::Verdict;
+use judge_model::{CaseResult, Credit, Verdict};
 
+use super::answer_prompts::AnswerReading;
+use super::answers::ProblemAnswers;
 use super::checker_files::CheckerFiles;
-use super::prompts::{self, PromptGuess, PromptRemoval};
+use super::prompts::{self, PromptRemoval};
 use crate::files::fresh_file;
 use crate::judgement::Judgement;
 
@@ -28,39 +34,98 @@ pub fn remove_prompts(recorded: &Path) -> Result<(), Fault> {
     store(recorded.into(), &prompts::remove(&fs::read(recorded)?, PromptRemoval::USUAL)).map(drop)
 }
 
-/// If no reading passes, the judgement is that of the usual one. The readings are written in `folder`.
+/// A file that is the same under several readings of it.
+struct Variant {
+    path: PathBuf,
+    digest: blake3::Hash,
+    /// The indices of those readings.
+    readings: Vec<usize>,
+}
+
+/// Writes each distinct text once, at a path that starts with `stem`.
+fn variants(
+    texts: impl Iterator<Item = (usize, Result<Vec<u8>, Fault>)>,
+    stem: &Path,
+) -> Result<Vec<Variant>, Fault> {
+    let mut variants = Vec::<Variant>::new();
+    for (reading, text) in texts {
+        let text = text?;
+        let digest = blake3::hash(&text);
+        match variants.iter_mut().find(|variant| variant.digest == digest) {
+            Some(variant) => variant.readings.push(reading),
+            None => {
+                let path = store(stem.with_extension(reading.to_string()), &text)?;
+                variants.push(Variant { path, digest, readings: vec![reading] });
+            }
+        }
+    }
+    Ok(variants)
+}
+
+/// Orders judgements by what they earn. Gives nothing for one that earns nothing.
+fn earnings(judgement: &Result<Judgement, Fault>) -> Option<(bool, f64)> {
+    let judgement = judgement.as_ref().ok()?;
+    let (Credit::Share(score) | Credit::Points(score)) =
+        judgement.credit.unwrap_or(Credit::Share(0.0));
+    let is_accepted = judgement.verdict == Verdict::Ac;
+    (is_accepted || score > 0.0).then_some((is_accepted, score))
+}
+
+/// Gives the best judgement of any reading, or that of the usual one if none earns anything.
+/// Without `answers`, the answer is left as it is. The readings are written in `folder`.
+/// `check_as_printed` is also told whether the reading is the usual one.
 pub fn check(
     files: &CheckerFiles,
     folder: &Path,
-    is_built_in: bool,
-    mut check_as_printed: impl FnMut(&CheckerFiles) -> Result<Judgement, Fault>,
+    answers: Option<&ProblemAnswers>,
+    mut check_as_printed: impl FnMut(&CheckerFiles, bool) -> Result<Judgement, Fault>,
 ) -> Result<Judgement, Fault> {
-    let marked = fs::read(&files.output)?;
-    let mut answers = vec![files.answer.clone()];
-    // An answer that was saved from a terminal holds the reference's prompts.
-    if is_built_in {
-        let answer = fs::read(&files.answer)?;
-        let rest = prompts::remove_by_wording(&answer, PromptGuess::Certain);
-        if rest != answer && !rest.trim_ascii().is_empty() {
-            answers.insert(0, store(folder.join("unprompted-answer"), &rest)?);
-        }
-    }
-    let (mut usual, mut lengths_tried) = (None, Vec::new());
-    for removal in [PromptRemoval::USUAL].into_iter().chain(PromptRemoval::ALL) {
-        let reading = prompts::remove(&marked, removal);
-        // Each reading is a part of the one before, so two of one length are the same.
-        if lengths_tried.contains(&reading.len()) {
-            continue;
-        }
-        lengths_tried.push(reading.len());
-        let output = store(folder.join("unprompted-output"), &reading)?;
-        for answer in &answers {
-            let judgement = check_as_printed(&files.with(answer, &output)?);
-            if judgement.as_ref().is_ok_and(|judgement| judgement.verdict == Verdict::Ac) {
-                return judgement;
+    let (marked, answer) = (fs::read(&files.output)?, fs::read(&files.answer)?);
+    let removals = [PromptRemoval::USUAL].into_iter().chain(PromptRemoval::ALL);
+    let outputs = removals.map(|removal| (removal as usize, Ok(prompts::remove(&marked, removal))));
+    let outputs = variants(outputs, &folder.join("unprompted-output"))?;
+    let read_answer = |reading| match answers {
+        Some(answers) => answers.without_prompts(&answer, &files.input, reading),
+        None => Ok(answer.clone()),
+    };
+    let answers = AnswerReading::ALL.into_iter().map(read_answer).enumerate();
+
+    let (mut best, mut readings) = (None, 0);
+    for answer in variants(answers, &folder.join("unprompted-answer"))? {
+        for output in &outputs {
+            let judgement =
+                check_as_printed(&files.with(&answer.path, &output.path)?, best.is_none());
+            let earned = earnings(&judgement);
+            if best.as_ref().is_none_or(|best| earned > earnings(best)) {
+                (best, readings) = (Some(judgement), 0);
             }
-            usual.get_or_insert(judgement);
+            if earned.is_some() && earned == best.as_ref().and_then(earnings) {
+                for of_answer in &answer.readings {
+                    for of_output in &output.readings {
+                        readings |= 1 << (of_answer * PromptRemoval::ALL.len() + of_output);
+                    }
+                }
+            }
         }
     }
-    usual.expect("the usual reading is always tried")
+    Ok(Judgement { prompt_readings: readings, ..best.expect("the usual reading is always tried")? })
+}
+
+/// Chooses the reading under which the most of a submission's cases hold, and fails those that need another.
+pub fn hold_to_one_reading(cases: &mut [CaseResult]) {
+    if cases.iter().all(|case| case.prompt_readings == 0) {
+        return;
+    }
+    let holding = |bit: &u32| cases.iter().filter(|case| case.prompt_readings & bit != 0).count();
+    let chosen = (0..u32::BITS).rev().map(|at| 1 << at).max_by_key(holding).unwrap_or_default();
+    for case in cases {
+        let readings = std::mem::take(&mut case.prompt_readings);
+        if readings != 0 && readings & chosen == 0 {
+            case.message =
+                "it passes only if other text is taken for a prompt than on the other cases".into();
+            case.public_message = case.message.clone();
+            // The case would pass if it were run again by itself, so it gets no "again:" command.
+            (case.verdict, case.credit, case.detail) = (Verdict::Wa, None, None);
+        }
+    }
 }

@@ -213,6 +213,10 @@ impl Sanitizer<'_> {
     pub fn inspect(&self, result: &mut CaseResult) -> Result<(), Fault> {
         let Some(finding) = self.finding()? else { return Ok(()) };
         let finding = format!("sanitizer: {}", text::inline(finding));
+        // A finding may quote the code that it is in.
+        if !self.prepared.problem.rules.joins_own_code() {
+            result.public_message = format!("{}\n{finding}", result.public_message).trim().into();
+        }
         if result.verdict == Verdict::Ac {
             (result.verdict, result.credit) = (Verdict::Re, None);
             result.message = format!("{finding}\nthe ordinary build ran without a fault");

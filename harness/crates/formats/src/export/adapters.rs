@@ -46,6 +46,7 @@ pub fn comparison_args(comparison: Comparison) -> Vec<String> {
         Layout::Tokens => "tokens",
         Layout::Lines | Layout::NonBlankLines => "lines",
         Layout::Exact | Layout::Spacing => "exact",
+        Layout::Trimmed => "trimmed",
         Layout::Unordered => "unordered",
         Layout::Numbers => unreachable!("`check_own_settings` refuses it"),
     };

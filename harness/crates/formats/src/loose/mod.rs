@@ -52,14 +52,19 @@ fn listed<'a>(files: impl IntoIterator<Item = &'a ListedFile>) -> Option<String>
     (!names.is_empty()).then(|| text::some_of(&names, 120))
 }
 
-fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String> {
-    let mut notes = pairing.notes.clone();
+fn doubts_on(pairing: &Pairing) -> Vec<String> {
+    let mut doubts = pairing.doubts.clone();
     if let Some(names) = listed(pairing.orphans.iter().copied()) {
-        notes.push(format!("skipped answers that no input's name pairs with: {names}"));
+        doubts.push(format!("skipped answers that no input's name pairs with: {names}; add their inputs, or remove them"));
     }
     if let Some(names) = listed(pairing.passed_over.iter().copied()) {
-        notes.push(format!("skipped as scratch files, since there are other cases: {names}"));
+        doubts.push(format!("skipped as scratch files, since there are other cases: {names}; give them a number, or remove them"));
     }
+    doubts
+}
+
+fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String> {
+    let mut notes = Vec::new();
     if pairing.pairs.is_empty() {
         notes.extend(listed(files).map(|names| no_cases::note(&names)));
         if root.join(".cph").is_dir()
@@ -101,6 +106,8 @@ pub(crate) fn load_cases(
 ) -> Result<()> {
     problem.meta.case_folder = Some(problem.meta.root.clone());
     let mut pairing = Pairing::of(&listing.files)?;
+    problem.doubts.extend(doubts_on(&pairing));
+    problem.notes.extend(problem.doubts.clone());
     problem.notes.extend(notes_on(&pairing, &listing.files, &problem.meta.root));
     problem.tests.cases.reserve_exact(pairing.pairs.len());
     pairing.pairs.sort_unstable_by(|a, b| a.name.cmp(&b.name));

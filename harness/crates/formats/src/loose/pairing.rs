@@ -33,7 +33,7 @@ pub struct Pairing<'a> {
     pub orphans: Vec<&'a ListedFile>,
     /// Files like `input.txt`, which are skipped where there are surer cases.
     pub passed_over: Vec<&'a ListedFile>,
-    pub notes: Vec<String>,
+    pub doubts: Vec<String>,
 }
 
 /// A compiler's `a.out` is not the answer to `a.in`.
@@ -88,7 +88,9 @@ impl<'a> Pairing<'a> {
                 first.parsed.role != second.parsed.role,
                 "{both} differ, and each could be the answer of one case; remove one"
             );
-            self.notes.push(format!("{both} differ; the first is taken as the answer"));
+            self.doubts.push(format!(
+                "{both} differ; the first is taken as the answer, so remove the one that is not"
+            ));
         }
 
         let lead = inputs.first().or(recipes.first()).copied().unwrap_or(&parts[0]);
@@ -170,7 +172,7 @@ impl<'a> Pairing<'a> {
                 _ => pairing.pairs.push(pair),
             }
         }
-        pairing.notes.sort();
+        pairing.doubts.sort();
         Ok(pairing)
     }
 }

@@ -83,6 +83,20 @@ impl<R: Read> StreamCursor<R> {
         Ok(lines)
     }
 
+    /// Like [`Self::skip_space`], and also gives the spacing that follows the last line feed.
+    pub fn skip_to_indented_token(&mut self) -> io::Result<(u64, Vec<u8>)> {
+        let (mut lines, mut indentation) = (0, Vec::new());
+        while let Some(byte) = self.peek()?.filter(|&byte| is_space(byte)) {
+            indentation.push(byte);
+            if byte == b'\n' {
+                lines += 1;
+                indentation.clear();
+            }
+            self.at += 1;
+        }
+        Ok((lines, indentation))
+    }
+
     /// The token that the position is in, and how much of it is behind.
     pub fn token(&mut self) -> io::Result<(&[u8], usize)> {
         self.span(false)

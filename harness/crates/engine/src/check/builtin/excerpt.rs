@@ -43,7 +43,7 @@ pub fn show_both(
     rules: Comparison,
     accepts: fn(&[u8], &[u8], Comparison) -> bool,
 ) -> (String, String) {
-    if rules.layout == Layout::Tokens || rules.layout.is_by_lines() {
+    if matches!(rules.layout, Layout::Tokens | Layout::Trimmed) || rules.layout.is_by_lines() {
         answer.trim_line_ends();
         output.trim_line_ends();
     }

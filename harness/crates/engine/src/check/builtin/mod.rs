@@ -1,8 +1,9 @@
-//! The built-in checkers. All of them stream, in constant memory.
+//! The built-in checkers. All but `numbers` stream, in constant memory.
 
 mod cursor;
 mod difference;
 mod excerpt;
+mod items;
 pub mod numbers;
 mod numbers_only;
 mod ordered;
@@ -11,46 +12,56 @@ mod space;
 #[cfg(test)]
 mod tests;
 mod unordered;
+mod wording;
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use judge_base::text;
+use judge_base::{encoding, text};
 use judge_model::{Comparison, Layout};
 
 use self::difference::Difference;
+use self::numbers_only::{compare_numbers, has_number};
 pub use self::ordered::compare;
 use self::unordered::compare_unordered;
+pub use self::wording::Wording;
 
+/// `wording` is needed only by `numbers`.
 pub fn compare_files(
     mut answer: impl Read + Seek,
     mut output: impl Read + Seek,
-    rules: Comparison,
+    mut rules: Comparison,
+    wording: &Wording,
 ) -> io::Result<Option<Difference>> {
-    match rules.layout {
-        Layout::Unordered => compare_unordered(answer, output, rules.ignore_case),
-        Layout::Numbers if numbers_only::has_number(&mut answer)? => {
-            answer.rewind()?;
-            let found = numbers_only::compare_numbers(&mut answer, &mut output, rules.tolerance)?;
-            let Some(found) = found else { return Ok(None) };
-            Ok(Some(Difference { expected: start(answer)?, output: start(output)?, ..found }))
-        }
-        layout => {
-            // Against an answer with no number, `numbers` would accept any words, or none.
-            let layout = if layout == Layout::Numbers { Layout::Tokens } else { layout };
-            let length = answer.seek(SeekFrom::End(0))?;
-            answer.rewind()?;
-            compare(answer, length, output, Comparison { layout, ..rules })
-        }
+    if rules.layout == Layout::Unordered {
+        return compare_unordered(answer, output, rules.ignore_case);
     }
+    if rules.layout == Layout::Numbers {
+        let expected = whole_text(&mut answer)?;
+        if has_number(&expected, wording) {
+            let got = whole_text(&mut output)?;
+            let found = compare_numbers(&expected, &got, wording, rules.tolerance);
+            let (expected, output) = (start(&expected), start(&got));
+            return Ok(found.map(|found| Difference { expected, output, ..found }));
+        }
+        // Against an answer with no number, `numbers` would accept any words, or none.
+        rules.layout = Layout::Tokens;
+    }
+    let length = answer.seek(SeekFrom::End(0))?;
+    answer.rewind()?;
+    compare(answer, length, output, rules)
 }
 
-pub fn accepts(answer: &[u8], output: &[u8], rules: Comparison) -> bool {
-    matches!(compare_files(io::Cursor::new(answer), io::Cursor::new(output), rules), Ok(None))
+pub fn accepts(answer: &[u8], output: &[u8], rules: Comparison, wording: &Wording) -> bool {
+    let (answer, output) = (io::Cursor::new(answer), io::Cursor::new(output));
+    matches!(compare_files(answer, output, rules, wording), Ok(None))
 }
 
-fn start(mut file: impl Read + Seek) -> io::Result<String> {
+fn whole_text(mut file: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
-    file.rewind()?;
-    file.take(2000).read_to_end(&mut bytes)?;
-    Ok(text::head(&bytes, 5) + "\n")
+    file.read_to_end(&mut bytes)?;
+    Ok(encoding::decode(&bytes).into_owned())
+}
+
+fn start(text: &str) -> String {
+    text::head(text::clip(text, 2000).as_bytes(), 5) + "\n"
 }

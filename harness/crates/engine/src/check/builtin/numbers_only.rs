@@ -1,128 +1,172 @@
-//! The `numbers` checker: the numbers of the output, in order, whatever words stand around them.
-
-use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read};
+//! The `numbers` checker: the numbers of the output, in order, and the words that the problem's
+//! answers differ in.
 
 use judge_base::text;
 use judge_model::{Tolerance, Verdict};
 
 use super::difference::Difference;
+use super::items::{Item, Items, Number};
 use super::numbers::{are_close, are_equal};
+use super::wording::Wording;
 
-/// Gives the numbers in a stream. It holds one word at a time.
-struct NumberScanner<R> {
-    stream: BufReader<R>,
-    word: Vec<u8>,
-    /// The numbers of `word` that are yet to be given, the first at the front.
-    found: VecDeque<std::ops::Range<usize>>,
-    line: u64,
+/// The items of one text that are to be compared.
+struct Side<'a> {
+    items: Items<'a>,
+    is_wanted: &'a dyn Fn(&Item) -> bool,
+    /// The members of a list that are yet to be given, the next at the end.
+    members: Vec<Number>,
 }
 
-/// Where the number that starts at `at` ends, if one does.
-fn number_end(word: &[u8], at: usize) -> Option<usize> {
-    let digits = |from: usize| {
-        from + word.iter().skip(from).take_while(|byte| byte.is_ascii_digit()).count()
+impl<'a> Side<'a> {
+    fn next(&mut self) -> Option<Item<'a>> {
+        self.members.pop().map(Item::Number).or_else(|| self.items.find(self.is_wanted))
+    }
+}
+
+fn number_count(text: &str, wording: &Wording, most: usize) -> usize {
+    wording.items(text).filter(is_number).take(most).count()
+}
+
+fn is_number(item: &Item) -> bool {
+    matches!(item, Item::Number(_))
+}
+
+pub fn has_number(text: &str, wording: &Wording) -> bool {
+    number_count(text, wording, 1) > 0
+}
+
+fn shown(item: Option<Item>) -> String {
+    let text = match &item {
+        Some(Item::Number(number)) => &number.text,
+        Some(Item::Word(word)) => *word,
+        None => "nothing more",
     };
-    // In "1-9" and "No.5", the sign and the point belong to the words.
-    let stands_alone =
-        at == 0 || !(word[at - 1].is_ascii_alphanumeric() || b".-".contains(&word[at - 1]));
-    let start = at + usize::from(stands_alone && word[at] == b'-');
-    let mut end = digits(start);
-    if word.get(end) == Some(&b'.') && digits(end + 1) > end + 1 && (stands_alone || end > start) {
-        end = digits(end + 1);
-    }
-    if end > start && matches!(word.get(end), Some(b'e' | b'E')) {
-        let power = end + 1 + usize::from(matches!(word.get(end + 1), Some(b'+' | b'-')));
-        end = if digits(power) > power { digits(power) } else { end };
-    }
-    (end > start).then_some(end)
+    text::clip(&text::inline(text), 40)
 }
 
-impl<R: Read> NumberScanner<R> {
-    fn new(stream: R) -> Self {
-        Self { stream: BufReader::new(stream), word: Vec::new(), found: VecDeque::new(), line: 1 }
-    }
-
-    fn next(&mut self) -> io::Result<Option<&[u8]>> {
-        while self.found.is_empty() {
-            self.line += u64::from(self.word.last() == Some(&b'\n'));
-            self.word.clear();
-            while self.word.last().is_none_or(|last| !b" \n,".contains(last)) {
-                let Some(&byte) = self.stream.fill_buf()?.first() else { break };
-                self.word.push(byte);
-                self.stream.consume(1);
-            }
-            if self.word.is_empty() {
-                return Ok(None);
-            }
-            let mut at = 0;
-            while at < self.word.len() {
-                match number_end(&self.word, at) {
-                    Some(end) => {
-                        self.found.push_back(at..end);
-                        at = end;
-                    }
-                    None => at += 1,
-                }
-            }
-        }
-        Ok(self.found.pop_front().map(|place| &self.word[place]))
-    }
+/// The excerpts are left for the caller to fill.
+fn wrong(message: String, line: Option<u64>) -> Difference {
+    let (expected, output) = Default::default();
+    Difference { verdict: Verdict::Wa, message, expected, output, line }
 }
 
-pub fn has_number(stream: impl Read) -> io::Result<bool> {
-    Ok(NumberScanner::new(stream).next()?.is_some())
-}
-
-/// The excerpts of the difference are left for the caller to fill.
-pub fn compare_numbers(
-    answer: impl Read,
-    output: impl Read,
+fn first_difference(
+    texts: [&str; 2],
+    is_wanted: &dyn Fn(&Item) -> bool,
+    wording: &Wording,
     tolerance: Option<Tolerance>,
-) -> io::Result<Option<Difference>> {
-    let (mut answer, mut output) = (NumberScanner::new(answer), NumberScanner::new(output));
-    let shown = |number: Option<&[u8]>| {
-        number.map_or("no more numbers".into(), |number| text::clip(&text::inline(number), 40))
+) -> Option<Difference> {
+    let [mut answer, mut output] =
+        texts.map(|text| Side { items: wording.items(text), is_wanted, members: Vec::new() });
+    let agree = |a: &Number, b: &Number| {
+        let (a, b) = (a.plain().into_bytes(), b.plain().into_bytes());
+        are_equal(&a, &b) || tolerance.is_some_and(|error| are_close(&a, &b, error))
     };
-    for count in 1u64.. {
-        let message = match (answer.next()?, output.next()?) {
-            (None, None) => break,
-            (Some(a), Some(b))
-                if are_equal(a, b) || tolerance.is_some_and(|error| are_close(a, b, error)) =>
-            {
+    let mut count = 1;
+    loop {
+        let (expected, got) = (answer.next(), output.next());
+        match (&expected, &got) {
+            (None, None) => return None,
+            (Some(Item::Word(a)), Some(Item::Word(b))) if wording.key(a) == wording.key(b) => {
                 continue;
             }
-            (expected, got) => {
-                format!("number {count}: expected {}, got {}", shown(expected), shown(got))
+            (Some(Item::Number(a)), Some(Item::Number(b))) if agree(a, b) => {
+                count += 1;
+                continue;
             }
+            // `100,200` is not the other side's number, but it may be a list that starts with it.
+            (Some(Item::Number(a)), Some(Item::Number(b))) => {
+                let (a, b) = (a.parts(), b.parts());
+                if a.len() != b.len() && agree(&a[0], &b[0]) {
+                    answer.members.extend(a.into_iter().rev());
+                    output.members.extend(b.into_iter().rev());
+                    continue;
+                }
+            }
+            _ => {}
+        }
+        let place = if [&expected, &got].into_iter().flatten().all(is_number) {
+            format!("number {count}")
+        } else {
+            "the words differ in meaning".into()
         };
-        let (expected, output) = Default::default();
-        let line = Some(answer.line);
-        return Ok(Some(Difference { verdict: Verdict::Wa, message, expected, output, line }));
+        let message = format!("{place}: expected {}, got {}", shown(expected), shown(got));
+        return Some(wrong(message, Some(answer.items.line())));
     }
-    Ok(None)
+}
+
+pub fn compare_numbers(
+    answer: &str,
+    output: &str,
+    wording: &Wording,
+    tolerance: Option<Tolerance>,
+) -> Option<Difference> {
+    let compare = |is_wanted: &dyn Fn(&Item) -> bool| {
+        first_difference([answer, output], is_wanted, wording, tolerance)
+    };
+    let is_counted_word = |item: &Item| matches!(item, Item::Word(word) if wording.counts(word));
+    let found = if number_count(answer, wording, 2) == 1 {
+        // The words can be about only that number, so they may stand on either side of it.
+        compare(&is_number).or_else(|| compare(&is_counted_word))
+    } else {
+        compare(&|item| is_number(item) || is_counted_word(item))
+    };
+    found.or_else(|| {
+        let phrase = text::clip(&text::inline(wording.stray_phrase(answer, output)?), 40);
+        Some(wrong(format!("the words differ in meaning: the output also says {phrase}"), None))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn accepts(answer: &str, output: &str) -> bool {
-        compare_numbers(answer.as_bytes(), output.as_bytes(), None).unwrap().is_none()
+    /// The first of the `answers` is the case's, and the others are those of the other cases.
+    fn accepts(answers: &str, output: &str) -> bool {
+        let texts = answers.split('|').map(|answer| Ok::<_, ()>(answer.to_owned()));
+        let wording = Wording::of(texts, false).unwrap();
+        compare_numbers(answers.split('|').next().unwrap(), output, &wording, None).is_none()
     }
 
     #[test]
-    fn words_and_punctuation_are_ignored() {
-        assert!(accepts("10", "The sum is 10."));
-        assert!(accepts("-3 0.5 1 9 5 2000 7", "x=-3, y=.50; range 1-9, No.5 (2e3) 7eggs"));
-        assert!(accepts("0 7 12", "-0.00 007 ...12"));
+    fn another_form_passes() {
+        for (answers, output) in [
+            ("10", "The sum is 10.00."),
+            ("Sum: 10|Sum: 3", "Total = 10"),
+            ("0 7", "-0.00 007"),
+            ("-$1,234.50", "-1234.5"),
+            ("1234.5", "1,234.50"),
+            ("100 200", "[100,200]"),
+            ("100 200 300", "100,200,300"),
+            ("100,200|1,2", "100 200"),
+            ("9 is not prime|7 is prime", "Not prime: 9"),
+            ("9 is not prime|7 is prime", "9 isn't a prime."),
+            ("85 A|70 C", "a score of 85 earns an A"),
+        ] {
+            assert!(accepts(answers, output), "{answers}: {output}");
+        }
     }
 
     #[test]
-    fn every_number_counts() {
-        for output in ["9 10 11", "10 10", "-10", "10.5", "1 0", "", "ten"] {
+    fn another_meaning_fails() {
+        for output in ["9 10 11", "10 10", "-10", "is-10", "−10", "-£10", "10.5", "1 0", "", "ten"]
+        {
             assert!(!accepts("10", output), "{output}");
         }
-        assert!(!accepts("100000000000000000000001", "100000000000000000000000"));
+        for (answers, output) in [
+            ("100000000000000000000001", "100000000000000000000000"),
+            ("100200", "[100,200]"),
+            ("[100,200]", "100200"),
+            ("100,200|1,2", "100200"),
+            ("1 234", "$1,234"),
+            ("9 is not prime|7 is prime", "9 is prime"),
+            ("7 is prime|9 is not prime", "7 is NOT prime"),
+            ("7 is prime|9 is not prime", "7 is composite"),
+            ("7 is prime|9 is not prime", "7"),
+            ("7 prime 9 not prime|4 not prime 5 prime", "7 not prime 9 prime"),
+            ("3|Not found", "3 not found"),
+        ] {
+            assert!(!accepts(answers, output), "{answers}: {output}");
+        }
     }
 }

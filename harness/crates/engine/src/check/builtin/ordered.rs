@@ -3,6 +3,7 @@
 //! Equal bytes are equal under every rule, so they are skipped in bulk, and the
 //! rules are consulted only where the streams part.
 
+use std::cmp::Ordering;
 use std::io::{self, Read, Seek};
 
 use judge_model::{Comparison, Layout, Verdict};
@@ -140,7 +141,27 @@ impl<A: Read, O: Read> StreamPair<A, O> {
         }
     }
 
+    /// Steps over spacing under `trimmed`, where all of it counts but what ends a line or the text.
+    fn skip_trimmed_spacing(&mut self) -> io::Result<()> {
+        let (expected, got) =
+            (self.answer.skip_to_indented_token()?, self.output.skip_to_indented_token()?);
+        if expected == got || self.answer.peek()?.is_none() {
+            return Ok(());
+        }
+        let fault = match expected.0.cmp(&got.0) {
+            Ordering::Greater => "a line break is missing",
+            Ordering::Less => "there is an extra line break",
+            Ordering::Equal => "the spacing differs",
+        };
+        let message = format!("{fault} before {}", around(self.answer.token()?.0, 0, 32));
+        self.spacing = Some(self.found(self.answer.offset(), Verdict::Pe, message)?);
+        Ok(())
+    }
+
     fn skip_spacing(&mut self, matters: bool) -> io::Result<()> {
+        if matters && self.rules.layout == Layout::Trimmed {
+            return self.skip_trimmed_spacing();
+        }
         if matters && !self.rules.layout.is_by_lines() {
             let show = |(run, _): (&[u8], usize)| {
                 format!("{:?}", String::from_utf8_lossy(&run[..run.len().min(16)]))

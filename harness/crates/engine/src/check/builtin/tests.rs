@@ -64,12 +64,17 @@ fn naive(answer: &str, output: &str, rules: Comparison) -> Verdict {
             .collect::<Vec<_>>()
     };
     let edge = |text: &str| text.starts_with(char::is_whitespace);
+    let trimmed_gaps = |text: &str| {
+        let text = Vec::from_iter(text.trim_end().split('\n').map(str::trim_end)).join("\n");
+        (edge(&text), gaps(&text))
+    };
     match rules.layout {
         _ if x.len() != y.len() || !x.iter().zip(&y).all(|(x, y)| close(x, y)) => Verdict::Wa,
         Layout::Lines | Layout::NonBlankLines if shape(&a) != shape(&b) => Verdict::Pe,
         Layout::Exact if gaps(&answer) != gaps(&output) || edge(&answer) != edge(&output) => {
             Verdict::Pe
         }
+        Layout::Trimmed if trimmed_gaps(&answer) != trimmed_gaps(&output) => Verdict::Pe,
         _ => Verdict::Ac,
     }
 }
@@ -91,7 +96,7 @@ proptest! {
     #[test]
     fn agrees_with_a_naive_comparison(
         (answer, output) in near_pair(),
-        layout in prop::sample::select(&[Layout::Tokens, Layout::Lines, Layout::NonBlankLines, Layout::Exact, Layout::Unordered][..]),
+        layout in prop::sample::select(&[Layout::Tokens, Layout::Lines, Layout::NonBlankLines, Layout::Exact, Layout::Trimmed, Layout::Unordered][..]),
         (ignore_case, numbers) in any::<(bool, bool)>(),
         piece in prop::sample::select(&[3, 17, 1 << 20][..]),
     ) {
@@ -104,7 +109,7 @@ proptest! {
 
 #[test]
 fn line_ends_matter_only_to_exact() {
-    for checker in ["tokens", "lines", "float", "unordered"] {
+    for checker in ["tokens", "lines", "float", "trimmed", "unordered"] {
         assert_eq!(check(checker, "1\r\n2\r\n", "1\n2"), "AC");
         assert_eq!(check(checker, "1\n2\n", "1\r\n2\r\n\r\n"), "AC");
     }

@@ -1,5 +1,5 @@
 // Compares an output with the answer. Exits 0 if they agree, and 1 if they do not.
-// Arguments: IN OUT ANS tokens|lines|exact|unordered keep-case|ignore-case [ABSOLUTE RELATIVE]
+// Arguments: IN OUT ANS tokens|lines|trimmed|exact|unordered keep-case|ignore-case [ABSOLUTE RELATIVE]
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -75,12 +75,19 @@ std::vector<std::string> sorted_lines(Text text) {
     return lines;
 }
 
+Text without_trailing_blanks(Text text) {
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
+}
+
 bool agree(Text layout, Text output, Text answer) {
     if (layout == "exact") return output == answer;
     if (layout == "tokens") return same_tokens(output, answer);
     if (layout == "unordered") return sorted_lines(output) == sorted_lines(answer);
     while (!output.empty() || !answer.empty()) {
-        if (!same_tokens(next_line(output), next_line(answer))) return false;
+        Text found = without_trailing_blanks(next_line(output));
+        Text expected = without_trailing_blanks(next_line(answer));
+        if (layout == "trimmed" ? found != expected : !same_tokens(found, expected)) return false;
     }
     return true;
 }

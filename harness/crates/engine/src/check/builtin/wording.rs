@@ -1,0 +1,185 @@
+//! Learns from a problem's answers which of their words are part of the result.
+//!
+//! A word that all the answers have, in the same places, cannot tell one result from another, so it
+//! is only form. Any other word counts, as "not" does in "9 is not prime" beside "7 is prime".
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::items::{Item, Items, has_list_of_numbers};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Wording {
+    ignore_case: bool,
+    /// The keys of the words that count.
+    counted: BTreeSet<String>,
+    /// The keys of the words of each answer that has no number, such as "Not found".
+    phrases: BTreeSet<Vec<String>>,
+    /// Whether the answers use commas to divide lists of numbers, and so not between thousands.
+    has_lists: bool,
+}
+
+/// Where an answer has its words.
+#[derive(Default)]
+struct Outline {
+    numbers: usize,
+    /// For each word, how many numbers stand before each use of it.
+    places: BTreeMap<String, BTreeSet<usize>>,
+    /// Each word with the one that directly follows it.
+    neighbours: BTreeSet<(String, String)>,
+}
+
+impl Outline {
+    /// For each gap around the numbers, whether it holds the word.
+    fn pattern(&self, word: &str) -> Vec<bool> {
+        let mut pattern = vec![false; self.numbers + 1];
+        for &place in self.places.get(word).into_iter().flatten() {
+            pattern[place] = true;
+        }
+        pattern
+    }
+}
+
+/// Whether a word keeps its places, allowing for lists that are longer in one answer than the other.
+fn keeps_its_places(mut short: Vec<bool>, mut long: Vec<bool>) -> bool {
+    if short.len() == long.len() {
+        return short == long;
+    }
+    let from_start = short.iter().zip(&long).take_while(|(a, b)| a == b).count();
+    let from_end = short.iter().rev().zip(long.iter().rev()).take_while(|(a, b)| a == b).count();
+    if from_start + from_end >= short.len() {
+        return true;
+    }
+    short.dedup();
+    long.dedup();
+    short == long
+}
+
+/// The words that some of the answers lack, or have in other places.
+fn varying_words(outlines: &mut [Outline]) -> BTreeSet<String> {
+    outlines.sort_by_key(|outline| outline.numbers);
+    let is_fixed = |word: &str| {
+        outlines.iter().all(|outline| outline.places.contains_key(word))
+            && outlines
+                .windows(2)
+                .all(|pair| keeps_its_places(pair[0].pattern(word), pair[1].pattern(word)))
+    };
+    let all: BTreeSet<_> = outlines.iter().flat_map(|outline| outline.places.keys()).collect();
+    all.into_iter().filter(|word| !is_fixed(word)).cloned().collect()
+}
+
+impl Wording {
+    pub fn of<E>(
+        answers: impl Iterator<Item = Result<String, E>>,
+        ignore_case: bool,
+    ) -> Result<Self, E> {
+        let mut wording = Self { ignore_case, ..Self::default() };
+        let mut outlines = Vec::new();
+        for answer in answers {
+            let answer = answer?;
+            wording.has_lists |= has_list_of_numbers(&answer);
+            let outline = wording.outline(&answer);
+            if outline.numbers > 0 {
+                outlines.push(outline);
+            } else if !outline.places.is_empty() {
+                wording.phrases.insert(wording.keys(&answer));
+            }
+        }
+        let varying = varying_words(&mut outlines);
+        // "7 is prime" says what it means by lacking "not". So would "7 is composite", unless the
+        // word that "not" stands before counts too.
+        if outlines.iter().any(|outline| !outline.places.keys().any(|word| varying.contains(word)))
+        {
+            for (word, next) in outlines.iter().flat_map(|outline| &outline.neighbours) {
+                if varying.contains(word) {
+                    wording.counted.insert(next.clone());
+                }
+            }
+        }
+        wording.counted.extend(varying);
+        Ok(wording)
+    }
+
+    fn outline(&self, answer: &str) -> Outline {
+        let (mut outline, mut last_word) = (Outline::default(), None);
+        for item in Items::new(answer, true) {
+            let Item::Word(word) = item else {
+                outline.numbers += 1;
+                last_word = None;
+                continue;
+            };
+            let key = self.key(word);
+            outline.places.entry(key.clone()).or_default().insert(outline.numbers);
+            if let Some(last) = last_word.replace(key.clone()) {
+                outline.neighbours.insert((last, key));
+            }
+        }
+        outline
+    }
+
+    /// One spelling for the ways of writing a word. A lone letter keeps its case, so that the
+    /// article "a" is not the grade "A".
+    pub fn key(&self, word: &str) -> String {
+        let lower = word.to_lowercase();
+        if lower.ends_with("n't") || lower.ends_with("n’t") || lower == "cannot" || lower == "non"
+        {
+            "not".into()
+        } else if word.chars().nth(1).is_none() && !self.ignore_case {
+            word.into()
+        } else {
+            lower
+        }
+    }
+
+    /// The keys of all the words of a text, in order.
+    pub fn keys(&self, text: &str) -> Vec<String> {
+        let key = |item| if let Item::Word(word) = item { Some(self.key(word)) } else { None };
+        self.items(text).filter_map(key).collect()
+    }
+
+    pub fn items<'a>(&self, text: &'a str) -> Items<'a> {
+        Items::new(text, !self.has_lists)
+    }
+
+    pub fn counts(&self, word: &str) -> bool {
+        !self.counted.is_empty() && self.counted.contains(&self.key(word))
+    }
+
+    /// The whole of another case's answer, if the output says it and this answer does not.
+    pub fn stray_phrase(&self, answer: &str, output: &str) -> Option<String> {
+        if self.phrases.is_empty() {
+            return None;
+        }
+        let (answer, output) = (self.keys(answer), self.keys(output));
+        let says = |words: &[String], phrase: &[String]| {
+            words.windows(phrase.len()).any(|window| window == phrase)
+        };
+        let is_stray = |phrase: &&Vec<String>| says(&output, phrase) && !says(&answer, phrase);
+        self.phrases.iter().find(is_stray).map(|phrase| phrase.join(" "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_counts_if_some_answer_lacks_it_or_has_it_elsewhere() {
+        for (answers, counted) in [
+            ("The sum is 10|The sum is 7|Invalid input", ""),
+            ("9 is not prime|7 is prime", "not prime"),
+            ("4 is even|7 is odd", "even odd"),
+            ("3 < 5|5 > 3", "< >"),
+            ("1 odd 2 even|2 even 1 odd", "even odd"),
+            ("1 odd 2 even 3 odd 4 even|2 even 3 odd 5 odd", "even odd"),
+            ("Start item 1 Total 1|Start item 1 item 2 item 3 Total 6", ""),
+            ("sum 1 max 1|sum 1 max 1 sum 2 max 2", ""),
+            ("In 2 1 Sorted 1 2 done|In 4 3 2 1 Sorted 1 2 3 4 done", ""),
+        ] {
+            let texts = answers.split('|').map(|answer| Ok::<_, ()>(answer.to_owned()));
+            let found = Vec::from_iter(Wording::of(texts, false).unwrap().counted);
+            assert_eq!(found.join(" "), counted, "{answers}");
+        }
+    }
+}
