@@ -22,8 +22,8 @@ use judge_model::{Case, CaseFile, Problem};
 use self::pairing::{FilePair, Pairing};
 pub(crate) use self::programs::load_programs;
 pub(crate) use self::write::{ATTACHMENTS, WRITER};
-use crate::changes::samples::{is_sample_group, is_sample_name, says_hidden};
 use crate::context::{LoadContext, PROGRAM_FOLDERS};
+use crate::reading::sample_names::{is_sample_group, is_sample_name, says_hidden};
 use crate::reading::{duplicates, no_cases};
 
 const CHECKER_NAMES: [&str; 7] =

@@ -10,11 +10,11 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::programs;
-use crate::changes::samples::is_sample_name;
 use crate::changes::subtasks::{self, OneOrMany, SubtaskTable};
 use crate::context::{LoadContext, own_program};
 use crate::reading::jury;
 use crate::reading::olympiad::MAX_CASES;
+use crate::reading::sample_names::is_sample_name;
 use crate::reading::{duplicates, no_cases};
 
 const FILE: &str = "plan.toml";

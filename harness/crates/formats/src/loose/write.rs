@@ -10,12 +10,12 @@ use judge_model::{
 };
 use serde::Serialize;
 
-use crate::changes::samples::is_sample_name;
 use crate::export::Export;
 use crate::export::examples::{add_example, example_name};
 use crate::export::package::{ExportedPackage, PackageEntry};
 use crate::export::values::{Number, portable_name};
 use crate::format::PackageWriter;
+use crate::reading::sample_names::is_sample_name;
 
 pub(crate) const WRITER: PackageWriter = PackageWriter {
     name: "cases",

@@ -6,5 +6,6 @@ pub mod no_cases;
 pub mod olympiad;
 pub mod package_files;
 pub mod remarks;
+pub mod sample_names;
 pub mod task_kinds;
 pub mod yaml;

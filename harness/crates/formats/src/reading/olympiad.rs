@@ -12,8 +12,8 @@ use judge_model::{
 
 use super::jury;
 use super::package_files::PackageFiles;
+use super::sample_names::is_sample_group;
 use super::task_kinds::{self, MAX_PROCESSES};
-use crate::changes::samples::is_sample_group;
 
 /// A package may list no more cases than this.
 pub const MAX_CASES: usize = 100_000;

@@ -11,12 +11,12 @@ use judge_model::ScoringRule;
 use serde_saphyr::FlowSeq;
 
 use self::writer::{CmsWriter, TaskYaml};
-use crate::changes::samples::is_sample_group;
 use crate::export::Export;
 use crate::export::description::language_of;
 use crate::export::groups::{FlatGroup, by_lowest_score};
 use crate::export::package::{ExportedPackage, PackageEntry};
 use crate::export::values::{Number, portable_name};
+use crate::reading::sample_names::is_sample_group;
 
 /// task-maker refuses a `gen/GEN` that has no generator beside it, even if every case is a copy.
 const NO_GENERATOR: &str =
