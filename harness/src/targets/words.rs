@@ -104,12 +104,21 @@ impl Loader {
         takes_several: bool,
     ) -> Result<SortedWords<'a>> {
         let mut sorted = SortedWords::default();
+        let mut names_a_problem = false;
+        for word in &words.bare {
+            names_a_problem |= match self.word_kind(word)? {
+                WordKind::Name => true,
+                WordKind::FolderOrZip => !self.is_folder_of_sources(word),
+                WordKind::File | WordKind::Unknown => false,
+            };
+        }
         for (at, word) in words.bare.iter().enumerate() {
             let has_every_target = !takes_several && !sorted.targets.is_empty();
             let is_target = match self.word_kind(word)? {
                 _ if has_every_target && self.here.join(word).exists() => false,
                 WordKind::Name => true,
-                WordKind::FolderOrZip => at == 0 || !self.is_folder_of_sources(word),
+                WordKind::FolderOrZip if at == 0 && !names_a_problem => true,
+                WordKind::FolderOrZip => !self.is_folder_of_sources(word),
                 WordKind::File => false,
                 // Only a problem can give a label its meaning.
                 WordKind::Unknown => sorted.targets.is_empty(),

@@ -57,6 +57,7 @@ fn words_mean_problems_and_their_programs() {
         ("a.py x.py", "a(a.py x.py) b(x.py)"),
         ("b.py --cmd cat", "b(b.py cat) a(cat)"),
         ("a mine", "a(mine)"),
+        ("mine a", "a(mine)"),
         ("a loose both", "a() loose() both()"),
         ("a -s loose", "a(loose)"),
         ("x", "there is no problem, folder or file called `x`"),

@@ -81,18 +81,34 @@ impl YamlFile {
 
     /// Fills in the `constants` first, since a bare `{{name}}` would be read as a map.
     pub fn read_with(file: PathBuf, bounds: Bounds, constants: &Constants) -> Result<Self> {
-        if !walk::exists_within(&file, bounds)? {
-            return Ok(Self { file, value: Value::Null });
-        }
-        let source = constants.fill(&clean::read_text(&file, Size::mib(1))?);
+        let source = constants.fill(&Self::source(&file, bounds)?);
         Self::parse(file, &source)
     }
 
+    /// For a file whose own tool refuses a repeated key.
+    pub fn read_without_repeats(file: PathBuf, bounds: Bounds) -> Result<Self> {
+        let source = Self::source(&file, bounds)?;
+        Self::parse_with(file, &source, DuplicateKeyPolicy::Error)
+    }
+
+    fn source(file: &Path, bounds: Bounds) -> Result<String> {
+        if !walk::exists_within(file, bounds)? {
+            return Ok(String::new());
+        }
+        clean::read_text(file, Size::mib(1))
+    }
+
+    /// The last of a repeated key counts, as in PyYAML.
     pub fn parse(file: PathBuf, source: &str) -> Result<Self> {
-        // BAPCtools lets a numbered case have null for its key, and PyYAML takes the last of a repeated key.
-        let options = || {
-            serde_saphyr::options! { null_as_string: true, duplicate_keys: DuplicateKeyPolicy::LastWins }
-        };
+        Self::parse_with(file, source, DuplicateKeyPolicy::LastWins)
+    }
+
+    fn parse_with(file: PathBuf, source: &str, repeats: DuplicateKeyPolicy) -> Result<Self> {
+        if source.is_empty() {
+            return Ok(Self { file, value: Value::Null });
+        }
+        // BAPCtools lets a numbered case have null for its key.
+        let options = || serde_saphyr::options! { null_as_string: true, duplicate_keys: repeats };
         let value = serde_saphyr::from_str_with_options(source, options())
             .and_then(|shape: Value| {
                 serde_saphyr::with_deserializer_from_str_with_options(source, options(), |yaml| {

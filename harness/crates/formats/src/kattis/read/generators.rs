@@ -283,7 +283,7 @@ pub fn read(
     package: &PackageSettings,
     context: &LoadContext,
 ) -> Result<GeneratedData> {
-    let yaml = YamlFile::read(problem.meta.root.join(FILE), context.bounds())?;
+    let yaml = YamlFile::read_without_repeats(problem.meta.root.join(FILE), context.bounds())?;
     let mut reader = GeneratorsReader {
         problem,
         package,

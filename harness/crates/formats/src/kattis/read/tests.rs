@@ -57,6 +57,15 @@ fn current_groups_are_all_or_nothing_unless_they_say_otherwise() {
 }
 
 #[test]
+fn a_case_that_is_listed_twice_is_refused() {
+    let list = "data:\n  secret:\n    data:\n      a: g.py 1\n      a: g.py 2\n";
+    let files =
+        [("problem.yaml", ""), ("generators/generators.yaml", list), ("generators/g.py", "")];
+    let refusal = refusal(&files);
+    assert!(refusal.contains("generators.yaml") && refusal.contains("duplicate"), "{refusal}");
+}
+
+#[test]
 fn listed_cases_are_numbered_through_the_whole_file() {
     let list = "data:\n  secret:\n    data:\n    - small:\n        data:\n        - ~: g.py 007\n        \
         - many: {generate: 'g.py {count}', count: 2}\n    - large:\n        include: [many]\n        data:\n        - big: g.py 9\n";
