@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use rustix::event::Timespec;
 
 use crate::confine::{self, Confinement};
+use crate::footprint::Footprint;
 use crate::fork_server::{ForkRequest, ForkServers};
 use crate::isolation::other_user;
 use crate::landlock::{self, Rulesets};
@@ -24,7 +25,7 @@ use crate::protocol::{
 use crate::seccomp::{BrokerChannel, SignalFilter};
 use crate::spawn::{Restrictions, spawn};
 use crate::supervise::{LauncherContext, StartedProgram, Supervisor};
-use crate::{broker, footprint, scratch};
+use crate::{broker, scratch};
 
 /// Does not return if this process was started as a launcher.
 pub fn serve_if_launcher() {
@@ -74,17 +75,23 @@ struct LauncherServer<'a> {
     confinement: Confinement,
     rulesets: Rulesets,
     fork_servers: ForkServers,
+    footprint: Footprint,
 }
 
 impl<'a> LauncherServer<'a> {
     fn new(socket: &'a UnixStream, confinement: Confinement, folder: &Path) -> Self {
         let rulesets = Rulesets::new(confinement.greeting.protections);
-        Self { socket, confinement, rulesets, fork_servers: ForkServers::new(folder) }
+        Self {
+            socket,
+            confinement,
+            rulesets,
+            fork_servers: ForkServers::new(folder),
+            footprint: Footprint::new(),
+        }
     }
 
     fn serve(mut self) -> io::Result<Infallible> {
         protocol::send(self.socket, &Ok::<_, String>(&self.confinement.greeting), &[])?;
-        footprint::shrink();
         let _as_other_user = self.confinement.greeting.other_user.map(other_user::use_files_as);
         loop {
             // A stop request between jobs crossed with the last job's outcome, and is ignored.
@@ -165,6 +172,7 @@ impl<'a> LauncherServer<'a> {
                 return Ok(StartedProgram { pid: fork.pid, at: Instant::now(), fork: Some(fork) });
             }
         }
+        self.footprint.shrink_for(job);
         for _ in 0..100 {
             let at = Instant::now();
             match spawn(job, scratch, streams, restrictions()) {
