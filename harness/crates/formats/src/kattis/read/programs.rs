@@ -16,9 +16,6 @@ use crate::reading::package_files::PackageFiles;
 pub fn sources(path: &Path, context: &LoadContext) -> Result<Vec<(PathBuf, String)>> {
     let listing = walk::files(path, context.bounds(), |_| false)?;
     ensure!(listing.notes.is_empty(), "{}", listing.notes.join("\n"));
-    for header in listing.files.iter().filter(|file| context.is_header(&file.path)) {
-        header.usable()?;
-    }
     let known = listing.files.iter().filter(|file| context.is_source(&file.path));
     known
         .map(|file| Ok((file.path.clone(), clean::read_text(file.usable()?, Size::mib(64))?)))
