@@ -193,3 +193,16 @@ fn a_package_limits_the_code_and_its_language() {
     folder.grade("b.sh", &SUM_SH.repeat(50), "").gets("CE").says("code limit of 1 KiB");
     folder.grade("c.py", "print(3)", "").gets("CE").says("does not allow python");
 }
+
+#[test]
+fn a_compiled_generator_is_started_under_its_path_in_the_package() {
+    if has(&["gcc"]) {
+        let folder = package("");
+        let list = "solution: /submissions/accepted/a.sh\ndata: {secret: {data: {a: gen.c}}}";
+        let generator = "#include <stdio.h>\n#include <string.h>\n\
+            int main(int count, char **words) { puts(\"1 2\"); return !strstr(words[0], \"/generators/gen\"); }";
+        folder.put("generators/generators.yaml", list).put("generators/gen.c", generator);
+        let run = folder.put("submissions/accepted/a.sh", SUM_SH).json("run");
+        assert_eq!(run.gets("AC").cases("name"), ["sample/1", "secret/a"]);
+    }
+}

@@ -86,7 +86,14 @@ impl CaseMaker<'_> {
 
     fn run_generator(&self, recipe: &Recipe) -> Result<CacheEntry, Fault> {
         self.make(Role::Generator, recipe, &(), |generator, to| {
+            // BAPCtools' validation.h generates, and does not validate, if `generators` is in its own path.
+            let root = &self.prepared.problem.meta.root;
+            let below = recipe.program.path().and_then(|path| path.strip_prefix(root).ok());
+            let is_plain =
+                |name: &&Path| name.file_name().is_some() && name.iter().all(|part| part != "..");
+            let name = below.filter(is_plain).map(|name| name.with_extension(""));
             let call = ToolCall {
+                name: name.as_deref(),
                 output_file: recipe.file.as_deref(),
                 given: &recipe.given,
                 resources: ResourceLimits { cpu: GENERATOR_TIME, ..default_tool_resources() },

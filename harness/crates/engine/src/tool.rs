@@ -34,6 +34,8 @@ pub struct ToolCall<'a> {
     pub output_file: Option<&'a str>,
     /// Other files that are put in the tool's working folder, each with its path there.
     pub given: &'a [(String, PathBuf)],
+    /// A relative path for the end of a compiled tool's `argv[0]`, in place of the cache's name for it.
+    pub name: Option<&'a Path>,
     pub resources: ResourceLimits,
 }
 
@@ -62,6 +64,7 @@ impl<'a> ToolCall<'a> {
             variables: &[],
             output_file: None,
             given: &[],
+            name: None,
             resources: default_tool_resources(),
         }
     }
@@ -76,6 +79,14 @@ impl<'a> ToolCall<'a> {
         let mut job = self.tool.job(self.args, self.resources, launcher.reset()?);
         job.env.extend(self.variables.iter().map(Into::into));
         job.resources.disk += self.tool.data_files.place(launcher.scratch(), self.output_file)?;
+        if let Some(name) = self.name
+            && self.tool.rules.is_native
+        {
+            let link = launcher.scratch().join(".judge").join(name);
+            make_parent(&link)?;
+            std::os::unix::fs::symlink(&job.argv[0], &link)?;
+            job.argv[0] = link.into();
+        }
         let given = self.given.iter().map(|(name, path)| (path.as_path(), name.as_str()));
         for (path, name) in given.chain(self.input.zip(self.input_file)) {
             let place = launcher.scratch().join(name);

@@ -20,7 +20,8 @@ pub fn repository(root: &Path) -> Option<PathBuf> {
     let cloned = above.clone().find(|folder| folder.join(".git").exists());
     // A repository that was downloaded as an archive has only these. A package may have its own.
     let is_download = |folder: &&Path| {
-        *folder != root && [".gitignore", ".gitattributes"].iter().any(|name| folder.join(name).is_file())
+        *folder != root
+            && [".gitignore", ".gitattributes"].iter().any(|name| folder.join(name).is_file())
     };
     let found = cloned.or_else(|| above.clone().find(is_download));
     found.or_else(|| above.find(|folder| is_marked(folder))).map(Path::to_owned)
@@ -33,7 +34,13 @@ mod tests {
 
     #[test]
     fn a_repository_is_known_by_git_or_else_by_a_list_of_problems() {
-        let top = folder(&[("a/.git", ""), ("a/day/contest.yaml", ""), ("b/problems.yaml", ""), ("d/.gitignore", ""), ("d/p/.gitignore", "")]);
+        let top = folder(&[
+            ("a/.git", ""),
+            ("a/day/contest.yaml", ""),
+            ("b/problems.yaml", ""),
+            ("d/.gitignore", ""),
+            ("d/p/.gitignore", ""),
+        ]);
         let of = |root: &str| repository(&top.path().join(root));
         assert_eq!(of("a/day/p"), Some(top.path().join("a")));
         assert_eq!(of("b/p"), Some(top.path().join("b")));
