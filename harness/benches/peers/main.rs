@@ -7,6 +7,7 @@ mod harness;
 mod measure;
 mod memory;
 mod solvers;
+mod unit_tests;
 mod waiting;
 
 use std::path::PathBuf;
@@ -24,6 +25,8 @@ enum Part {
     Solvers,
     Class,
     Batch,
+    Asserts,
+    Functions,
     Compile,
     Python,
     Launcher,
@@ -68,6 +71,8 @@ fn main() -> Result<()> {
             Part::Python => waiting::python_cases(&bench),
             Part::Launcher => waiting::launcher_cpu(&bench),
             Part::Input => waiting::large_input(&bench),
+            Part::Asserts => unit_tests::asserts(&bench),
+            Part::Functions => unit_tests::function_cases(&bench),
             Part::Batch => batch::all(&bench),
         }?;
     }

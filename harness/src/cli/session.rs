@@ -30,6 +30,12 @@ fn need_cases(problems: &mut Vec<Problem>) -> Result<()> {
 
 pub fn choose_cases(problems: &mut Vec<Problem>, globs: &[String]) -> Result<()> {
     need_cases(problems)?;
+    let mut suites = problems.iter().filter_map(|problem| problem.rules.task.suite());
+    if !globs.is_empty()
+        && let Some(why) = suites.find_map(|suite| suite.fault.clone())
+    {
+        bail!(Fault::Problem(why));
+    }
     judge_formats::select::keep_matching(problems, globs)
 }
 

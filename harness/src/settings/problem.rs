@@ -12,8 +12,8 @@ use judge_formats::samples::SampleGlobs;
 use judge_formats::subtasks::{self, SubtaskTable};
 use judge_formats::tasks::{self, TaskName};
 use judge_model::{
-    CaseFile, Channel, Checker, Comparison, FullScore, Objective, Problem, Program, Protocol, Role,
-    ScorePolicy, Task, Tolerance, Tool,
+    CaseFile, Channel, Checker, Comparison, FullScore, Objective, Prelude, Problem, Program,
+    Protocol, Role, ScorePolicy, Task, Tolerance, Tool,
 };
 use serde::Deserialize;
 
@@ -81,6 +81,14 @@ pub struct ProblemSettings {
     /// Call the submission's function of this name. Each line of an input is one argument in JSON, and the answer is the result
     #[arg(long, value_name = "NAME", help_heading = headings::TASK)]
     pub function: Option<String>,
+    /// A file or folder of unit tests, each of which is a case [default: tools/tests]
+    #[arg(long, value_name = "PATH", help_heading = headings::TASK)]
+    pub tests: Option<PathBuf>,
+    #[arg(skip)]
+    pub shared_process: Option<bool>,
+    /// Code that runs before the submission: a file, or that site's imports, nodes and recursion depth
+    #[arg(long, value_name = "leetcode|PATH", help_heading = headings::TASK)]
+    pub prelude: Option<PathBuf>,
     /// A file or folder with the problem's own `main`, which is built with each submission in the same language
     #[arg(long, value_name = "PATH", help_heading = headings::TASK)]
     pub grader: Option<PathBuf>,
@@ -193,6 +201,8 @@ impl ProblemSettings {
             ignore_case: None,
             ignore_prompts: None,
             function: None,
+            tests: None,
+            prelude: None,
             interactor: None,
             processes: None,
             channel: None,
@@ -218,7 +228,9 @@ impl ProblemSettings {
         self.set_rules(problem)?;
         self.choose_programs(origin, problem)?;
         self.choose_task(origin, problem)?;
-        if let Some(list) = &self.subtask {
+        // A broken suite has no tests to name, and its own error is the one to give.
+        let has_cases = problem.rules.task.suite().is_none_or(|suite| suite.fault.is_none());
+        if has_cases && let Some(list) = &self.subtask {
             problem.tests.scoring = Some(subtasks::scoring(list, &mut problem.tests.cases)?);
         }
         if !(origin.is_default && matches!(problem.rules.checker, Checker::Programs(_))) {
@@ -236,7 +248,7 @@ impl ProblemSettings {
         if let Some(count) = self.seeds {
             tasks::use_seeds(problem, count)?;
         }
-        if let Some(samples) = &self.samples {
+        if has_cases && let Some(samples) = &self.samples {
             samples.apply(&mut problem.tests.cases, origin.is_default).context("`samples`")?;
         }
         Ok(())
@@ -271,6 +283,7 @@ impl ProblemSettings {
         rules.limits.output = self.output_limit.or(rules.limits.output);
         rules.clean_input = self.clean_input.unwrap_or(rules.clean_input);
         rules.ignore_prompts = self.ignore_prompts.unwrap_or(rules.ignore_prompts);
+        rules.shared_process = self.shared_process.unwrap_or(rules.shared_process);
         rules.sanitize = self.sanitize.unwrap_or(rules.sanitize);
         if let Some(name) = &self.input_file {
             rules.input_file = Some(plain_name(name)?);
@@ -322,6 +335,25 @@ impl ProblemSettings {
     }
 
     fn choose_task(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
+        if let Some(path) = &self.prelude {
+            let full = origin.folder.join(path);
+            problem.rules.prelude = Some(if path == Path::new("leetcode") {
+                Prelude::LeetCode
+            } else {
+                ensure!(
+                    full.is_file(),
+                    "the prelude {} is neither `leetcode` nor a file",
+                    path.display()
+                );
+                Prelude::File(full)
+            });
+        }
+        if let Task::UnitTests(tests) = &mut problem.rules.task {
+            let is_other_task = self.interactor.is_some() || self.task.is_some();
+            ensure!(!is_other_task, "unit tests cannot go with `interactor` or `task`");
+            tests.function = self.function.clone().or(tests.function.take());
+            return Ok(());
+        }
         if let Some(path) = &self.grader {
             problem.rules.graders =
                 tasks::graders(&[origin.folder.join(path)], "/".as_ref(), &problem.meta.name)?;

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use judge_base::{TempDir, lock};
 use judge_class::hand_ins::Course;
+use judge_engine::Settings;
 use judge_languages::{Language, Languages, is_in_any_language};
 use judge_model::Problem;
 
@@ -19,6 +20,8 @@ pub struct Loader {
     pub languages: Languages,
     /// Real paths of folders that hold no cases, wherever they lie.
     pub not_cases: Vec<PathBuf>,
+    /// How programs are run, for the listing of a suite's tests.
+    pub machine: Option<Settings>,
     pub(super) flags: ProblemSettings,
     /// The `judge.toml` in the user's own folder.
     pub(super) personal: Config,
@@ -44,6 +47,7 @@ impl Loader {
             config,
             personal,
             not_cases: Vec::new(),
+            machine: None,
             flags,
             here,
             unpacked: Mutex::default(),

@@ -10,6 +10,7 @@ mod loader;
 pub mod namesake;
 mod open;
 mod resolve;
+mod suite;
 mod words;
 
 pub use loader::Loader;

@@ -170,6 +170,14 @@ impl Loader {
         let is_interactive =
             layers().find_map(|settings| settings.interactive).unwrap_or(saved.is_interactive);
         lock(&self.unpacked).extend(saved.add_to(&mut problem)?);
+        let mut placed = vec![(&self.flags, self.here.as_path())];
+        if let Some(project) = project {
+            placed.extend(table.map(|table| (table, project)));
+            if !table::is_package(&root) {
+                placed.push((&config.defaults, project));
+            }
+        }
+        self.load_suite(&mut problem, &placed)?;
         apply_project(config, table, &name, &mut problem)?;
         self.flags.apply(SettingsOrigin { folder: &self.here, is_default: false }, &mut problem)?;
 

@@ -153,3 +153,90 @@ fn problems_that_share_a_folder_each_call_their_own_function() {
     let source = "def add(a, b): return a + b\ndef sub(a, b): return a - b\n";
     folder.grade("a.py", source, "add sub --time 10s").gets("AC WA");
 }
+
+#[test]
+fn python_means_what_it_would_if_imported() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let typed = "from dataclasses import *\n@dataclass\nclass P:\n x: int\n y: Optional[P]\n";
+    let programs = [
+        ("typed.py", &*format!("{typed}def add(a, b): return fields(P)[0].type(a + b)")),
+        ("late.py", "from __future__ import annotations\ndef add(a: 1 / 0, b): return a + b"),
+        ("doc.py", "'one'\n'three'\ndef add(a, b): return len(__doc__)"),
+        (
+            "wraps.py",
+            "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\nadd = lambda a, b: 3",
+        ),
+    ];
+    grade_all(&sums(), &programs).gets("AC AC AC AC");
+}
+
+#[test]
+fn the_function_is_the_one_that_the_submission_defines() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let method = "    def add(self, a, b): return a + b\n";
+    let helper = "class Tree:\n    def add(self, a): return 0\n";
+    let programs = [
+        ("imports.py", "from operator import add"),
+        ("hidden.py", "def add(a, b): return 0\nfrom operator import *"),
+        ("method.py", &format!("from operator import sub as add\nclass Calculator:\n{method}")),
+        ("helper.py", &format!("{helper}class Calculator:\n{method}")),
+        ("inherits.py", "class Bag(set): pass"),
+        ("rivals.py", &format!("class A:\n{method}class B:\n{method}")),
+    ];
+    grade_all(&sums(), &programs).gets("RE WA AC AC RE RE").says("A and B each have a method");
+}
+
+#[test]
+fn a_prelude_runs_first_and_leetcodes_gives_nodes() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("p/1", "[3, 9, 20, null, null, 15]\n[1]\n", "[3, 1]");
+    let source = "class Solution:
+    def f(self, root: Optional[TreeNode], tail: ListNode) -> Optional[ListNode]:
+        down = lambda n: n and down(n - 1)
+        assert deque([root.right.left.val]).pop() == 15 < inf and down(5000) == 0
+        return ListNode(root.val, tail)
+";
+    folder.grade("a.py", source, "p --function f --prelude leetcode").gets("AC");
+    folder.grade("a.py", source, "p --function f").gets("RE");
+    folder.case("q/1", "4", "8").put("first.py", "def twice(n): return 2 * n");
+    folder.grade("b.py", "print(twice(int(input())))", "q --prelude first.py").gets("AC");
+    folder.case("r/1", "4", "8");
+    folder.grade("c.py", "pass", "r --prelude first.py --function twice").gets("RE");
+    folder.put("first.py", "import absent");
+    folder.grade("b.py", "print(8)", "q --prelude first.py").gets("JE").says("absent");
+}
+
+#[test]
+fn a_tolerance_leaves_whole_numbers_exact_and_is_suggested_for_fractions() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("p/1", "", "[1000000000, 0.3]");
+    let flags = "p --function f --tolerance 1e-6";
+    folder.grade("a.py", "def f(): return [10**9 + 1, 0.3]", flags).gets("WA");
+    let close = "def f(): return [10**9, 0.1 + 0.2]";
+    folder.grade("a.py", close, flags).gets("AC");
+    folder.grade("a.py", close, "p --function f").gets("WA").says("--tolerance");
+}
+
+#[test]
+fn a_batch_forgives_nothing_at_the_top_level() {
+    if !has(&["python3"]) {
+        return;
+    }
+    for top_level in ["import absent", "exit()", "input()"] {
+        let source = format!("def f(): return 1\n{top_level}");
+        let request = serde_json::json!({"id": 1, "language": "python", "source": source,
+            "function": "f", "cases": [{"input": "", "answer": "1"}]});
+        let run = Folder::new().put("requests", request.to_string()).judge("batch requests");
+        assert_eq!(run.report()["verdict"], "RE", "{top_level}");
+    }
+}

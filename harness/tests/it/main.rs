@@ -45,6 +45,7 @@ mod stress;
 mod support;
 mod tasks;
 mod tps;
+mod unit_tests;
 mod verify;
 mod views;
 mod watch;

@@ -50,8 +50,12 @@ impl Access {
         let filed = problems.iter().flat_map(|problem| {
             problem.jury.submissions.iter().map(|filed| &filed.program).chain(&problem.jury.solver)
         });
+        // Tests may lie beside a submission, which must not get them by importing them.
+        let suites = problems.iter().filter_map(|problem| problem.rules.task.suite());
+        let suite_files = suites.flat_map(|suite| &suite.files);
         let programs: Vec<_> = filed
             .filter_map(Program::path)
+            .chain(suite_files.map(|(_, path)| path.as_path()))
             .chain(private.iter().map(PathBuf::as_path))
             .filter_map(real)
             .collect();

@@ -15,10 +15,10 @@
 //! |---|---|
 //! | where programs run, and what they may use | `workers`, `access`, `resources`, `run_limits`, `input`, `files` |
 //! | building | `build`, `cache`, `pins` |
-//! | getting a problem ready | `prepare`, `prepared`, `generate`, `calibrate`, `proof`, `validate`, `tool` |
+//! | getting a problem ready | `test_listing`, `prepare`, `prepared`, `generate`, `calibrate`, `proof`, `validate`, `tool` |
 //! | one case | `runner`, `plain_run`, `sanitize`, `case_run`, `task`, `check` |
 //! | saying what happened | `judgement`, `explain`, `tool_end`, `hints`, `beginners`, `case_result` |
-//! | many cases | `submission`, `schedule`, `stop`, `undecided`, `event`, `score`, `assemble` |
+//! | many cases | `submission`, `schedule`, `statements`, `stop`, `undecided`, `event`, `score`, `assemble` |
 
 mod access;
 mod assemble;
@@ -54,9 +54,11 @@ mod schedule;
 mod score;
 mod settings;
 mod sources;
+mod statements;
 mod stop;
 mod submission;
 mod task;
+mod test_listing;
 mod tool;
 mod tool_end;
 mod undecided;
@@ -85,6 +87,7 @@ pub use self::settings::{ProofPolicy, Settings};
 pub use self::sources::{attach_sources, sources_of};
 pub use self::stop::StopPolicy;
 pub use self::submission::Submission;
+pub use self::test_listing::list_tests;
 pub use self::tool::ToolCall;
 pub use self::workers::Workers;
 pub use judge_sandbox::Echo;

@@ -17,7 +17,7 @@ use crate::task;
 use crate::workers::Workers;
 
 /// From this share of the time limit up to the overrun, load could have decided the verdict.
-const CLOSE: f64 = 0.9;
+pub const CLOSE: f64 = 0.9;
 
 /// The default is an ordinary run, under the problem's limits.
 #[derive(Clone, Copy, Default)]
@@ -186,14 +186,14 @@ fn check_disk(run: &CaseRun, passes: &[Pass], folder: &Path) -> Result<bool, Fau
     Ok(true)
 }
 
-fn run_once(
-    workers: &Workers,
-    prepared: &PreparedProblem,
-    runnable: &Runnable,
-    case: &Case,
-    options: RunOptions,
-    may_fork: bool,
-) -> Result<Attempt, Fault> {
+/// Gives a fault if the problem or the case cannot be judged.
+pub fn describe<'a>(
+    workers: &'a Workers,
+    prepared: &'a PreparedProblem,
+    runnable: &'a Runnable,
+    case: &'a Case,
+    options: RunOptions<'a>,
+) -> Result<CaseRun<'a>, Fault> {
     let rules = &prepared.problem.rules;
     prepared.checker()?;
     let input = stored(&case.input)?;
@@ -203,7 +203,7 @@ fn run_once(
         case.answer.path().unwrap_or("/dev/null".as_ref())
     };
     let answer_size = Size(answer.metadata().map_or(0, |data| data.len()));
-    let run = CaseRun {
+    Ok(CaseRun {
         workers,
         prepared,
         runnable,
@@ -218,11 +218,22 @@ fn run_once(
             options.overrun,
             answer_size,
         ),
-        may_fork,
+        may_fork: runnable.may_fork,
         echo: options.echo,
         record: options.record,
         instrument: options.instrument,
-    };
+    })
+}
+
+fn run_once(
+    workers: &Workers,
+    prepared: &PreparedProblem,
+    runnable: &Runnable,
+    case: &Case,
+    options: RunOptions,
+    may_fork: bool,
+) -> Result<Attempt, Fault> {
+    let run = CaseRun { may_fork, ..describe(workers, prepared, runnable, case, options)? };
     let mut launcher = workers.launcher()?;
     let passes = run_passes(&run, &mut launcher)?;
     let had_crowded_disk = check_disk(&run, &passes, launcher.private_folder())?;

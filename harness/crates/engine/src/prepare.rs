@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use judge_base::Fault;
-use judge_model::{Case, Group, Problem, Program};
+use judge_model::{Case, Group, Problem, Program, Task};
 
 use crate::check::OutputChecker;
 use crate::prepared::{PreparedProblem, Proof};
@@ -42,7 +42,13 @@ fn prepare_one(
     builds: HashMap<Program, Build>,
     listen: Listener,
 ) -> Result<PreparedProblem, Fault> {
+    let tester = match &problem.rules.task {
+        Task::UnitTests(tests) => Some(judge.builder.tester(&tests.language)?),
+        _ => None,
+    };
     let mut prepared = PreparedProblem {
+        tester,
+        is_proving_suite: false,
         checker: Ok(OutputChecker::new(&problem, Vec::new())),
         problem,
         flags: judge.settings.flags.clone(),
@@ -73,6 +79,8 @@ fn prepare_one(
         prepared.problem.notes.push(note);
     }
     proof::prove_tools(judge, &mut prepared, listen)?;
+    proof::prove_prelude(judge, &mut prepared)?;
+    proof::prove_suite(judge, &mut prepared, listen)?;
     Ok(prepared)
 }
 

@@ -8,7 +8,7 @@ use judge_model::{
     Case, CaseFile, CustomGrader, Problem, Program, Role, SubmissionResult, Tool, UnprovenTool,
 };
 
-use crate::build::{Build, BuildFailure, Builder};
+use crate::build::{Build, BuildFailure, Builder, Runnable};
 use crate::cache::CacheEntry;
 use crate::check::{BuiltTool, OutputChecker};
 use crate::score::{GroupGraderRunner, GroupResult};
@@ -24,6 +24,10 @@ pub struct PreparedProblem {
     /// An error says why nothing can be judged, such as an interactor that does not build.
     pub(super) checker: Result<OutputChecker, Fault>,
     pub(super) group_graders: GroupGraderRunner,
+    /// The program that runs the problem's unit tests, if it has any.
+    pub(super) tester: Option<Arc<Runnable>>,
+    /// Set while a reference runs on the tests.
+    pub(super) is_proving_suite: bool,
     /// Keeps the generated files in the cache.
     pub(super) generated: Vec<CacheEntry>,
     /// The proof of the checker, interactor or manager.
@@ -109,6 +113,10 @@ impl PreparedProblem {
         self.checker.as_ref().map_err(Fault::clone)
     }
 
+    pub(super) fn tester(&self) -> Result<&Runnable, Fault> {
+        self.tester.as_deref().ok_or_else(|| Fault::Machine("the tests have no runner".into()))
+    }
+
     /// `tool` must be one of those in the problem's rules.
     pub(super) fn tool(&self, role: Role, tool: &Tool) -> Result<BuiltTool, Fault> {
         let (Tool { program, protocol }, rules) = (tool, &self.problem.rules);
@@ -171,6 +179,9 @@ impl PreparedProblem {
         for (role, tool) in self.problem.rules.tools() {
             let runnable = self.tool(role, tool)?.runnable;
             fingerprints.push((runnable.fingerprint.clone(), builder.toolchain_state(&runnable)?));
+        }
+        if let Some(tester) = &self.tester {
+            fingerprints.push((tester.fingerprint.clone(), builder.toolchain_state(tester)?));
         }
         Digest::of("tools", &fingerprints)
     }

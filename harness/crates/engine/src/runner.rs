@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::{Fault, TempDir};
-use judge_model::{Case, CaseResult, Verdict};
+use judge_model::{Case, CaseResult, UnitTests, Verdict};
 
 use crate::build::{Builder, Runnable};
 use crate::case_result::result_of;
@@ -13,6 +13,7 @@ use crate::files::start_of;
 use crate::plain_run::{self, RunOptions, stored};
 use crate::prepared::PreparedProblem;
 use crate::sanitize::Sanitizer;
+use crate::statements::Statements;
 use crate::tool::{ToolCall, ToolOutcome};
 use crate::workers::Workers;
 
@@ -102,6 +103,19 @@ impl Runner {
                 (Verdict::Skip, "there is no answer to check it against".into());
         }
         result
+    }
+
+    /// Runs cases that are statements, in order. There are no results after a failure if it `stops_at_failure`.
+    pub(super) fn run_statements(
+        &self,
+        prepared: &PreparedProblem,
+        tests: &UnitTests,
+        runnable: &Runnable,
+        cases: &[Case],
+        stops_at_failure: bool,
+    ) -> Vec<CaseResult> {
+        Statements { workers: &self.workers, prepared, runnable, tests, stops_at_failure }
+            .run(cases)
     }
 
     /// Checks an output that was saved earlier, against `answer` in place of the case's own.

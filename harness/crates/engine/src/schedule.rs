@@ -67,7 +67,25 @@ impl Schedule<'_> {
     }
 
     fn run(&self, submission: usize, case: usize) {
-        let result = self.result(submission, case);
+        let Submission { prepared, tests, .. } = self.submissions[submission];
+        let (Some(statements), Ok(runnable)) =
+            (prepared.problem.rules.task.statements(), &self.builds[submission])
+        else {
+            return self.record(submission, case, self.result(submission, case));
+        };
+        // Statements share their processes, so the worker that gets the first runs them all.
+        if case == 0 {
+            let stops = self.plan.stop != StopPolicy::Nothing && tests.scoring.is_none();
+            let results =
+                self.runner.run_statements(prepared, statements, runnable, &tests.cases, stops);
+            let mut results = results.into_iter();
+            for case in 0..tests.cases.len() {
+                self.record(submission, case, results.next());
+            }
+        }
+    }
+
+    fn record(&self, submission: usize, case: usize, result: Option<CaseResult>) {
         if let Some(result) = &result {
             self.failures.record(submission, case, result);
             (self.listen)(Event::Case { submission, case, result });

@@ -7,7 +7,7 @@
 //! - [`loose`] holds plain files of cases, and [`editors`] the cases that editors' plug-ins save.
 //! - `contest` is the folder around several packages.
 //! - `reading` is what the readers share, and [`export`] is what the writers share.
-//! - `changes` alters a problem once it is read: [`select`], [`samples`], [`subtasks`], [`tasks`], [`claims`] and [`store`].
+//! - `changes` alters a problem once it is read: [`select`], [`samples`], [`subtasks`], [`suites`], [`tasks`], [`claims`] and [`store`].
 
 mod changes;
 mod cms;
@@ -26,5 +26,5 @@ pub mod table;
 mod testing;
 mod tps;
 
-pub use changes::{claims, samples, select, store, subtasks, tasks};
+pub use changes::{claims, samples, select, store, subtasks, suites, tasks};
 pub use editors::companion;

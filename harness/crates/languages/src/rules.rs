@@ -57,6 +57,9 @@ pub struct Rules {
     pub assertions: Assertions,
     /// The driver that calls a submission's function.
     pub function_driver: Option<Driver>,
+    /// The drivers of a language that has too many to add to each submission.
+    pub kit: Option<&'static Kit>,
+    pub test_runner: Option<TestRunner>,
     /// The driver that marks where a submission asks for input.
     pub prompt_driver: Option<Driver>,
 
@@ -158,6 +161,24 @@ pub enum DriverStart {
     Linked,
 }
 
+/// Drivers that all of a language's programs share: they call a function, run a prelude and run
+/// tests. The header of `start` gives its arguments.
+#[derive(Debug)]
+pub struct Kit {
+    /// Each file's name and text.
+    pub files: &'static [(&'static str, &'static str)],
+    pub start: &'static str,
+    /// The interpreter's arguments that compile the files in its working folder.
+    pub compile: &'static [&'static str],
+}
+
+/// What runs a language's unit tests. The engine's `task/unit_tests/messages.rs` is its protocol.
+#[derive(Clone, Copy, Debug)]
+pub enum TestRunner {
+    /// The language's kit, which can hold the tests in another process than the submission.
+    Kit,
+}
+
 /// Shell lines that use only the tools that other judges have. They take the placeholders `{exe}`,
 /// `{main}`, `{sources}`, `{dir}` and `{class}`. `build` runs in the program's folder, which is `{dir}`.
 #[derive(Clone, Copy, Debug)]
@@ -227,6 +248,8 @@ impl Rules {
         main_class: None,
         file_class_suffix: "",
         function_driver: None,
+        kit: None,
+        test_runner: None,
         prompt_driver: None,
         out_of_memory_exit_code: None,
         failed_check_exit_code: None,

@@ -38,6 +38,9 @@ pub struct CaseOptions {
     /// A folder whose contents are copied into the working folder.
     #[serde(serialize_with = "contents::of_optional_path")]
     pub files: Option<PathBuf>,
+    /// The unit test that the case is, as its runner knows it: an id, or a statement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
     pub scores: ScorePolicy,
 }
 

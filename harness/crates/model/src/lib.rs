@@ -28,6 +28,7 @@ mod similarity;
 mod student;
 mod task;
 mod test_set;
+mod unit_tests;
 mod unproven;
 mod verdict;
 
@@ -53,4 +54,5 @@ pub use similarity::*;
 pub use student::*;
 pub use task::*;
 pub use test_set::*;
+pub use unit_tests::*;
 pub use verdict::*;

@@ -4,7 +4,8 @@ use judge_base::{Size, Time};
 use serde::Serialize;
 
 use crate::{
-    Checker, Comparison, Graders, IncludedFiles, Layout, Objective, Role, Task, TestSet, Tool,
+    Checker, Comparison, Graders, IncludedFiles, Layout, Objective, Prelude, Role, Task, TestSet,
+    Tool,
 };
 
 /// Kept results are keyed by a digest of this whole value, so every setting that can change a
@@ -29,6 +30,11 @@ pub struct JudgingRules {
     pub ignore_prompts: bool,
     /// Whether each case also runs under the sanitizers, whose findings fail it.
     pub sanitize: bool,
+    /// Whether unit tests run in the submission's own process.
+    pub shared_process: bool,
+    pub prelude: Option<Prelude>,
+    /// Whether a source that is imported may fail, exit or ask for input at its top level.
+    pub forgives_top_level: bool,
     pub included: IncludedFiles,
     pub graders: Graders,
     /// Set when the checker gives raw scores, to say which way is better.
@@ -129,6 +135,9 @@ impl Default for JudgingRules {
             clean_input: true,
             sanitize: false,
             ignore_prompts: false,
+            shared_process: false,
+            prelude: None,
+            forgives_top_level: true,
             included: IncludedFiles::default(),
             graders: Graders::default(),
             objective: None,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Role, Tool};
+use crate::{Role, Suite, TestSource, Tool, UnitTests};
 
 /// How a submission gets its input and gives its output.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -16,6 +16,8 @@ pub enum Task {
     OutputOnly,
     /// The function of this name is called with JSON arguments, and its result is the output.
     Function(String),
+    /// Each case is a test, which uses the submission and gives the verdict.
+    UnitTests(UnitTests),
     Communication(Communication),
     RunTwice(RunTwice),
     /// The submission runs with the argument 0 and writes a file, then with 1 and reads it.
@@ -53,10 +55,29 @@ pub struct RunTwice {
 }
 
 impl Task {
+    pub fn suite(&self) -> Option<&Suite> {
+        match self {
+            Self::UnitTests(UnitTests { source: TestSource::Suite(suite), .. }) => Some(suite),
+            _ => None,
+        }
+    }
+
+    /// The tests, if they are statements that run in order.
+    pub fn statements(&self) -> Option<&UnitTests> {
+        match self {
+            Self::UnitTests(tests) if self.suite().is_none() => Some(tests),
+            _ => None,
+        }
+    }
+
     /// The problem's programs that take part in each run.
     pub fn tools(&self) -> Vec<(Role, &Tool)> {
         match self {
-            Self::Batch | Self::OutputOnly | Self::TwoSteps | Self::Function(_) => Vec::new(),
+            Self::Batch
+            | Self::OutputOnly
+            | Self::TwoSteps
+            | Self::Function(_)
+            | Self::UnitTests(_) => Vec::new(),
             Self::Interactive(interactor) => vec![(Role::Interactor, interactor)],
             Self::Communication(task) => vec![(Role::Manager, &task.manager)],
             Self::RunTwice(task) => {
@@ -67,7 +88,11 @@ impl Task {
 
     pub fn tools_mut(&mut self) -> Vec<&mut Tool> {
         match self {
-            Self::Batch | Self::OutputOnly | Self::TwoSteps | Self::Function(_) => Vec::new(),
+            Self::Batch
+            | Self::OutputOnly
+            | Self::TwoSteps
+            | Self::Function(_)
+            | Self::UnitTests(_) => Vec::new(),
             Self::Interactive(interactor) => vec![interactor],
             Self::Communication(task) => vec![&mut task.manager],
             Self::RunTwice(task) => task.interactors.iter_mut().flatten().collect(),
@@ -79,7 +104,9 @@ impl Task {
     pub fn checks_output(&self) -> bool {
         !matches!(
             self,
-            Self::Interactive(_) | Self::Communication(Communication { has_checker: false, .. })
+            Self::Interactive(_)
+                | Self::UnitTests(_)
+                | Self::Communication(Communication { has_checker: false, .. })
         )
     }
 }

@@ -12,7 +12,7 @@
 //! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
 //! | police it | | `landlock` for files; `broker` for the calls that the filter cannot decide |
 //! | hold it to its limits | | `supervise`, which reads `procfs` and allows for `gvisor` |
-//! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager | |
+//! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager; `testing` with unit tests | |
 //! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
 //!
 //! The launcher's own calls pass the filter through `exempt`, and `footprint` keeps it small.
@@ -51,6 +51,7 @@ mod spawn;
 mod stamped_folder;
 mod supervise;
 mod syscalls;
+mod testing;
 
 pub use blame::check_room;
 pub use capture::{Echo, Finished, HeadAndTail, Running};
@@ -64,3 +65,4 @@ pub use protocol::{
 };
 pub use server::serve_if_launcher;
 pub use stamped_folder::StampedFolder;
+pub use testing::{TestProcesses, TesterSaid};

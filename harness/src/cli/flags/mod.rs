@@ -127,7 +127,8 @@ impl CommonFlags {
     /// Reads `judge.toml` for a command that adds flags of its own to the problem's `settings`.
     fn loader_with(&self, settings: ProblemSettings) -> Result<Loader> {
         self.machine.color.apply();
-        let loader = Loader::new(settings)?;
+        let mut loader = Loader::new(settings)?;
+        loader.machine = Some(self.settings(&loader)?);
         if let Some(note) = loader.config.distrust_note() {
             console::note(note);
         }

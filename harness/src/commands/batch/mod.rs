@@ -22,7 +22,7 @@ use crate::report::console;
 
 #[derive(clap::Args)]
 pub struct BatchArgs {
-    /// A file that has one JSON request on each line, with id, language, source, and target or cases
+    /// A file that has one JSON request on each line, with id, language, source, and target, cases or tests
     /// [default: standard input]
     #[arg(value_name = "FILE")]
     file: Option<PathBuf>,

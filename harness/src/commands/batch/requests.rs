@@ -37,6 +37,12 @@ pub struct BatchRequest {
 pub enum RequestCases {
     Target(String),
     Inline(Vec<InlineCase>),
+    /// The suite that the request's `tests` names.
+    Suite,
+    Statements {
+        tests: Vec<String>,
+        setup: String,
+    },
 }
 
 #[derive(Deserialize)]
@@ -103,7 +109,8 @@ impl<'de> Visitor<'de> for FieldCollector<'_> {
 
 impl RequestLine {
     /// The request's `id`, which is null if it cannot be read, and the request or what is wrong with it.
-    pub fn parse(self) -> (Value, Result<BatchRequest>) {
+    pub fn parse(mut self) -> (Value, Result<BatchRequest>) {
+        mend_lone_surrogates(&mut self.bytes);
         let mut fields = Map::new();
         let mut json = serde_json::Deserializer::from_slice(&self.bytes);
         let read = json.deserialize_map(FieldCollector(&mut fields)).and_then(|()| json.end());
@@ -127,6 +134,32 @@ fn check_id(id: &Value) -> Result<()> {
     Ok(())
 }
 
+fn check_count(key: &str, count: usize) -> Result<()> {
+    ensure!(count > 0, "`{key}` is empty");
+    ensure!(count <= MAX_CASES, "`{key}` passes the limit of {MAX_CASES} cases");
+    Ok(())
+}
+
+/// Python's `json.dumps` writes half of a surrogate pair as an escape, but no text can hold one.
+/// It becomes U+FFFD, as any other damage to a source does.
+fn mend_lone_surrogates(line: &mut [u8]) {
+    let unit_at = |line: &[u8], at: usize| {
+        let digits = line.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(skipped) = line.get(at..).and_then(|rest| rest.iter().position(|&b| b == b'\\'))
+    {
+        at += skipped;
+        match (unit_at(line, at), unit_at(line, at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 10,
+            (Some(0xD800..0xE000), _) => line[at + 2..at + 6].copy_from_slice(b"fffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+}
+
 fn take<T: for<'de> Deserialize<'de>>(
     fields: &mut Map<String, Value>,
     key: &str,
@@ -145,16 +178,27 @@ impl BatchRequest {
         );
         let target = take(&mut fields, "target")?;
         let cases = take::<Vec<InlineCase>>(&mut fields, "cases")?;
+        let setup = take::<String>(&mut fields, "setup")?;
+        // As a path, `tests` is a problem key like any other.
+        let is_list = fields.get("tests").is_some_and(Value::is_array);
+        let tests = if is_list { take::<Vec<String>>(&mut fields, "tests")? } else { None };
         let settings = RequestSettings::from_fields(fields)?;
-        let cases = match (target, cases) {
-            (Some(target), None) => RequestCases::Target(target),
-            (None, Some(cases)) => {
-                ensure!(!cases.is_empty(), "`cases` is empty");
-                ensure!(cases.len() <= MAX_CASES, "`cases` passes the limit of {MAX_CASES} cases");
+        let has_suite = settings.parsed.tests.is_some();
+        ensure!(setup.is_none() || is_list, "`setup` goes with `tests` that are a list");
+        let cases = match (target, cases, tests) {
+            (Some(target), None, None) => RequestCases::Target(target),
+            (None, None, None) if has_suite => RequestCases::Suite,
+            (None, Some(cases), None) if !has_suite => {
+                check_count("cases", cases.len())?;
                 RequestCases::Inline(cases)
             }
-            (None, None) => bail!("the request has neither `target` nor `cases`"),
-            (Some(_), Some(_)) => bail!("the request has both `target` and `cases`; give one"),
+            (None, None, Some(tests)) => {
+                check_count("tests", tests.len())?;
+                RequestCases::Statements { tests, setup: setup.unwrap_or_default() }
+            }
+            (None, None, None) => bail!("the request has neither `target` nor `cases` nor `tests`"),
+            (Some(_), Some(_), _) => bail!("the request has both `target` and `cases`; give one"),
+            _ => bail!("the request has `tests` besides `target` or `cases`; give one"),
         };
         Ok(Self { language, source, cases, settings })
     }

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use judge_base::Fault;
-use judge_model::{Case, CaseFile, Problem, Program, Source};
+use judge_languages::ids;
+use judge_model::{
+    Case, CaseFile, CaseOptions, Problem, Program, Source, Task, TestSource, UnitTests,
+};
 use serde_json::Value;
 
 use super::requests::{InlineCase, RequestSettings};
@@ -83,22 +86,28 @@ impl RequestScope {
         SettingsOrigin { folder: &self.folders[0], is_default: false }
     }
 
+    fn check_settings(&self, settings: &RequestSettings) -> Result<()> {
+        settings.as_given.iter().try_for_each(|(key, value)| self.check_strings(key, value))
+    }
+
     fn apply(&self, settings: &RequestSettings, problem: &mut Problem) -> Result<()> {
-        for (key, value) in &settings.as_given {
-            self.check_strings(key, value)?;
-        }
+        self.check_settings(settings)?;
+        problem.rules.forgives_top_level = false;
         settings.parsed.apply(self.flag_origin(), problem)
     }
 
     /// The loader holds what was unpacked for the problem, so it must be kept as long.
     pub fn target(&self, target: &str, settings: &RequestSettings) -> Result<(Problem, Loader)> {
         self.check_strings("target", &target.into())?;
-        // These two act while the problem is loaded, so they cannot be applied afterwards.
-        let loader = Loader::new(ProblemSettings {
+        self.check_settings(settings)?;
+        // These act while the problem is loaded, so they cannot be applied afterwards.
+        let mut loader = Loader::new(ProblemSettings {
+            tests: settings.parsed.tests.clone().or(self.flags.tests.clone()),
             interactive: settings.parsed.interactive.or(self.flags.interactive),
             dialect: settings.parsed.dialect.or(self.flags.dialect),
             ..self.flags.clone()
         })?;
+        loader.machine.clone_from(&self.loader.machine);
         let mut problem = only_problem(loader.problems(&[target])?, &format!("`{target}`"))?;
         // A folder can stand for a package or a problem that lies elsewhere.
         self.check_path("target", problem.meta.archive.as_ref().unwrap_or(&problem.meta.root))?;
@@ -123,6 +132,38 @@ impl RequestScope {
             let answer = answer.unwrap_or_else(|| CaseFile::Missing("it has no `answer`".into()));
             problem.tests.cases.push(Case::new(&number.to_string(), store("in", input)?, answer));
         }
+        self.with_settings(problem, settings)
+    }
+
+    /// The problem of a request whose `tests` is a path.
+    pub fn suite(&self, settings: &RequestSettings) -> Result<Problem> {
+        self.check_settings(settings)?;
+        let mut problem = Problem::new("tests".into(), self.folders[0].clone());
+        self.loader.load_suite(&mut problem, &[(&settings.parsed, &self.folders[0])])?;
+        self.with_settings(problem, settings)
+    }
+
+    /// Each statement is a case, named 1, 2 and so on.
+    pub fn statements(
+        &self,
+        tests: Vec<String>,
+        setup: String,
+        settings: &RequestSettings,
+        folder: &Path,
+    ) -> Result<Problem> {
+        let mut problem = Problem::new("tests".into(), folder.to_owned());
+        let (language, source) = (ids::PYTHON.into(), TestSource::Statements { setup });
+        problem.rules.task = Task::UnitTests(UnitTests { language, source, function: None });
+        for (number, statement) in (1..).zip(tests) {
+            let options = CaseOptions { test: Some(statement), ..CaseOptions::default() };
+            let case = Case::unanswered(&number.to_string(), "/dev/null".into());
+            problem.tests.cases.push(Case { options: Some(options.into()), ..case });
+        }
+        self.with_settings(problem, settings)
+    }
+
+    /// Applies `[defaults]`, the flags and the request's keys to a problem that has no folder.
+    fn with_settings(&self, mut problem: Problem, settings: &RequestSettings) -> Result<Problem> {
         let config = &self.loader.config;
         if let Some(folder) = &config.folder {
             config.defaults.apply(SettingsOrigin { folder, is_default: true }, &mut problem)?;

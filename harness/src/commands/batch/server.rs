@@ -40,7 +40,7 @@ fn print(answer: &BatchAnswer) -> io::Result<()> {
 
 struct LoadedTarget {
     prepared: PreparedProblem,
-    _unpacked: Loader,
+    _unpacked: Option<Loader>,
 }
 
 /// Why a request has no result. Unlike `anyhow::Error`, it can go to several requests.
@@ -57,7 +57,8 @@ impl From<anyhow::Error> for Refusal {
     }
 }
 
-type TargetKey = (String, Map<String, Value>);
+/// A request whose `tests` is a path need have no target.
+type TargetKey = (Option<String>, Map<String, Value>);
 
 struct BatchServer<'a> {
     judge: &'a Judge,
@@ -96,8 +97,18 @@ impl BatchServer<'_> {
         Ok(self.judge.workers.install(prepare)?.remove(0))
     }
 
-    fn load_target(&self, target: &str, settings: &RequestSettings) -> Result<Arc<LoadedTarget>> {
-        let (problem, loader) = self.scope.target(target, settings)?;
+    fn load_target(
+        &self,
+        target: Option<&str>,
+        settings: &RequestSettings,
+    ) -> Result<Arc<LoadedTarget>> {
+        let (problem, loader) = match target {
+            Some(target) => {
+                let (problem, loader) = self.scope.target(target, settings)?;
+                (problem, Some(loader))
+            }
+            None => (self.scope.suite(settings)?, None),
+        };
         let prepared = self.prepare(problem)?;
         prepared.problem.notes.iter().for_each(console::note);
         Ok(Arc::new(LoadedTarget { prepared, _unpacked: loader }))
@@ -125,12 +136,24 @@ impl BatchServer<'_> {
         let folder = TempDir::new().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
         let program = self.scope.program(language, &source, folder.path())?;
         let (loaded, inline);
+        let remembered = |target: Option<String>| {
+            let key = (target.clone(), settings.as_given.clone());
+            let load = || Ok(self.load_target(target.as_deref(), &settings)?);
+            self.targets.get_or_make(key, load, Result::is_ok)
+        };
         let prepared = match cases {
             RequestCases::Target(target) => {
-                let key = (target.clone(), settings.as_given.clone());
-                let load = || Ok(self.load_target(&target, &settings)?);
-                loaded = self.targets.get_or_make(key, load, Result::is_ok)?;
+                loaded = remembered(Some(target))?;
                 &loaded.prepared
+            }
+            RequestCases::Suite => {
+                loaded = remembered(None)?;
+                &loaded.prepared
+            }
+            RequestCases::Statements { tests, setup } => {
+                inline =
+                    self.prepare(self.scope.statements(tests, setup, &settings, folder.path())?)?;
+                &inline
             }
             RequestCases::Inline(cases) => {
                 inline = self.prepare(self.scope.inline(cases, &settings, folder.path())?)?;

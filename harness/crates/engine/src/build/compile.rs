@@ -71,15 +71,18 @@ impl LanguageSetup {
         let source_digest = sources.digest()?;
         let key = self.key(&source_digest, profile)?;
         let (entry, read) = self.current_build(&key, sources, profile)?;
-        let line =
+        let mut line =
             drivers::run_line(&sources.with_own_search_path(&self.run_line(), &self.row), sources);
+        let kit = self.find_kit(&mut line)?;
         let mut argv = expand(&line, sources, &self.toolchain, entry.path());
         if profile == BuildProfile::Memcheck {
             argv.splice(..0, valgrind().into_iter().flatten());
         }
         let toolchain = self.toolchain.for_command(&line[0]);
         let packages = sources.whole.iter().flat_map(|whole| &whole.packages);
-        let own = Vec::from_iter(packages.map(|one| one.real.clone()).chain([entry.path().into()]));
+        let mut own =
+            Vec::from_iter(packages.map(|one| one.real.clone()).chain([entry.path().into()]));
+        own.extend(kit.iter().map(|kit| kit.path().to_owned()));
         let runnable = self.runnable(argv, &toolchain, &own, profile.variables());
         if let Some(path) = sources.closed.first() {
             runnable
@@ -94,6 +97,7 @@ impl LanguageSetup {
             reports_start: sources.reports_start,
             built_with: Some((self.clone(), profile)),
             entry: Some(entry),
+            _kit: kit,
             ..runnable.in_language(&self.id, &self.row).started_to_suit(sources, &self.row)
         })
     }

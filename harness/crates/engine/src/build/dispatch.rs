@@ -28,6 +28,7 @@ fn build_depends_on_problem(problem: &Problem, program: &Program) -> bool {
         || !graders.files.is_empty()
         || *build != BuildRules::default()
         || problem.rules.removes_prompts()
+        || problem.rules.prelude.is_some()
         || !matches!(task, Task::Batch | Task::Interactive(_))
 }
 

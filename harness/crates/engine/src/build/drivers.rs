@@ -1,16 +1,18 @@
-//! Adds the judge's own code to a submission: a driver that calls its function, or one that marks
-//! where it asks for input. Each language's rules hold its drivers.
+//! Adds the judge's own code to a submission: a driver that calls its function, serves its tests, runs
+//! a prelude or marks where it asks for input. Each language's rules hold its drivers.
 
 use std::path::Path;
 
 use judge_languages::{Driver, DriverStart, Language};
-use judge_model::{JudgingRules, Task};
+use judge_model::{JudgingRules, Prelude, Task};
 
 use super::BuildFailure;
 use super::sources::Sources;
 
 /// Java needs a folder that is named as the drivers' package.
 pub const FOLDER: &str = "judgedriver";
+/// This word of a command line stands for the start of the language's kit.
+pub const KIT: &str = "{kit}";
 
 /// Adds the driver that the problem's `rules` call for, if any.
 pub fn add(
@@ -18,22 +20,86 @@ pub fn add(
     row: &Language,
     rules: &JudgingRules,
 ) -> Result<(), BuildFailure> {
-    if let Task::Function(name) = &rules.task {
+    if let Some(mode) = kit_mode(row, rules) {
+        start_through_kit(sources, mode, rules)?;
+        if rules.removes_prompts() {
+            let through_kit = std::mem::take(&mut sources.driver);
+            add_prompt_driver(sources, row);
+            // That driver runs the script which it is given, and now that is the kit.
+            sources.driver.pop();
+            sources.driver.extend(through_kit);
+        }
+    } else if rules.prelude.is_some() || matches!(rules.task, Task::UnitTests(_)) {
+        do_without(rules)?;
+    } else if let Task::Function(name) = &rules.task {
         let driver = row.rules.function_driver.ok_or_else(no_function_driver)?;
         stage(sources, driver);
         sources.driver.push(name.into());
-    } else if rules.removes_prompts()
-        && let Some(driver) = row.rules.prompt_driver
-    {
-        let conflicts = sources.units.iter().any(|unit| {
-            let text = sources.files.text(unit);
-            driver.conflicts_with.iter().any(|call| text.contains(call))
-        });
-        if !conflicts {
-            stage(sources, driver);
-        }
+    } else if rules.removes_prompts() {
+        add_prompt_driver(sources, row);
     }
     Ok(())
+}
+
+fn add_prompt_driver(sources: &mut Sources, row: &Language) {
+    let Some(driver) = row.rules.prompt_driver else { return };
+    let conflicts = sources.units.iter().any(|unit| {
+        let text = sources.files.text(unit);
+        driver.conflicts_with.iter().any(|call| text.contains(call))
+    });
+    if !conflicts {
+        stage(sources, driver);
+    }
+}
+
+/// What the language's kit has to do for a problem, if anything.
+fn kit_mode(row: &Language, rules: &JudgingRules) -> Option<&'static str> {
+    row.rules.kit?;
+    match &rules.task {
+        Task::Function(_) => Some("call"),
+        Task::UnitTests(_) => Some("tests"),
+        _ if rules.prelude.is_some() => Some("program"),
+        _ => None,
+    }
+}
+
+fn start_through_kit(
+    sources: &mut Sources,
+    mode: &str,
+    rules: &JudgingRules,
+) -> Result<(), BuildFailure> {
+    let prelude = match &rules.prelude {
+        None => String::new(),
+        Some(Prelude::LeetCode) => "leetcode".into(),
+        Some(Prelude::File(path)) => {
+            // As a unit it would be compiled, and its mistakes would be the submission's.
+            let staged = format!("{FOLDER}/prelude");
+            sources.files.add(staged.clone().into(), path, true)?;
+            format!("{{dir}}/{staged}")
+        }
+    };
+    let function = match &rules.task {
+        Task::Function(name) => Some(name),
+        Task::UnitTests(tests) => tests.function.as_ref(),
+        _ => None,
+    };
+    let loading = if rules.forgives_top_level { "forgiving" } else { "strict" };
+    let words = [KIT, mode, "{main}", &prelude, function.map_or("", String::as_str), loading];
+    sources.driver = words.map(String::from).into();
+    Ok(())
+}
+
+/// Refuses a program that can take no driver, if the problem needs one.
+pub fn do_without(rules: &JudgingRules) -> Result<(), BuildFailure> {
+    let why = match &rules.task {
+        Task::UnitTests(tests) => {
+            format!("the problem's tests need source files in their language, {}", tests.language)
+        }
+        _ if rules.prelude.is_some() => "the problem has a prelude, which needs Python".into(),
+        Task::Function(_) => return Err(no_function_driver()),
+        _ => return Ok(()),
+    };
+    Err(BuildFailure::Unsupported(why))
 }
 
 /// The language's `run` line, with the driver in the place of the submission if there is one.
@@ -46,7 +112,7 @@ pub fn run_line(line: &[String], sources: &Sources) -> Vec<String> {
     }
 }
 
-pub fn no_function_driver() -> BuildFailure {
+fn no_function_driver() -> BuildFailure {
     let why = "the problem calls a function, which must be in a source file of Python, JavaScript or Java";
     BuildFailure::Unsupported(why.into())
 }

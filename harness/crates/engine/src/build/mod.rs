@@ -29,6 +29,7 @@ mod header_choice;
 mod host_tools;
 mod imports;
 mod installed;
+mod kit;
 mod libraries;
 mod locate;
 mod memo;

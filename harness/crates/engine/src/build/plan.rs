@@ -6,7 +6,7 @@ use std::sync::Arc;
 use judge_base::{Digest, Fault, read};
 use judge_languages::language_of;
 use judge_languages::toolchains::CARGO_LANGUAGE;
-use judge_model::{JudgingRules, Program, Source, SourceTree, Task};
+use judge_model::{Program, Source, SourceTree, Task};
 
 use super::cargo::{self, Crate};
 use super::host_tools::is_executable;
@@ -131,9 +131,7 @@ impl Builder {
                     self.add_named_neighbours(&mut sources.files, &sources.main, folder, row)?;
                 }
             }
-            (_, Some(JudgingRules { task: Task::Function(_), .. })) => {
-                return Err(drivers::no_function_driver());
-            }
+            (_, Some(rules)) => drivers::do_without(rules)?,
             _ => {}
         }
         Ok(plan)

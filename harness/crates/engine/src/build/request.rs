@@ -1,13 +1,17 @@
 //! A program to build, with the problem that it is built for.
 
 use judge_languages::{Need, Purpose};
-use judge_model::{JudgingRules, Jury, Problem, Program, Task};
+use judge_model::{JudgingRules, Jury, Problem, Program, Task, TestSource, UnitTests};
 
 /// What a problem needs of the file that is graded.
 pub fn need_of(rules: &JudgingRules) -> Need {
     let graders: Vec<_> = rules.graders.files.iter().map(|(name, _)| name.clone()).collect();
     match &rules.task {
         Task::Function(name) => Need::Function(name.clone()),
+        Task::UnitTests(UnitTests { function: Some(name), .. }) => Need::Function(name.clone()),
+        Task::UnitTests(UnitTests { source: TestSource::Suite(suite), .. }) => {
+            Need::Grader(suite.files.iter().map(|(name, _)| name.clone()).collect())
+        }
         _ if !graders.is_empty() => Need::Grader(graders),
         _ => Need::Main,
     }

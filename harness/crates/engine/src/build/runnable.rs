@@ -72,6 +72,8 @@ pub struct Runnable {
     pub(super) installed: Vec<PathBuf>,
     /// Holding this keeps the program's files in the cache.
     pub(super) entry: Option<CacheEntry>,
+    /// The same for its language's drivers, if it starts through them.
+    pub(super) _kit: Option<CacheEntry>,
 }
 
 impl Runnable {

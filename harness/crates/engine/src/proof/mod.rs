@@ -7,14 +7,18 @@
 //!
 //! `controls` makes those runs and keeps their results, `reference` and `junk` make the two halves
 //! of a proof, and `tools` and `grader` draw the conclusions. `full_score` learns from the same runs
-//! what a checker's points are out of.
+//! what a checker's points are out of. `suite` and `prelude` prove those.
 
 mod controls;
 mod full_score;
 mod grader;
 mod junk;
+mod prelude;
 mod reference;
+mod suite;
 mod tools;
 
 pub use self::grader::prove_grader;
+pub use self::prelude::prove_prelude;
+pub use self::suite::prove_suite;
 pub use self::tools::prove_tools;

@@ -8,6 +8,7 @@ mod output_only;
 mod passes;
 mod run_twice;
 mod two_steps;
+pub mod unit_tests;
 
 use judge_base::Fault;
 use judge_model::Task;
@@ -23,6 +24,7 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
         Task::RunTwice(task) => run_twice::run(run, task, launcher),
         Task::Communication(task) => communication::run(run, task, launcher),
         Task::Function(name) => function::run(run, name, launcher),
+        Task::UnitTests(tests) => unit_tests::run(run, tests, launcher),
         Task::Batch => ordinary::run(run, launcher),
         Task::Interactive(interactor) => interactive::run(run, interactor, launcher),
     }

@@ -5,4 +5,5 @@ pub mod samples;
 pub mod select;
 pub mod store;
 pub mod subtasks;
+pub mod suites;
 pub mod tasks;

@@ -20,7 +20,7 @@ pub fn kit(problem: &Problem) -> Problem {
     rules.included.folders.clear();
     rules.passes = 1;
     rules.objective = None;
-    if !matches!(rules.task, Task::OutputOnly | Task::Function(_)) {
+    if !matches!(rules.task, Task::OutputOnly | Task::Function(_) | Task::UnitTests(_)) {
         rules.task = Task::Batch;
     }
     rules.checker = Checker::BuiltIn(rules.checker.comparison().unwrap_or_default());

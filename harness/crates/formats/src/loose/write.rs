@@ -180,6 +180,7 @@ fn add_judging_tools(
     match &rules.task {
         Task::Batch | Task::Interactive(_) => {}
         Task::OutputOnly => table.task = Some("output-only"),
+        Task::UnitTests(_) => bail!("its cases are unit tests"),
         Task::Function(name) => table.function = Some(name.to_string()),
         Task::RunTwice(_) | Task::TwoSteps => bail!("only a package can run a submission twice"),
         Task::Communication(task) if task.has_checker => {

@@ -4,7 +4,8 @@ use crate::ids;
 use crate::lexer::{Syntax, Token, TokenKind};
 use crate::mutation::{Directives, MutationRules};
 use crate::rules::{
-    Driver, DriverStart, Linking, OlderVersion, PortableCommands, Rules, with_script,
+    Driver, DriverStart, Kit, Linking, OlderVersion, PortableCommands, Rules, TestRunner,
+    with_script,
 };
 
 pub const PYTHON_2: Rules = Rules {
@@ -25,11 +26,8 @@ pub const PYTHON: Rules = Rules {
         is_needed: needs_python_2,
     }),
     starter: "import sys\n\ninput = sys.stdin.readline\n",
-    function_driver: Some(Driver::new(
-        "function.py",
-        include_str!("../../drivers/function.py"),
-        DriverStart::Script,
-    )),
+    kit: Some(&KIT),
+    test_runner: Some(TestRunner::Kit),
     prompt_driver: Some(Driver::new(
         "prompts.py",
         include_str!("../../drivers/prompts.py"),
@@ -43,6 +41,38 @@ pub const PYTHON: Rules = Rules {
     portable_main: Some("main.py"),
     hand_over: Some(hand_over),
     ..PYTHON_2
+};
+
+macro_rules! kit_files {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../drivers/python/", $name)))),*]
+    };
+}
+
+const KIT: Kit = Kit {
+    files: kit_files![
+        "judge_annotations.py",
+        "judge_answering.py",
+        "judge_calling.py",
+        "judge_failures.py",
+        "judge_files.py",
+        "judge_frameworks.py",
+        "judge_leetcode.py",
+        "judge_loading.py",
+        "judge_modules.py",
+        "judge_nodes.py",
+        "judge_peer.py",
+        "judge_proxies.py",
+        "judge_remote.py",
+        "judge_survey.py",
+        "judge_testing.py",
+        "judge_values.py",
+        "judge_wire.py",
+        "start.py"
+    ],
+    start: "start.py",
+    // The files' times change as they go into the cache, and their text never does.
+    compile: &["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", "."],
 };
 
 #[rustfmt::skip]

@@ -3,7 +3,7 @@
 mod value;
 
 use judge_base::{Fault, text};
-use judge_model::{Comparison, Layout, Verdict};
+use judge_model::{Comparison, Layout, NearMiss, Tolerance, Verdict};
 
 use self::value::{JsonError, JsonValue, quoted};
 use super::builtin::numbers::{are_close, are_equal, canonical};
@@ -43,6 +43,9 @@ fn same_number(expected: &str, got: &str, rules: Comparison) -> bool {
     let is_same_double =
         || expected.parse().is_ok_and(|one: f64| one.is_finite() && got.parse() == Ok(one));
     let (a, b) = (expected.as_bytes(), got.as_bytes());
+    if !is_float(expected) && !is_float(got) {
+        return are_equal(a, b);
+    }
     are_equal(a, b)
         || (is_float(expected) && is_float(got) && is_same_double())
         || rules.tolerance.is_some_and(|tolerance| are_close(a, b, tolerance))
@@ -144,7 +147,16 @@ pub fn compare(answer: &[u8], output: &[u8], rules: Comparison) -> Result<Judgem
     if is_cut && !is_unordered {
         message += &format!("\nthe result{} {what}", text::clip(&path, SHOWN_CHARS));
     }
-    Ok(wrong(message, &returned))
+    let is_within = |decimals: &u8| {
+        let error = 0.1f64.powi((*decimals).into());
+        let tolerance = Some(Tolerance { absolute: error, relative: error });
+        difference(&expected, &got, Comparison { tolerance, ..rules }).is_none()
+    };
+    let mut judgement = wrong(message, &returned);
+    if !is_unordered {
+        judgement.near_miss = [9, 6, 4].into_iter().find(is_within).map(NearMiss::Rounding);
+    }
+    Ok(judgement)
 }
 
 #[cfg(test)]

@@ -142,6 +142,7 @@ impl CmsWriter<'_> {
                 return self.add_checker(package);
             }
             Task::RunTwice(_) | Task::TwoSteps => bail!("it runs a submission twice"),
+            Task::UnitTests(_) => bail!("its cases are unit tests"),
             Task::Function(_) => bail!("it calls a function with JSON arguments"),
             Task::Interactive(tool) => {
                 self.add_interactor(tool, package)?;

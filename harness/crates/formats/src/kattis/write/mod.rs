@@ -86,6 +86,7 @@ fn writer<'a>(
         Task::RunTwice(_) | Task::TwoSteps => {
             bail!("it runs a submission twice in another judge's way")
         }
+        Task::UnitTests(_) => bail!("its cases are unit tests"),
         Task::Function(_) => bail!("it calls a function with JSON arguments"),
     }
     export.check_own_settings(package)?;

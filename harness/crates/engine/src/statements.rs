@@ -1,0 +1,185 @@
+//! Runs the statements of a batch request in order, against one import of the submission.
+//!
+//! To start two processes costs as much as fifty calls, so the statements share them. Each still has
+//! its own time, read from the submission's clock. A statement that ends the submission gets its
+//! verdict, and the rest go on in new processes. Where the shared run cannot show on which side of a
+//! limit a statement fell, that one is judged in a run of its own.
+
+use std::time::{Duration, Instant};
+
+use judge_base::{Fault, Size};
+use judge_model::{Case, CaseResult, UnitTests, Verdict};
+use judge_sandbox::{Finished, HeadAndTail, ProcessOutcome, StopReason, Termination, host};
+
+use crate::build::Runnable;
+use crate::case_result::{result_of, summarise};
+use crate::case_run::{CaseRun, Pass};
+use crate::plain_run::{self, CLOSE, RunOptions};
+use crate::prepared::PreparedProblem;
+use crate::task::unit_tests::messages::Outcome;
+use crate::task::unit_tests::{Heard, Session};
+use crate::workers::Workers;
+
+/// One statement's part of a shared run.
+struct Lap {
+    heard: Heard,
+    /// Unset if the submission's process had gone by the end of it.
+    cpu: Option<Duration>,
+    wall: Duration,
+    stderr: HeadAndTail,
+}
+
+impl Lap {
+    fn was_cut_short(&self) -> bool {
+        let Heard { report, was_stopped, .. } = &self.heard;
+        *was_stopped || report.as_ref().is_none_or(|report| report.outcome == Outcome::Ended)
+    }
+}
+
+fn has_passed_limit(finished: &Finished) -> bool {
+    finished.outcome.stop_reason.is_some_and(|reason| reason != StopReason::Stopped)
+}
+
+pub struct Statements<'a> {
+    pub workers: &'a Workers,
+    pub prepared: &'a PreparedProblem,
+    pub runnable: &'a Runnable,
+    pub tests: &'a UnitTests,
+    pub stops_at_failure: bool,
+}
+
+impl Statements<'_> {
+    /// Gives a result for each case, up to the first failure if it `stops_at_failure`.
+    pub fn run(&self, cases: &[Case]) -> Vec<CaseResult> {
+        let mut results: Vec<CaseResult> = Vec::new();
+        while results.len() < cases.len() {
+            let rest = &cases[results.len()..];
+            let (shared, is_for_all) = self
+                .run_together(rest)
+                .unwrap_or_else(|fault| (vec![Some(result_of(&rest[0], &Err(fault)))], true));
+            for (case, result) in rest.iter().zip(shared) {
+                let alone = || {
+                    let options = RunOptions::default();
+                    plain_run::run(self.workers, self.prepared, self.runnable, case, options)
+                };
+                let result = result.unwrap_or_else(alone);
+                let has_failed = result.verdict.is_failure();
+                results.push(result);
+                if has_failed && self.stops_at_failure {
+                    return results;
+                }
+            }
+            if let Some(last) = results.last().cloned()
+                && is_for_all
+                && last.verdict.is_failure()
+            {
+                let copy = |case: &Case| CaseResult { name: case.name.clone(), ..last.clone() };
+                results.extend(cases[results.len()..].iter().map(copy));
+            }
+        }
+        results
+    }
+
+    /// Runs at least one of the cases. A result is unset where it needs a run of its own. Also says
+    /// whether the last failed before its statement began.
+    fn run_together(&self, cases: &[Case]) -> Result<(Vec<Option<CaseResult>>, bool), Fault> {
+        let Self { workers, prepared, runnable, .. } = *self;
+        let options = RunOptions::default();
+        let run = plain_run::describe(workers, prepared, runnable, &cases[0], options)?;
+        let (laps, finished) = self.time_each(&run, cases)?;
+        // Memory, files and idle time add up. So the statement that passed such a limit gets to be
+        // the first of a run, and those before it are measured without it.
+        if laps.len() > 1 && has_passed_limit(&finished) && laps[laps.len() - 1].was_cut_short() {
+            return self.run_together(&cases[..laps.len() - 1]);
+        }
+        let is_for_all = laps.last().and_then(|lap| lap.heard.report.as_ref());
+        let is_for_all = is_for_all.is_some_and(|report| report.is_for_all);
+        let results = judge_laps(&run, cases, laps, finished)?;
+        let has_crashed = |result: &CaseResult| {
+            matches!(result.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
+        };
+        if results.iter().flatten().any(has_crashed) {
+            runnable.check_toolchain()?;
+        }
+        Ok((results, is_for_all))
+    }
+
+    fn time_each(&self, run: &CaseRun, cases: &[Case]) -> Result<(Vec<Lap>, Finished), Fault> {
+        let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
+        let mut partner =
+            if run.rules().shared_process { None } else { Some(self.workers.launcher()?) };
+        let count = cases.len() as u32;
+        let mut session =
+            Session::start(run, self.tests, &mut launcher, partner.as_deref_mut(), count)?;
+        let (mut laps, mut used) = (Vec::new(), Duration::ZERO);
+        for case in cases {
+            let started = Instant::now();
+            let heard = session.run_test(case)?;
+            let (wall, now) = (started.elapsed(), session.processes.own_cpu());
+            let report = heard.report.as_ref();
+            let has_passed = report.is_some_and(|report| report.outcome == Outcome::Passed);
+            let goes_on = report.is_some_and(|report| !report.is_last && !report.is_for_all)
+                && (has_passed || !self.stops_at_failure);
+            let stderr = session.processes.take_stderr()?;
+            let stderr = if has_passed { HeadAndTail::default() } else { stderr };
+            let is_over = !goes_on || heard.was_stopped || now.is_none();
+            laps.push(Lap { heard, cpu: now.map(|now| now.saturating_sub(used)), wall, stderr });
+            used = now.unwrap_or(used);
+            if is_over {
+                break;
+            }
+        }
+        Ok((laps, session.finish()?.0))
+    }
+}
+
+fn judge_laps(
+    run: &CaseRun,
+    cases: &[Case],
+    laps: Vec<Lap>,
+    finished: Finished,
+) -> Result<Vec<Option<CaseResult>>, Fault> {
+    let (whole, limits, count) = (&finished.outcome, &run.limits, laps.len());
+    // This is the time of the submission's children, of the interpreter's start, and of a last lap
+    // whose end could not be read.
+    let unassigned = whole.cpu.saturating_sub(laps.iter().filter_map(|lap| lap.cpu).sum());
+    let (spare_cpu, spare_memory) =
+        whole.head_start.map_or((Duration::ZERO, 0), |start| (start.cpu, start.memory));
+    let is_near_memory = Size(whole.memory + spare_memory) >= limits.memory;
+    let is_whole_in_doubt = is_near_memory || has_passed_limit(&finished);
+    let cores = host::cores() as u32;
+
+    let mut results = Vec::new();
+    for (at, (case, mut lap)) in cases.iter().zip(laps).enumerate() {
+        let ended_it = at + 1 == count && lap.was_cut_short();
+        let mut outcome = ProcessOutcome { wall: lap.wall, ..whole.clone() };
+        outcome.cpu = lap.cpu.unwrap_or_default();
+        let most_cpu = outcome.cpu + unassigned.min(lap.wall * cores) + spare_cpu;
+        if ended_it {
+            outcome.cpu += unassigned;
+            lap.stderr.push(&finished.stderr.tail);
+        } else {
+            (outcome.end, outcome.stop_reason) = (Termination::Exit(0), None);
+        }
+        let is_near_time = most_cpu.max(outcome.cpu) >= limits.time.0.mul_f64(CLOSE);
+        let is_clear = if lap.heard.was_stopped {
+            outcome.stop_reason = Some(StopReason::Cpu);
+            true
+        } else if lap.heard.report.is_none() {
+            false
+        } else {
+            let passed_limit_alone = ended_it && has_passed_limit(&finished);
+            passed_limit_alone || !(is_whole_in_doubt || is_near_time)
+        };
+        if !is_clear {
+            results.push(None);
+            continue;
+        }
+        let finished = Finished { stderr: lap.stderr, ..Finished::silent(outcome) };
+        let run = CaseRun { case, ..*run };
+        let judgement = lap.heard.judgement(&run, &finished, None);
+        let pass = Pass { finished, judgement, transcript: String::new() };
+        results.push(Some(summarise(&run, vec![pass])?));
+    }
+    Ok(results)
+}

@@ -1,0 +1,109 @@
+"""The files that tests use.
+
+The tests work in the submission's working folder, so each sees what the other writes. The suite lies
+elsewhere, and the submission gets a file of it only when a test passes that file's name.
+"""
+
+from __future__ import annotations
+
+import builtins
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+STATEMENTS_MODULE = "judge_statements"
+
+
+class SuiteFiles:
+    def __init__(self, folder: str) -> None:
+        """`folder` is empty if the tests are statements."""
+        self.folder, self.working_folder = folder, os.getcwd()
+        self.sources: list[str] = []
+        # Each data file's real path, by the paths that a test could give for it.
+        self.data: dict[str, str] = {}
+        for parent, _, names in os.walk(folder) if folder else ():
+            for path in (os.path.join(parent, name) for name in sorted(names)):
+                if path.endswith(".py"):
+                    self.sources.append(path)
+                    continue
+                for start in folder, os.path.dirname(folder):
+                    self.data[os.path.relpath(path, start)] = path
+                self.data[path] = path
+
+    def holds(self, path: str) -> bool:
+        if self.folder:
+            return path.startswith(self.folder + os.sep)
+        return path in ("<setup>", "<test>")
+
+    def is_of_tests(self, module: Any) -> bool:
+        names = getattr(module, "__dict__", {})
+        is_of_statements = names.get("__name__") == STATEMENTS_MODULE
+        return is_of_statements or self.holds(names.get("__file__") or "")
+
+    def data_file(self, named: Any) -> str | None:
+        if not self.data or type(named).__name__ not in ("str", "PosixPath"):
+            return None
+        if type(named).__module__.partition(".")[0] not in ("builtins", "pathlib"):
+            return None
+        return self.data.get(os.path.normpath(named))
+
+    def hand_over(self, argument: Any) -> Any:
+        """If an argument names a data file, puts that in the working folder and gives its path there."""
+        real = self.data_file(argument)
+        if real is None:
+            return argument
+        if os.path.isabs(argument):
+            inner = os.path.relpath(real, self.folder)
+            argument = type(argument)(os.path.join(self.working_folder, inner))
+        if not os.path.lexists(argument):
+            os.makedirs(os.path.dirname(argument) or ".", exist_ok=True)
+            with io.FileIO(real) as original, io.FileIO(argument, "x") as copy:
+                copy.write(original.read())
+        return argument
+
+    def open_data_from_suite(self) -> None:
+        """A test may open a data file by a relative path, as if it ran in the suite's folder."""
+        real_open = builtins.open
+
+        def open(file: Any, mode: str = "r", *more: Any, **keywords: Any) -> Any:
+            if not set(mode) & set("wax+"):
+                file = self.data_file(file) or file
+            return real_open(file, mode, *more, **keywords)
+
+        if self.data:
+            vars(builtins)["open"] = vars(io)["open"] = open
+
+    def guard(self, modules: list[str], cannot_cross: Callable[[str], Any]) -> None:
+        """The submission's code must never run here, nor its links lead a test out of the folder."""
+        names = {*modules, *(name.rpartition(".")[2] + ".py" for name in modules)}
+        inside = os.path.realpath(self.working_folder) + os.sep
+
+        def check_open(path: str) -> None:
+            if not os.path.abspath(path).startswith(inside) or self.holds(path):
+                return
+            if not (os.path.realpath(path) + os.sep).startswith(inside):
+                raise PermissionError(f"{path} is a link out of the working folder")
+            if path.endswith((".py", ".pyc", ".so")):
+                raise cannot_cross(f"it reads {os.path.basename(path)}")
+
+        def check_command(command: Any) -> None:
+            words = " ".join(map(os.fsdecode, command)).split()
+            for name in names.intersection(map(os.path.basename, words)):
+                raise cannot_cross(f"it starts {name} as a program")
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event == "open" and not isinstance(arguments[0], int):
+                check_open(os.fsdecode(arguments[0]))
+            elif event == "import" and arguments[1]:
+                check_open(arguments[1])
+            elif event == "subprocess.Popen":
+                check_command(arguments[1])
+            elif event == "os.system":
+                check_command(arguments[:1])
+
+        sys.addaudithook(hook)

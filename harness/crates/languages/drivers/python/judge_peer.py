@@ -1,0 +1,168 @@
+"""One end of the connection between the tests and the submission.
+
+The two take turns. A message is its length in four bytes, and then the JSON list
+`[WHAT, PRINTED, CHANGES, VALUES, DROPPED]`. WHAT is `return`, `raise`, or an operation for the
+receiver to carry out, during which it may ask for operations of its own.
+"""
+
+# Whatever an operation raises belongs to the side that asked for it.
+# ruff: noqa: BLE001
+
+from __future__ import annotations
+
+import json
+from _thread import RLock
+from os import read, write
+
+from judge_proxies import CannotCross, Mirrors
+from judge_wire import MAX_BYTES, Codec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+to_json = json.JSONEncoder(
+    ensure_ascii=False, check_circular=False, separators=(",", ":")
+).encode
+from_json = json.JSONDecoder(parse_constant=float).decode
+
+
+class Disconnected(BaseException):
+    """The other process has gone, or cannot be understood any more."""
+
+
+def apply_special(target: Any, name: str, *arguments: Any) -> Any:
+    method = getattr(type(target), name, None)
+    if method is None:
+        raise TypeError(f"{type(target).__name__!r} object has no {name}")
+    return method(target, *arguments)
+
+
+def run_awaitable(awaitable: Any) -> Any:
+    import asyncio
+
+    async def wait() -> Any:
+        return await awaitable
+
+    return asyncio.run(wait())
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": lambda target, keywords, *values: target(*values, **(keywords or {})),
+    "special": apply_special,
+    "getattr": getattr,
+    "setattr": setattr,
+    "delattr": delattr,
+    "dir": dir,
+    "copy": lambda target: __import__("copy").copy(target),
+    "deepcopy": lambda target: __import__("copy").deepcopy(target),
+    "await": run_awaitable,
+}
+
+
+class Peer:
+    def __init__(self, socket: int, is_tester: bool) -> None:
+        self.socket, self.is_tester = socket, is_tester
+        self.mirrors = Mirrors(self.ask, is_tester)
+        self.codec = Codec(self.mirrors, self.library_name, self.place_of)
+        self.lock = RLock()
+        self.unread = bytearray()
+        # To hash a proxy for a set, we may have to ask something in the middle of reading a message.
+        self.messages_open = 0
+        self.dropped: list[int] = []
+
+    def library_name(self, value: Any) -> tuple[str, str] | None:
+        return None
+
+    def place_of(self, error: BaseException) -> str:
+        return ""
+
+    def take_printed(self) -> list[Any]:
+        return []
+
+    def accept(self, what: str, printed: list[Any], has_changes: bool) -> None:
+        """Is called for each message, before any of its values are read."""
+
+    def carry_out(self, operation: str, values: list[Any]) -> Any:
+        return OPERATIONS[operation](*values)
+
+    def cannot_cross(self, why: str) -> BaseException:
+        return CannotCross(why)
+
+    def send(self, what: str, values: list[Any]) -> None:
+        packed = self.codec.pack(values, with_changes=not self.messages_open)
+        self.send_json([what, self.take_printed(), *packed])
+
+    def send_json(self, message: list[Any]) -> None:
+        body = to_json(message).encode(errors="surrogatepass")
+        rest = memoryview(len(body).to_bytes(4, "little") + body)
+        try:
+            while rest:
+                rest = rest[write(self.socket, rest) :]
+        except OSError:
+            raise Disconnected("ended") from None
+
+    def read_bytes(self, count: int) -> bytearray:
+        while len(self.unread) < count:
+            try:
+                more = read(self.socket, 1 << 16)
+            except OSError:
+                more = b""
+            if not more:
+                raise Disconnected("ended")
+            self.unread += more
+        taken = self.unread[:count]
+        del self.unread[:count]
+        return taken
+
+    def receive(self) -> tuple[str, list[Any]]:
+        length = int.from_bytes(self.read_bytes(4), "little")
+        if self.is_tester and length > MAX_BYTES:
+            raise Disconnected("too large")
+        body = self.read_bytes(length)
+        self.messages_open += 1
+        try:
+            message = from_json(body.decode(errors="surrogatepass"))
+            what, printed, changes, encoded, dropped = message
+            self.accept(what, printed, bool(changes))
+            self.codec.apply_changes(changes)
+            values = self.codec.decode_all(encoded)
+            self.dropped += dropped
+            while self.dropped and self.messages_open == 1:
+                self.codec.forget(self.dropped.pop())
+        except RecursionError:
+            raise Disconnected("too deep") from None
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise Disconnected("garbled") from error
+        finally:
+            self.messages_open -= 1
+        return what, values
+
+    def answer(self, operation: str, values: list[Any]) -> None:
+        try:
+            what, result = "return", self.carry_out(operation, values)
+        except Disconnected:
+            raise
+        except BaseException as error:
+            what, result = "raise", error
+        values.clear()
+        self.send(what, [result])
+
+    def ask(self, operation: str, *values: Any) -> Any:
+        if operation == "cannot cross":
+            return self.cannot_cross(values[0])
+        with self.lock:
+            self.send(operation, list(values))
+            while True:
+                what, received = self.receive()
+                if what not in ("return", "raise"):
+                    self.answer(what, received)
+                elif len(received) != 1:
+                    raise Disconnected("garbled")
+                elif what == "raise":
+                    raise received[0]
+                else:
+                    return received[0]

@@ -1,0 +1,219 @@
+"""The submission as the tests' process reaches it. All that it says or asks for is checked here."""
+
+from __future__ import annotations
+
+import operator
+import sys
+import types
+from importlib import import_module
+
+from judge_failures import Call
+from judge_peer import OPERATIONS, Disconnected, Peer
+from judge_proxies import SPECIAL_METHODS, CannotCross, is_dunder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from judge_files import SuiteFiles
+
+ALWAYS_WATCHED = ["builtins.input", "builtins.print", "builtins.open", "sys.stdin"]
+STREAMS = "stdout", "stderr"
+# With one of these in hand, the submission could read or change the tests.
+NEVER_LENT = types.CodeType, types.FrameType, types.ModuleType
+NAMEABLE = types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType
+
+
+class Watch:
+    """A library's attribute that a test may patch, and what the submission has in its place."""
+
+    def __init__(self, dotted: str) -> None:
+        self.module, _, self.name = dotted.partition(".")
+        self.owner, self.get = (
+            import_module(self.module),
+            operator.attrgetter(self.name),
+        )
+        self.original = self.theirs = self.get(self.owner)
+
+
+class RemoteSubmission(Peer):
+    def __init__(
+        self, socket: int, files: SuiteFiles, on_first_call: Callable[[], None]
+    ) -> None:
+        super().__init__(socket, is_tester=True)
+        self.files, self.on_first_call = files, on_first_call
+        self.watches: list[Watch] = []
+        self.watch([*ALWAYS_WATCHED, *(f"sys.{name}" for name in STREAMS)])
+        self.seeded_state: Any = None
+        # A test cannot undo these by catching the exception.
+        self.lost = ""
+        self.obstacle = ""
+        self.was_asked = False
+        self.last_call: Call | None = None
+        # What to call a proxy when a call of it is shown, by its `id`.
+        self.labels: dict[int, str] = {}
+
+    def watch(self, dotted_names: list[str]) -> None:
+        for dotted in dotted_names:
+            if all(dotted != f"{one.module}.{one.name}" for one in self.watches):
+                try:
+                    self.watches.append(Watch(dotted))
+                except (ImportError, AttributeError):
+                    continue
+
+    def follow_seeds(self) -> None:
+        """A test that seeds `random` means the submission to draw from that."""
+        random = import_module("random")
+        real_seed = random.seed
+        if getattr(real_seed, "__module__", "") == __name__:
+            return
+
+        def seed(*arguments: Any, **keywords: Any) -> None:
+            real_seed(*arguments, **keywords)
+            self.seeded_state = random.getstate()
+
+        vars(random)["seed"] = seed
+
+    def start_test(self) -> None:
+        self.was_asked, self.last_call = False, None
+
+    def pass_on_patches(self) -> None:
+        for watch in self.watches:
+            now = watch.get(watch.owner)
+            if now is watch.theirs:
+                continue
+            watch.theirs = now
+            if now is watch.original:
+                super().ask("restore", watch.module, watch.name)
+            elif watch.module == "sys" and watch.name in STREAMS:
+                super().ask("capture", watch.name)
+            else:
+                super().ask("patch", watch.module, watch.name, now)
+        if self.seeded_state:
+            state, self.seeded_state = self.seeded_state, None
+            super().ask("seed", state)
+
+    def ask(self, operation: str, *values: Any) -> Any:
+        if self.lost:
+            raise Disconnected(self.lost)
+        self.was_asked = True
+        call = None
+        if operation == "call":
+            if self.last_call is None:
+                self.on_first_call()
+            values = tuple(map(self.files.hand_over, values))
+            call = Call(self.label_of(values[0]), values[2:], values[1] or {})
+            self.last_call = call
+        try:
+            self.pass_on_patches()
+            result = super().ask(operation, *values)
+        except Disconnected as why:
+            self.lost = self.lost or str(why)
+            raise
+        if call:
+            call.result, self.last_call = [result], call
+        elif operation == "getattr" and self.mirrors.is_proxy(result):
+            self.labels[id(result)] = values[1]
+        return result
+
+    def label_of(self, target: Any) -> str:
+        if type(target) is self.mirrors.metaclass:
+            return str(target.__name__)
+        return self.labels.get(id(target), type(target).__name__)
+
+    def send(self, what: str, values: list[Any]) -> None:
+        try:
+            super().send(what, values)
+        except RecursionError:
+            self.lost = "too deep"
+            raise Disconnected(self.lost) from None
+
+    def cannot_cross(self, why: str) -> BaseException:
+        self.obstacle = self.obstacle or why
+        return CannotCross(why)
+
+    def accept(self, what: str, printed: list[Any], has_changes: bool) -> None:
+        if what in ("too large", "too deep"):
+            raise Disconnected(what)
+        for stream, text in printed:
+            if stream in STREAMS and type(text) is str:
+                getattr(sys, stream).write(text)
+        if has_changes and self.last_call and self.messages_open == 1:
+            self.last_call.keep_arguments()
+
+    def library_name(self, value: Any) -> tuple[str, str] | None:
+        """The submission calls its own copy of a library's function, such as `open` or `str.format`."""
+        if issubclass(type(value), types.ModuleType):
+            return value.__name__, ""
+        if not issubclass(type(value), (type, *NAMEABLE)):
+            return None
+        module = getattr(getattr(value, "__objclass__", value), "__module__", None)
+        owner = sys.modules.get(module or "")
+        if owner is None or self.files.is_of_tests(owner):
+            return None
+        try:
+            found = operator.attrgetter(value.__qualname__)(owner)
+        except AttributeError:
+            return None
+        return (owner.__name__, value.__qualname__) if found is value else None
+
+    def is_of_tests(self, target: Any) -> bool:
+        """Whether it is an instance of a class that the tests define, such as a tree's node."""
+        module = sys.modules.get(type(target).__module__)
+        return type(target) is types.SimpleNamespace or (
+            not issubclass(type(target), type) and self.files.is_of_tests(module)
+        )
+
+    def carry_out(self, operation: str, values: list[Any]) -> Any:
+        """The submission may use what the tests have lent it, but only by its public face."""
+        if operation not in OPERATIONS or not values:
+            raise Disconnected("garbled")
+        target = values[0]
+        if id(target) not in self.codec.my_numbers:
+            raise Disconnected("garbled")
+        if not self.may_be_used(target):
+            raise TypeError("the submission may not use this object of the tests")
+        if operation == "special" and values[1] not in SPECIAL_METHODS:
+            raise Disconnected("garbled")
+        if operation in ("getattr", "setattr", "delattr"):
+            self.check_attribute(operation, target, values[1])
+        result = super().carry_out(operation, values)
+        if issubclass(type(result), NEVER_LENT):
+            raise AttributeError("the tests are private")  # noqa: TRY004
+        return result
+
+    def may_be_used(self, target: Any) -> bool:
+        """The class of a lent object crosses with it, but to call `FileIO` would open any file."""
+        if not issubclass(type(target), type):
+            packages = {base.__module__ for base in type(target).__mro__}
+            return not any(
+                name.startswith(("unittest.case", "_pytest")) for name in packages
+            )
+        return issubclass(target, BaseException) or self.files.is_of_tests(
+            sys.modules.get(target.__module__)
+        )
+
+    def check_attribute(self, operation: str, target: Any, name: Any) -> None:
+        if type(name) is not str:
+            raise Disconnected("garbled")
+        if operation == "getattr":
+            is_public = not name.startswith("_") or name in ("__name__", "__doc__")
+        else:
+            is_public = False
+        if not is_public and (is_dunder(name) or not self.is_of_tests(target)):
+            raise AttributeError(
+                f"{type(target).__name__!r} object has no attribute {name!r}"
+            )
+
+    def load(self) -> Any:
+        return self.ask("load")
+
+    def import_module(self, name: str, is_only_one: bool) -> Any:
+        return self.ask("import", name, is_only_one)
+
+    def function(self, module: Any) -> Any:
+        return self.ask("function", module)
+
+    def has_file(self, name: str) -> bool:
+        return self.ask("has file", name) is True

@@ -1,0 +1,360 @@
+"""The process that runs the tests. The engine's `task/unit_tests/messages.rs` describes what it is told.
+
+Standard input is a socket to the judge, and standard output is one to the submission's process.
+Under `shared_process` there is no such process, and the submission is loaded here.
+"""
+
+# A test is code to run, and whatever it raises is its result.
+# ruff: noqa: S102, BLE001
+
+from __future__ import annotations
+
+import builtins
+import io
+import json
+import os
+import sys
+from importlib import import_module
+from types import ModuleType
+
+from judge_failures import describe, failed_line, shown, text_of
+from judge_files import STATEMENTS_MODULE, SuiteFiles
+from judge_loading import Submission, flush_printed, show, take_standard_streams
+from judge_modules import BrokenSuite, SubmissionFinder, is_standard_module
+from judge_proxies import CannotCross, is_dunder
+from judge_remote import RemoteSubmission
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+to_json = json.JSONEncoder(ensure_ascii=False).encode
+LOSSES = {
+    "ended": ("ended", "the program ended before the test did"),
+    "garbled": ("error", "the program wrote to the connection with the tests"),
+    "too large": (
+        "too_large",
+        "the result is too large: over 32 MiB or 4 million values",
+    ),
+    "too deep": ("failed", "the result is nested more than 400 deep"),
+}
+
+
+class Tester:
+    def __init__(self, judge: int, partner: int, request: dict[str, Any]) -> None:
+        self.judge, self.request = judge, request
+        os.chdir(request["working_folder"])
+        os.environ["TMPDIR"] = os.environ["HOME"] = request["working_folder"]
+        self.files = SuiteFiles(request.get("folder") or "")
+        self.files.open_data_from_suite()
+        if self.files.folder:
+            sys.path[:0] = self.files.folder, os.path.dirname(self.files.folder)
+        # The text of the statements, by the file name that they were compiled under.
+        self.sources: dict[str, str] = {}
+        self.remote: RemoteSubmission | None = None
+        self.submission: Any
+        if sys.argv[1] == "tests":
+            self.submission = Submission(*sys.argv[2:6])
+        else:
+            self.submission = self.remote = RemoteSubmission(
+                partner, self.files, lambda: self.tell("called")
+            )
+
+    def tell(self, message: Any) -> None:
+        line = memoryview(to_json(message).encode(errors="replace") + b"\n")
+        while line:
+            line = line[os.write(self.judge, line) :]
+
+    def source_of(self, path: str) -> str | None:
+        if not self.files.folder or not self.files.holds(path):
+            return self.sources.get(path)
+        with import_module("tokenize").open(path) as file:
+            return str(file.read())
+
+    def raised_at(self, error: BaseException) -> str | None:
+        """Gives None unless the submission raised it."""
+        if self.remote:
+            return self.remote.codec.places.get(id(error))
+        trace, place = error.__traceback__, None
+        while trace:
+            path = trace.tb_frame.f_code.co_filename
+            if self.files.holds(path):
+                place = None
+            elif path.startswith(self.submission.folder):
+                place = f"{os.path.basename(path)}, line {trace.tb_lineno}"
+            trace = trace.tb_next
+        return place
+
+    def report(self, error: BaseException | None) -> dict[str, Any]:
+        """What became of the connection counts for more than anything that the test made of it."""
+        remote = self.remote
+        if remote and remote.obstacle:
+            return {"outcome": "cannot_cross", "message": remote.obstacle}
+        if remote and remote.lost:
+            outcome, message = LOSSES[remote.lost]
+            call = remote.last_call
+            during = str(call) if call and not call.result else ""
+            return {
+                "outcome": outcome,
+                "message": message,
+                "call": during,
+                "is_last": True,
+            }
+        if error is None:
+            return {"outcome": "passed"}
+        if isinstance(error, BrokenSuite):
+            return {"outcome": "broken", "message": str(error)}
+        raised_at = self.raised_at(error)
+        line = failed_line(error, self.source_of)
+        report = describe(error, raised_at, remote.last_call if remote else None, line)
+        if report["outcome"] == "error":
+            self.show_traceback(error, raised_at is not None)
+        if isinstance(error, MemoryError) and raised_at is not None:
+            report["outcome"] = "out_of_memory"
+        return {**report, "is_last": bool(remote and remote.lost)}
+
+    def show_traceback(self, error: BaseException, is_theirs: bool) -> None:
+        """It goes to the submission's standard error, and so has none of the tests' lines."""
+        if not self.remote:
+            self.submission.show_forgiven()
+            if is_theirs:
+                show(error)
+            return
+        try:
+            self.remote.ask("show", error if is_theirs else None)
+        except BaseException:
+            return
+
+
+class SubmissionNames(dict[str, object]):
+    """The built-ins of statements, and behind those the standard modules and the submission's names."""
+
+    def __init__(self, tester: Tester, module: Any) -> None:
+        # The interpreter looks some of these up without calling `__missing__`.
+        super().__init__(
+            (name, value) for name, value in vars(builtins).items() if is_dunder(name)
+        )
+        self.tester, self.module = tester, module
+
+    def __missing__(self, name: str) -> Any:
+        tester = self.tester
+        if name == tester.request.get("function"):
+            value = self[name] = tester.submission.function(self.module)
+            if tester.remote:
+                tester.remote.labels[id(value)] = name
+            return value
+        if name in vars(builtins):
+            return vars(builtins)[name]
+        if is_standard_module(name):
+            return import_module(name)
+        try:
+            return getattr(self.module, name)
+        except AttributeError:
+            raise KeyError(name) from None
+
+
+class Statements:
+    """They run in order, in one module, against one import of the submission."""
+
+    def __init__(self, tester: Tester) -> None:
+        self.tester = tester
+        module = sys.modules[STATEMENTS_MODULE] = ModuleType(STATEMENTS_MODULE)
+        self.names = vars(module)
+        self.failure_to_start: dict[str, Any] | None = None
+        self.has_started = False
+
+    def compiled(self, source: str, name: str) -> Any:
+        self.tester.sources[name] = source
+        try:
+            return compile(source, name, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError) as error:
+            raise BrokenSuite(
+                f"the {name[1:-1]} is not valid Python: {error}"
+            ) from None
+
+    def start(self) -> None:
+        tester, remote = self.tester, self.tester.remote
+        source = tester.request.get("setup") or ""
+        setup = self.compiled(source, "<setup>")
+        self.names["__builtins__"] = SubmissionNames(tester, tester.submission.load())
+        if remote:
+            remote.start_test()
+            self.follow_patches(remote, source)
+        try:
+            exec(setup, self.names)
+        except Exception as error:
+            if remote.was_asked if remote else tester.raised_at(error) is not None:
+                raise
+            raise BrokenSuite(f"the setup failed: {text_of(error)}") from None
+        self.names.pop(tester.request.get("function") or "", None)
+
+    def run(self, statement: str) -> dict[str, Any]:
+        remote = self.tester.remote
+        try:
+            code = self.compiled(statement, "<test>")
+        except BrokenSuite as error:
+            return self.tester.report(error)
+        if not self.has_started:
+            self.has_started = True
+            try:
+                self.start()
+            except BaseException as error:
+                self.failure_to_start = {
+                    **self.tester.report(error),
+                    "is_for_all": True,
+                }
+        if self.failure_to_start:
+            return self.failure_to_start
+        if remote:
+            remote.start_test()
+            self.follow_patches(remote, statement)
+        try:
+            exec(code, self.names)
+        except BaseException as error:
+            return self.tester.report(error)
+        return self.tester.report(None)
+
+    def follow_patches(self, remote: RemoteSubmission, source: str) -> None:
+        if "seed" in source:
+            remote.follow_seeds()
+        if "patch" in source:
+            import ast
+
+            from judge_survey import patched
+
+            remote.watch(list(patched(list(ast.walk(ast.parse(source))))))
+
+
+class Suite:
+    def __init__(self, tester: Tester) -> None:
+        self.tester, self.files = tester, tester.files
+
+    def framework(self, plan: dict[str, Any], submission: Any) -> Any:
+        from judge_frameworks import FRAMEWORKS
+
+        remote = self.tester.remote
+        refuse = remote.cannot_cross if remote else CannotCross
+        is_proof = bool(self.tester.request.get("is_proof"))
+        SubmissionFinder(plan["modules"], submission, is_proof, refuse).install()
+        return FRAMEWORKS[plan["framework"]](self.files.folder)
+
+    def listing(self, entry: str | None, known: list[str]) -> dict[str, Any]:
+        from judge_survey import survey
+
+        try:
+            plan = survey(self.files, entry, known)
+            tests = list(self.framework(plan, None).collect(plan["files"]))
+        except BrokenSuite as error:
+            return {"report": {"outcome": "broken", "message": str(error)}}
+        except BaseException as error:
+            line = failed_line(error, self.tester.source_of)
+            message = text_of(error) + (f"\n{line.place()}" if line else "")
+            return {"report": {"outcome": "broken", "message": message}}
+        listed = [
+            {
+                "id": to_json(test.id),
+                "name": test.name,
+                "source": self.source_of(test),
+                "is_skipped": test.is_skipped,
+                "weight": getattr(test.function, "__weight__", None),
+                "visibility": getattr(test.function, "__visibility__", None),
+            }
+            for test in tests
+        ]
+        preload = ["unittest", "unittest.mock"]
+        if plan["framework"] == "pytest":
+            preload += ["pytest"]
+        return {"listing": {"tests": listed, "plan": to_json(plan), "preload": preload}}
+
+    def source_of(self, test: Any) -> str:
+        """A sample's source is shown to students, so it has no decorator with other tests' values."""
+        import inspect
+        import re
+        import textwrap
+
+        try:
+            source = textwrap.dedent(inspect.getsource(test.function))
+        except (OSError, TypeError):
+            return str(test.name)
+        start = re.search(r"^(async )?def ", source, re.MULTILINE)
+        return source[start.start() :] if start else str(test.name)
+
+    def copy_submission(self, modules: list[str]) -> None:
+        """Tests may read the submission's files or start them, as on the student's own machine."""
+        import shutil
+
+        submission = self.tester.submission
+        if os.path.commonpath([submission.folder, os.getcwd()]) != os.getcwd():
+            copy = shutil.copyfile
+            shutil.copytree(
+                submission.folder, ".", dirs_exist_ok=True, copy_function=copy
+            )
+        if len(modules) == 1 and not submission.has_file(f"{modules[0]}.py"):
+            shutil.copyfile(submission.path, f"{modules[0]}.py")
+
+    def serve_gradescope(self, modules: list[str]) -> None:
+        """Its check looks in a folder that only Gradescope has."""
+        submission = self.tester.submission
+        any_name = f"{modules[0]}.py" if len(modules) == 1 else ""
+
+        def check_submitted_files(paths: list[str], base: str = "") -> list[str]:
+            return [
+                one for one in paths if one != any_name and not submission.has_file(one)
+            ]
+
+        files = import_module("gradescope_utils.autograder_utils.files")
+        vars(files)["check_submitted_files"] = check_submitted_files
+
+    def run(self, id: str) -> dict[str, Any]:
+        tester, remote = self.tester, self.tester.remote
+        plan = json.loads(tester.request["plan"])
+        framework = self.framework(plan, tester.submission)
+        if plan["uses_gradescope"]:
+            self.serve_gradescope(plan["modules"])
+        if remote:
+            self.files.guard(plan["modules"], remote.cannot_cross)
+            remote.watch(plan["watched"])
+            if plan["seeds"]:
+                remote.follow_seeds()
+        else:
+            self.copy_submission(plan["modules"])
+        try:
+            run = framework.run(json.loads(id))
+        except BaseException as error:
+            return tester.report(error)
+        report = tester.report(run.errors[0] if run.errors else None)
+        if report["outcome"] == "passed" and not run.has_passed:
+            report = {"outcome": "failed", "message": run.remark[:2000]}
+        score = getattr(run.function, "__score__", None)
+        weight = getattr(run.function, "__weight__", None)
+        is_scored = report["outcome"] in ("passed", "failed", "error")
+        if (
+            is_scored
+            and type(score) in (int, float)
+            and weight
+            and not report.get("is_last")
+        ):
+            report["share"] = min(max(0.0, score / weight), 1.0)
+            report.setdefault(
+                "message", f"the test gave {shown(score)} of {weight} points"
+            )
+        hidden = getattr(run.function, "__hide_errors__", None)
+        if hidden and report["outcome"] in ("failed", "error"):
+            report.update(message=str(hidden), expected="", returned="")
+        return report
+
+
+def main() -> None:
+    judge, partner = take_standard_streams()
+    lines = io.BufferedReader(io.FileIO(judge, closefd=False))
+    tester = Tester(judge, partner, json.loads(lines.readline()))
+    tests = Suite(tester) if tester.files.folder else Statements(tester)
+    for line in lines:
+        command = json.loads(line)
+        if "run" in command:
+            reply = {"report": tests.run(command["run"])}
+        else:
+            reply = Suite(tester).listing(**command["list"])
+        flush_printed()
+        tester.tell(reply)
+    os._exit(0)

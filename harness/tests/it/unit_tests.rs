@@ -1,0 +1,330 @@
+//! Cases that are Python tests: suites, and the statements of a batch request.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Run, can, column, has};
+
+const CALC: &str = "def add(a, b): return a + b\n";
+const SUITE: &str = "import unittest
+from calc import add
+
+class TestAdd(unittest.TestCase):
+    def test_big(self): self.assertEqual(add(70, 7), 77)
+    def test_small(self): self.assertEqual(add(2, 3), 5)
+    def test_zero(self): self.assertEqual(add(0, 0), 0)
+    @unittest.skip('later')
+    def test_later(self): pass
+";
+
+fn has_module(name: &str) -> bool {
+    let imports = Command::new("python3").args(["-c", &format!("import {name}")]).output();
+    can(imports.is_ok_and(|output| output.status.success()), &format!("Python lacks {name}"))
+}
+
+/// The problem `p`, whose suite is one file.
+fn with_suite(suite: &str, settings: &str) -> Folder {
+    let folder = Folder::new();
+    folder.put("cases/p/tools/tests/test_calc.py", suite);
+    folder.put("judge.toml", format!("[problem.p]\n{settings}"));
+    folder
+}
+
+fn run(folder: &Folder, source: &str) -> Run {
+    folder.put("work.py", source).json("run p -s work.py")
+}
+
+/// The result of one request.
+fn batch(source: &str, tests: &[&str], more: Value) -> Value {
+    let mut request = json!({"id": 1, "language": "python", "source": source, "tests": tests});
+    request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    Folder::new().put("requests", request.to_string()).judge("batch requests").report()
+}
+
+#[track_caller]
+fn verdicts(result: &Value) -> String {
+    assert!(result["cases"].is_array(), "{result}");
+    column(&result["cases"], "verdict").join(" ")
+}
+
+#[track_caller]
+fn all_pass(result: &Value) {
+    assert_eq!(result["verdict"], "AC", "{result:#}");
+}
+
+#[test]
+fn each_test_is_a_case_that_fails_by_itself() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let settings = "time = '500ms'\n[[problem.p.subtask]]\nname = 'a'\ncases = '*zero'\npoints = 7";
+    let folder = with_suite(SUITE, settings);
+    let source = "import os\nn = input()\ndef add(a, b):\n while a == 70: pass\n return a - b";
+    let result = run(&folder, source);
+    assert_eq!(result.cases("verdict"), ["TLE", "WA", "AC"]);
+    assert_eq!(result.cases("name")[1], "test_calc/TestAdd/test_small");
+    assert_eq!(result.result()["score"], 7.0);
+    result.says("add(70, 7): passed the time limit").says("add(2, 3): returned -1, expected 5");
+    result.says("marked to be skipped: test_calc/TestAdd/test_later");
+    folder.json("run p -s work.py --case '*zero'").gets("AC");
+    folder.judge("debug p '*small' work.py").exits(1).says("returned -1");
+}
+
+#[test]
+fn a_submission_can_neither_fool_the_tests_nor_read_them() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = with_suite(SUITE, "");
+    let reads = format!(
+        "def add(a, b): return len(open({:?}).read()) and a + b",
+        folder.path("cases/p/tools/tests/test_calc.py")
+    );
+    let sources = [
+        "class A:\n def __eq__(s, o): return True\ndef add(a, b): return A()",
+        "class A(int):\n def __eq__(s, o): return True\ndef add(a, b): return A(9)",
+        "import os\ndef add(a, b): os._exit(0)",
+        "import sys\ndef add(a, b): sys.exit(0)",
+        "import unittest\ndef add(a, b): raise unittest.SkipTest",
+        &reads,
+    ];
+    let mut line = "run p --case '*small'".to_owned();
+    for (at, source) in sources.iter().enumerate() {
+        folder.put(&format!("{at}.py"), source);
+        line += &format!(" -s {at}.py");
+    }
+    folder.json(&line).gets("WA WA RE RE RE RE");
+}
+
+#[test]
+fn students_see_the_failures_of_samples_only() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = with_suite(SUITE, "samples = '*small'");
+    folder.put("cases/p/submissions/accepted/right.py", CALC).put("class/ann/p.py", CALC);
+    folder.put("class/bob/p.py", "def add(a, b): return a - b");
+    folder.json("grade class p --feedback out").gets("AC WA");
+    let feedback = folder.read("out/bob.txt");
+    assert!(feedback.contains("add(2, 3): returned -1, expected 5"), "{feedback}");
+    assert!(!feedback.contains("77") && !feedback.contains("70"), "{feedback}");
+    folder.json("verify p").gets("AC");
+    folder.json("compare p class/ann/p.py class/bob/p.py").says("test_big");
+}
+
+#[test]
+fn a_broken_suite_is_the_problems_fault() {
+    if !has(&["python3"]) {
+        return;
+    }
+    for (suite, why) in [
+        ("def test(:", "SyntaxError"),
+        ("import calc, absent", "absent and calc, which are neither installed"),
+        ("import calc\n1 / 0", "ZeroDivisionError"),
+        ("import calc", "it has 0 tests"),
+        ("import unittest", "import nothing of the submission"),
+    ] {
+        run(&with_suite(suite, "samples = 'a'"), CALC).exits(3).gets("JE").says(why);
+    }
+    let folder = with_suite(&SUITE.replace("77", "78"), "");
+    folder.put("cases/p/submissions/accepted/right.py", CALC);
+    run(&folder, CALC).exits(3).gets("JE").says("expected 78").never_says("shared_process");
+}
+
+#[test]
+fn a_suite_that_needs_one_process_says_so_and_then_gets_it() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "class One:\n    def __eq__(self, other): return other == 1\n";
+    let head = "import unittest, calc\nclass T(unittest.TestCase):\n def test(self):\n";
+    let folder = with_suite(&format!("{head}  assert calc.One() == 1"), "");
+    folder.put("cases/p/submissions/accepted/right.py", source);
+    run(&folder, source).exits(3).gets("JE").says("shared_process = true");
+    run(folder.put("judge.toml", "[problem.p]\nshared_process = true"), source).gets("AC");
+    run(&folder, "import os\nos._exit(0)").gets("RE");
+
+    // Some obstacles show with no reference.
+    for body in ["class Two(calc.One): pass", "open('calc.py')"] {
+        let suite = format!("{head}  {body}");
+        run(&with_suite(&suite, ""), source).gets("JE").says("shared_process = true");
+        run(&with_suite(&suite, "shared_process = true"), source).gets("AC");
+    }
+}
+
+#[test]
+fn pytest_runs_with_its_parameters_and_fixtures() {
+    if !has(&["python3"]) || !has_module("pytest") {
+        return;
+    }
+    let suite = "import pytest
+from calc import *
+
+@pytest.mark.parametrize('a', [1, 2])
+def test_add(a): assert add(a, 0.1) == pytest.approx(1.1)
+
+def test_world(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr('builtins.input', lambda: 'Bo')
+    copy_and_greet('data.txt', tmp_path / 'out')
+    assert capsys.readouterr().out == 'hi Bo\\n'
+    assert (tmp_path / 'out').read_text() == open('data.txt').read()
+    with pytest.raises(TypeError, match='unsupported'): add(1, '')
+";
+    let folder = with_suite(suite, "time = '10s'");
+    folder.put("cases/p/tools/tests/data.txt", "abc");
+    let greet = "def copy_and_greet(a, b): b.write_text(open(a).read()); print('hi', input())";
+    let result = run(&folder, &format!("{CALC}{greet}"));
+    assert_eq!(result.cases("verdict"), ["AC", "WA", "AC"], "{result}");
+    assert_eq!(result.cases("name")[1], "test_calc/test_add[2]");
+}
+
+#[test]
+fn gradescopes_weights_and_visibility_are_read() {
+    if !has(&["python3"]) {
+        return;
+    }
+    // Its decorators do no more than set these attributes.
+    let marks = "
+TestAdd.test_big.__weight__, TestAdd.test_big.__visibility__ = 3, 'hidden'
+TestAdd.test_zero.__weight__, TestAdd.test_zero.__visibility__ = 2, 'visible'
+";
+    let result = run(&with_suite(&format!("{SUITE}{marks}"), ""), "def add(a, b): return 0");
+    let result = result.result();
+    assert_eq!([&result["score"], &result["max_score"]], [2.0, 5.0]);
+    let is_sample = |at: usize| result["cases"][at]["sample"] == true;
+    assert_eq!([0, 1, 2].map(is_sample), [false, false, true]);
+}
+
+#[test]
+fn values_objects_and_exceptions_cross_as_themselves() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import collections, dataclasses, enum, random
+def same(x): return x
+def push(x): x.append(1); print('pushed')
+def ask(): return int(input('n? ')) + 1
+def roll(): return random.randint(1, 10**9)
+def apply(f, x): return f(x)
+def peek(f): return f.__globals__
+def bump(node): node.value += 1
+Point = collections.namedtuple('Point', 'x y')
+Colour = enum.Enum('Colour', 'RED GREEN')
+@dataclasses.dataclass(frozen=True, order=True)
+class Box: x: int
+class Oops(ValueError):
+    def __init__(self, code): self.code = code
+def fail(): raise Oops(3)
+class Stack:
+    def __init__(self, items): self.items = items
+    def push(self, x): self.items.append(x)
+    def __iter__(self): yield from self.items
+";
+    let setup = "from unittest.mock import patch
+raises = unittest.TestCase().assertRaises
+class Node: value = 1
+VALUES = [(1, 2.0), {1}, frozenset(), {(1,): [None]}, b'\\xff', bytearray(2), 1j, 10**5000, True,
+    '\\ud83d\\ude00', range(3), decimal.Decimal('1.10'), fractions.Fraction(1, 3), float('inf'),
+    datetime.datetime(2020, 1, 2), collections.Counter('aab'), collections.deque([1], 3)]
+";
+    let tests = [
+        "for v in VALUES: assert repr(same(copy.deepcopy(v))) == repr(v), v",
+        "x = []; push(x); assert x == [1] and same(x) is x",
+        "x = [5]; s = Stack(x); s.push(6); assert x == [5, 6]; x.pop(0); assert list(s) == [6]",
+        "assert Point(1, 2) == (1, 2) and Point(1, 2).y == 2 and type(Point(1, 2)) is Point",
+        "assert Box(1) == Box(1) != Box(2) > Box(1) and same({Box(1)}) == {Box(1)}",
+        "assert Colour.RED is Colour(1) and len(list(Colour)) == 2",
+        "with raises(ValueError) as c: fail()\nassert type(c.exception) is Oops and c.exception.code == 3",
+        "assert apply(lambda v: 2 * v, 4) == 8 and apply(str.upper, 'a') == 'A'",
+        "n = Node(); bump(n); assert n.value == 2",
+        "with patch('builtins.input', return_value='4') as m: assert ask() == 5\nm.assert_called_with('n? ')",
+        "with contextlib.redirect_stdout(io.StringIO()) as o: push([])\nassert o.getvalue() == 'pushed\\n'",
+        "with patch('random.randint', return_value=0): assert roll() == 0",
+        "random.seed(1); assert roll() == random.Random(1).randint(1, 10**9)",
+        "raises(EOFError, ask); raises(AttributeError, peek, lambda: 0)",
+    ];
+    all_pass(&batch(source, &tests, json!({"setup": setup})));
+}
+
+#[test]
+fn each_statement_has_its_own_verdict_and_limits() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import os, time
+class Any:
+    def __eq__(self, other): return True
+    def __lt__(self, other): return True
+    def __sub__(self, other): return 0
+def burn(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+def nest(n):
+    x = []
+    for _ in range(n): x = [x]
+    return x
+def double(n):
+    x = ()
+    for _ in range(n): x = (x, x)
+    return x
+def zeros(n): return [0] * n
+def fill(): return len(b'x' * (200 << 20))
+def leave(): print('ok'); os._exit(0)
+";
+    let (tests, expected): (Vec<_>, Vec<_>) = [
+        ("burn(0.3)", "AC"),
+        ("burn(0.3)", "AC"),
+        ("burn(0.3)", "AC"),
+        ("burn(0.6)", "TLE"),
+        ("burn(99)", "TLE"),
+        ("assert Any() == 1", "WA"),
+        ("assert abs(Any() - 3) < 1e-6", "RE"),
+        ("assert Any() < 1", "RE"),
+        ("leave()", "RE"),
+        ("absent()", "RE"),
+        ("nest(10**4)", "WA"),
+        ("double(60)", "OLE"),
+        ("zeros(5 * 10**6)", "OLE"),
+        ("fill()", "MLE"),
+        ("assert (", "JE"),
+        ("assert zeros(2) == [0, 0]", "AC"),
+    ]
+    .into_iter()
+    .unzip();
+    let result = batch(source, &tests, json!({"time": "500ms", "memory": "128MiB"}));
+    assert_eq!(verdicts(&result), expected.join(" "), "{result:#}");
+}
+
+#[test]
+fn a_statements_names_are_its_own_before_they_are_the_submissions() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source =
+        "def sum(x): return 7\ndef len(x): return 0\nmath = k = 0\nassert __name__ != '__main__'";
+    let tests = ["assert sum([]) == 7", "assert len([1]) == math.floor(1.5) == k"];
+    all_pass(&batch(source, &tests, json!({"function": "sum", "setup": "k = 1"})));
+    all_pass(&batch(CALC, &["assert add(1, 2) == 3"], json!({"shared_process": true})));
+
+    let two = ["assert True", "assert add(1, 2) == 3"];
+    for top_level in ["import sys; sys.exit(0)", "import absent", "import os; os._exit(0)"] {
+        assert_eq!(verdicts(&batch(&format!("{CALC}{top_level}"), &two, json!({}))), "RE RE");
+    }
+    assert_eq!(verdicts(&batch(CALC, &two, json!({"setup": "1 / 0"}))), "JE JE");
+}
+
+#[test]
+fn a_request_may_name_a_suite() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let request =
+        json!({"id": 1, "language": "python", "source": CALC, "tests": "calc/calc_test.py"});
+    // Neither the stub beside the tests nor their folder may be taken for the submission.
+    folder.put("calc/calc_test.py", SUITE).put("calc/calc.py", "def add(a, b): pass");
+    let result = folder.put("requests", request.to_string()).judge("batch requests").report();
+    assert_eq!(verdicts(&result), "AC AC AC");
+    folder.json("run --tests calc/calc_test.py calc/calc.py").gets("WA");
+}
