@@ -354,6 +354,71 @@ fn a_socket_that_cannot_be_allowed_safely_is_je() {
     without(&folder, "listener,namespaces", line).gets("JE JE").says("shared memory");
 }
 
+const TMPFILE_C: &str = r#"#include <stdio.h>
+int main(void) {
+    FILE *file = tmpfile();
+    if (!file) return 1;
+    fputs("3", file), rewind(file), putchar(getc(file));
+}"#;
+
+#[test]
+fn temporary_files_work_in_each_way_and_end_with_the_case() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    for at in 1..=5 {
+        folder.case(&at.to_string(), "", "3");
+    }
+    let name = format!("judge-test-{}", std::process::id());
+    let source = "import os
+for public in ['/tmp', '/var/tmp', '/dev/shm']:
+    name = public + '/NAME'
+    assert not os.path.lexists(name + '.left')
+    open(name + '.left', 'x').close()
+    os.mkdir(name)
+    with open(name + '/a', 'w') as file: file.write('1')
+    os.rename(name + '/a', name + '.b'); os.rmdir(name); os.chmod(name + '.b', 0o600)
+    with open(name + '.b', 'a') as file: file.write('2')
+    assert open(name + '.b').read() == '12' and os.path.getsize(name + '.b') == 2
+    assert os.access(name + '.b', os.R_OK)
+    os.remove(name + '.b')
+    assert not os.path.lexists(name + '.b') and not os.path.lexists(name)
+print(3)";
+    folder.put("a.py", source.replace("NAME", &name)).put("a.c", TMPFILE_C);
+    folder.put("large.sh", format!("head -c 70000000 /dev/zero > /tmp/{name}; echo 3"));
+    folder.case("one/1", "", "3");
+    for (lacks, way) in each_way() {
+        without(&folder, lacks, "run -s a.py -s a.c -j 1 --time 10s --json -").gets("AC AC");
+        assert!(!Path::new(&format!("/tmp/{name}.left")).exists());
+        if way != "user" {
+            without(&folder, lacks, "run one -s large.sh --time 10s --json -").gets("OLE");
+        }
+    }
+    without(&folder, "listener", "run one -s a.py -s a.c --json -").gets("JE JE").says("/tmp");
+}
+
+#[test]
+fn a_path_that_is_missing_or_read_only_in_the_view_gets_a_hint() {
+    let (folder, outside) = (Folder::with_case(), Folder::new());
+    let table = outside.put("table", "3").path("table").display().to_string();
+    for source in [&format!("cat {table}"), "mkdir /judge-test"] {
+        folder.grade("a.sh", source, "").gets("RE").says("--allow-read");
+    }
+    folder.grade("a.sh", "cat absent", "").gets("RE").never_says("--allow-read");
+}
+
+#[test]
+fn another_user_cannot_read_the_judges_arguments() {
+    if !has(&["gcc"]) || !is_root() {
+        return;
+    }
+    let folder = Folder::new();
+    let parent = "$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)";
+    folder.case("p/1", "", JUDGE).put("a.sh", format!("tr -d '\\000' < /proc/{parent}/cmdline"));
+    without(&folder, OLD_DOCKER, "run p -s a.sh --json -").gets("AC");
+}
+
 #[test]
 fn a_missing_protection_is_said_once_or_refused() {
     if !has(&["gcc"]) {
@@ -497,7 +562,9 @@ fn a_class_is_graded_under_gvisor() {
     folder.put("class/a.c", "int puts(const char *);\nint main(void) { puts(\"3\"); }");
     folder.put("class/b.py", "print(sum(map(int, open('/dev/stdin').read().split())))");
     folder.put("class/c.py", format!("print(open('{answer}').read())"));
-    folder.put("class/d.py", "data = b'1' * (300 << 20)").put("class/e.sh", "sleep 20");
+    folder
+        .put("class/d.py", "import time\ndata = b'1' * (300 << 20)\ntime.sleep(2)")
+        .put("class/e.sh", "sleep 20");
     // gVisor counts all of a mapped file as resident, and has a small stack.
     let mapping = "import mmap, time
 with open('file', 'wb') as file: file.write(bytes(60 << 20))
@@ -507,6 +574,12 @@ print(3)";
     folder.put("class/f.py", mapping);
     let deep = "int f(int n) { volatile char a[1000]; a[0] = 0; return n ? f(n - 1) + a[0] : 0; }";
     folder.put("class/g.c", format!("{deep}\nint main(void) {{ return f(150000); }}"));
+    // The /dev/shm of `runsc do` is closed to other users.
+    folder.put("class/h.py", "import multiprocessing\nmultiprocessing.Lock()\nprint(3)");
+    folder.put("class/i.c", TMPFILE_C);
+    // The two processes share their pages, which gVisor does not tell.
+    folder
+        .put("class/j.py", "import os, time\ndata = b'1' * (120 << 20)\nos.fork()\ntime.sleep(2)");
     let mut runsc = Command::new("runsc");
     runsc.arg("--root").arg(folder.path("state")).args([
         "--network=none",
@@ -516,7 +589,8 @@ print(3)";
     runsc
         .args(["env", "PATH=/usr/bin:/bin", JUDGE])
         .args("grade class p --time 3s --memory 200MiB --json -".split(' '));
-    Run::of(runsc.current_dir(folder.root()).stdin(Stdio::null())).gets("AC AC RE MLE TLE AC JE");
+    Run::of(runsc.current_dir(folder.root()).stdin(Stdio::null()))
+        .gets("AC AC RE MLE TLE AC JE JE AC JE");
 }
 
 #[test]

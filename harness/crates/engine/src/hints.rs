@@ -11,6 +11,7 @@ use crate::build::Runnable;
 use crate::tool_end::printed;
 
 const HOW_TO_ALLOW: &str = "--allow-read PATH opens a path, and --sandbox off lifts every rule";
+const NOT_FOUND: &str = "No such file or directory";
 
 fn main_source(runnable: &Runnable) -> Option<String> {
     clean::read_text(runnable.main_source.as_ref()?, Size::mib(64)).ok()
@@ -32,13 +33,36 @@ fn closed_path_in(runnable: &Runnable) -> Option<String> {
         .map(text::inline)
 }
 
+/// Whether the program complained in the way that it would of a closed path. With namespaces such a
+/// path is not denied: its folder is read-only, or seems not to be there.
+fn complains_of_closed_path(finished: &Finished, runnable: &Runnable) -> bool {
+    if PERMISSION_DENIED
+        .iter()
+        .chain(&["Read-only file system"])
+        .any(|sign| printed(finished, sign))
+    {
+        return true;
+    }
+    if !printed(finished, NOT_FOUND) {
+        return false;
+    }
+    let is_in_closed_folder = |word: &str| {
+        let path = Path::new(word);
+        let Some(Ok(folder)) = path.parent().map(Path::canonicalize) else { return false };
+        path.is_absolute() && !runnable.can_read(path) && !runnable.can_read(&folder)
+    };
+    let stderr = text::visible(&finished.stderr.tail);
+    let complaints = stderr.lines().filter(|line| line.contains(NOT_FOUND));
+    complaints.flat_map(|line| line.split([' ', '\'', '"', ':', '[', ']'])).any(is_in_closed_folder)
+}
+
 /// For a program that failed, a sign that the sandbox may be why.
 pub fn sandbox_hint(finished: &Finished, runnable: &Runnable) -> Option<String> {
     let cause = if let Some(what) = &finished.outcome.refused {
         format!("the sandbox refused to let it {}", text::inline(what))
     } else if let Some(path) = runnable.closed_path.get_or_init(|| closed_path_in(runnable)) {
         format!("the source names {path}, which the sandbox keeps closed")
-    } else if PERMISSION_DENIED.iter().any(|sign| printed(finished, sign)) {
+    } else if complains_of_closed_path(finished, runnable) {
         "the sandbox may have refused it something".into()
     } else {
         return None;

@@ -185,6 +185,7 @@ fn filter_system_calls(Confinement { greeting, channel, listener, .. }: &mut Con
         renames: (1..landlock::RENAME_RULES).contains(&protections.landlock_abi),
         signals: protections.landlock_abi < landlock::SCOPED_SIGNALS,
         lookups: false,
+        stand_ins: protections.isolation == Isolation::Namespaces,
     };
     if protections.landlock_abi > 0 && protections.isolation == Isolation::None {
         match broker_lookups(duties) {
@@ -206,6 +207,8 @@ fn broker_lookups(duties: BrokerDuties) -> io::Result<OwnedFd> {
     if !lookups::is_possible() {
         return Err(io::Error::other("the launcher may not read its programs' memory"));
     }
-    let load = move || seccomp::load_with_listener(BrokerDuties { lookups: true, ..duties });
+    let load = move || {
+        seccomp::load_with_listener(BrokerDuties { lookups: true, stand_ins: true, ..duties })
+    };
     named("have a seccomp listener", filtered_thread::start(load))
 }

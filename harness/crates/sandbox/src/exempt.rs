@@ -5,7 +5,9 @@
 //! unused sixth argument. In the judge, which has no filter, these work as the plain calls do.
 
 use std::ffi::{CString, c_long};
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::FromRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -56,6 +58,38 @@ pub fn remove_file(path: &Path) -> io::Result<()> {
     let path = c_path(path)?;
     // SAFETY: the path is a C string that outlives the call.
     unsafe { syscall(libc::SYS_unlinkat, [CWD, path.as_ptr() as usize]) }.map(drop)
+}
+
+/// The descriptor closes on exec.
+pub fn open(path: &Path, flags: i32, mode: u32) -> io::Result<File> {
+    let (path, flags) = (c_path(path)?, flags | libc::O_CLOEXEC);
+    let arguments = [CWD, path.as_ptr() as usize, flags as usize, mode as usize];
+    // SAFETY: the path is a C string that outlives the call, and the descriptor is new.
+    Ok(unsafe { File::from_raw_fd(syscall(libc::SYS_openat, arguments)? as i32) })
+}
+
+pub fn write(path: &Path, text: &str) -> io::Result<()> {
+    open(path, libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC, 0o666)?.write_all(text.as_bytes())
+}
+
+/// Makes a folder, and those above it, unless they are there.
+pub fn make_folders(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    if let Some(parent) = path.parent() {
+        make_folders(parent)?;
+    }
+    let path = c_path(path)?;
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { syscall(libc::SYS_mkdirat, [CWD, path.as_ptr() as usize, 0o777]) }.map(drop)
+}
+
+pub fn remove_folder(path: &Path) -> io::Result<()> {
+    let path = c_path(path)?;
+    let arguments = [CWD, path.as_ptr() as usize, libc::AT_REMOVEDIR as usize];
+    // SAFETY: the path is a C string that outlives the call.
+    unsafe { syscall(libc::SYS_unlinkat, arguments) }.map(drop)
 }
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {

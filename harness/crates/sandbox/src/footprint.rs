@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 
+use crate::exempt;
 use crate::protocol::Job;
 
 /// Code is split into mappings of this size, because one page fault can map megabytes of a file,
@@ -61,7 +62,7 @@ impl Footprint {
                 advise(stripe..pages.end.min(stripe + STRIPE), libc::MADV_RANDOM);
             }
         }
-        let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
+        let clear_refs = exempt::open("/proc/self/clear_refs".as_ref(), libc::O_WRONLY, 0).ok();
         Self { unwritten, clear_refs, last_submission: None }
     }
 

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use crate::blame;
 use crate::interrupt::LauncherConnection;
-use crate::isolation::named;
 use crate::isolation::stage::Stage;
+use crate::isolation::{command_line, named};
 use crate::protocol::{
     self, CONFINED, Greeting, Job, LAUNCHER_ARGUMENT, LauncherRequest, Peers, ProcessOutcome,
     Protections, StopReason,
@@ -77,7 +77,10 @@ impl Launcher {
     fn greeting(&mut self) -> io::Result<&Greeting> {
         if self.greeting.is_none() {
             let greeting: Greeting = self.receive()?;
-            self.stage = greeting.other_user.map(|user| Stage::new(user, &self.folder));
+            if let Some(user) = greeting.other_user {
+                command_line::erase();
+                self.stage = Some(Stage::new(user, &self.folder));
+            }
             self.greeting = Some(greeting);
         }
         Ok(self.greeting.get_or_insert_default())

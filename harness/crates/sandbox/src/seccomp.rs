@@ -33,6 +33,8 @@ pub struct BrokerDuties {
     pub signals: bool,
     /// Answer `stat`, and open a program's own files in /proc.
     pub lookups: bool,
+    /// Keep what a program makes in /tmp and the like in its scratch folder, if there is a listener.
+    pub stand_ins: bool,
 }
 
 const SIGNALLING_CALLS: [c_long; 5] =
@@ -83,18 +85,10 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
     };
     // These calls are safe to allow, but the broker wants to see them.
     let report = || broker(SECCOMP_RET_ALLOW);
-    let report_to_listener =
-        || if channel == Some(BrokerChannel::Listener) { report() } else { allow() };
+    let has_stand_ins = duties.stand_ins && channel == Some(BrokerChannel::Listener);
     let open = |flags| {
-        // The C library and Python open names in /dev/shm in these ways, and little else does.
-        let mask = (O_ACCMODE | O_EXCL | O_NOFOLLOW) as u32;
-        let ways = [O_EXCL, O_NOFOLLOW, O_EXCL | O_NOFOLLOW].map(|way| (O_RDWR | way) as u32);
-        let shared_memory = by_argument(flags, mask, &ways, report(), allow());
-        // A file with no name can fill the disk unseen.
-        let unnamed = O_TMPFILE as u32;
-        let writing = by_argument(flags, unnamed, &[unnamed], report(), shared_memory);
         let reading = if duties.lookups { report() } else { allow() };
-        let others = by_argument(flags, O_ACCMODE as u32, &[O_RDONLY as u32], reading, writing);
+        let others = by_argument(flags, O_ACCMODE as u32, &[O_RDONLY as u32], reading, report());
         // Before Landlock's third version, a file opened for reading could be emptied.
         let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
         by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), others)
@@ -103,6 +97,8 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
     let set_stack = by_argument(2, !0, &[0], allow(), report());
     let own_limit = by_argument(1, !0, &[RLIMIT_STACK as _], set_stack, allow());
     let renames = [&[RENAMEAT, SYS_renameat2], arch::RENAME].concat();
+    let removals = [&[SYS_unlinkat], arch::UNLINK, arch::RMDIR].concat();
+    let accesses = [&[SYS_faccessat, SYS_faccessat2], arch::ACCESS].concat();
     let stats = [&[SYS_fstat, SYS_newfstatat, SYS_statx], arch::STAT].concat();
     let fatal_signals = FATAL_SIGNALS.map(|signal| signal as u32);
     let shared_anonymous = (MAP_SHARED | MAP_ANONYMOUS) as u32;
@@ -128,17 +124,17 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
             &[SYS_mmap],
             by_argument(3, shared_anonymous, &[shared_anonymous], broker(errno(ENOMEM)), other_map),
         ),
-        // An open could empty one of the user's files, or name shared memory that outlives the case.
+        // An open could empty one of the user's files, name a temporary file, or fill the disk unseen.
         on(&[SYS_openat], open(2)),
         on(arch::OPEN, open(1)),
-        // Names in /dev/shm are linked and removed by the broker too.
-        on(&[&[SYS_linkat], arch::LINK].concat(), report()),
-        on(arch::UNLINK, report_to_listener()),
-        on(&[SYS_unlinkat], by_argument(2, !0, &[0], report_to_listener(), allow())),
+        // The other calls that make or remove a name in /tmp or /dev/shm.
+        on(&[&[SYS_linkat, SYS_mkdirat], arch::LINK, arch::MKDIR].concat(), report()),
+        on(if has_stand_ins { &removals } else { &[] }, report()),
         // Landlock's first version refuses any rename across folders, so the broker makes them.
-        on(if duties.renames { &renames } else { &[] }, report()),
+        on(if duties.renames || has_stand_ins { &renames } else { &[] }, report()),
         // Landlock lets a program learn the size of any file.
         on(if duties.lookups { &stats } else { &[] }, report()),
+        on(if duties.lookups { &accesses } else { &[] }, report()),
         on(if duties.signals { &SIGNALLING_CALLS } else { &[] }, report()),
         // A program could kill itself and have that taken for the machine's doing, which is JE.
         on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, report(), allow())),
@@ -269,7 +265,8 @@ mod tests {
 
     const TEST_KEY: u64 = 0x1234_5678_9abc_def0;
 
-    const DUTIES: BrokerDuties = BrokerDuties { renames: true, signals: false, lookups: false };
+    const DUTIES: BrokerDuties =
+        BrokerDuties { renames: true, signals: false, lookups: false, stand_ins: true };
 
     fn action(listener: bool, call: c_long, given: &[u64]) -> u32 {
         let arguments = std::array::from_fn(|at| given.get(at).copied().unwrap_or(0));
@@ -309,7 +306,7 @@ mod tests {
             (SYS_prlimit64, [0, RLIMIT_STACK as c_int, 0, 0], SECCOMP_RET_ALLOW),
             (SYS_mmap, [0, 0, 0, MAP_PRIVATE | MAP_ANONYMOUS], SECCOMP_RET_ALLOW),
             (SYS_mmap, [0, 0, 0, MAP_SHARED | MAP_ANONYMOUS], SECCOMP_RET_USER_NOTIF),
-            (SYS_openat, [0, 0, O_WRONLY | O_TRUNC, 0], SECCOMP_RET_ALLOW),
+            (SYS_openat, [0, 0, O_RDONLY | O_CLOEXEC, 0], SECCOMP_RET_ALLOW),
             (SYS_openat, [0, 0, O_RDONLY | O_TRUNC, 0], errno(EACCES)),
             (SYS_ioctl, [0, FIONREAD as c_int, 0, 0], SECCOMP_RET_ALLOW),
             (SYS_ioctl, [0, TIOCSTI as c_int, 0, 0], errno(ENOTTY)),
@@ -330,7 +327,7 @@ mod tests {
 
     #[test]
     fn lookups_and_signals_reach_the_broker_only_where_they_are_its_duty() {
-        let all = BrokerDuties { renames: true, signals: true, lookups: true };
+        let all = BrokerDuties { signals: true, lookups: true, ..DUTIES };
         for (duties, expected) in [(DUTIES, SECCOMP_RET_ALLOW), (all, SECCOMP_RET_USER_NOTIF)] {
             let filter = assemble(TEST_KEY, Some(BrokerChannel::Listener), duties);
             let action = |call| bpf::interpret(&filter, arch::AUDIT, call as u32, [0; 6]);

@@ -16,6 +16,7 @@ use crate::confine::{self, Confinement};
 use crate::footprint::Footprint;
 use crate::fork_server::{ForkRequest, ForkServers};
 use crate::isolation::other_user;
+use crate::isolation::view::View;
 use crate::landlock::{self, Rulesets};
 use crate::poll::{readable, wait_for};
 use crate::protocol::{
@@ -210,6 +211,7 @@ impl<'a> LauncherServer<'a> {
             peers,
             channel: self.confinement.channel,
             isolation: self.confinement.greeting.protections.isolation,
+            view: self.confinement.view.as_ref().map(View::writable_root),
             adopts_orphans: self.confinement.adopts_orphans,
             fork_servers: &fork_servers,
         };

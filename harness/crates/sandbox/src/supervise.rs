@@ -39,6 +39,8 @@ pub struct LauncherContext<'a> {
     pub peers: &'a Peers,
     pub channel: Option<BrokerChannel>,
     pub isolation: Isolation,
+    /// A writable path to the root of the view, if there is one.
+    pub view: Option<&'a Path>,
     /// Whether a process whose parent has exited becomes the launcher's child.
     pub adopts_orphans: bool,
     /// The launcher's children that are no part of the program.
@@ -68,6 +70,8 @@ pub struct Supervisor<'a> {
     resident_at_last_count: u64,
     /// Under gVisor, the most that mapped files have added to one process's resident memory.
     mapped_files: u64,
+    /// Under gVisor, the most that one process was seen to have written. All else is an estimate.
+    most_written: u64,
     stack: u64,
     end: Option<(Termination, Duration)>,
 }
@@ -104,6 +108,7 @@ impl<'a> Supervisor<'a> {
                 launcher.scratch,
                 launcher.channel == Some(BrokerChannel::Listener),
                 launcher.isolation,
+                launcher.view,
             ),
             kills: KillWatch::default(),
             started: program.at,
@@ -117,6 +122,7 @@ impl<'a> Supervisor<'a> {
             memory: 0,
             resident_at_last_count: 0,
             mapped_files: 0,
+            most_written: 0,
             stack: 0,
             end: None,
             fork: program.fork,
@@ -256,7 +262,10 @@ impl<'a> Supervisor<'a> {
             // A process that is exiting has no maps left to read.
             let own = match process.anonymous_memory() {
                 None | Some(0) => estimate,
-                Some(own) => own,
+                Some(own) => {
+                    self.most_written = self.most_written.max(own);
+                    own
+                }
             };
             self.mapped_files = self.mapped_files.max(process.resident.saturating_sub(own));
             process.resident = own;
@@ -414,6 +423,12 @@ impl<'a> Supervisor<'a> {
                 "a process was {} from outside the judge: is the machine out of memory, or has it a limit on CPU time (`ulimit -t`)?",
                 Termination::Signal(signal)
             ));
+        }
+        if matches!(stop_reason, Some(StopReason::Memory | StopReason::Stack))
+            && gvisor::is_host()
+            && self.most_written.saturating_add(self.broker.shared_memory) <= self.resources.memory
+        {
+            return Err("the program may have passed its memory limit, but gVisor's figure includes mapped files, and counts shared pages once for each process".into());
         }
         let crashed = stop_reason.is_none() && end != Termination::Exit(0);
         if crashed && self.expects_success && self.broker.was_denied_stack {

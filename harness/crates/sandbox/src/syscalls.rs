@@ -17,6 +17,9 @@ pub mod arch {
     pub const STAT: &[c_long] = &[SYS_stat, SYS_lstat];
     pub const LINK: &[c_long] = &[SYS_link];
     pub const UNLINK: &[c_long] = &[SYS_unlink];
+    pub const MKDIR: &[c_long] = &[SYS_mkdir];
+    pub const RMDIR: &[c_long] = &[SYS_rmdir];
+    pub const ACCESS: &[c_long] = &[SYS_access];
     pub const RENAME: &[c_long] = &[SYS_rename];
     pub const RENAMEAT: c_long = SYS_renameat;
 }
@@ -32,6 +35,9 @@ pub mod arch {
     pub const STAT: &[c_long] = &[];
     pub const LINK: &[c_long] = &[];
     pub const UNLINK: &[c_long] = &[];
+    pub const MKDIR: &[c_long] = &[];
+    pub const RMDIR: &[c_long] = &[];
+    pub const ACCESS: &[c_long] = &[];
     pub const RENAME: &[c_long] = &[];
     pub const RENAMEAT: c_long = 38;
 }

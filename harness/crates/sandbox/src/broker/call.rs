@@ -103,6 +103,13 @@ impl SystemCall {
             libc::SYS_lstat => {
                 (libc::SYS_newfstatat, [cwd, a, b, libc::AT_SYMLINK_NOFOLLOW as u64])
             }
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_mkdir => (libc::SYS_mkdirat, [cwd, a, b, 0]),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_rmdir => (libc::SYS_unlinkat, [cwd, a, libc::AT_REMOVEDIR as u64, 0]),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_access => (libc::SYS_faccessat, [cwd, a, b, 0]),
+            libc::SYS_faccessat2 => (libc::SYS_faccessat, [a, b, c, 0]),
             libc::SYS_fstat => (libc::SYS_newfstatat, [a, 0, b, libc::AT_EMPTY_PATH as u64]),
             RENAMEAT => (libc::SYS_renameat2, [a, b, c, d]),
             libc::SYS_fchmod => (libc::SYS_fchmodat, [a, 0, b, 0]),

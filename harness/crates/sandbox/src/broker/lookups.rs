@@ -88,7 +88,8 @@ impl<'a> VisibleFiles<'a> {
     }
 
     /// Carries out a `newfstatat` or a `statx`. A file that is closed to the program is not there.
-    pub fn stat(&self, call: &SystemCall) -> io::Result<BrokerReply> {
+    /// `stand_in` is what the call's path means, if that is one of the program's temporary files.
+    pub fn stat(&self, call: &SystemCall, stand_in: Option<PathBuf>) -> io::Result<BrokerReply> {
         let [folder, name, third, fourth, fifth, _] = call.args;
         let is_statx = call.number == libc::SYS_statx;
         let (flags, address) =
@@ -96,7 +97,9 @@ impl<'a> VisibleFiles<'a> {
         let follows = flags & AT_SYMLINK_NOFOLLOW == 0;
         let name = call.name(name)?;
         let file = if !name.as_os_str().is_empty() {
-            let path = as_meant_by(call.thread, call.descriptor(folder).join(name), follows);
+            let path = stand_in.unwrap_or_else(|| {
+                as_meant_by(call.thread, call.descriptor(folder).join(name), follows)
+            });
             PinnedFile::open_with(&path, if follows { OFlags::empty() } else { OFlags::NOFOLLOW })?
         } else if flags & AT_EMPTY_PATH != 0 {
             PinnedFile::open(&call.descriptor(folder)).map_err(|_| error(libc::EBADF))?

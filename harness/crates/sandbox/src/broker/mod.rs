@@ -3,7 +3,8 @@
 //!
 //! Calls arrive on a seccomp `listener`, or through the `tracer` where there can be none.
 //! Letting a call proceed is always safe, as Landlock, the view or the files' modes still judge it. Where
-//! they cannot, the launcher carries the call out itself (`files`, `lookups`, `sockets`), so that nothing can change after its check.
+//! they cannot, the launcher carries the call out itself (`files`, `lookups`, `sockets`, `temporary`),
+//! so that nothing can change after its check.
 
 mod call;
 mod files;
@@ -11,17 +12,20 @@ pub mod listener;
 pub mod lookups;
 pub mod memory;
 mod sockets;
+mod temporary;
 pub mod tracer;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::process::Resource;
 
 use self::call::{BrokerReply, SystemCall};
 use self::files::OwnFolders;
+pub use self::files::PinnedFile;
 use self::lookups::VisibleFiles;
 use self::sockets::OwnSockets;
+use self::temporary::TemporaryFiles;
 use crate::kills::FATAL_SIGNALS;
 use crate::protocol::{Isolation, Job};
 
@@ -31,6 +35,8 @@ pub struct Broker<'a> {
     sockets: OwnSockets<'a>,
     /// Unset for a fork server, which may look at any file.
     visible: Option<VisibleFiles<'a>>,
+    /// Unset for a fork server too.
+    temporary: Option<TemporaryFiles<'a>>,
     /// The total length of the program's anonymous shared maps.
     pub shared_memory: u64,
     /// The length of the largest map that the kernel refused it, or zero.
@@ -44,33 +50,33 @@ pub struct Broker<'a> {
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
     may_make_group: bool,
-    /// Whether /dev/shm is of no use to the program unless the broker stands in for it.
-    is_shared_memory_closed: bool,
-    lacked_shared_memory: bool,
 }
 
 impl<'a> Broker<'a> {
-    /// `has_listener` says whether calls arrive on a seccomp listener.
+    /// `has_listener` says whether calls arrive on a seccomp listener. `view` is a writable path to
+    /// the root of the program's view, if it has one.
     pub fn for_program(
         job: &'a Job,
         scratch: &'a Path,
         has_listener: bool,
         isolation: Isolation,
+        view: Option<&'a Path>,
     ) -> Self {
+        let is_other_user = isolation == Isolation::OtherUser;
+        let folders = OwnFolders { scratch, writable: &job.write, is_other_user };
         Self {
-            folders: OwnFolders { scratch, writable: &job.write, has_listener },
+            folders,
             sockets: OwnSockets::new(scratch, has_listener),
             visible: Some(VisibleFiles::new(job, scratch)),
-            is_shared_memory_closed: isolation == Isolation::None,
+            temporary: Some(TemporaryFiles::new(job, folders, has_listener, isolation, view)),
             ..Self::new(scratch)
         }
     }
 
     fn new(scratch: &'a Path) -> Self {
         Self {
-            folders: OwnFolders { scratch, writable: &[], has_listener: true },
-            is_shared_memory_closed: false,
-            lacked_shared_memory: false,
+            folders: OwnFolders { scratch, writable: &[], is_other_user: false },
+            temporary: None,
             sockets: OwnSockets::new(scratch, false),
             visible: None,
             shared_memory: 0,
@@ -90,10 +96,34 @@ impl<'a> Broker<'a> {
 
     /// What the program was refused here that it could have had on another system, and why.
     pub fn lack(&self) -> Option<&'static str> {
-        if self.lacked_shared_memory {
-            return Some("shared memory, as this system has no seccomp listener to police it with");
+        self.temporary.as_ref().and_then(|files| files.lack).or(self.sockets.lack)
+    }
+
+    /// The stand-in for the path in a call's first two arguments, if the program has made one.
+    fn stand_in(&self, call: &SystemCall) -> Option<PathBuf> {
+        self.temporary.as_ref()?.existing(call)
+    }
+
+    fn path_meant(&self, call: &SystemCall) -> io::Result<PathBuf> {
+        match self.stand_in(call) {
+            Some(path) => Ok(path),
+            None => call.path(call.args[0], call.args[1]),
         }
-        self.sockets.lack
+    }
+
+    /// Decides a call that may make or remove a name.
+    fn decide_write(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
+        let Some(temporary) = &mut self.temporary else { return Ok(BrokerReply::Proceed) };
+        match call.number {
+            libc::SYS_openat if call.args[2] as i32 & libc::O_TMPFILE == libc::O_TMPFILE => {
+                self.made_unnamed_file = true;
+                temporary.open_unnamed(call)
+            }
+            libc::SYS_openat => temporary.open_for_writing(call),
+            libc::SYS_mkdirat => temporary.make_folder(call),
+            libc::SYS_unlinkat => temporary.remove(call),
+            _ => temporary.link_or_rename(call),
+        }
     }
 
     fn decide(&mut self, call: SystemCall) -> io::Result<BrokerReply> {
@@ -101,9 +131,6 @@ impl<'a> Broker<'a> {
         let args = call.args;
         match call.number {
             libc::SYS_mmap => self.note_map(args),
-            libc::SYS_openat if args[2] as i32 & libc::O_TMPFILE == libc::O_TMPFILE => {
-                self.made_unnamed_file = true;
-            }
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_rt_sigqueueinfo => {
                 self.allow_signal(&call, args[1])?
             }
@@ -122,24 +149,33 @@ impl<'a> Broker<'a> {
             libc::SYS_bind => return self.sockets.bind(&call),
             libc::SYS_listen => return self.sockets.listen(&call),
             libc::SYS_connect => return self.sockets.connect(&call),
-            libc::SYS_utimensat => return self.folders.set_times(&call, &mut self.refused),
-            libc::SYS_fchmodat => return self.folders.chmod(&call, &mut self.refused),
+            libc::SYS_utimensat => {
+                return self.folders.set_times(&self.path_meant(&call)?, &call, &mut self.refused);
+            }
+            libc::SYS_fchmodat => {
+                return self.folders.chmod(&self.path_meant(&call)?, &call, &mut self.refused);
+            }
             libc::SYS_newfstatat | libc::SYS_statx => {
-                return self
-                    .visible
-                    .as_ref()
-                    .map_or(Ok(BrokerReply::Proceed), |files| files.stat(&call));
+                if let Some(files) = &self.visible {
+                    return files.stat(&call, self.stand_in(&call));
+                }
+            }
+            libc::SYS_faccessat => {
+                if let Some(path) = self.stand_in(&call) {
+                    return self.folders.carry_out(&path, &call, args[2]);
+                }
             }
             libc::SYS_openat if args[2] as i32 & libc::O_ACCMODE == libc::O_RDONLY => {
-                return Ok(lookups::open_for_reading(&call));
+                return match self.stand_in(&call) {
+                    Some(path) => self.folders.open(&path, &call),
+                    None => Ok(lookups::open_for_reading(&call)),
+                };
             }
-            libc::SYS_openat => {
-                self.lacked_shared_memory |=
-                    self.is_shared_memory_closed && self.folders.lacks_shared_memory(&call);
-                return self.folders.open_shared_memory(&call);
-            }
-            libc::SYS_unlinkat => return self.folders.remove_shared_memory(&call),
-            libc::SYS_linkat | libc::SYS_renameat2 => return self.folders.link_or_rename(&call),
+            libc::SYS_openat
+            | libc::SYS_mkdirat
+            | libc::SYS_unlinkat
+            | libc::SYS_linkat
+            | libc::SYS_renameat2 => return self.decide_write(&call),
             _ => {}
         }
         Ok(BrokerReply::Proceed)

@@ -1,7 +1,7 @@
 //! One waiting interpreter: starting it, proving it, and forking it.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::Path;
@@ -15,7 +15,7 @@ use rustix::pipe::PipeFlags;
 use super::key::ServerKey;
 use super::messages::{self, DECLINED, JobMessage, socket_pair};
 use crate::broker::{self, Broker};
-use crate::exempt::kill;
+use crate::exempt::{self, kill};
 use crate::poll::{readable, wait_for};
 use crate::protocol::{HeadStart, Job, ResourceLimits};
 use crate::spawn::{Restrictions, limit_program, spawn};
@@ -39,9 +39,9 @@ const EMPTY_FOLDER: &str = "empty";
 
 /// Writes the files that a server runs.
 pub fn install(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder.join(EMPTY_FOLDER))?;
+    exempt::make_folders(&folder.join(EMPTY_FOLDER))?;
     for (name, text) in SOURCES {
-        fs::write(folder.join(name), text)?;
+        exempt::write(&folder.join(name), text)?;
     }
     Ok(())
 }
@@ -190,7 +190,7 @@ impl ForkServer {
         folder: &Path,
         waiter: &mut ReplyWaiter,
     ) -> io::Result<()> {
-        let nothing = || File::options().read(true).write(true).open("/dev/null").map(Into::into);
+        let nothing = || exempt::open("/dev/null".as_ref(), libc::O_RDWR, 0).map(Into::into);
         let streams = [nothing()?, nothing()?, nothing()?];
         let empty = folder.join(EMPTY_FOLDER);
         for (code, expected) in PROOFS {

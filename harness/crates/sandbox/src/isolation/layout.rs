@@ -49,6 +49,12 @@ impl Layout {
         );
     }
 
+    /// Adds an empty folder where `path` really leads, unless something is there.
+    pub fn folder(&mut self, path: &Path) {
+        let real = self.follow(path);
+        self.add_folders(real.as_deref());
+    }
+
     /// Adds a link, unless something else has that name.
     pub fn link(&mut self, path: &Path, target: &Path) {
         self.add_folders(path.parent());

@@ -7,8 +7,9 @@
 //! |---|---|---|
 //! | a root folder that holds only what the job may use | namespaces | `namespaces`, `view`, `layout`, `mounts` |
 //! | the broker answers each `stat` | Landlock and a seccomp listener | `filtered_thread`, `broker::lookups` |
-//! | programs run as a user who owns nothing | root, and cases that are closed to other users | `other_user`, `stage` |
+//! | programs run as a user who owns nothing | root, and cases that are closed to other users | `other_user`, `stage`, `command_line` |
 
+pub mod command_line;
 pub mod filtered_thread;
 mod layout;
 mod mounts;

@@ -17,7 +17,8 @@ use rustix::fs::{FileType, SealFlags};
 
 use super::layout::{Entries, Entry, Layout};
 use super::{mounts, named};
-use crate::exempt::remove_file;
+use crate::broker::PinnedFile;
+use crate::exempt::{self, remove_file};
 use crate::protocol::Job;
 
 /// Where these are links into /usr, no job names them, but executables and scripts do.
@@ -40,6 +41,8 @@ struct ViewKey {
 pub struct View {
     /// The folders, links and mount points are made here.
     skeleton: PathBuf,
+    /// The skeleton held open, and a path to it that works from inside the view too.
+    held_skeleton: PinnedFile,
     /// The skeleton again, read-only and with the mounts on it.
     root: PathBuf,
     /// A file on which another is mounted for a moment.
@@ -80,6 +83,7 @@ impl View {
         named("bind a file", mounts::bind("/dev/null".as_ref(), &spare_point))?;
         named("detach a mount", mounts::detach(&spare_point))?;
         let mut view = Self {
+            held_skeleton: PinnedFile::open(&skeleton)?,
             skeleton,
             root,
             spare_point,
@@ -92,6 +96,11 @@ impl View {
         view.step_in()?;
         view.step_out()?;
         Ok(view)
+    }
+
+    /// A link that is made below this path appears in the view.
+    pub fn writable_root(&self) -> &Path {
+        &self.held_skeleton.handle
     }
 
     fn step_in(&mut self) -> io::Result<()> {
@@ -154,6 +163,8 @@ impl View {
         for (path, target) in DEVICE_LINKS {
             layout.link(path.as_ref(), target.as_ref());
         }
+        layout.folder("/tmp".as_ref());
+        layout.folder("/var/tmp".as_ref());
         layout.link("/dev/shm".as_ref(), scratch);
         layout.finish()
     }
@@ -180,14 +191,14 @@ impl View {
     fn add(&self, path: &Path, entry: &Entry) -> io::Result<()> {
         let (place, point) = (below(&self.skeleton, path), below(&self.root, path));
         let mount = match entry {
-            Entry::Folder => return fs::create_dir_all(place),
+            Entry::Folder => return exempt::make_folders(&place),
             Entry::Link(target) => return symlink(target, place),
             Entry::Mount(mount) => mount,
         };
         if !mount.is_nested && mount.is_folder {
-            fs::create_dir_all(place)?;
+            exempt::make_folders(&place)?;
         } else if !mount.is_nested {
-            File::create(place)?;
+            exempt::write(&place, "")?;
         }
         let mut added = mounts::bind(path, &point);
         if added.is_ok() && !mount.is_writable {
@@ -218,7 +229,7 @@ impl View {
             Entry::Mount(mount) if mount.is_nested => Ok(()),
             Entry::Mount(mount) if !mount.is_folder => remove_file(&place),
             Entry::Link(_) => remove_file(&place),
-            _ => fs::remove_dir(place),
+            _ => exempt::remove_folder(&place),
         }
     }
 
