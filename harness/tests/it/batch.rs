@@ -217,3 +217,13 @@ fn a_source_that_was_seen_before_can_still_be_sanitized() {
     let run = batch(&folder, &requests, "-j 1");
     assert_eq!(answer(&run, "last")["verdict"], "AC", "{run}");
 }
+
+#[test]
+fn half_a_surrogate_pair_is_replaced_and_a_whole_one_is_kept() {
+    let source = r"echo '\ud83d\ude00 \\ud83d \ud83d'";
+    let cases = r#"[{"input": "", "answer": "😀 \\ud83d \ufffd"}]"#;
+    let line =
+        format!(r#"{{"id": 1, "language": "shell", "source": "{source}", "cases": {cases}}}"#);
+    let run = Folder::new().put("requests", line).judge("batch requests");
+    assert_eq!(answer(&run, 1)["verdict"], "AC", "{run}");
+}

@@ -307,11 +307,26 @@ fn a_statements_names_are_its_own_before_they_are_the_submissions() {
     all_pass(&batch(source, &tests, json!({"function": "sum", "setup": "k = 1"})));
     all_pass(&batch(CALC, &["assert add(1, 2) == 3"], json!({"shared_process": true})));
 
+    let rebinds = "def f():\n global f\n f = lambda: 2\n return 1";
+    all_pass(&batch(rebinds, &["assert f() == 1", "assert f() == 2"], json!({})));
+
     let two = ["assert True", "assert add(1, 2) == 3"];
     for top_level in ["import sys; sys.exit(0)", "import absent", "import os; os._exit(0)"] {
         assert_eq!(verdicts(&batch(&format!("{CALC}{top_level}"), &two, json!({}))), "RE RE");
     }
     assert_eq!(verdicts(&batch(CALC, &two, json!({"setup": "1 / 0"}))), "JE JE");
+}
+
+#[test]
+fn a_submission_may_run_under_pypy() {
+    if !has(&["python3", "pypy3"]) {
+        return;
+    }
+    for shared_process in [false, true] {
+        let more = json!({"language": "pypy", "time": "10s", "shared_process": shared_process});
+        let tests = ["assert add([1], [math.pi]) == [1, math.pi]", "assert add(1, 1) == 3"];
+        assert_eq!(verdicts(&batch(CALC, &tests, more)), "AC WA");
+    }
 }
 
 #[test]

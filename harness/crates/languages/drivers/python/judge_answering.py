@@ -40,10 +40,13 @@ class AnsweringPeer(Peer):
         self.printed_size = 0
         # What the tests' patches have replaced, by module and name.
         self.originals: dict[tuple[str, str], Any] = {}
+        # The functions and classes that the tester has looked up, and need not ask for again.
+        self.remembered: list[tuple[dict[str, Any], str, Any]] = []
         self.operations: dict[str, Any] = {
             "load": submission.load,
             "import": submission.import_module,
             "function": submission.function,
+            "global": self.global_name,
             "has file": submission.has_file,
             "show": self.show,
             "patch": self.patch,
@@ -51,6 +54,12 @@ class AnsweringPeer(Peer):
             "capture": lambda name: self.patch("sys", name, CapturedStream(name, self)),
             "seed": lambda state: import_module("random").setstate(state),
         }
+
+    def global_name(self, module: Any, name: str) -> Any:
+        value = getattr(module, name)
+        if callable(value):
+            self.remembered.append((vars(module), name, value))
+        return value
 
     def show(self, failure: BaseException | None) -> None:
         self.submission.show_forgiven()
@@ -77,9 +86,16 @@ class AnsweringPeer(Peer):
         else:
             self.printed.append((stream, [text]))
 
-    def take_printed(self) -> list[Any]:
-        printed, self.printed, self.printed_size = self.printed, [], 0
-        return [[stream, "".join(pieces)] for stream, pieces in printed]
+    def take_news(self) -> list[Any]:
+        news = []
+        if self.printed:
+            news = [[stream, "".join(pieces)] for stream, pieces in self.printed]
+            self.printed, self.printed_size = [], 0
+        for names, name, value in self.remembered:
+            if names.get(name) is not value:
+                self.remembered = []
+                return [*news, ["rebound", ""]]
+        return news
 
     def place_of(self, error: BaseException) -> str:
         place, trace = "", error.__traceback__

@@ -178,6 +178,12 @@ def describe(
             words.append(f"expected {expected}")
             report.update(expected=expected, returned=got or returned)
         lines = [(f"{call}: " if call else "") + ", ".join(words)] if words else []
+        # The framework's own comparison adds nothing to values that are shown whole.
+        if expected and "…" not in lines[0] and "..." not in lines[0] and "\n" in said:
+            _, separator, own_words = str(error).rpartition(" : ")
+            said = said.splitlines()[0] + (
+                clip(separator + own_words) if separator else ""
+            )
         if said != "AssertionError" or not lines:
             lines.append(said)
     if line:

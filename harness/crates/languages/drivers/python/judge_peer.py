@@ -1,8 +1,9 @@
 """One end of the connection between the tests and the submission.
 
 The two take turns. A message is its length in four bytes, and then the JSON list
-`[WHAT, PRINTED, CHANGES, VALUES, DROPPED]`. WHAT is `return`, `raise`, or an operation for the
-receiver to carry out, during which it may ask for operations of its own.
+`[WHAT, NEWS, CHANGES, VALUES, DROPPED]`. WHAT is `return`, `raise`, or an operation for the
+receiver to carry out, during which it may ask for operations of its own. NEWS has what the
+submission has printed, and whether it has rebound a global that the tester remembers.
 """
 
 # Whatever an operation raises belongs to the side that asked for it.
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 to_json = json.JSONEncoder(
     ensure_ascii=False, check_circular=False, separators=(",", ":")
 ).encode
-from_json = json.JSONDecoder(parse_constant=float).decode
+from_json = json.JSONDecoder(parse_constant=float).raw_decode
 
 
 class Disconnected(BaseException):
@@ -67,7 +68,6 @@ class Peer:
         self.mirrors = Mirrors(self.ask, is_tester)
         self.codec = Codec(self.mirrors, self.library_name, self.place_of)
         self.lock = RLock()
-        self.unread = bytearray()
         # To hash a proxy for a set, we may have to ask something in the middle of reading a message.
         self.messages_open = 0
         self.dropped: list[int] = []
@@ -78,10 +78,10 @@ class Peer:
     def place_of(self, error: BaseException) -> str:
         return ""
 
-    def take_printed(self) -> list[Any]:
+    def take_news(self) -> list[Any]:
         return []
 
-    def accept(self, what: str, printed: list[Any], has_changes: bool) -> None:
+    def accept(self, what: str, news: list[Any], has_changes: bool) -> None:
         """Is called for each message, before any of its values are read."""
 
     def carry_out(self, operation: str, values: list[Any]) -> Any:
@@ -92,7 +92,7 @@ class Peer:
 
     def send(self, what: str, values: list[Any]) -> None:
         packed = self.codec.pack(values, with_changes=not self.messages_open)
-        self.send_json([what, self.take_printed(), *packed])
+        self.send_json([what, self.take_news(), *packed])
 
     def send_json(self, message: list[Any]) -> None:
         body = to_json(message).encode(errors="surrogatepass")
@@ -103,29 +103,38 @@ class Peer:
         except OSError:
             raise Disconnected("ended") from None
 
-    def read_bytes(self, count: int) -> bytearray:
-        while len(self.unread) < count:
-            try:
-                more = read(self.socket, 1 << 16)
-            except OSError:
-                more = b""
-            if not more:
-                raise Disconnected("ended")
-            self.unread += more
-        taken = self.unread[:count]
-        del self.unread[:count]
-        return taken
+    def read_more(self) -> bytes:
+        try:
+            more = read(self.socket, 1 << 16)
+        except OSError:
+            more = b""
+        if not more:
+            raise Disconnected("ended")
+        return more
 
-    def receive(self) -> tuple[str, list[Any]]:
-        length = int.from_bytes(self.read_bytes(4), "little")
+    def read_message(self) -> bytes:
+        """As the two take turns, nothing can follow it."""
+        start = self.read_more()
+        while len(start) < 4:
+            start += self.read_more()
+        length = int.from_bytes(start[:4], "little")
         if self.is_tester and length > MAX_BYTES:
             raise Disconnected("too large")
-        body = self.read_bytes(length)
+        pieces, missing = [start[4:]], length + 4 - len(start)
+        while missing > 0:
+            pieces.append(self.read_more())
+            missing -= len(pieces[-1])
+        if missing < 0:
+            raise Disconnected("garbled")
+        return b"".join(pieces)
+
+    def receive(self) -> tuple[str, list[Any]]:
+        body = self.read_message()
         self.messages_open += 1
         try:
-            message = from_json(body.decode(errors="surrogatepass"))
-            what, printed, changes, encoded, dropped = message
-            self.accept(what, printed, bool(changes))
+            message, _ = from_json(body.decode(errors="surrogatepass"))
+            what, news, changes, encoded, dropped = message
+            self.accept(what, news, bool(changes))
             self.codec.apply_changes(changes)
             values = self.codec.decode_all(encoded)
             self.dropped += dropped

@@ -22,6 +22,8 @@ ALWAYS_WATCHED = ["builtins.input", "builtins.print", "builtins.open", "sys.stdi
 STREAMS = "stdout", "stderr"
 # With one of these in hand, the submission could read or change the tests.
 NEVER_LENT = types.CodeType, types.FrameType, types.ModuleType
+# With these it could rewrite what a mock has recorded.
+MOCK_CONTROLS = "configure_mock", "attach_mock", "reset_mock", "mock_add_spec"
 NAMEABLE = types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType
 
 
@@ -53,6 +55,8 @@ class RemoteSubmission(Peer):
         self.last_call: Call | None = None
         # What to call a proxy when a call of it is shown, by its `id`.
         self.labels: dict[int, str] = {}
+        # The submission's functions and classes, for as long as it has rebound none of them.
+        self.globals: dict[str, Any] = {}
 
     def watch(self, dotted_names: list[str]) -> None:
         for dotted in dotted_names:
@@ -102,7 +106,8 @@ class RemoteSubmission(Peer):
         if operation == "call":
             if self.last_call is None:
                 self.on_first_call()
-            values = tuple(map(self.files.hand_over, values))
+            if self.files.data:
+                values = tuple(map(self.files.hand_over, values))
             call = Call(self.label_of(values[0]), values[2:], values[1] or {})
             self.last_call = call
         try:
@@ -113,7 +118,7 @@ class RemoteSubmission(Peer):
             raise
         if call:
             call.result, self.last_call = [result], call
-        elif operation == "getattr" and self.mirrors.is_proxy(result):
+        elif operation in ("getattr", "global") and self.mirrors.is_proxy(result):
             self.labels[id(result)] = values[1]
         return result
 
@@ -133,12 +138,14 @@ class RemoteSubmission(Peer):
         self.obstacle = self.obstacle or why
         return CannotCross(why)
 
-    def accept(self, what: str, printed: list[Any], has_changes: bool) -> None:
+    def accept(self, what: str, news: list[Any], has_changes: bool) -> None:
         if what in ("too large", "too deep"):
             raise Disconnected(what)
-        for stream, text in printed:
-            if stream in STREAMS and type(text) is str:
-                getattr(sys, stream).write(text)
+        for topic, text in news:
+            if topic == "rebound":
+                self.globals.clear()
+            elif topic in STREAMS and type(text) is str:
+                getattr(sys, topic).write(text)
         if has_changes and self.last_call and self.messages_open == 1:
             self.last_call.keep_arguments()
 
@@ -198,7 +205,8 @@ class RemoteSubmission(Peer):
         if type(name) is not str:
             raise Disconnected("garbled")
         if operation == "getattr":
-            is_public = not name.startswith("_") or name in ("__name__", "__doc__")
+            is_hidden = name.startswith("_") or name in MOCK_CONTROLS
+            is_public = not is_hidden or name in ("__name__", "__doc__")
         else:
             is_public = False
         if not is_public and (is_dunder(name) or not self.is_of_tests(target)):
@@ -208,6 +216,12 @@ class RemoteSubmission(Peer):
 
     def load(self) -> Any:
         return self.ask("load")
+
+    def global_name(self, module: Any, name: str) -> Any:
+        value = self.ask("global", module, name)
+        if callable(value):
+            self.globals[name] = value
+        return value
 
     def import_module(self, name: str, is_only_one: bool) -> Any:
         return self.ask("import", name, is_only_one)

@@ -20,7 +20,7 @@ from types import ModuleType
 from judge_failures import describe, failed_line, shown, text_of
 from judge_files import STATEMENTS_MODULE, SuiteFiles
 from judge_loading import Submission, flush_printed, show, take_standard_streams
-from judge_modules import BrokenSuite, SubmissionFinder, is_standard_module
+from judge_modules import BrokenSuite, SubmissionFinder, is_standard_module, names_used
 from judge_proxies import CannotCross, is_dunder
 from judge_remote import RemoteSubmission
 
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
+PASSED = {"report": {"outcome": "passed"}}
+PASSED_LINE = to_json(PASSED)
 LOSSES = {
     "ended": ("ended", "the program ended before the test did"),
     "garbled": ("error", "the program wrote to the connection with the tests"),
@@ -57,11 +59,16 @@ class Tester:
             self.submission = Submission(*sys.argv[2:6])
         else:
             self.submission = self.remote = RemoteSubmission(
-                partner, self.files, lambda: self.tell("called")
+                partner, self.files, self.tell_of_call
             )
 
+    def tell_of_call(self) -> None:
+        if self.request.get("tells_of_calls"):
+            self.tell("called")
+
     def tell(self, message: Any) -> None:
-        line = memoryview(to_json(message).encode(errors="replace") + b"\n")
+        text = PASSED_LINE if message == PASSED else to_json(message)
+        line = memoryview(text.encode(errors="replace") + b"\n")
         while line:
             line = line[os.write(self.judge, line) :]
 
@@ -145,9 +152,13 @@ class SubmissionNames(dict[str, object]):
             return value
         if name in vars(builtins):
             return vars(builtins)[name]
+        if tester.remote and name in tester.remote.globals:
+            return tester.remote.globals[name]
         if is_standard_module(name):
             return import_module(name)
         try:
+            if tester.remote:
+                return tester.remote.global_name(self.module, name)
             return getattr(self.module, name)
         except AttributeError:
             raise KeyError(name) from None
@@ -172,6 +183,16 @@ class Statements:
                 f"the {name[1:-1]} is not valid Python: {error}"
             ) from None
 
+    def execute(self, code: Any) -> None:
+        # PyPy ignores a module's own built-ins, so there the names are looked up beforehand.
+        if sys.implementation.name != "cpython":
+            for name in names_used(code) - self.names.keys():
+                try:
+                    self.names[name] = self.names["__builtins__"][name]
+                except (KeyError, ImportError):
+                    continue
+        exec(code, self.names)
+
     def start(self) -> None:
         tester, remote = self.tester, self.tester.remote
         source = tester.request.get("setup") or ""
@@ -181,7 +202,7 @@ class Statements:
             remote.start_test()
             self.follow_patches(remote, source)
         try:
-            exec(setup, self.names)
+            self.execute(setup)
         except Exception as error:
             if remote.was_asked if remote else tester.raised_at(error) is not None:
                 raise
@@ -209,7 +230,7 @@ class Statements:
             remote.start_test()
             self.follow_patches(remote, statement)
         try:
-            exec(code, self.names)
+            self.execute(code)
         except BaseException as error:
             return self.tester.report(error)
         return self.tester.report(None)
@@ -350,7 +371,7 @@ def main() -> None:
     tester = Tester(judge, partner, json.loads(lines.readline()))
     tests = Suite(tester) if tester.files.folder else Statements(tester)
     for line in lines:
-        command = json.loads(line)
+        command = json.loads(line.decode())
         if "run" in command:
             reply = {"report": tests.run(command["run"])}
         else:

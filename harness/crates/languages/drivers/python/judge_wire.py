@@ -209,6 +209,11 @@ class Codec:
         # To take it apart would need as much memory again.
         if type(value) in SIZED and len(value) > room:
             raise TooLarge
+        if (
+            type(value) in (bytes, bytearray)
+            and len(value) > room * CHARACTERS_PER_VALUE
+        ):
+            raise TooLarge
         if isinstance(kind, Mutable):
             shared = self.share_new(name, value)
             header = self.encode_all(kind.header(value), depth)
@@ -349,6 +354,8 @@ class Codec:
 
     def decode_exception(self, number: int, encoded_class: Any, *parts: Any) -> Any:
         [cls] = self.decode_all([encoded_class])
+        if not issubclass(cls, BaseException):
+            raise TypeError("not an exception")
         arguments, attributes, [cause] = map(self.decode_all, parts[:3])
         built_in: Any = next(
             base
@@ -356,8 +363,6 @@ class Codec:
             if base.__module__ == "builtins" and type(base) is type
         )
         error = built_in.__new__(cls, *arguments)
-        if not isinstance(error, BaseException):
-            raise TypeError("not an exception")
         try:
             built_in.__init__(error, *arguments)
         except TypeError:

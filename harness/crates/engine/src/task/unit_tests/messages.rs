@@ -26,6 +26,8 @@ pub struct Opening<'a> {
     pub function: Option<&'a str>,
     /// Whether the submission is a reference, so that all which it does is what the tests mean.
     pub is_proof: bool,
+    /// Whether the judge wants [`Reply::Called`].
+    pub tells_of_calls: bool,
 }
 
 #[derive(Serialize)]

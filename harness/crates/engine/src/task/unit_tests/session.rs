@@ -115,6 +115,8 @@ impl<'a> Session<'a> {
             working_folder: Some(&working_folder),
             function: tests.function.as_deref(),
             is_proof: run.prepared.is_proving_suite,
+            // Of several tests, one that ends the runner is run again by itself.
+            tells_of_calls: count == 1,
             ..Opening::default()
         };
         let (folder, size);
