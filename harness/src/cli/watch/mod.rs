@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use judge_base::Exit;
 use judge_engine::{Event, Judge, Submission};
-use judge_model::{Case, CaseFile, Problem, Program, Source, SubmissionResult, Verdict};
+use judge_model::{Case, CaseFile, Prelude, Problem, Program, Source, SubmissionResult, Verdict};
 
 pub use self::sources::SavedSources;
 use self::stamps::WatchedPaths;
@@ -88,6 +88,12 @@ impl WatchState {
             self.watched.add(&problem.meta.root);
             let stored = case_files(problem).filter_map(CaseFile::path);
             for path in stored.filter(|path| !loader.is_unpacked(path)) {
+                self.watched.add(path);
+            }
+            for (_, path) in problem.rules.task.suite().iter().flat_map(|suite| &suite.files) {
+                self.watched.add(path);
+            }
+            if let Some(Prelude::File(path)) = &problem.rules.prelude {
                 self.watched.add(path);
             }
             for path in &problem.meta.editor_files {
