@@ -142,13 +142,12 @@ fn a_kill_from_outside_is_told_from_the_programs_own() {
 #[test]
 fn a_cache_emptied_during_a_run_is_no_verdict() {
     let folder = Folder::with_case();
-    let source = r#"while [ -e "$0" ]; do sleep 0.05; done; echo 4"#;
+    let pause = format!("4.0{}", std::process::id());
+    let source = format!("sleep {pause}; echo 4");
     let mut command = folder.put("a.sh", source).command("run a.sh --time 100s --json -");
     command.env("XDG_CACHE_HOME", folder.path("cache"));
     let judge = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    eventually("the program starts", || {
-        is_running(folder.path("cache/judge/entries").to_str().unwrap())
-    });
+    eventually("the program starts", || is_running(&pause));
     std::fs::remove_dir_all(folder.path("cache")).unwrap();
     Run::from(judge.wait_with_output().unwrap()).exits(3).gets("JE");
 }
