@@ -14,11 +14,23 @@ function titled(node, title) {
   return node;
 }
 
-// `shares` are marks from 0 to 1.
-function spreadChart(chartWidth, shares) {
-  const bins = Array(10).fill(0);
-  for (const share of shares) bins[Math.max(0, Math.min(9, Math.floor(share * 10)))] += 1;
-  const range = (at) => `${at * 10}–${at === 9 ? 100 : at * 10 + 9}%`;
+// Ten bins of marks from 0 to 1: how many each holds, where it starts, and what it covers.
+function shareBins(shares) {
+  const counts = Array(10).fill(0);
+  // As floating point has it, 2.4 of 3 is a hair below 80%.
+  for (const share of shares) counts[Math.max(0, Math.min(9, Math.floor(share * 10 + 1e-9)))] += 1;
+  return { counts, start: (at) => `${at * 10}%`, range: (at) => `${at * 10}–${at === 9 ? 100 : at * 10 + 9}%` };
+}
+
+// Ten bins from the lowest score to the highest.
+function rawBins(scores) {
+  const [low, high] = scores.length ? [Math.min(...scores), Math.max(...scores)] : [0, 0];
+  const span = high - low || 1;
+  const start = (at) => (low + (span * at) / 10).toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+  return { counts: shareBins(scores.map((score) => (score - low) / span)).counts, start, range: (at) => `${start(at)}+` };
+}
+
+function spreadChart(chartWidth, { counts: bins, start, range }) {
   const label = bins.map((count, at) => `${range(at)}: ${count}`).join(", ");
   const chart = shape("svg", { viewBox: `0 0 ${chartWidth} 150`, role: "img", "aria-label": label });
   const step = chartWidth / 10;
@@ -28,7 +40,7 @@ function spreadChart(chartWidth, shares) {
     chart.append(
       shape("rect", { class: "bar", x: at * step + 4, y: 130 - height, width: step - 8, height, rx: 2 }),
       shape("text", { ...centred, y: 126 - height }, count || ""),
-      shape("text", { ...centred, y: 145 }, step < 52 ? `${at * 10}%` : range(at)),
+      shape("text", { ...centred, y: 145 }, step < 52 ? start(at) : range(at)),
     );
   });
   chart.append(shape("line", { class: "rule", x1: 0, x2: chartWidth, y1: 130, y2: 130 }));

@@ -35,8 +35,9 @@ function sheetParts(sheet) {
     return `${name}: ${verdict}, ${rounded(score)} of ${rounded(max_score)}${reason}\n`;
   };
   const failures = sheet.cases.filter(([, verdict]) => isFailure(verdict)).map((run) => ({ sheet, run }));
+  const mark = sheet.excused ? "excused" : `${rounded(sheet.score)}${sheet.max ? ` of ${rounded(sheet.max)}` : ""}`;
   return [
-    make("p", {}, tag(sheet.verdict), ` ${MEANINGS[sheet.verdict]}, ${rounded(sheet.score)}${sheet.max ? ` of ${rounded(sheet.max)}` : ""}`),
+    make("p", {}, tag(sheet.verdict), ` ${MEANINGS[sheet.verdict]}, ${mark}`),
     ...block("Adjusted by the teacher", sheet.adjustment),
     ...block("File", sheet.submission),
     ...block("Why", sheet.message),
@@ -50,7 +51,7 @@ const showSheet = (sheet) => openDetail(`${sheet.owner.name} · ${problems[sheet
 
 function showStudent(row) {
   const section = (sheet) => [make("h2", { className: "problem" }, problems[sheet.problem]), ...sheetParts(sheet)];
-  openDetail(row.name, ...block("Adjusted by the teacher", row.adjustments), ...row.sheets.flatMap(section));
+  openDetail(row.name, ...block("Remark", row.remark), ...block("Adjusted by the teacher", row.adjustments), ...row.sheets.flatMap(section));
 }
 
 function showFailers(problem, id) {

@@ -9,7 +9,7 @@ const { people, sheets, texts } = JSON.parse(byId("data").textContent);
 const headers = [...byId("board").tHead.rows[0].cells];
 const problems = headers.slice(2).map((cell) => cell.textContent);
 const rows = [...byId("board").tBodies[0].rows].map((node, at) => {
-  const row = { ...people[at], node, name: node.cells[0].textContent, sheets: [] };
+  const row = { ...people[at], node, name: node.cells[0].firstChild.textContent, sheets: [] };
   row.searched = plain(`${row.name} ${row.other_names}`);
   node.cells[0].firstChild.onclick = () => showStudent(row);
   return row;
@@ -20,6 +20,8 @@ for (const sheet of sheets) {
   sheet.verdicts = new Set([sheet.verdict, ...shownVerdicts(sheet)]);
   sheet.owner.node.cells[sheet.problem + 2].firstChild.onclick = () => showSheet(sheet);
 }
+// Raw scores have no maximum.
+const isRaw = sheets.every((sheet) => !sheet.max);
 
 // The verdict in each of a submission's cells. One that never ran shows why in all of them.
 function shownVerdicts(sheet) {
@@ -113,7 +115,7 @@ function drawFailed(shown) {
 }
 
 function drawFigures(shown) {
-  const totals = shown.filter((row) => !row.excused).map((row) => row.total).sort((a, b) => a - b);
+  const totals = shown.filter((row) => row.counted).map((row) => row.total).sort((a, b) => a - b);
   const average = (numbers) => (numbers.length ? rounded(numbers.reduce((a, b) => a + b) / numbers.length) : "–");
   const figures = {
     Shown: `${shown.length} of ${rows.length}`,
@@ -122,6 +124,7 @@ function drawFigures(shown) {
     Median: totals.length ? rounded(median(totals)) : "–",
     "Full marks": shown.filter((row) => row.max > 0 && row.total >= row.max).length,
   };
+  if (isRaw) ["Out of", "Full marks"].forEach((name) => delete figures[name]);
   const card = ([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value));
   byId("figures").replaceChildren(...Object.entries(figures).map(card));
 }
@@ -134,7 +137,9 @@ function applyFilter() {
   }
   const shown = visibleRows();
   drawFigures(shown);
-  byId("spread").replaceChildren(spreadChart(byId("spread").clientWidth, shown.filter((row) => !row.excused).map((row) => (row.max ? row.total / row.max : 0))));
+  const counted = shown.filter((row) => row.counted);
+  const bins = isRaw ? rawBins(counted.map((row) => row.total)) : shareBins(counted.map((row) => (row.max ? row.total / row.max : 0)));
+  byId("spread").replaceChildren(spreadChart(byId("spread").clientWidth, bins));
   drawFailed(shown);
   drawGrid();
   drawUsage();

@@ -18,7 +18,7 @@ use crate::targets::Loader;
 #[command(mut_arg("csv", |flag| flag.help("Save the pairs as a spreadsheet")))]
 pub struct SimilarArgs {
     /// A folder or zip with a folder or file for each student, or the download from Moodle, Canvas,
-    /// Blackboard or Gradescope
+    /// Blackboard, Brightspace or Gradescope
     class: PathBuf,
     /// A problem, or just a name such as ex1 that the students' files are called by
     /// [default: the problems of judge.toml, or one program for each student]

@@ -3,8 +3,8 @@
 use judge_base::text;
 use judge_model::{Gradebook, GradebookRow, Report, SubmissionResult, Verdict, show_score};
 
-use super::near_misses;
 use super::style::{self, BAD, BOLD, DIM, WARNING, pad, paint};
+use super::{near_misses, terminal};
 
 const NAME_COLUMNS: usize = 32;
 
@@ -68,10 +68,16 @@ fn remarks(graded: &SubmissionResult) -> Vec<String> {
     if let Some(case) = graded.cases.iter().find(|case| case.close) {
         lines.push(format!("close to the time limit on {}", case.name));
     }
+    lines.extend(terminal::partial_credit(graded));
+    lines.retain(|line| !line.is_empty());
+    lines
+}
+
+fn result_remarks(graded: &SubmissionResult) -> Vec<String> {
     let style = if graded.judge_failed() { BAD } else { WARNING };
     let who = paint(style, text::inline(format!("{}, {}:", graded.who(), graded.problem)));
-    let lines = lines.iter().filter(|line| !line.is_empty());
-    lines.map(|line| format!("{who} {}", text::clip(&text::inline(line), 300))).collect()
+    let line = |line: &String| format!("{who} {}", text::clip(&text::inline(line), 300));
+    remarks(graded).iter().map(line).collect()
 }
 
 /// What the teacher should know of a student, beyond their results.
@@ -97,13 +103,17 @@ fn student_remarks(row: &GradebookRow) -> Vec<String> {
     let who = paint(WARNING, text::inline(format!("{}:", row.name)));
     let mut lines = Vec::from_iter(remark_on_student(row).map(|remark| format!("{who} {remark}")));
     if !row.student.is_some_and(|student| student.absent) {
-        lines.extend(row.marks.iter().flat_map(|mark| remarks(mark.graded)));
+        lines.extend(row.marks.iter().flat_map(|mark| result_remarks(mark.graded)));
     }
     lines
 }
 
+pub(super) fn counts_for_mean(row: &GradebookRow) -> bool {
+    !row.is_excused() && !row.is_in_doubt()
+}
+
 fn summary(book: &Gradebook) -> String {
-    let counted = book.rows.iter().filter(|row| !row.is_excused() && !row.is_in_doubt());
+    let counted = book.rows.iter().filter(|row| counts_for_mean(row));
     let mut totals: Vec<_> = counted.map(GradebookRow::total).collect();
     totals.sort_by(f64::total_cmp);
     let (count, most) =
@@ -124,15 +134,21 @@ fn summary(book: &Gradebook) -> String {
     )
 }
 
-pub fn results(report: &Report) -> String {
-    let book = Gradebook::of(report);
+/// All that is said below the table: the advice, the remarks on students, and the adjustments.
+/// The page of a class shows the same lines.
+pub(super) fn commentary(report: &Report, book: &Gradebook) -> [Vec<String>; 3] {
     let remarks = book.rows.iter().flat_map(student_remarks).collect();
     let adjustments = book.rows.iter().flat_map(|row| {
         let line = |line| text::inline(format!("{}, {line}", row.name));
         row.adjustment_lines().into_iter().map(line)
     });
-    let advice = near_misses::advice(&report.results);
-    let sections = [table(&book), remarks, adjustments.collect(), advice, vec![summary(&book)]];
+    [near_misses::advice(&report.results), remarks, adjustments.collect()]
+}
+
+pub fn results(report: &Report) -> String {
+    let book = Gradebook::of(report);
+    let [advice, remarks, adjustments] = commentary(report, &book);
+    let sections = [table(&book), remarks, adjustments, advice, vec![summary(&book)]];
     sections
         .iter()
         .filter(|lines| !lines.is_empty())

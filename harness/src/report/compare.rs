@@ -186,6 +186,13 @@ impl StandingsView<'_> {
     }
 }
 
+/// Whether there were cases with no answer, and the outputs on them were alike.
+pub(super) fn all_agree(results: &[SubmissionResult], standings: &Standings) -> bool {
+    let unchecked =
+        results.iter().filter(|graded| graded.verdict == Verdict::Skip && graded.as_expected);
+    unchecked.count() > 1 && standings.disagreements.is_empty()
+}
+
 /// `was_timed` says that the user asked for speed ratios, so their absence needs explaining.
 pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed: bool) -> String {
     let labels: Vec<_> = results.iter().map(|graded| graded.submission.as_str()).collect();
@@ -208,10 +215,8 @@ pub fn standings(results: &[SubmissionResult], standings: &Standings, was_timed:
         }
         None => Vec::new(),
     };
-    let unchecked =
-        results.iter().filter(|graded| graded.verdict == Verdict::Skip && graded.as_expected);
     let mut agreement = Vec::new();
-    if unchecked.count() > 1 && standings.disagreements.is_empty() {
+    if all_agree(results, standings) {
         agreement.push("on the cases with no answer, all outputs agree".to_owned());
     }
     let sections = [

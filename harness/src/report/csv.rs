@@ -10,6 +10,8 @@ use judge_model::{
     SubmissionResult, Verdict, show_score,
 };
 
+use super::terminal;
+
 /// Without a byte order mark, Excel reads the file in the system's old code page.
 const BOM: &str = "\u{feff}";
 const PAIR_TITLES: &str = r#""problem","a","b","score""#;
@@ -123,12 +125,20 @@ fn reasons(row: &GradebookRow) -> String {
 }
 
 fn reason(graded: &SubmissionResult) -> Option<String> {
-    if graded.verdict == Verdict::Ac && graded.note.is_empty() && graded.is_success() {
+    let credit = terminal::partial_credit(graded);
+    if graded.verdict == Verdict::Ac
+        && graded.note.is_empty()
+        && graded.is_success()
+        && credit.is_none()
+    {
         return None;
     }
     let mut reason = format!("{}: {}", graded.problem, graded.verdict);
     if graded.failures().next().is_some() {
-        reason += &format!(", passed {} of {}", graded.passed(), graded.cases.len());
+        reason += &format!(", passed {}", graded.passed_in_words());
+    }
+    if let Some(credit) = credit {
+        reason += &format!(", {credit}");
     }
     if let Some(shortfall) = graded.shortfall() {
         reason += &format!(", not as expected: {shortfall}");

@@ -5,6 +5,12 @@ use std::time::{Duration, Instant};
 use similar::ChangeTag;
 use similar::algorithms::{Capture, Replace, myers};
 
+/// Spells out the spacing at the end of a line, as it may be the fault.
+fn with_visible_end(line: &str) -> String {
+    let kept = line.trim_end_matches([' ', '\t']);
+    format!("{kept}{}", line[kept.len()..].replace(' ', "·").replace('\t', "\\t"))
+}
+
 /// `Delete` marks a line of the answer, and `Insert` one of the output.
 pub fn lines(expected: &str, output: &str) -> Vec<(ChangeTag, String)> {
     let [old, new] = [expected, output].map(|text| Vec::from_iter(text.split_inclusive('\n')));
@@ -15,7 +21,11 @@ pub fn lines(expected: &str, output: &str) -> Vec<(ChangeTag, String)> {
         myers::diff_deadline_raw(&mut edits, &old, 0..old.len(), &new, 0..new.len(), deadline);
     let edits = edits.into_inner().into_ops();
     let changes = edits.iter().flat_map(|edit| edit.iter_changes(&old, &new));
-    changes.map(|change| (change.tag(), change.value().trim_end_matches('\n').to_owned())).collect()
+    let shown = |tag, line: &str| match (tag, line.trim_end_matches('\n')) {
+        (ChangeTag::Equal, line) => (tag, line.to_owned()),
+        (_, line) => (tag, with_visible_end(line)),
+    };
+    changes.map(|change| shown(change.tag(), change.value())).collect()
 }
 
 #[cfg(test)]
@@ -29,6 +39,7 @@ mod tests {
             ("abc", "bcd", "-a b c+d"),
             ("abc", "xyc", "-a-b+x+y c"),
             ("", "a", "+a"),
+            ("a ", " \t", "-a  +\\t"),
         ] {
             let [answer, output] = [answer, output]
                 .map(|text| text.chars().flat_map(|c| [c, '\n']).collect::<String>());

@@ -15,7 +15,7 @@ use judge_model::{
 };
 use serde::Serialize;
 
-use super::{diff, review_page, similar};
+use super::{class, diff, review_page, similar, style, terminal};
 
 const START: &str = "<!doctype html>\n<!-- judge report -->";
 
@@ -49,6 +49,7 @@ struct PageResult<'a> {
     verdict: Verdict,
     score: f64,
     max: f64,
+    excused: bool,
     message: String,
     limits: LimitsInfo,
     subtasks: &'a [SubtaskResult],
@@ -63,30 +64,94 @@ struct PageResult<'a> {
 struct PageRow {
     total: f64,
     max: f64,
-    excused: bool,
+    /// Whether the total counts in the class's figures.
+    counted: bool,
     adjustments: String,
+    remark: Option<String>,
     /// What else the search finds the student by.
     other_names: String,
 }
 
 fn page_row(row: &GradebookRow) -> PageRow {
+    let mut other_names = vec![row.name];
+    if let Some(student) = row.student {
+        other_names.extend(
+            [&student.id, &student.email]
+                .into_iter()
+                .chain(&student.other_names)
+                .map(String::as_str),
+        );
+    }
     PageRow {
         total: row.total(),
         max: row.max_total(),
-        excused: row.is_excused(),
+        counted: class::counts_for_mean(row),
+        remark: class::remark_on_student(row),
         adjustments: text::visible(row.adjustment_lines().join("\n")),
-        other_names: format!("{} {}", row.name, row.student.map_or("", |student| &student.id)),
+        other_names: text::inline(other_names.join(" ")),
     }
 }
 
-fn shown_name(row: &GradebookRow) -> String {
-    text::inline(row.student.map_or(row.name, |student| student.display_name()))
+/// Each row's name as a person would use it. Those who share one get their ID or address too.
+fn shown_names(book: &Gradebook) -> Vec<String> {
+    let students = || book.rows.iter().filter_map(|row| row.student);
+    let mut bearers = HashMap::<_, usize>::new();
+    for student in students() {
+        *bearers.entry(student.display_name()).or_default() += 1;
+    }
+    let shown = |row: &GradebookRow| {
+        let Some(student) = row.student else { return text::inline(row.name) };
+        let name = student.display_name();
+        if bearers[name] == 1 {
+            return text::inline(name);
+        }
+        let detail = [&student.id, &student.email].into_iter().find(|detail| !detail.is_empty());
+        text::inline(format!("{name} ({})", detail.unwrap_or(&student.name)))
+    };
+    book.rows.iter().map(shown).collect()
+}
+
+/// The short words beside a name on the scoreboard.
+fn row_flags(row: &GradebookRow) -> Vec<&'static str> {
+    let is_close = row.marks.iter().any(|mark| mark.graded.cases.iter().any(|case| case.close));
+    let flags = [
+        (row.student.is_some_and(|student| student.late), "late"),
+        (!row.is_final(), "not final"),
+        (is_close, "close to the limit"),
+    ];
+    flags.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect()
+}
+
+fn case_message(case: &CaseResult) -> String {
+    let mut message = case.message.clone();
+    if let Some(credit) = case.credit {
+        message += &format!("\nthe checker gave {credit}");
+    }
+    if case.close {
+        message += "\nclose to the time limit; another machine may judge it otherwise";
+    }
+    message.trim_start_matches('\n').into()
+}
+
+/// Why a result is what it is, with what the terminal remarks on it.
+fn result_message(graded: &SubmissionResult) -> String {
+    let mut lines = vec![graded.note.clone(), graded.shortfall().unwrap_or_default().into()];
+    lines.push(graded.message.clone());
+    if !graded.is_final() {
+        lines.push("the judge failed, so the mark is not final".into());
+    }
+    lines.extend(terminal::partial_credit(graded));
+    let close = graded.cases.iter().filter(|case| case.close);
+    lines.extend(close.map(|case| format!("close to the time limit on {}", case.name)));
+    lines.retain(|line| !line.is_empty());
+    text::visible(lines.join("\n").trim())
 }
 
 fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
     let mut parts = Vec::new();
-    if case.detail.is_some() || !case.message.is_empty() {
-        parts.push(texts.id(&case.message));
+    let message = case_message(case);
+    if case.detail.is_some() || !message.is_empty() {
+        parts.push(texts.id(&message));
     }
     if let Some(Detail { input, expected, output, stderr, dialogue, again }) =
         case.detail.as_deref()
@@ -110,7 +175,6 @@ fn page_result<'a>(
     case_names: &[&Arc<str>],
     texts: &mut TextTable,
 ) -> PageResult<'a> {
-    let unmet = graded.shortfall().unwrap_or_default();
     let own: HashMap<_, _> = graded.cases.iter().map(|case| (&case.name, case)).collect();
     let cases = case_names.iter().map(|name| match own.get(name) {
         Some(case) => page_case(case, texts),
@@ -126,7 +190,8 @@ fn page_result<'a>(
         verdict: graded.verdict,
         score: graded.score,
         max: graded.max_score,
-        message: text::visible(format!("{}\n{unmet}\n{}", graded.note, graded.message).trim()),
+        excused: graded.is_excused(),
+        message: result_message(graded),
         limits: graded.limits,
         subtasks: &graded.subtasks,
         adjustment: graded.adjustment.as_ref().map_or(String::new(), |change| {
@@ -200,6 +265,15 @@ impl HtmlPage<'_> {
         if problems.is_empty() { "Results".into() } else { text::some_of(&problems, 60) }
     }
 
+    /// What the terminal says below the table of a class.
+    fn commentary(&self) -> Vec<String> {
+        if !matches!(self.report.kind, ReportKind::Class { .. }) {
+            return Vec::new();
+        }
+        let lines = class::commentary(self.report, &self.book).concat();
+        lines.iter().map(|line| style::without_colours(line)).collect()
+    }
+
     fn remarks(&self) -> Vec<String> {
         let report = self.report;
         let mut remarks: Vec<_> =
@@ -217,8 +291,13 @@ impl HtmlPage<'_> {
     }
 }
 
-fn score(score: &f64) -> String {
-    show_score(*score)
+/// A mark on the scoreboard. As in the terminal, `*` follows one that the teacher changed.
+fn mark(graded: &SubmissionResult) -> String {
+    if graded.is_excused() {
+        return "excused".into();
+    }
+    let is_changed = graded.score != graded.judged_score();
+    format!("{}{}", show_score(graded.score), if is_changed { "*" } else { "" })
 }
 
 pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {

@@ -6,10 +6,12 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 use judge_base::{Size, show_millis, text};
-use judge_model::{Finding, Level, Report, Standings, SubmissionResult, Verdict, show_score};
+use judge_model::{
+    CaseResult, Finding, Level, Report, Standings, SubmissionResult, Verdict, show_score,
+};
 
 use super::style::short_names;
-use super::{style, terminal, verify};
+use super::{compare, style, terminal, verify};
 
 struct ReviewRow<'a> {
     /// The result's place in the report.
@@ -59,8 +61,46 @@ impl ReviewRow<'_> {
         }
     }
 
-    fn time_share(&self) -> f64 {
-        self.graded.max_cpu_ms() / self.graded.limits.time_ms.max(1.0)
+    /// With no answer to check it by, the terminal too shows a question mark.
+    fn verdict(&self) -> &'static str {
+        let is_unchecked = self.graded.verdict == Verdict::Skip && self.graded.as_expected;
+        if is_unchecked { "?" } else { self.graded.verdict.code() }
+    }
+
+    /// The cases that were not run after a failure might have added to the score.
+    fn score(&self) -> String {
+        let is_unrun = |case: &CaseResult| case.verdict == Verdict::Skip && !case.has_run();
+        let was_stopped = self.graded.has_run() && self.graded.cases.iter().any(is_unrun);
+        format!("{}{}", if was_stopped { "at least " } else { "" }, show_score(self.graded.score))
+    }
+
+    fn timed_out(&self) -> impl Iterator<Item = &CaseResult> {
+        self.graded.cases.iter().filter(|case| case.verdict == Verdict::Tle)
+    }
+
+    fn has_timed_out(&self) -> bool {
+        self.timed_out().next().is_some()
+    }
+
+    /// How full the bar of time is. A program that sleeps runs out of time with hardly any CPU.
+    fn time_percent(&self) -> f64 {
+        let share = self.graded.max_cpu_ms() / self.graded.limits.time_ms.max(1.0);
+        if self.has_timed_out() { 100.0 } else { (100.0 * share).round().min(100.0) }
+    }
+
+    fn time(&self) -> String {
+        let (cpu, limit) = (self.graded.max_cpu_ms(), self.graded.limits.time_ms);
+        let waited = self.timed_out().map(|case| case.wall_ms).reduce(f64::max);
+        match waited {
+            Some(wall) if cpu < limit => {
+                format!(
+                    "stopped after {} by the clock, with {} of CPU",
+                    show_millis(wall),
+                    show_millis(cpu)
+                )
+            }
+            _ => format!("{} of {}", show_millis(cpu), show_millis(limit)),
+        }
     }
 
     fn verdict_on(&self, case: &str) -> Verdict {
@@ -74,6 +114,10 @@ impl ReviewRow<'_> {
 }
 
 impl ReviewPage<'_> {
+    fn all_agree(&self) -> bool {
+        self.standings.is_some_and(|standings| compare::all_agree(&self.report.results, standings))
+    }
+
     /// The short name of the submission with this label.
     fn name(&self, label: &str) -> &str {
         let mut rows = self.tables.iter().flat_map(|table| &table.rows);

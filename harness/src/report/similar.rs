@@ -1,13 +1,13 @@
 //! The pairs that `similar` found: in the terminal, and as a page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use anyhow::Result;
 use askama::Template;
 use judge_base::text;
 use judge_class::similar::GROUP_SCORE;
-use judge_model::{MatchedLines, SimilarPair, Similarity};
+use judge_model::{ComparedSource, MatchedLines, SimilarPair, Similarity};
 
 use super::style::{self, BOLD, DIM, pad, paint};
 
@@ -56,6 +56,8 @@ struct MarkedLine<'a> {
     text: &'a str,
     /// The number of the match that holds this line, counted from 1.
     mark: Option<usize>,
+    /// The name of the file that starts with this line.
+    file: Option<&'a str>,
 }
 
 struct PairView<'a> {
@@ -71,12 +73,29 @@ struct SimilarityPage<'a> {
     views: Vec<PairView<'a>>,
 }
 
+impl SimilarityPage<'_> {
+    /// The problems that have pairs, in natural order.
+    fn problems(&self) -> Vec<String> {
+        let distinct: HashSet<_> = self.views.iter().map(|view| &*view.pair.problem).collect();
+        let mut problems: Vec<_> = distinct.into_iter().map(text::inline).collect();
+        problems.sort_by(|a, b| text::natural(a, b));
+        problems
+    }
+}
+
 fn marked<'a>(
-    source: &'a str,
+    source: Option<&'a ComparedSource>,
     matches: &[MatchedLines],
     side: fn(&MatchedLines) -> (u32, u32),
 ) -> Vec<MarkedLine<'a>> {
-    let mut lines: Vec<_> = source.lines().map(|text| MarkedLine { text, mark: None }).collect();
+    let Some(source) = source else { return Vec::new() };
+    let mut lines: Vec<_> =
+        source.text.lines().map(|text| MarkedLine { text, mark: None, file: None }).collect();
+    for (name, first) in &source.files {
+        if let Some(line) = lines.get_mut(first.saturating_sub(1)) {
+            line.file = Some(name);
+        }
+    }
     for (number, (first, last)) in (1..).zip(matches.iter().map(side)) {
         for line in lines.iter_mut().take(last as usize).skip(first.saturating_sub(1) as usize) {
             line.mark = Some(number);
@@ -89,12 +108,11 @@ pub fn write_page(similarity: &Similarity, notes: &[String], to: &mut dyn Write)
     let sources: HashMap<_, _> = similarity
         .compared_sources
         .iter()
-        .map(|source| ((&source.problem, &source.student), &source.text))
+        .map(|source| ((&source.problem, &source.student), source))
         .collect();
     let mut views = Vec::new();
     for pair in similarity.pairs.iter().filter(|pair| !pair.matches.is_empty()) {
-        let source =
-            |student| sources.get(&(&pair.problem, student)).map_or("", |text| text.as_str());
+        let source = |student| sources.get(&(&pair.problem, student)).copied();
         let sides = [
             (&*pair.a, marked(source(&pair.a), &pair.matches, |both| both.a)),
             (&*pair.b, marked(source(&pair.b), &pair.matches, |both| both.b)),

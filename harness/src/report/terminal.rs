@@ -58,15 +58,26 @@ pub fn headline(graded: &SubmissionResult, columns: Columns) -> String {
     parts.join("  ").trim_end().to_owned()
 }
 
-/// One line of a coloured diff. Spacing at its end is spelled out, as it may be the fault.
+/// One line of a coloured diff.
 fn change(tag: ChangeTag, line: &str) -> String {
-    let kept = line.trim_end_matches([' ', '\t']);
-    let marked = || format!("{kept}{}", line[kept.len()..].replace(' ', "·").replace('\t', "\\t"));
     match tag {
         ChangeTag::Equal => paint(DIM, format!("    {line}")),
-        ChangeTag::Delete => paint(GOOD, format!("  - {}", marked())),
-        ChangeTag::Insert => paint(BAD, format!("  + {}", marked())),
+        ChangeTag::Delete => paint(GOOD, format!("  - {line}")),
+        ChangeTag::Insert => paint(BAD, format!("  + {line}")),
     }
+}
+
+/// Why a submission that was accepted on every case has less than full marks, if it has.
+pub fn partial_credit(graded: &SubmissionResult) -> Option<String> {
+    let part = |(case, credit): &(&CaseResult, _)| match case.message.lines().next() {
+        Some(message) => format!("{credit} on {} ({})", case.name, text::clip(message, 80)),
+        None => format!("{credit} on {}", case.name),
+    };
+    let parts: Vec<_> = graded.partly_credited().iter().map(part).collect();
+    if parts.is_empty() {
+        return None;
+    }
+    Some(text::inline(format!("partial credit from the checker: {}", text::some_of(&parts, 200))))
 }
 
 /// A labelled part of a failure, if it has anything in it.
@@ -126,6 +137,7 @@ pub fn explanation(graded: &SubmissionResult) -> Option<String> {
         None if !graded.message.is_empty() => lines.push(text::visible(&graded.message)),
         None => {}
     }
+    lines.extend(partial_credit(graded));
     if graded.subtasks.iter().any(|subtask| subtask.verdict != Verdict::Ac)
         && graded.verdict != Verdict::Ce
     {

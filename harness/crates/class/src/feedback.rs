@@ -92,6 +92,9 @@ pub(crate) fn overview(graded: &SubmissionResult) -> String {
     if graded.cases.iter().any(|case| !case.sample) {
         page += &format!("Hidden cases: {}\n", hidden_counts(graded));
     }
+    if !graded.partly_credited().is_empty() {
+        page += "Every output was accepted, but the checker gave only partial credit.\n";
+    }
     for subtask in &graded.subtasks {
         let [score, most] = [subtask.score, subtask.max_score].map(show_score);
         page += &format!("Subtask {}: {score} of {most}\n", text::inline(&subtask.name));

@@ -37,6 +37,9 @@ pub struct ComparedSource {
     pub problem: Arc<str>,
     pub student: Arc<str>,
     pub text: String,
+    /// Each file's name, and the line of `text` that it starts on, counted from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

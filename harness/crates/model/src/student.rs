@@ -20,6 +20,9 @@ pub struct StudentInfo {
     pub id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub email: String,
+    /// What else the roster knows them by: other IDs, or for a team its members' names, IDs and addresses.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_names: Vec<String>,
     /// Whether the download or the roster marks their work as late.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub late: bool,

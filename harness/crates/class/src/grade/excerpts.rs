@@ -1,7 +1,7 @@
 //! How much of the cases' text the report of a class holds.
 
 use judge_base::{Size, clean, text};
-use judge_model::{Case, CaseFile, CaseResult, SampleInfo};
+use judge_model::{Case, CaseFile, CaseResult, Detail, SampleInfo};
 
 /// A sample's input or answer is left out of feedback if it is larger than this.
 const SAMPLE_SIZE: Size = Size::mib(1);
@@ -10,17 +10,20 @@ const WHOLE_DETAILS: usize = 5;
 const CLIPPED_CHARS: usize = 200;
 /// A submission keeps no more bytes of excerpts than this, which bounds the judge's memory.
 const DETAIL_BYTES: usize = 32 << 10;
+const DROPPED: &str = "(not kept, as this submission failed many cases)";
 
-/// Shortens or drops the excerpts of hidden cases, once a submission has failed many.
+/// Shortens or drops the excerpts of hidden cases, once a submission has failed many. Each keeps the
+/// command that shows it again.
 pub fn trim_details(cases: &mut [CaseResult]) {
     let mut spent = 0;
     let with_excerpts = cases.iter_mut().filter(|case| case.detail.is_some() && !case.sample);
     for (at, case) in with_excerpts.enumerate() {
-        if spent >= DETAIL_BYTES {
-            case.detail = None;
-        }
         let Some(detail) = &mut case.detail else { continue };
-        spent += detail.again.len();
+        if spent >= DETAIL_BYTES {
+            let again = std::mem::take(&mut detail.again);
+            **detail = Detail { input: DROPPED.into(), again, ..Detail::default() };
+            continue;
+        }
         for part in [
             &mut detail.input,
             &mut detail.expected,

@@ -226,7 +226,7 @@ pub fn enrol(students: &mut Vec<StudentInfo>, roster: Roster) -> Result<Enrolmen
 
     let has_teams = hand_ins.iter().any(|found| matches!(found, RowMatch::Team(_)));
     let mut taken: HashSet<_> = students.iter().map(|student| student.name.clone()).collect();
-    let mut names = Vec::new();
+    let (mut names, id_columns) = (Vec::new(), roster.id_columns());
     for (at, entry) in roster.entries.iter().enumerate() {
         let place = *owners.entry(at).or_insert_with(|| {
             let name = free_name(&entry.student, &taken);
@@ -235,6 +235,16 @@ pub fn enrol(students: &mut Vec<StudentInfo>, roster: Roster) -> Result<Enrolmen
             students.len() - 1
         });
         let student = &mut students[place];
+        let (row, listed) = (roster.row_of(entry), &entry.student);
+        let ids = id_columns.iter().map(|&column| row.get(column).trim_start_matches('#'));
+        for name in ids.chain([&*listed.full_name, &listed.email]) {
+            let own = [&student.name, &student.full_name, &student.id, &student.email];
+            if !name.is_empty()
+                && !own.into_iter().chain(&student.other_names).any(|own| own == name)
+            {
+                student.other_names.push(name.into());
+            }
+        }
         if student.absent {
             student.doubt = doubt(entry, &hand_ins).into();
             if has_teams {

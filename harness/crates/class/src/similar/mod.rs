@@ -35,6 +35,8 @@ pub const GROUP_SCORE: f32 = 0.8;
 struct ProgramText<'a> {
     syntax: &'a Syntax,
     text: String,
+    /// Each file's name, and the line that it starts on.
+    files: Vec<(String, usize)>,
 }
 
 fn read_sources<'a>(
@@ -49,14 +51,19 @@ fn read_sources<'a>(
     let is_header = |path: &Path| languages[language].is_header(path);
     let sources =
         files.iter().filter(|path| files.len() == 1 || of_file(path).is_some() || is_header(path));
-    let texts =
-        sources.map(|path| clean::read_text(path, MAX_SOURCE)).collect::<Result<Vec<_>>>()?;
+    let (mut texts, mut starts, mut line) = (Vec::new(), Vec::new(), 1);
+    for path in sources {
+        let text = clean::read_text(path, MAX_SOURCE)?;
+        starts.push((crate::names::of(path), line));
+        line += text.matches('\n').count() + 1;
+        texts.push(text);
+    }
     let text = texts.join("\n");
     ensure!(
         text.len() as u64 <= MAX_SOURCE.0,
         "its sources are larger than the limit of {MAX_SOURCE}"
     );
-    Ok(Some(ProgramText { syntax: languages[language].syntax(), text }))
+    Ok(Some(ProgramText { syntax: languages[language].syntax(), text, files: starts }))
 }
 
 fn read_program<'a>(judge: &'a Judge, program: &Program) -> Result<ProgramText<'a>> {
@@ -165,6 +172,7 @@ fn compare_programs(
         problem: problem.clone(),
         student: student(at),
         text: text::visible(&programs[at].1.text),
+        files: programs[at].1.files.clone(),
     };
     into.compared_sources.extend(shown.into_iter().map(source));
 }
