@@ -198,7 +198,8 @@ fn assignments(header: &SheetRow) -> Vec<AssignmentColumn<'_>> {
                 .any(|what| title.contains(&format!("{when} {what}")))
         });
         if in_brackets(title).is_some_and(is_digits) && !is_total {
-            let name = title.rsplit_once('(').map_or(title.as_str(), |(name, _)| name).trim();
+            let name =
+                title.rsplit_once(['(', '（']).map_or(title.as_str(), |(name, _)| name).trim();
             columns.push(AssignmentColumn { index, name });
         }
     }

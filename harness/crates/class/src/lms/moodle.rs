@@ -145,7 +145,9 @@ fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Ve
     // A number counts alone only where it is sure to be a participant's, and not a group's.
     let is_anonymous = others.len() > 1
         && others.iter().all(|one| name_in_download(one) == name_in_download(others[0]));
-    let are_participants = others.len() < hand_ins.len() || is_anonymous;
+    let is_name = |name: &str| participant_number(name).is_none() && !name.contains('@');
+    let has_names = sheet.listed.iter().any(|listed| is_name(&listed.full_name));
+    let are_participants = others.len() < hand_ins.len() || is_anonymous || !has_names;
     let matched = |one: &&StudentInfo| {
         if let Some(column) = teams {
             let name = as_in_folder(name_in_download(one));
@@ -168,6 +170,8 @@ fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Ve
 fn time_late(status: &str) -> Vec<(u32, String)> {
     static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\d+)\s*([^\d\s]+)"));
     let has_year = |part: &&str| part.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() > 3);
+    // A word processor or a spreadsheet may have lengthened the dashes.
+    let status = status.replace(['–', '—'], "-");
     let parts = status.split(" - ").skip(1).filter(|part| !has_year(part));
     let amounts = parts.flat_map(|part| AMOUNT.captures_iter(part));
     amounts.filter_map(|found| Some((found[1].parse().ok()?, fold(&found[2])))).collect()
@@ -411,6 +415,8 @@ mod tests {
         let people = people.replace("Group", "Marker");
         assert_eq!(enrolled(&people, &["moodle/1/Ann", "moodle/2/Rob"]), "Ann; Rob");
         assert_eq!(enrolled(&people, &["moodle/2/X (2)", "moodle/1/X (1)"]), "X (1); X (2)");
+        let nameless = "Identifier,Grade,Last modified (grade)\nParticipant 1,,-";
+        assert_eq!(enrolled(nameless, &["moodle/1/Ann"]), "Ann");
     }
 
     #[test]
@@ -418,6 +424,7 @@ mod tests {
         for (status, is_late, days_late) in [
             ("Submitted for grading - Graded -  - ", false, None),
             ("Submitted - Extension granted until: Monday 6 January 2031 9:00 AM", false, None),
+            ("Submitted for grading – 5 hours late", true, Some(1)),
             ("Submitted for grading - 12 mins 3 secs late", true, Some(1)),
             ("Submitted for grading - 1 day late - Graded", true, Some(1)),
             ("Submitted for grading - 2 days 3 hours late -  - ", true, Some(3)),
