@@ -28,7 +28,7 @@ const MAX_SHARDS: usize = 100_000;
 #[derive(clap::Args)]
 pub struct GradeArgs {
     /// A folder or zip with a folder or file for each student, or the download from Moodle, Canvas,
-    /// Blackboard or Gradescope
+    /// Blackboard, Brightspace or Gradescope
     class: PathBuf,
     /// A problem's name, a folder of cases, a package or a zip
     /// [default: the problems of judge.toml, or this folder]
