@@ -19,6 +19,7 @@ mod public;
 mod report;
 mod rerun;
 mod result;
+mod result_text;
 mod review;
 mod rules;
 pub mod saved;
