@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use judge_base::{Exit, Fault};
 
 fn main() -> ExitCode {
+    judge_base::set_build_identity(env!("JUDGE_BUILD"));
     judge_sandbox::serve_if_launcher();
     judge_sandbox::probe::try_if_asked();
     judge_engine::precompile_if_asked();

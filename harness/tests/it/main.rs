@@ -46,6 +46,7 @@ mod support;
 mod tasks;
 mod tps;
 mod unit_tests;
+mod upgrade;
 mod verify;
 mod views;
 mod watch;
