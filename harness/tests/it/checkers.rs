@@ -62,7 +62,7 @@ fn verdicts_and_partial_scores() {
     for (protocol, checker, verdict, score) in [
         ("testlib", "exit 0", "AC", 100),
         ("testlib", "exit 2", "PE", 0),
-        ("testlib", "seq 20 >&2; echo 'points 0.25 meh' >&2; exit 7", "WA", 25),
+        ("testlib --full-score 1", "seq 20 >&2; echo 'points 0.25 meh' >&2; exit 7", "WA", 25),
         ("testlib", "echo 'partially correct (40) so so' >&2; exit 40", "WA", 40),
         ("kattis", "exit 42", "AC", 100),
         ("kattis", "echo 0.5 > $3/score_multiplier.txt; exit 42", "AC", 50),

@@ -56,6 +56,84 @@ fn a_checker_that_passes_junk_gives_no_marks() {
 }
 
 #[test]
+fn each_kind_of_junk_must_lose_points() {
+    let prefix = "[ ! -s $2 ] || cmp -s $2 $3";
+    for flags in ["", "--protocol testlib"] {
+        refused(&class("checker.sh", prefix), flags, "gives an empty output the full score");
+    }
+    let folder = class("checker.sh", "[ -s $2 ]");
+    refused(&folder, "", "nonsense");
+    folder.json("grade class p --protocol testlib").exits(0).gets("AC AC");
+    let until_eof = "while read reply; do [ \"$reply\" = 7 ] || exit 1; done";
+    refused(&class("interactor.sh", until_eof), "", "a program that says nothing");
+
+    let folder = class("checker.sh", SAME);
+    folder.put("p/1.ans", "").put("class/ann.sh", "true");
+    folder.json("grade class p").exits(0).gets("AC WA");
+    folder.case("p/2", "a longer input\n", "7\n").json("grade class p").exits(0).gets("WA WA");
+}
+
+#[test]
+fn points_give_no_mark_until_their_scale_is_known() {
+    let checker = "read n < $2; case $n in 7) echo points 10;; 8) echo points 1;; *) exit 1;; esac >&2; exit 7";
+    let folder = class("checker.sh", checker);
+    folder.put("p/1.ans", "possible\n");
+    folder.json("grade class p").exits(3).gets("JE JE").says("full_score");
+    assert_eq!(scores(folder.json("grade class p --full-score 10").exits(0)), [100.0, 10.0]);
+    folder.put("p/submissions/accepted/a.sh", "echo 7");
+    assert_eq!(scores(folder.json("grade class p").exits(0)), [100.0, 10.0]);
+}
+
+#[test]
+fn what_an_interactor_leaves_to_a_checker_is_compared_with_the_answer() {
+    for check in ["", "[ \"$reply\" -gt 0 ] || exit 1;"] {
+        let folder = class("interactor.sh", &format!("read reply; {check} echo $reply > $2"));
+        for flags in ["", "--protocol testlib"] {
+            folder.json(&format!("grade class p {flags}")).exits(0).gets("AC WA");
+        }
+        folder.put("p/2.in", "1 6\n");
+        refused(&folder, "--protocol testlib", "no checker program and 2 has no answer");
+    }
+    let keeps_a_log = "read reply; echo one query > $2; [ \"$reply\" = 7 ]";
+    class("interactor.sh", keeps_a_log).json("grade class p").exits(0).gets("AC WA");
+}
+
+/// A class for a checker that wants two factors of 12, and runs `slip` if the larger comes first.
+fn factors_class(slip: &str, answer: &str) -> Folder {
+    let read = "import sys\na, b = map(int, open(sys.argv[2]).read().split()[:2])";
+    let folder = class("checker.py", &format!("{read}\nif a > b: {slip}\nsys.exit(a * b != 12)"));
+    folder.put("p/1.ans", answer).put("class/ann.sh", "echo 6 2").put("class/bob.sh", "echo x");
+    folder
+}
+
+#[test]
+fn a_checkers_own_crash_is_no_mark() {
+    if has(&["python3"]) {
+        let folder = factors_class("[][0]", "3 4\n");
+        folder.json("grade class p").exits(3).gets("JE WA").says("the answer's form");
+        folder.put("class/ann.sh", "echo 6 2 1").put("class/bob.sh", "echo 4 3 1");
+        folder.put("roster.csv", "name\nann\nbob\n");
+        let run = folder.json("grade class p --roster roster.csv --gradebook out.csv");
+        run.exits(3).says("the checker crashed on the output of 2").says("IndexError");
+        assert!(!folder.path("out.csv").exists());
+
+        // This checker rejects any number that is out of range by crashing.
+        let by_index = "import sys\nsys.exit(([1] * 7 + [0])[int(open(sys.argv[2]).read())])";
+        class("checker.py", by_index).json("grade class p").exits(0).gets("AC WA");
+    }
+}
+
+#[test]
+fn a_student_who_passes_shows_that_a_checker_with_hints_can_parse() {
+    if has(&["python3"]) {
+        let folder = factors_class("pass", "possible\n");
+        folder.json("grade class p").exits(0).gets("AC WA");
+        batch(&folder, &["echo x"]).exits(3).never_says("\"WA\"");
+        folder.put("class/ann.sh", "echo 5 5").json("grade class p").exits(3);
+    }
+}
+
+#[test]
 fn to_crash_on_junk_does_not_make_up_for_a_missing_exit_code() {
     if has(&["python3"]) {
         let checker = "import sys\nprint(int(open(sys.argv[2]).read()) == 7)";
@@ -122,8 +200,8 @@ fn a_rerun_makes_no_control_runs() {
         folder.put("log", "").json(&format!("grade class p --sandbox off {flags}")).gets("AC WA");
         folder.read("log").len()
     };
-    // Two students, the answer, and one piece of junk.
-    assert_eq!([calls(""), calls(""), calls("--fresh")], [4, 0, 4]);
+    // Two students, the answer, and three kinds of junk.
+    assert_eq!([calls(""), calls(""), calls("--fresh")], [6, 0, 6]);
 }
 
 #[test]

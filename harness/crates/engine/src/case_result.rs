@@ -21,6 +21,7 @@ pub fn result_of(case: &Case, judgement: &Result<Judgement, Fault>) -> CaseResul
     CaseResult {
         credit,
         prompt_readings: judgement.as_ref().map_or(0, |judgement| judgement.prompt_readings),
+        checker_crashed: judgement.as_ref().is_ok_and(|judgement| judgement.checker_crashed),
         sample: case.sample,
         ..CaseResult::unrun(case.name.clone(), verdict, message)
     }

@@ -17,6 +17,8 @@ pub struct Judgement {
     pub for_contestant: String,
     /// See [`judge_model::CaseResult::prompt_readings`].
     pub prompt_readings: u32,
+    /// See [`judge_model::CaseResult::checker_crashed`].
+    pub checker_crashed: bool,
 }
 
 impl Judgement {
@@ -30,6 +32,7 @@ impl Judgement {
             near_miss: None,
             for_contestant: String::new(),
             prompt_readings: 0,
+            checker_crashed: false,
         }
     }
 

@@ -49,6 +49,10 @@ pub struct Proof {
     pub(super) accepts_junk: bool,
     /// Whether the reference passed where the answers did not.
     pub(super) takes_answers_as_hints: bool,
+    /// Whether the checker fails some answers, and a class's work will show if they are only hints.
+    pub(super) awaits_class: bool,
+    /// Whether the built-in checker judges the interactor's output file.
+    pub(super) compares_interactor_output: bool,
     /// Whether the `failure` is that the reference got CE or RE, which then say nothing of any submission.
     pub(super) breaks_submissions: bool,
 }
@@ -94,7 +98,11 @@ impl PreparedProblem {
         let tools = self.problem.rules.tools().map(|(role, tool)| self.tool(role, tool));
         self.checker = tools.collect::<Result<Vec<_>, _>>().map(|mut tools| {
             tools.retain(|tool| tool.role == Role::Checker);
-            OutputChecker::new(&self.problem, tools)
+            let mut checker = OutputChecker::new(&self.problem, tools);
+            if self.proof.compares_interactor_output {
+                checker.compare_interactor_output(&self.problem);
+            }
+            checker
         });
     }
 
@@ -129,6 +137,7 @@ impl PreparedProblem {
             is_protocol_assumed: rules.is_protocol_assumed,
             full_score: rules.full_score,
             takes_answers_as_hints: self.proof.takes_answers_as_hints,
+            awaits_class: self.proof.awaits_class,
             raw_objective: if self.problem.has_raw_scores() { rules.objective } else { None },
         })
     }

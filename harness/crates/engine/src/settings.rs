@@ -33,6 +33,8 @@ pub struct Settings {
 /// How a command has the problems' tools proved. The default suits one in which a tool gets written.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ProofPolicy {
+    /// Whether the marks wait for a whole class, whose work can prove a tool.
+    pub has_class: bool,
     /// Whether the command gives marks, and so stops at a failed proof where another only warns.
     pub is_binding: bool,
     /// Whether control runs are made again, even if the cache has their results.

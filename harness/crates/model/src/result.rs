@@ -108,6 +108,9 @@ pub struct CaseResult {
     /// this much. It is 0 once a way has been chosen for the whole submission.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub prompt_readings: u32,
+    /// Whether the output was rejected only in that the checker died of an exception on it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub checker_crashed: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -191,6 +194,7 @@ impl CaseResult {
             accepted_with: None,
             public_message: String::new(),
             prompt_readings: 0,
+            checker_crashed: false,
             detail: None,
         }
     }

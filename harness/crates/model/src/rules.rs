@@ -48,7 +48,10 @@ pub struct JudgingRules {
 /// What a tool gives to an output that is wholly right. Testlib's protocol leaves that open.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum FullScore {
+    /// Nothing states it, and the tools have yet to be tried.
     Unknown,
+    /// No control run showed it, so points can give no mark.
+    NotShown,
     /// It accepts such an output by its exit code, and gives points only to others.
     PlainAcceptance,
     Points(f64),

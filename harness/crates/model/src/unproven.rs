@@ -1,7 +1,7 @@
 //! A tool with no reference to prove it is proved by the first student who passes. If none does,
 //! the tool is as likely to be at fault as the whole class, and the marks are not given out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use judge_base::text;
 
@@ -26,7 +26,60 @@ fn common_cause(failed: &[&SubmissionResult]) -> (String, usize) {
     counts.into_iter().max_by_key(|(_, count)| *count).unwrap_or_default()
 }
 
+/// Those of a problem's `results` that its checker crashed on, if the class's work does not show
+/// that the outputs were to blame.
+fn doubtful_crashes<'a>(results: &[&'a SubmissionResult]) -> Vec<&'a SubmissionResult> {
+    let mut crashed = results.to_vec();
+    crashed.retain(|graded| graded.cases.iter().any(|case| case.checker_crashed));
+    if crashed.is_empty() || results.iter().any(|graded| graded.verdict == Verdict::Ac) {
+        return Vec::new();
+    }
+    let have_run = results.iter().filter(|graded| !graded.cases.is_empty()).count();
+    if crashed.len() >= 2 && crashed.len() * 2 >= have_run {
+        return crashed;
+    }
+    // A tool with nothing else to prove it must have passed someone on each case that it crashed on.
+    let cases = results.iter().flat_map(|graded| &graded.cases);
+    let passed: HashSet<_> =
+        cases.filter(|case| case.earns_anything()).map(|case| &case.name).collect();
+    crashed.retain(|graded| {
+        !graded.unproven.is_empty()
+            && graded.cases.iter().any(|case| case.checker_crashed && !passed.contains(&case.name))
+    });
+    crashed
+}
+
 impl Report {
+    /// A finding for each problem on which nobody passed, and the checker's crashes may be why.
+    fn crashing_checkers(&self) -> Vec<Finding> {
+        let mut by_problem = BTreeMap::<_, Vec<_>>::new();
+        for graded in &self.results {
+            if !graded.adjustment.as_ref().is_some_and(|one| one.replaces_judging()) {
+                by_problem.entry(&graded.problem).or_default().push(graded);
+            }
+        }
+        let mut findings = Vec::new();
+        for (problem, results) in by_problem {
+            let crashed = doubtful_crashes(&results);
+            if crashed.is_empty() {
+                continue;
+            }
+            let (cause, count) = common_cause(&crashed);
+            findings.push(Finding {
+                problem: problem.clone(),
+                level: Level::Broken,
+                check: "tools".into(),
+                message: format!(
+                    "no student passed, and the checker crashed on the output of {}; {count} got {}\n\
+                     if those outputs are wrong, let the checker catch the exception and reject them",
+                    crashed.len(),
+                    text::clip(&cause, 300)
+                ),
+            });
+        }
+        findings
+    }
+
     /// A finding for each unproven tool that passed nobody. A shard is too few students to tell.
     pub fn unproven_tools(&self) -> Vec<Finding> {
         if self.shard().is_some() {
@@ -71,6 +124,11 @@ impl Report {
                     text::clip(&cause, 300)
                 ),
             });
+        }
+        for finding in self.crashing_checkers() {
+            if findings.iter().all(|other| other.problem != finding.problem) {
+                findings.push(finding);
+            }
         }
         findings
     }

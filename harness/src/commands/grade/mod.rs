@@ -165,7 +165,7 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
     class.folders.extend(args.marks.paths().filter_map(real));
 
     let sandbox = args.common.machine.sandbox.unwrap_or(SandboxMode::Require);
-    let proofs = ProofPolicy { is_binding: true, is_fresh: args.fresh };
+    let proofs = ProofPolicy { has_class: true, is_binding: true, is_fresh: args.fresh };
     let (judge, problems) = session::start(
         Settings { sandbox, proofs, ..args.common.settings(&loader)? },
         problems,

@@ -35,6 +35,8 @@ pub struct BuiltTool {
     pub full_score: FullScore,
     /// Whether it has passed the reference where it does not pass the answer, which is only a hint.
     pub takes_answers_as_hints: bool,
+    /// Whether a class's work will show if the answers that it fails are only hints.
+    pub awaits_class: bool,
     /// Set if the points that it gives are a raw score.
     pub raw_objective: Option<Objective>,
 }

@@ -13,10 +13,11 @@ use judge_sandbox::{Finished, Launcher};
 use rustix::fs::inotify;
 use serde::{Deserialize, Serialize};
 
+use super::answer_form::{has_form_of, misspellings_with_same_signs, read_if_small};
 use super::built_tool::{BuiltTool, all_printed, file_holds};
 use super::checker_files::CheckerFiles;
 use super::testlib::{POINTS, points_info};
-use crate::files::open;
+use crate::files::{open, write_fresh};
 use crate::judgement::Judgement;
 
 /// How a checker came to its verdict, or to none.
@@ -133,7 +134,16 @@ impl BuiltTool {
         }
         if self.may_have_crashed(&finished) {
             let (control, _) = on_the_answer()?;
-            if let Some(reply) = self.blame_crash(&finished, &control, files) {
+            if let Some(mut reply) = self.blame_crash(&finished, &control, files) {
+                if reply.manner == Manner::Crashed
+                    && reply.judgement.is_ok()
+                    && control.outcome.exit_code().is_some_and(|code| self.accepts(code))
+                    && self.should_have_coped(files, arguments, launcher)?
+                {
+                    reply.judgement = Err(self.crash(&finished, &[], files).reworded(|how| {
+                        format!("{how}\nthe output has the answer's form, so the fault may be the checker's")
+                    }));
+                }
                 return Ok(reply);
             }
         }
@@ -149,6 +159,33 @@ impl BuiltTool {
             Manner::Crashed
         };
         Ok(Reply { judgement, manner })
+    }
+
+    /// Whether the output has the answer's form, and the checker gets through wrong outputs of that
+    /// form with no crash. Then to crash is not its way of rejecting one.
+    fn should_have_coped(
+        &self,
+        files: &CheckerFiles,
+        arguments: Arguments,
+        launcher: &mut Launcher,
+    ) -> Result<bool, Fault> {
+        let texts = (read_if_small(&files.output)?, read_if_small(&files.answer)?);
+        let (Some(output), Some(answer)) = texts else { return Ok(false) };
+        if !has_form_of(&output, &answer) {
+            return Ok(false);
+        }
+        let (wrong, path) =
+            (misspellings_with_same_signs(&answer), launcher.private_folder().join("misspelt"));
+        for text in &wrong {
+            write_fresh(&path, text)?;
+            let (finished, _) =
+                self.run_checker(&files.with(&files.answer, &path)?, arguments, launcher)?;
+            if self.uncaught(&finished, &|_| false).is_some_and(|uncaught| !uncaught.is_assertion())
+            {
+                return Ok(false);
+            }
+        }
+        Ok(!wrong.is_empty())
     }
 
     /// What a checker that ended with testlib's `quitpi` said in place of points.
@@ -182,13 +219,19 @@ impl BuiltTool {
             !crashes_alike || is_empty(&files.output)
         } else {
             self.takes_answers_as_hints
+                || (self.awaits_class && !crashes_alike)
                 || control.outcome.exit_code().is_some_and(|code| self.accepts(code))
         };
         match self.uncaught(finished, &|words| file_holds(&files.output, words)) {
-            Some(uncaught) if works && uncaught.may_be_about_the_output() => Some(Reply {
-                judgement: Ok(self.rejection(&uncaught)),
-                manner: if uncaught.is_assertion() { Manner::Deliberate } else { Manner::Crashed },
-            }),
+            Some(uncaught) if works && uncaught.may_be_about_the_output() => {
+                let is_crash = !uncaught.is_assertion();
+                // An empty output is at fault whatever the checker makes of it.
+                let checker_crashed = is_crash && !is_empty(&files.output);
+                Some(Reply {
+                    judgement: Ok(Judgement { checker_crashed, ..self.rejection(&uncaught) }),
+                    manner: if is_crash { Manner::Crashed } else { Manner::Deliberate },
+                })
+            }
             None if !crashes_alike => None,
             _ => Some(Reply {
                 judgement: Err(self.crash(finished, &[], files)),

@@ -6,6 +6,7 @@
 //! prompts in it. `answers` learns what is
 //! only form from all of the problem's answers. `near_miss` and `failed_test` only explain a failure.
 
+pub mod answer_form;
 mod answer_prompts;
 mod answers;
 mod built_tool;
@@ -104,6 +105,29 @@ impl OutputChecker {
         }
     }
 
+    /// Has the built-in checker judge what the interactor writes to its output file.
+    pub fn compare_interactor_output(&mut self, problem: &Problem) {
+        self.comparison = problem.rules.checker.comparison();
+    }
+
+    /// Gives the verdict on a dialogue that the interactor has `accepted`.
+    pub fn check_interactor_output(
+        &self,
+        accepted: Judgement,
+        case: &Case,
+        files: &CheckerFiles,
+        launcher: &mut Launcher,
+    ) -> Result<Judgement, Fault> {
+        if self.comparison.is_none() {
+            return self.ask_programs(accepted, files, launcher);
+        } else if case.answer.path().is_none() {
+            let why = "there is no answer to compare the interactor's output file with";
+            return Err(Fault::Problem(why.into()));
+        }
+        let compared = self.check_as_printed(files, true, launcher)?;
+        Ok(if compared.verdict == Verdict::Ac { accepted } else { compared })
+    }
+
     pub fn programs(&self) -> &[BuiltTool] {
         &self.programs
     }
@@ -118,6 +142,9 @@ impl OutputChecker {
             if comparison.layout == Layout::Numbers {
                 wording = Some(self.answers.wording()?);
             }
+        }
+        if self.is_tool_output && self.comparison.is_some() {
+            return Digest::of("learned, and compares", &(prompts, wording));
         }
         Digest::of("learned", &(prompts, wording))
     }

@@ -132,11 +132,18 @@ fn worst(scores: impl Iterator<Item = f64>, objective: Objective) -> Option<f64>
     scores.max_by(|a, b| objective.best_first(*a, *b))
 }
 
-/// Where no control run gave points, they are a fraction, or above 1 a percentage.
+/// Where a right output is accepted with no points, they are a fraction, or above 1 a percentage.
 fn credit(points: f64, policy: ScorePolicy, full_score: FullScore) -> Result<Credit, String> {
     let whole = match (policy, full_score) {
         (ScorePolicy::Unbounded, _) => return Ok(Credit::Points(points)),
         (ScorePolicy::OutOf(whole), _) | (_, FullScore::Points(whole)) => whole,
+        (_, FullScore::NotShown) if points > 0.0 => {
+            return Err(format!(
+                "gave {points} points, but no answer or reference shows what they are out of; say \
+                 so with --full-score N or the key `full_score`, or file a solution in \
+                 submissions/accepted. If they are a raw score, give --objective"
+            ));
+        }
         (_, FullScore::PlainAcceptance) if points == 1.0 => {
             return Err(
                 "gave 1 point, which could be all of the score or 1% of it; say which with \

@@ -133,7 +133,7 @@ impl<'a> Controls<'a> {
         }
         let depends_on = (
             prepared.rules_digest()?,
-            tools,
+            (tools, prepared.proof.compares_interactor_output),
             cases.iter().map(case_key).collect::<Result<Vec<_>, _>>()?,
             (&judge.sandbox.missing, readable),
         );

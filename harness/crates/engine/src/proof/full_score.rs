@@ -41,5 +41,7 @@ pub fn set_full_scores(problem: &mut Problem, right: &HashMap<Arc<str>, Outcome>
         && found.iter().all(|one| one == first)
     {
         problem.rules.full_score = *first;
+    } else if problem.rules.full_score == FullScore::Unknown {
+        problem.rules.full_score = FullScore::NotShown;
     }
 }

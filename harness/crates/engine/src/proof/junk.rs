@@ -1,16 +1,15 @@
 //! The half of a proof in which junk must lose points.
 
-use judge_base::{Fault, Size, read};
-use judge_model::{Case, Channel, Credit, Objective, Program, Source, Task};
+use judge_base::{Fault, TempDir};
+use judge_model::{Case, Channel, Credit, Objective, Program, Protocol, Source, Task, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::controls::{Controls, Outcome};
+use crate::check::answer_form::{misspellings, read_if_small};
 use crate::check::{Manner, lone_share};
-use crate::{BuildFailure, BuildProfile, BuildRequest};
+use crate::{BuildFailure, BuildProfile, BuildRequest, RunOptions};
 
 pub const TEXT: &[u8] = b"~junk? {not} -data- 7q;\n";
-/// A larger answer is not made into junk.
-const MAX_ANSWER: Size = Size::mib(1);
 
 /// What a tool makes of junk.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,26 +20,77 @@ pub enum JunkFate {
     EarnsAll,
     /// The checker accepts junk, though its message shows that it saw the difference.
     IsNoticedYetEarnsAll,
+    /// Other junk loses points, but to print nothing never does.
+    SilenceEarnsAll,
+    /// Other junk loses points, but a line of nonsense never does.
+    NonsenseEarnsAll,
+}
+
+/// What junk has met on the cases that it was tried on.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Tally {
+    /// Some junk lost points, and not only because a checker could not parse it.
+    is_rejected: bool,
+    is_noticed: bool,
+    nonsense_loses: bool,
+    silence_loses: bool,
+    /// Some answer is not blank. Where all are, an empty output may be right.
+    expects_output: bool,
+}
+
+impl Tally {
+    const ALL_LOSE: Self = Self {
+        is_rejected: true,
+        is_noticed: false,
+        nonsense_loses: true,
+        silence_loses: true,
+        expects_output: true,
+    };
+
+    fn is_complete(self) -> bool {
+        self.is_rejected && self.nonsense_loses && self.silence_loses
+    }
+
+    fn fate(self, objective: Option<Objective>) -> JunkFate {
+        // Under raw scores, an output that does nothing may be valid and as good as the answer.
+        if self.is_rejected && objective.is_some() {
+            JunkFate::LosesPoints
+        } else if !self.is_rejected && self.is_noticed {
+            JunkFate::IsNoticedYetEarnsAll
+        } else if !self.is_rejected && !self.nonsense_loses && !self.silence_loses {
+            JunkFate::EarnsAll
+        } else if self.expects_output && !self.silence_loses {
+            JunkFate::SilenceEarnsAll
+        } else if !self.is_rejected {
+            JunkFate::FailsOnlyToParse
+        } else if !self.nonsense_loses {
+            JunkFate::NonsenseEarnsAll
+        } else {
+            JunkFate::LosesPoints
+        }
+    }
 }
 
 /// Where junk comes from.
 pub enum Junk {
     /// Outputs, which the checker is asked about.
     Outputs,
+    /// Two programs that a tool talks to: one says nonsense, and one nothing.
+    Talkers,
     /// A program that is run as a submission.
     Program(Box<Program>),
 }
 
-impl Junk {
-    /// A program that talks nonsense and then listens, so that no closed pipe ends its partner.
-    pub fn talker(task: &Task) -> Self {
-        let has_fifos = matches!(task, Task::Communication(task) if task.channel == Channel::Fifo);
-        let opening = if has_fifos { r#"exec < "$1" > "$2"; "# } else { "" };
-        let line = format!(
-            "{opening}trap '' PIPE; yes -- -987654321 | head -n 200; exec >&-; cat > /dev/null; exit 0"
-        );
-        Self::Program(Program::new("junk", Source::Command(line)).into())
-    }
+/// A program that runs `speech` and then listens, so that no closed pipe ends its partner.
+fn talker(task: &Task, speech: &str) -> Program {
+    let has_fifos = matches!(task, Task::Communication(task) if task.channel == Channel::Fifo);
+    let opening = if has_fifos { r#"exec < "$1" > "$2"; "# } else { "" };
+    let line = format!("{opening}trap '' PIPE; {speech} exec >&-; cat > /dev/null; exit 0");
+    Program::new("junk", Source::Command(line))
+}
+
+fn as_fault(failure: BuildFailure) -> Fault {
+    Fault::Machine(failure.message().into())
 }
 
 /// Whether `junk` earned less than a `right` output does.
@@ -57,118 +107,105 @@ fn loses_points(junk: &Outcome, right: Option<&Outcome>, objective: Option<Objec
     }
 }
 
-/// Wrong outputs in the answer's own form, which a checker can parse.
-fn misspellings(answer: &[u8]) -> Vec<Vec<u8>> {
-    let mut variants = Vec::new();
-    if answer.iter().any(u8::is_ascii_digit) {
-        let with_digits = |change: &dyn Fn(&[u8]) -> Vec<u8>| {
-            let runs = answer.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-            let changed =
-                runs.map(|run| if run[0].is_ascii_digit() { change(run) } else { run.to_vec() });
-            changed.collect::<Vec<_>>().concat()
-        };
-        let next = |digit: &u8| if *digit == b'9' { b'1' } else { digit + 1 };
-        variants.push(with_digits(&|digits| digits.iter().map(next).collect()));
-        variants.push(with_digits(&|_| b"0".to_vec()));
-        variants.push(with_digits(&|digits| [b"-7", digits].concat()));
-    } else {
-        let next = |byte: &u8| match byte {
-            b'z' | b'Z' => byte - 25,
-            _ if byte.is_ascii_alphabetic() => byte + 1,
-            _ => *byte,
-        };
-        variants.push(answer.iter().map(next).collect());
-    }
-    variants.retain(|variant| variant != answer);
-    variants
-}
-
 /// Whether two messages differ by more than the numbers that they quote.
 fn tell_apart(one: &str, other: &str) -> bool {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).collect::<String>();
     lone_share(one.as_bytes()) != lone_share(other.as_bytes()) || letters(one) != letters(other)
 }
 
+/// Tries on one case the kinds of junk that have yet to lose points.
 fn try_outputs(
     controls: &Controls,
     case: &Case,
     right: Option<&Outcome>,
-) -> Result<JunkFate, Fault> {
+    mut tally: Tally,
+) -> Result<Tally, Fault> {
     let objective = controls.prepared.problem.rules.objective;
     let mut parsable = Vec::new();
     if let Some(path) = case.answer.path() {
-        let answer = read::start(path, MAX_ANSWER.0)?;
-        if (answer.len() as u64) < MAX_ANSWER.0 {
-            parsable = misspellings(&answer);
-        }
+        let answer = read_if_small(path)?;
+        tally.expects_output |= answer.as_ref().is_none_or(|text| !text.trim_ascii().is_empty());
+        parsable = answer.map(|text| misspellings(&text)).unwrap_or_default();
     }
-    let mut fate = JunkFate::EarnsAll;
     for output in &parsable {
+        if tally.is_rejected {
+            break;
+        }
+        let outcome = controls.check(case, Some(output))?;
+        // A checker that hangs is not waited for again.
+        if outcome.manner == Manner::PassedLimit {
+            return Ok(Tally::ALL_LOSE);
+        }
+        tally.is_rejected = loses_points(&outcome, right, objective);
+        tally.is_noticed |= right.is_some_and(|right| tell_apart(&right.message, &outcome.message));
+    }
+    for (output, has_lost) in [(TEXT, &mut tally.nonsense_loses), (b"", &mut tally.silence_loses)] {
+        if *has_lost && tally.is_rejected {
+            continue;
+        }
         let outcome = controls.check(case, Some(output))?;
         if loses_points(&outcome, right, objective) {
-            return Ok(JunkFate::LosesPoints);
-        } else if right.is_some_and(|right| tell_apart(&right.message, &outcome.message)) {
-            fate = JunkFate::IsNoticedYetEarnsAll;
+            *has_lost = true;
+            tally.is_rejected |= outcome.manner != Manner::Crashed || parsable.is_empty();
         }
     }
-    for output in [TEXT, b""] {
-        let outcome = controls.check(case, Some(output))?;
-        if !loses_points(&outcome, right, objective) {
-            continue;
-        } else if outcome.manner != Manner::Crashed || parsable.is_empty() {
-            return Ok(JunkFate::LosesPoints);
-        } else if fate == JunkFate::EarnsAll {
-            fate = JunkFate::FailsOnlyToParse;
-        }
-    }
-    Ok(fate)
+    Ok(tally)
 }
 
-/// Tries junk on one case after another until it loses points. `right` is what a right output
-/// earns on each of the first cases, where that is known.
+/// Whether the program loses points on any case.
+fn try_program(
+    controls: &Controls,
+    program: &Program,
+    right: &[Option<Outcome>],
+) -> Result<bool, Fault> {
+    let (builder, problem) = (&controls.judge.builder, &controls.prepared.problem);
+    let request = BuildRequest::submission(program, problem);
+    let digest = builder.request_digest(request).map_err(as_fault)?;
+    controls.remembered(&("junk program loses", digest), || {
+        let runnable = match builder.build(request, BuildProfile::Release) {
+            Ok(runnable) => runnable,
+            Err(BuildFailure::Rejected(_)) => return Ok(true),
+            Err(BuildFailure::Fault(fault)) => return Err(fault),
+            Err(failure) => return Err(as_fault(failure)),
+        };
+        Ok(controls.cases.iter().enumerate().any(|(at, case)| {
+            let right = right.get(at).and_then(Option::as_ref);
+            loses_points(&controls.run(&runnable, case), right, problem.rules.objective)
+        }))
+    })
+}
+
+/// Adds to the `tally` one case after another, until each kind of junk has lost points. `right` is
+/// what a right output earns on each of the first cases, where that is known.
 fn try_cases(
     controls: &Controls,
     junk: &Junk,
     right: &[Option<Outcome>],
-) -> Result<JunkFate, Fault> {
-    let (builder, problem) = (&controls.judge.builder, &controls.prepared.problem);
-    let right = |at: usize| right.get(at).and_then(Option::as_ref);
-    let Junk::Program(program) = junk else {
-        return controls.remembered(&"junk outputs", || {
-            let mut fates = Vec::new();
+    mut tally: Tally,
+) -> Result<Tally, Fault> {
+    match junk {
+        Junk::Outputs => controls.remembered(&("junk outputs", tally), move || {
             for (at, case) in controls.cases.iter().enumerate() {
-                match try_outputs(controls, case, right(at))? {
-                    JunkFate::LosesPoints => return Ok(JunkFate::LosesPoints),
-                    fate => fates.push(fate),
+                tally = try_outputs(controls, case, right.get(at).and_then(Option::as_ref), tally)?;
+                if tally.is_complete() {
+                    break;
                 }
             }
-            Ok(overall(&fates))
-        });
-    };
-    let request = BuildRequest::submission(program, problem);
-    let as_fault = |failure: BuildFailure| Fault::Machine(failure.message().into());
-    let digest = builder.request_digest(request).map_err(as_fault)?;
-    controls.remembered(&("junk program", digest), || {
-        let runnable = match builder.build(request, BuildProfile::Release) {
-            Ok(runnable) => runnable,
-            Err(BuildFailure::Rejected(_)) => return Ok(JunkFate::LosesPoints),
-            Err(BuildFailure::Fault(fault)) => return Err(fault),
-            Err(failure) => return Err(as_fault(failure)),
-        };
-        for (at, case) in controls.cases.iter().enumerate() {
-            if loses_points(&controls.run(&runnable, case), right(at), problem.rules.objective) {
-                return Ok(JunkFate::LosesPoints);
-            }
+            Ok(tally)
+        }),
+        Junk::Talkers => {
+            let task = &controls.prepared.problem.rules.task;
+            let loses = |speech| try_program(controls, &talker(task, speech), right);
+            tally.nonsense_loses =
+                tally.nonsense_loses || loses("yes -- -987654321 | head -n 200;")?;
+            tally.silence_loses = tally.silence_loses || loses("")?;
+            let has_raw_scores = controls.prepared.problem.rules.objective.is_some();
+            let is_rejected = tally.nonsense_loses || (tally.silence_loses && !has_raw_scores);
+            Ok(Tally { is_rejected, expects_output: true, ..tally })
         }
-        Ok(JunkFate::EarnsAll)
-    })
-}
-
-/// The fate of junk on a problem, from its fates on the cases.
-fn overall(fates: &[JunkFate]) -> JunkFate {
-    let by_weight =
-        [JunkFate::LosesPoints, JunkFate::IsNoticedYetEarnsAll, JunkFate::FailsOnlyToParse];
-    by_weight.into_iter().find(|fate| fates.contains(fate)).unwrap_or(JunkFate::EarnsAll)
+        Junk::Program(program) if try_program(controls, program, right)? => Ok(Tally::ALL_LOSE),
+        Junk::Program(_) => Ok(tally),
+    }
 }
 
 /// Gives nothing if junk lost no points, but could not be tried on all of the problem's cases.
@@ -178,13 +215,16 @@ pub fn try_junk(
     right: &[Option<Outcome>],
 ) -> Result<Option<JunkFate>, Fault> {
     let Controls { judge, prepared, .. } = controls;
-    let (fate, unchosen) = (try_cases(controls, junk, right)?, &prepared.problem.unchosen_cases);
+    let (objective, unchosen) =
+        (prepared.problem.rules.objective, &prepared.problem.unchosen_cases);
+    let tally = try_cases(controls, junk, right, Tally::default())?;
+    let fate = tally.fate(objective);
     if fate == JunkFate::LosesPoints || unchosen.is_empty() {
         return Ok(Some(fate));
     }
     // The chosen cases may be just those on which any output is right.
     let others = Controls::new(judge, prepared, unchosen)?;
-    let fate = overall(&[fate, try_cases(&others, junk, &[])?]);
+    let fate = try_cases(&others, junk, &[], tally)?.fate(objective);
     if fate == JunkFate::LosesPoints {
         others.keep()?;
     } else if unchosen.iter().flat_map(Case::files).any(|file| file.recipe().is_some()) {
@@ -193,21 +233,52 @@ pub fn try_junk(
     Ok(Some(fate))
 }
 
+/// Whether the interactor accepts, on every case, a program that always says 1 and one that always
+/// says 2, and writes its output file. Those replies are seldom out of range, and not both right.
+fn only_takes_notes(controls: &Controls) -> Result<bool, Fault> {
+    let Controls { judge, prepared, .. } = controls;
+    let folder = TempDir::new()?;
+    let (notes, mut has_written) = (folder.path().join("notes"), false);
+    for reply in [1, 2] {
+        let speech = format!("yes {reply} | head -n 200000 &");
+        let program = talker(&prepared.problem.rules.task, &speech);
+        let request = BuildRequest::submission(&program, &prepared.problem);
+        let Ok(runnable) = judge.builder.build(request, BuildProfile::Release) else {
+            return Ok(false);
+        };
+        for case in &controls.cases {
+            let options = RunOptions { record: Some(&notes), ..RunOptions::default() };
+            let result = judge.runner.run_case(prepared, &runnable, case, options);
+            if result.verdict != Verdict::Ac || result.credit.is_some() {
+                return Ok(false);
+            }
+            has_written |= notes.metadata().is_ok_and(|data| data.len() > 0);
+        }
+    }
+    Ok(has_written)
+}
+
+/// Whether the problem has no checker program, and an interactor that leaves the verdict to one.
+pub fn leaves_verdict_to_checker(controls: &Controls) -> Result<bool, Fault> {
+    let Controls { judge, prepared, .. } = controls;
+    let (rules, unchosen) = (&prepared.problem.rules, &prepared.problem.unchosen_cases);
+    let has_output_file =
+        matches!(&rules.task, Task::Interactive(tool) if tool.protocol == Protocol::Testlib);
+    if !has_output_file || rules.checker.comparison().is_none() || rules.objective.is_some() {
+        return Ok(false);
+    }
+    controls.remembered(&("only takes notes", unchosen.len()), || {
+        if !only_takes_notes(controls)? {
+            return Ok(false);
+        }
+        let others = Controls::new(judge, prepared, unchosen)?;
+        Ok(others.cases.is_empty() || only_takes_notes(&others)?)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn junk_keeps_the_answers_form_and_never_is_the_answer() {
-        let junk = |answer: &str| {
-            let variants = misspellings(answer.as_bytes()).into_iter();
-            variants.map(|bytes| String::from_utf8(bytes).unwrap()).collect::<Vec<_>>()
-        };
-        assert_eq!(junk("YES 19\n0"), ["YES 21\n1", "YES 0\n0", "YES -719\n-70"]);
-        assert_eq!(junk("0"), ["1", "-70"]);
-        assert_eq!(junk("Za z"), ["Ab a"]);
-        assert!(junk("#.\n").is_empty());
-    }
 
     #[test]
     fn a_quoted_number_is_no_sign_that_junk_was_noticed() {

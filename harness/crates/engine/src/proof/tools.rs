@@ -9,9 +9,10 @@ use judge_model::{JudgingRules, Protocol, Role, Task, Verdict};
 
 use super::controls::{Controls, Outcome};
 use super::full_score::set_full_scores;
-use super::junk::{self, Junk, JunkFate, try_junk};
+use super::junk::{self, Junk, JunkFate, leaves_verdict_to_checker, try_junk};
 use super::reference::{Evidence, references};
 use crate::check::Manner;
+use crate::check::answer_form::read_if_small;
 use crate::files::write_fresh;
 use crate::prepared::{Doubt, Proof};
 use crate::{Event, Judge, Listener, PreparedProblem};
@@ -88,6 +89,22 @@ fn junk_complaint(rules: &JudgingRules, fate: Option<JunkFate>) -> Option<(Strin
         Some(JunkFate::FailsOnlyToParse) => {
             (format!("{tools} accepts every wrong output that it was given and could parse"), false)
         }
+        Some(JunkFate::SilenceEarnsAll) if judges_outputs(rules) => {
+            let advice = "does it compare only as much as the output holds, as `zip` does? If an \
+                          empty output is right, make the answers empty";
+            (format!("{tools} gives an empty output the full score on every case\n{advice}"), true)
+        }
+        Some(JunkFate::SilenceEarnsAll) => (
+            format!("{tools} gives a program that says nothing the full score on every case"),
+            rules.is_protocol_assumed,
+        ),
+        // Any text may be right, but only a checker can be meant so in another protocol than testlib's.
+        Some(JunkFate::NonsenseEarnsAll) => (
+            format!(
+                "{accepts_junk}, if the junk is nonsense\nif any text is right, say so by naming its --protocol"
+            ),
+            if judges_outputs(rules) { rules.is_protocol_assumed } else { !is_meant },
+        ),
         Some(JunkFate::EarnsAll) if is_meant => (accepts_junk, false),
         Some(JunkFate::EarnsAll) => {
             let advice = "if it speaks another protocol, name that with --protocol; if any output \
@@ -102,10 +119,31 @@ fn junk_complaint(rules: &JudgingRules, fate: Option<JunkFate>) -> Option<(Strin
     })
 }
 
+/// Why the interactor's output file cannot be compared with the answers, if it cannot.
+fn lack_of_answers(controls: &Controls) -> Result<Option<String>, Fault> {
+    let mut are_blank = true;
+    for case in &controls.cases {
+        let Some(path) = case.answer.path() else {
+            return Ok(Some(format!("{} has no answer", case.name)));
+        };
+        are_blank =
+            are_blank && read_if_small(path)?.is_some_and(|text| text.trim_ascii().is_empty());
+    }
+    Ok(if are_blank { Some("the answers are empty".into()) } else { None })
+}
+
 /// Gathers the `evidence`, and says what it shows.
 fn prove(controls: &Controls, evidence: &mut Evidence) -> Result<Proof, Fault> {
     let problem = &controls.prepared.problem;
     let (rules, tools) = (&problem.rules, name_tools(&problem.rules));
+    if controls.prepared.proof.compares_interactor_output
+        && let Some(lack) = lack_of_answers(controls)?
+    {
+        return Ok(Proof::failed(format!(
+            "{tools} leaves the verdict to a checker of its output file, but there is no checker \
+             program and {lack}\nadd the checker, or the answers that the file must match"
+        )));
+    }
     let mut answers = Vec::new();
     if judges_outputs(rules) {
         answers = controls.remembered(&"answers", || check_answers(controls))?;
@@ -141,13 +179,14 @@ fn prove(controls: &Controls, evidence: &mut Evidence) -> Result<Proof, Fault> {
         takes_answers_as_hints: !answers.is_empty() && unproven.len() < unproven_by_answers,
         ..Proof::default()
     };
-    let junk = if judges_outputs(rules) { Junk::Outputs } else { Junk::talker(&rules.task) };
-    match junk_complaint(rules, try_junk(controls, &junk, &evidence.right)?) {
-        Some((complaint, true)) => {
-            return Ok(Proof { accepts_junk: true, ..Proof::failed(complaint) });
+    let junk = if judges_outputs(rules) { Junk::Outputs } else { Junk::Talkers };
+    let fate = try_junk(controls, &junk, &evidence.right)?;
+    if let Some((complaint, fails)) = junk_complaint(rules, fate) {
+        proof.accepts_junk = fate != Some(JunkFate::NonsenseEarnsAll);
+        if fails {
+            return Ok(Proof { accepts_junk: proof.accepts_junk, ..Proof::failed(complaint) });
         }
-        Some((complaint, false)) => (proof.warning, proof.accepts_junk) = (Some(complaint), true),
-        None => {}
+        proof.warning = Some(complaint);
     }
 
     // Where there are raw scores, an answer is seldom an output.
@@ -163,6 +202,7 @@ fn prove(controls: &Controls, evidence: &mut Evidence) -> Result<Proof, Fault> {
                 "{text}; if answers are only hints, a solution in submissions/accepted will prove it"
             ));
         }
+        proof.awaits_class = controls.judge.settings.proofs.has_class;
         proof.doubt = Some(Doubt { text, is_suspicion: true, cases: controls.names_of(&unproven) });
     } else if !unproven.is_empty() {
         proof.doubt = Some(evidence.doubt(controls, &tools));
@@ -185,7 +225,14 @@ pub fn prove_tools(
     if prepared.problem.rules.tools().next().is_none() || prepared.fault().is_some() {
         return Ok(());
     }
-    let controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
+    let mut controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
+    let compares_interactor_output = leaves_verdict_to_checker(&controls)?;
+    if compares_interactor_output {
+        controls.keep()?;
+        prepared.proof.compares_interactor_output = true;
+        prepared.set_up_checker();
+        controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
+    }
     let mut right = HashMap::<Arc<str>, Outcome>::new();
     let mut proof = Proof::default();
     if !controls.cases.is_empty() {
@@ -206,7 +253,7 @@ pub fn prove_tools(
         notes.extend(proof.failure.iter().map(Fault::to_string));
     }
     set_full_scores(&mut prepared.problem, &right);
-    prepared.proof = proof;
+    prepared.proof = Proof { compares_interactor_output, ..proof };
     prepared.set_up_checker();
     Ok(())
 }

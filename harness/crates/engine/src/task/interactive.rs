@@ -27,7 +27,8 @@ pub fn run(run: &CaseRun, interactor: &Tool, launcher: &mut Launcher) -> Result<
         } else if let Ok(judgement) = &pass.judgement
             && judgement.verdict == Verdict::Ac
         {
-            pass.judgement = checker.ask_programs(judgement.clone(), files, launcher);
+            pass.judgement =
+                checker.check_interactor_output(judgement.clone(), run.case, files, launcher);
         }
         Ok(pass)
     })
