@@ -106,7 +106,7 @@ fn a_manager_may_print_an_output_for_the_checker() {
 }
 
 #[test]
-fn the_run_script_or_the_grader_shows_that_a_task_uses_the_standard_streams() {
+fn the_run_script_or_the_model_solution_shows_that_a_task_uses_the_standard_streams() {
     let manager = "exec 4> $2 3< $1; cat >&4; exec 4>&-; cat <&3";
     let talks = |keys: &str| {
         let folder = task("Communication");
@@ -126,7 +126,7 @@ fn the_run_script_or_the_grader_shows_that_a_task_uses_the_standard_streams() {
             "import sum, sys\nsource, sink = {streams}\n\
              print(sum.add(*map(int, source.read().split()[1:])), file=sink, flush=True)"
         );
-        folder.put("grader/py/grader.py", grader);
+        folder.put("grader/py/grader.py", grader + "\ndef unused(): open('log')");
         folder.put("solutions.json", r#"{"a.py": {"verdict": "model_solution"}}"#);
         folder.put("solution/a.py", "def add(a, b): return a + b");
         folder.json("run --case 0-01").gets("AC");

@@ -59,6 +59,7 @@ fn prepare_one(
         grader_proofs: Default::default(),
     };
     prepared.set_up_checker();
+    proof::prove_channel(judge, &mut prepared)?;
     for made in generate::make_cases(judge, &prepared, &prepared.problem.tests.cases)? {
         prepared.generated.extend(made.entries);
         prepared.problem.tests.cases[made.index] = made.case;

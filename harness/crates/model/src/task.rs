@@ -31,6 +31,9 @@ pub struct Communication {
     /// How many copies of the submission run at once.
     pub processes: u32,
     pub channel: Channel,
+    /// Whether the package leaves the channel open, so that running its solver must settle it.
+    #[serde(skip)]
+    pub is_channel_open: bool,
     /// Whether a lone copy is also given its number, as under TPS.
     pub always_numbered: bool,
     /// Whether the manager gives no score, but prints an output for the checker, as TPS allows.

@@ -8,7 +8,9 @@
 //! `controls` makes those runs and keeps their results, `reference` and `junk` make the two halves
 //! of a proof, and `tools` and `grader` draw the conclusions. `full_score` learns from the same runs
 //! what a checker's points are out of. `suite` and `prelude` prove those.
+//! `channel` finds how a stub talks to its manager.
 
+mod channel;
 mod controls;
 mod full_score;
 mod grader;
@@ -18,6 +20,7 @@ mod reference;
 mod suite;
 mod tools;
 
+pub use self::channel::prove_channel;
 pub use self::grader::prove_grader;
 pub use self::prelude::prove_prelude;
 pub use self::suite::prove_suite;

@@ -56,7 +56,9 @@ pub fn set_communication(
         _ => bail!("`processes` and `channel` need an interactor for the submission to talk to"),
     };
     task.processes = processes.unwrap_or(task.processes);
-    task.channel = channel.unwrap_or(task.channel);
+    if let Some(channel) = channel {
+        (task.channel, task.is_channel_open) = (channel, false);
+    }
     ensure!(
         (1..=MAX_PROCESSES).contains(&task.processes),
         "`processes` must be from 1 to {MAX_PROCESSES}"

@@ -48,6 +48,7 @@ pub fn communication(manager: Tool, graders: &Graders) -> Communication {
         manager,
         processes: 1,
         channel: if has_stub { Channel::Fifo } else { Channel::Stdio },
+        is_channel_open: false,
         always_numbered: false,
         has_checker: false,
     }

@@ -152,14 +152,18 @@ impl ProblemJson {
                 let processes = processes.map(|count| count.try_into().unwrap_or(u32::MAX));
                 let processes = self.num_processes.or(processes).unwrap_or(1);
                 let user_io = self.parameter("/2", "user_io").and_then(Value::as_str);
-                let user_io = match self.user_io.as_deref().or(user_io) {
-                    Some(stated) => stated,
-                    None => communication::implied_user_io(&rules.graders, files)?,
-                };
+                let stated = self.user_io.as_deref().or(user_io);
+                let user_io = stated.unwrap_or(communication::usual_user_io(files)?);
+                let is_channel_open = stated.is_none();
                 let task =
                     olympiad::communication(manager, &rules.graders, processes, Some(user_io))?;
                 let always_numbered = communication::always_numbers_copies(files)?;
-                Task::Communication(Communication { always_numbered, has_checker, ..task })
+                Task::Communication(Communication {
+                    is_channel_open,
+                    always_numbered,
+                    has_checker,
+                    ..task
+                })
             }
         };
         Ok(())
