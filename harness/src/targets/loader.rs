@@ -18,6 +18,8 @@ pub struct Loader {
     /// The `judge.toml` nearest to the working folder.
     pub config: Config,
     pub languages: Languages,
+    /// The real paths that the settings and the flags open to programs, and to a problem's links.
+    pub allow_read: Vec<PathBuf>,
     /// Real paths of folders that hold no cases, wherever they lie.
     pub not_cases: Vec<PathBuf>,
     /// How programs are run, for the listing of a suite's tests.
@@ -44,6 +46,7 @@ impl Loader {
         config.inherit_machine_settings(&personal);
         Ok(Self {
             languages: config.languages(),
+            allow_read: config.allow_read.clone(),
             config,
             personal,
             not_cases: Vec::new(),

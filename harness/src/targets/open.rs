@@ -127,7 +127,7 @@ impl Loader {
         let context = LoadContext {
             languages: &self.languages,
             reach: project.filter(|folder| root.starts_with(folder)).unwrap_or(&root),
-            shared: &self.config.allow_read,
+            shared: &self.allow_read,
             archive: zip,
             not_cases: &self.not_cases,
             dialect: layers().find_map(|settings| settings.dialect),

@@ -127,8 +127,7 @@ fn contest() -> Folder {
 fn links_may_lead_within_the_contests_repository_but_not_to_its_hidden_files() {
     let folder = contest();
     folder.judge("run c/day1/sum").exits(2).says("check.sh leads outside");
-    folder.put("judge.toml", "sandbox.allow_read = ['c/shared']").json("run c/day1/sum").gets("AC");
-    std::fs::remove_file(folder.path("judge.toml")).unwrap();
+    folder.json("run c/day1/sum --allow-read c/shared").gets("AC");
     folder.put("c/.git/config", "3\n").json("run c/day1/sum").gets("AC");
     folder
         .put("c/day1/sum/data/secret/2.in", "1 2\n")
@@ -205,4 +204,23 @@ fn a_compiled_generator_is_started_under_its_path_in_the_package() {
         let run = folder.put("submissions/accepted/a.sh", SUM_SH).json("run");
         assert_eq!(run.gets("AC").cases("name"), ["sample/1", "secret/a"]);
     }
+}
+
+#[test]
+fn a_validator_has_its_linked_scripts_and_the_cases_files() {
+    let folder = package(NEWER);
+    folder.put("lib/run", "#!/bin/sh\n. \"$(dirname \"$0\")/parts/rule.sh\"");
+    folder.put("lib/parts/rule.sh", "[ \"$(cat limit)\" = 9 ] && exit 42; exit 43");
+    folder
+        .link("input_validators/v/run", "../../lib/run")
+        .link("input_validators/v/parts", "../../lib/parts");
+    folder.put("data/sample/1.files/limit", "9").judge("verify").exits(0);
+    folder.put("data/sample/1.files/limit", "8").judge("verify").exits(1).says("is invalid");
+}
+
+#[test]
+fn constants_are_filled_in_in_included_files_but_not_in_a_cases() {
+    let folder = package(&format!("{NEWER}constants: {{k: 3}}"));
+    folder.put("include/default/k.txt", "{{k}}").put("data/sample/1.files/raw", "{{k}}");
+    folder.grade("a.sh", "grep -q k raw && cat k.txt", "").gets("AC");
 }

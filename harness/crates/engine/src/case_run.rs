@@ -76,11 +76,25 @@ impl CaseRun<'_> {
         let mut resources = self.limits.resources;
         let included =
             self.runnable.language.as_ref().and_then(|id| self.rules().included.folder_for(id));
+        let constants = &self.rules().included.constants;
         for folder in included.into_iter().chain(options.files.as_deref()) {
-            for file in walk::files(folder, &self.prepared.problem.meta.root, |_| false)?.files {
+            // A case's own files are data, in which constants are not filled in.
+            let has_constants = Some(folder) == included && !constants.0.is_empty();
+            for file in walk::files(folder, self.prepared.problem.meta.bounds(), |_| false)?.files {
                 let place = scratch.join(own_files.working_folder()).join(&file.name);
                 make_parent(&place)?;
-                resources.disk += 8192 + fs::copy(file.usable()?, place)?;
+                let mut size = fs::copy(file.usable()?, &place)?;
+                if has_constants
+                    && let Ok(text) = fs::read_to_string(&place)
+                    && let filled = constants.fill(&text)
+                    && filled != text
+                {
+                    // The copy may be read-only.
+                    fs::remove_file(&place)?;
+                    fs::write(&place, &filled)?;
+                    size = filled.len() as u64;
+                }
+                resources.disk += 8192 + size;
             }
         }
         let named = [&self.rules().input_file, &self.rules().output_file];

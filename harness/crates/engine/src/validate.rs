@@ -4,9 +4,9 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use judge_base::Fault;
+use judge_base::{Fault, walk};
 use judge_model::{
-    Case, CaseOptions, GROUP_FLAG, Problem, Role, SubtaskCases, TestSet, ValidatorCall,
+    Case, CaseOptions, GROUP_FLAG, Metadata, Problem, Role, SubtaskCases, TestSet, ValidatorCall,
 };
 
 use crate::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
@@ -23,6 +23,7 @@ pub struct Validators {
     takes_group: Vec<OnceLock<bool>>,
     /// Whether submissions get their input cleaned of CRLF, a BOM or UTF-16.
     cleans_input: bool,
+    meta: Metadata,
 }
 
 /// A validator's refusal of an input.
@@ -50,6 +51,7 @@ impl Validators {
             takes_group: vec![OnceLock::new(); usual_calls.len()],
             usual_calls,
             cleans_input: problem.rules.clean_input,
+            meta: problem.meta.clone(),
         })
     }
 
@@ -157,7 +159,14 @@ impl Validators {
         cleans_input: bool,
     ) -> Result<Option<Rejection>> {
         let (label, runnable) = &self.programs[call.validator];
+        let mut given = Vec::new();
+        if let Some(folder) = &case.options().files {
+            for file in walk::files(folder, self.meta.bounds(), |_| false)?.files {
+                given.push((file.name.clone(), file.usable()?.to_owned()));
+            }
+        }
         let tool_call = ToolCall {
+            given: &given,
             input: case.input.path(),
             cleans_input,
             input_file: call.input_file.as_deref(),

@@ -131,16 +131,6 @@ fn choose_solver(problem: &mut Problem, context: &LoadContext) {
     problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
 }
 
-/// The folders besides its own into which a problem's links may lead. A zip is in no repository,
-/// wherever it was unpacked.
-fn shared_folders(root: &Path, archive: Option<&Path>, allowed: &[PathBuf]) -> Vec<PathBuf> {
-    let mut shared = allowed.to_vec();
-    if archive.is_none() {
-        shared.extend(contest::repository(root));
-    }
-    shared
-}
-
 /// The packages of the contest in the real path `folder`, if it is one: it holds several packages, and
 /// either lists its problems or has no cases of its own. `loose` is the folder read as one problem, if it can be.
 pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<PathBuf>> {
@@ -159,8 +149,13 @@ pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<Pa
 /// Loads the folder at the real path `root`. A folder with no cases gives a problem with none.
 pub fn load(name: &str, root: &Path, context: &LoadContext) -> Result<Problem> {
     let mut problem = Problem::new(name.to_owned(), root.to_owned());
-    let shared = shared_folders(root, context.archive, context.shared);
+    let mut shared = context.shared.to_vec();
+    // A zip is in no repository, wherever it was unpacked.
+    if context.archive.is_none() {
+        shared.extend(contest::repository(root));
+    }
     let context = &LoadContext { shared: &shared, ..*context };
+    problem.meta.shared = context.source_folders();
     if let Some(format) = format_of(root) {
         (format.load)(&mut problem, context)?;
     } else {
@@ -180,10 +175,9 @@ pub fn load(name: &str, root: &Path, context: &LoadContext) -> Result<Problem> {
 }
 
 /// Finds a problem's title, statements and credits. It looks in every format's places, as a folder
-/// of loose cases may use any of them. Links may lead into the `allowed` folders.
-pub fn describe(meta: &Metadata, allowed: &[PathBuf]) -> Result<Description> {
-    let shared = shared_folders(&meta.root, meta.archive.as_deref(), allowed);
-    let mut description = Description::of(meta, shared);
+/// of loose cases may use any of them.
+pub fn describe(meta: &Metadata) -> Result<Description> {
+    let mut description = Description::of(meta);
     for describe in FORMATS.iter().filter_map(|format| format.describe) {
         describe(&meta.root, &mut description)?;
     }
@@ -243,7 +237,7 @@ mod tests {
     /// Writes a problem that has no programs, and gives the folder of the package.
     fn exported(problem: &Problem, name: &str) -> Result<tempfile::TempDir> {
         let languages = judge_languages::built_in_languages();
-        let mut export = Export::new(problem, describe(&problem.meta, &[])?, &languages);
+        let mut export = Export::new(problem, describe(&problem.meta)?, &languages);
         export.subtask_calls = vec![Vec::new(); problem.tests.subtasks().len()];
         let to = tempfile::tempdir()?;
         format(name).write(&export)?.write(to.path())?;
@@ -288,7 +282,7 @@ mod tests {
             for name in ["kattis", "kattis-legacy", "cms"] {
                 let package = exported(&problem, name).unwrap();
                 let copy = load_folder(package.path()).unwrap();
-                assert_eq!(describe(&copy.meta, &[]).unwrap().title.unwrap(), title, "{name}");
+                assert_eq!(describe(&copy.meta).unwrap().title.unwrap(), title, "{name}");
             }
             let toml = std::fs::read_to_string(
                 exported(&problem, "cases").unwrap().path().join("judge.toml"),
@@ -303,7 +297,7 @@ mod tests {
         let source = scored();
         let package = exported(&load_folder(source.path()).unwrap(), "kattis").unwrap();
         let copy = load_folder(package.path()).unwrap();
-        let uuid = &describe(&copy.meta, &[]).unwrap().credits["uuid"];
+        let uuid = &describe(&copy.meta).unwrap().credits["uuid"];
         assert_eq!(uuid[..8], blake3::hash(b"p\0a/1.in").to_hex()[..8]);
     }
 

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use judge_base::walk::Bounds;
+
 use crate::{
     Case, CaseFile, Expectation, JudgingRules, Program, Recipe, TestSet, TimeLimitPolicy,
     ValidatorCall,
@@ -41,6 +43,8 @@ pub struct Metadata {
     pub target: String,
     /// The real path of the folder that holds the problem.
     pub root: PathBuf,
+    /// The real paths of the other folders into which its links may lead.
+    pub shared: Vec<PathBuf>,
     /// The zip that the folder was unpacked from.
     pub archive: Option<PathBuf>,
     /// Where a new `NAME.in` and `NAME.ans` become a case. A zip has no such place.
@@ -49,6 +53,13 @@ pub struct Metadata {
     pub points: Option<f64>,
     /// Other names that students give their files for it.
     pub aliases: Vec<String>,
+}
+
+impl Metadata {
+    /// Where the problem's links may lead.
+    pub fn bounds(&self) -> Bounds<'_> {
+        Bounds { own: &self.root, shared: &self.shared }
+    }
 }
 
 /// The programs that check and make inputs. Those that judge a run are in [`JudgingRules`].

@@ -128,6 +128,11 @@ impl CommonFlags {
     fn loader_with(&self, settings: ProblemSettings) -> Result<Loader> {
         self.machine.color.apply();
         let mut loader = Loader::new(settings)?;
+        for path in &self.machine.allow_read {
+            let real =
+                path.canonicalize().with_context(|| format!("--allow-read {}", path.display()))?;
+            loader.allow_read.push(real);
+        }
         loader.machine = Some(self.settings(&loader)?);
         if let Some(note) = loader.config.distrust_note() {
             console::note(note);
@@ -141,16 +146,10 @@ impl CommonFlags {
     }
 
     pub fn settings(&self, loader: &Loader) -> Result<Settings> {
-        let real = |path: &PathBuf| {
-            path.canonicalize().with_context(|| format!("--allow-read {}", path.display()))
-        };
-        let mut allow_read =
-            self.machine.allow_read.iter().map(real).collect::<Result<Vec<_>>>()?;
-        allow_read.extend(loader.config.allow_read.clone());
         Ok(Settings {
             jobs: self.machine.jobs.map(usize::from),
             sandbox: self.machine.sandbox.unwrap_or_default(),
-            allow_read,
+            allow_read: loader.allow_read.clone(),
             named_sources: loader.named_sources(),
             languages: loader.languages.clone(),
             cache_size: loader.config.cache_size.unwrap_or(Size::mib(2048)),

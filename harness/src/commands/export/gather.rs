@@ -21,7 +21,7 @@ fn gather<'a>(
 ) -> Result<Export<'a>> {
     let problem = kit.unwrap_or(&prepared.problem);
     let validators = Validators::build(judge, problem)?;
-    let description = judge_formats::table::describe(&problem.meta, &judge.settings.allow_read)?;
+    let description = judge_formats::table::describe(&problem.meta)?;
     let mut export = Export::new(problem, description, &judge.settings.languages);
     if kit.is_some() {
         export.kit_of = Some(&prepared.problem);

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use judge_base::Fault;
 use judge_base::own_files::OwnFiles;
 use judge_base::skip::is_clutter;
+use judge_base::walk::{self, Bounds};
 use judge_languages::{
     Fit, Languages, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, is_any_header,
     is_in_any_language, is_trial_input, language_of,
@@ -197,6 +199,39 @@ impl Builder {
         self.with_other_files(sources, program, path, own_files)
     }
 
+    /// Adds what the links in one of a problem's own programs lead to outside its real path `folder`,
+    /// staged below `prefix`. A link that leads beyond the program's reach is refused.
+    pub(super) fn add_linked(
+        &self,
+        files: &mut StagedFiles,
+        prefix: &Path,
+        folder: &Path,
+        program: &Program,
+    ) -> Result<(), BuildFailure> {
+        // A folder that holds the cases holds their links too.
+        if program.reach.is_empty() || self.access.holds_cases(folder) {
+            return Ok(());
+        }
+        let refused = |why: String| BuildFailure::Fault(Fault::Problem(why));
+        let bounds = Bounds { own: folder, shared: &program.reach };
+        let listing = walk::files(folder, bounds, |_| false)
+            .map_err(|error| refused(format!("{error:#}")))?;
+        if !listing.notes.is_empty() {
+            return Err(refused(listing.notes.join("\n")));
+        }
+        for file in &listing.files {
+            let (Ok(real), staged) = (file.path.canonicalize(), prefix.join(&file.name)) else {
+                continue;
+            };
+            if file.path == real || files.contents.contains_key(&staged) {
+                continue;
+            }
+            file.usable().map_err(|error| refused(format!("{error:#}")))?;
+            files.add(staged, &real, is_source_or_header(&self.languages, &real))?;
+        }
+        Ok(())
+    }
+
     pub(super) fn read_folder(
         &self,
         request: BuildRequest,
@@ -206,6 +241,7 @@ impl Builder {
         let (mut files, mut own_files) = (StagedFiles::default(), None);
         if request.purpose() == Purpose::Packaged {
             files.add_folder(folder, folder, languages, &self.access)?;
+            self.add_linked(&mut files, folder, folder, program)?;
         } else {
             for path in &own_files.insert(whole::list(folder, languages, &self.access)?).files {
                 if is_source_or_header(languages, path) && !path.file_name().is_some_and(is_clutter)

@@ -27,6 +27,7 @@ impl Builder {
     ) -> Result<Sources, BuildFailure> {
         let mut files = StagedFiles::default();
         files.add_folder(Path::new(""), folder, &self.languages, &self.access)?;
+        self.add_linked(&mut files, Path::new(""), folder, program)?;
         for name in ["build", "run"].map(Path::new) {
             if files.contents.contains_key(name) {
                 files.add(name.into(), &folder.join(name), true)?;

@@ -62,8 +62,13 @@ fn heading(statement: &Path) -> Option<String> {
 }
 
 impl Description {
-    pub(crate) fn of(meta: &Metadata, shared: Vec<PathBuf>) -> Self {
-        Self { title: meta.title.clone(), source: meta.source.clone(), shared, ..Self::default() }
+    pub(crate) fn of(meta: &Metadata) -> Self {
+        Self {
+            title: meta.title.clone(),
+            source: meta.source.clone(),
+            shared: meta.shared.clone(),
+            ..Self::default()
+        }
     }
 
     /// Where links may lead from the problem's folder `root`.
