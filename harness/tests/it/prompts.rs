@@ -111,11 +111,11 @@ fn the_class_summary_names_the_setting_when_many_need_it() {
 #[test]
 fn words_that_vary_count_even_if_one_case_is_run_or_one_is_added_later() {
     let folder = Folder::new();
-    folder.case("p/1", "9\n", "9 is not prime\n").put("class/bob.sh", "read n; echo Not prime: $n");
-    folder.put("class/ann.sh", "read n; echo $n is prime");
+    folder.case("p/1", "9\n", "9 is odd\n").put("class/bob.sh", "read n; echo Odd: $n");
+    folder.put("class/ann.sh", "read n; echo $n is even");
     folder.json("grade class p").gets("WA WA").never_says("--checker numbers");
     folder.json("grade class p --checker numbers").gets("AC AC");
-    folder.case("p/2", "7\n", "7 is prime\n");
+    folder.case("p/2", "8\n", "8 is even\n");
     folder.json("grade class p --checker numbers --case 1").gets("WA AC");
 }
 

@@ -26,6 +26,14 @@ IDLE_MAGICS = """
     matplotlib gui autosave html HTML javascript js latex markdown svg
 """
 
+# Jupyter's names for the last three values that cells ended in. They are kept among the built-in
+# names, so that a notebook's own `_` hides them.
+LAST_VALUES = ("_", "__", "___")
+KEEP_VALUES = (
+    '(lambda names: names.update(_="", __="", ___="", _keep_value=lambda value: value is None'
+    ' or names.update(_=value, __=names["_"], ___=names["__"])))(vars(__import__("builtins"))); '
+)
+
 
 def nothing(*arguments: object, **options: object) -> None:
     pass
@@ -117,6 +125,8 @@ def make_shell(names: "dict[str, Any]") -> "Any":
         shell.find_line_magic(name)
     # IPython's own would refuse `open(0)`, and leave the program running after `exit()`.
     for name in "open", "exit", "quit":
+        names.pop(name, None)
+    for name in LAST_VALUES:
         names.pop(name, None)
     return shell
 
@@ -264,12 +274,43 @@ def translated(cell: str, shell: "Any") -> str:
     return code + "\n" * (cell.count("\n") - code.count("\n"))
 
 
+def reads_last_values(cells: "list[str]") -> bool:
+    import ast
+
+    return any(
+        isinstance(node, ast.Name)
+        and isinstance(node.ctx, ast.Load)
+        and node.id in LAST_VALUES
+        for node in nodes_of(cells)
+    )
+
+
+def keeping_value(cell: str) -> str:
+    """Makes a cell keep the value that it ends in, unless a semicolon follows that."""
+    import ast
+
+    body = ast.parse(cell).body if compiles(cell) else []
+    if not body or not isinstance(body[-1], ast.Expr):
+        return cell
+    last, code = body[-1], cell.encode()
+    lines = code.splitlines(keepends=True)
+    begin = len(b"".join(lines[: last.lineno - 1])) + last.col_offset
+    end = len(b"".join(lines[: (last.end_lineno or 1) - 1])) + (
+        last.end_col_offset or 0
+    )
+    if code[end:].lstrip().startswith(b";"):
+        return cell
+    return (
+        code[:begin] + b"_keep_value((" + code[begin:end] + b"))" + code[end:]
+    ).decode()
+
+
 def translate(source: str) -> str:
     import warnings
 
     warnings.simplefilter("ignore")
     cells = source.split(CELL)[1:]
-    bound = bound_names(cells)
+    bound = bound_names(cells) | set(LAST_VALUES)
     if uses_ipython(cells) or not all(is_plain(cell, bound) for cell in cells):
         try:
             shell = make_shell(dict.fromkeys(bound))
@@ -281,6 +322,9 @@ def translate(source: str) -> str:
     opening = f"{START}; " if uses_ipython(cells) else ""
     if "help" in used_names(cells):
         opening += "help = lambda *_: None; "
+    if reads_last_values(cells):
+        opening += KEEP_VALUES
+        cells = [keeping_value(cell) for cell in cells]
     program = opening + "".join(CELL + cell for cell in cells)
     # Cells may be sound apart and not together, as when a later one imports from `__future__`.
     if not compiles(program):

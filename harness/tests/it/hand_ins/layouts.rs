@@ -133,6 +133,35 @@ fn python_modules_and_data() {
 }
 
 #[test]
+fn a_python_program_may_be_a_module_of_its_package() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let [near, above, named, member] =
+        ["from .aid import N", "from ..aid import N", "from src.aid import N", "from src import N"]
+            .map(|line| adding(line, "N"));
+    let layouts: &[Layout] = &[
+        ("relative", "AC", &[("app/__main__.py", &near), ("app/aid.py", "N = 0")]),
+        ("above", "AC", &[("app/cli/sum.py", &above), ("app/aid.py", "N = 0"), ("README", "")]),
+        ("named", "AC", &[("src/main.py", &named), ("src/aid.py", "N = 0")]),
+        (
+            "initialised",
+            "AC",
+            &[
+                ("src/sum.py", &format!("from src import aid\n{member}")),
+                ("src/__init__.py", "from .aid import N"),
+                ("src/aid.py", "N = 0"),
+            ],
+        ),
+        ("missing", "RE", &[("app/sum.py", &near)]),
+    ];
+    let expected = Vec::from_iter(layouts.iter().map(|(name, verdict, _)| (*name, *verdict)));
+    for line in ["grade class", "grade class --ignore-prompts"] {
+        expect(&with_class(layouts), line, &expected);
+    }
+}
+
+#[test]
 fn python_choices() {
     let guarded = format!("def f(): pass\nif __name__ == '__main__': {SUM_PY}");
     check(
@@ -143,6 +172,20 @@ fn python_choices() {
             ("empty-starter", "AC", &[("sum.py", "# Write here"), ("mine.py", SUM_PY)]),
             ("imported-by-demo", "AC", &[("work.py", &guarded), ("demo.py", "import work")]),
             ("second-version", "AC", &[("sum.py", "print(3)"), ("sum_v2.py", SUM_PY)]),
+            (
+                "helper-named-like-a-version",
+                "AC",
+                &[("sum.py", &adding("from sum_new import N", "N")), ("sum_new.py", "N = 0")],
+            ),
+            (
+                "helper-of-a-helper",
+                "AC",
+                &[
+                    ("main.py", &adding("from aid import N", "N")),
+                    ("aid.py", "from main_v2 import N"),
+                    ("main_v2.py", "N = 0"),
+                ],
+            ),
             ("newest-is-worse", "WA", &[("sum.py", SUM_PY), ("sum (1).py", "print(3)")]),
             ("named-is-wrong", "WA", &[("sum.py", "print(3)"), ("other.py", SUM_PY)]),
             ("text-beside-source", "AC", &[("sum.py", "print(3)"), ("sum.py.txt", SUM_PY)]),
@@ -246,6 +289,15 @@ fn c_and_cpp() {
                 "AC",
                 &[("program/sum.c", &main("", "fgetc(fopen(\"n\", \"r\")) - 48")), ("n", "0")],
             ),
+            (
+                "c-from-cpp",
+                "AC",
+                &[
+                    ("main.cpp", &main("extern \"C\" int zero();", "zero()")),
+                    ("z.c", "int zero() { int new = 0; return new; }"),
+                ],
+            ),
+            ("c-as-cpp", "AC", &[("main.cpp", &main(header, "zero()")), ("z.c", zero)]),
             ("two-mains", "AC", &[("a.c", "int main() { broken }"), ("b.c", &main("", "0"))]),
             (
                 "executable-called-list",
@@ -342,6 +394,18 @@ fn the_file_that_serves_a_function_or_a_grader_is_graded() {
     ]);
     folder.case("p/1", "", "3").put("p/tools/grader.c", grader);
     expect(&folder, "grade class p", &[("own-main", "AC"), ("other", "WA")]);
+
+    let (add, plus) = ("def add(a, b): return a + b", "def plus(a, b): return a + b");
+    let importing = "from solution_v2 import plus\ndef add(a, b): return plus(a, b)";
+    let folder = with_class(&[
+        ("helper", "", &[("solution.py", importing), ("solution_v2.py", plus)]),
+        ("unrelated", "", &[("solution.py", add), ("solution_v2.py", plus)]),
+        ("worse", "", &[("solution.py", add), ("solution_v2.py", "def add(a, b): return 0")]),
+    ]);
+    folder
+        .case("p/1", "", "3")
+        .put("p/tools/grader.py", "from solution import add\nprint(add(1, 2))");
+    expect(&folder, "grade class p", &[("helper", "AC"), ("unrelated", "AC"), ("worse", "WA")]);
 }
 
 #[test]

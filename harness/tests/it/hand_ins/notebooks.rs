@@ -106,3 +106,17 @@ fn only_a_notebook_that_is_not_plain_python_needs_ipython() {
         .exits(3)
         .says("-m pip install ipython");
 }
+
+#[test]
+fn an_underscore_is_the_last_value_that_a_cell_ended_in() {
+    if !has_ipython() {
+        return;
+    }
+    let students: [(&str, &[&str]); 3] = [
+        ("plain", &[READ, "[0 for _ in 'é']; a", "b # two", "9;", "None", "print(_ + __)"]),
+        ("magic", &[READ, "%time a + b", "print(_)"]),
+        ("own", &[READ, "_ = a + b", "0", "print(_)"]),
+    ];
+    let expected = students.map(|(name, _)| (name, "AC"));
+    expect(&with_notebooks("time = '10s'", &students), "grade class", &expected);
+}

@@ -166,10 +166,10 @@ impl LanguageSetup {
                     Ok(read) => return Ok(read),
                     Err(message) => error = Some(message),
                 }
-                if let Some(line) = sources.with_spare_units(&line, &self.row)
-                    && let Ok(read) = self.attempt(sources, &line, None, Some(to))?
-                {
-                    return Ok(read);
+                for line in sources.with_spare_units(&line, &self.row) {
+                    if let Ok(read) = self.attempt(sources, &line, None, Some(to))? {
+                        return Ok(read);
+                    }
                 }
             }
             match self.check_builds(&line) {

@@ -6,8 +6,8 @@ use std::path::Path;
 use judge_languages::{Driver, DriverStart, Language};
 use judge_model::{JudgingRules, Prelude, Task};
 
-use super::BuildFailure;
 use super::sources::Sources;
+use super::{BuildFailure, python_package};
 
 /// Java needs a folder that is named as the drivers' package.
 pub const FOLDER: &str = "judgedriver";
@@ -22,23 +22,30 @@ pub fn add(
 ) -> Result<(), BuildFailure> {
     if let Some(mode) = kit_mode(row, rules) {
         start_through_kit(sources, mode, rules)?;
-        if rules.removes_prompts() {
-            let through_kit = std::mem::take(&mut sources.driver);
-            add_prompt_driver(sources, row);
-            // That driver runs the script which it is given, and now that is the kit.
-            sources.driver.pop();
-            sources.driver.extend(through_kit);
-        }
+        wrap_in_prompt_driver(sources, row, rules);
     } else if rules.prelude.is_some() || matches!(rules.task, Task::UnitTests(_)) {
         do_without(rules)?;
     } else if let Task::Function(name) = &rules.task {
         let driver = row.rules.function_driver.ok_or_else(no_function_driver)?;
         stage(sources, driver);
         sources.driver.push(name.into());
+    } else if let Some(words) = python_package::stage(sources, row) {
+        sources.driver = words;
+        wrap_in_prompt_driver(sources, row, rules);
     } else if rules.removes_prompts() {
         add_prompt_driver(sources, row);
     }
     Ok(())
+}
+
+fn wrap_in_prompt_driver(sources: &mut Sources, row: &Language, rules: &JudgingRules) {
+    if rules.removes_prompts() {
+        let inner = std::mem::take(&mut sources.driver);
+        add_prompt_driver(sources, row);
+        // That driver runs the script which it is given, and now that is the other driver.
+        sources.driver.pop();
+        sources.driver.extend(inner);
+    }
 }
 
 fn add_prompt_driver(sources: &mut Sources, row: &Language) {

@@ -42,6 +42,7 @@ mod prebuilt;
 mod precompiled;
 mod problem_files;
 mod profile;
+mod python_package;
 mod request;
 mod runnable;
 mod scripts;

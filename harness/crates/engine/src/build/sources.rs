@@ -133,13 +133,29 @@ impl Sources {
         line
     }
 
-    /// A build line that also names the other sources of a hand-in, if it has any.
-    pub fn with_spare_units(&self, line: &[String], row: &Language) -> Option<Vec<String>> {
-        self.whole.as_ref()?;
-        let at = line.iter().position(|word| word == "{sources}")? + 1;
-        let spare = spare_units(row, &self.files.contents, &self.units, &self.main);
-        let words = Vec::from_iter(spare.iter().map(|path| format!("{{dir}}/{}", path.display())));
-        if words.is_empty() { None } else { Some([&line[..at], &words, &line[at..]].concat()) }
+    /// The build lines that also name the other sources of a hand-in, in the order to try them.
+    pub fn with_spare_units(&self, line: &[String], row: &Language) -> Vec<Vec<String>> {
+        let at = line.iter().position(|word| word == "{sources}");
+        let (Some(_), Some(at)) = (&self.whole, at) else { return Vec::new() };
+        let spare = |has_extension: &dyn Fn(&str) -> bool| {
+            let paths =
+                spare_units(row, &self.files.contents, &self.units, &self.main, has_extension);
+            Vec::from_iter(paths.iter().map(|path| format!("{{dir}}/{}", path.display())))
+        };
+        let (own, mut additions) = (spare(&|extension| row.has_extension(extension)), Vec::new());
+        if !own.is_empty() {
+            additions.push(own.clone());
+        }
+        if line[..at].windows(2).any(|words| words == ["-x", "c++"]) {
+            let in_c = spare(&|extension| extension == "c");
+            if !in_c.is_empty() {
+                // A C file is built as C for a caller that says `extern "C"`, and as C++ by `g++ *.c *.cpp`.
+                let words = in_c.iter().flat_map(|path| ["-x", "c", path, "-x", "c++"]);
+                let as_c = Vec::from_iter(words.map(String::from));
+                additions.extend([[&as_c[..], &own].concat(), [in_c, own].concat()]);
+            }
+        }
+        additions.iter().map(|words| [&line[..=at], words, &line[at + 1..]].concat()).collect()
     }
 
     pub fn digest(&self) -> Result<Digest, Fault> {

@@ -23,6 +23,9 @@ pub struct WholeFolder {
     pub folders: Vec<OsString>,
     pub packages: Vec<Packages>,
     pub is_one_file: bool,
+    /// The name of the deepest folder that holds all the files, which their copy does not keep.
+    #[serde(skip)]
+    pub top_name: String,
     /// The size of the files that the program is not seen to use, which no limit on code counts.
     #[serde(skip)]
     pub other_bytes: u64,
@@ -87,6 +90,9 @@ impl WholeFolder {
         languages: &Languages,
     ) -> Result<Self, BuildFailure> {
         let mut whole = Self { is_one_file: own.files.len() == 1, ..Self::default() };
+        let holds_all = |top: &&Path| own.files.iter().all(|path| path.starts_with(top));
+        let top = own.files.first().and_then(|path| path.ancestors().skip(1).find(holds_all));
+        whole.top_name = top.and_then(Path::file_name).unwrap_or_default().to_string_lossy().into();
         for path in &own.files {
             let is_reserved = RESERVED.iter().any(|name| path.ends_with(name));
             if files.contents.contains_key(path) || is_reserved || is_stale_product(path, &own, row)

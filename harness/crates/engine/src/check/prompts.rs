@@ -12,6 +12,10 @@ const MARK: u8 = 0x1E;
 const ASKING: &str = "enter please input type press hit give insert provide choose select \
     digite insira introduza informe ingrese introduzca entrez saisissez inserisci geben bitte введите";
 
+/// The words that start a line which only names the next input, as "Second number" does.
+const NAMING: &str =
+    "first second third fourth fifth last next another other now your number value";
+
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum PromptRemoval {
     /// The output as it was printed.
@@ -22,8 +26,8 @@ pub enum PromptRemoval {
     Worded,
     /// Also all that came before the first read, such as a greeting.
     Greeting,
-    /// Also any words on a line that was left open for the input. In an output that no driver has
-    /// marked, these are the requests that its lines start with.
+    /// Also any words on a line that was left open for the input, or else a line that names the input.
+    /// In an output that no driver has marked, these are the requests that its lines start with.
     OpenLine,
 }
 
@@ -46,6 +50,12 @@ pub fn first_word(line: &[u8]) -> String {
 pub fn starts_by_asking(line: &[u8]) -> bool {
     let first = first_word(line);
     ASKING.split(' ').any(|word| word == first)
+}
+
+/// Such a line could also be a result, so only the last reading removes it.
+fn names_input(line: &[u8]) -> bool {
+    let first = first_word(line);
+    NAMING.split(' ').any(|word| word == first) && !line.iter().any(u8::is_ascii_digit)
 }
 
 fn last_line_start(text: &[u8]) -> usize {
@@ -117,12 +127,13 @@ pub fn remove(marked: &[u8], removal: PromptRemoval) -> Vec<u8> {
                 let has_words = || lower(&text[open_line..]).contains(char::is_alphabetic);
                 if !has_read && removal >= PromptRemoval::Greeting {
                     text = &[];
-                } else if kind == b'R'
-                    && removal >= PromptRemoval::OpenLine
-                    && is_whole
-                    && has_words()
-                {
-                    text = &text[..open_line];
+                } else if kind == b'R' && removal >= PromptRemoval::OpenLine && is_whole {
+                    let last_line = last_line_start(text.trim_ascii_end());
+                    if has_words() {
+                        text = &text[..open_line];
+                    } else if names_input(&text[last_line..]) {
+                        text = &text[..last_line];
+                    }
                 }
                 since += text.len();
                 kept.truncate(since);
@@ -192,6 +203,12 @@ mod tests {
                 "3\n7. "
             ]
         );
+    }
+
+    #[test]
+    fn a_line_that_names_the_next_input_may_be_a_prompt() {
+        assert_eq!(readings("|RSecond number\n|R3"), ["Second number\n3", "3"]);
+        assert_eq!(readings("|RSecond is 2\n|R3"), ["Second is 2\n3"]);
     }
 
     #[test]

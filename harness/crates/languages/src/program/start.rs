@@ -1,6 +1,8 @@
 //! Finds the files that could start a program. What is known rules some out, and the rest are put
 //! in the order in which to try them.
 
+use std::collections::HashSet;
+
 use super::files::{Claim, Fit, MANY_FILES, Need, ProgramFinder, Purpose, SourceFile};
 use super::reading::{Reading, Serves};
 use super::versions::Version;
@@ -27,6 +29,10 @@ struct Start<'a> {
     language: &'a Language,
     fit: Fit,
     reading: Reading,
+    /// The name by which another file imports it.
+    module: String,
+    /// The modules that it imports, directly or not.
+    helpers: HashSet<String>,
     serves: Serves,
     version: Version,
     is_old: bool,
@@ -75,7 +81,13 @@ fn is_newer_version(one: &Start, other: &Start) -> bool {
         && one.file.language == other.file.language
         && (one.version.folders == other.version.folders
             || (one.fit.claim == Claim::Named && other.fit.claim == Claim::Named));
-    is_same_work && one.serves != Serves::No && one.version.is_newer_than(&other.version)
+    // A file that has none of the other's functions cannot be called in its place.
+    let (new, old) = (&one.reading.functions, &other.reading.functions);
+    is_same_work
+        && one.serves != Serves::No
+        && !other.helpers.contains(&one.module)
+        && (old.is_empty() || !old.is_disjoint(new))
+        && one.version.is_newer_than(&other.version)
 }
 
 impl Start<'_> {
@@ -90,18 +102,31 @@ impl Start<'_> {
 
     /// Whether one of the `others` imports this file, other than to test it.
     fn is_imported(&self, others: &[Self]) -> bool {
-        let name = match self.language.rules.linking {
-            Linking::Modules => module_name(self.file.path),
-            _ => stem_of(self.file.path).into_owned(),
-        };
+        let name = &self.module;
         let is_its_test = |other: &Self| {
-            other.is_draft && (other.file.name.contains(&name) || other.reading.has_assertions)
+            other.is_draft && (other.file.name.contains(name) || other.reading.has_assertions)
         };
         others.iter().any(|other| {
             other.file.path != self.file.path
-                && other.reading.imports.contains(&name)
+                && other.reading.imports.contains(name)
                 && !is_its_test(other)
         })
+    }
+
+    fn find_helpers(&self, others: &[Self]) -> HashSet<String> {
+        let (mut helpers, mut waiting) = (HashSet::new(), vec![self]);
+        let mut unreached = Vec::from_iter(others);
+        if self.language.rules.linking == Linking::Classes {
+            // A class names itself, which is no use of another version of it.
+            unreached.retain(|other| other.module != self.module);
+        }
+        while let Some(user) = waiting.pop() {
+            for used in unreached.extract_if(.., |one| user.reading.imports.contains(&one.module)) {
+                helpers.insert(used.module.clone());
+                waiting.push(used);
+            }
+        }
+        helpers
     }
 
     fn can_serve(&self, need: &Need, others: &[Self]) -> Serves {
@@ -178,6 +203,11 @@ impl<'a> ProgramFinder<'a> {
                 language: &self.languages[id],
                 fit,
                 reading: Reading::default(),
+                module: match self.languages[id].rules.linking {
+                    Linking::Modules => module_name(file.path),
+                    _ => stem_of(file.path).into_owned(),
+                },
+                helpers: HashSet::new(),
                 serves: Serves::Yes,
                 version: Version::of(file.name, fit.claim == Claim::Named, fit.dates),
                 is_old: is_old(&name),
@@ -191,6 +221,7 @@ impl<'a> ProgramFinder<'a> {
             }
             for at in 0..starts.len() {
                 starts[at].serves = starts[at].can_serve(self.need, &starts);
+                starts[at].helpers = starts[at].find_helpers(&starts);
             }
         }
         starts

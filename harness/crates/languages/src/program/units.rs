@@ -238,10 +238,11 @@ pub fn spare_units(
     files: &Files,
     units: &[PathBuf],
     main: &Path,
+    has_extension: &dyn Fn(&str) -> bool,
 ) -> Vec<PathBuf> {
     let read = &|path: &Path| text_of(files, path).into_owned();
     let is_spare = |path: &&PathBuf| {
-        language.has_extension(extension_of(path))
+        has_extension(extension_of(path))
             && !units.contains(path)
             && !is_draft(&path.to_string_lossy())
             && !language.has_main(&read(path))

@@ -153,7 +153,8 @@ impl<'a> Items<'a> {
             let belongs = if is_of_letters {
                 c.is_alphabetic() || ("'’".contains(c) && after.starts_with(char::is_alphabetic))
             } else {
-                let is_plus_sign = c == '+' && after.starts_with(is_digit);
+                let is_plus_sign =
+                    c == '+' && after.starts_with(is_digit) && !self.text[..at].ends_with(is_digit);
                 let is_operator = OPERATORS.contains(c) || (c == '!' && after.starts_with('='));
                 is_operator && !is_plus_sign && self.number_at(at).is_none()
             };
@@ -201,6 +202,7 @@ mod tests {
             ("1,234.50 $1,234,567 (1,234 items)", "1234.50 1234567 1234 items"),
             ("[100,200] (1,234) 1,23 1,2,345 0,123", "100 200 1 234 1 23 1 2 345 0 123"),
             ("1,234,56 1234,567", "1 234 56 1234 567"),
+            ("2+3=+5 1e+2", "2 + 3 = 5 1e+2"),
             ("3!=4! isn't 'so'", "3 != 4 isn't so"),
         ] {
             let found: Vec<_> = Items::new(text, true).map(show).collect();

@@ -4,6 +4,7 @@ mod cursor;
 mod difference;
 mod excerpt;
 mod items;
+mod negation;
 pub mod numbers;
 mod numbers_only;
 mod ordered;

@@ -6,6 +6,7 @@ use judge_model::{Tolerance, Verdict};
 
 use super::difference::Difference;
 use super::items::{Item, Items, Number};
+use super::negation::denial;
 use super::numbers::{are_close, are_equal};
 use super::wording::Wording;
 
@@ -95,7 +96,38 @@ fn first_difference(
     }
 }
 
+/// Reads `3x-4` as `3x - 4`, if the problem's answers differ in that sign.
+fn with_operators_apart(output: &str, wording: &Wording) -> String {
+    let mut apart = String::new();
+    for piece in output.split_inclusive(['+', '-']) {
+        apart += piece;
+        let Some(before) = piece.strip_suffix(['+', '-']) else { continue };
+        let is_exponent = before
+            .strip_suffix(['e', 'E'])
+            .is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()));
+        let follows_term = before.ends_with(|c: char| c.is_alphabetic() || c == ')');
+        if follows_term && !is_exponent && wording.counts(&piece[before.len()..]) {
+            apart.push(' ');
+        }
+    }
+    apart
+}
+
 pub fn compare_numbers(
+    answer: &str,
+    output: &str,
+    wording: &Wording,
+    tolerance: Option<Tolerance>,
+) -> Option<Difference> {
+    let found = compare_as_written(answer, output, wording, tolerance)?;
+    let apart = with_operators_apart(output, wording);
+    if apart != output && compare_as_written(answer, &apart, wording, tolerance).is_none() {
+        return None;
+    }
+    Some(found)
+}
+
+fn compare_as_written(
     answer: &str,
     output: &str,
     wording: &Wording,
@@ -111,10 +143,14 @@ pub fn compare_numbers(
     } else {
         compare(&|item| is_number(item) || is_counted_word(item))
     };
-    found.or_else(|| {
-        let phrase = text::clip(&text::inline(wording.stray_phrase(answer, output)?), 40);
-        Some(wrong(format!("the words differ in meaning: the output also says {phrase}"), None))
-    })
+    let says = |who: &str, phrase: Option<String>| {
+        let phrase = text::clip(&text::inline(phrase?), 40);
+        Some(wrong(format!("the words differ in meaning: {who} says {phrase}"), None))
+    };
+    found
+        .or_else(|| says("the output also", wording.stray_phrase(answer, output)))
+        .or_else(|| says("only the output", denial(output, answer, wording)))
+        .or_else(|| says("only the answer", denial(answer, output, wording)))
 }
 
 #[cfg(test)]
@@ -142,6 +178,18 @@ mod tests {
             ("9 is not prime|7 is prime", "Not prime: 9"),
             ("9 is not prime|7 is prime", "9 isn't a prime."),
             ("85 A|70 C", "a score of 85 earns an A"),
+            ("2 + 3 = 5|2 - 3 = -1", "2+3=5"),
+            ("2 - 3 = -1|2 + 3 = 5", "2-3=-1"),
+            ("2+3=5|2-3=-1", "2 + 3 = 5"),
+            ("x = 3 + 4i|x = 3 - 4i", "3+4i"),
+            ("3x - 4|3x + 4", "3x-4"),
+            ("(1) + 4|(1) - 4", "(1)+4"),
+            ("3 apples|1 apple", "3"),
+            ("1 apple|3 apples", "1 apple(s)"),
+            ("There is 1 penny|There are 2 pennies", "1"),
+            ("2 children|1 child|2 boxes|1 box", "2 child(ren)"),
+            ("4 is even|5 is odd", "Enter a non-zero value: the no is even, 4"),
+            ("5", "No. 5"),
         ] {
             assert!(accepts(answers, output), "{answers}: {output}");
         }
@@ -165,6 +213,17 @@ mod tests {
             ("7 is prime|9 is not prime", "7"),
             ("7 prime 9 not prime|4 not prime 5 prime", "7 not prime 9 prime"),
             ("3|Not found", "3 not found"),
+            ("x = 3 - 4i|x = 3 + 4i", "3+4i"),
+            ("3x + 4|3x - 4", "3x-4"),
+            ("3 apples|1 apple|3 pears", "3 pears"),
+            ("2 cats|2 cat", "2 cat"),
+            ("4 is even|5 is odd", "4 is not even"),
+            ("4 is even|5 is odd", "4 isn't an even number"),
+            ("7 is prime|9 is composite", "7 is non-prime"),
+            ("7 is prime|9 is composite", "7 is no prime"),
+            ("7 is prime|5 is prime", "7 is not a prime"),
+            ("9 is not prime|8 is not prime", "9 is prime"),
+            ("10", "The sum is not 10"),
         ] {
             assert!(!accepts(answers, output), "{answers}: {output}");
         }

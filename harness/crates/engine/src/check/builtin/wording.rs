@@ -9,6 +9,14 @@ use serde::Serialize;
 
 use super::items::{Item, Items, has_list_of_numbers};
 
+/// The ends of a singular and of its plural.
+#[rustfmt::skip]
+const PLURAL_ENDS: [(&str, &str); 15] = [
+    ("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("fe", "ves"), ("man", "men"), ("ex", "ices"),
+    ("child", "children"), ("person", "people"), ("foot", "feet"), ("tooth", "teeth"), ("die", "dice"),
+    ("is", "are"), ("was", "were"), ("has", "have"),
+];
+
 #[derive(Debug, Default, Serialize)]
 pub struct Wording {
     ignore_case: bool,
@@ -18,12 +26,15 @@ pub struct Wording {
     phrases: BTreeSet<Vec<String>>,
     /// Whether the answers use commas to divide lists of numbers, and so not between thousands.
     has_lists: bool,
+    /// The singular of each plural that the answers use in both forms.
+    singulars: BTreeMap<String, String>,
 }
 
 /// Where an answer has its words.
 #[derive(Default)]
 struct Outline {
     numbers: usize,
+    has_one: bool,
     /// For each word, how many numbers stand before each use of it.
     places: BTreeMap<String, BTreeSet<usize>>,
     /// Each word with the one that directly follows it.
@@ -31,6 +42,14 @@ struct Outline {
 }
 
 impl Outline {
+    fn rename(&mut self, new_name: impl Fn(String) -> String) {
+        for (word, places) in std::mem::take(&mut self.places) {
+            self.places.entry(new_name(word)).or_default().extend(places);
+        }
+        let pairs = std::mem::take(&mut self.neighbours).into_iter();
+        self.neighbours = pairs.map(|(word, next)| (new_name(word), new_name(next))).collect();
+    }
+
     /// For each gap around the numbers, whether it holds the word.
     fn pattern(&self, word: &str) -> Vec<bool> {
         let mut pattern = vec![false; self.numbers + 1];
@@ -69,13 +88,35 @@ fn varying_words(outlines: &mut [Outline]) -> BTreeSet<String> {
     all.into_iter().filter(|word| !is_fixed(word)).cloned().collect()
 }
 
+/// A word is taken for a singular only if every answer that has it also has the number 1.
+fn singulars(outlines: &[Outline]) -> BTreeMap<String, String> {
+    let mut is_singular = BTreeMap::new();
+    for outline in outlines {
+        for word in outline.places.keys() {
+            *is_singular.entry(word).or_insert(true) &= outline.has_one;
+        }
+    }
+    let mut singulars = BTreeMap::new();
+    // "ms" is not the plural of "m".
+    for (&word, _) in is_singular.iter().filter(|(word, is)| **is && word.len() > 1) {
+        for (end, plural_end) in PLURAL_ENDS {
+            let Some(stem) = word.strip_suffix(end) else { continue };
+            let plural = [stem, plural_end].concat();
+            if is_singular.contains_key(&plural) {
+                singulars.insert(plural, word.clone());
+            }
+        }
+    }
+    singulars
+}
+
 impl Wording {
     pub fn of<E>(
         answers: impl Iterator<Item = Result<String, E>>,
         ignore_case: bool,
     ) -> Result<Self, E> {
         let mut wording = Self { ignore_case, ..Self::default() };
-        let mut outlines = Vec::new();
+        let (mut outlines, mut phrases) = (Vec::new(), BTreeSet::new());
         for answer in answers {
             let answer = answer?;
             wording.has_lists |= has_list_of_numbers(&answer);
@@ -83,8 +124,16 @@ impl Wording {
             if outline.numbers > 0 {
                 outlines.push(outline);
             } else if !outline.places.is_empty() {
-                wording.phrases.insert(wording.keys(&answer));
+                phrases.insert(wording.keys(&answer));
             }
+        }
+        wording.singulars = singulars(&outlines);
+        for outline in &mut outlines {
+            outline.rename(|word| wording.singular(word));
+        }
+        for phrase in phrases {
+            let words = phrase.into_iter().map(|word| wording.singular(word)).collect();
+            wording.phrases.insert(words);
         }
         let varying = varying_words(&mut outlines);
         // "7 is prime" says what it means by lacking "not". So would "7 is composite", unless the
@@ -104,10 +153,15 @@ impl Wording {
     fn outline(&self, answer: &str) -> Outline {
         let (mut outline, mut last_word) = (Outline::default(), None);
         for item in Items::new(answer, true) {
-            let Item::Word(word) = item else {
-                outline.numbers += 1;
-                last_word = None;
-                continue;
+            let word = match item {
+                Item::Word(word) => word,
+                Item::Number(number) => {
+                    outline.numbers += 1;
+                    outline.has_one |=
+                        number.text.parse::<f64>().is_ok_and(|value| value.abs() == 1.0);
+                    last_word = None;
+                    continue;
+                }
             };
             let key = self.key(word);
             outline.places.entry(key.clone()).or_default().insert(outline.numbers);
@@ -116,6 +170,10 @@ impl Wording {
             }
         }
         outline
+    }
+
+    fn singular(&self, key: String) -> String {
+        self.singulars.get(&key).cloned().unwrap_or(key)
     }
 
     /// One spelling for the ways of writing a word. A lone letter keeps its case, so that the
@@ -128,7 +186,7 @@ impl Wording {
         } else if word.chars().nth(1).is_none() && !self.ignore_case {
             word.into()
         } else {
-            lower
+            self.singular(lower)
         }
     }
 
