@@ -47,7 +47,7 @@ fn one_build_leaves_a_header_for_the_next() {
     folder.put("own/iostream", "#include <cstdio>\n#define OWN 3\n");
     folder.put(
         "own/main.cpp",
-        "#include <iostream>\nint main() {\n#ifdef OWN\nprintf(\"%d\", OWN);\n#endif\n}",
+        "#include \"iostream\"\nint main() {\n#ifdef OWN\nprintf(\"%d\", OWN);\n#endif\n}",
     );
     folder.put("wrong.cpp", format!("{SUM}\nint x = missing;"));
     judge(&folder, "run p -s a.cpp -s macro.cpp -s own -s wrong.cpp")
