@@ -395,6 +395,8 @@ print(3)";
             without(&folder, lacks, "run one -s large.sh --time 10s --json -").gets("OLE");
         }
     }
+    let tree = "import tempfile\nwith tempfile.TemporaryDirectory(dir='/tmp'): print(3)";
+    folder.put("tree.py", tree).json("run one -s tree.py --time 10s").gets("JE").says("TMPDIR");
     without(&folder, "listener", "run one -s a.py -s a.c --json -").gets("JE JE").says("/tmp");
 }
 

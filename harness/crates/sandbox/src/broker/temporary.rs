@@ -174,6 +174,11 @@ impl<'a> TemporaryFiles<'a> {
     pub fn make_folder(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let Some(path) = self.written(call) else { return Ok(BrokerReply::Proceed) };
         let reply = self.folders.carry_out(&path.target, call, call.args[2] & 0o777)?;
+        // Code that removes a tree looks at each name without following it, and would find the link.
+        if self.view.is_some() && path.target == path.stand_in {
+            self.lack =
+                Some("a real folder in /tmp, where it has only a link; TMPDIR names a real one");
+        }
         self.update_link(&path);
         Ok(reply)
     }
