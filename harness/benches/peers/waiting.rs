@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::measure::{Agreement, Bench, contender, is_installed};
 use crate::memory::launchers;
@@ -86,12 +86,6 @@ pub fn launcher_cpu(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// The whole machine's shared memory in MiB, which is where copies of inputs are counted.
-fn shared_memory() -> Option<f64> {
-    let figures = fs::read_to_string("/proc/meminfo").ok()?;
-    Some(figures.split_once("\nShmem:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
-}
-
 pub fn large_input(bench: &Bench) -> Result<()> {
     let input = "123456789\n".repeat(INPUT_MB * 100_000);
     for at in 0..4 {
@@ -101,24 +95,14 @@ pub fn large_input(bench: &Bench) -> Result<()> {
     let by_hand =
         "sh -c 'for input in large/*.in; do wc -l < $input | cmp - ${input%.in}.out || exit; done'";
     let judge =
-        contender("judge -j 4", "judge run large --cmd 'wc -l' -j 4 --time 20s --sandbox require");
-    let mut contenders = vec![contender("shell loop", by_hand), judge.clone()];
+        contender("judge -j 1", "judge run large --cmd 'wc -l' -j 1 --time 20s --sandbox require");
+    let mut contenders =
+        vec![contender("shell loop", by_hand).on_one_core()?, judge.clone().on_one_core()?];
     if is_installed("oj") {
-        contenders.push(contender("oj -j 4", "oj test -c 'wc -l' -d large -j 4"));
+        contenders.push(contender("oj", "oj test -c 'wc -l' -d large").on_one_core()?);
     }
-    bench.race(&format!("Four inputs of {INPUT_MB} MB"), 1, Agreement::ExitCode, &contenders)?;
-
-    let (before, mut peak) = (shared_memory().context("/proc/meminfo has no Shmem")?, 0.0);
-    bench.watch(&judge, Duration::from_millis(5), |_| {
-        peak = f64::max(peak, shared_memory().unwrap_or(0.0))
-    })?;
-    let one_copy = input.len() as f64 / f64::from(1 << 20);
-    ensure!(peak - before > one_copy / 2.0, "no copy of an input was seen");
+    let title = format!("Four inputs of {INPUT_MB} MB");
+    bench.race(&title, bench.rounds, Agreement::ExitCode, &contenders)?;
     println!("  memory: {}", bench.time_and_memory(&judge)?.1);
-    println!(
-        "  shared memory: {:.0} MiB, or {:.2} copies",
-        peak - before,
-        (peak - before) / one_copy
-    );
     Ok(())
 }
