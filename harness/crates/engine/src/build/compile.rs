@@ -17,7 +17,7 @@ use super::files_read::{self, BuildLookup, FilesRead};
 use super::precompiled::PrecompiledHeader;
 use super::profile::valgrind;
 use super::setup::LanguageSetup;
-use super::sources::Sources;
+use super::sources::{DRIVERS_FOLDER, Sources};
 use super::template::{CommandTemplate, EXECUTABLE, expand};
 use super::{BuildFailure, BuildProfile, Runnable, drivers};
 use crate::cache::CacheEntry;
@@ -93,7 +93,7 @@ impl LanguageSetup {
             fingerprint: Digest::of("program", &(key, read.state))?,
             source_digest,
             main_source: Some(entry.path().join(&sources.main)),
-            data_files: DataFiles::of_sources(sources, &self.row, entry.path(), drivers::FOLDER),
+            data_files: DataFiles::of_sources(sources, &self.row, entry.path(), DRIVERS_FOLDER),
             reports_start: sources.reports_start,
             built_with: Some((self.clone(), profile)),
             entry: Some(entry),

@@ -6,11 +6,9 @@ use std::path::Path;
 use judge_languages::{Driver, DriverStart, Language};
 use judge_model::{JudgingRules, Prelude, Task};
 
-use super::sources::Sources;
+use super::sources::{DRIVERS_FOLDER, Sources};
 use super::{BuildFailure, python_package};
 
-/// Java needs a folder that is named as the drivers' package.
-pub const FOLDER: &str = "judgedriver";
 /// This word of a command line stands for the start of the language's kit.
 pub const KIT: &str = "{kit}";
 
@@ -80,7 +78,7 @@ fn start_through_kit(
         Some(Prelude::LeetCode) => "leetcode".into(),
         Some(Prelude::File(path)) => {
             // As a unit it would be compiled, and its mistakes would be the submission's.
-            let staged = format!("{FOLDER}/prelude");
+            let staged = format!("{DRIVERS_FOLDER}/prelude");
             sources.files.add(staged.clone().into(), path, true)?;
             format!("{{dir}}/{staged}")
         }
@@ -125,7 +123,7 @@ fn no_function_driver() -> BuildFailure {
 }
 
 fn stage(sources: &mut Sources, driver: Driver) {
-    let path = Path::new(FOLDER).join(driver.file_name);
+    let path = Path::new(DRIVERS_FOLDER).join(driver.file_name);
     sources.files.contents.insert(path.clone(), driver.text.into());
     match driver.start {
         DriverStart::Script => {

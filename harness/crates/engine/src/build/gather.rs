@@ -14,11 +14,11 @@ use judge_model::Program;
 
 use super::cargo::is_crate;
 use super::imports::ImportSearch;
-use super::sources::Sources;
+use super::sources::{DRIVERS_FOLDER, Sources};
 use super::staged::StagedFiles;
 use super::template::EXECUTABLE;
 use super::whole::{self, WholeFolder, is_source_or_header};
-use super::{BuildFailure, BuildRequest, Builder, drivers, need_of};
+use super::{BuildFailure, BuildRequest, Builder, need_of};
 
 /// Whether a package's entry point, which is a file's name or a class's, means this file.
 fn is_entry(entry: &str, file: &SourceFile, languages: &Languages) -> bool {
@@ -140,13 +140,12 @@ fn make_paths_relative(sources: &mut Sources, root: &Path) {
     let top = root.ancestors().find(holds_all).unwrap_or(Path::new("/"));
     // A build puts files of these names at the top, where a folder of the program's would be in the way.
     let is_in_the_way = |name| places.iter().any(|path| path.starts_with(top.join(name)));
-    let new_top = if [EXECUTABLE, drivers::FOLDER].into_iter().any(is_in_the_way)
-        && sources.whole.is_some()
-    {
-        "work"
-    } else {
-        ""
-    };
+    let new_top =
+        if [EXECUTABLE, DRIVERS_FOLDER].into_iter().any(is_in_the_way) && sources.whole.is_some() {
+            "work"
+        } else {
+            ""
+        };
     let relative = |path: &Path| -> PathBuf {
         Path::new(new_top).iter().chain(path.strip_prefix(top).unwrap_or("".as_ref())).collect()
     };

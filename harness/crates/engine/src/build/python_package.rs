@@ -5,8 +5,7 @@ use std::path::Path;
 use judge_languages::Language;
 use judge_languages::notebook::FAMILY;
 
-use super::drivers::FOLDER;
-use super::sources::Sources;
+use super::sources::{DRIVERS_FOLDER, Sources};
 
 const DRIVER: &str = include_str!("../../drivers/package.py");
 
@@ -61,7 +60,7 @@ pub fn stage(sources: &mut Sources, row: &Language) -> Option<Vec<String>> {
         return None;
     }
     let (name, depth) = package(sources, row)?;
-    let path = format!("{FOLDER}/package.py");
+    let path = format!("{DRIVERS_FOLDER}/package.py");
     sources.files.contents.insert(path.clone().into(), DRIVER.into());
     Some(vec![format!("{{dir}}/{path}"), "{main}".into(), name, depth.to_string()])
 }

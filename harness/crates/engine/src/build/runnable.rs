@@ -10,10 +10,10 @@ use judge_model::Program;
 use judge_sandbox::{Job, ResourceLimits, inherited};
 
 use super::data_files::DataFiles;
-use super::sources::Sources;
+use super::sources::{DRIVERS_FOLDER, Sources};
 use super::template::{HEAP, HeapBound, with_memory_limit};
 use super::toolchain::Toolchain;
-use super::{BuildFailure, BuildProfile, drivers};
+use super::{BuildFailure, BuildProfile};
 use crate::access::Access;
 use crate::cache::CacheEntry;
 
@@ -72,7 +72,7 @@ pub struct Runnable {
     pub(super) installed: Vec<PathBuf>,
     /// Holding this keeps the program's files in the cache.
     pub(super) entry: Option<CacheEntry>,
-    /// The same for its language's drivers, if it starts through them.
+    /// The same for its language's if it starts through them.
     pub(super) _kit: Option<CacheEntry>,
 }
 
@@ -115,7 +115,7 @@ impl Runnable {
         if !self.may_fork {
             return self;
         }
-        let is_own = |path: &&PathBuf| row.is_source(path) && !path.starts_with(drivers::FOLDER);
+        let is_own = |path: &&PathBuf| row.is_source(path) && !path.starts_with(DRIVERS_FOLDER);
         let own_files = sources.files.contents.keys().filter(is_own).chain([&sources.main]);
         let texts: Vec<_> = own_files.map(|path| sources.files.text(path)).collect();
         let names = |word: &str| texts.iter().any(|text| text.contains(word));

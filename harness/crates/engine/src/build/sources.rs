@@ -11,6 +11,9 @@ use super::BuildFailure;
 use super::staged::StagedFiles;
 use super::whole::WholeFolder;
 
+/// Where the judge's drivers are staged. Java needs it to be named as their package.
+pub const DRIVERS_FOLDER: &str = "judgedriver";
+
 /// A program that a row of the language table builds. Its build is a function of this whole value.
 #[derive(Serialize)]
 pub struct Sources {
