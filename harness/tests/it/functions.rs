@@ -240,3 +240,16 @@ fn a_batch_forgives_nothing_at_the_top_level() {
         assert_eq!(run.report()["verdict"], "RE", "{top_level}");
     }
 }
+
+#[test]
+fn feedback_quotes_no_line_of_a_prelude() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("p/sample1", "1", "1").put("pre.py", "def pick(at):\n    return [71, 72][at]\n");
+    folder.put("class/ann.py", "print(pick(9))").put("class/bob.py", "print(1)");
+    folder.json("grade class p --prelude pre.py --feedback out").gets("RE AC");
+    let feedback = folder.read("out/ann.txt");
+    assert!(feedback.contains("IndexError") && !feedback.contains("[71, 72]"), "{feedback}");
+}

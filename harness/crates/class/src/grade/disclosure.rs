@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 use judge_base::{Size, clean, text};
 use judge_engine::{BUILD_ADVICE, Judge};
 use judge_model::{
-    CaseResult, Problem, PublicFailure, PublicResult, SourceFile, SubmissionResult, Verdict,
+    CaseResult, Prelude, Problem, PublicFailure, PublicResult, SourceFile, SubmissionResult,
+    Verdict,
 };
 use regex_lite::Regex;
 use walkdir::WalkDir;
@@ -64,6 +65,9 @@ impl ProblemCode {
             files.push(path.clone());
         }
         files.extend(rules.tools().flat_map(|(_, tool)| judge.builder.files_of(&tool.program)));
+        if let Some(Prelude::File(path)) = &rules.prelude {
+            files.push(path.clone());
+        }
         let mut lines = HashSet::new();
         for source in files.iter().flat_map(|path| clean::read_text(path, Size::mib(8))) {
             lines.extend(telling_lines(&text::visible(source)).map(String::from));
