@@ -1,6 +1,7 @@
 //! Lists the files below a folder, within stated limits, and never through a link that leads out.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -89,9 +90,15 @@ pub fn all_within<'a>(folder: &Path, bounds: impl Into<Bounds<'a>>) -> Result<()
 
 /// A folder's own entries, less the clutter, in natural order.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    entries_named(folder, |_| true)
+}
+
+/// Like [`entries`], and far quicker than sifting those where the folder holds thousands of cases.
+pub fn entries_named(folder: &Path, is_wanted: impl Fn(&OsStr) -> bool) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let wanted = entries.filter(|entry| !is_clutter(&entry.file_name()));
-    let mut paths: Vec<_> = wanted.map(|entry| entry.path()).collect();
+    let names = entries.map(|entry| entry.file_name());
+    let wanted = names.filter(|name| is_wanted(name) && !is_clutter(name));
+    let mut paths: Vec<_> = wanted.map(|name| folder.join(name)).collect();
     paths.sort_by(|a, b| crate::text::natural(&a.to_string_lossy(), &b.to_string_lossy()));
     paths
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use judge_base::walk::{entries, exists_within};
+use judge_base::walk::{entries, entries_named, exists_within};
 use judge_languages::{extension_of, is_any_header, is_in_any_language};
 use judge_model::{
     Checker, Expectation, JurySubmission, Problem, Program, Protocol, Role, Task, Tool,
@@ -35,12 +35,15 @@ fn is_called(path: &Path, name: &str) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
 }
 
-/// What is called `name` in `tools/`, in any letter case, and could be a program.
-fn programs_called(name: &str, problem: &Problem, context: &LoadContext) -> Result<Vec<PathBuf>> {
-    let mut folders = entries(&problem.meta.root);
-    folders
-        .retain(|folder| folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case("tools")));
-    let mut found: Vec<_> = folders.iter().flat_map(|folder| entries(folder)).collect();
+/// What lies in a problem's `tools/`, in any letter case.
+fn in_tools(problem: &Problem) -> Vec<PathBuf> {
+    let folders = entries_named(&problem.meta.root, |name| name.eq_ignore_ascii_case("tools"));
+    folders.iter().flat_map(|folder| entries(folder)).collect()
+}
+
+/// Those of the `tools` that are called `name`, in any letter case, and could be a program.
+fn programs_called(name: &str, tools: &[PathBuf], context: &LoadContext) -> Result<Vec<PathBuf>> {
+    let mut found = tools.to_vec();
     found.retain(|path| is_called(path, name));
     // Any other file of that name beside a source is that source compiled, or its header.
     if found.iter().any(|path| is_source(path, context)) {
@@ -66,12 +69,13 @@ fn programs_called(name: &str, problem: &Problem, context: &LoadContext) -> Resu
 /// The program in `tools/` that has one of these names, which all stand for one role.
 fn tool_called(
     names: &[&str],
+    tools: &[PathBuf],
     problem: &Problem,
     context: &LoadContext,
 ) -> Result<Option<Program>> {
     let mut found = Vec::new();
     for name in names {
-        found.extend(programs_called(name, problem, context)?);
+        found.extend(programs_called(name, tools, context)?);
     }
     let paths =
         || found.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ");
@@ -87,24 +91,25 @@ pub(super) fn tool(
     problem: &Problem,
     context: &LoadContext,
 ) -> Result<Option<Program>> {
-    tool_called(&[&role.to_string()], problem, context)
+    tool_called(&[&role.to_string()], &in_tools(problem), problem, context)
 }
 
 pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
+    let tools = &in_tools(problem);
     let with_protocol = |program| Tool { program, protocol: Protocol::default() };
     problem.rules.is_protocol_assumed = true;
-    if let Some(checker) = tool_called(&["checker", "scorer"], problem, context)? {
+    if let Some(checker) = tool_called(&["checker", "scorer"], tools, problem, context)? {
         problem.rules.checker = Checker::Programs(vec![with_protocol(checker)]);
     }
-    let mut graders = programs_called("grader", problem, context)?;
-    graders.extend(programs_called("stub", problem, context)?);
+    let mut graders = programs_called("grader", tools, context)?;
+    graders.extend(programs_called("stub", tools, context)?);
     graders.retain(|path| is_source(path, context));
     if !graders.is_empty() {
         problem.rules.graders =
             task_kinds::graders(&graders, context.bounds(), &problem.meta.name)?;
     }
-    problem.rules.task = match tool_called(&["interactor", "manager"], problem, context)? {
+    problem.rules.task = match tool_called(&["interactor", "manager"], tools, problem, context)? {
         Some(program) if program.path().is_some_and(|path| is_called(path, "manager")) => {
             let manager = Tool { program, protocol: Protocol::Cms };
             Task::Communication(task_kinds::communication(manager, &problem.rules.graders))
@@ -112,8 +117,8 @@ pub fn load_programs(problem: &mut Problem, context: &LoadContext) -> Result<()>
         Some(program) => Task::Interactive(with_protocol(program)),
         None => Task::Batch,
     };
-    problem.tools.validators.extend(tool(Role::Validator, problem, context)?);
-    problem.tools.generator = tool(Role::Generator, problem, context)?;
+    problem.tools.validators.extend(tool_called(&["validator"], tools, problem, context)?);
+    problem.tools.generator = tool_called(&["generator"], tools, problem, context)?;
 
     for folder in entries(&root.join("submissions")).into_iter().filter(|path| path.is_dir()) {
         let Some(expectation) =
