@@ -395,9 +395,36 @@ print(3)";
             without(&folder, lacks, "run one -s large.sh --time 10s --json -").gets("OLE");
         }
     }
-    let tree = "import tempfile\nwith tempfile.TemporaryDirectory(dir='/tmp'): print(3)";
-    folder.put("tree.py", tree).json("run one -s tree.py --time 10s").gets("JE").says("TMPDIR");
-    without(&folder, "listener", "run one -s a.py -s a.c --json -").gets("JE JE").says("/tmp");
+    without(&folder, "listener", "run one -s a.py -s a.c --json -").gets("AC AC");
+    without(&folder, "listener,namespaces", "run one -s a.py -s a.c --json -")
+        .gets("JE JE")
+        .says("/tmp");
+}
+
+#[test]
+fn with_namespaces_tmp_is_a_real_folder() {
+    if !has(&["gcc", "python3"]) || !has_namespaces() {
+        return;
+    }
+    let folder = Folder::new();
+    for at in 1..=6 {
+        folder.case(&at.to_string(), "", "3");
+    }
+    let source = "import os, subprocess, tempfile
+with tempfile.TemporaryDirectory(dir='/tmp') as made:
+    assert os.path.basename(made) in os.listdir('/tmp')
+    os.chdir(made)
+    with open('run', 'w') as file: file.write('#!/bin/sh\\necho 3')
+    os.chmod('run', 0o700)
+    os.rename('run', os.environ['HOME'] + '/run'); os.rename(os.environ['HOME'] + '/run', '/tmp/run')
+    subprocess.run('/tmp/run', check=True)
+for name in os.listdir('/tmp'):
+    assert name == 'run' or not os.access('/tmp/' + name, os.W_OK)";
+    folder.put("a.py", source);
+    for lacks in ["", "landlock"] {
+        without(&folder, lacks, "run a.py -j 1 --time 10s --json -").gets("AC");
+    }
+    without(&folder, "namespaces", "run a.py --time 10s --json -").gets("JE").says("TMPDIR");
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl CaseRun<'_> {
         resources.disk += own_files.copy_into(scratch, &reserved)?;
         let mut job =
             self.runnable.job_with_heap(&options.args, resources, self.limits.heap, scratch);
-        own_files.start_from_copy(&mut job.argv, scratch);
+        own_files.start_from_copy(&mut job, scratch);
         if let Some(instrument) = self.instrument {
             instrument.attach(&mut job);
         }

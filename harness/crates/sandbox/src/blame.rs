@@ -60,7 +60,9 @@ fn inherited_limit(job: &Job, outcome: &ProcessOutcome, scratch: &Path) -> Optio
         return None;
     }
     let is_cut_off = |size| {
-        outcome.had_files && !is_own_doing(outcome) && scratch::holds_more_than(scratch, size - 1)
+        outcome.had_files
+            && !is_own_doing(outcome)
+            && scratch::holds_more_than(&[scratch], size - 1)
     };
     let limit = inherited::shortfalls(&job.resources).into_iter().find(|limit| {
         limit.could_explain(outcome, job.expects_success)

@@ -7,7 +7,7 @@
 use std::ffi::{CString, c_long};
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::FromRawFd;
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,11 +16,15 @@ const CWD: usize = libc::AT_FDCWD as usize;
 
 static KEY: AtomicU64 = AtomicU64::new(0);
 
-/// Chooses the key that this process's exempt calls carry from now on.
-pub fn choose_key() -> io::Result<u64> {
+pub fn random() -> io::Result<u64> {
     let mut bytes = [0; 8];
     rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty())?;
-    let key = u64::from_ne_bytes(bytes);
+    Ok(u64::from_ne_bytes(bytes))
+}
+
+/// Chooses the key that this process's exempt calls carry from now on.
+pub fn choose_key() -> io::Result<u64> {
+    let key = random()?;
     KEY.store(key, Relaxed);
     Ok(key)
 }
@@ -52,6 +56,14 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     let path = c_path(path)?;
     // SAFETY: the path is a C string that outlives the call.
     unsafe { syscall(libc::SYS_fchmodat, [CWD, path.as_ptr() as usize, mode as usize]) }.map(drop)
+}
+
+/// Sets the time of modification to one long past, so that any later change shows.
+pub fn backdate(file: &File) -> io::Result<()> {
+    let times = [libc::timespec { tv_sec: 1_000_000_000, tv_nsec: 0 }; 2];
+    let arguments = [file.as_raw_fd() as usize, 0, times.as_ptr() as usize];
+    // SAFETY: with no path the call acts on the descriptor, and it reads two times.
+    unsafe { syscall(libc::SYS_utimensat, arguments) }.map(drop)
 }
 
 pub fn remove_file(path: &Path) -> io::Result<()> {

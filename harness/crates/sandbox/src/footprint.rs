@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
 
-use crate::exempt;
 use crate::protocol::Job;
+use crate::{exempt, gvisor};
 
 /// Code is split into mappings of this size, because one page fault can map megabytes of a file,
 /// but never past the end of a mapping.
@@ -56,14 +56,19 @@ impl Footprint {
         let mut unwritten = Vec::<Range<u64>>::new();
         // SAFETY: the callback matches the signature, and the list outlives the call.
         unsafe { libc::dl_iterate_phdr(Some(list_unwritten), (&raw mut unwritten).cast()) };
-        for pages in &unwritten {
+        let clear_refs = exempt::open("/proc/self/clear_refs".as_ref(), libc::O_WRONLY, 0).ok();
+        Self { unwritten, clear_refs, last_submission: None }
+    }
+
+    fn split_into_stripes(&self) {
+        // This reads the list of mappings, which is about to grow a hundredfold.
+        gvisor::is_host();
+        for pages in &self.unwritten {
             // Differing advice splits a mapping.
             for stripe in pages.clone().step_by(2 * STRIPE as usize) {
                 advise(stripe..pages.end.min(stripe + STRIPE), libc::MADV_RANDOM);
             }
         }
-        let clear_refs = exempt::open("/proc/self/clear_refs".as_ref(), libc::O_WRONLY, 0).ok();
-        Self { unwritten, clear_refs, last_submission: None }
     }
 
     /// Before a submission's first case, drops the code that was needed only to get that far.
@@ -71,6 +76,9 @@ impl Footprint {
     pub fn shrink_for(&mut self, job: &Job) {
         if !job.expects_success || self.last_submission.as_ref() == job.argv.first() {
             return;
+        }
+        if self.last_submission.is_none() {
+            self.split_into_stripes();
         }
         self.last_submission = job.argv.first().cloned();
         for pages in &self.unwritten {

@@ -12,6 +12,7 @@ use ::landlock::{
 };
 
 use crate::broker::lookups;
+use crate::isolation::public_folders::PublicFolder;
 use crate::protocol::{Isolation, Job, Protections};
 
 /// The first version that can allow a rename across folders.
@@ -61,12 +62,18 @@ impl Rulesets {
         Self { abi: protections.landlock_abi, narrows_proc, recent: VecDeque::new() }
     }
 
+    /// Call this when a folder that the rules name has been made anew.
+    pub fn forget(&mut self) {
+        self.recent.clear();
+    }
+
     /// The ruleset for a job. The descriptor is valid until the next call. An `input` that is a file on
     /// a disk needs a rule, so that the program can open it again as /dev/stdin.
     pub fn get(
         &mut self,
         job: &Job,
         scratch: &OsStr,
+        public: &[PublicFolder],
         input: Option<BorrowedFd>,
     ) -> io::Result<RawFd> {
         // A rule holds on to a file and not its name, and `given` and `write` are made anew for each case.
@@ -75,7 +82,7 @@ impl Rulesets {
         if reusable && let Some(cached) = self.recent.iter().find(same) {
             return Ok(cached.fd.as_raw_fd());
         }
-        let fd = self.build(job, scratch, input).map_err(io::Error::other)?;
+        let fd = self.build(job, scratch, public, input).map_err(io::Error::other)?;
         let fd = fd.ok_or_else(|| io::Error::other("Landlock refused the rules"))?;
         let raw = fd.as_raw_fd();
         // With no scratch folder it never matches, and is kept only to hold its descriptor open.
@@ -89,6 +96,7 @@ impl Rulesets {
         &self,
         job: &Job,
         scratch: &OsStr,
+        public: &[PublicFolder],
         input: Option<BorrowedFd>,
     ) -> Result<Option<OwnedFd>, RulesetError> {
         let rights = ABI::from(self.abi.min(NEWEST) as i32);
@@ -104,7 +112,8 @@ impl Rulesets {
         }
         // A device file in its own folder would give a program the raw disk.
         let own = AccessFs::from_all(rights) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
-        let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]);
+        let public = public.iter().map(|folder| folder.shown.as_os_str());
+        let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]).chain(public);
         let mut readable: Vec<_> =
             job.read.iter().chain(&job.given).map(OsString::as_os_str).collect();
         if self.narrows_proc {

@@ -31,8 +31,6 @@ pub struct Launcher {
     folder: PathBuf,
     private_folder: PathBuf,
     scratch: ScratchFolder,
-    /// Whether the scratch folder is known to be empty.
-    is_clean: bool,
     greeting: Option<Greeting>,
     /// Set where programs run as another user.
     stage: Option<Stage>,
@@ -65,7 +63,6 @@ impl Launcher {
                 folder: folder.keep(),
                 private_folder,
                 scratch,
-                is_clean: true,
                 greeting: None,
                 stage: None,
                 job: None,
@@ -103,11 +100,7 @@ impl Launcher {
     /// Empties the working folder, for a new job. Its path may change.
     pub fn reset(&mut self) -> io::Result<&Path> {
         self.greeting()?;
-        if !self.is_clean {
-            let used = std::mem::replace(&mut self.scratch, ScratchFolder::new(&self.folder)?);
-            scratch::remove(used.path());
-        }
-        self.is_clean = false;
+        self.scratch.reset(&self.folder)?;
         Ok(self.scratch.path())
     }
 
@@ -151,10 +144,10 @@ impl Launcher {
         partners: &[i32],
     ) -> io::Result<()> {
         self.greeting()?;
-        self.is_clean = false;
         if let Some(stage) = &mut self.stage {
             stage.set(&mut job, self.scratch.path(), &streams)?;
         }
+        self.scratch.hand_over()?;
         let job = Arc::new(job);
         self.job = Some(job.clone());
         let peers =
@@ -172,19 +165,18 @@ impl Launcher {
     pub(super) fn outcome(&mut self) -> io::Result<ProcessOutcome> {
         let reply: Result<ProcessOutcome, String> = self.receive()?;
         let job = self.job.take().ok_or_else(|| io::Error::other("no job was started"))?;
-        self.is_clean = self.scratch.is_untouched();
+        let had_files = self.scratch.take_back();
         if let Some(stage) = &mut self.stage {
             stage.clear()?;
         }
         blame::check_build(&job)?;
         let mut outcome = reply.map_err(io::Error::other)?;
-        if !self.is_clean
-            && outcome.stop_reason.is_none()
-            && scratch::holds_more_than(self.scratch(), job.resources.disk)
-        {
-            outcome.stop_reason = Some(StopReason::Disk);
-        }
-        if !self.is_clean {
+        if had_files {
+            if outcome.stop_reason.is_none()
+                && scratch::holds_more_than(&[self.scratch()], job.resources.disk)
+            {
+                outcome.stop_reason = Some(StopReason::Disk);
+            }
             outcome.had_files = true;
             outcome.was_refused_memory |= self.scratch().join(OUT_OF_MEMORY_FILE).is_file();
         }

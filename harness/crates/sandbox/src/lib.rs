@@ -40,6 +40,7 @@ mod isolation;
 mod kills;
 mod landlock;
 mod launcher;
+mod pinned;
 mod poll;
 pub mod probe;
 mod procfs;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::os::fd::IntoRawFd;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -277,11 +277,12 @@ impl ProcessSample {
         }
     }
 
-    /// The inode and size of each file that the process holds open after deleting it from `scratch`.
-    pub fn deleted_files(&self, scratch: &Path) -> Vec<(u64, u64)> {
+    /// The inode and size of each file that the process holds open after deleting it from one of `folders`.
+    pub fn deleted_files(&self, folders: &[&Path]) -> Vec<(u64, u64)> {
         let folder = format!("/proc/{}/task/{}/fd", self.pid, self.thread);
         let held = numbered_entries(&folder).map(|fd| Path::new(&folder).join(fd.to_string()));
-        held.filter(|link| link.read_link().is_ok_and(|target| target.starts_with(scratch)))
+        let is_within = |target: PathBuf| folders.iter().any(|folder| target.starts_with(folder));
+        held.filter(|link| link.read_link().is_ok_and(is_within))
             .filter_map(|link| link.metadata().ok())
             .filter(|file| file.nlink() == 0)
             .map(|file| (file.ino(), file.len()))

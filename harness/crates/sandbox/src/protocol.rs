@@ -5,6 +5,7 @@ use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,13 +22,15 @@ use crate::stamped_folder::StampedFolder;
 pub const LAUNCHER_ARGUMENT: &str = "--launcher";
 pub const CONFINED: &str = "confined";
 
-/// A program to run. Its working folder is the launcher's scratch folder.
+/// A program to run in the launcher's scratch folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     /// The first word is the path of the executable.
     pub argv: Vec<OsString>,
     /// Each variable is written `NAME=value`.
     pub env: Vec<OsString>,
+    /// The folder that it starts in, as a path below the scratch folder. Usually this is empty.
+    pub working_folder: OsString,
     /// The files and folders that the program may read on every run.
     pub read: Arc<Vec<OsString>>,
     /// The files that the program may read on this run only, such as a checker's input.
@@ -49,6 +52,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub(crate) fn starts_in(&self, scratch: &Path) -> PathBuf {
+        scratch.iter().chain(Path::new(&self.working_folder)).collect()
+    }
+
     /// Whether this is a checker or the like, which is told where the case lies.
     pub(crate) fn is_given_the_case(&self) -> bool {
         !self.expects_success && !self.given.is_empty()

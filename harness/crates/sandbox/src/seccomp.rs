@@ -135,6 +135,7 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         // Landlock lets a program learn the size of any file.
         on(if duties.lookups { &stats } else { &[] }, report()),
         on(if duties.lookups { &accesses } else { &[] }, report()),
+        on(if duties.lookups { &[SYS_chdir] } else { &[] }, report()),
         on(if duties.signals { &SIGNALLING_CALLS } else { &[] }, report()),
         // A program could kill itself and have that taken for the machine's doing, which is JE.
         on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, report(), allow())),

@@ -150,7 +150,9 @@ impl<'a> LauncherServer<'a> {
         let mut ruleset = None;
         if landlock_abi > 0 {
             let input = if is_reopened { Some(streams[0].as_fd()) } else { None };
-            ruleset = Some(self.rulesets.get(job, scratch, input)?);
+            let view = self.confinement.view.as_ref().and_then(View::shown);
+            let public = view.map_or(&[][..], |view| view.public);
+            ruleset = Some(self.rulesets.get(job, scratch, public, input)?);
         }
         let is_traced = channel == Some(BrokerChannel::Tracer);
         let filters_signals =
@@ -176,7 +178,7 @@ impl<'a> LauncherServer<'a> {
         self.footprint.shrink_for(job);
         for _ in 0..100 {
             let at = Instant::now();
-            match spawn(job, scratch, streams, restrictions()) {
+            match spawn(job, &job.starts_in(scratch.as_ref()), streams, restrictions()) {
                 // A file just written stays busy until a process forked meanwhile calls exec.
                 Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) => {
                     std::thread::sleep(Duration::from_millis(10))
@@ -211,7 +213,7 @@ impl<'a> LauncherServer<'a> {
             peers,
             channel: self.confinement.channel,
             isolation: self.confinement.greeting.protections.isolation,
-            view: self.confinement.view.as_ref().map(View::writable_root),
+            view: self.confinement.view.as_ref().and_then(View::shown),
             adopts_orphans: self.confinement.adopts_orphans,
             fork_servers: &fork_servers,
         };
@@ -219,6 +221,11 @@ impl<'a> LauncherServer<'a> {
         let stop_reason = self.wait(&mut supervisor);
         let outcome = supervisor.finish(*stop_reason.as_ref().unwrap_or(&None));
         stop_reason?;
+        if let Some(view) = &mut self.confinement.view
+            && view.clear_public_folders(scratch.as_ref())?
+        {
+            self.rulesets.forget();
+        }
         Ok(outcome)
     }
 

@@ -4,10 +4,11 @@
 //! cheaper than copying it. So nothing in [`ChildSetup::enter`] may allocate.
 
 use std::convert::Infallible;
-use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
+use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use rustix::process::{Resource, Signal};
 
@@ -32,7 +33,7 @@ pub struct Restrictions {
 struct ChildSetup<'a> {
     argv: &'a [*const c_char],
     env: &'a [*const c_char],
-    scratch: CString,
+    working_folder: CString,
     stack: u64,
     streams: &'a [OwnedFd],
     restrictions: Restrictions,
@@ -80,7 +81,7 @@ impl ChildSetup<'_> {
         let steps: [(&str, Step); 9] = [
             ("make a process group", |child| child.lead_own_group()),
             ("connect its streams", |child| child.connect_streams()),
-            ("enter its working folder", |child| child.enter_scratch_folder()),
+            ("enter its working folder", |child| child.enter_working_folder()),
             ("set its limits", |child| child.set_limits()),
             ("trace it", |child| child.submit_to_tracer()),
             ("change its user", |_| other_user::become_chosen()),
@@ -117,8 +118,10 @@ impl ChildSetup<'_> {
     }
 
     /// Keeps the program from learning the folder that the user is in.
-    fn enter_scratch_folder(&self) -> io::Result<()> {
-        Ok(rustix::process::chdir(self.scratch.as_c_str())?)
+    fn enter_working_folder(&self) -> io::Result<()> {
+        // SAFETY: the call reads a C string.
+        unsafe { exempt::syscall(libc::SYS_chdir, [self.working_folder.as_ptr() as usize]) }
+            .map(drop)
     }
 
     /// Keeps the program from filling the table of files between two checks.
@@ -188,13 +191,13 @@ fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>
 /// Starts the job, and gives its process id. A child that could not start is reaped.
 pub fn spawn(
     job: &Job,
-    scratch: &OsStr,
+    working_folder: &Path,
     streams: &[OwnedFd],
     restrictions: Restrictions,
 ) -> io::Result<i32> {
     let (_arguments, argv) = c_strings(&job.argv)?;
     let (_variables, env) = c_strings(&job.env)?;
-    let scratch = CString::new(scratch.as_bytes())?;
+    let working_folder = exempt::c_path(working_folder)?;
     let mut stack = job.resources.stack;
     if gvisor::is_host() {
         // A runtime such as Ruby's would trust a higher limit, and touch memory that is not there.
@@ -203,7 +206,7 @@ pub fn spawn(
     let mut setup = ChildSetup {
         argv: &argv,
         env: &env,
-        scratch,
+        working_folder,
         stack,
         streams,
         restrictions,

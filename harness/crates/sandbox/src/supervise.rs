@@ -1,6 +1,6 @@
 //! Samples one running program, and holds it to its limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use crate::broker::{Broker, tracer};
 use crate::exempt::kill;
 use crate::fork_server::Fork;
+use crate::isolation::view::ShownView;
 use crate::kills::KillWatch;
 use crate::procfs::{self, Activity, ProcessSample};
 use crate::protocol::{
@@ -39,8 +40,7 @@ pub struct LauncherContext<'a> {
     pub peers: &'a Peers,
     pub channel: Option<BrokerChannel>,
     pub isolation: Isolation,
-    /// A writable path to the root of the view, if there is one.
-    pub view: Option<&'a Path>,
+    pub view: Option<ShownView<'a>>,
     /// Whether a process whose parent has exited becomes the launcher's child.
     pub adopts_orphans: bool,
     /// The launcher's children that are no part of the program.
@@ -344,11 +344,17 @@ impl<'a> Supervisor<'a> {
             return false;
         }
         self.disk_checked = Instant::now();
-        let scratch = self.launcher.scratch;
+        let (mut shown, mut real) = (vec![self.launcher.scratch], BTreeSet::new());
+        if let Some(view) = self.launcher.view {
+            shown.extend(view.public.iter().map(|folder| folder.shown.as_path()));
+            // Through the view, the walk would reach all that is mounted in them.
+            real.extend(view.public.iter().map(|folder| view.real(&folder.real)));
+        }
+        let folders = Vec::from_iter(real.iter().map(Path::new).chain([self.launcher.scratch]));
         let deleted: BTreeMap<_, _> =
-            processes.iter().flat_map(|process| process.deleted_files(scratch)).collect();
+            processes.iter().flat_map(|process| process.deleted_files(&shown)).collect();
         let room = self.resources.disk.checked_sub(deleted.values().sum());
-        room.is_none_or(|room| scratch::holds_more_than(scratch, room))
+        room.is_none_or(|room| scratch::holds_more_than(&folders, room))
     }
 
     fn kill_the_rest(&mut self) {

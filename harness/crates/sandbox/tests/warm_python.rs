@@ -45,6 +45,7 @@ impl Interpreter {
         let job = Job {
             argv: vec![self.executable.clone().into(), "-B".into(), script.into(), "word".into()],
             env: env.map(OsString::from).collect(),
+            working_folder: OsString::new(),
             read: Arc::new(vec!["/".into()]),
             given: Vec::new(),
             write: Vec::new(),

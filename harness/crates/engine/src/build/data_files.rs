@@ -1,6 +1,5 @@
 //! A program's own files, of which each run gets a fresh copy in its scratch folder.
 
-use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::os::unix::fs::symlink;
@@ -8,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::{Size, skip};
 use judge_languages::{Language, is_trial_input};
+use judge_sandbox::Job;
 
 use super::sources::Sources;
 
@@ -174,18 +174,15 @@ impl DataFiles {
         Ok(used)
     }
 
-    /// Makes a command line start in the working folder of the copy in `scratch`, and from the
+    /// Makes a job start in the working folder of the copy in `scratch`, and from the
     /// script's own copy, so that it may write beside itself.
-    pub fn start_from_copy(&self, argv: &mut Vec<OsString>, scratch: &Path) {
+    pub fn start_from_copy(&self, job: &mut Job, scratch: &Path) {
         if let Some(script) = &self.script {
             let cached = self.cached.join(script);
-            for word in argv.iter_mut().filter(|word| **word == cached) {
+            for word in job.argv.iter_mut().filter(|word| **word == cached) {
                 *word = scratch.join(script).into();
             }
         }
-        if self.working_folder != Path::new("") {
-            let shell = ["/bin/sh", "-c", r#"cd "$0" && exec "$@""#].map(OsString::from);
-            argv.splice(..0, shell.into_iter().chain([scratch.join(&self.working_folder).into()]));
-        }
+        job.working_folder = self.working_folder.clone().into();
     }
 }

@@ -177,6 +177,7 @@ impl Runnable {
             env: env
                 .chain(homes.map(|name| [name.as_ref(), home.as_os_str()].join("".as_ref())))
                 .collect(),
+            working_folder: OsString::new(),
             read: self.read.clone(),
             given: Vec::new(),
             write: Vec::new(),

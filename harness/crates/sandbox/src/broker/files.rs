@@ -1,54 +1,43 @@
 //! The calls on files that the launcher carries out for a program, inside the program's own folders.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use libc::AT_FDCWD;
-use rustix::fs::{Mode, OFlags};
 
 use super::call::{BrokerReply, SystemCall};
 use crate::exempt::{self, c_path, set_mode};
-
-/// A file or folder that is held open, so that its name cannot come to mean another.
-pub struct PinnedFile {
-    pub held: File,
-    /// A path that leads to the file itself for as long as it is held.
-    pub handle: PathBuf,
-    pub real: PathBuf,
-}
-
-impl PinnedFile {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        Self::open_with(path, OFlags::empty())
-    }
-
-    pub fn open_with(path: &Path, flags: OFlags) -> io::Result<Self> {
-        let fd = rustix::fs::open(path, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-        let handle = PathBuf::from(format!("/proc/self/fd/{}", fd.as_raw_fd()));
-        Ok(Self { real: handle.read_link()?, handle, held: fd.into() })
-    }
-}
+use crate::isolation::view::ShownView;
+use crate::pinned::PinnedFile;
 
 /// The folders that one program may change.
 #[derive(Clone, Copy)]
 pub struct OwnFolders<'a> {
     pub scratch: &'a Path,
     pub writable: &'a [OsString],
+    pub view: Option<ShownView<'a>>,
     /// Whether the program runs as a user who owns nothing but what it was given or has made.
     pub is_other_user: bool,
 }
 
 impl OwnFolders<'_> {
+    /// The view's own /tmp and the like. All that is mounted in them is read-only, or `writable`.
+    fn public(&self) -> impl Iterator<Item = &Path> {
+        self.view.iter().flat_map(|view| view.public).map(|folder| folder.shown.as_path())
+    }
+
     /// Opens a file, if it is the program's own. Otherwise the attempt is noted in `refused`.
     fn own_file(&self, path: &Path, refused: &mut Option<String>) -> io::Result<PinnedFile> {
         let file = PinnedFile::open(path)?;
         let is_its_users =
             self.is_other_user && file.held.metadata()?.uid() == self.scratch.metadata()?.uid();
-        if !file.real.starts_with(self.scratch) && !is_its_users {
+        // A public folder's own time is what tells the launcher that it was used.
+        let is_temporary =
+            self.public().any(|folder| file.real.starts_with(folder) && file.real != folder)
+                && !self.writable.iter().any(|folder| file.real.starts_with(folder));
+        if !file.real.starts_with(self.scratch) && !is_temporary && !is_its_users {
             refused.get_or_insert_with(|| format!("change {}", file.real.display()));
             return Err(io::Error::from_raw_os_error(libc::EPERM));
         }
@@ -85,10 +74,22 @@ impl OwnFolders<'_> {
 
     /// A name in one of the program's own folders: that folder, held open, and a path through it.
     fn own_entry(&self, path: &Path) -> Option<(PinnedFile, PathBuf)> {
-        let parent = PinnedFile::open(path.parent()?).ok()?;
+        let mut parent = PinnedFile::open(path.parent()?).ok()?;
         let mut own = self.writable.iter().map(Path::new).chain([self.scratch]);
-        if !own.any(|folder| parent.real.starts_with(folder)) {
+        let is_listed = own.any(|folder| parent.real.starts_with(folder));
+        if !is_listed && !self.public().any(|folder| parent.real.starts_with(folder)) {
             return None;
+        }
+        // Each is a mount of its own in a view, and no name can move from one mount to another.
+        if let Some(view) = self.view {
+            let real = if is_listed { view.real(&parent.real) } else { view.outside(&parent.real) };
+            let real = PinnedFile::open(&real).ok()?;
+            let identity =
+                |file: &PinnedFile| file.held.metadata().map(|data| (data.dev(), data.ino())).ok();
+            if identity(&real)? != identity(&parent)? {
+                return None;
+            }
+            parent = real;
         }
         let entry = parent.handle.join(path.file_name()?);
         Some((parent, entry))
@@ -122,8 +123,8 @@ impl OwnFolders<'_> {
         unsafe { exempt::syscall(call.number, arguments) }.map(|_| BrokerReply::Done)
     }
 
-    /// Landlock's first version refuses every link and rename across folders, and a semaphore is
-    /// made by a link in /dev/shm.
+    /// Landlock's first version refuses every link and rename across folders, and a view refuses
+    /// those between /tmp and the working folder.
     pub fn link_or_rename(
         &self,
         from: &Path,

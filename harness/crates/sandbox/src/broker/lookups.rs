@@ -14,7 +14,7 @@ use libc::{AT_EMPTY_PATH, AT_SYMLINK_NOFOLLOW};
 use rustix::fs::{Mode, OFlags};
 
 use super::call::{BrokerReply, SystemCall};
-use super::files::PinnedFile;
+use crate::pinned::PinnedFile;
 use crate::protocol::Job;
 
 /// The parts of /proc that describe the machine, and no process.

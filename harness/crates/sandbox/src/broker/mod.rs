@@ -22,10 +22,10 @@ use rustix::process::Resource;
 
 use self::call::{BrokerReply, SystemCall};
 use self::files::OwnFolders;
-pub use self::files::PinnedFile;
 use self::lookups::VisibleFiles;
 use self::sockets::OwnSockets;
 use self::temporary::TemporaryFiles;
+use crate::isolation::view::ShownView;
 use crate::kills::FATAL_SIGNALS;
 use crate::protocol::{Isolation, Job};
 
@@ -53,29 +53,28 @@ pub struct Broker<'a> {
 }
 
 impl<'a> Broker<'a> {
-    /// `has_listener` says whether calls arrive on a seccomp listener. `view` is a writable path to
-    /// the root of the program's view, if it has one.
+    /// `has_listener` says whether calls arrive on a seccomp listener.
     pub fn for_program(
         job: &'a Job,
         scratch: &'a Path,
         has_listener: bool,
         isolation: Isolation,
-        view: Option<&'a Path>,
+        view: Option<ShownView<'a>>,
     ) -> Self {
         let is_other_user = isolation == Isolation::OtherUser;
-        let folders = OwnFolders { scratch, writable: &job.write, is_other_user };
+        let folders = OwnFolders { scratch, writable: &job.write, view, is_other_user };
         Self {
             folders,
             sockets: OwnSockets::new(scratch, has_listener),
             visible: Some(VisibleFiles::new(job, scratch)),
-            temporary: Some(TemporaryFiles::new(job, folders, has_listener, isolation, view)),
+            temporary: Some(TemporaryFiles::new(job, folders, has_listener, isolation)),
             ..Self::new(scratch)
         }
     }
 
     fn new(scratch: &'a Path) -> Self {
         Self {
-            folders: OwnFolders { scratch, writable: &[], is_other_user: false },
+            folders: OwnFolders { scratch, writable: &[], view: None, is_other_user: false },
             temporary: None,
             sockets: OwnSockets::new(scratch, false),
             visible: None,
@@ -102,6 +101,16 @@ impl<'a> Broker<'a> {
     /// The stand-in for the path in a call's first two arguments, if the program has made one.
     fn stand_in(&self, call: &SystemCall) -> Option<PathBuf> {
         self.temporary.as_ref()?.existing(call)
+    }
+
+    /// Notes a call that enters a stand-in or readies it to be run. The kernel will not find it then.
+    fn note_lookup(&mut self, call: &SystemCall) {
+        let is_folder_mode = |path: PathBuf| call.number == libc::SYS_fchmodat && path.is_dir();
+        if self.stand_in(call).is_some_and(|path| !is_folder_mode(path))
+            && let Some(temporary) = &mut self.temporary
+        {
+            temporary.lack = Some(temporary::NO_REAL_FOLDER);
+        }
     }
 
     fn path_meant(&self, call: &SystemCall) -> io::Result<PathBuf> {
@@ -152,7 +161,11 @@ impl<'a> Broker<'a> {
             libc::SYS_utimensat => {
                 return self.folders.set_times(&self.path_meant(&call)?, &call, &mut self.refused);
             }
+            libc::SYS_chdir => self.note_lookup(&call),
             libc::SYS_fchmodat => {
+                if args[2] & 0o100 != 0 {
+                    self.note_lookup(&call);
+                }
                 return self.folders.chmod(&self.path_meant(&call)?, &call, &mut self.refused);
             }
             libc::SYS_newfstatat | libc::SYS_statx => {
@@ -166,6 +179,9 @@ impl<'a> Broker<'a> {
                 }
             }
             libc::SYS_openat if args[2] as i32 & libc::O_ACCMODE == libc::O_RDONLY => {
+                if let Some(temporary) = &mut self.temporary {
+                    temporary.note_listing(&call);
+                }
                 return match self.stand_in(&call) {
                     Some(path) => self.folders.open(&path, &call),
                     None => Ok(lookups::open_for_reading(&call)),

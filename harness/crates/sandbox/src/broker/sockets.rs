@@ -15,8 +15,8 @@ use libc::{AT_FDCWD, SOCK_CLOEXEC, SOCK_SEQPACKET, SOCK_STREAM};
 use rustix::fs::OFlags;
 
 use super::call::{BrokerReply, SystemCall};
-use super::files::PinnedFile;
 use crate::exempt;
+use crate::pinned::PinnedFile;
 
 /// How many sockets may be waiting for a `connect` or a `listen`. The oldest is given up.
 const MOST_HELD: usize = 128;

@@ -1,26 +1,20 @@
-//! Keeps what a program makes in /tmp, /var/tmp and /dev/shm in its scratch folder. There it counts
-//! as the program's files, is out of other programs' reach, and ends with the case.
-//!
-//! A view's /tmp cannot be a link to the scratch folder, which itself lies in /tmp. So each name in
-//! a public folder gets a *stand-in*, and the broker turns the calls on that name to it.
+//! Where no view gives a program a /tmp, /var/tmp and /dev/shm of its own, keeps what it makes there
+//! in its scratch folder. Each name in a public folder gets a *stand-in*, and the broker turns the
+//! calls on that name to it.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::call::{BrokerReply, SystemCall};
 use super::files::OwnFolders;
-use crate::exempt;
+use crate::isolation::public_folders::NAMES;
 use crate::protocol::{Isolation, Job};
 
-/// Each public folder, and how the names of its stand-ins begin. A view's /dev/shm is a link to the
-/// scratch folder, so those names stay as they are.
-const PUBLIC_FOLDERS: [(&str, &str); 3] =
-    [("/tmp", ".tmp-"), ("/var/tmp", ".var-tmp-"), ("/dev/shm", "")];
-/// Links take the launcher's memory. The least limit on files has room for this many.
-const MOST_LINKS: usize = 16384;
+/// How the names of each public folder's stand-ins begin.
+const PREFIXES: [&str; 3] = [".tmp-", ".var-tmp-", ".shm-"];
+pub const NO_REAL_FOLDER: &str = "a /tmp that it can list, enter or run files from, as this system has no namespaces; TMPDIR names such a folder";
 
 /// What the public folders are to a program.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,10 +40,6 @@ pub struct TemporaryFiles<'a> {
     job: &'a Job,
     folders: OwnFolders<'a>,
     access: Access,
-    /// A writable path to the view's root. With a link there to each stand-in, the broker need see
-    /// only the calls that make or remove a name.
-    view: Option<&'a Path>,
-    links: BTreeSet<PathBuf>,
     /// What the program could not have here, worded to follow "refused it".
     pub lack: Option<&'static str>,
 }
@@ -60,14 +50,20 @@ impl<'a> TemporaryFiles<'a> {
         folders: OwnFolders<'a>,
         has_listener: bool,
         isolation: Isolation,
-        view: Option<&'a Path>,
     ) -> Self {
         let access = match (isolation, has_listener) {
             (Isolation::Namespaces | Isolation::Broker, true) => Access::StandIns,
             (Isolation::OtherUser, _) | (Isolation::None, true) => Access::Real,
             (_, false) => Access::Closed,
         };
-        Self { job, folders, access, view, links: BTreeSet::new(), lack: None }
+        Self { job, folders, access, lack: None }
+    }
+
+    /// The public folders that the program has none of its own for, each with its prefix.
+    fn shared_folders(&self) -> impl Iterator<Item = (&'static Path, &'static str)> {
+        let own = self.folders.view.map_or(&[][..], |view| view.public);
+        let all = NAMES.map(Path::new).into_iter().zip(PREFIXES);
+        all.filter(move |(name, _)| !own.iter().any(|folder| *name == folder.name))
     }
 
     /// Gives nothing for a path that lies elsewhere, or beside the job's own files.
@@ -79,8 +75,8 @@ impl<'a> TemporaryFiles<'a> {
         if path.is_relative() {
             path = call.descriptor(folder).read_link().ok()?.join(path);
         }
-        let (folder, prefix) = PUBLIC_FOLDERS.iter().find(|(at, _)| path.starts_with(at))?;
-        let (folder, scratch) = (Path::new(*folder), self.folders.scratch);
+        let (folder, prefix) = self.shared_folders().find(|(at, _)| path.starts_with(at))?;
+        let scratch = self.folders.scratch;
         let mut rest = path.strip_prefix(folder).ok()?.components();
         let name = rest.next()?.as_os_str();
         let entry = folder.join(name);
@@ -111,7 +107,7 @@ impl<'a> TemporaryFiles<'a> {
         let owner = |path: &Path| path.symlink_metadata().map(|data| data.uid()).ok();
         let user = owner(self.folders.scratch);
         let is_open = folder.metadata().is_ok_and(|data| data.mode() & 0o002 != 0);
-        if self.access == Access::Closed && !folder.is_symlink() {
+        if self.access == Access::Closed {
             self.lack = Some(
                 "shared memory or a file in /tmp, as this system has no seccomp listener to police them with",
             );
@@ -139,30 +135,24 @@ impl<'a> TemporaryFiles<'a> {
         None
     }
 
-    /// Has the view show the entry for as long as it has a stand-in.
-    fn update_link(&mut self, path: &PublicPath) {
-        let (Some(view), Ok(entry)) = (self.view, path.entry.strip_prefix("/")) else { return };
-        let link = view.join(entry);
-        if path.stand_in.symlink_metadata().is_err() {
-            if self.links.remove(&link) {
-                let _ = exempt::remove_file(&link);
-            }
-        } else if self.links.len() < MOST_LINKS && symlink(&path.stand_in, &link).is_ok() {
-            self.links.insert(link);
+    /// A listing of a public folder would hold none of the program's names, so it is refused.
+    pub fn note_listing(&mut self, call: &SystemCall) {
+        if call.args[2] as i32 & libc::O_DIRECTORY != 0
+            && call.name(call.args[1]).is_ok_and(|path| NAMES.map(Path::new).contains(&&*path))
+        {
+            self.lack = Some(NO_REAL_FOLDER);
         }
     }
 
     pub fn open_for_writing(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let Some(path) = self.written(call) else { return Ok(BrokerReply::Proceed) };
-        let reply = self.folders.open(&path.target, call)?;
-        self.update_link(&path);
-        Ok(reply)
+        self.folders.open(&path.target, call)
     }
 
     /// Serves an `openat` with O_TMPFILE, as C's `tmpfile` makes.
     pub fn open_unnamed(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let folder = call.name(call.args[1])?;
-        if PUBLIC_FOLDERS.iter().any(|(public, _)| folder == Path::new(public)) {
+        if self.shared_folders().any(|(public, _)| folder == public) {
             if self.access == Access::StandIns {
                 return OwnFolders::open_as_asked(self.folders.scratch, call);
             }
@@ -173,23 +163,14 @@ impl<'a> TemporaryFiles<'a> {
 
     pub fn make_folder(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let Some(path) = self.written(call) else { return Ok(BrokerReply::Proceed) };
-        let reply = self.folders.carry_out(&path.target, call, call.args[2] & 0o777)?;
-        // Code that removes a tree looks at each name without following it, and would find the link.
-        if self.view.is_some() && path.target == path.stand_in {
-            self.lack =
-                Some("a real folder in /tmp, where it has only a link; TMPDIR names a real one");
-        }
-        self.update_link(&path);
-        Ok(reply)
+        self.folders.carry_out(&path.target, call, call.args[2] & 0o777)
     }
 
     pub fn remove(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let Some(path) = self.redirected(call, call.args[0], call.args[1]) else {
             return Ok(BrokerReply::Proceed);
         };
-        let reply = self.folders.carry_out(&path.target, call, call.args[2])?;
-        self.update_link(&path);
-        Ok(reply)
+        self.folders.carry_out(&path.target, call, call.args[2])
     }
 
     pub fn link_or_rename(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
@@ -201,19 +182,6 @@ impl<'a> TemporaryFiles<'a> {
         let (Ok(from), Ok(to)) = (meant(&ends[0], 0), meant(&ends[1], 2)) else {
             return Ok(BrokerReply::Proceed);
         };
-        let reply = self.folders.link_or_rename(&from, &to, call)?;
-        for path in ends.iter().flatten() {
-            self.update_link(path);
-        }
-        Ok(reply)
-    }
-}
-
-impl Drop for TemporaryFiles<'_> {
-    /// A link's name would tell the next program something.
-    fn drop(&mut self) {
-        for link in &self.links {
-            let _ = exempt::remove_file(link);
-        }
+        self.folders.link_or_rename(&from, &to, call)
     }
 }

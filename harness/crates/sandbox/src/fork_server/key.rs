@@ -73,12 +73,12 @@ impl ServerKey {
 
 /// What Python puts first on `sys.path`, given the `words` after its options. Gives nothing unless
 /// they start a source file or a `-c` line.
-pub fn import_folder(words: &[OsString], scratch: &Path) -> Option<PathBuf> {
+pub fn import_folder(words: &[OsString], working_folder: &Path) -> Option<PathBuf> {
     match words {
         [option, _, ..] if option == "-c" => Some(PathBuf::new()),
         [script, ..] if script.as_bytes().starts_with(b"-") => None,
         [script, ..] => {
-            let script = scratch.join(script).canonicalize().ok()?;
+            let script = working_folder.join(script).canonicalize().ok()?;
             let is_packed = script
                 .extension()
                 .is_some_and(|end| ["pyc", "pyz", "zip"].map(OsStr::new).contains(&end));

@@ -80,14 +80,10 @@ impl ForkServers {
         let ForkRequest { job, scratch, streams, restrictions } = request;
         let key = ServerKey::of(job, scratch, &streams[0], &self.folder)?;
         let (command, arguments) = job.argv.split_at(key.command.len());
-        let import_folder = &import_folder(arguments, scratch)?;
-        let message = JobMessage {
-            command,
-            arguments,
-            env: &job.env,
-            working_folder: scratch,
-            import_folder,
-        };
+        let working_folder = &job.starts_in(scratch);
+        let import_folder = &import_folder(arguments, working_folder)?;
+        let message =
+            JobMessage { command, arguments, env: &job.env, working_folder, import_folder };
 
         let known = self.recent.iter().position(|(known, _)| *known == key);
         let state =

@@ -160,8 +160,7 @@ impl ForkServer {
             if key.reads_pipe { printed.try_clone()? } else { File::open("/dev/null")?.into() };
         let ((control, their_control), (jobs, their_jobs)) = (socket_pair()?, socket_pair()?);
         let streams = [input, output.try_clone()?, output, their_control, their_jobs];
-        let process =
-            OwnChild(spawn(&server, folder.as_os_str(), &streams, Restrictions::default())?);
+        let process = OwnChild(spawn(&server, folder, &streams, Restrictions::default())?);
         drop(streams);
         let [startup_cpu, startup_kib, cpu, kib] = waiter.next(&control, None)?;
         if rustix::io::ioctl_fionread(&printed)? > 0 {

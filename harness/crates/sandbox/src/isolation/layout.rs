@@ -15,6 +15,8 @@ pub enum Entry {
     Folder,
     Link(PathBuf),
     Mount(Mount),
+    /// The view's own /tmp or the like, by its index in `public_folders::NAMES`.
+    Public(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,13 +32,27 @@ pub struct Mount {
 /// In the map's order, a folder comes just before all that it holds.
 pub type Entries = BTreeMap<PathBuf, Entry>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Layout(Entries);
 
 impl Layout {
-    /// Adds the real file or folder, if there is one.
-    pub fn open(&mut self, path: &Path, is_writable: bool) {
+    /// Adds a file or folder that the job may only read. A plain mount is cheaper than a read-only
+    /// one, and is enough where Landlock refuses the writes. In a public folder it allows them.
+    pub fn open_for_reading(&mut self, path: &Path, has_landlock: bool) {
         let Some(real) = self.follow(path) else { return };
+        let is_public = |folder| matches!(self.0.get(folder), Some(Entry::Public(_)));
+        let is_guarded = has_landlock && !real.ancestors().any(is_public);
+        self.mount(real, is_guarded);
+    }
+
+    pub fn open_for_writing(&mut self, path: &Path) {
+        if let Some(real) = self.follow(path) {
+            self.mount(real, true);
+        }
+    }
+
+    /// Adds the real file or folder, if there is one.
+    fn mount(&mut self, real: PathBuf, is_writable: bool) {
         let Ok(data) = real.metadata() else { return };
         if matches!(self.0.get(&real), Some(Entry::Mount(known)) if known.is_writable) {
             return;
@@ -49,10 +65,11 @@ impl Layout {
         );
     }
 
-    /// Adds an empty folder where `path` really leads, unless something is there.
-    pub fn folder(&mut self, path: &Path) {
-        let real = self.follow(path);
-        self.add_folders(real.as_deref());
+    /// Adds a public folder where `path` really leads. This must come before all else.
+    pub fn public_folder(&mut self, path: &Path, index: usize) {
+        let Some(real) = self.follow(path) else { return };
+        self.add_folders(real.parent());
+        self.0.entry(real).or_insert(Entry::Public(index));
     }
 
     /// Adds a link, unless something else has that name.
@@ -154,9 +171,9 @@ mod tests {
         symlink("circle", root.join("circle")).unwrap();
         let mut layout = Layout::default();
         for name in ["bin/tool", "opt/3.1/lib", "absent", "circle"] {
-            layout.open(&root.join(name), false);
+            layout.open_for_reading(&root.join(name), false);
         }
-        layout.open(&root.join("bin/tool/tmp"), true);
+        layout.open_for_writing(&root.join("bin/tool/tmp"));
         let mut found = Vec::new();
         for (path, entry) in layout.finish() {
             let kind = match entry {
@@ -164,6 +181,7 @@ mod tests {
                 Entry::Link(_) => "link",
                 Entry::Mount(mount) if mount.is_nested => "nested",
                 Entry::Mount(_) => "mount",
+                Entry::Public(_) => "public",
             };
             if let Ok(name) = path.strip_prefix(&root) {
                 found.push(format!("{}={kind}", name.display()));
@@ -174,5 +192,21 @@ mod tests {
             "=folder bin=folder bin/tool=link circle=link opt=folder opt/3.1=mount \
              opt/3.1/tmp=nested opt/current=link"
         );
+    }
+
+    #[test]
+    fn what_lies_in_a_public_folder_is_read_only_even_with_landlock() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let mut layout = Layout::default();
+        layout.public_folder(&root.join("tmp"), 0);
+        let paths = ["tmp/build", "usr"].map(|name| root.join(name));
+        for path in &paths {
+            fs::create_dir_all(path).unwrap();
+            layout.open_for_reading(path, true);
+        }
+        let entries = layout.finish();
+        let is_writable = |path| matches!(entries[&path], Entry::Mount(mount) if mount.is_writable);
+        assert_eq!(paths.map(is_writable), [false, true]);
     }
 }

@@ -5,7 +5,7 @@
 //!
 //! | Way | Needs | Files |
 //! |---|---|---|
-//! | a root folder that holds only what the job may use | namespaces | `namespaces`, `view`, `layout`, `mounts` |
+//! | a root folder that holds only what the job may use | namespaces | `namespaces`, `view`, `layout`, `mounts`, `public_folders` |
 //! | the broker answers each `stat` | Landlock and a seccomp listener | `filtered_thread`, `broker::lookups` |
 //! | programs run as a user who owns nothing | root, and cases that are closed to other users | `other_user`, `stage`, `command_line` |
 
@@ -15,6 +15,7 @@ mod layout;
 mod mounts;
 pub mod namespaces;
 pub mod other_user;
+pub mod public_folders;
 pub mod stage;
 pub mod view;
 

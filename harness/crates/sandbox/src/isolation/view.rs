@@ -16,9 +16,10 @@ use std::sync::Arc;
 use rustix::fs::{FileType, SealFlags};
 
 use super::layout::{Entries, Entry, Layout};
+use super::public_folders::{self, PublicFolder, PublicFolders};
 use super::{mounts, named};
-use crate::broker::PinnedFile;
 use crate::exempt::{self, remove_file};
+use crate::pinned::PinnedFile;
 use crate::protocol::Job;
 
 /// Where these are links into /usr, no job names them, but executables and scripts do.
@@ -41,18 +42,45 @@ struct ViewKey {
 pub struct View {
     /// The folders, links and mount points are made here.
     skeleton: PathBuf,
-    /// The skeleton held open, and a path to it that works from inside the view too.
-    held_skeleton: PinnedFile,
     /// The skeleton again, read-only and with the mounts on it.
     root: PathBuf,
     /// A file on which another is mounted for a moment.
     spare_point: PathBuf,
-    real_root: File,
+    real_root: PinnedFile,
+    public: PublicFolders,
+    /// Those of the public folders that the view holds now.
+    shown_public: Vec<PublicFolder>,
     is_inside: bool,
     /// Where Landlock guards the files, the mounts need not.
     has_landlock: bool,
     entries: Entries,
     key: Option<ViewKey>,
+    /// The part of the last layout that followed from the job's `read`, which is most of the work.
+    readable: Option<(Arc<Vec<OsString>>, Layout)>,
+}
+
+/// What the launcher's other parts need to know of the view that a job runs in.
+#[derive(Clone, Copy)]
+pub struct ShownView<'a> {
+    real_root: &'a Path,
+    pub public: &'a [PublicFolder],
+}
+
+impl ShownView<'_> {
+    /// A path that leads from inside the view to the real file, through none of the view's mounts.
+    pub fn outside(&self, path: &Path) -> PathBuf {
+        for folder in self.public {
+            if let Ok(rest) = path.strip_prefix(&folder.shown) {
+                return below(self.real_root, &folder.real).join(rest);
+            }
+        }
+        self.real(path)
+    }
+
+    /// The same for a file that the view shows at its real path.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        below(self.real_root, path)
+    }
 }
 
 fn below(folder: &Path, absolute: &Path) -> PathBuf {
@@ -76,31 +104,40 @@ impl View {
         fs::create_dir(&skeleton)?;
         fs::create_dir(&root)?;
         File::create(&spare_point)?;
-        named("bind a folder", mounts::bind(&skeleton, &root))?;
+        // As a mount of its own, the skeleton can still be bound once `base` cannot.
+        named("bind a folder", mounts::bind(&skeleton, &skeleton))?;
+        mounts::bind(&skeleton, &root)?;
         named("make a mount read-only", mounts::make_read_only(&root))?;
         // A job that may read TMPDIR would otherwise get the view inside itself. gVisor lacks this.
         let _ = mounts::change(&base, libc::MS_UNBINDABLE);
         named("bind a file", mounts::bind("/dev/null".as_ref(), &spare_point))?;
         named("detach a mount", mounts::detach(&spare_point))?;
+        let mut public = PublicFolders::new(folder.join("public"))?;
+        public.prove_that_changes_show()?;
         let mut view = Self {
-            held_skeleton: PinnedFile::open(&skeleton)?,
             skeleton,
             root,
             spare_point,
-            real_root: File::open("/")?,
+            real_root: PinnedFile::open("/".as_ref())?,
+            public,
+            shown_public: Vec::new(),
             is_inside: false,
             has_landlock,
             entries: Entries::new(),
             key: None,
+            readable: None,
         };
         view.step_in()?;
         view.step_out()?;
         Ok(view)
     }
 
-    /// A link that is made below this path appears in the view.
-    pub fn writable_root(&self) -> &Path {
-        &self.held_skeleton.handle
+    /// Gives nothing while the launcher has stepped out.
+    pub fn shown(&self) -> Option<ShownView<'_>> {
+        if !self.is_inside {
+            return None;
+        }
+        Some(ShownView { real_root: &self.real_root.handle, public: &self.shown_public })
     }
 
     fn step_in(&mut self) -> io::Result<()> {
@@ -115,7 +152,7 @@ impl View {
     /// Lets the launcher, and what it starts next, see the real root folder.
     pub fn step_out(&mut self) -> io::Result<()> {
         if self.is_inside {
-            rustix::process::fchdir(&self.real_root)?;
+            rustix::process::fchdir(&self.real_root.held)?;
             named("change the root folder", rustix::process::chroot("."))?;
             self.is_inside = false;
         }
@@ -133,7 +170,9 @@ impl View {
         if !is_reusable || self.key.as_ref() != Some(&key) {
             self.key = None;
             self.step_out()?;
-            self.change_to(self.layout(job, scratch.as_ref(), common))?;
+            let wanted = self.layout(job, scratch.as_ref(), common);
+            self.change_to(wanted)?;
+            self.public.mark()?;
             if is_reusable {
                 self.key = Some(key);
             }
@@ -143,30 +182,73 @@ impl View {
 
     /// Call this when a file that jobs may see has come into being.
     pub fn forget_layout(&mut self) {
-        self.key = None;
+        (self.key, self.readable) = (None, None);
     }
 
-    fn layout(&self, job: &Job, scratch: &Path, common: &Path) -> Entries {
+    /// Call this once a job's processes are gone. Says whether the public folders were used, and so
+    /// are new ones now.
+    pub fn clear_public_folders(&mut self, scratch: &Path) -> io::Result<bool> {
+        if !self.is_inside || !self.public.were_used() {
+            return Ok(false);
+        }
+        self.key = None;
+        self.step_out()?;
+        let mut kept = self.entries.clone();
+        kept.retain(|path, _| !self.shown_public.iter().any(|own| path.starts_with(&own.shown)));
+        self.change_to(kept)?;
+        named("clear /tmp", self.public.move_into(scratch))?;
+        Ok(true)
+    }
+
+    fn readable_layout(&mut self, job: &Job, common: &Path) -> Layout {
+        if let Some((read, layout)) = &self.readable
+            && *read == job.read
+        {
+            return layout.clone();
+        }
         let mut layout = Layout::default();
-        let readable = job.read.iter().chain(&job.given).map(Path::new);
-        for path in readable.chain(["/proc", "/dev/null"].map(Path::new)).chain([common]) {
-            layout.open(path, self.has_landlock);
+        for (index, name) in public_folders::NAMES.iter().enumerate() {
+            layout.public_folder(name.as_ref(), index);
         }
-        for path in job.write.iter().map(Path::new).chain([scratch]) {
-            layout.open(path, true);
+        let always = ["/proc".as_ref(), "/dev/null".as_ref(), common];
+        for path in job.read.iter().map(Path::new).chain(always) {
+            layout.open_for_reading(path, self.has_landlock);
         }
-        let named = paths_in(&job.argv).chain(paths_in(&job.env));
-        for path in named.chain(SYSTEM_LINKS.map(Path::new)) {
-            layout.follow(path);
+        for path in SYSTEM_LINKS {
+            layout.follow(path.as_ref());
         }
-        layout.add_links_in_parts_of("/usr".as_ref());
         for (path, target) in DEVICE_LINKS {
             layout.link(path.as_ref(), target.as_ref());
         }
-        layout.folder("/tmp".as_ref());
-        layout.folder("/var/tmp".as_ref());
-        layout.link("/dev/shm".as_ref(), scratch);
-        layout.finish()
+        self.readable = Some((job.read.clone(), layout.clone()));
+        layout
+    }
+
+    fn layout(&mut self, job: &Job, scratch: &Path, common: &Path) -> Entries {
+        let mut layout = self.readable_layout(job, common);
+        for path in &job.given {
+            layout.open_for_reading(path.as_ref(), self.has_landlock);
+        }
+        for path in job.write.iter().map(Path::new).chain([scratch]) {
+            layout.open_for_writing(path);
+        }
+        for path in paths_in(&job.argv).chain(paths_in(&job.env)) {
+            layout.follow(path);
+        }
+        layout.add_links_in_parts_of("/usr".as_ref());
+        let places = public_folders::NAMES.map(|name| (name, layout.follow(name.as_ref())));
+        let entries = layout.finish();
+        self.shown_public.clear();
+        for (name, shown) in places {
+            // A job that may read the machine's own folder has that instead.
+            if let Some(shown) = shown
+                && let Some(&Entry::Public(index)) = entries.get(&shown)
+            {
+                let real = self.public.real(index).to_owned();
+                self.shown_public.push(PublicFolder { name, shown, real });
+            }
+        }
+        entries
     }
 
     /// `entries` follows each step, so after a failure the next job still starts from what is there.
@@ -188,49 +270,74 @@ impl View {
         Ok(())
     }
 
+    /// If `path` lies directly in a public folder, gives the real place that it takes there.
+    fn public_place(&self, path: &Path) -> Option<PathBuf> {
+        let &Entry::Public(index) = self.entries.get(path.parent()?)? else { return None };
+        Some(self.public.real(index).join(path.file_name()?))
+    }
+
     fn add(&self, path: &Path, entry: &Entry) -> io::Result<()> {
-        let (place, point) = (below(&self.skeleton, path), below(&self.root, path));
-        let mount = match entry {
-            Entry::Folder => return exempt::make_folders(&place),
+        let (in_skeleton, public_place) = (below(&self.skeleton, path), self.public_place(path));
+        let place = public_place.as_ref().unwrap_or(&in_skeleton);
+        let (source, is_writable) = match entry {
             Entry::Link(target) => return symlink(target, place),
-            Entry::Mount(mount) => mount,
+            Entry::Folder if public_place.is_none() => return exempt::make_folders(place),
+            // Mounted read-only from the skeleton, it can be neither changed nor moved.
+            Entry::Folder => {
+                exempt::make_folders(&in_skeleton)?;
+                (in_skeleton.as_path(), false)
+            }
+            Entry::Public(index) => (self.public.real(*index), true),
+            Entry::Mount(mount) => (path, mount.is_writable),
         };
-        if !mount.is_nested && mount.is_folder {
-            exempt::make_folders(&place)?;
-        } else if !mount.is_nested {
-            exempt::write(&place, "")?;
+        match entry {
+            Entry::Mount(mount) if mount.is_nested => {}
+            Entry::Mount(mount) if !mount.is_folder => exempt::write(place, "")?,
+            _ => exempt::make_folders(place)?,
         }
-        let mut added = mounts::bind(path, &point);
-        if added.is_ok() && !mount.is_writable {
+        let point = below(&self.root, path);
+        let mut added = mounts::bind(source, &point);
+        if added.is_ok() && !is_writable {
             added = mounts::make_read_only(&point);
         }
         if added.is_err() {
             let _ = mounts::detach(&point);
-            let _ = self.remove_place(path, entry);
+            let _ = self.remove_places(path, entry);
         }
         added
     }
 
     fn remove(&self, path: &Path, entry: &Entry) -> io::Result<()> {
-        if let Entry::Mount(mount) = entry {
-            match mounts::detach(&below(&self.root, path)) {
+        let detach = || mounts::detach(&below(&self.root, path));
+        match entry {
+            Entry::Link(_) => {}
+            Entry::Folder if self.public_place(path).is_none() => {}
+            Entry::Mount(mount) if mount.is_nested => match detach() {
                 // The kernel detaches a mount when the real folder that it is on is removed.
-                Err(error) if mount.is_nested && error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 detached => detached?,
-            }
+            },
+            _ => detach()?,
         }
-        self.remove_place(path, entry)
+        self.remove_places(path, entry)
     }
 
-    fn remove_place(&self, path: &Path, entry: &Entry) -> io::Result<()> {
-        let place = below(&self.skeleton, path);
-        match entry {
+    fn remove_places(&self, path: &Path, entry: &Entry) -> io::Result<()> {
+        let remove = |place: &Path| match entry {
             _ if path == "/" => Ok(()),
             Entry::Mount(mount) if mount.is_nested => Ok(()),
-            Entry::Mount(mount) if !mount.is_folder => remove_file(&place),
-            Entry::Link(_) => remove_file(&place),
-            _ => exempt::remove_folder(&place),
+            Entry::Mount(mount) if !mount.is_folder => remove_file(place),
+            Entry::Link(_) => remove_file(place),
+            _ => exempt::remove_folder(place),
+        };
+        if let Some(place) = self.public_place(path) {
+            // A program may have replaced a link here, and then the whole folder is about to go.
+            let _ = remove(&place);
+            if *entry != Entry::Folder {
+                return Ok(());
+            }
         }
+        remove(&below(&self.skeleton, path))
     }
 
     /// If `input` is a file on a disk, opens it again through a read-only mount that is then
