@@ -114,7 +114,7 @@ fn a_forked_case_has_the_same_sandbox_and_limits() {
         refused(&format!("os.chmod('{answer}', 0o600)")),
         refused("import socket; socket.socket()"),
         refused("os.kill(os.getppid(), 0)"),
-        refused("os.listdir('../fork-server')"),
+        refused("os.listdir('/')"),
         ("while True: pass".into(), "TLE"),
         ("held = b'x' * (200 << 20)".into(), "MLE"),
         ("while True: print('x' * 9999)".into(), "OLE"),
