@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use judge_base::text;
+use judge_base::{text, walk};
 use judge_formats::context::own_program;
 use judge_formats::editors::EditorCases;
 use judge_model::{Problem, Program};
@@ -54,7 +54,7 @@ impl Loader {
 
     /// The problem that has the source's name, or the cases that an editor saved for it.
     pub(super) fn problem_of(&self, source: &Path) -> Result<Option<Problem>> {
-        let source = namesake::in_real_folder(&self.here.join(source));
+        let source = walk::in_real_folder(&self.here.join(source));
         let Some(source) = &source.filter(|path| path.is_file()) else { return Ok(None) };
         let (folder, saved) = (source.with_file_name(""), EditorCases::of(source)?);
         let for_source = ForSource { source, reads_folder: true };

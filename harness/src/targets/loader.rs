@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
-use judge_base::{TempDir, lock};
+use judge_base::{TempDir, lock, walk};
 use judge_class::hand_ins::Course;
 use judge_engine::Settings;
 use judge_languages::{Language, Languages, is_in_any_language};
@@ -74,7 +74,7 @@ impl Loader {
 
     /// The absolute path of `word`, if it is a file in a known language.
     pub fn source_at(&self, word: &Path) -> Option<PathBuf> {
-        let path = namesake::in_real_folder(&self.here.join(word))?;
+        let path = walk::in_real_folder(&self.here.join(word))?;
         if path.is_file() && is_in_any_language(&self.languages, &path) { Some(path) } else { None }
     }
 

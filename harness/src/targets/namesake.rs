@@ -69,12 +69,6 @@ pub fn editor_owner(case: &Case) -> Option<&str> {
     name.and_then(editors::owner_and_answers).map(|(owner, _)| owner)
 }
 
-/// The absolute path of `source`, with the links in its folder resolved but its own name kept.
-pub fn in_real_folder(source: &Path) -> Option<PathBuf> {
-    let absolute = std::path::absolute(source).ok()?;
-    Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

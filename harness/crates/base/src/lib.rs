@@ -18,6 +18,7 @@ pub mod text;
 pub mod toml_error;
 mod units;
 pub mod walk;
+pub mod watch;
 mod write;
 mod xdg;
 

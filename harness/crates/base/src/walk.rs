@@ -48,6 +48,12 @@ pub fn plain_name(name: &str) -> Result<String> {
     Ok(name.to_owned())
 }
 
+/// The absolute path of a file, with the links in its folder resolved but its own name kept.
+pub fn in_real_folder(file: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(file).ok()?;
+    Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?))
+}
+
 /// Where links may lead. Each path is a real one.
 #[derive(Clone, Copy)]
 pub struct Bounds<'a> {

@@ -5,12 +5,14 @@
 //!   A new format is one folder that defines a `PackageFormat`, its `mod` line here, and one row of that table.
 //! - `kattis`, `polygon`, `cms`, `tps` and `library_checker` each hold one format.
 //! - [`loose`] holds plain files of cases, and [`editors`] the cases that editors' plug-ins save.
+//! - [`companion`] takes problems from the browser extension.
 //! - `contest` is the folder around several packages.
 //! - `reading` is what the readers share, and [`export`] is what the writers share.
 //! - `changes` alters a problem once it is read: [`select`], [`samples`], [`subtasks`], [`suites`], [`tasks`], [`claims`] and [`store`].
 
 mod changes;
 mod cms;
+pub mod companion;
 mod contest;
 pub mod context;
 pub mod editors;
@@ -27,4 +29,3 @@ mod testing;
 mod tps;
 
 pub use changes::{claims, samples, select, store, subtasks, suites, tasks};
-pub use editors::companion;

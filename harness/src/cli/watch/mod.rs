@@ -1,7 +1,6 @@
 //! `--watch`: runs a command again whenever something that it read is saved.
 
 mod sources;
-mod stamps;
 mod view;
 
 use std::collections::HashSet;
@@ -9,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use judge_base::Exit;
+use judge_base::watch::{WatchedPaths, wait_for_change};
 use judge_engine::{Event, Judge, Submission};
 use judge_model::{Case, CaseFile, Prelude, Problem, Program, Source, SubmissionResult, Verdict};
 
 pub use self::sources::SavedSources;
-use self::stamps::WatchedPaths;
 pub use self::view::changed;
 use super::outputs::ReportFlags;
 use crate::report::{console, progress, unfinished};
@@ -209,7 +208,7 @@ pub fn repeat(watch: bool, mut once: impl FnMut(&mut WatchState) -> Result<Exit>
         }
         progress::clear();
         console::say(view::waiting());
-        let changed = stamps::wait_for_change([&mut watching.watched, &mut watching.missing_files]);
+        let changed = wait_for_change([&mut watching.watched, &mut watching.missing_files]);
         console::say(view::changed(&changed));
         watching.missing_files = WatchedPaths::default();
         watching.programs.clear();

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use judge_base::watch::{WatchedPaths, wait_for_change};
 use judge_languages::Languages;
 
-use super::stamps::{self, WatchedPaths};
 use crate::targets::namesake::sources_in;
 
 /// An endless iterator that waits for saves, and gives the sources that were saved together.
@@ -39,7 +39,7 @@ impl Iterator for SavedSources {
     type Item = Vec<PathBuf>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let changed = stamps::wait_for_change([&mut self.watched]);
+        let changed = wait_for_change([&mut self.watched]);
         let present = self.watch_present();
         Some(changed.into_iter().filter(|path| present.contains(path)).collect())
     }

@@ -1,12 +1,11 @@
 //! `judge doctor`.
 
-mod checks;
 mod view;
 
 use anyhow::Result;
 use judge_base::{Exit, TempDir};
+use judge_review::doctor::{self, Health};
 
-use self::checks::Health;
 use crate::cli::flags::{CommonFlags, MachineFlags};
 use crate::cli::session;
 use crate::report::{console, progress};
@@ -22,16 +21,16 @@ pub fn run(args: &DoctorArgs) -> Result<Exit> {
     let folder = TempDir::new()?;
     let (judge, problems) = session::start(
         common.settings(&common.loader()?)?,
-        vec![checks::problem(folder.path())?],
+        vec![doctor::problem(folder.path())?],
         &[],
     )?;
     console::say(view::machine(&judge_engine::report(&judge, "doctor", &[], Vec::new())));
 
     let mut exit = Exit::AsExpected;
     let parts: [(_, fn(_, _) -> _); 3] = [
-        ("Sandbox", checks::protections),
-        ("Limits", checks::limits),
-        ("Languages", checks::toolchains),
+        ("Sandbox", doctor::protections),
+        ("Limits", doctor::limits),
+        ("Languages", doctor::toolchains),
     ];
     for (title, examine) in parts {
         progress::stage(&format!("trying the {}", title.to_lowercase()));

@@ -2,8 +2,8 @@
 
 use judge_base::text;
 use judge_model::Report;
+use judge_review::doctor::{Diagnosis, Health};
 
-use super::checks::{Diagnosis, Health};
 use crate::report::style::{self, BAD, BOLD, GOOD, WARNING, hang, pad, paint};
 
 pub fn machine(Report { judge, host, sandbox, .. }: &Report) -> String {

@@ -11,10 +11,9 @@ use judge_class::hand_ins::{self, Class, Course};
 use judge_class::marks::FileChoice;
 use judge_class::shards::slurm::{self, JobArray, JobRefused, ShardCommand};
 use judge_engine::{PreparedProblem, ProofPolicy, Settings};
-use judge_model::{Report, SandboxMode, Shard};
+use judge_model::{Report, SandboxMode, Shard, merge};
 
 use self::class_progress::ClassProgress;
-use super::report::merge::merge;
 use crate::cli::flags::CommonFlags;
 use crate::cli::marks::{AssignmentNames, MarkFlags};
 use crate::cli::outputs::ReportFlags;

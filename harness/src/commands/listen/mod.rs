@@ -1,7 +1,5 @@
 //! `judge listen`.
 
-mod naming;
-mod server;
 mod store;
 mod view;
 
@@ -9,8 +7,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use judge_base::{Exit, text};
+use judge_formats::companion::CompanionServer;
 
-use self::server::CompanionServer;
 use super::run::{RunArgs, once};
 use crate::cli::flags::CommonFlags;
 use crate::cli::watch::{self, WatchState};

@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use judge_base::{Existing, clean, text, walk};
-use judge_formats::companion::CompanionProblem;
+use judge_formats::companion::{CompanionProblem, problem_name};
 use judge_formats::store::CaseDestination;
 use judge_model::{CaseFile, Limits, Problem};
 use toml_edit::Value;
 
-use super::naming;
 use crate::settings::project::{Project, create_file};
 use crate::settings::{ProblemSettings, starter};
 use crate::targets::Loader;
@@ -45,7 +44,7 @@ fn has_text(path: &Path, text: &str) -> bool {
 
 /// The name from the title, or `NAME-2` and so on where another problem has that name already.
 fn free_name(project: &Project, sent: &CompanionProblem) -> Result<String> {
-    let base = naming::problem_name(&sent.name, &sent.url);
+    let base = problem_name(&sent.name, &sent.url);
     let (mut name, mut number) = (base.clone(), 1);
     while let Some(url) = project.setting(&name, "url")? {
         // One problem can have several addresses, or a title in each language, so it is the same

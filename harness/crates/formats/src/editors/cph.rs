@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use judge_base::clean;
 use serde::Deserialize;
 
-use super::companion::CompanionProblem;
 use super::saved::{EditorCases, EmbeddedCase, MAX_SIZE};
+use crate::companion::CompanionProblem;
 use crate::reading::package_files::parse_json;
 
 /// cph saves what Competitive Companion sent it, with a few fields of its own.

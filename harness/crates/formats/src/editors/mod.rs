@@ -2,10 +2,9 @@
 //!
 //! cph, competitest and cargo-compete each keep all of a source's cases inside one file, so those
 //! are copied out to a temporary folder. CP Editor, and competitest by default, keep plain files
-//! beside the source. [`companion`] is what the browser extension sends to such plug-ins.
+//! beside the source.
 
 mod cargo_compete;
-pub mod companion;
 mod competitest;
 mod cph;
 mod saved;

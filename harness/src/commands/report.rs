@@ -1,14 +1,11 @@
 //! `judge report`.
 
-pub mod merge;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use judge_base::Exit;
-use judge_model::{Finding, Report, ReportKind, SubmissionResult};
+use judge_model::{Finding, Report, ReportKind, SubmissionResult, merge};
 
-use self::merge::merge;
 use crate::cli::flags::ColorFlag;
 use crate::cli::marks::{AssignmentNames, MarkFlags, Marking};
 use crate::cli::outputs::ReportFlags;

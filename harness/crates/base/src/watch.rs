@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use judge_base::skip::{self, is_clutter};
-use judge_base::stamp::FileStamp;
-use judge_base::walk::MAX_DEPTH;
 use walkdir::WalkDir;
 
-use crate::targets::namesake::in_real_folder;
+use crate::skip::{self, is_clutter};
+use crate::stamp::FileStamp;
+use crate::walk::{MAX_DEPTH, in_real_folder};
 
 /// A save is over when nothing has changed for this long.
 const QUIET: Duration = Duration::from_millis(50);

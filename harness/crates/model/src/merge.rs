@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
-use judge_model::{Report, ReportKind, saved};
+
+use crate::report::{Report, ReportKind};
+use crate::saved;
 
 /// A report, and the file that it was read from.
 type SavedReport<'a> = (&'a Path, Report);

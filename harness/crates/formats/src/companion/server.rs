@@ -13,7 +13,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use judge_base::{Size, text};
-use judge_formats::companion::CompanionProblem;
+
+use super::problem::CompanionProblem;
 
 /// The extension posts every problem to all of these. Those of the most used editors come last, to leave them free.
 const PORTS: [u16; 7] = [10043, 10042, 6174, 4244, 1327, 10045, 27121];
