@@ -65,7 +65,7 @@ function showFailers(problem, id) {
 
 function showCase(sheet, [id, verdict, time, memory, parts]) {
   if (verdict === "SKIP" && !time) return showSheet(sheet);
-  const [message, input, diff, output, dialogue, stderr, again] = parts.map((id) => texts[id]);
+  const [message, input, diff, output, dialogue, stderr, again, args, files] = parts.map((id) => texts[id]);
   const tones = { "-": "expected", "+": "printed" };
   const lines = (diff?.match(/.*\n/g) ?? []).map((line) => make("span", { className: tones[line[0]] ?? "" }, line));
   const use = `${showTime(time)} of ${showTime(sheet.limits.time_ms)}, ${showSize(memory)} of ${showSize(sheet.limits.memory_kib)}`;
@@ -73,6 +73,8 @@ function showCase(sheet, [id, verdict, time, memory, parts]) {
     `${sheet.owner.name} · ${texts[id]}`,
     make("p", {}, tag(verdict), ` ${MEANINGS[verdict]}, ${use}`),
     ...block("Why", message),
+    ...block("Arguments", args),
+    ...block("Files", files),
     ...block("Input", input),
     ...block("Difference: - expected, + printed", ...lines),
     ...block("What it had printed", output),

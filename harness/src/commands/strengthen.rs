@@ -55,6 +55,7 @@ pub fn run(args: &StrengthenArgs) -> Result<Exit> {
     let flagged = ProgramFlags { submissions: args.submissions.clone(), commands: Vec::new() };
     let words = args.common.typed_words(args.words.clone(), &flagged);
     let (problem, named) = loader.resolve_one_problem(&words, ProblemNeeds::Cases)?;
+    judge_search::refuse_command_lines(&problem, "strengthen")?;
     session::note_nested_submissions(&named);
     let mut problems = vec![problem];
     session::choose_cases(&mut problems, &[])?;

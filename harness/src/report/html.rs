@@ -37,7 +37,7 @@ impl TextTable {
 }
 
 /// A case as the script reads it: its name, verdict, CPU time and memory, then its message, input,
-/// diff, dialogue, stderr and command. Each text is an index into the [`TextTable`].
+/// diff, dialogue, stderr, command, arguments and files. Each text is an index into the [`TextTable`].
 #[derive(Serialize)]
 struct PageCase(usize, Verdict, f64, u64, Vec<usize>);
 
@@ -153,7 +153,7 @@ fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
     if case.detail.is_some() || !message.is_empty() {
         parts.push(texts.id(&message));
     }
-    if let Some(Detail { input, expected, output, stderr, dialogue, again }) =
+    if let Some(Detail { args, files, input, expected, output, stderr, dialogue, again }) =
         case.detail.as_deref()
     {
         let line = |(tag, line): (ChangeTag, String)| format!("{tag} {line}\n");
@@ -162,8 +162,10 @@ fn page_case(case: &CaseResult, texts: &mut TextTable) -> PageCase {
         } else {
             (diff::lines(expected, output).into_iter().map(line).collect(), "")
         };
-        parts
-            .extend([input, &changes, printed, dialogue, stderr, again].map(|text| texts.id(text)));
+        parts.extend(
+            [input, &changes, printed, dialogue, stderr, again, args, files]
+                .map(|text| texts.id(text)),
+        );
     }
     PageCase(texts.id(&case.name), case.verdict, case.cpu_ms, case.memory_kib, parts)
 }

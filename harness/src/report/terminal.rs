@@ -98,6 +98,8 @@ pub fn failure(case: &CaseResult) -> String {
         if message.is_empty() { "" } else { ": " }
     )];
     let Some(detail) = &case.detail else { return lines.remove(0) };
+    lines.extend(section("args", &detail.args));
+    lines.extend(section("files", &detail.files));
     lines.extend(section("input", &detail.input));
     let changes = diff::lines(&text::visible(&detail.expected), &text::visible(&detail.output));
     if case.verdict.leaves_output_unchecked() {

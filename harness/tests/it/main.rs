@@ -1,5 +1,6 @@
 //! Tests that use the `judge` binary as a user does.
 
+mod arguments;
 mod batch;
 mod browser;
 mod cache;

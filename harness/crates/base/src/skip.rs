@@ -12,6 +12,14 @@ pub fn is_clutter(name: &OsStr) -> bool {
         || ["__macosx", "thumbs.db", "desktop.ini"].contains(&name.as_str())
 }
 
+/// Whether a file among a program's data is surely a tool's. A `.profile` or a `notes.bak` may be meant.
+pub fn is_clutter_among_data(name: &OsStr) -> bool {
+    let lower = name.to_string_lossy().to_lowercase();
+    is_resource_fork(name)
+        || ["~", ".swp", ":zone.identifier"].iter().any(|end| lower.ends_with(end))
+        || [".ds_store", ".gitkeep", "thumbs.db", "desktop.ini"].contains(&lower.as_str())
+}
+
 /// Whether a file or folder is one that macOS adds to an archive, to hold another's attributes.
 pub fn is_resource_fork(name: &OsStr) -> bool {
     name == "__MACOSX" || name.as_encoded_bytes().starts_with(b"._")

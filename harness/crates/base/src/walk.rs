@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::skip::{generated, is_clutter};
+use crate::skip::{generated, is_clutter, is_clutter_among_data};
 
 /// How many folders deep a file may lie.
 pub const MAX_DEPTH: usize = 32;
@@ -25,6 +25,8 @@ pub struct ListedFile {
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<ListedFile>,
+    /// The folders below the one that was listed.
+    pub folders: Vec<PathBuf>,
     /// Whether two names could be one file.
     pub has_links: bool,
     pub notes: Vec<String>,
@@ -142,7 +144,23 @@ pub fn files<'a>(
     bounds: impl Into<Bounds<'a>>,
     skip: impl Fn(&DirEntry) -> bool,
 ) -> Result<Listing> {
-    let (mut listing, bounds) = (Listing::default(), bounds.into());
+    list(root, bounds.into(), is_clutter, |entry| {
+        skip(entry) || (entry.file_type().is_dir() && generated(entry.path()).is_some())
+    })
+}
+
+/// Like [`files`], for a program's data, in which hidden files and backups count too.
+pub fn data(root: &Path, bounds: Bounds) -> Result<Listing> {
+    list(root, bounds, is_clutter_among_data, |_| false)
+}
+
+fn list(
+    root: &Path,
+    bounds: Bounds,
+    is_clutter: fn(&OsStr) -> bool,
+    skip: impl Fn(&DirEntry) -> bool,
+) -> Result<Listing> {
+    let mut listing = Listing::default();
     let found = |mut path: PathBuf, flaw| {
         path.shrink_to_fit();
         let name = path.as_os_str().as_encoded_bytes()[root.as_os_str().len()..].to_vec();
@@ -152,12 +170,8 @@ pub fn files<'a>(
             flaw,
         }
     };
-    let wanted = |entry: &DirEntry| {
-        entry.depth() == 0
-            || !(is_clutter(entry.file_name())
-                || skip(entry)
-                || (entry.file_type().is_dir() && generated(entry.path()).is_some()))
-    };
+    let wanted =
+        |entry: &DirEntry| entry.depth() == 0 || !(is_clutter(entry.file_name()) || skip(entry));
     let mut walk = WalkDir::new(root).follow_links(true).into_iter().filter_entry(wanted);
     let mut folder_links = FolderLinks::default();
     for count in 0.. {
@@ -202,6 +216,9 @@ pub fn files<'a>(
                 "{} lies deeper than the limit of {MAX_DEPTH} folders",
                 entry.path().display()
             );
+            if entry.depth() > 0 {
+                listing.folders.push(entry.into_path());
+            }
         }
     }
     Ok(listing)

@@ -125,9 +125,21 @@ impl<'a> Feedback<'a> {
         }
         let mut account = (self.describe_case)(&shown) + "\n";
         if let Some(files) = files {
+            if !files.args.is_empty() {
+                account += &quoted("arguments", &files.args);
+            }
+            for (name, body) in &files.files {
+                account += &quoted(&format!("the file {}", text::inline(name)), body);
+            }
             account += &quoted("input", &files.input);
             if let Some(answer) = &files.answer {
                 account += &quoted("answer", answer);
+            }
+            for (name, body) in &files.answer_files {
+                account += &quoted(&format!("the file {} to leave", text::inline(name)), body);
+            }
+            if let Some(code) = files.exit_code {
+                account += &quoted("exit code", &code.to_string());
             }
         }
         account

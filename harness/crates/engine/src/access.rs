@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use judge_languages::toolchains::{FILES_IN_ETC, SETTINGS_IN_ETC};
-use judge_model::{Case, Problem, Program, SandboxMode};
+use judge_model::{Case, CaseFolder, Problem, Program, SandboxMode};
 
 use crate::Settings;
 
@@ -53,9 +53,18 @@ impl Access {
         // Tests may lie beside a submission, which must not get them by importing them.
         let suites = problems.iter().filter_map(|problem| problem.rules.task.suite());
         let suite_files = suites.flat_map(|suite| &suite.files);
+        // Nor may it get a case's own files in that way, some of which could be sources.
+        let all_cases = problems
+            .iter()
+            .flat_map(|problem| problem.tests.cases.iter().chain(&problem.unchosen_cases));
+        let case_parts = all_cases.map(Case::options).flat_map(|options| {
+            let answers = options.answer_files.iter().flat_map(CaseFolder::paths);
+            options.read_from.iter().map(PathBuf::as_path).chain(answers)
+        });
         let programs: Vec<_> = filed
             .filter_map(Program::path)
             .chain(suite_files.map(|(_, path)| path.as_path()))
+            .chain(case_parts)
             .chain(private.iter().map(PathBuf::as_path))
             .filter_map(real)
             .collect();

@@ -1,7 +1,9 @@
 //! Turns what came of a run into a [`CaseResult`], with its figures, hints and excerpts.
 
+use std::path::Path;
+
 use judge_base::{Fault, Size, millis, text};
-use judge_model::{Case, CaseResult, Detail, JudgingRules, Verdict};
+use judge_model::{Case, CaseFolder, CaseResult, Detail, JudgingRules, Verdict};
 use judge_sandbox::Finished;
 
 use crate::case_run::{CaseRun, Pass};
@@ -115,12 +117,22 @@ fn stdout_excerpt(run: &CaseRun, finished: &Finished) -> String {
     }
 }
 
+/// What a failure shows of all that the program was given.
+pub fn given(case: &Case, input: Option<&Path>) -> Detail {
+    let files: Vec<_> = case.options().files.iter().flat_map(CaseFolder::names).collect();
+    Detail {
+        args: text::clip(&text::inline(case.options().typed_args()), 400),
+        files: text::inline(text::some_of(&files, 200)),
+        input: input.map(|path| start_of(path, INPUT_LINES)).unwrap_or_default(),
+        ..Detail::default()
+    }
+}
+
 fn detail(run: &CaseRun, pass: &Pass) -> Detail {
     let mut detail = Detail {
-        input: start_of(run.input, INPUT_LINES),
         stderr: stderr_excerpt(run, &pass.finished),
         dialogue: pass.transcript.clone(),
-        ..Detail::default()
+        ..given(run.case, Some(run.input))
     };
     let Ok(judgement) = &pass.judgement else { return detail };
     if let Some(line) = judgement.answer_line

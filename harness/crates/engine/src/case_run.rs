@@ -3,15 +3,15 @@
 use std::fs;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use judge_base::{Fault, Size, walk};
-use judge_model::{Case, JudgingRules};
+use judge_model::{Case, CaseFolder, JudgingRules};
 use judge_sandbox::{
     Finished, HeadAndTail, Job, Launcher, OUT_OF_MEMORY_FILE, Running, StopReason,
 };
 
-use crate::files::{copy_input, fresh_file, make_parent};
+use crate::files::{WorkingFolder, copy_input, fresh_file, make_parent, place_files};
 use crate::input::submission_input;
 use crate::judgement::Judgement;
 pub use crate::run_limits::RunLimits;
@@ -77,14 +77,12 @@ impl CaseRun<'_> {
         let included =
             self.runnable.language.as_ref().and_then(|id| self.rules().included.folder_for(id));
         let constants = &self.rules().included.constants;
-        for folder in included.into_iter().chain(options.files.as_deref()) {
-            // A case's own files are data, in which constants are not filled in.
-            let has_constants = Some(folder) == included && !constants.0.is_empty();
+        if let Some(folder) = included {
             for file in walk::files(folder, self.prepared.problem.meta.bounds(), |_| false)?.files {
                 let place = scratch.join(own_files.working_folder()).join(&file.name);
                 make_parent(&place)?;
                 let mut size = fs::copy(file.usable()?, &place)?;
-                if has_constants
+                if !constants.0.is_empty()
                     && let Ok(text) = fs::read_to_string(&place)
                     && let filled = constants.fill(&text)
                     && filled != text
@@ -97,9 +95,19 @@ impl CaseRun<'_> {
                 resources.disk += 8192 + size;
             }
         }
+        if let Some(files) = &options.files {
+            resources.disk += place_files(files, &scratch.join(own_files.working_folder()))?;
+        }
         let named = [&self.rules().input_file, &self.rules().output_file];
         let reserved = Vec::from_iter(named.into_iter().flatten().map(String::as_str));
         resources.disk += own_files.copy_into(scratch, &reserved)?;
+        // What a trial run left among the program's files must not pass for this run's work.
+        for file in options.answer_files.iter().flat_map(|folder| &folder.files) {
+            if !options.files.iter().flat_map(CaseFolder::names).any(|given| given == file.name) {
+                let path = scratch.join(own_files.working_folder());
+                WorkingFolder { path, scratch: scratch.into() }.remove(&file.name);
+            }
+        }
         let mut job =
             self.runnable.job_with_heap(&options.args, resources, self.limits.heap, scratch);
         own_files.start_from_copy(&mut job, scratch);
@@ -125,18 +133,14 @@ impl CaseRun<'_> {
         }
     }
 
-    fn working_folder(&self, launcher: &Launcher) -> PathBuf {
-        launcher.scratch().join(self.runnable.data_files.working_folder())
+    pub fn working_folder(&self, launcher: &Launcher) -> WorkingFolder {
+        let scratch = launcher.scratch().to_owned();
+        WorkingFolder { path: scratch.join(self.runnable.data_files.working_folder()), scratch }
     }
 
-    /// Opens a file that the program left in its working folder. The program may have put a link to
-    /// the answers in that folder's place, and then there is none.
+    /// Opens a file that the program left in its working folder.
     pub fn open_written(&self, launcher: &Launcher, name: &str) -> Option<fs::File> {
-        let folder = self.working_folder(launcher).canonicalize().ok()?;
-        if !folder.starts_with(launcher.scratch().canonicalize().ok()?) {
-            return None;
-        }
-        judge_sandbox::open_untrusted(&folder.join(name))
+        self.working_folder(launcher).open(name)
     }
 
     /// Gives the program its input, and hands its standard output to `consume` while it runs.
@@ -148,7 +152,7 @@ impl CaseRun<'_> {
         let stdin = submission_input(self.input, self.cleans_input, launcher, &self.workers.cache)?;
         let mut job = self.job(launcher)?;
         if let Some(name) = &self.rules().input_file {
-            let mut file = fresh_file(&self.working_folder(launcher).join(name))?;
+            let mut file = fresh_file(&self.working_folder(launcher).path.join(name))?;
             copy_input(self.input, &mut file, self.cleans_input)?;
             job.resources.disk += 4096 + file.metadata()?.len();
         }

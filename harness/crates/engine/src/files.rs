@@ -2,10 +2,12 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use judge_base::{clean, read, text};
+use judge_model::CaseFolder;
 
 pub fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| format!("cannot read {}", path.display()))
@@ -25,6 +27,58 @@ pub fn make_parent(path: &Path) -> io::Result<()> {
     match path.parent() {
         Some(folder) => fs::create_dir_all(folder),
         None => Ok(()),
+    }
+}
+
+/// Copies a case's files into a working folder, and gives the room that they take on the disk.
+pub fn place_files(files: &CaseFolder, working_folder: &Path) -> io::Result<u64> {
+    for name in &files.empty_folders {
+        fs::create_dir_all(working_folder.join(name))?;
+    }
+    let mut size = 8192 * files.names().count() as u64;
+    for file in &files.files {
+        let place = working_folder.join(&file.name);
+        make_parent(&place)?;
+        let _ = fs::remove_file(&place);
+        size += fs::copy(&file.path, &place)?;
+        // The program may change its copy, even of a file that is read-only.
+        let mode = if file.is_executable { 0o755 } else { 0o644 };
+        fs::set_permissions(&place, fs::Permissions::from_mode(mode))?;
+    }
+    Ok(size)
+}
+
+/// Where a program has run. It may have put a link to the answers in the place of any folder.
+pub struct WorkingFolder {
+    pub path: PathBuf,
+    /// The folder of all that the program could write to.
+    pub scratch: PathBuf,
+}
+
+impl WorkingFolder {
+    fn real_folder(&self, path: &Path) -> Option<PathBuf> {
+        let real = path.canonicalize().ok()?;
+        (real.starts_with(self.scratch.canonicalize().ok()?) && real.is_dir()).then_some(real)
+    }
+
+    pub fn has_folder(&self, name: &str) -> bool {
+        self.real_folder(&self.path.join(name)).is_some()
+    }
+
+    fn in_real_folder(&self, name: &str) -> Option<PathBuf> {
+        let path = self.path.join(name);
+        Some(self.real_folder(path.parent()?)?.join(path.file_name()?))
+    }
+
+    /// Opens a plain file that the program left.
+    pub fn open(&self, name: &str) -> Option<File> {
+        judge_sandbox::open_untrusted(&self.in_real_folder(name)?)
+    }
+
+    pub fn remove(&self, name: &str) {
+        if let Some(path) = self.in_real_folder(name) {
+            let _ = fs::remove_file(path);
+        }
     }
 }
 

@@ -16,7 +16,7 @@
 //! | where programs run, and what they may use | `workers`, `access`, `resources`, `run_limits`, `input`, `files` |
 //! | building | `build`, `cache`, `pins` |
 //! | getting a problem ready | `test_listing`, `prepare`, `prepared`, `generate`, `calibrate`, `proof`, `validate`, `tool` |
-//! | one case | `runner`, `plain_run`, `sanitize`, `case_run`, `task`, `check` |
+//! | one case | `runner`, `plain_run`, `sanitize`, `crash_guard`, `case_run`, `task`, `check` |
 //! | saying what happened | `judgement`, `explain`, `tool_end`, `hints`, `beginners`, `case_result` |
 //! | many cases | `submission`, `schedule`, `statements`, `stop`, `undecided`, `event`, `score`, `assemble` |
 
@@ -29,6 +29,7 @@ mod calibrate;
 mod case_result;
 mod case_run;
 mod check;
+mod crash_guard;
 mod event;
 mod explain;
 mod files;
@@ -72,7 +73,7 @@ pub use self::build::{
 };
 pub use self::cache::Cache;
 pub use self::event::{Event, Listener};
-pub use self::files::{copy_input, start_of};
+pub use self::files::{copy_input, place_files, start_of};
 pub use self::folder_start::settle_folder;
 pub use self::judge::Judge;
 pub use self::plain_run::RunOptions;

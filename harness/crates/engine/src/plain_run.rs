@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use judge_base::{Fault, Size, millis};
-use judge_model::{Case, CaseFile, CaseResult, Limits, Verdict};
+use judge_model::{Case, CaseFile, CaseFolder, CaseResult, Limits, Verdict};
 use judge_sandbox::{Echo, HeadStart, Launcher, check_room};
 
 use crate::build::{HeapBound, Runnable};
@@ -197,12 +197,15 @@ pub fn describe<'a>(
     let rules = &prepared.problem.rules;
     prepared.checker()?;
     let input = stored(&case.input)?;
-    let answer = if options.record.is_none() && rules.needs_answers() {
+    let answer = if options.record.is_none() && prepared.problem.needs_answer(case) {
         stored(&case.answer)?
     } else {
         case.answer.path().unwrap_or("/dev/null".as_ref())
     };
     let answer_size = Size(answer.metadata().map_or(0, |data| data.len()));
+    let to_leave = case.options().answer_files.as_ref().map_or(0, CaseFolder::size);
+    let limits = options.limits.unwrap_or(rules.limits);
+    let limits = RunLimits::new(&limits, runnable, options.overrun, Size(answer_size.0 + to_leave));
     Ok(CaseRun {
         workers,
         prepared,
@@ -212,12 +215,7 @@ pub fn describe<'a>(
         cleans_input: rules.clean_input,
         answer,
         answer_size,
-        limits: RunLimits::new(
-            &options.limits.unwrap_or(rules.limits),
-            runnable,
-            options.overrun,
-            answer_size,
-        ),
+        limits: RunLimits { exit_code: case.options().exit_code, ..limits },
         may_fork: runnable.may_fork,
         echo: options.echo,
         record: options.record,

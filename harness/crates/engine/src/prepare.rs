@@ -50,6 +50,7 @@ fn prepare_one(
         tester,
         is_proving_suite: false,
         checker: Ok(OutputChecker::new(&problem, Vec::new())),
+        file_checker: None,
         problem,
         flags: judge.settings.flags.clone(),
         builds,

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use judge_base::{Digest, Fault, lock};
 use judge_model::{
-    Case, CaseFile, CustomGrader, Problem, Program, Role, SubmissionResult, Tool, UnprovenTool,
+    Case, CaseFile, CustomGrader, JudgingRules, Problem, Program, Role, SubmissionResult, TestSet,
+    Tool, UnprovenTool,
 };
 
 use crate::build::{Build, BuildFailure, Builder, Runnable};
@@ -23,6 +24,8 @@ pub struct PreparedProblem {
     pub(super) builds: HashMap<Program, Build>,
     /// An error says why nothing can be judged, such as an interactor that does not build.
     pub(super) checker: Result<OutputChecker, Fault>,
+    /// The same checker for the files that cases must leave, if any must.
+    pub(super) file_checker: Option<OutputChecker>,
     pub(super) group_graders: GroupGraderRunner,
     /// The program that runs the problem's unit tests, if it has any.
     pub(super) tester: Option<Arc<Runnable>>,
@@ -92,6 +95,22 @@ impl Doubt {
     }
 }
 
+/// The problem whose answers are the files that its cases must leave. A lenient checker learns
+/// their form apart from the outputs', and they have no prompts.
+fn answer_files_as_cases(problem: &Problem) -> Option<Problem> {
+    let mut cases = Vec::new();
+    for case in problem.tests.cases.iter().chain(&problem.unchosen_cases) {
+        for file in case.options().answer_files.iter().flat_map(|folder| &folder.files) {
+            cases.push(Case { answer: CaseFile::File(file.path.clone()), ..case.clone() });
+        }
+    }
+    if cases.is_empty() {
+        return None;
+    }
+    let rules = JudgingRules { ignore_prompts: false, ..problem.rules.clone() };
+    Some(Problem { rules, tests: TestSet::of(cases), ..Problem::default() })
+}
+
 impl PreparedProblem {
     /// Sets up the checker by the rules and the proof as they now are.
     pub(super) fn set_up_checker(&mut self) {
@@ -104,6 +123,9 @@ impl PreparedProblem {
             }
             checker
         });
+        if let (Ok(checker), Some(files)) = (&self.checker, answer_files_as_cases(&self.problem)) {
+            self.file_checker = Some(OutputChecker::new(&files, checker.programs().to_vec()));
+        }
     }
 
     /// Why a CE or an RE in this language is not the submission's, if its grader's proof showed that.
@@ -119,6 +141,10 @@ impl PreparedProblem {
 
     pub(super) fn checker(&self) -> Result<&OutputChecker, Fault> {
         self.checker.as_ref().map_err(Fault::clone)
+    }
+
+    pub(super) fn file_checker(&self) -> Result<&OutputChecker, Fault> {
+        self.file_checker.as_ref().map_or_else(|| self.checker(), Ok)
     }
 
     pub(super) fn tester(&self) -> Result<&Runnable, Fault> {
@@ -155,18 +181,17 @@ impl PreparedProblem {
 
     /// Whether the case can be run, but not checked.
     pub fn lacks_answer(&self, case: &Case) -> bool {
-        self.problem.rules.needs_answers()
+        self.problem.needs_answer(case)
             && case.input.path().is_some()
             && case.answer.path().is_none()
     }
 
     /// Names each case that lacks a file which judging needs, and says why.
     pub fn missing_files(&self) -> impl Iterator<Item = String> {
-        let needs_answer = self.problem.rules.needs_answers();
         self.problem.tests.cases.iter().filter_map(move |case| {
             let why = match (&case.input, &case.answer) {
                 (CaseFile::Missing(why), _) => why,
-                (_, CaseFile::Missing(why)) if needs_answer => why,
+                (_, CaseFile::Missing(why)) if self.problem.needs_answer(case) => why,
                 _ => return None,
             };
             Some(format!("{}: {why}", case.name))
@@ -197,7 +222,8 @@ impl PreparedProblem {
 
     /// For each case, the digest of all that a verdict on it depends on, besides the submission.
     pub fn case_digests(&self, cases: &[Case], workers: &Workers) -> Result<Vec<Digest>, Fault> {
-        let rules = (self.rules_digest()?, self.checker()?.learned_digest()?);
+        let learned = [self.checker()?.learned_digest()?, self.file_checker()?.learned_digest()?];
+        let rules = (self.rules_digest()?, learned);
         workers.try_map(cases, |case| Digest::of("case", &(&rules, case)))
     }
 }

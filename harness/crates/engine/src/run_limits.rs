@@ -20,6 +20,8 @@ pub struct RunLimits {
     pub memory: Size,
     pub heap: HeapBound,
     pub output: Size,
+    /// The exit code that is no crash, besides 0.
+    pub exit_code: i32,
     /// Where the launcher stops the program, which for time is past the limit.
     pub resources: ResourceLimits,
 }
@@ -32,6 +34,6 @@ impl RunLimits {
         if runnable.reports_start {
             resources = reported_start::widened(resources);
         }
-        Self { time, memory, heap: HeapBound::WithinLimit, output, resources }
+        Self { time, memory, heap: HeapBound::WithinLimit, output, exit_code: 0, resources }
     }
 }

@@ -4,16 +4,18 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use judge_base::{Fault, TempDir};
-use judge_model::{Case, CaseResult, UnitTests, Verdict};
+use judge_base::{Fault, Size, TempDir};
+use judge_model::{Case, CaseFolder, CaseResult, UnitTests, Verdict};
 
 use crate::build::{Builder, Runnable};
 use crate::case_result::result_of;
-use crate::files::start_of;
+use crate::crash_guard::ReadyGuards;
+use crate::files::{WorkingFolder, start_of};
 use crate::plain_run::{self, RunOptions, stored};
 use crate::prepared::PreparedProblem;
 use crate::sanitize::Sanitizer;
 use crate::statements::Statements;
+use crate::task::command_line::Ending;
 use crate::tool::{ToolCall, ToolOutcome};
 use crate::workers::Workers;
 
@@ -21,11 +23,12 @@ pub struct Runner {
     workers: Arc<Workers>,
     /// Makes the builds with sanitizers, where a problem's rules ask for them.
     builder: Arc<Builder>,
+    guards: ReadyGuards,
 }
 
 impl Runner {
     pub(super) fn new(workers: Arc<Workers>, builder: Arc<Builder>) -> Self {
-        Self { workers, builder }
+        Self { workers, builder, guards: ReadyGuards::default() }
     }
 
     /// The case need not be one of the problem's. A fault of the problem or the machine gives JE.
@@ -36,6 +39,13 @@ impl Runner {
         case: &Case,
         options: RunOptions,
     ) -> CaseResult {
+        let (exit_code, cache) = (case.options().exit_code, &self.workers.cache);
+        let guards = match self.guards.for_run(runnable, exit_code, cache, &self.builder) {
+            Ok(guards) => guards,
+            Err(fault) => return result_of(case, &Err(fault)),
+        };
+        let instrument = options.instrument.or(guards.as_ref().map(|guards| guards as _));
+        let options = RunOptions { instrument, ..options };
         let mut result = plain_run::run(&self.workers, prepared, runnable, case, options);
         // A run under other limits is a reference's.
         let is_ordinary = options.limits.is_none() && result.verdict != Verdict::Je;
@@ -132,6 +142,27 @@ impl Runner {
             let mut files = checker.files(case, stored(&case.input)?, answer, time, &launcher)?;
             files.output = output.to_owned();
             checker.check(&files, &mut launcher)
+        };
+        result_of(case, &check())
+    }
+
+    /// Checks the exit code, the `output` and the files of a run that was made by hand in `folder`.
+    pub fn check_ending(
+        &self,
+        prepared: &PreparedProblem,
+        case: &Case,
+        exit_code: i32,
+        output: &Path,
+        folder: &Path,
+    ) -> CaseResult {
+        let check = || {
+            let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
+            let folder = WorkingFolder { path: folder.into(), scratch: folder.into() };
+            let size = case.options().answer_files.as_ref().map_or(0, CaseFolder::size);
+            let limit = prepared.problem.rules.limits.output_for(Size(size));
+            let ending =
+                Ending { input: stored(&case.input)?, exit_code, output: Some(output), folder };
+            ending.check(prepared, case, limit, &mut launcher)
         };
         result_of(case, &check())
     }

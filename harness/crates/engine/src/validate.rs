@@ -4,9 +4,9 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use judge_base::{Fault, walk};
+use judge_base::Fault;
 use judge_model::{
-    Case, CaseOptions, GROUP_FLAG, Metadata, Problem, Role, SubtaskCases, TestSet, ValidatorCall,
+    Case, CaseOptions, GROUP_FLAG, Problem, Role, SubtaskCases, TestSet, ValidatorCall,
 };
 
 use crate::{BuildProfile, BuildRequest, Judge, Runnable, ToolCall};
@@ -23,7 +23,6 @@ pub struct Validators {
     takes_group: Vec<OnceLock<bool>>,
     /// Whether submissions get their input cleaned of CRLF, a BOM or UTF-16.
     cleans_input: bool,
-    meta: Metadata,
 }
 
 /// A validator's refusal of an input.
@@ -51,7 +50,6 @@ impl Validators {
             takes_group: vec![OnceLock::new(); usual_calls.len()],
             usual_calls,
             cleans_input: problem.rules.clean_input,
-            meta: problem.meta.clone(),
         })
     }
 
@@ -143,6 +141,9 @@ impl Validators {
     }
 
     fn ask(&self, judge: &Judge, case: &Case, cleans_input: bool) -> Result<Option<Rejection>> {
+        if case.options().has_no_input {
+            return Ok(None);
+        }
         for call in case.options().validator_calls.as_ref().unwrap_or(&self.usual_calls) {
             if let Some(rejection) = self.call(judge, call, case, cleans_input)? {
                 return Ok(Some(rejection));
@@ -159,12 +160,8 @@ impl Validators {
         cleans_input: bool,
     ) -> Result<Option<Rejection>> {
         let (label, runnable) = &self.programs[call.validator];
-        let mut given = Vec::new();
-        if let Some(folder) = &case.options().files {
-            for file in walk::files(folder, self.meta.bounds(), |_| false)?.files {
-                given.push((file.name.clone(), file.usable()?.to_owned()));
-            }
-        }
+        let files = case.options().files.iter().flat_map(|folder| &folder.files);
+        let given: Vec<_> = files.map(|file| (file.name.clone(), file.path.clone())).collect();
         let tool_call = ToolCall {
             given: &given,
             input: case.input.path(),

@@ -78,7 +78,11 @@ def main() -> None:
         asked = last and last.tb_frame.f_code is marking_input.__code__
         frames = frames and frames.tb_next
         sys.excepthook(type(failure), failure.with_traceback(frames), frames)
-        sys.exit(0 if asked and isinstance(failure, EOFError) else 1)
+        if asked and isinstance(failure, EOFError):
+            sys.exit(0)
+        # The interpreter's own sign of an uncaught exception.
+        sys.last_value = failure
+        sys.exit(1)
 
 
 main()

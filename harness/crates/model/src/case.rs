@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use judge_base::contents;
+use judge_base::{contents, text};
 use serde::Serialize;
 
-use crate::{Comparison, Program};
+use crate::{CaseFolder, Comparison, Program};
 
 /// Its serialized form is what a verdict on it depends on, so a case can be renamed and keep its results.
 #[derive(Clone, Debug, Serialize)]
@@ -24,7 +24,7 @@ pub struct Case {
     pub options: Option<Arc<CaseOptions>>,
 }
 
-/// Settings that some packages give to a case or its group.
+/// What a case has besides its input and its answer. Some packages give these to a whole group.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct CaseOptions {
     /// The submission's arguments.
@@ -35,13 +35,53 @@ pub struct CaseOptions {
     pub comparison: Option<Comparison>,
     /// Replaces the problem's way of asking its validators, as a subtask's constraints do.
     pub validator_calls: Option<Vec<ValidatorCall>>,
-    /// A folder whose contents are copied into the working folder.
-    #[serde(serialize_with = "contents::of_optional_path")]
-    pub files: Option<PathBuf>,
+    /// What is copied into the working folder.
+    pub files: Option<CaseFolder>,
+    /// What the submission must leave there.
+    pub answer_files: Option<CaseFolder>,
+    /// The code that the submission must exit with.
+    pub exit_code: i32,
+    /// Whether the case has no answer, and is judged by its exit code and its files alone.
+    pub ignores_output: bool,
+    /// Whether the input is empty only because the case has none.
+    #[serde(skip)]
+    pub has_no_input: bool,
+    /// The files and folders beside a loose case that these come from.
+    #[serde(skip)]
+    pub read_from: Vec<PathBuf>,
     /// The unit test that the case is, as its runner knows it: an id, or a statement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
     pub scores: ScorePolicy,
+}
+
+impl CaseOptions {
+    /// Whether more of a run is judged than what it prints.
+    pub fn checks_ending(&self) -> bool {
+        self.exit_code != 0 || self.answer_files.is_some()
+    }
+
+    /// Every file and folder that these stand for.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let folders = self.files.iter().chain(&self.answer_files);
+        self.read_from.iter().map(PathBuf::as_path).chain(folders.flat_map(CaseFolder::paths))
+    }
+
+    /// The arguments, as they would be typed in a shell.
+    pub fn typed_args(&self) -> String {
+        Vec::from_iter(self.args.iter().map(|arg| text::shell_word(arg))).join(" ")
+    }
+
+    /// Names what these ask of a submission beyond an input and an output, if anything.
+    pub fn command_line_part(&self) -> Option<&'static str> {
+        let parts = [
+            (!self.args.is_empty(), "arguments"),
+            (self.files.is_some(), "files to start with"),
+            (self.answer_files.is_some(), "files to leave"),
+            (self.exit_code != 0, "an exit code"),
+        ];
+        parts.into_iter().find(|(has, _)| *has).map(|(_, name)| name)
+    }
 }
 
 /// What a checker's score for a case means.

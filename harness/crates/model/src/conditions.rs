@@ -59,6 +59,18 @@ pub struct SampleInfo {
     pub input: String,
     /// The file's text, escaped. It is absent if the case needs no answer.
     pub answer: Option<String>,
+    /// The program's arguments, quoted for a shell.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub args: String,
+    /// The name and the text of each file that it starts with, escaped.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<(String, String)>,
+    /// The same for the files that it must leave.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub answer_files: Vec<(String, String)>,
+    /// It is absent if it is 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@
 
 mod batch;
 mod case;
+mod case_folder;
 mod checker;
 mod conditions;
 mod expectation;
@@ -36,6 +37,7 @@ mod verdict;
 
 pub use batch::*;
 pub use case::*;
+pub use case_folder::*;
 pub use checker::*;
 pub use conditions::*;
 pub use expectation::*;

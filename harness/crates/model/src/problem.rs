@@ -160,6 +160,11 @@ impl Problem {
         }
     }
 
+    /// Whether the case cannot be judged without an answer.
+    pub fn needs_answer(&self, case: &Case) -> bool {
+        self.rules.needs_answers() && !case.options().ignores_output
+    }
+
     /// Whether a score is the plain sum of what the checker gives, with no maximum.
     pub fn has_raw_scores(&self) -> bool {
         self.rules.objective.is_some() && self.tests.scoring.is_none()

@@ -132,6 +132,12 @@ pub enum Credit {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detail {
+    /// The program's arguments, quoted for a shell.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub args: String,
+    /// The names of the files that it started with.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub files: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
     /// The answer and the output, around their first difference. After a crash or a passed limit,

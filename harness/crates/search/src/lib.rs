@@ -20,3 +20,5 @@ mod shrink;
 pub mod strengthen;
 pub mod stress;
 mod tokens;
+
+pub use oracle::refuse_command_lines;

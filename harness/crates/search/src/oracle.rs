@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use judge_base::{TempDir, Time};
 use judge_engine::validate::Validators;
 use judge_engine::{BuildRequest, Judge, PreparedProblem, RunOptions, Runnable};
-use judge_model::{Case, CaseFile, CaseOptions, Limits, Program, Role, Verdict};
+use judge_model::{Case, CaseFile, CaseOptions, Limits, Problem, Program, Role, Verdict};
 
 /// A run that takes this multiple of the time limit is too slow beyond doubt, and is stopped.
 pub const CLEARLY_SLOW: f64 = 2.0;
@@ -51,6 +51,22 @@ impl UnusableInput {
     }
 }
 
+/// Refuses a problem whose cases are more than a generator can make. A package may give all its cases
+/// the same arguments, which a new one then gets too.
+pub fn refuse_command_lines(problem: &Problem, command: &str) -> Result<()> {
+    let cases = &problem.tests.cases;
+    for case in cases {
+        let options = case.options();
+        let is_shared = options.read_from.is_empty()
+            && options.files.is_none()
+            && cases.last().is_some_and(|last| last.options().args == options.args);
+        if !is_shared && let Some(part) = options.command_line_part() {
+            bail!("{command} makes cases of standard input alone, but {} has {part}", case.name);
+        }
+    }
+    Ok(())
+}
+
 impl<'a> Oracle<'a> {
     /// `options` are those of one of the problem's cases, which the new ones are to resemble.
     pub fn new(
@@ -73,7 +89,7 @@ impl<'a> Oracle<'a> {
             prepared,
             reference: reference.map(build).transpose()?,
             validators: Validators::build(judge, problem)?,
-            options: options.map(|options| CaseOptions { files: None, ..options.clone() }.into()),
+            options: options.map(|options| options.clone().into()),
             folder: TempDir::new()?,
         })
     }

@@ -86,6 +86,8 @@ impl WatchState {
             }
             self.watched.add(&problem.meta.root);
             let stored = case_files(problem).filter_map(CaseFile::path);
+            let stored =
+                stored.chain(problem.tests.cases.iter().flat_map(|it| it.options().paths()));
             for path in stored.filter(|path| !loader.is_unpacked(path)) {
                 self.watched.add(path);
             }

@@ -89,6 +89,9 @@ fn folder_of_cases(request: &AddRequest, problem: &Problem) -> Result<Vec<CaseTo
         .map_or(inside.unwrap_or(real.file_name().unwrap_or_default().as_ref()), Path::new);
     let mut cases = Vec::new();
     for case in judge_formats::table::cases_in(&real)? {
+        if let Some(part) = case.options().read_from.first() {
+            bail!("{} cannot be added with its case; copy them by hand", part.display());
+        }
         let input = case.input.path().with_context(|| {
             format!("{} is a recipe, which cannot be moved; copy it by hand", case.name)
         })?;

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use judge_base::{Exit, Fault, TempDir, text};
 use judge_engine::{
-    BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission, copy_input, start_of,
+    BuildProfile, Judge, PreparedProblem, RunOptions, Runnable, Submission, copy_input,
+    place_files, start_of,
 };
 use judge_model::{Case, CaseFile, CaseResult, Problem, SandboxMode, SubmissionResult, Verdict};
 
@@ -69,7 +70,9 @@ pub fn use_input(problem: &mut Problem, name: &str, input: PathBuf) {
 pub fn choose_case(problem: &mut Problem, typed: &str) -> Result<()> {
     let file = Path::new(typed).canonicalize().ok().filter(|path| path.is_file());
     let is_typed_file = |case: &&Case| {
-        file.is_some() && case.input.path().and_then(|path| path.canonicalize().ok()) == file
+        let parts = case.options().read_from.iter().map(PathBuf::as_path);
+        let mut own = case.input.path().into_iter().chain(parts);
+        file.is_some() && own.any(|path| path.canonicalize().ok() == file)
     };
     let named = problem.tests.cases.iter().find(|case| *case.name == *typed);
     if let Some(name) = named
@@ -171,8 +174,14 @@ fn run_wrapped(
         CaseFile::Missing(why) => bail!(Fault::Problem(why.clone())),
         CaseFile::Recipe(_) | CaseFile::Text(_) => bail!("the input has not been generated"),
     };
-    let scratch = TempDir::new()?;
-    let input = scratch.path().join(problem.rules.input_file.as_deref().unwrap_or("input"));
+    let (scratch, private, options) = (TempDir::new()?, TempDir::new()?, case.options());
+    if let Some(files) = &options.files {
+        place_files(files, scratch.path())?;
+    }
+    let input = match &problem.rules.input_file {
+        Some(name) => scratch.path().join(name),
+        None => private.path().join("input"),
+    };
     copy_input(stored, &mut File::create(&input)?, problem.rules.clean_input)?;
 
     let is_gdb =
@@ -184,13 +193,14 @@ fn run_wrapped(
     if is_gdb {
         for_gdb(&mut words, &input, runnable);
     }
-    let (argv, env) = runnable.command_line(&case.options().args, problem.rules.limits.memory);
+    let (argv, env) = runnable.command_line(&options.args, problem.rules.limits.memory);
     let mut command = Command::new(&words[0]);
     command.args(words[1..].iter().map(OsString::from).chain(argv)).envs(env);
-    if problem.rules.input_file.is_some() || problem.rules.output_file.is_some() {
+    let has_named_files = problem.rules.input_file.is_some() || problem.rules.output_file.is_some();
+    if has_named_files || options.command_line_part().is_some() {
         command.current_dir(scratch.path());
     }
-    let printed = scratch.path().join(".printed");
+    let printed = private.path().join("printed");
     if !keeps_terminal {
         command.stdin(File::open(&input)?).stdout(File::create(&printed)?);
     }
@@ -200,11 +210,12 @@ fn run_wrapped(
     let written = problem.rules.output_file.as_ref().map(|name| scratch.path().join(name));
     let output = written.filter(|path| path.is_file()).unwrap_or(printed);
     let mut judgement = None;
-    if let Some(answer) = case.answer.path()
-        && status.success()
+    if let Some(code) = status.code()
+        && (code == 0 || options.exit_code != 0)
+        && (case.answer.path().is_some() || options.ignores_output)
         && output.exists()
     {
-        let result = judge.runner.check_saved(prepared, case, answer, &output);
+        let result = judge.runner.check_ending(prepared, case, code, &output, scratch.path());
         judgement = Some((result.verdict, result.message));
     }
     listen(DebugEvent::Ended { output: &start_of(&output, OUTPUT_LINES) });

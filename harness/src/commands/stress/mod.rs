@@ -59,6 +59,7 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
     let loader = args.validator.loader(&args.common)?;
     let words = args.common.typed_words(args.words.clone(), &args.programs);
     let (mut problem, named) = loader.resolve_one_program(&words, ProblemNeeds::Tools)?;
+    judge_search::refuse_command_lines(&problem, "stress")?;
     let program = match named {
         Some(program) => program,
         None => solver(&problem)?.clone(),

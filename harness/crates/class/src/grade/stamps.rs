@@ -14,9 +14,9 @@ pub struct CaseStamp(Vec<Option<FileStamp>>);
 impl CaseStamp {
     pub fn of(case: &Case, rules: &JudgingRules) -> Self {
         let included = rules.included.folders.iter().map(|(_, folder)| folder.as_path());
-        let folders = included.chain(case.options().files.as_deref());
-        let in_folders = folders.flat_map(|folder| WalkDir::new(folder).sort_by_file_name());
+        let in_folders = included.flat_map(|folder| WalkDir::new(folder).sort_by_file_name());
         let own = case.files().map(|file| FileStamp::of(file.path()?));
+        let own = own.into_iter().chain(case.options().paths().map(FileStamp::of));
         Self(in_folders.map(|entry| FileStamp::of(entry.ok()?.path())).chain(own).collect())
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use judge_base::contents::Contents;
 use judge_base::{Digest, text};
 use judge_languages::{Language, first_word};
-use judge_model::{Case, Problem};
+use judge_model::{CaseFile, Problem};
 use regex_lite::{Captures, Regex};
 
 use super::builder::NO_LANGUAGE;
@@ -47,9 +47,11 @@ impl Builder {
     /// The line runs in the scratch folder, so the files that it names are given
     /// their full paths, and opened to it. Case files stay closed.
     pub(super) fn command(&self, line: &str, problem: Option<&Problem>) -> Build {
-        let cases =
-            problem.into_iter().flat_map(|problem| &problem.tests.cases).flat_map(Case::files);
-        let cases: HashSet<_> = cases.filter_map(|data| data.path()?.canonicalize().ok()).collect();
+        let mut cases = HashSet::new();
+        for case in problem.iter().flat_map(|it| it.tests.cases.iter().chain(&it.unchosen_cases)) {
+            let paths = case.files().into_iter().filter_map(CaseFile::path);
+            cases.extend(paths.chain(case.options().paths()).flat_map(Path::canonicalize));
+        }
         let (mut toolchain, mut own) = (Toolchain::default(), Vec::new());
         let (mut missing, mut searched_to) = (None, 0);
         let pattern = Regex::new(WORD).expect("the pattern is a constant");

@@ -71,7 +71,8 @@ impl StagedFiles {
             let is_source = is_header || is_in_any_language(languages, &real);
             let is_manifest = real.ends_with("Cargo.toml") || real.ends_with("Cargo.lock");
             // A link may lead out to a shared header, but not to an answer or someone else's program.
-            let in_bounds = real.starts_with(folder) || is_header;
+            let in_bounds = real.starts_with(folder)
+                || (is_header && !access.is_other_submission(&real, folder));
             if real.is_file() && in_bounds && (is_source || is_manifest || !only_source) {
                 self.add(
                     prefix.join(entry.path().strip_prefix(folder).unwrap_or(entry.path())),

@@ -24,7 +24,7 @@ use crate::{Runnable, explain};
 pub type IsQuoted<'a> = &'a dyn Fn(&str) -> bool;
 
 /// A checker, interactor or manager that has been built.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct BuiltTool {
     pub role: Role,
     pub label: String,

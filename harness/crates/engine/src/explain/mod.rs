@@ -4,6 +4,7 @@
 mod tests;
 
 use judge_base::{Size, Time, millis, show_millis};
+use judge_languages::crash_guards::CRASH_EXIT_CODE;
 use judge_languages::messages::{STACK_TRACE, last_exception};
 use judge_model::Verdict;
 use judge_sandbox::{Finished, StopReason, Termination};
@@ -60,10 +61,21 @@ fn crash_reason(Finished { outcome, stderr, .. }: &Finished) -> String {
     }
 }
 
+/// The same, where the case expects an exit code other than 0.
+fn unexpected_end(finished: &Finished, expected: i32) -> String {
+    let Finished { outcome, stderr, .. } = finished;
+    if outcome.end != Termination::Exit(CRASH_EXIT_CODE) {
+        return format!("{}, but exit code {expected} is expected", crash_reason(finished));
+    }
+    let exception = last_exception(&stderr.tail).or_else(|| last_exception(&stderr.head));
+    let crash = exception.unwrap_or_else(|| "it crashed".into());
+    format!("{crash}\nexit code {expected} is expected, but from the program and not from a crash")
+}
+
 /// The verdict on a run that passed a limit or crashed. A limit comes first, as passing one often
 /// causes the crash. If the run did neither, there is none, and its output decides.
 pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> Option<Judgement> {
-    let RunLimits { time, memory, output, resources, .. } = *limits;
+    let RunLimits { time, memory, output, exit_code, resources, .. } = *limits;
     let outcome = &finished.outcome;
     let (verdict, message) = match outcome.stop_reason {
         Some(StopReason::Memory) => (Verdict::Mle, format!("passed the memory limit of {memory}")),
@@ -93,6 +105,8 @@ pub fn failure(finished: &Finished, runnable: &Runnable, limits: &RunLimits) -> 
         Some(StopReason::Stopped) => return None,
         None if outcome.end == Termination::Exit(0) => return None,
         None if crashed_for_memory(finished, runnable) => return Some(out_of_memory(limits)),
+        None if outcome.end == Termination::Exit(exit_code) => return None,
+        None if exit_code != 0 => (Verdict::Re, unexpected_end(finished, exit_code)),
         None => (Verdict::Re, crash_reason(finished)),
     };
     Some(Judgement::new(verdict, message))

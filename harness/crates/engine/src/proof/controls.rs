@@ -110,6 +110,14 @@ impl<'a> Controls<'a> {
             case.same_as.is_none() && case.input.path().is_some() && !prepared.lacks_answer(case)
         };
         let mut cases: Vec<_> = cases.iter().filter(is_usable).cloned().collect();
+        // Where the output is not checked, a file to leave is what the checker will be asked about.
+        for case in cases.iter_mut().filter(|case| case.options().ignores_output) {
+            let file = case.options().answer_files.iter().flat_map(|folder| &folder.files).next();
+            if let Some(file) = file {
+                case.answer = CaseFile::File(file.path.clone());
+            }
+        }
+        cases.retain(|case| !case.options().ignores_output || case.answer.path().is_some());
         cases.sort_by_cached_key(|case| size_of(&case.input));
         for case in &mut cases {
             if is_to_be_measured(problem, case) {

@@ -19,8 +19,7 @@ use regex_lite::Regex;
 
 use self::logs::{Evidence, LogCollector};
 use crate::build::{BuildProfile, Builder, MemoryFill, Runnable};
-use crate::case_result::INPUT_LINES;
-use crate::files::start_of;
+use crate::case_result::given;
 use crate::{PreparedProblem, RunOptions, Workers, plain_run};
 
 /// How many of a problem's cases valgrind is tried on before there is any sign of a fault.
@@ -198,7 +197,9 @@ impl Sanitizer<'_> {
             return Ok(None);
         };
         let Evidence { log, ends, stderr } = &run.evidence;
-        let check_end = self.runnable.rules.failed_check_exit_code.map(Termination::Exit);
+        let check_code = self.runnable.rules.failed_check_exit_code;
+        let check_end =
+            check_code.filter(|&code| code != self.case.options().exit_code).map(Termination::Exit);
         let what = if let Some(what) = sanitizer_finding(log, stderr) {
             what
         } else if check_end.is_some_and(|end| ends.contains(&end)) {
@@ -220,8 +221,7 @@ impl Sanitizer<'_> {
         if result.verdict == Verdict::Ac {
             (result.verdict, result.credit) = (Verdict::Re, None);
             result.message = format!("{finding}\nthe ordinary build ran without a fault");
-            let input = self.case.input.path().map(|path| start_of(path, INPUT_LINES));
-            result.detail.get_or_insert_default().input = input.unwrap_or_default();
+            result.detail = Some(Box::new(given(self.case, self.case.input.path())));
         } else {
             result.message = format!("{}\n{finding}", result.message);
         }

@@ -1,5 +1,6 @@
 //! Runs a submission on a case in the way that its kind of task asks. Each kind has one file here.
 
+pub mod command_line;
 mod communication;
 mod function;
 mod interactive;
@@ -25,6 +26,7 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
         Task::Communication(task) => communication::run(run, task, launcher),
         Task::Function(name) => function::run(run, name, launcher),
         Task::UnitTests(tests) => unit_tests::run(run, tests, launcher),
+        Task::Batch if run.case.options().checks_ending() => command_line::run(run, launcher),
         Task::Batch => ordinary::run(run, launcher),
         Task::Interactive(interactor) => interactive::run(run, interactor, launcher),
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use judge_base::{Fault, TempDir};
-use judge_model::{Case, CaseOptions, Verdict};
+use judge_model::{Case, CaseFolder, CaseOptions, Verdict};
 use judge_sandbox::Launcher;
 
 use crate::case_run::{CaseRun, Pass};
@@ -15,16 +15,12 @@ const MESSAGE: &str = "intermediate.data";
 
 pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     let message_folder = TempDir::new()?;
-    let step = |number: &str| {
+    let step = |number: &str, files| {
         let args = vec![number.to_owned(), MESSAGE.to_owned()];
-        let options = CaseOptions {
-            args,
-            files: Some(message_folder.path().to_owned()),
-            ..run.case.options().clone()
-        };
+        let options = CaseOptions { args, files, ..run.case.options().clone() };
         Case { options: Some(options.into()), ..run.case.clone() }
     };
-    let first_run = CaseRun { case: &step("0"), ..*run };
+    let first_run = CaseRun { case: &step("0", None), ..*run };
     let (_, finished) = first_run.stream(launcher, |running| io::copy(running, &mut io::sink()))?;
     let first = run.conclude(finished, || Ok(Judgement::accepted()));
     if !first.judgement.as_ref().is_ok_and(|judgement| judgement.verdict == Verdict::Ac) {
@@ -38,7 +34,8 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     let files = checker.files(run.case, run.input, run.answer, run.limits.time, launcher)?;
     let no_input = launcher.private_folder().join("no-input");
     fresh_file(&no_input)?;
-    let second_run = CaseRun { case: &step("1"), input: &no_input, ..*run };
+    let message = CaseFolder::new(message_folder.path(), [MESSAGE.into()]);
+    let second_run = CaseRun { case: &step("1", Some(message)), input: &no_input, ..*run };
     let finished = second_run.save(launcher, run.record.unwrap_or(&files.output))?;
     let check = || match run.record {
         Some(_) => Ok(Judgement::accepted()),

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use judge_model::{
-    Case, CaseFile, Channel, Checker, Graders, Problem, Protocol, Recipe, Task, TestSet, Tool,
+    Case, CaseFile, Channel, Checker, Graders, JudgingRules, Problem, Protocol, Recipe, Task,
+    TestSet, Tool,
 };
 use serde::Deserialize;
 
@@ -89,9 +90,28 @@ pub fn use_seeds(problem: &mut Problem, count: u32) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a part of a case that the kind of task would pass over.
+fn check_command_line(case: &Case, rules: &JudgingRules) -> Result<()> {
+    let (name, options) = (&case.name, case.options());
+    ensure!(
+        !options.checks_ending() || (matches!(rules.task, Task::Batch) && rules.passes == 1),
+        "{name} has an exit code or files to leave, which only a program that runs once and by itself can have"
+    );
+    let has_own_args =
+        matches!(rules.task, Task::Function(_) | Task::Communication(_) | Task::TwoSteps);
+    ensure!(
+        options.args.is_empty() || !has_own_args,
+        "{name} has arguments, but this kind of task gives a program no command line of the case's"
+    );
+    Ok(())
+}
+
 /// Refuses settings that make no sense together, once all of them have been applied.
 pub fn check(problem: &Problem) -> Result<()> {
     let rules = &problem.rules;
+    for case in &problem.tests.cases {
+        check_command_line(case, rules)?;
+    }
     let has_scorer = matches!(rules.checker, Checker::Programs(_)) || !rules.task.checks_output();
     ensure!(
         !problem.has_raw_scores() || has_scorer,

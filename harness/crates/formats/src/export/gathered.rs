@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use judge_base::Size;
 use judge_base::walk::Bounds;
 use judge_languages::Languages;
@@ -122,16 +122,21 @@ impl<'a> Export<'a> {
         whole
     }
 
-    /// Refuses a problem whose cases differ in more than their files, and gives the first.
+    /// Refuses a problem whose cases differ in more than their input and answer, and gives the first.
     pub(crate) fn typical_case(&self) -> Result<&Case> {
+        for case in self.cases() {
+            if let Some(part) = case.options().command_line_part() {
+                bail!("{} has {part}", case.name);
+            }
+        }
+        self.case_checked_like_all()
+    }
+
+    /// Refuses a problem whose cases are checked in different ways, and gives the first.
+    pub(crate) fn case_checked_like_all(&self) -> Result<&Case> {
         let first = &self.cases()[0];
         for case in self.cases() {
             let (own, usual) = (case.options(), first.options());
-            ensure!(
-                own.args.is_empty() && own.files.is_none(),
-                "{} gives submissions arguments or files",
-                case.name
-            );
             let is_alike = own.checker_args == usual.checker_args
                 && self.comparison(case) == self.comparison(first);
             ensure!(is_alike, "{} is checked in another way than {}", case.name, first.name);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use judge_base::{Existing, clean, uninterrupted, write_whole};
-use judge_model::CaseFile;
+use judge_model::{CaseFile, CaseFolder};
 use serde::Serialize;
 use zip::write::SimpleFileOptions;
 
@@ -91,6 +91,21 @@ impl ExportedPackage {
 
     pub(crate) fn add_text(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) {
         self.add(name, PackageEntry::Bytes(text.into()));
+    }
+
+    pub(crate) fn add_case_folder(&mut self, name: &str, folder: &CaseFolder) -> Result<()> {
+        for file in &folder.files {
+            let entry = if file.is_executable {
+                PackageEntry::Executable(fs::read(&file.path)?)
+            } else {
+                PackageEntry::Copy(file.path.clone())
+            };
+            self.add(format!("{name}/{}", file.name), entry);
+        }
+        for empty in &folder.empty_folders {
+            self.add_text(format!("{name}/{empty}/.gitkeep"), "");
+        }
+        Ok(())
     }
 
     pub(crate) fn add_yaml(

@@ -1,7 +1,10 @@
 //! Cases as loose files, in any of the usual naming schemes, or as recipes.
 
+mod command_line;
 pub(crate) mod examples;
+mod other_layouts;
 mod pairing;
+mod parts;
 pub(crate) mod plan;
 mod programs;
 mod recipe;
@@ -10,6 +13,8 @@ mod schemes;
 mod tests;
 mod write;
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -20,6 +25,7 @@ use judge_languages::{built_in_languages, is_in_any_language};
 use judge_model::{Case, CaseFile, Problem};
 
 use self::pairing::{FilePair, Pairing};
+use self::parts::Part;
 pub(crate) use self::programs::load_programs;
 pub(crate) use self::write::{ATTACHMENTS, WRITER};
 use crate::context::{LoadContext, PROGRAM_FOLDERS};
@@ -35,15 +41,31 @@ fn case(name: &str, pair: &FilePair, context: &LoadContext) -> Result<Option<Cas
     };
     let recipe = pair.recipe.map(|file| recipe::read(file.usable()?, context));
     let (made_input, made_answer) = recipe.transpose()?.unwrap_or_default();
-    let Some(input) = stored(pair.input)?.or(made_input) else { return Ok(None) };
-    let answer = stored(pair.answer)?.or(made_answer).unwrap_or_else(|| {
-        let file = pair.input.or(pair.recipe).map_or("", |file| &file.name);
-        CaseFile::Missing(match file.strip_suffix(".in") {
+    let (input, answer) =
+        (stored(pair.input)?.or(made_input), stored(pair.answer)?.or(made_answer));
+    let mut options = None;
+    if !pair.parts.is_empty() {
+        let mut read = command_line::options(pair, context.bounds())?;
+        read.has_no_input = input.is_none();
+        read.ignores_output = answer.is_none() && read.checks_ending();
+        options = Some(read.into());
+    } else if input.is_none() {
+        return Ok(None);
+    }
+    let input = input.unwrap_or_else(|| CaseFile::Text("".into()));
+    let answer = answer.unwrap_or_else(|| {
+        let file = pair.input.or(pair.recipe).map_or(name, |file| &file.name);
+        let stem = if pair.input.or(pair.recipe).is_some() {
+            file.strip_suffix(".in")
+        } else {
+            Some(name)
+        };
+        CaseFile::Missing(match stem {
             Some(stem) => format!("{file} has no answer: there is no {stem}.ans or {stem}.out"),
             None => format!("{file} has no answer: no file's name pairs with it"),
         })
     });
-    Ok(Some(Case { sample: is_sample_name(name), ..Case::new(name, input, answer) }))
+    Ok(Some(Case { sample: is_sample_name(name), options, ..Case::new(name, input, answer) }))
 }
 
 fn listed<'a>(files: impl IntoIterator<Item = &'a ListedFile>) -> Option<String> {
@@ -90,27 +112,41 @@ pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
     found.into_iter()
 }
 
-/// The files below `root` that could be cases.
-pub(crate) fn list_files(root: &Path, context: &LoadContext) -> Result<Listing> {
-    walk::files(root, context.bounds(), |entry| {
+/// The files below `root` that could be cases, and the folders of cases' own files, which hold none.
+pub(crate) fn list_files(root: &Path, context: &LoadContext) -> Result<(Listing, Vec<PathBuf>)> {
+    let case_folders = RefCell::new(Vec::new());
+    let listing = walk::files(root, context.bounds(), |entry| {
+        if entry.file_type().is_dir() && parts::is_named_as_folder(&entry.path().to_string_lossy())
+        {
+            case_folders.borrow_mut().push(entry.path().to_owned());
+            return true;
+        }
         (entry.depth() == 1 && PROGRAM_FOLDERS.iter().any(|name| entry.file_name() == *name))
             || context.not_cases.iter().any(|folder| folder == entry.path())
-    })
+    })?;
+    Ok((listing, case_folders.into_inner()))
 }
 
 /// Pairs the listed files into the problem's cases, with the samples first.
 pub(crate) fn load_cases(
     problem: &mut Problem,
-    listing: Listing,
+    mut listing: Listing,
+    case_folders: &[PathBuf],
     context: &LoadContext,
 ) -> Result<()> {
     problem.meta.case_folder = Some(problem.meta.root.clone());
-    let mut pairing = Pairing::of(&listing.files)?;
+    let parts = Part::take(&mut listing.files, case_folders, &problem.meta.root)?;
+    let keys: HashSet<_> = parts.iter().map(Part::key).collect();
+    let has_parts = |name: &str| !keys.is_empty() && keys.contains(&parts::key(name));
+    let mut pairing = Pairing::of(&listing.files, has_parts)?;
+    problem.doubts.extend(command_line::attach(&parts, &mut pairing.pairs)?);
+    other_layouts::refuse(&listing, &pairing, &problem.meta.root)?;
     problem.doubts.extend(doubts_on(&pairing));
     problem.notes.extend(problem.doubts.clone());
     problem.notes.extend(notes_on(&pairing, &listing.files, &problem.meta.root));
     problem.tests.cases.reserve_exact(pairing.pairs.len());
     pairing.pairs.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    let mut note_on_args = None;
     for namesakes in pairing.pairs.chunk_by(|a, b| a.name == b.name) {
         for pair in namesakes {
             // Cases that would share a name are called by their inputs' whole names.
@@ -118,10 +154,20 @@ pub(crate) fn load_cases(
                 Some(input) if namesakes.len() > 1 => &input.name,
                 _ => &pair.name,
             };
-            problem.tests.cases.extend(case(name, pair, context)?);
+            let Some(case) = case(name, pair, context)? else { continue };
+            note_on_args =
+                note_on_args.or_else(|| command_line::note_on_args(pair, case.options()));
+            problem.tests.cases.push(case);
         }
     }
+    problem.notes.extend(note_on_args);
     let cases = &mut problem.tests.cases;
+    let unchecked = cases.iter().filter(|case| case.options().ignores_output);
+    let unchecked: Vec<_> = unchecked.map(|case| &case.name).collect();
+    if !unchecked.is_empty() {
+        let names = text::some_of(&unchecked, 80);
+        problem.notes.push(format!("any output is right on {names}, as there is no NAME.ans"));
+    }
     let own_folder = problem.meta.root.file_name().unwrap_or_default().to_string_lossy();
     // A problem may be about secrets or hidden things, so its name only stops `sample1` from counting.
     if says_hidden(&own_folder) {

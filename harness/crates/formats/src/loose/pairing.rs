@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use judge_base::read::{self, same_contents};
 use judge_base::walk::ListedFile;
 
+use super::parts::Part;
 use super::schemes::{self, Confidence, FileRole, PairingKey, ParsedName};
 
 /// A file that may be part of a case.
@@ -24,6 +25,7 @@ pub struct FilePair<'a> {
     pub input: Option<&'a ListedFile>,
     pub answer: Option<&'a ListedFile>,
     pub recipe: Option<&'a ListedFile>,
+    pub parts: Vec<&'a Part>,
 }
 
 #[derive(Default)]
@@ -106,13 +108,12 @@ impl<'a> Pairing<'a> {
         };
         let file = |parts: &[&PairingCandidate<'a>]| parts.first().map(|part| part.file);
         let name = format!("{folder}{}", lead.parsed.name);
-        Ok((
-            FilePair { name, input: file(&inputs), answer: file(&answers), recipe: file(&recipes) },
-            confidence,
-        ))
+        let (input, answer, recipe) = (file(&inputs), file(&answers), file(&recipes));
+        Ok((FilePair { name, input, answer, recipe, parts: Vec::new() }, confidence))
     }
 
-    pub fn of(files: &'a [ListedFile]) -> Result<Self> {
+    /// A case that `has_parts`, such as arguments, needs no input.
+    pub fn of(files: &'a [ListedFile], has_parts: impl Fn(&str) -> bool) -> Result<Self> {
         let mut pairing = Self::default();
         let (mut left, mut found): (Vec<_>, _) =
             (files.iter().filter_map(candidate).collect(), Vec::new());
@@ -157,7 +158,9 @@ impl<'a> Pairing<'a> {
             .iter()
             .any(|(pair, _)| pair.answer.is_some() && pair.input.is_some_and(is_bare_number));
         for (pair, confidence) in found {
+            let is_telling = pair.answer.is_some() || confidence != Confidence::OnlyWithPartner;
             match confidence {
+                _ if is_telling && has_parts(&pair.name) => pairing.pairs.push(pair),
                 Confidence::OnlyWithPartner => {}
                 Confidence::Certain if !is_case(&pair) => pairing.orphans.extend(pair.answer),
                 _ if !is_case(&pair) => {}

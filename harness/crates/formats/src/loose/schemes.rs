@@ -70,8 +70,13 @@ pub fn role_of_word(word: &str) -> Option<FileRole> {
     }
 }
 
+/// Whether a word in lower case marks an input or an answer in some scheme.
+pub fn names_a_role(word: &str) -> bool {
+    role_of_word(word).is_some() || ANSWER_ENDS.contains(&word)
+}
+
 /// Drops a final `.txt` or `.dat`, since Windows adds the first without showing it.
-fn without_text_end(file: &str) -> &str {
+pub fn without_text_end(file: &str) -> &str {
     match file.rsplit_once('.') {
         Some((stem, end)) if ["txt", "dat"].iter().any(|text| end.eq_ignore_ascii_case(text)) => {
             stem

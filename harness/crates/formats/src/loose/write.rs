@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 use judge_base::{Size, text};
 use judge_model::{
-    Case, Channel, Checker, Comparison, Expectation, FullScore, Layout, Objective, Protocol, Role,
-    ScoringRule, Task,
+    Case, CaseOptions, Channel, Checker, Comparison, Expectation, FullScore, Layout, Objective,
+    Protocol, Role, ScoringRule, Task,
 };
 use serde::Serialize;
 
@@ -126,10 +126,34 @@ fn folder_of(expectation: &Expectation) -> Option<&'static str> {
     FOLDERS.into_iter().find(|folder| Expectation::for_folder(folder).is_some_and(allows_all))
 }
 
+fn add_command_line(
+    name: &str,
+    options: &CaseOptions,
+    package: &mut ExportedPackage,
+) -> Result<()> {
+    if !options.args.is_empty() || options.has_no_input {
+        package.add_text(format!("{name}.args"), options.typed_args() + "\n");
+    }
+    if options.exit_code != 0 {
+        package.add_text(format!("{name}.exit"), format!("{}\n", options.exit_code));
+    }
+    for (end, folder) in [("files", &options.files), ("ans.files", &options.answer_files)] {
+        if let Some(folder) = folder {
+            package.add_case_folder(&format!("{name}.{end}"), folder)?;
+        }
+    }
+    Ok(())
+}
+
 fn add_cases(export: &Export, package: &mut ExportedPackage) -> Result<()> {
     let names: Vec<_> = export.cases().iter().map(case_name).collect();
     for (case, name) in export.cases().iter().zip(&names) {
+        let options = case.options();
+        add_command_line(name, options, package)?;
         for (end, entry) in ["in", "ans"].into_iter().zip(export.case_files(case)) {
+            if (end == "in" && options.has_no_input) || (end == "ans" && options.ignores_output) {
+                continue;
+            }
             let link =
                 case.same_as.map(|first| PackageEntry::Link(format!("{}.{end}", names[first])));
             package.add(format!("{name}.{end}"), link.unwrap_or(entry));
@@ -152,7 +176,7 @@ fn add_judging_tools(
     table: &mut ProblemTable,
     package: &mut ExportedPackage,
 ) -> Result<()> {
-    let (rules, case) = (&export.problem.rules, export.typical_case()?);
+    let (rules, case) = (&export.problem.rules, export.case_checked_like_all()?);
     ensure!(case.options().checker_args.is_empty(), "its checker takes arguments");
     ensure!(
         rules.passes == 1 && rules.included.folders.is_empty(),

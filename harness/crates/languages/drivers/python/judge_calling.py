@@ -127,6 +127,8 @@ def run_program(submission: Submission, arguments: list[str]) -> None:
         exec(code, vars(module))
     except Exception as failure:
         show(failure)
+        # The interpreter's own sign of an uncaught exception.
+        sys.last_value = failure
         sys.exit(1)
 
 

@@ -14,7 +14,7 @@ pub struct Findings<'a> {
 pub fn missing_file<'a>(problem: &Problem, case: &'a Case) -> Option<&'a str> {
     match (&case.input, &case.answer) {
         (CaseFile::Missing(why), _) => Some(why),
-        (_, CaseFile::Missing(why)) if problem.rules.needs_answers() => Some(why),
+        (_, CaseFile::Missing(why)) if problem.needs_answer(case) => Some(why),
         _ => None,
     }
 }

@@ -18,7 +18,8 @@ fn duplicates(cases: &[&Case]) -> Vec<String> {
         let mut hasher = blake3::Hasher::new();
         clean::copy(File::open(case.input.path()?).ok()?, &mut hasher, true).ok()?;
         let options = case.options();
-        Some((hasher.finalize(), options.args.clone(), options.files.clone()))
+        let files = options.files.as_ref().map(|folder| folder.root.clone());
+        Some((hasher.finalize(), options.args.clone(), files))
     };
     let mut firsts = HashMap::new();
     let digests: Vec<_> = cases.par_iter().map(digest).collect();
@@ -173,7 +174,11 @@ pub fn check(
     listen(Event::Stage("validating"));
     let cases: Vec<_> =
         problem.tests.cases.iter().filter(|case| case.input.path().is_some()).collect();
-    validate_all(judge, findings, &cases, listen)?;
+    let mut with_input = cases.clone();
+    with_input.retain(|case| !case.options().has_no_input);
+    if !with_input.is_empty() || cases.is_empty() {
+        validate_all(judge, findings, &with_input, listen)?;
+    }
     findings.add_first_few(
         Level::Warning,
         "duplicates",

@@ -78,14 +78,12 @@ fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> 
     let is_outermost = |folder: &Path| !folder.ancestors().skip(1).any(|up| folders.contains(up));
 
     let mut files = BTreeSet::new();
-    let working_folders: HashSet<_> =
-        cases.iter().filter_map(|case| case.options().files.as_deref()).collect();
+    let case_parts: HashSet<_> = cases.iter().flat_map(|case| case.options().paths()).collect();
     for folder in
         folders.iter().filter(|at| is_outermost(at) && at.starts_with(root) && at.is_dir())
     {
         let listing = walk::files(folder, root, |entry| {
-            working_folders.contains(entry.path())
-                || program_folders.iter().any(|at| at == entry.path())
+            case_parts.contains(entry.path()) || program_folders.iter().any(|at| at == entry.path())
         })?;
         let paths = listing.files.into_iter().map(|file| file.path);
         files.extend(paths.filter(|path| could_be_data(&judge.settings.languages, path)));

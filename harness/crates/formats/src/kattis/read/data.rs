@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
 use judge_base::walk::{self, Bounds, ListedFile};
 use judge_model::{
-    Case, CaseFile, CaseOptions, Checker, ExampleKind, Problem, Program, ToolExample, ValidatorCall,
+    Case, CaseFile, CaseFolder, CaseOptions, Checker, ExampleKind, Problem, Program, ToolExample,
+    ValidatorCall,
 };
 
 use super::data_case::DataCase;
@@ -75,10 +76,17 @@ fn options(
     };
     let calls = problem.tools.validators.iter().enumerate().map(call).collect::<Result<_>>()?;
 
+    let to_leave = beside("ans.files");
+    ensure!(
+        !to_leave.exists(),
+        "{} is no part of a Kattis package, which checks only the output",
+        to_leave.display()
+    );
     let (folder, mut files) = (beside("files"), None);
     if walk::exists_within(&folder, bounds)? && folder.is_dir() {
         walk::all_within(&folder, bounds)?;
-        files = Some(folder);
+        let listed = walk::files(&folder, bounds, |_| false)?.files;
+        files = Some(CaseFolder::new(&folder, listed.into_iter().map(|file| file.name)));
     }
     Ok(CaseOptions {
         args,
@@ -142,6 +150,10 @@ fn stored_cases(
                     settings: None,
                 });
             }
+            "args" | "exit" | "rc" | "run" | "cmd" if beside("in").is_some() => bail!(
+                "{} is no part of a Kattis package, which gives arguments as `args` in {name}.yaml and expects no exit code but 0",
+                file.path.display()
+            ),
             "in" => _ = strays.insert(top),
             _ => {}
         }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, ensure};
-use judge_base::walk;
+use anyhow::{Result, bail, ensure};
+use judge_base::skip::is_clutter;
 use judge_model::{Case, ExampleKind, ScoringRule};
 
 use super::data_yaml::DataYaml;
@@ -124,6 +124,8 @@ impl KattisWriter<'_> {
         package: &mut ExportedPackage,
     ) -> Result<()> {
         let options = case.options();
+        ensure!(options.answer_files.is_none(), "{} has files to leave", case.name);
+        ensure!(options.exit_code == 0, "{} has an exit code", case.name);
         let yaml = DataYaml {
             output_validator_args: args,
             args: options.args.clone(),
@@ -136,12 +138,12 @@ impl KattisWriter<'_> {
         );
         yaml.add_as(&format!("{stem}.yaml"), package)?;
         if let Some(folder) = &options.files {
-            for file in walk::files(folder, self.export.bounds(), |_| false)?.files {
-                package.add(
-                    format!("{stem}.files/{}", file.name),
-                    PackageEntry::Copy(file.usable()?.to_owned()),
-                );
+            let is_ignored = |name: &&str| name.split('/').any(|step| is_clutter(step.as_ref()));
+            let empty = folder.empty_folders.first().map(String::as_str);
+            if let Some(name) = empty.or(folder.names().find(is_ignored)) {
+                bail!("{} starts with {name}, which a package would lose", case.name);
             }
+            package.add_case_folder(&format!("{stem}.files"), folder)?;
         }
         Ok(())
     }
