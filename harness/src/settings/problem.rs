@@ -295,6 +295,7 @@ impl ProblemSettings {
     }
 
     fn choose_programs(&self, origin: SettingsOrigin, problem: &mut Problem) -> Result<()> {
+        problem.rules.is_checker_named |= self.checker.is_some() && !origin.is_default;
         if let Some(path) = &self.solver {
             problem.jury.solver = Some(origin.program(Role::Solver, path, problem)?);
         }

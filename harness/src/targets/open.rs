@@ -10,7 +10,7 @@ use judge_base::{archive, lock};
 use judge_formats::context::{LoadContext, own_program};
 use judge_formats::editors::EditorCases;
 use judge_formats::{claims, loose, table, tasks};
-use judge_model::{Checker, Problem};
+use judge_model::{Checker, Problem, Task};
 
 use super::loader::Loader;
 use super::namesake;
@@ -197,8 +197,17 @@ impl Loader {
                 "skipped {}: if it is the problem's checker or interactor, name it with --checker or --interactor, and if not, name a built-in checker",
                 shown(&stray.to_string_lossy())
             );
-            problem.notes.push(doubt.clone());
-            problem.doubts.push(doubt);
+            problem.add_doubt(doubt);
+        }
+        if matches!(problem.rules.task, Task::Batch)
+            && !problem.rules.joins_own_code()
+            && !table::is_package(&root)
+            && let Some(stray) = loose::stray_grader(&root)
+        {
+            problem.add_doubt(format!(
+                "skipped {}: if it is the problem's grader, name it with --grader, and if not, rename it",
+                shown(&stray.to_string_lossy())
+            ));
         }
         // Whoever has given the time limit has read the file.
         if !table::is_package(&root) && layers().all(|settings| settings.time.is_none()) {

@@ -64,6 +64,9 @@ fn each_kind_of_junk_must_lose_points() {
     let folder = class("checker.sh", "[ -s $2 ]");
     refused(&folder, "", "nonsense");
     folder.json("grade class p --protocol testlib").exits(0).gets("AC AC");
+    let folder = class("checker.sh", "grep -qx -- '-*[0-9][0-9]*' $2");
+    refused(&folder, "", "every wrong output that it was given and could parse");
+    folder.json("grade class p --protocol testlib").exits(0).gets("AC AC");
     let until_eof = "while read reply; do [ \"$reply\" = 7 ] || exit 1; done";
     refused(&class("interactor.sh", until_eof), "", "a program that says nothing");
 
@@ -96,6 +99,82 @@ fn what_an_interactor_leaves_to_a_checker_is_compared_with_the_answer() {
     }
     let keeps_a_log = "read reply; echo one query > $2; [ \"$reply\" = 7 ]";
     class("interactor.sh", keeps_a_log).json("grade class p").exits(0).gets("AC WA");
+}
+
+#[test]
+fn an_interactors_output_file_counts_only_where_that_is_shown() {
+    let takes = |then: &str| {
+        let read = "read mark n; [ \"$mark\" = = ] || exit 1";
+        let folder = class("interactor.sh", &format!("{read}; {then}"));
+        folder.put("class/ann.sh", "echo = 7").put("class/bob.sh", "echo = 8");
+        folder
+    };
+    let folder = takes("echo $n > $2");
+    folder.json("grade class p").exits(3).gets("AC JE").says("--checker tokens");
+    folder.json("grade class p --checker tokens").exits(0).gets("AC WA");
+    folder.put("p/submissions/accepted/a.sh", "echo = 7");
+    folder.json("grade class p").exits(0).gets("AC WA");
+
+    let folder = takes("echo 1 > $2; [ $n = 7 ]");
+    folder.json("grade class p").exits(3).gets("JE WA").says("only a log");
+    folder.put("p/submissions/accepted/a.sh", "echo = 7");
+    folder.json("grade class p").exits(0).gets("AC WA");
+    takes("[ $n = 7 ]").json("grade class p").exits(0).gets("AC WA");
+
+    let in_range = "read n; [ \"$n\" -gt 5 ] || exit 1; echo $n > $2";
+    class("interactor.sh", in_range).json("grade class p").exits(0).gets("AC WA");
+}
+
+#[test]
+fn a_score_with_exit_code_0_is_not_the_full_score() {
+    for prefix in ["", "points "] {
+        let checker = format!(
+            "case $(cat $2) in 7) echo {prefix}100;; 8) echo {prefix}40;; *) exit 1;; esac"
+        );
+        class("checker.sh", &checker)
+            .json("grade class p")
+            .exits(3)
+            .gets("AC JE")
+            .says("exit with 7");
+    }
+}
+
+/// The checker accepts 7, fails a check on 8 and has a bug on 9.
+#[test]
+fn a_checkers_runtime_tells_what_it_died_of() {
+    let python = "import sys, threading\nclass Own(ValueError): pass\ndef main():
+    try: n = int(open(sys.argv[2]).read())\n    except ValueError: raise Own()
+    if n == 9: rejct()\n    assert n == 7\nthreading.Thread(target=main).start()";
+    let java = "public class Checker { public static void main(String[] a) { new Thread(() -> {
+        int n; System.err.println(\"checking\");
+        try { n = new java.util.Scanner(new java.io.File(a[1])).nextInt(); }
+        catch (java.io.IOException e) { throw new Error(e); }
+        if (n == 9) ((String) null).length(); assert n == 7; }).start(); } }";
+    let node = "const n = JSON.parse(require('fs').readFileSync(process.argv[3], 'utf8'));
+        if (n == 9) rejct(); require('assert')(n == 7);";
+    let ocaml = "let n = int_of_string (input_line (open_in Sys.argv.(2)))
+        let () = if n = 9 then raise Exit; assert (n = 7)";
+    let ruby = "n = Integer(File.read(ARGV[1])); rejct if n == 9; raise 'no' if n != 7";
+    let plain = "import sys\nn = int(open(sys.argv[2]).read())\nif n == 9: rejct()\nassert n == 7";
+    for (tool, name, source) in [
+        ("python3", "checker.py", python),
+        ("python3", "checker.py", plain),
+        ("javac", "Checker.java", java),
+        ("node", "checker.js", node),
+        ("ruby", "checker.rb", ruby),
+        ("ocamlopt", "checker.ml", ocaml),
+    ] {
+        if has(&[tool]) {
+            let folder = class(name, source);
+            folder.put("class/cy.sh", "echo 9").put("class/di.sh", "echo x");
+            folder.json("grade class p").exits(3).gets("AC WA JE WA").says("died of");
+        }
+    }
+    if has(&["python3"]) {
+        let catches = "import sys, traceback\ntry: {'7\\n': 0}[open(sys.argv[2]).read()]
+except KeyError:\n    try: own_trace\n    except NameError: traceback.print_exc(); sys.exit(1)";
+        class("checker.py", catches).json("grade class p").exits(0).gets("AC WA");
+    }
 }
 
 /// A class for a checker that wants two factors of 12, and runs `slip` if the larger comes first.
@@ -238,7 +317,8 @@ fn the_full_score_is_what_the_answer_or_the_reference_earns() {
     assert_eq!(scores(&folder.json("run p -s class/bob.sh")), [50.0]);
 
     let folder = class("checker.sh", &format!("{SAME} && exit; {points}"));
-    folder.json("run p --cmd 'echo 1' --cmd 'echo 50'").gets("JE WA").says("--full-score");
+    folder.json("run p --cmd 'echo 1' --cmd 'echo 50'").gets("JE JE").says("--full-score");
+    assert_eq!(scores(&folder.json("run p --cmd 'echo 50' --full-score 200")), [25.0]);
 
     let kattis = "read n; case $n in [0-9]) echo $n > $3/score.txt; exit 42;; esac; exit 43";
     let folder = class("checker.sh", kattis);
@@ -309,7 +389,9 @@ fn a_grader_is_proved_by_the_reference_and_an_empty_submission() {
     folder.json("run p -s class/ann.py").gets("JE").says("prnt");
 
     let careless = "import solution\ntry:\n    assert solution.add(3, 4) == 7\nexcept Exception:\n    pass\nprint(7)";
-    refused(&python_class(careless), "", "an empty submission passes");
+    refused(&python_class(careless), "", "a submission that does nothing passes");
+    let deaf = "from solution import add\nadd(3, 4)\nprint(7)";
+    refused(&python_class(deaf), "", "a submission that does nothing passes");
     python_class("import solution\nprint(").json("run p -s class/ann.py").gets("JE");
 }
 
@@ -337,6 +419,105 @@ fn in_a_class_a_language_with_no_grader_gets_no_mark() {
         let folder = python_class("import solution\nprint(solution.add(3, 4))");
         folder.put("class/cy.sh", "echo 7").json("grade class p").exits(3).gets("AC WA JE");
         folder.json("run p -s class/cy.sh").gets("AC");
+    }
+}
+
+/// The Kattis package `p`, and a class in Python of one right and one wrong student.
+fn kattis_class() -> Folder {
+    let folder = Folder::new();
+    folder.put("p/problem.yaml", "name: P\n").put("p/.timelimit", "2");
+    folder.case("p/data/secret/1", "3 4\n", "7\n");
+    folder.put("class/ann.py", ADD_PY).put("class/bob.py", ADD_PY.replace('+', "*"));
+    folder
+}
+
+#[test]
+fn an_included_driver_is_a_grader() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let (folder, driver) = (kattis_class(), "p/include/python3/main.py");
+    folder.put(driver, "import adder\nprint(adder.add(3, 4))");
+    folder.json("grade class p").exits(0).gets("AC WA");
+    folder.put("class/cy.sh", "echo 7").json("grade class p").exits(3).gets("AC WA JE");
+    refused(folder.put(driver, "import adder\nprint(7)"), "", "does nothing passes");
+    folder.put(driver, "import adder\nprnt(adder.add(3, 4))");
+    folder.json("grade class p").exits(3).says("passed no student");
+    refused(folder.put("p/submissions/accepted/a.py", ADD_PY), "", "the grader main.py");
+
+    let (folder, work) = (kattis_class(), "import helper\nprint(helper.SUM)");
+    folder.put("p/include/python3/helper.py", "SUM = sevn").put("class/ann.py", work);
+    refused(folder.put("p/submissions/accepted/a.py", work), "", "helper.py");
+}
+
+#[test]
+fn no_mark_is_given_on_a_package_of_which_a_part_was_skipped() {
+    for (path, text, named) in [
+        ("data/secret/2.in", "", "secret/2.in"),
+        ("data/secret/2.ans", "", "secret/2.ans"),
+        ("data/hidden/2.in", "", "hidden"),
+        ("output_validators/v/v.sh", "exit 43", "validation: custom"),
+        ("problem.yaml", "limits: {memroy: 64}", "memroy"),
+    ] {
+        let folder = kattis_class();
+        folder.put(&format!("p/{path}"), text);
+        folder.judge("grade class p").exits(2).says("nobody was graded").says(named);
+        batch(&folder, &["echo 7"]).exits(2).says(named).never_says("\"AC\"");
+        folder.json("run p --cmd 'echo 7'").gets("AC").says(named);
+    }
+}
+
+#[test]
+fn no_mark_is_given_beside_a_tool_that_is_not_used() {
+    for path in ["tools/check.sh", "Checker.sh", "grader.sh"] {
+        let folder = class("notes.txt", "");
+        folder.put(&format!("p/{path}"), SAME).judge("grade class p").exits(2).says(path);
+        batch(&folder, &["echo 7"]).exits(2).says(path);
+    }
+}
+
+#[test]
+fn a_students_own_main_beside_a_grader_is_explained() {
+    if has(&["gcc", "python3"]) {
+        let folder =
+            python_class("import solution\nprint(solution.add(*map(int, input().split())))");
+        folder.put("class/bob.py", format!("{ADD_PY}\nprint(add(1, 2))"));
+        let grader =
+            "#include <stdio.h>\nint add(int, int);\nint main() { printf(\"%d\", add(3, 4)); }";
+        folder.put("p/tools/grader.c", grader).case("p/sample1", "3 4\n", "7\n");
+        folder.put("class/cy.c", "int add(int a, int b) { return a + b; }\nint main() {}");
+        folder.json("grade class p --feedback notes").exits(0).gets("AC WA CE");
+        assert!(folder.read("notes/bob.txt").contains("line 2 calls `print`"));
+        assert!(folder.read("notes/cy.txt").contains("cy.c:2: error: remove this `main`"));
+    }
+}
+
+#[test]
+fn a_compiled_grader_must_look_at_the_result() {
+    if !has(&["g++"]) {
+        return;
+    }
+    for extension in ["c", "cpp"] {
+        let folder = Folder::new();
+        let with_test = |test: &str| {
+            let main =
+                format!("int main() {{ int got = even(3); puts({test} ? \"ok\" : \"no\"); }}");
+            let grader = format!("#include <stdio.h>\nint even(int);\n{main}");
+            folder.put(&format!("p/tools/grader.{extension}"), grader)
+        };
+        folder
+            .case("p/1", "", "ok\n")
+            .put(&format!("class/ann.{extension}"), "int even(int n) { return n % 2 == 0; }");
+        refused(with_test("!(got = 0)"), "", "does nothing passes");
+        with_test("got == 0").json("grade class p").exits(0).gets("AC");
+
+        let expect = "#include <stdlib.h>\nvoid expect(int holds) { if (!holds) abort(); }";
+        let grader = "#include <stdio.h>\n#include \"expect.h\"\nint even(int);
+            int main() { expect(even(3) == 0); puts(\"ok\"); }";
+        folder.put("p/tools/expect.h", "void expect(int);");
+        folder.put(&format!("p/tools/expect.{extension}"), expect);
+        folder.put(&format!("p/tools/grader.{extension}"), grader);
+        folder.json("grade class p").exits(0).gets("AC");
     }
 }
 
@@ -375,6 +556,9 @@ fn java_assertions_are_on_in_tools_and_off_in_submissions() {
         folder.put("p/tools/Known.java", "class Known { static int SUM = 7; }");
         folder.put("a.java", adder).put("b.java", adder.replace('+', "*"));
         folder.json("run p -s a.java -s b.java").gets("AC RE");
+        folder
+            .put("p/tools/Grader.java", grader.replace("assert Adder", "boolean isRight = Adder"));
+        refused(folder.put("class/ann.java", adder), "", "does nothing passes");
     }
 }
 

@@ -66,6 +66,12 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
         result.message += &format!("\n{cause}");
         result.public_message += &format!("\n{cause}");
     }
+    if let Some(cause) = &run.runnable.leftover
+        && matches!(result.verdict, Verdict::Wa | Verdict::Pe | Verdict::Re)
+    {
+        result.message += &format!("\n{cause}");
+        result.public_message += &format!("\n{cause}");
+    }
     for hint in hints_for(run, &last.finished, result.verdict) {
         result.message += &format!("\n{hint}");
     }
@@ -85,7 +91,7 @@ fn hints_for(run: &CaseRun, finished: &Finished, verdict: Verdict) -> Vec<String
             found.extend(hints::named_files_hint(run.runnable));
         }
     }
-    let lacks_grader = !run.rules().graders.files.is_empty() && !run.runnable.has_grader;
+    let lacks_grader = !run.runnable.has_grader && !run.rules().grader_names().is_empty();
     if lacks_grader
         && verdict.is_failure()
         && let Some(language) = &run.runnable.language

@@ -95,6 +95,7 @@ impl CaseMaker<'_> {
             let call = ToolCall {
                 name: name.as_deref(),
                 output_file: recipe.file.as_deref(),
+                may_print: recipe.may_print,
                 given: &recipe.given,
                 resources: ResourceLimits { cpu: GENERATOR_TIME, ..default_tool_resources() },
                 ..ToolCall::new(generator, &recipe.args)

@@ -21,7 +21,7 @@ fn teaching_cases(problem: &Problem) -> &[Case] {
 /// The programs that must be built before a problem can be judged.
 fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     let mut requests: Vec<_> =
-        problem.rules.tools().map(|(_, tool)| BuildRequest::tool(&tool.program)).collect();
+        problem.rules.tools().map(|(_, tool)| BuildRequest::judging_tool(tool)).collect();
     requests.extend(
         problem.tests.scoring.iter().flat_map(Group::custom_graders).map(BuildRequest::tool),
     );

@@ -11,7 +11,7 @@ use judge_model::{
 
 use crate::build::{Build, BuildFailure, Builder, Runnable};
 use crate::cache::CacheEntry;
-use crate::check::{BuiltTool, OutputChecker};
+use crate::check::{BuiltTool, InteractorOutput, OutputChecker};
 use crate::score::{GroupGraderRunner, GroupResult};
 use crate::workers::Workers;
 
@@ -54,8 +54,7 @@ pub struct Proof {
     pub(super) takes_answers_as_hints: bool,
     /// Whether the checker fails some answers, and a class's work will show if they are only hints.
     pub(super) awaits_class: bool,
-    /// Whether the built-in checker judges the interactor's output file.
-    pub(super) compares_interactor_output: bool,
+    pub(super) interactor_output: InteractorOutput,
     /// Whether the `failure` is that the reference got CE or RE, which then say nothing of any submission.
     pub(super) breaks_submissions: bool,
 }
@@ -118,9 +117,7 @@ impl PreparedProblem {
         self.checker = tools.collect::<Result<Vec<_>, _>>().map(|mut tools| {
             tools.retain(|tool| tool.role == Role::Checker);
             let mut checker = OutputChecker::new(&self.problem, tools);
-            if self.proof.compares_interactor_output {
-                checker.compare_interactor_output(&self.problem);
-            }
+            checker.set_interactor_output(&self.problem, self.proof.interactor_output);
             checker
         });
         if let (Ok(checker), Some(files)) = (&self.checker, answer_files_as_cases(&self.problem)) {

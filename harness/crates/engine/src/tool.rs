@@ -1,7 +1,7 @@
 //! Runs a problem's generators, validators and group graders.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
@@ -32,6 +32,8 @@ pub struct ToolCall<'a> {
     pub variables: &'a [String],
     /// If set, the tool's output is the file that it leaves under this name, and not what it prints.
     pub output_file: Option<&'a str>,
+    /// Whether what it prints is its output after all, if it leaves no such file.
+    pub may_print: bool,
     /// Other files that are put in the tool's working folder, each with its path there.
     pub given: &'a [(String, PathBuf)],
     /// A relative path for the end of a compiled tool's `argv[0]`, in place of the cache's name for it.
@@ -63,6 +65,7 @@ impl<'a> ToolCall<'a> {
             input_file: None,
             variables: &[],
             output_file: None,
+            may_print: false,
             given: &[],
             name: None,
             resources: default_tool_resources(),
@@ -95,15 +98,22 @@ impl<'a> ToolCall<'a> {
             copy_input(path, &mut file, self.cleans_input)?;
             job.resources.disk += file.metadata()?.len();
         }
+        let mut printed = None;
+        if self.may_print {
+            printed = Some(tempfile::tempfile_in(launcher.private_folder())?);
+        }
         let mut running = Running::start(&mut launcher, job, stdin.as_fd(), MAX_OUTPUT.0)?;
-        if self.output_file.is_none() {
+        if let Some(file) = &mut printed {
+            io::copy(&mut running, file)?;
+            file.rewind()?;
+        } else if self.output_file.is_none() {
             io::copy(&mut running, output)?;
         }
         let finished = running.finish()?;
         if let Some(name) = self.output_file
             && finished.outcome.succeeded()
         {
-            let Some(mut written) = open_output(launcher.scratch(), name) else {
+            let Some(mut written) = open_output(launcher.scratch(), name).or(printed) else {
                 return Ok(ToolOutcome {
                     exit_code: None,
                     description: format!("wrote no file called {name}"),

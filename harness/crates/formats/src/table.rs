@@ -95,6 +95,7 @@ pub fn unread_settings(root: &Path) -> Vec<String> {
 /// Reads the loose cases of the problem's folder, and gives the roots of the packages below it.
 fn load_loose_cases(problem: &mut Problem, context: &LoadContext) -> Result<Vec<PathBuf>> {
     let (mut listing, mut case_folders) = loose::list_files(&problem.meta.root, context)?;
+    problem.add_doubts(std::mem::take(&mut listing.notes));
     let packages = set_packages_aside(&mut listing);
     for folders in [&mut listing.folders, &mut case_folders] {
         folders.retain(|folder| !packages.iter().any(|root| folder.starts_with(root)));

@@ -41,6 +41,10 @@ pub struct Rules {
     pub package_path: Option<fn(&str, &Syntax) -> PathBuf>,
     /// A program that does nothing but import the given module, which shows whether that is installed.
     pub import_only: Option<fn(&str) -> String>,
+    /// A source that has whatever function a grader asks of it, each of which does nothing. It is
+    /// empty in a language where no one source can.
+    pub idle_submission: &'static str,
+    pub stubs: Option<Stubs>,
 
     // Handing the files to the compiler.
     /// Whether a source says what its own encoding is, and so must not be converted.
@@ -75,8 +79,11 @@ pub struct Rules {
     pub out_of_memory_exit_code: Option<i32>,
     /// The code that a debug build exits with when one of its checks fails, as on an overflow.
     pub failed_check_exit_code: Option<i32>,
-    /// The exception that the runtime reports, if it does so at the very start of standard error.
-    pub leading_exception: Option<fn(&str) -> Option<&str>>,
+    /// The driver that gives a tool an exit code of its own when it dies of an exception. The
+    /// engine's `check/exception.rs` lists the codes.
+    pub crash_driver: Option<Driver>,
+    /// A variable that makes a tool end by a signal when it crashes, and not with a verdict's exit code.
+    pub crash_variable: Option<&'static str>,
     pub mutation: Option<&'static MutationRules>,
 
     // Taking a program to another judge.
@@ -94,6 +101,10 @@ pub struct Rules {
     /// Where comments can be added to a source, if not at its end.
     pub end_of_code: Option<fn(&[u8]) -> usize>,
 }
+
+/// Given the error of a grader that is built with an empty submission, and the grader's text, makes
+/// sources that each define the missing functions with a fixed result.
+type Stubs = fn(&str, &str) -> Vec<String>;
 
 /// Changes the words of a line, whose placeholders are still unfilled.
 type AddSearchPath = fn(&mut Vec<String>, &Files, &Path, &Syntax);
@@ -155,6 +166,8 @@ pub struct Driver {
 pub enum DriverStart {
     /// The interpreter runs the driver, whose first argument is the submission.
     Script,
+    /// The interpreter is given the driver after this flag, and then runs the program itself.
+    Preloaded(&'static str),
     /// The driver is compiled, and its class is started with this placeholder as its first argument.
     Class(&'static str),
     /// The driver is linked in, and starts by itself.
@@ -237,6 +250,8 @@ impl Rules {
         product_extension: None,
         package_path: None,
         import_only: None,
+        idle_submission: "",
+        stubs: None,
         early_stages: None,
         assertions: Assertions::ALWAYS_ON,
         preload_if_named: &[],
@@ -253,7 +268,8 @@ impl Rules {
         prompt_driver: None,
         out_of_memory_exit_code: None,
         failed_check_exit_code: None,
-        leading_exception: None,
+        crash_driver: None,
+        crash_variable: None,
         mutation: None,
         portable_commands: None,
         portable_extension: None,

@@ -150,6 +150,9 @@ pub struct Recipe {
     pub args: Vec<String>,
     /// The file that a generator writes, if it does not print the input.
     pub file: Option<String>,
+    /// Whether what it prints counts if it does not write that file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub may_print: bool,
     /// The text that goes before a generator's output, and the text that goes after it.
     pub frame: [String; 2],
     /// The files that a generator finds in its working folder, each with its path there.
@@ -159,7 +162,14 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn new(program: Program, args: Vec<String>) -> Self {
-        Self { program, args, file: None, frame: Default::default(), given: Vec::new() }
+        Self {
+            program,
+            args,
+            file: None,
+            may_print: false,
+            frame: Default::default(),
+            given: Vec::new(),
+        }
     }
 }
 

@@ -29,6 +29,18 @@ pub struct Problem {
     pub left_out: Vec<String>,
 }
 
+impl Problem {
+    /// Notes something that the loader passed over or guessed, and that could change a mark.
+    pub fn add_doubt(&mut self, doubt: String) {
+        self.notes.push(doubt.clone());
+        self.doubts.push(doubt);
+    }
+
+    pub fn add_doubts(&mut self, doubts: impl IntoIterator<Item = String>) {
+        doubts.into_iter().for_each(|doubt| self.add_doubt(doubt));
+    }
+}
+
 /// What a problem is called and where it lies. None of it bears on a verdict.
 #[derive(Clone, Debug, Default)]
 pub struct Metadata {

@@ -166,6 +166,9 @@ pub struct IncludedFiles {
     /// By language, or `default` for any other.
     #[serde(serialize_with = "contents::of_named_paths")]
     pub folders: Vec<(String, PathBuf)>,
+    /// The sources in them that start a program, and so are graders.
+    #[serde(skip)]
+    pub drivers: Vec<PathBuf>,
     pub constants: Constants,
 }
 

@@ -17,6 +17,8 @@ pub struct JudgingRules {
     pub checker: Checker,
     /// Whether the tools are taken to speak testlib's protocol only because nothing names one.
     pub is_protocol_assumed: bool,
+    /// Whether a setting of this problem's own asks for its built-in checker.
+    pub is_checker_named: bool,
     pub full_score: FullScore,
     /// How many times a Kattis-protocol tool may have the submission run on one case.
     pub passes: u32,
@@ -131,6 +133,7 @@ impl Default for JudgingRules {
             task: Task::Batch,
             checker: Checker::BuiltIn(Comparison::default()),
             is_protocol_assumed: false,
+            is_checker_named: false,
             full_score: FullScore::Unknown,
             passes: 1,
             input_file: None,
@@ -170,6 +173,13 @@ impl JudgingRules {
     /// or the program says may quote it.
     pub fn joins_own_code(&self) -> bool {
         !self.graders.files.is_empty() || !self.included.folders.is_empty()
+    }
+
+    /// The names of the graders' files, and of the included files that start a program.
+    pub fn grader_names(&self) -> Vec<String> {
+        let drivers = self.included.drivers.iter().filter_map(|path| path.file_name());
+        let drivers = drivers.map(|name| name.to_string_lossy().into_owned());
+        self.graders.files.iter().map(|(name, _)| name.clone()).chain(drivers).collect()
     }
 
     /// Whether a verdict on one case can depend on the answers of the others.

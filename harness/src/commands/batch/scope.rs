@@ -105,6 +105,11 @@ impl RequestScope {
             tests: settings.parsed.tests.clone().or(self.flags.tests.clone()),
             interactive: settings.parsed.interactive.or(self.flags.interactive),
             dialect: settings.parsed.dialect.or(self.flags.dialect),
+            // Each of these may settle a doubt of the loader's.
+            time: settings.parsed.time.or(self.flags.time),
+            checker: settings.parsed.checker.clone().or(self.flags.checker.clone()),
+            interactor: settings.parsed.interactor.clone().or(self.flags.interactor.clone()),
+            grader: settings.parsed.grader.clone().or(self.flags.grader.clone()),
             ..self.flags.clone()
         })?;
         loader.machine.clone_from(&self.loader.machine);
@@ -112,6 +117,8 @@ impl RequestScope {
         // A folder can stand for a package or a problem that lies elsewhere.
         self.check_path("target", problem.meta.archive.as_ref().unwrap_or(&problem.meta.root))?;
         ensure!(!problem.tests.cases.is_empty(), "found no cases in {target}");
+        let doubts = problem.doubts.join("\n");
+        ensure!(doubts.is_empty(), "a verdict on {target} would rest on a guess:\n{doubts}");
         self.apply(settings, &mut problem)?;
         Ok((problem, loader))
     }

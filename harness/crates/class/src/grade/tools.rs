@@ -39,7 +39,7 @@ pub fn missing_grader(
     program: &Program,
 ) -> Option<BuildFailure> {
     let problem = &prepared.problem;
-    let mut graders: Vec<_> = problem.rules.graders.files.iter().map(|(name, _)| name).collect();
+    let mut graders = problem.rules.grader_names();
     graders.retain(|name| is_in_any_language(&judge.settings.languages, name.as_ref()));
     if graders.is_empty() || matches!(problem.rules.task, Task::OutputOnly) {
         return None;

@@ -36,6 +36,26 @@ pub fn add(
     Ok(())
 }
 
+/// Has a tool tell what exception it died of, if its language has a driver for that.
+pub fn add_crash_driver(sources: &mut Sources, row: &Language) {
+    let Some(driver) = row.rules.crash_driver else { return };
+    stage(sources, driver);
+    match driver.start {
+        DriverStart::Preloaded(_) => {
+            let mut words = row.run.iter().flat_map(|line| line.split_whitespace());
+            sources.driver.extend(words.rfind(|word| names_program(word)).map(String::from));
+        }
+        // Units start in the order in which they are linked.
+        DriverStart::Linked => sources.units.rotate_right(1),
+        DriverStart::Script | DriverStart::Class(_) => {}
+    }
+}
+
+/// Whether this word of a `run` line is the program that an interpreter starts.
+fn names_program(word: &str) -> bool {
+    word == "{main}" || word == "{class}" || word.starts_with("{stem}.")
+}
+
 fn wrap_in_prompt_driver(sources: &mut Sources, row: &Language, rules: &JudgingRules) {
     if rules.removes_prompts() {
         let inner = std::mem::take(&mut sources.driver);
@@ -109,7 +129,7 @@ pub fn do_without(rules: &JudgingRules) -> Result<(), BuildFailure> {
 
 /// The language's `run` line, with the driver in the place of the submission if there is one.
 pub fn run_line(line: &[String], sources: &Sources) -> Vec<String> {
-    match line.iter().rposition(|word| word == "{main}" || word == "{class}") {
+    match line.iter().rposition(|word| names_program(word)) {
         Some(at) if !sources.driver.is_empty() => {
             [&line[..at], &sources.driver, &line[at + 1..]].concat()
         }
@@ -128,6 +148,9 @@ fn stage(sources: &mut Sources, driver: Driver) {
     match driver.start {
         DriverStart::Script => {
             sources.driver = vec![format!("{{dir}}/{}", path.display()), "{main}".into()];
+        }
+        DriverStart::Preloaded(flag) => {
+            sources.driver = vec![flag.into(), format!("{{dir}}/{}", path.display())];
         }
         DriverStart::Class(argument) => {
             let class = path.with_extension("").to_string_lossy().replace('/', ".");

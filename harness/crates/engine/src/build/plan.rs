@@ -123,13 +123,16 @@ impl Builder {
             }
             (BuildPlan::Compile(sources), None) if request.is_tool => {
                 let row = &self.languages[&sources.language];
-                assertions::enable_all(sources, row);
                 if let Some(Ok(file)) = request.program.path().map(Path::canonicalize)
                     && let Some(folder) = file.parent()
                     && file.is_file()
                 {
                     self.add_named_neighbours(&mut sources.files, &sources.main, folder, row)?;
                 }
+                if request.reports_crashes {
+                    drivers::add_crash_driver(sources, row);
+                }
+                assertions::enable_all(sources, row);
             }
             (_, Some(rules)) => drivers::do_without(rules)?,
             _ => {}
@@ -193,7 +196,7 @@ impl Builder {
         }
         sources.files.fill(&program.constants);
         if let Some(problem) = problem {
-            self.add_problem_files(&mut sources, &problem.rules.included)?;
+            self.add_problem_files(&mut sources, problem)?;
             self.add_grader(&mut sources, problem)?;
         }
         sources.follow_conventions(&self.languages[&sources.language], program.entry.as_deref());

@@ -2,33 +2,32 @@
 
 use std::path::Path;
 
-use judge_languages::{is_named_main, without_included};
-use judge_model::IncludedFiles;
+use judge_languages::without_included;
+use judge_model::Problem;
 
+use super::grader::Grader;
 use super::sources::Sources;
 use super::staged::StagedFiles;
 use super::{BuildFailure, Builder};
 
 impl Builder {
-    /// Adds the problem's files. They replace the submission's files of the same name, and one of them may start the program.
+    /// Adds the files that the problem includes. If one of them starts the program, they are a
+    /// grader. Otherwise they replace the submission's files of the same name.
     pub(super) fn add_problem_files(
         &self,
         sources: &mut Sources,
-        included: &IncludedFiles,
+        problem: &Problem,
     ) -> Result<(), BuildFailure> {
+        let included = &problem.rules.included;
         let Some(folder) = included.folder_for(&sources.language) else { return Ok(()) };
         let languages = &self.languages;
         let row = &languages[&sources.language];
         let real = folder
             .canonicalize()
             .map_err(|error| BuildFailure::unreadable(folder.display(), error))?;
+        let place = sources.main.with_file_name("");
         let mut files = StagedFiles::default();
-        files.add_folder(
-            sources.main.parent().unwrap_or(Path::new("")),
-            &real,
-            languages,
-            &self.access,
-        )?;
+        files.add_folder(&place, &real, languages, &self.access)?;
         files.fill(&included.constants);
 
         // PyPy's row claims `.py` only as a header.
@@ -38,13 +37,16 @@ impl Builder {
             })
         };
         let units: Vec<_> = files.contents.keys().filter(|path| is_unit(path)).cloned().collect();
-        let is_entry_point = |path: &&std::path::PathBuf| match row.main {
-            Some(_) => row.has_main(&files.text(path)),
-            None => is_named_main(path),
-        };
-        if let Some(main) = units.iter().find(is_entry_point) {
-            sources.main.clone_from(main);
+        let drivers = included.drivers.iter().filter_map(|path| path.strip_prefix(folder).ok());
+        if let Some(main) = drivers.map(|name| place.join(name)).find(|path| units.contains(path)) {
+            let read = &|path: &Path| files.text(path).into_owned();
+            let units = without_included(row, units, &main, read);
+            return self
+                .join_grader(sources, Grader { problem, row, files, units, main, folder: real });
         }
+        let first_source = files.contents.keys().find(|path| is_unit(path) || row.is_header(path));
+        sources.library =
+            first_source.and_then(|path| path.file_name()).map(|name| name.display().to_string());
         sources.files.contents.append(&mut files.contents);
         sources.units.extend(units);
         sources.units.sort();

@@ -1,11 +1,13 @@
 //! A program to build, with the problem that it is built for.
 
 use judge_languages::{Need, Purpose};
-use judge_model::{JudgingRules, Jury, Problem, Program, Task, TestSource, UnitTests};
+use judge_model::{
+    JudgingRules, Jury, Problem, Program, Protocol, Task, TestSource, Tool, UnitTests,
+};
 
 /// What a problem needs of the file that is graded.
 pub fn need_of(rules: &JudgingRules) -> Need {
-    let graders: Vec<_> = rules.graders.files.iter().map(|(name, _)| name.clone()).collect();
+    let graders = rules.grader_names();
     match &rules.task {
         Task::Function(name) => Need::Function(name.clone()),
         Task::UnitTests(UnitTests { function: Some(name), .. }) => Need::Function(name.clone()),
@@ -24,21 +26,28 @@ pub struct BuildRequest<'a> {
     pub problem: Option<&'a Problem>,
     /// Whether it is one of a problem's own programs, which is trusted with the files beside it.
     pub(super) is_tool: bool,
+    /// Whether it is a tool whose crash could be taken for a verdict.
+    pub(super) reports_crashes: bool,
 }
 
 impl<'a> BuildRequest<'a> {
     pub fn submission(program: &'a Program, problem: &'a Problem) -> Self {
-        Self { program, problem: Some(problem), is_tool: false }
+        Self { program, problem: Some(problem), is_tool: false, reports_crashes: false }
     }
 
-    /// A checker, generator or other program of a problem's own.
+    /// A generator, validator or other program of a problem's own.
     pub fn tool(program: &'a Program) -> Self {
-        Self { program, problem: None, is_tool: true }
+        Self { is_tool: true, ..Self::bare(program) }
+    }
+
+    /// A checker, interactor or manager.
+    pub fn judging_tool(tool: &'a Tool) -> Self {
+        Self { reports_crashes: tool.protocol == Protocol::Testlib, ..Self::tool(&tool.program) }
     }
 
     /// Any program, with nothing added to it.
     pub(super) fn bare(program: &'a Program) -> Self {
-        Self { program, problem: None, is_tool: false }
+        Self { program, problem: None, is_tool: false, reports_crashes: false }
     }
 
     /// Whether the program is someone's work, which may lie among scraps, or one of the problem's own.

@@ -57,6 +57,8 @@ pub struct Runnable {
     pub reports_start: bool,
     /// Whether the problem's grader was built with it.
     pub has_grader: bool,
+    /// A hint about code of the submission's that gets in the grader's way.
+    pub leftover: Option<String>,
     /// Set for a submission to an output-only task, which cannot be started.
     pub outputs: Option<crate::handed_in_outputs::HandedInOutputs>,
     pub(super) built_with: Option<(Arc<dyn SelfTest>, BuildProfile)>,

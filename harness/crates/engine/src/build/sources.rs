@@ -54,6 +54,9 @@ pub struct Sources {
     #[serde(skip)]
     pub closed: Vec<PathBuf>,
     pub grader: Option<JoinedGrader>,
+    /// The name of a source that the problem includes, if none of those starts the program.
+    #[serde(skip)]
+    pub library: Option<String>,
 }
 
 /// How a grader's files were joined to a submission's.
@@ -64,6 +67,9 @@ pub struct JoinedGrader {
     /// Where the grader's own files are staged.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
+    /// The folder that they were read from.
+    #[serde(skip)]
+    pub folder: PathBuf,
 }
 
 /// Serde refuses a path that is not UTF-8, but a student's file may have one.
@@ -103,6 +109,7 @@ impl Sources {
             compiler_limits: ToolLimits::default(),
             closed: Vec::new(),
             grader: None,
+            library: None,
         }
     }
 

@@ -15,6 +15,16 @@ pub fn read_if_small(path: &Path) -> io::Result<Option<Vec<u8>>> {
     Ok(if (bytes.len() as u64) < MAX_SIZE.0 { Some(bytes) } else { None })
 }
 
+pub fn is_blank(path: &Path) -> io::Result<bool> {
+    Ok(read_if_small(path)?.is_some_and(|text| text.trim_ascii().is_empty()))
+}
+
+pub fn is_only_numbers(answer: &[u8]) -> bool {
+    answer
+        .iter()
+        .all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace() || b"-.".contains(byte))
+}
+
 /// Whether the output differs from the answer only in what [`misspellings_with_same_signs`] change.
 pub fn has_form_of(output: &[u8], answer: &[u8]) -> bool {
     let has_numbers = answer.iter().any(u8::is_ascii_digit);

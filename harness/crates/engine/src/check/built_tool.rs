@@ -8,11 +8,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::{Fault, Size, Time, text};
-use judge_languages::messages::UncaughtException;
+use judge_languages::messages::last_exception;
 use judge_model::{FullScore, Objective, Protocol, Role, Verdict};
 use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running};
 
 use super::checker_files::CheckerFiles;
+use super::exception::{self, Exception};
 use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
 use crate::judgement::Judgement;
@@ -65,6 +66,7 @@ impl BuiltTool {
         let args: Vec<OsString> = args.collect();
         let mut job = self.runnable.job(&args, resources(files), launcher.reset()?);
         job.resources.disk += self.runnable.data_files.place(launcher.scratch(), None)?;
+        job.env.extend(self.runnable.rules.crash_variable.map(Into::into));
         job.given = [input, answer, output].map(Into::into).into();
         if self.role != Role::Checker || self.protocol == Protocol::Kattis {
             job.write.push(files.feedback().into());
@@ -109,32 +111,27 @@ impl BuiltTool {
         }
     }
 
-    /// Whether the exit code is a verdict that a runtime also gives when it dies, and something
-    /// looks like a stack trace. This only calls for a control run, as the trace may be quoted.
+    /// The exception that the tool died of, if it runs under a driver that tells.
+    pub(super) fn exception(&self, finished: &Finished) -> Option<Exception> {
+        if self.protocol != Protocol::Testlib || self.runnable.rules.crash_driver.is_none() {
+            return None;
+        }
+        Exception::of(finished.outcome.exit_code()?)
+    }
+
+    /// Whether a tool that has no such driver ended with a verdict that a runtime also gives when it
+    /// dies, and printed a stack trace. This only calls for a control run, as the trace may be quoted.
     pub(super) fn may_have_crashed(&self, finished: &Finished) -> bool {
-        let is_ambiguous = self.protocol == Protocol::Testlib
-            && matches!(finished.outcome.exit_code(), Some(1 | 2));
-        is_ambiguous
-            && (explain::shows_crash(finished) || self.uncaught(finished, &|_| false).is_some())
+        self.protocol == Protocol::Testlib
+            && self.runnable.rules.crash_driver.is_none()
+            && matches!(finished.outcome.exit_code(), Some(1 | 2))
+            && explain::shows_crash(finished)
     }
 
-    /// The exception that the tool died of. One that the submission printed is not the tool's.
-    pub(super) fn uncaught(
-        &self,
-        finished: &Finished,
-        is_quoted: IsQuoted,
-    ) -> Option<UncaughtException> {
-        let (folder, language) = (self.runnable.folder(), self.runnable.language.as_deref());
-        let uncaught = UncaughtException::find(&both_ends(finished), folder, language)?;
-        if is_quoted(&uncaught.summary) { None } else { Some(uncaught) }
-    }
-
-    pub(super) fn rejection(&self, uncaught: &UncaughtException) -> Judgement {
-        let summary = text::head(uncaught.summary.as_bytes(), 1);
-        Judgement::new(
-            Verdict::Wa,
-            format!("the {} stopped at the output with {summary}", self.role),
-        )
+    /// The verdict on an output that made the tool die of an exception.
+    pub(super) fn rejection(&self, finished: &Finished) -> Judgement {
+        let (role, summary) = (self.role, exception::summary(finished));
+        Judgement::new(Verdict::Wa, format!("the {role} stopped at the output with {summary}"))
     }
 
     pub(super) fn fault(&self, what: &str) -> Fault {
@@ -159,7 +156,17 @@ impl BuiltTool {
     }
 
     pub(super) fn crash(&self, finished: &Finished, stdout: &[u8], files: &CheckerFiles) -> Fault {
+        if self.exception(finished).is_some() {
+            let (summary, trace) = (exception::summary(finished), &finished.stderr.tail);
+            return self.fault(&format!("died of {summary}\n{}", text::tail(trace, 6)));
+        }
         let mut description = tool_failure(finished, &resources(files));
+        // Such a runtime ends by listing its threads, which pushes the cause out of sight.
+        if self.runnable.rules.crash_variable.is_some()
+            && let Some(cause) = last_exception(&finished.stderr.head)
+        {
+            description = format!("died of {cause}");
+        }
         if let Some(advice) = self.other_protocol(finished, stdout) {
             description += &format!("\n{advice}");
         }

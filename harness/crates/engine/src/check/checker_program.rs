@@ -16,7 +16,9 @@ use serde::{Deserialize, Serialize};
 use super::answer_form::{has_form_of, misspellings_with_same_signs, read_if_small};
 use super::built_tool::{BuiltTool, all_printed, file_holds};
 use super::checker_files::CheckerFiles;
-use super::testlib::{POINTS, points_info};
+use super::exception::Exception;
+use super::protocols::lone_number;
+use super::testlib::{POINTS, leading_points, points_info};
 use crate::files::{open, write_fresh};
 use crate::judgement::Judgement;
 
@@ -132,7 +134,17 @@ impl BuiltTool {
             let is_right = self.points_info(&control, &control_stdout).as_ref() == Some(&info);
             return Ok(Self::reply_without_points(&info, is_right));
         }
-        if self.may_have_crashed(&finished) {
+        if let Some(score) = self.unannounced_score(&finished, &stdout) {
+            let (control, control_stdout) = on_the_answer()?;
+            if self.unannounced_score(&control, &control_stdout).is_some_and(|full| score < full) {
+                let fault = self.fault(&format!(
+                    "gave {score}, which is less than it gives the answer, but exited with 0; to \
+                     give a score, print `points P` and exit with 7, or else say --protocol testlib"
+                ));
+                return Ok(Reply { judgement: Err(fault), manner: Manner::OtherProtocol });
+            }
+        }
+        if self.exception(&finished).is_some() || self.may_have_crashed(&finished) {
             let (control, _) = on_the_answer()?;
             if let Some(mut reply) = self.blame_crash(&finished, &control, files) {
                 if reply.manner == Manner::Crashed
@@ -180,12 +192,20 @@ impl BuiltTool {
             write_fresh(&path, text)?;
             let (finished, _) =
                 self.run_checker(&files.with(&files.answer, &path)?, arguments, launcher)?;
-            if self.uncaught(&finished, &|_| false).is_some_and(|uncaught| !uncaught.is_assertion())
-            {
+            if self.exception(&finished).is_some_and(|kind| kind != Exception::Assertion) {
                 return Ok(false);
             }
         }
         Ok(!wrong.is_empty())
+    }
+
+    /// What looks like a score from a checker that exited with 0, where nothing says that this is meant.
+    fn unannounced_score(&self, finished: &Finished, stdout: &[u8]) -> Option<f64> {
+        let is_assumed = self.is_protocol_assumed && self.protocol == Protocol::Testlib;
+        if !is_assumed || self.raw_objective.is_some() || finished.outcome.exit_code() != Some(0) {
+            return None;
+        }
+        leading_points(&all_printed(finished, stdout)).or(lone_number(stdout))
     }
 
     /// What a checker that ended with testlib's `quitpi` said in place of points.
@@ -213,7 +233,7 @@ impl BuiltTool {
         control: &Finished,
         files: &CheckerFiles,
     ) -> Option<Reply> {
-        let crashes_alike = self.may_have_crashed(control) && crashed_alike(finished, control);
+        let crashes_alike = crashed_alike(finished, control);
         let works = if self.raw_objective.is_some() && is_empty(&files.answer) {
             // With no answer to try, it is enough that the output made a difference.
             !crashes_alike || is_empty(&files.output)
@@ -222,13 +242,13 @@ impl BuiltTool {
                 || (self.awaits_class && !crashes_alike)
                 || control.outcome.exit_code().is_some_and(|code| self.accepts(code))
         };
-        match self.uncaught(finished, &|words| file_holds(&files.output, words)) {
-            Some(uncaught) if works && uncaught.may_be_about_the_output() => {
-                let is_crash = !uncaught.is_assertion();
+        match self.exception(finished) {
+            Some(kind) if works && kind != Exception::Bug => {
+                let is_crash = kind == Exception::Parsing;
                 // An empty output is at fault whatever the checker makes of it.
                 let checker_crashed = is_crash && !is_empty(&files.output);
                 Some(Reply {
-                    judgement: Ok(Judgement { checker_crashed, ..self.rejection(&uncaught) }),
+                    judgement: Ok(Judgement { checker_crashed, ..self.rejection(finished) }),
                     manner: if is_crash { Manner::Crashed } else { Manner::Deliberate },
                 })
             }

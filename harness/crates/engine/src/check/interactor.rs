@@ -9,6 +9,7 @@ use judge_sandbox::{Finished, Launcher, StopReason};
 
 use super::built_tool::{BuiltTool, IsQuoted};
 use super::checker_files::CheckerFiles;
+use super::exception::Exception;
 use crate::judgement::Judgement;
 
 impl BuiltTool {
@@ -62,16 +63,25 @@ impl BuiltTool {
         is_quoted: IsQuoted,
         launcher: &mut Launcher,
     ) -> Result<Judgement, Fault> {
-        if !self.may_have_crashed(finished) {
-            return self.judgement(finished, &[], files, is_quoted);
-        }
-        if self.fails_by_itself(finished, files, launcher)? {
+        let is_in_doubt = self.exception(finished).is_some() || self.may_have_crashed(finished);
+        if is_in_doubt && self.fails_by_itself(finished, files, launcher)? {
             return Err(self.crash(finished, &[], files));
         }
-        match self.uncaught(finished, is_quoted) {
-            Some(uncaught) if uncaught.may_be_about_the_output() => Ok(self.rejection(&uncaught)),
-            Some(_) => Err(self.crash(finished, &[], files)),
-            None => self.judgement(finished, &[], files, is_quoted),
+        self.partners_judgement(finished, &[], files, is_quoted)
+    }
+
+    /// The verdict of an interactor or a manager, which may reject a reply by an exception.
+    pub fn partners_judgement(
+        &self,
+        finished: &Finished,
+        stdout: &[u8],
+        files: &CheckerFiles,
+        is_quoted: IsQuoted,
+    ) -> Result<Judgement, Fault> {
+        match self.exception(finished) {
+            Some(Exception::Assertion | Exception::Parsing) => Ok(self.rejection(finished)),
+            Some(Exception::Bug) => Err(self.crash(finished, &[], files)),
+            None => self.judgement(finished, stdout, files, is_quoted),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The one path from an output to a verdict, whether the output is fresh or was saved earlier.
 //!
 //! `builtin` compares outputs with answers, `built_tool` starts a problem's own programs, `testlib`
-//! and `protocols` read what they say, and `checker_program` and `interactor` find whose fault a
-//! crash of theirs is. `json` compares what a function returned, and `unprompted` an output that has
+//! and `protocols` read what they say, `exception` knows a crash of theirs, and `checker_program` and
+//! `interactor` find whose fault it is. `json` compares what a function returned, and `unprompted` an output that has
 //! prompts in it. `answers` learns what is
 //! only form from all of the problem's answers. `near_miss` and `failed_test` only explain a failure.
 
@@ -13,6 +13,7 @@ mod built_tool;
 mod builtin;
 mod checker_files;
 mod checker_program;
+mod exception;
 pub mod failed_test;
 mod interactor;
 pub mod json;
@@ -29,7 +30,9 @@ use std::path::{Path, PathBuf};
 use judge_base::{Digest, Fault, Size, Time, clean, encoding, read};
 use judge_model::{Case, CaseOptions, Comparison, Layout, Problem, Task, ToolLimits, Verdict};
 use judge_sandbox::Launcher;
+use serde::{Deserialize, Serialize};
 
+use self::answer_form::is_blank;
 use self::answers::ProblemAnswers;
 pub use self::built_tool::BuiltTool;
 use self::builtin::Wording;
@@ -41,6 +44,18 @@ pub use self::unprompted::{hold_to_one_reading, remove_prompts, without_prompt_m
 use crate::files::{cleaned_file, open, start_of};
 pub use crate::judgement::Judgement;
 
+/// What the file that a testlib interactor writes is for, where no checker program reads it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum InteractorOutput {
+    /// The interactor's verdict is the whole verdict.
+    #[default]
+    Log,
+    /// The built-in checker compares it with the answer.
+    Result,
+    /// Nothing shows which, so a dialogue gets a verdict only if both would give the same.
+    Undecided,
+}
+
 /// A problem's checker, ready to use.
 pub struct OutputChecker {
     /// Unset if the problem has checker programs, or if its task checks no output.
@@ -51,6 +66,8 @@ pub struct OutputChecker {
     tool_limits: ToolLimits,
     /// Whether the output is written by an interactor, and not by the judge.
     is_tool_output: bool,
+    /// Whether it is unknown if a difference in the interactor's output file counts.
+    is_undecided: bool,
     /// Whether the output is what a function returned.
     is_json: bool,
     answers: ProblemAnswers,
@@ -97,6 +114,7 @@ impl OutputChecker {
             cleans_files: rules.clean_input,
             tool_limits: rules.tool_limits,
             is_tool_output: !rules.task.checks_output(),
+            is_undecided: false,
             is_json: matches!(rules.task, Task::Function(_)),
             answers: ProblemAnswers::new(
                 rules,
@@ -105,9 +123,11 @@ impl OutputChecker {
         }
     }
 
-    /// Has the built-in checker judge what the interactor writes to its output file.
-    pub fn compare_interactor_output(&mut self, problem: &Problem) {
-        self.comparison = problem.rules.checker.comparison();
+    pub fn set_interactor_output(&mut self, problem: &Problem, output: InteractorOutput) {
+        if output != InteractorOutput::Log {
+            self.comparison = problem.rules.checker.comparison();
+            self.is_undecided = output == InteractorOutput::Undecided;
+        }
     }
 
     /// Gives the verdict on a dialogue that the interactor has `accepted`.
@@ -120,12 +140,24 @@ impl OutputChecker {
     ) -> Result<Judgement, Fault> {
         if self.comparison.is_none() {
             return self.ask_programs(accepted, files, launcher);
+        } else if self.is_undecided && (is_blank(&files.output)? || is_blank(&files.answer)?) {
+            return Ok(accepted);
         } else if case.answer.path().is_none() {
             let why = "there is no answer to compare the interactor's output file with";
             return Err(Fault::Problem(why.into()));
         }
         let compared = self.check_as_printed(files, true, launcher)?;
-        Ok(if compared.verdict == Verdict::Ac { accepted } else { compared })
+        if compared.verdict == Verdict::Ac {
+            return Ok(accepted);
+        } else if !self.is_undecided {
+            return Ok(compared);
+        }
+        Err(Fault::Problem(format!(
+            "the interactor accepted the program, but its output file is not the answer: {}\n\
+             if the two must match, name a checker, as with --checker tokens; if the file is only \
+             a log, a solution in submissions/accepted will show that",
+            compared.message
+        )))
     }
 
     pub fn programs(&self) -> &[BuiltTool] {
@@ -144,7 +176,7 @@ impl OutputChecker {
             }
         }
         if self.is_tool_output && self.comparison.is_some() {
-            return Digest::of("learned, and compares", &(prompts, wording));
+            return Digest::of("learned, and compares", &(prompts, wording, self.is_undecided));
         }
         Digest::of("learned", &(prompts, wording))
     }

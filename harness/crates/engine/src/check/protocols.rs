@@ -87,10 +87,15 @@ pub fn kattis(code: i32, said: String, feedback: &Path) -> Option<Result<Judgeme
     Some(Ok(Judgement { credit, for_contestant, ..Judgement::new(verdict, message) }))
 }
 
+/// The number that is alone on the first line of what a tool printed.
+pub fn lone_number(stdout: &[u8]) -> Option<f64> {
+    let line = stdout.trim_ascii_start().split(|&byte| byte == b'\n').next()?;
+    str::from_utf8(line).ok()?.trim().parse().ok()
+}
+
 /// The score, if the first line of what a tool printed is one as CMS's checkers give it.
 pub fn lone_share(stdout: &[u8]) -> Option<f64> {
-    let line = stdout.trim_ascii_start().split(|&byte| byte == b'\n').next()?;
-    str::from_utf8(line).ok()?.trim().parse().ok().filter(|share| (0.0..=1.0).contains(share))
+    lone_number(stdout).filter(|share| (0.0..=1.0).contains(share))
 }
 
 /// Gives an error if the checker printed no score.

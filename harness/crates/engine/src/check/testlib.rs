@@ -32,6 +32,11 @@ pub fn points_info(printed: &str) -> Option<&str> {
     rest.split(' ').next()
 }
 
+/// The number in a message that starts with `points P`.
+pub fn leading_points(printed: &str) -> Option<f64> {
+    number(printed.lines().next()?.strip_prefix("points ")?)
+}
+
 impl TestlibReply<'_> {
     /// The numbers that follow `prefix` at the start of a line, each with the words that state it.
     fn stated<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (f64, &'a str)> {
@@ -132,7 +137,7 @@ fn worst(scores: impl Iterator<Item = f64>, objective: Objective) -> Option<f64>
     scores.max_by(|a, b| objective.best_first(*a, *b))
 }
 
-/// Where a right output is accepted with no points, they are a fraction, or above 1 a percentage.
+/// Where a right output is accepted with no points, only a fraction of 1 says what it is a part of.
 fn credit(points: f64, policy: ScorePolicy, full_score: FullScore) -> Result<Credit, String> {
     let whole = match (policy, full_score) {
         (ScorePolicy::Unbounded, _) => return Ok(Credit::Points(points)),
@@ -144,14 +149,13 @@ fn credit(points: f64, policy: ScorePolicy, full_score: FullScore) -> Result<Cre
                  submissions/accepted. If they are a raw score, give --objective"
             ));
         }
-        (_, FullScore::PlainAcceptance) if points == 1.0 => {
-            return Err(
-                "gave 1 point, which could be all of the score or 1% of it; say which with \
-                 --full-score 1 or --full-score 100"
-                    .into(),
-            );
+        (_, FullScore::PlainAcceptance) if points >= 1.0 => {
+            return Err(format!(
+                "gave {points} points, but gives the answer none, so nothing shows what its points \
+                 are out of; say so with --full-score N or the key `full_score`. If they are a raw \
+                 score, give --objective"
+            ));
         }
-        _ if points > 1.0 => 100.0,
         _ => 1.0,
     };
     share_of(points, whole)
@@ -201,9 +205,7 @@ mod tests {
             (7, "debug\n0.5", "crash"),
             (7, "3 moves\npoints 0.5", "WA 0.5"),
             (7, "points 1", "AC 1"),
-            (7, "points 50", "WA 0.5"),
-            (7, "points 100", "AC 1"),
-            (7, "points 101", "bad score"),
+            (7, "points 50", "bad score"),
             (7, "points 0", "WA 0"),
             (7, "points -1", "crash"),
             (7, "points nan", "crash"),

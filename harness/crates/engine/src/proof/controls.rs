@@ -141,7 +141,7 @@ impl<'a> Controls<'a> {
         }
         let depends_on = (
             prepared.rules_digest()?,
-            (tools, prepared.proof.compares_interactor_output),
+            (tools, prepared.proof.interactor_output),
             cases.iter().map(case_key).collect::<Result<Vec<_>, _>>()?,
             (&judge.sandbox.missing, readable),
         );

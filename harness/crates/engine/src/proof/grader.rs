@@ -18,15 +18,33 @@ fn grader_of(judge: &Judge, prepared: &PreparedProblem, program: &Program) -> Op
     judge.builder.grader_of(BuildRequest::submission(program, &prepared.problem)).ok()?
 }
 
+/// The reference as it is run with this grader, if it can be. One that the jury runs under PyPy can
+/// prove the grader under CPython too.
+fn in_language_of(
+    grader: &GraderInUse,
+    reference: &Program,
+    controls: &Controls,
+) -> Option<Program> {
+    let own = grader_of(controls.judge, controls.prepared, reference)?.language;
+    if own == grader.language {
+        return Some(reference.clone());
+    }
+    let family = |id: &str| controls.judge.settings.languages[id].rules.family;
+    if family(&own).is_empty() || family(&own) != family(&grader.language) {
+        return None;
+    }
+    let language = Some(grader.language.clone());
+    Some(Program { language, language_if_installed: None, ..reference.clone() })
+}
+
 fn prove(controls: &Controls, grader: &GraderInUse) -> Result<Proof, Fault> {
     let Controls { judge, prepared, .. } = *controls;
     let (problem, tool) = (&prepared.problem, format!("the grader {}", grader.name));
-    let mut references = references(problem, judge.settings.proofs.is_binding);
-    references.retain(|reference| {
-        grader_of(judge, prepared, reference).is_some_and(|own| own.language == grader.language)
-    });
+    let references = references(problem, judge.settings.proofs.is_binding);
+    let references: Vec<_> =
+        references.into_iter().filter_map(|one| in_language_of(grader, one, controls)).collect();
     let mut evidence = Evidence::new(controls);
-    evidence.add_references(controls, &references, Vec::new())?;
+    evidence.add_references(controls, &Vec::from_iter(&references), Vec::new())?;
     let failures = [Verdict::Ce, Verdict::Re, Verdict::Wa, Verdict::Pe, Verdict::Je];
     if let Some(setback) = evidence.decisive_setback(problem, &failures) {
         let (label, description) = (&setback.label, &setback.description);
@@ -38,7 +56,7 @@ fn prove(controls: &Controls, grader: &GraderInUse) -> Result<Proof, Fault> {
 
     let folder = TempDir::new()?;
     let path = folder.path().join("empty").with_extension(&grader.extension);
-    fs::write(&path, "")?;
+    fs::write(&path, judge.settings.languages[&grader.language].rules.idle_submission)?;
     let empty = Program {
         language: Some(grader.language.clone()),
         alone: true,
@@ -50,7 +68,7 @@ fn prove(controls: &Controls, grader: &GraderInUse) -> Result<Proof, Fault> {
         Ok(Some(JunkFate::EarnsAll)) if prepared.proof.accepts_junk => {}
         Ok(Some(JunkFate::EarnsAll)) => {
             return Ok(Proof::failed(format!(
-                "with {tool}, an empty submission passes every case\n\
+                "with {tool}, a submission that does nothing passes every case\n\
                  does the grader ignore the submission, or use a solution that lies beside it?"
             )));
         }
@@ -73,7 +91,7 @@ pub fn prove_grader(
     program: &Program,
     listen: Listener,
 ) -> Result<Arc<Proof>, Fault> {
-    if prepared.problem.rules.graders.files.is_empty() || prepared.fault().is_some() {
+    if !prepared.problem.rules.joins_own_code() || prepared.fault().is_some() {
         return Ok(Arc::default());
     }
     let known = |language: &String| lock(&prepared.grader_proofs).get(language).cloned();

@@ -1,13 +1,15 @@
 //! The half of a proof in which junk must lose points.
 
+use std::fs;
+
 use judge_base::{Fault, TempDir};
-use judge_model::{Case, Channel, Credit, Objective, Program, Protocol, Source, Task, Verdict};
+use judge_model::{Case, Channel, Credit, Objective, Program, Source, Task};
 use serde::{Deserialize, Serialize};
 
 use super::controls::{Controls, Outcome};
-use crate::check::answer_form::{misspellings, read_if_small};
+use crate::check::answer_form::{is_only_numbers, misspellings, read_if_small};
 use crate::check::{Manner, lone_share};
-use crate::{BuildFailure, BuildProfile, BuildRequest, RunOptions};
+use crate::{BuildFailure, BuildProfile, BuildRequest};
 
 pub const TEXT: &[u8] = b"~junk? {not} -data- 7q;\n";
 
@@ -15,7 +17,7 @@ pub const TEXT: &[u8] = b"~junk? {not} -data- 7q;\n";
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JunkFate {
     LosesPoints,
-    /// The checker crashes on what it cannot parse, and accepts all that it can.
+    /// The checker fails what it cannot parse, and accepts all that it can.
     FailsOnlyToParse,
     EarnsAll,
     /// The checker accepts junk, though its message shows that it saw the difference.
@@ -61,7 +63,7 @@ impl Tally {
             JunkFate::EarnsAll
         } else if self.expects_output && !self.silence_loses {
             JunkFate::SilenceEarnsAll
-        } else if !self.is_rejected {
+        } else if !self.is_rejected && (self.nonsense_loses || objective.is_some()) {
             JunkFate::FailsOnlyToParse
         } else if !self.nonsense_loses {
             JunkFate::NonsenseEarnsAll
@@ -82,7 +84,7 @@ pub enum Junk {
 }
 
 /// A program that runs `speech` and then listens, so that no closed pipe ends its partner.
-fn talker(task: &Task, speech: &str) -> Program {
+pub fn talker(task: &Task, speech: &str) -> Program {
     let has_fifos = matches!(task, Task::Communication(task) if task.channel == Channel::Fifo);
     let opening = if has_fifos { r#"exec < "$1" > "$2"; "# } else { "" };
     let line = format!("{opening}trap '' PIPE; {speech} exec >&-; cat > /dev/null; exit 0");
@@ -121,10 +123,11 @@ fn try_outputs(
     mut tally: Tally,
 ) -> Result<Tally, Fault> {
     let objective = controls.prepared.problem.rules.objective;
-    let mut parsable = Vec::new();
+    let (mut parsable, mut wants_numbers) = (Vec::new(), false);
     if let Some(path) = case.answer.path() {
         let answer = read_if_small(path)?;
         tally.expects_output |= answer.as_ref().is_none_or(|text| !text.trim_ascii().is_empty());
+        wants_numbers = objective.is_none() && answer.as_deref().is_some_and(is_only_numbers);
         parsable = answer.map(|text| misspellings(&text)).unwrap_or_default();
     }
     for output in &parsable {
@@ -146,7 +149,8 @@ fn try_outputs(
         let outcome = controls.check(case, Some(output))?;
         if loses_points(&outcome, right, objective) {
             *has_lost = true;
-            tally.is_rejected |= outcome.manner != Manner::Crashed || parsable.is_empty();
+            let only_fails_to_parse = outcome.manner == Manner::Crashed || wants_numbers;
+            tally.is_rejected |= !only_fails_to_parse || parsable.is_empty();
         }
     }
     Ok(tally)
@@ -158,21 +162,49 @@ fn try_program(
     program: &Program,
     right: &[Option<Outcome>],
 ) -> Result<bool, Fault> {
+    let request = BuildRequest::submission(program, &controls.prepared.problem);
+    let digest = controls.judge.builder.request_digest(request).map_err(as_fault)?;
+    controls.remembered(&("junk program loses", digest), || {
+        let error = match build_and_run(controls, program, right)? {
+            Ok(loses) => return Ok(loses),
+            Err(error) => error,
+        };
+        // That an empty source does not link says nothing of what the grader does with a result.
+        let Some(grader) = controls.judge.builder.grader_of(request).map_err(as_fault)? else {
+            return Ok(true);
+        };
+        let row = &controls.judge.settings.languages[&grader.language];
+        let (stubs, folder) = (grader.stubs(&error, row), TempDir::new()?);
+        for stub in &stubs {
+            let path = folder.path().join("empty").with_extension(&grader.extension);
+            fs::write(&path, stub)?;
+            let stub = Program { source: Source::Path(path), ..program.clone() };
+            if build_and_run(controls, &stub, right)?.unwrap_or(true) {
+                return Ok(true);
+            }
+        }
+        Ok(stubs.is_empty())
+    })
+}
+
+/// Whether the program loses points on any case, or else its compile error.
+fn build_and_run(
+    controls: &Controls,
+    program: &Program,
+    right: &[Option<Outcome>],
+) -> Result<Result<bool, String>, Fault> {
     let (builder, problem) = (&controls.judge.builder, &controls.prepared.problem);
     let request = BuildRequest::submission(program, problem);
-    let digest = builder.request_digest(request).map_err(as_fault)?;
-    controls.remembered(&("junk program loses", digest), || {
-        let runnable = match builder.build(request, BuildProfile::Release) {
-            Ok(runnable) => runnable,
-            Err(BuildFailure::Rejected(_)) => return Ok(true),
-            Err(BuildFailure::Fault(fault)) => return Err(fault),
-            Err(failure) => return Err(as_fault(failure)),
-        };
-        Ok(controls.cases.iter().enumerate().any(|(at, case)| {
-            let right = right.get(at).and_then(Option::as_ref);
-            loses_points(&controls.run(&runnable, case), right, problem.rules.objective)
-        }))
-    })
+    let runnable = match builder.build(request, BuildProfile::Release) {
+        Ok(runnable) => runnable,
+        Err(failure @ BuildFailure::Rejected(_)) => return Ok(Err(failure.message().into())),
+        Err(BuildFailure::Fault(fault)) => return Err(fault),
+        Err(failure) => return Err(as_fault(failure)),
+    };
+    Ok(Ok(controls.cases.iter().enumerate().any(|(at, case)| {
+        let right = right.get(at).and_then(Option::as_ref);
+        loses_points(&controls.run(&runnable, case), right, problem.rules.objective)
+    })))
 }
 
 /// Adds to the `tally` one case after another, until each kind of junk has lost points. `right` is
@@ -231,49 +263,6 @@ pub fn try_junk(
         return Ok(None);
     }
     Ok(Some(fate))
-}
-
-/// Whether the interactor accepts, on every case, a program that always says 1 and one that always
-/// says 2, and writes its output file. Those replies are seldom out of range, and not both right.
-fn only_takes_notes(controls: &Controls) -> Result<bool, Fault> {
-    let Controls { judge, prepared, .. } = controls;
-    let folder = TempDir::new()?;
-    let (notes, mut has_written) = (folder.path().join("notes"), false);
-    for reply in [1, 2] {
-        let speech = format!("yes {reply} | head -n 200000 &");
-        let program = talker(&prepared.problem.rules.task, &speech);
-        let request = BuildRequest::submission(&program, &prepared.problem);
-        let Ok(runnable) = judge.builder.build(request, BuildProfile::Release) else {
-            return Ok(false);
-        };
-        for case in &controls.cases {
-            let options = RunOptions { record: Some(&notes), ..RunOptions::default() };
-            let result = judge.runner.run_case(prepared, &runnable, case, options);
-            if result.verdict != Verdict::Ac || result.credit.is_some() {
-                return Ok(false);
-            }
-            has_written |= notes.metadata().is_ok_and(|data| data.len() > 0);
-        }
-    }
-    Ok(has_written)
-}
-
-/// Whether the problem has no checker program, and an interactor that leaves the verdict to one.
-pub fn leaves_verdict_to_checker(controls: &Controls) -> Result<bool, Fault> {
-    let Controls { judge, prepared, .. } = controls;
-    let (rules, unchosen) = (&prepared.problem.rules, &prepared.problem.unchosen_cases);
-    let has_output_file =
-        matches!(&rules.task, Task::Interactive(tool) if tool.protocol == Protocol::Testlib);
-    if !has_output_file || rules.checker.comparison().is_none() || rules.objective.is_some() {
-        return Ok(false);
-    }
-    controls.remembered(&("only takes notes", unchosen.len()), || {
-        if !only_takes_notes(controls)? {
-            return Ok(false);
-        }
-        let others = Controls::new(judge, prepared, unchosen)?;
-        Ok(others.cases.is_empty() || only_takes_notes(&others)?)
-    })
 }
 
 #[cfg(test)]

@@ -8,12 +8,14 @@
 //! `controls` makes those runs and keeps their results, `reference` and `junk` make the two halves
 //! of a proof, and `tools` and `grader` draw the conclusions. `full_score` learns from the same runs
 //! what a checker's points are out of. `suite` and `prelude` prove those.
-//! `channel` finds how a stub talks to its manager.
+//! `channel` finds how a stub talks to its manager, and `interactor_output` what an interactor's
+//! output file is for.
 
 mod channel;
 mod controls;
 mod full_score;
 mod grader;
+mod interactor_output;
 mod junk;
 mod prelude;
 mod reference;

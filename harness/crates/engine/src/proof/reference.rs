@@ -9,9 +9,9 @@ use crate::prepared::Doubt;
 use crate::{BuildFailure, BuildProfile, BuildRequest, Runnable};
 
 /// No more references than this are tried, so that a broken tool is not waited for at length.
-const MAX_REFERENCES: usize = 3;
+pub const MAX_REFERENCES: usize = 3;
 /// A reference is tried on this many cases first. A command that gives no marks stops there.
-const FIRST_CASES: usize = 3;
+pub const FIRST_CASES: usize = 3;
 
 /// A reference that did not pass.
 pub struct Setback {

@@ -9,10 +9,11 @@ use judge_model::{JudgingRules, Protocol, Role, Task, Verdict};
 
 use super::controls::{Controls, Outcome};
 use super::full_score::set_full_scores;
-use super::junk::{self, Junk, JunkFate, leaves_verdict_to_checker, try_junk};
+use super::interactor_output;
+use super::junk::{self, Junk, JunkFate, try_junk};
 use super::reference::{Evidence, references};
-use crate::check::Manner;
-use crate::check::answer_form::read_if_small;
+use crate::check::answer_form::is_blank;
+use crate::check::{InteractorOutput, Manner};
 use crate::files::write_fresh;
 use crate::prepared::{Doubt, Proof};
 use crate::{Event, Judge, Listener, PreparedProblem};
@@ -87,7 +88,12 @@ fn junk_complaint(rules: &JudgingRules, fate: Option<JunkFate>) -> Option<(Strin
         Some(JunkFate::LosesPoints) => return None,
         None => (format!("{accepts_junk} that it was tried on"), false),
         Some(JunkFate::FailsOnlyToParse) => {
-            (format!("{tools} accepts every wrong output that it was given and could parse"), false)
+            let advice =
+                "if any output of the answer's form is right, say so by naming its --protocol";
+            let text = format!(
+                "{tools} accepts every wrong output that it was given and could parse\n{advice}"
+            );
+            (text, rules.is_protocol_assumed && rules.objective.is_none())
         }
         Some(JunkFate::SilenceEarnsAll) if judges_outputs(rules) => {
             let advice = "does it compare only as much as the output holds, as `zip` does? If an \
@@ -126,8 +132,7 @@ fn lack_of_answers(controls: &Controls) -> Result<Option<String>, Fault> {
         let Some(path) = case.answer.path() else {
             return Ok(Some(format!("{} has no answer", case.name)));
         };
-        are_blank =
-            are_blank && read_if_small(path)?.is_some_and(|text| text.trim_ascii().is_empty());
+        are_blank = are_blank && is_blank(path)?;
     }
     Ok(if are_blank { Some("the answers are empty".into()) } else { None })
 }
@@ -136,7 +141,7 @@ fn lack_of_answers(controls: &Controls) -> Result<Option<String>, Fault> {
 fn prove(controls: &Controls, evidence: &mut Evidence) -> Result<Proof, Fault> {
     let problem = &controls.prepared.problem;
     let (rules, tools) = (&problem.rules, name_tools(&problem.rules));
-    if controls.prepared.proof.compares_interactor_output
+    if controls.prepared.proof.interactor_output == InteractorOutput::Result
         && let Some(lack) = lack_of_answers(controls)?
     {
         return Ok(Proof::failed(format!(
@@ -226,10 +231,10 @@ pub fn prove_tools(
         return Ok(());
     }
     let mut controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
-    let compares_interactor_output = leaves_verdict_to_checker(&controls)?;
-    if compares_interactor_output {
+    let interactor_output = interactor_output::purpose(&controls)?;
+    if interactor_output != InteractorOutput::Log {
         controls.keep()?;
-        prepared.proof.compares_interactor_output = true;
+        prepared.proof.interactor_output = interactor_output;
         prepared.set_up_checker();
         controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
     }
@@ -253,7 +258,7 @@ pub fn prove_tools(
         notes.extend(proof.failure.iter().map(Fault::to_string));
     }
     set_full_scores(&mut prepared.problem, &right);
-    prepared.proof = Proof { compares_interactor_output, ..proof };
+    prepared.proof = Proof { interactor_output, ..proof };
     prepared.set_up_checker();
     Ok(())
 }

@@ -135,7 +135,7 @@ fn exchange(
     } else if task.has_checker {
         check_printed(run, &manager, &ended, &files, launcher)
     } else {
-        manager.judgement(&ended.finished, &ended.stdout, &files, &|_| false)
+        manager.partners_judgement(&ended.finished, &ended.stdout, &files, &|_| false)
     };
     Ok(Exchange { by_manager, manager_ended: ended.ended_at, copies })
 }

@@ -15,7 +15,6 @@ mod write;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -32,8 +31,17 @@ use crate::context::{LoadContext, PROGRAM_FOLDERS};
 use crate::reading::sample_names::{is_sample_group, is_sample_name, says_hidden};
 use crate::reading::{duplicates, no_cases};
 
-const CHECKER_NAMES: [&str; 7] =
-    ["checker", "check", "chk", "spj", "correttore", "interactor", "manager"];
+const CHECKER_NAMES: [&str; 9] = [
+    "checker",
+    "check",
+    "chk",
+    "spj",
+    "correttore",
+    "output_validator",
+    "scorer",
+    "interactor",
+    "manager",
+];
 
 fn case(name: &str, pair: &FilePair, context: &LoadContext) -> Result<Option<Case>> {
     let stored = |file: Option<&ListedFile>| -> Result<_> {
@@ -98,18 +106,28 @@ fn notes_on(pairing: &Pairing, files: &[ListedFile], root: &Path) -> Vec<String>
     notes
 }
 
-/// Programs beside the cases that look like a checker or an interactor.
-pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
+/// The programs in these folders of `root` that have one of the `names`, in any letter case.
+fn programs_named(root: &Path, folders: &[&str], names: &[&str]) -> Vec<PathBuf> {
     let languages = built_in_languages();
-    let files = ["", "check", "cor"].into_iter().flat_map(|folder| fs::read_dir(root.join(folder)));
-    let mut found: Vec<_> = files.flatten().flatten().map(|entry| entry.path()).collect();
+    let mut found: Vec<_> =
+        folders.iter().flat_map(|name| walk::entries(&root.join(name))).collect();
     found.retain(|path| {
-        CHECKER_NAMES.iter().any(|name| path.file_stem().is_some_and(|stem| stem == *name))
+        let stem = path.file_stem().unwrap_or_default();
+        names.iter().any(|name| stem.eq_ignore_ascii_case(name))
             && (path.extension().is_none() || is_in_any_language(&languages, path))
             && path.is_file()
     });
-    found.sort();
-    found.into_iter()
+    found
+}
+
+/// Programs near the cases that look like a checker or an interactor.
+pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
+    programs_named(root, &["", "check", "cor", "tools"], &CHECKER_NAMES).into_iter()
+}
+
+/// A program beside the cases that looks like a grader.
+pub fn stray_grader(root: &Path) -> Option<PathBuf> {
+    programs_named(root, &[""], &["grader"]).into_iter().next()
 }
 
 /// The files below `root` that could be cases, and the folders of cases' own files, which hold none.
@@ -139,10 +157,9 @@ pub(crate) fn load_cases(
     let keys: HashSet<_> = parts.iter().map(Part::key).collect();
     let has_parts = |name: &str| !keys.is_empty() && keys.contains(&parts::key(name));
     let mut pairing = Pairing::of(&listing.files, has_parts)?;
-    problem.doubts.extend(command_line::attach(&parts, &mut pairing.pairs)?);
+    problem.add_doubts(command_line::attach(&parts, &mut pairing.pairs)?);
     other_layouts::refuse(&listing, &pairing, &problem.meta.root)?;
-    problem.doubts.extend(doubts_on(&pairing));
-    problem.notes.extend(problem.doubts.clone());
+    problem.add_doubts(doubts_on(&pairing));
     problem.notes.extend(notes_on(&pairing, &listing.files, &problem.meta.root));
     problem.tests.cases.reserve_exact(pairing.pairs.len());
     pairing.pairs.sort_unstable_by(|a, b| a.name.cmp(&b.name));

@@ -57,13 +57,13 @@ fn note_on_newer_tests(generated: &TestList, planned: &TestList) -> Option<Strin
 fn read_list(
     is_output_only: bool,
     files: &PackageFiles,
-    notes: &mut Vec<String>,
+    doubts: &mut Vec<String>,
 ) -> Result<TestList> {
     match (files.text(MAPPING)?, files.text("gen/data")?) {
         (Some(mapping), data) => {
             let list = generated_list(&mapping, files)?;
             let planned = data.and_then(|data| gen_data::parse(&data, is_output_only).ok());
-            notes.extend(planned.and_then(|planned| note_on_newer_tests(&list, &planned)));
+            doubts.extend(planned.and_then(|planned| note_on_newer_tests(&list, &planned)));
             Ok(list)
         }
         (None, Some(data)) => {
@@ -156,7 +156,9 @@ pub fn read(
     is_output_only: bool,
     files: &PackageFiles,
 ) -> Result<BTreeMap<String, BTreeSet<usize>>> {
-    let list = read_list(is_output_only, files, &mut problem.notes)?;
+    let mut doubts = Vec::new();
+    let list = read_list(is_output_only, files, &mut doubts)?;
+    problem.add_doubts(doubts);
     let frame = [files.text("gen/input.header")?, files.text("gen/input.footer")?]
         .map(Option::unwrap_or_default);
     for (name, command) in &list.tests {

@@ -85,7 +85,8 @@ fn apply(
         subtasks.push(Subtask { name: name.clone(), points: subtask.score, cases });
     }
     for name in members.keys() {
-        problem.notes.push(format!("{FILE} lacks the subtask {name}, so that earns no points"));
+        problem
+            .add_doubt(format!("{FILE} lacks the subtask {name}, so that earns no points; add it"));
     }
     Ok(subtasks)
 }
@@ -107,8 +108,8 @@ pub fn score(problem: &mut Problem, subtasks: &[Subtask], decimals: Option<u8>) 
     let (tested, empty): (Vec<_>, Vec<_>) =
         subtasks.iter().cloned().partition(|subtask| !subtask.cases.is_empty());
     for subtask in empty.iter().filter(|subtask| subtask.points != 0.0) {
-        problem.notes.push(format!(
-            "skipped the subtask {} and its {} points: it has no tests",
+        problem.add_doubt(format!(
+            "skipped the subtask {} and its {} points: it has no tests; give it some, or remove it",
             subtask.name, subtask.points
         ));
     }

@@ -1,6 +1,7 @@
 //! C and C++.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use regex_lite::{Captures, Regex};
@@ -18,6 +19,7 @@ pub const C: Rules = Rules {
     is_native: true,
     starter: "#include <stdio.h>\n\nint main(void) {\n    return 0;\n}\n",
     includes_text: true,
+    stubs: Some(stubs),
     early_stages: Some(["-E", "-c"]),
     assertions: Assertions { off: &["-DNDEBUG", "-DNDEBUG=1"], ..Assertions::ALWAYS_ON },
     is_bare_header: Some(is_bare_header),
@@ -54,6 +56,34 @@ const PROMPT_DRIVER: Driver = Driver {
     conflicts_with: &["freopen", "wscanf", "getwchar", "fgetws"],
     ..Driver::new("prompts.c", include_str!("../../drivers/prompts.c"), DriverStart::Linked)
 };
+
+/// The linker names a C++ function with its parameters, and does not look at the type of its result.
+fn stubs(error: &str, _grader: &str) -> Vec<String> {
+    let missing = error
+        .lines()
+        .filter_map(|line| line.split_once("undefined reference to `")?.1.strip_suffix('\''));
+    let missing = BTreeSet::from_iter(missing);
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let with_result = |(kind, value)| {
+        let mut source = String::new();
+        if missing.iter().any(|name| name.contains("std::")) {
+            source += "#include <bits/stdc++.h>\n";
+        }
+        for name in &missing {
+            if name.contains('(') {
+                source += &format!("{kind} {name} {{ return {value}; }}\n");
+            } else {
+                source += "#ifdef __cplusplus\nextern \"C\"\n#endif\n";
+                source += &format!("{kind} {name}() {{ return {value}; }}\n");
+            }
+        }
+        source
+    };
+    // Whatever type the grader expects, these are not all the right result.
+    [("long", "0"), ("long", "-987654271"), ("double", "-9876.54")].map(with_result).into()
+}
 
 /// Every folder with a header is searched, the nearest first. For `<queue>` the system's come before
 /// them, as a student may well have an executable called `queue`.

@@ -10,7 +10,7 @@ pub const GO: Rules = Rules {
     starter: "package main\n\nfunc main() {\n}\n",
     linking: Linking::Folder,
     arrange_units: Some(main_package),
-    leading_exception: Some(leading_panic),
+    crash_variable: Some("GOTRACEBACK=crash"),
     portable_commands: Some(PortableCommands {
         build: "GOCACHE=\"$PWD/.cache\" go build -o {exe} {sources}",
         run: "{dir}/{exe}",
@@ -23,12 +23,4 @@ fn main_package(_: &Files, main: &Path, mut units: Vec<PathBuf>) -> Vec<PathBuf>
     let is_test = |unit: &Path| unit.to_string_lossy().ends_with("_test.go");
     units.retain(|unit| unit == main || (unit.parent() == main.parent() && !is_test(unit)));
     units
-}
-
-fn leading_panic(stderr: &str) -> Option<&str> {
-    if stderr.starts_with("panic: ") && stderr.contains("\ngoroutine ") {
-        stderr.lines().next()
-    } else {
-        None
-    }
 }

@@ -1,7 +1,10 @@
 //! Java, of which just enough is read to know what to call a file and which class to start.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
+
+use regex_lite::Regex;
 
 use crate::lexer::{Syntax, TokenKind};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
@@ -32,6 +35,7 @@ pub const JAVA: Rules = Rules {
     add_own_search_path: Some(|line, files, main, syntax| {
         add_class_path(line, files, main, syntax)
     }),
+    stubs: Some(stubs),
     product_extension: Some("class"),
     required_name: Some(|source, syntax| Some(outline(source, syntax).public_type? + ".java")),
     function_driver: Some(Driver::new(
@@ -44,7 +48,11 @@ pub const JAVA: Rules = Rules {
         include_str!("../../drivers/PromptDriver.java"),
         DriverStart::Class("{class}"),
     )),
-    leading_exception: Some(leading_exception),
+    crash_driver: Some(Driver::new(
+        "CrashDriver.java",
+        include_str!("../../drivers/CrashDriver.java"),
+        DriverStart::Class("{class}"),
+    )),
     mutation: Some(&MUTATION),
     portable_commands: Some(PortableCommands {
         build: "javac -encoding UTF-8 -d . {sources}",
@@ -105,9 +113,30 @@ fn add_class_path(line: &mut [String], files: &Files, main: &Path, syntax: &Synt
     }
 }
 
-pub fn leading_exception(stderr: &str) -> Option<&str> {
-    let rest = stderr.lines().next()?.strip_prefix("Exception in thread \"")?;
-    Some(rest.split_once("\" ")?.1)
+/// Each missing class gets every method that the grader calls on anything. They fit any call whose
+/// result is a number or is not used.
+fn stubs(error: &str, grader: &str) -> Vec<String> {
+    let found = |pattern, text: &str| {
+        let pattern = Regex::new(pattern).expect("a constant");
+        BTreeSet::from_iter(pattern.captures_iter(text).map(|found| found[1].to_owned()))
+    };
+    let classes = found(r"symbol: +(?:class|variable) (\w+)", error);
+    let methods = found(r"\.\s*([A-Za-z_]\w*)\s*\(", grader);
+    if classes.is_empty() {
+        return Vec::new();
+    }
+    let with_result = |value| {
+        let mut source = String::new();
+        for class in &classes {
+            source += &format!("class {class} {{\n{class}(Object... given) {{}}\n");
+            for method in &methods {
+                source += &format!("static int {method}(Object... given) {{ return {value}; }}\n");
+            }
+            source += "}\n";
+        }
+        source
+    };
+    ["0", "-987654271"].map(with_result).into()
 }
 
 /// The brackets, semicolons and names of a source. A name such as `a.b.C$D` or `C::class` is one item.

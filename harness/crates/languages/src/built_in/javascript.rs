@@ -6,6 +6,11 @@ pub const TYPESCRIPT: Rules = Rules {
     linking: Linking::Imports,
     // A folder is imported through its index.
     module_file: Some(|module, extension| format!("{module}/index.{extension}")),
+    crash_driver: Some(Driver::new(
+        "crash.cjs",
+        include_str!("../../drivers/crash.cjs"),
+        DriverStart::Preloaded("--require"),
+    )),
     ..Rules::NONE
 };
 

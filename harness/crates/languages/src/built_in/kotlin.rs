@@ -2,10 +2,10 @@
 
 use regex_lite::Regex;
 
-use super::java::{leading_exception, names_and_brackets};
+use super::java::names_and_brackets;
 use crate::lexer::Syntax;
 use crate::paths::module_name;
-use crate::rules::{Linking, Rules};
+use crate::rules::{Driver, DriverStart, Linking, Rules};
 
 const FILE_CLASS_SUFFIX: &str = "Kt";
 
@@ -15,7 +15,11 @@ pub const KOTLIN: Rules = Rules {
     linking: Linking::Folder,
     main_class: Some(main_class),
     file_class_suffix: FILE_CLASS_SUFFIX,
-    leading_exception: Some(leading_exception),
+    crash_driver: Some(Driver::new(
+        "CrashDriver.kt",
+        include_str!("../../drivers/CrashDriver.kt"),
+        DriverStart::Class("{class}"),
+    )),
     ..Rules::NONE
 };
 

@@ -4,10 +4,18 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::paths::{Files, module_name, text_of};
-use crate::rules::{Linking, Rules};
+use crate::rules::{Driver, DriverStart, Linking, Rules};
 
-pub const OCAML: Rules =
-    Rules { linking: Linking::Modules, arrange_units: Some(in_order_of_use), ..Rules::NONE };
+pub const OCAML: Rules = Rules {
+    linking: Linking::Modules,
+    arrange_units: Some(in_order_of_use),
+    crash_driver: Some(Driver::new(
+        "judge_crash.ml",
+        include_str!("../../drivers/judge_crash.ml"),
+        DriverStart::Linked,
+    )),
+    ..Rules::NONE
+};
 
 /// The compiler needs each module after those that it uses, and after its own interface.
 fn in_order_of_use(files: &Files, main: &Path, mut waiting: Vec<PathBuf>) -> Vec<PathBuf> {

@@ -13,6 +13,11 @@ pub const PYTHON_2: Rules = Rules {
     never_main: &["__init__.py"],
     import_only: Some(|module| format!("import {module}\n")),
     declares_encoding: Some(has_coding_line),
+    crash_driver: Some(Driver::new(
+        "crash.py",
+        include_str!("../../drivers/crash.py"),
+        DriverStart::Script,
+    )),
     inherited_variables: &["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"],
     ..Rules::NONE
 };
@@ -26,6 +31,7 @@ pub const PYTHON: Rules = Rules {
         is_needed: needs_python_2,
     }),
     starter: "import sys\n\ninput = sys.stdin.readline\n",
+    idle_submission: "def __getattr__(name):\n    if name.startswith('__'):\n        raise AttributeError(name)\n    return lambda *given, **named: None\n",
     kit: Some(&KIT),
     test_runner: Some(TestRunner::Kit),
     prompt_driver: Some(Driver::new(

@@ -5,10 +5,8 @@ mod compilers;
 mod exceptions;
 mod sanitizers;
 mod signs;
-mod tool_crash;
 
 pub use compilers::*;
 pub use exceptions::{crash_kind, last_exception};
 pub use sanitizers::{failed_check, sanitizer_finding, uses_uninitialised_value};
 pub use signs::*;
-pub use tool_crash::UncaughtException;

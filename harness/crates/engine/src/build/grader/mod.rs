@@ -1,35 +1,67 @@
 //! Builds a submission together with the problem's grader, which holds `main` and calls the submission.
 //!
 //! `files` gathers the grader with its helpers, `module_name` finds the name under which it imports
-//! the submission, and `blame` tries whether it builds by itself.
+//! the submission, `blame` tries whether it builds by itself, and `leftovers` explains a submission
+//! that is still a program of its own.
 
 mod blame;
 mod files;
+mod leftovers;
 mod module_name;
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use judge_base::{Digest, Fault, text};
-use judge_languages::extension_of;
+use judge_base::{Digest, Fault, Size, clean, text, walk};
+use judge_languages::{Language, extension_of};
 use judge_model::Problem;
 
-use self::files::Grader;
+pub(super) use self::files::Grader;
 use super::sources::{JoinedGrader, Sources};
 use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
 
-/// The grader that a submission is built with.
+/// The grader, or else the included library, that a submission is built with.
 pub struct GraderInUse {
     /// The name of its main file.
     pub name: String,
     pub language: String,
     pub extension: String,
+    /// The text of the file that starts the program.
+    text: String,
+    folder: Option<PathBuf>,
 }
 
 impl GraderInUse {
+    /// Submissions whose functions do nothing, made from the `error` that an empty one gets.
+    pub fn stubs(&self, error: &str, row: &Language) -> Vec<String> {
+        let (Some(stubs), Some(folder)) = (row.rules.stubs, &self.folder) else {
+            return Vec::new();
+        };
+        // An empty submission is given no helpers, and a stub must not take the place of one.
+        let mut beside = BTreeSet::new();
+        for path in walk::entries(folder) {
+            if row.has_extension(extension_of(&path)) && !path.ends_with(&self.name) {
+                let text = clean::read_text(&path, Size::mib(16)).unwrap_or_default();
+                beside.extend(row.defined_names(&text));
+            }
+        }
+        let mut lines = Vec::from_iter(error.lines());
+        lines.retain(|line| {
+            !line
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|word| beside.contains(word))
+        });
+        stubs(&lines.join("\n"), &self.text)
+    }
+
     pub(super) fn of(sources: &Sources) -> Option<Self> {
+        let grader = sources.grader.as_ref().map(|grader| &grader.name);
         Some(Self {
-            name: sources.grader.as_ref()?.name.clone(),
+            name: grader.or(sources.library.as_ref())?.clone(),
             language: sources.language.clone(),
+            folder: sources.grader.as_ref().map(|grader| grader.folder.clone()),
+            text: sources.files.text(&sources.main).into_owned(),
             extension: extension_of(&sources.main).to_owned(),
         })
     }
@@ -43,8 +75,18 @@ impl Builder {
         problem: &Problem,
     ) -> Result<(), BuildFailure> {
         let row = &self.languages[&sources.language];
-        let Some(mut grader) = Grader::read(problem, row, &sources.main)? else { return Ok(()) };
+        match Grader::read(problem, row, &sources.main)? {
+            Some(grader) => self.join_grader(sources, grader),
+            None => Ok(()),
+        }
+    }
 
+    pub(super) fn join_grader(
+        &self,
+        sources: &mut Sources,
+        mut grader: Grader,
+    ) -> Result<(), BuildFailure> {
+        let row = grader.row;
         // A folder may hold a sample grader beside the solution, which must not be taken for it.
         if sources.units.len() > 1 {
             sources.units.retain(|unit| !grader.files.contents.contains_key(unit));
@@ -71,6 +113,7 @@ impl Builder {
         }
         sources.grader = Some(JoinedGrader {
             name: grader.name(),
+            folder: grader.folder.clone(),
             files: grader.files.contents.keys().cloned().collect(),
         });
         sources.units.retain(|unit| !grader.units.contains(unit));
@@ -101,7 +144,13 @@ impl Builder {
                 let name = text::inline(&grader.name);
                 Err(Fault::Problem(format!("the grader {name} does not build: {error}")).into())
             }
-            _ => Ok(Runnable { has_grader: true, ..build? }.into()),
+            _ => match build {
+                Ok(runnable) => {
+                    let leftover = leftovers::top_level_code(&sources, grader, &setup.row);
+                    Ok(Runnable { has_grader: true, leftover, ..runnable }.into())
+                }
+                Err(failure) => Err(leftovers::explain_main(failure, &sources, grader, &setup.row)),
+            },
         }
     }
 }

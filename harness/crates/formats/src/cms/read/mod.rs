@@ -82,9 +82,7 @@ fn read_task(problem: &mut Problem, yaml: &TaskYaml, files: &PackageFiles) -> Re
     }
     for key in ["output_only_testcases", "output_optional_testcases"] {
         if !yaml.file.get(key).words()?.is_empty() {
-            problem
-                .notes
-                .push(format!("skipped {key} in {}: a program is run on every case", yaml.label));
+            problem.add_doubt(format!("skipped {key} in {}: a program is run on every case; remove the key if that will do", yaml.label));
         }
     }
     let rules = &mut problem.rules;
@@ -153,7 +151,7 @@ fn read_plan(
     let extra: Vec<_> = extra.map(|index| format!("input{index}.txt")).collect();
     if !extra.is_empty() {
         let (extra, count) = (text::some_of(&extra, 100), text::count(plan.inputs.len(), "case"));
-        problem.notes.push(format!("skipped {extra}: the task has {count}"));
+        problem.add_doubt(format!("skipped {extra}: the task has {count}; list or remove them"));
     }
     let subtasks = plan.resolved_subtasks().with_context(|| files.label(list))?;
     Ok((plan, subtasks))
@@ -259,8 +257,9 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     }
     read_validators(problem, &plan, &planned, &files)?;
 
-    let (subtasks, scoring) =
-        scoring::read(&yaml, planned, &problem.tests.cases, &mut problem.notes)?;
+    let mut doubts = Vec::new();
+    let (subtasks, scoring) = scoring::read(&yaml, planned, &problem.tests.cases, &mut doubts)?;
+    problem.add_doubts(doubts);
     problem.tests.scoring = Some(scoring);
     olympiad::mark_samples(&subtasks, &mut problem.tests.cases);
     // An output-only task attaches all its inputs, and its answers are secret.

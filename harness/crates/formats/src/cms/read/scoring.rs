@@ -89,7 +89,7 @@ pub fn read(
     yaml: &TaskYaml,
     planned: Vec<Subtask>,
     cases: &[Case],
-    notes: &mut Vec<String>,
+    doubts: &mut Vec<String>,
 ) -> Result<(Vec<Subtask>, Group)> {
     let (rule, parameters) = (stated_rule(yaml)?, yaml.file.get("score_type_parameters"));
     let decimals = yaml.file.get("score_precision").within(0.0, 9.0)?.map(|places| places as u8);
@@ -98,9 +98,10 @@ pub fn read(
     let subtasks = match rule {
         None => planned,
         // task-maker obeys a `score_type` that stands alone. Its author meant it, so it is obeyed here too.
-        Some(_) if !has_parameters => {
-            if !yaml.is_original {
-                notes.push(format!("the score_type in {} is used here, but CMS ignores it without score_type_parameters and n_input", yaml.label));
+        Some(rule) if !has_parameters => {
+            let in_cms = if planned.is_empty() { ScoringRule::Sum } else { ScoringRule::Min };
+            if !yaml.is_original && rule != in_cms {
+                doubts.push(format!("the score_type in {} is used here, but CMS ignores it without score_type_parameters and n_input; add those, or remove it", yaml.label));
             }
             planned
         }

@@ -119,7 +119,8 @@ fn stored_cases(
         ignored.map(|file| file.name).filter(|name| name.ends_with(".in")).collect();
     ignored.sort();
     if let Some(why) = ignored.first().and_then(|name| package.ignores(name.as_ref())) {
-        problem.notes.push(format!("skipped {} in data/: {why}", text::some_of(&ignored, 120)));
+        let names = text::some_of(&ignored, 120);
+        problem.add_doubt(format!("skipped {names} in data/: {why}; rename or remove them"));
     }
     let by_name: BTreeMap<_, _> =
         listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
@@ -161,13 +162,18 @@ fn stored_cases(
     orphans.sort_unstable();
     if !orphans.is_empty() {
         let names = text::some_of(&orphans, 120);
-        problem.notes.push(format!("skipped answers in data/ that have no input: {names}"));
+        let note = format!("skipped answers in data/ that have no input: {names}");
+        if orphans.iter().any(|name| name.starts_with("secret/")) {
+            problem.add_doubt(note + "; add their inputs, or remove them");
+        } else {
+            problem.notes.push(note);
+        }
     }
     if !strays.is_empty() {
         let names = text::some_of(&Vec::from_iter(strays), 80);
-        problem.notes.push(format!("skipped {names} in data/: cases belong in sample/ or secret/"));
+        problem.add_doubt(format!("skipped {names} in data/: cases belong in sample/ or secret/"));
     }
-    problem.notes.extend(listing.notes);
+    problem.add_doubts(listing.notes);
     Ok(cases)
 }
 
@@ -210,8 +216,8 @@ fn skip_unanswered(problem: &mut Problem, cases: &mut Vec<DataCase>) {
     let skipped = cases.extract_if(.., |case| is_judged(case) && is_unanswered(case));
     let names: Vec<_> = skipped.map(|case| case.name + ".in").collect();
     if !names.is_empty() {
-        problem.notes.push(format!(
-            "skipped inputs in data/ that have no .ans: {}",
+        problem.add_doubt(format!(
+            "skipped inputs in data/ that have no .ans: {}; add their answers, or remove them",
             text::some_of(&names, 120)
         ));
     }
@@ -244,7 +250,7 @@ pub fn read(
     let has_secret = cases.iter().any(|case| case.top_folder() == "secret");
     let generated = match generators::read(problem, package, context) {
         Err(error) if has_secret => {
-            problem.notes.push(format!("only the cases that are in data/ are judged: {error:#}"));
+            problem.add_doubt(format!("only the cases that are in data/ are judged: {error:#}"));
             generators::GeneratedData::default()
         }
         other => other?,
@@ -283,6 +289,6 @@ pub fn read(
             Err(reason) => problem.left_out.push(reason),
         }
     }
-    problem.notes.extend(folders.notes_on_unknown_keys());
+    problem.add_doubts(folders.notes_on_unknown_keys());
     Ok(folders)
 }

@@ -11,12 +11,12 @@ use super::data_case::DataCase;
 use crate::reading::yaml::{YamlFile, YamlValue};
 
 #[rustfmt::skip]
-const KNOWN_KEYS: [&str; 22] = [
+const KNOWN_KEYS: [&str; 23] = [
     "on_reject", "accept_score", "reject_score", "range", "grading", "grader_flags", "scoring",
     "input_validator_flags", "output_validator_flags", "max_score", "score_aggregation",
     "require_pass", "args", "input_validator_args", "output_validator_args", "full_feedback",
     "input_visualizer_args", "output_visualizer_args", "static_validation_score",
-    "static_validator_args", "hint", "description",
+    "static_validator_args", "answer_validator_args", "hint", "description",
 ];
 
 /// The settings of each folder below `data/`, by its path there.

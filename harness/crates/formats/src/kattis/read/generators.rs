@@ -50,7 +50,7 @@ struct GeneratorsReader<'a> {
     /// The `generators` key, which lists the files of programs that have several.
     files_of_programs: YamlValue<'a>,
     /// Each generator, and whether it writes its input and its answer to files.
-    generators: HashMap<String, Result<(Program, [bool; 2]), String>>,
+    generators: HashMap<String, Result<(Program, bool), String>>,
     solutions: HashMap<String, Result<Program, String>>,
     data: GeneratedData,
     /// The cases that each key stands for in an `include`.
@@ -88,7 +88,7 @@ impl<'a> GeneratorsReader<'a> {
         programs::program(self.problem, path, is_tool, self.package, self.context)
     }
 
-    fn find_generator(&self, name: &str) -> Result<Result<(Program, [bool; 2]), String>> {
+    fn find_generator(&self, name: &str) -> Result<Result<(Program, bool), String>> {
         let listed = self.files_of_programs.entries().find(|(known, _)| *known == name);
         let parts = listed.map(|(_, parts)| parts.words()).transpose()?.unwrap_or_default();
         let path = self.path(parts.first().map_or(name, String::as_str));
@@ -101,19 +101,12 @@ impl<'a> GeneratorsReader<'a> {
                 self.files.file(&part)?.filter(|part| part.extension() == path.extension()),
             );
         }
-        // Nothing but its source says whether a generator prints its case or writes it to files.
+        // Nothing but its source says, before it has run, whether a generator also writes the answer.
         let sources = programs::sources(&path, self.context)?;
-        let writes = |end: &str| {
-            let names = [
-                format!("{CASE_NAME}.{end}"),
-                format!("\".{end}\""),
-                format!("'.{end}'"),
-                format!("}}.{end}"),
-                format!("$1.{end}"),
-            ];
-            sources.iter().any(|(_, text)| names.iter().any(|name| text.contains(name)))
-        };
-        Ok(Ok((program, [writes("in"), writes("ans")])))
+        let names = [&format!("{CASE_NAME}.ans"), "\".ans\"", "'.ans'", "}.ans", "$1.ans"];
+        let writes_answer =
+            sources.iter().any(|(_, text)| names.iter().any(|name| text.contains(name)));
+        Ok(Ok((program, writes_answer)))
     }
 
     /// The input that a command makes, and the answer if it makes that too.
@@ -127,14 +120,13 @@ impl<'a> GeneratorsReader<'a> {
         }
         Ok(match &self.generators[&name] {
             Err(why) => (CaseFile::Missing(format!("cannot run the generator {why}")), None),
-            Ok((program, [writes_input, writes_answer])) => {
-                let made = |file| {
-                    CaseFile::Recipe(
-                        Recipe { file, ..Recipe::new(program.clone(), args.clone()) }.into(),
-                    )
+            Ok((program, writes_answer)) => {
+                let made = |end: &str, may_print| {
+                    let file = Some(format!("{CASE_NAME}.{end}"));
+                    let recipe = Recipe::new(program.clone(), args.clone());
+                    CaseFile::Recipe(Recipe { file, may_print, ..recipe }.into())
                 };
-                let input = made(writes_input.then(|| format!("{CASE_NAME}.in")));
-                (input, writes_answer.then(|| made(Some(format!("{CASE_NAME}.ans")))))
+                (made("in", true), writes_answer.then(|| made("ans", false)))
             }
         })
     }

@@ -230,7 +230,11 @@ fn notes_on_unknown_flags(folders: &FolderSettings) -> Result<Vec<String>> {
     flags.retain(|flag| scoring_rule(flag).is_none() && !VERDICT_FLAGS.contains(&flag.as_str()));
     Ok(flags
         .iter()
-        .map(|flag| format!("skipped the grader flag `{flag}`, as the default grader does"))
+        .map(|flag| {
+            format!(
+                "skipped the grader flag `{flag}`, as the default grader does; correct or remove it"
+            )
+        })
         .collect())
 }
 
@@ -262,8 +266,8 @@ pub fn read(
         let scores =
             if package.has_custom_scores { ScorePolicy::Required } else { ScorePolicy::Free };
         set_scores(cases, scores);
-        notes.extend(notes_on_unknown_flags(folders)?);
         problem.tests.scoring = Some(legacy_group(cases, folders, "", all, package, &own_grader)?);
+        problem.add_doubts(notes_on_unknown_flags(folders)?);
     } else if package.is_scored && folders.any_sets(&["scoring"]) {
         bail!(
             "the `scoring` key of a draft of the format is not supported; use max_score and score_aggregation"

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use judge_base::{Size, clean, skip, text, walk};
+use judge_languages::is_named_main;
 use judge_model::{Checker, Problem, Program, Protocol, Source, Task, Tool};
 
 use super::settings::PackageSettings;
@@ -158,6 +159,14 @@ fn output_validators(
     }
 }
 
+fn starts_program(path: &Path, source: &str, context: &LoadContext) -> bool {
+    match context.language_of(path) {
+        Some(_) if context.is_header(path) => false,
+        Some(language) if language.main.is_some() => language.has_main(source),
+        _ => is_named_main(path),
+    }
+}
+
 pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
     let mut tools = Vec::new();
@@ -176,8 +185,8 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
         root.join("problem.yaml").display()
     );
     if tools.is_empty() && !side_by_side(&root.join("output_validators"), context).is_empty() {
-        problem.notes.push(
-            "skipped output_validators/: problem.yaml does not say `validation: custom`".into(),
+        problem.add_doubt(
+            "skipped output_validators/: problem.yaml does not say `validation: custom`; say so, or remove the folder".into(),
         );
     }
     if package.is_interactive {
@@ -198,12 +207,15 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
         }
     }
     if root.join("static_validator").exists() {
-        problem
-            .notes
-            .push("skipped static_validator/: checks of a submission's source are not run".into());
+        problem.add_doubt("skipped static_validator/: checks of a submission's source are not run; remove it to do without them".into());
     }
     for folder in walk::entries(&root.join("include")).into_iter().filter(|path| path.is_dir()) {
         walk::all_within(&folder, context.bounds())?;
+        for (path, source) in sources(&folder, context)? {
+            if starts_program(&path, &source, context) {
+                problem.rules.included.drivers.push(path);
+            }
+        }
         let code = folder.file_name().unwrap_or_default().to_string_lossy();
         let folders = &mut problem.rules.included.folders;
         folders.extend(language_ids(&code).into_iter().map(|id| (id, folder.clone())));

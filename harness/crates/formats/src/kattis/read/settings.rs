@@ -101,7 +101,7 @@ pub fn read(problem: &mut Problem, bounds: Bounds) -> Result<PackageSettings> {
     let file = problem.meta.root.join("problem.yaml");
     let yaml = YamlFile::read(file.clone(), bounds)?;
     let limits = yaml.get("limits");
-    problem.notes.extend(
+    problem.add_doubts(
         [yaml.top().unknown_keys(&KNOWN_KEYS), limits.unknown_keys(&KNOWN_LIMITS)].concat(),
     );
     let version = yaml.get("problem_format_version").text()?;

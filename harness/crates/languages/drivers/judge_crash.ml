@@ -1,0 +1,10 @@
+(* Tells by the exit code what exception a tool died of. The engine's check/exception.rs lists the codes. *)
+
+let () =
+  Printexc.set_uncaught_exception_handler (fun error _ ->
+      prerr_endline ("Exception: " ^ Printexc.to_string error);
+      exit
+        (match error with
+        | Assert_failure _ -> 241
+        | End_of_file | Failure _ | Invalid_argument _ | Not_found | Scanf.Scan_failure _ -> 242
+        | _ -> 243))
