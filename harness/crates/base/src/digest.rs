@@ -105,3 +105,26 @@ impl Digest {
         &self.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::contents::Contents;
+
+    #[test]
+    fn a_folder_counts_by_the_names_and_bytes_in_it_and_not_by_its_place() {
+        let digest = |kind: &str, name: &str, bytes: &str| {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join(name), bytes).unwrap();
+            Digest::of(kind, &Contents(folder.path())).unwrap()
+        };
+        let first = digest("case", "a", "1");
+        assert_eq!(first, digest("case", "a", "1"));
+        for other in [digest("build", "a", "1"), digest("case", "b", "1"), digest("case", "a", "2")]
+        {
+            assert_ne!(first, other);
+        }
+    }
+}

@@ -26,7 +26,7 @@ pub fn whole(path: &Path, limit: Size) -> Result<Vec<u8>> {
 pub fn same_contents(a: &Path, b: &Path) -> bool {
     let size = |path: &Path| path.metadata().map(|data| data.len()).ok();
     let digest = |path: &Path| {
-        let file = std::fs::File::open(path).ok()?;
+        let file = File::open(path).ok()?;
         Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
     };
     size(a) == size(b) && digest(a).is_some_and(|first| digest(b) == Some(first))

@@ -66,6 +66,12 @@ pub fn tail(bytes: &[u8], lines: usize) -> String {
     kept.join("\n")
 }
 
+/// The first line of a tool's `message` that speaks of an error, or else its first line.
+pub fn first_error_line(message: &str) -> &str {
+    let error = message.lines().find(|line| line.to_lowercase().contains("error"));
+    error.or(message.lines().next()).unwrap_or_default().trim()
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -8,7 +8,7 @@ import java.util.*;
  * Runs a submission, and marks in its output where it asks for input: {@code PromptDriver CLASS}.
  *
  * <p>Input is handed over a word at a time, as a person would type it. The judge reads the marks,
- * and judging/check/prompts.rs says what each means.
+ * and the engine's check/prompts.rs says what each means.
  */
 public final class PromptDriver extends InputStream {
     private static final int MAX_MARKS = 10000;

@@ -1,7 +1,7 @@
 /* Is linked with a submission in C or C++, and marks in its output where it asks for input.
  *
  * Input is handed over a word at a time, as a person would type it. The judge reads the marks, and
- * judging/check/prompts.rs says what each means. */
+ * the engine's check/prompts.rs says what each means. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif

@@ -60,7 +60,7 @@ impl Token<'_> {
     }
 }
 
-fn is_in_word(c: char) -> bool {
+pub(crate) fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

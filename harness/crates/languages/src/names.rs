@@ -69,3 +69,26 @@ pub fn distance_from_problem(name: &str, problem: &str) -> Option<u8> {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_word_marks_a_draft() {
+        assert!(is_draft("sumOld.py") && is_draft("backup/sum.py") && is_draft("test_sum.py"));
+        assert!(!is_draft("gold.py") && !is_draft("contest/sum.py"));
+    }
+
+    #[test]
+    fn a_files_own_name_is_nearer_the_problems_than_its_folder_or_a_mention() {
+        for (name, distance) in [
+            ("TwoSum (2).py", Some(0)),
+            ("two_sum/main.py", Some(1)),
+            ("ann_two_sum3.py", Some(2)),
+            ("two_summer.py", None),
+        ] {
+            assert_eq!(distance_from_problem(name, "two-sum"), distance, "{name}");
+        }
+    }
+}

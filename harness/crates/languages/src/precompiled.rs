@@ -67,7 +67,9 @@ pub fn compile_flags(line: &[String]) -> Option<Vec<String>> {
                     return None;
                 }
             }
-            "-o" | "-I" | "-L" | "-l" | "-isystem" => drop(words.next()),
+            "-o" | "-I" | "-L" | "-l" | "-isystem" => {
+                words.next();
+            }
             "-D" | "-U" => flags.extend([word, words.next()?].map(String::clone)),
             "{sources}" | "{main}" | "-s" => {}
             _ if starts(&["-I", "-L", "-l", "-Wl,", "-static", "-fuse-ld"]) => {}

@@ -8,7 +8,7 @@ use judge_base::{Size, Time};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::lexer::Syntax;
+use crate::lexer::{Syntax, is_in_word};
 use crate::paths::extension_of;
 use crate::rules::Rules;
 
@@ -83,8 +83,7 @@ fn module_names<'de, D: serde::Deserializer<'de>>(
     from: D,
 ) -> Result<Option<Vec<String>>, D::Error> {
     let names = Option::<Vec<String>>::deserialize(from)?;
-    let is_word =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(is_in_word);
     if let Some(name) = names.iter().flatten().find(|name| !name.split('.').all(is_word)) {
         return Err(serde::de::Error::custom(format!("{name:?} is not the name of a module")));
     }
@@ -162,17 +161,12 @@ impl Language {
         self.shebang.as_ref().is_some_and(|pattern| is_found(pattern, line))
     }
 
-    /// The patterns whose first group lists what a source includes or imports.
-    pub fn include_patterns(&self) -> Vec<Regex> {
-        self.includes.iter().flatten().filter_map(|pattern| Regex::new(pattern).ok()).collect()
-    }
-
-    /// The names that a source includes or imports.
+    /// The names that a source includes or imports. The first group of each pattern lists them.
     pub fn included_names(&self, source: &str) -> BTreeSet<String> {
         // A backslash at the end of a line continues it.
         let source = source.replace("\\\n", " ");
         let mut names = BTreeSet::new();
-        for pattern in self.include_patterns() {
+        for pattern in self.includes.iter().flatten().flat_map(|pattern| Regex::new(pattern)) {
             for list in pattern.captures_iter(&source).filter_map(|found| found.get(1)) {
                 let listed = list.as_str().split(',').filter_map(|name| name.split(" as ").next());
                 names.extend(listed.map(|name| name.trim().to_owned()));

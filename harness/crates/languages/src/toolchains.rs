@@ -1,8 +1,15 @@
 //! What is known of compilers and runtimes by their own names. It holds whichever row starts them,
 //! and also for a command line, which has no row.
 
+use std::path::{Path, PathBuf};
+
 /// The language of a folder with a `Cargo.toml`.
 pub const CARGO_LANGUAGE: &str = "rust";
+
+/// The main source of the crate in `folder`, or nothing if it is no crate.
+pub fn crate_main(folder: &Path) -> Option<PathBuf> {
+    if folder.join("Cargo.toml").is_file() { Some(folder.join("src/main.rs")) } else { None }
+}
 
 /// Toolchains keep their settings in /etc, under names that start with one of these.
 pub const SETTINGS_IN_ETC: [&str; 9] =

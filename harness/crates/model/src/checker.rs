@@ -90,7 +90,8 @@ impl Comparison {
             "numbers" => Layout::Numbers,
             _ => return None,
         };
-        let tolerance = (name == "float").then_some(Tolerance { absolute: 1e-6, relative: 1e-6 });
+        let tolerance =
+            if name == "float" { Some(Tolerance { absolute: 1e-6, relative: 1e-6 }) } else { None };
         Some(Self { layout, tolerance, ignore_case: false })
     }
 }

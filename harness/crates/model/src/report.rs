@@ -74,8 +74,8 @@ impl Report {
         }
     }
 
-    /// Whatever bears on the exit code and is in no result. The code and the formats that list tests
-    /// or rows all read it from here, so that no report can look better than the command ended.
+    /// Whatever bears on the exit code and is in no result. The exit code and every format read it
+    /// from here, so that a report never looks clean when its command failed.
     pub fn findings(&self) -> Vec<Finding> {
         let problem = self.problems.first().map_or("", |problem| &problem.name);
         let mut findings = match &self.kind {

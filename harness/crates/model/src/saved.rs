@@ -133,14 +133,15 @@ pub fn read(path: &Path) -> Result<Report> {
         schema: u32,
     }
     let text = clean::read_text(path, Size::mib(2048))?;
-    let unlike = || format!("{} is not results that the judge saved with --json", path.display());
-    let SchemaOnly { schema } = serde_json::from_str(&text).with_context(unlike)?;
+    let not_a_report =
+        || format!("{} is not results that the judge saved with --json", path.display());
+    let SchemaOnly { schema } = serde_json::from_str(&text).with_context(not_a_report)?;
     ensure!(
         schema <= SCHEMA,
         "{} has schema {schema}, so it needs a newer judge; this one reads up to {SCHEMA}",
         path.display()
     );
-    Ok(serde_json::from_str::<ReportFile>(&text).with_context(unlike)?.into())
+    Ok(serde_json::from_str::<ReportFile>(&text).with_context(not_a_report)?.into())
 }
 
 #[cfg(test)]

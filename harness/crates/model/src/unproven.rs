@@ -5,16 +5,18 @@ use std::collections::{BTreeMap, HashSet};
 
 use judge_base::text;
 
-use crate::{Finding, Level, Report, SubmissionResult, Verdict};
+use crate::{Adjustment, Finding, Level, Report, SubmissionResult, Verdict};
 
 /// One line on why the work failed: the compiler's first error, or the first failed case's message.
 fn cause(graded: &SubmissionResult) -> String {
     if let Some(case) = graded.failures().next() {
         return format!("{}: {}", case.verdict, case.message.lines().next().unwrap_or_default());
     }
-    let lines = || graded.message.lines();
-    let error = lines().find(|line| line.to_lowercase().contains("error")).or(lines().next());
-    format!("{}: {}", graded.verdict, error.unwrap_or_default().trim())
+    format!("{}: {}", graded.verdict, text::first_error_line(&graded.message))
+}
+
+fn is_settled_by_teacher(graded: &SubmissionResult) -> bool {
+    graded.adjustment.as_ref().is_some_and(Adjustment::replaces_judging)
 }
 
 /// The cause that most of the `failed` results have, and how many have it.
@@ -38,7 +40,7 @@ fn doubtful_crashes<'a>(results: &[&'a SubmissionResult]) -> Vec<&'a SubmissionR
     if crashed.len() >= 2 && crashed.len() * 2 >= have_run {
         return crashed;
     }
-    // A tool with nothing else to prove it must have passed someone on each case that it crashed on.
+    // An unproven checker stays in doubt on each case where it crashed and passed nobody.
     let cases = results.iter().flat_map(|graded| &graded.cases);
     let passed: HashSet<_> =
         cases.filter(|case| case.earns_anything()).map(|case| &case.name).collect();
@@ -54,7 +56,7 @@ impl Report {
     fn crashing_checkers(&self) -> Vec<Finding> {
         let mut by_problem = BTreeMap::<_, Vec<_>>::new();
         for graded in &self.results {
-            if !graded.adjustment.as_ref().is_some_and(|one| one.replaces_judging()) {
+            if !is_settled_by_teacher(graded) {
                 by_problem.entry(&graded.problem).or_default().push(graded);
             }
         }
@@ -88,12 +90,11 @@ impl Report {
         // For each problem and doubt, the results that it bears on, and whether any settled it.
         let mut doubts = BTreeMap::<_, (Vec<&SubmissionResult>, bool)>::new();
         for graded in &self.results {
-            let is_teachers = graded.adjustment.as_ref().is_some_and(|one| one.replaces_judging());
             for tool in &graded.unproven {
                 let (results, is_settled) =
                     doubts.entry((&graded.problem, &tool.doubt)).or_default();
                 *is_settled |= tool.is_settled;
-                if !is_teachers && graded.verdict != Verdict::Je {
+                if !is_settled_by_teacher(graded) && graded.verdict != Verdict::Je {
                     results.push(graded);
                 }
             }

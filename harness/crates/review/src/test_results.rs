@@ -17,9 +17,6 @@ pub fn result_of(label: &str, grid: &str) -> SubmissionResult {
     };
     let cases: Vec<_> = grid.chars().enumerate().map(case).collect();
     let verdict = cases.iter().map(|case| case.verdict).find(|&verdict| verdict != Verdict::Ac);
-    let fields = serde_json::json!({
-        "problem": "sum", "submission": label, "verdict": verdict.unwrap_or(Verdict::Ac),
-        "as_expected": verdict.is_none(), "score": 0, "max_score": 100, "cases": cases,
-    });
-    serde_json::from_value(fields).unwrap()
+    let result = SubmissionResult::new("sum", verdict.unwrap_or(Verdict::Ac));
+    SubmissionResult { submission: label.into(), max_score: 100.0, cases, ..result }
 }

@@ -59,7 +59,7 @@ pub fn place_of(name: &str) -> Option<PathBuf> {
     let has_drive = matches!(name.as_bytes(), [_, b':', b'/' | b'\\', ..]);
     let is_inside =
         !name.starts_with(['/', '\\']) && !has_drive && parts.clone().all(|part| part != "..");
-    is_inside.then(|| parts.collect())
+    if is_inside { Some(parts.collect()) } else { None }
 }
 
 /// The budget was charged the stated size, so an entry may not inflate past that.
@@ -69,8 +69,8 @@ pub fn inflate(data: &mut dyn Read, stated: u64, to: &mut impl Write) -> Result<
     loop {
         let length = data.read(&mut buffer).map_err(read_failure)?;
         real += length as u64;
-        let is_honest = if length == 0 { real == stated } else { real <= stated };
-        ensure!(is_honest, "it is damaged (its size is not the stated one)");
+        let fits = if length == 0 { real == stated } else { real <= stated };
+        ensure!(fits, "it is damaged (its size is not the stated one)");
         if length == 0 {
             return Ok(());
         }
@@ -94,12 +94,11 @@ fn create(path: &Path, mode: u32) -> io::Result<File> {
 impl<'a> Extraction<'a> {
     pub fn new(into: &Path, budget: &'a mut UnpackBudget) -> io::Result<Self> {
         uninterrupted(|| fs::create_dir_all(into))?;
-        let (into, folders) = (into.canonicalize()?, HashSet::new());
         Ok(Self {
-            into,
+            into: into.canonicalize()?,
             budget,
             left_out: Vec::new(),
-            folders,
+            folders: HashSet::new(),
             links: Vec::new(),
             marks: HashSet::new(),
             has_local_packages: false,

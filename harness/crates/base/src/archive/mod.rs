@@ -112,7 +112,7 @@ impl UnpackBudget {
 pub fn stem(name: &str) -> Option<&str> {
     EXTENSIONS.iter().find_map(|extension| {
         let (stem, end) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
-        (end.eq_ignore_ascii_case(extension) && !stem.is_empty()).then_some(stem)
+        if end.eq_ignore_ascii_case(extension) && !stem.is_empty() { Some(stem) } else { None }
     })
 }
 

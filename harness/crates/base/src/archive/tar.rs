@@ -17,12 +17,12 @@ const MAX_HEADER: u64 = 1 << 20;
 const SKIPPED_BUDGETS: u64 = 8;
 
 /// A stream that fails once `left` more bytes have been read.
-struct RationedReader<'a, R> {
+struct LimitedReader<'a, R> {
     stream: R,
     left: &'a Cell<u64>,
 }
 
-impl<R: Read> Read for RationedReader<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.stream.read(buffer)?;
         let left = self.left.get().checked_sub(length as u64);
@@ -43,7 +43,7 @@ fn as_symbolic(place: &Path, target: &str) -> PathBuf {
 
 pub fn extract(stream: impl Read, extraction: &mut Extraction) -> Result<()> {
     let left = Cell::new(MAX_HEADER);
-    let mut archive = tar::Archive::new(RationedReader { stream, left: &left });
+    let mut archive = tar::Archive::new(LimitedReader { stream, left: &left });
     let (mut position, limit) = (0u64, extraction.budget.size);
     for entry in archive.entries().map_err(read_failure)? {
         let mut entry = entry.map_err(read_failure)?;

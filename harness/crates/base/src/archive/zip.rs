@@ -42,8 +42,11 @@ fn seconds_since_1970(time: zip::DateTime) -> u64 {
 }
 
 /// Reads only the zip's directory, so that a refusal comes before anything is written.
-fn plan(zip: &ZipReader, extraction: &mut Extraction) -> Result<Vec<PlannedEntry>> {
-    let decoder = NameDecoder::for_names(zip.file_names_raw());
+fn plan(
+    zip: &ZipReader,
+    decoder: &NameDecoder,
+    extraction: &mut Extraction,
+) -> Result<Vec<PlannedEntry>> {
     let marks = zip.file_names_raw().filter(|name| skip::is_mark(name));
     extraction.marks = marks.filter_map(|name| place_of(&decoder.decode(name))).collect();
     let (mut plan, mut size, mut entries) = (Vec::new(), 0u64, 0);
@@ -76,7 +79,8 @@ pub fn extract(file: BufReader<File>, extraction: &mut Extraction) -> Result<()>
     if zip.has_duplicate_names() {
         extraction.left_out.push("two of its entries have the same name".into());
     }
-    for PlannedEntry { index, place, is_folder } in plan(&zip, extraction)? {
+    let decoder = NameDecoder::for_names(zip.file_names_raw());
+    for PlannedEntry { index, place, is_folder } in plan(&zip, &decoder, extraction)? {
         if is_folder {
             extraction.write(&place, EntryContents::Folder)?;
             continue;
@@ -87,7 +91,7 @@ pub fn extract(file: BufReader<File>, extraction: &mut Extraction) -> Result<()>
             ensure!(size <= MAX_LINK, "{} is a link, but too long for one", shown(&place));
             let mut target = Vec::new();
             inflate(&mut entry, size, &mut target)?;
-            EntryContents::Link(String::from_utf8_lossy(&target).into_owned().into())
+            EntryContents::Link(decoder.decode(&target).into())
         } else {
             let modified = entry.last_modified().map(seconds_since_1970);
             EntryContents::File { data: &mut entry, size, mode, modified }
@@ -95,4 +99,41 @@ pub fn extract(file: BufReader<File>, extraction: &mut Extraction) -> Result<()>
         extraction.write(&place, contents)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::io::{Cursor, Write};
+
+    use zip::write::{SimpleFileOptions, ZipWriter};
+
+    use super::*;
+
+    fn checksum(bytes: &[u8]) -> [u8; 4] {
+        let mut crc = flate2::Crc::new();
+        crc.update(bytes);
+        crc.sum().to_le_bytes()
+    }
+
+    #[test]
+    fn a_links_target_is_read_in_the_code_page_of_the_names() {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::default().compression_method(CompressionMethod::STORE);
+        zip.start_file("JosX", options).unwrap();
+        zip.write_all(b"data").unwrap();
+        zip.add_symlink("link", "JosX", options).unwrap();
+        let mut bytes = zip.finish().unwrap().into_inner();
+        // The writer takes only UTF-8, so the old name is put in afterwards.
+        let (plain, old) = (*b"JosX", *b"Jos\x82");
+        for (from, to) in [(plain, old), (checksum(&plain), checksum(&old))] {
+            while let Some(at) = memchr::memmem::find(&bytes, &from) {
+                bytes[at..at + 4].copy_from_slice(&to);
+            }
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytes).unwrap();
+        let unpacked = crate::archive::unpack(file.path()).unwrap();
+        assert_eq!(fs::read(unpacked.root.join("link")).unwrap(), b"data");
+    }
 }

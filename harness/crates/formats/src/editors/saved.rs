@@ -56,14 +56,15 @@ impl EditorCases {
         problem.meta.editor_files = self.bundles;
         let mut cases = Vec::new();
         let folder = if self.embedded.is_empty() { None } else { Some(TempDir::new()?) };
-        for (index, case) in self.embedded.into_iter().enumerate() {
-            let Some(folder) = &folder else { break };
-            let write = |end: &str, bytes: Vec<u8>| {
-                let path = folder.path().join(format!("{index}.{end}"));
-                fs::write(&path, bytes).map(|()| path)
-            };
-            let answer = case.answer.map(|answer| write("ans", answer)).transpose()?;
-            cases.push(plain_case(&case.name, write("in", case.input)?, answer));
+        if let Some(folder) = &folder {
+            for (index, case) in self.embedded.into_iter().enumerate() {
+                let write = |end: &str, bytes: Vec<u8>| {
+                    let path = folder.path().join(format!("{index}.{end}"));
+                    fs::write(&path, bytes).map(|()| path)
+                };
+                let answer = case.answer.map(|answer| write("ans", answer)).transpose()?;
+                cases.push(plain_case(&case.name, write("in", case.input)?, answer));
+            }
         }
         let known = &problem.tests.cases;
         let is_new = |case: &Case| known.iter().all(|old| old.input.path() != case.input.path());

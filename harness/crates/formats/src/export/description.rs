@@ -46,7 +46,7 @@ fn is_language_code(word: &str) -> bool {
 }
 
 /// The language in a name such as `problem.sv.tex`, or else English.
-pub fn language_of(statement: &Path) -> &str {
+pub fn statement_language(statement: &Path) -> &str {
     Path::new(statement.file_stem().unwrap_or_default())
         .extension()
         .and_then(|code| code.to_str())
@@ -98,7 +98,7 @@ impl Description {
                 self.statements.push(path);
             }
         }
-        self.statements.sort_by_key(|path| language_of(path) != "en");
+        self.statements.sort_by_key(|path| statement_language(path) != "en");
         Ok(())
     }
 

@@ -35,7 +35,7 @@ pub fn warn_of_secrets(problem: &Problem, package: &mut ExportedPackage) {
             "the {role} is secret, so the kit can only compare an output with the sample's answer"
         ));
     }
-    if !rules.graders.files.is_empty() || !rules.included.folders.is_empty() {
+    if rules.joins_own_code() {
         package.warn_of_loss(
             "the grader is secret; put one that contestants may see in the problem's attachments/",
         );

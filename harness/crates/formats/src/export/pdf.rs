@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use judge_base::{Size, clean};
+use judge_languages::extension_of;
 use judge_model::CaseFile;
 
 use super::comments::without_comments;
-use super::description::language_of;
+use super::description::statement_language;
 use super::package::{ExportedPackage, PackageEntry, StatementToTypeset};
-use super::statement::extension;
 use super::{Export, markdown};
 
 /// The commands that Kattis gives a statement, in terms that pandoc knows.
@@ -55,16 +55,15 @@ impl Export<'_> {
             ));
             return Ok(());
         };
-        if let Some(ready) = all
-            .iter()
-            .find(|path| extension(path) == "pdf" && language_of(path) == language_of(first))
-        {
+        if let Some(ready) = all.iter().find(|path| {
+            extension_of(path) == "pdf" && statement_language(path) == statement_language(first)
+        }) {
             package.add(pdf, PackageEntry::Copy(ready.clone()));
             return Ok(());
         }
-        let source = without_comments(&self.read_markup(first)?, extension(first));
+        let source = without_comments(&self.read_markup(first)?, extension_of(first));
         let (markup, mut text);
-        if extension(first) == "md" {
+        if extension_of(first) == "md" {
             self.warn_of_markdown_losses(&source, package);
             let title: String =
                 self.title().chars().map(|c| format!("&#{};", u32::from(c))).collect();

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use judge_base::walk::{self, ListedFile};
 use judge_base::{Size, clean, text};
+use judge_languages::extension_of;
 use regex_lite::Regex;
 
 use super::comments::without_comments;
@@ -33,10 +34,6 @@ fn included_files(shown: &str, extension: &str) -> Vec<String> {
     INCLUSION.captures_iter(shown).map(|found| found[1].trim().to_owned()).collect()
 }
 
-pub fn extension(statement: &Path) -> &str {
-    statement.extension().and_then(|end| end.to_str()).unwrap_or_default()
-}
-
 impl Export<'_> {
     /// The files below a statement's folder that it names, directly or not. Anything else there may be a solution.
     pub(super) fn statement_parts(
@@ -48,7 +45,7 @@ impl Export<'_> {
         let files = walk::files(&folder, self.bounds(), |_| false)?.files;
         let mut parts = Vec::<(String, PathBuf)>::new();
         let is_part = |file: &&ListedFile| {
-            PART_EXTENSIONS.contains(&extension(&file.path))
+            PART_EXTENSIONS.contains(&extension_of(&file.path))
                 && !self
                     .description
                     .statements
@@ -56,8 +53,8 @@ impl Export<'_> {
                     .any(|own| own.file_name() == file.path.file_name())
         };
         let named_in = |path: &Path| -> Result<Vec<String>> {
-            let shown = without_comments(&self.read_markup(path)?, extension(path));
-            let mut names = included_files(&shown, extension(path));
+            let shown = without_comments(&self.read_markup(path)?, extension_of(path));
+            let mut names = included_files(&shown, extension_of(path));
             // A link, a tag of HTML or a macro of the author's own may name a file too.
             let is_named = |file: &&ListedFile| {
                 let stem = file.name.rsplit_once('.').map_or(&*file.name, |(stem, _)| stem);
@@ -83,7 +80,7 @@ impl Export<'_> {
             };
             if parts.iter().all(|(known, _)| *known != file.name) {
                 let path = file.usable()?;
-                if extension(path) == "tex" {
+                if extension_of(path) == "tex" {
                     wanted.extend(named_in(path)?);
                 }
                 parts.push((file.name.clone(), path.to_owned()));
@@ -99,12 +96,12 @@ impl Export<'_> {
         folder: &str,
         package: &mut ExportedPackage,
     ) -> Result<Vec<u8>> {
-        if extension(statement) == "pdf" {
+        if extension_of(statement) == "pdf" {
             return Ok(std::fs::read(statement)?);
         }
         for (name, path) in self.statement_parts(statement, package)? {
             let name = format!("{folder}{name}");
-            if extension(&path) == "tex" {
+            if extension_of(&path) == "tex" {
                 package.add_text(name, self.read_markup(&path)?);
             } else {
                 package.add(name, PackageEntry::Copy(path));
@@ -119,7 +116,7 @@ impl Export<'_> {
         for (name, value) in &constants.0 {
             text = text.replace(&format!("\\constant{{{name}}}"), value);
         }
-        Ok(if self.is_kit() { without_comments(&text, extension(path)) } else { text })
+        Ok(if self.is_kit() { without_comments(&text, extension_of(path)) } else { text })
     }
 
     /// Warns of what a Markdown statement loses when it is typeset.
@@ -144,10 +141,10 @@ impl Export<'_> {
     ) -> Result<Option<&Path>> {
         let all = &self.description.statements;
         let chosen =
-            extensions.iter().find_map(|end| all.iter().find(|path| extension(path) == *end));
+            extensions.iter().find_map(|end| all.iter().find(|path| extension_of(path) == *end));
         let Some(chosen) = chosen else { return Ok(None) };
         let text = self.take_statement(chosen, folder, package)?;
-        package.add_text(format!("{folder}statement.{}", extension(chosen)), text);
+        package.add_text(format!("{folder}statement.{}", extension_of(chosen)), text);
         if all.len() > 1 {
             package
                 .warn_of_loss(format!("of the statements, only {} is included", chosen.display()));

@@ -63,7 +63,7 @@ struct ListedSolution {
     function: bool,
 }
 
-struct ProgramFinder<'a> {
+struct PackagePrograms<'a> {
     files: PackageFiles<'a>,
     /// The text of `params.h`.
     params: String,
@@ -88,9 +88,9 @@ fn params_header(params: &toml::Table) -> Result<String> {
     params.iter().map(line).collect()
 }
 
-impl ProgramFinder<'_> {
+impl PackagePrograms<'_> {
     /// Gives the program the headers that it may include.
-    fn complete(&self, program: Program) -> Program {
+    fn with_headers(&self, program: Program) -> Program {
         Program {
             added_files: vec![(self.files.root().join("params.h"), self.params.clone())],
             header_dirs: program.header_dirs.iter().chain(&self.common).cloned().collect(),
@@ -99,7 +99,7 @@ impl ProgramFinder<'_> {
     }
 
     fn program(&self, path: &str) -> Result<Result<Program, String>> {
-        Ok(self.files.program(path)?.map(|program| self.complete(program)))
+        Ok(self.files.program(path)?.map(|program| self.with_headers(program)))
     }
 
     fn required(&self, path: &str) -> Result<Program> {
@@ -141,7 +141,7 @@ impl ListedSolution {
     }
 }
 
-fn read_cases(problem: &mut Problem, test: &ListedTest, finder: &ProgramFinder) -> Result<()> {
+fn read_cases(problem: &mut Problem, test: &ListedTest, programs: &PackagePrograms) -> Result<()> {
     let name = walk::plain_name(&test.name)?;
     let (stem, extension) =
         name.rsplit_once('.').with_context(|| format!("the test {name} has no extension"))?;
@@ -150,20 +150,20 @@ fn read_cases(problem: &mut Problem, test: &ListedTest, finder: &ProgramFinder) 
         "there are more than {MAX_CASES} cases"
     );
     let generator =
-        if extension == "in" { None } else { Some(finder.required(&format!("gen/{name}"))?) };
+        if extension == "in" { None } else { Some(programs.required(&format!("gen/{name}"))?) };
     for seed in 0..test.number {
         let name = format!("{stem}_{seed:02}");
         let input = match &generator {
             Some(generator) => {
                 CaseFile::Recipe(Recipe::new(generator.clone(), vec![seed.to_string()]).into())
             }
-            None => match finder.files.file(format!("gen/{name}.in"))? {
+            None => match programs.files.file(format!("gen/{name}.in"))? {
                 Some(path) => CaseFile::File(path),
                 None => CaseFile::Missing(format!("gen/{name}.in is not in the package")),
             },
         };
         let answer = olympiad::answer(
-            &finder.files,
+            &programs.files,
             &format!("out/{name}.out"),
             &input,
             problem.jury.solver.as_ref(),
@@ -179,16 +179,16 @@ fn read_cases(problem: &mut Problem, test: &ListedTest, finder: &ProgramFinder) 
 fn read_solution(
     problem: &mut Problem,
     solution: &ListedSolution,
-    finder: &ProgramFinder,
+    programs: &PackagePrograms,
 ) -> Result<()> {
-    match finder.program(&format!("sol/{}", solution.name))? {
+    match programs.program(&format!("sol/{}", solution.name))? {
         Ok(mut program) => {
             if solution.function {
-                let grader = finder.files.file("grader/grader.cpp")?;
+                let grader = programs.files.file("grader/grader.cpp")?;
                 program.companions.push(
                     grader.with_context(|| format!("{} needs grader/grader.cpp", solution.name))?,
                 );
-                program.header_dirs.push(finder.files.root().join("grader"));
+                program.header_dirs.push(programs.files.root().join("grader"));
             }
             problem.jury.submissions.push(JurySubmission::new(program, solution.expectation()?));
         }
@@ -209,28 +209,28 @@ fn read(problem: &mut Problem, info: InfoToml, files: PackageFiles) -> Result<()
                 .into(),
         );
     }
-    let finder = ProgramFinder { files, params: params_header(&info.params)?, common };
+    let programs = PackagePrograms { files, params: params_header(&info.params)?, common };
     problem.meta.title = info.title;
     problem.rules.limits.time =
         Time::from_seconds(info.timelimit).map_err(|why| anyhow!("timelimit: {why}"))?;
     problem.rules.limits.memory = MEMORY;
     problem.timing.margins.is_binding = false;
-    let program = finder.required(info.checker.as_deref().unwrap_or("checker.cpp"))?;
+    let program = programs.required(info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.rules.checker = Checker::Programs(vec![Tool { program, protocol: Protocol::Testlib }]);
-    let verifier = finder.program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
+    let verifier = programs.program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
     jury::add_validator(problem, verifier);
-    let correct = finder
+    let correct = programs
         .files
         .first_program("sol/correct", &["cpp"])?
         .context("there is no sol/correct.cpp to give the answers")?;
-    problem.jury.solver = Some(finder.complete(correct));
-    info.tests.iter().try_for_each(|test| read_cases(problem, test, &finder))?;
+    problem.jury.solver = Some(programs.with_headers(correct));
+    info.tests.iter().try_for_each(|test| read_cases(problem, test, &programs))?;
     let is_listed = |path: &Path| {
         path.with_extension("").ends_with("correct")
             || info.solutions.iter().any(|solution| path.ends_with(&solution.name))
     };
-    problem.left_out.extend(finder.files.unlisted_sources("sol", MARK, is_listed));
-    info.solutions.iter().try_for_each(|solution| read_solution(problem, solution, &finder))
+    problem.left_out.extend(programs.files.unlisted_sources("sol", MARK, is_listed));
+    info.solutions.iter().try_for_each(|solution| read_solution(problem, solution, &programs))
 }
 
 fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {

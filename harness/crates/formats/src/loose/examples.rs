@@ -17,8 +17,8 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
         }
         let mut files = walk::files(&folder, context.bounds(), |_| false)?.files;
         files.sort_by(|a, b| a.name.cmp(&b.name));
-        let lead = if top == "invalid_input" { ".in" } else { ".out" };
-        for name in files.iter().filter_map(|file| file.name.strip_suffix(lead)) {
+        let extension = if top == "invalid_input" { ".in" } else { ".out" };
+        for name in files.iter().filter_map(|file| file.name.strip_suffix(extension)) {
             let beside = |end: &str| -> Result<_> {
                 let file = files.iter().find(|file| file.name == format!("{name}.{end}"));
                 file.map(|file| Ok(CaseFile::File(file.usable()?.to_owned()))).transpose()

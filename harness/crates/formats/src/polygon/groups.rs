@@ -20,12 +20,14 @@ fn group(
     // A whole group's points may also stand on one of its tests.
     let max_score = if (is_whole && own > 0.0) || of_tests == 0.0 { own } else { of_tests };
     // In a whole group, the lowest percentage that any test earns is the group's.
-    let (rule, each) = match (is_whole, as_percent) {
-        (true, true) => (ScoringRule::Min, Some(max_score)),
-        (true, false) => (ScoringRule::AllOrNothing, None),
-        (false, _) => {
-            (ScoringRule::Sum, (of_tests == 0.0).then(|| max_score / members.len() as f64))
-        }
+    let (rule, each) = if is_whole && as_percent {
+        (ScoringRule::Min, Some(max_score))
+    } else if is_whole {
+        (ScoringRule::AllOrNothing, None)
+    } else if of_tests == 0.0 {
+        (ScoringRule::Sum, Some(max_score / members.len() as f64))
+    } else {
+        (ScoringRule::Sum, None)
     };
     for member in &mut members {
         if let Member::Case { points, .. } = member {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use judge_base::walk;
-use judge_model::{Case, CaseFile, CaseOptions, Problem, Recipe, Tool, ValidatorCall};
+use judge_model::{Case, CaseFile, CaseOptions, GROUP_FLAG, Problem, Recipe, Tool, ValidatorCall};
 use roxmltree::Node;
 
 use super::assets::program;
@@ -17,7 +17,7 @@ fn numbered(pattern: &str, number: usize) -> Result<String> {
     let parts = pattern.trim().split_once('%').and_then(|(start, rest)| {
         let (width, end) = rest.split_once('d')?;
         let width: usize = if width.is_empty() { 0 } else { width.parse().ok()? };
-        (width < 20).then(|| format!("{start}{number:0width$}{end}"))
+        if width < 20 { Some(format!("{start}{number:0width$}{end}")) } else { None }
     });
     parts.with_context(|| format!("{pattern:?} is not a pattern like tests/%02d"))
 }
@@ -89,7 +89,7 @@ pub fn read(problem: &mut Problem, top: Node, testset: Node, files: &PackageFile
                 "{answer} is not in the package, and no main solution can make it"
             )),
         };
-        let group = test.attribute("group").into_iter().flat_map(|group| ["--group", group]);
+        let group = test.attribute("group").into_iter().flat_map(|group| [GROUP_FLAG, group]);
         let args: Vec<_> =
             ["--testset", "tests"].into_iter().chain(group).map(String::from).collect();
         let options = CaseOptions {

@@ -66,7 +66,7 @@ pub fn mark_samples(subtasks: &[Subtask], cases: &mut [Case]) {
     }
 }
 
-pub fn cms_tool(program: Program) -> Tool {
+fn cms_tool(program: Program) -> Tool {
     Tool { program, protocol: Protocol::Cms }
 }
 

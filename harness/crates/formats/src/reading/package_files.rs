@@ -63,7 +63,7 @@ impl<'a> PackageFiles<'a> {
         let path = self.root().join(path);
         let is_there = walk::exists_within(&path, self.bounds())?;
         ensure!(!is_there || path.is_file(), "{} is not a plain file", self.label(&path));
-        Ok(is_there.then_some(path))
+        Ok(if is_there { Some(path) } else { None })
     }
 
     pub fn text(&self, path: impl AsRef<Path>) -> Result<Option<String>> {

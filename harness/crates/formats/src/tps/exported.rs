@@ -127,7 +127,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let stored =
         with_extension(&files.root().join("tests"), "in").into_iter().map(|path| stem(&path));
     let mut names: Vec<_> = stored.chain(members.values().flatten().cloned()).collect();
-    names.sort_by(|a, b| text::natural(a, b).then(a.cmp(b)));
+    names.sort_by(|a, b| text::natural(a, b));
     names.dedup();
     for name in names {
         let case = cases::case(problem, &name, cases::not_stored(&name), &files)?;

@@ -9,6 +9,8 @@ mod programs;
 mod scripts;
 mod solutions;
 mod subtasks;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;

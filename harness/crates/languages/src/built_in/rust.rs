@@ -8,6 +8,7 @@ use regex_lite::{Captures, Regex};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::paths::{Files, normalise};
 use crate::rules::{Expansion, Inliner, Linking, PortableCommands, Rules, with_script};
+use crate::toolchains::crate_main;
 
 pub const RUST: Rules = Rules {
     family: "rust",
@@ -77,21 +78,31 @@ fn expand_module(files: &Files, from: &Path, found: &Captures) -> Option<Expansi
 fn hand_over(source: &str, script: &str) -> String {
     let first = with_script(include_str!("../../drivers/hand_over.rs.in"), script);
     let main = Regex::new(r"(?m)^(pub )?fn main\s*\(").expect("the pattern is a constant");
-    format!("{}\n{first}", main.replace(source, "fn adapted_main("))
+    // An earlier version of `main` may lie in a comment before the real one.
+    format!("{}\n{first}", main.replace_all(source, "fn adapted_main("))
 }
 
 /// The source at which `rustc` alone can build the crate in `folder`, or nothing if it is no crate.
 /// An error says why it needs cargo.
 pub fn crate_root(folder: &Path) -> Result<Option<PathBuf>, String> {
+    let Some(main) = crate_main(folder) else { return Ok(None) };
     let manifest = folder.join("Cargo.toml");
-    if !manifest.is_file() {
-        return Ok(None);
-    }
     let text = clean::read_text(&manifest, Size::mib(1)).map_err(|error| format!("{error:#}"))?;
     let manifest: toml::Table = text.parse().map_err(|_| "its Cargo.toml is not valid TOML")?;
     let dependencies = manifest.get("dependencies").and_then(toml::Value::as_table);
     if dependencies.is_some_and(|all| !all.is_empty()) {
         return Err("it is a crate with dependencies".into());
     }
-    Ok(Some(folder.join("src/main.rs")))
+    Ok(Some(main))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn main_is_renamed_even_after_one_in_a_comment() {
+        let adapted = hand_over("/*\nfn main() {}\n*/\nfn main() { check() }", "");
+        assert!(adapted.contains("\nfn adapted_main() { check() }"), "{adapted}");
+    }
 }

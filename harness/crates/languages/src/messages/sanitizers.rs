@@ -3,8 +3,8 @@
 
 use regex_lite::Regex;
 
-/// How the address sanitizer's complaints about a lack of memory start. It enlarges each frame and
-/// each block, so they say nothing of the ordinary build.
+/// The first word of each report in which the address sanitizer runs out of memory. It enlarges
+/// each frame and each block, so such a report says nothing of the ordinary build.
 const OUT_OF_ROOM: [&str; 5] =
     ["stack-overflow", "requested", "allocator", "out", "allocation-size-too-big"];
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::definitions::{Kind, Name, Outline};
 use super::files::{MANY_FILES, ProgramFinder, Purpose, SourceFile};
+use crate::lexer::is_in_word;
 use crate::names::is_draft;
 use crate::paths::{Files, extension_of, module_name, stem_of, text_of};
 use crate::row::Language;
@@ -36,7 +37,7 @@ pub fn without_included(
     units
 }
 
-/// A file that has been read.
+/// A source or a header that could be a part of the program.
 struct Part<'a> {
     file: &'a SourceFile<'a>,
     code: String,
@@ -62,7 +63,7 @@ struct Linker<'a> {
 
 impl Linker<'_> {
     fn add(&mut self, part: &Part) {
-        for word in part.code.split(|c: char| !c.is_alphanumeric() && c != '_') {
+        for word in part.code.split(|c| !is_in_word(c)) {
             *self.words.entry(word.to_owned()).or_default() += 1;
         }
         let Outline { declared, exported, private } = &part.outline;
@@ -85,7 +86,7 @@ impl Linker<'_> {
     }
 
     /// The part's definitions that could bring it into a program in this language.
-    fn offers<'p>(&self, part: &'p Part) -> impl Iterator<Item = &'p Name> + use<'p> {
+    fn linkable_names<'p>(&self, part: &'p Part) -> impl Iterator<Item = &'p Name> + use<'p> {
         // In C, a type comes from a header and never from another unit.
         let has_headers = self.language.rules.includes_text;
         let only_types = self.language.rules.linking == Linking::Classes;
@@ -98,7 +99,7 @@ impl Linker<'_> {
 
     /// Whether the program declares and uses something that only the part defines.
     fn lacks_declared(&self, part: &Part) -> bool {
-        self.offers(part).any(|name| {
+        self.linkable_names(part).any(|name| {
             // A constructor or an operator is called without its name.
             let is_used = !name.owner.is_empty()
                 || name.name == "operator"
@@ -109,7 +110,7 @@ impl Linker<'_> {
 
     /// Whether the program names a function or a type that only the part defines.
     fn lacks_mentioned(&self, part: &Part) -> bool {
-        self.offers(part).filter(|name| name.kind != Kind::Variable).any(|name| {
+        self.linkable_names(part).filter(|name| name.kind != Kind::Variable).any(|name| {
             let is_reachable =
                 name.kind == Kind::Function || name.owner.is_empty() || self.mentions(&name.owner);
             // A prototype says more than a mention does, and `lacks_declared` has weighed it.
@@ -122,13 +123,14 @@ impl Linker<'_> {
 
     /// Whether the part is another version of something that the program has.
     fn clashes(&self, part: &Part) -> bool {
-        let mut offers = self.offers(part).filter(|name| name.kind != Kind::Variable);
+        let mut linkable_names =
+            self.linkable_names(part).filter(|name| name.kind != Kind::Variable);
         is_among(part.file.path, &self.file_names)
-            || offers.any(|name| self.exported.contains(name))
+            || linkable_names.any(|name| self.exported.contains(name))
     }
 
     /// Whether the part's name or place says that it belongs.
-    fn is_invited(&self, part: &Part) -> bool {
+    fn belongs_by_name(&self, part: &Part) -> bool {
         let path = part.file.path;
         let is_named = self.mentions(&stem_of(path));
         match self.language.rules.linking {
@@ -140,7 +142,7 @@ impl Linker<'_> {
             }
             // What the grader calls is not known here, so any function may be needed.
             Linking::Definitions if self.lacks_main && !is_draft(part.file.name) => {
-                is_named || self.offers(part).any(|name| name.kind == Kind::Function)
+                is_named || self.linkable_names(part).any(|name| name.kind == Kind::Function)
             }
             _ => is_named,
         }
@@ -149,22 +151,24 @@ impl Linker<'_> {
     /// The index of the next of the `waiting` sources to take, the surest first.
     fn next_unit(&self, waiting: &[Part]) -> Option<usize> {
         let may_help = |part: &Part| !part.has_main || self.language.rules.helpers_may_have_main;
-        let is_invited = |part: &Part| {
+        let belongs_by_name = |part: &Part| {
             // Go and Kotlin give many functions one name, so only the file's name can clash there.
             let clashes = match self.language.rules.linking {
                 Linking::Folder => is_among(part.file.path, &self.file_names),
                 _ => self.clashes(part),
             };
-            may_help(part) && !clashes && self.is_invited(part)
+            may_help(part) && !clashes && self.belongs_by_name(part)
         };
         let fills_gap = |part: &Part| {
             may_help(part) && (self.lacks_declared(part) || self.lacks_mentioned(part))
         };
         // A helper may have a main function behind an `#ifdef`, to test itself.
-        let is_last_hope =
+        let is_helper_with_main =
             |part: &Part| self.language.rules.includes_text && self.lacks_declared(part);
         let first = |test: &dyn Fn(&Part) -> bool| waiting.iter().position(test);
-        first(&is_invited).or_else(|| first(&fills_gap)).or_else(|| first(&is_last_hope))
+        first(&belongs_by_name)
+            .or_else(|| first(&fills_gap))
+            .or_else(|| first(&is_helper_with_main))
     }
 }
 
@@ -241,15 +245,15 @@ pub fn spare_units(
     has_extension: &dyn Fn(&str) -> bool,
 ) -> Vec<PathBuf> {
     let read = &|path: &Path| text_of(files, path).into_owned();
+    if !links_sources(language) {
+        return Vec::new();
+    }
     let is_spare = |path: &&PathBuf| {
         has_extension(extension_of(path))
             && !units.contains(path)
             && !is_draft(&path.to_string_lossy())
             && !language.has_main(&read(path))
     };
-    if !links_sources(language) {
-        return Vec::new();
-    }
     let spare: Vec<_> = files.keys().filter(is_spare).take(MANY_FILES).cloned().collect();
     if spare.is_empty() {
         return spare;
@@ -263,12 +267,12 @@ impl<'a> ProgramFinder<'a> {
     /// The files for the compiler's command line, `main` among them, in the order that they were given.
     pub fn units(&self, main: &'a SourceFile<'a>) -> Vec<&'a SourceFile<'a>> {
         let Some(language) = main.language.map(|id| &self.languages[id]) else { return vec![main] };
-        let claimants = |file: &SourceFile| languages_of(self.languages, file.path);
-        let is_kin = |file: &&SourceFile| {
-            file.root.is_some() && file.root == main.root && claimants(file) == claimants(main)
+        let languages = |file: &SourceFile| languages_of(self.languages, file.path);
+        let can_be_built_with_main = |file: &&SourceFile| {
+            file.root.is_some() && file.root == main.root && languages(file) == languages(main)
         };
         let others = self.files.iter().filter(|file| file.path != main.path);
-        let sources: Vec<_> = others.filter(is_kin).collect();
+        let sources: Vec<_> = others.filter(can_be_built_with_main).collect();
         let units = if self.purpose == Purpose::Packaged {
             let all = sources.iter().chain([&main]).map(|file| file.path.to_owned()).collect();
             without_included(language, all, main.path, self.read)

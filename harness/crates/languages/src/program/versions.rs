@@ -18,6 +18,8 @@ const NEW_WORDS: [&str; 9] = [
     "resubmit",
     "resubmission",
 ];
+/// A number after one of these is the version's.
+const NUMBERED_WORDS: [&str; 5] = ["v", "ver", "version", "attempt", "try"];
 /// `final` comes after any `v2`.
 const RANK_OF_NEW: i64 = 1000;
 /// Files whose times are nearer than this may have been copied or unpacked together, in any order.
@@ -72,20 +74,22 @@ fn split_version(mut name: &str, dashes_count: bool) -> (String, i64) {
     while let Some(word) = words.next() {
         let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
         let mut number = word[letters.len()..].parse::<u32>().ok();
-        if ["v", "ver", "version", "attempt", "try"].contains(&letters) && number.is_none() {
+        if NUMBERED_WORDS.contains(&letters) && number.is_none() {
             number = words.peek().and_then(|next| next.parse().ok());
             if number.is_some() {
                 words.next();
             }
         }
-        match (letters, number.map(i64::from)) {
-            ("v" | "ver" | "version" | "attempt" | "try", Some(number)) => rank += number,
-            (_, number) if NEW_WORDS.contains(&letters) => {
-                rank += RANK_OF_NEW + number.unwrap_or(0)
-            }
-            _ if OLD_WORDS.contains(&letters) => rank -= RANK_OF_NEW,
-            ("copy", _) => {}
-            _ => rest += &word,
+        if NUMBERED_WORDS.contains(&letters)
+            && let Some(number) = number
+        {
+            rank += i64::from(number);
+        } else if NEW_WORDS.contains(&letters) {
+            rank += RANK_OF_NEW + i64::from(number.unwrap_or(0));
+        } else if OLD_WORDS.contains(&letters) {
+            rank -= RANK_OF_NEW;
+        } else if letters != "copy" {
+            rest += &word;
         }
     }
     (rest, rank)

@@ -37,7 +37,7 @@ impl Partition {
         let (mut new_groups, mut group_of) = (HashMap::new(), Vec::new());
         for (graded, group) in results.iter().zip(&self.group_of) {
             let verdict = graded.cases[case].verdict;
-            let failure = verdict.is_failure().then_some(verdict);
+            let failure = if verdict.is_failure() { Some(verdict) } else { None };
             let next = new_groups.len();
             group_of.push(*new_groups.entry((group, failure)).or_insert(next));
         }

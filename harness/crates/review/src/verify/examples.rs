@@ -56,13 +56,15 @@ fn try_example(
         return skipped("in this kind of task, an output alone has no verdict");
     }
     let result = judge.runner.check_saved(prepared, &case, answer, output);
-    Ok(match (result.verdict, must_pass) {
-        (Verdict::Je, _) => Some((Level::Broken, format!("on {}, {}", case.name, result.message))),
-        (Verdict::Ac, false) => Some((Level::Error, format!("the checker accepts {}", case.name))),
-        (Verdict::Ac, true) | (_, false) => None,
-        (_, true) => {
-            Some((Level::Error, format!("the checker rejects {}: {}", case.name, result.message)))
-        }
+    let is_accepted = result.verdict == Verdict::Ac;
+    Ok(if result.verdict == Verdict::Je {
+        Some((Level::Broken, format!("on {}, {}", case.name, result.message)))
+    } else if is_accepted == must_pass {
+        None
+    } else if is_accepted {
+        Some((Level::Error, format!("the checker accepts {}", case.name)))
+    } else {
+        Some((Level::Error, format!("the checker rejects {}: {}", case.name, result.message)))
     })
 }
 

@@ -49,8 +49,8 @@ pub fn try_on_validators(
     // Many sound validators do not look for the end of the input, so this is only mentioned.
     let input = case.input.path().map(fs::read).transpose()?.unwrap_or_default();
     let is_lenient = accepts(&[&clean::bytes(&input), TEXT_JUNK.as_bytes()].concat())?;
-    let but = if is_lenient { ", but not junk after the end of a legal one" } else { "" };
-    findings.add(Level::Ok, "junk", format!("the validators reject junk inputs{but}"));
+    let caveat = if is_lenient { ", but not junk after the end of a legal one" } else { "" };
+    findings.add(Level::Ok, "junk", format!("the validators reject junk inputs{caveat}"));
     Ok(())
 }
 

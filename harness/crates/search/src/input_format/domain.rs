@@ -100,7 +100,8 @@ impl NumberDomain {
         // The floor stays on the same steps as the values.
         let floor = least - (least - floor) / step * step;
         let has_zero = values.contains(&0);
-        let only = (is_exhaustive && !(is_count && floor < least)).then_some(values);
+        let is_lowered_count = is_count && floor < least;
+        let only = if is_exhaustive && !is_lowered_count { Some(values) } else { None };
         Some(Self { range: floor..=most, decimals, step, has_zero, only })
     }
 

@@ -48,7 +48,8 @@ pub fn plain_line(mut rows: Vec<LayoutReader>, scope: &mut ColumnScope) -> Optio
     let mut parts = Vec::new();
     loop {
         let widths: Vec<_> = rows.iter().map(|row| row.rest_of_line().len()).collect();
-        let fixed_width = all_equal(widths.iter()).then_some(*widths.first()?);
+        let first_width = *widths.first()?;
+        let fixed_width = if all_equal(widths.iter()) { Some(first_width) } else { None };
         if fixed_width == Some(0) {
             parts.push(LayoutPart::LineEnd);
             return Some(parts);

@@ -101,7 +101,7 @@ impl InputFormat {
             );
             removal.move_indices(Self::scope_of(input, dimension, count), policy)?;
         }
-        let lowered = dimension.count.is_some().then_some(dimension.id);
+        let lowered = if dimension.count.is_some() { Some(dimension.id) } else { None };
         Some(self.repair(self.without_items(removal.changed, &removal.items, lowered)?))
     }
 
@@ -241,7 +241,7 @@ impl ItemRemoval<'_> {
         let (format, input, size) = (self.format, self.input, self.dimension.size);
         let indices = format.index_columns(self.dimension.id);
         if indices.is_empty() {
-            return (policy == IndexPolicy::Renumber).then_some(());
+            return if policy == IndexPolicy::Renumber { Some(()) } else { None };
         }
         if policy == IndexPolicy::Keep {
             return Some(());

@@ -151,7 +151,7 @@ impl Shrinker<'_> {
         } else {
             None
         };
-        let learned_from = learned.is_some().then_some(known.len());
+        let learned_from = if learned.is_some() { Some(known.len()) } else { None };
         let input = match learned {
             Some(input) if !self.has_validator => input,
             _ => self.shrink_by_guessing(learned.as_deref().unwrap_or(start))?,

@@ -115,7 +115,7 @@ impl CaseSearch<'_> {
         Ok(())
     }
 
-    /// Each case need go on failing only the suspects that no earlier case fails.
+    /// A shrunk case must still fail those of its suspects that no earlier case fails.
     fn shrink_chosen(&mut self, chosen: &mut [NewCase], budget: TimeBudget) -> Result<()> {
         let (count, mut covered) = (chosen.len(), BTreeSet::new());
         for (done, case) in chosen.iter_mut().enumerate() {

@@ -124,7 +124,7 @@ fn strengthen_on_workers(
         );
     };
     status("building".into());
-    let reference = problem.rules.task.checks_output().then_some(&accepted.program);
+    let reference = if problem.rules.task.checks_output() { Some(&accepted.program) } else { None };
     let mut options = problem.tests.cases.last().and_then(|case| case.options.as_deref()).cloned();
     // The validators are asked what the whole problem allows, and not what the last case's subtask does.
     if problem.tests.scoring.is_some()

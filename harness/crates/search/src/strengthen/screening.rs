@@ -76,7 +76,7 @@ impl ExistingCases<'_> {
                 self.cases[index],
                 RunOptions::default(),
             );
-            (result.verdict == Verdict::Ac).then_some(result.cpu_ms)
+            if result.verdict == Verdict::Ac { Some(result.cpu_ms) } else { None }
         })
     }
 
@@ -173,6 +173,12 @@ impl ExistingCases<'_> {
     }
 }
 
+/// The names of the languages that have rules for mutation.
+fn mutated_languages(judge: &Judge) -> String {
+    let rows = judge.settings.languages.iter().filter(|(_, row)| row.rules.mutation.is_some());
+    Vec::from_iter(rows.map(|(id, row)| row.name.as_deref().unwrap_or(id))).join(", ")
+}
+
 pub fn screen(
     judge: &Judge,
     prepared: &PreparedProblem,
@@ -206,9 +212,7 @@ pub fn screen(
                     "{label} cannot be run:\n{}",
                     text::visible(message)
                 );
-                let reason = message.lines().find(|line| line.to_lowercase().contains("error"));
-                let reason = reason.or(message.lines().next()).unwrap_or_default();
-                screening.skipped.push(format!("{label}: {}", reason.trim()));
+                screening.skipped.push(format!("{label}: {}", text::first_error_line(message)));
             }
             Ok(runnable) if expectation.is_slow() => screening.slow.push((label, runnable)),
             Ok(runnable) if *is_named || !expectation.is_accepted() => {
@@ -222,8 +226,9 @@ pub fn screen(
                 });
                 let Some(solution) = MutatedSolution::read(judge, &submission.program, &original)
                 else {
+                    let languages = mutated_languages(judge);
                     screening.skipped.push(format!(
-                        "the mutants of {label}: only C, C++, Rust, Java and Python are mutated"
+                        "the mutants of {label}: only sources in {languages} are mutated"
                     ));
                     continue;
                 };

@@ -117,14 +117,16 @@ impl<'a> CaseSearch<'a> {
         let Some(InputSpace { format, is_learned, .. }) = self.space else { return Ok(None) };
         if self.oracle.validators.is_empty() {
             let repaired = format.repair(input);
-            return Ok((*is_learned && format.admits(&repaired)).then(|| repaired.to_bytes()));
+            let is_legal = *is_learned && format.admits(&repaired);
+            return Ok(if is_legal { Some(repaired.to_bytes()) } else { None });
         }
         let text = input.to_bytes();
         if self.tried.contains(&blake3::hash(&text)) || self.oracle.is_legal(&text)? {
             return Ok(Some(text));
         }
         let repaired = format.repair(input).to_bytes();
-        Ok((repaired != text && self.oracle.is_legal(&repaired)?).then_some(repaired))
+        let is_legal = repaired != text && self.oracle.is_legal(&repaired)?;
+        Ok(if is_legal { Some(repaired) } else { None })
     }
 
     /// The suspect's result on a new case, if it fails there.
@@ -143,7 +145,7 @@ impl<'a> CaseSearch<'a> {
         } else {
             run_with(RunOptions::default())?
         };
-        Ok((result.verdict != Verdict::Ac).then_some(result))
+        Ok(if result.verdict == Verdict::Ac { None } else { Some(result) })
     }
 
     /// Has the reference answer a legal input.
@@ -361,7 +363,7 @@ impl<'a> CaseSearch<'a> {
         let deadline = budget.share(0.2);
         for batch in generated.chunks(BATCH) {
             let make = |search: &Self, input: &Vec<u8>| {
-                Ok(search.oracle.is_legal(input)?.then(|| input.clone()))
+                Ok(if search.oracle.is_legal(input)? { Some(input.clone()) } else { None })
             };
             self.try_batch(batch, make, AllowedCost::Any, deadline)?;
         }

@@ -23,7 +23,7 @@ fn read_line(
         return plan.add_generated(generator, args);
     }
     match directive {
-        "ST" => _ = plan.open_subtask(rest)?,
+        "ST" => plan.open_subtask(rest)?,
         "STNAME" => plan.name_subtask(rest)?,
         "STDEP" => plan.current()?.dependencies.extend(rest.split_whitespace().map(String::from)),
         "COPY" => plan.add_copy(files, rest)?,

@@ -31,7 +31,7 @@ pub struct PlannedSubtask {
 }
 
 impl CasePlan {
-    pub fn open_subtask(&mut self, points: &str) -> Result<&mut PlannedSubtask> {
+    pub fn open_subtask(&mut self, points: &str) -> Result<()> {
         let number = points.parse().ok().filter(|points| (0.0..=1e9).contains(points));
         let points = number.with_context(|| format!("{points:?} is not a subtask's score"))?;
         ensure!(self.subtasks.len() < 1000, "there are more than 1000 subtasks");
@@ -40,7 +40,7 @@ impl CasePlan {
             "cases come before the first subtask"
         );
         self.subtasks.push(PlannedSubtask { points, ..PlannedSubtask::default() });
-        self.current()
+        Ok(())
     }
 
     pub fn current(&mut self) -> Result<&mut PlannedSubtask> {
@@ -111,7 +111,11 @@ impl CasePlan {
 pub fn with_constraints(mut program: Program, files: &PackageFiles) -> Result<Program> {
     for name in ["limiti.yaml", "constraints.yaml"] {
         let beside = program.path().map(|path| path.with_file_name(name));
-        program.added_files.extend(beside.zip(files.text(format!("gen/{name}"))?));
+        if let Some(text) = files.text(format!("gen/{name}"))?
+            && let Some(beside) = beside
+        {
+            program.added_files.push((beside, text));
+        }
     }
     Ok(program)
 }

@@ -6,7 +6,9 @@ use judge_base::walk;
 use crate::reading::package_files::PackageFiles;
 use crate::reading::yaml::{YamlFile, YamlValue};
 
-pub const MARKS: [&str; 2] = ["task.yaml.orig", "task.yaml"];
+const ORIGINAL: &str = "task.yaml.orig";
+const PLAIN: &str = "task.yaml";
+pub const MARKS: [&str; 2] = [ORIGINAL, PLAIN];
 
 pub struct TaskYaml {
     pub file: YamlFile,
@@ -17,8 +19,8 @@ pub struct TaskYaml {
 
 impl TaskYaml {
     pub fn read(files: &PackageFiles) -> Result<Self> {
-        let is_original = files.file(MARKS[0])?.is_some();
-        let name = MARKS[usize::from(!is_original)];
+        let is_original = files.file(ORIGINAL)?.is_some();
+        let name = if is_original { ORIGINAL } else { PLAIN };
         let file = YamlFile::read(files.root().join(name), files.bounds())?;
         Ok(Self { file, label: files.label(name), is_original })
     }
@@ -41,7 +43,8 @@ impl TaskYaml {
     pub fn stream_file(&self, key: &str, usual: &str) -> Result<Option<String>> {
         let name = match self.file.top().entries().find(|(known, _)| *known == key) {
             Some((_, value)) => value.text()?.filter(|name| !name.is_empty()),
-            None => (!self.is_original).then(|| usual.to_owned()),
+            None if self.is_original => None,
+            None => Some(usual.to_owned()),
         };
         name.map(|name| walk::plain_name(&name))
             .transpose()

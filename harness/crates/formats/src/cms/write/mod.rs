@@ -12,7 +12,7 @@ use serde_saphyr::FlowSeq;
 
 use self::writer::{CmsWriter, TaskYaml};
 use crate::export::Export;
-use crate::export::description::language_of;
+use crate::export::description::statement_language;
 use crate::export::groups::{FlatGroup, by_lowest_score};
 use crate::export::package::{ExportedPackage, PackageEntry};
 use crate::export::values::{Number, portable_name};
@@ -128,7 +128,7 @@ pub fn write(export: &Export, package: &mut ExportedPackage) -> Result<()> {
             .description
             .statements
             .first()
-            .map_or("en", |path| language_of(path))
+            .map_or("en", |path| statement_language(path))
             .replace('-', "_"),
         token_mode: "disabled",
         ..TaskYaml::default()

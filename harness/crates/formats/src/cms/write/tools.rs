@@ -85,7 +85,8 @@ impl CmsWriter<'_> {
             format!("{} -v share=$share {}", self.report_command(protocol), shell_word(REPORT));
         script += &format!("{run}\nprintf '%s\\n' \"$said\" | LC_ALL=C {report}\n");
         let is_native = protocol == Protocol::Cms && args.is_empty() && self.is_partial;
-        self.add_tool("checker", &bundle, (!is_native).then_some(script), package)
+        let script = if is_native { None } else { Some(script) };
+        self.add_tool("checker", &bundle, script, package)
     }
 
     /// An interactor becomes the manager of one process, which uses its standard streams.

@@ -81,7 +81,8 @@ fn group(
     if !groups.is_empty() {
         let max_score = bound.unwrap_or(rule.combine(groups.iter().map(Member::worth)));
         return Ok(Some(Group::new(name, groups, rule, max_score)));
-    } else if own_cases.is_empty() || !folders.has_settings(name) {
+    }
+    if own_cases.is_empty() || !folders.has_settings(name) {
         return Ok(None);
     }
     let accept_score = folders.own(name, "accept_score").within(0.0, MAX_SCORE)?;

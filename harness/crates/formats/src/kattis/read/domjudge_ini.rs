@@ -31,7 +31,7 @@ impl DomjudgeSettings {
             let mut pairs = ini.lines().filter_map(|line| line.split_once('='));
             let (_, value) = pairs.find(|(key, _)| key.trim() == wanted)?;
             let value = value.split(';').next()?.trim().trim_matches(['\'', '"']);
-            (!value.is_empty()).then(|| value.to_owned())
+            if value.is_empty() { None } else { Some(value.to_owned()) }
         };
         let stated = match setting("timelimit") {
             Some(value) => Some((INI, value)),

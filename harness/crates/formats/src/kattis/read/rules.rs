@@ -101,7 +101,8 @@ fn requirement(rule: YamlValue, mut base: Requirement) -> Result<Requirement> {
         let names = rule.get(key).words()?;
         if names.iter().any(|name| verdicts_called(name).is_none()) {
             return Err(rule.get(key).error("a list of AC, WA, TLE and RTE"));
-        } else if rule.get(key).is_set() {
+        }
+        if rule.get(key).is_set() {
             *list = verdicts(&names.join(" "));
         }
     }
@@ -125,7 +126,8 @@ impl SubmissionRules {
         for (glob, rule) in file.top().entries() {
             if PathGlob::new(glob).matched(name).is_none() {
                 continue;
-            } else if glob != folder || standard.is_none() {
+            }
+            if glob != folder || standard.is_none() {
                 rules.add(rule, requirement(rule, Requirement::default())?)?;
             }
             for (key, rule) in rule.entries().filter(|(key, _)| !RULE_KEYS.contains(key)) {

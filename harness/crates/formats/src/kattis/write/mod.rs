@@ -9,11 +9,12 @@ mod writer;
 
 use anyhow::{Result, bail, ensure};
 use judge_base::encoding;
+use judge_languages::extension_of;
 use judge_model::{JurySubmission, Task};
 
 use self::writer::KattisWriter;
-use crate::export::description::language_of;
-use crate::export::{Export, ExportedPackage, markdown, statement};
+use crate::export::description::statement_language;
+use crate::export::{Export, ExportedPackage, markdown};
 
 impl KattisWriter<'_> {
     /// Adds one statement for each language, and gives those languages.
@@ -22,9 +23,9 @@ impl KattisWriter<'_> {
         let folder = if self.is_legacy { "problem_statement/" } else { "statement/" };
         let heading = format!("\\problemname{{{}}}\n\n", markdown::latex_text(export.title()));
         let mut paths: Vec<_> = export.description.statements.iter().collect();
-        paths.sort_by_key(|path| statement::extension(path) == "pdf");
+        paths.sort_by_key(|path| extension_of(path) == "pdf");
         for path in paths {
-            let (language, mut end) = (language_of(path), statement::extension(path));
+            let (language, mut end) = (statement_language(path), extension_of(path));
             if languages.iter().any(|known| known == language) {
                 // A PDF beside its source was made from that.
                 if end != "pdf" {
@@ -42,7 +43,7 @@ impl KattisWriter<'_> {
                 export.warn_of_markdown_losses(&source, package);
                 for image in markdown::images(&source) {
                     if !["png", "jpg", "jpeg", "pdf"]
-                        .contains(&statement::extension(image.to_lowercase().as_ref()))
+                        .contains(&extension_of(image.to_lowercase().as_ref()))
                     {
                         package.warn_of_loss(format!("LaTeX cannot show the statement's image {image}; use a PNG, JPEG or PDF"));
                     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 
 use anyhow::Result;
-use judge_base::Size;
+use judge_base::{Size, Time};
 use serde::Serialize;
 use serde_saphyr::FlowSeq;
 
@@ -78,6 +78,11 @@ struct TimeMultipliers {
     time_limit_to_tle: f64,
 }
 
+/// Rounds up, so that a tool never gets less time than it had.
+fn whole_seconds(time: Time) -> u64 {
+    time.0.as_secs_f64().ceil() as u64
+}
+
 impl KattisWriter<'_> {
     /// An identifier that stays the same when the problem is exported again, by any build of the judge.
     /// A `Digest` would not, as it is salted with the build.
@@ -120,11 +125,11 @@ impl KattisWriter<'_> {
             memory: self.export.memory_mib(package),
             output: mebibytes(self.export.output_limit()),
             code: rules.build.code_size.map(Size::in_kib),
-            compilation_time: rules.build.compiler.time.map(|time| time.0.as_secs()),
+            compilation_time: rules.build.compiler.time.map(whole_seconds),
             compilation_memory: rules.build.compiler.memory.map(mebibytes),
-            validation_time: rules.tool_limits.time.map(|time| time.0.as_secs()),
+            validation_time: rules.tool_limits.time.map(whole_seconds),
             validation_memory: rules.tool_limits.memory.map(mebibytes),
-            validation_passes: (rules.passes > 1).then_some(rules.passes),
+            validation_passes: if rules.passes > 1 { Some(rules.passes) } else { None },
         }
     }
 

@@ -68,8 +68,10 @@ fn in_format(verdict: Verdict) -> Option<(&'static str, &'static str)> {
 }
 
 fn codes(verdicts: &[Verdict]) -> Option<VerdictCodes> {
-    let codes = verdicts.iter().filter_map(|&verdict| Some(in_format(verdict)?.1));
-    (!verdicts.is_empty()).then(|| FlowSeq(codes.collect()))
+    if verdicts.is_empty() {
+        return None;
+    }
+    Some(FlowSeq(verdicts.iter().filter_map(|&verdict| Some(in_format(verdict)?.1)).collect()))
 }
 
 /// The folder in 2025-09, where `submissions.yaml` says the rest.
@@ -92,12 +94,12 @@ impl KattisWriter<'_> {
         {
             return Some("partially_accepted");
         }
-        let hidden = self
+        let mut hidden = self
             .groups
             .iter()
             .flat_map(|group| &group.cases)
             .map(|&index| graded.cases[index].verdict);
-        in_format(hidden.into_iter().find(|verdict| verdict.is_failure()).unwrap_or(graded.verdict))
+        in_format(hidden.find(|verdict| verdict.is_failure()).unwrap_or(graded.verdict))
             .map(|(folder, _)| folder)
     }
 
@@ -106,7 +108,7 @@ impl KattisWriter<'_> {
         let folder = stated_folder(expectation)?;
         let is_plain_failure =
             self.groups.is_empty() && FAILURES.iter().any(|(known, _)| *known == folder);
-        (is_plain_failure || expectation.is_accepted()).then_some(folder)
+        if is_plain_failure || expectation.is_accepted() { Some(folder) } else { None }
     }
 
     /// The submissions whose folder in the legacy format depends on their results.

@@ -13,8 +13,14 @@ fn longest_rise(numbers: &[i64], gap: i64) -> usize {
 
 fn greedy_schedule(mut intervals: Vec<[i64; 2]>, by_end: usize) -> usize {
     intervals.sort_by_key(|interval| interval[by_end]);
-    let mut free = 0;
-    intervals.iter().filter(|[start, end]| *start > free && (free = *end, true).1).count()
+    let (mut busy_until, mut taken) = (0, 0);
+    for [start, end] in intervals {
+        if start > busy_until {
+            busy_until = end;
+            taken += 1;
+        }
+    }
+    taken
 }
 
 pub const FORMATS: &[ClassicFormat] = &[
@@ -296,10 +302,11 @@ pub const FORMATS: &[ClassicFormat] = &[
         judge: |input| {
             let [n] = input.fields([2..=200])?;
             let (word, mut depth) = (input.word(n..=n, "()")?, 0);
-            let depths: Vec<i64> = word
-                .chars()
-                .map(|one| (depth += if one == '(' { 1 } else { -1 }, depth).1)
-                .collect();
+            let mut depths = Vec::<i64>::new();
+            for bracket in word.chars() {
+                depth += if bracket == '(' { 1 } else { -1 };
+                depths.push(depth);
+            }
             require(depths.last() == Some(&0) && depths.iter().all(|&depth| depth >= 0))?;
             Some(depths.into_iter().max() != word.split(')').map(|run| run.len() as i64).max())
         },

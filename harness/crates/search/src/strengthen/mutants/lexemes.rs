@@ -7,7 +7,7 @@ use judge_languages::{Directives, MutationRules, Syntax, Token, TokenKind};
 
 /// How one language is read and mutated.
 #[derive(Clone)]
-pub struct Dialect {
+pub struct MutatedLanguage {
     pub syntax: Syntax,
     pub rules: &'static MutationRules,
 }
@@ -30,11 +30,11 @@ pub struct Lexeme<'a> {
 }
 
 /// The tokens that may be mutated, each with whether it is part of a `#define`.
-fn mutable_tokens<'a>(source: &'a str, dialect: &Dialect) -> Vec<(Token<'a>, bool)> {
-    let (mut tokens, mut kept) = (dialect.syntax.code(source).peekable(), Vec::new());
+fn mutable_tokens<'a>(source: &'a str, language: &MutatedLanguage) -> Vec<(Token<'a>, bool)> {
+    let (mut tokens, mut kept) = (language.syntax.code(source).peekable(), Vec::new());
     while let Some(token) = tokens.next() {
         let rest = &source[token.start..];
-        match (token.text, dialect.rules.directives) {
+        match (token.text, language.rules.directives) {
             ("#", Directives::Preprocessor) => {
                 let (mut directive, mut line) = (vec![token], token.line);
                 while let Some(next) = tokens.next_if(|next| next.line == line) {
@@ -90,7 +90,7 @@ fn end_of_type(lexemes: &[Lexeme], start: usize) -> Option<usize> {
     None
 }
 
-pub fn lex<'a>(source: &'a str, dialect: &Dialect) -> Vec<Lexeme<'a>> {
+pub fn lex<'a>(source: &'a str, language: &MutatedLanguage) -> Vec<Lexeme<'a>> {
     let lexeme = |(token, is_macro): (Token<'a>, bool)| Lexeme {
         kind: token.kind,
         text: token.text,
@@ -101,9 +101,9 @@ pub fn lex<'a>(source: &'a str, dialect: &Dialect) -> Vec<Lexeme<'a>> {
         opener: None,
         partner: None,
     };
-    let mut lexemes: Vec<_> = mutable_tokens(source, dialect).into_iter().map(lexeme).collect();
+    let mut lexemes: Vec<_> = mutable_tokens(source, language).into_iter().map(lexeme).collect();
     pair_brackets(&mut lexemes);
-    if dialect.rules.statements_are_lines {
+    if language.rules.statements_are_lines {
         return lexemes;
     }
     for at in 1..lexemes.len() {

@@ -20,9 +20,10 @@ use anyhow::Result;
 use judge_base::{Size, TempDir, clean, text};
 use judge_engine::{Build, BuildFailure, BuildProfile, BuildRequest, Judge, Runnable};
 use judge_languages::messages::lines_with_errors;
+use judge_languages::toolchains::crate_main;
 use judge_model::{Problem, Program, Role, Source};
 
-use self::lexemes::{Dialect, lex};
+use self::lexemes::{MutatedLanguage, lex};
 use self::operators::mutations;
 use self::schema::SchemaSource;
 
@@ -39,7 +40,7 @@ pub struct MutatedSolution {
     /// The one of those that is changed.
     mutated: PathBuf,
     source: String,
-    dialect: Dialect,
+    language: MutatedLanguage,
     mutations: Vec<operators::Mutation>,
     /// The build that holds many mutants, and which of them it holds.
     schema: Option<(Arc<Runnable>, Vec<bool>)>,
@@ -48,25 +49,24 @@ pub struct MutatedSolution {
 impl MutatedSolution {
     /// Gives nothing if the program's language, or its form, cannot be mutated.
     pub fn read(judge: &Judge, program: &Program, built: &Runnable) -> Option<Self> {
-        let language = judge.settings.languages.get(built.language.as_deref()?)?;
-        let dialect =
-            Dialect { rules: language.rules.mutation?, syntax: language.syntax().clone() };
+        let row = judge.settings.languages.get(built.language.as_deref()?)?;
+        let language = MutatedLanguage { rules: row.rules.mutation?, syntax: row.syntax().clone() };
         let (mut program, mut path) = (program.clone(), program.path()?.canonicalize().ok()?);
         // A crate is mutated as its main file, which rustc builds far sooner than cargo would.
-        if path.join("Cargo.toml").is_file() {
-            program.reach.push(path.clone());
-            path.push("src/main.rs");
+        if let Some(main) = crate_main(&path) {
+            program.reach.push(path);
+            path = main;
         }
         program.source = Source::Path(path.clone());
         let files = judge.builder.files_of(&program);
 
         let own = files
             .iter()
-            .filter(|file| **file == path || (file.starts_with(&path) && language.is_source(file)));
+            .filter(|file| **file == path || (file.starts_with(&path) && row.is_source(file)));
         let mutated = own.max_by_key(|file| file.metadata().map_or(0, |data| data.len()))?.clone();
         let source = clean::read_text(&mutated, Size::mib(1)).ok()?;
-        let mutations = mutations(&lex(&source, &dialect), dialect.rules);
-        Some(Self { program, files, mutated, source, dialect, mutations, schema: None })
+        let mutations = mutations(&lex(&source, &language), language.rules);
+        Some(Self { program, files, mutated, source, language, mutations, schema: None })
     }
 
     pub fn count(&self) -> usize {
@@ -116,12 +116,12 @@ impl MutatedSolution {
         problem: &Problem,
         deadline: Instant,
     ) -> Result<()> {
-        let lexemes = lex(&self.source, &self.dialect);
-        let Some(schema) = &self.dialect.rules.schema else { return Ok(()) };
+        let lexemes = lex(&self.source, &self.language);
+        let Some(schema) = &self.language.rules.schema else { return Ok(()) };
         let source = SchemaSource {
             source: &self.source,
             lexemes: &lexemes,
-            dialect: &self.dialect,
+            language: &self.language,
             schema,
         };
         let sites = self
@@ -155,7 +155,7 @@ impl MutatedSolution {
             };
             held.retain(|(_, _, site)| !is_refused(site));
             if held.len() == before {
-                // Such an error comes of a missing statement, as when a variable may be left unset.
+                // An error on no mutated line comes of a dropped statement, which may leave a variable unset.
                 held.retain(|(_, mutation, _)| !mutation.is_statement);
             }
             if held.len() == before {
@@ -177,7 +177,7 @@ impl MutatedSolution {
     /// statement leaves a variable unset, a C compiler is free to run the statement all the same,
     /// and the schema still holds it. The other languages' compilers refuse such a program.
     pub fn may_pass_falsely(&self, index: usize) -> bool {
-        self.dialect.rules.allows_unset_variables && self.mutations[index].is_statement
+        self.language.rules.allows_unset_variables && self.mutations[index].is_statement
     }
 
     /// Gives nothing if the mutant does not compile.
@@ -187,7 +187,7 @@ impl MutatedSolution {
         problem: &Problem,
         index: usize,
     ) -> Result<Option<Arc<Runnable>>> {
-        let lexemes = lex(&self.source, &self.dialect);
+        let lexemes = lex(&self.source, &self.language);
         let text = self.mutations[index].apply(&self.source, &lexemes, 0..self.source.len());
         Ok(self.build_text(judge, problem, &text)?.ok())
     }
@@ -195,7 +195,7 @@ impl MutatedSolution {
     /// A mutant as a one-line diff.
     pub fn describe(&self, index: usize) -> String {
         let mutation = &self.mutations[index];
-        let (line, before, after) = mutation.diff(&self.source, &lex(&self.source, &self.dialect));
+        let (line, before, after) = mutation.diff(&self.source, &lex(&self.source, &self.language));
         // A long line is shown from a little before its first change.
         let same = before.chars().zip(after.chars()).take_while(|(a, b)| a == b).count();
         let skipped = if before.len().max(after.len()) > DIFF_WIDTH {

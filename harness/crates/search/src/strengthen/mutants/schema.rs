@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use judge_languages::{ArraySizes, Schema, SchemaStart, TokenKind};
 
-use super::lexemes::{Dialect, Lexeme, lex};
+use super::lexemes::{Lexeme, MutatedLanguage, lex};
 use super::operators::{Mutation, ends_condition, is_assignment};
 
 /// This variable holds a mutant's index plus 1. If it is unset, the program is the original.
@@ -27,7 +27,7 @@ const CONSTANT_CONTEXTS: [&str; 5] = ["const", "constexpr", "static", "case", "e
 pub struct SchemaSource<'a> {
     pub source: &'a str,
     pub lexemes: &'a [Lexeme<'a>],
-    pub dialect: &'a Dialect,
+    pub language: &'a MutatedLanguage,
     pub schema: &'a Schema,
 }
 
@@ -41,7 +41,7 @@ impl SchemaSource<'_> {
         let is_own = match lexeme.text {
             // The bars of a closure have no space on their inner side.
             "|" => self.schema.has_closure_bars && !is_spaced(),
-            ")" => self.dialect.rules.brackets_conditions && ends_condition(self.lexemes, at),
+            ")" => self.language.rules.brackets_conditions && ends_condition(self.lexemes, at),
             text => self.schema.separators.contains(&text),
         };
         !lexeme.is_in_type && (is_own || is_assignment(lexeme) || SEPARATORS.contains(&lexeme.text))
@@ -63,7 +63,7 @@ impl SchemaSource<'_> {
     pub fn site(&self, mutation: &Mutation) -> Option<Range<usize>> {
         let [(range, text)] = &mutation.edits[..] else { return None };
         let first = &self.lexemes[range.start];
-        let is_type = self.dialect.rules.narrowings.iter().any(|(_, narrow)| narrow == text);
+        let is_type = self.language.rules.narrowings.iter().any(|(_, narrow)| narrow == text);
         if first.is_macro || first.is_in_type || is_type || first.text == "..=" {
             return None;
         }
@@ -114,7 +114,7 @@ impl SchemaSource<'_> {
     fn one_line(&self, mutation: &Mutation, site: &Range<usize>) -> String {
         let text = mutation.apply(self.source, self.lexemes, self.bytes_of(site));
         let (mut line, mut end) = (String::new(), 0);
-        for lexeme in lex(&text, self.dialect) {
+        for lexeme in lex(&text, self.language) {
             line.extend([if lexeme.bytes.start > end { " " } else { "" }, lexeme.text]);
             end = lexeme.bytes.end;
         }

@@ -4,15 +4,15 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn dialect(id: &str) -> Dialect {
-    let language = &built_in_languages()[id];
-    Dialect { syntax: language.syntax().clone(), rules: language.rules.mutation.unwrap() }
+fn language(id: &str) -> MutatedLanguage {
+    let row = &built_in_languages()[id];
+    MutatedLanguage { syntax: row.syntax().clone(), rules: row.rules.mutation.unwrap() }
 }
 
 fn mutants(source: &str, id: &str) -> Vec<String> {
-    let dialect = dialect(id);
-    let lexemes = lex(source, &dialect);
-    mutations(&lexemes, dialect.rules)
+    let language = language(id);
+    let lexemes = lex(source, &language);
+    mutations(&lexemes, language.rules)
         .iter()
         .map(|one| one.apply(source, &lexemes, 0..source.len()))
         .collect()
@@ -62,15 +62,15 @@ proptest! {
         source in r#"(fn main|[(){}\[\];<>=+'"\\#é. \n]|1e|10|a|long|MAX|::|float|range|inf|\.\.){0,30}"#,
         id in prop::sample::select(vec!["c", "java", "rust", "python"]),
     ) {
-        let dialect = &dialect(id);
-        let lexemes = lex(&source, dialect);
-        let all = mutations(&lexemes, dialect.rules);
+        let language = &language(id);
+        let lexemes = lex(&source, language);
+        let all = mutations(&lexemes, language.rules);
         for mutation in &all {
             prop_assert_ne!(&mutation.apply(&source, &lexemes, 0..source.len()), &source);
             mutation.diff(&source, &lexemes);
         }
-        let Some(schema) = &dialect.rules.schema else { return Ok(()) };
-        let schema = SchemaSource { source: &source, lexemes: &lexemes, dialect, schema };
+        let Some(schema) = &language.rules.schema else { return Ok(()) };
+        let schema = SchemaSource { source: &source, lexemes: &lexemes, language, schema };
         let held: Vec<_> = all.iter().enumerate().filter_map(|(at, one)| Some((at, one, schema.site(one)?))).collect();
         prop_assert!(schema.render(&held).is_none_or(|text| text.len() > source.len()));
     }
