@@ -6,7 +6,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::ser::Error;
 use serde::{Serialize, Serializer};
+
+use crate::walk;
 
 pub const FILE_KEY: &str = "$contents";
 pub const PROGRAM_KEY: &str = "$program";
@@ -31,9 +34,49 @@ pub fn of_optional_path<S: Serializer>(
     path.as_ref().map(|path| Contents(path.as_ref())).serialize(serializer)
 }
 
+/// The caller must have checked that the links in any folder stay within their bounds.
 pub fn of_named_paths<S: Serializer>(
     paths: &[(String, impl AsRef<Path>)],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|(name, path)| (name, Contents(path.as_ref()))))
+    let mut all = Vec::new();
+    for (name, path) in paths {
+        let path = path.as_ref();
+        all.push((name.clone(), path.to_owned()));
+        // The digest of a folder stops at a link to another, but a program gets what lies behind it.
+        if path.is_dir() {
+            let listing = walk::files(path, "/", |_| false).map_err(S::Error::custom)?;
+            if listing.has_links {
+                let mut files = listing.files;
+                files.sort_by(|a, b| a.name.cmp(&b.name));
+                all.extend(
+                    files.into_iter().map(|file| (format!("{name}/{}", file.name), file.path)),
+                );
+            }
+        }
+    }
+    serializer.collect_seq(all.iter().map(|(name, path)| (name, Contents(path))))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::PathBuf;
+
+    use super::*;
+    use crate::Digest;
+
+    #[test]
+    fn a_named_folder_counts_by_what_lies_behind_its_links() {
+        #[derive(Serialize)]
+        struct Folders(#[serde(serialize_with = "of_named_paths")] Vec<(String, PathBuf)>);
+        let [own, shared] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(shared.path(), own.path().join("data")).unwrap();
+        let digest = |bytes: &str| {
+            fs::write(shared.path().join("table"), bytes).unwrap();
+            Digest::of("rules", &Folders(vec![("default".into(), own.path().into())])).unwrap()
+        };
+        assert_eq!(digest("1"), digest("1"));
+        assert_ne!(digest("1"), digest("2"));
+    }
 }
