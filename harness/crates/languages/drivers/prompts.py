@@ -1,7 +1,7 @@
 """Runs a submission, and marks in its output where it asks for input: `prompts.py SOURCE`.
 
 Input is handed over a line at a time, as a person would type it. The judge reads the marks, and
-judging/check/prompts.rs says what each means.
+the engine's check/prompts.rs says what each means.
 """
 
 # A driver runs whatever the submission holds, and reports whatever it raises.

@@ -62,7 +62,7 @@ pub fn read(source: &Path, saved: &mut EditorCases) -> Result<()> {
         name: format!("cph/{number}"),
         input: test.input.into(),
         // cph saves an answer that was never typed as an empty one.
-        answer: (!test.output.is_empty()).then(|| test.output.into()),
+        answer: if test.output.is_empty() { None } else { Some(test.output.into()) },
     }));
     saved.bundles.push(path);
     Ok(())

@@ -51,7 +51,10 @@ fn candidate(file: &ListedFile) -> Option<PairingCandidate<'_>> {
     let role = |step: &str| schemes::role_of_word(step.trim_end_matches('/'));
     let at = steps.iter().rposition(|step| role(step).is_some());
     let parsed = schemes::parse(name, at.and_then(|at| role(steps.remove(at))))?;
-    (!is_compiled(file)).then(|| PairingCandidate { file, folder, outer: steps.concat(), parsed })
+    if is_compiled(file) {
+        return None;
+    }
+    Some(PairingCandidate { file, folder, outer: steps.concat(), parsed })
 }
 
 impl PairingCandidate<'_> {

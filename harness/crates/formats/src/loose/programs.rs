@@ -26,10 +26,8 @@ fn program(problem: &Problem, path: &Path, context: &LoadContext) -> Result<Prog
 }
 
 /// Files with these extensions are about a tool or are made from one, and are no tool themselves.
-const NOT_PROGRAMS: [&str; 14] = [
-    "md", "txt", "pdf", "tex", "json", "yaml", "toml", "log", "bak", "orig", "o", "class", "pyc",
-    "exe",
-];
+const NOT_PROGRAMS: [&str; 12] =
+    ["md", "txt", "pdf", "tex", "json", "yaml", "toml", "log", "o", "class", "pyc", "exe"];
 
 fn is_called(path: &Path, name: &str) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
@@ -52,9 +50,7 @@ fn programs_called(name: &str, tools: &[PathBuf], context: &LoadContext) -> Resu
     }
     found.retain(|path| {
         let extension = extension_of(path).to_lowercase();
-        !NOT_PROGRAMS.contains(&extension.as_str())
-            && !extension.ends_with('~')
-            && !is_any_header(context.languages, path)
+        !NOT_PROGRAMS.contains(&extension.as_str()) && !is_any_header(context.languages, path)
     });
     // To go on without it would give other verdicts than the setter means.
     if let Some(path) = found.iter().find(|path| path.extension().is_some()) {

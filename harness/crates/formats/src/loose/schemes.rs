@@ -173,6 +173,7 @@ pub fn parse(file: &str, folder_role: Option<FileRole>) -> Option<ParsedName> {
         (None, _) if file.bytes().all(|byte| byte.is_ascii_digit()) => {
             Some(plain(FileRole::Input, Confidence::LastResort))
         }
-        (None, _) => is_data.then(|| plain(FileRole::Input, Confidence::OnlyWithPartner)),
+        (None, _) if is_data => Some(plain(FileRole::Input, Confidence::OnlyWithPartner)),
+        (None, _) => None,
     }
 }

@@ -150,7 +150,7 @@ fn validate_all(
 
 /// Why files are missing. A generator that fails in one way on many cases is named once.
 fn missing_files(prepared: &PreparedProblem) -> Vec<String> {
-    let (mut places, mut reasons) = (std::collections::HashMap::new(), Vec::new());
+    let (mut places, mut reasons) = (HashMap::new(), Vec::new());
     for case in &prepared.problem.tests.cases {
         let Some(why) = missing_file(&prepared.problem, case) else { continue };
         let at = *places.entry(why).or_insert(reasons.len());

@@ -136,11 +136,11 @@ fn unscored_cases(problem: &Problem) -> Vec<&str> {
     let (mut scored, mut required) = (vec![false; cases.len()], HashSet::new());
     required_groups(scoring, &mut required);
     mark_scored(scoring, &required, false, &mut scored);
-    for (index, case) in cases.iter().enumerate() {
-        scored[case.same_as.unwrap_or(index)] |= scored[index];
+    for index in 0..cases.len() {
+        scored[problem.tests.run_of(index)] |= scored[index];
     }
     let is_unscored = |&(index, case): &(usize, &Case)| {
-        !(scored[case.same_as.unwrap_or(index)]
+        !(scored[problem.tests.run_of(index)]
             || case.sample
             || case.options().scores == ScorePolicy::Required)
     };
