@@ -30,8 +30,12 @@ fn key(flag: &str) -> String {
 /// A line for each problem on which many students failed only on the form of their output.
 pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
     let mut problems = BTreeMap::<&str, Vec<_>>::new();
+    let mut with_other_words = BTreeMap::<&str, usize>::new();
     for result in results.iter().filter(|result| result.has_run()) {
         problems.entry(&result.problem).or_default().push(flags_needed(result));
+        if result.failures().any(|case| case.has_other_words) {
+            *with_other_words.entry(&result.problem).or_default() += 1;
+        }
     }
     let mut lines = Vec::new();
     for (problem, students) in problems {
@@ -50,7 +54,13 @@ pub fn advice(results: &[SubmissionResult]) -> Vec<String> {
         let keys: Vec<_> = flags.iter().map(|flag| key(flag)).collect();
         let handed_in = text::count(students.len(), "student");
         let (flags, keys) = (flags.join(" --"), keys.join(" and "));
-        let advice = format!("to accept it, try --{flags} (in judge.toml, {keys})");
+        let advice = match with_other_words.get(problem) {
+            Some(&others) if flags.contains("checker numbers") => format!(
+                "but what accepts it would also accept {} whose words may mean something else",
+                text::count(others, "student")
+            ),
+            _ => format!("to accept it, try --{flags} (in judge.toml, {keys})"),
+        };
         lines.push(text::inline(format!(
             "{problem}: {count} of {handed_in} fail only on the form of their output; {advice}"
         )));

@@ -43,6 +43,24 @@ fn answers_between_prompts_are_kept_and_a_recorded_answer_has_none() {
 }
 
 #[test]
+fn a_prompt_on_a_line_of_its_own_needs_no_known_word() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("1", "3\n4\n", "3 is odd\n4 is even\n").case("2", "1\n0\n", "0 is even\n");
+    let asks =
+        |says: &str| format!("for i in 1, 2:\n print('Getal', i)\n n = int(input())\n {says}");
+    let says = "print(n, 'is odd' if n % 2 else 'is even')";
+    folder.grade("a.py", &asks(&format!("if n != 1: {says}")), "--ignore-prompts").gets("AC");
+    // "1 is odd" stands before a read, but the other answer shows that it is a result.
+    assert_eq!(
+        folder.grade("b.py", &asks(says), "--ignore-prompts").cases("verdict"),
+        ["AC", "WA"]
+    );
+}
+
+#[test]
 fn prompts_are_found_in_c_and_cpp() {
     if !has(&["gcc", "g++"]) {
         return;
@@ -83,6 +101,8 @@ fn an_answer_with_no_number_is_compared_as_words() {
     let folder = Folder::new();
     folder.case("1", "", "impossible\n");
     folder.grade("a.sh", "echo impossible", "--checker numbers").gets("AC");
+    folder.grade("c.sh", "echo impossible.", "--checker numbers").gets("AC");
+    folder.grade("c.sh", "echo impossible.", "").gets("WA").says("only the punctuation differs");
     folder.grade("b.sh", "true", "--checker numbers").gets("WA");
 }
 
@@ -106,6 +126,16 @@ fn the_class_summary_names_the_setting_when_many_need_it() {
         .judge("grade class sum")
         .says("sum: 2 of 3 students")
         .says("--checker numbers --ignore-prompts");
+}
+
+#[test]
+fn the_class_summary_names_no_setting_that_could_pass_another_meaning() {
+    let folder = Folder::new();
+    folder.case("p/1", "", "9 is odd\n");
+    folder.put("class/ann.sh", "echo 9 is odd.").put("class/bob.sh", "echo So 9 is odd");
+    folder.judge("grade class p").says("try --checker numbers");
+    let run = folder.put("class/cy.sh", "echo 9 is even").judge("grade class p");
+    run.says("1 student whose words may mean").never_says("--checker numbers");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use judge_base::{Fault, Size, millis, text};
-use judge_model::{Case, CaseFolder, CaseResult, Detail, JudgingRules, Verdict};
+use judge_model::{Case, CaseFolder, CaseResult, Detail, JudgingRules, NearMiss, Verdict};
 use judge_sandbox::Finished;
 
 use crate::case_run::{CaseRun, Pass};
@@ -61,6 +61,7 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
         result.message += &format!("\n{}", near_miss.hint());
         result.public_message += &format!("\n{}", near_miss.description());
         result.accepted_with = near_miss.flags().map(Into::into);
+        result.has_other_words = *near_miss == NearMiss::OtherWords;
     }
     if let Some(cause) = beginners::explanation(&last.finished, run.runnable, result.verdict) {
         result.message += &format!("\n{cause}");

@@ -10,6 +10,10 @@ pub enum NearMiss {
     Prompts,
     Wording,
     PromptsAndWording,
+    /// It `is_forgiven` if `numbers` would accept it.
+    Punctuation { is_forgiven: bool },
+    /// `numbers` would accept it, but it has words of its own, which may mean something else.
+    OtherWords,
 }
 
 impl NearMiss {
@@ -20,9 +24,9 @@ impl NearMiss {
             Self::LetterCase => "--ignore-case".into(),
             Self::Rounding(decimals) => format!("--tolerance 1e-{decimals}"),
             Self::LineEnds => "--checker trimmed".into(),
-            Self::LineOrder => return None,
+            Self::LineOrder | Self::OtherWords | Self::Punctuation { is_forgiven: false } => return None,
             Self::Prompts => "--ignore-prompts".into(),
-            Self::Wording => "--checker numbers".into(),
+            Self::Wording | Self::Punctuation { is_forgiven: true } => "--checker numbers".into(),
             Self::PromptsAndWording => "--ignore-prompts --checker numbers".into(),
         })
     }
@@ -36,6 +40,8 @@ impl NearMiss {
             Self::LineOrder => "the lines are the answer's, in another order",
             Self::Prompts => "only prompts seem to differ",
             Self::Wording => "only the words around the numbers differ",
+            Self::Punctuation { .. } => "only the punctuation differs",
+            Self::OtherWords => "the numbers are right, but the words are not the answer's",
             Self::PromptsAndWording => {
                 "only prompts and the words around the numbers seem to differ"
             }

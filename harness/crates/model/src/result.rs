@@ -101,6 +101,9 @@ pub struct CaseResult {
     /// The flags under which a failed output would pass, if only its form is wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted_with: Option<Box<str>>,
+    /// Whether the output has the right numbers, and words of its own in the place of the answer's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_other_words: bool,
     /// The part of the message that a student may read, if the case is a sample.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub public_message: String,
@@ -198,6 +201,7 @@ impl CaseResult {
             close: false,
             credit: None,
             accepted_with: None,
+            has_other_words: false,
             public_message: String::new(),
             prompt_readings: 0,
             checker_crashed: false,

@@ -7,14 +7,15 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::prompts::{first_word, starts_by_asking, without_closing};
+use super::prompts::{ResultLines, first_word, line_form, starts_by_asking, without_closing};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum AnswerReading {
     /// As `Usual`, and without the typed input if the answer was copied from a terminal.
     Transcript,
     Usual,
-    /// Also without a last "Sum:", which could be a prompt or a label.
+    /// Also without a last "Sum:", which could be a prompt or a label, and without the sentences
+    /// that every answer starts with, which could be prompts or a heading.
     Unlabelled,
     AsSaved,
 }
@@ -29,6 +30,8 @@ impl AnswerReading {
 pub struct AnswerPrompts {
     sure: BTreeSet<Vec<u8>>,
     label: Option<Vec<u8>>,
+    opening: BTreeSet<Vec<u8>>,
+    pub result_lines: ResultLines,
 }
 
 /// The start of a text up to its first `:`, `?` or `>`, or else to the end of its line.
@@ -125,13 +128,28 @@ impl AnswerPrompts {
                 prompts.label = Some(key(piece));
             }
         }
+        if have_differed {
+            let is_sentence = |piece: &&&[u8]| {
+                piece.ends_with(b"\n")
+                    && line_form(piece).contains(' ')
+                    && !piece.iter().any(u8::is_ascii_digit)
+            };
+            prompts.opening = pieces.iter().take_while(is_sentence).map(|piece| key(piece)).collect();
+        }
+        for answer in answers {
+            let rest = prompts.remove(answer, b"", AnswerReading::Usual);
+            let lines = rest.split(|&byte| byte == b'\n');
+            let lines = lines.filter(|line| !prompts.opening.contains(&key(line)));
+            prompts.result_lines.extend(lines.map(line_form).filter(|form| !form.is_empty()));
+        }
         prompts
     }
 
     fn is_prompt(&self, piece: &[u8], reading: AnswerReading) -> bool {
         let key = key(piece);
         self.sure.contains(&key)
-            || (reading == AnswerReading::Unlabelled && self.label == Some(key))
+            || (reading == AnswerReading::Unlabelled
+                && (self.opening.contains(&key) || self.label == Some(key)))
             || (is_open(piece) && ["enter", "please"].contains(&&*first_word(piece)))
     }
 
@@ -180,6 +198,8 @@ mod tests {
             ("How many? 2\nAgain? 3\nPress Enter", "2\n3\n"),
             ("Enter n: 5\nSquare 25\n", "Square 25\n|5\nSquare 25\n"),
             ("Min: 1\nMax: 5\n|Min: 1\nMax: 6\n", "Min: 1\nMax: 5\n|1\nMax: 5\n"),
+            ("Een getal\nNog een\n3\n|Een getal\nNog een\n4\n", "Een getal\nNog een\n3\n|3\n"),
+            ("YES\n3\n|YES\n4\n", "YES\n3\n"),
             ("Error: 5\n", "Error: 5\n"),
             ("Prime: 7\n|Composite: 9\n", "Prime: 7\n"),
             ("Type A\n|Type B\n", "Type A\n"),

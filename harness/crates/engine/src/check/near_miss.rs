@@ -14,9 +14,6 @@ use super::prompts::{self, PromptGuess};
 
 /// Larger outputs and answers are not looked at again.
 pub const MAX_BYTES: u64 = 256 << 10;
-/// The words that turn a sentence round, as [`Wording::key`] spells them.
-const NEGATIONS: [&str; 8] =
-    ["not", "no", "never", "none", "false", "minus", "negative", "impossible"];
 
 /// Passes a stream on, and keeps its start.
 pub struct RememberingReader<R> {
@@ -59,6 +56,24 @@ fn differ_by_rounding(expected: &str, got: &str) -> bool {
         (decimals(expected).min(decimals(got)), decimals(expected).max(decimals(got)));
     let is_noise = many > 0 && (a - b).abs() <= 1.001e-6 * a.abs().clamp(1.0, 1e3);
     is_noise || (few > 0 && (a - b).abs() <= 0.501 * 0.1f64.powi(few))
+}
+
+/// Whether a word could turn a sentence round.
+fn may_deny(key: &str) -> bool {
+    builtin::is_negation(key) || ["minus", "negative", "impossible"].contains(&key)
+}
+
+/// A text with a space for each mark that only ends a sentence or a part of one.
+fn without_punctuation(text: &[u8]) -> Vec<u8> {
+    let mut bare = text.to_vec();
+    for at in 1..text.len() {
+        let (before, after) = (text[at - 1], text.get(at + 1).copied().unwrap_or(b' '));
+        let ends_word = before.is_ascii_alphanumeric() || !before.is_ascii();
+        if b".,:;!".contains(&text[at]) && ends_word && after.is_ascii_whitespace() {
+            bare[at] = b' ';
+        }
+    }
+    bare
 }
 
 /// An output that the checker rejected.
@@ -126,23 +141,38 @@ impl Rejected<'_> {
         })
     }
 
+    fn words(&self, text: &[u8]) -> BTreeSet<String> {
+        let keys = self.wording.keys(&encoding::decode(text)).into_iter();
+        keys.filter(|key| key.contains(char::is_alphabetic)).collect()
+    }
+
+    /// Whether `numbers` would accept the output, although it has words in the place of the answer's.
+    fn has_other_words(&self, output: &[u8]) -> bool {
+        if !self.passes(output, self.laid_out(Layout::Numbers)) {
+            return false;
+        }
+        let (expected, got) = (self.words(self.answer), self.words(output));
+        !expected.is_subset(&got) && !got.is_subset(&expected)
+    }
+
     /// Whether the output only adds words to the answer's, or only leaves some out. One that has a
     /// word in the place of another could be saying "odd" for "even".
     fn is_wording(&self, output: &[u8]) -> bool {
         if !self.is_forgiven(output, self.laid_out(Layout::Numbers)) {
             return false;
         }
-        let words = |text| {
-            let keys = self.wording.keys(&encoding::decode(text)).into_iter();
-            BTreeSet::from_iter(keys.filter(|key| key.contains(char::is_alphabetic)))
-        };
-        let (expected, got) = (words(self.answer), words(output));
+        let (expected, got) = (self.words(self.answer), self.words(output));
         // Only other answers can show that the words of this one are not its result.
         let is_one_of_many = self.answers.is_empty()
             || self.other_answers().any(|other| !self.passes(other, self.rules));
         (expected.is_subset(&got) || (got.is_subset(&expected) && is_one_of_many))
             && expected != got
-            && !expected.symmetric_difference(&got).any(|word| NEGATIONS.contains(&&**word))
+            && !expected.symmetric_difference(&got).any(|word| may_deny(word))
+    }
+
+    fn is_punctuation(&self) -> bool {
+        let [answer, output] = [self.answer, self.output].map(without_punctuation);
+        builtin::accepts(&answer, &output, self.laid_out(Layout::Tokens), self.wording)
     }
 
     fn without_prompts(&self, guess: PromptGuess) -> Option<Vec<u8>> {
@@ -166,16 +196,22 @@ impl Rejected<'_> {
         if self.passes(self.output, unordered) {
             return Some(NearMiss::LineOrder);
         }
+        let numbers = self.laid_out(Layout::Numbers);
+        if self.is_punctuation() {
+            return Some(NearMiss::Punctuation { is_forgiven: self.is_forgiven(self.output, numbers) });
+        }
         let [likely, possible] =
             [PromptGuess::Likely, PromptGuess::Possible].map(|guess| self.without_prompts(guess));
         if likely.as_ref().is_some_and(|rest| self.passes(rest, self.rules)) {
             Some(NearMiss::Prompts)
         } else if self.is_wording(self.output) {
             Some(NearMiss::Wording)
-        } else if likely.is_some_and(|rest| self.is_wording(&rest)) {
+        } else if likely.as_ref().is_some_and(|rest| self.is_wording(rest)) {
             Some(NearMiss::PromptsAndWording)
         } else if possible.is_some_and(|rest| self.passes(&rest, self.rules) && !self.negates()) {
             Some(NearMiss::Prompts)
+        } else if self.has_other_words(likely.as_deref().unwrap_or(self.output)) {
+            Some(NearMiss::OtherWords)
         } else {
             None
         }
@@ -195,7 +231,7 @@ impl Rejected<'_> {
 
     fn negates(&self) -> bool {
         let words = self.wording.keys(&encoding::decode(self.output));
-        words.iter().any(|word| NEGATIONS.contains(&&**word))
+        words.iter().any(|word| may_deny(word))
     }
 }
 
@@ -230,6 +266,9 @@ mod tests {
             ("Hi Al", "Name? Hi Al", "--ignore-prompts"),
             ("10", "The sum is 10.", "--checker numbers"),
             ("The sum is 10|The sum is 3", "Sum: 10", "--checker numbers"),
+            ("10", "10.", "--checker numbers"),
+            ("Sum: 10|Sum: 3", "Sum 10.", "--checker numbers"),
+            ("Not found|Found", "Not found.", "--checker numbers"),
             ("10", "Enter 2 numbers: The sum is 10.", "--ignore-prompts --checker numbers"),
         ] {
             assert_eq!(advice(answers, output), flags, "{output}");
@@ -253,6 +292,10 @@ mod tests {
             ("7 is odd", "7"),
             ("3 < 5|5 > 3", "3 > 5"),
             ("9", "Not prime: 9"),
+            ("7 is prime|5 is prime", "7 is prime? No"),
+            ("min 1 max 9|min 2 max 3", "the max 1 the min 9"),
+            ("Hi|Hi.", "Hi."),
+            ("1.5", "1. 5"),
             ("HELLO", "hello"),
             ("A|a", "a"),
             ("1\n2\n", "2\n1\n"),

@@ -6,15 +6,13 @@
 //! is chosen for the whole submission. Each way removes all that the one before does, and more. So a program that
 //! prints several candidate answers never has the right one picked out for it.
 
+use std::collections::BTreeSet;
+
 const MARK: u8 = 0x1E;
 
 /// The words that a request starts with.
 const ASKING: &str = "enter please input type press hit give insert provide choose select \
     digite insira introduza informe ingrese introduzca entrez saisissez inserisci geben bitte введите";
-
-/// The words that start a line which only names the next input, as "Second number" does.
-const NAMING: &str =
-    "first second third fourth fifth last next another other now your number value";
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum PromptRemoval {
@@ -26,14 +24,26 @@ pub enum PromptRemoval {
     Worded,
     /// Also all that came before the first read, such as a greeting.
     Greeting,
-    /// Also any words on a line that was left open for the input, or else a line that names the input.
-    /// In an output that no driver has marked, these are the requests that its lines start with.
+    /// Also any words on a line that was left open for the input. In an output that no driver has
+    /// marked, these are the requests that its lines start with.
     OpenLine,
+    /// Also the line of words before a read, and lines that were taken for prompts before. That
+    /// needs a program which is known to ask, as it printed something before it had read anything.
+    OwnLine,
+    /// Also all the lines of words with no digit before a read, even one that finds no input left.
+    OwnLines,
 }
 
 impl PromptRemoval {
-    pub const ALL: [Self; 5] =
-        [Self::Nothing, Self::Declared, Self::Worded, Self::Greeting, Self::OpenLine];
+    pub const ALL: [Self; 7] = [
+        Self::Nothing,
+        Self::Declared,
+        Self::Worded,
+        Self::Greeting,
+        Self::OpenLine,
+        Self::OwnLine,
+        Self::OwnLines,
+    ];
     /// The reading that is recorded as an answer, and that a failure shows.
     pub const USUAL: Self = Self::Greeting;
 }
@@ -52,14 +62,22 @@ pub fn starts_by_asking(line: &[u8]) -> bool {
     ASKING.split(' ').any(|word| word == first)
 }
 
-/// Such a line could also be a result, so only the last reading removes it.
-fn names_input(line: &[u8]) -> bool {
-    let first = first_word(line);
-    NAMING.split(' ').any(|word| word == first) && !line.iter().any(u8::is_ascii_digit)
+/// The [`line_form`]s of the lines of a problem's answers. No such line is taken for a prompt.
+pub type ResultLines = BTreeSet<String>;
+
+/// The words of a line in lower case, which are the same whatever its numbers are.
+pub fn line_form(line: &[u8]) -> String {
+    let line = lower(line);
+    let words = line.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join(" ")
 }
 
 fn last_line_start(text: &[u8]) -> usize {
     memchr::memrchr(b'\n', text).map_or(0, |at| at + 1)
+}
+
+fn ends_by_asking(line: &[u8]) -> bool {
+    [":", "?", ">", "：", "？"].iter().any(|end| line.ends_with(end.as_bytes()))
 }
 
 /// Where a request starts within `line`, as in "The sum is 10. Press Enter to exit".
@@ -71,16 +89,21 @@ fn request_start(line: &[u8]) -> Option<usize> {
         .iter()
         .filter_map(|word| memchr::memmem::find(line, word.as_bytes()))
         .min();
-    let ends_by_asking =
-        [":", "?", ">", "：", "？"].iter().any(|end| line.ends_with(end.as_bytes()));
-    if within.is_none() && ends_by_asking { Some(0) } else { within }
+    if within.is_none() && ends_by_asking(line) { Some(0) } else { within }
 }
 
-fn without_requests(mut text: &[u8]) -> &[u8] {
+/// A line that ends as a request does is none, even if it has a result's words, as "Sum?" has.
+fn is_result(line: &[u8], results: &ResultLines) -> bool {
+    !ends_by_asking(line) && results.contains(&line_form(line))
+}
+
+fn without_requests<'a>(mut text: &'a [u8], results: &ResultLines) -> &'a [u8] {
     loop {
         let filled = text.trim_ascii_end();
         let start = last_line_start(filled);
-        match request_start(&filled[start..]) {
+        let line = &filled[start..];
+        match request_start(line) {
+            Some(_) if is_result(line, results) => return text,
             Some(0) => text = &text[..start],
             Some(within) => return &text[..start + within],
             None => return text,
@@ -103,14 +126,76 @@ pub fn without_closing(text: &[u8]) -> &[u8] {
     found.map_or(text, |at| &text[..start + at])
 }
 
+/// Takes the prompts off the end of each stretch of output that a read follows.
+struct Asking<'a> {
+    removal: PromptRemoval,
+    results: &'a ResultLines,
+    has_read: bool,
+    /// Whether the program printed something before its first read.
+    is_known_to_ask: bool,
+    /// The lines that have been taken for prompts.
+    prompts: BTreeSet<Vec<u8>>,
+}
+
+impl Asking<'_> {
+    /// `has_asked` says that the stretch has already lost a prompt.
+    fn without_own_lines<'t>(&self, mut text: &'t [u8], mut has_asked: bool) -> &'t [u8] {
+        while let filled @ [_, ..] = text.trim_ascii_end() {
+            let start = last_line_start(filled);
+            let (line, form) = (filled[start..].trim_ascii(), line_form(&filled[start..]));
+            let is_plain =
+                self.removal == PromptRemoval::OwnLines && !line.iter().any(u8::is_ascii_digit);
+            let may_be_prompt = if form.is_empty() {
+                self.prompts.contains(line) && !line.iter().any(u8::is_ascii_digit)
+            } else {
+                !self.results.contains(&form) && (!has_asked || is_plain || self.prompts.contains(line))
+            };
+            if !may_be_prompt {
+                break;
+            }
+            (text, has_asked) = (&text[..start], true);
+        }
+        text
+    }
+
+    /// What is left of a `stretch`. `has_declared` says that it ended in the argument of `input`.
+    fn rest<'t>(&mut self, stretch: &'t [u8], has_declared: bool, gets_input: bool) -> &'t [u8] {
+        let mut text = without_requests(stretch, self.results);
+        if !self.has_read && self.removal >= PromptRemoval::Greeting {
+            self.is_known_to_ask = has_declared || !stretch.trim_ascii().is_empty();
+            text = &[];
+        }
+        self.has_read = true;
+        let open_line = last_line_start(text);
+        let form = line_form(&text[open_line..]);
+        if self.removal >= PromptRemoval::OpenLine
+            && gets_input
+            && text.len() == stretch.len()
+            && !form.is_empty()
+            && !self.results.contains(&form)
+        {
+            text = &text[..open_line];
+        }
+        if self.removal >= PromptRemoval::OwnLine && self.is_known_to_ask {
+            let has_asked = has_declared || !gets_input || text.len() < stretch.len();
+            text = self.without_own_lines(text, has_asked);
+            let removed = stretch[text.len()..].split(|&byte| byte == b'\n');
+            self.prompts.extend(removed.map(|line| line.trim_ascii().to_vec()));
+        }
+        text
+    }
+}
+
 /// The output with no marks, and with as much removed as `removal` says.
-pub fn remove(marked: &[u8], removal: PromptRemoval) -> Vec<u8> {
-    if removal == PromptRemoval::OpenLine && !marked.contains(&MARK) {
+pub fn remove(marked: &[u8], removal: PromptRemoval, results: &ResultLines) -> Vec<u8> {
+    if removal >= PromptRemoval::OpenLine && !marked.contains(&MARK) {
         return remove_by_wording(marked, PromptGuess::Likely);
     }
+    let prompts = BTreeSet::new();
+    let mut asking = Asking { removal, results, has_read: false, is_known_to_ask: false, prompts };
     let mut kept = Vec::with_capacity(marked.len());
     // Where the text since the last read starts. What is before it has been settled.
-    let (mut since, mut has_read, mut rest) = (0, false, marked);
+    let (mut since, mut has_declared, mut rest) = (0, false, marked);
     while let Some(at) = memchr::memchr(MARK, rest) {
         kept.extend(&rest[..at]);
         let kind = rest.get(at + 1).filter(|kind| b"PQRE".contains(kind));
@@ -119,25 +204,12 @@ pub fn remove(marked: &[u8], removal: PromptRemoval) -> Vec<u8> {
             None => kept.push(MARK),
             Some(b'P') if removal >= PromptRemoval::Declared => {
                 rest = &rest[memchr::memchr(MARK, rest).unwrap_or(0)..];
+                has_declared = true;
             }
             Some(&kind @ (b'R' | b'E')) if removal >= PromptRemoval::Worded => {
-                let mut text = without_requests(&kept[since..]);
-                let (is_whole, open_line) =
-                    (text.len() == kept.len() - since, last_line_start(text));
-                let has_words = || lower(&text[open_line..]).contains(char::is_alphabetic);
-                if !has_read && removal >= PromptRemoval::Greeting {
-                    text = &[];
-                } else if kind == b'R' && removal >= PromptRemoval::OpenLine && is_whole {
-                    let last_line = last_line_start(text.trim_ascii_end());
-                    if has_words() {
-                        text = &text[..open_line];
-                    } else if names_input(&text[last_line..]) {
-                        text = &text[..last_line];
-                    }
-                }
-                since += text.len();
+                since += asking.rest(&kept[since..], has_declared, kind == b'R').len();
                 kept.truncate(since);
-                has_read = true;
+                has_declared = false;
             }
             Some(_) => {}
         }
@@ -185,7 +257,8 @@ mod tests {
     /// `|` stands for the mark.
     fn readings(marked: &str) -> Vec<String> {
         let marked = marked.replace('|', "\x1e");
-        let read = |removal| String::from_utf8(remove(marked.as_bytes(), removal)).unwrap();
+        let results = ["YES", "4 is even", "Type A"].map(|line| line_form(line.as_bytes())).into();
+        let read = |removal| String::from_utf8(remove(marked.as_bytes(), removal, &results)).unwrap();
         let mut all = PromptRemoval::ALL.map(read).to_vec();
         all.dedup();
         all
@@ -206,9 +279,24 @@ mod tests {
     }
 
     #[test]
-    fn a_line_that_names_the_next_input_may_be_a_prompt() {
-        assert_eq!(readings("|RSecond number\n|R3"), ["Second number\n3", "3"]);
-        assert_eq!(readings("|RSecond is 2\n|R3"), ["Second is 2\n3"]);
+    fn a_line_before_a_read_may_be_a_prompt_in_any_words() {
+        for (marked, rest) in [
+            ("Getal 1\n|RGetal 2\n|RDe som is 3", "De som is 3"),
+            ("|Pa|Q|R二つ目\n|R3", "3"),
+            ("Getal\n|RSom 1\nGetal\n|RSom 3\nGetal\n|E", "Som 1\nSom 3\n"),
+            ("1 add\n---\n2 quit\n|RSum 3\n1 add\n---\n2 quit\n|R", "Sum 3\n"),
+            ("A\n|RThanks\nOne more\n|R3\nTot ziens\n|E", "3\n"),
+        ] {
+            assert_eq!(readings(marked).last().unwrap(), rest);
+        }
+    }
+
+    #[test]
+    fn a_line_that_could_be_a_result_is_no_prompt() {
+        for result in ["1 is even\n", "yes\n", "yes ", "Type A\n", "1\n"] {
+            assert_eq!(readings(&format!("Hi\n|R{result}|R2")).last().unwrap(), &format!("{result}2"));
+        }
+        assert_eq!(readings("|R1 is odd\n|R2 is even"), ["1 is odd\n2 is even"]);
     }
 
     #[test]

@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use judge_base::Fault;
 use judge_model::{CaseResult, Credit, Verdict};
 
-use super::answer_prompts::AnswerReading;
+use super::answer_prompts::{AnswerPrompts, AnswerReading};
 use super::answers::ProblemAnswers;
 use super::checker_files::CheckerFiles;
-use super::prompts::{self, PromptRemoval};
+use super::prompts::{self, PromptRemoval, ResultLines};
 use crate::files::fresh_file;
 use crate::judgement::Judgement;
 
@@ -26,12 +26,13 @@ fn store(path: PathBuf, bytes: &[u8]) -> Result<PathBuf, Fault> {
 
 /// The output as the program printed it, without the marks that the driver added.
 pub fn without_prompt_marks(marked: &[u8]) -> Vec<u8> {
-    prompts::remove(marked, PromptRemoval::Nothing)
+    prompts::remove(marked, PromptRemoval::Nothing, &ResultLines::new())
 }
 
 /// Takes the prompts out of an output that is to become an answer.
 pub fn remove_prompts(recorded: &Path) -> Result<(), Fault> {
-    store(recorded.into(), &prompts::remove(&fs::read(recorded)?, PromptRemoval::USUAL)).map(drop)
+    let rest = prompts::remove(&fs::read(recorded)?, PromptRemoval::USUAL, &ResultLines::new());
+    store(recorded.into(), &rest).map(drop)
 }
 
 /// A file that is the same under several readings of it.
@@ -82,7 +83,12 @@ pub fn check(
 ) -> Result<Judgement, Fault> {
     let (marked, answer) = (fs::read(&files.output)?, fs::read(&files.answer)?);
     let removals = [PromptRemoval::USUAL].into_iter().chain(PromptRemoval::ALL);
-    let outputs = removals.map(|removal| (removal as usize, Ok(prompts::remove(&marked, removal))));
+    let results = match answers {
+        Some(answers) => &answers.prompts()?.result_lines,
+        None => &AnswerPrompts::of(std::slice::from_ref(&answer)).result_lines,
+    };
+    let outputs =
+        removals.map(|removal| (removal as usize, Ok(prompts::remove(&marked, removal, results))));
     let outputs = variants(outputs, &folder.join("unprompted-output"))?;
     let read_answer = |reading| match answers {
         Some(answers) => answers.without_prompts(&answer, &files.input, reading),

@@ -99,6 +99,8 @@ pub fn has_list_of_numbers(text: &str) -> bool {
 
 pub struct Items<'a> {
     text: &'a str,
+    /// Where the last item starts and ends.
+    start: usize,
     at: usize,
     /// Whether a comma may stand between thousands.
     allows_groups: bool,
@@ -106,12 +108,20 @@ pub struct Items<'a> {
 
 impl<'a> Items<'a> {
     pub fn new(text: &'a str, allows_groups: bool) -> Self {
-        Self { text, at: 0, allows_groups }
+        Self { text, start: 0, at: 0, allows_groups }
     }
 
     /// The line that the last item is on, counted from 1.
     pub fn line(&self) -> u64 {
         1 + self.text[..self.at].trim_end().matches('\n').count() as u64
+    }
+
+    /// Gives each item with the spacing and punctuation before it.
+    pub fn with_gaps(mut self) -> impl Iterator<Item = (&'a str, Item<'a>)> {
+        std::iter::from_fn(move || {
+            let (end_of_last, item) = (self.at, self.next()?);
+            Some((&self.text[end_of_last..self.start], item))
+        })
     }
 
     /// The number that starts at `at`, and where it ends.
@@ -172,6 +182,7 @@ impl<'a> Iterator for Items<'a> {
     fn next(&mut self) -> Option<Item<'a>> {
         loop {
             let (start, first) = (self.at, self.text[self.at..].chars().next()?);
+            self.start = start;
             if let Some((number, end)) = self.number_at(start) {
                 self.at = end;
                 return Some(Item::Number(number));

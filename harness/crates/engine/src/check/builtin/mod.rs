@@ -4,6 +4,7 @@ mod cursor;
 mod difference;
 mod excerpt;
 mod items;
+mod labels;
 mod negation;
 pub mod numbers;
 mod numbers_only;
@@ -21,6 +22,7 @@ use judge_base::{encoding, text};
 use judge_model::{Comparison, Layout};
 
 use self::difference::Difference;
+pub use self::negation::is_negation;
 use self::numbers_only::{compare_numbers, has_number};
 pub use self::ordered::compare;
 use self::unordered::compare_unordered;
@@ -46,6 +48,12 @@ pub fn compare_files(
         }
         // Against an answer with no number, `numbers` would accept any words, or none.
         rules.layout = Layout::Tokens;
+        let [expected, got] = [expected, whole_text(&mut output)?].map(without_full_stops);
+        let (length, is_sentence) = (expected.len() as u64, !expected.contains('.'));
+        if is_sentence && compare(io::Cursor::new(expected), length, got.as_bytes(), rules)?.is_none() {
+            return Ok(None);
+        }
+        output.rewind()?;
     }
     let length = answer.seek(SeekFrom::End(0))?;
     answer.rewind()?;
@@ -55,6 +63,15 @@ pub fn compare_files(
 pub fn accepts(answer: &[u8], output: &[u8], rules: Comparison, wording: &Wording) -> bool {
     let (answer, output) = (io::Cursor::new(answer), io::Cursor::new(output));
     matches!(compare_files(answer, output, rules, wording), Ok(None))
+}
+
+/// Takes the full stop off each line that ends in a word and one.
+fn without_full_stops(text: String) -> String {
+    let bare = text.lines().map(str::trim_end).map(|line| match line.strip_suffix('.') {
+        Some(rest) if rest.chars().rev().take_while(|c| c.is_alphabetic()).count() > 1 => rest,
+        _ => line,
+    });
+    Vec::from_iter(bare).join("\n")
 }
 
 fn whole_text(mut file: impl Read) -> io::Result<String> {

@@ -6,6 +6,7 @@ use judge_model::{Tolerance, Verdict};
 
 use super::difference::Difference;
 use super::items::{Item, Items, Number};
+use super::labels::mislabelling;
 use super::negation::denial;
 use super::numbers::{are_close, are_equal};
 use super::wording::Wording;
@@ -143,14 +144,14 @@ fn compare_as_written(
     } else {
         compare(&|item| is_number(item) || is_counted_word(item))
     };
-    let says = |who: &str, phrase: Option<String>| {
-        let phrase = text::clip(&text::inline(phrase?), 40);
-        Some(wrong(format!("the words differ in meaning: {who} says {phrase}"), None))
-    };
-    found
-        .or_else(|| says("the output also", wording.stray_phrase(answer, output)))
-        .or_else(|| says("only the output", denial(output, answer, wording)))
-        .or_else(|| says("only the answer", denial(answer, output, wording)))
+    if found.is_some() {
+        return found;
+    }
+    let why = (wording.stray_phrase(answer, output))
+        .map(|phrase| format!("the output also says {phrase}"))
+        .or_else(|| denial(answer, output, wording))
+        .or_else(|| mislabelling(answer, output, wording))?;
+    Some(wrong(format!("the words differ in meaning: {}", text::clip(&text::inline(why), 70)), None))
 }
 
 #[cfg(test)]
@@ -190,6 +191,31 @@ mod tests {
             ("2 children|1 child|2 boxes|1 box", "2 child(ren)"),
             ("4 is even|5 is odd", "Enter a non-zero value: the no is even, 4"),
             ("5", "No. 5"),
+            ("5", "No of items: 5"),
+            ("Total 5", "Total no: 5"),
+            ("The largest is 5", "The largest no is 5"),
+            ("5", "5 numbers are not even"),
+            ("3 2", "Passed: 3, not passed: 2"),
+            ("3 2", "true: 3 false: 2"),
+            ("7 is prime|9 is not prime", "7 has no divisors, so it is prime"),
+            ("9 is not prime|7 is prime", "No, 9 is not prime"),
+            ("Sum: 10", "Total 10. No more input."),
+            ("9 is not prime|8 is not prime", "9"),
+            ("3 - 2 = 1", "3 minus 2 is 1"),
+            ("min 1 max 9", "1 is the min, 9 is the max"),
+            ("min 1 max 9", "1 min 9 max"),
+            ("min 1 max 9", "The min and max are 1 and 9"),
+            ("min 1 max 9", "Max-min finder\nMinimum: 1\nMaximum: 9\nBye"),
+            ("min 1 max 9", "smallest 1 largest 9"),
+            ("min 5 max 5", "max 5 min 5"),
+            ("The sum of 3 and 4 is 7", "3 plus 4 gives a sum of 7"),
+            ("Rectangle area 12 perimeter 14", "Area 12, rectangle perimeter 14"),
+            ("Rectangle area 12 perimeter 14", "Area and perimeter of the rectangle: 12 14"),
+            ("Sorted list: 1 2", "The list, sorted: 1 2"),
+            ("2 hours 5 minutes", "Hours: 2, minutes: 5"),
+            ("2 hours 5 minutes", "hours 2 minutes 5"),
+            ("Width 3 cm height 4 cm", "width=3 height=4"),
+            ("1 - 5", "1 -> 5"),
         ] {
             assert!(accepts(answers, output), "{answers}: {output}");
         }
@@ -224,6 +250,34 @@ mod tests {
             ("7 is prime|5 is prime", "7 is not a prime"),
             ("9 is not prime|8 is not prime", "9 is prime"),
             ("10", "The sum is not 10"),
+            ("10", "minus 10"),
+            ("10", "Is it 10? No"),
+            ("7 is prime|9 is not prime", "7 isnt prime"),
+            ("7 is prime|9 is composite", "7 is prime: not true"),
+            ("7 is prime|9 is not prime", "7 prime? No"),
+            ("7 is prime|9 is not prime", "Is 7 prime?\nNo."),
+            ("7 is prime|9 is not prime", "Prime? No. 7"),
+            ("7 is prime|9 is not prime", "7 prime: False"),
+            ("7 is prime|9 is composite", "7 is not really prime"),
+            ("7 is prime|9 is composite", "No, 7 prime"),
+            ("9 is not prime|7 is prime", "9 is not prime: false"),
+            ("9 is not a prime|8 is not a prime", "9 prime"),
+            ("7 ist prim|5 ist prim", "7 ist nicht prim"),
+            ("3 valid|4 valid", "3 invalid"),
+            ("3 unsorted|4 unsorted", "3 sorted"),
+            ("min 1 max 9", "max 1 min 9"),
+            ("min 1 max 9", "The maximum is 1 and the minimum is 9."),
+            ("Minimum: 1\nMaximum: 9", "1 is the max\n9 is the min"),
+            ("min 1 max 9", "max 1, smallest 9"),
+            ("min 1 max 9", "max and min: 1 9"),
+            ("min 1 max 9 done", "max 1 min 9 done"),
+            ("min 1 max 9 mean 5", "max 1 mean 9 min 5"),
+            ("a = 1, b = 2", "b = 1, a = 2"),
+            ("x 1 y 2 x 3 y 4", "y 1 x 2 y 3 x 4"),
+            ("I have 3 apples and 2 pears", "3 pears, 2 apples"),
+            ("2 hours 5 minutes", "minutes 2 hours 5"),
+            ("3 < 5|2 < 7", "3 > 5"),
+            ("2 + 2 = 4|1 + 2 = 3", "2 * 2 = 4"),
         ] {
             assert!(!accepts(answers, output), "{answers}: {output}");
         }

@@ -17,6 +17,8 @@ const PLURAL_ENDS: [(&str, &str); 15] = [
     ("is", "are"), ("was", "were"), ("has", "have"),
 ];
 
+const OTHER_NOTS: [&str; 7] = ["cannot", "non", "isnt", "arent", "cant", "dont", "doesnt"];
+
 #[derive(Debug, Default, Serialize)]
 pub struct Wording {
     ignore_case: bool,
@@ -180,7 +182,7 @@ impl Wording {
     /// article "a" is not the grade "A".
     pub fn key(&self, word: &str) -> String {
         let lower = word.to_lowercase();
-        if lower.ends_with("n't") || lower.ends_with("n’t") || lower == "cannot" || lower == "non"
+        if lower.ends_with("n't") || lower.ends_with("n’t") || OTHER_NOTS.contains(&&*lower)
         {
             "not".into()
         } else if word.chars().nth(1).is_none() && !self.ignore_case {
