@@ -26,13 +26,23 @@ IDLE_MAGICS = """
     matplotlib gui autosave html HTML javascript js latex markdown svg
 """
 
-# Jupyter's names for the last three values that cells ended in. They are kept among the built-in
-# names, so that a notebook's own `_` hides them.
-LAST_VALUES = ("_", "__", "___")
-KEEP_VALUES = (
-    '(lambda names: names.update(_="", __="", ___="", _keep_value=lambda value: value is None'
-    ' or names.update(_=value, __=names["_"], ___=names["__"])))(vars(__import__("builtins"))); '
-)
+# Jupyter's names for the cells that have run, and for the values that they ended in.
+HISTORY = r"_{1,3}|_[0-9]+|Out|_oh|In|_ih|_i{1,3}|_i[0-9]+"
+# They are kept among the built-in names, so that a notebook's own `_` hides them.
+KEEP_HISTORY = """
+import builtins
+names, cells, values = vars(builtins), [""], {}
+def start_cell(number):
+    cells[:] = sources[: number + 1]
+    earlier = ["", ""] + cells[:-1]
+    names.update({"_i": earlier[-1], "_ii": earlier[-2], "_iii": earlier[-3], f"_i{number}": cells[-1]})
+def keep_value(value):
+    if value is not None and value is not values:
+        values[len(cells) - 1] = names[f"_{len(cells) - 1}"] = value
+        names.update(_=value, __=names["_"], ___=names["__"])
+names.update(_="", __="", ___="", Out=values, _oh=values, In=cells, _ih=cells)
+names.update(_start_cell=start_cell, _keep_value=keep_value)
+"""
 
 
 def nothing(*arguments: object, **options: object) -> None:
@@ -88,6 +98,12 @@ def publish(data: "dict[str, Any]", *arguments: object, **options: object) -> No
         print(text)
 
 
+def history_names(text: str) -> "set[str]":
+    import re
+
+    return set(re.findall(rf"\b(?:{HISTORY})\b", text))
+
+
 def make_shell(names: "dict[str, Any]") -> "Any":
     import json
     import traceback
@@ -126,8 +142,8 @@ def make_shell(names: "dict[str, Any]") -> "Any":
     # IPython's own would refuse `open(0)`, and leave the program running after `exit()`.
     for name in "open", "exit", "quit":
         names.pop(name, None)
-    for name in LAST_VALUES:
-        names.pop(name, None)
+    for name in history_names(" ".join(names)):
+        del names[name]
     return shell
 
 
@@ -274,15 +290,28 @@ def translated(cell: str, shell: "Any") -> str:
     return code + "\n" * (cell.count("\n") - code.count("\n"))
 
 
-def reads_last_values(cells: "list[str]") -> bool:
+def reads_history(cells: "list[str]") -> bool:
+    """The code that a magic runs is only a string here."""
     import ast
 
-    return any(
-        isinstance(node, ast.Name)
-        and isinstance(node.ctx, ast.Load)
-        and node.id in LAST_VALUES
+    names = [
+        node.id
         for node in nodes_of(cells)
-    )
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    ]
+    unread = [cell for cell in cells if "get_ipython()" in cell or "'exec'" in cell]
+    return bool(history_names(" ".join(names + unread)))
+
+
+def history_of(cells: "list[str]") -> "tuple[str, list[str]]":
+    """The statement that starts the history, and a heading for each cell that gives its number."""
+    sources, headings = [""], []
+    for cell in cells:
+        # Jupyter gives an empty cell no number.
+        if cell.strip():
+            sources.append(cell.rstrip("\n"))
+        headings.append(f"_start_cell({len(sources) - 1})  {CELL}")
+    return f"exec({KEEP_HISTORY!r}, {{'sources': {sources!r}}}); ", headings
 
 
 def keeping_value(cell: str) -> str:
@@ -309,26 +338,30 @@ def translate(source: str) -> str:
     import warnings
 
     warnings.simplefilter("ignore")
-    cells = source.split(CELL)[1:]
-    bound = bound_names(cells) | set(LAST_VALUES)
+    cells = typed = source.split(CELL)[1:]
+    bound = bound_names(cells) | history_names(source)
     if uses_ipython(cells) or not all(is_plain(cell, bound) for cell in cells):
         try:
-            shell = make_shell(dict.fromkeys(bound))
+            shell = make_shell({})
         except ModuleNotFoundError:
             sys.exit(LACKS_IPYTHON)
+        shell.user_ns.update(dict.fromkeys(bound))
         cells = [
             cell if is_plain(cell, bound) else translated(cell, shell) for cell in cells
         ]
     opening = f"{START}; " if uses_ipython(cells) else ""
     if "help" in used_names(cells):
         opening += "help = lambda *_: None; "
-    if reads_last_values(cells):
-        opening += KEEP_VALUES
+    headings = [CELL] * len(cells)
+    if reads_history(cells):
+        keep_history, headings = history_of(typed)
+        opening += keep_history
         cells = [keeping_value(cell) for cell in cells]
-    program = opening + "".join(CELL + cell for cell in cells)
+    program = opening + "".join(head + cell for head, cell in zip(headings, cells))
     # Cells may be sound apart and not together, as when a later one imports from `__future__`.
     if not compiles(program):
-        program = opening + "".join(CELL + run_apart(cell) for cell in cells)
+        apart = [head + run_apart(cell) for head, cell in zip(headings, cells)]
+        program = opening + "".join(apart)
     return program
 
 

@@ -108,11 +108,14 @@ fn only_a_notebook_that_is_not_plain_python_needs_ipython() {
 }
 
 #[test]
-fn an_underscore_is_the_last_value_that_a_cell_ended_in() {
+fn earlier_cells_and_their_values_have_their_names() {
     if !has_ipython() {
         return;
     }
-    let students: [(&str, &[&str]); 3] = [
+    let students: [(&str, &[&str]); 6] = [
+        ("numbered", &[READ, "a", " ", "b", "Out", "print(Out[2] + _3 + len(Out) - 2)"]),
+        ("in-a-magic", &[READ, "a + b", "%time print(Out[2])"]),
+        ("typed", &["n = 1", READ, "n = 0", "exec(In[1]); print((a + b) * n * (_i == 'n = 0'))"]),
         ("plain", &[READ, "[0 for _ in 'é']; a", "b # two", "9;", "None", "print(_ + __)"]),
         ("magic", &[READ, "%time a + b", "print(_)"]),
         ("own", &[READ, "_ = a + b", "0", "print(_)"]),
