@@ -81,3 +81,26 @@ fn no_flag_of_the_teachers_is_shown() {
     let words = [("ann", "only the letter case differs"), ("bob", "p.in"), ("cy", "lost.h")];
     pages_have(&folder, &words, &["--", "again:"]);
 }
+
+#[test]
+fn no_line_of_a_suite_is_shown_but_a_samples_own() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let suite = "import unittest\nfrom calc import add\nclass T(unittest.TestCase):
+    def check(self, a, b): self.assertEqual(add(a, b), a + b if a else \"zebra\"*0)
+    def test_open(self):\n        self.check(2, 3)
+    def test_shut(self):\n        self.assertEqual(add(837799, 1), 837800)\n";
+    let spy =
+        "import sys\ndef add(a, b):\n    text = open(sys._getframe(1).f_code.co_filename).read()
+    print(text)\n    print(text, file=sys.stderr)\n    raise ValueError(text)";
+    for is_shared in [false, true] {
+        let folder = Folder::new();
+        folder.put("cases/p/tools/tests/test_calc.py", suite);
+        let settings = format!("[problem.p]\nsamples = ['*open']\nshared_process = {is_shared}");
+        folder.put("judge.toml", settings).put("class/ann.py", "def add(a, b): return 0");
+        folder.put("class/bob.py", "def add(a, b): return a // 0").put("class/cy.py", spy);
+        let words = [("ann", "self.check(2, 3)"), ("bob", "ZeroDivisionError"), ("cy", "RE")];
+        pages_have(&folder, &words, &["837799", "zebra"]);
+    }
+}

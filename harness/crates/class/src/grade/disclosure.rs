@@ -12,7 +12,7 @@ use judge_base::{Size, clean, text};
 use judge_engine::{BUILD_ADVICE, Judge};
 use judge_model::{
     CaseResult, Prelude, Problem, PublicFailure, PublicResult, SourceFile, SubmissionResult,
-    Verdict,
+    Task, TestSource, Verdict,
 };
 use regex_lite::Regex;
 use walkdir::WalkDir;
@@ -52,6 +52,27 @@ fn is_continuation(line: &str) -> bool {
     line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with([' ', '\t'])
 }
 
+/// The lines of a suite that are in no sample. A failure names a line of the suite by its place and
+/// then spells it anew, so each such place is given too.
+fn hidden_test_lines(problem: &Problem) -> Vec<String> {
+    let Task::UnitTests(tests) = &problem.rules.task else { return Vec::new() };
+    let TestSource::Suite(suite) = &tests.source else { return Vec::new() };
+    let read = |path| text::visible(clean::read_text(path, Size::mib(8)).unwrap_or_default());
+    let samples = problem.tests.cases.iter().filter(|case| case.sample);
+    let shown = String::from_iter(samples.filter_map(|case| case.input.path()).map(read));
+    let mut hidden = Vec::new();
+    for (_, path) in &suite.files {
+        let name = crate::names::of(path);
+        for (at, line) in read(path).lines().map(str::trim).enumerate() {
+            if !shown.contains(line) {
+                hidden.push(format!("{name}, line {}: ", at + 1));
+                hidden.extend(telling_lines(line).map(String::from));
+            }
+        }
+    }
+    hidden
+}
+
 impl ProblemCode {
     pub fn of(judge: &Judge, problem: &Problem) -> Self {
         let rules = &problem.rules;
@@ -72,6 +93,7 @@ impl ProblemCode {
         for source in files.iter().flat_map(|path| clean::read_text(path, Size::mib(8))) {
             lines.extend(telling_lines(&text::visible(source)).map(String::from));
         }
+        lines.extend(hidden_test_lines(problem));
         Self { is_joined: rules.joins_own_code(), joined_names, lines }
     }
 
