@@ -126,6 +126,24 @@ fn wrappers_and_odd_names_neither_merge_nor_split_students() {
 }
 
 #[test]
+fn what_a_lone_folder_holds_is_told_by_its_files_or_else_asked() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = course();
+    let work = "import zed\nprint(sum(map(int, input().split())))";
+    folder.put("class/ann/week1/hw.py", work).put("class/ann/week1/zed.py", "N = 0");
+    assert_eq!(marks(&folder.json("grade class sum").report()), ["ann sum AC 100"]);
+    folder.put("class/ann/week1/scrap.py", "print(0)");
+    folder.judge("grade class sum").exits(2).says("cannot tell whether class/ann/week1 holds");
+    let run = folder.json("grade class/ann sum --one-student");
+    assert_eq!(marks(&run.report()), ["ann sum AC 100"]);
+    // Students may have the names of a project's parts.
+    folder.put("wrapped/a/app/a.sh", SUM_SH).put("wrapped/a/lib/a.sh", "echo 3");
+    folder.json("grade wrapped sum").gets("AC WA");
+}
+
+#[test]
 fn a_class_of_one_is_not_split_into_its_files() {
     for others in [["venv/pyvenv.cfg", "utils.sh"], ["src/aid.sh", "aid.sh"], ["data/a", "old.sh"]]
     {

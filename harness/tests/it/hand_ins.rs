@@ -148,7 +148,7 @@ fn notebooks_and_text_files_are_source_code() {
         cell("code", json!("print(aid.N)")),
     ]});
     let folder = course();
-    folder.put("class/a/twice.ipynb", notebook.to_string()).put("class/a/aid.py.txt", "N = 8");
+    folder.put("class/a/twice.ipynb.json", notebook.to_string()).put("class/a/aid.py.txt", "N = 8");
     folder.put("class/b.sh.txt", TWICE_SH).put("class/c/twice.ipynb", "{");
     let run = folder.json("grade class twice");
     assert_eq!(marks(&run.report()), ["a twice AC 100", "b twice AC 100", "c twice SKIP 0"]);

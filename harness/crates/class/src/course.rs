@@ -25,6 +25,8 @@ pub struct Course<'a> {
     pub own: Vec<PathBuf>,
     /// Whether the class may be just one student's files, as an autograder is given them.
     pub may_be_one_student: bool,
+    /// Whether the user said that it is.
+    pub is_one_student: bool,
 }
 
 impl<'a> Course<'a> {
@@ -56,6 +58,7 @@ impl<'a> Course<'a> {
             language,
             own: roots.chain(solvers).collect(),
             may_be_one_student: false,
+            is_one_student: false,
             graded,
         }
     }

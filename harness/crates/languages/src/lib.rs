@@ -35,7 +35,7 @@ pub use names::{is_draft, is_named_main, is_trial_input, split_copy_number};
 pub use paths::{Files, extension_of, normalise};
 pub use program::{
     Claim, Dates, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, Starts,
-    spare_units, without_included,
+    imported_names, spare_units, without_included,
 };
 pub use row::{CompilerFlags, Language, first_word};
 pub use rules::{Driver, DriverStart, Kit, Linking, PortableCommands, Rules, TestRunner};

@@ -11,7 +11,9 @@ pub enum NearMiss {
     Wording,
     PromptsAndWording,
     /// It `is_forgiven` if `numbers` would accept it.
-    Punctuation { is_forgiven: bool },
+    Punctuation {
+        is_forgiven: bool,
+    },
     /// `numbers` would accept it, but it has words of its own, which may mean something else.
     OtherWords,
 }
@@ -24,7 +26,9 @@ impl NearMiss {
             Self::LetterCase => "--ignore-case".into(),
             Self::Rounding(decimals) => format!("--tolerance 1e-{decimals}"),
             Self::LineEnds => "--checker trimmed".into(),
-            Self::LineOrder | Self::OtherWords | Self::Punctuation { is_forgiven: false } => return None,
+            Self::LineOrder | Self::OtherWords | Self::Punctuation { is_forgiven: false } => {
+                return None;
+            }
             Self::Prompts => "--ignore-prompts".into(),
             Self::Wording | Self::Punctuation { is_forgiven: true } => "--checker numbers".into(),
             Self::PromptsAndWording => "--ignore-prompts --checker numbers".into(),

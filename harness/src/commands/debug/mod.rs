@@ -32,7 +32,7 @@ pub struct DebugArgs {
     /// Take SUB from this class's folder or zip, under the name that a report gives it
     #[arg(long, value_name = "CLASS")]
     class: Option<PathBuf>,
-    /// Take CLASS as one student's files, as `grade --gradescope` may
+    /// Take CLASS as one student's files
     #[arg(long, requires = "class")]
     one_student: bool,
     /// Start a folder from this file of it
@@ -73,7 +73,7 @@ fn student_program(
     let target = TypedWords { bare: vec![args.target.clone()], ..TypedWords::default() };
     let (problem, _) = loader.resolve_one_problem(&target, needs)?;
     let mut course = loader.course(std::slice::from_ref(&problem), args.common.language(loader)?);
-    course.may_be_one_student = args.one_student;
+    course.is_one_student = args.one_student;
     let class = hand_ins::read(class, &course)?;
     let program = class.program_labelled(&label.to_string_lossy(), &course)?;
     Ok((problem, program, class))

@@ -39,6 +39,9 @@ pub struct GradeArgs {
     /// Run every case again, and reuse no result of an earlier run
     #[arg(long)]
     fresh: bool,
+    /// Take CLASS as one student's files
+    #[arg(long)]
+    one_student: bool,
     #[command(flatten)]
     marks: MarkFlags,
     #[command(flatten)]
@@ -150,6 +153,7 @@ pub fn run(args: &GradeArgs) -> Result<Exit> {
     let mut course = loader.course(&problems, args.common.language(&loader)?);
     course.own.extend(args.marks.paths().filter_map(real));
     course.may_be_one_student = args.marks.gradescope.is_some();
+    course.is_one_student = args.one_student;
     let mut class = hand_ins::read(&args.class, &course)?;
     class.notes.iter().for_each(console::note);
     let names =

@@ -97,6 +97,35 @@ fn python_modules_and_data() {
                     ("t/b", ""),
                 ],
             ),
+            (
+                "windows-paths",
+                "AC",
+                &[
+                    ("sum.py", &adding("open('N.TXT')", r"open('Data\\n.txt').read()")),
+                    ("n.txt", ""),
+                    ("data/n.txt", "0"),
+                ],
+            ),
+            (
+                "lists-its-folder",
+                "AC",
+                &[
+                    (
+                        "src/sum.py",
+                        &adding("import glob", "len(glob.glob('**/*.txt', recursive=True)) - 1"),
+                    ),
+                    ("src/a.txt", ""),
+                    ("notes.txt", ""),
+                ],
+            ),
+            (
+                "src-layout",
+                "AC",
+                &[
+                    ("main.py", &adding("from calc import N", "N")),
+                    ("src/calc/__init__.py", "N = 0"),
+                ],
+            ),
             ("hidden-file", "AC", &[("sum.py", &adding("", "open('.env').read()")), (".env", "0")]),
             ("empty-folder", "AC", &[("sum.py", &adding("open('out/a', 'w')", "0")), ("out/", "")]),
             (
@@ -140,6 +169,7 @@ fn a_python_program_may_be_a_module_of_its_package() {
     let [near, above, named, member] =
         ["from .aid import N", "from ..aid import N", "from src.aid import N", "from src import N"]
             .map(|line| adding(line, "N"));
+    let by_folder = adding("open('../src/n')", "open('src/n').read()");
     let layouts: &[Layout] = &[
         ("relative", "AC", &[("app/__main__.py", &near), ("app/aid.py", "N = 0")]),
         ("above", "AC", &[("app/cli/sum.py", &above), ("app/aid.py", "N = 0"), ("README", "")]),
@@ -153,6 +183,37 @@ fn a_python_program_may_be_a_module_of_its_package() {
                 ("src/aid.py", "N = 0"),
             ],
         ),
+        (
+            "indented",
+            "AC",
+            &[("app/sum.py", &format!("if 1:\n    {near}")), ("app/aid.py", "N = 0")],
+        ),
+        ("member", "AC", &[("src/sum.py", &member), ("src/__init__.py", "N = 0")]),
+        ("data-by-folder", "AC", &[("src/sum.py", &by_folder), ("src/n", "0")]),
+        (
+            "deep",
+            "AC",
+            &[
+                ("src/app/sum.py", &adding("import src.app.aid as m", "m.N")),
+                ("src/app/aid.py", "N = 0"),
+            ],
+        ),
+        (
+            "namesake-module",
+            "AC",
+            &[
+                ("src/sum.py", &member),
+                ("src/src.py", "N = 0"),
+                ("src/__init__.py", ""),
+                ("README", ""),
+            ],
+        ),
+        (
+            "namesake-package",
+            "AC",
+            &[("src/sum.py", &adding("from src.src import N", "N")), ("src/src.py", "N = 0")],
+        ),
+        ("standard", "AC", &[("random/sum.py", &adding("import random", "random.randint(0, 0)"))]),
         ("missing", "RE", &[("app/sum.py", &near)]),
     ];
     let expected = Vec::from_iter(layouts.iter().map(|(name, verdict, _)| (*name, *verdict)));
@@ -185,6 +246,24 @@ fn python_choices() {
                     ("aid.py", "from main_v2 import N"),
                     ("main_v2.py", "N = 0"),
                 ],
+            ),
+            (
+                "named-only-defines",
+                "AC",
+                &[("main.py", SUM_PY), ("sum_utils.py", "N = 0\ndef f():\n  g()")],
+            ),
+            (
+                "named-is-a-member",
+                "AC",
+                &[
+                    ("main.py", &adding("from lib import sum as s", "s.N")),
+                    ("lib/sum.py", "N = 0\nassert 1"),
+                ],
+            ),
+            (
+                "draft-with-helper",
+                "AC",
+                &[("draft.py", &adding("import aid", "aid.N")), ("aid.py", "N = 0")],
             ),
             ("newest-is-worse", "WA", &[("sum.py", SUM_PY), ("sum (1).py", "print(3)")]),
             ("named-is-wrong", "WA", &[("sum.py", "print(3)"), ("other.py", SUM_PY)]),
@@ -297,6 +376,7 @@ fn c_and_cpp() {
                     ("z.c", "int zero() { int new = 0; return new; }"),
                 ],
             ),
+            ("header-in-other-case", "AC", &[("main.c", &uses_zero), ("Zero.h", zero)]),
             ("c-as-cpp", "AC", &[("main.cpp", &main(header, "zero()")), ("z.c", zero)]),
             ("two-mains", "AC", &[("a.c", "int main() { broken }"), ("b.c", &main("", "0"))]),
             (
@@ -440,7 +520,13 @@ fn an_archive_and_the_files_beside_it_are_one_hand_in() {
     folder.put("class/ann/hw.zip", zip(&[("hw/sum.sh", reads.as_bytes())]));
     folder.put("class/bob/data.zip", zip(&[("data/n", b"")]));
     folder.put("class/cy.zip", zip(&[("sum.sh", b"cat node_modules/a"), ("node_modules/a", b"3")]));
-    expect(&folder, "grade class", &[("ann", "AC"), ("bob", "AC"), ("cy", "WA")]);
+    folder.put("class/di/code.zip", zip(&[("sum.sh", reads.as_bytes())]));
+    folder.put("class/di/data.zip", zip(&[("data/n", b"")]));
+    folder.put("class/ed/sum.sh", ". ./aid.sh; add");
+    folder
+        .put("class/ed/lib.zip", zip(&[("aid.sh", format!("add() {{\n{SUM_SH}\n}}").as_bytes())]));
+    let expected = [("ann", "AC"), ("bob", "AC"), ("cy", "WA"), ("di", "AC"), ("ed", "AC")];
+    expect(&folder, "grade class", &expected);
     assert!(!folder.path("class/bob/data").exists());
 }
 
@@ -470,6 +556,7 @@ fn what_the_judge_leaves_unopened_leaves_the_mark_open() {
     let folder = with_class(&[
         ("film", "", &[("sum.sh", SUM_SH)]),
         ("foreign", "", &[("work.lua", "print(3)")]),
+        ("jar", "", &[("sum.jar", "PK\0")]),
         ("essay", "", &[("notes.txt", "I was ill")]),
         ("right", "", &[("sum.sh", SUM_SH), ("more.rar", "Rar!\x1a\x07")]),
         ("wrong", "", &[("sum.sh", "echo 3"), ("more.rar", "Rar!\x1a\x07")]),
@@ -482,6 +569,7 @@ fn what_the_judge_leaves_unopened_leaves_the_mark_open() {
     let expected = [
         ("film", "JE"),
         ("foreign", "JE"),
+        ("jar", "JE"),
         ("essay", "SKIP"),
         ("right", "AC"),
         ("wrong", "JE"),

@@ -11,8 +11,8 @@ use std::sync::LazyLock;
 use judge_base::{Size, clean, text};
 use judge_engine::{BUILD_ADVICE, Judge};
 use judge_model::{
-    CaseResult, Prelude, Problem, PublicFailure, PublicResult, SourceFile, SubmissionResult,
-    Task, TestSource, Verdict,
+    CaseResult, Prelude, Problem, PublicFailure, PublicResult, SourceFile, SubmissionResult, Task,
+    TestSource, Verdict,
 };
 use regex_lite::Regex;
 use walkdir::WalkDir;

@@ -272,7 +272,7 @@ impl<'a> ClassGrading<'a> {
                 graded.note = trials::note(chosen, trials);
                 graded.sources = judge_engine::sources_of(self.judge, program);
                 let mut flags = self.judge.settings.flags.clone();
-                if class.may_be_one_student {
+                if class.is_one_student {
                     flags.push("--one-student".into());
                 }
                 RerunCommand {

@@ -28,7 +28,8 @@ fn may_be_code(file: &StudentFile, how: NameMatch, course: &Course) -> bool {
     let is_document = NOT_CODE.split_whitespace().any(|known| known == extension) && !is_renamed;
     let start = clean::bytes(&read::start(&file.path, 4096).unwrap_or_default());
     let is_text = !start.trim_ascii().is_empty() && !start.contains(&0);
-    is_text && !is_document && !course.is_source(&file.path)
+    // A jar may hold the sources, and is unpacked once it is called a zip.
+    extension == "jar" || (is_text && !is_document && !course.is_source(&file.path))
 }
 
 /// Why the student has no program for the problem.

@@ -19,8 +19,8 @@ pub struct Class {
     pub notes: Vec<String>,
     /// The real paths that hold their work.
     pub folders: Vec<PathBuf>,
-    /// Whether a folder of one student's files could be taken as the whole class.
-    pub(crate) may_be_one_student: bool,
+    /// Whether the whole folder was taken as one student's files.
+    pub(crate) is_one_student: bool,
     _scratch: TempDir,
 }
 
@@ -72,9 +72,11 @@ pub fn read(path: &Path, course: &Course) -> Result<Class> {
         "found no students in {}: it should hold a folder or a file for each",
         path.display()
     );
+    let is_one_student = owners[0].uploads.iter().any(|upload| upload.path == top.real);
     if let [only] = &owners[..]
         && only.info.lms.is_none()
         && !course.may_be_one_student
+        && !is_one_student
     {
         let name = &only.info.name;
         notes.push(format!(
@@ -101,7 +103,7 @@ pub fn read(path: &Path, course: &Course) -> Result<Class> {
         students,
         notes,
         folders: vec![real, scratch.path().to_owned()],
-        may_be_one_student: course.may_be_one_student,
+        is_one_student,
         _scratch: scratch,
     })
 }

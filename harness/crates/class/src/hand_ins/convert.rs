@@ -18,16 +18,20 @@ fn without_extension<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
     end.eq_ignore_ascii_case(extension).then_some(stem)
 }
 
+/// A browser may save a notebook as `sum.ipynb.json` or `sum.ipynb.txt`.
+fn notebook_stem(name: &str) -> Option<&str> {
+    let saved = without_extension(name, "json").or(without_extension(name, "txt"));
+    without_extension(saved.unwrap_or(name), "ipynb")
+}
+
 pub fn is_notebook(name: &str) -> bool {
-    without_extension(name, "ipynb").is_some()
+    notebook_stem(name).is_some()
 }
 
 /// The name of the source file that a file would give, if it needs converting.
 pub fn source_name(name: &str, course: &Course) -> Option<String> {
     let as_text = without_extension(name, "txt").filter(|name| course.is_source(name.as_ref()));
-    without_extension(name, "ipynb")
-        .map(|stem| format!("{stem}.{USUAL_EXTENSION}"))
-        .or(as_text.map(Into::into))
+    notebook_stem(name).map(|stem| format!("{stem}.{USUAL_EXTENSION}")).or(as_text.map(Into::into))
 }
 
 /// What the teacher is told when a converted file is graded.
@@ -60,7 +64,7 @@ fn notebook_code(bytes: &[u8]) -> Result<(String, String)> {
 /// The name and the contents of the source file in `path`, for which [`source_name`] gave a name.
 pub fn read(path: &Path, course: &Course) -> Result<(String, Vec<u8>)> {
     let (name, bytes) = (names::of(path), read::whole(path, MAX_SIZE)?);
-    let Some(stem) = without_extension(&name, "ipynb") else {
+    let Some(stem) = notebook_stem(&name) else {
         return Ok((source_name(&name, course).context("it holds no source code")?, bytes));
     };
     let (extension, code) = notebook_code(&bytes)?;

@@ -1,9 +1,10 @@
 //! Tells what the entries of a folder are: the teacher's files, a class, or one student's work.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use judge_base::{archive, skip, walk};
-use judge_languages::{is_any_header, is_draft};
+use judge_base::{Size, archive, clean, own_files, skip, walk};
+use judge_languages::{imported_names, is_any_header, is_draft, languages_of};
 
 use super::convert;
 use crate::course::Course;
@@ -12,11 +13,19 @@ use crate::{lms, names};
 /// The extensions of files that a teacher keeps beside the students.
 const TEACHERS_FILES: [&str; 9] =
     ["csv", "tsv", "xls", "xlsx", "json", "xml", "html", "toml", "log"];
-/// Folders that hold the sources of one project.
-const SOURCE_FOLDERS: [&str; 3] = ["src", "include", "inc"];
-/// Names that the parts of a project have, and that no student has.
-const PART_NAMES: &str = "app bin build data doc docs helper helpers index lib makefile program \
-    requirements solution tests util utils";
+/// Where Maven, Cargo and the IDEs keep a project's sources.
+const SOURCE_FOLDER: &str = "src";
+/// No one project has this many parts side by side, and a large class is not read twice.
+const MANY_ENTRIES: usize = 50;
+
+/// Whose work the entries of a folder are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holding {
+    Class,
+    OneStudent,
+    /// Nothing in the files tells which.
+    Either,
+}
 
 pub fn is_teachers_file(path: &Path, course: &Course) -> bool {
     let name = names::of(path);
@@ -27,57 +36,117 @@ pub fn is_teachers_file(path: &Path, course: &Course) -> bool {
     let is_paperwork = has_extension(&TEACHERS_FILES)
         || (has_extension(&["pdf", "md"]) && course.names_a_problem(&name))
         || names::is_called(&name, "readme");
-    (is_paperwork && path.is_file() && !lms::may_be_upload(&name))
+    (is_paperwork && path.is_file() && !convert::is_notebook(&name) && !lms::may_be_upload(&name))
         || lms::is_teachers_file(&name)
         || (skip::is_installed(path)
             && !walk::entries(path).iter().any(|own| is_source(own, course)))
         || course.own.iter().any(|own| own.starts_with(path))
 }
 
-/// Whether an entry is named as a part of one project, such as `utils.py` or `data/`.
-fn is_project_part(path: &Path, course: &Course) -> bool {
-    let name = names::of(path);
-    PART_NAMES.split_whitespace().chain(SOURCE_FOLDERS).any(|part| names::is_called(&name, part))
-        || is_draft(&name)
-        || is_any_header(course.languages, path)
-        || skip::is_installed(path)
-}
-
 fn is_source(path: &Path, course: &Course) -> bool {
     course.is_source(path) || convert::source_name(&names::of(path), course).is_some()
 }
 
-/// Whether a folder holds one student's work, and not a class.
-pub fn holds_one_student(folder: &Path, course: &Course) -> bool {
-    let is_work = |path: &PathBuf| {
-        let name = names::of(path);
-        if path.is_dir() {
-            return (course.names_a_problem(&name) && course.graded.len() > 1)
-                || SOURCE_FOLDERS.contains(&&*name);
-        }
-        let name = convert::source_name(&name, course).unwrap_or(name);
-        course.is_source(name.as_ref())
-            && (course.names_a_problem(&name) || names::is_called(&name, "main"))
-    };
-    let entries = walk::entries(folder);
-    if entries.iter().any(|path| lms::is_surely_upload(&names::of(path))) {
-        return false;
-    }
-    let (parts, others): (Vec<_>, Vec<_>) =
-        entries.iter().partition(|path| is_project_part(path, course));
-    let students = others
-        .iter()
-        .filter(|path| path.is_dir() || archive::is_archive(path) || is_source(path, course));
-    entries.is_empty() || entries.iter().any(is_work) || (!parts.is_empty() && students.count() < 2)
+/// An entry of a folder, with what its code says.
+#[derive(Default)]
+struct Entry {
+    name: String,
+    is_loose_file: bool,
+    has_code: bool,
+    /// The names of its sources and headers, without their extensions.
+    modules: HashSet<String>,
+    imports: HashSet<String>,
 }
 
-/// Like [`holds_one_student`], where one student is expected, so that weaker signs are enough.
-pub fn could_be_one_student(folder: &Path, entries: &[PathBuf], course: &Course) -> bool {
-    let could_be_student = |path: &PathBuf| {
-        (path.is_dir() || archive::is_archive(path)) && !is_project_part(path, course)
+impl Entry {
+    fn read(path: &Path, course: &Course) -> Self {
+        let (name, is_archive) = (names::of(path), archive::is_archive(path));
+        let is_loose_file = !path.is_dir() && !is_archive;
+        let mut entry = Self { name, is_loose_file, has_code: is_archive, ..Self::default() };
+        let mut files = vec![path.to_owned()];
+        if path.is_dir() && !path.is_symlink() {
+            match own_files::list(path, |_| false) {
+                Ok(Some(own)) => files = own.files,
+                _ => entry.has_code = true,
+            }
+        }
+        for file in files.iter().filter(|file| file.is_file()) {
+            let is_code = is_source(file, course);
+            if is_code || is_any_header(course.languages, file) {
+                entry.modules.insert(names::stem(&names::of(file)).into());
+            }
+            let is_scrap = is_loose_file && file.metadata().is_ok_and(|data| data.len() == 0);
+            entry.has_code |= !is_scrap && (is_code || archive::is_archive(file));
+            if let Some(id) = languages_of(course.languages, file).first() {
+                let language = &course.languages[*id];
+                let text = clean::read_text(file, Size::mib(1)).unwrap_or_default();
+                let code = language.syntax().without_comments(&text);
+                entry.imports.extend(imported_names(&code, language));
+            }
+        }
+        entry
+    }
+
+    /// Whether another entry imports something that only this one has.
+    fn is_imported(&self, all: &[Self]) -> bool {
+        let others = || all.iter().filter(|other| other.name != self.name);
+        self.modules.iter().any(|module| {
+            others().any(|other| other.imports.contains(module))
+                && !others().any(|other| other.modules.contains(module))
+        })
+    }
+
+    /// Whether it is named as a student names their work, and not as a class names a student.
+    fn is_named_as_work(&self, course: &Course) -> bool {
+        let name = convert::source_name(&self.name, course).unwrap_or(self.name.clone());
+        if self.is_loose_file {
+            course.is_source(name.as_ref())
+                && (course.names_a_problem(&name) || names::is_called(&name, "main"))
+        } else {
+            course.names_a_problem(&name) || name == SOURCE_FOLDER
+        }
+    }
+}
+
+/// Whether a student made this folder for one of their problems, or for their sources.
+pub fn is_folder_of_work(folder: &Path, course: &Course) -> bool {
+    let name = names::of(folder);
+    name == SOURCE_FOLDER || (course.names_a_problem(&name) && course.graded.len() > 1)
+}
+
+/// `paths` are a folder's entries, less the teacher's files.
+pub fn holding(paths: &[PathBuf], course: &Course) -> Holding {
+    let is_of_lms = |name: String| lms::is_surely_upload(&name) || lms::is_records(&name);
+    if paths.len() > MANY_ENTRIES || paths.iter().any(|path| is_of_lms(names::of(path))) {
+        return Holding::Class;
+    }
+    let all = Vec::from_iter(paths.iter().map(|path| Entry::read(path, course)));
+    let is_apart = |entry: &&Entry| {
+        !entry.is_named_as_work(course) && !is_draft(&entry.name) && !entry.is_imported(&all)
     };
+    let (programs, rest): (Vec<_>, Vec<_>) =
+        all.iter().filter(is_apart).partition(|entry| entry.has_code);
+    let is_a_students = |entry: &&&Entry| {
+        !entry.is_loose_file || names::beside_problem(&entry.name, course.problem_names()).is_some()
+    };
+    let students = programs.iter().filter(is_a_students).count();
+    let has_named_work = all.iter().any(|entry| entry.is_named_as_work(course));
+    let has_other_folder = rest.iter().any(|entry| !entry.is_loose_file);
+    match programs[..] {
+        _ if has_named_work && students < 2 => Holding::OneStudent,
+        // The teacher's own solution may lie beside the students.
+        _ if has_named_work => Holding::Either,
+        _ if students >= 2 => Holding::Class,
+        [] if has_other_folder => Holding::Either,
+        [only] if has_other_folder && !only.is_loose_file => Holding::Either,
+        [] | [_] => Holding::OneStudent,
+        _ => Holding::Either,
+    }
+}
+
+/// Where one student is expected, only the signs of a class count against that.
+pub fn could_be_one_student(entries: &[PathBuf], course: &Course) -> bool {
     !entries.iter().any(|path| lms::may_be_upload(&names::of(path)))
-        && (holds_one_student(folder, course)
-            || entries.iter().any(|path| is_source(path, course))
-            || !entries.iter().any(could_be_student))
+        && (entries.iter().any(|path| is_source(path, course))
+            || holding(entries, course) != Holding::Class)
 }

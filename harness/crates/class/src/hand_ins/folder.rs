@@ -2,22 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use judge_base::archive::{self, UnpackBudget};
 use judge_base::walk;
 
-use super::entries::{holds_one_student, is_teachers_file};
+use super::entries::{Holding, holding, is_folder_of_work, is_teachers_file};
 use crate::course::Course;
 use crate::{lms, names};
 
 /// The folder whose entries are the students.
+#[derive(Clone)]
 pub struct ClassFolder {
     pub real: PathBuf,
     /// What the teacher would call it, which may be a path into a zip.
     pub shown: PathBuf,
 }
 
-/// Looks through the folders and archives that only wrap the class.
+/// A folder's entries, less the teacher's files. An LMS's records stay, as they show a class.
+fn entries_of(folder: &Path, course: &Course) -> Vec<PathBuf> {
+    let mut entries = walk::entries(folder);
+    entries.retain(|entry| lms::is_records(&names::of(entry)) || !is_teachers_file(entry, course));
+    entries
+}
+
+/// Looks through the folders and archives that only wrap the class. If they turn out to wrap one
+/// student's work, the outermost of them is that student's.
 pub fn find(
     path: &Path,
     real: &Path,
@@ -37,29 +46,54 @@ pub fn find(
         notes.extend(unpack(path, path, &top.real)?);
     }
     ensure!(top.real.is_dir(), "{} is not a folder or a zip of students' work", path.display());
+    if course.is_one_student {
+        return Ok(top);
+    }
+    let (mut inner, mut left_out) = (top.clone(), Vec::new());
     for depth in 0..walk::MAX_DEPTH {
-        let mut entries = walk::entries(&top.real);
-        if entries.iter().any(|entry| lms::is_records(&names::of(entry))) {
-            break;
-        }
-        entries.retain(|entry| !is_teachers_file(entry, course));
+        let entries = entries_of(&inner.real, course);
         let [only] = &entries[..] else { break };
         let name = names::of(only);
-        if only.is_symlink() || lms::is_surely_upload(&name) {
+        let is_packed = archive::is_archive(only);
+        if only.is_symlink() || lms::is_surely_upload(&name) || !(is_packed || only.is_dir()) {
             break;
+        } else if depth > 0 && is_folder_of_work(only, course) {
+            return Ok(top);
         }
-        let (mut inner, mut left_out) = (only.clone(), Vec::new());
-        if archive::is_archive(only) {
-            inner = scratch.join(format!("class-{depth}"));
+        let mut next = ClassFolder { real: only.clone(), shown: inner.shown.join(&name) };
+        if is_packed {
+            next.real = scratch.join(format!("class-{depth}"));
             // An archive that fails is taken for a student's, and its failure is reported as theirs.
-            let Ok(skipped) = unpack(only, &top.shown.join(&name), &inner) else { break };
-            left_out = skipped;
+            let Ok(skipped) = unpack(only, &next.shown, &next.real) else { break };
+            left_out.extend(skipped);
         }
-        if holds_one_student(&inner, course) {
-            break;
+        inner = next;
+        // Packing a folder gives an archive of its name.
+        if depth == 0 && archive::stem(&names::of(path)) == Some(&name) && !is_packed {
+            let is_wrapper = matches!(&entries_of(&inner.real, course)[..], [one] if one.is_dir());
+            if is_wrapper {
+                top = inner.clone();
+            }
         }
-        notes.extend(left_out);
-        top = ClassFolder { real: inner, shown: top.shown.join(name) };
     }
-    Ok(top)
+    if inner.real == top.real {
+        return Ok(top);
+    }
+    let shown = inner.shown.display();
+    match holding(&entries_of(&inner.real, course), course) {
+        Holding::Class => {}
+        Holding::OneStudent => return Ok(top),
+        Holding::Either if course.may_be_one_student => return Ok(top),
+        // A download is never one student's work, and no path leads into it.
+        Holding::Either if archive::is_archive(path) => {
+            notes.push(format!("took each entry of {shown} for a student"));
+        }
+        Holding::Either => bail!(
+            "cannot tell whether {shown} holds a class or one student's work; \
+             name it in place of {}, with --one-student if it is one student's",
+            path.display()
+        ),
+    }
+    notes.extend(left_out);
+    Ok(inner)
 }

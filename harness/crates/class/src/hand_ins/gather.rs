@@ -63,6 +63,17 @@ struct HandInReader<'a> {
     scratch: PathBuf,
     budget: UnpackBudget,
     scratch_folders: usize,
+    /// An archive comes after those that were inside it.
+    unpacked: Vec<Unpacked>,
+}
+
+/// An archive that lay among other files of the student's.
+struct Unpacked {
+    name: String,
+    /// What it was unpacked into, and the folder that it lay in.
+    folder: PathBuf,
+    beside: PathBuf,
+    has_source: bool,
 }
 
 fn make_parent(path: &Path) -> std::io::Result<()> {
@@ -127,14 +138,15 @@ impl HandInReader<'_> {
         let mut listing = walk::files(&folder.path, &folder.path, is_left_out)?;
         listing.files.sort_by(|a, b| text::natural(&a.name, &b.name));
         // A converted file, or a zip's data, must lie beside the sources, and the class is never written to.
-        let has_archive = listing.files.iter().any(|file| archive::is_archive(&file.path));
+        let archives = listing.files.iter().filter(|file| archive::is_archive(&file.path)).count();
         let has_source = listing.files.iter().any(|file| self.course.is_source(&file.path));
         let lies_among_cases = self.course.own.contains(&folder.path);
         let needs_converting = listing
             .files
             .iter()
             .any(|file| convert::source_name(&file.name, self.course).is_some());
-        let needs_copy = (needs_converting || (has_archive && has_source && !lies_among_cases))
+        let has_parts = archives > 1 || (archives == 1 && has_source);
+        let needs_copy = (needs_converting || (has_parts && !lies_among_cases))
             && !folder.path.starts_with(&self.scratch);
         let root = if needs_copy { self.new_scratch_folder() } else { folder.path.clone() };
         // In a copy, nothing could tell the cases from the student's own files.
@@ -200,16 +212,48 @@ impl HandInReader<'_> {
         let known = self.hand_in.files.len();
         self.add_folder(&folder, nesting + 1)?;
 
-        // At home, what the archive holds lay together with what was handed in beside it.
-        let (Some(_), Some(beside)) = (&file.root, file.path.parent()) else { return Ok(()) };
-        if self.course.own.iter().any(|own| own.starts_with(beside)) {
-            Ok(())
-        } else if self.hand_in.files[known..].iter().any(|own| self.course.is_source(&own.path)) {
-            self.copy_missing(beside, &archive::unwrapped(&folder.path)?)
-        } else if beside.starts_with(&self.scratch) {
-            self.copy_missing(&folder.path, beside)
-        } else {
-            Ok(())
+        if let (Some(_), Some(beside)) = (&file.root, file.path.parent())
+            && !self.course.own.iter().any(|own| own.starts_with(beside))
+        {
+            let is_source = |own: &StudentFile| self.course.is_source(&own.path);
+            let has_source = self.hand_in.files[known..].iter().any(is_source);
+            let (name, beside) = (file.name.clone(), beside.into());
+            self.unpacked.push(Unpacked { name, folder: folder.path, beside, has_source });
+        }
+        Ok(())
+    }
+
+    /// At home, what an archive holds lay together with what was handed in beside it. Two archives
+    /// of sources may be two versions, so neither gets the other's files.
+    fn put_together(&mut self) {
+        let unpacked = std::mem::take(&mut self.unpacked);
+        let (code, data): (Vec<_>, Vec<_>) = unpacked.iter().partition(|one| one.has_source);
+        let has_loose_source = |one: &&Unpacked| {
+            let is_loose = |file: &StudentFile| file.path.parent() == Some(&one.beside);
+            self.hand_in
+                .files
+                .iter()
+                .any(|file| is_loose(file) && self.course.is_source(&file.path))
+        };
+        let libraries = Vec::from_iter(code.iter().copied().filter(has_loose_source));
+        let inner = |one: &Unpacked| archive::unwrapped(&one.folder).unwrap_or(one.folder.clone());
+        let mut copies = Vec::new();
+        for one in data {
+            copies.push((one, one.folder.clone(), one.beside.clone()));
+        }
+        for &one in code.iter().rev() {
+            copies.push((one, one.beside.clone(), inner(one)));
+        }
+        for one in libraries {
+            copies.push((one, one.folder.clone(), one.beside.clone()));
+        }
+        for (one, from, to) in copies {
+            // The class is never written to.
+            if to.starts_with(&self.scratch)
+                && let Err(error) = self.copy_missing(&from, &to)
+            {
+                self.record_failure(format!("cannot unpack {}", one.name), &error);
+            }
         }
     }
 
@@ -319,7 +363,8 @@ impl HandInReader<'_> {
 
 pub fn read(uploads: &[Upload], scratch: PathBuf, course: &Course) -> HandIn {
     let (hand_in, budget) = (HandIn::default(), UnpackBudget::for_student());
-    let mut reader = HandInReader { hand_in, course, scratch, budget, scratch_folders: 0 };
+    let mut reader =
+        HandInReader { hand_in, course, scratch, budget, scratch_folders: 0, unpacked: Vec::new() };
     let mut files = Vec::new();
     for upload in uploads {
         match reader.place(upload) {
@@ -332,5 +377,6 @@ pub fn read(uploads: &[Upload], scratch: PathBuf, course: &Course) -> HandIn {
     for file in files {
         reader.add_file(file, 0);
     }
+    reader.put_together();
     reader.hand_in
 }

@@ -97,7 +97,9 @@ pub fn sort_by_student(
 ) -> Result<Vec<StudentUploads>> {
     let (skipped, entries): (Vec<_>, Vec<_>) =
         walk::entries(&top.real).into_iter().partition(|path| is_teachers_file(path, course));
-    if course.may_be_one_student && could_be_one_student(&top.real, &entries, course) {
+    if course.is_one_student
+        || (course.may_be_one_student && could_be_one_student(&entries, course))
+    {
         let name = names::of(&top.shown);
         let info = StudentInfo::named(if name.is_empty() { "student" } else { names::stem(&name) });
         return Ok(vec![StudentUploads {

@@ -9,6 +9,7 @@ use judge_base::{Size, skip};
 use judge_languages::{Language, is_trial_input};
 use judge_sandbox::Job;
 
+use super::places::linked_places;
 use super::sources::Sources;
 
 /// A tool is given copies of this many bytes, and links to the rest.
@@ -37,8 +38,8 @@ pub struct DataFiles {
     working_folder: PathBuf,
     /// The file that an interpreter is started on.
     script: Option<PathBuf>,
-    /// Whether the program also finds in its working folder what lies in the folders above.
-    sees_folders_above: bool,
+    /// The places in the copy that the program also finds in its working folder.
+    linked: Vec<PathBuf>,
 }
 
 /// Whether something has the name of `path`, or a file has the name of one of its folders.
@@ -94,11 +95,15 @@ impl DataFiles {
             own.script = Some(sources.main.clone());
         }
         if let Some(whole) = &sources.whole {
-            own.sees_folders_above = true;
             own.folders = whole.folders.iter().map(PathBuf::from).collect();
             for packages in &whole.packages {
                 own.packages.push((packages.place.clone().into(), packages.real.clone()));
             }
+            let files = own.files.iter().map(|file| &file.name);
+            let copied =
+                files.chain(&own.folders).chain(own.packages.iter().map(|(place, _)| place));
+            let copied = copied.map(PathBuf::as_path);
+            own.linked = linked_places(copied, working_folder, &sources.files, row);
         }
         if !own.files.is_empty() || !own.folders.is_empty() {
             own.working_folder.clone_from(working_folder);
@@ -161,15 +166,8 @@ impl DataFiles {
         for (place, real) in &self.packages {
             link(real, scratch.join(place))?;
         }
-        // A shell starts a program in its own folder, and an IDE in the project's. With these links,
-        // a path that was written for either leads to the file.
-        if self.sees_folders_above {
-            for above in self.working_folder.ancestors().skip(1) {
-                for entry in fs::read_dir(scratch.join(above))? {
-                    let entry = entry?;
-                    link(&entry.path(), working_folder.join(entry.file_name()))?;
-                }
-            }
+        for place in &self.linked {
+            link(&scratch.join(place), working_folder.join(place.file_name().unwrap_or_default()))?;
         }
         Ok(used)
     }

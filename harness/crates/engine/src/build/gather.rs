@@ -18,7 +18,7 @@ use super::sources::{DRIVERS_FOLDER, Sources};
 use super::staged::StagedFiles;
 use super::template::EXECUTABLE;
 use super::whole::{self, WholeFolder, is_source_or_header};
-use super::{BuildFailure, BuildRequest, Builder, need_of};
+use super::{BuildFailure, BuildRequest, Builder, need_of, places};
 
 /// Whether a package's entry point, which is a file's name or a class's, means this file.
 fn is_entry(entry: &str, file: &SourceFile, languages: &Languages) -> bool {
@@ -290,8 +290,18 @@ impl Builder {
         match own_files {
             Some(own_files) => {
                 let files = &mut sources.files;
-                sources.whole = Some(WholeFolder::stage(own_files, files, row, &self.languages)?);
+                let mut whole = WholeFolder::stage(own_files, files, row, &self.languages)?;
                 sources.closed.retain(|path| !files.contents.contains_key(path));
+                let top = program.hand_in.as_ref().and_then(|top| top.canonicalize().ok());
+                let top = top.as_deref().unwrap_or(own);
+                whole.other_bytes +=
+                    places::add_other_spellings(files, &main, top, &self.languages);
+                sources.whole = Some(whole);
+                if let Some(above) = places::above_named_folders(&main, top, files, &self.languages)
+                    && root.starts_with(above)
+                {
+                    root = above;
+                }
             }
             None => search.add_named_data(&mut sources, working_folder)?,
         }

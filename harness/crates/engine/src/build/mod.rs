@@ -37,6 +37,7 @@ mod neighbours;
 mod notebook;
 mod older_standard;
 mod outputs;
+mod places;
 mod plan;
 mod prebuilt;
 mod precompiled;

@@ -1,7 +1,5 @@
 //! Starts a hand-in's Python program as a module of its package, if its imports need that.
 
-use std::path::Path;
-
 use judge_languages::Language;
 use judge_languages::notebook::FAMILY;
 
@@ -9,17 +7,21 @@ use super::sources::{DRIVERS_FOLDER, Sources};
 
 const DRIVER: &str = include_str!("../../drivers/package.py");
 
-/// The full name of what each line imports. An indented import may have a fallback, and is left out.
+/// The full name of what each line imports.
 fn imports(code: &str) -> Vec<String> {
     let mut names = Vec::new();
-    for line in code.lines().filter(|line| !line.starts_with(char::is_whitespace)) {
+    for line in code.lines().map(str::trim_start) {
         let words = line.split([' ', ',', '(', ';']).filter(|word| !word.is_empty());
         match Vec::from_iter(words)[..] {
             ["import", module, ..] => names.push(module.into()),
             ["from", module, "import", ref rest @ ..] => {
                 names.push(module.into());
-                if !module.starts_with('.') {
-                    names.extend(rest.first().map(|member| format!("{module}.{member}")));
+                // In `from calc import calc`, the member is as likely a function of `calc.py`.
+                if let Some(member) = rest.first()
+                    && !module.starts_with('.')
+                    && *member != module
+                {
+                    names.push(format!("{module}.{member}"));
                 }
             }
             _ => {}
@@ -33,16 +35,19 @@ fn package(sources: &Sources, row: &Language) -> Option<(String, usize)> {
     let (top, files) = (&sources.whole.as_ref()?.top_name, &sources.files.contents);
     let names = imports(&row.syntax().without_comments(&sources.files.text(&sources.main)));
     let folders = Vec::from_iter(sources.main.ancestors().skip(1));
-    // The copy's top folder has lost its name, so `src.aid` is not found there.
-    let is_below_top = |name: &String| {
-        let Some((first, rest)) = name.split_once('.') else { return false };
-        let path = rest.replace('.', "/");
-        let is_staged = |end| files.contains_key(Path::new(&format!("{path}{end}")));
-        first == top && (is_staged(".py") || is_staged("/__init__.py"))
-    };
-    let hides_top = |path: &Path| path.starts_with(top) || path == Path::new(&format!("{top}.py"));
-    if names.iter().any(is_below_top) && !files.keys().any(|path| hides_top(path)) {
-        return Some((top.clone(), folders.len() - 1));
+    // Beside `calc/main.py`, the name `calc` means `calc/calc.py`, which has no `calc.aid` in it.
+    for (depth, folder) in folders.iter().enumerate() {
+        let Some(own) = folder.file_name().map(|name| name.to_string_lossy()) else { continue };
+        let is_member = |name: &String| {
+            let rest = name.strip_prefix(&*own).and_then(|rest| rest.strip_prefix('.'));
+            let path = |end| folder.join(format!("{}{end}", rest.unwrap_or("").replace('.', "/")));
+            rest.is_some()
+                && [".py", "/__init__.py"].iter().any(|end| files.contains_key(&path(end)))
+        };
+        let is_hidden = files.contains_key(&sources.main.with_file_name(format!("{own}.py")));
+        if is_hidden && names.iter().any(is_member) {
+            return Some((own.into(), depth));
+        }
     }
     let dots = |name: &String| name.len() - name.trim_start_matches('.').len();
     let mut depth = names.iter().map(dots).max()?.checked_sub(1)?;

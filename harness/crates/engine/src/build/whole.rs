@@ -23,7 +23,7 @@ pub struct WholeFolder {
     pub folders: Vec<OsString>,
     pub packages: Vec<Packages>,
     pub is_one_file: bool,
-    /// The name of the deepest folder that holds all the files, which their copy does not keep.
+    /// The name of the deepest folder that holds all the files, which their copy may not keep.
     #[serde(skip)]
     pub top_name: String,
     /// The size of the files that the program is not seen to use, which no limit on code counts.

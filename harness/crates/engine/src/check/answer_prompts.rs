@@ -134,7 +134,8 @@ impl AnswerPrompts {
                     && line_form(piece).contains(' ')
                     && !piece.iter().any(u8::is_ascii_digit)
             };
-            prompts.opening = pieces.iter().take_while(is_sentence).map(|piece| key(piece)).collect();
+            prompts.opening =
+                pieces.iter().take_while(is_sentence).map(|piece| key(piece)).collect();
         }
         for answer in answers {
             let rest = prompts.remove(answer, b"", AnswerReading::Usual);

@@ -198,7 +198,9 @@ impl Rejected<'_> {
         }
         let numbers = self.laid_out(Layout::Numbers);
         if self.is_punctuation() {
-            return Some(NearMiss::Punctuation { is_forgiven: self.is_forgiven(self.output, numbers) });
+            return Some(NearMiss::Punctuation {
+                is_forgiven: self.is_forgiven(self.output, numbers),
+            });
         }
         let [likely, possible] =
             [PromptGuess::Likely, PromptGuess::Possible].map(|guess| self.without_prompts(guess));

@@ -148,7 +148,8 @@ impl Asking<'_> {
             let may_be_prompt = if form.is_empty() {
                 self.prompts.contains(line) && !line.iter().any(u8::is_ascii_digit)
             } else {
-                !self.results.contains(&form) && (!has_asked || is_plain || self.prompts.contains(line))
+                !self.results.contains(&form)
+                    && (!has_asked || is_plain || self.prompts.contains(line))
             };
             if !may_be_prompt {
                 break;
@@ -258,7 +259,8 @@ mod tests {
     fn readings(marked: &str) -> Vec<String> {
         let marked = marked.replace('|', "\x1e");
         let results = ["YES", "4 is even", "Type A"].map(|line| line_form(line.as_bytes())).into();
-        let read = |removal| String::from_utf8(remove(marked.as_bytes(), removal, &results)).unwrap();
+        let read =
+            |removal| String::from_utf8(remove(marked.as_bytes(), removal, &results)).unwrap();
         let mut all = PromptRemoval::ALL.map(read).to_vec();
         all.dedup();
         all
@@ -294,7 +296,10 @@ mod tests {
     #[test]
     fn a_line_that_could_be_a_result_is_no_prompt() {
         for result in ["1 is even\n", "yes\n", "yes ", "Type A\n", "1\n"] {
-            assert_eq!(readings(&format!("Hi\n|R{result}|R2")).last().unwrap(), &format!("{result}2"));
+            assert_eq!(
+                readings(&format!("Hi\n|R{result}|R2")).last().unwrap(),
+                &format!("{result}2")
+            );
         }
         assert_eq!(readings("|R1 is odd\n|R2 is even"), ["1 is odd\n2 is even"]);
     }

@@ -15,6 +15,7 @@ mod units;
 mod versions;
 
 pub use self::files::{Claim, Fit, Need, ProgramFinder, Purpose, SourceFile};
+pub use self::reading::imported_names;
 pub use self::start::{MAX_CANDIDATES, Starts};
 pub use self::units::{spare_units, without_included};
 pub use self::versions::Dates;

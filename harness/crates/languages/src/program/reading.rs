@@ -11,6 +11,10 @@ use crate::rules::Linking;
 const BEFORE_USE: [&str; 12] =
     ["import", "from", "return", "await", "assert", "and", "or", "not", "if", "in", "else", "new"];
 
+/// A statement that starts with one of these does nothing by itself.
+const DEFINING: &str =
+    "def class import from async function const var export module exports require end @ ) ] }";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Serves {
     #[default]
@@ -23,6 +27,8 @@ pub enum Serves {
 pub struct Reading {
     pub has_main: bool,
     pub is_empty: bool,
+    /// Whether its top level only imports, defines and assigns, so that it prints nothing by itself.
+    pub only_defines: bool,
     /// Every part of every name that it imports.
     pub imports: HashSet<String>,
     pub has_assertions: bool,
@@ -51,16 +57,44 @@ fn defined_functions(tokens: &[Token]) -> HashSet<String> {
     names
 }
 
+fn only_defines(text: &str, language: &Language) -> bool {
+    let tokens = Vec::from_iter(language.syntax().code(text));
+    let mut is_in_definition = false;
+    for (at, token) in tokens.iter().enumerate() {
+        let before = &text[..token.start];
+        let is_at_margin = before.is_empty() || before.ends_with('\n');
+        let follows_statement = at > 0 && tokens[at - 1].text == ";" && !is_in_definition;
+        if is_at_margin || follows_statement {
+            is_in_definition = DEFINING.split(' ').any(|word| word == token.text);
+            let assigns = token.kind == TokenKind::Word
+                && tokens.get(at + 1).is_some_and(|next| matches!(next.text, "=" | ":"))
+                && !matches!(token.text, "try" | "else");
+            if !(is_in_definition || assigns || token.kind == TokenKind::Quoted) {
+                return false;
+            }
+        }
+    }
+    true
+}
+
+/// Every part of every name that some code, which has no comments, may import.
+pub fn imported_names(code: &str, language: &Language) -> HashSet<String> {
+    let names = match language.rules.linking {
+        Linking::Modules | Linking::Classes => {
+            code.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect()
+        }
+        _ => language.included_names(code),
+    };
+    // In `from lib import sum`, the last name may be a module too.
+    let is_import = |line: &&str| line.trim_start().starts_with("from ");
+    let members = code.lines().filter(is_import).filter_map(|line| line.split_once(" import "));
+    let names = names.iter().map(String::as_str).chain(members.map(|(_, members)| members));
+    names.flat_map(|name| name.split([' ', '/', '.', ',', '(', ')'])).map(String::from).collect()
+}
+
 impl Reading {
     pub fn of(text: &str, language: &Language, need: &Need) -> Self {
         let code = language.syntax().without_comments(text);
-        let names = match language.rules.linking {
-            Linking::Modules | Linking::Classes => {
-                code.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect()
-            }
-            _ => language.included_names(&code),
-        };
-        let parts = names.iter().flat_map(|name| name.split([' ', '/', '.']));
         let tokens = match need {
             Need::Main => Vec::new(),
             _ => Vec::from_iter(language.syntax().code(text)),
@@ -69,7 +103,8 @@ impl Reading {
         Self {
             has_main: language.has_main(text),
             is_empty: code.trim().is_empty(),
-            imports: parts.map(String::from).collect(),
+            only_defines: language.main.is_none() && only_defines(text, language),
+            imports: imported_names(&code, language),
             has_assertions: ["assert", "unittest"].iter().any(|word| code.contains(word)),
             has_function: match need {
                 Need::Function(name) if functions.contains(name) => Serves::Yes,

@@ -34,6 +34,8 @@ struct Start<'a> {
     /// The modules that it imports, directly or not.
     helpers: HashSet<String>,
     serves: Serves,
+    /// Whether the task is a whole program, and another file imports this one.
+    is_helper: bool,
     version: Version,
     is_old: bool,
     is_draft: bool,
@@ -51,12 +53,17 @@ const RULES: [Rule; 6] = [
         "it is named after the problem",
     ),
     (
-        |one, other| one.is_work() && (other.is_old || (other.is_draft && one.is_surely_named())),
+        |one, other| {
+            one.is_work()
+                && ((other.is_old && !other.helpers.contains(&one.module))
+                    || (other.is_draft && one.is_surely_named()))
+        },
         "the others are named like drafts or tools",
     ),
     (
         |one, other| {
             one.is_work()
+                && one.serves == Serves::Yes
                 && one.fit.claim <= other.fit.claim
                 && !one.language.rules.is_glue
                 && other.language.rules.is_glue
@@ -72,7 +79,7 @@ const RULES: [Rule; 6] = [
 ];
 
 fn is_from_later_attempt(one: &Start, other: &Start) -> bool {
-    one.is_work() && one.fit.attempt > other.fit.attempt
+    one.is_work() && one.fit.attempt > other.fit.attempt && !other.helpers.contains(&one.module)
 }
 
 fn is_newer_version(one: &Start, other: &Start) -> bool {
@@ -111,6 +118,12 @@ impl Start<'_> {
                 && other.reading.imports.contains(name)
                 && !is_its_test(other)
         })
+    }
+
+    /// Whether nothing happens when it is run, even in the modules that it imports.
+    fn is_idle(&self, others: &[Self]) -> bool {
+        let mut imported = others.iter().filter(|one| self.reading.imports.contains(&one.module));
+        self.reading.only_defines && imported.all(|one| one.reading.only_defines)
     }
 
     fn find_helpers(&self, others: &[Self]) -> HashSet<String> {
@@ -152,7 +165,7 @@ impl Start<'_> {
             Need::Main if language.rules.never_main.iter().any(|name| is_called(name)) => {
                 Serves::No
             }
-            Need::Main if self.is_imported(others) => Serves::Perhaps,
+            Need::Main if self.is_helper || self.is_idle(others) => Serves::Perhaps,
             Need::Main => Serves::Yes,
         }
     }
@@ -167,10 +180,13 @@ impl Start<'_> {
         let is_glue = i64::from(self.language.rules.is_glue);
         match (finder.purpose, finder.need) {
             (Purpose::Packaged, Need::Function(_)) => vec![serves, depth],
-            (Purpose::Packaged, _) => vec![lacks_main, depth.min(1), is_misnamed, is_glue, serves],
+            (Purpose::Packaged, _) => {
+                vec![lacks_main, depth.min(1), is_misnamed, is_glue, serves, self.is_helper.into()]
+            }
             (Purpose::Submission(_), _) => vec![
                 serves,
                 self.is_draft.into(),
+                self.is_helper.into(),
                 fit.name_distance.into(),
                 is_glue,
                 fit.is_converted.into(),
@@ -209,6 +225,7 @@ impl<'a> ProgramFinder<'a> {
                 },
                 helpers: HashSet::new(),
                 serves: Serves::Yes,
+                is_helper: false,
                 version: Version::of(file.name, fit.claim == Claim::Named, fit.dates),
                 is_old: is_old(&name),
                 is_draft: is_draft(&name),
@@ -220,6 +237,8 @@ impl<'a> ProgramFinder<'a> {
                 one.reading = Reading::of(&(self.read)(one.file.path), one.language, self.need);
             }
             for at in 0..starts.len() {
+                let lacks_main = *self.need == Need::Main && starts[at].language.main.is_none();
+                starts[at].is_helper = lacks_main && starts[at].is_imported(&starts);
                 starts[at].serves = starts[at].can_serve(self.need, &starts);
                 starts[at].helpers = starts[at].find_helpers(&starts);
             }

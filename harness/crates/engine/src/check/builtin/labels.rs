@@ -11,7 +11,8 @@ use super::wording::Wording;
 const JOINING: [&str; 12] =
     ["the", "an", "is", "are", "was", "were", "of", "in", "to", "for", "and", "="];
 /// A sign between two numbers may not become another of its family.
-const SIGN_FAMILIES: [&[&str]; 2] = [&["<", ">", "<=", ">=", "!=", "≤", "≥", "≠"], &["+", "-", "*", "/"]];
+const SIGN_FAMILIES: [&[&str]; 2] =
+    [&["<", ">", "<=", ">=", "!=", "≤", "≥", "≠"], &["+", "-", "*", "/"]];
 /// "min" is short for "minimum", but "m" is not.
 const SHORTEST_ABBREVIATION: usize = 3;
 
@@ -33,7 +34,11 @@ struct Labelled {
 
 impl Labelled {
     /// `as_label` gives the spelling of a word that is to be kept.
-    fn of(text: &str, wording: &Wording, mut as_label: impl FnMut(String) -> Option<String>) -> Self {
+    fn of(
+        text: &str,
+        wording: &Wording,
+        mut as_label: impl FnMut(String) -> Option<String>,
+    ) -> Self {
         let (mut found, mut clause) = (Self::default(), (0, 0));
         let mut items = wording.items(text).with_gaps().peekable();
         while let Some((gap, item)) = items.next() {
@@ -110,9 +115,11 @@ fn label_for<'a>(word: &str, labels: &BTreeSet<&'a str>) -> Option<&'a str> {
     if let Some(label) = labels.get(word) {
         return Some(label);
     }
-    let shorter = (SHORTEST_ABBREVIATION..word.len()).filter_map(|end| labels.get(word.get(..end)?));
+    let shorter =
+        (SHORTEST_ABBREVIATION..word.len()).filter_map(|end| labels.get(word.get(..end)?));
     let longer = labels.range::<str, _>((Excluded(word), Unbounded));
-    let longer = longer.take_while(|label| word.len() >= SHORTEST_ABBREVIATION && label.starts_with(word));
+    let longer =
+        longer.take_while(|label| word.len() >= SHORTEST_ABBREVIATION && label.starts_with(word));
     let mut found = shorter.chain(longer);
     match (found.next(), found.next()) {
         (Some(label), None) => Some(label),

@@ -50,7 +50,9 @@ pub fn compare_files(
         rules.layout = Layout::Tokens;
         let [expected, got] = [expected, whole_text(&mut output)?].map(without_full_stops);
         let (length, is_sentence) = (expected.len() as u64, !expected.contains('.'));
-        if is_sentence && compare(io::Cursor::new(expected), length, got.as_bytes(), rules)?.is_none() {
+        if is_sentence
+            && compare(io::Cursor::new(expected), length, got.as_bytes(), rules)?.is_none()
+        {
             return Ok(None);
         }
         output.rewind()?;

@@ -151,7 +151,10 @@ fn compare_as_written(
         .map(|phrase| format!("the output also says {phrase}"))
         .or_else(|| denial(answer, output, wording))
         .or_else(|| mislabelling(answer, output, wording))?;
-    Some(wrong(format!("the words differ in meaning: {}", text::clip(&text::inline(why), 70)), None))
+    Some(wrong(
+        format!("the words differ in meaning: {}", text::clip(&text::inline(why), 70)),
+        None,
+    ))
 }
 
 #[cfg(test)]

@@ -182,8 +182,7 @@ impl Wording {
     /// article "a" is not the grade "A".
     pub fn key(&self, word: &str) -> String {
         let lower = word.to_lowercase();
-        if lower.ends_with("n't") || lower.ends_with("n’t") || OTHER_NOTS.contains(&&*lower)
-        {
+        if lower.ends_with("n't") || lower.ends_with("n’t") || OTHER_NOTS.contains(&&*lower) {
             "not".into()
         } else if word.chars().nth(1).is_none() && !self.ignore_case {
             word.into()
