@@ -297,6 +297,26 @@ def leave(): print('ok'); os._exit(0)
 }
 
 #[test]
+fn statements_that_are_compiled_together_keep_their_own_results() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let long = format!("assert push([]) == [0] # {}", "long ".repeat(300));
+    let round = [
+        ("a = [1]; assert push(a) is a and a == [1, 1]", "AC"),
+        ("a = []; a.append(a); b = push([a, a]); assert b[0] is b[1] is a[0]", "AC"),
+        ("assert push([]) == []", "WA"),
+        ("assert push(", "JE"),
+        (&long, "AC"),
+        ("push(1)", "RE"),
+        ("assert push([7]) == [7, 1]", "AC"),
+    ];
+    let (tests, expected): (Vec<_>, Vec<_>) = round.repeat(9).into_iter().unzip();
+    let source = "def push(items):\n    items.append(len(items))\n    return items";
+    assert_eq!(verdicts(&batch(source, &tests, json!({}))), expected.join(" "));
+}
+
+#[test]
 fn a_statements_names_are_its_own_before_they_are_the_submissions() {
     if !has(&["python3"]) {
         return;

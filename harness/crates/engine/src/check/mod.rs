@@ -84,9 +84,15 @@ impl StreamingCheck<'_> {
     pub fn check(
         mut self,
         input: &Path,
-        output: impl Read,
+        mut output: impl Read,
         answer_size: Size,
     ) -> io::Result<Result<Judgement, Fault>> {
+        if self.checker.is_json {
+            let (mut answer, mut result) = (Vec::new(), Vec::new());
+            self.answer.read_to_end(&mut answer)?;
+            output.read_to_end(&mut result)?;
+            return Ok(json::compare(&answer, &result, self.comparison));
+        }
         let mut output = RememberingReader::new(output);
         let judgement: Judgement =
             builtin::compare(&self.answer, answer_size.0, &mut output, self.comparison)?.into();
@@ -240,8 +246,7 @@ impl OutputChecker {
         launcher: &Launcher,
     ) -> Result<Option<StreamingCheck<'_>>, Fault> {
         let Some(comparison) = self.comparison_for(case.options()) else { return Ok(None) };
-        if self.is_json
-            || self.answers.ignores_prompts
+        if self.answers.ignores_prompts
             || matches!(comparison.layout, Layout::Unordered | Layout::Numbers)
         {
             return Ok(None);

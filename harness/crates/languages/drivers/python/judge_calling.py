@@ -109,8 +109,10 @@ def call(submission: Submission) -> int:
     flush_printed()
     if result is None and CountingWriter.written > before:
         note("the function prints its result instead of returning it: use `return`")
-    with io.BufferedWriter(io.FileIO(results, "w")) as output:
-        output.write(as_json(result).encode(errors="backslashreplace") + b"\n")
+    line = as_json(result).encode(errors="backslashreplace") + b"\n"
+    written = os.write(results, line)
+    while written < len(line):
+        written += os.write(results, memoryview(line)[written:])
     return 0
 
 

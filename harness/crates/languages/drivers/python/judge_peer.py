@@ -82,7 +82,7 @@ class Peer:
         return []
 
     def accept(self, what: str, news: list[Any], has_changes: bool) -> None:
-        """Is called for each message, before any of its values are read."""
+        """Is called for any message but a plain call or result, before its values are read."""
 
     def carry_out(self, operation: str, values: list[Any]) -> Any:
         return OPERATIONS[operation](*values)
@@ -91,15 +91,16 @@ class Peer:
         return CannotCross(why)
 
     def send(self, what: str, values: list[Any]) -> None:
-        packed = self.codec.pack(values, with_changes=not self.messages_open)
+        packed = self.codec.pack(values, not self.messages_open)
         self.send_json([what, self.take_news(), *packed])
 
     def send_json(self, message: list[Any]) -> None:
-        body = to_json(message).encode(errors="surrogatepass")
-        rest = memoryview(len(body).to_bytes(4, "little") + body)
+        body = to_json(message).encode("utf-8", "surrogatepass")
+        whole = len(body).to_bytes(4, "little") + body
         try:
-            while rest:
-                rest = rest[write(self.socket, rest) :]
+            sent = write(self.socket, whole)
+            while sent < len(whole):
+                sent += write(self.socket, memoryview(whole)[sent:])
         except OSError:
             raise Disconnected("ended") from None
 
@@ -118,6 +119,8 @@ class Peer:
         while len(start) < 4:
             start += self.read_more()
         length = int.from_bytes(start[:4], "little")
+        if length + 4 == len(start):
+            return start[4:]
         if self.is_tester and length > MAX_BYTES:
             raise Disconnected("too large")
         pieces, missing = [start[4:]], length + 4 - len(start)
@@ -132,10 +135,11 @@ class Peer:
         body = self.read_message()
         self.messages_open += 1
         try:
-            message, _ = from_json(body.decode(errors="surrogatepass"))
+            message, _ = from_json(body.decode("utf-8", "surrogatepass"))
             what, news, changes, encoded, dropped = message
-            self.accept(what, news, bool(changes))
-            self.codec.apply_changes(changes)
+            if news or changes or what not in ("call", "return"):
+                self.accept(what, news, bool(changes))
+                self.codec.apply_changes(changes)
             values = self.codec.decode_all(encoded)
             self.dropped += dropped
             while self.dropped and self.messages_open == 1:

@@ -29,8 +29,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
+from_json = json.JSONDecoder().raw_decode
 PASSED = {"report": {"outcome": "passed"}}
-PASSED_LINE = to_json(PASSED)
+PASSED_LINE = to_json(PASSED).encode() + b"\n"
 LOSSES = {
     "ended": ("ended", "the program ended before the test did"),
     "garbled": ("error", "the program wrote to the connection with the tests"),
@@ -67,8 +68,9 @@ class Tester:
             self.tell("called")
 
     def tell(self, message: Any) -> None:
-        text = PASSED_LINE if message == PASSED else to_json(message)
-        line = memoryview(text.encode(errors="replace") + b"\n")
+        line = PASSED_LINE
+        if message != PASSED:
+            line = to_json(message).encode(errors="replace") + b"\n"
         while line:
             line = line[os.write(self.judge, line) :]
 
@@ -173,9 +175,23 @@ class Statements:
         self.names = vars(module)
         self.failure_to_start: dict[str, Any] | None = None
         self.has_started = False
+        self.compiled_ahead: dict[str, Any] = {}
+
+    def compile_ahead(self, statements: list[str]) -> None:
+        """Between two calls the processor's caches are cold, and compiling takes several times as long."""
+        self.compiled_ahead = {}
+        for source in statements:
+            try:
+                code = compile(source, "<test>", "exec", dont_inherit=True)
+            except Exception:  # noqa: S112
+                # It fails again in its turn, and is reported then.
+                continue
+            self.compiled_ahead[source] = code
 
     def compiled(self, source: str, name: str) -> Any:
         self.tester.sources[name] = source
+        if name == "<test>" and source in self.compiled_ahead:
+            return self.compiled_ahead[source]
         try:
             return compile(source, name, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError) as error:
@@ -371,7 +387,11 @@ def main() -> None:
     tester = Tester(judge, partner, json.loads(lines.readline()))
     tests = Suite(tester) if tester.files.folder else Statements(tester)
     for line in lines:
-        command = json.loads(line.decode())
+        command, _ = from_json(line.decode())
+        if "expect" in command:
+            if isinstance(tests, Statements):
+                tests.compile_ahead(command["expect"])
+            continue
         if "run" in command:
             reply = {"report": tests.run(command["run"])}
         else:

@@ -5,6 +5,7 @@ None, booleans, small integers, floats and strings stand for themselves. Any oth
     ["integer", HEX]
     ["value", KIND, PARTS]                   an immutable plain value, as `judge_values` lists them
     ["container", NUMBER, KIND, HEADER, PARTS]
+    ["list", NUMBER, PARTS]                  the commonest container, in short
     ["shared", NUMBER]                       a container that both sides already have
     ["object", NUMBER, CLASS, CONTENTS]
     ["exception", NUMBER, CLASS, ARGUMENTS, ATTRIBUTES, CAUSE, PLACE]
@@ -44,6 +45,7 @@ MAX_BYTES = 32 << 20
 MAX_VALUES = 4_000_000
 MAX_DEPTH = 400
 CHARACTERS_PER_VALUE = MAX_BYTES // MAX_VALUES
+LIST = KINDS["builtins.list"]
 SIZED = list, tuple, dict, set, frozenset
 LARGEST_PLAIN_INTEGER = 1 << 256
 # To raise one of their exceptions is to tell the framework to skip a test, or to excuse it.
@@ -61,12 +63,14 @@ class Shared:
 
     __slots__ = "cls", "kind", "number", "parts", "value"
 
-    def __init__(self, number: int, name: str, value: Any) -> None:
-        kind = KINDS[name]
-        assert isinstance(kind, Mutable)
-        self.number, self.kind, self.cls = number, kind, class_called(name)
+    def __init__(
+        self, number: int, kind: Any, cls: Any, value: Any, parts: list[Any]
+    ) -> None:
+        self.number = number
+        self.kind: Mutable = kind
+        self.cls = cls
         self.value = value
-        self.parts: list[Any] = []
+        self.parts = parts
 
     def note_changes(self) -> bool:
         now = self.kind.parts(self.cls, self.value)
@@ -154,8 +158,9 @@ class Codec:
             self.shared_by_id.pop(id(self.shared.pop(number).value), None)
 
     def share(self, number: int, name: str, value: Any) -> Shared:
-        self.forget(number)
-        shared = Shared(number, name, value)
+        if number in self.shared:
+            self.forget(number)
+        shared = Shared(number, KINDS[name], class_called(name), value, [])
         self.shared[number] = self.shared_by_id[id(value)] = shared
         return shared
 
@@ -165,7 +170,9 @@ class Codec:
             raise TooLarge
 
     def encode_all(self, values: Any, depth: int) -> list[Any]:
-        self.spend(len(values))
+        self.room -= len(values)
+        if self.room < 0:
+            raise TooLarge
         if depth > MAX_DEPTH:
             raise RecursionError
         if len(values) > 8:
@@ -180,11 +187,13 @@ class Codec:
         encoded = []
         for value in values:
             cls = type(value)
-            if cls is str:
-                self.spend(len(value) // CHARACTERS_PER_VALUE)
-            elif cls is int and abs(value) >= LARGEST_PLAIN_INTEGER:
-                self.spend(value.bit_length() // (4 * CHARACTERS_PER_VALUE))
-                value = ["integer", hex(value)]
+            if cls is int:
+                if abs(value) >= LARGEST_PLAIN_INTEGER:
+                    self.spend(value.bit_length() // (4 * CHARACTERS_PER_VALUE))
+                    value = ["integer", hex(value)]
+            elif cls is str:
+                if len(value) >= CHARACTERS_PER_VALUE:
+                    self.spend(len(value) // CHARACTERS_PER_VALUE)
             elif cls not in SCALARS:
                 value = self.encode(value, depth + 1)
             encoded.append(value)
@@ -202,10 +211,19 @@ class Codec:
             return again
         if key in self.shared_by_id:
             return ["shared", self.shared_by_id[key].number]
+        room = self.room
+        # Most containers are lists, which need little of what the other kinds do.
+        if type(value) is list and len(value) <= room:
+            self.last_number = number = self.last_number + 2
+            shared = Shared(number, LIST, list, value, value[:])
+            self.shared[number] = self.shared_by_id[key] = shared
+            parts = self.encode_all(shared.parts, depth)
+            self.sizes[key] = value, ["shared", number], room - self.room
+            return ["list", number, parts]
         name = kind_name(value)
         if not name:
             return self.encode_reference(value, depth)
-        kind, room = KINDS[name], self.room
+        kind = KINDS[name]
         # To take it apart would need as much memory again.
         if type(value) in SIZED and len(value) > room:
             raise TooLarge
@@ -304,6 +322,15 @@ class Codec:
         kind: Any = KINDS[name]
         return kind.build(class_called(name), self.decode_all(parts))
 
+    def decode_list(self, number: int, parts: list[Any]) -> Any:
+        if number in self.shared:
+            self.forget(number)
+        value: list[Any] = []
+        shared = Shared(number, LIST, list, value, [])
+        self.shared[number] = self.shared_by_id[id(value)] = shared
+        shared.parts = value[:] = self.decode_all(parts)
+        return value
+
     def decode_container(
         self, number: int, name: str, header: list[Any], parts: list[Any]
     ) -> Any:
@@ -387,6 +414,7 @@ class Codec:
 DECODERS: dict[str, Callable[..., Any]] = {
     "integer": lambda _, digits: int(digits, 16),
     "value": Codec.decode_value,
+    "list": Codec.decode_list,
     "container": Codec.decode_container,
     "shared": lambda codec, number: codec.shared[number].value,
     "object": Codec.decode_object,
