@@ -179,6 +179,7 @@ fn a_command_that_cannot_honour_such_a_case_says_so() {
     }
     folder.judge("run p --function f").exits(2).says("sample/1 has");
     folder.put("q/1.in", "").judge("add q more --input p").exits(2).says("sample/1.ans.files");
+    folder.judge("add p 3 --input q/1.in --force").exits(2).says("3.args");
     folder.judge("export p --format cases --to copy").exits(0);
     folder.json("run copy").gets("AC");
     let wrong = folder.put("a.sh", UPPER.replace("A-Z", "a-z").replace("exit 2", "exit"));

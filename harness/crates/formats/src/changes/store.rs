@@ -77,6 +77,9 @@ impl CaseDestination {
             .cases
             .iter()
             .find(|case| *case.name == *name || case.input.path() == Some(&input));
+        if let Some(part) = known.and_then(|case| case.options().read_from.first()) {
+            bail!("{name} also has {}, so it must be changed by hand", part.display());
+        }
         let own = |data: &CaseFile| {
             data.path().filter(|path| path.starts_with(&problem.meta.root)).map(Path::to_owned)
         };
