@@ -32,7 +32,7 @@ impl Loader {
             },
         };
         let solver = first_path(layers, |settings| &settings.solver);
-        let modules = suites::module_names(problem, solver.as_deref());
+        let modules = suites::module_names(problem, solver.as_deref(), &self.languages);
         let label = path.strip_prefix(&self.here).unwrap_or(&path).display().to_string();
         let (suite, language) = suites::gather(&path, label, &modules, &self.languages)?;
         suites::note_replaced_cases(problem, &suite);

@@ -99,6 +99,69 @@ fn javascript_functions_are_found_in_each_style() {
 }
 
 #[test]
+fn javascript_means_what_it_would_if_node_loaded_it() {
+    if !has(&["node"]) {
+        return;
+    }
+    let module = "import { basename } from 'path'\nconst __dirname = basename(import.meta.url)
+        const { EOL } = await import('os')
+        function add(a, b) { return __dirname + 'export default '.length + EOL === 'a.mjs15\\n' ? 3 : 0 }";
+    let tree = "class Tree { add(a, b) { return 0 } }\n";
+    let programs = [
+        ("a.mjs", module),
+        (
+            "strict.js",
+            "// mine\n'use strict'\nconst add = () => (function () { return this ? 0 : 3 })()",
+        ),
+        (
+            "asks.mjs",
+            "import ask from 'absent'\nconst n = ask()\nconst one = 1\nexport default (a) => a + 2 * one",
+        ),
+        ("helper.js", &format!("{tree}function add(a, b) {{ return a + b }}")),
+        ("rivals.js", &format!("{tree}class Sum {{ add(a, b) {{ return a + b }} }}")),
+        ("inherits.js", "class Solution extends Set {}"),
+    ];
+    let folder = sums();
+    grade_all(&folder, &programs).gets("AC AC AC AC RE RE").says("Tree and Sum each have a method");
+    folder.case("p/1", "\"a\"\n", "\"a\"");
+    folder.grade("none.js", "", "p --function escape").gets("RE");
+    folder.grade("lent.js", "const { join } = require('path')", "p --function join").gets("RE");
+    let numbers =
+        "[9007199254740993, 1152921504606846976, \"9007199254740993\", 0.12345678901234568]";
+    folder
+        .case("q/1", numbers, numbers)
+        .grade("same.js", "f = (x) => x", "q --function f")
+        .gets("AC");
+
+    let request = serde_json::json!({"id": 1, "language": "javascript", "function": "f",
+        "source": "function f() { return 1 }\nrequire('absent')", "cases": [{"input": "", "answer": "1"}]});
+    let run = folder.put("requests", request.to_string()).judge("batch requests");
+    assert_eq!(run.report()["verdict"], "RE");
+}
+
+#[test]
+fn java_calls_the_submissions_own_method_and_has_leetcodes_prelude() {
+    if !has(&["javac", "java"]) {
+        return;
+    }
+    let folder = Folder::new();
+    folder.case("p/1", "[3, 9, 20, null, null, 15]\n[[1], []]\n", "[3, 15, 1]");
+    let source = "package week1; public class Main {
+        static class Helper { ListNode f(TreeNode root, ListNode[] tails) { return null; } }
+        static int down(int n) { return n == 0 ? 0 : down(n - 1); }
+        public ListNode f(TreeNode root, ListNode[] tails) {
+            Deque<Pair<Integer, Integer>> pairs = new ArrayDeque<>(List.of(new Pair<>(root.val, down(200000))));
+            return new ListNode(pairs.pop().getKey(), new ListNode(root.right.left.val, tails[1] == null ? tails[0] : null));
+        }
+    }";
+    let in_place = "class TreeNode { int val; TreeNode left, right; }
+        class Solution { void f(TreeNode root, List<ListNode> tails) {
+            root.left = root.right.left; root.right.left = null; root.right.val = tails.get(0).val; } }";
+    let flags = "p --function f --prelude leetcode --time 10s -s own.java";
+    folder.put("own.java", in_place).grade("Main.java", source, flags).gets("AC AC");
+}
+
+#[test]
 fn java_methods_get_their_own_types() {
     if !has(&["javac", "java"]) {
         return;

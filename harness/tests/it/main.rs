@@ -19,6 +19,7 @@ mod functions;
 mod guides;
 mod hand_ins;
 mod interactive;
+mod junit;
 mod kattis;
 mod languages;
 mod library_checker;

@@ -1,10 +1,12 @@
 //! Asks a suite's own framework which tests it has, and makes them a problem's cases.
 
 use std::collections::HashSet;
+use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
-use judge_base::{Fault, text};
+use judge_base::{Digest, Fault, text};
+use judge_languages::TestRunner;
 use judge_model::{
     Case, CaseFile, CaseOptions, Group, Member, Problem, ScoringRule, Suite, Task, TestSet,
     TestSource, UnitTests,
@@ -18,6 +20,7 @@ use crate::task::unit_tests::{listen_for_listing, place_suite};
 use crate::tool_end::tool_failure;
 
 const MAX_TESTS: usize = 10_000;
+const KEPT_LISTING: &str = "listing.json";
 
 fn ask_runner(
     judge: &Judge,
@@ -26,6 +29,18 @@ fn ask_runner(
     known: &[String],
 ) -> Result<Listing, Fault> {
     let tester = judge.builder.tester(language)?;
+    // A compiler takes seconds over a suite, so its listing is kept.
+    let mut key = None;
+    if let Some(TestRunner::Joined(_)) = judge.settings.languages[language].rules.test_runner {
+        let installed = judge.builder.toolchain_state(&tester)?;
+        key = Some(Digest::of("listing", &(suite, known, &tester.fingerprint, installed))?);
+    }
+    if let Some(entry) = key.as_ref().and_then(|key| judge.cache.get(key))
+        && let Ok(line) = fs::read(entry.path().join(KEPT_LISTING))
+        && let Ok(Reply::Listing(listing)) = serde_json::from_slice(&line)
+    {
+        return Ok(listing);
+    }
     let (_sharing, mut launcher) = (judge.workers.share_machine(), judge.workers.launcher()?);
     let (scratch, resources) = (launcher.reset()?.to_owned(), default_tool_resources());
     let (folder, _) = place_suite(suite, &scratch)?;
@@ -37,9 +52,15 @@ fn ask_runner(
     processes.tell(&line_of(&Command::List { entry: suite.entry.as_deref(), known })?);
     let reply = listen_for_listing(&mut processes)?;
     let (finished, _) = processes.finish(Duration::from_secs(1))?;
-    let why = match reply {
-        Some(Reply::Listing(listing)) => return Ok(listing),
-        Some(Reply::Report(report)) => report.shown_message(),
+    let why = match serde_json::from_slice(&reply) {
+        Ok(Reply::Listing(listing)) => {
+            if let Some(key) = key {
+                let keep = |to: &std::path::Path| Ok(fs::write(to.join(KEPT_LISTING), &reply)?);
+                judge.cache.get_or_make::<Fault>(&key, keep)?;
+            }
+            return Ok(listing);
+        }
+        Ok(Reply::Report(report)) => report.shown_message(),
         _ => format!("its runner {}", tool_failure(&finished, &resources)),
     };
     Err(Fault::Problem(why.replace(&format!("{}/", folder.display()), "")))
@@ -116,7 +137,12 @@ pub fn list_tests(
                 .notes
                 .push(format!("left out the tests that are marked to be skipped: {names}"));
         }
-        (suite.plan, suite.preload) = (listing.plan, listing.preload);
+        // A teacher who gives out a class may not expect it to be handed in.
+        if listing.joined.is_some() && !suite.left_out.is_empty() {
+            let names = text::inline(text::some_of(&suite.left_out, 200));
+            problem.notes.push(format!("left out of the suite, for submissions to bring: {names}"));
+        }
+        (suite.plan, suite.preload, suite.joined) = (listing.plan, listing.preload, listing.joined);
         cases_of(&listing.tests)
     });
     problem.tests = match listed {
@@ -129,7 +155,7 @@ pub fn list_tests(
         }
         Err(fault) => return Err(fault),
     };
-    let (language, source) = (language.to_owned(), TestSource::Suite(suite));
+    let (language, source) = (language.to_owned(), TestSource::Suite(suite.into()));
     problem.rules.task = Task::UnitTests(UnitTests { language, source, function: None });
     Ok(())
 }

@@ -38,7 +38,10 @@ pub use program::{
     imported_names, spare_units, without_included,
 };
 pub use row::{CompilerFlags, Language, first_word};
-pub use rules::{Driver, DriverStart, Kit, Linking, PortableCommands, Rules, TestRunner};
+pub use rules::{
+    Driver, DriverStart, JoinedRunner, Kit, Linking, PortableCommands, Rules, SitePrelude,
+    TestRunner,
+};
 pub use table::{
     Languages, built_in_languages, check_language, is_any_header, is_in_any_language, language_of,
     languages_of, with_user_rows,

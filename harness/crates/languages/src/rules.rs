@@ -52,6 +52,8 @@ pub struct Rules {
     pub arrange_units: Option<ArrangeUnits>,
     /// The name that the compiler insists on for a source.
     pub required_name: Option<fn(&str, &Syntax) -> Option<String>>,
+    /// The top-level types that a source declares, each with its package.
+    pub declared_types: Option<fn(&str, &Syntax) -> Vec<String>>,
     /// The class that starts a program, given its main source and that file's stem.
     pub main_class: Option<fn(&str, &str, &Syntax) -> String>,
     /// What the compiler adds to a file's stem to name the class of its top-level functions.
@@ -64,6 +66,8 @@ pub struct Rules {
     /// The drivers of a language that has too many to add to each submission.
     pub kit: Option<&'static Kit>,
     pub test_runner: Option<TestRunner>,
+    /// What `prelude = "leetcode"` adds, in a language that has no kit to do it.
+    pub leetcode: Option<SitePrelude>,
     /// The driver that marks where a submission asks for input.
     pub prompt_driver: Option<Driver>,
 
@@ -158,6 +162,8 @@ pub struct Driver {
     pub file_name: &'static str,
     pub text: &'static str,
     pub start: DriverStart,
+    /// The name and the text of each other file that it needs.
+    pub helpers: &'static [(&'static str, &'static str)],
     /// The driver is left out of a program that makes one of these calls.
     pub conflicts_with: &'static [&'static str],
 }
@@ -190,6 +196,29 @@ pub struct Kit {
 pub enum TestRunner {
     /// The language's kit, which can hold the tests in another process than the submission.
     Kit,
+    /// The tests are compiled with each submission, and so run in its process.
+    Joined(&'static JoinedRunner),
+}
+
+#[derive(Debug)]
+pub struct JoinedRunner {
+    /// A word that every source of tests has.
+    pub mark: &'static str,
+    /// It lists the tests with no submission, and is started with the `lister_flags`.
+    pub lister: Driver,
+    pub lister_flags: &'static [&'static str],
+    /// It runs one test.
+    pub runner: Driver,
+    /// The runner's file for each framework, which compiles only where that is installed.
+    pub frameworks: &'static [(&'static str, &'static str)],
+}
+
+/// What a site gives every submission.
+#[derive(Clone, Copy, Debug)]
+pub struct SitePrelude {
+    /// The name and the text of each source that is compiled with it.
+    pub files: &'static [(&'static str, &'static str)],
+    pub add_imports: fn(&str, &Syntax) -> String,
 }
 
 /// Shell lines that use only the tools that other judges have. They take the placeholders `{exe}`,
@@ -227,7 +256,7 @@ impl Driver {
         text: &'static str,
         start: DriverStart,
     ) -> Self {
-        Self { file_name, text, start, conflicts_with: &[] }
+        Self { file_name, text, start, helpers: &[], conflicts_with: &[] }
     }
 }
 
@@ -260,11 +289,13 @@ impl Rules {
         declares_encoding: None,
         arrange_units: None,
         required_name: None,
+        declared_types: None,
         main_class: None,
         file_class_suffix: "",
         function_driver: None,
         kit: None,
         test_runner: None,
+        leetcode: None,
         prompt_driver: None,
         out_of_memory_exit_code: None,
         failed_check_exit_code: None,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use judge_base::contents;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Each case is one test, which its [`CaseOptions::test`](crate::CaseOptions::test) names.
 #[derive(Clone, Debug, Serialize)]
@@ -17,7 +17,7 @@ pub struct UnitTests {
 
 #[derive(Clone, Debug, Serialize)]
 pub enum TestSource {
-    Suite(Suite),
+    Suite(Box<Suite>),
     /// Each test is a statement, and they run in order after this code.
     Statements {
         setup: String,
@@ -35,6 +35,9 @@ pub struct Suite {
     /// Each file, with its path in that folder.
     #[serde(serialize_with = "contents::of_named_paths")]
     pub files: Vec<(String, PathBuf)>,
+    /// The stubs and solutions in that folder, which are not among the `files`.
+    #[serde(skip)]
+    pub left_out: Vec<String>,
     /// If set, only this file's tests count, and the other files are its helpers.
     pub entry: Option<String>,
     /// What the runner learned as it listed the tests. Only the runner reads it.
@@ -42,8 +45,23 @@ pub struct Suite {
     /// The modules that are worth importing before a run is forked.
     #[serde(skip)]
     pub preload: Vec<String>,
+    /// Set if the tests are compiled with each submission.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub joined: Option<JoinedSuite>,
     /// Why the tests could not be listed.
     pub fault: Option<String>,
+}
+
+/// What it takes to build a suite together with a submission.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct JoinedSuite {
+    /// The words of the tests that could name a type of the submission's, or its package.
+    pub names: Vec<String>,
+    /// The frameworks that the tests use, as the language's runner names them.
+    pub frameworks: Vec<String>,
+    /// The system's files that those need. They do not make it another suite on another machine.
+    #[serde(skip_serializing)]
+    pub libraries: Vec<String>,
 }
 
 /// Code that runs before a submission.

@@ -29,6 +29,8 @@ const REST_WITHHELD: &str = "Errors in the problem's own code are not shown. Che
 pub struct ProblemCode {
     /// Whether some of it is built into each submission.
     is_joined: bool,
+    /// Whether its tests are, so that a compiler may quote them.
+    has_joined_tests: bool,
     /// The names, without folders, of the files that are.
     joined_names: Vec<String>,
     /// The lines of those files and of the problem's other tools, trimmed and escaped.
@@ -94,7 +96,13 @@ impl ProblemCode {
             lines.extend(telling_lines(&text::visible(source)).map(String::from));
         }
         lines.extend(hidden_test_lines(problem));
-        Self { is_joined: rules.joins_own_code(), joined_names, lines }
+        let suite = rules.task.suite();
+        let has_joined_tests = suite.is_some_and(|suite| suite.joined.is_some());
+        if has_joined_tests {
+            let tests = suite.iter().flat_map(|suite| &suite.files);
+            joined_names.extend(tests.map(|(_, path)| crate::names::of(path)));
+        }
+        Self { is_joined: rules.joins_own_code(), has_joined_tests, joined_names, lines }
     }
 
     fn is_named_in(&self, line: &str) -> bool {
@@ -110,13 +118,19 @@ impl ProblemCode {
         let is_own_source = |line: &str| {
             sources.iter().flat_map(|source| source.text.lines()).any(|own| own == line)
         };
+        // A quoted line such as `Assert.assertEquals(7, x)` only looks like a place.
+        let names_source = |file: &str| {
+            let names = sources.iter().map(|source| &source.name).chain(&self.joined_names);
+            let mut extensions = names.filter_map(|name| Some(name.rsplit_once('.')?.1));
+            extensions.any(|extension| file.ends_with(&format!(".{extension}")))
+        };
         let (mut kept, mut is_own, mut heading) = (Vec::new(), false, None);
         for line in report.lines() {
             let is_library = |file: &str| file.starts_with('/') || line.contains("at java.");
             let above = heading.take();
             match file_of_place(line) {
                 _ if self.is_named_in(line) || line.is_empty() => is_own = false,
-                Some(file) if !is_library(file) => {
+                Some(file) if !is_library(file) && names_source(file) => {
                     is_own = true;
                     kept.extend(above.into_iter().chain([line]));
                 }
@@ -161,7 +175,7 @@ impl ProblemCode {
     fn compile_errors(&self, graded: &SubmissionResult, known: &HashSet<&str>) -> String {
         let said = graded.message.lines().take_while(|line| !line.starts_with(BUILD_ADVICE));
         let said = Vec::from_iter(said).join("\n");
-        if !self.is_joined {
+        if !self.is_joined && !self.has_joined_tests {
             return self.unquoted(&said, known);
         }
         let mut shown = self.unquoted(&self.own_part(&said, &graded.sources), known);
@@ -224,8 +238,12 @@ mod tests {
     #[test]
     fn only_what_follows_a_place_in_the_students_files_is_kept() {
         let joined_names = ["grader.cpp", "grader.py", "Grader.java", "main.rs"].map(String::from);
-        let code =
-            ProblemCode { is_joined: true, joined_names: joined_names.into(), lines: [].into() };
+        let code = ProblemCode {
+            is_joined: true,
+            has_joined_tests: false,
+            joined_names: joined_names.into(),
+            lines: [].into(),
+        };
         // A line that may be shown starts with `+`.
         for report in [
             "In file included from grader.cpp:2:\n+my_grader.cpp:1:9: error: e\n+    1 | own\n\
@@ -237,6 +255,7 @@ mod tests {
              error: secret\n --> main.rs:9:1",
             "+Exception in thread \"main\" E\n+\tat A.f(A.java:3)\n\tat Grader.main(Grader.java:9)",
             "Exception in thread \"main\" secret\n\tat java.base/a.B.c(B.java:1)\n\tat Grader.main(Grader.java:9)",
+            "Grader.java:3: error: e\n  Check.equal(7, secret);\n  symbol: secret",
             "checking secret\n  secret",
         ] {
             let all: Vec<_> = report.lines().map(|line| line.trim_start_matches('+')).collect();

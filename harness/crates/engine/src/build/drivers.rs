@@ -3,10 +3,10 @@
 
 use std::path::Path;
 
-use judge_languages::{Driver, DriverStart, Language};
+use judge_languages::{Driver, DriverStart, Language, SitePrelude, TestRunner};
 use judge_model::{JudgingRules, Prelude, Task};
 
-use super::sources::{DRIVERS_FOLDER, Sources};
+use super::sources::{DRIVERS_FOLDER, SUITE_FOLDER, Sources};
 use super::{BuildFailure, python_package};
 
 /// This word of a command line stands for the start of the language's kit.
@@ -21,12 +21,25 @@ pub fn add(
     if let Some(mode) = kit_mode(row, rules) {
         start_through_kit(sources, mode, rules)?;
         wrap_in_prompt_driver(sources, row, rules);
-    } else if rules.prelude.is_some() || matches!(rules.task, Task::UnitTests(_)) {
-        do_without(rules)?;
+        return Ok(());
+    }
+    match (&rules.prelude, row.rules.leetcode) {
+        (None, _) => {}
+        (Some(Prelude::LeetCode), Some(site)) => add_site_prelude(sources, row, site),
+        (Some(prelude), _) => return Err(no_prelude(prelude)),
+    }
+    if let Task::UnitTests(_) = rules.task {
+        // Tests that are built with the submission have brought their runner.
+        if !has_joined_tests(rules) || !matches!(row.rules.test_runner, Some(TestRunner::Joined(_)))
+        {
+            do_without(rules)?;
+        }
     } else if let Task::Function(name) = &rules.task {
         let driver = row.rules.function_driver.ok_or_else(no_function_driver)?;
         stage(sources, driver);
-        sources.driver.push(name.into());
+        let prelude = if rules.prelude.is_some() { "leetcode" } else { "" };
+        sources.driver.extend([name, loading(rules), prelude].map(String::from));
+        sources.driver.extend(row.declared_types(&sources.files.text(&sources.main)));
     } else if let Some(words) = python_package::stage(sources, row) {
         sources.driver = words;
         wrap_in_prompt_driver(sources, row, rules);
@@ -56,6 +69,28 @@ fn names_program(word: &str) -> bool {
     word == "{main}" || word == "{class}" || word.starts_with("{stem}.")
 }
 
+fn has_joined_tests(rules: &JudgingRules) -> bool {
+    rules.task.suite().is_some_and(|suite| suite.joined.is_some())
+}
+
+fn loading(rules: &JudgingRules) -> &'static str {
+    if rules.forgives_top_level { "forgiving" } else { "strict" }
+}
+
+fn add_site_prelude(sources: &mut Sources, row: &Language, site: SitePrelude) {
+    let suite = Path::new(DRIVERS_FOLDER).join(SUITE_FOLDER);
+    for path in Vec::from_iter(sources.files.contents.keys().cloned()) {
+        let is_driver = path.starts_with(DRIVERS_FOLDER) && !path.starts_with(&suite);
+        if (row.is_source(&path) || path == sources.main) && !is_driver {
+            let text = (site.add_imports)(&sources.files.text(&path), row.syntax());
+            sources.files.contents.insert(path, text.into_bytes());
+        }
+    }
+    for &(name, text) in site.files {
+        stage_helper(sources, name, text, true);
+    }
+}
+
 fn wrap_in_prompt_driver(sources: &mut Sources, row: &Language, rules: &JudgingRules) {
     if rules.removes_prompts() {
         let inner = std::mem::take(&mut sources.driver);
@@ -82,6 +117,7 @@ fn kit_mode(row: &Language, rules: &JudgingRules) -> Option<&'static str> {
     row.rules.kit?;
     match &rules.task {
         Task::Function(_) => Some("call"),
+        Task::UnitTests(_) if has_joined_tests(rules) => None,
         Task::UnitTests(_) => Some("tests"),
         _ if rules.prelude.is_some() => Some("program"),
         _ => None,
@@ -108,7 +144,7 @@ fn start_through_kit(
         Task::UnitTests(tests) => tests.function.as_ref(),
         _ => None,
     };
-    let loading = if rules.forgives_top_level { "forgiving" } else { "strict" };
+    let loading = loading(rules);
     let words = [KIT, mode, "{main}", &prelude, function.map_or("", String::as_str), loading];
     sources.driver = words.map(String::from).into();
     Ok(())
@@ -116,15 +152,23 @@ fn start_through_kit(
 
 /// Refuses a program that can take no driver, if the problem needs one.
 pub fn do_without(rules: &JudgingRules) -> Result<(), BuildFailure> {
-    let why = match &rules.task {
-        Task::UnitTests(tests) => {
-            format!("the problem's tests need source files in their language, {}", tests.language)
-        }
-        _ if rules.prelude.is_some() => "the problem has a prelude, which needs Python".into(),
-        Task::Function(_) => return Err(no_function_driver()),
-        _ => return Ok(()),
+    match (&rules.task, &rules.prelude) {
+        (Task::UnitTests(tests), _) => Err(BuildFailure::Unsupported(format!(
+            "the problem's tests need source files in their language, {}",
+            tests.language
+        ))),
+        (_, Some(prelude)) => Err(no_prelude(prelude)),
+        (Task::Function(_), None) => Err(no_function_driver()),
+        _ => Ok(()),
+    }
+}
+
+fn no_prelude(prelude: &Prelude) -> BuildFailure {
+    let languages = match prelude {
+        Prelude::LeetCode => "Python or Java",
+        Prelude::File(_) => "Python",
     };
-    Err(BuildFailure::Unsupported(why))
+    BuildFailure::Unsupported(format!("the problem has a prelude, which needs {languages}"))
 }
 
 /// The language's `run` line, with the driver in the place of the submission if there is one.
@@ -142,7 +186,18 @@ fn no_function_driver() -> BuildFailure {
     BuildFailure::Unsupported(why.into())
 }
 
-fn stage(sources: &mut Sources, driver: Driver) {
+pub fn stage_helper(sources: &mut Sources, name: &str, text: &str, is_unit: bool) {
+    let path = Path::new(DRIVERS_FOLDER).join(name);
+    sources.files.contents.insert(path.clone(), text.into());
+    if is_unit {
+        sources.units.push(path);
+    }
+}
+
+pub fn stage(sources: &mut Sources, driver: Driver) {
+    for &(name, text) in driver.helpers {
+        stage_helper(sources, name, text, matches!(driver.start, DriverStart::Class(_)));
+    }
     let path = Path::new(DRIVERS_FOLDER).join(driver.file_name);
     sources.files.contents.insert(path.clone(), driver.text.into());
     match driver.start {

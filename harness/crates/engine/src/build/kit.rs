@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use judge_base::{Digest, Fault};
-use judge_languages::Kit;
+use judge_languages::{Kit, TestRunner};
 
 use super::setup::LanguageSetup;
 use super::sources::Sources;
 use super::staged::StagedFiles;
 use super::template::expand;
-use super::{Builder, Runnable, drivers};
+use super::{BuildFailure, BuildProfile, Builder, Runnable, drivers};
 use crate::cache::CacheEntry;
 
 impl LanguageSetup {
@@ -49,12 +49,19 @@ impl LanguageSetup {
 }
 
 impl Builder {
-    /// The program that runs a language's tests with no submission in its own process.
+    /// The program that holds a language's tests with no submission in its own process. Where tests
+    /// are built with the submission, it can only list them.
     pub(crate) fn tester(&self, language: &str) -> Result<Arc<Runnable>, Fault> {
-        let setup = self.setup(language).map_err(|failure| {
+        let cannot_run = |failure: BuildFailure| {
             Fault::Machine(format!("the tests cannot run: {}", failure.message()))
-        })?;
+        };
+        let setup = self.setup(language).map_err(cannot_run)?;
         let mut sources = setup.kit_sources();
+        if let Some(TestRunner::Joined(runner)) = setup.row.rules.test_runner {
+            drivers::stage(&mut sources, runner.lister);
+            sources.driver.splice(..0, runner.lister_flags.iter().map(|&flag| flag.to_owned()));
+            return Ok(setup.compile(&sources, BuildProfile::Release).map_err(cannot_run)?.into());
+        }
         sources.driver = vec![drivers::KIT.into(), "tester".into()];
         let mut line = drivers::run_line(&setup.run_line(), &sources);
         let Some(kit) = setup.find_kit(&mut line)? else {

@@ -8,8 +8,8 @@
 //! `libraries`. `files_read` says when a cached build is out of date, and `self_test` says whether
 //! a failure is the program's or the toolchain's. `precompiled` makes C++ builds quicker.
 //!
-//! `grader` joins a problem's own `main` to a submission. A problem's programs get the data files that
-//! they name from `neighbours`, and have their `assertions` turned on.
+//! `grader` joins a problem's own `main` to a submission, and `joined_tests` its JUnit suite. A problem's
+//! programs get the data files that they name from `neighbours`, and have their `assertions` turned on.
 
 mod assertions;
 mod builder;
@@ -29,6 +29,7 @@ mod header_choice;
 mod host_tools;
 mod imports;
 mod installed;
+mod joined_tests;
 mod kit;
 mod libraries;
 mod locate;

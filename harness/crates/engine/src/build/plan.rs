@@ -13,7 +13,7 @@ use super::host_tools::is_executable;
 use super::sources::Sources;
 use super::{
     Build, BuildFailure, BuildProfile, BuildRequest, Builder, GraderInUse, Runnable, assertions,
-    drivers,
+    drivers, joined_tests,
 };
 
 pub enum BuildPlan {
@@ -118,6 +118,9 @@ impl Builder {
         match (&mut plan, request.problem.map(|problem| &problem.rules)) {
             (BuildPlan::Compile(sources), Some(rules)) => {
                 let row = &self.languages[&sources.language];
+                if let Some(problem) = request.problem {
+                    joined_tests::join(sources, row, problem)?;
+                }
                 drivers::add(sources, row, rules)?;
                 assertions::enable_graders(sources, row);
             }

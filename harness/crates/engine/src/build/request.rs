@@ -8,6 +8,9 @@ use judge_model::{
 /// What a problem needs of the file that is graded.
 pub fn need_of(rules: &JudgingRules) -> Need {
     let graders = rules.grader_names();
+    if let Some(joined) = rules.task.suite().and_then(|suite| suite.joined.as_ref()) {
+        return Need::Types(joined.names.clone());
+    }
     match &rules.task {
         Task::Function(name) => Need::Function(name.clone()),
         Task::UnitTests(UnitTests { function: Some(name), .. }) => Need::Function(name.clone()),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use judge_base::{Digest, Fault, Size};
+use judge_languages::toolchains::CLASS_PATH_OPTIONS;
 use judge_languages::{Language, spare_units};
 use judge_model::{BuildRules, Program, ToolLimits};
 use serde::{Serialize, Serializer};
@@ -13,6 +14,8 @@ use super::whole::WholeFolder;
 
 /// Where the judge's drivers are staged. Java needs it to be named as their package.
 pub const DRIVERS_FOLDER: &str = "judgedriver";
+/// Where, in that folder, a suite is staged that is built with the submission.
+pub const SUITE_FOLDER: &str = "suite";
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
 #[derive(Serialize)]
@@ -28,6 +31,9 @@ pub struct Sources {
     pub class: String,
     /// The words that start the program through one of the judge's drivers, if it has one.
     pub driver: Vec<String>,
+    /// What a suite adds to the class path, after the user's own libraries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub class_path: Vec<String>,
     /// The staged folder that the program starts in.
     #[serde(serialize_with = "any_optional_name")]
     pub working_folder: Option<PathBuf>,
@@ -98,6 +104,7 @@ impl Sources {
             main,
             class,
             driver: Vec::new(),
+            class_path: Vec::new(),
             working_folder: None,
             whole: None,
             with_trial_inputs: false,
@@ -134,9 +141,14 @@ impl Sources {
         }
     }
 
-    /// A command line that also finds the headers and libraries among all of a hand-in's files.
+    /// A command line that also finds the headers and libraries of a suite, and those among all of a
+    /// hand-in's files.
     pub fn with_own_search_path(&self, line: &[String], row: &Language) -> Vec<String> {
         let mut line = line.to_vec();
+        let option = line.iter().position(|word| CLASS_PATH_OPTIONS.contains(&word.as_str()));
+        if let Some(list) = option.and_then(|at| line.get_mut(at + 1)) {
+            list.extend(self.class_path.iter().map(|place| format!(":{place}")));
+        }
         if let (Some(_), Some(add)) = (&self.whole, row.rules.add_own_search_path) {
             add(&mut line, &self.files.contents, &self.main, row.syntax());
         }

@@ -91,6 +91,13 @@ pub fn prove_grader(
     program: &Program,
     listen: Listener,
 ) -> Result<Arc<Proof>, Fault> {
+    // Where tests are built with the submission, a compile error may be theirs.
+    if let Some(fault) = prepared.fault()
+        && prepared.problem.rules.task.suite().is_some_and(|suite| suite.joined.is_some())
+    {
+        let failure = Some(fault.clone());
+        return Ok(Proof { failure, breaks_submissions: true, ..Proof::default() }.into());
+    }
     if !prepared.problem.rules.joins_own_code() || prepared.fault().is_some() {
         return Ok(Arc::default());
     }

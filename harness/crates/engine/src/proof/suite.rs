@@ -8,7 +8,8 @@ use judge_model::{Case, CaseResult, Program, Verdict};
 
 use super::reference::references;
 use crate::{
-    BuildProfile, BuildRequest, Event, Judge, Listener, PreparedProblem, RunOptions, Runnable,
+    BuildFailure, BuildProfile, BuildRequest, Event, Judge, Listener, PreparedProblem, RunOptions,
+    Runnable,
 };
 
 fn run(judge: &Judge, prepared: &PreparedProblem, reference: &Runnable, case: &Case) -> CaseResult {
@@ -55,19 +56,36 @@ fn passes_in_one_process(
 
 /// Why the suite can give no verdict, if that is so.
 fn flaw(judge: &Judge, prepared: &mut PreparedProblem) -> Result<Option<String>, Fault> {
+    let rules = &prepared.problem.rules;
+    let is_joined = rules.task.suite().is_some_and(|suite| suite.joined.is_some());
+    if is_joined && !rules.shared_process {
+        let why = "JUnit's tests run in the submission's own process, where one that is written to cheat can read them and fool them. Set `shared_process = true` in judge.toml to allow that";
+        return Ok(Some(why.into()));
+    }
     let binding = references(&prepared.problem, judge.settings.proofs.is_binding);
     let programs: Vec<Program> = binding.into_iter().cloned().collect();
     let (mut unproven, mut setback) = (prepared.problem.tests.cases.clone(), None);
+    let mut compile_error = None;
     for program in &programs {
         let request = BuildRequest::submission(program, &prepared.problem);
-        // One that does not build says nothing of the tests.
-        let Ok(reference) = judge.builder.build(request, BuildProfile::Release) else { continue };
+        let reference = match judge.builder.build(request, BuildProfile::Release) {
+            Ok(reference) => reference,
+            Err(failure @ BuildFailure::Rejected(_)) if is_joined => {
+                let (label, error) = (&program.label, failure.message());
+                compile_error = Some(format!(
+                    "the suite is unproven, as it does not build with the reference {label}: {error}"
+                ));
+                continue;
+            }
+            // One that does not build by itself says nothing of the tests.
+            Err(_) => continue,
+        };
         let failed = failures(judge, prepared, &reference, &unproven)?;
         unproven = failed.iter().map(|(case, _)| case.clone()).collect();
         let Some((case, result)) = failed.into_iter().next() else { return Ok(None) };
         setback = Some((&program.label, reference, case, result));
     }
-    let Some((label, reference, case, result)) = setback else { return Ok(None) };
+    let Some((label, reference, case, result)) = setback else { return Ok(compile_error) };
     let (name, CaseResult { verdict, message, .. }) = (&case.name, &result);
     Ok(Some(if *verdict == Verdict::Je {
         format!("{name}: {message}")

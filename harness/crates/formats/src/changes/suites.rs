@@ -4,16 +4,45 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use judge_base::{text, walk};
-use judge_languages::{Languages, languages_of};
+use judge_base::{Size, clean, text, walk};
+use judge_languages::{Language, Languages, TestRunner, extension_of, languages_of};
 use judge_model::{Problem, Program, Suite};
 
 use crate::reading::no_cases;
 
-/// The language that a file of tests is in, if the judge can run tests in it.
-fn test_language<'a>(path: &Path, languages: &'a Languages) -> Option<&'a str> {
+/// The language of a source, if the judge can run tests in it.
+fn source_language<'a>(path: &Path, languages: &'a Languages) -> Option<&'a str> {
     let runs_tests = |id: &&str| languages[*id].rules.test_runner.is_some();
     languages_of(languages, path).into_iter().find(runs_tests)
+}
+
+fn read(path: &Path) -> String {
+    clean::read_text(path, Size::mib(8)).unwrap_or_default()
+}
+
+/// The row of a source whose tests are built with the submission, and the word that marks its tests.
+fn joined_row<'a>(path: &Path, languages: &'a Languages) -> Option<(&'a Language, &'static str)> {
+    let row = &languages[source_language(path, languages)?];
+    let Some(TestRunner::Joined(runner)) = row.rules.test_runner else { return None };
+    Some((row, runner.mark))
+}
+
+/// The language of a source that could hold tests.
+fn test_language<'a>(path: &Path, languages: &'a Languages) -> Option<&'a str> {
+    match joined_row(path, languages) {
+        Some((_, mark)) if !read(path).contains(mark) => None,
+        _ => source_language(path, languages),
+    }
+}
+
+/// The name and the package of each type that a source declares, if tests reach it by those.
+fn declared_types(path: &Path, languages: &Languages) -> Vec<(String, String)> {
+    let Some((row, _)) = joined_row(path, languages) else { return Vec::new() };
+    let split = |full: String| {
+        let (package, name) = full.rsplit_once('.').unwrap_or(("", &full));
+        (name.to_owned(), package.to_owned())
+    };
+    row.declared_types(&read(path)).into_iter().map(split).collect()
 }
 
 fn stem(path: &Path) -> String {
@@ -32,14 +61,29 @@ pub fn found_by_name(root: &Path, languages: &Languages) -> Option<PathBuf> {
 }
 
 /// The names that the tests could import a submission by: the problem's, and those of the files of
-/// its jury's programs. `solver` is one that a setting names.
-pub fn module_names(problem: &Problem, solver: Option<&Path>) -> Vec<String> {
+/// its jury's programs, or of their types and packages. `solver` is one that a setting names.
+pub fn module_names(
+    problem: &Problem,
+    solver: Option<&Path>,
+    languages: &Languages,
+) -> Vec<String> {
     let jury = problem.jury.submissions.iter().map(|filed| &filed.program);
     let paths = jury.chain(&problem.jury.solver).filter_map(Program::path).chain(solver);
     let mut names = BTreeSet::from([problem.meta.name.replace('-', "_")]);
     for path in paths {
-        let files = if path.is_dir() { walk::entries(path) } else { vec![path.to_owned()] };
+        let mut files = if path.is_dir() { walk::entries(path) } else { vec![path.to_owned()] };
         names.extend(files.iter().map(|file| stem(file)));
+        if path.is_dir()
+            && let Ok(listing) = walk::files(path, path, |_| false)
+        {
+            files = listing.files.into_iter().map(|file| file.path).collect();
+        }
+        for (name, package) in files.iter().flat_map(|file| declared_types(file, languages)) {
+            names.insert(name);
+            if !package.is_empty() {
+                names.insert(package);
+            }
+        }
     }
     names.into_iter().collect()
 }
@@ -49,8 +93,33 @@ fn is_named_as_test(path: &Path) -> bool {
     stem.starts_with("test") || stem.ends_with("test") || stem.ends_with("tests")
 }
 
+/// Whether a file is a stub or a solution, which the tests would use in place of each submission.
+fn is_solution(path: &Path, is_at_top: bool, modules: &[String], languages: &Languages) -> bool {
+    if joined_row(path, languages).is_some() {
+        let is_known = |(name, _): &(String, String)| modules.contains(name);
+        let is_test = test_language(path, languages).is_some()
+            && (is_named_as_test(path) || read(path).contains("@Test"));
+        return !is_test && declared_types(path, languages).iter().any(is_known);
+    }
+    let is_source = source_language(path, languages).is_some();
+    is_at_top && is_source && !is_named_as_test(path) && modules.contains(&stem(path))
+}
+
+/// The sources among `others` that `entry` names, directly or not, and `entry` itself.
+fn named_from(entry: &Path, mut others: Vec<PathBuf>) -> Vec<PathBuf> {
+    let (mut found, mut at) = (vec![entry.to_owned()], 0);
+    others.retain(|path| path != entry);
+    while at < found.len() {
+        let text = read(&found[at]);
+        let words: BTreeSet<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        found.extend(others.extract_if(.., |path| words.contains(stem(path).as_str())));
+        at += 1;
+    }
+    found
+}
+
 /// Gives the suite at `path`, and its language. A stub or a solution that has one of the `modules`'
-/// names is left out, or the tests would import that in place of each submission.
+/// names is left out.
 pub fn gather(
     path: &Path,
     label: String,
@@ -61,22 +130,29 @@ pub fn gather(
     let folder = if real.is_dir() { real.as_path() } else { real.parent().unwrap_or(&real) };
     let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut suite = Suite { label, folder: name_of(folder), ..Suite::default() };
-    let is_source = |path: &Path| test_language(path, languages).is_some();
     if real.is_dir() {
         let listing = walk::files(folder, Path::new("/"), |entry| {
-            let (path, is_at_top) = (entry.path(), entry.depth() == 1);
-            let is_solution = is_source(path) && !is_named_as_test(path);
-            is_at_top
-                && (entry.file_name() == "submissions"
-                    || (is_solution && modules.contains(&stem(path))))
+            entry.depth() == 1 && entry.file_name() == "submissions"
         })?;
         for file in listing.files {
-            suite.files.push((file.name.clone(), file.usable()?.to_owned()));
+            if is_solution(&file.path, !file.name.contains('/'), modules, languages) {
+                suite.left_out.push(file.name);
+            } else {
+                suite.files.push((file.name.clone(), file.usable()?.to_owned()));
+            }
         }
     } else {
         // The other sources beside a lone file are most likely solutions.
         let mut paths = walk::entries(folder);
-        paths.retain(|path| *path == real || (is_source(path) && is_named_as_test(path)));
+        let language = source_language(&real, languages);
+        paths.retain(|path| {
+            let is_source = language.is_some() && source_language(path, languages) == language;
+            *path == real || (is_source && is_named_as_test(path))
+        });
+        // The tests of another exercise would not compile with this submission.
+        if joined_row(&real, languages).is_some() {
+            paths = named_from(&real, paths);
+        }
         suite.files = paths.into_iter().map(|path| (name_of(&path), path)).collect();
         suite.entry = Some(name_of(&real));
     }
@@ -85,7 +161,12 @@ pub fn gather(
     let found: BTreeSet<_> =
         sources.filter_map(|(_, path)| test_language(path, languages)).collect();
     match Vec::from_iter(found)[..] {
-        [language] => Ok((suite, language.to_owned())),
+        [language] => {
+            // What was left of an earlier build could be the solution's.
+            let product = languages[language].rules.product_extension;
+            suite.files.retain(|(_, path)| product != Some(extension_of(path)));
+            Ok((suite, language.to_owned()))
+        }
         [] => bail!("{} holds no tests in a language whose tests the judge can run", suite.label),
         ref several => bail!("{} holds tests in {}; keep one", suite.label, several.join(" and ")),
     }

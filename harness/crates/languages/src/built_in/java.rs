@@ -6,10 +6,11 @@ use std::path::Path;
 
 use regex_lite::Regex;
 
+use super::java_drivers;
 use crate::lexer::{Syntax, TokenKind};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::paths::{Files, extension_of, text_of};
-use crate::rules::{Assertions, Driver, DriverStart, Linking, PortableCommands, Rules};
+use crate::rules::{Assertions, Driver, DriverStart, Linking, PortableCommands, Rules, TestRunner};
 
 /// What any language needs whose programs start from a class.
 pub const CLASS_NAMING: Rules = Rules {
@@ -38,16 +39,11 @@ pub const JAVA: Rules = Rules {
     stubs: Some(stubs),
     product_extension: Some("class"),
     required_name: Some(|source, syntax| Some(outline(source, syntax).public_type? + ".java")),
-    function_driver: Some(Driver::new(
-        "FunctionDriver.java",
-        include_str!("../../drivers/FunctionDriver.java"),
-        DriverStart::Class("{dir}"),
-    )),
-    prompt_driver: Some(Driver::new(
-        "PromptDriver.java",
-        include_str!("../../drivers/PromptDriver.java"),
-        DriverStart::Class("{class}"),
-    )),
+    declared_types: Some(|source, syntax| outline(source, syntax).types),
+    function_driver: Some(java_drivers::FUNCTION),
+    test_runner: Some(TestRunner::Joined(&java_drivers::JUNIT)),
+    leetcode: Some(java_drivers::LEETCODE),
+    prompt_driver: Some(java_drivers::PROMPTS),
     crash_driver: Some(Driver::new(
         "CrashDriver.java",
         include_str!("../../drivers/CrashDriver.java"),
@@ -93,6 +89,8 @@ struct Outline {
     /// The public top-level type, which the file must be named after.
     public_type: Option<String>,
     package: Option<String>,
+    /// The top-level types, with their package.
+    types: Vec<String>,
     /// The class that has a main method, with its package.
     main_class: Option<String>,
 }
@@ -175,6 +173,9 @@ fn outline(source: &str, syntax: &Syntax) -> Outline {
             ["public", ..] => public = open.is_empty(),
             ["class" | "interface" | "enum", name, ..] | ["record", name, "(", ..] => {
                 declared = Some(name);
+                if open.is_empty() {
+                    outline.types.push(format!("{package}{name}"));
+                }
                 if public && open.is_empty() {
                     outline.public_type.get_or_insert_with(|| name.to_owned());
                 }
@@ -211,5 +212,6 @@ mod tests {
         let found = outline(source, crate::built_in_languages()["java"].syntax());
         assert_eq!(found.public_type.as_deref(), Some("Sum"));
         assert_eq!(found.main_class.as_deref(), Some("a.b.Sum"));
+        assert_eq!(found.types, ["a.b.Reader", "a.b.Sum"]);
     }
 }

@@ -17,11 +17,14 @@ pub const TYPESCRIPT: Rules = Rules {
 pub const JAVASCRIPT: Rules = Rules {
     family: "javascript",
     starter: "const lines = require(\"fs\").readFileSync(0, \"utf8\").split(\"\\n\");\n",
-    function_driver: Some(Driver::new(
-        "function.cjs",
-        include_str!("../../drivers/function.cjs"),
-        DriverStart::Script,
-    )),
+    function_driver: Some(Driver {
+        helpers: &[("loading.cjs", include_str!("../../drivers/javascript/loading.cjs"))],
+        ..Driver::new(
+            "function.cjs",
+            include_str!("../../drivers/javascript/function.cjs"),
+            DriverStart::Script,
+        )
+    }),
     portable_commands: Some(PortableCommands { build: "true", run: "node {dir}/{main}" }),
     ..TYPESCRIPT
 };

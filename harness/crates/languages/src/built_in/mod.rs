@@ -4,6 +4,7 @@ mod c;
 mod go;
 mod haskell;
 mod java;
+mod java_drivers;
 mod javascript;
 mod kotlin;
 mod ocaml;

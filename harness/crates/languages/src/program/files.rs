@@ -37,6 +37,8 @@ pub enum Need {
     Function(String),
     /// It is called by the problem's grader, whose files have these names.
     Grader(Vec<String>),
+    /// It must declare a type that has one of these names, which are those that the tests use.
+    Types(Vec<String>),
 }
 
 /// What a file's name says about whether it is for the problem. The strongest comes first.

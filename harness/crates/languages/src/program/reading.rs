@@ -32,7 +32,7 @@ pub struct Reading {
     /// Every part of every name that it imports.
     pub imports: HashSet<String>,
     pub has_assertions: bool,
-    /// Whether it defines the function that the task needs, or at least names it.
+    /// Whether it defines the function or a type that the task needs, or at least names it.
     pub has_function: Serves,
     /// The functions that it defines. They are read only where the task calls functions.
     pub functions: HashSet<String>,
@@ -92,6 +92,18 @@ pub fn imported_names(code: &str, language: &Language) -> HashSet<String> {
     names.flat_map(|name| name.split([' ', '/', '.', ',', '(', ')'])).map(String::from).collect()
 }
 
+impl Language {
+    /// The top-level types of a source, each with its package, in a language whose rules read them.
+    pub fn declared_types(&self, source: &str) -> Vec<String> {
+        self.rules.declared_types.map_or(Vec::new(), |read| read(source, self.syntax()))
+    }
+}
+
+fn declares_any(text: &str, language: &Language, names: &[String]) -> bool {
+    let is_named = |full: &String| names.iter().any(|name| full.rsplit('.').next() == Some(name));
+    language.declared_types(text).iter().any(is_named)
+}
+
 impl Reading {
     pub fn of(text: &str, language: &Language, need: &Need) -> Self {
         let code = language.syntax().without_comments(text);
@@ -111,6 +123,7 @@ impl Reading {
                 Need::Function(name) if tokens.iter().any(|token| token.text == name) => {
                     Serves::Perhaps
                 }
+                Need::Types(names) if declares_any(text, language, names) => Serves::Yes,
                 _ => Serves::No,
             },
             functions,

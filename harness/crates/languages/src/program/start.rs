@@ -149,7 +149,7 @@ impl Start<'_> {
             return Serves::No;
         }
         match need {
-            Need::Function(_) => reading.has_function,
+            Need::Function(_) | Need::Types(_) => reading.has_function,
             Need::Grader(names) => {
                 if !names.iter().any(|name| language.has_extension(extension_of(name.as_ref()))) {
                     Serves::No
@@ -179,7 +179,7 @@ impl Start<'_> {
         let is_misnamed = i64::from(is_named_main(file.path) != (*finder.need == Need::Main));
         let is_glue = i64::from(self.language.rules.is_glue);
         match (finder.purpose, finder.need) {
-            (Purpose::Packaged, Need::Function(_)) => vec![serves, depth],
+            (Purpose::Packaged, Need::Function(_) | Need::Types(_)) => vec![serves, depth],
             (Purpose::Packaged, _) => {
                 vec![lacks_main, depth.min(1), is_misnamed, is_glue, serves, self.is_helper.into()]
             }

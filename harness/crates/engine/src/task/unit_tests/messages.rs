@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use judge_base::text;
-use judge_model::{Credit, Verdict};
+use judge_model::{Credit, JoinedSuite, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::judgement::Judgement;
@@ -28,6 +28,9 @@ pub struct Opening<'a> {
     pub is_proof: bool,
     /// Whether the judge wants [`Reply::Called`].
     pub tells_of_calls: bool,
+    /// A secret that each report must repeat, where the submission could write to the socket too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seal: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +57,7 @@ pub struct Listing {
     pub plan: String,
     #[serde(default)]
     pub preload: Vec<String>,
+    pub joined: Option<JoinedSuite>,
 }
 
 #[derive(Deserialize)]
@@ -78,6 +82,8 @@ pub enum Outcome {
     /// Any other exception was raised.
     Error,
     OutOfMemory,
+    /// The test passed a time limit of its own.
+    TimedOut,
     TooLarge,
     /// The submission's process went away.
     Ended,
@@ -90,6 +96,7 @@ pub enum Outcome {
 #[derive(Clone, Deserialize)]
 pub struct TestReport {
     pub outcome: Outcome,
+    pub seal: Option<String>,
     #[serde(default)]
     pub message: String,
     /// The call that was under way, if the submission never answered it.
@@ -128,6 +135,7 @@ impl TestReport {
             Outcome::Failed => Verdict::Wa,
             Outcome::Error | Outcome::Ended => Verdict::Re,
             Outcome::OutOfMemory => Verdict::Mle,
+            Outcome::TimedOut => Verdict::Tle,
             Outcome::TooLarge => Verdict::Ole,
             Outcome::Broken | Outcome::CannotCross => return None,
         };

@@ -1,6 +1,7 @@
 //! Starts a test runner with a submission, has it run tests, and decides whose any failure is.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -42,6 +43,7 @@ pub struct Session<'a> {
     pub processes: TestProcesses<'a>,
     pub tester_resources: ResourceLimits,
     has_several_tests: bool,
+    seal: Option<String>,
 }
 
 /// Copies the suite into `parent`, and gives its folder there and its size.
@@ -55,13 +57,13 @@ pub fn place_suite(suite: &Suite, parent: &Path) -> io::Result<(PathBuf, u64)> {
     Ok((folder, size))
 }
 
-/// Waits for the one reply of a runner that holds no submission.
-pub fn listen_for_listing(processes: &mut TestProcesses) -> io::Result<Option<Reply>> {
+/// Waits for the one reply of a runner that holds no submission. It is empty if there is none.
+pub fn listen_for_listing(processes: &mut TestProcesses) -> io::Result<Vec<u8>> {
     loop {
         match processes.listen(TICK)? {
-            TesterSaid::Line(line) => return Ok(serde_json::from_slice(&line).ok()),
+            TesterSaid::Line(line) => return Ok(line),
             TesterSaid::Nothing => {}
-            TesterSaid::End => return Ok(None),
+            TesterSaid::End => return Ok(Vec::new()),
         }
     }
 }
@@ -111,7 +113,13 @@ impl<'a> Session<'a> {
             Some((partner, job)) => (partner, job),
             None => (launcher, &mut job),
         };
+        let mut seal = None;
+        if run.rules().task.suite().is_some_and(|suite| suite.joined.is_some()) {
+            // The system's randomness gives this hasher its key.
+            seal = Some(format!("{:x}", RandomState::new().hash_one(())));
+        }
         let mut opening = Opening {
+            seal: seal.as_deref(),
             working_folder: Some(&working_folder),
             function: tests.function.as_deref(),
             is_proof: run.prepared.is_proving_suite,
@@ -132,7 +140,7 @@ impl<'a> Session<'a> {
         let tester_resources = holders_job.resources;
         let mut processes = TestProcesses::start((launcher, job), tester, run.echo)?;
         processes.tell(&line_of(&opening)?);
-        Ok(Self { run, processes, tester_resources, has_several_tests: count > 1 })
+        Ok(Self { run, processes, tester_resources, has_several_tests: count > 1, seal })
     }
 
     pub fn run_test(&mut self, case: &Case) -> Result<Heard, Fault> {
@@ -145,10 +153,10 @@ impl<'a> Session<'a> {
             match self.processes.listen(TICK)? {
                 TesterSaid::Line(line) => match serde_json::from_slice(&line) {
                     Ok(Reply::Called) => heard.has_called = true,
-                    Ok(Reply::Report(report)) => {
+                    Ok(Reply::Report(report)) if report.seal == self.seal => {
                         return Ok(Heard { report: Some(report), ..heard });
                     }
-                    Ok(Reply::Listing(_)) | Err(_) => return Ok(heard),
+                    Ok(Reply::Report(_) | Reply::Listing(_)) | Err(_) => return Ok(heard),
                 },
                 TesterSaid::End => return Ok(heard),
                 // The launchers hold the processes only to the time of all the tests together.

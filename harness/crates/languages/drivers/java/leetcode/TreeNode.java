@@ -1,0 +1,18 @@
+package judgedriver.leetcode;
+
+public class TreeNode {
+    public int val;
+    public TreeNode left, right;
+
+    public TreeNode() {}
+
+    public TreeNode(int val) {
+        this(val, null, null);
+    }
+
+    public TreeNode(int val, TreeNode left, TreeNode right) {
+        this.val = val;
+        this.left = left;
+        this.right = right;
+    }
+}
