@@ -114,7 +114,7 @@ type Stubs = fn(&str, &str) -> Vec<String>;
 type AddSearchPath = fn(&mut Vec<String>, &Files, &Path, &Syntax);
 
 /// Gives the units that the compiler wants, in its order, from all the files, the main one and the units.
-type ArrangeUnits = fn(&Files, &Path, Vec<PathBuf>) -> Vec<PathBuf>;
+type ArrangeUnits = fn(&Files, &Path, Vec<PathBuf>, &Syntax) -> Vec<PathBuf>;
 
 /// An earlier version of a language, which has a row of its own but the same extension.
 #[derive(Clone, Copy, Debug)]

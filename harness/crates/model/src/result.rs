@@ -319,15 +319,10 @@ impl SubmissionResult {
         self.verdict == Verdict::Ac && self.score >= self.max_score
     }
 
-    pub fn passed_cases(&self) -> usize {
-        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
-    }
-
     /// Whether this counts in place of `other`, where either program could be someone's work. One
     /// that the judge failed on yields only to full marks, since it might have been the best.
     pub fn outranks(&self, other: &Self) -> bool {
-        let rank =
-            |of: &Self| (of.has_full_marks(), of.judge_failed(), of.score, of.passed_cases());
+        let rank = |of: &Self| (of.has_full_marks(), of.judge_failed(), of.score, of.passed());
         rank(self) > rank(other)
     }
 

@@ -13,7 +13,7 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     fn passed_share(&self) -> f64 {
-        self.graded.passed_cases() as f64 / self.graded.cases.len().max(1) as f64
+        self.graded.passed() as f64 / self.graded.cases.len().max(1) as f64
     }
 
     /// Whether the file is work on this problem. One that only a run speaks for must earn something,
@@ -23,7 +23,7 @@ impl Trial<'_> {
             rival.candidate.program.source == self.candidate.program.source
                 && rival.passed_share() > self.passed_share()
         };
-        let earns = self.graded.passed_cases() > 0 || self.graded.score > 0.0;
+        let earns = self.graded.passed() > 0 || self.graded.score > 0.0;
         !self.candidate.is_unclaimed || (earns && !rivals.iter().any(is_better))
     }
 }

@@ -17,7 +17,8 @@ impl Sources {
             self.convert_to_utf8(row);
         }
         if let Some(arrange) = row.rules.arrange_units {
-            self.units = arrange(&self.files.contents, &self.main, std::mem::take(&mut self.units));
+            let units = std::mem::take(&mut self.units);
+            self.units = arrange(&self.files.contents, &self.main, units, row.syntax());
         }
         if let Some(name) = &row.file_name
             && self.units.len() == 1

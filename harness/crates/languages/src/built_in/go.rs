@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::lexer::Syntax;
 use crate::paths::Files;
 use crate::rules::{Linking, PortableCommands, Rules};
 
@@ -19,7 +20,7 @@ pub const GO: Rules = Rules {
 };
 
 /// Go finds other packages by itself, and takes no tests on its command line.
-fn main_package(_: &Files, main: &Path, mut units: Vec<PathBuf>) -> Vec<PathBuf> {
+fn main_package(_: &Files, main: &Path, mut units: Vec<PathBuf>, _: &Syntax) -> Vec<PathBuf> {
     let is_test = |unit: &Path| unit.to_string_lossy().ends_with("_test.go");
     units.retain(|unit| unit == main || (unit.parent() == main.parent() && !is_test(unit)));
     units

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::lexer::Syntax;
 use crate::paths::{Files, module_name, text_of};
 use crate::rules::{Driver, DriverStart, Linking, Rules};
 
@@ -18,14 +19,18 @@ pub const OCAML: Rules = Rules {
 };
 
 /// The compiler needs each module after those that it uses, and after its own interface.
-fn in_order_of_use(files: &Files, main: &Path, mut waiting: Vec<PathBuf>) -> Vec<PathBuf> {
+fn in_order_of_use(
+    files: &Files,
+    main: &Path,
+    mut waiting: Vec<PathBuf>,
+    syntax: &Syntax,
+) -> Vec<PathBuf> {
     waiting.sort_by_key(|unit| unit == main);
     let mut ordered = Vec::new();
     while !waiting.is_empty() {
         let is_ready = |unit: &PathBuf| {
             let text = text_of(files, unit);
-            let words: HashSet<_> =
-                text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            let words: HashSet<_> = syntax.code(&text).map(|token| token.text).collect();
             let mut others = waiting.iter().filter(|other| *other != main && *other != unit);
             !others.any(|other| words.contains(module_name(other).as_str()))
         };
@@ -45,10 +50,16 @@ mod tests {
 
     #[test]
     fn a_module_follows_what_it_needs() {
-        let files = [("add.ml", "Two.n"), ("add.mli", ""), ("main.ml", "Add.n"), ("two.ml", "")];
+        let files = [
+            ("add.ml", "Two.n"),
+            ("add.mli", ""),
+            ("main.ml", "Add.n"),
+            ("two.ml", r#"(* for Add *) let s = "Add""#),
+        ];
         let files = files.map(|(name, text)| (name.into(), text.into())).into();
         let units = ["add.ml", "main.ml", "two.ml"].map(PathBuf::from).into();
         let expected = ["two.ml", "add.mli", "add.ml", "main.ml"].map(PathBuf::from);
-        assert_eq!(in_order_of_use(&files, "main.ml".as_ref(), units), expected);
+        let ocaml = &crate::built_in_languages()["ocaml"];
+        assert_eq!(in_order_of_use(&files, "main.ml".as_ref(), units, ocaml.syntax()), expected);
     }
 }
