@@ -36,6 +36,8 @@ pub struct Reading {
     pub has_function: Serves,
     /// The functions that it defines. They are read only where the task calls functions.
     pub functions: HashSet<String>,
+    /// The types that it declares and the tests use.
+    pub types: HashSet<String>,
 }
 
 fn defined_functions(tokens: &[Token]) -> HashSet<String> {
@@ -99,9 +101,10 @@ impl Language {
     }
 }
 
-fn declares_any(text: &str, language: &Language, names: &[String]) -> bool {
+fn needed_types(text: &str, language: &Language, need: &Need) -> HashSet<String> {
+    let Need::Types(names) = need else { return HashSet::new() };
     let is_named = |full: &String| names.iter().any(|name| full.rsplit('.').next() == Some(name));
-    language.declared_types(text).iter().any(is_named)
+    language.declared_types(text).into_iter().filter(is_named).collect()
 }
 
 impl Reading {
@@ -111,7 +114,7 @@ impl Reading {
             Need::Main => Vec::new(),
             _ => Vec::from_iter(language.syntax().code(text)),
         };
-        let functions = defined_functions(&tokens);
+        let (functions, types) = (defined_functions(&tokens), needed_types(text, language, need));
         Self {
             has_main: language.has_main(text),
             is_empty: code.trim().is_empty(),
@@ -123,10 +126,11 @@ impl Reading {
                 Need::Function(name) if tokens.iter().any(|token| token.text == name) => {
                     Serves::Perhaps
                 }
-                Need::Types(names) if declares_any(text, language, names) => Serves::Yes,
+                Need::Types(_) if !types.is_empty() => Serves::Yes,
                 _ => Serves::No,
             },
             functions,
+            types,
         }
     }
 }

@@ -2,6 +2,7 @@
 //! in the order in which to try them.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::files::{Claim, Fit, MANY_FILES, Need, ProgramFinder, Purpose, SourceFile};
 use super::reading::{Reading, Serves};
@@ -95,6 +96,20 @@ fn is_newer_version(one: &Start, other: &Start) -> bool {
         && !other.helpers.contains(&one.module)
         && (old.is_empty() || !old.is_disjoint(new))
         && one.version.is_newer_than(&other.version)
+}
+
+/// Where tests use several types, the files that are no rivals: no other file declares their types.
+fn parts_of_one_work<'a>(starts: &[Start<'a>]) -> HashSet<&'a Path> {
+    let is_part = |one: &&Start| {
+        let lies_with = |other: &Start| {
+            other.file.root == one.file.root
+                && !other.reading.types.is_empty()
+                && other.reading.types.is_disjoint(&one.reading.types)
+        };
+        let mut others = starts.iter().filter(|other| other.file.path != one.file.path);
+        one.file.root.is_some() && !one.reading.types.is_empty() && others.all(lies_with)
+    };
+    starts.iter().filter(is_part).map(|start| start.file.path).collect()
 }
 
 impl Start<'_> {
@@ -262,14 +277,22 @@ impl<'a> ProgramFinder<'a> {
             starts.retain(|start| {
                 start.serves != Serves::No || (!has_work && start.fit.claim <= Claim::Likely)
             });
+            let parts = parts_of_one_work(&starts);
             for (rules_out, reason) in RULES {
                 let is_out = |other: &Start| starts.iter().any(|one| rules_out(one, other));
                 let mut are_out = Vec::from_iter(starts.iter().map(is_out)).into_iter();
                 for out in starts.extract_if(.., |_| are_out.next() == Some(true)) {
-                    if out.fit.claim <= Claim::Likely && out.serves == Serves::Yes {
+                    let is_part = parts.contains(out.file.path);
+                    if out.fit.claim <= Claim::Likely && out.serves == Serves::Yes && !is_part {
                         found.ruled_out.push((out.file, reason));
                     }
                 }
+            }
+            // The parts are built with whichever file is taken, so one is enough.
+            if starts.iter().any(|start| !parts.contains(start.file.path)) {
+                starts.retain(|start| !parts.contains(start.file.path));
+            } else {
+                starts.truncate(1);
             }
         }
         found.candidates = starts.iter().map(|start| start.file).collect();

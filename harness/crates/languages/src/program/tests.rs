@@ -63,6 +63,10 @@ fn a_candidate_can_serve_the_task() {
     let files = [("a.py", "x"), ("sum.py", "import z\nprint(z.add(1))"), ("z.py", "def add(a): 1")];
     assert_eq!(candidates(&Need::Function("add".into()), &files), "z.py sum.py");
     let files = [("a.py", "x"), ("sum.c", MAIN), ("z.c", ADD)];
+    let need = Need::Types(vec!["A".into(), "B".into()]);
+    let classes = [("A.java", "class A {}"), ("B.java", "class B {}"), ("z.java", "class B {}")];
+    assert_eq!(candidates(&need, &classes[..2]), "A.java");
+    assert_eq!(candidates(&need, &classes), "B.java z.java");
     assert_eq!(candidates(&Need::Grader(vec!["grader.c".into()]), &files), "z.c sum.c");
 }
 
