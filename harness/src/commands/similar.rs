@@ -27,6 +27,9 @@ pub struct SimilarArgs {
     /// Starter code that you handed out, as a file or a folder. It does not count as likeness
     #[arg(long, value_name = "PATH")]
     base: Vec<PathBuf>,
+    /// An earlier class, or known solutions. They are compared with the class, and not with each other
+    #[arg(long, value_name = "PATH")]
+    known: Vec<PathBuf>,
     #[command(flatten)]
     machine: MachineFlags,
     #[command(flatten)]
@@ -61,7 +64,13 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
     args.outputs.reserve()?;
     let common = CommonFlags::of_machine(&args.machine);
     let mut loader = common.loader()?;
-    loader.not_cases.extend(args.class.canonicalize());
+    let real_class = args.class.canonicalize().ok();
+    let real_known: Vec<_> = args.known.iter().flat_map(|path| path.canonicalize()).collect();
+    ensure!(
+        !real_class.as_ref().is_some_and(|class| real_known.contains(class)),
+        "--known names the class itself, so every student would match their own work"
+    );
+    loader.not_cases.extend(real_class.iter().chain(&real_known).cloned());
     let (problems, names) = problems(args, &loader)?;
     progress::stage("reading the class");
     let mut course = loader.course(&problems, None);
@@ -69,12 +78,16 @@ pub fn run(args: &SimilarArgs) -> Result<Exit> {
         course.add_name(name);
     }
     course.own.extend(args.base.iter().flat_map(|path| path.canonicalize()));
+    // The known programs may lie inside the class's folder, or the class inside theirs.
+    let teachers = course.own.clone();
+    course.own.extend(real_known);
     let class = hand_ins::read(&args.class, &course)?;
+    course.own = teachers.into_iter().chain(real_class).collect();
 
     progress::stage("comparing");
     let judge = Judge::new(common.settings(&loader)?, &problems, &class.folders)?;
     let mut notes = class.notes.clone();
-    let similarity = find_similar(&judge, &class, &course.graded, &args.base, &mut notes)?;
+    let similarity = find_similar(&judge, &class, &course, &args.base, &args.known, &mut notes)?;
     progress::clear();
     notes.iter().for_each(console::note);
     ensure!(

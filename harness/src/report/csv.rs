@@ -35,9 +35,18 @@ pub fn write(report: &Report, to: &mut dyn Write) -> Result<()> {
 }
 
 fn pair_rows(similarity: &Similarity) -> Vec<Vec<String>> {
-    let mut rows = vec![vec![PAIR_TITLES.to_owned()]];
-    for SimilarPair { problem, a, b, score, .. } in &similarity.pairs {
-        rows.push(vec![text_cell(problem), text_cell(a), text_cell(b), score.to_string()]);
+    let mut rows = vec![vec![PAIR_TITLES.to_owned(), text_cell("flagged"), text_cell("known")]];
+    for SimilarPair { problem, a, b, score, is_flagged, is_known, .. } in &similarity.pairs {
+        let [flagged, known] =
+            [is_flagged, is_known].map(|&is| if is { "yes" } else { "no" }.into());
+        rows.push(vec![
+            text_cell(problem),
+            text_cell(a),
+            text_cell(b),
+            score.to_string(),
+            flagged,
+            known,
+        ]);
     }
     rows
 }

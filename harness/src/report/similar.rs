@@ -6,46 +6,119 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 use judge_base::text;
-use judge_class::similar::GROUP_SCORE;
-use judge_model::{ComparedSource, MatchedLines, SimilarPair, Similarity};
+use judge_model::{ComparedSource, MatchedLines, SimilarPair, Similarity, StudentPair};
 
 use super::style::{self, BOLD, DIM, pad, paint};
 
 const TERMINAL_PAIRS: usize = 20;
-const CAUTION: &str = "A score is a lead and not proof: short or heavily guided programs are alike by nature. Read both before you act.";
+const TERMINAL_STUDENT_PAIRS: usize = 10;
+const PAGE_STUDENT_PAIRS: usize = 50;
+const PAGE_NAMES_CHARS: usize = 20_000;
+const CAUTION: &str = "A flag means that a pair shares more than strangers in this class would. It is a lead and not proof: read both programs before you act.";
+const GROUPS_TITLE: &str = "Groups that flagged pairs connect";
+const STUDENTS_TITLE: &str = "Pairs of students, over all problems";
+const SURPRISE: &str = "A problem adds 1 to the surprise if the pair is among its closest tenth, 2 for a hundredth, and so on.";
 /// The page has this many colours for telling matches apart.
 const COLOURS: usize = 4;
 
+/// The flagged pairs, and then the others, each by score.
+fn flagged_first(similarity: &Similarity) -> impl Iterator<Item = &SimilarPair> {
+    let flagged = similarity.pairs.iter().filter(|pair| pair.is_flagged);
+    flagged.chain(similarity.pairs.iter().filter(|pair| !pair.is_flagged))
+}
+
+/// With one problem, they would only repeat its pairs.
+fn student_pairs(similarity: &Similarity, most: usize) -> &[StudentPair] {
+    let count = if similarity.compared_problems.len() > 1 { most } else { 0 };
+    &similarity.student_pairs[..similarity.student_pairs.len().min(count)]
+}
+
+/// What the reader must know of whole problems, with each list of names cut to `chars`.
+fn remarks(similarity: &Similarity, chars: usize) -> Vec<String> {
+    let mut remarks = Vec::new();
+    // A file from before there were flags has no `compared_problems`.
+    if !similarity.compared_problems.is_empty() {
+        let flagged = similarity.pairs.iter().filter(|pair| pair.is_flagged).count();
+        remarks.push(format!(
+            "Flagged: {flagged} of {}.",
+            text::count(similarity.pairs.len(), "pair")
+        ));
+    }
+    let short = similarity.compared_problems.iter().filter(|one| one.is_too_short);
+    let short: Vec<_> = short.map(|one| &*one.problem).collect();
+    if !short.is_empty() {
+        remarks.push(format!(
+            "Too short to tell: {}. Most programs there could be copied whole, and match no more than strangers' may.",
+            text::some_of(&short, chars)
+        ));
+    }
+    for one in &similarity.compared_problems {
+        if !one.identical.is_empty() {
+            remarks.push(format!(
+                "{}: most of the class handed in identical programs, but for names, comments and layout: {}. If you handed that code out, name it with --base.",
+                one.problem,
+                text::some_of(&one.identical, chars)
+            ));
+        }
+        if !one.mostly_common.is_empty() {
+            remarks.push(format!(
+                "{}: code that most of the class has word for word was taken for starter code. If you did not hand it out, read the programs that are mostly that code: {}.",
+                one.problem,
+                text::some_of(&one.mostly_common, chars)
+            ));
+        }
+    }
+    remarks.iter().map(text::inline).collect()
+}
+
+/// Columns under bold titles. The first holds numbers, and is aligned to the right.
+fn table<const N: usize>(titles: [&str; N], rows: &[[String; N]]) -> Vec<String> {
+    let fitted = |row: &[String; N]| row.each_ref().map(|cell| style::fit(&text::inline(cell), 32));
+    let rows: Vec<_> = [titles.map(String::from)].iter().chain(rows).map(fitted).collect();
+    let width = |column: usize| style::widest(rows.iter().map(|row| &row[column]));
+    let mut lines = Vec::new();
+    for row in &rows {
+        let mut line = format!("{:>1$}", row[0], width(0));
+        for (column, cell) in row.iter().enumerate().skip(1) {
+            line += &format!("  {}", pad(cell, width(column)));
+        }
+        lines.push(line.trim_end().to_owned());
+    }
+    lines[0] = paint(BOLD, &lines[0]);
+    lines
+}
+
 pub fn summary(similarity: &Similarity, has_page: bool) -> String {
-    let pairs = &similarity.pairs[..similarity.pairs.len().min(TERMINAL_PAIRS)];
-    let cells = |pair: &SimilarPair| {
-        [&pair.problem, &pair.a, &pair.b].map(|name| style::fit(&text::inline(&**name), 32))
+    let row = |pair: &SimilarPair| {
+        let flag = if pair.is_flagged { "flagged" } else { "" };
+        [&*format!("{:.2}", pair.score), &pair.problem, &pair.a, &pair.b, flag].map(String::from)
     };
-    let rows: Vec<_> = pairs.iter().map(cells).collect();
-    let width =
-        |column: usize| style::widest(rows.iter().map(|row| &row[column])).max("problem".len());
-    let line = |score: &str, [problem, a, b]: [&str; 3]| {
-        format!("{score:>5}  {}  {}  {b}", pad(problem, width(0)), pad(a, width(1)))
-    };
-    let mut lines = vec![paint(BOLD, line("score", ["problem", "student", "student"]))];
-    lines.extend(pairs.iter().zip(&rows).map(|(pair, row)| {
-        line(&format!("{:.2}", pair.score), row.each_ref().map(String::as_str))
-    }));
-    let rest = similarity.pairs.len() - pairs.len();
+    let rows: Vec<_> = flagged_first(similarity).take(TERMINAL_PAIRS).map(row).collect();
+    let mut lines = table(["score", "problem", "student", "student", ""], &rows);
+    let rest = similarity.pairs.len() - rows.len();
     if rest > 0 {
-        lines.push(paint(DIM, format!("and {} with lower scores", text::count(rest, "pair"))));
+        lines.push(paint(DIM, format!("and {}", text::count(rest, "more pair"))));
+    }
+    let row = |pair: &StudentPair| {
+        let flagged = format!("{} of {}", pair.flagged.len(), pair.problems);
+        [&*format!("{:.1}", pair.surprise), &flagged, &pair.a, &pair.b].map(String::from)
+    };
+    let rows: Vec<_> = student_pairs(similarity, TERMINAL_STUDENT_PAIRS).iter().map(row).collect();
+    if !rows.is_empty() {
+        lines.push(paint(BOLD, format!("\n{STUDENTS_TITLE}")));
+        lines.extend(table(["surprise", "flagged", "student", "student"], &rows));
+        lines.push(paint(DIM, SURPRISE));
     }
     if !similarity.groups.is_empty() {
-        lines.push(paint(BOLD, format!("\nGroups that scores of {GROUP_SCORE} or more connect")));
+        lines.push(paint(BOLD, format!("\n{GROUPS_TITLE}")));
     }
     for group in &similarity.groups {
-        lines.push(text::inline(format!(
-            "  {}: {}",
-            group.problem,
-            text::some_of(&group.students, 200)
-        )));
+        let students = text::some_of(&group.students, 200);
+        lines.push(text::inline(format!("  {}: {students}", group.problem)));
     }
-    lines.push(format!("\n{CAUTION}"));
+    lines.push(String::new());
+    lines.extend(remarks(similarity, 200));
+    lines.push(CAUTION.into());
     if !has_page {
         lines.push("--html FILE shows the pairs side by side.".into());
     }
@@ -70,6 +143,8 @@ struct PairView<'a> {
 struct SimilarityPage<'a> {
     similarity: &'a Similarity,
     notes: &'a [String],
+    remarks: Vec<String>,
+    student_pairs: &'a [StudentPair],
     views: Vec<PairView<'a>>,
 }
 
@@ -111,7 +186,7 @@ pub fn write_page(similarity: &Similarity, notes: &[String], to: &mut dyn Write)
         .map(|source| ((&source.problem, &source.student), source))
         .collect();
     let mut views = Vec::new();
-    for pair in similarity.pairs.iter().filter(|pair| !pair.matches.is_empty()) {
+    for pair in flagged_first(similarity).filter(|pair| !pair.matches.is_empty()) {
         let source = |student| sources.get(&(&pair.problem, student)).copied();
         let sides = [
             (&*pair.a, marked(source(&pair.a), &pair.matches, |both| both.a)),
@@ -119,5 +194,7 @@ pub fn write_page(similarity: &Similarity, notes: &[String], to: &mut dyn Write)
         ];
         views.push(PairView { pair, sides });
     }
-    Ok(SimilarityPage { similarity, notes, views }.write_into(to)?)
+    let remarks = remarks(similarity, PAGE_NAMES_CHARS);
+    let student_pairs = student_pairs(similarity, PAGE_STUDENT_PAIRS);
+    Ok(SimilarityPage { similarity, notes, remarks, student_pairs, views }.write_into(to)?)
 }

@@ -399,10 +399,16 @@ fn the_page_of_similar_pairs_names_each_file_and_filters_by_student_and_problem(
             folder.put(&format!("class/{student}/{problem}/helper.py"), helper);
         }
     }
-    folder.judge("similar class p q --html page.html").exits(0);
+    let run = folder.judge("similar class p q --html page.html");
+    let remarks = run.exits(0).stdout.lines().skip_while(|line| !line.starts_with("Flagged:"));
+    let remarks: Vec<_> = remarks.collect();
+    assert_has(&remarks.join("\n"), &["Too short to tell: p, q"]);
     let shown = "document.querySelectorAll('.pair:not([hidden])').length";
     for mut page in browser::each() {
+        page.narrow();
         page.open(&folder.path("page.html"));
+        assert_has(&page.text("main"), &remarks);
+        assert!(is_in_sight(&mut *page, "#students td"));
         assert_has(&page.text("#pairs h2"), &["of each problem"]);
         let starts = "[...document.querySelector('.listing').querySelectorAll('b')].map((name) => name.textContent + ' ' + name.nextSibling.textContent)";
         assert_eq!(page.eval(starts), json!(["helper.py def total(xs):", "main.py import helper"]));
@@ -411,5 +417,9 @@ fn the_page_of_similar_pairs_names_each_file_and_filters_by_student_and_problem(
         assert_eq!(page.eval(shown), 3);
         set(&mut *page, "filter", "zoe");
         assert_eq!(page.eval(shown), 2);
+        assert_eq!(
+            page.eval("document.querySelectorAll('#students tbody tr:not([hidden])').length"),
+            2
+        );
     }
 }

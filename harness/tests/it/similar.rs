@@ -1,6 +1,6 @@
 //! `judge similar`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -18,6 +18,12 @@ fn score(report: &Value, a: &str, b: &str) -> f64 {
     pairs.find(|pair| pair["a"] == a && pair["b"] == b).unwrap()["score"].as_f64().unwrap()
 }
 
+/// The two names of each flagged pair.
+fn flagged(report: &Value) -> Vec<String> {
+    let pairs = report["pairs"].as_array().unwrap().iter().filter(|pair| pair["flagged"] == true);
+    pairs.map(|pair| ["a", "b"].map(|key| pair[key].as_str().unwrap()).join(" ")).collect()
+}
+
 #[test]
 fn a_disguised_copy_ranks_first_and_is_shown_as_text() {
     let folder = Folder::new();
@@ -30,7 +36,9 @@ fn a_disguised_copy_ranks_first_and_is_shown_as_text() {
     let report = run.exits(0).says("not proof").says("from dee").report();
     assert_eq!([&report["pairs"][0]["a"], &report["pairs"][0]["b"]], ["=cy", "ann"]);
     assert!(score(&report, "=cy", "ann") > 0.9 && score(&report, "ann", "bob") < 0.5, "{run}");
-    assert_eq!(report["groups"][0]["students"], serde_json::json!(["=cy", "ann"]));
+    assert_eq!(report["groups"][0]["students"], json!(["=cy", "ann"]));
+    assert_eq!(flagged(&report), ["=cy ann"]);
+    assert_eq!(report["compared_problems"][0]["too_short"], false);
     let page = folder.read("page.html");
     assert!(
         page.contains("<mark")
@@ -38,7 +46,7 @@ fn a_disguised_copy_ranks_first_and_is_shown_as_text() {
             && page.contains("not proof")
             && !page.contains("<script>")
     );
-    assert!(folder.read("pairs.csv").contains(r#""'=cy","ann""#));
+    assert!(folder.read("pairs.csv").contains(r#""'=cy","ann",0.9"#));
     folder
         .put("saved.json", &run.stdout)
         .judge("report saved.json --html again.html")
@@ -68,7 +76,8 @@ fn starter_code_does_not_count() {
     assert!(score(&folder.json("similar class").report(), "s0", "s1") > 0.7);
     assert!(score(&folder.json("similar class --base given.py").report(), "s0", "s1") < 0.3);
     add(6);
-    assert!(score(&folder.json("similar class").report(), "s0", "s1") < 0.3);
+    let run = folder.json("similar class");
+    assert!(score(&run.says("taken for starter code").says("s0, s1").report(), "s0", "s1") < 0.3);
     folder.judge("similar class --base nowhere").exits(2).says("nowhere");
 }
 
@@ -84,4 +93,65 @@ fn each_problem_is_compared_by_itself() {
     let report = folder.json("similar class p q").report();
     assert_eq!(column(&report["pairs"], "problem"), ["q", "p"]);
     assert_eq!(report["pairs"][0]["score"], 1.0);
+}
+
+#[test]
+fn short_programs_are_not_flagged_but_add_up_over_the_problems() {
+    let folder = Folder::new();
+    let programs =
+        ["print(sum(map(int, input().split())))", "a = 1\nb = a + 2", "for x in y: del z[x]"];
+    for (problem, choices) in [("p", [0, 0, 1, 2]), ("q", [1, 2, 0, 0]), ("r", [0, 1, 2, 2])] {
+        for (student, choice) in ["ann", "bo", "cy", "di"].into_iter().zip(choices) {
+            folder.put(&format!("class/{student}/{problem}.py"), programs[choice]);
+        }
+    }
+    let run = folder.json("similar class p q r");
+    let report = run.says("Too short to tell: p, q, r").says("Flagged: 0 of 18").report();
+    assert_eq!((&report["pairs"][0]["score"], &report["groups"]), (&json!(1.0), &json!([])));
+    let first = &report["student_pairs"][0];
+    assert_eq!(json!([first["a"], first["b"], first["problems"]]), json!(["cy", "di", 3]));
+}
+
+#[test]
+fn a_program_that_most_of_the_class_has_is_named_unless_it_was_handed_out() {
+    let folder = Folder::new();
+    let copiers: Vec<_> = (1..=30).map(|number| format!("copy{number}")).collect();
+    for copier in &copiers {
+        folder.put(&format!("class/{copier}.py"), format!("# by {copier}\n{ORIGINAL}"));
+    }
+    folder.put("class/own.py", STRANGER).put("given.py", ORIGINAL);
+    let report = folder.json("similar class").says("identical programs").says("copy2").report();
+    assert_eq!(report["compared_problems"][0]["identical"], json!(copiers));
+    assert_eq!(score(&report, "copy1", "copy2"), 1.0);
+    assert_eq!(report["groups"][0]["students"], json!(copiers));
+    let report = folder.json("similar class --base given.py").report();
+    assert_eq!(report["compared_problems"][0]["identical"], json!([]));
+    assert_eq!(score(&report, "copy1", "copy2"), 0.0);
+}
+
+#[test]
+fn known_programs_are_compared_with_the_class_and_not_with_each_other() {
+    let folder = Folder::new();
+    folder.put("class/ann/p.py", DISGUISED).put("class/bo/p.py", STRANGER);
+    folder.put("old.zip", zip(&[("ann/p.py", ORIGINAL.as_bytes()), ("cy/p.py", b"print(1)")]));
+    let report = folder.json("similar class p --known old.zip").report();
+    assert_eq!(flagged(&report), ["ann old.zip/ann"]);
+    assert_eq!(report["pairs"][0]["known"], true);
+    assert_eq!(column(&report["pairs"], "a").len(), 5);
+
+    for (file, known, name) in [
+        ("leaked.py", "leaked.py", "leaked.py"),
+        ("by-name/p.py", "by-name", "by-name/p.py"),
+        ("by-folder/p/a.py", "by-folder", "by-folder/p/a.py"),
+        ("class/old/di/p.py", "class/old", "class/old/di"),
+    ] {
+        let run = folder.put(file, ORIGINAL).json(&format!("similar class p q --known {known}"));
+        assert_eq!(flagged(&run.report()), [format!("ann {name}")], "{run}");
+    }
+    folder.put("notes.txt", "");
+    for (known, complaint) in
+        [("nowhere", "nowhere"), ("notes.txt", "no program for p"), ("./class", "the class itself")]
+    {
+        folder.judge(&format!("similar class p --known {known}")).exits(2).says(complaint);
+    }
 }

@@ -5,13 +5,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 /// Two students' programs for one problem.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SimilarPair {
     pub problem: Arc<str>,
     pub a: Arc<str>,
     pub b: Arc<str>,
     /// From 0, for nothing in common, to 1.
     pub score: f32,
+    /// Whether they share more than strangers in this class would.
+    #[serde(default, rename = "flagged")]
+    pub is_flagged: bool,
+    /// Whether `b` is a known program, and no student of the class.
+    #[serde(default, rename = "known", skip_serializing_if = "std::ops::Not::not")]
+    pub is_known: bool,
     /// Only the pairs that rank highest have their matches worked out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<MatchedLines>,
@@ -24,11 +30,36 @@ pub struct MatchedLines {
     pub b: (u32, u32),
 }
 
-/// Students whom a chain of high scores connects.
+/// Students whom a chain of flagged pairs connects.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SimilarGroup {
     pub problem: Arc<str>,
     pub students: Vec<Arc<str>>,
+}
+
+/// Two students, over all the problems that both have a program for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StudentPair {
+    pub a: Arc<str>,
+    pub b: Arc<str>,
+    pub problems: usize,
+    /// The problems on which they are flagged.
+    pub flagged: Vec<Arc<str>>,
+    /// A problem adds 1 if they are among the closest tenth of its pairs, 2 for a hundredth, and so on.
+    pub surprise: f32,
+}
+
+/// What holds for one problem's programs as a whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ComparedProblem {
+    pub problem: Arc<str>,
+    /// Whether most programs could be copied whole, with new names, and not be flagged.
+    #[serde(rename = "too_short")]
+    pub is_too_short: bool,
+    /// The students who have one and the same program, if they are most of the class.
+    pub identical: Vec<Arc<str>>,
+    /// The students whose programs are mostly code that was taken for starter code for being so common.
+    pub mostly_common: Vec<Arc<str>>,
 }
 
 /// The text that a pair's matches refer to: all the files of one student's program, escaped.
@@ -48,6 +79,11 @@ pub struct Similarity {
     pub pairs: Vec<SimilarPair>,
     #[serde(default)]
     pub groups: Vec<SimilarGroup>,
+    /// Those with the most flags first, and then the most surprising.
+    #[serde(default)]
+    pub student_pairs: Vec<StudentPair>,
+    #[serde(default)]
+    pub compared_problems: Vec<ComparedProblem>,
     #[serde(default)]
     pub compared_sources: Vec<ComparedSource>,
 }

@@ -1,33 +1,42 @@
 //! Reduces a program to the runs of tokens by which it is compared, with its own names masked.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use judge_languages::{Syntax, TokenKind};
 
-use super::boilerplate::without_boilerplate;
 use super::tokens::{self, SourceToken};
+use super::unused::without_unused_functions;
 
-/// Long programs are compared by runs of this many tokens.
-pub const LONG_RUN: usize = 8;
+/// A passage has at least this many tokens. Starter code is found by passages, and matches are shown by them.
+pub const PASSAGE: usize = 8;
+/// Outlines are compared by runs of this many tokens, which is more than most single statements have.
+const LONG_RUN: usize = 13;
 /// Short programs have few long runs that survive an edit, and are compared by runs of this many.
 const SHORT_RUN: usize = 2;
-/// A run of this many tokens, names and all, that most of the class has is taken for starter code.
-const COMMON_RUN: usize = 24;
 
 /// Fewer tokens than this, added to starter code, are alike by chance.
 const ENOUGH_OWN: usize = 30;
 
-/// The words of the built-in languages that are not a programmer's own names.
+/// These and the types are the words of the built-in languages that are not a programmer's own names.
 const KEYWORDS: &str = "if else elif elsif then fi for do done switch case of match when default break continue return yield new class \
     struct enum try catch except finally throw raise true false True False null None nil this self def fn fun func function lambda in is not \
-    and or let loop until unless begin end where int long short byte char double float bool boolean void string String var auto unsigned \
+    and or loop until unless begin end where";
+/// The words that declare a variable.
+const TYPES: &str = "int long short byte char double float bool boolean void string String let var auto unsigned \
     Integer Long Double i32 i64 u32 u64 usize f64";
 /// Words and symbols that can be added or dropped with no thought.
 const IGNORED: [&str; 9] =
     ["public", "private", "protected", "static", "final", "const", "inline", "{", "}"];
 
-fn hash(value: impl Hash) -> u64 {
+/// What stands for a masked name.
+const NAME: u64 = 0;
+
+fn is_dot(token: &SourceToken) -> bool {
+    token.kind == TokenKind::Symbol && token.text == "."
+}
+
+pub fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
@@ -37,7 +46,10 @@ pub struct TokenStream {
     /// Each token, with all the program's own names alike.
     pub masked: Vec<u64>,
     /// Each token as it was written.
-    verbatim: Vec<u64>,
+    pub verbatim: Vec<u64>,
+    /// The tokens that no disguise changes cheaply, each with its index. It has no types, and all
+    /// names are alike, so `System.out.println` is as `print`.
+    pub outline: Vec<(usize, u64)>,
     pub lines: Vec<u32>,
     /// Whether each token is starter code, which does not count.
     pub is_given: Vec<bool>,
@@ -62,7 +74,7 @@ fn own_names<'a>(tokens: &[SourceToken<'a>]) -> HashSet<&'a str> {
 
 impl TokenStream {
     pub fn of_program(source: &str, syntax: &Syntax) -> Self {
-        Self::of_tokens(&without_boilerplate(tokens::of(source, syntax)), syntax)
+        Self::of_tokens(&without_unused_functions(tokens::of(source, syntax)), syntax)
     }
 
     /// Starter code is read whole, as its functions are there for the student to call.
@@ -71,21 +83,30 @@ impl TokenStream {
     }
 
     fn of_tokens(tokens: &[SourceToken], syntax: &Syntax) -> Self {
-        let (keywords, own): (HashSet<_>, _) =
-            (KEYWORDS.split_whitespace().collect(), own_names(tokens));
+        let [keywords, types] =
+            [KEYWORDS, TYPES].map(|words| words.split_whitespace().collect::<HashSet<_>>());
+        let own = own_names(tokens);
         let is_ignored = |token: &SourceToken| {
             token.kind != TokenKind::Quoted
                 && (IGNORED.contains(&token.text) || (token.text == ";" && !syntax.semicolons))
         };
         let mut stream = Self::default();
-        for token in tokens.iter().filter(|token| !is_ignored(token)) {
-            stream.masked.push(match token.kind {
+        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| !is_ignored(token)) {
+            let is_word = token.kind == TokenKind::Word;
+            let is_type = is_word && types.contains(token.text);
+            let is_name = is_word && !is_type && !keywords.contains(token.text);
+            let masked = match token.kind {
                 TokenKind::Quoted => hash(('"', without_variables(token.text))),
                 // One kind of loop is easily rewritten as the other.
                 TokenKind::Word if token.text == "while" => hash("for"),
-                TokenKind::Word if own.contains(token.text) && !keywords.contains(token.text) => 0,
+                _ if is_name && own.contains(token.text) => NAME,
                 _ => hash(token.text),
-            });
+            };
+            let is_qualifier = is_dot(token) || (is_word && tokens.get(at + 1).is_some_and(is_dot));
+            if !is_type && !is_qualifier {
+                stream.outline.push((stream.masked.len(), if is_name { NAME } else { masked }));
+            }
+            stream.masked.push(masked);
             stream.verbatim.push(hash(token.text));
             stream.lines.push(token.line);
         }
@@ -102,60 +123,29 @@ impl TokenStream {
         (self.own_length() as f32 / self.masked.len().clamp(1, ENOUGH_OWN) as f32).min(1.0)
     }
 
-    /// Each run of `length` tokens that holds no starter code, with the index of its first token.
-    pub fn runs(&self, length: usize) -> impl Iterator<Item = (usize, u64)> {
-        let is_own = move |(at, _): &(usize, _)| !self.is_given[*at..at + length].contains(&true);
-        self.masked.windows(length).enumerate().filter(is_own).map(|(at, run)| (at, hash(run)))
+    /// It is the same for programs that differ only in their own names, comments and layout.
+    pub fn digest(&self) -> u64 {
+        hash(&self.masked)
     }
 
-    /// The distinct short runs.
-    pub fn short_features(&self) -> Vec<u64> {
-        let mut features: Vec<_> = self.runs(SHORT_RUN).map(|(_, run)| run).collect();
-        features.sort_unstable();
-        features.dedup();
-        features
+    /// The short runs that hold no starter code.
+    pub fn short_runs(&self) -> HashSet<u64> {
+        let runs = self.masked.windows(SHORT_RUN).zip(self.is_given.windows(SHORT_RUN));
+        runs.filter(|(_, is_given)| !is_given.contains(&true)).map(|(run, _)| hash(run)).collect()
     }
 
-    /// The long runs, with each repeat of one as a feature of its own.
-    pub fn long_features(&self) -> Vec<u64> {
-        let (mut repeats, mut features) = (HashMap::<_, u64>::new(), Vec::new());
-        for (_, run) in self.runs(LONG_RUN) {
-            let earlier = repeats.entry(run).or_default();
-            features.push(run.wrapping_add(*earlier));
-            *earlier += 1;
-        }
-        features
+    /// The long runs of the outline that hold no starter code.
+    fn long_runs(&self) -> impl Iterator<Item = &[(usize, u64)]> {
+        self.outline.windows(LONG_RUN).filter(|run| run.iter().all(|&(at, _)| !self.is_given[at]))
     }
 
-    fn mark_given(&mut self, runs: impl Iterator<Item = bool>, length: usize) {
-        for (at, is_given) in runs.enumerate() {
-            if is_given {
-                self.is_given[at..at + length].fill(true);
-            }
-        }
+    pub fn outline_runs(&self) -> HashSet<u64> {
+        let tokens = |run: &[(usize, u64)]| run.iter().map(|&(_, token)| token).collect::<Vec<_>>();
+        self.long_runs().map(|run| hash(tokens(run))).collect()
     }
-}
 
-/// Marks what the teacher handed out, and long passages that more than half of the class has word for word.
-pub fn mark_starter_code(streams: &mut [TokenStream], starters: &[TokenStream]) {
-    let given: HashSet<_> =
-        starters.iter().flat_map(|starter| starter.masked.windows(LONG_RUN).map(hash)).collect();
-    let passages: Vec<Vec<_>> = streams
-        .iter()
-        .map(|stream| stream.verbatim.windows(COMMON_RUN).map(hash).collect())
-        .collect();
-    let mut holders = HashMap::<_, usize>::new();
-    for passage in passages.iter().flat_map(|own| own.iter().collect::<HashSet<_>>()) {
-        *holders.entry(passage).or_default() += 1;
-    }
-    // In a small class, four students who share a passage may well have copied it.
-    let most = (streams.len() / 2).max(4);
-    for (stream, passages) in streams.iter_mut().zip(&passages) {
-        stream.mark_given(passages.iter().map(|passage| holders[passage] > most), COMMON_RUN);
-        if !given.is_empty() {
-            let is_given: Vec<_> =
-                stream.masked.windows(LONG_RUN).map(|run| given.contains(&hash(run))).collect();
-            stream.mark_given(is_given.into_iter(), LONG_RUN);
-        }
+    /// The same runs as they were written.
+    pub fn verbatim_runs(&self) -> HashSet<u64> {
+        self.long_runs().map(|run| hash(&self.verbatim[run[0].0..=run[LONG_RUN - 1].0])).collect()
     }
 }

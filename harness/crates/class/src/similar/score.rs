@@ -1,6 +1,6 @@
-//! Scores every pair of programs by the runs of tokens that they share, with rare runs counting most.
+//! Measures every pair of programs by the runs of tokens that they share, with rare runs counting most.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::profile::TokenStream;
 
@@ -18,7 +18,12 @@ struct FeatureIndex {
 }
 
 impl FeatureIndex {
-    fn new(streams: &[TokenStream], features: fn(&TokenStream) -> Vec<u64>) -> Self {
+    /// `is_first` is false for each program that is an earlier one word for word.
+    fn new(
+        streams: &[TokenStream],
+        is_first: &[bool],
+        features: fn(&TokenStream) -> HashSet<u64>,
+    ) -> Self {
         let mut holders = HashMap::<_, Vec<_>>::new();
         for (at, stream) in (0..).zip(streams) {
             for feature in features(stream) {
@@ -29,14 +34,17 @@ impl FeatureIndex {
         let mut holders: Vec<_> = holders.into_iter().collect();
         holders.sort_unstable_by_key(|(feature, _)| *feature);
         let count = streams.len();
-        let rarity = |holders: usize| ((count + 1) as f32 / holders.max(2) as f32).ln();
+        let distinct = is_first.iter().filter(|is_first| **is_first).count().max(2);
+        let rarity = |holders: usize| ((distinct + 1) as f32 / holders.max(2) as f32).ln();
         let mut index = Self {
             shared: Vec::new(),
             of_program: vec![Vec::new(); count],
             totals: vec![0.0; count],
         };
         for (_, holders) in holders {
-            let weight = rarity(holders.len()) / rarity(2);
+            // A program's exact copies must not make it look common.
+            let distinct_holders = holders.iter().filter(|&&at| is_first[at as usize]).count();
+            let weight = rarity(distinct_holders) / rarity(2);
             for &at in &holders {
                 index.totals[at as usize] += weight;
             }
@@ -50,37 +58,125 @@ impl FeatureIndex {
         index
     }
 
-    /// The weight that program `a` shares with each program before it.
-    fn shared_with_earlier(&self, a: usize) -> Vec<f32> {
-        let mut sums = vec![0.0; a];
-        for &feature in &self.of_program[a] {
+    /// The weight that program `b` shares with each of the first `count` programs.
+    fn shared_with_first(&self, count: usize, b: usize) -> Vec<f32> {
+        let mut sums = vec![0.0; count];
+        for &feature in &self.of_program[b] {
             let (weight, holders) = &self.shared[feature as usize];
-            for &b in holders.iter().take_while(|&&b| (b as usize) < a) {
-                sums[b as usize] += weight;
+            for &a in holders.iter().take_while(|&&a| (a as usize) < count) {
+                sums[a as usize] += weight;
             }
         }
         sums
     }
 }
 
-/// Calls `visit` with each pair of indices, the lower first, and its score from 0 to 1.
-pub fn each_pair(streams: &[TokenStream], mut visit: impl FnMut(usize, usize, f32)) {
-    let short = FeatureIndex::new(streams, TokenStream::short_features);
-    let long = FeatureIndex::new(streams, TokenStream::long_features);
-    let lengths: Vec<_> = streams.iter().map(|stream| stream.own_length() as f32).collect();
-    let originality: Vec<_> = streams.iter().map(TokenStream::originality).collect();
-    for b in 0..streams.len() {
-        let sums = short.shared_with_earlier(b).into_iter().zip(long.shared_with_earlier(b));
-        for (a, (short_sum, long_sum)) in sums.enumerate() {
-            // The divisor is at least 1, the weight of one rare run, so a tiny program scores low.
-            let by_short = short_sum / (short.totals[a] * short.totals[b]).sqrt().max(1.0);
-            // The smaller program is the measure here, so that padding a copy does not hide it.
-            let by_long = long_sum / long.totals[a].min(long.totals[b]).max(1.0);
-            let shortness =
-                1.0 / (1.0 + ((lengths[a] * lengths[b]).sqrt() / MIDDLE_LENGTH).powi(3));
-            let score = (shortness * by_short + (1.0 - shortness) * by_long)
-                * originality[a].min(originality[b]);
-            visit(a, b, (score.min(1.0) * 1e4).round() / 1e4);
+/// How alike two programs are.
+pub struct Likeness {
+    /// From 0 to 1. It ranks the pairs.
+    pub score: f32,
+    /// From 0 to 1: the part of the smaller program that the other has, by the weight of its long runs.
+    pub share: f32,
+    /// The weight of the long runs that both have. One that no third program has weighs 1.
+    pub evidence: f32,
+}
+
+/// The programs of one problem, ready to be compared.
+pub struct Comparison {
+    short: FeatureIndex,
+    outlines: FeatureIndex,
+    verbatim: FeatureIndex,
+    lengths: Vec<f32>,
+    originality: Vec<f32>,
+    digests: Vec<u64>,
+    /// How many of the programs, at the start, are the class's. The others are known ones.
+    students: usize,
+}
+
+impl Comparison {
+    pub fn new(streams: &[TokenStream], students: usize) -> Self {
+        let mut seen = HashSet::new();
+        let is_first: Vec<_> = streams.iter().map(|stream| seen.insert(&stream.verbatim)).collect();
+        Self {
+            short: FeatureIndex::new(streams, &is_first, TokenStream::short_runs),
+            outlines: FeatureIndex::new(streams, &is_first, TokenStream::outline_runs),
+            verbatim: FeatureIndex::new(streams, &is_first, TokenStream::verbatim_runs),
+            lengths: streams.iter().map(|stream| stream.own_length() as f32).collect(),
+            originality: streams.iter().map(TokenStream::originality).collect(),
+            digests: streams.iter().map(TokenStream::digest).collect(),
+            students,
         }
+    }
+
+    /// For each student's program, the evidence that a whole copy with new names would give.
+    pub fn whole_copies(&self) -> &[f32] {
+        &self.outlines.totals[..self.students]
+    }
+
+    /// Each pair of indices that has a student, the lower first.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, usize, Likeness)> {
+        (0..self.lengths.len()).flat_map(move |b| {
+            let count = b.min(self.students);
+            let sums = [&self.short, &self.outlines, &self.verbatim]
+                .map(|index| index.shared_with_first(count, b));
+            (0..count)
+                .map(move |a| (a, b, self.likeness(a, b, sums.each_ref().map(|sums| sums[a]))))
+        })
+    }
+
+    fn likeness(&self, a: usize, b: usize, [short, outline, verbatim]: [f32; 3]) -> Likeness {
+        // The divisors are at least 1, the weight of one rare run, so a tiny program scores low.
+        let by_short = short / (self.short.totals[a] * self.short.totals[b]).sqrt().max(1.0);
+        // The smaller program is the measure here, so that padding a copy does not hide it.
+        let smaller = self.outlines.totals[a].min(self.outlines.totals[b]);
+        let share = (outline / smaller.max(1.0)).min(1.0);
+        let length = (self.lengths[a] * self.lengths[b]).sqrt();
+        let shortness = 1.0 / (1.0 + (length / MIDDLE_LENGTH).powi(3));
+        let mut score = (shortness * by_short + (1.0 - shortness) * share).min(1.0);
+        // What a whole class has weighs next to nothing, yet the programs are the same.
+        if self.digests[a] == self.digests[b] {
+            score = 1.0;
+        }
+        score *= self.originality[a].min(self.originality[b]);
+        // A common outline is rare when it is filled in with the same names.
+        Likeness { score: (score * 1e4).round() / 1e4, share, evidence: outline.max(verbatim) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use judge_languages::built_in_languages;
+
+    use super::*;
+
+    fn likeness(language: &str, a: &str, b: &str) -> Likeness {
+        let language = &built_in_languages()[language];
+        let streams = [a, b].map(|source| TokenStream::of_program(source, language.syntax()));
+        Comparison::new(&streams, 2).pairs().next().unwrap().2
+    }
+
+    #[test]
+    fn new_names_and_comments_hide_nothing() {
+        let original = "t = 0\nfor x in xs:\n    t += x * x\nprint(t)";
+        let disguised = "import os\nsum = 0  # mine\nfor v in all:\n  sum += v*v\nprint(sum)";
+        assert_eq!(likeness("python", original, disguised).score, 1.0);
+        assert_eq!(likeness("python", original, "[1, 2] or {3}").score, 0.0);
+    }
+
+    #[test]
+    fn new_types_and_libraries_leave_the_outline_as_it_was() {
+        let original = "int n = in.nextInt(); int t = n * n % 7; System.out.println(t + 1);";
+        let disguised = "long k = read(); var r = k * k % 7; out.print(r + 1);";
+        let found = likeness("java", original, disguised);
+        assert!(found.share == 1.0 && found.evidence > 5.0);
+    }
+
+    #[test]
+    fn an_idiom_is_no_more_evidence_for_being_repeated() {
+        let evidence = |times: usize| {
+            let source = "for (i = 0; i < n; i++) a[i] = 0;".repeat(times);
+            likeness("c", &source, &source).evidence
+        };
+        assert_eq!(evidence(2), evidence(20));
     }
 }

@@ -1,4 +1,4 @@
-//! Drops the functions that say nothing of who wrote a program: unused ones, and stock input routines.
+//! Drops the functions that nothing calls.
 //!
 //! Contestants paste long templates, which make strangers look alike, and a copier may pad a program to hide.
 
@@ -16,19 +16,6 @@ const NOT_FUNCTIONS: [&str; 6] = ["when", "foreach", "try", "function", "func", 
 /// Functions that a runtime or a library calls without the program naming them.
 const CALLED_BY_LIBRARIES: [&str; 9] =
     ["run", "compare", "compareTo", "equals", "hashCode", "toString", "constructor", "cmp", "fmt"];
-/// The library names of Java's hand-made fast readers.
-const READER_PARTS: [&str; 8] = [
-    "readLine",
-    "StringTokenizer",
-    "nextToken",
-    "BufferedReader",
-    "InputStreamReader",
-    "DataInputStream",
-    "InputStream",
-    "BufferedWriter",
-];
-/// A function with this many tokens does more than read input, and is kept.
-const READER_TOKENS: usize = 120;
 /// A program is left whole unless this many tokens would remain.
 const FEWEST_LEFT: usize = 30;
 
@@ -147,21 +134,12 @@ fn reachable<'a>(tokens: &[SourceToken<'a>], functions: &[FunctionSpan<'a>]) -> 
     reached
 }
 
-fn is_stock_reader(function: &FunctionSpan, tokens: &[SourceToken]) -> bool {
-    let body = &tokens[function.tokens.clone()];
-    let is_named_so = ["next", "read"].iter().any(|start| function.name.starts_with(start));
-    let is_own_work = ["main", "solve", "run"].contains(&function.name);
-    body.len() < READER_TOKENS
-        && !is_own_work
-        && (is_named_so || body.iter().any(|token| READER_PARTS.contains(&token.text)))
-}
-
-pub fn without_boilerplate(tokens: Vec<SourceToken>) -> Vec<SourceToken> {
+pub fn without_unused_functions(tokens: Vec<SourceToken>) -> Vec<SourceToken> {
     let functions = functions(&tokens);
     let reached = reachable(&tokens, &functions);
     let mut is_kept = vec![true; tokens.len()];
     for function in &functions {
-        if !reached.contains(function.name) || is_stock_reader(function, &tokens) {
+        if !reached.contains(function.name) {
             is_kept[function.tokens.clone()].fill(false);
         }
     }
