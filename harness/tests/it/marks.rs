@@ -26,12 +26,13 @@ fn moodle_class() -> Folder {
 
 fn unzipped(folder: &Folder, name: &str) -> Vec<(String, String)> {
     let mut zip = zip::ZipArchive::new(std::fs::File::open(folder.path(name)).unwrap()).unwrap();
+    let count = zip.len();
     let entry = |at| {
         let (mut file, mut text) = (zip.by_index(at).unwrap(), String::new());
         file.read_to_string(&mut text).unwrap();
         (String::from_utf8(file.name_raw().into()).unwrap(), text)
     };
-    (0..4).map(entry).collect()
+    (0..count).map(entry).collect()
 }
 
 #[test]
@@ -351,6 +352,12 @@ fn a_brightspace_download_gives_each_students_last_attempt_and_an_unknown_one_is
     folder.put("export.csv", export([""; 2]));
     let run = folder.judge("grade class sum --roster export.csv --gradebook -");
     assert_eq!(run.exits(0).stdout, export(["2", "4"]));
+    folder.judge("grade class sum --roster export.csv --json saved.json").exits(0);
+    folder.judge("report saved.json --feedback back.zip").exits(0);
+    let pages = unzipped(&folder, "back.zip");
+    let paths: Vec<_> = pages.iter().map(|(path, _)| path).collect();
+    assert_eq!(paths, ["101-55 - Ann Lee/feedback.txt", "102-55 - Bo Ng/feedback.txt"]);
+    assert!(pages[0].1.contains("Ann Lee") && pages[1].1.contains("Bo Ng"));
 
     folder.put("other/4711~2031-01-30~sum.sh", SUM_SH).put("other/4712~2031-01-29~sum.sh", SUM_SH);
     folder.judge("grade other sum").exits(2).says("a pattern that the judge does not know");

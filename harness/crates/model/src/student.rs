@@ -20,6 +20,9 @@ pub struct StudentInfo {
     pub id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub email: String,
+    /// The name of one of their files or folders in that system's download.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub download_entry: String,
     /// What else the roster knows them by: other IDs, or for a team its members' names, IDs and addresses.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_names: Vec<String>,

@@ -1,10 +1,11 @@
-//! Brightspace: the zip of an assignment's submissions, and the export of the course's grades.
+//! Brightspace: the zip of an assignment's submissions, the export of the course's grades, and the zip of feedback.
 //!
 //! The zip may hold every attempt. Its user numbers are not in the export, so students are matched by
 //! name. Neither says whether work is late.
 //!
 //! Brightspace's source is closed. The sheet follows D2L's article "Importing grades", and the zip
 //! follows what `squell/bb-scripts` reads (`bsunzip.sh`, `identify.sh`, and its issue 64 on attempts).
+//! *Add Feedback Files* asks for a zip in the form of the download.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -18,7 +19,7 @@ use super::rules::{DownloadRules, Lms, SheetRules};
 use super::sheet::{
     AssignmentColumn, ColumnRequest, ExportedSheet, MarkColumn, RowMatch, name_in_download,
 };
-use crate::cells::{decimal_sign, number};
+use crate::cells::{decimal_sign, is_digits, number};
 use crate::names::{self, fold};
 use crate::spreadsheet::SheetRow;
 
@@ -36,6 +37,7 @@ pub const LMS: Lms = Lms {
         mark_column,
         ..SheetRules::DEFAULT
     }),
+    feedback_path,
     ..Lms::with_key("brightspace")
 };
 
@@ -201,6 +203,16 @@ fn mark_column(sheet: &ExportedSheet, request: &ColumnRequest) -> Result<Option<
         decimal_sign: sign.or(decimal_sign(max_points(title))).unwrap_or('.'),
         comments: None,
     }))
+}
+
+/// The importer needs the two numbers of the download, and any name after them. So a student who
+/// handed in nothing can get no file.
+fn feedback_path(name: &str, student: &StudentInfo) -> Option<String> {
+    let (numbers, _) = student.download_entry.split_once(" - ")?;
+    if !numbers.split('-').all(is_digits) {
+        return None;
+    }
+    Some(format!("{numbers} - {name}/feedback.txt"))
 }
 
 #[cfg(test)]

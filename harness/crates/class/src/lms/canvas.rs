@@ -177,14 +177,30 @@ fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Ve
         "the download is anonymous, and {} does not say whose each work is; Canvas takes no marks from a sheet until it shows the names, so leave out --roster",
         sheet.file.path.display()
     );
-    let matched = |one: &&StudentInfo| match sheet.with_id(&one.id) {
-        Some(at) if is_own_name(name_in_download(one), &sheet.listed[at].full_name) => {
-            RowMatch::Student(at)
+    Ok(hand_ins.iter().map(|one| owner(sheet, one)).collect())
+}
+
+/// Where a file's name can be read in two ways, the sheet's IDs and names decide whose the work is.
+fn owner(sheet: &ExportedSheet, hand_in: &StudentInfo) -> RowMatch {
+    let mut readings = vec![(name_in_download(hand_in).to_owned(), hand_in.id.clone())];
+    if let Some(first) = read_name(&hand_in.download_entry)
+        && let Some(second) = as_numbered_team(&first)
+    {
+        readings = vec![(first.student, first.id), (second.student, second.id)];
+    }
+    let mut members = Vec::new();
+    for (name, id) in readings {
+        let Some(at) = sheet.with_id(&id) else { continue };
+        if is_own_name(&name, &sheet.listed[at].full_name) {
+            return RowMatch::Student(at);
         }
-        Some(at) => RowMatch::Member(at),
-        None => RowMatch::Stranger,
-    };
-    Ok(hand_ins.iter().map(matched).collect())
+        members.push(at);
+    }
+    match members[..] {
+        [] => RowMatch::Stranger,
+        [at] => RowMatch::Member(at),
+        _ => RowMatch::Unplaced,
+    }
 }
 
 /// The columns with titles like `Lab 1 (123)`, where the number is Canvas's own for the assignment.
@@ -318,6 +334,21 @@ mod tests {
             let entry = download("class".as_ref(), &names).remove(0).unwrap();
             let found = format!("{} {}", identity(&entry.students[0]), entry.own_name.unwrap());
             assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn the_sheet_decides_whose_a_name_with_two_readings_is() {
+        let list = roster(&format!("{EXPORT}\n\"Ng, Bo\",42,008,,"));
+        for (name, expected) in [
+            ("red_12_42_907_sum.py", RowMatch::Member(1)),
+            ("red_41_907_5_sum.py", RowMatch::Member(0)),
+            ("leeann_41_42_907_sum.py", RowMatch::Student(0)),
+            ("red_41_42_907_sum.py", RowMatch::Unplaced),
+            ("red_12_13_907_sum.py", RowMatch::Stranger),
+        ] {
+            let entry = download("class".as_ref(), &[name]).remove(0).unwrap();
+            assert_eq!(owner(&list.as_exported().unwrap(), &entry.students[0]), expected, "{name}");
         }
     }
 

@@ -68,7 +68,12 @@ impl UploadName {
         let Self { student, id, file, late, sequence } = self;
         LmsEntry {
             path: path.into(),
-            students: vec![StudentInfo { id, late, ..StudentInfo::named(student) }],
+            students: vec![StudentInfo {
+                id,
+                late,
+                download_entry: names::of(path),
+                ..StudentInfo::named(student)
+            }],
             own_name: if path.is_dir() { None } else { walk::plain_name(&file).ok() },
             sequence,
             ..LmsEntry::default()

@@ -193,10 +193,32 @@ fn free_name(student: &StudentInfo, taken: &HashSet<String>) -> String {
     name
 }
 
+/// Drops the rows at the end that have no work and no ID, where all above them have an ID. They are
+/// such as `Total` or `Average`, and must get no 0.
+fn drop_closing_rows(roster: &mut Roster, matches: &[RowMatch]) {
+    let has_id = |entry: &&RosterEntry| !entry.student.id.is_empty();
+    let with_ids = roster.entries.iter().take_while(has_id).count();
+    let closing = &roster.entries[with_ids..];
+    let has_work = matches.iter().flat_map(entries_of).any(|&at| at >= with_ids);
+    let is_student = |entry: &RosterEntry| has_id(&entry) || !entry.student.email.is_empty();
+    if closing.is_empty() || closing.len() > with_ids || has_work || closing.iter().any(is_student)
+    {
+        return;
+    }
+    let names: Vec<_> = closing.iter().map(|entry| &entry.student.name).collect();
+    roster.notes.push(format!(
+        "{} ends with rows that have no ID and no work, which are taken for no student's: {}",
+        roster.sheet.path.display(),
+        text::some_of(&names, 100)
+    ));
+    roster.entries.truncate(with_ids);
+}
+
 /// Fills in what the roster knows of `students`, and adds those whom only the roster has.
-pub fn enrol(students: &mut Vec<StudentInfo>, roster: Roster) -> Result<Enrolment> {
-    let (matches, file) =
-        (RosterMatcher::new(&roster).match_all(students)?, roster.sheet.path.display());
+pub fn enrol(students: &mut Vec<StudentInfo>, mut roster: Roster) -> Result<Enrolment> {
+    let matches = RosterMatcher::new(&roster).match_all(students)?;
+    drop_closing_rows(&mut roster, &matches);
+    let file = roster.sheet.path.display();
     let (mut owners, mut hand_ins, mut unmatched) = (HashMap::new(), Vec::new(), Vec::new());
     for (place, found) in matches.iter().enumerate() {
         fill_in(&mut students[place], found, &roster);
@@ -281,6 +303,15 @@ mod tests {
         assert_eq!(enrolled(WORKSHEET, &["moodle/3/Cy"]), "Ann; Bo; Cy");
         assert_eq!(enrolled(LIST, &["canvas/8/x"]), "Ann Lée; x; Bo Ng");
         assert_eq!(enrolled(LIST, &["moodle/8/Ann Lee"]), "Ann Lee; Bo Ng; Bo Ng (9)");
+    }
+
+    #[test]
+    fn a_last_row_with_no_id_is_a_student_only_if_it_has_work() {
+        let list = "name,id\nAnn,1\nBo,2\nSumme,";
+        let outcome = enrolled(list, &["Ann"]);
+        assert!(outcome.starts_with("Ann; Bo; sheet.csv ends with") && outcome.ends_with("Summe"));
+        assert_eq!(enrolled(list, &["Summe"]), "Ann; Bo; Summe");
+        assert_eq!(enrolled(&format!("{list}\nCy,3"), &["Ann"]), "Ann; Bo; Summe; Cy");
     }
 
     #[test]
