@@ -1,4 +1,4 @@
-//! Applies the teacher's adjustments to judged marks. They are applied afresh to every report, and
+//! Finds which of the teacher's adjustments fall on each mark. They are applied afresh to every report, and
 //! never reach a journal, which is why they last through a regrade.
 
 use std::collections::HashMap;
@@ -7,8 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
 use judge_model::{Adjustment, StudentInfo, SubmissionResult, show_score};
 
-use super::adjustments::{AdjustmentFile, AdjustmentRow, Lateness, MarkChange, Penalty};
+use super::adjustments::{AdjustmentFile, AdjustmentRow, Lateness, MarkChange};
 use super::column::AssignmentNames;
+use super::outcome::{Mark, adjusted, merged, set_the_same_thing};
 use crate::names::fold;
 use crate::roster::{Enrolment, StudentIndex};
 
@@ -33,15 +34,6 @@ pub struct AdjustmentPlan {
     notes: Vec<String>,
 }
 
-/// A mark on one problem, or a total, that is about to be adjusted.
-#[derive(Clone, Copy, Default)]
-struct Mark {
-    judged: f64,
-    /// For a total, this includes the adjustments of its problems.
-    so_far: f64,
-    worth: f64,
-}
-
 /// A student's file that the teacher chose for a problem.
 pub struct FileChoice<'a> {
     pub student: &'a str,
@@ -49,31 +41,6 @@ pub struct FileChoice<'a> {
     pub file: &'a str,
     /// The file and the line of the adjustment, for messages.
     pub place: &'a str,
-}
-
-/// `own`, with its gaps filled from `general`.
-fn merged(own: MarkChange, general: MarkChange) -> MarkChange {
-    let comments: Vec<_> =
-        [general.comment, own.comment].into_iter().filter(|one| !one.is_empty()).collect();
-    MarkChange {
-        mark: own.mark.or(general.mark),
-        // A mark of the student's own overrules an excusal of the class.
-        excused: if own.mark.is_some() { own.excused } else { own.excused.or(general.excused) },
-        file: own.file.or(general.file),
-        lateness: own.lateness.or(general.lateness),
-        penalty: own.penalty.or(general.penalty),
-        bonuses: [general.bonuses, own.bonuses].concat(),
-        comment: comments.join("; "),
-    }
-}
-
-fn set_the_same_thing(a: &MarkChange, b: &MarkChange) -> bool {
-    let sets_mark = |change: &MarkChange| change.mark.is_some() || change.excused == Some(true);
-    (sets_mark(a) && sets_mark(b))
-        || (a.file.is_some() && b.file.is_some())
-        || (a.lateness.is_some() && b.lateness.is_some())
-        || (a.penalty.is_some() && b.penalty.is_some())
-        || (!a.bonuses.is_empty() && !b.bonuses.is_empty())
 }
 
 fn find_student<'a>(
@@ -104,63 +71,9 @@ fn find_problem<'a>(typed: &str, known: &'a [String]) -> Result<&'a String> {
     })
 }
 
-/// The outcome of `change`, and of the class's penalty for being late.
-fn adjusted(change: &MarkChange, late_penalty: Option<Penalty>, mark: Mark) -> Result<Adjustment> {
-    let excused = change.excused == Some(true);
-    let (mut score, mut reasons) = (mark.so_far, Vec::new());
-    if excused {
-        score = 0.0;
-        reasons.push("excused".into());
-    } else if let Some(given) = change.mark {
-        score = given.of(mark.worth);
-        reasons.push("marked by hand".into());
-    }
-    if let Some(lateness) = change.lateness {
-        reasons.push(match lateness {
-            Lateness::OnTime => "not counted as late".into(),
-            Lateness::Late => "late".into(),
-            Lateness::Days(1.0) => "1 day late".into(),
-            Lateness::Days(days) => format!("{} days late", show_score(days)),
-        });
-    }
-    let penalties = if excused { [None; 2] } else { [late_penalty, change.penalty] };
-    for Penalty { amount, is_daily, cap } in penalties.into_iter().flatten() {
-        let (times, period) = if is_daily { (days_late(change)?, " a day") } else { (1.0, "") };
-        let taken = (times * amount.of(score)).min(cap.map_or(f64::INFINITY, |cap| cap.of(score)));
-        // A penalty stops at 0, and does not raise a score that is already below it.
-        score = (score - taken.max(0.0)).max(score.min(0.0));
-        let limit = cap.map(|cap| format!(", at most {cap}")).unwrap_or_default();
-        reasons.push(format!("{amount} off{period}{limit}"));
-    }
-    if !excused {
-        for bonus in &change.bonuses {
-            score += bonus.of(mark.worth);
-            reasons.push(format!("a bonus of {bonus}"));
-        }
-    }
-    if !change.comment.is_empty() {
-        reasons.push(change.comment.clone());
-    }
-    Ok(Adjustment {
-        judged_score: mark.judged,
-        final_score: score,
-        reason: reasons.join("; "),
-        by_hand: change.mark.is_some() && !excused,
-        excused,
-    })
-}
-
 /// How late the download or the roster says that a late student is.
 fn lateness_in_lms(student: &StudentInfo) -> Lateness {
     student.days_late.map_or(Lateness::Late, |days| Lateness::Days(days.into()))
-}
-
-fn days_late(change: &MarkChange) -> Result<f64> {
-    match change.lateness {
-        Some(Lateness::Days(days)) => Ok(days),
-        Some(Lateness::OnTime) => Ok(0.0),
-        _ => bail!("the penalty is by the day, so give the number of days under `late`"),
-    }
 }
 
 impl AdjustmentPlan {
