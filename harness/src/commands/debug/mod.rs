@@ -1,6 +1,5 @@
 //! `judge debug`.
 
-mod one_case;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -10,8 +9,8 @@ use judge_base::{Exit, TempDir};
 use judge_class::hand_ins::{self, Class};
 use judge_engine::Submission;
 use judge_model::{Problem, Program};
+use judge_review::debug::{DebugOutcome, choose_case, debug, use_input};
 
-use self::one_case::{DebugOutcome, choose_case, debug, use_input};
 use crate::cli::flags::{CommonFlags, ProgramFlags};
 use crate::cli::outputs::ReportFlags;
 use crate::cli::watch::{self, WatchState};

@@ -2,8 +2,8 @@
 
 use judge_base::{Size, show_millis, text};
 use judge_model::{SubmissionResult, Verdict};
+use judge_review::debug::{DebugEvent, DebugOutcome, WrappedRun};
 
-use super::one_case::{DebugEvent, DebugOutcome, WrappedRun};
 use crate::report::style::{self, DIM, hang, paint};
 use crate::report::terminal::{self, Columns};
 use crate::report::{console, progress};

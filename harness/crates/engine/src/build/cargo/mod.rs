@@ -22,7 +22,6 @@ use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, BuildProfile, Builder, Runnable};
 use crate::cache::CacheEntry;
 
-/// The row of the language table that crates are built by.
 /// The folder of a cache entry that holds the crate's data files.
 const DATA: &str = "data";
 

@@ -1,14 +1,12 @@
 //! `judge add`.
 
-mod pending;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use judge_base::{Existing, Exit, TempDir, text};
+use judge_review::add::{AddEvent, AddRequest, PendingCases};
 
-use self::pending::{AddEvent, AddRequest, PendingCases};
 use crate::cli::flags::{CommonFlags, ProgramFlags};
 use crate::cli::{paste, session};
 use crate::report::{console, progress, style};
