@@ -425,6 +425,30 @@ for name in os.listdir('/tmp'):
         without(&folder, lacks, "run a.py -j 1 --time 10s --json -").gets("AC");
     }
     without(&folder, "namespaces", "run a.py --time 10s --json -").gets("JE").says("TMPDIR");
+    folder.put("quiet.sh", "echo echo 3 > /tmp/run; sh -c 'cd /tmp; . ./r?n'; true");
+    without(&folder, "namespaces", "run quiet.sh --json -").gets("JE").says("TMPDIR");
+    let checker = "import os, shutil, sys
+assert not os.path.exists('/tmp/judge-test-copy')
+sys.exit(open(shutil.copy2(sys.argv[2], '/tmp/judge-test-copy')).read() != '3\\n')";
+    folder.put("check.py", checker).put("wrong.sh", "echo 4");
+    folder.json("run quiet.sh wrong.sh --checker check.py --time 10s").gets("AC WA");
+}
+
+#[test]
+fn a_program_may_treat_its_own_files_as_at_home() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let script = "set -e; echo 345 > a; cp -p a b; tar cf c b; rm b; tar xf c
+python3 -c 'import os; os.truncate(\"b\", 1); os.chown(\"b\", os.getuid(), -1)'; cat b";
+    let shared =
+        "#include <sys/shm.h>\nint main(void) { return shmget(IPC_PRIVATE, 9, 0600) < 0; }";
+    folder.put("a.sh", script).put("shared.c", shared);
+    for (lacks, _) in each_way() {
+        let run = without(&folder, lacks, "run a.sh shared.c --time 10s --json -");
+        run.gets("AC JE").says("System V");
+    }
 }
 
 #[test]

@@ -24,7 +24,8 @@ fn closed_path_in(runnable: &Runnable) -> Option<String> {
     let pattern = Regex::new(r#"["'](/[^"'\n]{2,300})["']"#).expect("the pattern is a constant");
     let is_closed = |path: &&str| {
         let Ok(real) = Path::new(path).canonicalize() else { return false };
-        !path.starts_with("/dev/") && real != Path::new("/") && !runnable.can_read(&real)
+        let is_always_there = ["/", "/tmp", "/var/tmp"].map(Path::new).contains(&&*real);
+        !path.starts_with("/dev/") && !is_always_there && !runnable.can_read(&real)
     };
     pattern
         .captures_iter(&source)

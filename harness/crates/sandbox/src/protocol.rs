@@ -42,6 +42,9 @@ pub struct Job {
     pub expects_success: bool,
     /// Whether it is a compiler, which can be trusted to fail if one of its writes does.
     pub is_compiler: bool,
+    /// Whether it may do without a root folder of its own, where Landlock guards the files. That
+    /// saves mounting a checker's files for each case, but gives it only stand-ins for /tmp.
+    pub may_skip_view: bool,
     /// Whether the job may be forked from an interpreter that has already started.
     pub may_fork: bool,
     /// The modules that such an interpreter imports before the fork, besides the usual ones.
@@ -54,11 +57,6 @@ pub struct Job {
 impl Job {
     pub(crate) fn starts_in(&self, scratch: &Path) -> PathBuf {
         scratch.iter().chain(Path::new(&self.working_folder)).collect()
-    }
-
-    /// Whether this is a checker or the like, which is told where the case lies.
-    pub(crate) fn is_given_the_case(&self) -> bool {
-        !self.expects_success && !self.given.is_empty()
     }
 }
 
@@ -157,6 +155,8 @@ pub struct ProcessOutcome {
     pub was_refused_memory: bool,
     /// Whether its scratch folder held a file at any time.
     pub had_files: bool,
+    /// Whether it named a file in /tmp or /var/tmp, where it had only stand-ins. Not all calls work on those.
+    pub used_stand_ins: bool,
     /// Set if the program was forked from a waiting interpreter.
     pub head_start: Option<HeadStart>,
 }
@@ -203,6 +203,7 @@ impl ProcessOutcome {
             refused: None,
             was_refused_memory: false,
             had_files: false,
+            used_stand_ins: false,
             head_start: None,
         }
     }

@@ -13,7 +13,10 @@ use crate::broker::memory::LARGE_MAP;
 use crate::broker::tracer;
 use crate::exempt;
 use crate::kills::FATAL_SIGNALS;
-use crate::syscalls::{ABSENT, BROKERED, IGNORED, LAST_KNOWN_CALL, REFUSED, RENAMEAT, arch};
+use crate::syscalls::{
+    ABSENT, ATTRIBUTE_READS, BROKERED, IGNORED, LAST_KNOWN_CALL, REFUSED, RENAMEAT, UNSUPPORTED,
+    arch,
+};
 
 /// How the calls that the broker decides reach it.
 #[derive(Clone, Copy, PartialEq)]
@@ -135,7 +138,7 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         // Landlock lets a program learn the size of any file.
         on(if duties.lookups { &stats } else { &[] }, report()),
         on(if duties.lookups { &accesses } else { &[] }, report()),
-        on(if duties.lookups { &[SYS_chdir] } else { &[] }, report()),
+        on(if duties.lookups { ATTRIBUTE_READS } else { &[] }, refuse(EOPNOTSUPP)),
         on(if duties.signals { &SIGNALLING_CALLS } else { &[] }, report()),
         // A program could kill itself and have that taken for the machine's doing, which is JE.
         on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, report(), allow())),
@@ -157,14 +160,17 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         on(&[SYS_socket, SYS_bind, SYS_listen, SYS_connect], broker(errno(EACCES))),
         // A datagram pair can send to any named socket.
         on(&[SYS_socketpair], by_argument(1, 0xf, &stream_types, allow(), refuse(EACCES))),
-        // `fallocate` can take disk space past the file size limit.
-        on(&[SYS_fallocate], refuse(EOPNOTSUPP)),
+        on(UNSUPPORTED, refuse(EOPNOTSUPP)),
+        // Before Landlock's third version, any file could be emptied by its name.
+        on(&[SYS_truncate], broker(errno(EPERM))),
+        // These would outlive the case. The broker notes them, so that the refusal costs no mark.
+        on(&[SYS_shmget, SYS_msgget, SYS_semget, SYS_mq_open], broker(errno(ENOSYS))),
         // A program may not leave its process group, but a fork server's child must make one.
         on(&[SYS_setpgid], broker(errno(0))),
         on(&[BROKERED, arch::BROKERED].concat(), broker(errno(0))),
         on(&[REFUSED, arch::REFUSED].concat(), refuse(EPERM)),
         on(&[ABSENT, arch::ABSENT].concat(), refuse(ENOSYS)),
-        on(IGNORED, refuse(0)),
+        on(&[IGNORED, arch::IGNORED].concat(), refuse(0)),
         allow(),
     ]
     .concat()
@@ -285,7 +291,8 @@ mod tests {
             ([REFUSED, arch::REFUSED].concat(), errno(EPERM)),
             ([ABSENT, arch::ABSENT].concat(), errno(ENOSYS)),
             ([BROKERED, arch::BROKERED].concat(), SECCOMP_RET_USER_NOTIF),
-            (IGNORED.to_vec(), errno(0)),
+            ([IGNORED, arch::IGNORED].concat(), errno(0)),
+            (UNSUPPORTED.to_vec(), errno(EOPNOTSUPP)),
         ];
         for (calls, expected) in lists {
             for call in calls {

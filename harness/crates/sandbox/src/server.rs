@@ -11,6 +11,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rustix::event::Timespec;
+use rustix::fs::Mode;
 
 use crate::confine::{self, Confinement};
 use crate::footprint::Footprint;
@@ -108,8 +109,7 @@ impl<'a> LauncherServer<'a> {
     /// Lays out the root folder that the job will see. Says whether its input was opened anew.
     fn show_files(&mut self, job: &Job, scratch: &OsStr, input: &mut OwnedFd) -> io::Result<bool> {
         let Some(view) = &mut self.confinement.view else { return Ok(false) };
-        // Such a tool has other files for each case, and mounting them would hide nothing from it.
-        if job.is_given_the_case() && self.confinement.greeting.protections.landlock_abi > 0 {
+        if job.may_skip_view && self.confinement.greeting.protections.landlock_abi > 0 {
             return view.step_out().map(|()| false);
         }
         let mut is_reopened = false;
@@ -174,6 +174,14 @@ impl<'a> LauncherServer<'a> {
             {
                 return Ok(StartedProgram { pid: fork.pid, at: Instant::now(), fork: Some(fork) });
             }
+        }
+        if isolation == Isolation::OtherUser {
+            // All users share /tmp, where an interactor may keep its secret.
+            rustix::process::umask(Mode::from_raw_mode(if job.expects_success {
+                0o022
+            } else {
+                0o077
+            }));
         }
         self.footprint.shrink_for(job);
         for _ in 0..100 {

@@ -119,9 +119,7 @@ impl ChildSetup<'_> {
 
     /// Keeps the program from learning the folder that the user is in.
     fn enter_working_folder(&self) -> io::Result<()> {
-        // SAFETY: the call reads a C string.
-        unsafe { exempt::syscall(libc::SYS_chdir, [self.working_folder.as_ptr() as usize]) }
-            .map(drop)
+        Ok(rustix::process::chdir(self.working_folder.as_c_str())?)
     }
 
     /// Keeps the program from filling the table of files between two checks.

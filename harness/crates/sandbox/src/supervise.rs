@@ -459,7 +459,8 @@ impl<'a> Supervisor<'a> {
         if crashed && self.broker.refused_memory > 0 && !was_refused_memory {
             return Err("the machine refused the program memory that its limit allows".into());
         }
-        let had_files = self.broker.made_unnamed_file;
+        let (had_files, used_stand_ins) =
+            (self.broker.made_unnamed_file, self.broker.used_stand_ins());
         let (memory, refused) = (self.memory, self.broker.refused);
         let head_start = self.fork.map(|fork| fork.head_start);
         Ok(ProcessOutcome {
@@ -471,6 +472,7 @@ impl<'a> Supervisor<'a> {
             refused,
             was_refused_memory,
             had_files,
+            used_stand_ins,
             head_start,
         })
     }

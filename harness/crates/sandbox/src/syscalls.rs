@@ -10,8 +10,8 @@ pub mod arch {
     use libc::*;
     pub const AUDIT: u32 = 0xc000_003e;
     pub const BROKERED: &[c_long] = &[SYS_chmod];
-    pub const REFUSED: &[c_long] =
-        &[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat, SYS_iopl, SYS_ioperm];
+    pub const REFUSED: &[c_long] = &[SYS_utime, SYS_utimes, SYS_futimesat, SYS_iopl, SYS_ioperm];
+    pub const IGNORED: &[c_long] = &[SYS_chown, SYS_lchown];
     pub const ABSENT: &[c_long] = &[SYS_inotify_init];
     pub const OPEN: &[c_long] = &[SYS_open];
     pub const STAT: &[c_long] = &[SYS_stat, SYS_lstat];
@@ -30,6 +30,7 @@ pub mod arch {
     pub const AUDIT: u32 = 0xc000_00b7;
     pub const BROKERED: &[c_long] = &[];
     pub const REFUSED: &[c_long] = &[];
+    pub const IGNORED: &[c_long] = &[];
     pub const ABSENT: &[c_long] = &[];
     pub const OPEN: &[c_long] = &[];
     pub const STAT: &[c_long] = &[];
@@ -48,9 +49,8 @@ pub const LAST_KNOWN_CALL: u32 = 450;
 /// These calls fail with EPERM. Each comment names what they would give away.
 #[rustfmt::skip]
 pub const REFUSED: &[c_long] = &[
-    // A file's owner, attributes and length, which Landlock leaves open.
-    SYS_fchown, SYS_fchownat, SYS_truncate, SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr,
-    SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_open_by_handle_at,
+    // A file without its path.
+    SYS_open_by_handle_at,
     // Other processes.
     SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_process_madvise,
     SYS_migrate_pages, SYS_move_pages, SYS_perf_event_open,
@@ -63,20 +63,34 @@ pub const REFUSED: &[c_long] = &[
 #[rustfmt::skip]
 pub const ABSENT: &[c_long] = &[
     // Memory that belongs to no process, or outlives the case.
-    SYS_memfd_create, SYS_memfd_secret, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd,
-    SYS_msgrcv, SYS_msgctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open,
-    SYS_mq_unlink, SYS_add_key, SYS_request_key, SYS_keyctl,
+    SYS_memfd_create, SYS_memfd_secret, SYS_shmat, SYS_shmctl, SYS_msgsnd, SYS_msgrcv, SYS_msgctl,
+    SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_unlink, SYS_add_key, SYS_request_key, SYS_keyctl,
     // Calls whose arguments a filter cannot see.
     SYS_io_uring_setup, SYS_clone3, SYS_openat2, SYS_pidfd_send_signal,
     // Watching the case folders.
     SYS_inotify_init1, SYS_fanotify_init,
 ];
 
+/// These calls fail with EOPNOTSUPP, as on a disk that lacks the feature, so `cp` and its kin go on.
+#[rustfmt::skip]
+pub const UNSUPPORTED: &[c_long] = &[
+    // A file's attributes, which Landlock leaves open.
+    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
+    // Disk space past the limit on files.
+    SYS_fallocate,
+];
+
+/// These fail in the same way where no view hides the files.
+pub const ATTRIBUTE_READS: &[c_long] =
+    &[SYS_getxattr, SYS_lgetxattr, SYS_listxattr, SYS_llistxattr];
+
 /// These calls do nothing but report success, since programs make them in passing.
 #[rustfmt::skip]
 pub const IGNORED: &[c_long] = &[
     // Leaving the process group, which is how a whole case is ended at once.
     SYS_setsid,
+    // Giving a file away, which Landlock leaves open. `tar` and `cp -p` try it.
+    SYS_fchown, SYS_fchownat,
     // Slowing others down, or itself so far that it never uses up its time.
     SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr, SYS_ioprio_set,
 ];

@@ -52,6 +52,7 @@ impl Interpreter {
             resources: LIMITS,
             expects_success: true,
             is_compiler: false,
+            may_skip_view: false,
             may_fork,
             preload: preload.iter().map(|&name| name.into()).collect(),
             build_folder: None,

@@ -52,6 +52,8 @@ pub struct Runnable {
     pub closed_path: OnceLock<Option<String>>,
     /// The hint about the files that the source opens, once looked for.
     pub named_files: OnceLock<Option<String>>,
+    /// Set once it has been seen to use /tmp as a checker.
+    pub uses_tmp: OnceLock<()>,
     pub data_files: DataFiles,
     /// Whether code of ours runs first, and says how much of the run is not the program's.
     pub reports_start: bool,
@@ -74,7 +76,7 @@ pub struct Runnable {
     pub(super) installed: Vec<PathBuf>,
     /// Holding this keeps the program's files in the cache.
     pub(super) entry: Option<CacheEntry>,
-    /// The same for its language's if it starts through them.
+    /// This does the same for its language's drivers, if it starts through them.
     pub(super) _kit: Option<CacheEntry>,
 }
 
@@ -184,6 +186,7 @@ impl Runnable {
             given: Vec::new(),
             write: Vec::new(),
             resources: ResourceLimits { stack, ..resources },
+            may_skip_view: false,
             may_fork: self.may_fork,
             preload: self.preload.clone(),
             expects_success: false,

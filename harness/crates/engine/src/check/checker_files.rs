@@ -25,6 +25,17 @@ impl CheckerFiles<'_> {
         self.feedback.path()
     }
 
+    /// Removes what a checker has written, so that it can start again.
+    pub(super) fn empty_feedback(&self) -> io::Result<()> {
+        for entry in std::fs::read_dir(self.feedback())? {
+            let path = entry?.path();
+            if path.is_file() && path != self.output {
+                std::fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The same check, as if the submission had printed the jury's answer.
     pub(super) fn with_answer_as_output(&self) -> io::Result<Self> {
         self.with(&self.answer, &self.answer)

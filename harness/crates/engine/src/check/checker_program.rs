@@ -9,7 +9,7 @@ use std::path::Path;
 
 use judge_base::{Fault, text};
 use judge_model::{Protocol, Verdict};
-use judge_sandbox::{Finished, Launcher};
+use judge_sandbox::{Finished, Job, Launcher};
 use rustix::fs::inotify;
 use serde::{Deserialize, Serialize};
 
@@ -117,7 +117,14 @@ impl BuiltTool {
         if arguments == Arguments::NoAnswer {
             job.argv.remove(job.argv.len() - files.options.checker_args.len() - 1);
         }
-        Self::run(job, stdin.as_fd(), launcher)
+        let may_skip_view = self.runnable.uses_tmp.get().is_none();
+        let ran = Self::run(Job { may_skip_view, ..job }, stdin.as_fd(), launcher)?;
+        if !may_skip_view || !ran.0.outcome.used_stand_ins {
+            return Ok(ran);
+        }
+        self.runnable.uses_tmp.get_or_init(|| ());
+        files.empty_feedback()?;
+        self.run_checker(files, arguments, launcher)
     }
 
     fn ask(

@@ -54,6 +54,19 @@ impl OwnFolders<'_> {
         set_mode(&file.handle, call.args[2] as u32 & 0o777).map(|()| BrokerReply::Done)
     }
 
+    pub fn truncate(
+        &self,
+        path: &Path,
+        call: &SystemCall,
+        refused: &mut Option<String>,
+    ) -> io::Result<BrokerReply> {
+        let file = self.own_file(path, refused)?;
+        let handle = c_path(&file.handle)?;
+        let arguments = [handle.as_ptr() as usize, call.args[2] as usize];
+        // SAFETY: the call takes a C string and a length.
+        unsafe { exempt::syscall(libc::SYS_truncate, arguments) }.map(|_| BrokerReply::Done)
+    }
+
     pub fn set_times(
         &self,
         path: &Path,

@@ -49,6 +49,7 @@ pub struct Broker<'a> {
     pub signals_sent: Vec<i32>,
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
+    asked_for_ipc: bool,
     may_make_group: bool,
 }
 
@@ -84,6 +85,7 @@ impl<'a> Broker<'a> {
             refused: None,
             signals_sent: Vec::new(),
             was_denied_stack: false,
+            asked_for_ipc: false,
             may_make_group: false,
         }
     }
@@ -95,22 +97,19 @@ impl<'a> Broker<'a> {
 
     /// What the program was refused here that it could have had on another system, and why.
     pub fn lack(&self) -> Option<&'static str> {
+        if self.asked_for_ipc {
+            return Some("System V IPC or a message queue, as those would outlive its case");
+        }
         self.temporary.as_ref().and_then(|files| files.lack).or(self.sockets.lack)
+    }
+
+    pub fn used_stand_ins(&self) -> bool {
+        self.temporary.as_ref().is_some_and(|files| files.were_used)
     }
 
     /// The stand-in for the path in a call's first two arguments, if the program has made one.
     fn stand_in(&self, call: &SystemCall) -> Option<PathBuf> {
         self.temporary.as_ref()?.existing(call)
-    }
-
-    /// Notes a call that enters a stand-in or readies it to be run. The kernel will not find it then.
-    fn note_lookup(&mut self, call: &SystemCall) {
-        let is_folder_mode = |path: PathBuf| call.number == libc::SYS_fchmodat && path.is_dir();
-        if self.stand_in(call).is_some_and(|path| !is_folder_mode(path))
-            && let Some(temporary) = &mut self.temporary
-        {
-            temporary.lack = Some(temporary::NO_REAL_FOLDER);
-        }
     }
 
     fn path_meant(&self, call: &SystemCall) -> io::Result<PathBuf> {
@@ -161,11 +160,14 @@ impl<'a> Broker<'a> {
             libc::SYS_utimensat => {
                 return self.folders.set_times(&self.path_meant(&call)?, &call, &mut self.refused);
             }
-            libc::SYS_chdir => self.note_lookup(&call),
+            libc::SYS_truncate => {
+                return self.folders.truncate(&self.path_meant(&call)?, &call, &mut self.refused);
+            }
+            libc::SYS_shmget | libc::SYS_msgget | libc::SYS_semget | libc::SYS_mq_open => {
+                self.asked_for_ipc = true;
+                return Err(io::Error::from_raw_os_error(libc::ENOSYS));
+            }
             libc::SYS_fchmodat => {
-                if args[2] & 0o100 != 0 {
-                    self.note_lookup(&call);
-                }
                 return self.folders.chmod(&self.path_meant(&call)?, &call, &mut self.refused);
             }
             libc::SYS_newfstatat | libc::SYS_statx => {

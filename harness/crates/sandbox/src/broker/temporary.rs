@@ -14,7 +14,6 @@ use crate::protocol::{Isolation, Job};
 
 /// How the names of each public folder's stand-ins begin.
 const PREFIXES: [&str; 3] = [".tmp-", ".var-tmp-", ".shm-"];
-pub const NO_REAL_FOLDER: &str = "a /tmp that it can list, enter or run files from, as this system has no namespaces; TMPDIR names such a folder";
 
 /// What the public folders are to a program.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +41,8 @@ pub struct TemporaryFiles<'a> {
     access: Access,
     /// What the program could not have here, worded to follow "refused it".
     pub lack: Option<&'static str>,
+    /// Whether it used /tmp or /var/tmp by name. Runtimes use /dev/shm, and only in ways that work.
+    pub were_used: bool,
 }
 
 impl<'a> TemporaryFiles<'a> {
@@ -56,7 +57,7 @@ impl<'a> TemporaryFiles<'a> {
             (Isolation::OtherUser, _) | (Isolation::None, true) => Access::Real,
             (_, false) => Access::Closed,
         };
-        Self { job, folders, access, lack: None }
+        Self { job, folders, access, lack: None, were_used: false }
     }
 
     /// The public folders that the program has none of its own for, each with its prefix.
@@ -126,6 +127,7 @@ impl<'a> TemporaryFiles<'a> {
     fn written(&mut self, call: &SystemCall) -> Option<PublicPath> {
         let path = self.public_path(call, call.args[0], call.args[1])?;
         if self.access == Access::StandIns {
+            self.were_used |= path.folder != "/dev/shm";
             return Some(path);
         }
         // A deeper path is in a folder that the program made, or that was never its own.
@@ -140,7 +142,7 @@ impl<'a> TemporaryFiles<'a> {
         if call.args[2] as i32 & libc::O_DIRECTORY != 0
             && call.name(call.args[1]).is_ok_and(|path| NAMES.map(Path::new).contains(&&*path))
         {
-            self.lack = Some(NO_REAL_FOLDER);
+            self.were_used = true;
         }
     }
 

@@ -25,7 +25,7 @@ pub struct ServerKey {
     /// Python's `stdin` remembers whether it can seek.
     pub reads_pipe: bool,
     /// A checker may see another root folder than a submission does, and a fork inherits its root.
-    is_given_the_case: bool,
+    may_skip_view: bool,
 }
 
 fn value_of<'a>(job: &'a Job, name: &str) -> Option<&'a [u8]> {
@@ -66,7 +66,7 @@ impl ServerKey {
             preload: job.preload.clone(),
             stack: job.resources.stack,
             reads_pipe: rustix::fs::tell(stdin).is_err(),
-            is_given_the_case: job.is_given_the_case(),
+            may_skip_view: job.may_skip_view,
         })
     }
 }
