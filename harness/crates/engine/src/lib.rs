@@ -13,7 +13,7 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | where programs run, and what they may use | `workers`, `access`, `resources`, `run_limits`, `input`, `files` |
+//! | where programs run, and what they may use | `workers`, `sharing`, `access`, `resources`, `run_limits`, `input`, `files` |
 //! | building | `build`, `cache`, `pins` |
 //! | getting a problem ready | `test_listing`, `prepare`, `prepared`, `generate`, `calibrate`, `proof`, `validate`, `tool` |
 //! | one case | `runner`, `plain_run`, `sanitize`, `crash_guard`, `case_run`, `task`, `check` |
@@ -54,6 +54,7 @@ mod sanitize;
 mod schedule;
 mod score;
 mod settings;
+mod sharing;
 mod sources;
 mod statements;
 mod stop;

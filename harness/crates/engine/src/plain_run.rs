@@ -4,7 +4,7 @@ use std::path::Path;
 
 use judge_base::{Fault, Size, millis};
 use judge_model::{Case, CaseFile, CaseFolder, CaseResult, Limits, Verdict};
-use judge_sandbox::{Echo, HeadStart, Launcher, check_room};
+use judge_sandbox::{Echo, HeadStart, Launcher, check_room, host};
 
 use crate::build::{HeapBound, Runnable};
 use crate::case_result::{result_of, summarise};
@@ -13,6 +13,7 @@ use crate::judgement::Judgement;
 use crate::prepared::PreparedProblem;
 use crate::resources::OVERRUN;
 use crate::run_limits::{RunLimits, time_limit};
+use crate::sharing::Quiet;
 use crate::task;
 use crate::workers::Workers;
 
@@ -48,19 +49,20 @@ fn is_close(result: &CaseResult, limit_ms: f64) -> bool {
         && (CLOSE * limit_ms..OVERRUN * limit_ms).contains(&result.cpu_ms)
 }
 
-/// If `first` is a close call, asks `alone` for a run with the machine to itself. The quicker of
-/// the two counts, unless `keeps_last`.
+/// If `first` is a close TLE, asks `quietly` for a run on a quiet machine. The quicker of the two
+/// counts, unless `keeps_last`.
 fn settle_close_call(
     first: CaseResult,
     limit_ms: f64,
     keeps_last: bool,
-    alone: impl FnOnce() -> Option<CaseResult>,
+    quietly: impl FnOnce() -> Option<CaseResult>,
 ) -> CaseResult {
     if !is_close(&first, limit_ms) {
         return first;
     }
-    // Other programs only ever add time, so the lower figure is the truer.
-    let result = match alone() {
+    // Other programs only ever add time, so the lower figure is the truer, and an AC stands.
+    let again = if first.verdict == Verdict::Tle { quietly() } else { None };
+    let result = match again {
         Some(again) if keeps_last || again.cpu_ms <= first.cpu_ms => again,
         _ => first,
     };
@@ -111,7 +113,8 @@ pub fn run(
         })
     };
     let limits = options.limits.unwrap_or(prepared.problem.rules.limits);
-    let limit_ms = time_limit(&limits, runnable).millis();
+    let limit = time_limit(&limits, runnable);
+    let limit_ms = limit.millis();
     // What is echoed cannot be taken back, so such a run is never repeated, and so never forked.
     let may_repeat = options.echo.is_none();
     let first = {
@@ -125,7 +128,7 @@ pub fn run(
         }
     };
     let first = if first.had_crowded_disk && may_repeat {
-        let _alone = workers.monopolise_machine();
+        let _alone = workers.quieten_machine(Quiet::ALONE);
         once(false).result
     } else {
         first.result
@@ -140,7 +143,7 @@ pub fn run(
         if workers.jobs == 1 || !may_repeat {
             return None;
         }
-        let _alone = workers.monopolise_machine();
+        let _quiet = workers.quieten_machine(Quiet::for_close_call(host::cores(), limit.0));
         Some(once(false).result)
     })
 }
@@ -163,6 +166,20 @@ fn run_passes(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault
     }
     let limits = RunLimits { heap: HeapBound::PastLimit, ..run.limits };
     task::run(&CaseRun { limits, ..*run }, launcher)
+}
+
+/// Gives a fault if the program may have failed only because its /tmp was no real folder.
+fn check_temporary_files(passes: &[Pass]) -> Result<(), Fault> {
+    let has_failed = passes.last().is_some_and(|pass| {
+        let verdict = pass.judgement.as_ref().map(|judgement| judgement.verdict);
+        matches!(verdict, Ok(Verdict::Wa | Verdict::Pe | Verdict::Re))
+    });
+    if has_failed && passes.iter().any(|pass| pass.finished.outcome.used_stand_ins) {
+        let why = "the program failed after it used /tmp, which is no real folder on a system \
+            without namespaces; TMPDIR names one that is";
+        return Err(Fault::Machine(why.into()));
+    }
+    Ok(())
 }
 
 /// Gives a fault if a full disk may have spoilt the run. Otherwise says whether it may have done so
@@ -234,6 +251,7 @@ fn run_once(
     let run = CaseRun { may_fork, ..describe(workers, prepared, runnable, case, options)? };
     let mut launcher = workers.launcher()?;
     let passes = run_passes(&run, &mut launcher)?;
+    check_temporary_files(&passes)?;
     let had_crowded_disk = check_disk(&run, &passes, launcher.private_folder())?;
     if let Some(instrument) = options.instrument {
         for pass in &passes {
@@ -261,8 +279,9 @@ mod tests {
     #[test]
     fn a_close_call_takes_the_quicker_of_two_runs() {
         assert_eq!(settled(1200.0, 700.0, false), (700.0, true));
-        assert_eq!(settled(900.0, 1100.0, false), (900.0, true));
-        assert_eq!(settled(900.0, 1100.0, true), (1100.0, true));
+        assert_eq!(settled(1100.0, 1200.0, false), (1100.0, true));
+        assert_eq!(settled(1100.0, 1200.0, true), (1200.0, true));
+        assert_eq!(settled(900.0, 1100.0, true), (900.0, true));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex};
 
 use judge_base::{Fault, Size, Time, lock};
 use judge_model::{Problem, SandboxMode};
@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use crate::Settings;
 use crate::cache::Cache;
 use crate::resources::submission_resources;
+use crate::sharing::{Quiet, SharedMachine, Turn};
 
 pub struct Workers {
     /// How many programs run at once.
@@ -25,8 +26,7 @@ pub struct Workers {
     mode: SandboxMode,
     /// Launchers are started as they are needed, and wait here between runs.
     idle: Mutex<Vec<Launcher>>,
-    /// Every run holds this lock shared, except one that must have the machine to itself.
-    machine: RwLock<()>,
+    machine: SharedMachine,
 }
 
 /// A launcher on loan, which goes back to the idle ones when it is dropped.
@@ -80,7 +80,7 @@ impl Workers {
                 .map_err(|error| Fault::Machine(format!("cannot start {jobs} threads: {error}")))?,
             mode: settings.sandbox,
             idle: Mutex::new(vec![first]),
-            machine: RwLock::default(),
+            machine: SharedMachine::default(),
         })
     }
 
@@ -123,13 +123,13 @@ impl Workers {
     }
 
     /// Hold this while a program runs. It must not be held across a call into rayon, or taken twice.
-    pub(super) fn share_machine(&self) -> RwLockReadGuard<'_, ()> {
-        self.machine.read().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn share_machine(&self) -> Turn<'_> {
+        self.machine.ordinary_turn()
     }
 
-    /// Waits for every other program to end, and starts none while it is held.
-    pub(super) fn monopolise_machine(&self) -> RwLockWriteGuard<'_, ()> {
-        self.machine.write().unwrap_or_else(PoisonError::into_inner)
+    /// The same for a program that needs a quiet machine.
+    pub(super) fn quieten_machine(&self, quiet: Quiet) -> Turn<'_> {
+        self.machine.quiet_turn(quiet)
     }
 }
 
