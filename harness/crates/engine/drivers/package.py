@@ -32,6 +32,11 @@ def main() -> None:
 
     module = type(sys)("__main__")
     module.__file__, module.__package__ = path, ".".join([name, *below])
+    # With these, a process that `multiprocessing` spawns finds the module by its name.
+    stem = os.path.splitext(os.path.basename(path))[0]
+    if "." not in stem:
+        module.__spec__ = ModuleSpec(f"{module.__package__}.{stem}", None, origin=path)
+        sys.path.insert(1, os.path.dirname(folder))
     import_module(module.__package__)
     sys.modules["package driver"] = sys.modules["__main__"]
     sys.modules["__main__"] = module

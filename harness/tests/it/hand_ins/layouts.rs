@@ -170,7 +170,10 @@ fn a_python_program_may_be_a_module_of_its_package() {
         ["from .aid import N", "from ..aid import N", "from src.aid import N", "from src import N"]
             .map(|line| adding(line, "N"));
     let by_folder = adding("open('../src/n')", "open('src/n').read()");
+    let spawning = "from .aid import N\nimport multiprocessing as m\ndef add(a, b): print(int(a) + int(b) + N)\n\
+        if __name__ == '__main__': m.get_context('spawn').Process(target=add, args=input().split()).start()";
     let layouts: &[Layout] = &[
+        ("spawning", "AC", &[("app/sum.py", spawning), ("app/aid.py", "N = 0")]),
         ("relative", "AC", &[("app/__main__.py", &near), ("app/aid.py", "N = 0")]),
         ("above", "AC", &[("app/cli/sum.py", &above), ("app/aid.py", "N = 0"), ("README", "")]),
         ("named", "AC", &[("src/main.py", &named), ("src/aid.py", "N = 0")]),

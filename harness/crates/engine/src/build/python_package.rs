@@ -1,5 +1,7 @@
 //! Starts a hand-in's Python program as a module of its package, if its imports need that.
 
+use std::path::Path;
+
 use judge_languages::Language;
 use judge_languages::notebook::FAMILY;
 
@@ -65,6 +67,11 @@ pub fn stage(sources: &mut Sources, row: &Language) -> Option<Vec<String>> {
         return None;
     }
     let (name, depth) = package(sources, row)?;
+    // A new interpreter, as `multiprocessing` starts, finds a package only by its folder's name.
+    let is_top = depth + 1 == sources.main.iter().count();
+    if is_top && !name.is_empty() && name != DRIVERS_FOLDER {
+        sources.move_paths(|path| Path::new(&name).iter().chain(path).collect());
+    }
     let path = format!("{DRIVERS_FOLDER}/package.py");
     sources.files.contents.insert(path.clone().into(), DRIVER.into());
     Some(vec![format!("{{dir}}/{path}"), "{main}".into(), name, depth.to_string()])

@@ -120,6 +120,19 @@ impl Sources {
         }
     }
 
+    /// Gives every staged file and folder a new path.
+    pub fn move_paths(&mut self, moved: impl Fn(&Path) -> PathBuf) {
+        let contents = std::mem::take(&mut self.files.contents);
+        self.files.contents =
+            contents.into_iter().map(|(path, bytes)| (moved(&path), bytes)).collect();
+        for path in self.units.iter_mut().chain([&mut self.main]).chain(&mut self.working_folder) {
+            *path = moved(path);
+        }
+        for place in self.whole.iter_mut().flat_map(WholeFolder::places) {
+            *place = moved(place.as_ref()).into();
+        }
+    }
+
     /// Holds a submission to its problem's rules, before any of the problem's files are added.
     pub fn follow_rules(&mut self, rules: &BuildRules) -> Result<(), BuildFailure> {
         (self.compiler_limits, self.judge_macro) = (rules.compiler, rules.judge_macro);
