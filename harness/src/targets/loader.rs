@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use judge_base::{TempDir, lock, walk};
 use judge_class::hand_ins::Course;
 use judge_engine::Settings;
-use judge_languages::{Language, Languages, is_in_any_language};
+use judge_languages::{Language, Languages, first_word, is_in_any_language};
 use judge_model::Problem;
 
 use super::namesake;
@@ -100,11 +100,29 @@ impl Loader {
         sources
     }
 
-    pub fn language(&self, name: &str) -> Result<&Language> {
-        self.languages.get(name).with_context(|| {
-            let known: Vec<_> = self.languages.keys().map(String::as_str).collect();
-            format!("there is no language called `{name}`; there are {}", known.join(", "))
-        })
+    /// The id of the language that has this id, name, extension or command, in any letter case.
+    pub fn language(&self, typed: &str) -> Result<&str> {
+        if let Some((id, _)) = self.languages.get_key_value(typed) {
+            return Ok(id);
+        }
+        let ways: [fn(&str, &Language) -> Vec<String>; 4] = [
+            |id, _| vec![id.to_owned()],
+            |_, row| Vec::from_iter(row.name.clone()),
+            |_, row| row.extensions.clone().unwrap_or_default(),
+            |_, row| Vec::from_iter(row.build.as_deref().and_then(first_word)),
+        ];
+        for names_of in ways {
+            let mut ids = self.languages.keys().filter(|id| {
+                names_of(id, &self.languages[*id])
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(typed))
+            });
+            if let (Some(id), None) = (ids.next(), ids.next()) {
+                return Ok(id);
+            }
+        }
+        let known: Vec<_> = self.languages.keys().map(String::as_str).collect();
+        bail!("there is no language called `{typed}`; there are {}", known.join(", "))
     }
 
     /// What the reader of a class must know, to grade these `problems`.

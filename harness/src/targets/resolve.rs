@@ -145,9 +145,9 @@ impl Loader {
             }
         }
         if let Some(language) = &words.language {
-            self.language(language)?;
+            let id = self.language(language)?;
             for (_, program) in &mut programs {
-                program.language = Some(language.clone());
+                program.language = Some(id.to_owned());
             }
         }
         for command in words.command_programs()? {

@@ -1,11 +1,11 @@
 //! `judge batch`.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, JUDGE, Run, SUM_SH, Started, column, has, repository};
+use crate::support::{Folder, Run, SUM_SH, Started, column, has};
 
 fn request(id: impl Into<Value>, source: &str, more: Value) -> Value {
     let mut request = json!({"id": id.into(), "language": "shell", "source": source});
@@ -68,7 +68,7 @@ fn a_bad_line_gets_an_error_and_stops_nothing() {
         ("value", json!({"ignore_case": 3}), "`ignore_case`"),
         ("language", json!({"language": "cobol"}), "no language called `cobol`"),
         ("empty", json!({"cases": []}), "`cases` is empty"),
-        ("unanswered", json!({"cases": [{"input": ""}]}), "case 1: it has no `answer`"),
+        ("interactive", json!({"interactive": true}), "only an interactor can judge it"),
         ("target", json!({"target": "nowhere"}), "nowhere"),
         ("source", json!({"source": "#".repeat((1 << 20) + 1)}), "limit of 1 MiB"),
     ];
@@ -171,22 +171,59 @@ fn a_program_cannot_read_the_requests_or_what_was_made_of_them() {
 }
 
 #[test]
-fn the_client_in_the_manual_computes_pass_at_k() {
+fn a_case_may_have_several_answers_or_none() {
+    let cases = json!([
+        {"input": "1 2", "answer": ["4", "3\r\n"]},
+        {"input": "1 2", "answer": ["4", "5"]},
+        {"input": "20 22"},
+    ]);
+    let requests = [
+        request("all", SUM_SH, json!({"cases": cases, "checker": "lines"})),
+        request("fast", SUM_SH, json!({"cases": cases, "fail_fast": true})),
+        request("crash", "printf 'a\\377'; exit 1", json!({"cases": [{"input": ""}]})),
+        request("empty", SUM_SH, json!({"cases": [{"input": "", "answer": []}]})),
+        request("number", SUM_SH, json!({"cases": [{"input": "", "answer": 3}]})),
+    ];
+    let run = batch(&Folder::new(), &requests, "");
+    let (all, fast) = (answer(&run, "all"), answer(&run, "fast"));
+    assert_eq!(column(&all["cases"], "verdict"), ["AC", "WA", "SKIP"]);
+    assert_eq!(
+        [&all["cases"][2]["output"], &fast["cases"][2]["output"]],
+        [&json!("42\n"), &Value::Null]
+    );
+    assert_eq!(answer(&run, "crash")["cases"][0]["output"], "a\u{fffd}");
+    assert_eq!(
+        all["sandbox"],
+        Folder::with_case().grade("a.sh", SUM_SH, "").report()["sandbox"]["name"]
+    );
+    refused(&run, "empty", "empty list");
+    refused(&run, "number", "a list of texts");
+}
+
+#[test]
+fn a_request_may_bring_its_checker_and_name_its_language_freely() {
     if !has(&["python3"]) {
         return;
     }
-    let page = std::fs::read_to_string(repository().join("docs/batch.md")).unwrap();
-    let client = page.split("```python\n").nth(1).unwrap().split("```").next().unwrap();
-    let problem = |programs: [&str; 4]| json!({"cases": [{"input": "2\n", "answer": "4\n"}], "programs": programs});
-    let problems = [problem(["print(4)", "print(5)", "(", "1/0"]), problem(["print(4)"; 4])];
+    let source = "import sys\nn, got = (open(name).read().strip() for name in sys.argv[1:3])\n\
+        sys.exit(0 if got.isdigit() and 1 < int(got) < int(n) and int(n) % int(got) == 0 else 1)";
+    let checker = json!({"source": source, "language": "Python3"});
+    let cases = json!([{"input": "6", "answer": "2"}, {"input": "15"}]);
     let folder = Folder::new();
-    folder.put("client.py", client).put("samples.json", json!(problems).to_string());
-    let path = std::path::Path::new(JUDGE).parent().unwrap().display();
-    let mut command = Command::new("python3");
-    command.args(["client.py", "samples.json", "2"]).current_dir(folder.root());
-    command.env("PATH", format!("{path}:{}", std::env::var("PATH").unwrap()));
-    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    Run::of(&mut command).exits(0).says("pass@2 = 0.750");
+    folder.case("p/1", "6", "2");
+    let requests = [
+        request("three", "echo 3", json!({"cases": cases, "checker": checker, "language": "SH"})),
+        request("two", "echo 2", json!({"cases": cases, "checker": checker})),
+        request("target", "echo 3", json!({"target": "p", "checker": checker})),
+        request("again", "echo 4", json!({"target": "p", "checker": checker})),
+        request("lazy", "echo 4", json!({"target": "p", "checker": {"source": "pass"}})),
+    ];
+    let run = batch(&folder, &requests, "-j 1");
+    let verdicts =
+        ["three", "two", "target", "again"].map(|id| answer(&run, id)["verdict"].clone());
+    assert_eq!(verdicts, ["AC", "WA", "AC", "WA"], "{run}");
+    refused(&run, "lazy", "checker.py");
+    assert_eq!(answer(&run, "lazy")["is_bad_request"], false);
 }
 
 #[test]

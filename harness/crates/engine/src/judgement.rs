@@ -36,6 +36,15 @@ impl Judgement {
         }
     }
 
+    /// Orders the judgements on one output.
+    pub fn worth(&self) -> (bool, f64) {
+        let is_accepted = self.verdict == Verdict::Ac;
+        match self.credit {
+            Some(Credit::Share(earned) | Credit::Points(earned)) => (is_accepted, earned),
+            None => (is_accepted, if is_accepted { f64::INFINITY } else { 0.0 }),
+        }
+    }
+
     pub fn accepted() -> Self {
         Self::new(Verdict::Ac, String::new())
     }

@@ -13,10 +13,14 @@ pub enum BatchAnswer<'a> {
         id: &'a Value,
         #[serde(flatten)]
         result: Box<SubmissionResult>,
+        /// The name of the sandbox that the program ran under.
+        sandbox: &'a str,
     },
     Refused {
         id: &'a Value,
         error: String,
+        /// Otherwise the judge or a problem's tool failed.
+        is_bad_request: bool,
         /// The number of the request's line, which finds it even if it has no `id`.
         line: u64,
     },

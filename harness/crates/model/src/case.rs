@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::{contents, text};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::{CaseFolder, Comparison, Program};
 
@@ -35,6 +35,9 @@ pub struct CaseOptions {
     pub comparison: Option<Comparison>,
     /// Replaces the problem's way of asking its validators, as a subtask's constraints do.
     pub validator_calls: Option<Vec<ValidatorCall>>,
+    /// More right answers, besides the case's own. The one that earns the most counts.
+    #[serde(serialize_with = "contents_of_each", skip_serializing_if = "Vec::is_empty")]
+    pub other_answers: Vec<PathBuf>,
     /// What is copied into the working folder.
     pub files: Option<CaseFolder>,
     /// What the submission must leave there.
@@ -53,6 +56,10 @@ pub struct CaseOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
     pub scores: ScorePolicy,
+}
+
+fn contents_of_each<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| contents::Contents(path)))
 }
 
 impl CaseOptions {

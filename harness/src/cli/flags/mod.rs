@@ -158,12 +158,9 @@ impl CommonFlags {
         })
     }
 
-    /// The name after `--language`, which must be a known one.
-    pub fn language(&self, loader: &Loader) -> Result<Option<&str>> {
-        if let Some(name) = &self.rules.language {
-            loader.language(name)?;
-        }
-        Ok(self.rules.language.as_deref())
+    /// The id of the language that `--language` names.
+    pub fn language<'a>(&self, loader: &'a Loader) -> Result<Option<&'a str>> {
+        self.rules.language.as_deref().map(|name| loader.language(name)).transpose()
     }
 
     /// All that the command line says about problems and programs. The `bare` words follow no flag.

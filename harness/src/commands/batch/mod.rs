@@ -1,5 +1,6 @@
 //! `judge batch`.
 
+mod outputs;
 mod recent;
 mod requests;
 mod scope;
@@ -11,7 +12,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use judge_base::Exit;
-use judge_engine::StopPolicy;
 use judge_model::SandboxMode;
 
 use self::requests::RequestLines;
@@ -66,6 +66,5 @@ pub fn run(args: &BatchArgs) -> Result<Exit> {
     let (judge, _) = session::start(settings, scope.placeholders(), &private)?;
 
     let lines = RequestLines::new(stream).with_context(unreadable)?;
-    let stop = if args.fail_fast { StopPolicy::Submission } else { StopPolicy::Nothing };
-    server::serve(&judge, &scope, lines, stop)
+    server::serve(&judge, &scope, lines, args.fail_fast)
 }

@@ -32,6 +32,7 @@ pub struct BatchRequest {
     pub source: String,
     pub cases: RequestCases,
     pub settings: RequestSettings,
+    pub fail_fast: Option<bool>,
 }
 
 pub enum RequestCases {
@@ -49,13 +50,29 @@ pub enum RequestCases {
 #[serde(deny_unknown_fields, expecting = "an object with `input` and `answer`")]
 pub struct InlineCase {
     pub input: String,
-    pub answer: Option<String>,
+    pub answer: Option<Answers>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an `answer` must be a text, or a list of texts")]
+pub enum Answers {
+    One(String),
+    AnyOf(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InlineChecker {
+    pub language: Option<String>,
+    pub source: String,
 }
 
 /// The problem keys of a request.
 pub struct RequestSettings {
     pub parsed: ProblemSettings,
     pub as_given: Map<String, Value>,
+    /// The request's own checker. `parsed` names it once it has been written to a file.
+    pub checker: Option<InlineChecker>,
 }
 
 impl RequestLines {
@@ -134,6 +151,14 @@ fn check_id(id: &Value) -> Result<()> {
     Ok(())
 }
 
+fn check_source(source: &str) -> Result<()> {
+    ensure!(
+        source.len() as u64 <= MAX_SOURCE.0,
+        "`source` is longer than the limit of {MAX_SOURCE}"
+    );
+    Ok(())
+}
+
 fn check_count(key: &str, count: usize) -> Result<()> {
     ensure!(count > 0, "`{key}` is empty");
     ensure!(count <= MAX_CASES, "`{key}` passes the limit of {MAX_CASES} cases");
@@ -172,10 +197,8 @@ impl BatchRequest {
     fn from_fields(mut fields: Map<String, Value>) -> Result<Self> {
         let language = take(&mut fields, "language")?;
         let source: String = take(&mut fields, "source")?.context("the request has no `source`")?;
-        ensure!(
-            source.len() as u64 <= MAX_SOURCE.0,
-            "`source` is longer than the limit of {MAX_SOURCE}"
-        );
+        check_source(&source)?;
+        let fail_fast = take(&mut fields, "fail_fast")?;
         let target = take(&mut fields, "target")?;
         let cases = take::<Vec<InlineCase>>(&mut fields, "cases")?;
         let setup = take::<String>(&mut fields, "setup")?;
@@ -200,22 +223,29 @@ impl BatchRequest {
             (Some(_), Some(_), _) => bail!("the request has both `target` and `cases`; give one"),
             _ => bail!("the request has `tests` besides `target` or `cases`; give one"),
         };
-        Ok(Self { language, source, cases, settings })
+        Ok(Self { language, source, cases, settings, fail_fast })
     }
 }
 
 impl RequestSettings {
     fn from_fields(as_given: Map<String, Value>) -> Result<Self> {
-        let parsed = ProblemSettings::deserialize(&as_given).map_err(|error| {
+        let (mut keys, mut checker) = (as_given.clone(), None::<InlineChecker>);
+        if keys.get("checker").is_some_and(Value::is_object) {
+            checker = take(&mut keys, "checker")?;
+        }
+        if let Some(checker) = &checker {
+            check_source(&checker.source).context("`checker`")?;
+        }
+        let parsed = ProblemSettings::deserialize(&keys).map_err(|error| {
             // Serde's message does not say which key had the wrong value.
             let fails_alone = |(key, value): &(&String, &Value)| {
                 let alone = Map::from_iter([((*key).clone(), (*value).clone())]);
                 ProblemSettings::deserialize(&alone).is_err()
             };
-            let key = as_given.iter().find(fails_alone).map_or("", |(key, _)| key);
+            let key = keys.iter().find(fails_alone).map_or("", |(key, _)| key);
             anyhow!("`{}`: {error}", text::clip(key, 40))
         })?;
         ensure!(parsed.path.is_none(), "a request names its folder as `target`, and not as `path`");
-        Ok(Self { parsed, as_given })
+        Ok(Self { parsed, as_given, checker })
     }
 }

@@ -7,11 +7,12 @@ use anyhow::{Context, Result, ensure};
 use judge_base::Fault;
 use judge_languages::ids;
 use judge_model::{
-    Case, CaseFile, CaseOptions, Problem, Program, Source, Task, TestSource, UnitTests,
+    Case, CaseFile, CaseOptions, Checker, Problem, Program, Source, Task, TestSource, Tool,
+    UnitTests,
 };
 use serde_json::Value;
 
-use super::requests::{InlineCase, RequestSettings};
+use super::requests::{Answers, InlineCase, InlineChecker, RequestSettings};
 use crate::settings::{ProblemSettings, SettingsOrigin, withhold_answers};
 use crate::targets::{Loader, only_problem};
 
@@ -87,13 +88,42 @@ impl RequestScope {
     }
 
     fn check_settings(&self, settings: &RequestSettings) -> Result<()> {
-        settings.as_given.iter().try_for_each(|(key, value)| self.check_strings(key, value))
+        for (key, value) in &settings.as_given {
+            if key != "checker" || settings.checker.is_none() {
+                self.check_strings(key, value)?;
+            }
+        }
+        Ok(())
     }
 
     fn apply(&self, settings: &RequestSettings, problem: &mut Problem) -> Result<()> {
         self.check_settings(settings)?;
         problem.rules.forgives_top_level = false;
-        settings.parsed.apply(self.flag_origin(), problem)
+        settings.parsed.apply(self.flag_origin(), problem)?;
+        if let (Some(inline), Checker::Programs(tools)) =
+            (&settings.checker, &mut problem.rules.checker)
+        {
+            for Tool { program, .. } in tools {
+                let file = program.path().and_then(Path::file_name).unwrap_or_default();
+                program.label = file.to_string_lossy().into_owned();
+                (program.language, program.alone) = (inline.language.clone(), true);
+                // A `testlib.h` may lie there.
+                program.header_dirs = vec![self.folders[0].clone()];
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a request's own checker, if it has one, into the request's `folder`.
+    pub fn store_checker(&self, settings: &mut RequestSettings, folder: &Path) -> Result<()> {
+        let Some(InlineChecker { language, source }) = &mut settings.checker else { return Ok(()) };
+        let folder = folder.join("checker");
+        fs::create_dir(&folder).map_err(Fault::from)?;
+        let typed = language.as_deref().unwrap_or(ids::PYTHON);
+        let program = self.store_program(typed, "checker", source, &folder).context("`checker`")?;
+        settings.parsed.checker = program.path().map(|path| path.to_string_lossy().into_owned());
+        *language = program.language;
+        Ok(())
     }
 
     /// The loader holds what was unpacked for the problem, so it must be kept as long.
@@ -132,14 +162,52 @@ impl RequestScope {
     ) -> Result<Problem> {
         let mut problem = Problem::new("cases".into(), folder.to_owned());
         for (number, InlineCase { input, answer }) in (1..).zip(cases) {
-            let store = |end: &str, contents: String| {
-                write(folder.join(format!("{number}.{end}")), &contents).map(CaseFile::File)
+            let store =
+                |end: &str, contents: &str| write(folder.join(format!("{number}.{end}")), contents);
+            let mut case = Case::unanswered(&number.to_string(), store("in", &input)?);
+            let answers = match answer {
+                None => Vec::new(),
+                Some(Answers::One(answer)) => vec![answer],
+                Some(Answers::AnyOf(answers)) => {
+                    ensure!(!answers.is_empty(), "case {number} has an empty list of answers");
+                    answers
+                }
             };
-            let answer = answer.map(|answer| store("ans", answer)).transpose()?;
-            let answer = answer.unwrap_or_else(|| CaseFile::Missing("it has no `answer`".into()));
-            problem.tests.cases.push(Case::new(&number.to_string(), store("in", input)?, answer));
+            let mut options = CaseOptions::default();
+            for (at, answer) in answers.iter().enumerate() {
+                if at == 0 {
+                    case.answer = CaseFile::File(store("ans", answer)?);
+                } else {
+                    options.other_answers.push(store(&format!("{at}.ans"), answer)?);
+                }
+            }
+            if answers.len() > 1 {
+                case.options = Some(options.into());
+            }
+            problem.tests.cases.push(case);
         }
-        self.with_settings(problem, settings)
+        let mut problem = self.with_settings(problem, settings)?;
+        let Problem { rules, tests, .. } = &mut problem;
+        ensure!(
+            rules.task.checks_output()
+                || tests.cases.iter().all(|case| case.options().other_answers.is_empty()),
+            "an interactor takes one answer, and not a list"
+        );
+        // An interactive problem with no interactor has had its answers taken away.
+        for case in &tests.cases {
+            if let CaseFile::Missing(why) = &case.answer {
+                ensure!(why.is_empty(), "{why}");
+            }
+        }
+        // A checker program may know a right output from the input alone.
+        if matches!(rules.checker, Checker::Programs(_)) && rules.needs_answers() {
+            for case in &mut tests.cases {
+                if case.answer.path().is_none() {
+                    case.answer = CaseFile::File(write(folder.join("none.ans"), "")?);
+                }
+            }
+        }
+        Ok(problem)
     }
 
     /// The problem of a request whose `tests` is a path.
@@ -192,12 +260,27 @@ impl RequestScope {
         source: &str,
         folder: &Path,
     ) -> Result<Program> {
-        let id = language.or(self.language.clone()).context("the request has no `language`")?;
-        let row = self.loader.language(&id)?;
+        let typed = language.or(self.language.clone()).context("the request has no `language`")?;
+        self.store_program(&typed, "main", source, folder)
+    }
+
+    fn store_program(
+        &self,
+        language: &str,
+        stem: &str,
+        source: &str,
+        folder: &Path,
+    ) -> Result<Program> {
+        let id = self.loader.language(language)?;
+        let row = &self.loader.languages[id];
         let extension = row.extensions.iter().chain(&row.headers).flatten().next();
-        let name = format!("main.{}", extension.unwrap_or(&id));
+        let name = format!("{stem}.{}", extension.map_or(id, String::as_str));
         let path = write(folder.join(&name), source)?;
-        Ok(Program { language: Some(id), alone: true, ..Program::new(name, Source::Path(path)) })
+        Ok(Program {
+            language: Some(id.into()),
+            alone: true,
+            ..Program::new(name, Source::Path(path))
+        })
     }
 }
 

@@ -6,18 +6,21 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use judge_base::{Digest, Exit, Fault, TempDir, lock, text};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Event, GradingPlan, Judge, PreparedProblem,
     Proof, StopPolicy, Submission, prove_grader,
 };
 use judge_model::{BatchAnswer, Problem, SandboxMode, SubmissionResult, UnprovenTool, Verdict};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::outputs::with_outputs;
 use super::recent::RecentResults;
 use super::requests::{BatchRequest, RequestCases, RequestLine, RequestLines, RequestSettings};
 use super::scope::RequestScope;
@@ -30,7 +33,7 @@ const RECENT_TARGETS: usize = 64;
 const MAX_ERROR_CHARS: usize = 2000;
 
 /// Writes one whole line, and sends it at once, as a client may be waiting for it.
-fn print(answer: &BatchAnswer) -> io::Result<()> {
+fn print(answer: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(answer)?;
     line.push(b'\n');
     let mut stdout = io::stdout().lock();
@@ -41,6 +44,8 @@ fn print(answer: &BatchAnswer) -> io::Result<()> {
 struct LoadedTarget {
     prepared: PreparedProblem,
     _unpacked: Option<Loader>,
+    /// The folder of the request that first named it, which may hold its checker.
+    _folder: Arc<TempDir>,
 }
 
 /// Why a request has no result. Unlike `anyhow::Error`, it can go to several requests.
@@ -63,7 +68,7 @@ type TargetKey = (Option<String>, Map<String, Value>);
 struct BatchServer<'a> {
     judge: &'a Judge,
     scope: &'a RequestScope,
-    stop: StopPolicy,
+    fails_fast: bool,
     builds: RecentResults<Digest, Build>,
     targets: RecentResults<TargetKey, Result<Arc<LoadedTarget>, Refusal>>,
     /// For each tool that failed what should have passed, whether it has since passed a request.
@@ -101,6 +106,7 @@ impl BatchServer<'_> {
         &self,
         target: Option<&str>,
         settings: &RequestSettings,
+        folder: Arc<TempDir>,
     ) -> Result<Arc<LoadedTarget>> {
         let (problem, loader) = match target {
             Some(target) => {
@@ -111,7 +117,7 @@ impl BatchServer<'_> {
         };
         let prepared = self.prepare(problem)?;
         prepared.problem.notes.iter().for_each(console::note);
-        Ok(Arc::new(LoadedTarget { prepared, _unpacked: loader }))
+        Ok(Arc::new(LoadedTarget { prepared, _unpacked: loader, _folder: folder }))
     }
 
     /// The sandbox was set up before this problem was known, so it may not hide the problem's answers.
@@ -127,18 +133,21 @@ impl BatchServer<'_> {
         Ok(())
     }
 
+    /// Calls `finished` with the result, and with the folder of the outputs if some are wanted.
     fn judge(
         &self,
         request: BatchRequest,
-        finished: &(dyn Fn(&SubmissionResult) + Sync),
+        finished: &(dyn Fn(&SubmissionResult, Option<&Path>) + Sync),
     ) -> Result<(), Refusal> {
-        let BatchRequest { language, source, cases, settings } = request;
+        let BatchRequest { language, source, cases, mut settings, fail_fast } = request;
         let folder = TempDir::new().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
+        let (folder, mut unanswered) = (Arc::new(folder), None);
+        self.scope.store_checker(&mut settings, folder.path())?;
         let program = self.scope.program(language, &source, folder.path())?;
         let (loaded, inline);
         let remembered = |target: Option<String>| {
             let key = (target.clone(), settings.as_given.clone());
-            let load = || Ok(self.load_target(target.as_deref(), &settings)?);
+            let load = || Ok(self.load_target(target.as_deref(), &settings, folder.clone())?);
             self.targets.get_or_make(key, load, Result::is_ok)
         };
         let prepared = match cases {
@@ -157,7 +166,9 @@ impl BatchServer<'_> {
             }
             RequestCases::Inline(cases) => {
                 inline = self.prepare(self.scope.inline(cases, &settings, folder.path())?)?;
-                need_answers(&inline)?;
+                if inline.problem.tests.cases.iter().any(|case| inline.lacks_answer(case)) {
+                    unanswered = Some(folder.path());
+                }
                 &inline
             }
         };
@@ -170,7 +181,12 @@ impl BatchServer<'_> {
         let submission = Submission::new(prepared, program);
         let build = self.build(submission.build_request());
         self.check_closed(&prepared.problem, &build)?;
-        let plan = GradingPlan { stop: self.stop, ..GradingPlan::default() };
+        let stop = if fail_fast.unwrap_or(self.fails_fast) {
+            StopPolicy::Submission
+        } else {
+            StopPolicy::Nothing
+        };
+        let plan = GradingPlan { stop, unanswered, ..GradingPlan::default() };
         // The call may return much later than the result is known, as its worker can take up
         // another request's cases while it waits.
         judge_engine::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
@@ -181,7 +197,7 @@ impl BatchServer<'_> {
                     self.targets.forget_all();
                 }
                 self.note_suspects(prepared, &proofs, result);
-                finished(result);
+                finished(result, unanswered);
             }
         });
         Ok(())
@@ -205,7 +221,7 @@ impl BatchServer<'_> {
         }
     }
 
-    fn send(&self, answer: &BatchAnswer, exit: Exit) {
+    fn send(&self, answer: &impl Serialize, exit: Exit) {
         let mut worst = lock(&self.worst);
         *worst = exit.max(*worst);
         match print(answer) {
@@ -227,17 +243,29 @@ impl BatchServer<'_> {
     fn answer(&self, line: RequestLine) {
         let number = line.number;
         let (id, request) = line.parse();
-        let finished = |result: &SubmissionResult| {
+        let refuse = |Refusal { message, exit }| {
+            let is_bad_request = exit == Exit::BadInput;
+            self.send(
+                &BatchAnswer::Refused { id: &id, error: message, is_bad_request, line: number },
+                exit,
+            );
+        };
+        let finished = |result: &SubmissionResult, outputs: Option<&Path>| {
             let mut result = Box::new(result.clone());
             // The source is in no file that `judge debug` could be given.
             result.forget_rerun_commands();
             let exit = if result.judge_failed() { Exit::JudgeFailed } else { Exit::AsExpected };
-            self.send(&BatchAnswer::Judged { id: &id, result }, exit);
+            let answer = BatchAnswer::Judged { id: &id, result, sandbox: &self.judge.sandbox.name };
+            match outputs.map(|folder| with_outputs(&answer, folder)) {
+                None => self.send(&answer, exit),
+                Some(Ok(answer)) => self.send(&answer, exit),
+                Some(Err(error)) => refuse(anyhow::Error::new(Fault::from(error)).into()),
+            }
         };
-        let judged =
-            request.map_err(Refusal::from).and_then(|request| self.judge(request, &finished));
-        if let Err(Refusal { message, exit }) = judged {
-            self.send(&BatchAnswer::Refused { id: &id, error: message, line: number }, exit);
+        if let Err(refusal) =
+            request.map_err(Refusal::from).and_then(|request| self.judge(request, &finished))
+        {
+            refuse(refusal);
         }
     }
 
@@ -259,24 +287,17 @@ impl BatchServer<'_> {
     }
 }
 
-fn need_answers(prepared: &PreparedProblem) -> Result<()> {
-    match prepared.missing_files().next() {
-        Some(missing) => bail!("case {missing}"),
-        None => Ok(()),
-    }
-}
-
 /// Answers every line. The exit code does not depend on the programs' verdicts.
 pub fn serve(
     judge: &Judge,
     scope: &RequestScope,
     lines: RequestLines,
-    stop: StopPolicy,
+    fails_fast: bool,
 ) -> Result<Exit> {
     let server = BatchServer {
         judge,
         scope,
-        stop,
+        fails_fast,
         builds: RecentResults::new(RECENT_BUILDS),
         targets: RecentResults::new(RECENT_TARGETS),
         suspects: Mutex::default(),

@@ -246,7 +246,8 @@ impl OutputChecker {
         launcher: &Launcher,
     ) -> Result<Option<StreamingCheck<'_>>, Fault> {
         let Some(comparison) = self.comparison_for(case.options()) else { return Ok(None) };
-        if self.answers.ignores_prompts
+        if !case.options().other_answers.is_empty()
+            || self.answers.ignores_prompts
             || matches!(comparison.layout, Layout::Unordered | Layout::Numbers)
         {
             return Ok(None);
@@ -295,6 +296,27 @@ impl OutputChecker {
     }
 
     pub fn check(&self, files: &CheckerFiles, launcher: &mut Launcher) -> Result<Judgement, Fault> {
+        let mut best = self.check_against_one(files, launcher)?;
+        for answer in &files.options.other_answers {
+            if best.verdict == Verdict::Ac && best.credit.is_none() {
+                break;
+            }
+            let spare = launcher.private_folder().join("other-answer");
+            let is_exact = self.comparison.is_some_and(|rules| rules.layout == Layout::Exact);
+            let (_, answer) = cleaned_file(answer, spare, self.cleans_files && !is_exact)?;
+            let other = self.check_against_one(&files.with(&answer, &files.output)?, launcher)?;
+            if other.worth() > best.worth() {
+                best = other;
+            }
+        }
+        Ok(best)
+    }
+
+    fn check_against_one(
+        &self,
+        files: &CheckerFiles,
+        launcher: &mut Launcher,
+    ) -> Result<Judgement, Fault> {
         let folder = launcher.private_folder().to_owned();
         // The answer has lost its mark, so an output that has the answer's very bytes must too.
         let decoded;
