@@ -15,16 +15,29 @@ use anyhow::Result;
 use self::reader::Reader;
 use crate::support::*;
 
-fn follow_text(markdown: &str, folder: &Folder, cache: &Path) -> Result<()> {
-    let mut reader = Reader::new(folder, cache);
+fn follow_text(markdown: &str, mut reader: Reader) -> Result<()> {
     page::steps(markdown)?.iter().try_for_each(|step| reader.take(step))
 }
 
 /// Follows the page at `path` in `folder`, with `cache` as the judge's `XDG_CACHE_HOME`.
 #[track_caller]
 pub fn follow(path: &str, folder: &Folder, cache: &Path) {
+    follow_page(path, Reader::new(folder, cache));
+}
+
+/// Follows a page as a newcomer who has the folder `programs` at the start of their PATH.
+#[track_caller]
+pub fn follow_with_programs(path: &str, programs: &Path) {
+    let (folder, cache) = (Folder::new(), Folder::new());
+    let mut reader = Reader::new(&folder, cache.root());
+    reader.path = format!("{}:{}", programs.display(), reader.path);
+    follow_page(path, reader);
+}
+
+#[track_caller]
+fn follow_page(path: &str, reader: Reader) {
     let markdown = fs::read_to_string(repository().join(path)).unwrap();
-    if let Err(error) = follow_text(&markdown, folder, cache) {
+    if let Err(error) = follow_text(&markdown, reader) {
         panic!("{path}: {error:#}");
     }
 }
@@ -69,7 +82,7 @@ fn a_stale_page_fails() {
         <!-- test: exits 1 -->\n```console\n$ judge a.sh\n\
         ...\n1: WA: line 1, token 1: expected 3, got 4\n...\n0 of 1 passed, 1 case judged\n```\n";
     let cache = Folder::new();
-    let follow = |page: &str| follow_text(page, &Folder::with_case(), cache.root());
+    let follow = |page: &str| follow_text(page, Reader::new(&Folder::with_case(), cache.root()));
     follow(page).unwrap();
     for (right, stale, complaint) in [
         ("echo 4", "echo 5", "line 10: `judge a.sh` printed"),

@@ -34,6 +34,7 @@ mod polygon;
 mod prompts;
 mod proofs;
 mod puzzles;
+mod python_package;
 mod raw_scores;
 mod reports;
 mod round;

@@ -20,6 +20,8 @@ const LOG: &str = "printed";
 pub struct Reader<'a> {
     folder: &'a Folder,
     cache: &'a Path,
+    /// The shell's PATH.
+    pub path: String,
     /// Holds the log, which in `folder` could be taken for a case or a saved file.
     outside: Folder,
     running: Option<Started>,
@@ -29,7 +31,9 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(folder: &'a Folder, cache: &'a Path) -> Self {
-        Self { folder, cache, outside: Folder::new(), running: None, seen: 0 }
+        let installed = Path::new(JUDGE).with_file_name("");
+        let path = format!("{}:{}", installed.display(), std::env::var("PATH").unwrap());
+        Self { folder, cache, path, outside: Folder::new(), running: None, seen: 0 }
     }
 
     /// Ends any running command, and gives a shell whose two streams go to a fresh log, as to a terminal.
@@ -37,7 +41,6 @@ impl<'a> Reader<'a> {
         (self.running, self.seen) = (None, 0);
         let log = File::create(self.outside.path(LOG))?;
         let judge = judge_in(self.folder.root());
-        let installed = Path::new(JUDGE).with_file_name("");
         let mut shell = Command::new("sh");
         shell.args(["-ec", script]).current_dir(self.folder.root());
         for (key, value) in judge.get_envs() {
@@ -47,7 +50,7 @@ impl<'a> Reader<'a> {
             };
         }
         shell
-            .env("PATH", format!("{}:{}", installed.display(), std::env::var("PATH")?))
+            .env("PATH", &self.path)
             .env("XDG_CACHE_HOME", self.cache)
             .stdin(Stdio::null())
             .stdout(log.try_clone()?)
