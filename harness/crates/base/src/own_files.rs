@@ -20,7 +20,7 @@ pub struct OwnFiles {
 }
 
 /// Gives nothing if the files pass a limit, which is known before any of them is read. It leaves out
-/// the folders that tools fill or hide, links that lead out of the real path `root`, and what `is_closed`.
+/// the folders that tools fill, links that lead out of the real path `root`, and what `is_closed`.
 pub fn list(root: &Path, is_closed: impl Fn(&Path) -> bool) -> std::io::Result<Option<OwnFiles>> {
     let (mut own, mut size) = (OwnFiles::default(), 0u64);
     let walk = WalkDir::new(root).min_depth(1).max_depth(walk::MAX_DEPTH + 1).follow_links(true);
@@ -36,8 +36,7 @@ pub fn list(root: &Path, is_closed: impl Fn(&Path) -> bool) -> std::io::Result<O
         let real = path.canonicalize()?;
         let is_own = real.starts_with(root) && !is_closed(&real) && !is_resource_fork(name);
         if kind.is_dir() {
-            let is_hidden = name.as_encoded_bytes().starts_with(b".");
-            if is_own && !is_hidden && skip::generated(path).is_none() {
+            if is_own && skip::generated(path).is_none() {
                 own.folders.push(path.into());
             } else {
                 if is_own && name == skip::LOCAL_PACKAGES {
@@ -78,7 +77,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
         let root = top.join("ann");
-        for name in ["ann/out", "ann/.idea", "ann/__pycache__", "ann/node_modules", "bob"] {
+        for name in ["ann/.data", "ann/.idea", "ann/__pycache__", "ann/node_modules", "bob"] {
             fs::create_dir_all(top.join(name)).unwrap();
         }
         for name in ["ann/.env", "ann/a.bak", "ann/.idea/a", "ann/closed", "bob/a.h"] {
@@ -90,7 +89,10 @@ mod tests {
         }
         let own = list(&root, |path| path.ends_with("closed")).unwrap().unwrap();
         assert_eq!(own.files, [root.join(".env"), root.join("a.bak")]);
-        assert_eq!([own.folders, own.packages], [[root.join("out")], [root.join("node_modules")]]);
+        assert_eq!(
+            [own.folders, own.packages],
+            [[root.join(".data")], [root.join("node_modules")]]
+        );
 
         fs::File::create(root.join("film")).unwrap().set_len(MAX_SIZE.0 + 1).unwrap();
         assert!(list(&root, |_| false).unwrap().is_none());

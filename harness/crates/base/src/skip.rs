@@ -25,10 +25,19 @@ pub fn is_resource_fork(name: &OsStr) -> bool {
     name == "__MACOSX" || name.as_encoded_bytes().starts_with(b"._")
 }
 
+/// Whether a relative path leads through a hidden folder. Tools keep copies of sources there, so a
+/// file in one is never taken for a part of a program unless the program names it.
+pub fn is_in_hidden_folder(path: &Path) -> bool {
+    let is_hidden = |folder: &Path| {
+        folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    };
+    path.ancestors().skip(1).any(is_hidden)
+}
+
 /// What a folder holds that a tool filled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Generated {
-    /// Python's bytecode or Git's records. Nothing runs differently without them.
+    /// Python's bytecode, or the records of an editor or of Git. Nothing runs differently without them.
     Records,
     /// What a build made.
     BuildOutput,
@@ -45,6 +54,13 @@ const CACHE_MARK: &str = "CACHEDIR.TAG";
 /// The folders that a virtual environment is made with.
 const ENVIRONMENT_FOLDERS: [&str; 7] =
     ["bin", "etc", "include", "lib", "lib64", "scripts", "share"];
+
+/// Some of these are very large, and `.cph` and `.judge-shards` hold answers.
+#[rustfmt::skip]
+const RECORD_FOLDERS: [&str; 14] = [
+    "__pycache__", ".git", ".hg", ".svn", ".idea", ".vs", ".vscode", ".metadata", ".history",
+    ".ipynb_checkpoints", ".gradle", ".ccls-cache", ".cph", ".judge-shards",
+];
 
 /// Whether [`generated_given`] could ask about the file at this path.
 pub fn is_mark(path: &[u8]) -> bool {
@@ -73,9 +89,9 @@ pub fn generated_given(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<
     let is_of_environment = ENVIRONMENT_FOLDERS.iter().any(|own| own.eq_ignore_ascii_case(name))
         && folder.parent().is_some_and(is_environment);
     match name {
-        "__pycache__" | ".git" => Some(Generated::Records),
-        LOCAL_PACKAGES | "site-packages" => Some(Generated::Packages),
-        "CMakeFiles" => Some(Generated::BuildOutput),
+        _ if RECORD_FOLDERS.contains(&name) => Some(Generated::Records),
+        LOCAL_PACKAGES | "site-packages" | ".conda" | ".pixi" | ".tox" => Some(Generated::Packages),
+        "CMakeFiles" | ".stack-work" => Some(Generated::BuildOutput),
         _ if is_of_environment => Some(Generated::Packages),
         _ if exists(&folder.join(CACHE_MARK)) && !is_environment(folder) => {
             Some(Generated::BuildOutput)

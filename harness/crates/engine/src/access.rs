@@ -184,9 +184,13 @@ impl Access {
                 || closed_within.any(|path| library.starts_with(path)))
     }
 
+    pub fn is_cache(&self, real: &Path) -> bool {
+        real == self.cache
+    }
+
     /// Whether the real path is the cache or a submission, whose changes are followed in other ways.
     pub fn is_cache_or_submission(&self, path: &Path) -> bool {
-        path == self.cache || self.programs.iter().any(|program| program == path)
+        self.is_cache(path) || self.programs.iter().any(|program| program == path)
     }
 
     /// The paths that the user has opened with `--allow-read`.

@@ -127,6 +127,17 @@ fn python_modules_and_data() {
                 ],
             ),
             ("hidden-file", "AC", &[("sum.py", &adding("", "open('.env').read()")), (".env", "0")]),
+            (
+                "hidden-folder",
+                "AC",
+                &[
+                    ("sum.py", &adding("", "open('.data/n').read()")),
+                    (".data/n", "0"),
+                    (".tmp/n", ""),
+                    (".files-read/n", ""),
+                ],
+            ),
+            ("hidden-copy", "WA", &[("sum.py", "print(0)"), (".copies/sum.py", &adding("", "0"))]),
             ("empty-folder", "AC", &[("sum.py", &adding("open('out/a', 'w')", "0")), ("out/", "")]),
             (
                 "fresh-each-case",

@@ -69,6 +69,7 @@ impl Entry {
                 Ok(Some(own)) => files = own.files,
                 _ => entry.has_code = true,
             }
+            files.retain(|file| !file.strip_prefix(path).is_ok_and(skip::is_in_hidden_folder));
         }
         for file in files.iter().filter(|file| file.is_file()) {
             let is_code = is_source(file, course);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use judge_base::Fault;
 use judge_base::own_files::OwnFiles;
-use judge_base::skip::is_clutter;
+use judge_base::skip::{is_clutter, is_in_hidden_folder};
 use judge_base::walk::{self, Bounds};
 use judge_languages::{
     Fit, Languages, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, is_any_header,
@@ -243,8 +243,9 @@ impl Builder {
             self.add_linked(&mut files, folder, folder, program)?;
         } else {
             for path in &own_files.insert(whole::list(folder, languages, &self.access)?).files {
-                if is_source_or_header(languages, path) && !path.file_name().is_some_and(is_clutter)
-                {
+                let is_scrap = path.file_name().is_some_and(is_clutter)
+                    || path.strip_prefix(folder).is_ok_and(is_in_hidden_folder);
+                if is_source_or_header(languages, path) && !is_scrap {
                     files.add(path.clone(), path, true)?;
                 }
             }

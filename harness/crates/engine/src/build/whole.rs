@@ -65,6 +65,7 @@ pub fn list(root: &Path, languages: &Languages, access: &Access) -> Result<OwnFi
         let may_be_answer = || real.is_file() && !is_source_or_header(languages, real);
         access.is_other_submission(real, root)
             || access.holds_cases(real)
+            || access.is_cache(real)
             || ((holds_cases || access.is_among_cases(real)) && may_be_answer())
     };
     match own_files::list(root, is_closed) {
@@ -94,7 +95,8 @@ impl WholeFolder {
         let top = own.files.first().and_then(|path| path.ancestors().skip(1).find(holds_all));
         whole.top_name = top.and_then(Path::file_name).unwrap_or_default().to_string_lossy().into();
         for path in &own.files {
-            let is_reserved = RESERVED.iter().any(|name| path.ends_with(name));
+            let below = top.and_then(|top| path.strip_prefix(top).ok()).unwrap_or(path);
+            let is_reserved = below.iter().any(|part| RESERVED.iter().any(|name| part == *name));
             if files.contents.contains_key(path) || is_reserved || is_stale_product(path, &own, row)
             {
                 continue;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use judge_base::skip::is_in_hidden_folder;
 use regex_lite::{Captures, Regex};
 
 use crate::lexer::Syntax;
@@ -96,7 +97,9 @@ fn add_header_folders(line: &mut Vec<String>, files: &Files, main: &Path, _: &Sy
         headers.chain([main]).flat_map(|path| path.ancestors().skip(1)).collect();
     folders.sort_by_key(|&folder| {
         let shared = folder.iter().zip(main).take_while(|(a, b)| a == b).count();
-        (Reverse(shared), is_draft(&folder.to_string_lossy()), folder.iter().count(), folder)
+        let is_scrap =
+            is_draft(&folder.to_string_lossy()) || is_in_hidden_folder(&folder.join("header"));
+        (Reverse(shared), is_scrap, folder.iter().count(), folder)
     });
     folders.dedup();
     let options = |folder: &&Path| {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
+use judge_base::skip::is_in_hidden_folder;
 use regex_lite::Regex;
 
 use super::java_drivers;
@@ -103,7 +104,8 @@ fn add_class_path(line: &mut [String], files: &Files, main: &Path, syntax: &Synt
     if !package.is_empty() && root.ends_with(package.replace('.', "/")) {
         root = root.ancestors().nth(package.split('.').count()).unwrap_or(root);
     }
-    let jars = files.keys().filter(|path| extension_of(path) == "jar").cloned();
+    let is_library = |path: &Path| extension_of(path) == "jar" && !is_in_hidden_folder(path);
+    let jars = files.keys().filter(|path| is_library(path)).cloned();
     for place in [root.into(), root.with_file_name("resources")].into_iter().chain(jars) {
         if let Some(class_path) = line.get_mut(at + 1) {
             *class_path += &format!(":{{dir}}/{}", place.display());

@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use judge_base::skip::is_in_hidden_folder;
+
 use super::definitions::{Kind, Name, Outline};
 use super::files::{MANY_FILES, ProgramFinder, Purpose, SourceFile};
 use crate::lexer::is_in_word;
@@ -252,6 +254,7 @@ pub fn spare_units(
         has_extension(extension_of(path))
             && !units.contains(path)
             && !is_draft(&path.to_string_lossy())
+            && !is_in_hidden_folder(path)
             && !language.has_main(&read(path))
     };
     let spare: Vec<_> = files.keys().filter(is_spare).take(MANY_FILES).cloned().collect();
