@@ -81,6 +81,33 @@ fn a_cms_checker_shows_contestants_only_the_stock_words() {
     );
 }
 
+#[test]
+fn an_adapted_checkers_points_are_out_of_the_full_score() {
+    let folder = Folder::new();
+    folder.case("p/1", "1\n", "8\n").put("p/submissions/accepted/a.sh", "echo 8");
+    let subtask = "[[problem.p.subtask]]\nname = 'a'\npoints = 100\nrule = 'min'\ncases = ['1']";
+    folder.put("judge.toml", format!("[problem.p]\npath = 'p'\n{subtask}"));
+    let points = "read n < $2; case $n in [0-9]*) echo points $n >&2; exit 7;; esac; exit 1";
+    for (name, start, shares) in [
+        ("measured", "", [Some("0.0625"), Some("0.25"), None]),
+        (
+            "plain",
+            "cmp -s $2 $3 && exit; grep -qx '0.5\\|2\\|50' $2 || exit 1;",
+            [Some("0.5"), None, None],
+        ),
+    ] {
+        folder.put("p/tools/checker.sh", format!("{start} {points}"));
+        folder.judge(&format!("export p --format cms --to {name}")).exits(0);
+        for (output, share) in ["0.5", "2", "50"].into_iter().zip(shares) {
+            folder.put("output", format!("{output}\n"));
+            let run =
+                shell(&folder, &format!("{name}/check/checker p/1.in p/1.ans output > score"));
+            run.exits(if share.is_some() { 0 } else { 1 });
+            assert_eq!(folder.read("score").trim(), share.unwrap_or(""), "{name} {output}");
+        }
+    }
+}
+
 /// Each prints the input, and gives as many points out of 100 as it is told.
 const INTERACTORS: [(&str, &str); 3] = [
     (
@@ -110,7 +137,11 @@ fn a_cms_manager_starts_no_process_and_makes_no_file() {
     shell(&folder, "gcc -w -shared -fPIC no_forks.c -o no_forks.so && mkfifo from to").exits(0);
     for (end, source) in INTERACTORS {
         folder.put(&format!("talk.{end}"), source);
-        folder.judge(&format!("export p --format cms --interactor talk.{end} --to {end}")).exits(0);
+        folder
+            .judge(&format!(
+                "export p --format cms --interactor talk.{end} --full-score 100 --to {end}"
+            ))
+            .exits(0);
         assert!(folder.path(&format!("{end}/sol")).is_dir());
         folder.put(&format!("{end}/check/input.txt"), "20\n");
         let changed =

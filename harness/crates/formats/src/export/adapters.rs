@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use judge_base::encoding;
 use judge_base::text::shell_word;
 use judge_languages::{Languages, ids};
-use judge_model::{Comparison, Layout, Protocol, ValidatorCall};
+use judge_model::{Comparison, FullScore, Layout, Problem, Protocol, ScorePolicy, ValidatorCall};
 
 use super::bundle::Bundle;
 use super::package::{ExportedPackage, PackageEntry};
@@ -23,8 +23,37 @@ pub const READ_SHARE: &str = include_str!("templates/read_share.awk");
 const COMPARISON: &str = include_str!("templates/comparison.cpp");
 
 /// Defines `judge_with`, which runs a tool of any protocol and reads its verdict.
-pub fn read_verdict() -> String {
-    format!("read_share={}\n{}", shell_word(READ_SHARE), include_str!("templates/read_verdict.sh"))
+pub fn read_verdict(problem: &Problem) -> String {
+    let (full_score, read_share) = (full_score_word(problem), shell_word(READ_SHARE));
+    format!(
+        "full_score={full_score} read_share={read_share}\n{}",
+        include_str!("templates/read_verdict.sh")
+    )
+}
+
+/// What testlib's points are out of, if that is the same on all the cases that are worth any.
+pub fn common_full_score(problem: &Problem) -> Option<FullScore> {
+    let mut found = Vec::new();
+    for case in &problem.tests.cases {
+        match case.options().scores {
+            ScorePolicy::Unbounded => return None,
+            ScorePolicy::OutOf(0.0) => {}
+            ScorePolicy::OutOf(whole) => found.push(FullScore::Points(whole)),
+            _ => found.push(problem.rules.full_score),
+        }
+    }
+    found.dedup();
+    if found.len() > 1 { None } else { Some(found.pop().unwrap_or(problem.rules.full_score)) }
+}
+
+/// The value of `full_score` in [`READ_SHARE`].
+pub fn full_score_word(problem: &Problem) -> String {
+    match common_full_score(problem) {
+        Some(FullScore::Points(whole)) => whole.to_string(),
+        Some(FullScore::PlainAcceptance) => "fraction".into(),
+        Some(FullScore::Unknown) => "1".into(),
+        Some(FullScore::NotShown) | None => "0".into(),
+    }
 }
 
 pub fn protocol_name(protocol: Protocol) -> &'static str {

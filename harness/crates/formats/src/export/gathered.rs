@@ -8,7 +8,7 @@ use judge_base::Size;
 use judge_base::walk::Bounds;
 use judge_languages::Languages;
 use judge_model::{
-    Case, Comparison, FullScore, JurySubmission, Layout, Problem, Program, Protocol, SourceTree,
+    Case, Comparison, JurySubmission, Layout, Problem, Program, Protocol, SourceTree,
     SubmissionResult, ValidatorCall,
 };
 
@@ -225,14 +225,12 @@ impl<'a> Export<'a> {
         }
         ensure!(!rules.ignore_prompts, "it ignores prompts");
         ensure!(rules.objective.is_none(), "its scores are raw ones");
-        // The wrapper takes points up to 1 for a fraction, and more for a percentage.
-        if let FullScore::Points(whole) = rules.full_score
-            && rules.tools().any(|(_, tool)| tool.protocol == Protocol::Testlib)
+        if rules.tools().any(|(_, tool)| tool.protocol == Protocol::Testlib)
+            && super::adapters::common_full_score(self.problem).is_none()
         {
-            ensure!(whole == 1.0 || whole == 100.0, "its points are out of {whole}, not 1 or 100");
-            if whole == 100.0 {
-                package.warn_of_loss("up to 1 point will count as a fraction, not a percentage");
-            }
+            package.warn_of_loss(
+                "a tool that gives points will fail, as the cases have no common full score",
+            );
         }
         if rules.sanitize {
             package.warn_of_loss("submissions will not be run under the sanitizers");

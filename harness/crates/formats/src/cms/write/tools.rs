@@ -74,7 +74,7 @@ impl CmsWriter<'_> {
             protocol_name(protocol),
             shell_words(&args)
         );
-        let mut script = read_verdict() + "input=$1 answer=$2 output=$3\n";
+        let mut script = read_verdict(self.export.problem) + "input=$1 answer=$2 output=$3\n";
         if protocol == Protocol::Kattis {
             package.warn_of_loss(
                 "the adapted checker writes files, which CMS allows but task-maker does not",
@@ -117,8 +117,9 @@ impl CmsWriter<'_> {
         };
         // The pipes stay open until the score has been printed.
         let then = format!(
-            "export LC_ALL=C; exec {} -v code=$1 -v feedback=$feedback {} 5<&0 6>&1 <&2 >&3 2>&4",
+            "export LC_ALL=C; exec {} -v code=$1 -v full_score={} -v feedback=$feedback {} 5<&0 6>&1 <&2 >&3 2>&4",
             self.report_command(tool.protocol),
+            adapters::full_score_word(self.export.problem),
             shell_word(&(READ_SHARE.to_owned() + REPORT))
         );
         let script = format!(

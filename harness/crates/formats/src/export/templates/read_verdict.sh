@@ -11,7 +11,7 @@ judge_with() {
     code=$?
     [ $protocol != cms ] || score=${said##*|} said=${said%|*}
     share=$(printf '%s\n' "$said" | LC_ALL=C awk -v protocol=$protocol -v code=$code -v score="$score" \
-        -v feedback="${work-}/" "$read_share END { print share }") || exit 1
+        -v full_score=$full_score -v feedback="${work-}/" "$read_share END { print share }") || exit 1
     [ $protocol != kattis ] || [ ! -s "$work/judgemessage.txt" ] || said=$(cat "$work/judgemessage.txt")
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use judge_base::walk;
 use judge_languages::{extension_of, ids};
-use judge_model::{Case, Protocol, Role, ScoringRule};
+use judge_model::{Case, Problem, Protocol, Role, ScoringRule};
 
 use super::writer::KattisWriter;
 use crate::export::Export;
@@ -40,10 +40,14 @@ fn domjudge_builds(bundle: &Bundle) -> bool {
 }
 
 /// A script that runs each of the `tools` in turn, and gives the lowest share that any of them gave.
-fn output_validator_script(tools: &[(String, Role, Protocol)], keeps_points: bool) -> String {
+fn output_validator_script(
+    problem: &Problem,
+    tools: &[(String, Role, Protocol)],
+    keeps_points: bool,
+) -> String {
     let mut script = format!(
         "{}\ninput=$1 answer=$2 feedback=$3 work=$3/work output=$3/work/output least=1 partial=\nshift 3\n",
-        read_verdict()
+        read_verdict(problem)
     );
     if tools.iter().all(|(_, _, protocol)| *protocol != Protocol::Kattis) {
         script += DROP_STRICT_FLAGS;
@@ -158,7 +162,7 @@ impl KattisWriter<'_> {
             programs.push(("checker".into(), adapters::comparison_checker(self.export.languages)));
             tools.push(("checker".into(), Role::Checker, Protocol::Testlib));
         }
-        script += &output_validator_script(&tools, !self.is_legacy);
+        script += &output_validator_script(self.export.problem, &tools, !self.is_legacy);
         adapters::add_scripted(folder, &programs, &script, package)
     }
 
