@@ -13,6 +13,7 @@ mod position;
 mod space;
 #[cfg(test)]
 mod tests;
+mod units;
 mod unordered;
 mod wording;
 

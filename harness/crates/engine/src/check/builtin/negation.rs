@@ -54,9 +54,31 @@ fn is_short_for_number(terms: &[Term], at: usize) -> bool {
     }
 }
 
+/// Whether the term at `at` is a bare "n" that replies to a question on the result, as in "7 prime? n".
+fn is_short_for_no(terms: &[Term], at: usize, said: &BTreeSet<&str>) -> bool {
+    let (term, Some(before)) = (&terms[at], terms[..at].last()) else { return false };
+    matches!(term.key.as_deref(), Some("n" | "N"))
+        && !["n", "N"].iter().any(|key| said.contains(key))
+        && term.gap.contains(['?', ':'])
+        && before.key.as_deref().is_some_and(|key| said.contains(key))
+        && terms.get(at + 1).is_none_or(|next| next.gap.contains('\n'))
+}
+
+/// Whether the term at `at` is the sign in "x != 5". In "5 != 120" and "n!= 120" it may be a factorial.
+fn is_unequal_sign(terms: &[Term], at: usize) -> bool {
+    let follows_word = terms[..at].last().is_some_and(|before| before.key.is_some());
+    matches!(terms[at].key.as_deref(), Some("!=" | "≠"))
+        && follows_word
+        && terms[at].gap == " "
+        && terms.get(at + 1).is_some_and(|next| next.key.is_none())
+}
+
 /// Whether the term at `at` denies the result, which is numbers and the words `said`.
 fn denies(terms: &[Term], at: usize, said: &BTreeSet<&str>) -> bool {
     let (term, Some(key)) = (&terms[at], terms[at].key.as_deref()) else { return false };
+    if is_short_for_no(terms, at, said) || (said.contains("=") && is_unequal_sign(terms, at)) {
+        return true;
+    }
     if !(is_negation(key) || key == "minus") || (key == "no" && is_short_for_number(terms, at)) {
         return false;
     }

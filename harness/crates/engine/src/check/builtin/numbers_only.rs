@@ -9,6 +9,7 @@ use super::items::{Item, Items, Number};
 use super::labels::mislabelling;
 use super::negation::denial;
 use super::numbers::{are_close, are_equal};
+use super::units::exchanged_unit;
 use super::wording::Wording;
 
 /// The items of one text that are to be compared.
@@ -150,7 +151,8 @@ fn compare_as_written(
     let why = (wording.stray_phrase(answer, output))
         .map(|phrase| format!("the output also says {phrase}"))
         .or_else(|| denial(answer, output, wording))
-        .or_else(|| mislabelling(answer, output, wording))?;
+        .or_else(|| mislabelling(answer, output, wording))
+        .or_else(|| exchanged_unit(answer, output, wording))?;
     Some(wrong(
         format!("the words differ in meaning: {}", text::clip(&text::inline(why), 70)),
         None,
@@ -219,6 +221,14 @@ mod tests {
             ("2 hours 5 minutes", "hours 2 minutes 5"),
             ("Width 3 cm height 4 cm", "width=3 height=4"),
             ("1 - 5", "1 -> 5"),
+            ("2 hours 5 minutes", "2h 5m"),
+            ("5 hours 5 minutes", "5m 5h"),
+            ("1 hours 2 minutes 3 hours 4 minutes", "h 1 m 2 h 3 m 4"),
+            ("100 C = 212 F", "100 degrees Celsius is 212 degrees Fahrenheit"),
+            ("7 is prime|9 is not prime", "7 is prime? y"),
+            ("7 is prime|9 is not prime", "7 is prime\nAgain? n"),
+            ("Force 5", "Force: 5 N"),
+            ("5! = 120", "5 != 120"),
         ] {
             assert!(accepts(answers, output), "{answers}: {output}");
         }
@@ -279,6 +289,12 @@ mod tests {
             ("x 1 y 2 x 3 y 4", "y 1 x 2 y 3 x 4"),
             ("I have 3 apples and 2 pears", "3 pears, 2 apples"),
             ("2 hours 5 minutes", "minutes 2 hours 5"),
+            ("2 hours 5 minutes", "2m 5h"),
+            ("2 km 5 m", "2 metres and 5 kilometres"),
+            ("100 C = 212 F", "100 degrees Fahrenheit is 212°C"),
+            ("7 is prime|9 is not prime", "7 is prime? n"),
+            ("7 is prime|9 is not prime", "7 prime: N\nBye"),
+            ("x = 5", "x != 5"),
             ("3 < 5|2 < 7", "3 > 5"),
             ("2 + 2 = 4|1 + 2 = 3", "2 * 2 = 4"),
         ] {
