@@ -77,6 +77,41 @@ fn each_kind_of_junk_must_lose_points() {
 }
 
 #[test]
+fn to_reject_another_form_or_range_proves_no_checker() {
+    let remark = "cmp -s $2 $3 && echo OK || echo WRONG";
+    let in_range = "grep -qx '[1-9]' $2 || exit 1";
+    let folder = class("checker.sh", &format!("{in_range}; {remark}"));
+    refused(&folder, "", "wrong outputs of the answer's form");
+    folder.json("grade class p --protocol testlib").exits(0).gets("AC AC");
+    refused(&class("checker.sh", "grep -qx '[0-9][0-9]*' $2"), "", "could parse");
+
+    let folder = class("checker.sh", &format!("grep -qx 'YES\\|NO' $2 || exit 1; {remark}"));
+    folder.put("p/1.ans", "YES\n").case("p/2", "5 6\n", "NO\n");
+    refused(&folder, "", "wrong outputs of the answer's form");
+
+    // 8 is another right output on the first case alone.
+    let folder = class("checker.sh", &format!("{in_range}; {remark}; [ $(cat $2) -ge 7 ]"));
+    folder.case("p/2", "10 20\n", "9\n").json("grade class p").exits(0).gets("AC AC");
+}
+
+#[test]
+fn points_below_1_are_no_fraction_if_junk_earns_more() {
+    let checker = |for_junk| {
+        format!(
+            "case $(cat $2) in 7) exit;; 5) echo points 0.5;; 8) echo points {for_junk};; *) exit 1;; esac >&2; exit 7"
+        )
+    };
+    let folder = class("checker.sh", &checker("0.9"));
+    assert_eq!(
+        scores(folder.put("class/bob.sh", "echo 5").json("grade class p").exits(0)),
+        [100.0, 50.0]
+    );
+    folder.put("p/tools/checker.sh", checker("9"));
+    folder.json("grade class p").exits(3).gets("AC JE").says("--full-score");
+    assert_eq!(scores(folder.json("grade class p --full-score 10").exits(0)), [100.0, 5.0]);
+}
+
+#[test]
 fn points_give_no_mark_until_their_scale_is_known() {
     let checker = "read n < $2; case $n in 7) echo points 10;; 8) echo points 1;; *) exit 1;; esac >&2; exit 7";
     let folder = class("checker.sh", checker);
@@ -375,6 +410,19 @@ fn a_solution_beside_the_grader_does_not_do_the_work() {
             folder.put(&format!("p/tools/{name}.py"), ADD_PY);
             folder.json("grade class p").exits(0).gets("AC WA");
         }
+    }
+}
+
+#[test]
+fn a_graders_helper_replaces_only_a_file_that_the_student_can_do_without() {
+    if has(&["python3"]) {
+        let folder = python_class("import solution, util\nprint(solution.add(*util.read()))");
+        folder.put("p/tools/util.py", "def read(): return 3, 4");
+        folder.put("class/cy/p.py", "from util import plus\ndef add(a, b): return plus(a, b)");
+        folder.put("class/cy/util.py", "def plus(a, b): return a + b");
+        folder.put("class/di/p.py", ADD_PY);
+        folder.put("class/di/util.py", "def read(): return 0, 0\ndef spare(): pass");
+        folder.json("grade class p").exits(3).gets("AC WA JE AC").says("util.py would replace");
     }
 }
 

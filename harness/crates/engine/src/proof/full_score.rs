@@ -8,7 +8,11 @@ use judge_model::{FullScore, Problem, ScorePolicy};
 use super::controls::{Outcome, is_to_be_measured};
 
 /// `right` has, by the name of its case, the best that a right output earned.
-pub fn set_full_scores(problem: &mut Problem, right: &HashMap<Arc<str>, Outcome>) {
+pub fn set_full_scores(
+    problem: &mut Problem,
+    right: &HashMap<Arc<str>, Outcome>,
+    junk_earns_a_point: bool,
+) {
     let mut found = Vec::new();
     for at in 0..problem.tests.cases.len() {
         let case = &problem.tests.cases[at];
@@ -23,7 +27,10 @@ pub fn set_full_scores(problem: &mut Problem, right: &HashMap<Arc<str>, Outcome>
             (_, Some(outcome)) if is_open => match outcome.points() {
                 // Points up to 1 are a fraction, and even the jury's answer may earn only a part.
                 Some(points) => FullScore::Points(points.max(1.0)),
-                None if outcome.credit.is_none() => FullScore::PlainAcceptance,
+                // If a wrong output gets a whole point, half a point is not half of the score.
+                None if outcome.credit.is_none() && !junk_earns_a_point => {
+                    FullScore::PlainAcceptance
+                }
                 None => continue,
             },
             _ => continue,

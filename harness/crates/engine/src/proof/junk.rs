@@ -7,11 +7,13 @@ use judge_model::{Case, Channel, Credit, Objective, Program, Source, Task};
 use serde::{Deserialize, Serialize};
 
 use super::controls::{Controls, Outcome};
-use crate::check::answer_form::{is_only_numbers, misspellings, read_if_small};
+use crate::check::answer_form::{is_only_numbers, misspellings_with_same_signs, read_if_small};
 use crate::check::{Manner, lone_share};
 use crate::{BuildFailure, BuildProfile, BuildRequest};
 
 pub const TEXT: &[u8] = b"~junk? {not} -data- 7q;\n";
+/// So many of the smallest cases are searched for an answer that differs from a case's own.
+const OTHER_ANSWERS: usize = 10;
 
 /// What a tool makes of junk.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,10 +24,20 @@ pub enum JunkFate {
     EarnsAll,
     /// The checker accepts junk, though its message shows that it saw the difference.
     IsNoticedYetEarnsAll,
+    /// The checker fails outputs of another form or range, and only remarks on other wrong ones.
+    NearMissIsNoticedYetEarnsAll,
     /// Other junk loses points, but to print nothing never does.
     SilenceEarnsAll,
     /// Other junk loses points, but a line of nonsense never does.
     NonsenseEarnsAll,
+}
+
+/// What trying junk has shown.
+pub struct JunkFindings {
+    /// It is unset if junk lost no points, but could not be tried on all of the problem's cases.
+    pub fate: Option<JunkFate>,
+    /// Some junk got a point or more, so the checker's points are no fractions of 1.
+    pub earns_a_point: bool,
 }
 
 /// What junk has met on the cases that it was tried on.
@@ -34,6 +46,10 @@ struct Tally {
     /// Some junk lost points, and not only because a checker could not parse it.
     is_rejected: bool,
     is_noticed: bool,
+    /// A near miss is junk that is likely to pass a checker's tests of form and range.
+    near_miss_loses: bool,
+    near_miss_is_noticed: bool,
+    earns_a_point: bool,
     nonsense_loses: bool,
     silence_loses: bool,
     /// Some answer is not blank. Where all are, an empty output may be right.
@@ -44,13 +60,20 @@ impl Tally {
     const ALL_LOSE: Self = Self {
         is_rejected: true,
         is_noticed: false,
+        near_miss_loses: true,
+        near_miss_is_noticed: false,
+        earns_a_point: false,
         nonsense_loses: true,
         silence_loses: true,
         expects_output: true,
     };
 
     fn is_complete(self) -> bool {
-        self.is_rejected && self.nonsense_loses && self.silence_loses
+        self.is_rejected && self.nonsense_loses && self.silence_loses && !self.excuses_near_misses()
+    }
+
+    fn excuses_near_misses(self) -> bool {
+        self.near_miss_is_noticed && !self.near_miss_loses
     }
 
     fn fate(self, objective: Option<Objective>) -> JunkFate {
@@ -67,6 +90,8 @@ impl Tally {
             JunkFate::FailsOnlyToParse
         } else if !self.nonsense_loses {
             JunkFate::NonsenseEarnsAll
+        } else if self.excuses_near_misses() {
+            JunkFate::NearMissIsNoticedYetEarnsAll
         } else {
             JunkFate::LosesPoints
         }
@@ -115,6 +140,21 @@ fn tell_apart(one: &str, other: &str) -> bool {
     lone_share(one.as_bytes()) != lone_share(other.as_bytes()) || letters(one) != letters(other)
 }
 
+/// The answer with each digit changed, or if it has none, another of the problem's answers.
+fn near_miss(controls: &Controls, answer: &[u8]) -> Result<Option<Vec<u8>>, Fault> {
+    if answer.iter().any(u8::is_ascii_digit) {
+        return Ok(misspellings_with_same_signs(answer).into_iter().next());
+    }
+    for path in controls.cases.iter().filter_map(|case| case.answer.path()).take(OTHER_ANSWERS) {
+        if let Some(other) = read_if_small(path)?
+            && other.trim_ascii() != answer.trim_ascii()
+        {
+            return Ok(Some(other));
+        }
+    }
+    Ok(None)
+}
+
 /// Tries on one case the kinds of junk that have yet to lose points.
 fn try_outputs(
     controls: &Controls,
@@ -123,15 +163,22 @@ fn try_outputs(
     mut tally: Tally,
 ) -> Result<Tally, Fault> {
     let objective = controls.prepared.problem.rules.objective;
-    let (mut parsable, mut wants_numbers) = (Vec::new(), false);
+    let (mut parsable, mut near, mut wants_numbers) = (Vec::new(), None, false);
     if let Some(path) = case.answer.path() {
         let answer = read_if_small(path)?;
         tally.expects_output |= answer.as_ref().is_none_or(|text| !text.trim_ascii().is_empty());
         wants_numbers = objective.is_none() && answer.as_deref().is_some_and(is_only_numbers);
-        parsable = answer.map(|text| misspellings(&text)).unwrap_or_default();
+        if let Some(answer) = answer {
+            // A minus would fail many a checker's test of form, which proves nothing.
+            parsable = misspellings_with_same_signs(&answer);
+            if objective.is_none() {
+                near = near_miss(controls, &answer)?;
+            }
+        }
     }
-    for output in &parsable {
-        if tally.is_rejected {
+    for output in near.iter().chain(parsable.iter().filter(|one| near.as_ref() != Some(one))) {
+        let is_near = near.as_ref() == Some(output);
+        if tally.is_rejected && (tally.near_miss_loses || !is_near) {
             break;
         }
         let outcome = controls.check(case, Some(output))?;
@@ -139,14 +186,20 @@ fn try_outputs(
         if outcome.manner == Manner::PassedLimit {
             return Ok(Tally::ALL_LOSE);
         }
-        tally.is_rejected = loses_points(&outcome, right, objective);
-        tally.is_noticed |= right.is_some_and(|right| tell_apart(&right.message, &outcome.message));
+        let loses = loses_points(&outcome, right, objective);
+        let is_noticed = right.is_some_and(|right| tell_apart(&right.message, &outcome.message));
+        tally.is_rejected |= loses;
+        tally.is_noticed |= is_noticed;
+        tally.near_miss_loses |= is_near && loses;
+        tally.near_miss_is_noticed |= is_near && is_noticed;
+        tally.earns_a_point |= outcome.points().is_some_and(|points| points >= 1.0);
     }
     for (output, has_lost) in [(TEXT, &mut tally.nonsense_loses), (b"", &mut tally.silence_loses)] {
         if *has_lost && tally.is_rejected {
             continue;
         }
         let outcome = controls.check(case, Some(output))?;
+        tally.earns_a_point |= outcome.points().is_some_and(|points| points >= 1.0);
         if loses_points(&outcome, right, objective) {
             *has_lost = true;
             let only_fails_to_parse = outcome.manner == Manner::Crashed || wants_numbers;
@@ -240,19 +293,18 @@ fn try_cases(
     }
 }
 
-/// Gives nothing if junk lost no points, but could not be tried on all of the problem's cases.
 pub fn try_junk(
     controls: &Controls,
     junk: &Junk,
     right: &[Option<Outcome>],
-) -> Result<Option<JunkFate>, Fault> {
+) -> Result<JunkFindings, Fault> {
     let Controls { judge, prepared, .. } = controls;
     let (objective, unchosen) =
         (prepared.problem.rules.objective, &prepared.problem.unchosen_cases);
     let tally = try_cases(controls, junk, right, Tally::default())?;
-    let fate = tally.fate(objective);
+    let (fate, earns_a_point) = (tally.fate(objective), tally.earns_a_point);
     if fate == JunkFate::LosesPoints || unchosen.is_empty() {
-        return Ok(Some(fate));
+        return Ok(JunkFindings { fate: Some(fate), earns_a_point });
     }
     // The chosen cases may be just those on which any output is right.
     let others = Controls::new(judge, prepared, unchosen)?;
@@ -260,9 +312,9 @@ pub fn try_junk(
     if fate == JunkFate::LosesPoints {
         others.keep()?;
     } else if unchosen.iter().flat_map(Case::files).any(|file| file.recipe().is_some()) {
-        return Ok(None);
+        return Ok(JunkFindings { fate: None, earns_a_point });
     }
-    Ok(Some(fate))
+    Ok(JunkFindings { fate: Some(fate), earns_a_point })
 }
 
 #[cfg(test)]

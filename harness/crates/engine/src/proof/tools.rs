@@ -10,7 +10,7 @@ use judge_model::{JudgingRules, Protocol, Role, Task, Verdict};
 use super::controls::{Controls, Outcome};
 use super::full_score::set_full_scores;
 use super::interactor_output;
-use super::junk::{self, Junk, JunkFate, try_junk};
+use super::junk::{self, Junk, JunkFate, JunkFindings, try_junk};
 use super::reference::{Evidence, references};
 use crate::check::answer_form::is_blank;
 use crate::check::{InteractorOutput, Manner};
@@ -94,6 +94,12 @@ fn junk_complaint(rules: &JudgingRules, fate: Option<JunkFate>) -> Option<(Strin
                 "{tools} accepts every wrong output that it was given and could parse\n{advice}"
             );
             (text, rules.is_protocol_assumed && rules.objective.is_none())
+        }
+        Some(JunkFate::NearMissIsNoticedYetEarnsAll) => {
+            let advice = "its message tells them from the answer, but its verdict does not; does it \
+                          exit with 1 for a wrong output? If they are right, say so by naming its --protocol";
+            let text = format!("{tools} accepts wrong outputs of the answer's form on every case");
+            (format!("{text}\n{advice}"), rules.is_protocol_assumed)
         }
         Some(JunkFate::SilenceEarnsAll) if judges_outputs(rules) => {
             let advice = "does it compare only as much as the output holds, as `zip` does? If an \
@@ -185,9 +191,13 @@ fn prove(controls: &Controls, evidence: &mut Evidence) -> Result<Proof, Fault> {
         ..Proof::default()
     };
     let junk = if judges_outputs(rules) { Junk::Outputs } else { Junk::Talkers };
-    let fate = try_junk(controls, &junk, &evidence.right)?;
+    let JunkFindings { fate, earns_a_point } = try_junk(controls, &junk, &evidence.right)?;
+    evidence.junk_earns_a_point = earns_a_point;
     if let Some((complaint, fails)) = junk_complaint(rules, fate) {
-        proof.accepts_junk = fate != Some(JunkFate::NonsenseEarnsAll);
+        proof.accepts_junk = !matches!(
+            fate,
+            Some(JunkFate::NonsenseEarnsAll | JunkFate::NearMissIsNoticedYetEarnsAll)
+        );
         if fails {
             return Ok(Proof { accepts_junk: proof.accepts_junk, ..Proof::failed(complaint) });
         }
@@ -239,11 +249,12 @@ pub fn prove_tools(
         controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
     }
     let mut right = HashMap::<Arc<str>, Outcome>::new();
-    let mut proof = Proof::default();
+    let (mut proof, mut junk_earns_a_point) = (Proof::default(), false);
     if !controls.cases.is_empty() {
         listen(Event::Stage("trying the problem's tools"));
         let mut evidence = Evidence::new(&controls);
         proof = prove(&controls, &mut evidence)?;
+        junk_earns_a_point = evidence.junk_earns_a_point;
         // What junk earns too is no measure of a right output.
         if proof.accepts_junk {
             evidence.right.clear();
@@ -257,7 +268,7 @@ pub fn prove_tools(
     if !judge.settings.proofs.is_binding {
         notes.extend(proof.failure.iter().map(Fault::to_string));
     }
-    set_full_scores(&mut prepared.problem, &right);
+    set_full_scores(&mut prepared.problem, &right, junk_earns_a_point);
     prepared.proof = Proof { interactor_output, ..proof };
     prepared.set_up_checker();
     Ok(())

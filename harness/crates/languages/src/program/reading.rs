@@ -1,6 +1,6 @@
 //! Reads in a file's text whether it can serve the task. Only a run can prove that it does.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::files::Need;
 use crate::lexer::{Token, TokenKind};
@@ -95,6 +95,28 @@ pub fn imported_names(code: &str, language: &Language) -> HashSet<String> {
 }
 
 impl Language {
+    /// The names that a source defines for other files, with or without braces.
+    pub fn offered_names(&self, source: &str) -> BTreeSet<String> {
+        if self.rules.linking != Linking::Imports {
+            return self.defined_names(source);
+        }
+        let tokens = Vec::from_iter(self.syntax().code(source));
+        let mut names = BTreeSet::new();
+        for pair in tokens.windows(2) {
+            let (first, second) = (&pair[0], &pair[1]);
+            let is_at_margin = first.start == 0 || source[..first.start].ends_with('\n');
+            if !is_at_margin || first.kind != TokenKind::Word {
+                continue;
+            }
+            if second.text == "=" {
+                names.insert(first.text.to_owned());
+            } else if ["def", "class", "function"].contains(&first.text) {
+                names.insert(second.text.to_owned());
+            }
+        }
+        names
+    }
+
     /// The top-level types of a source, each with its package, in a language whose rules read them.
     pub fn declared_types(&self, source: &str) -> Vec<String> {
         self.rules.declared_types.map_or(Vec::new(), |read| read(source, self.syntax()))

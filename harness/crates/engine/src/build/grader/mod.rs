@@ -10,7 +10,7 @@ mod leftovers;
 mod module_name;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use judge_base::{Digest, Fault, Size, clean, text, walk};
@@ -67,6 +67,44 @@ impl GraderInUse {
     }
 }
 
+/// A grader's `helper` takes the place of the submission's file of that name, which is usually a
+/// copy of it. If the submission needs something that only its own file has, neither can give way.
+fn check_replaceable(
+    helper: &Path,
+    sources: &Sources,
+    grader: &Grader,
+) -> Result<(), BuildFailure> {
+    let (row, files) = (grader.row, &sources.files);
+    if !files.contents.contains_key(helper) {
+        return Ok(());
+    }
+    let replacement = grader.files.text(helper);
+    let mut lost = row.offered_names(&files.text(helper));
+    for token in row.syntax().code(&replacement) {
+        lost.remove(token.text);
+    }
+    for path in files.contents.keys() {
+        if !row.is_source(path) || grader.files.contents.contains_key(path) {
+            continue;
+        }
+        let code = files.text(path);
+        if !code.contains(&*helper.file_stem().unwrap_or_default().to_string_lossy()) {
+            continue;
+        }
+        let defined = row.offered_names(&code);
+        let mut names = row.syntax().code(&code).map(|token| token.text);
+        if let Some(name) = names.find(|name| lost.contains(*name) && !defined.contains(*name)) {
+            let file = text::inline(helper.file_name().unwrap_or_default().as_encoded_bytes());
+            return Err(BuildFailure::Unsupported(format!(
+                "the grader's {file} would replace the submission's, whose {} the submission \
+                 uses; rename one of the two files",
+                text::inline(name)
+            )));
+        }
+    }
+    Ok(())
+}
+
 impl Builder {
     /// Adds the grader of the submission's language, if the problem has one.
     pub(super) fn add_grader(
@@ -95,8 +133,14 @@ impl Builder {
         let mut submitted = (submitted.or(sources.units.first()).cloned())
             .ok_or_else(|| BuildFailure::rejected("it holds nothing but a copy of the grader"))?;
         let imported = self.submission_file_name(&grader, sources, &submitted)?;
+        let listed: BTreeSet<_> = grader.files.contents.keys().cloned().collect();
         grader.add_imported_helpers(imported.as_slice())?;
         grader.add_linked_helpers(sources)?;
+        for helper in grader.files.contents.keys() {
+            if !listed.contains(helper) && *helper != submitted {
+                check_replaceable(helper, sources, &grader)?;
+            }
+        }
         self.add_named_neighbours(&mut grader.files, &grader.main, &grader.folder, row)?;
 
         let mut new_name = imported.clone();
