@@ -123,7 +123,11 @@ impl<'a> JsonParser<'a> {
             let mut fields = BTreeMap::new();
             self.items('}', |parser| {
                 parser.require('"')?;
-                let key = parser.text()?;
+                let mut key = parser.text()?;
+                // The keys `1` and `"1"` are written alike, and the second must not hide the first.
+                if fields.contains_key(&key) {
+                    key.extend(" (again)".encode_utf16());
+                }
                 parser.require(':')?;
                 fields.insert(key, parser.value(depth + 1)?);
                 Some(())
