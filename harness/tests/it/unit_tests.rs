@@ -72,6 +72,15 @@ fn each_test_is_a_case_that_fails_by_itself() {
 }
 
 #[test]
+fn a_failure_shows_its_own_call_and_not_a_later_one() {
+    // Before 3.11, unittest tells of a failure only once the test is over.
+    if has(&["python3"]) && has_module("tomllib") {
+        let suite = format!("{SUITE}    def tearDown(self): add(9, 9)\n");
+        run(&with_suite(&suite, ""), "def add(a, b): return a - b").says("add(2, 3): returned -1");
+    }
+}
+
+#[test]
 fn a_submission_can_neither_fool_the_tests_nor_read_them() {
     if !has(&["python3"]) {
         return;
@@ -245,6 +254,117 @@ VALUES = [(1, 2.0), {1}, frozenset(), {(1,): [None]}, b'\\xff', bytearray(2), 1j
         "raises(EOFError, ask); raises(AttributeError, peek, lambda: 0)",
     ];
     all_pass(&batch(source, &tests, json!({"setup": setup})));
+}
+
+#[test]
+fn the_submission_shares_the_surroundings_that_a_test_sets_up() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import logging, os, warnings
+def log(): logging.getLogger('calc').info('low %d', 3)
+class Old(UserWarning): pass
+def warn(): warnings.warn('old', Old)
+def variable(name): return os.environ.get(name)
+def read(): return open('x').read()
+";
+    let (tests, expected): (Vec<_>, Vec<_>) = [
+        ("with t.assertLogs('calc') as c: log()\nassert c.output == ['INFO:calc:low 3']", "AC"),
+        ("with t.assertLogs('calc', 'ERROR'): log()", "WA"),
+        ("with t.assertWarnsRegex(Old, 'old'): warn()", "AC"),
+        ("with warnings.catch_warnings(record=True) as seen: warn()\nassert not seen", "WA"),
+        ("warnings.simplefilter('error', Old); t.assertRaises(Old, warn)", "AC"),
+        ("with patch.dict(os.environ, A='1'): assert variable('A') == '1'", "AC"),
+        (
+            "os.environ['PYTEST_CURRENT_TEST'] = '7'; assert not variable('PYTEST_CURRENT_TEST')",
+            "AC",
+        ),
+        ("assert variable('A') is None", "AC"),
+    ]
+    .into_iter()
+    .unzip();
+    let setup = json!({"setup": "from unittest.mock import patch\nt = unittest.TestCase()"});
+    let result = batch(source, &tests, setup);
+    assert_eq!(verdicts(&result), expected.join(" "), "{result:#}");
+    let moves =
+        "os.mkdir('d'); os.chdir('d'); pathlib.Path('x').write_text('y'); assert read() == 'y'";
+    all_pass(&batch(source, &[moves], json!({})));
+}
+
+#[test]
+fn a_test_sees_the_submissions_object_and_not_its_proxy() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import abc, asyncio, dataclasses, enum
+Colour = enum.Enum('Colour', 'RED')
+@dataclasses.dataclass
+class Box:
+    x: int
+    def twice(self): return 2 * self.once()
+    def once(self): return self.x
+    @property
+    def size(self): return 1
+class Shape(abc.ABC):
+    @abc.abstractmethod
+    def area(self): pass
+async def later(x): await asyncio.sleep(0.001); return x
+def enter(manager):
+    with manager as value: return value
+";
+    let tests = [
+        "assert issubclass(Colour, enum.Enum) and not issubclass(Box, enum.Enum)",
+        "unittest.TestCase().assertIsInstance(Colour.RED, (int, enum.Enum))",
+        "assert dataclasses.asdict(Box(1)) == {'x': 1} and not dataclasses.is_dataclass(Shape)",
+        "assert dataclasses.replace(Box(1), x=2) == Box(2)",
+        "assert inspect.isabstract(Shape) and isinstance(Box.size, property)",
+        "assert 'once' in vars(Box) and 'area' not in vars(Box)",
+        "with patch.object(Box, 'once', lambda self: self.x + 1): assert Box(1).twice() == 4",
+        "assert Box(1).twice() == 2 and asyncio.run(later(5)) == 5",
+        "m = MagicMock(); m.__enter__.return_value = 3; assert enter(m) == 3
+m.__exit__.assert_called_once_with(None, None, None)",
+    ];
+    all_pass(&batch(source, &tests, json!({"setup": "from unittest.mock import *"})));
+
+    let head = "import doctest, inspect, runpy, unittest, calc\nclass T(unittest.TestCase):\n";
+    let source = "import os\ndef one():\n  '>>> one()\\n2'\n  return 1";
+    let suite = format!(
+        "{head} def test_a(self): assert 'os' not in vars(calc)
+ def test_b(self): assert doctest.testmod(calc).failed == 0
+ def test_c(self): assert 'return' in inspect.getsource(calc.one)
+ def test_d(self): runpy.run_module('calc')"
+    );
+    assert_eq!(run(&with_suite(&suite, ""), source).cases("verdict"), ["WA", "JE", "JE", "JE"]);
+    let shared = run(&with_suite(&suite, "shared_process = true"), source);
+    assert_eq!(shared.cases("verdict"), ["WA", "WA", "AC", "AC"], "{shared}");
+    let loads = format!("{head} pass\ndef load_tests(*_): return doctest.DocTestSuite(calc)");
+    run(&with_suite(&loads, ""), source).gets("JE").says("docstrings");
+}
+
+#[test]
+fn statements_run_as_a_script_does() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "from datetime import datetime\nimport sys
+def queue(): return datetime(2020, 1, 2)\ndef leave(): sys.exit(0)";
+    let case = |year: u32| {
+        let test = format!("def test(self): assert queue().year == {year}");
+        format!("class T(unittest.TestCase):\n {test}\nunittest.main()")
+    };
+    let tests = [
+        "if __name__ == '__main__': assert queue() is None",
+        "assert queue() == datetime(2020, 1, 2)",
+        "assert datetime.date(2020, 1, 2) == queue().date()",
+        &case(2020),
+        &case(1999),
+        "leave()",
+        "from unittest.mock import patch\nwith patch('sys.exit', side_effect=SystemExit): leave()",
+    ];
+    for shared_process in [false, true] {
+        let result = batch(source, &tests, json!({"shared_process": shared_process}));
+        assert_eq!(verdicts(&result), "WA AC AC AC WA RE RE", "{result:#}");
+    }
 }
 
 #[test]

@@ -10,26 +10,19 @@ use std::time::{Duration, Instant};
 use judge_base::{Fault, Size};
 use judge_model::{Case, CaseResult, UnitTests, Verdict};
 use judge_sandbox::{Finished, HeadAndTail, ProcessOutcome, StopReason, Termination, host};
-use serde::Serialize;
 
 use crate::build::Runnable;
 use crate::case_result::{result_of, summarise};
 use crate::case_run::{CaseRun, Pass};
 use crate::plain_run::{self, CLOSE, RunOptions};
 use crate::prepared::PreparedProblem;
-use crate::task::unit_tests::messages::{Outcome, line_of};
+use crate::task::unit_tests::messages::{Command, Outcome, line_of};
 use crate::task::unit_tests::{Heard, Session};
 use crate::workers::Workers;
 
 /// The runner compiles this many statements at a time, of those that have at most this many bytes.
 const COMPILED_TOGETHER: usize = 50;
 const SHORT_STATEMENT: usize = 1000;
-
-/// Tells the runner which statements are about to be run. It does not answer.
-#[derive(Serialize)]
-struct Upcoming<'a> {
-    expect: Vec<&'a String>,
-}
 
 /// One statement's part of a shared run.
 struct Lap {
@@ -127,9 +120,9 @@ impl Statements<'_> {
             // In the submission's process, compiling would count as the time of another statement.
             if at % COMPILED_TOGETHER == 0 && count > 1 && !run.rules().shared_process {
                 let next = cases[at..].iter().take(COMPILED_TOGETHER);
-                let mut expect: Vec<_> = next.flat_map(|case| &case.options().test).collect();
-                expect.retain(|statement| statement.len() <= SHORT_STATEMENT);
-                session.processes.tell(&line_of(&Upcoming { expect })?);
+                let mut upcoming: Vec<_> = next.flat_map(|case| &case.options().test).collect();
+                upcoming.retain(|statement| statement.len() <= SHORT_STATEMENT);
+                session.processes.tell(&line_of(&Command::Upcoming(upcoming))?);
             }
             let started = Instant::now();
             let heard = session.run_test(case)?;

@@ -9,6 +9,7 @@ from importlib import import_module
 
 from judge_loading import Submission, flush_printed, show, take_standard_streams
 from judge_peer import Disconnected, Peer
+from judge_surroundings import SubmissionsSide
 from judge_wire import MAX_BYTES, TooLarge
 
 TYPE_CHECKING = False
@@ -32,6 +33,10 @@ class CapturedStream(io.TextIOBase):
         return len(text)
 
 
+def call_library(module: str, name: str, keywords: Any, *arguments: Any) -> Any:
+    return getattr(import_module(module), name)(*arguments, **keywords)
+
+
 class AnsweringPeer(Peer):
     def __init__(self, socket: int, submission: Submission) -> None:
         super().__init__(socket, is_tester=False)
@@ -42,12 +47,16 @@ class AnsweringPeer(Peer):
         self.originals: dict[tuple[str, str], Any] = {}
         # The functions and classes that the tester has looked up, and need not ask for again.
         self.remembered: list[tuple[dict[str, Any], str, Any]] = []
+        self.surroundings = SubmissionsSide()
         self.operations: dict[str, Any] = {
             "load": submission.load,
             "import": submission.import_module,
             "function": submission.function,
             "global": self.global_name,
             "has file": submission.has_file,
+            "has folder": submission.has_folder,
+            "library": call_library,
+            "surroundings": self.change_surroundings,
             "show": self.show,
             "patch": self.patch,
             "restore": self.restore,
@@ -60,6 +69,9 @@ class AnsweringPeer(Peer):
         if callable(value):
             self.remembered.append((vars(module), name, value))
         return value
+
+    def change_surroundings(self, topic: str, changes: dict[str, Any]) -> None:
+        getattr(self.surroundings, topic)(changes)
 
     def show(self, failure: BaseException | None) -> None:
         self.submission.show_forgiven()
@@ -107,9 +119,13 @@ class AnsweringPeer(Peer):
         return place
 
     def carry_out(self, operation: str, values: list[Any]) -> Any:
-        if operation in self.operations:
-            return self.operations[operation](*values)
-        return super().carry_out(operation, values)
+        try:
+            if operation in self.operations:
+                return self.operations[operation](*values)
+            return super().carry_out(operation, values)
+        finally:
+            if self.surroundings.events:
+                self.ask("replay", *self.surroundings.take_events())
 
     def give_up(self, why: str) -> None:
         self.send_json([why, [], [], [], []])

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-STATEMENTS_MODULE = "judge_statements"
+# Statements are a script, and may keep their checks under `if __name__ == "__main__"`.
+STATEMENTS_MODULE = "__main__"
 
 
 class SuiteFiles:
@@ -42,8 +43,9 @@ class SuiteFiles:
 
     def is_of_tests(self, module: Any) -> bool:
         names = getattr(module, "__dict__", {})
-        is_of_statements = names.get("__name__") == STATEMENTS_MODULE
-        return is_of_statements or self.holds(names.get("__file__") or "")
+        if not self.folder:
+            return names.get("__name__") == STATEMENTS_MODULE
+        return self.holds(names.get("__file__") or "")
 
     def data_file(self, named: Any) -> str | None:
         if not self.data or type(named).__name__ not in ("str", "PosixPath"):

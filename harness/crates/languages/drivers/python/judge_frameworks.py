@@ -13,7 +13,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 
@@ -28,12 +28,17 @@ class Test:
 class Run:
     """What the framework said of one test."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_error: Callable[[], object] = lambda: None) -> None:
+        self.on_error = on_error
         self.has_passed = False
         self.errors: list[BaseException] = []
         # Why it did not pass, if no exception says so.
         self.remark = "the framework did not run the test"
         self.function: Any = None
+
+    def add_error(self, error: BaseException) -> None:
+        self.errors.append(error)
+        self.on_error()
 
 
 class Unittest:
@@ -85,10 +90,8 @@ class Unittest:
                 )
                 yield Test(id, id[1], function, is_skipped)
 
-    def run(self, wanted: Any) -> Run:
+    def run(self, wanted: Any, run: Run) -> None:
         import unittest
-
-        run = Run()
 
         class Result(unittest.TestResult):
             def addSuccess(self, test: Any) -> None:
@@ -104,13 +107,13 @@ class Unittest:
                 run.remark = f"the test skipped itself: {reason}"
 
             def addError(self, test: Any, err: Any) -> None:
-                run.errors.append(err[1])
+                run.add_error(err[1])
 
             addFailure = addError
 
             def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
                 if err:
-                    run.errors.append(err[1])
+                    run.add_error(err[1])
 
         for id, case in self.cases_in(wanted[0]):
             if id == wanted:
@@ -118,7 +121,6 @@ class Unittest:
                 # It is the suite that sets up the class and the module.
                 unittest.TestSuite([case]).run(Result())
                 break
-        return run
 
 
 class Pytest:
@@ -179,7 +181,7 @@ class Pytest:
         # pytest wraps what an import raised.
         if type(error).__name__ == "CollectError":
             error = error.__cause__ or error
-        self.result.errors.append(error)
+        self.result.add_error(error)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.failed:
@@ -198,10 +200,9 @@ class Pytest:
             raise self.result.errors[0]
         yield from self.tests
 
-    def run(self, wanted: Any) -> Run:
-        self.wanted = wanted
+    def run(self, wanted: Any, run: Run) -> None:
+        self.wanted, self.result = wanted, run
         self.start(wanted[:1])
-        return self.result
 
 
 FRAMEWORKS: dict[str, type[Unittest | Pytest]] = {

@@ -316,6 +316,9 @@ class Submission:
     def has_file(self, name: str) -> bool:
         return os.path.isfile(os.path.join(self.folder, name))
 
+    def has_folder(self, name: str) -> bool:
+        return os.path.isdir(os.path.join(self.folder, name))
+
     def show_forgiven(self) -> None:
         """A statement that was skipped is the likely reason why a name is missing."""
         for failure in self.failures[:1]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import sys
+from collections.abc import MutableMapping
 from importlib.machinery import ModuleSpec
 from types import CodeType, FrameType, ModuleType
 
@@ -11,7 +12,7 @@ from judge_proxies import OPERATORS, is_dunder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any, NoReturn
 
 
@@ -67,30 +68,61 @@ for word in f"call getitem neg lt le gt ge {OPERATORS}".split():
         setattr(StandIn, f"__{side}{word}__", StandIn.give_self)
 
 
+class NamesOf(MutableMapping[str, object]):
+    """What `vars` gives for a module in the other process. Only the values that are used cross."""
+
+    def __init__(self, module: Any) -> None:
+        self.module = module
+
+    def __getitem__(self, name: str) -> Any:
+        if is_dunder(name):
+            raise KeyError(name)
+        try:
+            return getattr(self.module, name)
+        except AttributeError:
+            raise KeyError(name) from None
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self.module, name, value)
+
+    def __delitem__(self, name: str) -> None:
+        delattr(self.module, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in dir(self.module) if not is_dunder(name))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
 class SubmissionModule(ModuleType):
     """Passes every name on to `__target__`, but those that the import system uses."""
 
+    __target__: Any = None
+    __finder__: SubmissionFinder
+
+    @property
+    def __dict__(self) -> Any:  # type: ignore[override]
+        return NamesOf(self)
+
     def __getattr__(self, name: str) -> Any:
-        if "__target__" not in vars(self):
+        if self.__target__ is None or name in ("__file__", "__path__"):
             raise AttributeError(name)
-        target = vars(self)["__target__"]
         if name == "__all__":
-            return vars(self)["__finder__"].exported(target, sys._getframe(1))
-        if name == "__file__":
-            raise AttributeError(name)
-        return getattr(target, name)
+            return self.__finder__.exported(self.__target__, sys._getframe(1))
+        return getattr(self.__target__, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if is_dunder(name) or isinstance(value, SubmissionModule):
-            vars(self)[name] = value
+            super().__setattr__(name, value)
         else:
-            setattr(vars(self)["__target__"], name, value)
+            setattr(self.__target__, name, value)
 
     def __delattr__(self, name: str) -> None:
-        delattr(vars(self)["__target__"], name)
+        delattr(self.__target__, name)
 
     def __dir__(self) -> list[str]:
-        return dir(vars(self)["__target__"])
+        return dir(self.__target__)
 
 
 class SubmissionFinder:
@@ -124,7 +156,13 @@ class SubmissionFinder:
         if name.partition(".")[0] not in self.packages or self.is_loading:
             return None
         loader: Any = self
-        return ModuleSpec(name, loader, is_package=True)
+        return ModuleSpec(name, loader, is_package=self.is_package(name))
+
+    def is_package(self, name: str) -> bool:
+        if self.submission is None:
+            return True
+        is_above = any(module.startswith(name + ".") for module in self.modules)
+        return is_above or self.submission.has_folder(name.replace(".", "/"))
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return SubmissionModule(spec.name)
@@ -143,11 +181,11 @@ class SubmissionFinder:
         finally:
             self.is_loading = False
 
-    def exec_module(self, module: ModuleType) -> None:
+    def exec_module(self, module: SubmissionModule) -> None:
         name = module.__name__
         del sys.modules[name]
         target = self.load(name)
-        vars(module).update(__target__=target, __finder__=self)
+        module.__target__, module.__finder__ = target, self
         if type(target) is not ModuleType or name not in sys.modules:
             sys.modules[name] = module
         elif target.__spec__ is None:

@@ -34,10 +34,14 @@ class Disconnected(BaseException):
 
 
 def apply_special(target: Any, name: str, *arguments: Any) -> Any:
-    method = getattr(type(target), name, None)
+    """As Python does, this looks only in the classes. A mock's special methods are not functions."""
+    cls = type(target)
+    method = next((vars(one)[name] for one in cls.__mro__ if name in vars(one)), None)
     if method is None:
-        raise TypeError(f"{type(target).__name__!r} object has no {name}")
-    return method(target, *arguments)
+        raise TypeError(f"{cls.__name__!r} object has no {name}")
+    if hasattr(type(method), "__get__"):
+        method = type(method).__get__(method, target, cls)
+    return method(*arguments)
 
 
 def run_awaitable(awaitable: Any) -> Any:

@@ -37,8 +37,13 @@ SPECIAL_METHODS = {
 # What `isinstance` may take a proxy for. None of these has a value that a test could compare.
 POSES = {
     cls.__name__: cls
-    for cls in (types.FunctionType, types.GeneratorType, map, filter, zip, enumerate)
+    for cls in (
+        *(types.FunctionType, types.GeneratorType, types.CoroutineType),
+        *(map, filter, zip, enumerate, property, staticmethod, classmethod),
+    )
 }
+# What a class may have of these is no concern of Python's own, so a mirror asks for them.
+CLASS_DUNDERS = dunders("members annotations slots abstractmethods match_args")
 
 
 class CannotCross(BaseException):
@@ -60,6 +65,11 @@ def names_to_mirror(cls: type) -> list[str]:
     ]
 
 
+def bind(function: Any, owner: Any, cls: Any = None) -> Any:
+    """A function that is put in a class, as a patch is, becomes a method."""
+    return function if owner is None else types.MethodType(function, owner)
+
+
 class Mirrors:
     """`ask` has the other process do something. If `is_wary`, that process is the submission's."""
 
@@ -77,7 +87,7 @@ class Mirrors:
                 return ask("call", cls, keywords or None, *arguments)
 
             def __getattr__(cls, name: str) -> Any:
-                if is_dunder(name) and name not in ("__members__", "__annotations__"):
+                if is_dunder(name) and name not in CLASS_DUNDERS:
                     raise AttributeError(name)
                 return ask("getattr", cls, name)
 
@@ -89,6 +99,12 @@ class Mirrors:
 
             def __dir__(cls) -> Any:
                 return ask("dir", cls)
+
+            @property  # type: ignore[misc]
+            def __dict__(cls) -> Any:  # type: ignore[override]
+                if is_wary and BaseException not in cls.__mro__:
+                    return ask("getattr", cls, "__dict__")
+                return vars(type)["__dict__"].__get__(cls)
 
             def __bool__(cls) -> bool:
                 return True
@@ -166,6 +182,10 @@ class Mirrors:
                 members["__repr__"] = self.special_method("__repr__")
             if module == "builtins" and name in POSES:
                 members["__class__"] = property(lambda _: POSES[name])
+                if name == "function":
+                    members["__get__"] = bind
+                elif name == "coroutine":
+                    members["send"] = self.finish_coroutine()
         return type.__new__(self.metaclass, name, tuple(bases), members)
 
     def attribute(self, name: str) -> Any:
@@ -176,6 +196,14 @@ class Mirrors:
                 return ask("getattr", mirror if proxy is None else proxy, name)
 
         return Attribute()
+
+    def finish_coroutine(self) -> Any:
+        """What it waits for needs an event loop in its own process, so its first step runs it whole."""
+
+        def send(proxy: Any, _: Any) -> None:
+            raise StopIteration(self.ask("await", proxy))
+
+        return send
 
     def special_method(self, name: str) -> Any:
         def call(proxy: Any, /, *arguments: Any, **keywords: Any) -> Any:

@@ -7,6 +7,8 @@ import sys
 import types
 from importlib import import_module
 
+import judge_inspection
+import judge_surroundings
 from judge_failures import Call
 from judge_peer import OPERATIONS, Disconnected, Peer
 from judge_proxies import SPECIAL_METHODS, CannotCross, is_dunder
@@ -25,6 +27,12 @@ NEVER_LENT = types.CodeType, types.FrameType, types.ModuleType
 # With these it could rewrite what a mock has recorded.
 MOCK_CONTROLS = "configure_mock", "attach_mock", "reset_mock", "mock_add_spec"
 NAMEABLE = types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType
+
+TOPICS = {
+    word: topic for topic, words in judge_surroundings.WORDS.items() for word in words
+}
+# The words by which tests show that they need more than calls to cross.
+FOLLOWED_WORDS = {"seed", *TOPICS, *judge_inspection.WORDS}
 
 
 class Watch:
@@ -48,6 +56,8 @@ class RemoteSubmission(Peer):
         self.watches: list[Watch] = []
         self.watch([*ALWAYS_WATCHED, *(f"sys.{name}" for name in STREAMS)])
         self.seeded_state: Any = None
+        self.followed: set[str] = set()
+        self.surroundings = judge_surroundings.TestsSide(files.working_folder)
         # A test cannot undo these by catching the exception.
         self.lost = ""
         self.obstacle = ""
@@ -66,12 +76,21 @@ class RemoteSubmission(Peer):
                 except (ImportError, AttributeError):
                     continue
 
+    def follow(self, words: list[str]) -> None:
+        """`words` are those of the `FOLLOWED_WORDS` that the tests use."""
+        for word in sorted(set(words) - self.followed):
+            self.followed.add(word)
+            if word == "seed":
+                self.follow_seeds()
+            elif word in TOPICS:
+                self.surroundings.known.setdefault(TOPICS[word], None)
+            else:
+                judge_inspection.Inspection(self).follow(word)
+
     def follow_seeds(self) -> None:
         """A test that seeds `random` means the submission to draw from that."""
         random = import_module("random")
         real_seed = random.seed
-        if getattr(real_seed, "__module__", "") == __name__:
-            return
 
         def seed(*arguments: Any, **keywords: Any) -> None:
             real_seed(*arguments, **keywords)
@@ -97,6 +116,9 @@ class RemoteSubmission(Peer):
         if self.seeded_state:
             state, self.seeded_state = self.seeded_state, None
             super().ask("seed", state)
+        if self.surroundings.known:
+            for topic, changes in self.surroundings.changes():
+                super().ask("surroundings", topic, changes)
 
     def ask(self, operation: str, *values: Any) -> Any:
         if self.lost:
@@ -174,6 +196,10 @@ class RemoteSubmission(Peer):
 
     def carry_out(self, operation: str, values: list[Any]) -> Any:
         """The submission may use what the tests have lent it, but only by its public face."""
+        if operation == "replay" and self.surroundings.known:
+            for event, failure in values:
+                self.surroundings.replay(event, failure)
+            return None
         if operation not in OPERATIONS or not values:
             raise Disconnected("garbled")
         target = values[0]
@@ -231,3 +257,6 @@ class RemoteSubmission(Peer):
 
     def has_file(self, name: str) -> bool:
         return self.ask("has file", name) is True
+
+    def has_folder(self, name: str) -> bool:
+        return self.ask("has folder", name) is True

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from judge_files import SuiteFiles
 from judge_modules import BrokenSuite
+from judge_remote import FOLLOWED_WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +40,15 @@ def imports(nodes: list[ast.AST]) -> Iterator[str]:
             isinstance(node, ast.Call) and node.args and called_name(node) in IMPORTERS
         ):
             yield text_in(node.args[0])
+
+
+def words(nodes: list[ast.AST]) -> Iterator[str]:
+    """Every name, and the parts of one that is given as text, such as `"os.environ"`."""
+    for node in nodes:
+        for field in "id", "attr", "arg", "name", "module", "value":
+            text = getattr(node, field, None)
+            if isinstance(text, str):
+                yield from text.split(".")
 
 
 def patched(nodes: list[ast.AST]) -> Iterator[str]:
@@ -190,6 +200,6 @@ def survey(files: SuiteFiles, entry: str | None, known: list[str]) -> dict[str, 
         "files": [os.path.relpath(path, files.folder) for path in test_files],
         "modules": modules,
         "watched": sorted(watched),
-        "seeds": any(getattr(node, "attr", "") == "seed" for node in nodes),
+        "words": sorted(FOLLOWED_WORDS.intersection(words(nodes))),
         "uses_gradescope": "gradescope_utils" in packages,
     }

@@ -19,10 +19,17 @@ from types import ModuleType
 
 from judge_failures import describe, failed_line, shown, text_of
 from judge_files import STATEMENTS_MODULE, SuiteFiles
-from judge_loading import Submission, flush_printed, show, take_standard_streams
+from judge_inspection import refuse_doctests, stands_in
+from judge_loading import (
+    OUR_FOLDER,
+    Submission,
+    flush_printed,
+    show,
+    take_standard_streams,
+)
 from judge_modules import BrokenSuite, SubmissionFinder, is_standard_module, names_used
 from judge_proxies import CannotCross, is_dunder
-from judge_remote import RemoteSubmission
+from judge_remote import FOLLOWED_WORDS, RemoteSubmission
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,6 +152,19 @@ class SubmissionNames(dict[str, object]):
         )
         self.tester, self.module = tester, module
 
+    def is_called(self, name: str) -> bool:
+        """What the tests call, as in `datetime(2020, 1, 1)`, cannot be the module of that name."""
+        sources = [one for one in self.tester.sources.values() if f"{name}(" in one]
+        if not sources:
+            return False
+        import ast
+
+        return any(
+            isinstance(node, ast.Call) and getattr(node.func, "id", None) == name
+            for source in sources
+            for node in ast.walk(ast.parse(source))
+        )
+
     def __missing__(self, name: str) -> Any:
         tester = self.tester
         if name == tester.request.get("function"):
@@ -156,10 +176,12 @@ class SubmissionNames(dict[str, object]):
             return vars(builtins)[name]
         if tester.remote and name in tester.remote.globals:
             return tester.remote.globals[name]
-        if is_standard_module(name):
+        is_module = is_standard_module(name)
+        if is_module and not self.is_called(name):
             return import_module(name)
         try:
-            if tester.remote:
+            # It must not be remembered, if another statement could mean the module.
+            if tester.remote and not is_module:
                 return tester.remote.global_name(self.module, name)
             return getattr(self.module, name)
         except AttributeError:
@@ -173,6 +195,8 @@ class Statements:
         self.tester = tester
         module = sys.modules[STATEMENTS_MODULE] = ModuleType(STATEMENTS_MODULE)
         self.names = vars(module)
+        # `unittest.main` would take our own arguments for the names of tests.
+        del sys.argv[1:]
         self.failure_to_start: dict[str, Any] | None = None
         self.has_started = False
         self.compiled_ahead: dict[str, Any] = {}
@@ -248,12 +272,29 @@ class Statements:
         try:
             self.execute(code)
         except BaseException as error:
-            return self.tester.report(error)
+            if not isinstance(error, SystemExit) or not self.is_own(error):
+                return self.tester.report(error)
+            # So a script gives its verdict, and `unittest.main` does.
+            if error.code not in (None, 0):
+                why = f"the test exited with {shown(error.code)}"
+                return self.tester.report(AssertionError(why))
         return self.tester.report(None)
 
+    def is_own(self, error: BaseException) -> bool:
+        """Whether the statement raised it, with no part taken by the submission."""
+        trace, paths = error.__traceback__, []
+        while trace:
+            paths.append(trace.tb_frame.f_code.co_filename)
+            trace = trace.tb_next
+        theirs = OUR_FOLDER, getattr(self.tester.submission, "folder", OUR_FOLDER)
+        return not any(
+            path.startswith(theirs) for path in paths[paths.index("<test>") :]
+        )
+
     def follow_patches(self, remote: RemoteSubmission, source: str) -> None:
-        if "seed" in source:
-            remote.follow_seeds()
+        words = [word for word in FOLLOWED_WORDS if word in source]
+        if words:
+            remote.follow(words)
         if "patch" in source:
             import ast
 
@@ -280,6 +321,9 @@ class Suite:
 
         try:
             plan = survey(self.files, entry, known)
+            if "doctest" in plan["words"]:
+                why = "the suite takes tests from the submission's docstrings, so they could differ for each submission"
+                refuse_doctests(stands_in, lambda: BrokenSuite(why))
             tests = list(self.framework(plan, None).collect(plan["files"]))
         except BrokenSuite as error:
             return {"report": {"outcome": "broken", "message": str(error)}}
@@ -343,6 +387,8 @@ class Suite:
         vars(files)["check_submitted_files"] = check_submitted_files
 
     def run(self, id: str) -> dict[str, Any]:
+        from judge_frameworks import Run
+
         tester, remote = self.tester, self.tester.remote
         plan = json.loads(tester.request["plan"])
         framework = self.framework(plan, tester.submission)
@@ -351,14 +397,18 @@ class Suite:
         if remote:
             self.files.guard(plan["modules"], remote.cannot_cross)
             remote.watch(plan["watched"])
-            if plan["seeds"]:
-                remote.follow_seeds()
+            remote.follow(plan["words"])
         else:
             self.copy_submission(plan["modules"])
+        # Later subtests, and `tearDown`, go on calling after the failure that is shown.
+        calls = []
+        run = Run(lambda: calls.append(remote.last_call if remote else None))
         try:
-            run = framework.run(json.loads(id))
+            framework.run(json.loads(id), run)
         except BaseException as error:
             return tester.report(error)
+        if remote and calls and not remote.lost:
+            remote.last_call = calls[0]
         report = tester.report(run.errors[0] if run.errors else None)
         if report["outcome"] == "passed" and not run.has_passed:
             report = {"outcome": "failed", "message": run.remark[:2000]}
@@ -385,12 +435,14 @@ def main() -> None:
     judge, partner = take_standard_streams()
     lines = io.BufferedReader(io.FileIO(judge, closefd=False))
     tester = Tester(judge, partner, json.loads(lines.readline()))
+    # The statements' module takes the place of this one, which is still running.
+    sys.modules["judge_start"] = sys.modules["__main__"]
     tests = Suite(tester) if tester.files.folder else Statements(tester)
     for line in lines:
         command, _ = from_json(line.decode())
-        if "expect" in command:
+        if "upcoming" in command:
             if isinstance(tests, Statements):
-                tests.compile_ahead(command["expect"])
+                tests.compile_ahead(command["upcoming"])
             continue
         if "run" in command:
             reply = {"report": tests.run(command["run"])}

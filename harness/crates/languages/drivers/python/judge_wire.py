@@ -92,9 +92,11 @@ def standard_class(module: str, name: str) -> Any:
         return class_called(f"{package}.{name}")
     if module == "builtins" and name in ("object", "type", "bool", "NoneType"):
         return getattr(builtins, name, type(None))
-    if package in FRAMEWORKS or package.startswith("judge_"):
+    if package in FRAMEWORKS or package.startswith(("judge_", "__main__")):
         return None
-    found = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+    names = getattr(sys.modules.get(module), "__dict__", None)
+    # What stands for a module of the submission's has a view instead.
+    found = names.get(name) if type(names) is dict else None
     is_exception = type(found) is type and issubclass(found, BaseException)
     return found if is_exception else None
 

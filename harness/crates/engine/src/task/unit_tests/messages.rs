@@ -1,7 +1,7 @@
 //! What the judge and a language's test runner say to each other: one JSON value a line, on the
 //! socket that is the runner's standard input.
 //!
-//! The judge sends an [`Opening`], and then one [`Command`] at a time. The runner answers each with
+//! The judge sends an [`Opening`], and then one [`Command`] at a time. The runner answers with
 //! a listing or a report, and exits at the end of its input.
 
 use std::path::Path;
@@ -40,6 +40,8 @@ pub enum Command<'a> {
     List { entry: Option<&'a str>, known: &'a [String] },
     /// A listed test's id, or a statement.
     Run(&'a str),
+    /// The statements that are about to be run. The runner does not answer.
+    Upcoming(Vec<&'a String>),
 }
 
 #[derive(Deserialize)]

@@ -1,0 +1,112 @@
+"""Makes the functions that look inside an object tell the truth about one of the submission's.
+
+By themselves they would describe its proxy. Each is replaced only for tests that name it.
+"""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from importlib import import_module
+
+from judge_modules import StandIn, SubmissionModule
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+# The submission's process runs these for its own objects. Each has the name of its module.
+ASKED = {
+    **dict.fromkeys(["is_dataclass", "fields", "asdict", "astuple"], "dataclasses"),
+    "dataclasses": "dataclasses",
+    **dict.fromkeys(["isabstract", "ismethod", "iscoroutinefunction"], "inspect"),
+}
+CLASS_CHECKS = "isinstance", "issubclass", "assertIsInstance", "assertNotIsInstance"
+SOURCE_READERS = "getsource", "getsourcelines"
+WORDS = [*ASKED, *CLASS_CHECKS, *SOURCE_READERS, "doctest"]
+
+
+def divert(
+    owner: Any, name: str, is_theirs: Callable[[Any], bool], instead: Callable[..., Any]
+) -> None:
+    """Has `instead` take the calls of a function in which one of the arguments is the submission's."""
+    real = getattr(owner, name)
+
+    def diverted(*arguments: Any, **keywords: Any) -> Any:
+        function = instead if any(map(is_theirs, arguments)) else real
+        return function(*arguments, **keywords)
+
+    setattr(owner, name, diverted)
+
+
+def refuse_doctests(is_theirs: Callable[[Any], bool], error: Callable[[], Any]) -> None:
+    """The examples in the submission's docstrings are its code, which must not run among the tests."""
+
+    def refuse(*_: Any, **__: Any) -> None:
+        raise error()
+
+    divert(import_module("doctest").DocTestFinder, "find", is_theirs, refuse)
+
+
+def stands_in(value: Any) -> bool:
+    return type(value) in (StandIn, SubmissionModule)
+
+
+class Inspection:
+    def __init__(self, remote: Any) -> None:
+        self.remote, self.metaclass = remote, remote.mirrors.metaclass
+
+    def is_theirs(self, value: Any) -> bool:
+        return self.metaclass in (type(value), type(type(value))) or stands_in(value)
+
+    def follow(self, word: str) -> None:
+        cannot_cross = self.remote.cannot_cross
+        if word in ASKED:
+            self.ask_there(ASKED[word], "replace" if word == "dataclasses" else word)
+        elif word in CLASS_CHECKS:
+            name = "issubclass" if word == "issubclass" else "isinstance"
+            self.match_by_name(name)
+        elif word in SOURCE_READERS:
+
+            def refuse(_: Any) -> None:
+                raise cannot_cross("it reads the submission's source")
+
+            divert(import_module("inspect"), word, self.is_theirs, refuse)
+        else:
+            why = "it runs the examples in the submission's docstrings"
+            refuse_doctests(self.is_theirs, lambda: cannot_cross(why))
+
+    def ask_there(self, module: str, name: str) -> None:
+        def ask(*arguments: Any, **keywords: Any) -> Any:
+            return self.remote.ask("library", module, name, keywords, *arguments)
+
+        divert(import_module(module), name, self.is_theirs, ask)
+
+    def extends(self, mirror: type, wanted: Any) -> bool:
+        if type(wanted) is tuple:
+            return any(self.extends(mirror, one) for one in wanted)
+        name = getattr(wanted, "__module__", ""), getattr(wanted, "__name__", "")
+        return type(wanted) is not self.metaclass and any(
+            type(base) is self.metaclass and (base.__module__, base.__name__) == name
+            for base in mirror.__mro__
+        )
+
+    def match_by_name(self, name: str) -> None:
+        """A library's class, such as `Enum`, is only mirrored among the bases of the submission's."""
+        real, metaclass = getattr(builtins, name), self.metaclass
+
+        def check(value: Any, wanted: Any, /) -> bool:
+            if real(value, wanted):
+                return True
+            cls = value if name == "issubclass" else type(value)
+            if type(cls) is not metaclass:
+                return False
+            # A library that was told so would go on to use the insides of the object.
+            caller = sys._getframe(1)
+            is_test = self.remote.files.holds(caller.f_code.co_filename)
+            is_assertion = caller.f_globals.get("__name__") == "unittest.case"
+            return (is_test or is_assertion) and self.extends(cls, wanted)
+
+        if real.__module__ != __name__:
+            setattr(builtins, name, check)
