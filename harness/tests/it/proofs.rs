@@ -190,6 +190,9 @@ fn a_checkers_runtime_tells_what_it_died_of() {
     let ocaml = "let n = int_of_string (input_line (open_in Sys.argv.(2)))
         let () = if n = 9 then raise Exit; assert (n = 7)";
     let ruby = "n = Integer(File.read(ARGV[1])); rejct if n == 9; raise 'no' if n != 7";
+    let csharp = "class C { static int Main(string[] a) {
+        int n = int.Parse(System.IO.File.ReadAllText(a[1]));
+        if (n == 9) throw new System.Exception(); return n == 7 ? 0 : 1; } }";
     let plain = "import sys\nn = int(open(sys.argv[2]).read())\nif n == 9: rejct()\nassert n == 7";
     for (tool, name, source) in [
         ("python3", "checker.py", python),
@@ -198,6 +201,7 @@ fn a_checkers_runtime_tells_what_it_died_of() {
         ("node", "checker.js", node),
         ("ruby", "checker.rb", ruby),
         ("ocamlopt", "checker.ml", ocaml),
+        ("mcs", "checker.cs", csharp),
     ] {
         if has(&[tool]) {
             let folder = class(name, source);

@@ -1,83 +1,106 @@
-//! Keeps a crash from passing for the exit code that a case expects.
+//! Attaches a language's crash guard to a run: to a tool's, whose crash could pass for a verdict, and
+//! to a submission's, whose crash could pass for the exit code that its case expects.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use judge_base::{Digest, Fault, lock};
-use judge_languages::crash_guards::{CRASH_EXIT_CODE, CrashGuard, GuardStart, crash_guards};
+use judge_languages::built_in_languages;
+use judge_languages::crash_guard::{CrashGuard, Exception, GuardStart};
 use judge_model::{Program, Source};
-use judge_sandbox::{Finished, Job};
+use judge_sandbox::Job;
 
-use crate::build::{BuildProfile, BuildRequest, Builder, Runnable};
+use crate::build::{BuildFailure, BuildProfile, BuildRequest, Builder, Runnable};
 use crate::cache::{Cache, CacheEntry};
-use crate::case_run::Instrument;
 
 /// A debug build has these, and its sanitizers exit with 1 unless they say otherwise.
 const SANITIZER_VARIABLES: [&str; 2] = ["ASAN_OPTIONS", "UBSAN_OPTIONS"];
 
+/// A command may start any runtime, so it gets every guard that can be left unused.
+static FOR_COMMANDS: LazyLock<BTreeMap<&str, &CrashGuard>> = LazyLock::new(|| {
+    let languages = built_in_languages();
+    let all = languages.values().filter_map(|row| row.rules.crash_guard);
+    all.filter(|guard| !guard.variables.is_empty()).map(|guard| (guard.language, guard)).collect()
+});
+
 /// A guard whose files are in the cache.
-struct ReadyGuard {
-    start: &'static GuardStart,
+#[derive(Debug)]
+pub struct ReadyGuard {
+    guard: &'static CrashGuard,
     sources: CacheEntry,
     build: Option<Arc<Runnable>>,
 }
 
-/// The guards that a command has needed so far, each under its first language.
-#[derive(Default)]
-pub struct ReadyGuards(Mutex<HashMap<&'static str, Arc<ReadyGuard>>>);
-
-/// The guards of one run.
-pub struct RunGuards(Vec<Arc<ReadyGuard>>);
-
-fn make(guard: &'static CrashGuard, cache: &Cache, builder: &Builder) -> Result<ReadyGuard, Fault> {
-    let sources = cache.get_or_make(&Digest::of("crash guard", &guard.files)?, |folder| {
-        for (name, text) in guard.files {
-            fs::write(folder.join(name), text)?;
-        }
-        Ok::<_, Fault>(())
-    })?;
-    let mut ready = ReadyGuard { start: &guard.start, sources, build: None };
-    if !matches!(guard.start, GuardStart::Variables(_)) {
-        let (name, language) = (guard.files[0].0, Some(guard.languages[0].into()));
-        let source = Source::Path(ready.sources.path().join(name));
-        let program = Program { language, alone: true, ..Program::new(name, source) };
-        let build = builder.build(BuildRequest::tool(&program), BuildProfile::Release);
-        ready.build = Some(build.map_err(|failure| {
-            let why = failure.message();
-            Fault::Machine(format!("cannot build the code that tells a crash from an exit: {why}"))
-        })?);
-    }
-    Ok(ready)
+/// The guards that a command has needed so far. To get one may build, so hold no lock on the machine.
+pub struct ReadyGuards {
+    cache: Arc<Cache>,
+    builder: Arc<Builder>,
+    by_language: Mutex<HashMap<&'static str, Arc<ReadyGuard>>>,
 }
 
+/// The guards of one run of a submission.
+pub struct CaseGuards(Vec<Arc<ReadyGuard>>);
+
 impl ReadyGuards {
-    /// This may build, so hold no lock on the machine. A run that must end with 0 needs no guard.
-    pub fn for_run(
-        &self,
-        runnable: &Runnable,
-        exit_code: i32,
-        cache: &Cache,
-        builder: &Builder,
-    ) -> Result<Option<RunGuards>, Fault> {
-        if exit_code == 0 {
+    pub fn new(cache: Arc<Cache>, builder: Arc<Builder>) -> Self {
+        Self { cache, builder, by_language: Mutex::default() }
+    }
+
+    fn get(&self, guard: &'static CrashGuard) -> Result<Arc<ReadyGuard>, BuildFailure> {
+        if let Some(ready) = lock(&self.by_language).get(guard.language) {
+            return Ok(ready.clone());
+        }
+        let digest = Digest::of("crash guard", &guard.files)?;
+        let sources = self.cache.get_or_make(&digest, |folder| {
+            for (name, text) in guard.files {
+                fs::write(folder.join(name), text)?;
+            }
+            Ok::<_, Fault>(())
+        })?;
+        let mut build = None;
+        if let GuardStart::Class { .. } | GuardStart::Assembly(_) = guard.start {
+            let (name, language) = (guard.files[0].0, Some(guard.language.into()));
+            let source = Source::Path(sources.path().into());
+            let program = Program { language, ..Program::new(name, source) };
+            build = Some(self.builder.build(BuildRequest::tool(&program), BuildProfile::Release)?);
+        }
+        let ready = Arc::new(ReadyGuard { guard, sources, build });
+        lock(&self.by_language).insert(guard.language, ready.clone());
+        Ok(ready)
+    }
+
+    /// A run that must end with 0 needs no guard.
+    pub fn for_case(&self, program: &Runnable, code: i32) -> Result<Option<CaseGuards>, Fault> {
+        if code == 0 {
             return Ok(None);
         }
-        let language = runnable.language.as_deref().map(|id| [id, runnable.rules.family]);
-        let mut guards = Vec::new();
-        for guard in crash_guards(language, exit_code) {
-            let known = lock(&self.0).get(guard.languages[0]).cloned();
-            let ready = match known {
-                Some(ready) => ready,
-                None => Arc::new(make(guard, cache, builder)?),
-            };
-            lock(&self.0).insert(guard.languages[0], ready.clone());
-            guards.push(ready);
+        let mut guards = Vec::from_iter(program.rules.crash_guard);
+        if program.language.is_none() {
+            guards.extend(FOR_COMMANDS.values());
         }
-        Ok(Some(RunGuards(guards)))
+        guards.retain(|guard| guard.exit_code == code);
+        let ready: Result<_, _> = guards.into_iter().map(|guard| self.get(guard)).collect();
+        Ok(Some(CaseGuards(ready.map_err(unbuilt)?)))
     }
+
+    /// A tool that gets none is treated as one in a language that has none.
+    pub fn for_tool(&self, tool: &Runnable) -> Result<Option<Arc<ReadyGuard>>, Fault> {
+        let Some(guard) = tool.rules.crash_guard else { return Ok(None) };
+        match self.get(guard) {
+            Ok(ready) => Ok(Some(ready)),
+            // Kotlin can be installed without the compiler that its guard needs.
+            Err(BuildFailure::NotInstalled(_)) => Ok(None),
+            Err(failure) => Err(unbuilt(failure)),
+        }
+    }
+}
+
+fn unbuilt(failure: BuildFailure) -> Fault {
+    let why = failure.message();
+    Fault::Machine(format!("cannot build the code that tells a crash from an exit: {why}"))
 }
 
 /// Takes a variable out of the job, and gives its value.
@@ -92,51 +115,66 @@ impl ReadyGuard {
         self.build.as_ref().and_then(|build| build.folder()).unwrap_or(self.sources.path())
     }
 
-    fn attach(&self, job: &mut Job) {
+    pub fn attach_to_tool(&self, job: &mut Job, tool: &Runnable) {
+        let is_own =
+            |word: &OsString| tool.folder().is_some_and(|own| Path::new(word).starts_with(own));
+        if self.guard.start == GuardStart::Script
+            && let Some(at) = job.argv.iter().position(is_own)
+        {
+            Arc::make_mut(&mut job.read).push(self.folder().into());
+            job.argv.insert(at, self.folder().join(self.guard.files[0].0).into());
+        } else {
+            self.attach(job, true);
+        }
+    }
+
+    fn attach(&self, job: &mut Job, is_tool: bool) {
         let folder = self.folder();
         Arc::make_mut(&mut job.read).push(folder.into());
-        match *self.start {
-            GuardStart::Variables(variables) => {
-                for (name, value, divider) in variables {
-                    let mut value = value.replace("{dir}", &folder.to_string_lossy());
-                    if let Some(own) = take_variable(job, name)
-                        && !divider.is_empty()
-                    {
-                        value = format!("{value}{divider}{own}");
-                    }
-                    job.env.push(format!("{name}={value}").into());
-                }
+        for (name, value, divider) in self.guard.variables {
+            let mut value = value.replace("{dir}", &folder.to_string_lossy());
+            if let Some(own) = take_variable(job, name)
+                && !divider.is_empty()
+            {
+                value = format!("{value}{divider}{own}");
             }
-            GuardStart::Class(class) => {
-                let is_flag = |word: &OsString| word == "-cp" || word == "-classpath";
+            job.env.push(format!("{name}={value}").into());
+        }
+        match self.guard.start {
+            GuardStart::Class { name, tool_flag } => {
+                let is_flag = |word: &OsString| {
+                    word == "-cp" || word == "-classpath" || word == "--class-path"
+                };
                 let Some(flag) = job.argv.iter().position(is_flag) else { return };
                 let is_class = |word: &OsString| !word.as_encoded_bytes().starts_with(b"-");
                 let Some(options) = job.argv.iter().skip(flag + 2).position(is_class) else {
                     return;
                 };
                 job.argv[flag + 1].extend([OsStr::new(":"), folder.as_os_str()]);
-                job.argv.insert(flag + 2 + options, class.into());
+                job.argv.insert(flag + 2 + options, name.into());
+                if is_tool {
+                    job.argv.insert(flag, tool_flag.into());
+                }
             }
             GuardStart::Assembly(name) => {
                 if let Some(at) = job.argv.iter().position(|word| Path::new(word).ends_with(name)) {
                     job.argv.insert(at, folder.join(name).into());
                 }
             }
+            GuardStart::Variables | GuardStart::Script | GuardStart::Linked => {}
         }
     }
 }
 
-impl Instrument for RunGuards {
-    fn attach(&self, job: &mut Job) {
+impl CaseGuards {
+    pub fn attach_to(&self, job: &mut Job) {
         for guard in &self.0 {
-            guard.attach(job);
+            guard.attach(job, false);
         }
         for name in SANITIZER_VARIABLES {
             if let Some(options) = take_variable(job, name) {
-                job.env.push(format!("{name}={options}:exitcode={CRASH_EXIT_CODE}").into());
+                job.env.push(format!("{name}={options}:exitcode={}", Exception::Bug as i32).into());
             }
         }
     }
-
-    fn observe(&self, _: &Finished) {}
 }

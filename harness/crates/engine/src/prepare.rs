@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use judge_base::Fault;
-use judge_model::{Case, Group, Problem, Program, Task};
+use judge_model::{Case, Group, Problem, Program, Protocol, Task};
 
 use crate::check::OutputChecker;
 use crate::prepared::{PreparedProblem, Proof};
@@ -21,7 +21,7 @@ fn teaching_cases(problem: &Problem) -> &[Case] {
 /// The programs that must be built before a problem can be judged.
 fn build_requests(problem: &Problem) -> Vec<BuildRequest<'_>> {
     let mut requests: Vec<_> =
-        problem.rules.tools().map(|(_, tool)| BuildRequest::judging_tool(tool)).collect();
+        problem.rules.tools().map(|(_, tool)| BuildRequest::tool(&tool.program)).collect();
     requests.extend(
         problem.tests.scoring.iter().flat_map(Group::custom_graders).map(BuildRequest::tool),
     );
@@ -46,7 +46,16 @@ fn prepare_one(
         Task::UnitTests(tests) => Some(judge.builder.tester(&tests.language)?),
         _ => None,
     };
+    let mut guards = HashMap::new();
+    for (_, tool) in problem.rules.tools().filter(|(_, tool)| tool.protocol == Protocol::Testlib) {
+        if let Ok(runnable) = &builds[&tool.program]
+            && let Some(guard) = judge.runner.guards.for_tool(runnable)?
+        {
+            guards.insert(tool.program.clone(), guard);
+        }
+    }
     let mut prepared = PreparedProblem {
+        guards,
         tester,
         is_proving_suite: false,
         checker: Ok(OutputChecker::new(&problem, Vec::new())),

@@ -12,6 +12,7 @@ use judge_model::{
 use crate::build::{Build, BuildFailure, Builder, Runnable};
 use crate::cache::CacheEntry;
 use crate::check::{BuiltTool, InteractorOutput, OutputChecker};
+use crate::crash_guard::ReadyGuard;
 use crate::score::{GroupGraderRunner, GroupResult};
 use crate::workers::Workers;
 
@@ -26,6 +27,8 @@ pub struct PreparedProblem {
     pub(super) checker: Result<OutputChecker, Fault>,
     /// The same checker for the files that cases must leave, if any must.
     pub(super) file_checker: Option<OutputChecker>,
+    /// The guards of the tools whose crash could be taken for a verdict.
+    pub(super) guards: HashMap<Program, Arc<ReadyGuard>>,
     pub(super) group_graders: GroupGraderRunner,
     /// The program that runs the problem's unit tests, if it has any.
     pub(super) tester: Option<Arc<Runnable>>,
@@ -156,6 +159,7 @@ impl PreparedProblem {
             role,
             label: program.label.clone(),
             runnable: build.map_err(|failure| failure.as_fault(role, program))?,
+            guard: self.guards.get(program).cloned(),
             protocol: *protocol,
             is_protocol_assumed: rules.is_protocol_assumed,
             full_score: rules.full_score,

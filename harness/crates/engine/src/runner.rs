@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use judge_base::{Fault, Size, TempDir};
 use judge_model::{Case, CaseFolder, CaseResult, UnitTests, Verdict};
+use judge_sandbox::{Finished, Job};
 
 use crate::build::{Builder, Runnable};
 use crate::case_result::result_of;
-use crate::crash_guard::ReadyGuards;
+use crate::case_run::Instrument;
+use crate::crash_guard::{CaseGuards, ReadyGuards};
 use crate::files::{WorkingFolder, start_of};
 use crate::plain_run::{self, RunOptions, stored};
 use crate::prepared::PreparedProblem;
@@ -23,12 +25,21 @@ pub struct Runner {
     workers: Arc<Workers>,
     /// Makes the builds with sanitizers, where a problem's rules ask for them.
     builder: Arc<Builder>,
-    guards: ReadyGuards,
+    pub(super) guards: ReadyGuards,
+}
+
+impl Instrument for CaseGuards {
+    fn attach(&self, job: &mut Job) {
+        self.attach_to(job);
+    }
+
+    fn observe(&self, _: &Finished) {}
 }
 
 impl Runner {
     pub(super) fn new(workers: Arc<Workers>, builder: Arc<Builder>) -> Self {
-        Self { workers, builder, guards: ReadyGuards::default() }
+        let guards = ReadyGuards::new(workers.cache.clone(), builder.clone());
+        Self { workers, builder, guards }
     }
 
     /// The case need not be one of the problem's. A fault of the problem or the machine gives JE.
@@ -39,8 +50,7 @@ impl Runner {
         case: &Case,
         options: RunOptions,
     ) -> CaseResult {
-        let (exit_code, cache) = (case.options().exit_code, &self.workers.cache);
-        let guards = match self.guards.for_run(runnable, exit_code, cache, &self.builder) {
+        let guards = match self.guards.for_case(runnable, case.options().exit_code) {
             Ok(guards) => guards,
             Err(fault) => return result_of(case, &Err(fault)),
         };

@@ -9,10 +9,10 @@
 //! - [`messages`] reads what compilers and runtimes print, and [`toolchains`] knows their options.
 //! - [`precompiled`] says when a C++ build may use a precompiled header, and [`notebook`] makes a
 //!   program of a Jupyter notebook.
-//! - [`crash_guards`] tells an uncaught exception from an exit that a program meant.
+//! - [`crash_guard`] tells an uncaught exception from an exit that a program meant.
 
 mod built_in;
-pub mod crash_guards;
+pub mod crash_guard;
 pub mod ids;
 mod inline;
 mod lexer;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::crash_guard::CrashGuard;
 use crate::lexer::Syntax;
 use crate::mutation::MutationRules;
 use crate::paths::Files;
@@ -83,11 +84,7 @@ pub struct Rules {
     pub out_of_memory_exit_code: Option<i32>,
     /// The code that a debug build exits with when one of its checks fails, as on an overflow.
     pub failed_check_exit_code: Option<i32>,
-    /// The driver that gives a tool an exit code of its own when it dies of an exception. The
-    /// engine's `check/exception.rs` lists the codes.
-    pub crash_driver: Option<Driver>,
-    /// A variable that makes a tool end by a signal when it crashes, and not with a verdict's exit code.
-    pub crash_variable: Option<&'static str>,
+    pub crash_guard: Option<&'static CrashGuard>,
     pub mutation: Option<&'static MutationRules>,
 
     // Taking a program to another judge.
@@ -172,8 +169,6 @@ pub struct Driver {
 pub enum DriverStart {
     /// The interpreter runs the driver, whose first argument is the submission.
     Script,
-    /// The interpreter is given the driver after this flag, and then runs the program itself.
-    Preloaded(&'static str),
     /// The driver is compiled, and its class is started with this placeholder as its first argument.
     Class(&'static str),
     /// The driver is linked in, and starts by itself.
@@ -299,8 +294,7 @@ impl Rules {
         prompt_driver: None,
         out_of_memory_exit_code: None,
         failed_check_exit_code: None,
-        crash_driver: None,
-        crash_variable: None,
+        crash_guard: None,
         mutation: None,
         portable_commands: None,
         portable_extension: None,

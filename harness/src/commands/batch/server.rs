@@ -95,7 +95,7 @@ impl BatchServer<'_> {
     fn prepare(&self, problem: Problem) -> Result<PreparedProblem> {
         // Requests that come together and name one checker must not each compile it.
         for (role, tool) in problem.rules.tools() {
-            self.build(BuildRequest::judging_tool(tool))
+            self.build(BuildRequest::tool(&tool.program))
                 .map_err(|failure| failure.as_fault(role, &tool.program))?;
         }
         let prepare = || judge_engine::prepare(self.judge, vec![problem], &|_| {});

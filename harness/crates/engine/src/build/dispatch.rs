@@ -61,8 +61,7 @@ impl Builder {
                 .filter(|problem| build_depends_on_problem(problem, request.program));
             // Several problems may share one folder.
             let identity = problem.map(|problem| (&problem.meta.root, &problem.meta.name));
-            let kind = (request.is_tool, request.reports_crashes);
-            *known.entry((request.program, identity, kind)).or_insert_with(|| {
+            *known.entry((request.program, identity, request.is_tool)).or_insert_with(|| {
                 distinct.push(request);
                 distinct.len() - 1
             })

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use judge_languages::crash_guard::GuardStart;
 use judge_languages::{Driver, DriverStart, Language, SitePrelude, TestRunner};
 use judge_model::{JudgingRules, Prelude, Task};
 
@@ -49,18 +50,14 @@ pub fn add(
     Ok(())
 }
 
-/// Has a tool tell what exception it died of, if its language has a driver for that.
-pub fn add_crash_driver(sources: &mut Sources, row: &Language) {
-    let Some(driver) = row.rules.crash_driver else { return };
-    stage(sources, driver);
-    match driver.start {
-        DriverStart::Preloaded(_) => {
-            let mut words = row.run.iter().flat_map(|line| line.split_whitespace());
-            sources.driver.extend(words.rfind(|word| names_program(word)).map(String::from));
-        }
+/// Adds the language's crash guard to a tool, if it cannot be attached to a run.
+pub fn link_crash_guard(sources: &mut Sources, row: &Language) {
+    if let Some(guard) = row.rules.crash_guard
+        && guard.start == GuardStart::Linked
+    {
+        stage_helper(sources, guard.files[0].0, guard.files[0].1, true);
         // Units start in the order in which they are linked.
-        DriverStart::Linked => sources.units.rotate_right(1),
-        DriverStart::Script | DriverStart::Class(_) => {}
+        sources.units.rotate_right(1);
     }
 }
 
@@ -203,9 +200,6 @@ pub fn stage(sources: &mut Sources, driver: Driver) {
     match driver.start {
         DriverStart::Script => {
             sources.driver = vec![format!("{{dir}}/{}", path.display()), "{main}".into()];
-        }
-        DriverStart::Preloaded(flag) => {
-            sources.driver = vec![flag.into(), format!("{{dir}}/{}", path.display())];
         }
         DriverStart::Class(argument) => {
             let class = path.with_extension("").to_string_lossy().replace('/', ".");

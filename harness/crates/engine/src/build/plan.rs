@@ -132,9 +132,7 @@ impl Builder {
                 {
                     self.add_named_neighbours(&mut sources.files, &sources.main, folder, row)?;
                 }
-                if request.reports_crashes {
-                    drivers::add_crash_driver(sources, row);
-                }
+                drivers::link_crash_guard(sources, row);
                 assertions::enable_all(sources, row);
             }
             (_, Some(rules)) => drivers::do_without(rules)?,

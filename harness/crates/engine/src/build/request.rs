@@ -1,9 +1,7 @@
 //! A program to build, with the problem that it is built for.
 
 use judge_languages::{Need, Purpose};
-use judge_model::{
-    JudgingRules, Jury, Problem, Program, Protocol, Task, TestSource, Tool, UnitTests,
-};
+use judge_model::{JudgingRules, Jury, Problem, Program, Task, TestSource, UnitTests};
 
 /// What a problem needs of the file that is graded.
 pub fn need_of(rules: &JudgingRules) -> Need {
@@ -29,13 +27,11 @@ pub struct BuildRequest<'a> {
     pub problem: Option<&'a Problem>,
     /// Whether it is one of a problem's own programs, which is trusted with the files beside it.
     pub(super) is_tool: bool,
-    /// Whether it is a tool whose crash could be taken for a verdict.
-    pub(super) reports_crashes: bool,
 }
 
 impl<'a> BuildRequest<'a> {
     pub fn submission(program: &'a Program, problem: &'a Problem) -> Self {
-        Self { program, problem: Some(problem), is_tool: false, reports_crashes: false }
+        Self { program, problem: Some(problem), is_tool: false }
     }
 
     /// A generator, validator or other program of a problem's own.
@@ -43,14 +39,9 @@ impl<'a> BuildRequest<'a> {
         Self { is_tool: true, ..Self::bare(program) }
     }
 
-    /// A checker, interactor or manager.
-    pub fn judging_tool(tool: &'a Tool) -> Self {
-        Self { reports_crashes: tool.protocol == Protocol::Testlib, ..Self::tool(&tool.program) }
-    }
-
     /// Any program, with nothing added to it.
     pub(super) fn bare(program: &'a Program) -> Self {
-        Self { program, problem: None, is_tool: false, reports_crashes: false }
+        Self { program, problem: None, is_tool: false }
     }
 
     /// Whether the program is someone's work, which may lie among scraps, or one of the problem's own.

@@ -8,14 +8,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use judge_base::{Fault, Size, Time, text};
+use judge_languages::crash_guard::Exception;
 use judge_languages::messages::last_exception;
 use judge_model::{FullScore, Objective, Protocol, Role, Verdict};
 use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running};
 
 use super::checker_files::CheckerFiles;
-use super::exception::{self, Exception};
 use super::protocols::{self, MESSAGE_LINES};
 use super::testlib::{self, TestlibReply};
+use crate::crash_guard::ReadyGuard;
 use crate::judgement::Judgement;
 use crate::resources::{default_tool_resources, raised_to};
 use crate::tool_end::tool_failure;
@@ -30,6 +31,8 @@ pub struct BuiltTool {
     pub role: Role,
     pub label: String,
     pub runnable: Arc<Runnable>,
+    /// Set if its crash could be taken for a verdict, and its language has a guard.
+    pub(crate) guard: Option<Arc<ReadyGuard>>,
     pub protocol: Protocol,
     /// Whether nothing names the protocol.
     pub is_protocol_assumed: bool,
@@ -66,7 +69,9 @@ impl BuiltTool {
         let args: Vec<OsString> = args.collect();
         let mut job = self.runnable.job(&args, resources(files), launcher.reset()?);
         job.resources.disk += self.runnable.data_files.place(launcher.scratch(), None)?;
-        job.env.extend(self.runnable.rules.crash_variable.map(Into::into));
+        if let Some(guard) = &self.guard {
+            guard.attach_to_tool(&mut job, &self.runnable);
+        }
         job.given = [input, answer, output].map(Into::into).into();
         if self.role != Role::Checker || self.protocol == Protocol::Kattis {
             job.write.push(files.feedback().into());
@@ -111,26 +116,24 @@ impl BuiltTool {
         }
     }
 
-    /// The exception that the tool died of, if it runs under a driver that tells.
+    /// The exception that the tool died of, if it runs under a guard.
     pub(super) fn exception(&self, finished: &Finished) -> Option<Exception> {
-        if self.protocol != Protocol::Testlib || self.runnable.rules.crash_driver.is_none() {
-            return None;
-        }
+        self.guard.as_ref()?;
         Exception::of(finished.outcome.exit_code()?)
     }
 
-    /// Whether a tool that has no such driver ended with a verdict that a runtime also gives when it
+    /// Whether a tool that has no guard ended with a verdict that a runtime also gives when it
     /// dies, and printed a stack trace. This only calls for a control run, as the trace may be quoted.
     pub(super) fn may_have_crashed(&self, finished: &Finished) -> bool {
         self.protocol == Protocol::Testlib
-            && self.runnable.rules.crash_driver.is_none()
+            && self.guard.is_none()
             && matches!(finished.outcome.exit_code(), Some(1 | 2))
             && explain::shows_crash(finished)
     }
 
     /// The verdict on an output that made the tool die of an exception.
     pub(super) fn rejection(&self, finished: &Finished) -> Judgement {
-        let (role, summary) = (self.role, exception::summary(finished));
+        let (role, summary) = (self.role, summary(finished));
         Judgement::new(Verdict::Wa, format!("the {role} stopped at the output with {summary}"))
     }
 
@@ -157,12 +160,14 @@ impl BuiltTool {
 
     pub(super) fn crash(&self, finished: &Finished, stdout: &[u8], files: &CheckerFiles) -> Fault {
         if self.exception(finished).is_some() {
-            let (summary, trace) = (exception::summary(finished), &finished.stderr.tail);
+            let (summary, trace) = (summary(finished), &finished.stderr.tail);
             return self.fault(&format!("died of {summary}\n{}", text::tail(trace, 6)));
         }
         let mut description = tool_failure(finished, &resources(files));
-        // Such a runtime ends by listing its threads, which pushes the cause out of sight.
-        if self.runnable.rules.crash_variable.is_some()
+        // A guard may end it by a signal, after a list of threads that pushes the cause out of sight.
+        if self.guard.is_some()
+            && finished.outcome.exit_code().is_none()
+            && finished.outcome.stop_reason.is_none()
             && let Some(cause) = last_exception(&finished.stderr.head)
         {
             description = format!("died of {cause}");
@@ -222,6 +227,13 @@ impl BuiltTool {
         }
         Ok(judgement)
     }
+}
+
+/// The type and message of the exception that a tool died of, which are only for showing.
+fn summary(finished: &Finished) -> String {
+    // A deep stack trace pushes the exception out of the tail.
+    let printed = last_exception(&finished.stderr.tail).or(last_exception(&finished.stderr.head));
+    printed.unwrap_or_else(|| "an exception".into())
 }
 
 /// The start of a tool's standard error and, if it was too long to keep whole, its end.

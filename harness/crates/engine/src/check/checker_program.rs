@@ -8,6 +8,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 
 use judge_base::{Fault, text};
+use judge_languages::crash_guard::Exception;
 use judge_model::{Protocol, Verdict};
 use judge_sandbox::{Finished, Job, Launcher};
 use rustix::fs::inotify;
@@ -16,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use super::answer_form::{has_form_of, misspellings_with_same_signs, read_if_small};
 use super::built_tool::{BuiltTool, all_printed, file_holds};
 use super::checker_files::CheckerFiles;
-use super::exception::Exception;
 use super::protocols::lone_number;
 use super::testlib::{POINTS, leading_points, points_info};
 use crate::files::{open, write_fresh};

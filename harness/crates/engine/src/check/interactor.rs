@@ -4,12 +4,12 @@ use std::os::fd::AsFd;
 use std::time::Duration;
 
 use judge_base::Fault;
+use judge_languages::crash_guard::Exception;
 use judge_model::Verdict;
 use judge_sandbox::{Finished, Launcher, StopReason};
 
 use super::built_tool::{BuiltTool, IsQuoted};
 use super::checker_files::CheckerFiles;
-use super::exception::Exception;
 use crate::judgement::Judgement;
 
 impl BuiltTool {

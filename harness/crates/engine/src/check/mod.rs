@@ -13,7 +13,6 @@ mod built_tool;
 mod builtin;
 mod checker_files;
 mod checker_program;
-mod exception;
 pub mod failed_test;
 mod interactor;
 pub mod json;

@@ -4,7 +4,7 @@
 mod tests;
 
 use judge_base::{Size, Time, millis, show_millis};
-use judge_languages::crash_guards::CRASH_EXIT_CODE;
+use judge_languages::crash_guard::Exception;
 use judge_languages::messages::{STACK_TRACE, last_exception};
 use judge_model::Verdict;
 use judge_sandbox::{Finished, StopReason, Termination};
@@ -64,7 +64,7 @@ fn crash_reason(Finished { outcome, stderr, .. }: &Finished) -> String {
 /// The same, where the case expects an exit code other than 0.
 fn unexpected_end(finished: &Finished, expected: i32) -> String {
     let Finished { outcome, stderr, .. } = finished;
-    if outcome.end != Termination::Exit(CRASH_EXIT_CODE) {
+    if outcome.exit_code().and_then(Exception::of).is_none() {
         return format!("{}, but exit code {expected} is expected", crash_reason(finished));
     }
     let exception = last_exception(&stderr.tail).or_else(|| last_exception(&stderr.head));

@@ -1,4 +1,4 @@
-// Runs a program, and gives an uncaught exception an exit code of its own: `CrashGuard ASSEMBLY`.
+// Runs a program, and tells by the exit code what exception it died of: `CrashGuard ASSEMBLY`.
 
 using System;
 using System.Linq;
@@ -8,8 +8,12 @@ static class CrashGuard {
     static void Main(string[] words) {
         AppDomain.CurrentDomain.UnhandledException += (sender, failure) => {
             var wrapped = failure.ExceptionObject as TargetInvocationException;
-            Console.Error.WriteLine(wrapped?.InnerException ?? failure.ExceptionObject);
-            Environment.Exit(113);
+            object error = wrapped?.InnerException ?? failure.ExceptionObject;
+            Console.Error.WriteLine(error);
+            // Past the end of a file, a reader gives null.
+            bool cannotParse = error is FormatException || error is OverflowException || error is ArgumentException
+                || error is IndexOutOfRangeException || error is NullReferenceException;
+            Environment.Exit(cannotParse ? 242 : 243);
         };
         // Both assemblies have the same name, which any other way of loading takes for the same one.
         MethodInfo main = Assembly.LoadFile(words[0]).EntryPoint;

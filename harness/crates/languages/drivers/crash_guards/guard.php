@@ -3,5 +3,5 @@
 
 register_shutdown_function(function () {
     $fatal = E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR | E_RECOVERABLE_ERROR;
-    if ((error_get_last()['type'] ?? 0) & $fatal) exit(113);
+    if ((error_get_last()['type'] ?? 0) & $fatal) exit(243);
 });

@@ -1,7 +1,6 @@
 package judgedriver;
 
 import java.io.*;
-import java.lang.reflect.*;
 import java.util.*;
 
 /**
@@ -47,36 +46,14 @@ public final class PromptDriver extends InputStream {
         PromptDriver input = new PromptDriver();
         System.setIn(input);
         try {
-            start(Class.forName(words[0]), Arrays.copyOfRange(words, 1, words.length));
-        } catch (InvocationTargetException wrapped) {
-            Throwable failure = wrapped.getCause();
-            StackTraceElement[] frames = failure.getStackTrace();
-            int own = frames.length;
-            while (own > 0 && frames[own - 1].getClassName().matches("judgedriver\\..*|.*\\.reflect\\..*")) own--;
-            failure.setStackTrace(Arrays.copyOf(frames, own));
+            Launcher.start(words);
+        } catch (NoSuchElementException failure) {
             // At a terminal the program would now wait, as after "Press Enter to exit".
-            boolean asked = own > 0 && frames[0].getClassName().equals("java.util.Scanner");
+            StackTraceElement[] frames = failure.getStackTrace();
+            boolean asked = frames.length > 0 && frames[0].getClassName().equals("java.util.Scanner");
             if (!asked || !input.hasEnded || failure.getClass() != NoSuchElementException.class) throw failure;
             failure.printStackTrace();
         }
         System.out.flush();
-    }
-
-    /** From Java 25, `main` may be an instance's, and need take no arguments. */
-    private static void start(Class<?> type, String[] arguments) throws Exception {
-        Method main;
-        try {
-            main = type.getDeclaredMethod("main", String[].class);
-        } catch (NoSuchMethodException missing) {
-            main = type.getDeclaredMethod("main");
-        }
-        Object owner = null;
-        if (!Modifier.isStatic(main.getModifiers())) {
-            Constructor<?> constructor = type.getDeclaredConstructor();
-            constructor.setAccessible(true);
-            owner = constructor.newInstance();
-        }
-        main.setAccessible(true);
-        main.invoke(owner, main.getParameterCount() == 0 ? new Object[0] : new Object[] {arguments});
     }
 }

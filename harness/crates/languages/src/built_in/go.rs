@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::crash_guard::{CrashGuard, GuardStart};
 use crate::lexer::Syntax;
 use crate::paths::Files;
 use crate::rules::{Linking, PortableCommands, Rules};
@@ -11,7 +12,14 @@ pub const GO: Rules = Rules {
     starter: "package main\n\nfunc main() {\n}\n",
     linking: Linking::Folder,
     arrange_units: Some(main_package),
-    crash_variable: Some("GOTRACEBACK=crash"),
+    crash_guard: Some(&CrashGuard {
+        language: "go",
+        exit_code: 2,
+        files: &[],
+        // A panic then ends by a signal.
+        variables: &[("GOTRACEBACK", "crash", "")],
+        start: GuardStart::Variables,
+    }),
     portable_commands: Some(PortableCommands {
         build: "GOCACHE=\"$PWD/.cache\" go build -o {exe} {sources}",
         run: "{dir}/{exe}",

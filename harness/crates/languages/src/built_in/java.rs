@@ -11,7 +11,7 @@ use super::java_drivers;
 use crate::lexer::{Syntax, TokenKind};
 use crate::mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 use crate::paths::{Files, extension_of, text_of};
-use crate::rules::{Assertions, Driver, DriverStart, Linking, PortableCommands, Rules, TestRunner};
+use crate::rules::{Assertions, Linking, PortableCommands, Rules, TestRunner};
 
 /// What any language needs whose programs start from a class.
 pub const CLASS_NAMING: Rules = Rules {
@@ -45,11 +45,7 @@ pub const JAVA: Rules = Rules {
     test_runner: Some(TestRunner::Joined(&java_drivers::JUNIT)),
     leetcode: Some(java_drivers::LEETCODE),
     prompt_driver: Some(java_drivers::PROMPTS),
-    crash_driver: Some(Driver::new(
-        "CrashDriver.java",
-        include_str!("../../drivers/CrashDriver.java"),
-        DriverStart::Class("{class}"),
-    )),
+    crash_guard: Some(&java_drivers::CRASH_GUARD),
     mutation: Some(&MUTATION),
     portable_commands: Some(PortableCommands {
         build: "javac -encoding UTF-8 -d . {sources}",

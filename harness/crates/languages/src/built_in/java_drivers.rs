@@ -1,5 +1,7 @@
 //! The judge's own Java code, which calls a method, runs JUnit and stands in for LeetCode.
 
+use crate::crash_guard::{CrashGuard, GuardStart};
+use crate::ids;
 use crate::lexer::Syntax;
 use crate::rules::{Driver, DriverStart, JoinedRunner, SitePrelude};
 
@@ -22,7 +24,15 @@ macro_rules! driver {
 pub const FUNCTION: Driver =
     driver!("FunctionDriver.java", "Arguments.java", "Json.java", "Nodes.java", "Traces.java");
 
-pub const PROMPTS: Driver = driver!("PromptDriver.java");
+pub const PROMPTS: Driver = driver!("PromptDriver.java", "Launcher.java");
+
+pub const CRASH_GUARD: CrashGuard = CrashGuard {
+    language: ids::JAVA,
+    exit_code: 1,
+    files: files!["CrashGuard.java", "Launcher.java"],
+    variables: &[],
+    start: GuardStart::Class { name: "judgedriver.CrashGuard", tool_flag: "-Djudge.tool=true" },
+};
 
 pub const JUNIT: JoinedRunner = JoinedRunner {
     mark: "junit",

@@ -1,16 +1,19 @@
 //! JavaScript and TypeScript.
 
+use crate::crash_guard::{CrashGuard, GuardStart};
 use crate::rules::{Driver, DriverStart, Linking, PortableCommands, Rules};
 
 pub const TYPESCRIPT: Rules = Rules {
     linking: Linking::Imports,
     // A folder is imported through its index.
     module_file: Some(|module, extension| format!("{module}/index.{extension}")),
-    crash_driver: Some(Driver::new(
-        "crash.cjs",
-        include_str!("../../drivers/crash.cjs"),
-        DriverStart::Preloaded("--require"),
-    )),
+    crash_guard: Some(&CrashGuard {
+        language: "javascript",
+        exit_code: 1,
+        files: &[("guard.cjs", include_str!("../../drivers/crash_guards/guard.cjs"))],
+        variables: &[("NODE_OPTIONS", "--require \"{dir}/guard.cjs\"", " ")],
+        start: GuardStart::Variables,
+    }),
     ..Rules::NONE
 };
 

@@ -5,7 +5,7 @@ use regex_lite::Regex;
 use super::java::names_and_brackets;
 use crate::lexer::Syntax;
 use crate::paths::module_name;
-use crate::rules::{Driver, DriverStart, Linking, Rules};
+use crate::rules::{Linking, Rules};
 
 const FILE_CLASS_SUFFIX: &str = "Kt";
 
@@ -15,11 +15,7 @@ pub const KOTLIN: Rules = Rules {
     linking: Linking::Folder,
     main_class: Some(main_class),
     file_class_suffix: FILE_CLASS_SUFFIX,
-    crash_driver: Some(Driver::new(
-        "CrashDriver.kt",
-        include_str!("../../drivers/CrashDriver.kt"),
-        DriverStart::Class("{class}"),
-    )),
+    crash_guard: Some(&super::java_drivers::CRASH_GUARD),
     ..Rules::NONE
 };
 

@@ -1,6 +1,7 @@
 //! The [`Rules`] of each built-in language that has any, a file for each.
 
 mod c;
+mod csharp;
 mod go;
 mod haskell;
 mod java;
@@ -26,6 +27,7 @@ pub fn rules_of(id: &str) -> &'static Rules {
     match id {
         "c" => &c::C,
         "cpp" => &c::CPP,
+        "csharp" => &csharp::CSHARP,
         "go" => &go::GO,
         "haskell" => &haskell::HASKELL,
         "java" => &java::JAVA,

@@ -3,18 +3,24 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::crash_guard::{CrashGuard, GuardStart};
 use crate::lexer::Syntax;
 use crate::paths::{Files, module_name, text_of};
-use crate::rules::{Driver, DriverStart, Linking, Rules};
+use crate::rules::{Linking, Rules};
 
 pub const OCAML: Rules = Rules {
     linking: Linking::Modules,
     arrange_units: Some(in_order_of_use),
-    crash_driver: Some(Driver::new(
-        "judge_crash.ml",
-        include_str!("../../drivers/judge_crash.ml"),
-        DriverStart::Linked,
-    )),
+    crash_guard: Some(&CrashGuard {
+        language: "ocaml",
+        exit_code: 2,
+        files: &[(
+            "judge_crash_guard.ml",
+            include_str!("../../drivers/crash_guards/judge_crash_guard.ml"),
+        )],
+        variables: &[],
+        start: GuardStart::Linked,
+    }),
     ..Rules::NONE
 };
 

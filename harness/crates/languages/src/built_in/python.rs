@@ -1,5 +1,6 @@
 //! Python, under CPython or PyPy, and Python 2.
 
+use crate::crash_guard::{CrashGuard, GuardStart};
 use crate::ids;
 use crate::lexer::{Syntax, Token, TokenKind};
 use crate::mutation::{Directives, MutationRules};
@@ -13,11 +14,13 @@ pub const PYTHON_2: Rules = Rules {
     never_main: &["__init__.py"],
     import_only: Some(|module| format!("import {module}\n")),
     declares_encoding: Some(has_coding_line),
-    crash_driver: Some(Driver::new(
-        "crash.py",
-        include_str!("../../drivers/crash.py"),
-        DriverStart::Script,
-    )),
+    crash_guard: Some(&CrashGuard {
+        language: ids::PYTHON,
+        exit_code: 1,
+        files: &[("sitecustomize.py", include_str!("../../drivers/crash_guards/sitecustomize.py"))],
+        variables: &[("PYTHONPATH", "{dir}", ":")],
+        start: GuardStart::Script,
+    }),
     inherited_variables: &["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"],
     ..Rules::NONE
 };

@@ -1,25 +1,21 @@
-package judgeguard;
+package judgedriver;
 
 import java.lang.reflect.*;
 import java.util.Arrays;
 
-/** Runs a program, and gives an uncaught exception an exit code of its own: {@code CrashGuard CLASS}. */
-public final class CrashGuard {
-    public static void main(String[] words) {
+/** Starts a program's class as the command `java` would. */
+final class Launcher {
+    /** `words` has the class and then its arguments. What the program throws has none of our frames. */
+    static void start(String[] words) throws Throwable {
         try {
-            start(Class.forName(words[0]), Arrays.copyOfRange(words, 1, words.length));
-        } catch (Throwable thrown) {
-            Throwable failure = thrown instanceof InvocationTargetException ? thrown.getCause() : thrown;
-            try {
-                StackTraceElement[] frames = failure.getStackTrace();
-                int own = frames.length;
-                while (own > 0 && frames[own - 1].getClassName().matches("judgeguard\\..*|.*\\.reflect\\..*")) own--;
-                failure.setStackTrace(Arrays.copyOf(frames, own));
-                Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), failure);
-                System.out.flush();
-            } finally {
-                Runtime.getRuntime().halt(113);
-            }
+            invoke(Class.forName(words[0]), Arrays.copyOfRange(words, 1, words.length));
+        } catch (InvocationTargetException wrapped) {
+            Throwable failure = wrapped.getCause();
+            StackTraceElement[] frames = failure.getStackTrace();
+            int own = frames.length;
+            while (own > 0 && frames[own - 1].getClassName().matches("judgedriver\\..*|.*\\.reflect\\..*")) own--;
+            failure.setStackTrace(Arrays.copyOf(frames, own));
+            throw failure;
         }
     }
 
@@ -35,7 +31,7 @@ public final class CrashGuard {
     }
 
     /** From Java 25, `main` may be an instance's, and need take no arguments. */
-    private static void start(Class<?> type, String[] arguments) throws Exception {
+    private static void invoke(Class<?> type, String[] arguments) throws Exception {
         Method main = mainOf(type);
         Object owner = null;
         if (!Modifier.isStatic(main.getModifiers())) {

@@ -1,4 +1,4 @@
-(* Tells by the exit code what exception a tool died of. The engine's check/exception.rs lists the codes. *)
+(* Tells by the exit code what exception a program died of. *)
 
 let () =
   Printexc.set_uncaught_exception_handler (fun error _ ->
