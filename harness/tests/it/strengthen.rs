@@ -44,6 +44,23 @@ fn a_named_program_is_caught_with_no_generator_and_nothing_is_written_unasked() 
 }
 
 #[test]
+fn with_no_suspects_the_new_cases_fail_programs_that_it_never_saw() {
+    let folder = Folder::new();
+    folder.case("1", "bcd\n", "0\n").case("2", "one  and 3!\n", "3\n").case("3", "a u\n", "2\n");
+    let count = |set: &str| format!("IFS= read -r s; s=${{s//[^{set}]/}}; echo ${{#s}}");
+    folder.put("submissions/accepted/a.sh", count("aeiou"));
+    folder.put("tools/validator.sh", "IFS= read -r s; read && exit 1; ((0 < ${#s} && ${#s} < 41))");
+    folder
+        .put("y.sh", count("aeiouy"))
+        .put("upper.sh", count("aeiouE"))
+        .put("at.sh", count("aeiou@"));
+    let wrong = "run -s y.sh -s upper.sh -s at.sh";
+    folder.json(wrong).gets("AC AC AC");
+    folder.judge("strengthen --for 10m --save new").exits(0).says("the greatest, 40");
+    folder.json(wrong).gets("WA WA WA");
+}
+
+#[test]
 fn accepted_solutions_that_disagree_are_the_finding() {
     let folder = problem("");
     folder

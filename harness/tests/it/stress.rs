@@ -149,6 +149,20 @@ fn with_no_validator_it_keeps_to_the_generators_format_and_saves_the_original() 
         for i in {1..6}; do l=$((RANDOM % 12 + 1)); echo $l $((l + RANDOM % (13 - l))); done");
     let run = folder.judge("stress -s a.sh --reference right.sh --shrink-for 5m --save found");
     run.exits(1).says("format learned from").says("before  12 6");
-    assert_eq!(folder.read("found.in"), "3 2\n10 10 10\n1 1\n1 3\n");
+    assert_eq!(folder.read("found.in"), "3 1\n10 10 10\n1 3\n");
     assert!(folder.read("found-original.in").starts_with("12 6\n"));
+}
+
+#[test]
+fn a_count_stays_at_the_least_that_the_stored_cases_show() {
+    let folder = Folder::new();
+    folder.put("right.sh", "echo 1").put("a.sh", "echo 0");
+    folder.put("tools/generator.sh", "n=$((8 + $1 % 20)); echo $n; echo $(yes 50 | head -$n)");
+    let shrunk = || {
+        let run = folder.json("stress . -s a.sh --reference right.sh --shrink-for 5m");
+        run.gets("WA").result()["cases"][0]["detail"]["input"].clone()
+    };
+    assert_eq!(shrunk(), "1\n50");
+    folder.case("1", "2\n50 50\n", "1\n");
+    assert_eq!(shrunk(), "2\n50 50");
 }

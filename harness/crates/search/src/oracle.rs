@@ -1,11 +1,11 @@
 //! Turns a new input into a case: the validators must accept it, and the reference answers it.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use judge_base::{TempDir, Time};
+use judge_base::{TempDir, Time, clean};
 use judge_engine::validate::Validators;
 use judge_engine::{BuildRequest, Judge, PreparedProblem, RunOptions, Runnable};
 use judge_model::{Case, CaseFile, CaseOptions, Limits, Problem, Program, Role, Verdict};
@@ -65,6 +65,22 @@ pub fn refuse_command_lines(problem: &Problem, command: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The input files of at most `max_bytes`, as the problem's programs get them.
+pub fn read_inputs(
+    paths: impl IntoIterator<Item: AsRef<Path>>,
+    max_bytes: u64,
+    problem: &Problem,
+) -> Result<Vec<Vec<u8>>> {
+    let mut inputs = Vec::new();
+    for path in paths {
+        if fs::metadata(&path)?.len() <= max_bytes {
+            let bytes = fs::read(path)?;
+            inputs.push(if problem.rules.clean_input { clean::bytes(&bytes) } else { bytes });
+        }
+    }
+    Ok(inputs)
 }
 
 impl<'a> Oracle<'a> {

@@ -39,6 +39,18 @@ pub fn split_lines(bytes: &[u8]) -> Option<SplitLines<'_>> {
     Some(lines)
 }
 
+/// Splits only the lines of integers. Any other line is one token, with its spaces among its letters.
+pub fn split_text(bytes: &[u8]) -> SplitLines<'_> {
+    let mut lines = Vec::new();
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        let tokens: Vec<_> = line.split(|&byte| byte == b' ').collect();
+        let are_integers = tokens.iter().all(|token| parse_integer(token).is_some());
+        lines.push(if are_integers { tokens } else { vec![line] });
+    }
+    lines
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -83,6 +83,8 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
         }
         _ => None,
     };
+    let inputs = problem.tests.cases.iter().filter_map(|case| case.input.path());
+    let stored = inputs.filter(|path| path.is_file()).map(PathBuf::from).collect();
     // The problem's own cases are not run, so they need not be generated.
     let case_options = std::mem::take(&mut problem.tests).cases.pop().and_then(|case| case.options);
 
@@ -93,6 +95,7 @@ pub fn run(args: &StressArgs) -> Result<Exit> {
         submission: program.clone(),
         reference: reference.as_ref(),
         case_options: case_options.as_deref(),
+        stored,
         search: SearchPlan { seed: args.seed, max_size: args.max_size, time: args.search_for.0 },
         shrink_time: args.shrink_for.0,
         save,

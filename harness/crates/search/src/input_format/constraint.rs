@@ -56,6 +56,8 @@ pub enum InputConstraint {
     ZeroDiagonal { column: ColumnId, within: RepeatId, only: bool },
     /// The words of one list are equally long.
     SameLength { column: ColumnId, within: RepeatId },
+    /// A line of text has spaces only between its words, and one at a time.
+    SingleSpaces { column: ColumnId },
     /// The number of times that a symbol occurs is in this range, as with the one `S` in a maze.
     SymbolCount { source: SymbolSource, symbol: Vec<u8>, range: RangeInclusive<usize> },
     /// No prefix has more of `close` than of `open`, as with brackets, or with pushes and pops.
@@ -128,6 +130,12 @@ fn all_entries(
     holds: impl Fn(&[Vec<i128>], usize, usize) -> bool,
 ) -> bool {
     rows.is_some_and(|rows| (0..rows.len()).all(|i| (0..rows.len()).all(|j| holds(&rows, i, j))))
+}
+
+/// The places of the spaces that are at an end of a text, or follow another.
+pub fn stray_spaces(text: &[u8]) -> impl Iterator<Item = usize> {
+    let is_stray = |at: usize| at == 0 || at + 1 == text.len() || text[at - 1] == b' ';
+    (0..text.len()).filter(move |&at| text[at] == b' ' && is_stray(at))
 }
 
 fn has_border(input: &ParsedInput, rows: &[usize], letter: u8) -> bool {
@@ -230,6 +238,10 @@ impl InputConstraint {
                     })
                 })
             }
+            Self::SingleSpaces { column } => input
+                .column(column)
+                .iter()
+                .all(|&at| stray_spaces(&input.cells[at].text).count() == 0),
             Self::SymbolCount { source, ref symbol, ref range } => {
                 source.groups(input).all(|symbols| {
                     range.contains(&symbols.iter().filter(|&one| one == symbol).count())

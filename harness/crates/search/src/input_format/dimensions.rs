@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::constraint::{InputConstraint, InputQuantity};
+use super::domain::ColumnDomain;
 use super::format::InputFormat;
 use super::layout::{CountRule, RepeatLength};
 use super::parsed::ParsedInput;
@@ -43,7 +45,57 @@ impl Dimension {
     }
 }
 
+/// Whether the least of some sizes looks like the statement's bound, as 2 is for a tree and 3 for a
+/// polygon: they vary, and yet stop just short of 1. A lone 3 or 4 is only a small sample.
+fn stop_at_a_bound(sizes: &[usize]) -> bool {
+    let least = sizes.iter().min().copied().unwrap_or(0);
+    let times = sizes.iter().filter(|&&size| size == least).count();
+    times < sizes.len() && (least <= 2 || (least <= 4 && times >= 3))
+}
+
 impl InputFormat {
+    /// Whether all that follows the first number is a list that it counts, and that nothing points into.
+    fn is_one_list(&self) -> bool {
+        let mut rest = self.columns.iter().skip(1);
+        rest.all(|column| column.is_repeated() || matches!(column.domain, ColumnDomain::Unused))
+            && self.index_columns(0).is_empty()
+    }
+
+    /// Lets each count go down to 1 unless the examples show a bound, since a generator's smallest
+    /// counts are seldom the format's.
+    pub fn allow_small_counts(&mut self, examples: &[&[u8]]) {
+        let mut sizes = BTreeMap::<_, Vec<_>>::new();
+        let inputs = examples.iter().filter_map(|bytes| self.parse(bytes));
+        for dimension in inputs.flat_map(|input| self.dimensions(&input)) {
+            sizes.entry(dimension.id).or_default().push(dimension.size);
+        }
+        // Items with sizes of their own are separate tests, and one test is always allowed.
+        let has_tests = sizes.len() > 1 && self.is_one_list();
+        sizes.retain(|&id, all| {
+            !all.contains(&0) && (!stop_at_a_bound(all) || (id == 0 && has_tests))
+        });
+        if has_tests {
+            // That another count stays above the number of tests is chance.
+            self.constraints.retain(|one| {
+                !matches!(one, InputConstraint::AtMost { low: InputQuantity::Value(0), .. })
+            });
+        }
+        for (id, column) in self.columns.iter_mut().enumerate() {
+            if let ColumnDomain::Numbers(domain) = &mut column.domain
+                && sizes.contains_key(&id)
+            {
+                domain.extend_down();
+            }
+        }
+        for constraint in &mut self.constraints {
+            if let InputConstraint::ItemCount { within, range } = constraint
+                && sizes.contains_key(within)
+            {
+                *range = 1..=*range.end();
+            }
+        }
+    }
+
     /// The outer dimensions come first.
     pub fn dimensions(&self, input: &ParsedInput) -> Vec<Dimension> {
         let (mut counted, mut uncounted) = (BTreeMap::new(), Vec::new());

@@ -105,6 +105,23 @@ impl NumberDomain {
         Some(Self { range: floor..=most, decimals, step, has_zero, only })
     }
 
+    /// Lets the values go down to 1, or as near to it as their step allows.
+    pub(super) fn extend_down(&mut self) {
+        let (least, most) = self.range.clone().into_inner();
+        // Gaps between the values, as between powers of two, are part of the format.
+        if self.only.as_ref().is_none_or(|values| values.len() as i128 > most - least) {
+            self.range = least - (least - 1) / self.step * self.step..=most;
+            self.only = None;
+        }
+    }
+
+    /// Allows every number between the known ones and `floor`, or its negative if they are all below zero.
+    pub(super) fn loosen(&mut self, floor: i128) {
+        self.range = floor.min(*self.range.start())..=(-floor).max(*self.range.end());
+        (self.step, self.only) = (1, None);
+        self.has_zero |= floor == 0;
+    }
+
     pub(super) fn read(&self, token: &[u8]) -> Option<i128> {
         parse_fixed_point(token, self.decimals)
     }
@@ -166,7 +183,8 @@ impl ColumnDomain {
             *letters.entry(letter).or_default() += 1;
         }
         let has = |is: fn(&u8) -> bool| letters.keys().any(is);
-        let has_syntax = has(u8::is_ascii_digit) && has(u8::is_ascii_punctuation) && !is_counted;
+        let is_free = is_counted || letters.contains_key(&b' ');
+        let has_syntax = has(u8::is_ascii_digit) && has(u8::is_ascii_punctuation) && !is_free;
         let are_few =
             distinct.len() <= FEW_VALUES && tokens.len() >= 4 * distinct.len() && !is_counted;
         if is_tag || are_few || has_syntax || has(|letter| !letter.is_ascii()) {

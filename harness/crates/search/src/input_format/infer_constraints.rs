@@ -254,6 +254,9 @@ impl ConstraintFinder<'_> {
                 );
             }
             ColumnDomain::Words(domain) => {
+                if domain.alphabet.contains(&b' ') {
+                    self.propose(InputConstraint::SingleSpaces { column: id });
+                }
                 let mut letters: Vec<_> = domain.alphabet.chunks(1).collect();
                 if letters.len() > MAX_SYMBOLS {
                     letters.clear();

@@ -6,7 +6,9 @@
 
 use std::cell::Cell;
 
-use super::infer_line::{ColumnScope, all_equal, plain_line, tagged_line, uncounted_line};
+use super::infer_line::{
+    ColumnScope, all_equal, plain_line, short_list_line, tagged_line, uncounted_line,
+};
 use super::layout::{CountRule, LayoutPart, RepeatLength};
 use super::reader::LayoutReader;
 use crate::tokens::{SplitLines, parse_integer};
@@ -24,12 +26,16 @@ const BASE_WORK: usize = 4000;
 
 /// What the search may leave unexplained by a count. Each level is tried only if those before it fail.
 #[derive(Clone, Copy, PartialEq)]
-enum Uncounted {
+pub enum Uncounted {
     Nothing,
     /// Records go on until the input ends, or until its closing line.
     Records,
     /// A list goes on until its line ends.
     Tokens,
+}
+
+impl Uncounted {
+    pub const ALL: [Self; 3] = [Self::Nothing, Self::Records, Self::Tokens];
 }
 
 /// The start of a layout, or of a repeat's body, and how far it has read in each example.
@@ -98,6 +104,10 @@ impl LayoutSearch {
         } else if self.uncounted == Uncounted::Tokens {
             let mut after = scope.clone();
             found.push((uncounted_line(&rows, &mut after), after));
+        }
+        let mut after = scope.clone();
+        if let Some(parts) = short_list_line(&rows, &mut after) {
+            found.push((parts, after));
         }
         found
     }
@@ -217,11 +227,11 @@ impl LayoutSearch {
 }
 
 /// Allows one more element at a time, so that the first layouts to be found are the shortest.
-pub fn shortest_layouts(examples: &[SplitLines]) -> Vec<Vec<LayoutPart>> {
+pub fn shortest_layouts(examples: &[SplitLines], levels: &[Uncounted]) -> Vec<Vec<LayoutPart>> {
     let readers: Vec<_> = examples.iter().map(|lines| LayoutReader::new(lines)).collect();
     let work = examples.iter().map(|lines| BASE_WORK + 50 * lines.len()).sum();
     let mut complete = Vec::new();
-    for uncounted in [Uncounted::Nothing, Uncounted::Records, Uncounted::Tokens] {
+    for &uncounted in levels {
         let search = LayoutSearch { uncounted, work_left: Cell::new(work) };
         for elements_left in 1..=MAX_ELEMENTS {
             let scope = ColumnScope::default();

@@ -81,6 +81,16 @@ pub fn plain_line(mut rows: Vec<LayoutReader>, scope: &mut ColumnScope) -> Optio
     }
 }
 
+/// A line that was seen only once, with one or two tokens, may be a list although it looks like fields.
+pub fn short_list_line(rows: &[LayoutReader], scope: &mut ColumnScope) -> Option<Vec<LayoutPart>> {
+    let ([row], Some(&column)) = (rows, scope.columns.last()) else { return None };
+    let (count, width) = (CountRule { column, scale: 1, offset: 0 }, row.rest_of_line().len());
+    if width > 2 || row.length_by(count) != Some(width) {
+        return None;
+    }
+    Some(vec![scope.list(RepeatLength::Counted(count)), LayoutPart::LineEnd])
+}
+
 /// A line that is a list with no count, and that may end with a closing token.
 pub fn uncounted_line(rows: &[LayoutReader], scope: &mut ColumnScope) -> Vec<LayoutPart> {
     let last_tokens = || rows.iter().map(|row| row.rest_of_line().last());
@@ -105,8 +115,10 @@ fn starts_with_tag<'a>(
     if !(2..=MAX_TAGS).contains(&tags) || rows.len() <= tags {
         return false;
     }
-    let numbers: Option<Vec<_>> = first_tokens.map(parse_integer).collect();
-    if numbers.iter().flatten().any(|number| !(0..=MAX_TAGS as i128).contains(number)) {
+    // Tags are all small numbers, or all words.
+    let numbers: Vec<_> = first_tokens.filter_map(parse_integer).collect();
+    let small = numbers.iter().filter(|&number| (0..=MAX_TAGS as i128).contains(number));
+    if !numbers.is_empty() && small.count() < tags {
         return false;
     }
     if !all_equal(rows.iter().map(|row| row.rest_of_line().len())) {
@@ -117,7 +129,7 @@ fn starts_with_tag<'a>(
         return false;
     }
     let mut fields = rows.iter().flat_map(|row| &row.rest_of_line()[1..]);
-    if numbers.is_none() {
+    if numbers.is_empty() {
         return fields.next().is_some();
     }
     // A small number among other small numbers is more likely a vertex.

@@ -36,6 +36,7 @@ mod resize;
 #[cfg(test)]
 mod tests;
 
+pub use self::dimensions::Dimension;
 pub use self::domain::{ColumnDomain, NumberDomain};
 pub use self::format::InputFormat;
 pub use self::layout::ColumnId;

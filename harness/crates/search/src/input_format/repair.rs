@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::constraint::{InputConstraint, InputQuantity, SymbolSource, cells_of};
+use super::constraint::{InputConstraint, InputQuantity, SymbolSource, cells_of, stray_spaces};
 use super::format::InputFormat;
 use super::layout::{ColumnId, RepeatId, RepeatLength};
 use super::parsed::{ParsedInput, render};
@@ -122,6 +122,15 @@ impl InputFormat {
                 for (side, cells) in square_matrices(input, column, within) {
                     for at in cells.into_iter().step_by(side + 1) {
                         self.set_number(input, at, 0);
+                    }
+                }
+            }
+            InputConstraint::SingleSpaces { column } => {
+                for at in input.column(column).to_vec() {
+                    let text = &mut input.cells[at].text;
+                    let letter = text.trim_ascii().first().copied().unwrap_or(b' ');
+                    for place in Vec::from_iter(stray_spaces(text)) {
+                        text[place] = letter;
                     }
                 }
             }

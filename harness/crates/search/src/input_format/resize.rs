@@ -106,6 +106,7 @@ impl InputFormat {
     }
 
     /// Gives a dimension `size` items, by dropping its last ones or by repeating them all in turn.
+    /// A larger input is not repaired, as a validator may not ask for what the examples had by chance.
     /// `pick` gives a number below its argument: the vertex that a new one in a tree is joined to.
     pub fn resized(
         &self,
@@ -178,8 +179,7 @@ impl InputFormat {
             }
             added.entry(list.cells().end - 1).or_default().extend(cells);
         }
-        let longer = self.parse(&render(with_added(0..input.cells.len(), &added).iter()))?;
-        Some(self.repair(longer))
+        self.parse(&render(with_added(0..input.cells.len(), &added).iter()))
     }
 }
 
@@ -246,7 +246,8 @@ impl ItemRemoval<'_> {
         if policy == IndexPolicy::Keep {
             return Some(());
         }
-        let graph = format.graphs_on(self.dimension.id).next();
+        // One end of each edge can look like a list of parents by chance.
+        let graph = format.graphs_on(self.dimension.id).min_by_key(|edges| edges.from.is_none());
         let numbers = match graph {
             Some(edges) if policy == IndexPolicy::Renumber => self.contract(edges, &scope)?,
             _ => renumbered(size, &self.dropped),

@@ -1,33 +1,31 @@
 //! Makes a failing input smaller.
 //!
-//! It first tries the generator's own smaller inputs. It then learns their format and shrinks within
-//! that (`learned`), which needs no validator. Guessing from the one input alone (`guessed`) comes
-//! last, and only if a validator can refuse a wrong guess or no format could be learned.
+//! It first tries the generator's own smaller inputs. It then learns their format and makes `moves`
+//! within that, which needs no validator. The same moves within a format that is guessed from the one
+//! input come last, and only if a validator can refuse a wrong guess or no format could be learned.
 
 #[cfg(test)]
 mod benchmark_tests;
 mod chunks;
-mod guessed;
-mod learned;
-mod strategy;
+mod moves;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
-
 use std::time::Instant;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
-use self::guessed::{Guessing, TokenLines};
-use self::strategy::ShrinkStrategy;
+use self::moves::{PASSES, Pass, complexity};
 use crate::input_format::InputFormat;
-use crate::tokens::count_tokens;
+use crate::tokens::{count_tokens, parse_integer, split_lines};
 
 /// How many of the smallest examples are tried in the failing input's place.
 const EXAMPLES_TRIED: usize = 24;
 /// Fewer different examples than this show nothing of a format.
 const MIN_EXAMPLES: usize = 3;
-/// A format is not learned from an input of more bytes than this, which guessing must shrink first.
+/// An input of more bytes than this is not learned from together with the examples.
 const MAX_LEARNABLE: usize = 4 << 20;
 
 pub struct Shrinker<'a> {
@@ -49,6 +47,17 @@ pub struct Shrunk {
 
 /// The digests of the inputs that were tried and did not fail.
 type PassedInputs = HashSet<blake3::Hash>;
+
+/// An input of integers with one space between them, where it had tabs or several.
+fn plainly_spaced(input: &[u8]) -> Option<Vec<u8>> {
+    let mut lines = Vec::new();
+    for line in input.split(|&byte| byte == b'\n') {
+        let tokens = line.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty());
+        let integers = tokens.map(|token| parse_integer(token).and(Some(token)));
+        lines.push(integers.collect::<Option<Vec<_>>>()?.join(&b' '));
+    }
+    Some(lines.join(&b'\n'))
+}
 
 impl Shrinker<'_> {
     /// The first candidate that fails. Which one that is does not depend on how many are tried at once.
@@ -77,29 +86,36 @@ impl Shrinker<'_> {
         Ok(None)
     }
 
-    /// Takes each move that keeps the failure, until none does.
-    fn shrink_greedily<S: ShrinkStrategy>(
+    /// Takes each move that keeps the failure, until none does. Returns `None` if the input does not
+    /// have the format, or fails only with its own spacing.
+    fn shrink_greedily(
         &self,
-        strategy: &S,
-        mut best: S::Input,
-    ) -> Result<Vec<u8>> {
-        let passed = &mut PassedInputs::new();
+        format: &InputFormat,
+        passes: &[Pass],
+        input: &[u8],
+        passed: &mut PassedInputs,
+    ) -> Result<Option<Vec<u8>>> {
+        let Some(mut best) = format.parse(input) else { return Ok(None) };
+        let plain = best.to_bytes();
+        if plain != input && !(self.still_fails)(&plain)? {
+            return Ok(None);
+        }
         let mut pass = 0;
-        while pass < S::PASSES {
+        while pass < passes.len() {
             let mut next_move = 0;
             let mut has_shrunk = false;
             loop {
-                let candidates = strategy
-                    .moves(pass, &best)
+                let to_beat = complexity(format, &best);
+                let candidates = passes[pass](format, &best)
                     .enumerate()
                     .skip(next_move)
                     .take_while(|_| Instant::now() < self.deadline)
                     .filter_map(|(index, make)| {
                         let candidate = make()?;
-                        if !strategy.is_worth_trying(&candidate, &best) {
+                        if complexity(format, &candidate) >= to_beat || !format.admits(&candidate) {
                             return None;
                         }
-                        let bytes = S::to_bytes(&candidate);
+                        let bytes = candidate.to_bytes();
                         Some(((index, candidate), bytes))
                     });
                 let Some((index, smaller)) = self.first_failing(candidates, passed)? else { break };
@@ -111,32 +127,66 @@ impl Shrinker<'_> {
             // The early passes gain most, and any change may let them gain again.
             pass = if has_shrunk { 0 } else { pass + 1 };
         }
-        Ok(S::to_bytes(&best))
+        Ok(Some(best.to_bytes()))
     }
 
-    /// Shrinks within a format. Returns `None` if the input does not have it, or fails only with its own spacing.
+    /// Shrinks within a format, without the costly last pass. Returns `None` if the input does not have it.
     pub fn shrink_within(&self, format: &InputFormat, input: &[u8]) -> Result<Option<Vec<u8>>> {
-        let Some(parsed) = format.parse(input) else { return Ok(None) };
-        let plain = parsed.to_bytes();
-        if plain != input && !(self.still_fails)(&plain)? {
-            return Ok(None);
+        self.shrink_greedily(format, &PASSES[..PASSES.len() - 1], input, &mut PassedInputs::new())
+    }
+
+    /// Shrinks past the least values that a format has seen and, with a validator, past its constraints.
+    fn shrink_loosely(
+        &self,
+        mut format: InputFormat,
+        mut best: Vec<u8>,
+        passed: &mut PassedInputs,
+    ) -> Result<Vec<u8>> {
+        // Many formats start at 1, so only a validator can allow a 0.
+        format.loosen(if self.has_validator { 0 } else { 1 });
+        best = self.shrink_greedily(&format, &PASSES, &best, passed)?.unwrap_or(best);
+        if self.has_validator {
+            format.forget_constraints();
+            best = self.shrink_greedily(&format, &PASSES, &best, passed)?.unwrap_or(best);
         }
-        self.shrink_greedily(format, parsed).map(Some)
+        Ok(best)
     }
 
-    fn shrink_by_guessing(&self, input: &[u8]) -> Result<Vec<u8>> {
-        // Spaces at the ends of lines would hide the counts.
-        let lines: Vec<_> =
-            input.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect();
-        let trimmed = lines.join(&b'\n');
-        let input =
-            if trimmed != input && (self.still_fails)(&trimmed)? { &trimmed } else { input };
-        let lines = TokenLines::parse(input);
-        self.shrink_greedily(&Guessing::new(&lines, self.has_validator), lines)
+    fn shrink_by_guessing(&self, learned: Option<InputFormat>, input: &[u8]) -> Result<Vec<u8>> {
+        let passed = &mut PassedInputs::new();
+        let mut best = input.to_vec();
+        if let Some(format) = learned {
+            best = self.shrink_loosely(format, best, passed)?;
+        }
+        if split_lines(&best).is_none()
+            && let Some(plain) = plainly_spaced(&best)
+            && (self.still_fails)(&plain)?
+        {
+            best = plain;
+        }
+        loop {
+            let tokens = count_tokens(&best);
+            for format in InputFormat::guesses(&best) {
+                best = self.shrink_loosely(format, best, passed)?;
+                // Much fits a small input by chance, and only a validator can tell a wrong guess.
+                if !self.has_validator {
+                    return Ok(best);
+                }
+            }
+            if self.has_validator
+                && let Some(format) = InputFormat::unstructured(&[&best])
+            {
+                best = self.shrink_loosely(format, best, passed)?;
+            }
+            if count_tokens(&best) == tokens || Instant::now() >= self.deadline {
+                return Ok(best);
+            }
+        }
     }
 
-    /// `examples` are legal inputs, such as the generator's.
-    pub fn shrink(&self, input: &[u8], examples: &[Vec<u8>]) -> Result<Shrunk> {
+    /// `examples` are the generator's inputs. Those of the problem's `stored` cases that have the same
+    /// layout show what else is legal.
+    pub fn shrink(&self, input: &[u8], examples: &[Vec<u8>], stored: &[Vec<u8>]) -> Result<Shrunk> {
         let mut known: Vec<_> = examples.iter().map(Vec::as_slice).chain([input]).collect();
         known.sort_by_cached_key(|&bytes| (count_tokens(bytes), bytes.len(), bytes));
         known.dedup();
@@ -146,15 +196,20 @@ impl Shrinker<'_> {
 
         known.retain(|bytes| bytes.len() <= MAX_LEARNABLE);
         let can_learn = known.len() >= MIN_EXAMPLES && start.len() <= MAX_LEARNABLE;
-        let learned = if can_learn && let Some(format) = InputFormat::learn(&known) {
-            self.shrink_within(&format, start)?
-        } else {
-            None
-        };
+        let mut format = if can_learn { InputFormat::learn(&known) } else { None };
+        let mut learned = None;
+        if let Some(format) = &mut format {
+            let all = [known.clone(), stored.iter().map(Vec::as_slice).collect()].concat();
+            if let Some(wider) = format.relearn(&all) {
+                *format = wider;
+            }
+            format.allow_small_counts(&all);
+            learned = self.shrink_within(format, start)?;
+        }
         let learned_from = if learned.is_some() { Some(known.len()) } else { None };
         let input = match learned {
             Some(input) if !self.has_validator => input,
-            _ => self.shrink_by_guessing(learned.as_deref().unwrap_or(start))?,
+            _ => self.shrink_by_guessing(format, learned.as_deref().unwrap_or(start))?,
         };
         Ok(Shrunk { input, is_finished: Instant::now() < self.deadline, learned_from })
     }

@@ -15,7 +15,7 @@ pub enum BoundedQuantity {
 pub struct Bound {
     /// The furthest that is known to be legal.
     pub value: i128,
-    /// Whether the validators refuse to go further. If not, `value` is only the furthest in any known input.
+    /// Whether it is proved that the validators allow no more. Only then is it reported as a bound.
     pub is_limit: bool,
 }
 
@@ -33,12 +33,10 @@ pub struct Bounds {
 
 impl End {
     pub const BOTH: [Self; 2] = [Self::Least, Self::Greatest];
-}
 
-impl Bound {
-    /// The value of the bound, if the validators enforce it.
-    pub fn limit(self) -> Option<i128> {
-        self.is_limit.then_some(self.value)
+    /// The direction in which this end lies.
+    pub fn sign(self) -> i128 {
+        if self == Self::Least { -1 } else { 1 }
     }
 }
 

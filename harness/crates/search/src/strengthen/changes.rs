@@ -1,4 +1,4 @@
-//! Makes new inputs by random changes to known ones. The validators decide which are legal.
+//! Makes random inputs, by changing a little of a known one or all of it. The validators decide which are legal.
 
 use fastrand::Rng;
 
@@ -7,6 +7,9 @@ use super::extremes::{any_magnitude, fill_word};
 use super::features::ListPattern;
 use super::space::InputSpace;
 use crate::input_format::{ColumnDomain, ParsedInput};
+
+/// A redrawn input has about this many items at most, so that it stays cheap to run and easy to read.
+const MAX_ITEMS: i128 = 300;
 
 /// A number that programs are apt to get wrong: an end of the range, a small or a round one, or
 /// one that ties with another.
@@ -26,6 +29,61 @@ fn interesting_number(input: &ParsedInput, range: [i128; 2], random: &mut Rng) -
 }
 
 impl InputSpace {
+    /// An input with the layout of `base`, and with new sizes, numbers and letters.
+    pub fn redrawn(&self, base: &ParsedInput, random: &mut Rng) -> ParsedInput {
+        let (mut input, mut room) = (base.clone(), MAX_ITEMS);
+        for (id, [least, greatest]) in Vec::from_iter(self.sizes()).into_iter().rev() {
+            let most = greatest.min(room.max(4)).max(least);
+            let size = if random.bool() {
+                random.i128(least..=most)
+            } else {
+                any_magnitude(random, [least, most])
+            };
+            room /= size.max(1);
+            input =
+                self.with_size(&input, id, size, |below| random.usize(..below)).unwrap_or(input);
+        }
+        // Half of the inputs take all their numbers from a few, so that extremes meet in every order, with ties.
+        let (style, mut few) = (random.u8(..4), vec![None; random.usize(2..=5)]);
+        for (id, domain) in self.format.data_columns().filter(|(id, _)| !self.format.is_vertex(*id))
+        {
+            let range = self.range_in(&input, id);
+            for at in input.column(id).to_vec() {
+                match (domain, range) {
+                    (ColumnDomain::Words(words), _) => {
+                        let mut letters = words.alphabet.clone();
+                        if style == 3 {
+                            letters = few
+                                .iter()
+                                .filter_map(|_| random.choice(&words.alphabet))
+                                .copied()
+                                .collect();
+                        }
+                        fill_word(&mut input.cells[at].text, &letters, None, random);
+                    }
+                    (ColumnDomain::Choices(tokens), _) => {
+                        input.cells[at].text = tokens[random.usize(..tokens.len())].clone();
+                    }
+                    (_, Some(range @ [least, greatest])) => {
+                        let which = random.usize(..few.len());
+                        let number = match style {
+                            0 => random.i128(least..=greatest),
+                            1 => any_magnitude(random, range),
+                            _ if self.format.is_index(id) => {
+                                interesting_number(&input, range, random)
+                            }
+                            _ => *few[which]
+                                .get_or_insert_with(|| interesting_number(&input, range, random)),
+                        };
+                        self.format.set_number(&mut input, at, number.clamp(least, greatest));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        input
+    }
+
     /// `base` with a few random changes.
     pub fn changed(&self, base: &ParsedInput, random: &mut Rng) -> ParsedInput {
         let mut input = base.clone();
@@ -39,11 +97,7 @@ impl InputSpace {
     fn change_once(&self, input: &mut ParsedInput, random: &mut Rng) -> Option<()> {
         match random.u8(..10) {
             0..3 if self.sizes().next().is_some() => self.change_size(input, random),
-            3 => {
-                self.make_ties(input, random);
-                Some(())
-            }
-            4 => self.refill_column(input, random),
+            3 | 4 => self.refill_column(input, random),
             _ => self.change_cell(input, random),
         }
     }
@@ -53,21 +107,8 @@ impl InputSpace {
         let [least, greatest] = self.range(BoundedQuantity::Size(dimension.id))?;
         let most = greatest.min(2 * dimension.size as i128 + 10).max(least);
         let size = any_magnitude(random, [least, most]);
-        *input = self.with_size(input, dimension.id, size, random)?;
+        *input = self.with_size(input, dimension.id, size, |below| random.usize(..below))?;
         Some(())
-    }
-
-    /// Draws all the numbers from one narrow range.
-    fn make_ties(&self, input: &mut ParsedInput, random: &mut Rng) {
-        let (start, width) = (random.i128(-4..=4), random.i128(1..=6));
-        for (id, _) in self.format.data_columns() {
-            if !self.format.is_vertex(id)
-                && let Some([least, greatest]) = self.range_in(input, id)
-            {
-                let low = start.clamp(least, greatest);
-                self.fill_column(input, id, [low, greatest.min(low + width)], None, random);
-            }
-        }
     }
 
     fn refill_column(&self, input: &mut ParsedInput, random: &mut Rng) -> Option<()> {

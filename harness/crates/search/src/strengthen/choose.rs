@@ -9,8 +9,9 @@ use judge_model::Verdict;
 use rayon::prelude::*;
 
 use super::progress::TimeBudget;
-use super::search::{AllowedCost, CaseSearch, InputOutcome, NewCase};
-use crate::input_format::{InputFormat, ParsedInput};
+use super::search::{AllowedCost, CaseSearch, InputOutcome, MAX_SMALL, NewCase};
+use super::variety::add_varied;
+use crate::input_format::ParsedInput;
 use crate::shrink::Shrinker;
 
 /// A greedy set cover. Moves candidates to `chosen`, each time the one that `covers` most that is not
@@ -65,15 +66,15 @@ impl CaseSearch<'_> {
             && Instant::now() < deadline
         {
             // The input may go beyond all the examples, so the format is learned again with it among them.
-            let mut examples: Vec<_> = space.bases.iter().map(ParsedInput::to_bytes).collect();
-            examples.push(input.to_vec());
-            if let Some(format) = InputFormat::learn(&examples)
+            let bases: Vec<_> = space.bases.iter().map(ParsedInput::to_bytes).collect();
+            let examples: Vec<_> = bases.iter().map(Vec::as_slice).chain([input]).collect();
+            if let Some(format) = space.format.relearn(&examples)
                 && let Some(smaller) = shrinker.shrink_within(&format, input)?
             {
                 return Ok(smaller);
             }
         } else if has_validator {
-            return Ok(shrinker.shrink(input, &[])?.input);
+            return Ok(shrinker.shrink(input, &[], &[])?.input);
         }
         Ok(input.to_vec())
     }
@@ -144,6 +145,7 @@ impl CaseSearch<'_> {
     }
 
     /// A small set of shrunk cases that fails every suspect caught, and has every new feature.
+    /// A varied set follows it.
     pub fn choose(&mut self, budget: TimeBudget) -> Result<Vec<NewCase>> {
         (self.status)("choosing the cases to keep".into());
         self.run_candidates_on_caught(budget.share(0.3))?;
@@ -154,6 +156,8 @@ impl CaseSearch<'_> {
         self.shrink_conflicts(chosen.len(), budget)?;
         self.shrink_chosen(&mut chosen, budget)?;
         cover(&mut self.candidates, &mut chosen, size, |case| case.features.clone());
+        self.spares.extend(self.candidates.drain(..).filter(|case| case.input.len() <= MAX_SMALL));
+        add_varied(std::mem::take(&mut self.spares), &mut chosen)?;
         Ok(chosen)
     }
 }

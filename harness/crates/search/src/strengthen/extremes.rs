@@ -11,13 +11,10 @@ use crate::input_format::{ColumnId, ParsedInput};
 const SMALL_SIZE: i128 = 5;
 
 /// How to make one extreme input. A large one is made only when its turn comes.
-pub enum ExtremeInput {
-    /// A small input in which one quantity has this value.
-    At(BoundedQuantity, i128),
-    /// An input with these sizes. Its numbers follow the pattern, or are random if there is none.
-    Filled { sizes: Vec<(usize, i128)>, pattern: Option<ListPattern> },
-    /// The comparable numbers have these ranks.
-    Ordered(Vec<i128>),
+pub struct ExtremeInput {
+    sizes: Vec<(usize, i128)>,
+    /// If unset, the numbers are random.
+    pattern: Option<ListPattern>,
 }
 
 /// A number in a range, with each count of digits about as likely as any other.
@@ -40,7 +37,7 @@ pub fn fill_word(text: &mut [u8], alphabet: &[u8], pattern: Option<ListPattern>,
 /// An input of these sizes for each pattern, and one that is random.
 fn with_each_pattern(sizes: Vec<(usize, i128)>) -> impl Iterator<Item = ExtremeInput> {
     let patterns = ListPattern::ALL.into_iter().map(Some).chain([None]);
-    patterns.map(move |pattern| ExtremeInput::Filled { sizes: sizes.clone(), pattern })
+    patterns.map(move |pattern| ExtremeInput { sizes: sizes.clone(), pattern })
 }
 
 impl InputSpace {
@@ -52,27 +49,9 @@ impl InputSpace {
         let least_sizes = self.sizes().map(|(id, [least, _])| (id, least));
         let small_sizes =
             self.sizes().map(|(id, [least, greatest])| (id, SMALL_SIZE.clamp(least, greatest)));
-        let mut extremes: Vec<_> = with_each_pattern(least_sizes.collect()).collect();
-        extremes.extend(with_each_pattern(small_sizes.collect()));
-        for (&quantity, bounds) in &self.bounds {
-            let [least, greatest] = bounds.values();
-            let mut values = match quantity {
-                BoundedQuantity::Size(_) => vec![least, least + 1],
-                BoundedQuantity::Value(_) => vec![least, greatest, 0, -1, 1, 100, -100],
-            };
-            values.retain(|value| (least..=greatest).contains(value));
-            extremes.extend(values.into_iter().map(|value| ExtremeInput::At(quantity, value)));
-        }
-        let compared = self.comparable_columns().len() as u32;
-        if compared > 0 {
-            // Three ranks give every order of any three numbers. Each digit of `code` is one number's rank.
-            let base = i128::from(compared.min(3));
-            for code in 0..base.pow(compared) {
-                let ranks = (0..compared).map(|digit| code / base.pow(digit) % base);
-                extremes.push(ExtremeInput::Ordered(ranks.collect()));
-            }
-        }
-        extremes
+        with_each_pattern(least_sizes.collect())
+            .chain(with_each_pattern(small_sizes.collect()))
+            .collect()
     }
 
     /// The extremes in which every size is at its greatest, and then those in which one is.
@@ -142,27 +121,17 @@ impl InputSpace {
     }
 
     pub fn make_extreme(&self, extreme: &ExtremeInput, random: &mut Rng) -> Option<ParsedInput> {
-        let has_items =
-            |base: &&ParsedInput| self.format.dimensions(base).iter().all(|one| one.size > 1);
-        let mut input = self.bases.iter().find(has_items).or(self.bases.first())?.clone();
-        match extreme {
-            ExtremeInput::At(quantity, value) => {
-                return self.with_quantity(*quantity, *value).into_iter().next();
-            }
-            ExtremeInput::Filled { sizes, pattern } => {
-                for &(id, size) in sizes {
-                    input = self.with_size(&input, id, size, random).unwrap_or(input);
-                }
-                self.fill(&mut input, *pattern, random);
-            }
-            ExtremeInput::Ordered(ranks) => {
-                for (id, rank) in self.comparable_columns().into_iter().zip(ranks) {
-                    let at = *input.column(id).first()?;
-                    let [least, greatest] = self.range(BoundedQuantity::Value(id))?;
-                    self.format.set_number(&mut input, at, (least.max(1) + rank).min(greatest));
-                }
-            }
+        let mut input = self.base_for(None)?.clone();
+        for &(id, size) in &extreme.sizes {
+            // A tree grows as a path, as a star or at random.
+            let pick = |below: usize| match extreme.pattern {
+                Some(ListPattern::AllGreatest | ListPattern::Rising) => below - 1,
+                Some(ListPattern::AllLeast | ListPattern::Falling) => 0,
+                _ => random.usize(..below),
+            };
+            input = self.with_size(&input, id, size, pick).unwrap_or(input);
         }
+        self.fill(&mut input, extreme.pattern, random);
         Some(input)
     }
 }

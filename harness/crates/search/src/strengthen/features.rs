@@ -1,16 +1,13 @@
 //! The extremes that an input reaches. Most real wrong programs resemble no mutant, but many fail at one of these.
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use super::bounds::{BoundedQuantity, End};
+use super::bounds::{Bound, BoundedQuantity, End};
 use super::space::InputSpace;
-use crate::input_format::{ColumnId, ParsedInput};
+use crate::input_format::ColumnId;
 
 /// A list must be this long for its order to mean anything.
 const MIN_LIST: usize = 3;
-/// The orders of at most this many numbers of one kind are told apart.
-const MAX_COMPARED: usize = 5;
 
 /// What a whole list is like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,20 +22,11 @@ pub enum ListPattern {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum InputFeature {
-    /// A quantity is at a bound that the validators enforce.
+    /// A quantity goes as far as it is known that it may.
     AtBound(BoundedQuantity, End),
-    Zero(ColumnId),
-    Negative(ColumnId),
-    /// The input's only number is a power of ten, where its count of digits changes.
-    PowerOfTen {
-        column: ColumnId,
-        is_negative: bool,
-    },
     Pattern(ColumnId, ListPattern),
     /// A list has a pattern in an input where some size is at its greatest.
     LargePattern(ColumnId, ListPattern),
-    /// How two or three numbers of one kind compare with each other, ties included.
-    Order(Vec<ColumnId>, Vec<Ordering>),
 }
 
 impl ListPattern {
@@ -76,52 +64,16 @@ impl ListPattern {
 }
 
 impl InputSpace {
-    /// The numbers that stand alone and have the same bounds, which programs are apt to compare.
-    pub fn comparable_columns(&self) -> Vec<ColumnId> {
-        let mut singles = Vec::new();
-        for (&quantity, bounds) in &self.bounds {
-            if let BoundedQuantity::Value(id) = quantity
-                && !self.format.columns[id].is_repeated()
-            {
-                singles.push((id, [bounds.least.limit(), bounds.greatest.limit()]));
-            }
-        }
-        let alike = singles.iter().map(|(_, own)| {
-            singles.iter().filter(|(_, other)| other == own).map(|(id, _)| *id).collect::<Vec<_>>()
-        });
-        alike
-            .max_by_key(Vec::len)
-            .filter(|ids| (2..=MAX_COMPARED).contains(&ids.len()))
-            .unwrap_or_default()
+    /// Both ends of each quantity's range.
+    fn ends(&self) -> impl Iterator<Item = (BoundedQuantity, End, Bound)> {
+        let both = self.bounds.iter();
+        both.flat_map(|(&quantity, bounds)| End::BOTH.map(|end| (quantity, end, bounds.at(end))))
     }
 
-    fn orders(&self, input: &ParsedInput) -> Vec<InputFeature> {
-        let ids = self.comparable_columns();
-        let compare = |a: usize, b: usize| {
-            input.numbers(input.column(ids[a])).cmp(&input.numbers(input.column(ids[b])))
-        };
-        if ids.len() == 2 {
-            return vec![InputFeature::Order(ids.clone(), vec![compare(0, 1)])];
-        }
-        let mut orders = Vec::new();
-        for c in 0..ids.len() {
-            for (a, b) in (0..c).flat_map(|b| (0..b).map(move |a| (a, b))) {
-                orders.push(InputFeature::Order(
-                    vec![ids[a], ids[b], ids[c]],
-                    vec![compare(a, b), compare(a, c), compare(b, c)],
-                ));
-            }
-        }
-        orders
-    }
-
-    /// Each bound that the validators enforce, with its value.
+    /// Each bound that is proved, with its value.
     pub fn limits(&self) -> impl Iterator<Item = (BoundedQuantity, End, i128)> {
-        self.bounds.iter().flat_map(|(&quantity, bounds)| {
-            End::BOTH
-                .into_iter()
-                .filter_map(move |end| Some((quantity, end, bounds.at(end).limit()?)))
-        })
+        let proved = self.ends().filter(|(.., bound)| bound.is_limit);
+        proved.map(|(quantity, end, bound)| (quantity, end, bound.value))
     }
 
     pub fn features(&self, bytes: &[u8]) -> BTreeSet<InputFeature> {
@@ -130,10 +82,10 @@ impl InputSpace {
         }
         let Some(input) = self.format.parse(bytes) else { return BTreeSet::new() };
         let quantities = self.quantities(&input);
-        let mut features = BTreeSet::from_iter(self.orders(&input));
+        let mut features = BTreeSet::new();
         let mut is_large = false;
-        for (quantity, end, limit) in self.limits() {
-            if quantities.get(&quantity).is_some_and(|values| values.contains(&limit)) {
+        for (quantity, end, bound) in self.ends() {
+            if quantities.get(&quantity).is_some_and(|values| values.contains(&bound.value)) {
                 features.insert(InputFeature::AtBound(quantity, end));
                 is_large |= matches!((quantity, end), (BoundedQuantity::Size(_), End::Greatest));
             }
@@ -142,19 +94,6 @@ impl InputSpace {
             let (BoundedQuantity::Value(id), Some(range)) = (quantity, self.range(quantity)) else {
                 continue;
             };
-            if numbers.contains(&0) {
-                features.insert(InputFeature::Zero(id));
-            }
-            if numbers.iter().any(|&number| number < 0) {
-                features.insert(InputFeature::Negative(id));
-            }
-            if let [number] = numbers[..]
-                && number.abs() >= 10
-                && number.abs() == 10i128.pow(number.abs().ilog10())
-                && self.bounds.len() == 1
-            {
-                features.insert(InputFeature::PowerOfTen { column: id, is_negative: number < 0 });
-            }
             if numbers.len() < MIN_LIST || !self.format.is_list(id) {
                 continue;
             }
@@ -172,18 +111,19 @@ impl InputSpace {
         let name = |id: &ColumnId| self.name(BoundedQuantity::Value(*id));
         match feature {
             InputFeature::AtBound(quantity, end) => {
-                let value = self.show(*quantity, self.bounds[quantity].at(*end).value);
-                let end = if *end == End::Least { "least" } else { "greatest" };
-                format!("{}: the {end}, {value}", self.name(*quantity))
+                let bound = self.bounds[quantity].at(*end);
+                let how_far = match (end, bound.is_limit) {
+                    (End::Least, true) => "the least,",
+                    (End::Greatest, true) => "the greatest,",
+                    (End::Least, false) => "as low as",
+                    (End::Greatest, false) => "as high as",
+                };
+                format!("{}: {how_far} {}", self.name(*quantity), self.show(*quantity, bound.value))
             }
-            InputFeature::Zero(id) => format!("{}: zero", name(id)),
-            InputFeature::Negative(id) => format!("{}: negative", name(id)),
-            InputFeature::PowerOfTen { column: id, .. } => format!("{}: a power of ten", name(id)),
             InputFeature::Pattern(id, pattern) => format!("{}: {}", name(id), pattern.describe()),
             InputFeature::LargePattern(id, pattern) => {
                 format!("{}: {}, at the greatest size", name(id), pattern.describe())
             }
-            InputFeature::Order(..) => "a new order of the numbers".into(),
         }
     }
 }
@@ -215,7 +155,7 @@ mod tests {
         for (input, features) in [
             ("3\n1 3 2\n", &[][..]),
             ("2\n1 3\n", &["the count at line 1, token 1: the least, 2"]),
-            ("3\n-1 0 2\n", &["zero", "negative", "rising"]),
+            ("3\n-1 0 2\n", &["rising"]),
             ("3\n9 9 9\n", &["the greatest, 9", "all the greatest", "all equal"]),
             (
                 "5\n5 4 4 2 1\n",
@@ -247,19 +187,5 @@ mod tests {
                 "{quantity:?} {end:?}"
             );
         }
-    }
-
-    #[test]
-    fn three_single_numbers_are_tried_in_all_13_orders() {
-        let examples = ["1 50 9\n", "70 2 33\n", "8 90 61\n"];
-        let mut space = InputSpace::learn(&examples.map(Vec::from), &[]).unwrap();
-        let (mut orders, mut random) = (BTreeSet::new(), fastrand::Rng::with_seed(1));
-        for bounds in space.bounds.values_mut() {
-            bounds.include(1);
-        }
-        for extreme in space.small_extremes() {
-            orders.extend(space.orders(&space.make_extreme(&extreme, &mut random).unwrap()));
-        }
-        assert_eq!(orders.len(), 13);
     }
 }

@@ -110,9 +110,12 @@ fn bounds(search: &CaseSearch, chosen: &[NewCase]) -> Message {
     let limits = space.limits().map(|(quantity, end, _)| InputFeature::AtBound(quantity, end));
     let (touched, untouched): (Vec<_>, Vec<_>) =
         limits.partition(|limit| search.old_features.contains(limit));
+    if touched.is_empty() && untouched.is_empty() {
+        return (Level::Warning, "no bound could be proved".into());
+    }
     if untouched.is_empty() {
         let count = text::count(touched.len(), "bound");
-        return (Level::Ok, format!("{count} found by probing, and the cases touch them all"));
+        return (Level::Ok, format!("{count} proved by probing, and the cases touch them all"));
     }
     let mut message = String::from("no case touches:");
     for limit in untouched {
@@ -151,12 +154,12 @@ fn new_cases(
         reached.extend(&case.features);
         let purpose = if let Some(label) = &case.slows {
             format!("slows {label}")
-        } else if newly_failed == 0
-            && let Some((space, feature)) = search.space.zip(new_feature)
-        {
+        } else if newly_failed > 0 {
+            format!("fails {}", text::count(newly_failed, "suspect"))
+        } else if let Some((space, feature)) = search.space.zip(new_feature) {
             space.describe(feature)
         } else {
-            format!("fails {}", text::count(newly_failed, "suspect"))
+            "for variety".into()
         };
         list += &format!("\n{:>2}. {}: {purpose}", index + 1, preview(&case.input));
         if let Some(placed) = placed {

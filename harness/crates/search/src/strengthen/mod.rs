@@ -3,11 +3,12 @@
 //! 1. `screening` runs the cases on mutants of the accepted solutions (`mutants`), and on any named
 //!    programs. Those that pass them all are the `suspects`.
 //! 2. `space` learns the input format, and `probe` asks the validator for the `bounds` of each size
-//!    and value.
+//!    and value, and for the letters of each word.
 //! 3. `search` tries new inputs on the suspects: `extremes`, the generator's, and random `changes`.
 //!    `slow` seeks the inputs on which the slow submissions are slowest.
 //! 4. `choose` takes a small set of those inputs that fails every suspect caught, and has each of the
-//!    `features` that no case had. `placement` stores them, and `findings` words the report.
+//!    `features` that no case had. It adds some for their `variety`. `placement` stores them, and
+//!    `findings` words the report.
 
 mod bounds;
 mod changes;
@@ -25,12 +26,13 @@ mod search;
 mod slow;
 mod space;
 mod suspects;
+mod variety;
 
 use std::fs;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use judge_base::{Fault, clean};
+use judge_base::Fault;
 use judge_engine::{Judge, PreparedProblem, Submission};
 use judge_model::{Finding, Program, Task};
 use rayon::prelude::*;
@@ -41,7 +43,7 @@ use self::progress::TimeBudget;
 use self::search::CaseSearch;
 use self::space::InputSpace;
 use crate::generators::{EXAMPLE_COUNT, Generators, MAX_SIZE, example_size};
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, read_inputs};
 
 /// A case of more bytes than this is not read for its format and its features.
 const MAX_READ: u64 = 16 << 20;
@@ -65,22 +67,6 @@ fn smallest_first(mut inputs: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
     inputs.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     inputs.dedup();
     inputs
-}
-
-/// The problem's inputs as programs get them.
-fn stored_inputs(prepared: &PreparedProblem) -> Result<Vec<Vec<u8>>> {
-    let mut inputs = Vec::new();
-    for path in prepared.problem.tests.cases.iter().filter_map(|case| case.input.path()) {
-        if path.metadata()?.len() <= MAX_READ {
-            let bytes = fs::read(path)?;
-            inputs.push(if prepared.problem.rules.clean_input {
-                clean::bytes(&bytes)
-            } else {
-                bytes
-            });
-        }
-    }
-    Ok(smallest_first(inputs))
 }
 
 /// Inputs from the generator, if there is one: half of them small, and half of any size.
@@ -138,16 +124,18 @@ fn strengthen_on_workers(
         screening::screen(judge, prepared, &jury, request.named, &mut random, budget, status)?;
 
     status("learning the input format".into());
-    let stored = stored_inputs(prepared)?;
+    let paths = problem.tests.cases.iter().filter_map(|case| case.input.path());
+    let stored = smallest_first(read_inputs(paths, MAX_READ, problem)?);
     let generated = generated_inputs(&oracle, request.seed, budget.share(0.1))?;
     status("probing the validator".into());
     let mut space = InputSpace::learn(&stored, &generated);
+    let mut at_bounds = Vec::new();
     if let Some(space) = &mut space {
-        probe::widen_bounds(space, &oracle, budget.share(0.25))?;
+        at_bounds = smallest_first(probe::widen_bounds(space, &oracle, budget.share(0.3))?);
     }
 
     let mut search = CaseSearch::new(&oracle, &screening, space.as_ref(), &stored, status);
-    search.run(&generated, &mut random, budget)?;
+    search.run(&generated, &at_bounds, &mut random, budget)?;
     let slowest = slow::find_slowest_inputs(&mut search, &mut random, budget.share(0.4))?;
     let chosen = search.choose(budget)?;
 

@@ -1,17 +1,16 @@
 //! Stores new cases, each in the subtasks whose limits it meets.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use judge_base::{Existing, clean};
+use judge_base::Existing;
 use judge_formats::store::CaseDestination;
 use judge_model::{Case, Problem, SubtaskCases};
 
 use super::search::NewCase;
 use crate::input_format::InputFormat;
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, read_inputs};
 
 /// A subtask's cases of more bytes than this are not learned from.
 const MAX_EXAMPLE: u64 = 4 << 20;
@@ -69,10 +68,8 @@ fn limits_of(
         return Ok(SubtaskLimits::Unlimited);
     }
     let paths = own.iter().filter_map(|&index| cases[index].input.path());
-    let small = paths.filter(|path| path.metadata().is_ok_and(|data| data.len() <= MAX_EXAMPLE));
-    let examples =
-        small.map(|path| Ok(clean::bytes(&fs::read(path)?))).collect::<Result<Vec<_>>>()?;
-    Ok(SubtaskLimits::LikeItsCases(InputFormat::learn(&examples)))
+    let examples = read_inputs(paths, MAX_EXAMPLE, &oracle.prepared.problem)?;
+    Ok(SubtaskLimits::LikeItsCases(InputFormat::learn_with_text(&examples)))
 }
 
 impl ScoredSubtask<'_> {

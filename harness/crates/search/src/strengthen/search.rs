@@ -1,7 +1,8 @@
 //! Tries new inputs on the suspects.
 //!
 //! An input is *useful* if it fails a suspect that no earlier one did, has a new feature, or makes a
-//! slow submission slower. The useful ones are the candidates that `choose` picks from.
+//! slow submission slower. The useful ones are the candidates that `choose` picks from. Some of
+//! the others are kept as spares, from which it takes a varied set.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -29,8 +30,12 @@ const MAX_FRUITLESS: usize = 400;
 const BATCH: usize = 8;
 /// A random input is dropped if the reference takes this many milliseconds more on it than it needs to start.
 const CHEAP_MS: f64 = 50.0;
-/// A useful input is changed further, if it has at most this many bytes.
-const MAX_BASE: usize = 16 << 10;
+/// An input of at most this many bytes is small enough to be changed further, or to be a spare.
+pub const MAX_SMALL: usize = 16 << 10;
+/// How many wholly random inputs are made.
+const REDRAWN: usize = 120;
+/// How many spares are kept. They are the first to be tried, so the random inputs and the generator's.
+const MAX_SPARES: usize = 160;
 
 /// A legal input with its answer, and what it would add to the problem.
 pub struct NewCase {
@@ -76,6 +81,8 @@ pub struct CaseSearch<'a> {
     pub old_features: BTreeSet<InputFeature>,
     /// The inputs that were useful when they were tried.
     pub candidates: Vec<NewCase>,
+    /// Small inputs that were not useful.
+    pub spares: Vec<NewCase>,
     /// The smallest conflict of each accepted solution, by [`AnswerConflict::suspect`].
     pub conflicts: BTreeMap<Option<usize>, AnswerConflict>,
     pub legal_inputs: usize,
@@ -103,6 +110,7 @@ impl<'a> CaseSearch<'a> {
             status,
             old_features: stored.par_iter().flat_map(features).collect(),
             candidates: Vec::new(),
+            spares: Vec::new(),
             conflicts: BTreeMap::new(),
             legal_inputs: 0,
             ran_out_of_time: false,
@@ -258,6 +266,8 @@ impl<'a> CaseSearch<'a> {
                 let is_useful = self.is_useful(&case);
                 if is_useful {
                     self.candidates.push(*case);
+                } else if case.input.len() <= MAX_SMALL && self.spares.len() < MAX_SPARES {
+                    self.spares.push(*case);
                 }
                 is_useful
             }
@@ -334,7 +344,7 @@ impl<'a> CaseSearch<'a> {
                 let random = &mut Rng::with_seed(seed);
                 let useful = random
                     .choice(&search.candidates)
-                    .filter(|case| case.input.len() <= MAX_BASE && random.bool());
+                    .filter(|case| case.input.len() <= MAX_SMALL && random.bool());
                 let useful = useful.and_then(|case| space.format.parse(&case.input));
                 // The smaller bases are the likelier.
                 let among = random.usize(1..=space.bases.len());
@@ -350,26 +360,53 @@ impl<'a> CaseSearch<'a> {
         Ok(())
     }
 
+    fn try_redrawn(
+        &mut self,
+        space: &InputSpace,
+        random: &mut Rng,
+        deadline: Instant,
+    ) -> Result<()> {
+        let seeds: Vec<_> = (0..REDRAWN).map(|_| random.u64(..)).collect();
+        let make = |search: &Self, &seed: &u64| {
+            let random = &mut Rng::with_seed(seed);
+            let Some(base) = random.choice(&space.bases) else { return Ok(None) };
+            search.legal_bytes(space.redrawn(base, random))
+        };
+        for batch in seeds.chunks(BATCH) {
+            self.try_batch(batch, make, AllowedCost::Cheap, deadline)?;
+        }
+        Ok(())
+    }
+
+    fn try_given(&mut self, inputs: &[Vec<u8>], deadline: Instant) -> Result<()> {
+        let make = |search: &Self, input: &Vec<u8>| {
+            Ok(if search.oracle.is_legal(input)? { Some(input.clone()) } else { None })
+        };
+        for batch in inputs.chunks(BATCH) {
+            self.try_batch(batch, make, AllowedCost::Any, deadline)?;
+        }
+        Ok(())
+    }
+
     /// Small inputs come first, so that most suspects are caught before each run grows costly.
+    /// `at_bounds` has the smallest first.
     pub fn run(
         &mut self,
         generated: &[Vec<u8>],
+        at_bounds: &[Vec<u8>],
         random: &mut Rng,
         budget: TimeBudget,
     ) -> Result<()> {
-        let small = self.space.map(InputSpace::small_extremes).unwrap_or_default();
-        let large = self.space.map(InputSpace::large_extremes).unwrap_or_default();
-        self.try_extremes(&small, random, budget.share(0.25))?;
-        let deadline = budget.share(0.2);
-        for batch in generated.chunks(BATCH) {
-            let make = |search: &Self, input: &Vec<u8>| {
-                Ok(if search.oracle.is_legal(input)? { Some(input.clone()) } else { None })
-            };
-            self.try_batch(batch, make, AllowedCost::Any, deadline)?;
-        }
-        if let Some(space) = self.space {
-            self.try_changes(space, random, budget.share(0.35))?;
-        }
-        self.try_extremes(&large, random, budget.share(0.45))
+        let Some(space) = self.space else { return self.try_given(generated, budget.share(0.5)) };
+        let (small, large) =
+            at_bounds.split_at(at_bounds.partition_point(|input| input.len() <= MAX_SMALL));
+        self.try_given(small, budget.share(0.1))?;
+        self.try_redrawn(space, random, budget.share(0.3))?;
+        self.try_extremes(&space.small_extremes(), random, budget.share(0.15))?;
+        self.try_given(generated, budget.share(0.2))?;
+        self.try_changes(space, random, budget.share(0.3))?;
+        let deadline = budget.share(0.5);
+        self.try_extremes(&space.large_extremes(), random, deadline)?;
+        self.try_given(large, deadline)
     }
 }

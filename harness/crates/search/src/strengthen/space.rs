@@ -10,7 +10,7 @@ const MAX_EXAMPLE: usize = 64 << 10;
 /// How many of the smallest inputs are changed to make new ones.
 const MAX_BASES: usize = 120;
 /// No input is made with more tokens than this.
-const MAX_TOKENS: usize = 1_100_000;
+pub const MAX_TOKENS: usize = 1_100_000;
 
 pub struct InputSpace {
     pub format: InputFormat,
@@ -28,23 +28,29 @@ impl InputSpace {
         let mut examples: Vec<_> = stored.iter().chain(generated).collect();
         examples.sort_by_key(|bytes| bytes.len());
         examples.truncate(examples.partition_point(|bytes| bytes.len() <= MAX_EXAMPLE).max(3));
-        let learned = if examples.is_empty() { None } else { InputFormat::learn(&examples) };
+        let learned =
+            if examples.is_empty() { None } else { InputFormat::learn_with_text(&examples) };
         let is_learned = learned.is_some();
         let format = learned.or_else(|| InputFormat::unstructured(&examples))?;
         let mut space = Self { format, is_learned, bases: Vec::new(), bounds: BTreeMap::new() };
         for bytes in examples {
             let Some(input) = space.format.parse(bytes) else { continue };
-            for (quantity, values) in space.quantities(&input) {
-                let bounds = space.bounds.entry(quantity).or_insert(Bounds::seen_at(values[0]));
-                for value in values {
-                    bounds.include(value);
-                }
-            }
+            space.include(&input);
             if space.bases.len() < MAX_BASES {
                 space.bases.push(input);
             }
         }
         Some(space)
+    }
+
+    /// Widens the bounds to take in a legal input.
+    pub fn include(&mut self, input: &ParsedInput) {
+        for (quantity, values) in self.quantities(input) {
+            let bounds = self.bounds.entry(quantity).or_insert(Bounds::seen_at(values[0]));
+            for value in values {
+                bounds.include(value);
+            }
+        }
     }
 
     /// The values of each quantity in an input.
@@ -90,48 +96,64 @@ impl InputSpace {
     }
 
     /// Gives the first dimension with this id a new size. Returns `None` if the input would be too large.
+    /// `pick` is as for [`InputFormat::resized`].
     pub fn with_size(
         &self,
         input: &ParsedInput,
         id: usize,
         size: i128,
-        random: &mut fastrand::Rng,
+        mut pick: impl FnMut(usize) -> usize,
     ) -> Option<ParsedInput> {
         let dimension = self.format.dimensions(input).into_iter().find(|one| one.id == id)?;
         let size = usize::try_from(size)
             .ok()
             .filter(|&size| dimension.tokens_at(input, size) <= MAX_TOKENS)?;
-        self.format.resized(input, &dimension, size, &mut |below| random.usize(..below.max(1)))
+        self.format.resized(input, &dimension, size, &mut |below| pick(below.max(1)))
     }
 
-    /// Inputs in which a quantity has `value`. There are several, since other rules may forbid any one of them.
-    pub fn with_quantity(&self, quantity: BoundedQuantity, value: i128) -> Vec<ParsedInput> {
-        let is_usable = |base: &&ParsedInput| match quantity {
-            BoundedQuantity::Value(id) => !base.column(id).is_empty(),
-            BoundedQuantity::Size(id) => {
-                let dimension = self.format.dimensions(base).into_iter().find(|one| one.id == id);
-                dimension.is_some_and(|one| one.size > 1 || value < 1)
-            }
-        };
-        let Some(base) = self.bases.iter().find(is_usable).or(self.bases.first()) else {
-            return Vec::new();
-        };
-        let with_cell = |at: usize| {
+    /// Copies of `base` in which a quantity has `value`. There are several, since other rules may forbid any one.
+    pub fn with_quantity(
+        &self,
+        base: &ParsedInput,
+        quantity: BoundedQuantity,
+        value: i128,
+    ) -> Vec<ParsedInput> {
+        let with_cells = |cells: &[usize]| {
             let mut changed = base.clone();
-            self.format.set_number(&mut changed, at, value);
+            for &at in cells {
+                self.format.set_number(&mut changed, at, value);
+            }
             changed
         };
         match quantity {
             BoundedQuantity::Size(id) => {
-                Vec::from_iter(self.with_size(base, id, value, &mut fastrand::Rng::with_seed(1)))
+                let mut random = fastrand::Rng::with_seed(1);
+                let resized = self.with_size(base, id, value, |below| random.usize(..below));
+                let Some(resized) = resized else { return Vec::new() };
+                let mut inputs = vec![resized.clone(), self.format.repair(resized)];
+                inputs.dedup_by_key(|input| input.to_bytes());
+                // A repair may have dropped some of the items again.
+                inputs.retain(|input| {
+                    self.quantities(input).get(&quantity).is_some_and(|all| all.contains(&value))
+                });
+                inputs
             }
-            BoundedQuantity::Value(id) => match *base.column(id) {
+            BoundedQuantity::Value(id) => match base.column(id) {
                 [] => Vec::new(),
-                [only] => vec![with_cell(only)],
+                only @ [_] => vec![with_cells(only)],
                 // In a sorted list, only an end can take an extreme.
-                [first, .., last] => vec![with_cell(last), with_cell(first)],
+                all @ &[first, .., last] => [all, &[last], &[first]].map(with_cells).into(),
             },
         }
+    }
+
+    /// The smallest known input that has a quantity and, if there is one, a few items in each list to copy.
+    pub fn base_for(&self, quantity: Option<BoundedQuantity>) -> Option<&ParsedInput> {
+        let mut bases = self.bases.iter().filter(|base| {
+            quantity.is_none_or(|quantity| self.quantities(base).contains_key(&quantity))
+        });
+        let first = bases.clone().next();
+        bases.find(|base| self.format.dimensions(base).iter().all(|one| one.size > 1)).or(first)
     }
 
     /// Names a quantity by where it first stands in an input.

@@ -82,11 +82,12 @@ impl StressTester<'_> {
             && (limit..CLEARLY_SLOW * limit).contains(&failure.result.cpu_ms)
     }
 
-    /// `examples` are other inputs from the generator, to learn the format from.
+    /// The format is learned from the generator's `examples`, and from the `stored` cases' inputs.
     pub fn shrink(
         &self,
         first: &FailingCase,
         examples: &[Vec<u8>],
+        stored: &[Vec<u8>],
         deadline: Instant,
         improved: &(dyn Fn(&[u8]) + Sync),
     ) -> Result<ShrunkFailure> {
@@ -114,7 +115,7 @@ impl StressTester<'_> {
         };
         let original = fs::read(&first.trial.input)?;
         let Shrunk { input, is_finished, learned_from } =
-            self.oracle.judge.workers.install(|| shrinker.shrink(&original, examples))?;
+            self.oracle.judge.workers.install(|| shrinker.shrink(&original, examples, stored))?;
         // A program that fails only now and then may pass this time.
         let smaller = if input == original { None } else { same_failure(&input)? };
         Ok(ShrunkFailure { smaller, is_finished, learned_from })

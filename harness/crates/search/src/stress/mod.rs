@@ -19,14 +19,19 @@ use self::failure::{FailingCase, ShrunkFailure, StressTester};
 pub use self::search::SearchPlan;
 pub use crate::generators::MAX_SIZE;
 use crate::generators::{Generators, largest_size};
-use crate::oracle::{INPUT_LINES, Oracle};
+use crate::oracle::{INPUT_LINES, Oracle, read_inputs};
 use crate::tokens::count_tokens;
+
+/// A stored case of more bytes than this shows nothing of how small an input may be.
+const MAX_STORED: u64 = 16 << 10;
 
 pub struct StressRequest<'a> {
     pub submission: Program,
     pub reference: Option<&'a Program>,
     /// The settings of one of the problem's cases, which the new ones are to resemble.
     pub case_options: Option<&'a CaseOptions>,
+    /// The input files of the problem's cases, which show what is legal.
+    pub stored: Vec<PathBuf>,
     pub search: SearchPlan,
     pub shrink_time: Duration,
     pub save: Option<CaseDestination>,
@@ -89,8 +94,9 @@ fn find_and_shrink(
     let improved = |input: &[u8]| listen(StressEvent::Shrinking { tokens: count_tokens(input) });
     let (started, time) = (Instant::now(), request.shrink_time);
     let examples = search::examples(oracle, &generators, plan, tries, started + time / 3)?;
+    let stored = read_inputs(&request.stored, MAX_STORED, &oracle.prepared.problem)?;
     let ShrunkFailure { smaller, is_finished, learned_from } =
-        tester.shrink(&failure, &examples, started + time, &improved)?;
+        tester.shrink(&failure, &examples, &stored, started + time, &improved)?;
     let tokens = tokens_of(smaller.as_ref().unwrap_or(&failure))?;
     let is_validated = !oracle.validators.is_empty();
     listen(StressEvent::Shrunk { tokens, is_finished, is_validated, learned_from });

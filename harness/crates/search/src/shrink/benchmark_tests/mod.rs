@@ -70,7 +70,7 @@ fn measure(format: &ClassicFormat, seed: u64, is_large: bool) -> ShrinkFigures {
     let deadline = Instant::now() + Duration::from_secs(3600);
     let shrinker =
         Shrinker { still_fails: &still_fails, improved: &|_| {}, has_validator: false, deadline };
-    let shrunk = shrinker.shrink(&input, &examples).unwrap();
+    let shrunk = shrinker.shrink(&input, &examples, &[]).unwrap();
     let is_legal = format.fails(&shrunk.input).is_some();
     let (ratio, runs) = (
         size_of(&shrunk.input) as f64 / size_of(format.smallest.as_bytes()) as f64,

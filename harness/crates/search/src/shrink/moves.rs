@@ -1,13 +1,32 @@
-//! Shrinks an input within the format that was learned from the generator's other inputs.
+//! The changes that make an input simpler, within its format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::chunks::{chunk_sizes, chunks, chunks_of};
-use super::strategy::{Move, Moves, ShrinkStrategy, lazy_move, no_moves};
 use crate::input_format::{ColumnDomain, IndexPolicy, InputFormat, NumberDomain, ParsedInput};
 
-type LearnedMoves<'a> = Moves<'a, ParsedInput>;
+/// Makes a changed copy of an input, if the change applies. It is lazy because most moves are never
+/// tried, and a copy of a large input is costly.
+type Move<'a> = Box<dyn FnOnce() -> Option<ParsedInput> + 'a>;
+type Moves<'a> = Box<dyn Iterator<Item = Move<'a>> + 'a>;
+pub type Pass = for<'a> fn(&'a InputFormat, &'a ParsedInput) -> Moves<'a>;
+
+/// Those that gain most come first. The last costs many runs, and saves no token.
+pub const PASSES: [Pass; 8] = [
+    |format, input| drop_items(format, input, IndexPolicy::Renumber),
+    |format, input| drop_items(format, input, IndexPolicy::DropWithItem),
+    |format, input| drop_items(format, input, IndexPolicy::Keep),
+    raise_and_drop,
+    lower_together,
+    lower_each,
+    simplify_words,
+    lower_by_bisection,
+];
+
+fn lazy_move<'a>(make: impl FnOnce() -> Option<ParsedInput> + 'a) -> Move<'a> {
+    Box::new(make)
+}
 
 /// A size that only bounds indices is cut into at most this many chunks, since no cut saves a token by itself.
 const MAX_INDEX_CHUNKS: usize = 32;
@@ -17,7 +36,7 @@ fn drop_items<'a>(
     format: &'a InputFormat,
     input: &'a ParsedInput,
     policy: IndexPolicy,
-) -> LearnedMoves<'a> {
+) -> Moves<'a> {
     let dimensions: Vec<_> = format.dimensions(input).into_iter().map(Rc::new).collect();
     let levels = dimensions.iter().map(|one| chunk_sizes(one.size).count()).max().unwrap_or(0);
     let cuts = (0..levels)
@@ -55,7 +74,7 @@ fn with_numbers(
 }
 
 /// Raises a column to its maximum and drops the last item, since a sum that overflows then needs fewer terms.
-fn raise_and_drop<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> LearnedMoves<'a> {
+fn raise_and_drop<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Moves<'a> {
     let long_columns = number_columns(format, input)
         .filter(|(id, _, cells)| cells.len() > 2 && !format.is_index(*id));
     Box::new(long_columns.flat_map(move |(_, domain, cells)| {
@@ -94,7 +113,7 @@ fn lower_cells<'a>(
     input: &'a ParsedInput,
     domain: &NumberDomain,
     cells: Vec<usize>,
-) -> impl Iterator<Item = Move<'a, ParsedInput>> + use<'a> {
+) -> impl Iterator<Item = Move<'a>> + use<'a> {
     let number = input.cells[cells[0]].number.unwrap_or(0);
     let cells = Rc::new(cells);
     lower_numbers(domain, number).into_iter().map(move |lower| {
@@ -110,7 +129,7 @@ fn lower_cells<'a>(
 
 /// Lowers many numbers at once, since a failure may need them to stay equal or in order. It makes a
 /// column constant, then replaces all numbers by their ranks, and then lowers each set of equal ones.
-fn lower_together<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> LearnedMoves<'a> {
+fn lower_together<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Moves<'a> {
     let values =
         move || number_columns(format, input).filter(move |(id, ..)| !format.is_index(*id));
     let to_constant = values().map(move |(_, domain, cells)| {
@@ -148,17 +167,29 @@ fn lower_together<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Learne
     )
 }
 
-fn lower_each<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> LearnedMoves<'a> {
+fn lower_each<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Moves<'a> {
     Box::new(number_columns(format, input).flat_map(move |(_, domain, cells)| {
         cells.iter().flat_map(move |&at| lower_cells(format, input, domain, vec![at]))
     }))
 }
 
-fn simplify_words<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> LearnedMoves<'a> {
+/// Takes a half off each number, then a quarter, and so on, which finds the very least that fails.
+fn lower_by_bisection<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Moves<'a> {
+    let cells = number_columns(format, input).flat_map(|(.., cells)| cells);
+    Box::new(cells.flat_map(move |&at| {
+        let number = input.cells[at].number.unwrap_or(0);
+        let steps = (1..=64).map(move |power| number / (1 << power)).take_while(|&step| step != 0);
+        steps.map(move |step| {
+            lazy_move(move || Some(with_numbers(format, input, [(at, number - step)])))
+        })
+    }))
+}
+
+fn simplify_words<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Moves<'a> {
     let cells = format
         .data_columns()
         .flat_map(|(id, domain)| input.column(id).iter().map(move |&at| (at, domain)));
-    Box::new(cells.flat_map(move |(at, domain)| -> LearnedMoves {
+    Box::new(cells.flat_map(move |(at, domain)| -> Moves {
         let text = &input.cells[at].text;
         let with_text = move |text: Vec<u8>| {
             let mut changed = input.clone();
@@ -176,14 +207,14 @@ fn simplify_words<'a>(format: &'a InputFormat, input: &'a ParsedInput) -> Learne
             ColumnDomain::Choices(tokens) => Box::new(
                 tokens.iter().take(3).map(move |token| lazy_move(move || with_text(token.clone()))),
             ),
-            _ => no_moves(),
+            _ => Box::new(std::iter::empty()),
         }
     }))
 }
 
 /// What shrinking minimises: the tokens, then the letters, and then a weight that grows with each
 /// number's size and with each letter that is not the first of its alphabet.
-fn complexity(format: &InputFormat, input: &ParsedInput) -> (usize, usize, u128) {
+pub fn complexity(format: &InputFormat, input: &ParsedInput) -> (usize, usize, u128) {
     let (mut letters, mut weight) = (0, 0);
     for cell in &input.cells {
         let words = cell.column.and_then(|id| format.columns[id].domain.words());
@@ -197,29 +228,4 @@ fn complexity(format: &InputFormat, input: &ParsedInput) -> (usize, usize, u128)
         };
     }
     (input.token_count(), letters, weight)
-}
-
-impl ShrinkStrategy for InputFormat {
-    type Input = ParsedInput;
-    const PASSES: usize = 7;
-
-    fn moves<'a>(&'a self, pass: usize, input: &'a ParsedInput) -> LearnedMoves<'a> {
-        match pass {
-            0 => drop_items(self, input, IndexPolicy::Renumber),
-            1 => drop_items(self, input, IndexPolicy::DropWithItem),
-            2 => drop_items(self, input, IndexPolicy::Keep),
-            3 => raise_and_drop(self, input),
-            4 => lower_together(self, input),
-            5 => lower_each(self, input),
-            _ => simplify_words(self, input),
-        }
-    }
-
-    fn is_worth_trying(&self, candidate: &ParsedInput, best: &ParsedInput) -> bool {
-        complexity(self, candidate) < complexity(self, best) && self.admits(candidate)
-    }
-
-    fn to_bytes(input: &ParsedInput) -> Vec<u8> {
-        input.to_bytes()
-    }
 }

@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::*;
-use crate::shrink::Shrinker;
+use super::Shrinker;
 use crate::tokens::count_tokens;
 
 fn shrink(input: &str, has_validator: bool, fails: impl Fn(&[Vec<i64>]) -> bool + Sync) -> String {
@@ -19,7 +18,7 @@ fn shrink(input: &str, has_validator: bool, fails: impl Fn(&[Vec<i64>]) -> bool 
     let deadline = Instant::now() + Duration::from_secs(3600);
     let shrinker =
         Shrinker { still_fails: &still_fails, improved: &|_| {}, has_validator, deadline };
-    String::from_utf8(shrinker.shrink(input.as_bytes(), &[]).unwrap().input).unwrap()
+    String::from_utf8(shrinker.shrink(input.as_bytes(), &[], &[]).unwrap().input).unwrap()
 }
 
 fn line(numbers: &[i64]) -> String {
@@ -133,18 +132,53 @@ fn a_square_loses_rows_and_columns_together() {
     assert_eq!(shrunk, "1\n9\n");
 }
 
+/// With no validator, from a generator of 2 to 4 tests of 8 to 30 numbers. Any list with a 77 fails.
+#[test]
+fn counts_go_down_to_1_unless_the_stored_cases_stop_short_of_it() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut example = |_| {
+        let mut text = String::new();
+        let tests = random.i64(2..=4);
+        for _ in 0..tests {
+            let numbers: Vec<_> = (0..random.u8(8..=30)).map(|_| random.i64(1..=99)).collect();
+            text += &format!("{}\n{}", numbers.len(), line(&numbers));
+        }
+        format!("{tests}\n{text}").into_bytes()
+    };
+    let examples: Vec<_> = (0..48).map(&mut example).collect();
+    let fails = |bytes: &[u8]| bytes.windows(2).any(|pair| pair == b"77");
+    let deadline = Instant::now() + Duration::from_secs(3600);
+    let still_fails = |bytes: &[u8]| Ok(fails(bytes));
+    let shrinker =
+        Shrinker { still_fails: &still_fails, improved: &|_| {}, has_validator: false, deadline };
+    let input = examples.iter().find(|bytes| fails(bytes)).unwrap();
+    for (stored, tokens) in
+        [("other layout\n", 3), ("1\n3\n5 6 7\n", 3), ("1\n2\n5 6\n", 4), ("2\n2\n5 6\n1\n7\n", 3)]
+    {
+        let shrunk = shrinker.shrink(input, &examples, &[stored.into()]).unwrap().input;
+        assert_eq!(count_tokens(&shrunk), tokens, "{stored}");
+    }
+}
+
+#[test]
+fn numbers_between_tabs_keep_their_count() {
+    assert_eq!(
+        shrink("4\n10\t20\t70\t40\n", false, |lines| lines.concat().contains(&70)),
+        "1\n70\n"
+    );
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
     })]
 
     #[test]
-    fn any_input_survives_every_move(text in "[0-3 \nab-]{0,24}", has_validator: bool) {
-        let document = TokenLines::parse(text.as_bytes());
-        prop_assert_eq!(document.to_bytes(), text.as_bytes());
-        let guessing = Guessing::new(&document, has_validator);
-        for made in PASSES.iter().flat_map(|pass| pass(&document, &guessing)).filter_map(|make| make()) {
-            prop_assert!(!(made.is_simpler_than(&document) && document.is_simpler_than(&made)));
-        }
+    fn any_input_shrinks_to_one_that_still_fails(text in "[0-3 \nab-]{0,12}3[0-3 \nab-]{0,12}", has_validator: bool) {
+        let deadline = Instant::now() + Duration::from_secs(3600);
+        let still_fails = |bytes: &[u8]| Ok(bytes.contains(&b'3'));
+        let shrinker = Shrinker { still_fails: &still_fails, improved: &|_| {}, has_validator, deadline };
+        let shrunk = shrinker.shrink(text.as_bytes(), &[], &[]).unwrap().input;
+        prop_assert!(shrunk.contains(&b'3') && count_tokens(&shrunk) <= count_tokens(text.as_bytes()));
     }
 }
