@@ -452,6 +452,24 @@ python3 -c 'import os; os.truncate(\"b\", 1); os.chown(\"b\", os.getuid(), -1)';
 }
 
 #[test]
+fn a_program_that_signals_a_group_it_could_not_make_loses_no_mark() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let session = "import os, subprocess
+child = subprocess.Popen(['sleep', '5'], start_new_session=True)
+os.killpg(child.pid, 15)
+print(3)";
+    folder.put("fires.sh", "timeout 0.1 sleep 5; echo 3").put("session.py", session);
+    folder.put("wrong.sh", "timeout 5 echo 4");
+    for (lacks, _) in each_way() {
+        let run = without(&folder, lacks, "run fires.sh session.py wrong.sh --time 10s --json -");
+        run.gets("JE JE WA").says("a process group of its own");
+    }
+}
+
+#[test]
 fn a_path_that_is_missing_or_read_only_in_the_view_gets_a_hint() {
     let (folder, outside) = (Folder::with_case(), Folder::new());
     let table = outside.put("table", "3").path("table").display().to_string();

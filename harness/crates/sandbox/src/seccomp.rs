@@ -166,7 +166,7 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         // These would outlive the case. The broker notes them, so that the refusal costs no mark.
         on(&[SYS_shmget, SYS_msgget, SYS_semget, SYS_mq_open], broker(errno(ENOSYS))),
         // A program may not leave its process group, but a fork server's child must make one.
-        on(&[SYS_setpgid], broker(errno(0))),
+        on(&[SYS_setpgid, SYS_setsid], broker(errno(0))),
         on(&[BROKERED, arch::BROKERED].concat(), broker(errno(0))),
         on(&[REFUSED, arch::REFUSED].concat(), refuse(EPERM)),
         on(&[ABSENT, arch::ABSENT].concat(), refuse(ENOSYS)),

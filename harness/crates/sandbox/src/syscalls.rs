@@ -87,8 +87,6 @@ pub const ATTRIBUTE_READS: &[c_long] =
 /// These calls do nothing but report success, since programs make them in passing.
 #[rustfmt::skip]
 pub const IGNORED: &[c_long] = &[
-    // Leaving the process group, which is how a whole case is ended at once.
-    SYS_setsid,
     // Giving a file away, which Landlock leaves open. `tar` and `cp -p` try it.
     SYS_fchown, SYS_fchownat,
     // Slowing others down, or itself so far that it never uses up its time.

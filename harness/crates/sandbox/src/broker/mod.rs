@@ -50,6 +50,9 @@ pub struct Broker<'a> {
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
     asked_for_ipc: bool,
+    asked_for_group: bool,
+    /// Whether it signalled a process group after it asked for one, and so missed its aim.
+    needed_group: bool,
     may_make_group: bool,
 }
 
@@ -86,6 +89,8 @@ impl<'a> Broker<'a> {
             signals_sent: Vec::new(),
             was_denied_stack: false,
             asked_for_ipc: false,
+            asked_for_group: false,
+            needed_group: false,
             may_make_group: false,
         }
     }
@@ -99,6 +104,9 @@ impl<'a> Broker<'a> {
     pub fn lack(&self) -> Option<&'static str> {
         if self.asked_for_ipc {
             return Some("System V IPC or a message queue, as those would outlive its case");
+        }
+        if self.needed_group {
+            return Some("a process group of its own, as a case is ended by its one group");
         }
         self.temporary.as_ref().and_then(|files| files.lack).or(self.sockets.lack)
     }
@@ -140,6 +148,7 @@ impl<'a> Broker<'a> {
         match call.number {
             libc::SYS_mmap => self.note_map(args),
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_rt_sigqueueinfo => {
+                self.needed_group |= self.asked_for_group && args[0] as i32 <= 0;
                 self.allow_signal(&call, args[1])?
             }
             libc::SYS_tgkill | libc::SYS_rt_tgsigqueueinfo => self.allow_signal(&call, args[2])?,
@@ -148,7 +157,11 @@ impl<'a> Broker<'a> {
                 self.was_denied_stack |= call.two_words(args[2]).is_some_and(|[_, max]| max > hard);
             }
             libc::SYS_rt_sigaction if would_disown_children(&call) => return Ok(BrokerReply::Done),
-            libc::SYS_setpgid if !self.may_make_group => return Ok(BrokerReply::Done),
+            libc::SYS_setpgid if self.may_make_group => {}
+            libc::SYS_setpgid | libc::SYS_setsid => {
+                self.asked_for_group = true;
+                return Ok(BrokerReply::Done);
+            }
             libc::SYS_socket if args[0] as i32 == libc::AF_UNIX => return self.sockets.make(&call),
             libc::SYS_socket => {
                 self.refused.get_or_insert_with(|| "use the network".into());
