@@ -3,6 +3,7 @@
 mod batch;
 mod class;
 mod compile;
+mod evaluation;
 mod harness;
 mod measure;
 mod memory;
@@ -25,6 +26,8 @@ enum Part {
     Solvers,
     Class,
     Batch,
+    Evaluation,
+    Requests,
     Asserts,
     Functions,
     Compile,
@@ -74,6 +77,8 @@ fn main() -> Result<()> {
             Part::Asserts => unit_tests::asserts(&bench),
             Part::Functions => unit_tests::function_cases(&bench),
             Part::Batch => batch::all(&bench),
+            Part::Evaluation => evaluation::all(&bench),
+            Part::Requests => evaluation::scale(&bench),
         }?;
     }
     Ok(())
