@@ -146,20 +146,9 @@ fn make_paths_relative(sources: &mut Sources, root: &Path) {
         } else {
             ""
         };
-    let relative = |path: &Path| -> PathBuf {
+    sources.move_paths(|path| {
         Path::new(new_top).iter().chain(path.strip_prefix(top).unwrap_or("".as_ref())).collect()
-    };
-    let contents = std::mem::take(&mut sources.files.contents);
-    sources.files.contents =
-        contents.into_iter().map(|(path, bytes)| (relative(&path), bytes)).collect();
-    for path in
-        sources.units.iter_mut().chain([&mut sources.main]).chain(&mut sources.working_folder)
-    {
-        *path = relative(path);
-    }
-    for place in sources.whole.iter_mut().flat_map(WholeFolder::places) {
-        *place = relative(place.as_ref()).into();
-    }
+    });
 }
 
 impl Builder {
