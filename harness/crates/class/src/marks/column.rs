@@ -32,12 +32,13 @@ pub fn find_column(
     if let Some(class) = names.class.and_then(Path::file_stem) {
         hints.push(class.to_string_lossy().into());
     }
+    let request = ColumnRequest { title, hints };
     if let (Some(origin), Some(sheet)) = (roster.origin, roster.as_exported())
-        && let Some(column) = (origin.rules.mark_column)(&sheet, &ColumnRequest { title, hints })?
+        && let Some(column) = (origin.rules.mark_column)(&sheet, &request)?
     {
         return Ok(column);
     }
-    plain_column(roster, title)
+    plain_column(roster, &request)
 }
 
 /// The decimal sign of the marks in this column, or else of any column that holds only numbers.
@@ -50,16 +51,25 @@ fn plain_decimal_sign(roster: &Roster, marks: usize, width: usize) -> char {
 }
 
 /// The column with the teacher's title or a usual one, or else a new one.
-fn plain_column(roster: &Roster, title: Option<&str>) -> Result<MarkColumn> {
-    let header = roster.header_row();
+fn plain_column(roster: &Roster, request: &ColumnRequest) -> Result<MarkColumn> {
+    let (header, title) = (roster.header_row(), request.title);
     let titled = |titles: &[&str]| header?.column_titled(titles);
     let existing = match title {
         Some(title) => titled(&[&fold(title)]),
         None => {
-            let usual: Vec<_> = ["mark", "grade", "score"]
+            let mut usual: Vec<_> = ["mark", "grade", "score"]
                 .into_iter()
                 .filter(|one| titled(&[one]).is_some())
                 .collect();
+            // Beside a column that is named like the work, a usual one may be the course's total.
+            let is_other = |hint: &&String| {
+                titled(&[&fold(hint)]).is_some_and(|column| Some(column) != titled(&usual))
+            };
+            if let Some(hint) = request.hints.iter().find(is_other)
+                && !usual.is_empty()
+            {
+                usual.push(hint);
+            }
             if usual.len() > 1 {
                 bail!(
                     "say which column of {} takes the marks, with --column and one of {}",
@@ -103,5 +113,7 @@ mod tests {
         }
         let error = mark_column("name,Grade,Score\nAnn,9,", None).unwrap_err();
         assert!(error.ends_with("one of grade, score"), "{error}");
+        let error = mark_column("name,Grade,Lab 1\nAnn,9,", None).unwrap_err();
+        assert!(error.ends_with("one of grade, lab1"), "{error}");
     }
 }

@@ -89,6 +89,15 @@ impl<'a> RosterMatcher<'a> {
         if !members.is_empty() && found.iter().all(|at| members.contains(at)) {
             return Ok(RowMatch::Team(members));
         }
+        // An LMS's own ID may be another student's number in this list by chance.
+        let mut found = found.to_vec();
+        if let &[named] = self.index.find(&[&student.name])
+            && student.lms.is_some()
+            && student.email.is_empty()
+            && !found.contains(&named)
+        {
+            found.push(named);
+        }
         match *found {
             [] => Ok(RowMatch::Unplaced),
             [at] => Ok(RowMatch::Student(at)),
@@ -303,6 +312,23 @@ mod tests {
         assert_eq!(enrolled(WORKSHEET, &["moodle/3/Cy"]), "Ann; Bo; Cy");
         assert_eq!(enrolled(LIST, &["canvas/8/x"]), "Ann Lée; x; Bo Ng");
         assert_eq!(enrolled(LIST, &["moodle/8/Ann Lee"]), "Ann Lee; Bo Ng; Bo Ng (9)");
+    }
+
+    #[test]
+    fn an_id_and_a_name_that_are_of_two_students_are_refused() {
+        let error = enrolled("id,name\n1,Bo Li\n2,Ann Lee", &["canvas/1/leeann"]);
+        assert!(error.starts_with("leeann could be the student on line 2 or on line 3"), "{error}");
+    }
+
+    #[test]
+    fn the_name_of_a_partner_or_a_tutor_does_not_stand_for_a_student() {
+        let list =
+            "name,partner,tutor,netid\nAnn Lee,Bob Wu,Martin,al\nBob J. Wu,Cy,Sue,bw\nCy,,,c";
+        for name in ["bob_wu", "martin"] {
+            let outcome = enrolled(list, &[name, "Cy"]);
+            assert!(outcome.starts_with("Ann Lee?; Bob J. Wu?; Cy; graded, but"), "{outcome}");
+        }
+        assert_eq!(enrolled(list, &["bw"]), "Ann Lee; bw; Cy");
     }
 
     #[test]

@@ -32,6 +32,13 @@ impl KeyKind {
     }
 }
 
+/// Whether a cell is like `Ann` or `ann lee`, and unlike a login, an ID or an address.
+fn is_written_as_name(cell: &str) -> bool {
+    let has_both_cases = cell.contains(char::is_uppercase) && cell.contains(char::is_lowercase);
+    !cell.contains(|c: char| c.is_ascii_digit() || c == '@')
+        && (has_both_cases || cell.contains(' '))
+}
+
 /// A student is known by their index among those that the index was made of.
 #[derive(Default)]
 pub struct StudentIndex(HashMap<(KeyKind, String), Vec<usize>>);
@@ -64,7 +71,8 @@ impl StudentIndex {
 
     /// Lets the cells of a student's row in the roster stand for them.
     pub(super) fn add_cells(&mut self, cells: &[String], student: usize) {
-        for cell in cells {
+        // A name in another column may be a partner's or a tutor's.
+        for cell in cells.iter().filter(|cell| !is_written_as_name(cell)) {
             // A short number is more likely a mark than anyone's ID.
             let longest_mark = if cell.contains(['.', ',']) { 6 } else { 3 };
             if cell.len() > longest_mark || cell.contains(char::is_alphabetic) {
