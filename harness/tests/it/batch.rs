@@ -112,6 +112,17 @@ fn a_request_is_answered_while_the_pipe_is_open_and_an_earlier_one_runs() {
 }
 
 #[test]
+fn a_batch_whose_reader_has_gone_does_not_finish_its_requests() {
+    let folder = Folder::new();
+    let mut command = folder.command("batch");
+    let mut judge = Started(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let slow = request("slow", "sleep 60; echo 3", json!({"time": "60s"}));
+    writeln!(judge.0.stdin.take().unwrap(), "{slow}").unwrap();
+    drop(judge.0.stdout.take());
+    assert_eq!(judge.0.wait().unwrap().code(), Some(143));
+}
+
+#[test]
 fn fail_fast_stops_only_the_request_that_failed() {
     let cases = json!({"cases": (["3", "4", "3"].map(|n| json!({"input": n, "answer": n})))});
     let requests = [request(1, "echo 3", cases.clone()), request(2, "cat", cases)];

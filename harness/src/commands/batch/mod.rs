@@ -9,10 +9,14 @@ mod server;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use judge_base::Exit;
 use judge_model::SandboxMode;
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
+use rustix::process::{Signal, getpid, kill_process};
 
 use self::requests::RequestLines;
 use self::scope::RequestScope;
@@ -66,5 +70,18 @@ pub fn run(args: &BatchArgs) -> Result<Exit> {
     let (judge, _) = session::start(settings, scope.placeholders(), &private)?;
 
     let lines = RequestLines::new(stream).with_context(unreadable)?;
+    std::thread::spawn(end_when_unread);
     server::serve(&judge, &scope, lines, args.fail_fast)
+}
+
+/// Ends the judge and its programs once nobody can read a result, as when the client was killed.
+fn end_when_unread() {
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+    let _ = retry_on_intr(|| poll(&mut watched, None));
+    if watched[0].revents().contains(PollFlags::ERR) {
+        // A client that has all its results may close the pipe just before the judge ends by itself.
+        std::thread::sleep(Duration::from_secs(2));
+        let _ = kill_process(getpid(), Signal::TERM);
+    }
 }
