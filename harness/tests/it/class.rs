@@ -256,7 +256,7 @@ fn only_what_changed_runs_again() {
     grade("").says("2 runs made, 2 kept").says("mean 100");
     folder.put("cases/sum/sample/1.ans", "4");
     grade("").says("2 runs made, 2 kept").says("mean 50");
-    folder.put("cases/sum/tools/checker.sh", "grep -qx '[0-9][0-9]*' $2");
+    folder.put("cases/sum/tools/checker.sh", "read a < $2; read b < $3; [ ${#a} = ${#b} ]");
     grade("").says("4 runs made").says("mean 100");
     folder.put("cases/sum/tools/checker.sh", "cmp -s -n 1 $2 $3");
     grade("").says("4 runs made").says("mean 50");
