@@ -22,6 +22,8 @@ pub struct Rules {
 
     // Finding a program's files.
     pub linking: Linking,
+    /// Whether the compiler looks for its project's file in the folder that it is started in.
+    pub builds_in_own_folder: bool,
     /// Whether `#include` pastes a file's text, so that the file is not compiled by itself.
     pub includes_text: bool,
     /// Whether a file with a main function may still be part of another program.
@@ -264,6 +266,7 @@ impl Rules {
         older_version: None,
         starter: "",
         linking: Linking::Definitions,
+        builds_in_own_folder: false,
         includes_text: false,
         helpers_may_have_main: false,
         is_glue: false,

@@ -289,6 +289,7 @@ impl Builder {
                 sources.whole = Some(whole);
                 if let Some(above) = places::above_named_folders(&main, top, files, &self.languages)
                     && root.starts_with(above)
+                    && !row.rules.builds_in_own_folder
                 {
                     root = above;
                 }

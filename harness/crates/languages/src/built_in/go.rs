@@ -11,6 +11,7 @@ pub const GO: Rules = Rules {
     family: "go",
     starter: "package main\n\nfunc main() {\n}\n",
     linking: Linking::Folder,
+    builds_in_own_folder: true,
     arrange_units: Some(main_package),
     crash_guard: Some(&CrashGuard {
         language: "go",
