@@ -70,7 +70,8 @@ fn a_ray_cluster_survives_a_killed_worker() {
 
 #[test]
 fn the_guide_goes_from_samples_to_ray() {
-    if let Some(programs) = python_with("ray", ALONE) {
+    // Otherwise Ray looks for the machine's latest cluster, which may be another test's.
+    if let Some(programs) = python_with("ray", &format!("env RAY_ADDRESS=local {ALONE}")) {
         follow_with_programs("docs/guides/bulk.md", programs.root());
     }
 }
