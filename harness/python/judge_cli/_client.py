@@ -100,15 +100,22 @@ class Judge:
         A request that was not judged stops nothing: its result has an `error`.
         """
         under_way: deque[Future[Result]] = deque()
+        failure = None
         try:
-            for request in requests:
-                under_way.append(self._submit(request))
-                while under_way and (
-                    under_way[0].done() or len(under_way) >= self._lookahead
-                ):
-                    yield under_way.popleft().result()
+            try:
+                for request in requests:
+                    under_way.append(self._submit(request))
+                    while under_way and (
+                        under_way[0].done() or len(under_way) >= self._lookahead
+                    ):
+                        yield under_way.popleft().result()
+            except Exception as error:  # noqa: BLE001
+                # The requests that were read before it still get their results.
+                failure = error
             while under_way:
                 yield under_way.popleft().result()
+            if failure is not None:
+                raise failure
         finally:
             for future in under_way:
                 future.cancel()

@@ -64,6 +64,17 @@ def test_map_is_lazy_and_in_order(judge):
     assert next(numbers) <= 20 + 2 * 64
 
 
+def test_map_answers_the_requests_before_a_broken_one(judge):
+    def requests():
+        yield from map(echo, range(5))
+        raise OSError("a damaged file")
+
+    answered = []
+    with pytest.raises(OSError, match="a damaged file"):
+        answered.extend(one.id for one in judge.map(requests()))
+    assert answered == list(range(5))
+
+
 def test_what_was_not_judged_cannot_be_counted(judge):
     broken = {"source": "import os; os.abort()"}
     case = [{"input": "1", "answer": "1"}]
