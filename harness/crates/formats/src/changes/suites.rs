@@ -88,9 +88,12 @@ pub fn module_names(
     names.into_iter().collect()
 }
 
+/// The last word must be whole, as `greatest.py` is a solution.
 fn is_named_as_test(path: &Path) -> bool {
-    let stem = stem(path).to_lowercase();
-    stem.starts_with("test") || stem.ends_with("test") || stem.ends_with("tests")
+    let stem = stem(path);
+    let ends = ["_test", "-test", "Test", "conftest"];
+    stem.to_lowercase().starts_with("test")
+        || ends.iter().any(|end| stem.trim_end_matches('s').ends_with(end))
 }
 
 /// Whether a file is a stub or a solution, which the tests would use in place of each submission.
@@ -182,5 +185,22 @@ pub fn note_replaced_cases(problem: &mut Problem, suite: &Suite) {
             suite.label,
             text::some_of(&names, 120)
         ));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::folder;
+
+    #[test]
+    fn a_solution_whose_name_ends_in_test_is_no_part_of_the_suite() {
+        let folder = folder(&[("greatest.py", ""), ("greatest_test.py", ""), ("tests.py", "")]);
+        let languages = judge_languages::built_in_languages();
+        for path in [folder.path().to_owned(), folder.path().join("greatest_test.py")] {
+            let (suite, _) = gather(&path, "t".into(), &["greatest".into()], &languages).unwrap();
+            let names: Vec<_> = suite.files.iter().map(|(name, _)| name).collect();
+            assert_eq!(names, ["greatest_test.py", "tests.py"]);
+        }
     }
 }
