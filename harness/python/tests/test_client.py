@@ -87,7 +87,7 @@ def test_what_was_not_judged_cannot_be_counted(judge):
     ]
     *unjudged, judged = judge.map(requests)
     kinds = [type(result.error) for result in unjudged]
-    assert kinds == [BadRequest, BadRequest, JudgeError, JudgeError] and judged.passed
+    assert kinds == [BadRequest, BadRequest, JudgeError, BadRequest] and judged.passed
     for result, request in zip(unjudged, requests):
         with pytest.raises(JudgeError):
             _ = result.verdict == "AC"

@@ -122,6 +122,46 @@ fn students_see_the_failures_of_samples_only() {
     folder.json("compare p class/ann/p.py class/bob/p.py").says("test_big");
 }
 
+/// The feedback on the sample `test_small`, for a program that repeats all that it can learn.
+fn feedback_to_a_spy(suite: &str, settings: &str) -> String {
+    let spy = "import glob, sys\nseen = []
+def add(a, b):
+    seen.append((a, b, [open(name).read() for name in glob.glob('*.txt')]))
+    print(seen, file=sys.stderr)
+    return str(seen)";
+    let folder = with_suite(suite, &format!("time = '10s'\n{settings}"));
+    folder.put("class/bob/p.py", spy).json("grade class p --feedback out --case '*small'");
+    folder.read("out/bob.txt")
+}
+
+#[test]
+fn a_sample_shows_no_value_that_shared_code_gave_the_submission() {
+    if !has(&["python3"]) || !has_module("pytest") {
+        return;
+    }
+    let sample = "samples = '*small'";
+    let top_level = format!("{SUITE}BIG = add(7000 + 7, 1)");
+    let plain = "import pytest\nfrom calc import add\ndef test_big(): pass
+def test_small(made): assert add(2, 3) == 5\ndef made(): return add(7000 + 7, 1)";
+    for (suite, is_shared) in [
+        (top_level.clone(), true),
+        (format!("{SUITE}assert not hasattr(add, '__name__'), 7000 + 7"), true),
+        (format!("{SUITE}def setUpModule(): open('big.txt', 'w').write(str(7000 + 7))"), true),
+        (format!("{SUITE}    @classmethod\n    def setUpClass(c): add(a=7000 + 7, b=1)"), true),
+        (format!("{SUITE}    def setUp(self): self.big = add(7000 + 7, 1)"), true),
+        (format!("{plain}\nmade = pytest.fixture(made, scope='module')"), true),
+        (format!("{plain}\nmade = pytest.fixture(made)"), false),
+        (SUITE.replace("2, 3", "2, self.b") + "    def setUp(self): self.b = add(7007, 1)", false),
+    ] {
+        for settings in [sample.into(), format!("{sample}\nshared_process = true")] {
+            let feedback = feedback_to_a_spy(&suite, &settings);
+            let facts = [feedback.contains("details are not shown"), !feedback.contains("7007")];
+            assert_eq!(facts, [is_shared; 2], "{suite}\n{settings}\n{feedback}");
+        }
+    }
+    assert!(feedback_to_a_spy(&top_level, "samples = '*'").contains("7007"));
+}
+
 #[test]
 fn a_broken_suite_is_the_problems_fault() {
     if !has(&["python3"]) {
@@ -155,7 +195,9 @@ fn a_suite_that_needs_one_process_says_so_and_then_gets_it() {
     run(&folder, "import os\nos._exit(0)").gets("RE");
 
     // Some obstacles show with no reference.
-    for body in ["class Two(calc.One): pass", "open('calc.py')"] {
+    let source = &format!("{source}def call(f): return f()");
+    let caller = "import inspect; assert calc.call(lambda: inspect.stack()[1].function) == 'call'";
+    for body in ["class Two(calc.One): pass", "open('calc.py')", caller] {
         let suite = format!("{head}  {body}");
         run(&with_suite(&suite, ""), source).gets("JE").says("shared_process = true");
         run(&with_suite(&suite, "shared_process = true"), source).gets("AC");
@@ -311,6 +353,7 @@ class Shape(abc.ABC):
 async def later(x): await asyncio.sleep(0.001); return x
 def enter(manager):
     with manager as value: return value
+def leave(manager): manager.__exit__(None, None, None)
 ";
     let tests = [
         "assert issubclass(Colour, enum.Enum) and not issubclass(Box, enum.Enum)",
@@ -323,6 +366,8 @@ def enter(manager):
         "assert Box(1).twice() == 2 and asyncio.run(later(5)) == 5",
         "m = MagicMock(); m.__enter__.return_value = 3; assert enter(m) == 3
 m.__exit__.assert_called_once_with(None, None, None)",
+        "m = MagicMock(); leave(m); m.__exit__.assert_called_once_with(None, None, None)",
+        "assert Box(1) == ANY and [Box(1)] == [ANY] and Box(1) == Box(ANY)",
     ];
     all_pass(&batch(source, &tests, json!({"setup": "from unittest.mock import *"})));
 
@@ -407,7 +452,6 @@ def leave(): print('ok'); os._exit(0)
         ("double(60)", "OLE"),
         ("zeros(5 * 10**6)", "OLE"),
         ("fill()", "MLE"),
-        ("assert (", "JE"),
         ("assert zeros(2) == [0, 0]", "AC"),
     ]
     .into_iter()
@@ -426,7 +470,6 @@ fn statements_that_are_compiled_together_keep_their_own_results() {
         ("a = [1]; assert push(a) is a and a == [1, 1]", "AC"),
         ("a = []; a.append(a); b = push([a, a]); assert b[0] is b[1] is a[0]", "AC"),
         ("assert push([]) == []", "WA"),
-        ("assert push(", "JE"),
         (&long, "AC"),
         ("push(1)", "RE"),
         ("assert push([7]) == [7, 1]", "AC"),
@@ -454,7 +497,79 @@ fn a_statements_names_are_its_own_before_they_are_the_submissions() {
     for top_level in ["import sys; sys.exit(0)", "import absent", "import os; os._exit(0)"] {
         assert_eq!(verdicts(&batch(&format!("{CALC}{top_level}"), &two, json!({}))), "RE RE");
     }
-    assert_eq!(verdicts(&batch(CALC, &two, json!({"setup": "1 / 0"}))), "JE JE");
+}
+
+#[track_caller]
+fn is_refused(answer: &Value, why: &str) {
+    let has_reason = answer["error"].as_str().is_some_and(|error| error.contains(why));
+    assert!(has_reason && answer["is_bad_request"] == true, "{answer:#}");
+}
+
+#[test]
+fn statements_that_are_broken_or_check_nothing_are_a_bad_request() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let (right, wrong) = ("assert add(1, 2) == 3", "assert add(1, 2) == 4");
+    let case = format!("class T(unittest.TestCase):\n def test(self): {wrong}");
+    for shared_process in [false, true] {
+        let more = || json!({"shared_process": shared_process, "fail_fast": true});
+        for (tests, why) in [
+            (&[wrong, "assert add(=="][..], "test 2 is not valid Python"),
+            (&[right, "# assert"], "test 2 is blank"),
+            (&[right, "add(1, 2) == 4"], "test 2 compares, but asserts nothing"),
+            (&["print(add(1, 2) == 4)"], "asserts nothing"),
+            (&["if add(1, 2) != 4: print('wrong')"], "assert nothing"),
+            (&["assert (add(1, 2) == 4, 'why')"], "asserts a tuple"),
+            (&[right, "def test_a(): assert add(1, 2) == 4"], "defines test_a"),
+            (&[right, &case], "add `unittest.main()`"),
+            (&["def f(): assert add(1, 2) == 4"], "use nothing of the program's"),
+            (&["add = max", "assert add(1, 2) == 2"], "use nothing of the program's"),
+            (&[right, "add(1, 2); import absent"], "No module named 'absent'"),
+        ] {
+            is_refused(&batch(CALC, tests, more()), why);
+        }
+        for setup in ["1 / 0", "(", "add(1, 2); from math import absent"] {
+            let more = json!({"shared_process": shared_process, "setup": setup});
+            is_refused(&batch(CALC, &[right], more), "the setup");
+        }
+        all_pass(&batch(CALC, &["def check(f): assert f(1, 2) == 3", "check(add)"], more()));
+        let quiet = format!("{case}\nunittest.main(exit=False)");
+        assert_eq!(verdicts(&batch(CALC, &[&quiet], more())), "WA");
+        assert_eq!(verdicts(&batch("def add(a, b): import absent", &[right], more())), "RE");
+    }
+}
+
+#[test]
+fn a_name_that_both_python_and_the_program_have_is_never_guessed() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "from datetime import datetime
+numbers = [1]\ndef select(x): return x\ndef sum(*a): return 7\ndef len(x): return 9";
+    let own = "assert select(1) == 1";
+    for shared_process in [false, true] {
+        let more = || json!({"shared_process": shared_process});
+        for tests in [
+            &["assert sum([1, 2]) == 3", own][..],
+            &[own, "r = sum([1, 2])", "assert r == 3"],
+            &["def check(f): assert f([1]) == 1", "check(sum)", own],
+            &["assert sum(select(1), 2) == 7"],
+        ] {
+            is_refused(&batch(source, tests, more()), "`sum` is a built-in");
+        }
+        let tests = [
+            "assert list(map(select, numbers)) == [1] and numbers.count(1) == 1",
+            "assert datetime.strptime('2020', '%Y').year == 2020",
+            "assert isinstance(select(1), numbers.Number)",
+            "r = select([5])",
+            "assert len(r) == 1 and select(select) == unittest.mock.ANY",
+            "assert 'select' not in dir() and 'absent' not in globals()",
+        ];
+        all_pass(&batch(source, &tests, more()));
+        let tests = ["assert 'add' in globals()", "assert globals()['n'] == 1"];
+        all_pass(&batch(&format!("{CALC}n = 1"), &tests, more()));
+    }
 }
 
 #[test]

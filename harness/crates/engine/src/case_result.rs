@@ -24,6 +24,8 @@ pub fn result_of(case: &Case, judgement: &Result<Judgement, Fault>) -> CaseResul
         credit,
         prompt_readings: judgement.as_ref().map_or(0, |judgement| judgement.prompt_readings),
         checker_crashed: judgement.as_ref().is_ok_and(|judgement| judgement.checker_crashed),
+        has_shared_values: judgement.as_ref().is_ok_and(|judgement| judgement.has_shared_values),
+        is_problems_fault: matches!(judgement, Err(Fault::Problem(_))),
         sample: case.sample,
         ..CaseResult::unrun(case.name.clone(), verdict, message)
     }

@@ -19,6 +19,8 @@ pub struct Judgement {
     pub prompt_readings: u32,
     /// See [`judge_model::CaseResult::checker_crashed`].
     pub checker_crashed: bool,
+    /// See [`judge_model::CaseResult::has_shared_values`].
+    pub has_shared_values: bool,
 }
 
 impl Judgement {
@@ -33,6 +35,7 @@ impl Judgement {
             for_contestant: String::new(),
             prompt_readings: 0,
             checker_crashed: false,
+            has_shared_values: false,
         }
     }
 

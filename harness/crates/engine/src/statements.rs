@@ -20,9 +20,8 @@ use crate::task::unit_tests::messages::{Command, Outcome, line_of};
 use crate::task::unit_tests::{Heard, Session};
 use crate::workers::Workers;
 
-/// The runner compiles this many statements at a time, of those that have at most this many bytes.
-const COMPILED_TOGETHER: usize = 50;
-const SHORT_STATEMENT: usize = 1000;
+/// The submission's process waits while the statements are checked, and has a limit on idle time.
+const QUICK_CHECK: Duration = Duration::from_millis(250);
 
 /// One statement's part of a shared run.
 struct Lap {
@@ -34,6 +33,10 @@ struct Lap {
 }
 
 impl Lap {
+    fn has_passed(&self) -> bool {
+        self.heard.report.as_ref().is_some_and(|report| report.outcome == Outcome::Passed)
+    }
+
     fn was_cut_short(&self) -> bool {
         let Heard { report, was_stopped, .. } = &self.heard;
         *was_stopped || report.as_ref().is_none_or(|report| report.outcome == Outcome::Ended)
@@ -59,7 +62,7 @@ impl Statements<'_> {
         while results.len() < cases.len() {
             let rest = &cases[results.len()..];
             let (shared, is_for_all) = self
-                .run_together(rest)
+                .run_together(rest, results.is_empty())
                 .unwrap_or_else(|fault| (vec![Some(result_of(&rest[0], &Err(fault)))], true));
             for (case, result) in rest.iter().zip(shared) {
                 let alone = || {
@@ -85,16 +88,25 @@ impl Statements<'_> {
     }
 
     /// Runs at least one of the cases. A result is unset where it needs a run of its own. Also says
-    /// whether the last failed before its statement began.
-    fn run_together(&self, cases: &[Case]) -> Result<(Vec<Option<CaseResult>>, bool), Fault> {
+    /// whether the last failure holds for all the rest. `is_whole` if these are all the request's cases.
+    fn run_together(
+        &self,
+        cases: &[Case],
+        is_whole: bool,
+    ) -> Result<(Vec<Option<CaseResult>>, bool), Fault> {
         let Self { workers, prepared, runnable, .. } = *self;
         let options = RunOptions::default();
         let run = plain_run::describe(workers, prepared, runnable, &cases[0], options)?;
-        let (laps, finished) = self.time_each(&run, cases)?;
+        let (laps, finished) = self.time_each(&run, cases, is_whole)?;
+        let is_vacuous = |lap: &Lap| lap.has_passed() && !lap.heard.has_used_submission;
+        if is_whole && laps.len() == cases.len() && laps.iter().all(is_vacuous) {
+            let why = "the tests use nothing of the program's. If they mean a name that is also a built-in or a standard module, give it as `function`";
+            return Err(Fault::Problem(why.into()));
+        }
         // Memory, files and idle time add up. So the statement that passed such a limit gets to be
         // the first of a run, and those before it are measured without it.
         if laps.len() > 1 && has_passed_limit(&finished) && laps[laps.len() - 1].was_cut_short() {
-            return self.run_together(&cases[..laps.len() - 1]);
+            return self.run_together(&cases[..laps.len() - 1], false);
         }
         let is_for_all = laps.last().and_then(|lap| lap.heard.report.as_ref());
         let is_for_all = is_for_all.is_some_and(|report| report.is_for_all);
@@ -108,22 +120,33 @@ impl Statements<'_> {
         Ok((results, is_for_all))
     }
 
-    fn time_each(&self, run: &CaseRun, cases: &[Case]) -> Result<(Vec<Lap>, Finished), Fault> {
+    fn time_each(
+        &self,
+        run: &CaseRun,
+        cases: &[Case],
+        is_whole: bool,
+    ) -> Result<(Vec<Lap>, Finished), Fault> {
         let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
         let mut partner =
             if run.rules().shared_process { None } else { Some(self.workers.launcher()?) };
         let count = cases.len() as u32;
         let mut session =
             Session::start(run, self.tests, &mut launcher, partner.as_deref_mut(), count)?;
-        let (mut laps, mut used) = (Vec::new(), Duration::ZERO);
-        for (at, case) in cases.iter().enumerate() {
-            // In the submission's process, compiling would count as the time of another statement.
-            if at % COMPILED_TOGETHER == 0 && count > 1 && !run.rules().shared_process {
-                let next = cases[at..].iter().take(COMPILED_TOGETHER);
-                let mut upcoming: Vec<_> = next.flat_map(|case| &case.options().test).collect();
-                upcoming.retain(|statement| statement.len() <= SHORT_STATEMENT);
-                session.processes.tell(&line_of(&Command::Upcoming(upcoming))?);
+        if is_whole {
+            let statements = cases.iter().flat_map(|case| &case.options().test).collect();
+            let (upcoming, started) = (line_of(&Command::Upcoming(statements))?, Instant::now());
+            session.processes.tell(&upcoming);
+            session.check_statements()?;
+            // In the submission's own process, the check would count as its time and memory.
+            if run.rules().shared_process || started.elapsed() > QUICK_CHECK {
+                session.finish()?;
+                let partner = partner.as_deref_mut();
+                session = Session::start(run, self.tests, &mut launcher, partner, count)?;
+                session.processes.tell(&upcoming);
             }
+        }
+        let (mut laps, mut used) = (Vec::new(), Duration::ZERO);
+        for case in cases {
             let started = Instant::now();
             let heard = session.run_test(case)?;
             let (wall, now) = (started.elapsed(), session.processes.own_cpu());

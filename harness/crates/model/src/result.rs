@@ -114,6 +114,12 @@ pub struct CaseResult {
     /// Whether the output was rejected only in that the checker died of an exception on it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub checker_crashed: bool,
+    /// On a sample of unit tests, whether the message and the detail could hold values of other tests.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_shared_values: bool,
+    /// Whether a JE is the problem's doing, and not the machine's.
+    #[serde(skip)]
+    pub is_problems_fault: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
 }
@@ -205,6 +211,8 @@ impl CaseResult {
             public_message: String::new(),
             prompt_readings: 0,
             checker_crashed: false,
+            has_shared_values: false,
+            is_problems_fault: false,
             detail: None,
         }
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use judge_base::{Digest, Exit, Fault, TempDir, lock, text};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Event, GradingPlan, Judge, PreparedProblem,
@@ -134,10 +134,12 @@ impl BatchServer<'_> {
     }
 
     /// Calls `finished` with the result, and with the folder of the outputs if some are wanted.
+    /// It calls `refuse` instead if only the run shows that the request is bad.
     fn judge(
         &self,
         request: BatchRequest,
         finished: &(dyn Fn(&SubmissionResult, Option<&Path>) + Sync),
+        refuse: &(dyn Fn(Refusal) + Sync),
     ) -> Result<(), Refusal> {
         let BatchRequest { language, source, cases, mut settings, fail_fast } = request;
         let folder = TempDir::new().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
@@ -150,6 +152,7 @@ impl BatchServer<'_> {
             let load = || Ok(self.load_target(target.as_deref(), &settings, folder.clone())?);
             self.targets.get_or_make(key, load, Result::is_ok)
         };
+        let is_statements = matches!(cases, RequestCases::Statements { .. });
         let prepared = match cases {
             RequestCases::Target(target) => {
                 loaded = remembered(Some(target))?;
@@ -191,6 +194,12 @@ impl BatchServer<'_> {
         // another request's cases while it waits.
         judge_engine::grade_built(self.judge, &[submission], vec![build], plan, &|event| {
             if let Event::Graded(result) = event {
+                // Statements are the request's own, so a fault in them makes it a bad one.
+                if is_statements
+                    && let Some(case) = result.cases.iter().find(|case| case.is_problems_fault)
+                {
+                    return refuse(anyhow!("{}", case.message).into());
+                }
                 // A remembered build or target may have caused the JE, as when the cache has been emptied.
                 if result.verdict == Verdict::Je {
                     self.builds.forget_all();
@@ -262,8 +271,9 @@ impl BatchServer<'_> {
                 Some(Err(error)) => refuse(anyhow::Error::new(Fault::from(error)).into()),
             }
         };
-        if let Err(refusal) =
-            request.map_err(Refusal::from).and_then(|request| self.judge(request, &finished))
+        if let Err(refusal) = request
+            .map_err(Refusal::from)
+            .and_then(|request| self.judge(request, &finished, &refuse))
         {
             refuse(refusal);
         }

@@ -24,6 +24,8 @@ const SHORTEST_TELLING_LINE: usize = 8;
 const WITHHELD: &str = "(a line of the problem's own code)";
 const REST_WITHHELD: &str = "Errors in the problem's own code are not shown. Check that your \
     functions have the names and types that the task gives them.";
+const DETAILS_WITHHELD: &str =
+    "the details are not shown, as this test shares its set-up with hidden ones";
 
 /// The problem's own code, which no student may see.
 pub struct ProblemCode {
@@ -31,6 +33,7 @@ pub struct ProblemCode {
     is_joined: bool,
     /// Whether its tests are, so that a compiler may quote them.
     has_joined_tests: bool,
+    has_hidden_cases: bool,
     /// The names, without folders, of the files that are.
     joined_names: Vec<String>,
     /// The lines of those files and of the problem's other tools, trimmed and escaped.
@@ -102,7 +105,10 @@ impl ProblemCode {
             let tests = suite.iter().flat_map(|suite| &suite.files);
             joined_names.extend(tests.map(|(_, path)| crate::names::of(path)));
         }
-        Self { is_joined: rules.joins_own_code(), has_joined_tests, joined_names, lines }
+        let mut cases = problem.tests.cases.iter().chain(&problem.unchosen_cases);
+        let has_hidden_cases = cases.any(|case| !case.sample);
+        let is_joined = rules.joins_own_code();
+        Self { is_joined, has_joined_tests, has_hidden_cases, joined_names, lines }
     }
 
     fn is_named_in(&self, line: &str) -> bool {
@@ -191,6 +197,13 @@ impl ProblemCode {
         sources: &[SourceFile],
         known: &HashSet<&str>,
     ) -> PublicFailure {
+        if case.has_shared_values && self.has_hidden_cases {
+            let message = match common_exception(case) {
+                Some(name) => format!("{name}; {DETAILS_WITHHELD}"),
+                None => DETAILS_WITHHELD.into(),
+            };
+            return PublicFailure { name: case.name.to_string(), message, ..Default::default() };
+        }
         let mut detail = case.detail.as_deref().cloned().unwrap_or_default();
         let mut message = case.public_message.clone();
         if self.is_joined {
@@ -241,6 +254,7 @@ mod tests {
         let code = ProblemCode {
             is_joined: true,
             has_joined_tests: false,
+            has_hidden_cases: true,
             joined_names: joined_names.into(),
             lines: [].into(),
         };

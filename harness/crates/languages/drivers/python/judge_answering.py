@@ -53,6 +53,7 @@ class AnsweringPeer(Peer):
             "import": submission.import_module,
             "function": submission.function,
             "global": self.global_name,
+            "own names": submission.own_names,
             "has file": submission.has_file,
             "has folder": submission.has_folder,
             "library": call_library,

@@ -94,6 +94,12 @@ class FailedLine:
             return self.text
         return f"{os.path.basename(path)}, line {self.trace.tb_lineno}: {self.text}"
 
+    def names(self) -> set[str]:
+        import ast
+
+        nodes = ast.walk(self.statement) if self.statement else ()
+        return {node.id for node in nodes if isinstance(node, ast.Name)}
+
     def value_of(self, expression: Any) -> list[Any]:
         """Evaluates a part of the statement again, unless that could do anything."""
         import ast

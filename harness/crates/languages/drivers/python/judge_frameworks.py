@@ -11,6 +11,8 @@ import sys
 from collections import Counter
 from importlib import import_module
 
+from judge_loading import code_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -34,11 +36,36 @@ class Run:
         self.errors: list[BaseException] = []
         # Why it did not pass, if no exception says so.
         self.remark = "the framework did not run the test"
+        # These three are known before the test's fixtures run.
         self.function: Any = None
+        self.name = ""
+        # The code of those that pytest runs for this test alone.
+        self.fixtures: list[Any] = []
 
     def add_error(self, error: BaseException) -> None:
         self.errors.append(error)
         self.on_error()
+
+
+def collect_errors() -> list[BaseException]:
+    """Gives a list that gets each failure which one of unittest's own runners meets from now on."""
+    import unittest
+
+    errors: list[BaseException] = []
+
+    def follow(name: str) -> None:
+        real = getattr(unittest.TestResult, name)
+
+        def add(result: Any, *arguments: Any) -> None:
+            real(result, *arguments)
+            if arguments[-1]:
+                errors.append(arguments[-1][1])
+
+        setattr(unittest.TestResult, name, add)
+
+    for name in "addError", "addFailure", "addSubTest":
+        follow(name)
+    return errors
 
 
 class Unittest:
@@ -118,6 +145,7 @@ class Unittest:
         for id, case in self.cases_in(wanted[0]):
             if id == wanted:
                 run.function = self.function_of(case)
+                run.name = case.id().rpartition(".")[2]
                 # It is the suite that sets up the class and the module.
                 unittest.TestSuite([case]).run(Result())
                 break
@@ -174,7 +202,12 @@ class Pytest:
             if id == self.wanted:
                 kept.append(item)
                 self.result.function = function
+                self.result.name = key[1].rpartition("::")[2]
         items[:] = kept
+
+    def pytest_fixture_setup(self, fixturedef: Any) -> None:
+        if fixturedef.scope == "function":
+            self.result.fixtures.append(code_of(fixturedef.func))
 
     def pytest_exception_interact(self, call: Any) -> None:
         error = call.excinfo.value

@@ -24,7 +24,8 @@ ASKED = {
 }
 CLASS_CHECKS = "isinstance", "issubclass", "assertIsInstance", "assertNotIsInstance"
 SOURCE_READERS = "getsource", "getsourcelines"
-WORDS = [*ASKED, *CLASS_CHECKS, *SOURCE_READERS, "doctest"]
+STACK_READERS = "currentframe", "_getframe", "stack", "extract_stack", "format_stack"
+WORDS = [*ASKED, *CLASS_CHECKS, *SOURCE_READERS, *STACK_READERS, "doctest"]
 
 
 def divert(
@@ -73,9 +74,26 @@ class Inspection:
                 raise cannot_cross("it reads the submission's source")
 
             divert(import_module("inspect"), word, self.is_theirs, refuse)
+        elif word in STACK_READERS:
+            sys.addaudithook(self.refuse_stack)
         else:
             why = "it runs the examples in the submission's docstrings"
             refuse_doctests(self.is_theirs, lambda: cannot_cross(why))
+
+    def refuse_stack(self, event: str, _: object) -> None:
+        """A test's callback would not find the submission among its callers."""
+        if event != "sys._getframe" or not self.remote.callbacks_running:
+            return
+        # To ask for a frame would bring us here again.
+        try:
+            raise LookupError
+        except LookupError as error:
+            frame: Any = error.__traceback__.tb_frame.f_back  # type: ignore[union-attr]
+        while frame.f_globals.get("__name__") in ("inspect", "traceback"):
+            frame = frame.f_back
+        if self.remote.files.holds(frame.f_code.co_filename):
+            why = "it looks for the submission in the call stack"
+            raise self.remote.cannot_cross(why)
 
     def ask_there(self, module: str, name: str) -> None:
         def ask(*arguments: Any, **keywords: Any) -> Any:

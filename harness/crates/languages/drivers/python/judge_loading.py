@@ -7,6 +7,7 @@ from __future__ import annotations
 import __future__
 
 import _ast
+import builtins
 import io
 import os
 import sys
@@ -312,6 +313,16 @@ class Submission:
         if parent in sys.modules:
             setattr(sys.modules[parent], name.rpartition(".")[2], module)
         return module
+
+    def own_names(self, module: ModuleType) -> dict[str, bool]:
+        """Whether each can be called. A name for a module, or for its own built-in, is left out."""
+        return {
+            name: callable(value)
+            for name, value in vars(module).items()
+            if not name.startswith("__")
+            and type(value) is not type(sys)
+            and value is not getattr(builtins, name, module)
+        }
 
     def has_file(self, name: str) -> bool:
         return os.path.isfile(os.path.join(self.folder, name))

@@ -37,9 +37,21 @@ def names_used(code: CodeType) -> set[str]:
     return set(code.co_names).union(*inner)
 
 
+def names_spelled(code: Any) -> set[str]:
+    """The names that it has as text, as in `"add" in globals()`."""
+    if isinstance(code, CodeType):
+        return names_spelled(code.co_consts)
+    if isinstance(code, (tuple, frozenset)):
+        return set().union(*map(names_spelled, code))
+    return {code} if isinstance(code, str) and code.isidentifier() else set()
+
+
 def wanted_by(importer: FrameType) -> set[str]:
     """What `import *` may bring. It must not replace anything that the tests rely on."""
-    used = names_used(importer.f_code) - importer.f_globals.keys()
+    used = names_used(importer.f_code)
+    if used & {"globals", "locals", "vars", "dir", "eval", "modules"}:
+        used |= names_spelled(importer.f_code)
+    used -= importer.f_globals.keys()
     return {name for name in used if not name.startswith("_")}
 
 
@@ -143,6 +155,7 @@ class SubmissionFinder:
         self.is_proof, self.refuse = is_proof, refuse
         self.packages = {name.partition(".")[0] for name in modules}
         self.is_loading = False
+        self.after_loading: Callable[[], None] = lambda: None
 
     def install(self) -> None:
         for name in self.packages:
@@ -185,6 +198,7 @@ class SubmissionFinder:
         name = module.__name__
         del sys.modules[name]
         target = self.load(name)
+        self.after_loading()
         module.__target__, module.__finder__ = target, self
         if type(target) is not ModuleType or name not in sys.modules:
             sys.modules[name] = module

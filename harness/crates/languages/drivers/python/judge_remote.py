@@ -26,6 +26,7 @@ STREAMS = "stdout", "stderr"
 NEVER_LENT = types.CodeType, types.FrameType, types.ModuleType
 # With these it could rewrite what a mock has recorded.
 MOCK_CONTROLS = "configure_mock", "attach_mock", "reset_mock", "mock_add_spec"
+PUBLIC_DUNDERS = {"__name__", "__doc__", *SPECIAL_METHODS}
 NAMEABLE = types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType
 
 TOPICS = {
@@ -61,7 +62,9 @@ class RemoteSubmission(Peer):
         # A test cannot undo these by catching the exception.
         self.lost = ""
         self.obstacle = ""
-        self.was_asked = False
+        # It is called whenever the tests give the submission a value.
+        self.on_value: Callable[[], None] | None = None
+        self.callbacks_running = 0
         self.last_call: Call | None = None
         # What to call a proxy when a call of it is shown, by its `id`.
         self.labels: dict[int, str] = {}
@@ -99,7 +102,7 @@ class RemoteSubmission(Peer):
         vars(random)["seed"] = seed
 
     def start_test(self) -> None:
-        self.was_asked, self.last_call = False, None
+        self.last_call = None
 
     def pass_on_patches(self) -> None:
         for watch in self.watches:
@@ -123,7 +126,8 @@ class RemoteSubmission(Peer):
     def ask(self, operation: str, *values: Any) -> Any:
         if self.lost:
             raise Disconnected(self.lost)
-        self.was_asked = True
+        if self.on_value and self.gives_value(operation, values):
+            self.on_value()
         call = None
         if operation == "call":
             if self.last_call is None:
@@ -143,6 +147,12 @@ class RemoteSubmission(Peer):
         elif operation in ("getattr", "global") and self.mirrors.is_proxy(result):
             self.labels[id(result)] = values[1]
         return result
+
+    def gives_value(self, operation: str, values: tuple[Any, ...]) -> bool:
+        if operation not in ("call", "special", "setattr"):
+            return False
+        has_keywords = operation == "call" and values[1]
+        return has_keywords or not all(map(self.mirrors.is_proxy, values[2:]))
 
     def label_of(self, target: Any) -> str:
         if type(target) is self.mirrors.metaclass:
@@ -211,7 +221,11 @@ class RemoteSubmission(Peer):
             raise Disconnected("garbled")
         if operation in ("getattr", "setattr", "delattr"):
             self.check_attribute(operation, target, values[1])
-        result = super().carry_out(operation, values)
+        self.callbacks_running += 1
+        try:
+            result = super().carry_out(operation, values)
+        finally:
+            self.callbacks_running -= 1
         if issubclass(type(result), NEVER_LENT):
             raise AttributeError("the tests are private")  # noqa: TRY004
         return result
@@ -232,7 +246,7 @@ class RemoteSubmission(Peer):
             raise Disconnected("garbled")
         if operation == "getattr":
             is_hidden = name.startswith("_") or name in MOCK_CONTROLS
-            is_public = not is_hidden or name in ("__name__", "__doc__")
+            is_public = not is_hidden or name in PUBLIC_DUNDERS
         else:
             is_public = False
         if not is_public and (is_dunder(name) or not self.is_of_tests(target)):
@@ -254,6 +268,9 @@ class RemoteSubmission(Peer):
 
     def function(self, module: Any) -> Any:
         return self.ask("function", module)
+
+    def own_names(self, module: Any) -> Any:
+        return self.ask("own names", module)
 
     def has_file(self, name: str) -> bool:
         return self.ask("has file", name) is True

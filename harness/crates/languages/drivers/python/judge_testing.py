@@ -9,7 +9,6 @@ Under `shared_process` there is no such process, and the submission is loaded he
 
 from __future__ import annotations
 
-import builtins
 import io
 import json
 import os
@@ -27,13 +26,18 @@ from judge_loading import (
     show,
     take_standard_streams,
 )
-from judge_modules import BrokenSuite, SubmissionFinder, is_standard_module, names_used
-from judge_proxies import CannotCross, is_dunder
+from judge_modules import BrokenSuite, SubmissionFinder, names_used
+from judge_names import SubmissionNames, in_doubt
+from judge_proxies import CannotCross
 from judge_remote import FOLLOWED_WORDS, RemoteSubmission
+from judge_request import check_request, compiled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from judge_frameworks import Run
+    from judge_samples import Sample
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
 from_json = json.JSONDecoder().raw_decode
@@ -142,52 +146,6 @@ class Tester:
             return
 
 
-class SubmissionNames(dict[str, object]):
-    """The built-ins of statements, and behind those the standard modules and the submission's names."""
-
-    def __init__(self, tester: Tester, module: Any) -> None:
-        # The interpreter looks some of these up without calling `__missing__`.
-        super().__init__(
-            (name, value) for name, value in vars(builtins).items() if is_dunder(name)
-        )
-        self.tester, self.module = tester, module
-
-    def is_called(self, name: str) -> bool:
-        """What the tests call, as in `datetime(2020, 1, 1)`, cannot be the module of that name."""
-        sources = [one for one in self.tester.sources.values() if f"{name}(" in one]
-        if not sources:
-            return False
-        import ast
-
-        return any(
-            isinstance(node, ast.Call) and getattr(node.func, "id", None) == name
-            for source in sources
-            for node in ast.walk(ast.parse(source))
-        )
-
-    def __missing__(self, name: str) -> Any:
-        tester = self.tester
-        if name == tester.request.get("function"):
-            value = self[name] = tester.submission.function(self.module)
-            if tester.remote:
-                tester.remote.labels[id(value)] = name
-            return value
-        if name in vars(builtins):
-            return vars(builtins)[name]
-        if tester.remote and name in tester.remote.globals:
-            return tester.remote.globals[name]
-        is_module = is_standard_module(name)
-        if is_module and not self.is_called(name):
-            return import_module(name)
-        try:
-            # It must not be remembered, if another statement could mean the module.
-            if tester.remote and not is_module:
-                return tester.remote.global_name(self.module, name)
-            return getattr(self.module, name)
-        except AttributeError:
-            raise KeyError(name) from None
-
-
 class Statements:
     """They run in order, in one module, against one import of the submission."""
 
@@ -199,62 +157,63 @@ class Statements:
         del sys.argv[1:]
         self.failure_to_start: dict[str, Any] | None = None
         self.has_started = False
+        self.setup: str = tester.request.get("setup") or ""
+        # All of the request's statements, in its first run.
+        self.upcoming: list[str] = []
         self.compiled_ahead: dict[str, Any] = {}
+        self.theirs: SubmissionNames
+        self.unittest_errors: list[BaseException] | None = None
 
-    def compile_ahead(self, statements: list[str]) -> None:
-        """Between two calls the processor's caches are cold, and compiling takes several times as long."""
-        self.compiled_ahead = {}
-        for source in statements:
-            try:
-                code = compile(source, "<test>", "exec", dont_inherit=True)
-            except Exception:  # noqa: S112
-                # It fails again in its turn, and is reported then.
-                continue
-            self.compiled_ahead[source] = code
-
-    def compiled(self, source: str, name: str) -> Any:
-        self.tester.sources[name] = source
-        if name == "<test>" and source in self.compiled_ahead:
-            return self.compiled_ahead[source]
+    def check(self) -> dict[str, Any]:
+        """The code is kept: between two calls the processor's caches are cold, and compiling is slow."""
         try:
-            return compile(source, name, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError) as error:
-            raise BrokenSuite(
-                f"the {name[1:-1]} is not valid Python: {error}"
-            ) from None
+            self.compiled_ahead = check_request(self.setup, self.upcoming)
+        except BrokenSuite as error:
+            return self.tester.report(error)
+        return self.tester.report(None)
 
-    def execute(self, code: Any) -> None:
-        # PyPy ignores a module's own built-ins, so there the names are looked up beforehand.
-        if sys.implementation.name != "cpython":
-            for name in names_used(code) - self.names.keys():
-                try:
-                    self.names[name] = self.names["__builtins__"][name]
-                except (KeyError, ImportError):
-                    continue
-        exec(code, self.names)
-
-    def start(self) -> None:
-        tester, remote = self.tester, self.tester.remote
-        source = tester.request.get("setup") or ""
-        setup = self.compiled(source, "<setup>")
-        self.names["__builtins__"] = SubmissionNames(tester, tester.submission.load())
+    def execute(self, source: str, code: Any) -> None:
+        self.tester.sources[code.co_filename] = source
+        remote, names = self.tester.remote, self.names
         if remote:
             remote.start_test()
             self.follow_patches(remote, source)
+        if "unittest" in source and self.unittest_errors is None:
+            self.unittest_errors = import_module("judge_frameworks").collect_errors()
+        wanted = self.theirs.begin(source, code)
+        # PyPy ignores a module's own built-ins, so there the names are looked up beforehand.
+        if sys.implementation.name != "cpython":
+            wanted += names_used(code)
+        lent = {}
+        for name in wanted:
+            try:
+                if name not in names:
+                    names[name] = lent[name] = self.theirs[name]
+            except (KeyError, ImportError):
+                continue
         try:
-            self.execute(setup)
+            exec(code, names)
+        finally:
+            # The submission may give such a name to something else.
+            for name, value in lent.items():
+                if names.get(name) is value and sys.implementation.name == "cpython":
+                    del names[name]
+
+    def start(self) -> None:
+        tester = self.tester
+        setup = compiled(self.setup, "<setup>", "the setup")
+        self.theirs = SubmissionNames(tester, tester.submission.load())
+        self.theirs.refuse_doubt([self.setup, *self.upcoming])
+        self.names["__builtins__"] = self.theirs
+        try:
+            self.execute(self.setup, setup)
         except Exception as error:
-            if remote.was_asked if remote else tester.raised_at(error) is not None:
+            if self.theirs.was_used and not self.is_failed_import(error):
                 raise
             raise BrokenSuite(f"the setup failed: {text_of(error)}") from None
         self.names.pop(tester.request.get("function") or "", None)
 
     def run(self, statement: str) -> dict[str, Any]:
-        remote = self.tester.remote
-        try:
-            code = self.compiled(statement, "<test>")
-        except BrokenSuite as error:
-            return self.tester.report(error)
         if not self.has_started:
             self.has_started = True
             try:
@@ -266,19 +225,46 @@ class Statements:
                 }
         if self.failure_to_start:
             return self.failure_to_start
-        if remote:
-            remote.start_test()
-            self.follow_patches(remote, statement)
+        failure: BaseException | None = None
         try:
-            self.execute(code)
+            code = self.compiled_ahead.get(statement)
+            self.execute(statement, code or compiled(statement, "<test>", "a test"))
         except BaseException as error:
             if not isinstance(error, SystemExit) or not self.is_own(error):
-                return self.tester.report(error)
+                failure = error
             # So a script gives its verdict, and `unittest.main` does.
-            if error.code not in (None, 0):
-                why = f"the test exited with {shown(error.code)}"
-                return self.tester.report(AssertionError(why))
-        return self.tester.report(None)
+            elif error.code not in (None, 0):
+                failure = AssertionError(f"the test exited with {shown(error.code)}")
+        # A runner only prints these, unless it is told to exit.
+        if self.unittest_errors:
+            failure = self.unittest_errors[0]
+            self.unittest_errors.clear()
+        return self.report(failure) if failure is not None else self.tester.report(None)
+
+    def is_failed_import(self, error: BaseException) -> bool:
+        """Whether the tests' own import failed, and not for want of a name in the submission."""
+        tester = self.tester
+        if not isinstance(error, ImportError) or tester.raised_at(error) is not None:
+            return False
+        return bool(
+            tester.remote or not (error.path or "").startswith(tester.submission.folder)
+        )
+
+    def report(self, error: BaseException) -> dict[str, Any]:
+        tester = self.tester
+        if self.is_failed_import(error):
+            why = f"a test's import failed: {text_of(error)}. The program's own names need no import"
+            return {**tester.report(BrokenSuite(why)), "is_for_all": True}
+        report = tester.report(error)
+        if not self.theirs.shadowed or tester.raised_at(error) is not None:
+            return report
+        line = failed_line(error, tester.source_of)
+        for name in sorted(self.theirs.shadowed & line.names()) if line else ():
+            # The built-in may have been given what only the submission's function takes.
+            if isinstance(error, TypeError) and self.theirs.own[name]:
+                return {**tester.report(in_doubt(name)), "is_for_all": True}
+            report["message"] += f"\n{in_doubt(name)}"
+        return report
 
     def is_own(self, error: BaseException) -> bool:
         """Whether the statement raised it, with no part taken by the submission."""
@@ -307,13 +293,17 @@ class Suite:
     def __init__(self, tester: Tester) -> None:
         self.tester, self.files = tester, tester.files
 
-    def framework(self, plan: dict[str, Any], submission: Any) -> Any:
-        from judge_frameworks import FRAMEWORKS
-
+    def install_finder(self, plan: dict[str, Any], submission: Any) -> SubmissionFinder:
         remote = self.tester.remote
         refuse = remote.cannot_cross if remote else CannotCross
         is_proof = bool(self.tester.request.get("is_proof"))
-        SubmissionFinder(plan["modules"], submission, is_proof, refuse).install()
+        finder = SubmissionFinder(plan["modules"], submission, is_proof, refuse)
+        finder.install()
+        return finder
+
+    def framework(self, plan: dict[str, Any]) -> Any:
+        from judge_frameworks import FRAMEWORKS
+
         return FRAMEWORKS[plan["framework"]](self.files.folder)
 
     def listing(self, entry: str | None, known: list[str]) -> dict[str, Any]:
@@ -324,7 +314,8 @@ class Suite:
             if "doctest" in plan["words"]:
                 why = "the suite takes tests from the submission's docstrings, so they could differ for each submission"
                 refuse_doctests(stands_in, lambda: BrokenSuite(why))
-            tests = list(self.framework(plan, None).collect(plan["files"]))
+            self.install_finder(plan, None)
+            tests = list(self.framework(plan).collect(plan["files"]))
         except BrokenSuite as error:
             return {"report": {"outcome": "broken", "message": str(error)}}
         except BaseException as error:
@@ -386,12 +377,25 @@ class Suite:
         files = import_module("gradescope_utils.autograder_utils.files")
         vars(files)["check_submitted_files"] = check_submitted_files
 
+    def watch_sample(self, run: Run, finder: SubmissionFinder) -> Sample:
+        from judge_samples import Sample
+
+        tester = self.tester
+        sample = Sample(self.files, run, lambda: tester.tell("shared_values"))
+        sample.watch_files()
+        if tester.remote:
+            tester.remote.on_value = sample.note_value
+        else:
+            finder.after_loading = lambda: sample.trace_calls(tester.submission.folder)
+        return sample
+
     def run(self, id: str) -> dict[str, Any]:
         from judge_frameworks import Run
 
         tester, remote = self.tester, self.tester.remote
         plan = json.loads(tester.request["plan"])
-        framework = self.framework(plan, tester.submission)
+        framework = self.framework(plan)
+        finder = self.install_finder(plan, tester.submission)
         if plan["uses_gradescope"]:
             self.serve_gradescope(plan["modules"])
         if remote:
@@ -403,10 +407,13 @@ class Suite:
         # Later subtests, and `tearDown`, go on calling after the failure that is shown.
         calls = []
         run = Run(lambda: calls.append(remote.last_call if remote else None))
+        sample = self.watch_sample(run, finder) if tester.request["is_sample"] else None
         try:
             framework.run(json.loads(id), run)
         except BaseException as error:
-            return tester.report(error)
+            run.add_error(error)
+        if sample and run.errors:
+            sample.note_failure(run.errors[0])
         if remote and calls and not remote.lost:
             remote.last_call = calls[0]
         report = tester.report(run.errors[0] if run.errors else None)
@@ -440,11 +447,12 @@ def main() -> None:
     tests = Suite(tester) if tester.files.folder else Statements(tester)
     for line in lines:
         command, _ = from_json(line.decode())
-        if "upcoming" in command:
-            if isinstance(tests, Statements):
-                tests.compile_ahead(command["upcoming"])
+        if isinstance(tests, Statements) and "upcoming" in command:
+            tests.upcoming = command["upcoming"]
             continue
-        if "run" in command:
+        if isinstance(tests, Statements) and command == "check":
+            reply = {"report": tests.check()}
+        elif "run" in command:
             reply = {"report": tests.run(command["run"])}
         else:
             reply = Suite(tester).listing(**command["list"])

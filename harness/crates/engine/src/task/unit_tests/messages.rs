@@ -26,6 +26,8 @@ pub struct Opening<'a> {
     pub function: Option<&'a str>,
     /// Whether the submission is a reference, so that all which it does is what the tests mean.
     pub is_proof: bool,
+    /// Whether the judge wants [`Reply::SharedValues`].
+    pub is_sample: bool,
     /// Whether the judge wants [`Reply::Called`].
     pub tells_of_calls: bool,
     /// A secret that each report must repeat, where the submission could write to the socket too.
@@ -40,8 +42,10 @@ pub enum Command<'a> {
     List { entry: Option<&'a str>, known: &'a [String] },
     /// A listed test's id, or a statement.
     Run(&'a str),
-    /// The statements that are about to be run. The runner does not answer.
+    /// All the statements of a request. The runner does not answer.
     Upcoming(Vec<&'a String>),
+    /// Asks for a report on whether those are valid, and could fail. None of them is run.
+    Check,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +53,10 @@ pub enum Command<'a> {
 pub enum Reply {
     /// The test has called the submission, which could therefore hold it up.
     Called,
+    /// A statement or the setup has used one of the submission's names, for the first time in this run.
+    Used,
+    /// Code that the test shares with others has given the submission a value, or failed an assertion.
+    SharedValues,
     Listing(Listing),
     Report(TestReport),
 }

@@ -34,6 +34,10 @@ pub struct Heard {
     /// Unset if the runner ended without one.
     pub report: Option<TestReport>,
     has_called: bool,
+    /// See [`Reply::Used`].
+    pub has_used_submission: bool,
+    /// See [`Reply::SharedValues`].
+    pub has_shared_values: bool,
     /// Whether the submission was stopped for passing its time on this test.
     pub was_stopped: bool,
 }
@@ -123,6 +127,7 @@ impl<'a> Session<'a> {
             working_folder: Some(&working_folder),
             function: tests.function.as_deref(),
             is_proof: run.prepared.is_proving_suite,
+            is_sample: run.case.sample,
             // Of several tests, one that ends the runner is run again by itself.
             tells_of_calls: count == 1,
             ..Opening::default()
@@ -143,6 +148,16 @@ impl<'a> Session<'a> {
         Ok(Self { run, processes, tester_resources, has_several_tests: count > 1, seal })
     }
 
+    /// Fails if the statements that the runner has been told of are at fault.
+    pub fn check_statements(&mut self) -> Result<(), Fault> {
+        self.processes.tell(&line_of(&Command::Check)?);
+        match serde_json::from_slice(&listen_for_listing(&mut self.processes)?) {
+            Ok(Reply::Report(report)) if report.outcome == Outcome::Passed => Ok(()),
+            Ok(Reply::Report(report)) => Err(Fault::Problem(report.shown_message())),
+            _ => Err(Fault::Machine("the tests' process ended as it compiled them".into())),
+        }
+    }
+
     pub fn run_test(&mut self, case: &Case) -> Result<Heard, Fault> {
         let test = case.options().test.as_deref().ok_or_else(|| {
             Fault::Problem("the problem's cases are unit tests, so it takes no input".into())
@@ -153,6 +168,8 @@ impl<'a> Session<'a> {
             match self.processes.listen(TICK)? {
                 TesterSaid::Line(line) => match serde_json::from_slice(&line) {
                     Ok(Reply::Called) => heard.has_called = true,
+                    Ok(Reply::SharedValues) => heard.has_shared_values = true,
+                    Ok(Reply::Used) => heard.has_used_submission = true,
                     Ok(Reply::Report(report)) if report.seal == self.seal => {
                         return Ok(Heard { report: Some(report), ..heard });
                     }
