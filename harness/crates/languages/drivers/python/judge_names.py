@@ -61,10 +61,11 @@ def steps(tree: Any) -> Iterator[tuple[set[str], bool]]:
         yield names, asserts or any(isinstance(one, _ast.Raise) for one in guarded)
 
 
-def asserted_alone(sources: list[str]) -> set[str]:
+def asserted_alone(sources: list[str], own: set[str]) -> set[str]:
     """The names that lead to an assertion which no name of the submission's leads to.
 
     Such are `sum` in `assert sum([1]) == 1`, and not `len` in `assert len(f()) == 1`.
+    `own` has the submission's names, but for those of built-ins.
     """
     trees = [parsed(source) for source in sources]
     bound = names_bound_in(trees)
@@ -80,7 +81,9 @@ def asserted_alone(sources: list[str]) -> set[str]:
         groups.append((names, asserts))
     alone = set()
     for names, asserts in groups:
-        if asserts and all(map(is_pythons, names - bound)):
+        if asserts and all(
+            is_pythons(name) and name not in own for name in names - bound
+        ):
             alone |= names - bound
     return alone
 
@@ -112,7 +115,8 @@ class SubmissionNames(dict[str, object]):
 
     def refuse_doubt(self, sources: list[str]) -> None:
         if any(name in source for name in self.shadowed for source in sources):
-            for name in sorted(self.shadowed & asserted_alone(sources)):
+            alone = asserted_alone(sources, self.own.keys() - self.shadowed)
+            for name in sorted(self.shadowed & alone):
                 raise in_doubt(name)
 
     def begin(self, source: str, code: CodeType) -> list[str]:

@@ -139,7 +139,7 @@ class Sample:
                 count = code.co_argcount + code.co_kwonlyargcount
                 has_values = count > (code.co_varnames[:1] in (("self",), ("cls",)))
                 caller = frame.f_back.f_code.co_filename if frame.f_back else ""
-                if caller.startswith(folder):
+                if caller.startswith(folder) and not self.files.holds(caller):
                     return
                 if has_values or code.co_flags & HAS_STARRED_PARAMETERS:
                     self.note_value()
