@@ -95,7 +95,12 @@ impl MarkFlags {
         let class = ClassList::new(students, roster)?;
         let (mut column, mut plan) = (None, None);
         if let (Some(path), Some(enrolment)) = (&self.gradebook, &class.enrolment) {
-            column = Some(find_column(&enrolment.roster, self.column.as_deref(), names)?);
+            column = Some(find_column(
+                &enrolment.roster,
+                &class.students,
+                self.column.as_deref(),
+                names,
+            )?);
             lms_sheet::check(&enrolment.roster, path)?;
         }
         if let Some(path) = &self.adjust {

@@ -91,6 +91,9 @@ pub(super) fn remark_on_student(row: &GradebookRow) -> Option<String> {
             text::inline(student.absence())
         });
     }
+    if student.lateness_unclear {
+        return Some("the roster does not clearly say whether the work is late".into());
+    }
     if !student.late {
         return None;
     }

@@ -73,6 +73,17 @@ fn a_moodle_download_becomes_a_worksheet_and_feedback_and_an_override_survives_a
 }
 
 #[test]
+fn a_late_policy_asks_about_work_that_is_newer_than_the_worksheet() {
+    let folder = course();
+    folder.put("class/Zoë Ng_14_assignsubmission_file/sum.sh", SUM_SH).put("sheet.csv", WORKSHEET);
+    let line = "grade class sum --roster sheet.csv --adjust adjust.csv --gradebook up.csv";
+    let run = folder.put("adjust.csv", "student,late,penalty\n*,,10%").judge(line);
+    run.exits(2).says("does not clearly say whether the work of Zoë Ng is late");
+    let run = folder.put("adjust.csv", "student,late,penalty\n*,,10\n14,yes").judge(line);
+    run.exits(0).says("scaled in up.csv: Zoë Ng (90 of 100 to 9)");
+}
+
+#[test]
 fn a_worksheet_comes_back_in_its_own_language_encoding_and_separator() {
     let folder = moodle_class();
     let sheet = |[first, second, third]: [&str; 3]| {
@@ -441,7 +452,7 @@ fn an_adjustment_may_name_a_student_by_the_rosters_own_number() {
     folder.put("class/one_7_901_sum.sh", SUM_SH).put("class/two_42_902_sum.sh", SUM_SH);
     let export = |[one, two, three]: [&str; 3]| {
         format!(
-            "Student,ID,SIS User ID,Badge,Section,Lab (8)\nPoints Possible,,,,,100\n\
+            "Student,ID,SIS User ID,Badge,Section,Sum (8)\nPoints Possible,,,,,100\n\
              One,7,0300,B-1,A,{one}\nTwo,42,007,B-2,A,{two}\nThree,43,42,B-3,A,{three}\n"
         )
     };

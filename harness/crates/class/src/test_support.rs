@@ -65,19 +65,20 @@ pub fn enrolled(list: &str, hand_ins: &[&str]) -> String {
     enrolment.entries().map(shown).chain(enrolment.notes.clone()).collect::<Vec<_>>().join("; ")
 }
 
-/// The list as it is filled in if Ann has 10 and 5, each out of 10, and nobody else handed in.
+/// The list as it is filled in if Ann has 10 and 5 in `lab1`, each out of 10, and nobody else handed in.
 /// The adjustments have the columns student, problem, mark, penalty and bonus.
 pub fn filled(list: &str, adjustments: &str) -> FilledSheet {
     let mut report = report(&[("Ann", &[10.0, 5.0])]);
     let problems = ["a".into(), "b".into()];
-    let names = AssignmentNames { graded: &problems, known: &problems, class: None };
+    let names =
+        AssignmentNames { graded: &problems, known: &problems, class: Some("lab1".as_ref()) };
     let class = ClassList::new(report.students().to_vec(), Some(roster(list))).unwrap();
     let enrolment = class.enrolment.as_ref().unwrap();
     let rows = sheet(&format!("student,problem,mark,penalty,bonus\n{adjustments}"));
     let file = AdjustmentFile::from_sheet(&rows).unwrap();
     let plan = AdjustmentPlan::new(&file, &class.students, Some(enrolment), names).unwrap();
     class.complete(&mut report, Some(&plan)).unwrap();
-    let column = marks::find_column(&enrolment.roster, None, names).unwrap();
+    let column = marks::find_column(&enrolment.roster, &[], None, names).unwrap();
     marks::fill_sheet(&report, enrolment, &column)
 }
 
@@ -93,7 +94,7 @@ pub fn mark_column(
     title: Option<&str>,
 ) -> Result<(usize, Option<f64>, Option<usize>), String> {
     let names = AssignmentNames { graded: &["lab1".into()], known: &[], class: None };
-    let column = marks::find_column(&roster(text), title, names);
+    let column = marks::find_column(&roster(text), &[], title, names);
     column.map(|found| (found.index, found.max, found.comments)).map_err(|error| error.to_string())
 }
 

@@ -32,6 +32,9 @@ pub struct StudentInfo {
     /// How late it is, where that is stated. A day that has begun counts as a whole one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days_late: Option<u32>,
+    /// Whether the roster leaves it in doubt if their work is late.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lateness_unclear: bool,
     /// Whether they are only on the roster, and have no work in the download.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub absent: bool,
@@ -57,6 +60,9 @@ pub struct Adjustment {
     /// Whether the teacher gave the mark, so that it does not depend on the judged one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_hand: bool,
+    /// Whether a mark, a penalty or a bonus was given in points, and not as a share.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_points: bool,
     /// Whether the work does not count, for or against the student.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub excused: bool,

@@ -23,7 +23,12 @@ use crate::names::{self, fold};
 use crate::spreadsheet::SheetRow;
 
 pub const LMS: Lms = Lms {
-    download: DownloadRules { read_name, read: read_download, ..DownloadRules::DEFAULT },
+    download: DownloadRules {
+        read_name,
+        assignment,
+        read: read_download,
+        ..DownloadRules::DEFAULT
+    },
     // In any language, the sheet starts with the last name, the first name and the user name.
     sheet: Some(SheetRules {
         is_header,
@@ -47,6 +52,11 @@ fn read_name(name: &str) -> Option<UploadName> {
         )
     });
     UploadName::read(&PATTERN, name)
+}
+
+fn assignment(student: &StudentInfo) -> Option<String> {
+    let start = read_name(&student.download_entry)?.student;
+    Some(start.strip_suffix(&student.id)?.into())
 }
 
 struct Receipt {
@@ -224,7 +234,7 @@ mod tests {
     fn a_sheet_gives_user_names_and_no_calculated_column_takes_marks() {
         assert_eq!(listed(SHEET), ["blackboard/alee/alee"]);
         assert_eq!(roster(SHEET).entries[0].student.full_name, "Ann Lee");
-        assert_eq!(mark_column(SHEET, None), Ok((4, Some(10.0), Some(5))));
+        assert_eq!(mark_column(SHEET, Some("Essay")), Ok((4, Some(10.0), Some(5))));
         let two = SHEET.replace("Total [Total Pts: up to 10", "Lab 1 [Total Pts: 5");
         assert_eq!(mark_column(&two, None), Ok((3, Some(5.0), None)));
     }
@@ -248,7 +258,8 @@ mod tests {
     #[test]
     fn thousands_are_read_as_the_sheets_language_and_marks_show() {
         let max = |title: &str, mark: &str| {
-            let sheet = format!("Last;First;Username;Lab [{title} Score] |2\nLee;Ann;alee;{mark}");
+            let sheet =
+                format!("Last;First;Username;Lab 1 [{title} Score] |2\nLee;Ann;alee;{mark}");
             mark_column(&sheet, None).map(|(_, max, _)| max.unwrap())
         };
         assert_eq!(max("Total Pts: 1,499", ""), Ok(1499.0));
@@ -262,7 +273,7 @@ mod tests {
     fn the_upload_keeps_user_names_column_numbers_and_quotes_and_replaces_only_blackboards_words() {
         let download = |ann: &str| {
             format!(
-                "\"Last Name\",\"First Name\",\"Username\",\"Lab [Total Pts: 10 Score] |2\"\n\
+                "\"Last Name\",\"First Name\",\"Username\",\"Lab 1 [Total Pts: 10 Score] |2\"\n\
                  \"\",\"Ann\",\"a1\",\"{ann}\"\n\"\",\"Bo\",\"b2\",\"Needs Grading\"\n\"\",\"Cy\",\"c3\",\"Exempt\"\n"
             )
         };

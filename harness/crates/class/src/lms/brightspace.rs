@@ -4,7 +4,7 @@
 //! name. Neither says whether work is late.
 //!
 //! Brightspace's source is closed. The sheet follows D2L's article "Importing grades", and the zip
-//! follows what `squell/bb-scripts` reads (`bsunzip.sh`, `identify.sh`, and its issue 64 on attempts).
+//! follows what `squell/bb-scripts` reads (`bsunzip.sh` and `identify.sh`).
 //! *Add Feedback Files* asks for a zip in the form of the download.
 
 use std::collections::HashMap;
@@ -148,7 +148,9 @@ fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Ve
         let (first, person) = name.rsplit_once(" - ").unwrap_or((name, name));
         // An ID, or a group in the column of its category, is surer than a name.
         let holders = sheet.find(|row, listed| {
-            row.cells.iter().any(|cell| cell.trim_start_matches('#') == first)
+            // A grade item, whose title has its type in angle brackets, may hold anyone's name.
+            let mut cells = row.cells.iter().zip(&sheet.header.cells);
+            cells.any(|(cell, title)| cell.trim_start_matches('#') == first && !title.contains('<'))
                 && !listed.full_name.contains(first)
         });
         let namesakes = sheet.find(|_, listed| fold(&listed.full_name) == fold(person));
@@ -277,6 +279,8 @@ mod tests {
             let outcome = enrolled(EXPORT, hand_ins);
             assert!(outcome.starts_with(expected), "{outcome}");
         }
+        let partners = EXPORT.replace("Pairs", "Partner <Text>").replace("Blue", "Ann");
+        assert_eq!(enrolled(&partners, &["brightspace/1/Ann"]), "Ann; Bo Ng; Bo Ng (009)");
     }
 
     #[test]
@@ -286,7 +290,7 @@ mod tests {
         assert_eq!(filled(EXPORT, "").text(), expected);
         let no_points = EXPORT.replace(" Points Grade", " Scheme Symbol");
         assert!(mark_column(&no_points, None).unwrap_err().contains("Points grade"));
-        let french = "Code;Nom;Prénom;TP Note <Numérique Points max:12,5>;Fin\n#007;;Ann;;#";
+        let french = "Code;Nom;Prénom;Lab 1 <Numérique Points max:12,5>;Fin\n#007;;Ann;;#";
         assert!(filled(french, "").text().ends_with("#007;;Ann;9,38;#"));
     }
 }

@@ -379,7 +379,7 @@ mod tests {
     #[test]
     fn the_importer_reads_each_mark_as_it_was_meant() {
         for (separator, points) in [(',', "\"2,002.00\""), (';', "2.002,00")] {
-            let export = "Student|ID|Section|Final Score (2031)|Lab (8)\nPoints Possible||||@\n\
+            let export = "Student|ID|Section|Final Score (2031)|Lab 1 (8)\nPoints Possible||||@\n\
                 Ann|1|A||\nBo|2|A||EX\nCy|3|A||N/A\nDi|4|A||";
             let export = export.replace('|', &separator.to_string()).replace('@', points);
             let upload = filled(&export, "Bo,,5\nDi,,EX").text();

@@ -156,7 +156,7 @@ fn statuses(sheet: &ExportedSheet) -> Result<Vec<RowStatus>> {
             has_handed_in: submitted.is_some_and(|column| !row.get(column).is_empty()),
             is_late: Some(seconds > 0),
             days_late: days_begun(seconds),
-            is_locked: false,
+            ..RowStatus::default()
         })
     };
     sheet.students.iter().map(read).collect()

@@ -30,6 +30,8 @@ pub struct DownloadRules {
     pub records: Option<&'static str>,
     /// Whether an entry holds the teacher's own work, such as earlier feedback.
     pub is_teachers_file: fn(&str) -> bool,
+    /// The assignment's title, if a student's entry has it.
+    pub assignment: fn(&StudentInfo) -> Option<String>,
     /// Reads those entries of a download that are this system's.
     pub read: fn(&Download) -> Result<Vec<LmsEntry>>,
 }
@@ -91,6 +93,7 @@ impl DownloadRules {
         is_name_distinctive: true,
         records: None,
         is_teachers_file: |_| false,
+        assignment: |_| None,
         read: |_| Ok(Vec::new()),
     };
 }

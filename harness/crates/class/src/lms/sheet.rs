@@ -5,7 +5,7 @@ use judge_base::text;
 use judge_model::StudentInfo;
 
 use crate::cells::decimal_sign;
-use crate::names::{fold, spelling};
+use crate::names::spelling;
 use crate::spreadsheet::{SheetRow, Spreadsheet};
 
 /// A sheet that a system exported, with its rows sorted out.
@@ -42,6 +42,8 @@ pub struct RowStatus {
     pub is_late: Option<bool>,
     /// A day that has begun counts as a whole one.
     pub days_late: Option<u32>,
+    /// Whether the row should say how late their work is, but cannot be understood or is older than the work.
+    pub is_lateness_unclear: bool,
     /// Whether the system would take no mark for them.
     pub is_locked: bool,
 }
@@ -91,17 +93,6 @@ pub fn name_in_download(hand_in: &StudentInfo) -> &str {
     hand_in.name.strip_suffix(&format!(" ({})", hand_in.id)).unwrap_or(&hand_in.name)
 }
 
-/// Whether two names differ only in their numbers, as `Lab 2` and `lab1` do.
-fn are_siblings(one: &str, other: &str) -> bool {
-    let split = |name: &str| -> (String, String) {
-        let (digits, letters): (String, String) =
-            fold(name).chars().partition(char::is_ascii_digit);
-        (digits.trim_start_matches('0').into(), letters)
-    };
-    let ((number, word), (other_number, other_word)) = (split(one), split(other));
-    word == other_word && number != other_number && !number.is_empty() && !other_number.is_empty()
-}
-
 impl ExportedSheet<'_> {
     /// Each student's cell in a column.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
@@ -131,7 +122,7 @@ impl ExportedSheet<'_> {
     }
 
     /// The index of the assignment that the teacher named. If they named none, it is that of the one
-    /// which is named like the work, or of the only one, unless that is named like other work.
+    /// which is named like the work. Even a sheet's only assignment may be another one.
     pub fn choose_assignment(
         &self,
         assignments: &[AssignmentColumn],
@@ -147,14 +138,10 @@ impl ExportedSheet<'_> {
         let is_hinted = |column: &AssignmentColumn| {
             request.hints.iter().any(|hint| spelling(hint) == spelling(column.name))
         };
-        let is_alone = |column: &AssignmentColumn| {
-            assignments.len() == 1
-                && !request.hints.iter().any(|hint| are_siblings(hint, column.name))
-        };
         let found = match request.title {
             Some(title) => only(&|column| self.header.get(column.index) == title)
                 .or_else(|| only(&|column| spelling(column.name) == spelling(title))),
-            None => only(&is_hinted).or_else(|| only(&is_alone)),
+            None => only(&is_hinted),
         };
         let Some(index) = found else {
             // Only the whole title tells apart two assignments of one name.
@@ -180,9 +167,9 @@ mod tests {
     #[test]
     fn an_assignment_is_named_by_the_teacher_or_fits_beyond_doubt() {
         for (titles, marks, title, expected) in [
-            ("Quiz (7)", "3", None, Some(2)),
+            ("Quiz 1 (7)", "", None, None),
             ("Lab 2 (7)", "", None, None),
-            ("Lab 01 (7)", "", None, Some(2)),
+            ("Lab 1 (7)", "", None, Some(2)),
             ("Quiz (7),Lab 1 (8)", ",3", None, Some(3)),
             ("Quiz (7),Essay (8)", ",3", None, None),
             ("Quiz (7),Lab 1 (8)", "3,", Some("QUIZ"), Some(2)),

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use judge_base::text;
+use judge_model::StudentInfo;
 
 use crate::cells::{decimal_sign, number};
-use crate::lms::{ColumnRequest, MarkColumn};
+use crate::lms::{self, ColumnRequest, MarkColumn};
 use crate::names::fold;
 use crate::roster::Roster;
 use crate::spreadsheet::filled_cells;
@@ -24,6 +25,7 @@ pub struct AssignmentNames<'a> {
 /// `title` is the one that the teacher gave, if any.
 pub fn find_column(
     roster: &Roster,
+    students: &[StudentInfo],
     title: Option<&str>,
     names: AssignmentNames,
 ) -> Result<MarkColumn> {
@@ -32,6 +34,7 @@ pub fn find_column(
     if let Some(class) = names.class.and_then(Path::file_stem) {
         hints.push(class.to_string_lossy().into());
     }
+    hints.extend(students.iter().find_map(|one| (lms::of(one)?.download.assignment)(one)));
     let request = ColumnRequest { title, hints };
     if let (Some(origin), Some(sheet)) = (roster.origin, roster.as_exported())
         && let Some(column) = (origin.rules.mark_column)(&sheet, &request)?

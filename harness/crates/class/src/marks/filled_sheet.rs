@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use judge_base::text;
-use judge_model::{Gradebook, GradebookRow, Report, round_score, show_score};
+use judge_model::{Adjustment, Gradebook, GradebookRow, Report, round_score, show_score};
 
+use super::comment::Comments;
 use crate::cells::grouped_number;
 use crate::lms::MarkColumn;
 use crate::roster::{Enrolment, Roster, RosterEntry};
-use crate::spreadsheet::{CellChanges, without_formulas};
-
-/// The judge's part of a comment lies between this and `]`, and the rest is the teacher's.
-const COMMENT_START: &str = "[Marks: ";
+use crate::spreadsheet::CellChanges;
 
 #[derive(Default)]
 pub struct FilledSheet {
@@ -24,50 +22,18 @@ pub struct FilledSheet {
     pub replaced: Vec<String>,
     /// Each student whose mark the LMS would not take and who gets the nearest, with their own in brackets.
     pub limited: Vec<String>,
+    /// Each student who was adjusted in points that are not the column's, with both marks in brackets.
+    pub rescaled: Vec<String>,
 }
 
-fn is_absent(row: &GradebookRow) -> bool {
-    row.student.is_some_and(|student| student.absent)
+/// The adjustments of a student's problems, and of their total.
+fn adjustments<'a>(row: &GradebookRow<'a>) -> impl Iterator<Item = &'a Adjustment> {
+    row.marks.iter().filter_map(|mark| mark.graded.adjustment.as_ref()).chain(row.adjustment())
 }
 
 /// Whether the teacher gave the student any mark, or excused them. A comment or a penalty is no mark.
 fn is_marked_by_teacher(row: &GradebookRow) -> bool {
-    let mut of_problems = row.marks.iter().filter_map(|mark| mark.graded.adjustment.as_ref());
-    row.adjustment().is_some_and(|total| total.replaces_judging())
-        || of_problems.any(|adjustment| adjustment.by_hand)
-}
-
-/// The judge's comment. It holds nothing that a student wrote, because an LMS shows it as HTML.
-fn comment(row: &GradebookRow, roster: &Roster) -> String {
-    let mut marks = Vec::new();
-    if is_absent(row) {
-        marks.push("nothing was handed in".into());
-    } else {
-        for graded in row.marks.iter().map(|mark| mark.graded).filter(|one| !one.is_excused()) {
-            let [score, most] = [graded.score, graded.max_score].map(show_score);
-            marks.push(format!("{} {score} of {most}", graded.problem));
-        }
-    }
-    let mut parts = row.adjustment_lines();
-    if !marks.is_empty() {
-        parts.insert(0, marks.join(", "));
-    }
-    let mut words =
-        text::inline(parts.join(". ").replace('\n', " ")).replace('[', "(").replace(']', ")");
-    if roster.is_imported() {
-        words = words.replace('<', "&lt;");
-    }
-    format!("{COMMENT_START}{}]", without_formulas(&words))
-}
-
-/// Puts `ours` in the place of the judge's earlier comment, and keeps what the teacher wrote.
-fn merged_comment(old: &str, ours: &str) -> String {
-    if let Some((before, rest)) = old.split_once(COMMENT_START)
-        && let Some((_, after)) = rest.split_once(']')
-    {
-        return format!("{before}{ours}{after}");
-    }
-    format!("{old} {ours}").trim_start().into()
+    row.is_excused() || adjustments(row).any(|adjustment| adjustment.by_hand)
 }
 
 /// The total on the scale of the column. Excused problems count neither for nor against it.
@@ -122,6 +88,7 @@ fn reason_to_leave(
     cell: &str,
     old: OldMark,
 ) -> Option<String> {
+    let is_absent = row.student.is_some_and(|student| student.absent);
     if old == OldMark::Text && !(row.is_excused() && cell.eq_ignore_ascii_case("EX")) {
         Some(format!("has `{}`", text::clip(cell, 30)))
     } else if row.is_in_doubt() {
@@ -130,7 +97,7 @@ fn reason_to_leave(
         Some("the judge failed".into())
     } else if entry.status.is_locked {
         Some("locked".into())
-    } else if is_absent(row) && !is_marked_by_teacher(row) && !matches!(cell, "" | "-") {
+    } else if is_absent && !is_marked_by_teacher(row) && !matches!(cell, "" | "-") {
         let has = if old == OldMark::Nothing { "awaits" } else { "has" };
         Some(format!("handed in nothing, but {has} a mark"))
     } else {
@@ -145,6 +112,7 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
     let excused_mark = roster.origin.map_or(Some("EX"), |origin| origin.rules.excused_mark);
     let is_bounded = roster.origin.is_some_and(|origin| origin.rules.drops_marks_out_of_range);
     let (mut changes, mut filled) = (added_columns(roster, column), FilledSheet::default());
+    let comments = Comments::new(&book.problems, roster.is_imported());
     for (entry, name) in enrolment.entries() {
         let (row, cells) = (rows[name], roster.row_of(entry));
         let is_team = row.student.is_some_and(|one| one.full_name != entry.student.full_name);
@@ -156,7 +124,7 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
             continue;
         }
         if let Some(at) = column.comments {
-            changes.insert((entry.row, at), merged_comment(cells.get(at), &comment(row, roster)));
+            changes.insert((entry.row, at), comments.merged(cells.get(at), row));
         }
         let mut total = round_score(scaled_total(row, column));
         let nearest = total.clamp(0.0, column.scale().unwrap_or(f64::INFINITY));
@@ -175,6 +143,11 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
         if matches!(old, OldMark::Number(old) if old != total || row.is_excused()) {
             filled.replaced.push(format!("{name} ({cell} to {mark})"));
         }
+        let [own, most] = [row.total(), row.max_total()].map(show_score);
+        if own != show_score(scaled_total(row, column)) && adjustments(row).any(|one| one.in_points)
+        {
+            filled.rescaled.push(format!("{name} ({own} of {most} to {mark})"));
+        }
         changes.insert((entry.row, column.index), mark);
         filled.marked += 1;
     }
@@ -183,13 +156,12 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::test_support::filled;
 
     #[test]
     fn a_total_is_scaled_to_the_column_without_the_excused_problems() {
         let export =
-            |ann, bo| format!("Student;ID;Lab (8)\nPoints Possible;;5,0\nAnn;1;{ann}\nBo;2;{bo}");
+            |ann, bo| format!("Student;ID;Lab 1 (8)\nPoints Possible;;5,0\nAnn;1;{ann}\nBo;2;{bo}");
         assert_eq!(filled(&export("", ""), "").text(), export("3,75", "0"));
         assert_eq!(filled(&export("", ""), "Ann,a,EX\nBo,,EX").text(), export("2,5", "EX"));
     }
@@ -223,12 +195,18 @@ mod tests {
     }
 
     #[test]
-    fn only_the_judges_part_of_a_comment_is_replaced() {
-        assert_eq!(merged_comment("", "[Marks: 2]"), "[Marks: 2]");
-        assert_eq!(merged_comment("Good.", "[Marks: 2]"), "Good. [Marks: 2]");
-        assert_eq!(
-            merged_comment("Good. [Marks: 1] See [3].", "[Marks: 2]"),
-            "Good. [Marks: 2] See [3]."
-        );
+    fn points_that_are_not_the_columns_are_listed() {
+        let export = |most| format!("Student,ID,Lab 1 (8)\nPoints Possible,,{most}\nAnn,1,");
+        for (most, rows, expected) in [
+            (10, "Ann,,8", "Ann (8 of 20 to 4)"),
+            (10, "Ann,b,8", "Ann (18 of 20 to 9)"),
+            (10, "Ann,,,2", "Ann (13 of 20 to 6.5)"),
+            (10, "Ann,,,50% max 2", "Ann (13 of 20 to 6.5)"),
+            (100, "*,,,,1", "Ann (16 of 20 to 80)"),
+            (10, "Ann,,80%,10%,5%", ""),
+            (20, "Ann,,8", ""),
+        ] {
+            assert_eq!(filled(&export(most), rows).rescaled.concat(), expected, "{rows}");
+        }
     }
 }

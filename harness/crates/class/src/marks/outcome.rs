@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use judge_model::{Adjustment, show_score};
 
-use super::adjustments::{Lateness, MarkChange, Penalty};
+use super::adjustments::{Amount, Lateness, MarkChange, Penalty};
 
 /// A mark on one problem, or a total, that is about to be adjusted.
 #[derive(Clone, Copy, Default)]
@@ -71,17 +71,20 @@ pub fn adjusted(
         });
     }
     let penalties = if excused { [None; 2] } else { [late_penalty, change.penalty] };
+    let mut amounts = Vec::from_iter(change.mark);
     for Penalty { amount, is_daily, cap } in penalties.into_iter().flatten() {
         let (times, period) = if is_daily { (days_late(change)?, " a day") } else { (1.0, "") };
         let taken = (times * amount.of(score)).min(cap.map_or(f64::INFINITY, |cap| cap.of(score)));
         // A penalty stops at 0, and does not raise a score that is already below it.
         score = (score - taken.max(0.0)).max(score.min(0.0));
+        amounts.extend([amount].into_iter().chain(cap));
         let limit = cap.map(|cap| format!(", at most {cap}")).unwrap_or_default();
         reasons.push(format!("{amount} off{period}{limit}"));
     }
     if !excused {
         for bonus in &change.bonuses {
             score += bonus.of(mark.worth);
+            amounts.push(*bonus);
             reasons.push(format!("a bonus of {bonus}"));
         }
     }
@@ -93,6 +96,7 @@ pub fn adjusted(
         final_score: score,
         reason: reasons.join("; "),
         by_hand: change.mark.is_some() && !excused,
+        in_points: amounts.iter().any(|one| matches!(one, Amount::Points(points) if *points > 0.0)),
         excused,
     })
 }

@@ -106,6 +106,7 @@ impl AdjustmentPlan {
                 plan.notes.push(format!("{} names {typed}, so it is for all of {team}", row.place));
             }
         }
+        plan.check_lateness_is_known(students)?;
         // A penalty that cannot be worked out is better refused before the grading than after it.
         for student in students {
             for problem in plan.graded.iter().map(|problem| Some(&**problem)).chain([None]) {
@@ -113,6 +114,25 @@ impl AdjustmentPlan {
             }
         }
         Ok(plan)
+    }
+
+    /// A late policy needs to know of every student whether they are late.
+    fn check_lateness_is_known(&self, students: &[StudentInfo]) -> Result<()> {
+        let Some(place) = self.late_policies.values().map(|policy| &policy.place).min() else {
+            return Ok(());
+        };
+        let is_unknown = |student: &&StudentInfo| {
+            let mut subjects = self.graded.iter().map(|problem| Some(&**problem)).chain([None]);
+            student.lateness_unclear
+                && subjects.all(|one| self.stated_lateness(student, one).is_none())
+        };
+        let names: Vec<_> = students.iter().filter(is_unknown).map(|one| &one.name).collect();
+        ensure!(
+            names.is_empty(),
+            "{place} is a late policy, but the roster does not clearly say whether the work of {} is late; give each a number of days or `no` under `late`, or download the roster again if it is older than the work",
+            text::some_of(&names, 2000)
+        );
+        Ok(())
     }
 
     fn add(

@@ -7,8 +7,8 @@ use judge_base::text;
 use judge_model::StudentInfo;
 
 use super::index::StudentIndex;
-use super::read::{Roster, RosterEntry};
-use crate::lms::{self, RowMatch};
+use super::read::{Roster, RosterEntry, has_digit};
+use crate::lms::{self, RowMatch, RowStatus};
 use crate::names::spelling;
 
 /// A roster whose rows are each tied to a student of the class.
@@ -44,8 +44,12 @@ impl Enrolment {
             let row = self.roster.row_of(entry);
             for &column in &id_columns {
                 index.add_id(row.get(column), places[name]);
+                index.add_cell(row.get(column), places[name]);
             }
-            index.add_cells(&row.cells, places[name]);
+            // The teacher may type a number from any column. No name has a digit.
+            for cell in row.cells.iter().filter(|cell| has_digit(cell)) {
+                index.add_cell(cell, places[name]);
+            }
         }
         index
     }
@@ -60,8 +64,11 @@ struct RosterMatcher<'a> {
 impl<'a> RosterMatcher<'a> {
     fn new(roster: &'a Roster) -> Self {
         let mut index = StudentIndex::of(roster.entries.iter().map(|entry| &entry.student));
-        for (at, entry) in roster.entries.iter().enumerate() {
-            index.add_cells(&roster.row_of(entry).cells, at);
+        // Only a column's title can say that it is the student's own, and not a partner's or a tutor's.
+        for column in roster.id_columns() {
+            for (at, entry) in roster.entries.iter().enumerate() {
+                index.add_cell(roster.row_of(entry).get(column), at);
+            }
         }
         Self { roster, index }
     }
@@ -167,11 +174,14 @@ fn fill_in(student: &mut StudentInfo, found: &RowMatch, roster: &Roster) {
     }
     // An extension for one member of a team counts for all.
     let statuses = entries_of(found).iter().map(|&at| roster.entries[at].status);
-    if let Some(least) = statuses.min_by_key(|status| (status.is_late, status.days_late))
-        && let Some(is_late) = least.is_late
+    let lateness = |one: &RowStatus| (one.is_late, one.days_late, one.is_lateness_unclear);
+    if let Some(least) = statuses.min_by_key(lateness)
         && !student.absent
     {
-        (student.late, student.days_late) = (is_late, least.days_late);
+        student.lateness_unclear = least.is_lateness_unclear;
+        if let Some(is_late) = least.is_late {
+            (student.late, student.days_late) = (is_late, least.days_late);
+        }
     }
 }
 
@@ -251,7 +261,7 @@ pub fn enrol(students: &mut Vec<StudentInfo>, mut roster: Roster) -> Result<Enro
     }
     ensure!(
         !owners.is_empty(),
-        "none of the hand-ins ({}) matches a student of {file}; is it the roster of this assignment?",
+        "none of the hand-ins ({}) matches a student of {file}; is it the roster of this assignment, and has its column of IDs a title such as `id` or `login`?",
         text::some_of(&unmatched, 100)
     );
 
@@ -322,13 +332,14 @@ mod tests {
 
     #[test]
     fn the_name_of_a_partner_or_a_tutor_does_not_stand_for_a_student() {
-        let list =
-            "name,partner,tutor,netid\nAnn Lee,Bob Wu,Martin,al\nBob J. Wu,Cy,Sue,bw\nCy,,,c";
-        for name in ["bob_wu", "martin"] {
-            let outcome = enrolled(list, &[name, "Cy"]);
+        for other in ["Bob Wu", "bobwu", "BOB", "王伟", "bw12", "bob@example.org"] {
+            let list = format!(
+                "name,id,partner,netid,email\nAnn Lee,1,{other},al,\nBob J. Wu,2,Cy,bw,\nCy,3,,c,"
+            );
+            let outcome = enrolled(&list, &[other, "Cy"]);
             assert!(outcome.starts_with("Ann Lee?; Bob J. Wu?; Cy; graded, but"), "{outcome}");
+            assert_eq!(enrolled(&list, &["bw"]), "Ann Lee; bw; Cy");
         }
-        assert_eq!(enrolled(list, &["bw"]), "Ann Lee; bw; Cy");
     }
 
     #[test]
@@ -352,7 +363,7 @@ mod tests {
         for (list, hand_ins, expected) in [
             (LIST, &["Bo Ng"][..], "on line 3 or on line 4"),
             (LIST, &["007", "al"], "007 and al both belong to sheet.csv, line 2"),
-            (WORKSHEET, &["moodle/9/Ann"], "is it the roster of this assignment?"),
+            (WORKSHEET, &["moodle/9/Ann"], "is it the roster of this assignment"),
             (LIST, &["007", "Di"], "007; Bo Ng?; Bo Ng (9)?; graded, but matching nobody"),
         ] {
             let outcome = enrolled(list, hand_ins);

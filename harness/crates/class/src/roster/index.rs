@@ -14,7 +14,7 @@ enum KeyKind {
     Exact,
     /// The same without letter case, accents and punctuation, and with a name's words in any rotation.
     Folded,
-    /// Any other cell of a roster's row, such as a login, or an address up to its `@`.
+    /// Another ID in a roster's row, such as a login, or an address up to its `@`.
     OtherCell,
     /// A number without its leading zeros, which a spreadsheet may have dropped.
     Number,
@@ -30,13 +30,6 @@ impl KeyKind {
             Self::Number => String::new(),
         }
     }
-}
-
-/// Whether a cell is like `Ann` or `ann lee`, and unlike a login, an ID or an address.
-fn is_written_as_name(cell: &str) -> bool {
-    let has_both_cases = cell.contains(char::is_uppercase) && cell.contains(char::is_lowercase);
-    !cell.contains(|c: char| c.is_ascii_digit() || c == '@')
-        && (has_both_cases || cell.contains(' '))
 }
 
 /// A student is known by their index among those that the index was made of.
@@ -69,15 +62,12 @@ impl StudentIndex {
         self.add(KeyKind::Number, id, student);
     }
 
-    /// Lets the cells of a student's row in the roster stand for them.
-    pub(super) fn add_cells(&mut self, cells: &[String], student: usize) {
-        // A name in another column may be a partner's or a tutor's.
-        for cell in cells.iter().filter(|cell| !is_written_as_name(cell)) {
-            // A short number is more likely a mark than anyone's ID.
-            let longest_mark = if cell.contains(['.', ',']) { 6 } else { 3 };
-            if cell.len() > longest_mark || cell.contains(char::is_alphabetic) {
-                self.add(KeyKind::OtherCell, cell, student);
-            }
+    /// Lets a cell of a student's row in the roster stand for them.
+    pub(super) fn add_cell(&mut self, cell: &str, student: usize) {
+        // A short number is more likely a mark than anyone's ID.
+        let longest_mark = if cell.contains(['.', ',']) { 6 } else { 3 };
+        if cell.len() > longest_mark || cell.contains(char::is_alphabetic) {
+            self.add(KeyKind::OtherCell, cell, student);
         }
     }
 

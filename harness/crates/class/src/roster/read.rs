@@ -55,7 +55,10 @@ const ID: &[&str] = &[
     "学号",
 ];
 /// Columns of IDs that a sheet may have beside the one that its downloads use.
-const OTHER_ID: &[&str] = &["idnummer", "matrikel"];
+const OTHER_ID: &str = "user uid netid loginid loginname account github githubusername studentno \
+    matriculationnumber registrationnumber candidatenumber rollnumber rollno idnummer matrikel matrikelnr \
+    anmeldename benutzername kennung identifiant nomdutilisateur numerodidentification usuario \
+    nombredeusuario numerodeid matricula matricola логин";
 const EMAIL: &[&str] = &["email", "emailaddress"];
 
 pub struct Roster {
@@ -77,8 +80,12 @@ pub struct RosterEntry {
     pub status: RowStatus,
 }
 
-fn has_digit(cell: &str) -> bool {
+pub(super) fn has_digit(cell: &str) -> bool {
     cell.contains(|c: char| c.is_ascii_digit())
+}
+
+fn is_address(cell: &str) -> bool {
+    cell.contains('@') && !cell.contains(' ')
 }
 
 fn could_be_id_or_address(cell: &str) -> bool {
@@ -108,6 +115,7 @@ fn plain_header(rows: &[SheetRow]) -> Option<usize> {
 /// Which columns say who a student is.
 struct IdentityColumns {
     id: Option<usize>,
+    email: Option<usize>,
     /// The parts of the name, the given name first.
     name: Vec<usize>,
 }
@@ -141,7 +149,10 @@ fn identity_columns(
             None => varied_columns(body, |cell| !could_be_id_or_address(cell)).take(2).collect(),
         },
     };
-    IdentityColumns { id, name }
+    let email = titled(EMAIL).or_else(|| {
+        body.iter().filter_map(|row| row.cells.iter().position(|cell| is_address(cell))).min()
+    });
+    IdentityColumns { id, email, name }
 }
 
 /// The student in a row, unless the row lacks what every student's has.
@@ -158,8 +169,8 @@ fn student_in(
     let id = id.strip_suffix(".0").filter(|id| is_digits(id)).unwrap_or(id);
     let parts: Vec<_> = columns.name.iter().map(|&column| row.get(column)).collect();
     let full_name = parts.join(" ").trim().to_owned();
-    let email = row.cells.iter().find(|cell| cell.contains('@') && !cell.contains(' '));
-    let email = email.cloned().unwrap_or_default();
+    let email = columns.email.map(|column| row.get(column)).filter(|cell| is_address(cell));
+    let email = email.unwrap_or_default().to_owned();
     let name = if origin.is_some_and(|origin| origin.rules.calls_students_by_id) {
         id
     } else {
@@ -254,7 +265,9 @@ impl Roster {
     pub(crate) fn id_columns(&self) -> Vec<usize> {
         let Some(header) = self.header_row() else { return Vec::new() };
         let is_id = |title: &str| {
-            ID.contains(&title) || OTHER_ID.contains(&title) || lms::is_id_title(title)
+            ID.contains(&title)
+                || OTHER_ID.split(' ').any(|one| one == title)
+                || lms::is_id_title(title)
         };
         (0..header.cells.len()).filter(|&column| is_id(&fold(header.get(column)))).collect()
     }

@@ -178,22 +178,33 @@ mod tests {
     }
 
     #[test]
-    fn the_status_says_how_late_the_work_is_in_any_language() {
-        for (status, is_late, days_late) in [
-            ("Submitted for grading - Graded -  - ", false, None),
-            ("Submitted - Extension granted until: Monday 6 January 2031 9:00 AM", false, None),
-            ("Submitted for grading – 5 hours late", true, Some(1)),
-            ("Submitted for grading - 12 mins 3 secs late", true, Some(1)),
-            ("Submitted for grading - 1 day late - Graded", true, Some(1)),
-            ("Submitted for grading - 2 days 3 hours late -  - ", true, Some(3)),
-            ("Zur Bewertung abgegeben - 2 Tage 1 Stunde später", true, Some(3)),
-            ("已提交 - 3 小时 5 分钟之后", true, Some(1)),
-            ("Lähetetty - 2 päivää myöhässä", true, None),
+    fn the_status_says_how_late_the_work_is_or_leaves_it_unclear() {
+        for (status, expected) in [
+            ("Submitted for grading - Graded -  - ", "on time"),
+            ("Submitted - Extension granted until: Monday 6 January 2031 9:00 AM", "on time"),
+            ("Submitted for grading - 2 days 3 hours early", "on time"),
+            ("Submitted for grading – 5 hours late", "1"),
+            ("Submitted for grading - 12 mins 3 secs late", "1"),
+            ("Submitted for grading - 1 day late - Graded", "1"),
+            ("Submitted for grading - 2 days 3 hours late -  - ", "3"),
+            ("Submitted - 2 days late - Extension granted until: 6 January 2031", "2"),
+            ("Submitted for grading - 1 year 2 days late", "late"),
+            ("Zur Bewertung abgegeben - 2 Tage 1 Stunde zu spät", "3"),
+            ("Remis pour évaluation - En retard de 1 jour 2 heures", "2"),
+            ("已提交 - 3 小时 5 分钟之后", "1"),
+            ("Zur Bewertung abgegeben - 2 Tage zu früh", "unclear"),
+            ("Lähetetty - 2 päivää myöhässä", "unclear"),
+            ("No submission - Assignment is overdue by: 3 days", "unclear"),
         ] {
             let text = worksheet(&[&format!("Ann,{status},")]).replace("Status", "Tila");
             let found = roster(&text).entries[0].status;
-            let found = (found.is_late == Some(true), found.days_late);
-            assert_eq!(found, (is_late, days_late), "{status}");
+            let found = match found.days_late {
+                Some(days) => &days.to_string(),
+                None if found.is_lateness_unclear => "unclear",
+                None if found.is_late == Some(true) => "late",
+                None => "on time",
+            };
+            assert_eq!(found, expected, "{status}");
         }
     }
 

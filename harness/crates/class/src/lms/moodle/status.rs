@@ -13,19 +13,57 @@ use crate::names::fold;
 use crate::spreadsheet::SheetRow;
 
 /// How the words for a day start, and those for an hour, a minute and a second, folded.
-const DAY_WORDS: &str = "day tag jour dia dies giorn dag gun dzie dn ngay дн ден 天 日";
-const SHORTER_WORDS: &str = "hour stund heure hor or uur uren saat godz tim gio час 小 時 min dakika мин 分 sec sek seg сек 秒";
+const DAY_WORDS: &str = "day tag jour dia dies giorn dag gun dn дн ден 天 日";
+const SHORTER_WORDS: &str =
+    "hour stund heure hor or saat tim час 小 時 min dakika мин 分 sec sek seg сек 秒";
 
-/// Each number with its unit in `Submitted for grading - 2 days 3 hours late - Graded`. In any
-/// language, the only other part of a handed-in work's status that has digits is an extension's date.
-fn time_late(status: &str) -> Vec<(u32, String)> {
-    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\d+)\s*([^\d\s]+)"));
-    let has_year = |part: &&str| part.split(|c: char| !c.is_ascii_digit()).any(|run| run.len() > 3);
+/// The string `submittedlateshort` of Moodle's language packs, in lower case.
+const LATE_PHRASES: &[&str] = &[
+    "{} late",
+    "{} zu spät",
+    "{} später",
+    "en retard de {}",
+    "{} después",
+    "{} de retraso",
+    "{} tard",
+    "{} fóra de prazo",
+    "{} atrasado",
+    "{} in ritardo",
+    "{} sent",
+    "{} sonrası",
+    "срок выполнения закончился {} назад",
+    "{}之后",
+    "{}之後",
+];
+
+/// The parts of `Submitted for grading - 2 days 3 hours late - Graded`, in lower case.
+fn parts(status: &str) -> Vec<String> {
     // A word processor or a spreadsheet may have lengthened the dashes.
-    let status = status.replace(['–', '—'], "-");
-    let parts = status.split(" - ").skip(1).filter(|part| !has_year(part));
-    let amounts = parts.flat_map(|part| AMOUNT.captures_iter(part));
-    amounts.filter_map(|found| Some((found[1].parse().ok()?, fold(&found[2])))).collect()
+    let status = status.to_lowercase().replace(['–', '—'], "-");
+    status.split(" - ").map(|part| part.trim_matches([' ', '-']).into()).collect()
+}
+
+/// Each number with its unit, in the part that says how late the work is.
+fn time_late(status: &str) -> Option<Vec<(u32, String)>> {
+    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\d+)\s*([^\d\s]+)\s*"));
+    let read = |part: &str, phrase: &str| {
+        let (before, after) = phrase.split_once("{}")?;
+        let time = part.strip_prefix(before)?.strip_suffix(after)?;
+        if time.is_empty() || !AMOUNT.replace_all(time, "").is_empty() {
+            return None;
+        }
+        let amounts = AMOUNT.captures_iter(time);
+        amounts.map(|found| Some((found[1].parse().ok()?, fold(&found[2])))).collect()
+    };
+    parts(status).iter().find_map(|part| LATE_PHRASES.iter().find_map(|phrase| read(part, phrase)))
+}
+
+/// Whether a status has a length of time that may be lateness. An extension has a date with a year instead.
+fn has_duration(status: &str) -> bool {
+    let longest_number =
+        |part: &str| part.split(|c: char| !c.is_numeric()).map(|run| run.chars().count()).max();
+    let is_duration = |part: &String| matches!(longest_number(part), Some(1..=3));
+    parts(status).iter().skip(1).any(|part| is_duration(part) && !part.ends_with(" early"))
 }
 
 /// Moodle states the largest unit and the next. It is `None` if the first is not known here.
@@ -43,23 +81,29 @@ fn days_begun(time: &[(u32, String)]) -> Option<u32> {
 
 pub fn statuses(sheet: &ExportedSheet) -> Result<Vec<RowStatus>> {
     let grades = grade_column(sheet).unwrap_or(0);
-    let states_lateness =
-        |&column: &usize| sheet.cells(column).any(|cell| !time_late(cell).is_empty());
-    let status =
-        sheet.header.column_titled(STATUS_TITLES).or_else(|| (0..grades).find(states_lateness));
+    let column_with = |fits: fn(&str) -> bool| (0..grades).find(|&at| sheet.cells(at).any(fits));
+    let status = (sheet.header.column_titled(STATUS_TITLES))
+        .or_else(|| column_with(|cell| time_late(cell).is_some()))
+        .or_else(|| column_with(has_duration));
     // `Grade can be changed` comes just before `Last modified (submission)`.
     let dates: Vec<_> = (grades..sheet.header.cells.len())
         .filter(|&column| in_brackets(sheet.header.get(column)).is_some())
         .collect();
     let submitted = if dates.len() > 1 { Some(dates[0]) } else { None };
     let changeable = submitted.and_then(|column| column.checked_sub(1));
+    let is_date = |cell: &str| !matches!(cell, "" | "-");
+    let has_dates = submitted.is_some_and(|column| sheet.cells(column).any(is_date));
     let read = |row: &&SheetRow| {
         let cell = |column: Option<usize>| column.map_or("", |column| row.get(column));
-        let time = time_late(cell(status));
+        let (time, has_handed_in) = (time_late(cell(status)), is_date(cell(submitted)));
+        // If such a student has work, it came after the sheet was downloaded.
+        let shows_no_work =
+            cell(status).starts_with("No submission") || (has_dates && !has_handed_in);
         RowStatus {
-            has_handed_in: !matches!(cell(submitted), "" | "-"),
-            is_late: status.map(|_| !time.is_empty()),
-            days_late: days_begun(&time),
+            has_handed_in,
+            is_late: status.map(|_| time.is_some()),
+            days_late: time.as_deref().and_then(days_begun),
+            is_lateness_unclear: time.is_none() && (shows_no_work || has_duration(cell(status))),
             is_locked: !is_digits(cell(changeable)) && yes_or_no(cell(changeable)) == Some(false),
         }
     };
