@@ -23,7 +23,7 @@ pub struct MarkFlags {
     /// Write the roster here with the marks and comments filled in, ready to upload
     #[arg(long, value_name = "FILE", requires = "roster")]
     pub gradebook: Option<PathBuf>,
-    /// The roster's column for the marks, where it has several assignments
+    /// The roster's column for the marks, unless it is named like the work
     #[arg(long, value_name = "TITLE", requires = "gradebook")]
     column: Option<String>,
     /// A CSV of your changes to the marks. Its columns are student, and any of problem, mark,
@@ -95,12 +95,8 @@ impl MarkFlags {
         let class = ClassList::new(students, roster)?;
         let (mut column, mut plan) = (None, None);
         if let (Some(path), Some(enrolment)) = (&self.gradebook, &class.enrolment) {
-            column = Some(find_column(
-                &enrolment.roster,
-                &class.students,
-                self.column.as_deref(),
-                names,
-            )?);
+            let title = self.column.as_deref();
+            column = Some(find_column(&enrolment.roster, &class.students, title, names)?);
             lms_sheet::check(&enrolment.roster, path)?;
         }
         if let Some(path) = &self.adjust {

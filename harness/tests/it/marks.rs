@@ -73,6 +73,17 @@ fn a_moodle_download_becomes_a_worksheet_and_feedback_and_an_override_survives_a
 }
 
 #[test]
+fn a_mark_by_hand_is_not_uploaded_on_a_guessed_scale() {
+    let folder = moodle_class();
+    let line = "grade class.zip sum --roster sheet.csv --adjust adjust.csv --gradebook up.csv";
+    let run = folder.put("adjust.csv", "student,problem,mark\n12,sum,8").judge(line);
+    run.exits(0).says("write 80% if it is out of 10, or 8% if it is out of 100");
+    assert!(folder.read("up.csv").contains("a@example.org,Submitted,,"));
+    folder.put("adjust.csv", "student,problem,mark\n12,sum,80%").judge(line).exits(0);
+    assert!(folder.read("up.csv").contains("a@example.org,Submitted,8,"));
+}
+
+#[test]
 fn a_late_policy_asks_about_work_that_is_newer_than_the_worksheet() {
     let folder = course();
     folder.put("class/Zoë Ng_14_assignsubmission_file/sum.sh", SUM_SH).put("sheet.csv", WORKSHEET);

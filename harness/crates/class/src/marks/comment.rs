@@ -28,7 +28,7 @@ impl Comments {
     pub fn new(problems: &[&str], is_html: bool) -> Self {
         let name = |name| regex_lite::escape(escaped(name, is_html).trim_start_matches('\''));
         let problem = problems.iter().copied().map(name).collect::<Vec<_>>().join("|");
-        let mark = format!(r"'?(?:{problem}) -?\d+(?:\.\d+)? of \d+(?:\.\d+)?");
+        let mark = format!(r"'?(?:{problem}) -?\d+(?:\.\d+)? (?:of \d+(?:\.\d+)?|points)");
         let judged =
             format!(r"(?:{ABSENT}|{mark}(?:, {mark})*)(?:\. (?:{problem}|total): [^\[\]]*)?");
         let all_excused = format!(r"'?(?:{problem}): judged [-\d.]+, excused[^\[\]]*");
@@ -48,7 +48,9 @@ impl Comments {
         } else {
             for graded in row.marks.iter().map(|mark| mark.graded).filter(|one| !one.is_excused()) {
                 let [score, most] = [graded.score, graded.max_score].map(show_score);
-                marks.push(format!("{} {score} of {most}", graded.problem));
+                // Raw scores have no maximum.
+                let end = if graded.max_score > 0.0 { &format!("of {most}") } else { "points" };
+                marks.push(format!("{} {score} {end}", graded.problem));
             }
         }
         let mut parts = row.adjustment_lines();
@@ -90,6 +92,8 @@ mod tests {
         for adjustments in ["Ann,a,2.5", "Ann,,,10%,1", "Ann,a,EX", "Ann,a,EX\nAnn,b,EX"] {
             assert_eq!(comment(&comment("", adjustments), ""), ours, "{adjustments}");
         }
-        assert_eq!(comment("[Marks: nothing was handed in]", ""), ours);
+        for earlier in ["[Marks: nothing was handed in]", "[Marks: a 1500 points]"] {
+            assert_eq!(comment(earlier, ""), ours);
+        }
     }
 }

@@ -81,6 +81,25 @@ fn old_mark(cell: &str, roster: &Roster, column: &MarkColumn) -> OldMark {
     grouped_number(cell, column.decimal_sign).map_or(OldMark::Text, OldMark::Number)
 }
 
+/// What to ask of a mark by hand for the whole work, if it reads as well out of the column's maximum
+/// as out of the work's. Of 8 for work that is worth 100, in a column out of 10, 0.8 is only a guess.
+fn doubt_of_scale(row: &GradebookRow, column: &MarkColumn) -> Option<String> {
+    let mut of_whole = row.adjustment().filter(|total| total.replaces_judging());
+    if let (None, [only]) = (of_whole, &row.marks[..]) {
+        of_whole = only.graded.adjustment.as_ref();
+    }
+    let (points, worth, scale) = (of_whole?.given_points?, row.max_total(), column.scale()?);
+    let fits_column = points > 0.0 && points <= scale;
+    if worth <= 0.0 || !fits_column || (points <= worth && worth <= scale) {
+        return None;
+    }
+    let [points, worth, scale, of_worth, of_scale] =
+        [points, worth, scale, 100.0 * points / worth, 100.0 * points / scale].map(show_score);
+    Some(format!(
+        "in place of the mark {points}, write {of_scale}% if it is out of {scale}, or {of_worth}% if it is out of {worth}"
+    ))
+}
+
 /// Why nothing in a student's row may change, if that is so.
 fn reason_to_leave(
     row: &GradebookRow,
@@ -119,7 +138,8 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
         let name = if is_team { &entry.student.name } else { name };
         let cell = cells.get(column.index);
         let old = old_mark(cell, roster, column);
-        if let Some(reason) = reason_to_leave(row, entry, cell, old) {
+        let reason = reason_to_leave(row, entry, cell, old);
+        if let Some(reason) = reason.or_else(|| doubt_of_scale(row, column)) {
             filled.left.push(format!("{name} ({reason})"));
             continue;
         }
@@ -195,10 +215,26 @@ mod tests {
     }
 
     #[test]
+    fn a_mark_that_may_be_out_of_the_columns_maximum_is_asked_about() {
+        let export = |most| format!("Student,ID,Lab 1 (8)\nPoints Possible,,{most}\nAnn,1,3");
+        for (most, rows, question) in [
+            (10, "Ann,,8", "write 80% if it is out of 10, or 40% if it is out of 20"),
+            (10, "Ann,,10,10%", "write 100% if it is out of 10, or 50% if"),
+            (100, "Ann,,80", "write 80% if it is out of 100, or 400% if"),
+        ] {
+            let filled = filled(&export(most), rows);
+            assert_eq!(filled.text(), export(most));
+            assert!(filled.left[0].contains(question), "{:?}", filled.left);
+        }
+        assert_eq!(filled(&export(10), "Ann,,0").replaced, ["Ann (3 to 0)"]);
+    }
+
+    #[test]
     fn points_that_are_not_the_columns_are_listed() {
         let export = |most| format!("Student,ID,Lab 1 (8)\nPoints Possible,,{most}\nAnn,1,");
         for (most, rows, expected) in [
-            (10, "Ann,,8", "Ann (8 of 20 to 4)"),
+            (10, "Ann,,12", "Ann (12 of 20 to 6)"),
+            (100, "Ann,,8", "Ann (8 of 20 to 40)"),
             (10, "Ann,b,8", "Ann (18 of 20 to 9)"),
             (10, "Ann,,,2", "Ann (13 of 20 to 6.5)"),
             (10, "Ann,,,50% max 2", "Ann (13 of 20 to 6.5)"),

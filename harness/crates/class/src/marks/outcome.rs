@@ -96,6 +96,10 @@ pub fn adjusted(
         final_score: score,
         reason: reasons.join("; "),
         by_hand: change.mark.is_some() && !excused,
+        given_points: match change.mark {
+            Some(Amount::Points(points)) if !excused => Some(points),
+            _ => None,
+        },
         in_points: amounts.iter().any(|one| matches!(one, Amount::Points(points) if *points > 0.0)),
         excused,
     })

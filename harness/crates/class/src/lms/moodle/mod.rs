@@ -191,6 +191,8 @@ mod tests {
             ("Submitted for grading - 1 year 2 days late", "late"),
             ("Zur Bewertung abgegeben - 2 Tage 1 Stunde zu spät", "3"),
             ("Remis pour évaluation - En retard de 1 jour 2 heures", "2"),
+            ("Submetido para avaliação - '2 dias 3 horas' atrasado", "3"),
+            ("Ingestuurd om te beoordelen - 3 uren 5 min laat", "1"),
             ("已提交 - 3 小时 5 分钟之后", "1"),
             ("Zur Bewertung abgegeben - 2 Tage zu früh", "unclear"),
             ("Lähetetty - 2 päivää myöhässä", "unclear"),

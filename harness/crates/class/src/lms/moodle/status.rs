@@ -15,7 +15,7 @@ use crate::spreadsheet::SheetRow;
 /// How the words for a day start, and those for an hour, a minute and a second, folded.
 const DAY_WORDS: &str = "day tag jour dia dies giorn dag gun dn дн ден 天 日";
 const SHORTER_WORDS: &str =
-    "hour stund heure hor or saat tim час 小 時 min dakika мин 分 sec sek seg сек 秒";
+    "hour stund heure hor or uur uren saat tim час 小 時 min dakika мин 分 sec sek seg сек 秒";
 
 /// The string `submittedlateshort` of Moodle's language packs, in lower case.
 const LATE_PHRASES: &[&str] = &[
@@ -28,6 +28,8 @@ const LATE_PHRASES: &[&str] = &[
     "{} tard",
     "{} fóra de prazo",
     "{} atrasado",
+    "'{}' atrasado",
+    "{} laat",
     "{} in ritardo",
     "{} sent",
     "{} sonrası",
