@@ -104,6 +104,9 @@ impl ReviewRow<'_> {
     }
 
     fn verdict_on(&self, case: &str) -> Verdict {
+        if self.graded.verdict == Verdict::Ce {
+            return Verdict::Ce;
+        }
         let result = self.graded.cases.iter().find(|result| *result.name == *case);
         result.map_or(Verdict::Skip, |result| result.verdict)
     }

@@ -363,7 +363,7 @@ fn compare_and_verify_show_only_what_was_measured_and_fit_a_phone() {
     let folder = Folder::new();
     folder.put(
         "compare.json",
-        json!({"schema": 1, "comparison": {"ranking": ranking}, "results": results}).to_string(),
+        json!({"schema": 1, "comparison": {"ranking": ranking, "telling_cases": ["1"]}, "results": results}).to_string(),
     );
     folder.put(
         "verify.json",
@@ -378,6 +378,7 @@ fn compare_and_verify_show_only_what_was_measured_and_fit_a_phone() {
         let bars = "[...document.querySelectorAll('.used')].map((bar) => bar.style.getPropertyValue('--share'))";
         assert_eq!(page.eval(bars), json!(["100%"]));
         assert_has(&page.text(".standings"), &["stopped after 3 s", "did not run"]);
+        assert_has(&page.text("#telling"), &["TLE", "CE"]);
         assert!(is_in_sight(&mut *page, ".standings td"));
         page.open(&folder.path("verify.html"));
         assert_has(&page.text(".standings"), &["at least 0", "0 of 1 run, 1 not run"]);
@@ -399,7 +400,17 @@ fn the_page_of_similar_pairs_names_each_file_and_filters_by_student_and_problem(
             folder.put(&format!("class/{student}/{problem}/helper.py"), helper);
         }
     }
-    let run = folder.judge("similar class p q --html page.html");
+    let run = folder.judge("similar class p q --json saved.json --html first.html");
+    let mut saved: Value = serde_json::from_str(&folder.read("saved.json")).unwrap();
+    saved["groups"] = json!([
+        {"problem": "p", "students": ["ann", "Zoë"]},
+        {"problem": "q", "students": ["ann", "bo"]},
+        {"problem": "q", "students": ["cy", "Zoë"]},
+    ]);
+    folder
+        .put("saved.json", saved.to_string())
+        .judge("report saved.json --html page.html")
+        .exits(0);
     let remarks = run.exits(0).stdout.lines().skip_while(|line| !line.starts_with("Flagged:"));
     let remarks: Vec<_> = remarks.collect();
     assert_has(&remarks.join("\n"), &["Too short to tell: p, q"]);
@@ -417,6 +428,8 @@ fn the_page_of_similar_pairs_names_each_file_and_filters_by_student_and_problem(
         assert_eq!(page.eval(shown), 3);
         set(&mut *page, "filter", "zoe");
         assert_eq!(page.eval(shown), 2);
+        let groups = "[...document.querySelectorAll('#groups p:not([hidden])')].map((group) => group.innerText)";
+        assert_eq!(page.eval(groups), json!(["q: cy, Zoë"]));
         assert_eq!(
             page.eval("document.querySelectorAll('#students tbody tr:not([hidden])').length"),
             2
