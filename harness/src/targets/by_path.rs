@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use judge_base::{archive, text};
+use judge_base::{lock, text};
 use judge_formats::{select, table};
 use judge_model::{Case, CaseFile, Problem, Program, Source};
 
 use super::loader::Loader;
 use super::open::ProblemLocation;
+use super::zips;
 use crate::settings::Config;
 
 /// Several folders under `cases/` look like the problems of a project, but only a judge.toml makes them so.
@@ -81,7 +82,9 @@ impl Loader {
             return Ok(vec![self.open(location, None)?]);
         }
         let full = self.here.join(target);
-        if !full.exists() {
+        if zips::split(&full).is_some() {
+            return self.by_path(target);
+        } else if !full.exists() {
             let typed = target.to_string_lossy();
             let Some(folder) = self.unlisted_folder(&typed) else {
                 bail!(self.unknown_target(&typed));
@@ -89,7 +92,7 @@ impl Loader {
             return self.by_path(&folder);
         }
         ensure!(
-            full.is_dir() || archive::is_archive(&full),
+            full.is_dir(),
             "{} is not a problem: name a folder of cases, a package or a zip",
             target.display()
         );
@@ -105,7 +108,8 @@ impl Loader {
                 if target == Path::new(".") { below.to_owned() } else { target.join(below) };
             // A package that cannot be read fails by itself, as one with a missing case does.
             let mut own = self.by_path(&typed).unwrap_or_else(|error| {
-                let name = root.file_name().unwrap_or_default().to_string_lossy();
+                let name = if root.is_file() { root.file_stem() } else { root.file_name() };
+                let name = name.unwrap_or_default().to_string_lossy();
                 let mut problem = Problem::new(name.into_owned(), root.clone());
                 let missing = CaseFile::Missing(format!("{error:#}"));
                 problem.tests.cases.push(Case::new("package", missing.clone(), missing));
@@ -126,7 +130,11 @@ impl Loader {
     }
 
     fn by_path(&self, target: &Path) -> Result<Vec<Problem>> {
-        let real = self.here.join(target).canonicalize();
+        let full = self.here.join(target);
+        let real = match zips::split(&full) {
+            Some((zip, rest)) => zip.canonicalize().map(|zip| zip.iter().chain(rest).collect()),
+            None => full.canonicalize(),
+        };
         let real = real.with_context(|| format!("cannot read {}", target.display()))?;
         let other = self.other_config(&real)?;
         let config = other.as_ref().unwrap_or(&self.config);
@@ -165,12 +173,15 @@ impl Loader {
             }
             vec![problem]
         } else {
-            let name = if real.is_file() { real.file_stem() } else { real.file_name() };
+            let in_zip = lock(&self.zips).follow(&real)?;
+            let is_zip = in_zip.as_ref().is_some_and(|place| place.folder == place.contents);
+            let name = if is_zip { real.file_stem() } else { real.file_name() };
             let name = name.map_or("cases".into(), |name| name.to_string_lossy().into_owned());
             let whole = open(name, real.clone(), target.display().to_string());
-            match &table::contest_packages(&real, whole.as_ref().ok()).unwrap_or_default()[..] {
+            let folder = in_zip.map_or(real.clone(), |place| place.folder);
+            match &table::contest_packages(&folder, whole.as_ref().ok()).unwrap_or_default()[..] {
                 [] => vec![whole?],
-                packages => return Ok(self.contest(target, &real, packages)),
+                packages => return Ok(self.contest(target, &folder, packages)),
             }
         };
         // `[language]` can start commands outside the sandbox, so a download's own is never used.

@@ -11,6 +11,7 @@ use judge_languages::{Language, Languages, first_word, is_in_any_language};
 use judge_model::Problem;
 
 use super::namesake;
+use super::zips::OpenZips;
 use crate::settings::{Config, ProblemSettings, personal};
 
 /// Loads problems. A loader must outlive its problems, as it holds what was unpacked for them.
@@ -22,13 +23,15 @@ pub struct Loader {
     pub allow_read: Vec<PathBuf>,
     /// Real paths of folders that hold no cases, wherever they lie.
     pub not_cases: Vec<PathBuf>,
-    /// How programs are run, for the listing of a suite's tests.
+    /// How programs are run, for the listing of a suite's or a package's tests.
     pub machine: Option<Settings>,
     pub(super) flags: ProblemSettings,
     /// The `judge.toml` in the user's own folder.
     pub(super) personal: Config,
     /// The real path of the working folder.
     pub(super) here: PathBuf,
+    pub(super) zips: Mutex<OpenZips>,
+    /// The folders into which editors' cases were written.
     pub(super) unpacked: Mutex<Vec<TempDir>>,
 }
 
@@ -53,6 +56,7 @@ impl Loader {
             machine: None,
             flags,
             here,
+            zips: Mutex::default(),
             unpacked: Mutex::default(),
         })
     }
@@ -133,7 +137,8 @@ impl Loader {
 
     /// Whether `path` is a temporary copy, which is gone when the loader is.
     pub fn is_unpacked(&self, path: &Path) -> bool {
-        lock(&self.unpacked).iter().any(|folder| path.starts_with(folder.path()))
+        lock(&self.zips).holds(path)
+            || lock(&self.unpacked).iter().any(|folder| path.starts_with(folder.path()))
     }
 
     /// The `judge.toml` that governs the real path `path`, if it is not the working folder's.

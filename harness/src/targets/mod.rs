@@ -12,6 +12,7 @@ mod open;
 mod resolve;
 mod suite;
 mod words;
+mod zips;
 
 pub use loader::Loader;
 pub use resolve::{ProblemNeeds, Selection, make_solver, only_problem, solver};

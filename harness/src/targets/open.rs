@@ -5,15 +5,17 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use judge_base::{archive, lock};
+use anyhow::{Context, Result, anyhow, ensure};
+use judge_base::{Size, clean, lock};
+use judge_engine::{BuildProfile, BuildRequest, Judge, ToolCall};
 use judge_formats::context::{LoadContext, own_program};
 use judge_formats::editors::EditorCases;
 use judge_formats::{claims, loose, table, tasks};
-use judge_model::{Checker, Problem, Task};
+use judge_model::{Checker, Problem, Program, Role, Task};
 
 use super::loader::Loader;
 use super::namesake;
+use super::zips::ZipPlace;
 use crate::settings::{Config, ProblemSettings, SettingsOrigin, withhold_answers};
 
 /// A folder or archive to load, and the settings that go with it.
@@ -101,17 +103,33 @@ impl Loader {
         Some(source)
     }
 
+    /// What a script of the package at `root` prints. The package cannot be read without that.
+    fn run_script(&self, script: &Program, root: &Path) -> Result<String> {
+        let machine = self.machine.clone();
+        let machine =
+            machine.with_context(|| format!("this command cannot run {}", script.label))?;
+        let judge = Judge::new(machine, &[Problem::new(String::new(), root.to_owned())], &[])?;
+        let built = judge.builder.build(BuildRequest::tool(script), BuildProfile::Release);
+        let runnable = built.map_err(|failure| failure.as_fault(Role::Generator, script))?;
+        let mut printed = tempfile::NamedTempFile::new()?;
+        let outcome = judge.runner.run_tool(ToolCall::new(&runnable, &[]), &mut printed)?;
+        ensure!(outcome.exit_code == Some(0), "{} {}", script.label, outcome.description);
+        clean::read_text(printed.path(), Size::mib(64))
+    }
+
     pub(super) fn open(
         &self,
         location: ProblemLocation,
         for_source: Option<ForSource>,
     ) -> Result<Problem> {
         let ProblemLocation { name, path, target, config } = location;
-        let zip = if archive::is_archive(&path) { Some(path.as_path()) } else { None };
-        let root = if let Some(zip) = zip {
-            let unpacked = archive::unpack(zip)?;
-            lock(&self.unpacked).push(unpacked.folder);
-            unpacked.root
+        let in_zip = lock(&self.zips).follow(&path)?;
+        let zip = if in_zip.is_some() { Some(path.as_path()) } else { None };
+        let root = if let Some(ZipPlace { contents, folder, .. }) = &in_zip {
+            // A part of a package would be read as loose cases, without its checker.
+            let is_whole = folder == contents || table::is_package(folder);
+            ensure!(is_whole, "{} is not a package", path.display());
+            folder.clone()
         } else {
             path.canonicalize().with_context(|| {
                 format!("cannot read {}, the folder of the problem {name}", path.display())
@@ -124,13 +142,15 @@ impl Loader {
         // Some settings are needed before they are applied. Of these, the first that has one wins.
         let layers = [Some(&self.flags), table, zipped.as_ref(), Some(&config.defaults)];
         let layers = || layers.into_iter().flatten();
+        let around = in_zip.as_ref().map(|place| place.contents.as_path()).or(project);
         let context = LoadContext {
             languages: &self.languages,
-            reach: project.filter(|folder| root.starts_with(folder)).unwrap_or(&root),
+            reach: around.filter(|folder| root.starts_with(folder)).unwrap_or(&root),
             shared: &self.allow_read,
             archive: zip,
             not_cases: &self.not_cases,
             dialect: layers().find_map(|settings| settings.dialect),
+            run_script: &|script| self.run_script(script, &root),
         };
         // The folder that a zip was unpacked into means nothing to the user.
         let shown = |text: &str| match zip {
@@ -147,9 +167,9 @@ impl Loader {
             *note = shown(note);
         }
         problem.meta.target = target;
-        if zip.is_some() {
+        if let Some(place) = in_zip {
             problem.meta.case_folder = None;
-            problem.meta.archive = path.canonicalize().ok();
+            problem.meta.archive = Some(place.zip);
         }
 
         self.apply_personal_defaults(&mut problem)?;

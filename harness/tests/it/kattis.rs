@@ -152,6 +152,31 @@ fn a_folder_of_packages_is_a_contest() {
 }
 
 #[test]
+fn a_contest_may_be_a_zip_or_hold_zips() {
+    let folder = contest();
+    let names = |target: &str| {
+        column(&folder.json(&format!("run {target}")).exits(0).report()["results"], "problem")
+    };
+    folder.put("c/problems.yaml", "").judge("export c --format kattis --to all.zip").exits(0);
+    assert_eq!(names("all.zip"), ["day1-sum", "day2-sum"]);
+    folder.judge("run all.zip --cmd cat").exits(1).says("judge run all.zip/day2-sum");
+    assert_eq!(
+        names("all.zip/day2-sum -s all.zip/day2-sum/submissions/accepted/a.sh"),
+        ["day2-sum"]
+    );
+    folder.judge("run all.zip/day2-sum/data --cmd cat").exits(2).says("is not a package");
+    folder.judge("run all.zip/.. --cmd cat").exits(2).says("has no folder");
+    folder.judge("export all.zip --format kattis --to again").exits(0).says("2 problems");
+
+    folder.judge("export c/day1/sum --format kattis --to zips/a.zip").exits(0);
+    let one = std::fs::read(folder.path("zips/a.zip")).unwrap();
+    folder.put("zips/b.kpp", &one).put("zips/other.zip", zip(&[("notes.txt", b"")]));
+    assert_eq!(names("zips"), ["a", "b"]);
+    folder.put("nested.zip", zip(&[("x/a.zip", &one), ("x/b.zip", &one)]));
+    assert_eq!(names("nested.zip"), ["a", "b"]);
+}
+
+#[test]
 fn settings_reach_programs_as_they_were_written() {
     let folder = package(NEWER);
     folder.put(

@@ -267,3 +267,36 @@ fn verify_shows_each_subtasks_points_and_a_generators_failure_once() {
     let run = folder.put("gen/gen.sh", "echo out of order >&2; exit 1").judge("verify");
     assert_eq!(run.exits(3).stdout.matches("out of order").count(), 1, "{}", run.stdout);
 }
+
+#[test]
+fn a_script_that_prints_the_list_of_tests_is_run_among_its_files() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = task("Batch");
+    let script = "import glob\nprint('@subtask large')\nfor path in glob.glob('manual/*'): print('copy', path)";
+    assert_eq!(folder.put("gen/data.py", script).json("run").cases("name").len(), 3);
+    folder.put("gen/Makefile", "data: data.py\n\tpython3 $< > $@");
+    assert_eq!(folder.json("run").gets("AC").cases("name"), ["0-01"]);
+    std::fs::remove_file(folder.path("gen/data")).unwrap();
+    folder.put("gen/data.py", format!("open({:?}, 'w')", folder.path("written")));
+    folder.judge("run").exits(2).says("gen/data.py").says("written");
+    assert!(!folder.path("written").exists());
+}
+
+#[test]
+fn a_tool_is_built_as_its_makefile_says() {
+    if !has(&["g++", "make"]) {
+        return;
+    }
+    let folder = task("Batch");
+    let source = "#include <cstdio>\n#include \"b.h\"\nint main() { std::printf(\"%ld %d\\n\", __cplusplus, B); }";
+    folder.put("gen/data", "@subtask large\nmade").put("gen/made.cpp", source);
+    folder
+        .put("gen/lib/b.h", "#ifndef B\n#define B 0\n#endif")
+        .put("checker/checker.sh", "echo 0; cat $2 >&2");
+    for (flags, sum) in [("-std=c++11 -I lib", "201103"), ("-std=c++14 -Ilib -DB=5", "201407")] {
+        folder.put("gen/Makefile", format!("FLAGS={flags}\n%.exe: %.cpp\n\tg++ $(FLAGS) $< -o $@"));
+        folder.judge("run").says(sum);
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use judge_base::walk::Bounds;
 use judge_languages::{Language, Languages, is_any_header, is_in_any_language, languages_of};
 use judge_model::{Problem, Program, Source};
@@ -22,6 +23,8 @@ pub struct LoadContext<'a> {
     pub not_cases: &'a [PathBuf],
     /// If unset, a Kattis package is judged as the system that it shows signs of would judge it.
     pub dialect: Option<Dialect>,
+    /// Runs a script of the package in the sandbox, and gives what it printed.
+    pub run_script: &'a dyn Fn(&Program) -> Result<String>,
 }
 
 impl LoadContext<'_> {

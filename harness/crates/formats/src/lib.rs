@@ -1,5 +1,5 @@
 //! The ways in which problems are kept on disk. Every format is read as the same `Problem`, and some
-//! can be written from one. Nothing here runs a program.
+//! can be written from one. Nothing here starts a program itself.
 //!
 //! - [`table`] lists the package formats, and is the way in to reading and writing any of them.
 //!   A new format is one folder that defines a `PackageFormat`, its `mod` line here, and one row of that table.

@@ -3,13 +3,15 @@
 //! A folder that no row recognises holds loose cases. No format imports this file.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValue;
-use judge_base::text;
 use judge_base::walk::{self, Listing};
+use judge_base::{archive, text};
 use judge_model::{Case, CaseFile, JurySubmission, Metadata, Problem};
 
 use crate::context::LoadContext;
@@ -117,6 +119,7 @@ pub fn cases_in(folder: &Path) -> Result<Vec<Case>> {
         archive: None,
         not_cases: &[],
         dialect: None,
+        run_script: &|_| bail!("loose cases have no scripts"),
     };
     load_loose_cases(&mut problem, &context)?;
     Ok(problem.tests.cases)
@@ -135,15 +138,43 @@ fn choose_solver(problem: &mut Problem, context: &LoadContext) {
     problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
 }
 
-/// The packages of the contest in the real path `folder`, if it is one: it holds several packages, and
+/// Whether a zip has a package's mark at its top, or in the one folder that wraps its files.
+fn is_zipped_package(path: &Path) -> bool {
+    let is_mark = |name: &str| {
+        let name = name.split_once('/').map_or(name, |(_, inside)| inside);
+        FORMATS.iter().any(|format| format.marks.contains(&name))
+    };
+    let open = || zip::ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok();
+    let wrapper = |name: &str| name.split_once('/').map(|(top, _)| top.to_owned());
+    archive::is_archive(path)
+        && open().is_some_and(|zip| {
+            let tops: BTreeSet<_> =
+                zip.file_names().filter(|name| is_mark(name)).map(wrapper).collect();
+            tops.contains(&None) || tops.len() == 1
+        })
+}
+
+/// The packages of the contest in the real path `folder`, if it is one: it holds several packages or zips of one, and
 /// either lists its problems or has no cases of its own. `loose` is the folder read as one problem, if it can be.
 pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<PathBuf>> {
     let has_answer = |case: &Case| !matches!(case.answer, CaseFile::Missing(_));
-    let has_own_cases = loose.is_some_and(|problem| problem.tests.cases.iter().any(has_answer));
+    let has_own_cases = loose.is_some_and(|problem| {
+        problem.meta.root == folder && problem.tests.cases.iter().any(has_answer)
+    });
     if !folder.is_dir() || (has_own_cases && !contest::is_marked(folder)) || is_package(folder) {
         return Ok(Vec::new());
     }
-    let mut roots = package_roots(&walk::files(folder, folder, |_| false)?);
+    let listing = walk::files(folder, folder, |_| false)?;
+    let mut roots = package_roots(&listing);
+    let names: Vec<_> =
+        roots.iter().filter_map(|root| Some(root.file_name()?.to_owned())).collect();
+    for file in listing.files.iter().filter(|file| file.usable().is_ok()) {
+        // A zip with the name of a package's folder was made from it.
+        let is_copy = names.iter().any(|name| file.path.file_stem() == Some(name));
+        if !is_copy && is_zipped_package(&file.path) {
+            roots.push(file.path.clone());
+        }
+    }
     let all = roots.clone();
     roots.retain(|root| !all.iter().any(|outer| outer != root && root.starts_with(outer)));
     roots.sort_by(|a, b| text::natural(&a.to_string_lossy(), &b.to_string_lossy()));

@@ -31,6 +31,7 @@ pub fn load_folder(root: &Path) -> Result<Problem> {
         archive: None,
         not_cases: &[],
         dialect: None,
+        run_script: &|_| anyhow::bail!("these tests run nothing"),
     };
     table::load("p", &root, &context)
 }

@@ -6,7 +6,7 @@ mod pdf;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use judge_base::{Exit, text};
+use judge_base::{Exit, archive, text};
 use judge_formats::export::{ExportedPackage, ensure_free};
 use judge_formats::table::ExportFormat;
 use judge_model::Problem;
@@ -18,7 +18,7 @@ use crate::targets::{Loader, ProblemNeeds, make_solver};
 
 #[derive(clap::Args)]
 pub struct ExportArgs {
-    /// A problem's name, a folder of cases, a package, a zip, or a contest's folder of packages
+    /// A problem's name, a folder of cases, a package, a zip, or a contest's folder or zip of packages
     target: PathBuf,
     /// The judge that the problem is for
     #[arg(long, value_name = "NAME")]
@@ -35,7 +35,7 @@ pub struct ExportArgs {
 
 /// The one problem that TARGET means, or each of a contest's.
 fn problems(args: &ExportArgs, loader: &Loader) -> Result<Vec<Problem>> {
-    if args.target.is_dir() {
+    if args.target.is_dir() || archive::is_archive(&args.target) {
         return loader.problems(&[&args.target]);
     }
     let words = args.common.typed_words(vec![args.target.clone()], &ProgramFlags::default());

@@ -70,7 +70,7 @@ impl UnsupportedArchive {
 }
 
 impl UnpackBudget {
-    fn for_problem() -> Self {
+    pub fn for_problem() -> Self {
         Self { is_work: false, ..Self::for_class() }
     }
 
@@ -132,8 +132,12 @@ pub fn is_machine_failure(error: &anyhow::Error) -> bool {
 
 /// Unpacks a whole archive. It is an error if any entry would have to be left out.
 pub fn unpack(path: &Path) -> Result<Unpacked> {
+    unpack_within(path, &mut UnpackBudget::for_problem())
+}
+
+pub fn unpack_within(path: &Path, budget: &mut UnpackBudget) -> Result<Unpacked> {
     let folder = TempDir::new().map_err(Fault::from)?;
-    if let Some(reason) = extract(path, folder.path(), &mut UnpackBudget::for_problem())?.first() {
+    if let Some(reason) = extract(path, folder.path(), budget)?.first() {
         bail!("cannot unpack {}: {reason}", path.display());
     }
     Ok(Unpacked { root: unwrapped(folder.path())?, folder })

@@ -28,7 +28,7 @@ pub struct PackageFiles<'a> {
     package: Problem,
     context: &'a LoadContext<'a>,
     /// The `-std=` that the package's own scripts build C++ with.
-    cpp_standard: Option<&'static str>,
+    cpp_standard: Option<String>,
 }
 
 impl<'a> PackageFiles<'a> {
@@ -37,8 +37,8 @@ impl<'a> PackageFiles<'a> {
         Self { package, context, cpp_standard: None }
     }
 
-    pub fn with_cpp_standard(self, standard: &'static str) -> Self {
-        Self { cpp_standard: Some(standard), ..self }
+    pub fn with_cpp_standard(self, standard: &str) -> Self {
+        Self { cpp_standard: Some(standard.to_owned()), ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -130,9 +130,30 @@ impl<'a> PackageFiles<'a> {
             reach: self.context.source_folders(),
             // A source that is a link finds its headers beside the link too, as it would under a compiler.
             header_dirs: if path.is_symlink() { vec![path.with_file_name("")] } else { Vec::new() },
-            standard: if self.is_cpp(&path) { self.cpp_standard.map(String::from) } else { None },
+            standard: if self.is_cpp(&path) { self.cpp_standard.clone() } else { None },
             ..Program::new(label, Source::Path(path))
         }))
+    }
+
+    /// A copy of `folder` as a program, with these scripts added to it. One of them is `run`, or `build` makes that.
+    pub fn scripted(&self, label: String, folder: &Path, scripts: Vec<(&str, String)>) -> Program {
+        Program {
+            has_scripts: true,
+            reach: self.context.source_folders(),
+            added_files: scripts.into_iter().map(|(name, text)| (name.into(), text)).collect(),
+            ..Program::new(label, Source::Path(self.root().join(folder)))
+        }
+    }
+
+    /// What the Python script at `path` prints when it is run in its folder.
+    pub fn output_of(&self, path: &str) -> Result<String> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let run = format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" && exec python3 {name}\n");
+        (self.context.run_script)(&self.scripted(
+            self.label(path),
+            folder.as_ref(),
+            vec![("run", run)],
+        ))
     }
 
     /// Like [`Self::program_called`], for a system that tries these `extensions` in turn and ignores any other file.

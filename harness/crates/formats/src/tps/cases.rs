@@ -8,11 +8,12 @@ use judge_base::{text, walk};
 use judge_model::{Case, CaseFile, Problem, Recipe};
 
 use super::gen_data::{self, SubtaskTests, TestList};
-use super::programs::program_for;
+use super::programs::{self, program_for};
 use crate::reading::olympiad;
 use crate::reading::package_files::PackageFiles;
 
 const MAPPING: &str = "tests/mapping";
+const DATA_SCRIPT: &str = "gen/data.py";
 
 /// The list that `tps gen` wrote beside the tests.
 fn generated_list(mapping: &str, files: &PackageFiles) -> Result<TestList> {
@@ -66,13 +67,18 @@ fn read_list(
             doubts.extend(planned.and_then(|planned| note_on_newer_tests(&list, &planned)));
             Ok(list)
         }
+        // Some olympiads' Makefiles print gen/data anew before each use.
+        (None, data)
+            if files.file(DATA_SCRIPT)?.is_some()
+                && (data.is_none() || programs::runs_python("gen", files)?) =>
+        {
+            let data = files.output_of(DATA_SCRIPT)?;
+            let list = gen_data::parse(&data, is_output_only);
+            list.with_context(|| format!("what {} printed", files.label(DATA_SCRIPT)))
+        }
         (None, Some(data)) => {
             gen_data::parse(&data, is_output_only).with_context(|| files.label("gen/data"))
         }
-        (None, None) if files.file("gen/data.py")?.is_some() => bail!(
-            "{} has not been run; in its folder, run: python3 data.py > data",
-            files.label("gen/data.py")
-        ),
         (None, None) => {
             bail!("{} is not in the package, and neither is {MAPPING}", files.label("gen/data"))
         }

@@ -10,9 +10,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::gen_data::SubtaskTests;
-use super::problem_json::{
-    CPP_STANDARD, EXPORTED_GRADERS, MARK, ProblemJson, TaskKind, parameters, seconds,
-};
+use super::problem_json::{EXPORTED_GRADERS, MARK, ProblemJson, TaskKind, parameters, seconds};
+use super::programs::CPP_STANDARD;
 use super::solutions::{SolutionVerdict, unknown_verdict};
 use super::{cases, subtasks};
 use crate::context::LoadContext;
@@ -68,6 +67,7 @@ impl ExportedProblem {
             has_grader: Some(grader_name.is_some()),
             grader_name,
             has_checker: Some(files.first_program("checker/checker", &["cpp"])?.is_some()),
+            has_manager: None,
             num_processes: None,
             user_io: None,
             score_precision: self.score_precision,

@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use judge_base::walk;
 use judge_model::Problem;
 
-use self::problem_json::{CPP_STANDARD, MARK, ProblemJson, TaskKind};
+use self::problem_json::{MARK, ProblemJson, TaskKind};
 use crate::context::LoadContext;
 use crate::export::Description;
 use crate::format::PackageFormat;
@@ -53,12 +53,14 @@ fn describe(root: &Path, description: &mut Description) -> Result<()> {
 }
 
 fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
-    let files = PackageFiles::new(problem, context).with_cpp_standard(CPP_STANDARD);
+    let files = PackageFiles::new(problem, context);
+    let standard = programs::solution_standard(problem, &files)?;
+    let files = files.with_cpp_standard(&standard);
     let json: ProblemJson = files.json(MARK)?.context("there is no problem.json")?;
     json.apply(problem, "grader", &files).with_context(|| files.label(MARK))?;
     let listed = solutions::read_list(problem, &files)?;
     let members = cases::read(problem, json.kind == TaskKind::OutputOnly, &files)?;
-    if problem.rules.tools().any(|(_, tool)| tool.program.has_scripts) {
+    if problem.rules.tools().any(|(_, tool)| scripts::is_own_check(&tool.program)) {
         for case in &mut problem.tests.cases {
             Arc::make_mut(case.options.get_or_insert_default()).checker_args =
                 vec![case.name.to_string()];

@@ -9,14 +9,13 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{communication, scripts};
+use super::{communication, programs, scripts};
 use crate::reading::olympiad;
 use crate::reading::package_files::PackageFiles;
 
 /// The folder of the graders and the manager, in what `tps export CMS` writes.
 pub const EXPORTED_GRADERS: &str = "graders";
 pub const MARK: &str = "problem.json";
-pub const CPP_STANDARD: &str = "gnu++17";
 /// How many decimal places a score has, where the task does not say.
 const DECIMALS: u8 = 2;
 
@@ -33,6 +32,7 @@ pub struct ProblemJson {
     pub has_grader: Option<bool>,
     pub grader_name: Option<String>,
     pub has_checker: Option<bool>,
+    pub has_manager: Option<bool>,
     pub num_processes: Option<u32>,
     pub user_io: Option<String>,
     pub score_precision: Option<u8>,
@@ -121,7 +121,8 @@ impl ProblemJson {
         }
 
         let required = |path: String| {
-            files.first_program(&path, &["cpp"])?.with_context(|| format!("there is no {path}.cpp"))
+            let tool = files.first_program(&path, &["cpp"])?;
+            programs::as_made(tool.with_context(|| format!("there is no {path}.cpp"))?, files)
         };
         if self.has_grader.unwrap_or(self.kind != TaskKind::OutputOnly) {
             let paths = self.grader_files(folder, files)?;
@@ -135,6 +136,13 @@ impl ProblemJson {
         let own_check =
             scripts::own_check(checker.as_ref(), self.kind == TaskKind::Communication, files)?;
         let has_checker = has_checker || own_check.is_some();
+        // With a manager and no checker, TPS takes whatever was printed for the score.
+        let is_managed = self.kind == TaskKind::Communication;
+        if !has_checker && self.has_manager.is_some_and(|stated| stated != is_managed) {
+            bail!(
+                "with no checker, has_manager must be true for a Communication task and no other"
+            );
+        }
         rules.checker = olympiad::checker(own_check.or(checker), Layout::Lines);
         let unused: &[_] = match self.kind {
             TaskKind::Batch | TaskKind::OutputOnly => &["run.judge.two-steps.sh"],
@@ -142,6 +150,7 @@ impl ProblemJson {
             TaskKind::Communication => &["run.judge.batch.sh", "run.judge.two-steps.sh"],
         };
         scripts::ensure_usual_runs(unused, files)?;
+        problem.notes.extend(scripts::notes_on_unfollowed(files)?);
         rules.task = match self.kind {
             TaskKind::Batch => Task::Batch,
             TaskKind::OutputOnly => Task::OutputOnly,

@@ -1,10 +1,13 @@
 //! The scripts that TPS invites a task to change. One that is as TPS ships it means what the judge
-//! does anyway. A changed check script is run, and any other change refuses the task.
+//! does anyway. A changed check script is run. Any other change refuses the task or, where CMS would
+//! not follow it either, gets a note.
 
-use anyhow::{Result, ensure};
-use judge_model::{Program, Source};
+use anyhow::{Result, bail, ensure};
+use judge_base::text;
+use judge_model::Program;
 use sha2::{Digest, Sha256};
 
+use super::programs::make_line;
 use crate::reading::package_files::PackageFiles;
 
 const FOLDER: &str = "scripts/templates";
@@ -25,6 +28,19 @@ const SHIPPED_OTHERS: [(&str, &[u64]); 5] = [
     ("pre_compile.sh", &[0x021750c3431ebb4e]),
     ("post_compile.sh", &[0x021750c3431ebb4e, 0xe7c219ca2f097cc0]),
 ];
+
+#[rustfmt::skip]
+const SHIPPED_UNFOLLOWED: [(&str, &[u64]); 4] = [
+    ("exec.cpp.sh", &[0xb2aa0d2ea157274a]),
+    ("exec.java.sh", &[0x3c098381dfeab9ba, 0xd7629b93f9af5aa5, 0xfc7b2eddd2a64b2b]),
+    ("exec.py.sh", &[0xc2981ffe995fbab9]),
+    ("test_name.py", &[
+        0x01625d23fff4c94a, 0x1ed58f1e2fdf44ab, 0x7d450ba01091eb88, 0x9b0e39216993e2c4,
+        0xae4908a3eaf55b08, 0xc268fd12a4691042, 0xe29f6e941d6c80a0,
+    ]),
+];
+/// How every version of `checker_result.sh` reads the score.
+const SCORE_LINE: &str = r#"score="$(sed -n 1p "${checker_stdout}")""#;
 
 /// The start of the SHA-256 of a script, without its lines of comment and its white space.
 fn fingerprint(script: &str) -> u64 {
@@ -47,7 +63,32 @@ pub fn ensure_usual_runs(unused: &[&str], files: &PackageFiles) -> Result<()> {
             files.label(format!("{FOLDER}/{name}"))
         );
     }
+    let reader = format!("{FOLDER}/checker_result.sh");
+    let script = files.text(&reader)?.unwrap_or_default();
+    let mut settings = script.lines().map(str::trim).filter(|line| line.contains("score="));
+    ensure!(
+        settings.all(|line| line == SCORE_LINE || line.starts_with('#')),
+        "{} reads the score in a way of its own, which the judge cannot follow; remove it to have the score read as CMS reads it",
+        files.label(reader)
+    );
     Ok(())
+}
+
+pub fn notes_on_unfollowed(files: &PackageFiles) -> Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for (name, shipped) in SHIPPED_UNFOLLOWED {
+        if changed(name, shipped, files)?.is_some() {
+            notes.push(format!(
+                "skipped the changes to {}",
+                files.label(format!("{FOLDER}/{name}"))
+            ));
+        }
+    }
+    Ok(notes)
+}
+
+pub fn is_own_check(program: &Program) -> bool {
+    program.added_files.iter().any(|(name, _)| name == CHECK)
 }
 
 /// A changed check script, as a checker of CMS's protocol whose fourth argument is the test's name.
@@ -58,30 +99,22 @@ pub fn own_check(
     files: &PackageFiles,
 ) -> Result<Option<Program>> {
     let Some(script) = changed(CHECK, SHIPPED_CHECKS, files)? else { return Ok(None) };
-    let (mut folder, mut build) = (files.root().join(FOLDER), "#!/bin/sh\n".to_owned());
-    if let Some(checker) = checker {
-        let source = files.root().join("checker/checker.cpp");
-        ensure!(
-            checker.path() == Some(&source),
-            "its own {CHECK} can call only a checker/checker.cpp"
-        );
-        folder = source.with_file_name("");
-        build += &format!(
-            "g++ -std={} -O2 -o checker.exe checker.cpp\n",
-            checker.standard.as_deref().unwrap_or_default()
-        );
-    }
+    let (folder, build) = match checker {
+        None => (FOLDER, String::new()),
+        Some(Program { has_scripts: true, .. }) => ("checker", make_line("checker")),
+        Some(Program { standard: Some(standard), .. }) => {
+            let standard = text::shell_word(standard);
+            ("checker", format!("g++ -std={standard} -O2 -o checker.exe checker.cpp"))
+        }
+        Some(_) => bail!("its own {CHECK} can call only a checker/checker.cpp"),
+    };
     let run = format!(
         "#!/bin/sh\nexport CHECKER_DIR=\"$(dirname \"$0\")\" PYTHON=python3 HAS_CHECKER={} HAS_MANAGER={has_manager}\n\
          exec bash \"$CHECKER_DIR/{CHECK}\" \"${{4-test}}\" \"$1\" \"$2\" \"$3\" /dev/null\n",
         checker.is_some()
     );
-    Ok(Some(Program {
-        has_scripts: true,
-        reach: files.source_folders(),
-        added_files: vec![("build".into(), build), ("run".into(), run), (CHECK.into(), script)],
-        ..Program::new(files.label(format!("{FOLDER}/{CHECK}")), Source::Path(folder))
-    }))
+    let scripts = vec![("build", format!("#!/bin/sh\n{build}\n")), ("run", run), (CHECK, script)];
+    Ok(Some(files.scripted(files.label(format!("{FOLDER}/{CHECK}")), folder.as_ref(), scripts)))
 }
 
 #[cfg(test)]

@@ -46,3 +46,33 @@ fn a_task_is_scored_by_its_subtasks_and_a_mistake_is_named_by_its_key() {
         assert!(shown.contains(key), "{shown}");
     }
 }
+
+#[test]
+fn a_change_to_the_scripts_is_followed_or_named() {
+    let json = r#"{"name": "p", "type": "Batch", "time_limit": 1, "memory_limit": 64, "has_grader": false, "has_checker": false}"#;
+    let with = |file| {
+        let (listed, solutions) = (r#"{"subtasks": {}}"#, r#"{"a.cpp": {"verdict": "correct"}}"#);
+        let solution = [("solutions.json", solutions), ("solution/a.cpp", ""), file];
+        load(
+            &[
+                &[("problem.json", json), ("subtasks.json", listed), ("gen/data", "")][..],
+                &solution,
+            ]
+            .concat(),
+        )
+    };
+    let flags =
+        "x || CPP_STD_OPT=\"--std=gnu++20\"\nx || CPP_OPTS=\"-DEVAL ${CPP_STD_OPT} -O2 -DBIG\"";
+    let problem = with(("scripts/internal/compile_solution.sh", flags)).unwrap();
+    assert_eq!(problem.jury.submissions[0].program.standard.as_deref(), Some("gnu++20"));
+    assert!(matches!(&problem.doubts[..], [doubt] if doubt.contains("-DBIG")));
+    let problem = with(("scripts/templates/exec.cpp.sh", "ulimit -s 1")).unwrap();
+    assert!(problem.notes[0].contains("exec.cpp.sh"));
+    let managed = json.replace('}', r#", "has_manager": true}"#);
+    for (file, named) in [
+        (("scripts/templates/checker_result.sh", "score=1"), "checker_result.sh"),
+        (("problem.json", &*managed), "has_manager"),
+    ] {
+        assert!(format!("{:#}", with(file).unwrap_err()).contains(named), "{named}");
+    }
+}
