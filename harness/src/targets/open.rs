@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use judge_base::{Size, clean, lock};
+use judge_base::{Size, TempDir, clean, lock};
 use judge_engine::{BuildProfile, BuildRequest, Judge, ToolCall};
 use judge_formats::context::{LoadContext, own_program};
 use judge_formats::editors::EditorCases;
@@ -111,10 +111,12 @@ impl Loader {
         let judge = Judge::new(machine, &[Problem::new(String::new(), root.to_owned())], &[])?;
         let built = judge.builder.build(BuildRequest::tool(script), BuildProfile::Release);
         let runnable = built.map_err(|failure| failure.as_fault(Role::Generator, script))?;
-        let mut printed = tempfile::NamedTempFile::new()?;
+        let scratch = TempDir::new()?;
+        let path = scratch.path().join("printed");
+        let mut printed = std::fs::File::create(&path)?;
         let outcome = judge.runner.run_tool(ToolCall::new(&runnable, &[]), &mut printed)?;
         ensure!(outcome.exit_code == Some(0), "{} {}", script.label, outcome.description);
-        clean::read_text(printed.path(), Size::mib(64))
+        clean::read_text(&path, Size::mib(64))
     }
 
     pub(super) fn open(

@@ -159,7 +159,7 @@ fn a_contest_may_be_a_zip_or_hold_zips() {
     };
     folder.put("c/problems.yaml", "").judge("export c --format kattis --to all.zip").exits(0);
     assert_eq!(names("all.zip"), ["day1-sum", "day2-sum"]);
-    folder.judge("run all.zip --cmd cat").exits(1).says("judge run all.zip/day2-sum");
+    folder.judge("run all.zip --cmd cat").exits(1).says("judge debug all.zip/day2-sum");
     assert_eq!(
         names("all.zip/day2-sum -s all.zip/day2-sum/submissions/accepted/a.sh"),
         ["day2-sum"]
@@ -248,4 +248,23 @@ fn constants_are_filled_in_in_included_files_but_not_in_a_cases() {
     let folder = package(&format!("{NEWER}constants: {{k: 3}}"));
     folder.put("include/default/k.txt", "{{k}}").put("data/sample/1.files/raw", "{{k}}");
     folder.grade("a.sh", "grep -q k raw && cat k.txt", "").gets("AC");
+}
+
+#[test]
+fn a_name_that_the_format_does_not_allow_is_absent_from_every_folder() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let folder = package(NEWER);
+    let validator = "#include <stdio.h>\nint main() { return getchar() == '3' ? 42 : 43; }";
+    for name in ["output_validator/v.c", "output_validator/v copy.c", "include/c/-old.c"] {
+        folder.put(name, validator);
+    }
+    folder.put("data/sample/1.files/a b", "").put("data/sample/1.files/kept", "");
+    let source = r#"#include <stdio.h>
+        int has(char *name) { return fopen(name, "r") != 0; }
+        int main() { printf("%d", 3 * has("kept") + has("a b") + has("-old.c")); }"#;
+    folder.grade("a.c", source, "").gets("AC");
+    folder.put("output_validator/build", "#!/bin/sh\ngcc -o run *.c");
+    folder.grade("a.c", source, "").gets("AC");
 }

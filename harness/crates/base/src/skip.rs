@@ -34,6 +34,17 @@ pub fn is_in_hidden_folder(path: &Path) -> bool {
     path.ancestors().skip(1).any(is_hidden)
 }
 
+/// Whether a character is one that POSIX promises every system takes in a file's name.
+pub fn is_portable_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_.-".contains(c)
+}
+
+/// Whether each name in a relative path is portable, and starts with neither `.` nor `-`.
+pub fn is_portable(path: &Path) -> bool {
+    let mut names = path.iter().map(OsStr::to_string_lossy);
+    names.all(|name| !name.starts_with(['.', '-']) && name.chars().all(is_portable_char))
+}
+
 /// What a folder holds that a tool filled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Generated {

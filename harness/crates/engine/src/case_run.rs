@@ -79,6 +79,9 @@ impl CaseRun<'_> {
         let constants = &self.rules().included.constants;
         if let Some(folder) = included {
             for file in walk::files(folder, self.prepared.problem.meta.bounds(), |_| false)?.files {
+                if !self.rules().included.counts(file.name.as_ref()) {
+                    continue;
+                }
                 let place = scratch.join(own_files.working_folder()).join(&file.name);
                 make_parent(&place)?;
                 let mut size = fs::copy(file.usable()?, &place)?;

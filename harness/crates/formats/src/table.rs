@@ -138,20 +138,21 @@ fn choose_solver(problem: &mut Problem, context: &LoadContext) {
     problem.jury.solver = problem.jury.solver.take().or(best.map(|filed| filed.program.clone()));
 }
 
-/// Whether a zip has a package's mark at its top, or in the one folder that wraps its files.
+/// Whether a zip has a package's mark at its top, or in just one of its top folders.
 fn is_zipped_package(path: &Path) -> bool {
-    let is_mark = |name: &str| {
-        let name = name.split_once('/').map_or(name, |(_, inside)| inside);
-        FORMATS.iter().any(|format| format.marks.contains(&name))
-    };
-    let open = || zip::ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok();
-    let wrapper = |name: &str| name.split_once('/').map(|(top, _)| top.to_owned());
-    archive::is_archive(path)
-        && open().is_some_and(|zip| {
-            let tops: BTreeSet<_> =
-                zip.file_names().filter(|name| is_mark(name)).map(wrapper).collect();
-            tops.contains(&None) || tops.len() == 1
-        })
+    if !archive::is_archive(path) {
+        return false;
+    }
+    let Ok(file) = File::open(path) else { return false };
+    let Ok(zip) = zip::ZipArchive::new(BufReader::new(file)) else { return false };
+    let mut marked = BTreeSet::new();
+    for name in zip.file_names().flatten() {
+        let (folder, inside) = name.split_once('/').unwrap_or(("", &name));
+        if FORMATS.iter().any(|format| format.marks.contains(&inside)) {
+            marked.insert(folder.to_owned());
+        }
+    }
+    marked.contains("") || marked.len() == 1
 }
 
 /// The packages of the contest in the real path `folder`, if it is one: it holds several packages or zips of one, and

@@ -43,6 +43,8 @@ pub struct Program {
     pub with_trial_inputs: bool,
     /// Whether its folder's `build` and `run` scripts take the place of a language.
     pub has_scripts: bool,
+    /// Whether the files of its folder count only if their names are portable.
+    pub limits_names: bool,
     pub constants: Constants,
 }
 
@@ -63,6 +65,7 @@ impl Program {
             with_trial_inputs: false,
             language_if_installed: None,
             has_scripts: false,
+            limits_names: false,
             constants: Constants::default(),
         }
     }
@@ -169,10 +172,17 @@ pub struct IncludedFiles {
     /// The sources in them that start a program, and so are graders.
     #[serde(skip)]
     pub drivers: Vec<PathBuf>,
+    /// Whether the files count only if their names are portable.
+    pub limits_names: bool,
     pub constants: Constants,
 }
 
 impl IncludedFiles {
+    /// Whether the file with this path below its language's folder is added.
+    pub fn counts(&self, name: &Path) -> bool {
+        !self.limits_names || judge_base::skip::is_portable(name)
+    }
+
     pub fn folder_for(&self, language: &str) -> Option<&Path> {
         let named = |wanted: &str| self.folders.iter().find(|(id, _)| id == wanted);
         named(language).or_else(|| named("default")).map(|(_, folder)| folder.as_path())

@@ -171,7 +171,7 @@ fn cms_gets_a_gen_file_only_for_a_hundred_whole_points() {
     let folder = Folder::new();
     folder
         .case("p/a/1", "1 2\n", "3\n")
-        .put("p/tools/attachments/lib/x.h", "")
+        .put("p/tools/attachments/lib/x (1).h", "")
         .put("sum.sh", SUM_SH);
     for (points, list) in [(100.0, "GEN"), (50.0, "cases.gen"), (99.5, "cases.gen")] {
         folder.put(
@@ -181,7 +181,7 @@ fn cms_gets_a_gen_file_only_for_a_hundred_whole_points() {
         folder
             .judge(&format!("export p --format cms --to {points}"))
             .exits(0)
-            .says("is called lib-x.h");
+            .says("is called lib-x__1_.h");
         assert_eq!(folder.path(&format!("{points}/gen/GEN")).exists(), list == "GEN");
         assert_eq!(folder.json(&format!("run {points} -s sum.sh")).result()["score"], points);
     }
@@ -224,5 +224,17 @@ fn pandoc_makes_the_pdf_with_the_samples_or_the_export_says_what_to_install() {
                 && !text.contains("hint"),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_domjudge_package_keeps_the_pdf_at_its_top() {
+    let folder = Folder::new();
+    folder.case("p/data/secret/1", "1 2\n", "3\n").put("p/problem.pdf", "%PDF-sum");
+    folder.put("p/problem.yaml", "validator_flags: space_change_sensitive case_sensitive");
+    for (format, pdf) in [("kattis-legacy", "problem.pdf"), ("kattis", "statement/problem.en.pdf")]
+    {
+        folder.judge(&format!("export p --format {format} --to {format}")).exits(0);
+        assert_eq!(folder.read(&format!("{format}/{pdf}")), "%PDF-sum");
     }
 }

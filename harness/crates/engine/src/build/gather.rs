@@ -230,6 +230,9 @@ impl Builder {
         if request.purpose() == Purpose::Packaged {
             files.add_folder(folder, folder, languages, &self.access)?;
             self.add_linked(&mut files, folder, folder, program)?;
+            if program.limits_names {
+                files.limit_names(folder);
+            }
         } else {
             for path in &own_files.insert(whole::list(folder, languages, &self.access)?).files {
                 let is_scrap = path.file_name().is_some_and(is_clutter)

@@ -28,6 +28,9 @@ impl Builder {
         let place = sources.main.with_file_name("");
         let mut files = StagedFiles::default();
         files.add_folder(&place, &real, languages, &self.access)?;
+        if included.limits_names {
+            files.limit_names(&place);
+        }
         files.fill(&included.constants);
 
         // PyPy's row claims `.py` only as a header.

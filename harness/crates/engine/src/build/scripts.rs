@@ -28,6 +28,9 @@ impl Builder {
         let mut files = StagedFiles::default();
         files.add_folder(Path::new(""), folder, &self.languages, &self.access)?;
         self.add_linked(&mut files, Path::new(""), folder, program)?;
+        if program.limits_names {
+            files.limit_names(Path::new(""));
+        }
         for name in ["build", "run"].map(Path::new) {
             if files.contents.contains_key(name) {
                 files.add(name.into(), &folder.join(name), true)?;

@@ -84,6 +84,11 @@ impl StagedFiles {
         Ok(())
     }
 
+    /// Keeps only the files whose paths below `prefix` are portable.
+    pub fn limit_names(&mut self, prefix: &Path) {
+        self.contents.retain(|path, _| path.strip_prefix(prefix).is_ok_and(skip::is_portable));
+    }
+
     pub fn fill(&mut self, constants: &Constants) {
         if constants.0.is_empty() {
             return;

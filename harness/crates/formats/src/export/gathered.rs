@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use judge_base::Size;
 use judge_base::walk::Bounds;
+use judge_base::{Size, skip};
 use judge_languages::Languages;
 use judge_model::{
     Case, Comparison, JurySubmission, Layout, Problem, Program, Protocol, SourceTree,
@@ -189,14 +189,20 @@ impl<'a> Export<'a> {
         package: &mut ExportedPackage,
     ) {
         for (name, path) in &self.description.attachments {
-            let mut stored = format!("{folder}/{name}");
-            if name.contains('/') && !kept.is_some_and(|kept| Path::new(name).starts_with(kept)) {
-                let flat = name.replace('/', "-");
+            // CMS's database refuses any other name, and Kattis ignores it.
+            let portable = |part: &str| {
+                let part = part.replace(|c| !skip::is_portable_char(c), "_");
+                if part.starts_with(['.', '-']) { format!("_{part}") } else { part }
+            };
+            let is_kept = kept.is_some_and(|kept| Path::new(name).starts_with(kept));
+            let parts: Vec<_> = name.split('/').map(portable).collect();
+            let plain = parts.join(if is_kept { "/" } else { "-" });
+            if plain != *name {
                 package.warn_of_loss(format!(
-                    "the attachment {name} is called {flat}, as it cannot lie in a folder"
+                    "the attachment {name} is called {plain}, as the format takes only plain names"
                 ));
-                stored = format!("{folder}/{flat}");
             }
+            let stored = format!("{folder}/{plain}");
             let stem = Path::new(&stored).with_extension("").to_string_lossy().into_owned();
             package.add(
                 package.free_name(&stem, &stored[stem.len()..]),

@@ -15,6 +15,10 @@ const WITH_LIBRARY: [(&str, &[&str]); 4] = [
     ("javaalgs4", &[ids::JAVA]),
 ];
 
+pub fn is_with_library(code: &str) -> bool {
+    WITH_LIBRARY.iter().any(|(known, _)| *known == code)
+}
+
 /// The rows of our language table that a code of the format stands for.
 pub fn language_ids(code: &str) -> Vec<String> {
     match CODES.iter().chain(&WITH_LIBRARY).find(|(known, _)| *known == code) {

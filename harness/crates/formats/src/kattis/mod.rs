@@ -8,6 +8,7 @@ mod write;
 use std::path::Path;
 
 use anyhow::Result;
+use judge_base::walk;
 
 use crate::export::Description;
 use crate::format::{PackageFormat, PackageWriter};
@@ -64,5 +65,10 @@ fn describe(root: &Path, description: &mut Description) -> Result<()> {
         }
     }
     description.add_statements(root, &["statement", "problem_statement"])?;
+    // DOMjudge's own place for it. Beside a source, it is only a build of that.
+    let pdf = root.join("problem.pdf");
+    if description.statements.is_empty() && walk::exists_within(&pdf, description.bounds(root))? {
+        description.statements.push(pdf);
+    }
     description.add_attachments(root, "attachments")
 }

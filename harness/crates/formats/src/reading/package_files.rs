@@ -49,10 +49,6 @@ impl<'a> PackageFiles<'a> {
         self.context.bounds()
     }
 
-    pub fn source_folders(&self) -> Vec<PathBuf> {
-        self.context.source_folders()
-    }
-
     /// What messages call the file.
     pub fn label(&self, path: impl AsRef<Path>) -> String {
         label_in(&self.package, &self.root().join(path), self.context)

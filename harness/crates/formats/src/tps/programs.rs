@@ -32,6 +32,7 @@ fn standard_in(word: &str) -> Option<&str> {
 fn changes_program(word: &str) -> bool {
     let starts = ["-D", "-U", "-l", "-L", "-f", "-m", "-Wl,", "-include", "-Ofast"];
     word.len() > 2
+        && word != "-lm"
         && starts.iter().any(|start| word.starts_with(start))
         && !word.starts_with("-fdiagnostics")
 }
@@ -95,7 +96,7 @@ pub fn solution_standard(problem: &mut Problem, files: &PackageFiles) -> Result<
         for word in lines_of_code(&script).filter(sets_flags).flat_map(words) {
             if let Some(stated) = standard_in(word).filter(|name| !name.contains('$')) {
                 stated.clone_into(&mut standard);
-            } else if changes_program(word) && !["-DEVAL", "-lm"].contains(&word) {
+            } else if changes_program(word) && word != "-DEVAL" {
                 problem.add_doubt(format!(
                     "skipped the flag {word} of {}; move it to `flags` under [language.cpp] in judge.toml",
                     files.label(name)

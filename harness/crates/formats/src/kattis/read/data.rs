@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use judge_base::text;
 use judge_base::walk::{self, Bounds, ListedFile};
 use judge_model::{
@@ -42,6 +42,7 @@ fn options(
     folders: &FolderSettings,
     DataCase { name, settings, .. }: &DataCase,
     bounds: Bounds,
+    ignored: &mut Vec<String>,
 ) -> Result<CaseOptions> {
     let beside = |end: &str| problem.meta.root.join(format!("data/{name}.{end}"));
     let own = if package.is_legacy {
@@ -76,17 +77,15 @@ fn options(
     };
     let calls = problem.tools.validators.iter().enumerate().map(call).collect::<Result<_>>()?;
 
-    let to_leave = beside("ans.files");
-    ensure!(
-        !to_leave.exists(),
-        "{} is no part of a Kattis package, which checks only the output",
-        to_leave.display()
-    );
     let (folder, mut files) = (beside("files"), None);
     if walk::exists_within(&folder, bounds)? && folder.is_dir() {
         walk::all_within(&folder, bounds)?;
         let listed = walk::files(&folder, bounds, |_| false)?.files;
-        files = Some(CaseFolder::new(&folder, listed.into_iter().map(|file| file.name)));
+        let names = listed.into_iter().map(|file| file.name);
+        let (kept, others): (Vec<_>, Vec<_>) =
+            names.partition(|name| package.ignores(name.as_ref()).is_none());
+        ignored.extend(others.iter().map(|file| format!("{name}.files/{file}")));
+        files = Some(CaseFolder::new(&folder, kept));
     }
     Ok(CaseOptions {
         args,
@@ -96,6 +95,15 @@ fn options(
         files,
         ..CaseOptions::default()
     })
+}
+
+/// Names the files below `data/` that count as absent, and yet look meant.
+fn doubt_ignored(problem: &mut Problem, package: &PackageSettings, mut names: Vec<String>) {
+    names.sort();
+    if let Some(why) = names.first().and_then(|name| package.ignores(name.as_ref())) {
+        let names = text::some_of(&names, 120);
+        problem.add_doubt(format!("skipped {names} in data/: {why}; rename or remove them"));
+    }
 }
 
 /// Gives the stored cases, and notes what else looks like a part of one.
@@ -115,17 +123,13 @@ fn stored_cases(
     let mut listing = walk::files(data, bounds, is_skipped)?;
     let ignored =
         listing.files.extract_if(.., |file| package.ignores(file.name.as_ref()).is_some());
-    let mut ignored: Vec<_> =
-        ignored.map(|file| file.name).filter(|name| name.ends_with(".in")).collect();
-    ignored.sort();
-    if let Some(why) = ignored.first().and_then(|name| package.ignores(name.as_ref())) {
-        let names = text::some_of(&ignored, 120);
-        problem.add_doubt(format!("skipped {names} in data/: {why}; rename or remove them"));
-    }
+    let ignored = ignored.map(|file| file.name).filter(|name| name.ends_with(".in")).collect();
+    doubt_ignored(problem, package, ignored);
     let by_name: BTreeMap<_, _> =
         listing.files.iter().map(|file| (file.name.as_str(), file)).collect();
     let stored = |file: &ListedFile| anyhow::Ok(CaseFile::File(file.usable()?.to_owned()));
     let (mut cases, mut orphans, mut strays) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut foreign = Vec::new();
     for file in &listing.files {
         let Some((name, end)) = file.name.rsplit_once('.') else { continue };
         let beside = |end: &str| by_name.get(format!("{name}.{end}").as_str()).copied();
@@ -151,13 +155,21 @@ fn stored_cases(
                     settings: None,
                 });
             }
-            "args" | "exit" | "rc" | "run" | "cmd" if beside("in").is_some() => bail!(
-                "{} is no part of a Kattis package, which gives arguments as `args` in {name}.yaml and expects no exit code but 0",
-                file.path.display()
-            ),
+            "args" | "exit" | "rc" | "run" | "cmd" if beside("in").is_some() => {
+                foreign.push(file.name.clone());
+            }
             "in" => _ = strays.insert(top),
             _ => {}
         }
+    }
+    let to_leave = cases.iter().map(|case| format!("{}.ans.files", case.name));
+    foreign.extend(to_leave.filter(|name| data.join(name).exists()));
+    foreign.sort();
+    if !foreign.is_empty() {
+        problem.add_doubt(format!(
+            "skipped {} in data/: a Kattis package takes arguments from `args` in a case's .yaml, and checks only the output; remove them",
+            text::some_of(&foreign, 120)
+        ));
     }
     orphans.sort_unstable();
     if !orphans.is_empty() {
@@ -266,8 +278,10 @@ pub fn read(
         context.bounds(),
         &package.constants,
     )?;
+    let mut ignored = Vec::new();
     for found in cases {
-        let options = match options(problem, package, &folders, &found, context.bounds()) {
+        let read = options(problem, package, &folders, &found, context.bounds(), &mut ignored);
+        let options = match read {
             Err(error) if !JUDGED.contains(&found.top_folder()) => {
                 problem.left_out.push(format!("data/{}: {error:#}", found.name));
                 continue;
@@ -289,6 +303,7 @@ pub fn read(
             Err(reason) => problem.left_out.push(reason),
         }
     }
+    doubt_ignored(problem, package, ignored);
     problem.add_doubts(folders.notes_on_unknown_keys());
     Ok(folders)
 }

@@ -279,6 +279,12 @@ pub fn read(
         let sample = Group::new("sample", shown, ScoringRule::AllOrNothing, 0.0);
         let secret = current_group(cases, folders, "secret", samples..all.end)?;
         let max_score = secret.max_score;
+        let is_unbounded = |case: &Case| case.options().scores == ScorePolicy::Required;
+        if max_score > 0.0 && cases.iter().any(is_unbounded) {
+            problem.add_doubt(format!(
+                "a group has no max_score, so a score can pass the {max_score} of data/secret; give it one, or make that `unbounded`"
+            ));
+        }
         let groups = if samples > 0 { vec![sample, secret] } else { vec![secret] };
         let mut root = Group::new(
             "",

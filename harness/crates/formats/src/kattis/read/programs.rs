@@ -9,7 +9,7 @@ use judge_model::{Checker, Problem, Program, Protocol, Source, Task, Tool};
 
 use super::settings::PackageSettings;
 use crate::context::{LoadContext, label_in};
-use crate::kattis::languages::language_ids;
+use crate::kattis::languages::{is_with_library, language_ids};
 use crate::reading::jury;
 use crate::reading::package_files::PackageFiles;
 
@@ -38,6 +38,7 @@ pub fn program(
     let mut program = Program {
         reach: context.source_folders(),
         constants: package.constants.clone(),
+        limits_names: package.limits_names,
         has_scripts: is_tool && ["build", "run"].iter().any(|name| path.join(name).is_file()),
         ..Program::new(&label, Source::Path(path.to_owned()))
     };
@@ -209,17 +210,33 @@ pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadCont
     if root.join("static_validator").exists() {
         problem.add_doubt("skipped static_validator/: checks of a submission's source are not run; remove it to do without them".into());
     }
-    for folder in walk::entries(&root.join("include")).into_iter().filter(|path| path.is_dir()) {
+    read_included(problem, package, context)
+}
+
+fn read_included(
+    problem: &mut Problem,
+    package: &PackageSettings,
+    context: &LoadContext,
+) -> Result<()> {
+    let allowed = package.yaml.get("languages").words()?;
+    let included = &mut problem.rules.included;
+    included.limits_names = package.limits_names;
+    for folder in walk::entries(&problem.meta.root.join("include")) {
+        let code = folder.file_name().unwrap_or_default().to_string_lossy();
+        // A source is in the plain language, unless the problem asks for the one with a library.
+        if !folder.is_dir() || (is_with_library(&code) && !allowed.iter().any(|own| *own == code)) {
+            continue;
+        }
         walk::all_within(&folder, context.bounds())?;
         for (path, source) in sources(&folder, context)? {
-            if starts_program(&path, &source, context) {
-                problem.rules.included.drivers.push(path);
+            if included.counts(path.strip_prefix(&folder)?)
+                && starts_program(&path, &source, context)
+            {
+                included.drivers.push(path);
             }
         }
-        let code = folder.file_name().unwrap_or_default().to_string_lossy();
-        let folders = &mut problem.rules.included.folders;
-        folders.extend(language_ids(&code).into_iter().map(|id| (id, folder.clone())));
+        included.folders.extend(language_ids(&code).into_iter().map(|id| (id, folder.clone())));
     }
-    problem.rules.included.constants = package.constants.clone();
+    included.constants = package.constants.clone();
     Ok(())
 }

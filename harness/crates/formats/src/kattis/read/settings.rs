@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use judge_base::walk::Bounds;
-use judge_base::{Size, Time};
+use judge_base::{Size, Time, skip};
 use judge_model::{BuildRules, Constants, Problem, Task, TimeMargins, ToolLimits};
 
 use super::domjudge_ini::DomjudgeSettings;
@@ -48,10 +48,9 @@ pub struct PackageSettings {
 impl PackageSettings {
     /// Why the file at this path below the package's root counts as absent, if it does.
     pub fn ignores(&self, path: &Path) -> Option<&'static str> {
-        let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-/".contains(byte);
-        if self.limits_names && !path.as_os_str().as_encoded_bytes().iter().all(is_allowed) {
+        if self.limits_names && !skip::is_portable(path) {
             return Some(
-                "the format ignores a name with anything but letters, digits, `_`, `.` and `-`",
+                "the format ignores a name with anything but letters, digits, `_`, `.` and `-`, or with `-` first",
             );
         }
         None

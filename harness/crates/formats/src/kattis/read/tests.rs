@@ -123,6 +123,8 @@ fn what_the_formats_own_tools_pass_over_never_refuses_a_package() {
         ("data/secret/1 (copy).in", ""),
         ("data/secret/1 (copy).ans", ""),
         ("data/secret/draft.in", ""),
+        ("data/secret/1.cmd", ""),
+        ("data/secret/1.ans.files/log", ""),
         ("data/valid_output/1.in", ""),
         ("data/valid_output/1.yaml", "output_validator_args: [odd]"),
         ("output_validator/old copy.py", ""),
@@ -136,7 +138,9 @@ fn what_the_formats_own_tools_pass_over_never_refuses_a_package() {
     let [filed] = &problem.jury.submissions[..] else { panic!("one has a name that counts") };
     assert!(filed.expectation.is_accepted());
     let said = [problem.notes, problem.left_out].concat().join("\n");
-    for name in ["1 (copy).in", "draft.in", "valid_output/1", "a (1).py", "PV"] {
+    for name in
+        ["1 (copy).in", "draft.in", "valid_output/1", "a (1).py", "PV", "1.cmd", "1.ans.files"]
+    {
         assert!(said.contains(name), "{name} in {said}");
     }
 }
@@ -148,4 +152,27 @@ fn the_default_grader_passes_over_a_flag_that_it_does_not_know() {
     assert!(subtasks(&problem).contains(&"secret/a Min 1 [1, 2]".to_owned()));
     let notes = problem.notes.join("\n");
     assert!(notes.contains("flag `mni`") && !notes.contains("flag `no_errors`"), "{notes}");
+}
+
+#[test]
+fn a_group_with_no_bound_is_a_doubt_under_a_secret_that_has_one() {
+    for (secret, doubts) in [("", 1), ("max_score: unbounded", 0)] {
+        let problem = load(&with_cases(&[
+            ("problem.yaml", CURRENT),
+            ("data/secret/test_group.yaml", secret),
+            ("data/secret/a/test_group.yaml", "score_aggregation: sum"),
+            ("data/secret/b/test_group.yaml", "max_score: 60"),
+        ]));
+        assert_eq!(problem.unwrap().doubts.len(), doubts, "{secret}");
+    }
+}
+
+#[test]
+fn files_for_a_language_with_a_library_are_included_only_if_the_problem_asks_for_it() {
+    for (yaml, folder) in [("", "default"), ("languages: [cppgmp]", "cppgmp")] {
+        let files =
+            [("problem.yaml", yaml), ("include/cppgmp/a.h", ""), ("include/default/a.h", "")];
+        let included = load(&with_cases(&files)).unwrap().rules.included;
+        assert!(included.folder_for("cpp").unwrap().ends_with(folder), "{yaml}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
-use judge_base::skip::is_clutter;
+use judge_base::skip::{is_clutter, is_portable};
 use judge_model::{Case, ExampleKind, ScoringRule};
 
 use super::data_yaml::DataYaml;
@@ -138,7 +138,9 @@ impl KattisWriter<'_> {
         );
         yaml.add_as(&format!("{stem}.yaml"), package)?;
         if let Some(folder) = &options.files {
-            let is_ignored = |name: &&str| name.split('/').any(|step| is_clutter(step.as_ref()));
+            let is_ignored = |name: &&str| {
+                !is_portable(name.as_ref()) || name.split('/').any(|step| is_clutter(step.as_ref()))
+            };
             let empty = folder.empty_folders.first().map(String::as_str);
             if let Some(name) = empty.or(folder.names().find(is_ignored)) {
                 bail!("{} starts with {name}, which a package would lose", case.name);

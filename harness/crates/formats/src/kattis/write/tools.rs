@@ -202,6 +202,9 @@ impl KattisWriter<'_> {
         let rules = &self.export.problem.rules;
         for (id, folder) in &rules.included.folders {
             for file in walk::files(folder, self.export.bounds(), |_| false)?.files {
+                if !rules.included.counts(file.name.as_ref()) {
+                    continue;
+                }
                 let bytes = std::fs::read(file.usable()?)?;
                 // A file that is not UTF-8 may be data, so it keeps its bytes.
                 let filled =
