@@ -197,7 +197,9 @@ fn a_suite_that_needs_one_process_says_so_and_then_gets_it() {
     // Some obstacles show with no reference.
     let source = &format!("{source}def call(f): return f()");
     let caller = "import inspect; assert calc.call(lambda: inspect.stack()[1].function) == 'call'";
-    for body in ["class Two(calc.One): pass", "open('calc.py')", caller] {
+    let pickles = "import pickle; pickle.dumps(calc.One())";
+    let reads = ["open('calc.py')", "open(calc.__file__)"];
+    for body in ["class Two(calc.One): pass", caller, pickles].into_iter().chain(reads) {
         let suite = format!("{head}  {body}");
         run(&with_suite(&suite, ""), source).gets("JE").says("shared_process = true");
         run(&with_suite(&suite, "shared_process = true"), source).gets("AC");
@@ -215,17 +217,18 @@ from calc import *
 @pytest.mark.parametrize('a', [1, 2])
 def test_add(a): assert add(a, 0.1) == pytest.approx(1.1)
 
-def test_world(capsys, monkeypatch, tmp_path):
+def test_world(capsys, monkeypatch, tmp_path, tmpdir):
     monkeypatch.setattr('builtins.input', lambda: 'Bo')
     copy_and_greet('data.txt', tmp_path / 'out')
     assert capsys.readouterr().out == 'hi Bo\\n'
     assert (tmp_path / 'out').read_text() == open('data.txt').read()
+    assert name_of(tmpdir) == tmpdir.basename
     with pytest.raises(TypeError, match='unsupported'): add(1, '')
 ";
     let folder = with_suite(suite, "time = '10s'");
     folder.put("cases/p/tools/tests/data.txt", "abc");
     let greet = "def copy_and_greet(a, b): b.write_text(open(a).read()); print('hi', input())";
-    let result = run(&folder, &format!("{CALC}{greet}"));
+    let result = run(&folder, &format!("{CALC}{greet}\nfrom os.path import basename as name_of"));
     assert_eq!(result.cases("verdict"), ["AC", "WA", "AC"], "{result}");
     assert_eq!(result.cases("name")[1], "test_calc/test_add[2]");
 }
@@ -276,7 +279,7 @@ class Stack:
 raises = unittest.TestCase().assertRaises
 class Node: value = 1
 VALUES = [(1, 2.0), {1}, frozenset(), {(1,): [None]}, b'\\xff', bytearray(2), 1j, 10**5000, True,
-    '\\ud83d\\ude00', range(3), decimal.Decimal('1.10'), fractions.Fraction(1, 3), float('inf'),
+    '\\ud83d\\ude00', range(3), re.compile('a'), decimal.Decimal('1.10'), fractions.Fraction(1, 3), float('inf'),
     datetime.datetime(2020, 1, 2), collections.Counter('aab'), collections.deque([1], 3)]
 ";
     let tests = [
@@ -334,6 +337,50 @@ def read(): return open('x').read()
 }
 
 #[test]
+fn a_patch_reaches_the_submission_however_it_is_spelled() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import os, random, sys, xml.sax.saxutils
+def pick(): return random.choice([1])
+def exists(): return os.path.exists('absent')
+def escape(): return xml.sax.saxutils.escape('<')
+def words(): return sys.argv[1:]
+def depth(n): return n and depth(n - 1) + 1
+";
+    let suite = "import sys, unittest, random as r
+from os import path
+from unittest.mock import patch
+from calc import *
+class T(unittest.TestCase):
+    @patch.object(r, 'choice', lambda _: 9)
+    def test_alias(self): assert pick() == 9
+    @patch.multiple('random', choice=lambda _: 9)
+    def test_multiple(self): assert pick() == 9
+    @patch.object(target=path, attribute='exists', new=lambda _: True)
+    def test_keywords(self): assert exists()
+    @patch('xml.sax.saxutils.escape', lambda _: 9)
+    def test_inner_module(self): assert escape() == 9
+    def test_words(self): sys.argv.append('a'); assert words() == ['a']
+    def test_depth(self): sys.setrecursionlimit(5000); assert depth(3000) == 3000
+";
+    all_pass(run(&with_suite(suite, "time = '10s'"), source).result());
+}
+
+#[test]
+fn numpys_seed_and_its_arrays_of_objects_cross() {
+    if !has(&["python3"]) || !has_module("numpy") {
+        return;
+    }
+    let source = "import numpy\ndraw = lambda: numpy.random.rand()\nmixed = numpy.array([1, None])";
+    let tests = [
+        "import numpy; numpy.random.seed(1); assert draw() == numpy.random.RandomState(1).rand()",
+        "assert list(mixed) == [1, None]",
+    ];
+    all_pass(&batch(source, &tests, json!({"time": "10s"})));
+}
+
+#[test]
 fn a_test_sees_the_submissions_object_and_not_its_proxy() {
     if !has(&["python3"]) {
         return;
@@ -361,6 +408,7 @@ def leave(manager): manager.__exit__(None, None, None)
         "assert dataclasses.asdict(Box(1)) == {'x': 1} and not dataclasses.is_dataclass(Shape)",
         "assert dataclasses.replace(Box(1), x=2) == Box(2)",
         "assert inspect.isabstract(Shape) and isinstance(Box.size, property)",
+        "assert list(inspect.signature(Box).parameters) == ['x'] and Box.__bases__ == (object,)",
         "assert 'once' in vars(Box) and 'area' not in vars(Box)",
         "with patch.object(Box, 'once', lambda self: self.x + 1): assert Box(1).twice() == 4",
         "assert Box(1).twice() == 2 and asyncio.run(later(5)) == 5",
@@ -520,6 +568,7 @@ fn statements_that_are_broken_or_check_nothing_are_a_bad_request() {
             (&[right, "add(1, 2) == 4"], "test 2 compares, but asserts nothing"),
             (&["print(add(1, 2) == 4)"], "asserts nothing"),
             (&["if add(1, 2) != 4: print('wrong')"], "assert nothing"),
+            (&["print(add(1, 2))"], "assert nothing"),
             (&["assert (add(1, 2) == 4, 'why')"], "asserts a tuple"),
             (&[right, "def test_a(): assert add(1, 2) == 4"], "defines test_a"),
             (&[right, &case], "add `unittest.main()`"),
@@ -567,6 +616,11 @@ numbers = [1]\ndef select(x): return x\ndef sum(*a): return 7\ndef len(x): retur
             "assert 'select' not in dir() and 'absent' not in globals()",
         ];
         all_pass(&batch(source, &tests, more()));
+        let tests = ["assert pow(2, 2) == 4", "assert pow(add('a', 'b'), 2) == 4"];
+        assert_eq!(
+            verdicts(&batch(&format!("from math import *\n{CALC}"), &tests, more())),
+            "AC RE"
+        );
         let tests = ["assert 'add' in globals()", "assert globals()['n'] == 1"];
         all_pass(&batch(&format!("{CALC}n = 1"), &tests, more()));
     }

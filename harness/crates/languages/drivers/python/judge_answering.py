@@ -62,7 +62,6 @@ class AnsweringPeer(Peer):
             "patch": self.patch,
             "restore": self.restore,
             "capture": lambda name: self.patch("sys", name, CapturedStream(name, self)),
-            "seed": lambda state: import_module("random").setstate(state),
         }
 
     def global_name(self, module: Any, name: str) -> Any:

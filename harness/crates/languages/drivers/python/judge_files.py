@@ -10,6 +10,7 @@ import builtins
 import io
 import os
 import sys
+from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ class SuiteFiles:
 
     def hand_over(self, argument: Any) -> Any:
         """If an argument names a data file, puts that in the working folder and gives its path there."""
+        # This is what pytest's `tmpdir` gives. The submission may use no object of pytest's.
+        if type(argument).__module__ in ("_pytest._py.path", "py._path.local"):
+            return import_module("pathlib").Path(argument)
         real = self.data_file(argument)
         if real is None:
             return argument

@@ -25,7 +25,15 @@ ASKED = {
 CLASS_CHECKS = "isinstance", "issubclass", "assertIsInstance", "assertNotIsInstance"
 SOURCE_READERS = "getsource", "getsourcelines"
 STACK_READERS = "currentframe", "_getframe", "stack", "extract_stack", "format_stack"
-WORDS = [*ASKED, *CLASS_CHECKS, *SOURCE_READERS, *STACK_READERS, "doctest"]
+TABLE_CHECKS = "assert_frame_equal", "assert_series_equal", "assert_index_equal"
+WORDS = [
+    *ASKED,
+    *CLASS_CHECKS,
+    *SOURCE_READERS,
+    *STACK_READERS,
+    *TABLE_CHECKS,
+    "doctest",
+]
 
 
 def divert(
@@ -69,16 +77,24 @@ class Inspection:
             name = "issubclass" if word == "issubclass" else "isinstance"
             self.match_by_name(name)
         elif word in SOURCE_READERS:
-
-            def refuse(_: Any) -> None:
-                raise cannot_cross("it reads the submission's source")
-
-            divert(import_module("inspect"), word, self.is_theirs, refuse)
+            self.refuse("inspect", word, "it reads the submission's source")
+        elif word in TABLE_CHECKS:
+            self.refuse("pandas.testing", word, "it compares pandas objects")
         elif word in STACK_READERS:
             sys.addaudithook(self.refuse_stack)
         else:
             why = "it runs the examples in the submission's docstrings"
             refuse_doctests(self.is_theirs, lambda: cannot_cross(why))
+
+    def refuse(self, module: str, name: str, why: str) -> None:
+        def refuse(*_: Any, **__: Any) -> None:
+            raise self.remote.cannot_cross(why)
+
+        # The name may be that of a function of the tests' own.
+        try:
+            divert(import_module(module), name, self.is_theirs, refuse)
+        except ImportError:
+            return
 
     def refuse_stack(self, event: str, _: object) -> None:
         """A test's callback would not find the submission among its callers."""

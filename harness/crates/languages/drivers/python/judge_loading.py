@@ -135,13 +135,16 @@ class Submission:
         self.defined: Any = None
         self.from_prelude: set[int] = set()
         self.has_entered = False
+        self.our_arguments = sys.argv
 
     def enter(self) -> None:
         """Lets the submission import its own files, even those named like a module that we use."""
         if self.has_entered:
             return
         self.has_entered = True
-        sys.argv = [self.path]
+        # A test may have put its own there.
+        if sys.argv is self.our_arguments:
+            sys.argv = [self.path]
         sys.path.insert(0, self.folder)
         for file in os.listdir(self.folder):
             name = file.removesuffix(".py")
@@ -315,13 +318,19 @@ class Submission:
         return module
 
     def own_names(self, module: ModuleType) -> dict[str, bool]:
-        """Whether each can be called. A name for a module, or for its own built-in, is left out."""
+        """Whether each can be called. Modules are left out, and so are imports such as `math.pow`."""
+
+        def is_imported(value: Any) -> bool:
+            return (
+                callable(value) and getattr(value, "__module__", "") != module.__name__
+            )
+
         return {
             name: callable(value)
             for name, value in vars(module).items()
             if not name.startswith("__")
             and type(value) is not type(sys)
-            and value is not getattr(builtins, name, module)
+            and not (name in vars(builtins) and is_imported(value))
         }
 
     def has_file(self, name: str) -> bool:

@@ -118,8 +118,10 @@ class SubmissionModule(ModuleType):
         return NamesOf(self)
 
     def __getattr__(self, name: str) -> Any:
-        if self.__target__ is None or name in ("__file__", "__path__"):
+        if self.__target__ is None or name == "__path__":
             raise AttributeError(name)
+        if name == "__file__":
+            return self.__finder__.file_of(self.__name__, sys._getframe(1))
         if name == "__all__":
             return self.__finder__.exported(self.__target__, sys._getframe(1))
         return getattr(self.__target__, name)
@@ -150,9 +152,10 @@ class SubmissionFinder:
         submission: Any,
         is_proof: bool,
         refuse: Callable[[str], BaseException],
+        is_of_suite: Callable[[str], bool],
     ) -> None:
         self.modules, self.submission = modules, submission
-        self.is_proof, self.refuse = is_proof, refuse
+        self.is_proof, self.refuse, self.is_of_suite = is_proof, refuse, is_of_suite
         self.packages = {name.partition(".")[0] for name in modules}
         self.is_loading = False
         self.after_loading: Callable[[], None] = lambda: None
@@ -210,6 +213,16 @@ class SubmissionFinder:
             raise self.refuse(f"it runs {name} with runpy")
         with open(self.submission.path, "rb") as file:
             return compile(file.read(), self.submission.path, "exec", dont_inherit=True)
+
+    def file_of(self, name: str, asker: FrameType) -> str:
+        # Libraries ask this of every module.
+        if not self.is_of_suite(asker.f_code.co_filename):
+            raise AttributeError("__file__")
+        if self.submission is None:
+            return f"{name}.py"
+        if hasattr(self.submission, "path"):
+            return str(self.submission.path)
+        raise self.refuse(f"it looks for the file of {name}")
 
     def exported(self, target: Any, importer: FrameType) -> list[str]:
         # The import system also asks, to see whether the names are modules of a package.

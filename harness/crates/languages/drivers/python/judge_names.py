@@ -38,6 +38,7 @@ def has_member(module: Any, name: str) -> bool:
 
 def steps(tree: Any) -> Iterator[tuple[set[str], bool]]:
     """The names that meet in each step of a program, and whether that step asserts something."""
+    parts: list[Any]
     for node in walk(tree):
         if isinstance(node, (_ast.If, _ast.While, _ast.Assert)):
             parts = [node.test]

@@ -106,6 +106,22 @@ class Mirrors:
                     return ask("getattr", cls, "__dict__")
                 return vars(type)["__dict__"].__get__(cls)
 
+            @property
+            def __bases__(cls) -> Any:  # type: ignore[override]
+                bases = vars(type)["__bases__"].__get__(cls)
+                return tuple(base for base in bases if base is not Proxy) or (object,)
+
+            if is_wary:
+                __init__ = property(lambda cls: ask("getattr", cls, "__init__"))
+
+            @property
+            def __signature__(cls) -> Any:
+                """Without this, `inspect` would describe our `__call__`."""
+                constructor: Any = cls.__init__  # type: ignore[misc]
+                if not isinstance(constructor, types.FunctionType):
+                    return None
+                return __import__("inspect").signature(bind(constructor, cls))
+
             def __bool__(cls) -> bool:
                 return True
 
@@ -149,6 +165,10 @@ class Mirrors:
             def __deepcopy__(self, memo: object) -> Any:
                 return ask("deepcopy", self)
 
+            def __reduce_ex__(self, protocol: object) -> Any:
+                why = "it pickles an object of the other process"
+                raise ask("cannot cross", why) if is_wary else TypeError(why)
+
         class Documentation:
             def __get__(self, proxy: Any, mirror: Any) -> Any:
                 return ask("getattr", mirror if proxy is None else proxy, "__doc__")
@@ -186,7 +206,8 @@ class Mirrors:
                     members["__get__"] = bind
                 elif name == "coroutine":
                     members["send"] = self.finish_coroutine()
-        return type.__new__(self.metaclass, name, tuple(bases), members)
+        mirror: type = type.__new__(self.metaclass, name, tuple(bases), members)
+        return mirror
 
     def attribute(self, name: str) -> Any:
         ask = self.ask

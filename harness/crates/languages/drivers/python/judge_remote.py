@@ -33,7 +33,7 @@ TOPICS = {
     word: topic for topic, words in judge_surroundings.WORDS.items() for word in words
 }
 # The words by which tests show that they need more than calls to cross.
-FOLLOWED_WORDS = {"seed", *TOPICS, *judge_inspection.WORDS}
+FOLLOWED_WORDS = {"argv", "seed", "numpy", *TOPICS, *judge_inspection.WORDS}
 
 
 class Watch:
@@ -41,10 +41,16 @@ class Watch:
 
     def __init__(self, dotted: str) -> None:
         self.module, _, self.name = dotted.partition(".")
-        self.owner, self.get = (
-            import_module(self.module),
-            operator.attrgetter(self.name),
-        )
+        self.owner = import_module(self.module)
+        # A package need not import its own modules, as `urllib` does not `request`.
+        while "." in self.name and hasattr(self.owner, "__path__"):
+            inner, _, rest = self.name.partition(".")
+            try:
+                self.owner = import_module(f"{self.module}.{inner}")
+            except ImportError:
+                break
+            self.module, self.name = f"{self.module}.{inner}", rest
+        self.get = operator.attrgetter(self.name)
         self.original = self.theirs = self.get(self.owner)
 
 
@@ -56,7 +62,8 @@ class RemoteSubmission(Peer):
         self.files, self.on_first_call = files, on_first_call
         self.watches: list[Watch] = []
         self.watch([*ALWAYS_WATCHED, *(f"sys.{name}" for name in STREAMS)])
-        self.seeded_state: Any = None
+        # The state of each module of random numbers that a test has seeded since the last request.
+        self.seeded: dict[tuple[str, str], Any] = {}
         self.followed: set[str] = set()
         self.surroundings = judge_surroundings.TestsSide(files.working_folder)
         # A test cannot undo these by catching the exception.
@@ -75,29 +82,41 @@ class RemoteSubmission(Peer):
         for dotted in dotted_names:
             if all(dotted != f"{one.module}.{one.name}" for one in self.watches):
                 try:
-                    self.watches.append(Watch(dotted))
-                except (ImportError, AttributeError):
+                    watch = Watch(dotted)
+                except (ImportError, AttributeError, ValueError):
                     continue
+                if not self.files.is_of_tests(watch.owner):
+                    self.watches.append(watch)
 
     def follow(self, words: list[str]) -> None:
         """`words` are those of the `FOLLOWED_WORDS` that the tests use."""
         for word in sorted(set(words) - self.followed):
             self.followed.add(word)
-            if word == "seed":
-                self.follow_seeds()
+            if word == "argv":
+                # A list that has crossed stays shared, so a test may also change it in place.
+                self.watch(["sys.argv"])
+                sys.argv = ["main.py"]
+            elif word in ("seed", "numpy"):
+                if word == "seed":
+                    self.follow_seeds("random", "getstate", "setstate")
+                if {"seed", "numpy"} <= self.followed:
+                    self.follow_seeds("numpy.random", "get_state", "set_state")
             elif word in TOPICS:
                 self.surroundings.known.setdefault(TOPICS[word], None)
             else:
                 judge_inspection.Inspection(self).follow(word)
 
-    def follow_seeds(self) -> None:
+    def follow_seeds(self, module: str, getter: str, setter: str) -> None:
         """A test that seeds `random` means the submission to draw from that."""
-        random = import_module("random")
+        try:
+            random = import_module(module)
+        except ImportError:
+            return
         real_seed = random.seed
 
         def seed(*arguments: Any, **keywords: Any) -> None:
             real_seed(*arguments, **keywords)
-            self.seeded_state = random.getstate()
+            self.seeded[module, setter] = getattr(random, getter)()
 
         vars(random)["seed"] = seed
 
@@ -116,9 +135,9 @@ class RemoteSubmission(Peer):
                 super().ask("capture", watch.name)
             else:
                 super().ask("patch", watch.module, watch.name, now)
-        if self.seeded_state:
-            state, self.seeded_state = self.seeded_state, None
-            super().ask("seed", state)
+        while self.seeded:
+            setter, state = self.seeded.popitem()
+            super().ask("library", *setter, {}, state)
         if self.surroundings.known:
             for topic, changes in self.surroundings.changes():
                 super().ask("surroundings", topic, changes)
@@ -132,7 +151,7 @@ class RemoteSubmission(Peer):
         if operation == "call":
             if self.last_call is None:
                 self.on_first_call()
-            if self.files.data:
+            if self.files.folder:
                 values = tuple(map(self.files.hand_over, values))
             call = Call(self.label_of(values[0]), values[2:], values[1] or {})
             self.last_call = call

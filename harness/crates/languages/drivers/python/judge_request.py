@@ -10,7 +10,7 @@ import _ast
 from types import CodeType
 
 from judge_annotations import walk
-from judge_modules import BrokenSuite
+from judge_modules import BrokenSuite, is_standard_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +43,15 @@ def is_assertion(node: Any) -> bool:
     if isinstance(node, _ast.Call):
         return name_of(node.func).startswith(ASSERTERS)
     return isinstance(node, (_ast.Assert, _ast.Raise))
+
+
+def imports_library(node: Any) -> bool:
+    """One from outside the standard library could hold the assertions."""
+    if isinstance(node, _ast.Import):
+        names = [alias.name for alias in node.names]
+    else:
+        names = [node.module or ""] if isinstance(node, _ast.ImportFrom) else []
+    return not all(is_standard_module(name.partition(".")[0]) for name in names)
 
 
 def is_comparison(node: Any) -> bool:
@@ -115,6 +124,6 @@ def check_request(setup: str, statements: list[str]) -> dict[str, CodeType]:
     if not any("assert" in source for source in sources):
         compiled(setup, "<setup>", "the setup")
         nodes = [node for source in sources for node in walk(parsed(source))]
-        if any(map(is_comparison, nodes)) and not any(map(is_assertion, nodes)):
-            raise BrokenSuite("the tests compare, but assert nothing; write `assert`")
+        if not any(is_assertion(node) or imports_library(node) for node in nodes):
+            raise BrokenSuite("the tests assert nothing; write `assert`")
     return codes

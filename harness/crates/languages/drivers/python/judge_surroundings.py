@@ -1,12 +1,13 @@
 """What a test and the submission would share in one process, apart from their values.
 
-The tests' variables, working folder and logging levels go to the submission, and its log records
-and warnings come back. To follow any of these costs time on each call, so it is done only for tests
-that use one of its `WORDS`.
+The tests' variables, working folder, recursion limit and logging levels go to the submission, and its
+log records and warnings come back. To follow any of these costs time on each call, so it is done only
+for tests that use one of its `WORDS`.
 """
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
 from os import chdir, environ, getcwd, path
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 WORDS = {
     "variables": ["environ", "setenv", "delenv"],
     "folder": ["chdir"],
+    "recursion": ["setrecursionlimit"],
     "logs": ["logging", "caplog", "assertLogs", "assertNoLogs"],
     "warnings": [
         *("warnings", "warns", "recwarn", "deprecated_call", "filterwarnings"),
@@ -32,7 +34,8 @@ class TestsSide:
         self.working_folder = working_folder
         # For each topic that is followed, the state that the submission knows of.
         self.known: dict[str, dict[str, Any] | None] = {}
-        self.first_variables = self.variables()
+        # What the submission has of each topic from the start.
+        self.first = {"variables": self.variables(), "recursion": self.recursion()}
 
     def variables(self) -> dict[str, Any]:
         # pytest keeps the test's name in one, with the values of its parameters.
@@ -41,6 +44,9 @@ class TestsSide:
     def folder(self) -> dict[str, Any]:
         inner = path.relpath(getcwd(), self.working_folder)
         return {} if inner.partition("/")[0] in (".", "..") else {"": inner}
+
+    def recursion(self) -> dict[str, Any]:
+        return {"": sys.getrecursionlimit()}
 
     def logs(self) -> dict[str, Any]:
         logging = import_module("logging")
@@ -63,7 +69,7 @@ class TestsSide:
             if now == known:
                 continue
             if known is None:
-                known = self.first_variables if topic == "variables" else {}
+                known = self.first.get(topic, {})
             keys = [key for key in {**known, **now} if known.get(key) != now.get(key)]
             changes.append((topic, {key: now.get(key) for key in keys}))
         return changes
@@ -102,6 +108,10 @@ class SubmissionsSide:
     def folder(self, changes: dict[str, Any]) -> None:
         if changes:
             chdir(path.join(self.working_folder, changes[""] or ""))
+
+    def recursion(self, changes: dict[str, Any]) -> None:
+        if changes:
+            sys.setrecursionlimit(changes[""])
 
     def logs(self, changes: dict[str, Any]) -> None:
         logging = import_module("logging")

@@ -51,15 +51,38 @@ def words(nodes: list[ast.AST]) -> Iterator[str]:
                 yield from text.split(".")
 
 
+def patched_by(call: ast.Call) -> list[str]:
+    name, keywords = called_name(call), {one.arg: one.value for one in call.keywords}
+    given = [
+        keywords[key] for key in ("target", "attribute", "name") if key in keywords
+    ]
+    if name not in ("patch", "object", "multiple", "setattr") or not call.args + given:
+        return []
+    target, *more = call.args + given
+    if name == "multiple":
+        return [f"{text_in(target) or ast.unparse(target)}.{key}" for key in keywords]
+    if text_in(target):
+        return [text_in(target)]
+    return [f"{ast.unparse(target)}.{text_in(one)}" for one in more[:1]]
+
+
 def patched(nodes: list[ast.AST]) -> Iterator[str]:
+    """The dotted names that the code may replace, as it spells them and as its imports explain them."""
+    spelled, imported = [], {}
     for node in nodes:
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            yield ast.unparse(node)
-        elif isinstance(node, ast.Call) and node.args:
-            if called_name(node) in ("patch", "setattr") and text_in(node.args[0]):
-                yield text_in(node.args[0])
-            elif called_name(node) in ("object", "setattr") and len(node.args) > 1:
-                yield f"{ast.unparse(node.args[0])}.{text_in(node.args[1])}"
+            spelled.append(ast.unparse(node))
+        elif isinstance(node, ast.Call):
+            spelled += patched_by(node)
+        elif isinstance(node, (ast.Import, ast.ImportFrom)):
+            start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                imported[alias.asname or alias.name] = start + alias.name
+    for dotted in spelled:
+        yield dotted
+        first, _, rest = dotted.partition(".")
+        if first in imported:
+            yield f"{imported[first]}.{rest}"
 
 
 def has_tests_outside_unittest(tree: ast.Module) -> bool:

@@ -286,7 +286,10 @@ class Statements:
 
             from judge_survey import patched
 
-            remote.watch(list(patched(list(ast.walk(ast.parse(source))))))
+            trees = ast.parse(self.setup), ast.parse(source)
+            remote.watch(
+                list(patched([one for tree in trees for one in ast.walk(tree)]))
+            )
 
 
 class Suite:
@@ -297,7 +300,9 @@ class Suite:
         remote = self.tester.remote
         refuse = remote.cannot_cross if remote else CannotCross
         is_proof = bool(self.tester.request.get("is_proof"))
-        finder = SubmissionFinder(plan["modules"], submission, is_proof, refuse)
+        finder = SubmissionFinder(
+            plan["modules"], submission, is_proof, refuse, self.files.holds
+        )
         finder.install()
         return finder
 

@@ -166,6 +166,9 @@ KINDS: dict[str, Immutable | Mutable] = {
     "datetime.timedelta": Immutable(fields("days seconds microseconds")),
     "datetime.timezone": Immutable(lambda zone: zone.__getinitargs__()),
     "zoneinfo.ZoneInfo": Immutable(fields("key")),
+    "re.Pattern": Immutable(
+        fields("pattern flags"), lambda _, parts: import_module("re").compile(*parts)
+    ),
     "uuid.UUID": Immutable(fields("hex")),
     "pathlib.PosixPath": PATH,
     "pathlib.PurePosixPath": PATH,

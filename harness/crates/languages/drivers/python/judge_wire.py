@@ -370,7 +370,9 @@ class Codec:
     def decode_object(self, number: int, encoded_class: Any, contents: Any) -> Any:
         [cls] = self.decode_all([encoded_class])
         if type(cls) is not self.mirrors.metaclass:
-            cls = self.mirrors.mirror("builtins", "object", [], [])
+            # It is of a plain class, but holds what cannot be copied, as an array of objects does.
+            names = [] if cls is object else names_to_mirror(cls)
+            cls = self.mirrors.mirror("builtins", "object", [], names)
         name = extended_name(cls)
         if not name:
             return self.borrow(number, object.__new__(cls))
