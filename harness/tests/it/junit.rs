@@ -55,6 +55,38 @@ fn each_method_is_a_case_that_fails_by_itself_and_only_junit_can_pass_it() {
 }
 
 #[test]
+fn a_sample_shows_nothing_that_came_of_the_suites_static_code() {
+    if !has_junit() {
+        return;
+    }
+    let suite = "import org.junit.*;
+        public class CalcTest {
+            static int big = Calc.add(7000 + 7, 1);
+            @Test public void shown() { Assert.assertEquals(5, Calc.add(2, 3)); }
+            @Test public void secret() { Assert.assertEquals(7000 + 8, big); }
+        }";
+    let folder = Folder::new();
+    folder.put("judge.toml", format!("{SETTINGS}[problem.p]\nsamples = '*shown'"));
+    folder.put("cases/p/tools/tests/CalcTest.java", suite);
+    let students = [
+        ("prints", "System.err.println(a);", true),
+        ("throws", "if (a > 9) throw new IllegalStateException(\"\" + a);", true),
+        ("quiet", "if (a < 9) System.err.println(a);", false),
+    ];
+    for (name, start, _) in students {
+        let source = CALC.replace("return a + b", &format!("{start} return 0"));
+        folder.put(&format!("class/{name}/Calc.java"), source);
+    }
+    folder.json("grade class p --feedback out --case '*shown'");
+    for (name, _, is_withheld) in students {
+        let feedback = folder.read(&format!("out/{name}.txt"));
+        assert_eq!(feedback.contains("details are not shown"), is_withheld, "{feedback}");
+        assert_eq!(feedback.contains("expected:<5>"), !is_withheld, "{feedback}");
+        assert!(!feedback.contains("7007"), "{feedback}");
+    }
+}
+
+#[test]
 fn a_class_is_graded_by_weights_and_sees_no_hidden_test() {
     if !has_junit() {
         return;

@@ -364,7 +364,7 @@ class T(unittest.TestCase):
     def test_words(self): sys.argv.append('a'); assert words() == ['a']
     def test_depth(self): sys.setrecursionlimit(5000); assert depth(3000) == 3000
 ";
-    all_pass(run(&with_suite(suite, "time = '10s'"), source).result());
+    all_pass(&run(&with_suite(suite, "time = '10s'"), source).result());
 }
 
 #[test]

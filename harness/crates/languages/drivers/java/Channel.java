@@ -21,7 +21,11 @@ final class Channel {
     }
 
     void send(String kind, Map<String, Object> fields) throws IOException {
-        to.write(Json.text(Collections.singletonMap(kind, fields)).concat("\n").getBytes("UTF-8"));
+        tell(Collections.singletonMap(kind, fields));
+    }
+
+    void tell(Object message) throws IOException {
+        to.write(Json.text(message).concat("\n").getBytes("UTF-8"));
     }
 
     /** The start of a text, without any half of a surrogate pair, which the judge could not read. */

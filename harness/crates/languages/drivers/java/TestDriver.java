@@ -36,7 +36,15 @@ public final class TestDriver {
         Map<?, ?> opening = channel.receive();
         String[] id = ((String) channel.receive().get("run")).split(" ");
         File suite = new File((String) opening.get("folder"));
+        Map<String, File> sources = new HashMap<>();
+        findSources(suite, sources);
         PrintStream errors = System.err;
+        Sample sample = null;
+        if (Boolean.TRUE.equals(opening.get("is_sample"))) {
+            sample = new Sample(channel, sources.keySet());
+            System.setOut(sample.watched(System.out));
+            System.setErr(sample.watched(errors));
+        }
         Outcome outcome = new Outcome();
         Framework framework = (Framework) Class.forName("judgedriver.".concat(id[0])).getDeclaredConstructor().newInstance();
         try {
@@ -46,7 +54,8 @@ public final class TestDriver {
             outcome.fail(thrown, "");
         }
         System.setErr(errors);
-        Map<String, Object> report = describe(outcome, suite);
+        if (sample != null) sample.noteFailure(outcome.failure);
+        Map<String, Object> report = describe(outcome, sources);
         report.put("seal", opening.get("seal"));
         report.put("is_last", true);
         channel.send("report", report);
@@ -66,7 +75,7 @@ public final class TestDriver {
         }
     }
 
-    private static Map<String, Object> describe(Outcome outcome, File suite) {
+    private static Map<String, Object> describe(Outcome outcome, Map<String, File> sources) {
         Map<String, Object> report = new HashMap<>();
         Throwable failure = outcome.failure;
         if (failure == null) {
@@ -83,7 +92,7 @@ public final class TestDriver {
         message = message.contains("> but was:") ? message.replace("\n", "\\n") : message.replaceAll("\n\\s*", " ");
         if (!outcome.label.isEmpty()) message = outcome.label.concat(": ").concat(message);
         report.put("outcome", kind);
-        report.put("message", Channel.clip(message).concat(Channel.clip(place(failure, suite))));
+        report.put("message", Channel.clip(message).concat(Channel.clip(place(failure, sources))));
         if (kind.equals("error")) Traces.show(failure);
         return report;
     }
@@ -100,9 +109,7 @@ public final class TestDriver {
     }
 
     /** A new line with the last line of the suite that led to the failure, if there is one. */
-    private static String place(Throwable failure, File suite) {
-        Map<String, File> sources = new HashMap<>();
-        findSources(suite, sources);
+    private static String place(Throwable failure, Map<String, File> sources) {
         for (StackTraceElement frame : failure.getStackTrace()) {
             File source = sources.get(frame.getFileName());
             if (source == null || !Traces.isOwn(frame) || frame.getClassName().startsWith("java.")) continue;
