@@ -452,21 +452,119 @@ python3 -c 'import os; os.truncate(\"b\", 1); os.chown(\"b\", os.getuid(), -1)';
 }
 
 #[test]
-fn a_program_that_signals_a_group_it_could_not_make_loses_no_mark() {
-    if !has(&["python3"]) {
+fn a_program_may_make_groups_and_sessions_and_they_end_with_the_case() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    for at in 1..=5 {
+        folder.case(&at.to_string(), "", "3");
+    }
+    let mark = format!("58.{}", std::process::id());
+    let source = "import os, subprocess, time
+def fails(call, *arguments):
+    try: call(*arguments)
+    except OSError: return True
+child = subprocess.Popen(['sleep', '5'], start_new_session=True)
+assert os.getsid(child.pid) == child.pid
+os.killpg(child.pid, 15)
+assert child.wait() == -15 and fails(os.killpg, child.pid, 15)
+leader = os.fork()
+if leader == 0:
+    os.setpgid(0, 0)
+    if os.fork() == 0: time.sleep(5)
+    os._exit(7)
+os.setpgid(leader, leader)
+assert os.waitpid(-leader, 0) == (leader, 7 << 8)
+os.killpg(leader, 9)
+judges = os.getpgid(os.getppid())
+assert fails(os.setpgid, 0, judges) and fails(os.kill, judges, 0)
+assert judges == 1 or fails(os.killpg, judges, 0)
+before = os.getpriority(os.PRIO_PROCESS, judges)
+os.setpriority(os.PRIO_PROCESS, judges, 19); os.setpriority(os.PRIO_PROCESS, 0, 19)
+assert os.getpriority(os.PRIO_PROCESS, judges) == before and os.nice(0) == 19
+subprocess.run('sleep MARK &', shell=True, start_new_session=True)
+os.setsid()
+print(3)";
+    folder.put("a.py", source.replace("MARK", &mark));
+    folder.put("a.sh", "timeout 0.02 sleep 5; echo $(($? - 121))");
+    folder.case("one/1", "", "3");
+    folder.put("busy.sh", "(setsid timeout 20 sh -c 'while :; do :; done' &); sleep 20");
+    let mut systems = vec!["subreaper,namespaces", "subreaper,namespaces,listener"];
+    systems.extend(each_way().iter().map(|(lacks, _)| lacks));
+    for lacks in systems {
+        without(&folder, lacks, "run -s a.py -s a.sh -j 1 --time 10s --json -").gets("AC AC");
+        eventually("the daemon ends", || !is_running(&mark));
+        let run = without(&folder, lacks, "run one -s busy.sh --time 100ms --json -");
+        run.gets("TLE").never_says("idle");
+    }
+}
+
+#[test]
+fn job_control_and_terminals_work_or_cost_no_mark() {
+    if !has(&["gcc", "python3"]) {
         return;
     }
     let folder = Folder::with_case();
-    let session = "import os, subprocess
-child = subprocess.Popen(['sleep', '5'], start_new_session=True)
-os.killpg(child.pid, 15)
-print(3)";
-    folder.put("fires.sh", "timeout 0.1 sleep 5; echo 3").put("session.py", session);
-    folder.put("wrong.sh", "timeout 5 echo 4");
-    for (lacks, _) in each_way() {
-        let run = without(&folder, lacks, "run fires.sh session.py wrong.sh --time 10s --json -");
-        run.gets("JE JE WA").says("a process group of its own");
+    let terminal = "import os, pty, time
+try: child, terminal = pty.fork()
+except OSError: exit()
+if child == 0:
+    try: print(os.ttyname(0), file=open('/dev/tty', 'w'), flush=True); time.sleep(5)
+    finally: os._exit(3)
+assert os.read(terminal, 99).startswith(b'/dev/pts/')
+os.write(terminal, b'\\x03')
+print(os.wait()[1] >> 8)";
+    let stops = "import os, signal
+child = os.fork()
+if child == 0:
+    os.kill(os.getpid(), signal.SIGSTOP); os._exit(0)
+if os.WIFSTOPPED(os.waitpid(child, os.WUNTRACED)[1]): print(3)";
+    folder.put("terminal.py", terminal);
+    folder.put("stops.py", stops);
+    for (lacks, way) in each_way() {
+        let run = without(&folder, lacks, "run terminal.py stops.py --time 10s --json -");
+        if way == "landlock" {
+            run.gets("JE AC").says("a pseudo-terminal");
+        } else {
+            run.gets("AC AC");
+        }
     }
+    without(&folder, "listener", "run stops.py --json -").gets("JE").says("stops a process");
+}
+
+#[test]
+fn a_checkers_interpreter_does_not_show_the_machines_mounts() {
+    if !has(&["python3"]) || !has_namespaces() {
+        return;
+    }
+    let folder = Folder::new();
+    for at in 1..=6 {
+        folder.case(&at.to_string(), "", "1");
+    }
+    folder.put(
+        "a.sh",
+        "for f in /proc/1/mountinfo /proc/[0-9]*/mountinfo; do cksum < $f; done | sort -u | wc -l",
+    );
+    folder.put("check.py", "import sys\nsys.exit(open(sys.argv[2]).read().split() != ['1'])");
+    folder.json("run a.sh --checker check.py -j 1").gets("AC");
+}
+
+#[test]
+fn a_failure_is_not_blamed_on_what_the_program_never_needed() {
+    let folder = Folder::with_case();
+    folder
+        .grade("a.sh", "cat '/proc/self/fd/0' '/proc/self/exe' | wc -c", "")
+        .gets("WA")
+        .never_says("keeps closed");
+    if has(&["java"]) {
+        let source = "public class Main { public static void main(String[] a) throws Exception {
+            java.nio.file.Files.writeString(java.nio.file.Path.of(\"f\"), \"\"); } }";
+        folder.grade("Main.java", source, "").gets("WA").never_says("network");
+    }
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let source = format!("echo > /dev/tcp/127.0.0.1/{}", server.local_addr().unwrap().port());
+    folder.grade("a.sh", &source, "").gets("RE").says("use the network");
 }
 
 #[test]

@@ -25,7 +25,9 @@ fn closed_path_in(runnable: &Runnable) -> Option<String> {
     let is_closed = |path: &&str| {
         let Ok(real) = Path::new(path).canonicalize() else { return false };
         let is_always_there = ["/", "/tmp", "/var/tmp"].map(Path::new).contains(&&*real);
-        !path.starts_with("/dev/") && !is_always_there && !runnable.can_read(&real)
+        // To the judge, a path through these would mean one of its own files.
+        let is_relative_to_program = path.starts_with("/dev/") || path.starts_with("/proc/");
+        !is_relative_to_program && !is_always_there && !runnable.can_read(&real)
     };
     pattern
         .captures_iter(&source)
@@ -57,10 +59,26 @@ fn complains_of_closed_path(finished: &Finished, runnable: &Runnable) -> bool {
     complaints.flat_map(|line| line.split([' ', '\'', '"', ':', '[', ']'])).any(is_in_closed_folder)
 }
 
+/// Java asks for a socket as soon as it opens a file, to see which kinds there are, so a refusal
+/// alone says nothing.
+fn needed_network(finished: &Finished, runnable: &Runnable) -> bool {
+    if !finished.outcome.was_refused_network {
+        return false;
+    }
+    let names_it = |source: String| {
+        let pattern = Regex::new(r"(?i)socket|urllib|java\.net|/dev/tcp");
+        pattern.expect("the pattern is a constant").is_match(&source)
+    };
+    PERMISSION_DENIED.iter().any(|sign| printed(finished, sign))
+        || main_source(runnable).is_some_and(names_it)
+}
+
 /// For a program that failed, a sign that the sandbox may be why.
 pub fn sandbox_hint(finished: &Finished, runnable: &Runnable) -> Option<String> {
     let cause = if let Some(what) = &finished.outcome.refused {
         format!("the sandbox refused to let it {}", text::inline(what))
+    } else if needed_network(finished, runnable) {
+        "the sandbox refused to let it use the network".into()
     } else if let Some(path) = runnable.closed_path.get_or_init(|| closed_path_in(runnable)) {
         format!("the source names {path}, which the sandbox keeps closed")
     } else if complains_of_closed_path(finished, runnable) {

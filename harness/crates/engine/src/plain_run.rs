@@ -168,13 +168,21 @@ fn run_passes(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault
     task::run(&CaseRun { limits, ..*run }, launcher)
 }
 
-/// Gives a fault if the program may have failed only because its /tmp was no real folder.
-fn check_temporary_files(passes: &[Pass]) -> Result<(), Fault> {
+/// Gives a fault if the program may have failed only for want of something that it has by hand.
+fn check_sandbox(passes: &[Pass]) -> Result<(), Fault> {
     let has_failed = passes.last().is_some_and(|pass| {
         let verdict = pass.judgement.as_ref().map(|judgement| judgement.verdict);
         matches!(verdict, Ok(Verdict::Wa | Verdict::Pe | Verdict::Re))
     });
-    if has_failed && passes.iter().any(|pass| pass.finished.outcome.used_stand_ins) {
+    if !has_failed {
+        return Ok(());
+    }
+    let mut outcomes = passes.iter().map(|pass| &pass.finished.outcome);
+    if let Some(feature) = outcomes.clone().find_map(|outcome| outcome.missing_feature.as_ref()) {
+        let why = format!("the program failed after the sandbox refused it {feature}");
+        return Err(Fault::Machine(why));
+    }
+    if outcomes.any(|outcome| outcome.used_stand_ins) {
         let why = "the program failed after it used /tmp, which is no real folder on a system \
             without namespaces; TMPDIR names one that is";
         return Err(Fault::Machine(why.into()));
@@ -251,7 +259,7 @@ fn run_once(
     let run = CaseRun { may_fork, ..describe(workers, prepared, runnable, case, options)? };
     let mut launcher = workers.launcher()?;
     let passes = run_passes(&run, &mut launcher)?;
-    check_temporary_files(&passes)?;
+    check_sandbox(&passes)?;
     let had_crowded_disk = check_disk(&run, &passes, launcher.private_folder())?;
     if let Some(instrument) = options.instrument {
         for pass in &passes {

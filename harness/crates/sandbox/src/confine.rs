@@ -125,7 +125,7 @@ fn leave_terminal() -> io::Result<()> {
 }
 
 /// Keeps a process whose parent has exited from running on uncounted.
-/// Older gVisor refuses this, and the launcher then finds such a process by its group.
+/// Older gVisor refuses this, and the launcher then finds such a process by its session.
 fn adopt_orphans() -> bool {
     let launcher = rustix::process::getpid();
     launcher.is_init() || rustix::process::set_child_subreaper(Some(launcher)).is_ok()
@@ -186,6 +186,10 @@ fn filter_system_calls(Confinement { greeting, channel, listener, .. }: &mut Con
         signals: protections.landlock_abi < landlock::SCOPED_SIGNALS,
         lookups: false,
         stand_ins: protections.isolation == Isolation::Namespaces,
+        has_own_terminals: matches!(
+            protections.isolation,
+            Isolation::Namespaces | Isolation::OtherUser
+        ),
     };
     if protections.landlock_abi > 0 && protections.isolation == Isolation::None {
         match broker_lookups(duties) {

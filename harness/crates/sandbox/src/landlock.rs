@@ -12,7 +12,7 @@ use ::landlock::{
 };
 
 use crate::broker::lookups;
-use crate::isolation::public_folders::PublicFolder;
+use crate::isolation::view::{OWN_TERMINAL, ShownView, TERMINALS};
 use crate::protocol::{Isolation, Job, Protections};
 
 /// The first version that can allow a rename across folders.
@@ -73,7 +73,7 @@ impl Rulesets {
         &mut self,
         job: &Job,
         scratch: &OsStr,
-        public: &[PublicFolder],
+        view: Option<ShownView>,
         input: Option<BorrowedFd>,
     ) -> io::Result<RawFd> {
         // A rule holds on to a file and not its name, and `given` and `write` are made anew for each case.
@@ -82,7 +82,7 @@ impl Rulesets {
         if reusable && let Some(cached) = self.recent.iter().find(same) {
             return Ok(cached.fd.as_raw_fd());
         }
-        let fd = self.build(job, scratch, public, input).map_err(io::Error::other)?;
+        let fd = self.build(job, scratch, view, input).map_err(io::Error::other)?;
         let fd = fd.ok_or_else(|| io::Error::other("Landlock refused the rules"))?;
         let raw = fd.as_raw_fd();
         // With no scratch folder it never matches, and is kept only to hold its descriptor open.
@@ -96,7 +96,7 @@ impl Rulesets {
         &self,
         job: &Job,
         scratch: &OsStr,
-        public: &[PublicFolder],
+        view: Option<ShownView>,
         input: Option<BorrowedFd>,
     ) -> Result<Option<OwnedFd>, RulesetError> {
         let rights = ABI::from(self.abi.min(NEWEST) as i32);
@@ -112,7 +112,8 @@ impl Rulesets {
         }
         // A device file in its own folder would give a program the raw disk.
         let own = AccessFs::from_all(rights) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
-        let public = public.iter().map(|folder| folder.shown.as_os_str());
+        let public =
+            view.iter().flat_map(|view| view.public).map(|folder| folder.shown.as_os_str());
         let writable = job.write.iter().map(OsString::as_os_str).chain([scratch]).chain(public);
         let mut readable: Vec<_> =
             job.read.iter().chain(&job.given).map(OsString::as_os_str).collect();
@@ -125,6 +126,11 @@ impl Rulesets {
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(rights)))?
             .add_rules(path_beneath_rules(writable, own))?
             .add_rules(path_beneath_rules(["/dev/null"], AccessFs::from_file(rights)))?;
+        if view.is_some_and(|view| view.has_terminals) {
+            let as_devices = AccessFs::from_file(rights) | AccessFs::ReadDir;
+            ruleset =
+                ruleset.add_rules(path_beneath_rules([TERMINALS, OWN_TERMINAL], as_devices))?;
+        }
         if let Some(input) = input {
             ruleset = ruleset.add_rule(PathBeneath::new(input, AccessFs::ReadFile))?;
         }

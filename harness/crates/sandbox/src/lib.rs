@@ -11,7 +11,7 @@
 //! | send the job and its streams (`protocol`) | `launcher` | `server` |
 //! | start it in an empty folder | `scratch` | `spawn`, or `fork_server` for Python |
 //! | police it | | `landlock` for files; `broker` for the calls that the filter cannot decide |
-//! | hold it to its limits | | `supervise`, which reads `procfs` and allows for `gvisor` |
+//! | hold it to its limits | | `supervise`, which finds its `family` in `procfs` and allows for `gvisor` |
 //! | read its output | `capture`; `dialogue` with an interactor; `communication` with a manager; `testing` with unit tests | |
 //! | give an error if the machine failed it | `blame`, `inherited` | `kills` |
 //!
@@ -29,6 +29,7 @@ mod communication;
 mod confine;
 mod dialogue;
 mod exempt;
+mod family;
 mod files;
 mod footprint;
 mod fork_server;

@@ -26,6 +26,7 @@ pub struct ProcessSample {
     pub pid: i32,
     parent: i32,
     pub group: i32,
+    pub session: i32,
     /// A thread that still has the memory and files; the first may have exited.
     thread: i32,
     pub threads: usize,
@@ -56,6 +57,7 @@ fn parse_stat(id: i32, text: &str) -> Option<ProcessSample> {
         pid: id,
         parent: number(4)? as i32,
         group: number(5)? as i32,
+        session: number(6)? as i32,
         thread: id,
         threads: number(20)? as usize,
         activity: match fields[0] {
@@ -147,24 +149,24 @@ fn descendants_in(proc: &str, launcher: i32, most: usize, servers: &[i32]) -> Ve
     found
 }
 
-/// Adds the living processes of `group` that are not among those `found` below the launcher.
-pub fn add_orphans(group: i32, found: &mut Vec<ProcessSample>) {
-    for sample in numbered_entries(OWN).filter_map(|id| process(OWN, id)) {
-        if sample.group == group
-            && sample.is_alive()
-            && found.iter().all(|known| known.pid != sample.pid)
-        {
-            found.push(sample);
-        }
-    }
+pub fn all_processes() -> impl Iterator<Item = ProcessSample> {
+    numbered_entries(OWN).filter_map(|id| process(OWN, id))
 }
 
-/// Whether `id` is a whole process, and its parent is not of `group`.
-pub fn is_orphan(id: i32, group: i32) -> bool {
-    let status = read(format!("/proc/{id}/status")).unwrap_or_default();
-    let parent = number_after(&status, "PPid:").and_then(|parent| process(OWN, parent as i32));
-    number_after(&status, "Tgid:") == Some(id as u64)
-        && parent.is_none_or(|parent| parent.group != group)
+/// Whether a process or a thread descends from `ancestor`. Gives nothing if it is gone.
+pub fn is_below(id: i32, ancestor: i32) -> Option<bool> {
+    const TRIES: usize = 8;
+    for _ in 0..TRIES {
+        // If a process on the way exits, its children have a new parent, and the walk starts again.
+        let mut next = Some(process(OWN, id)?);
+        while let Some(ProcessSample { parent, .. }) = next {
+            if parent == ancestor || parent <= 1 {
+                return Some(parent == ancestor);
+            }
+            next = process(OWN, parent);
+        }
+    }
+    Some(false)
 }
 
 /// The number that follows `name` at the start of a line.
@@ -173,11 +175,10 @@ fn number_after(text: &str, name: &str) -> Option<u64> {
     rest.split_ascii_whitespace().next()?.parse().ok()
 }
 
-/// Whether `id` is a whole process, and its parent is this one.
-pub fn is_own_child(id: i32) -> bool {
-    let status = read(format!("/proc/{id}/status")).unwrap_or_default();
-    number_after(&status, "Tgid:") == Some(id as u64)
-        && number_after(&status, "PPid:") == Some(std::process::id().into())
+/// The process that a thread is of, and that process's parent.
+pub fn process_and_parent(thread: i32) -> Option<(i32, i32)> {
+    let status = read(format!("/proc/{thread}/status"))?;
+    Some((number_after(&status, "Tgid:")? as i32, number_after(&status, "PPid:")? as i32))
 }
 
 /// How many processes the kernel has killed for want of memory, since it started.

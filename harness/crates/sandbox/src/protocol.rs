@@ -151,6 +151,10 @@ pub struct ProcessOutcome {
     pub memory: u64,
     /// The first thing that the sandbox is known to have refused.
     pub refused: Option<String>,
+    /// Whether it asked for a socket of a network. Some runtimes do so only to see which kinds there are.
+    pub was_refused_network: bool,
+    /// What it asked for that the sandbox cannot give it here, and why, worded to follow "refused it".
+    pub missing_feature: Option<String>,
     /// Whether the kernel refused it more memory than its limit, or its runtime's heap ran out.
     pub was_refused_memory: bool,
     /// Whether its scratch folder held a file at any time.
@@ -201,6 +205,8 @@ impl ProcessOutcome {
             wall: Duration::ZERO,
             memory: 0,
             refused: None,
+            was_refused_network: false,
+            missing_feature: None,
             was_refused_memory: false,
             had_files: false,
             used_stand_ins: false,

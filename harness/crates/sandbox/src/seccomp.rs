@@ -38,6 +38,8 @@ pub struct BrokerDuties {
     pub lookups: bool,
     /// Keep what a program makes in /tmp and the like in its scratch folder, if there is a listener.
     pub stand_ins: bool,
+    /// Whether the only terminals that a program can open are those that it has made.
+    pub has_own_terminals: bool,
 }
 
 const SIGNALLING_CALLS: [c_long; 5] =
@@ -50,6 +52,14 @@ const HARMLESS_IOCTLS: [u32; 6] = [
     FIONBIO as u32,
     FIOCLEX as u32,
     FIONCLEX as u32,
+];
+
+/// These work a pseudo-terminal. None types into one, or changes its driver.
+#[rustfmt::skip]
+const TERMINAL_IOCTLS: [Ioctl; 21] = [
+    TIOCGPTN, TIOCSPTLCK, TIOCGPTPEER, TIOCPKT, TIOCSCTTY, TIOCNOTTY, TIOCGPGRP, TIOCSPGRP, TIOCGSID,
+    TCSETS, TCSETSW, TCSETSF, TCGETS2, TCSETS2, TCSETSW2, TCSETSF2, TCSBRK, TCXONC, TCFLSH, TIOCOUTQ,
+    TIOCSWINSZ,
 ];
 
 const NAMESPACES: c_int = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC;
@@ -114,6 +124,10 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         allow(),
     ];
     let other_map = by_argument(3, MAP_ANONYMOUS as u32, &[0], allow(), large_map.concat());
+    let mut ioctls = HARMLESS_IOCTLS.to_vec();
+    if duties.has_own_terminals {
+        ioctls.extend(TERMINAL_IOCTLS.map(|request| request as u32));
+    }
     let stream_types = [SOCK_STREAM as u32, SOCK_SEQPACKET as u32];
     let signalling_fcntls = [F_SETOWN as u32, F_SETOWN_EX, F_SETLEASE as u32, F_NOTIFY as u32];
     [
@@ -141,12 +155,15 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         on(if duties.lookups { ATTRIBUTE_READS } else { &[] }, refuse(EOPNOTSUPP)),
         on(if duties.signals { &SIGNALLING_CALLS } else { &[] }, report()),
         // A program could kill itself and have that taken for the machine's doing, which is JE.
-        on(&[SYS_kill, SYS_tkill], by_argument(1, !0, &fatal_signals, report(), allow())),
+        on(
+            &[SYS_kill, SYS_tkill, SYS_rt_sigqueueinfo],
+            by_argument(1, !0, &fatal_signals, report(), allow()),
+        ),
         on(&[SYS_tgkill], by_argument(2, !0, &fatal_signals, report(), allow())),
         // Children of a process that ignores SIGCHLD take their CPU time with them.
         on(&[SYS_rt_sigaction], by_argument(0, !0, &[SIGCHLD as u32], report(), allow())),
         // Other ioctls can type into a terminal, or change a file's flags.
-        on(&[SYS_ioctl], by_argument(1, !0, &HARMLESS_IOCTLS, allow(), refuse(ENOTTY))),
+        on(&[SYS_ioctl], by_argument(1, !0, &ioctls, allow(), refuse(ENOTTY))),
         // These fcntls have the kernel signal a process of the caller's choice.
         on(&[SYS_fcntl], by_argument(1, !0, &signalling_fcntls, refuse(EPERM), allow())),
         // A new namespace would give the program capabilities.
@@ -165,8 +182,8 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         on(&[SYS_truncate], broker(errno(EPERM))),
         // These would outlive the case. The broker notes them, so that the refusal costs no mark.
         on(&[SYS_shmget, SYS_msgget, SYS_semget, SYS_mq_open], broker(errno(ENOSYS))),
-        // A program may not leave its process group, but a fork server's child must make one.
-        on(&[SYS_setpgid, SYS_setsid], broker(errno(0))),
+        // A program may not join the launcher's group, nor slow any process but its own.
+        on(&[SYS_setpgid, SYS_setsid, SYS_setpriority], broker(errno(0))),
         on(&[BROKERED, arch::BROKERED].concat(), broker(errno(0))),
         on(&[REFUSED, arch::REFUSED].concat(), refuse(EPERM)),
         on(&[ABSENT, arch::ABSENT].concat(), refuse(ENOSYS)),
@@ -272,8 +289,13 @@ mod tests {
 
     const TEST_KEY: u64 = 0x1234_5678_9abc_def0;
 
-    const DUTIES: BrokerDuties =
-        BrokerDuties { renames: true, signals: false, lookups: false, stand_ins: true };
+    const DUTIES: BrokerDuties = BrokerDuties {
+        renames: true,
+        signals: false,
+        lookups: false,
+        stand_ins: true,
+        has_own_terminals: true,
+    };
 
     fn action(listener: bool, call: c_long, given: &[u64]) -> u32 {
         let arguments = std::array::from_fn(|at| given.get(at).copied().unwrap_or(0));

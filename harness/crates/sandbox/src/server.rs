@@ -109,7 +109,8 @@ impl<'a> LauncherServer<'a> {
     /// Lays out the root folder that the job will see. Says whether its input was opened anew.
     fn show_files(&mut self, job: &Job, scratch: &OsStr, input: &mut OwnedFd) -> io::Result<bool> {
         let Some(view) = &mut self.confinement.view else { return Ok(false) };
-        if job.may_skip_view && self.confinement.greeting.protections.landlock_abi > 0 {
+        let has_landlock = self.confinement.greeting.protections.landlock_abi > 0;
+        if job.may_skip_view && has_landlock {
             return view.step_out().map(|()| false);
         }
         let mut is_reopened = false;
@@ -117,6 +118,11 @@ impl<'a> LauncherServer<'a> {
             (*input, is_reopened) = (unnamed, true);
         }
         view.show(job, scratch, self.fork_servers.folder())?;
+        if has_landlock {
+            for server in self.fork_servers.pids_of_checkers() {
+                view.hide_process(server)?;
+            }
+        }
         Ok(is_reopened)
     }
 
@@ -151,8 +157,7 @@ impl<'a> LauncherServer<'a> {
         if landlock_abi > 0 {
             let input = if is_reopened { Some(streams[0].as_fd()) } else { None };
             let view = self.confinement.view.as_ref().and_then(View::shown);
-            let public = view.map_or(&[][..], |view| view.public);
-            ruleset = Some(self.rulesets.get(job, scratch, public, input)?);
+            ruleset = Some(self.rulesets.get(job, scratch, view, input)?);
         }
         let is_traced = channel == Some(BrokerChannel::Tracer);
         let filters_signals =

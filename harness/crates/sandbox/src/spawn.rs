@@ -98,7 +98,7 @@ impl ChildSetup<'_> {
         self.exec()
     }
 
-    /// With a group of its own, one signal ends every process of the case, and none lives on.
+    /// Keeps a signal to the program's group from reaching the launcher.
     fn lead_own_group(&self) -> io::Result<()> {
         // A fork server has no limits, and is known by staying in the launcher's group.
         if self.restrictions.limits.is_none() {

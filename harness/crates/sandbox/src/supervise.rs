@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use crate::broker::{Broker, tracer};
 use crate::exempt::kill;
+use crate::family::{self, Family};
 use crate::fork_server::Fork;
 use crate::isolation::view::ShownView;
 use crate::kills::KillWatch;
@@ -105,6 +106,8 @@ impl<'a> Supervisor<'a> {
             launcher,
             broker: Broker::for_program(
                 job,
+                program.pid,
+                Family::new(launcher.adopts_orphans, launcher.fork_servers),
                 launcher.scratch,
                 launcher.channel == Some(BrokerChannel::Listener),
                 launcher.isolation,
@@ -147,12 +150,7 @@ impl<'a> Supervisor<'a> {
     }
 
     fn processes(&self, most: usize) -> Vec<ProcessSample> {
-        let mut found =
-            procfs::descendants(std::process::id() as i32, most, self.launcher.fork_servers);
-        if !self.launcher.adopts_orphans {
-            procfs::add_orphans(self.pid, &mut found);
-        }
-        found
+        self.broker.processes.family.processes(most)
     }
 
     fn note_memory(&mut self, measured: u64) {
@@ -190,8 +188,7 @@ impl<'a> Supervisor<'a> {
         // A tracer also hears of threads and grandchildren, whose time their parents will report.
         if self.launcher.channel == Some(BrokerChannel::Tracer) {
             target = peek_waitable().unwrap_or(self.pid);
-            is_child = procfs::is_own_child(target)
-                || (!self.launcher.adopts_orphans && procfs::is_orphan(target, self.pid));
+            is_child = self.broker.processes.family.is_left_to_launcher(target);
         }
         let mut status = 0;
         // SAFETY: the structure is plain integers, and the call fills both.
@@ -357,23 +354,30 @@ impl<'a> Supervisor<'a> {
         room.is_none_or(|room| scratch::holds_more_than(&folders, room))
     }
 
+    /// No fork outruns a signal to its group, and no group can be made while the broker does not answer.
     fn kill_the_rest(&mut self) {
-        if !self.launcher.adopts_orphans {
+        if !self.has_ended() || !self.launcher.adopts_orphans {
             kill(-self.pid);
         }
-        while let reaped @ 0.. = self.reap_one() {
+        loop {
+            let reaped = self.reap_one();
             if reaped > 0 {
                 continue;
+            }
+            if reaped < 0 && self.launcher.adopts_orphans {
+                return;
             }
             self.reap_fork();
             let left = self.processes(usize::MAX);
             if left.is_empty() && self.running_fork().is_none() {
                 return;
             }
-            if !left.is_empty() {
-                kill(-self.pid);
+            let mut groups = BTreeSet::from_iter(left.iter().map(|process| process.group));
+            // With the sandbox off, a process can join the launcher's. To `kill`, 0 and 1 name no group.
+            groups.retain(|&group| group > 1 && group != family::launcher());
+            for group in groups {
+                kill(-group);
             }
-            // Without seccomp, processes can leave the group. Orphans come to us, so each round gets more.
             for process in &left {
                 kill(process.pid);
             }
@@ -400,7 +404,7 @@ impl<'a> Supervisor<'a> {
     /// Ends and collects every process that is left. An error says how the machine failed the program.
     pub fn finish(mut self, stop_reason: Option<StopReason>) -> Result<ProcessOutcome, String> {
         let sent = if self.launcher.channel.is_some() {
-            Some(&self.broker.signals_sent[..])
+            Some(&self.broker.processes.signals_sent[..])
         } else {
             None
         };
@@ -470,6 +474,8 @@ impl<'a> Supervisor<'a> {
             wall,
             memory,
             refused,
+            was_refused_network: self.broker.was_refused_network,
+            missing_feature: self.broker.missing_feature.map(String::from),
             was_refused_memory,
             had_files,
             used_stand_ins,

@@ -90,7 +90,7 @@ pub const IGNORED: &[c_long] = &[
     // Giving a file away, which Landlock leaves open. `tar` and `cp -p` try it.
     SYS_fchown, SYS_fchownat,
     // Slowing others down, or itself so far that it never uses up its time.
-    SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr, SYS_ioprio_set,
+    SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr, SYS_ioprio_set,
 ];
 
 /// These calls are decided by the broker, which can see whether the file is in the scratch folder.

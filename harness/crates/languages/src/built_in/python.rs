@@ -96,6 +96,8 @@ const LOOKS_BENEATH: &[&str] = &[
     "walk_stack", "stack_info", "stacklevel", "faulthandler", "settrace", "setprofile", "addaudithook",
     // What was imported, and how.
     "meta_path", "path_importer_cache", "find_spec", "__subclasses__", "get_objects", "get_referrers", "freeze",
+    // The order in which objects are destroyed at the end, which follows from what was imported.
+    "__del__", "weakref",
     // The process.
     "/proc/", "getrusage", "psutil", "RLIMIT_AS", "RLIMIT_DATA",
 ];

@@ -9,7 +9,6 @@ use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use libc::{AT_FDCWD, c_long};
-use rustix::io::Errno;
 
 use crate::syscalls::RENAMEAT;
 
@@ -39,11 +38,6 @@ impl SystemCall {
     pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
         let memory = File::options().write(true).open(format!("/proc/{}/mem", self.thread))?;
         memory.write_all_at(bytes, address)
-    }
-
-    /// Whether a process or thread is of the caller's group, which no process of a program can leave.
-    pub fn shares_group_with(&self, other: i32) -> Result<bool, Errno> {
-        Ok(group_of(other)? == group_of(self.thread as i32)?)
     }
 
     /// The first two words of a structure in the caller's memory.
@@ -117,14 +111,6 @@ impl SystemCall {
             _ => return self,
         };
         Self { number, args: [a, b, c, d, 0, 0], ..self }
-    }
-}
-
-pub fn group_of(process: i32) -> Result<i32, Errno> {
-    // SAFETY: the call takes a number. It gives zero for a group that is outside our namespace.
-    match unsafe { libc::getpgid(process) } {
-        -1 => Err(Errno::SRCH),
-        group => Ok(group),
     }
 }
 

@@ -14,6 +14,7 @@ use libc::{AT_EMPTY_PATH, AT_SYMLINK_NOFOLLOW};
 use rustix::fs::{Mode, OFlags};
 
 use super::call::{BrokerReply, SystemCall};
+use super::processes::OwnProcesses;
 use crate::pinned::PinnedFile;
 use crate::protocol::Job;
 
@@ -131,15 +132,15 @@ impl<'a> VisibleFiles<'a> {
 }
 
 /// Serves an `openat` for reading. Whatever is no plain file of the program's in /proc is left to Landlock.
-pub fn open_for_reading(call: &SystemCall) -> BrokerReply {
+pub fn open_for_reading(call: &SystemCall, processes: &OwnProcesses) -> BrokerReply {
     let closes_on_exec = call.args[2] as i32 & libc::O_CLOEXEC != 0;
-    match open_own_process_file(call) {
+    match open_own_process_file(call, processes) {
         Some(file) => BrokerReply::Opened { file, closes_on_exec },
         None => BrokerReply::Proceed,
     }
 }
 
-fn open_own_process_file(call: &SystemCall) -> Option<OwnedFd> {
+fn open_own_process_file(call: &SystemCall, processes: &OwnProcesses) -> Option<OwnedFd> {
     let name = call.name(call.args[1]).ok()?;
     // A descriptor that was opened with O_PATH cannot be handed over, and needs no leave from Landlock.
     if !name.starts_with("/proc") || call.args[2] as i32 & libc::O_PATH != 0 {
@@ -148,7 +149,7 @@ fn open_own_process_file(call: &SystemCall) -> Option<OwnedFd> {
     let path = as_meant_by(call.thread, name, true);
     let inside = path.strip_prefix("/proc").ok()?;
     let process = inside.iter().next()?.to_str()?.parse().ok()?;
-    if call.shares_group_with(process) != Ok(true) {
+    if !processes.include(call, process).ok()? {
         return None;
     }
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;

@@ -11,6 +11,7 @@ mod files;
 pub mod listener;
 pub mod lookups;
 pub mod memory;
+mod processes;
 mod sockets;
 mod temporary;
 pub mod tracer;
@@ -23,16 +24,18 @@ use rustix::process::Resource;
 use self::call::{BrokerReply, SystemCall};
 use self::files::OwnFolders;
 use self::lookups::VisibleFiles;
+use self::processes::OwnProcesses;
 use self::sockets::OwnSockets;
 use self::temporary::TemporaryFiles;
+use crate::family::Family;
 use crate::isolation::view::ShownView;
-use crate::kills::FATAL_SIGNALS;
 use crate::protocol::{Isolation, Job};
 
 /// Serves one program, and keeps what it learns of it.
 pub struct Broker<'a> {
     folders: OwnFolders<'a>,
     sockets: OwnSockets<'a>,
+    pub processes: OwnProcesses<'a>,
     /// Unset for a fork server, which may look at any file.
     visible: Option<VisibleFiles<'a>>,
     /// Unset for a fork server too.
@@ -45,21 +48,20 @@ pub struct Broker<'a> {
     pub made_unnamed_file: bool,
     /// The first thing that was refused, worded to follow "to let it".
     pub refused: Option<String>,
-    /// The fatal signals that the program sent to its own processes.
-    pub signals_sent: Vec<i32>,
+    /// Whether it asked for a socket of a network. Some runtimes do so only to see which kinds there are.
+    pub was_refused_network: bool,
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
-    asked_for_ipc: bool,
-    asked_for_group: bool,
-    /// Whether it signalled a process group after it asked for one, and so missed its aim.
-    needed_group: bool,
-    may_make_group: bool,
+    /// What it asked for that the sandbox cannot give it here, and why, worded to follow "refused it".
+    pub missing_feature: Option<&'static str>,
 }
 
 impl<'a> Broker<'a> {
     /// `has_listener` says whether calls arrive on a seccomp listener.
     pub fn for_program(
         job: &'a Job,
+        first: i32,
+        family: Family<'a>,
         scratch: &'a Path,
         has_listener: bool,
         isolation: Isolation,
@@ -70,45 +72,35 @@ impl<'a> Broker<'a> {
         Self {
             folders,
             sockets: OwnSockets::new(scratch, has_listener),
+            processes: OwnProcesses::new(family, Some(first)),
             visible: Some(VisibleFiles::new(job, scratch)),
             temporary: Some(TemporaryFiles::new(job, folders, has_listener, isolation)),
-            ..Self::new(scratch)
+            ..Self::for_fork_server(scratch)
         }
     }
 
-    fn new(scratch: &'a Path) -> Self {
+    /// Serves a fork server and its child, until the child starts on a program.
+    pub fn for_fork_server(scratch: &'a Path) -> Self {
         Self {
             folders: OwnFolders { scratch, writable: &[], view: None, is_other_user: false },
             temporary: None,
             sockets: OwnSockets::new(scratch, false),
+            processes: OwnProcesses::new(Family::new(true, &[]), None),
             visible: None,
             shared_memory: 0,
             refused_memory: 0,
             made_unnamed_file: false,
             refused: None,
-            signals_sent: Vec::new(),
+            was_refused_network: false,
             was_denied_stack: false,
-            asked_for_ipc: false,
-            asked_for_group: false,
-            needed_group: false,
-            may_make_group: false,
+            missing_feature: None,
         }
-    }
-
-    /// Serves a fork server and its child, until the child starts on a program.
-    pub fn for_fork_server(folder: &'a Path) -> Self {
-        Self { may_make_group: true, ..Self::new(folder) }
     }
 
     /// What the program was refused here that it could have had on another system, and why.
     pub fn lack(&self) -> Option<&'static str> {
-        if self.asked_for_ipc {
-            return Some("System V IPC or a message queue, as those would outlive its case");
-        }
-        if self.needed_group {
-            return Some("a process group of its own, as a case is ended by its one group");
-        }
-        self.temporary.as_ref().and_then(|files| files.lack).or(self.sockets.lack)
+        let of_files = self.temporary.as_ref().and_then(|files| files.lack);
+        self.missing_feature.or(of_files).or(self.sockets.lack)
     }
 
     pub fn used_stand_ins(&self) -> bool {
@@ -148,23 +140,22 @@ impl<'a> Broker<'a> {
         match call.number {
             libc::SYS_mmap => self.note_map(args),
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_rt_sigqueueinfo => {
-                self.needed_group |= self.asked_for_group && args[0] as i32 <= 0;
-                self.allow_signal(&call, args[1])?
+                return self.processes.signal(&call, args[1]);
             }
-            libc::SYS_tgkill | libc::SYS_rt_tgsigqueueinfo => self.allow_signal(&call, args[2])?,
+            libc::SYS_tgkill | libc::SYS_rt_tgsigqueueinfo => {
+                return self.processes.signal(&call, args[2]);
+            }
+            libc::SYS_setpgid => return self.processes.set_group(&call),
+            libc::SYS_setsid => return self.processes.start_session(&call),
+            libc::SYS_setpriority => return self.processes.set_priority(&call),
             libc::SYS_prlimit64 => {
                 let hard = rustix::process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX);
                 self.was_denied_stack |= call.two_words(args[2]).is_some_and(|[_, max]| max > hard);
             }
             libc::SYS_rt_sigaction if would_disown_children(&call) => return Ok(BrokerReply::Done),
-            libc::SYS_setpgid if self.may_make_group => {}
-            libc::SYS_setpgid | libc::SYS_setsid => {
-                self.asked_for_group = true;
-                return Ok(BrokerReply::Done);
-            }
             libc::SYS_socket if args[0] as i32 == libc::AF_UNIX => return self.sockets.make(&call),
             libc::SYS_socket => {
-                self.refused.get_or_insert_with(|| "use the network".into());
+                self.was_refused_network = true;
                 return Err(io::Error::from_raw_os_error(libc::EACCES));
             }
             libc::SYS_bind => return self.sockets.bind(&call),
@@ -177,7 +168,8 @@ impl<'a> Broker<'a> {
                 return self.folders.truncate(&self.path_meant(&call)?, &call, &mut self.refused);
             }
             libc::SYS_shmget | libc::SYS_msgget | libc::SYS_semget | libc::SYS_mq_open => {
-                self.asked_for_ipc = true;
+                self.missing_feature =
+                    Some("System V IPC or a message queue, as those would outlive its case");
                 return Err(io::Error::from_raw_os_error(libc::ENOSYS));
             }
             libc::SYS_fchmodat => {
@@ -199,8 +191,11 @@ impl<'a> Broker<'a> {
                 }
                 return match self.stand_in(&call) {
                     Some(path) => self.folders.open(&path, &call),
-                    None => Ok(lookups::open_for_reading(&call)),
+                    None => Ok(lookups::open_for_reading(&call, &self.processes)),
                 };
+            }
+            libc::SYS_openat if call.name(args[1]).is_ok_and(|name| name == *"/dev/ptmx") => {
+                self.note_terminal()
             }
             libc::SYS_openat
             | libc::SYS_mkdirat
@@ -220,23 +215,15 @@ impl<'a> Broker<'a> {
         }
     }
 
-    /// A program may signal its own processes, one at a time or as a group.
-    fn allow_signal(&mut self, call: &SystemCall, signal: u64) -> io::Result<()> {
-        let is_own = match call.args[0] as i32 {
-            0 => true,
-            // This means every process.
-            -1 => false,
-            group @ ..0 => call::group_of(call.thread as i32)? == group.wrapping_neg(),
-            process => call.shares_group_with(process)?,
-        };
-        if !is_own {
-            return Err(io::Error::from_raw_os_error(libc::EPERM));
+    fn note_terminal(&mut self) {
+        let OwnFolders { view, is_other_user, .. } = self.folders;
+        if !is_other_user && !view.is_some_and(|view| view.has_terminals) {
+            self.missing_feature =
+                Some("a pseudo-terminal, as without namespaces it could not be kept from yours");
         }
-        let signal = signal as i32;
-        if FATAL_SIGNALS.contains(&signal) && !self.signals_sent.contains(&signal) {
-            self.signals_sent.push(signal);
-        }
-        Ok(())
+        // A terminal sends these when it is closed, and when it is given Ctrl-C.
+        self.processes.note_signal(libc::SIGHUP);
+        self.processes.note_signal(libc::SIGINT);
     }
 }
 
@@ -271,7 +258,7 @@ mod tests {
 
     #[test]
     fn it_notes_shared_maps_signals_and_the_network() {
-        let mut broker = Broker::new("/".as_ref());
+        let mut broker = Broker::for_fork_server("/".as_ref());
         let shared = libc::MAP_SHARED as u64;
         for length in [4096, 8192] {
             assert_eq!(decide(&mut broker, libc::SYS_mmap, &[0, length, 0, shared]), Ok("proceed"));
@@ -279,10 +266,10 @@ mod tests {
         let own = std::process::id().into();
         assert_eq!(decide(&mut broker, libc::SYS_tgkill, &[own, own, 15]), Ok("proceed"));
         assert_eq!(decide(&mut broker, libc::SYS_kill, &[u64::MAX, 9]), Err(libc::EPERM));
-        assert_eq!((broker.shared_memory, &broker.signals_sent[..]), (12288, &[15][..]));
-        for (family, noted) in [(libc::AF_UNIX, None), (libc::AF_INET, Some("use the network"))] {
+        assert_eq!((broker.shared_memory, &broker.processes.signals_sent[..]), (12288, &[15][..]));
+        for (family, noted) in [(libc::AF_UNIX, false), (libc::AF_INET, true)] {
             assert_eq!(decide(&mut broker, libc::SYS_socket, &[family as u64]), Err(libc::EACCES));
-            assert_eq!(broker.refused.as_deref(), noted);
+            assert_eq!(broker.was_refused_network, noted);
         }
     }
 
@@ -295,7 +282,7 @@ mod tests {
         fs::write(scratch.join("own"), "").unwrap();
         fs::write(&outside, "").unwrap();
         std::os::unix::fs::symlink(&outside, scratch.join("link")).unwrap();
-        let mut broker = Broker::new(&scratch);
+        let mut broker = Broker::for_fork_server(&scratch);
         for (name, expected) in
             [("own", Ok("done")), ("link", Err(libc::EPERM)), ("../outside", Err(libc::EPERM))]
         {

@@ -42,7 +42,12 @@ pub fn resume(thread: i32, status: i32, broker: &mut Broker) {
             let _ = serve(thread, broker);
             true
         }
-        // A new thread or child starts with a SIGSTOP.
+        0 if is_request_to_stop(thread, signal) => {
+            broker.missing_feature = Some(
+                "a signal that stops a process, as this system has no seccomp listener, and a traced process cannot wait to be continued",
+            );
+            signal == libc::SIGSTOP
+        }
         0 => signal == libc::SIGSTOP || (signal == libc::SIGTRAP && follow_from_exec(thread)),
         _ => true,
     };
@@ -50,6 +55,26 @@ pub fn resume(thread: i32, status: i32, broker: &mut Broker) {
     let _ = unsafe {
         ptrace(libc::PTRACE_CONT as usize, thread, 0, if is_ours { 0 } else { signal as usize })
     };
+}
+
+/// Gives nothing if the thread has stopped with its whole process, and not to be given a signal.
+fn signal_info(thread: i32) -> Option<libc::siginfo_t> {
+    // SAFETY: the structure is plain integers, and the request writes one.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        ptrace(libc::PTRACE_GETSIGINFO as usize, thread, 0, &raw mut info as usize).ok()?;
+        Some(info)
+    }
+}
+
+fn is_request_to_stop(thread: i32, signal: i32) -> bool {
+    match signal {
+        // A new thread or child starts with a SIGSTOP too, which has no sender.
+        // SAFETY: the field is an integer.
+        libc::SIGSTOP => signal_info(thread).is_some_and(|info| unsafe { info.si_pid() } != 0),
+        libc::SIGTSTP | libc::SIGTTIN | libc::SIGTTOU => signal_info(thread).is_none(),
+        _ => false,
+    }
 }
 
 /// Says whether a SIGTRAP is the one that follows the first exec, and if so asks for the events.
@@ -60,13 +85,10 @@ fn follow_from_exec(thread: i32) -> bool {
         | libc::PTRACE_O_TRACECLONE
         | libc::PTRACE_O_TRACEEXEC
         | libc::PTRACE_O_EXITKILL;
-    // SAFETY: the first request writes one `siginfo_t`, and the second takes flags.
-    unsafe {
-        let mut info: libc::siginfo_t = std::mem::zeroed();
-        ptrace(libc::PTRACE_GETSIGINFO as usize, thread, 0, &raw mut info as usize).is_ok()
-            && info.si_code == libc::SI_USER
-            && ptrace(libc::PTRACE_SETOPTIONS as usize, thread, 0, options as usize).is_ok()
-    }
+    // SAFETY: the request takes flags.
+    let follow =
+        || unsafe { ptrace(libc::PTRACE_SETOPTIONS as usize, thread, 0, options as usize) };
+    signal_info(thread).is_some_and(|info| info.si_code == libc::SI_USER) && follow().is_ok()
 }
 
 fn registers_of(thread: i32) -> io::Result<libc::user_regs_struct> {

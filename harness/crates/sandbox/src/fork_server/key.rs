@@ -25,7 +25,7 @@ pub struct ServerKey {
     /// Python's `stdin` remembers whether it can seek.
     pub reads_pipe: bool,
     /// A checker may see another root folder than a submission does, and a fork inherits its root.
-    may_skip_view: bool,
+    pub may_skip_view: bool,
 }
 
 fn value_of<'a>(job: &'a Job, name: &str) -> Option<&'a [u8]> {

@@ -67,12 +67,20 @@ impl ForkServers {
         Ok(())
     }
 
-    pub fn pids(&self) -> Vec<i32> {
-        let pid = |(_, state): &(_, ServerState)| match state {
-            ServerState::Waiting(server) => Some(server.pid()),
+    fn waiting(&self) -> impl Iterator<Item = (&ServerKey, i32)> {
+        self.recent.iter().filter_map(|(key, state)| match state {
+            ServerState::Waiting(server) => Some((key, server.pid())),
             _ => None,
-        };
-        self.recent.iter().filter_map(pid).collect()
+        })
+    }
+
+    pub fn pids(&self) -> Vec<i32> {
+        self.waiting().map(|(_, pid)| pid).collect()
+    }
+
+    /// The servers of the jobs that may skip the view.
+    pub fn pids_of_checkers(&self) -> impl Iterator<Item = i32> {
+        self.waiting().filter(|(key, _)| key.may_skip_view).map(|(_, pid)| pid)
     }
 
     /// Gives nothing if the job must be started cold.

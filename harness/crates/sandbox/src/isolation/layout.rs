@@ -17,6 +17,8 @@ pub enum Entry {
     Mount(Mount),
     /// The view's own /tmp or the like, by its index in `public_folders::NAMES`.
     Public(usize),
+    /// The view's own pseudo-terminals.
+    Terminals,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +72,11 @@ impl Layout {
         let Some(real) = self.follow(path) else { return };
         self.add_folders(real.parent());
         self.0.entry(real).or_insert(Entry::Public(index));
+    }
+
+    pub fn terminals(&mut self, path: &Path) {
+        self.add_folders(path.parent());
+        self.0.insert(path.to_owned(), Entry::Terminals);
     }
 
     /// Adds a link, unless something else has that name.
@@ -182,6 +189,7 @@ mod tests {
                 Entry::Mount(mount) if mount.is_nested => "nested",
                 Entry::Mount(_) => "mount",
                 Entry::Public(_) => "public",
+                Entry::Terminals => "terminals",
             };
             if let Ok(name) = path.strip_prefix(&root) {
                 found.push(format!("{}={kind}", name.display()));

@@ -21,6 +21,15 @@ pub fn new(kind: &CStr, target: &Path) -> io::Result<()> {
     mount(kind, target, kind, MS_NOSUID | MS_NODEV | MS_NOEXEC)
 }
 
+/// Mounts a new set of pseudo-terminals. It is small, as all sets draw on one pool.
+pub fn new_terminals(target: &Path) -> io::Result<()> {
+    let (target, options) = (c_path(target)?, c"newinstance,ptmxmode=0666,max=64");
+    let [kind, target, options] = [c"devpts", &target, options].map(|text| text.as_ptr() as usize);
+    let flags = (MS_NOSUID | MS_NOEXEC) as usize;
+    // SAFETY: the three are C strings that outlive the call.
+    unsafe { exempt::syscall(SYS_mount, [kind, target, kind, flags, options]) }.map(drop)
+}
+
 /// Shows `source`, with all that is mounted below it, at `target` too.
 pub fn bind(source: &Path, target: &Path) -> io::Result<()> {
     mount(&c_path(source)?, target, c"", MS_BIND | MS_REC)

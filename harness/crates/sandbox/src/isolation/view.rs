@@ -31,6 +31,10 @@ const DEVICE_LINKS: [(&str, &str); 4] = [
     ("/dev/stderr", "/proc/self/fd/2"),
 ];
 
+pub const TERMINALS: &str = "/dev/pts";
+/// This is a process's own terminal, and a launcher has none that a program could inherit.
+pub const OWN_TERMINAL: &str = "/dev/tty";
+
 /// Jobs that agree in these, and name no other files, have the same view.
 #[derive(PartialEq)]
 struct ViewKey {
@@ -46,6 +50,8 @@ pub struct View {
     root: PathBuf,
     /// A file on which another is mounted for a moment.
     spare_point: PathBuf,
+    /// Where the view's pseudo-terminals are mounted, unless the system refused that.
+    terminals: Option<PathBuf>,
     real_root: PinnedFile,
     public: PublicFolders,
     /// Those of the public folders that the view holds now.
@@ -64,6 +70,7 @@ pub struct View {
 pub struct ShownView<'a> {
     real_root: &'a Path,
     pub public: &'a [PublicFolder],
+    pub has_terminals: bool,
 }
 
 impl ShownView<'_> {
@@ -99,10 +106,11 @@ impl View {
         let base = folder.join("view");
         fs::create_dir(&base)?;
         named("mount a folder in memory", mounts::new(c"tmpfs", &base))?;
-        let [skeleton, root, spare_point] =
-            ["skeleton", "root", "spare"].map(|name| base.join(name));
+        let [skeleton, root, spare_point, terminals] =
+            ["skeleton", "root", "spare", "terminals"].map(|name| base.join(name));
         fs::create_dir(&skeleton)?;
         fs::create_dir(&root)?;
+        fs::create_dir(&terminals)?;
         File::create(&spare_point)?;
         // As a mount of its own, the skeleton can still be bound once `base` cannot.
         named("bind a folder", mounts::bind(&skeleton, &skeleton))?;
@@ -118,6 +126,7 @@ impl View {
             skeleton,
             root,
             spare_point,
+            terminals: mounts::new_terminals(&terminals).ok().map(|()| terminals),
             real_root: PinnedFile::open("/".as_ref())?,
             public,
             shown_public: Vec::new(),
@@ -137,7 +146,12 @@ impl View {
         if !self.is_inside {
             return None;
         }
-        Some(ShownView { real_root: &self.real_root.handle, public: &self.shown_public })
+        let has_terminals = self.entries.get(Path::new(TERMINALS)) == Some(&Entry::Terminals);
+        Some(ShownView {
+            real_root: &self.real_root.handle,
+            public: &self.shown_public,
+            has_terminals,
+        })
     }
 
     fn step_in(&mut self) -> io::Result<()> {
@@ -180,6 +194,16 @@ impl View {
         self.step_in()
     }
 
+    /// Covers the part of /proc about a process that was started outside the view. Its table of
+    /// mounts is the machine's, and could say where the cases lie. The cover goes when the process does.
+    pub fn hide_process(&self, pid: i32) -> io::Result<()> {
+        let folder = PathBuf::from(format!("/proc/{pid}"));
+        if folder.join("mountinfo").exists() {
+            named("hide a process", mounts::new(c"tmpfs", &folder))?;
+        }
+        Ok(())
+    }
+
     /// Call this when a file that jobs may see has come into being.
     pub fn forget_layout(&mut self) {
         (self.key, self.readable) = (None, None);
@@ -219,6 +243,11 @@ impl View {
         }
         for (path, target) in DEVICE_LINKS {
             layout.link(path.as_ref(), target.as_ref());
+        }
+        if self.terminals.is_some() {
+            layout.terminals(TERMINALS.as_ref());
+            layout.link("/dev/ptmx".as_ref(), "pts/ptmx".as_ref());
+            layout.open_for_reading(OWN_TERMINAL.as_ref(), self.has_landlock);
         }
         self.readable = Some((job.read.clone(), layout.clone()));
         layout
@@ -288,6 +317,7 @@ impl View {
                 (in_skeleton.as_path(), false)
             }
             Entry::Public(index) => (self.public.real(*index), true),
+            Entry::Terminals => (self.terminals.as_deref().ok_or(io::ErrorKind::NotFound)?, true),
             Entry::Mount(mount) => (path, mount.is_writable),
         };
         match entry {
