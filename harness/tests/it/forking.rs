@@ -43,6 +43,7 @@ fn cases_fork_unless_a_setting_says_not_to_or_the_program_could_tell() {
     let folder = folder_with_cases("", "");
     assert!(is_forked(&folder, "", "--time 20s"));
     assert!(!is_forked(&folder, "import inspect; assert len(inspect.stack()) == 1", "--time 20s"));
+    assert!(!is_forked(&folder, "class Last:\n  def __del__(self): pass", "--time 20s"));
     assert!(!is_forked(folder.put("judge.toml", COLD), "", "--time 20s"));
 }
 

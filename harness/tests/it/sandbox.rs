@@ -534,6 +534,22 @@ if os.WIFSTOPPED(os.waitpid(child, os.WUNTRACED)[1]): print(3)";
 }
 
 #[test]
+fn a_call_that_only_seems_to_work_costs_no_mark() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::with_case();
+    let session = "import os; os.setsid(); print(3 * (os.getsid(0) == os.getpid()))";
+    folder.grade("a.py", session, "").gets("JE").says("a session for its first process");
+    let unwaited = "import os, signal
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+if os.fork():
+    try: os.wait()
+    except ChildProcessError: print(3)";
+    folder.grade("a.py", unwaited, "").gets("JE").says("SIGCHLD");
+}
+
+#[test]
 fn a_checkers_interpreter_does_not_show_the_machines_mounts() {
     if !has(&["python3"]) || !has_namespaces() {
         return;

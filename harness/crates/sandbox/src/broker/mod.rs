@@ -146,13 +146,19 @@ impl<'a> Broker<'a> {
                 return self.processes.signal(&call, args[2]);
             }
             libc::SYS_setpgid => return self.processes.set_group(&call),
+            libc::SYS_setsid if self.processes.is_from_first(&call) => {
+                return self.pretend("a session for its first process, which leads a group");
+            }
             libc::SYS_setsid => return self.processes.start_session(&call),
             libc::SYS_setpriority => return self.processes.set_priority(&call),
             libc::SYS_prlimit64 => {
                 let hard = rustix::process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX);
                 self.was_denied_stack |= call.two_words(args[2]).is_some_and(|[_, max]| max > hard);
             }
-            libc::SYS_rt_sigaction if would_disown_children(&call) => return Ok(BrokerReply::Done),
+            libc::SYS_rt_sigaction if would_disown_children(&call) => {
+                return self
+                    .pretend("leave to ignore SIGCHLD, which would hide its children's time");
+            }
             libc::SYS_socket if args[0] as i32 == libc::AF_UNIX => return self.sockets.make(&call),
             libc::SYS_socket => {
                 self.was_refused_network = true;
@@ -205,6 +211,12 @@ impl<'a> Broker<'a> {
             _ => {}
         }
         Ok(BrokerReply::Proceed)
+    }
+
+    /// Reports success for a call that did nothing. Most programs never notice, and one that does loses no mark.
+    fn pretend(&mut self, feature: &'static str) -> io::Result<BrokerReply> {
+        self.missing_feature = Some(feature);
+        Ok(BrokerReply::Done)
     }
 
     fn note_map(&mut self, [_, length, protection, flags, ..]: [u64; 6]) {

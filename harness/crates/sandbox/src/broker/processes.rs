@@ -62,12 +62,14 @@ impl<'a> OwnProcesses<'a> {
         Ok(BrokerReply::Proceed)
     }
 
+    /// The kernel refuses that process a session, only because the launcher made it the leader of a group.
+    pub fn is_from_first(&self, call: &SystemCall) -> bool {
+        let caller = procfs::process_and_parent(call.thread as i32);
+        caller.is_some_and(|(process, _)| self.first == Some(process))
+    }
+
     pub fn start_session(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let (caller, _) = procfs::process_and_parent(call.thread as i32).ok_or_else(refusal)?;
-        // The kernel would refuse it only because the launcher made it the leader of a group.
-        if self.first == Some(caller) {
-            return Ok(BrokerReply::Done);
-        }
         self.family.note_session(caller);
         self.note_signal(libc::SIGHUP);
         Ok(BrokerReply::Proceed)
