@@ -50,6 +50,16 @@ def without_our_frames(trace: "TracebackType | None") -> "TracebackType | None":
     return trace
 
 
+def forget_script() -> None:
+    """CPython removes these names when a script ends, before it waits for threads."""
+    try:
+        names = sys.modules["__main__"].__dict__
+    except (KeyError, AttributeError):
+        return
+    for name in "__file__", "__cached__":
+        names.pop(name, None)
+
+
 def leave_our_frames_out_of_the_traceback() -> None:
     """CPython is about to call `sys.excepthook`, which may be the program's own."""
     their_hook = getattr(sys, "excepthook", sys.__excepthook__)
@@ -58,6 +68,7 @@ def leave_our_frames_out_of_the_traceback() -> None:
         sys.excepthook = their_hook
         error.__traceback__ = without_our_frames(trace)
         their_hook(kind, error, error.__traceback__)
+        forget_script()
 
     sys.excepthook = hook
 

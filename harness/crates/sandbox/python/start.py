@@ -34,4 +34,5 @@ except SystemExit as ending:
 except BaseException:
     judge_ending.leave_our_frames_out_of_the_traceback()
     raise
+judge_ending.forget_script()
 judge_ending.exit_early_if_unnoticeable(0, preloaded)

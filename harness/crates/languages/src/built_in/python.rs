@@ -93,7 +93,7 @@ const KIT: Kit = Kit {
 const LOOKS_BENEATH: &[&str] = &[
     // The frames below the program's own.
     "f_back", "_getframe", "_current_frames", "inspect", "print_stack", "extract_stack", "format_stack",
-    "walk_stack", "stack_info", "stacklevel", "faulthandler", "settrace", "setprofile", "addaudithook",
+    "walk_stack", "stack_info", "stacklevel", "warn(", "faulthandler", "settrace", "setprofile", "addaudithook",
     // What was imported, and how.
     "meta_path", "path_importer_cache", "find_spec", "__subclasses__", "get_objects", "get_referrers", "freeze",
     // The order in which objects are destroyed at the end, which follows from what was imported.
