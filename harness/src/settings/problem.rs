@@ -12,8 +12,8 @@ use judge_formats::samples::SampleGlobs;
 use judge_formats::subtasks::{self, SubtaskTable};
 use judge_formats::tasks::{self, TaskName};
 use judge_model::{
-    CaseFile, Channel, Checker, Comparison, FullScore, Objective, Prelude, Problem, Program,
-    Protocol, Role, ScorePolicy, Task, Tolerance, Tool,
+    CaseFile, Channel, Checker, Comparison, Objective, Prelude, Problem, Program, Protocol, Role,
+    ScorePolicy, Task, Tolerance, Tool,
 };
 use serde::Deserialize;
 
@@ -314,7 +314,7 @@ impl ProblemSettings {
                 points > 0.0 && points.is_finite(),
                 "`full_score` must be a number above 0, not {points}"
             );
-            problem.rules.full_score = FullScore::Points(points);
+            problem.rules.full_score = Some(points);
         }
         if let Some(protocol) = self.protocol {
             problem.rules.is_protocol_assumed = false;

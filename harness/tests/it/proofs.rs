@@ -95,20 +95,17 @@ fn to_reject_another_form_or_range_proves_no_checker() {
 }
 
 #[test]
-fn points_below_1_are_no_fraction_if_junk_earns_more() {
-    let checker = |for_junk| {
+fn points_below_1_need_a_scale_like_any_others() {
+    let checker = |for_answer| {
         format!(
-            "case $(cat $2) in 7) exit;; 5) echo points 0.5;; 8) echo points {for_junk};; *) exit 1;; esac >&2; exit 7"
+            "case $(cat $2) in 7) {for_answer};; 8) echo points 0.25;; *) exit 1;; esac >&2; exit 7"
         )
     };
-    let folder = class("checker.sh", &checker("0.9"));
-    assert_eq!(
-        scores(folder.put("class/bob.sh", "echo 5").json("grade class p").exits(0)),
-        [100.0, 50.0]
-    );
-    folder.put("p/tools/checker.sh", checker("9"));
+    let folder = class("checker.sh", &checker("echo points 0.5"));
+    assert_eq!(scores(folder.json("grade class p").exits(0).gets("AC WA")), [100.0, 50.0]);
+    folder.put("p/tools/checker.sh", checker("exit"));
     folder.json("grade class p").exits(3).gets("AC JE").says("--full-score");
-    assert_eq!(scores(folder.json("grade class p --full-score 10").exits(0)), [100.0, 5.0]);
+    assert_eq!(scores(folder.json("grade class p --full-score 1").exits(0)), [100.0, 25.0]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub struct JudgingRules {
     pub is_protocol_assumed: bool,
     /// Whether a setting of this problem's own asks for its built-in checker.
     pub is_checker_named: bool,
-    pub full_score: FullScore,
+    pub full_score: Option<f64>,
     /// How many times a Kattis-protocol tool may have the submission run on one case.
     pub passes: u32,
     /// The file that a submission reads in its working folder, besides standard input.
@@ -45,18 +45,6 @@ pub struct JudgingRules {
     /// The limits of the checker and the interactor.
     pub tool_limits: ToolLimits,
     pub early_eof: EarlyEof,
-}
-
-/// What a tool gives to an output that is wholly right. Testlib's protocol leaves that open.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub enum FullScore {
-    /// Nothing states it, and the tools have yet to be tried.
-    Unknown,
-    /// No control run showed it, so points can give no mark.
-    NotShown,
-    /// It accepts such an output by its exit code, and gives points only to others.
-    PlainAcceptance,
-    Points(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -134,7 +122,7 @@ impl Default for JudgingRules {
             checker: Checker::BuiltIn(Comparison::default()),
             is_protocol_assumed: false,
             is_checker_named: false,
-            full_score: FullScore::Unknown,
+            full_score: None,
             passes: 1,
             input_file: None,
             output_file: None,

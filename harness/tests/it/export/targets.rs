@@ -93,7 +93,7 @@ fn an_adapted_checkers_points_are_out_of_the_full_score() {
         (
             "plain",
             "cmp -s $2 $3 && exit; grep -qx '0.5\\|2\\|50' $2 || exit 1;",
-            [Some("0.5"), None, None],
+            [None, None, None],
         ),
     ] {
         folder.put("p/tools/checker.sh", format!("{start} {points}"));

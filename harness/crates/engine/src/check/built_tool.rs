@@ -10,7 +10,7 @@ use std::sync::Arc;
 use judge_base::{Fault, Size, Time, text};
 use judge_languages::crash_guard::Exception;
 use judge_languages::messages::last_exception;
-use judge_model::{FullScore, Objective, Protocol, Role, Verdict};
+use judge_model::{Objective, Protocol, Role, Verdict};
 use judge_sandbox::{Finished, Job, Launcher, ResourceLimits, Running};
 
 use super::checker_files::CheckerFiles;
@@ -36,7 +36,7 @@ pub struct BuiltTool {
     pub protocol: Protocol,
     /// Whether nothing names the protocol.
     pub is_protocol_assumed: bool,
-    pub full_score: FullScore,
+    pub full_score: Option<f64>,
     /// Whether it has passed the reference where it does not pass the answer, which is only a hint.
     pub takes_answers_as_hints: bool,
     /// Whether a class's work will show if the answers that it fails are only hints.

@@ -3,7 +3,7 @@
 //! The exit code decides. Only a code that announces a score lets the tool's words be read as one,
 //! and even then the words may quote the submission, so a quoted score never wins.
 
-use judge_model::{Credit, FullScore, Objective, ScorePolicy, Verdict};
+use judge_model::{Credit, Objective, ScorePolicy, Verdict};
 
 use super::protocols::{number, raw_scored, scored, share_of};
 use crate::judgement::Judgement;
@@ -23,7 +23,7 @@ pub struct TestlibReply<'a> {
     /// Whether the submission's output holds these words.
     pub is_quoted: &'a dyn Fn(&str) -> bool,
     /// The scale of its points, on a case that has none of its own.
-    pub full_score: FullScore,
+    pub full_score: Option<f64>,
 }
 
 /// What testlib's `quitpi` prints in place of a number of points.
@@ -137,28 +137,18 @@ fn worst(scores: impl Iterator<Item = f64>, objective: Objective) -> Option<f64>
     scores.max_by(|a, b| objective.best_first(*a, *b))
 }
 
-/// Where a right output is accepted with no points, only a fraction of 1 says what it is a part of.
-fn credit(points: f64, policy: ScorePolicy, full_score: FullScore) -> Result<Credit, String> {
-    let whole = match (policy, full_score) {
-        (ScorePolicy::Unbounded, _) => return Ok(Credit::Points(points)),
-        (ScorePolicy::OutOf(whole), _) | (_, FullScore::Points(whole)) => whole,
-        (_, FullScore::NotShown) if points > 0.0 => {
-            return Err(format!(
-                "gave {points} points, but no answer or reference shows what they are out of; say \
-                 so with --full-score N or the key `full_score`, or file a solution in \
-                 submissions/accepted. If they are a raw score, give --objective"
-            ));
-        }
-        (_, FullScore::PlainAcceptance) if points >= 1.0 => {
-            return Err(format!(
-                "gave {points} points, but gives the answer none, so nothing shows what its points \
-                 are out of; say so with --full-score N or the key `full_score`. If they are a raw \
-                 score, give --objective"
-            ));
-        }
-        _ => 1.0,
-    };
-    share_of(points, whole)
+/// Testlib gives points no scale, so any above 0 need a full score that was stated or measured.
+fn credit(points: f64, policy: ScorePolicy, full_score: Option<f64>) -> Result<Credit, String> {
+    match (policy, full_score) {
+        (ScorePolicy::Unbounded, _) => Ok(Credit::Points(points)),
+        (ScorePolicy::OutOf(whole), _) | (_, Some(whole)) => share_of(points, whole),
+        _ if points == 0.0 => Ok(Credit::Share(0.0)),
+        _ => Err(format!(
+            "gave {points} points, but no answer or reference gets points that show what they are \
+             out of; say so with --full-score N or the key `full_score`, which is 1 if they are a \
+             fraction. If they are a raw score, give --objective"
+        )),
+    }
 }
 
 #[cfg(test)]
@@ -171,7 +161,7 @@ mod tests {
             printed,
             message: String::new(),
             is_quoted: &|words| output.contains(words),
-            full_score: FullScore::Unknown,
+            full_score: Some(1.0),
         };
         match reply.judgement(policy) {
             None => "crash".into(),
@@ -218,9 +208,9 @@ mod tests {
     #[test]
     fn one_point_is_read_on_the_scale_that_is_known() {
         let one_point = |full_score| credit(1.0, ScorePolicy::Free, full_score).ok();
-        assert_eq!(one_point(FullScore::Points(100.0)), Some(Credit::Share(0.01)));
-        assert_eq!(one_point(FullScore::Points(1.0)), Some(Credit::Share(1.0)));
-        assert_eq!(one_point(FullScore::PlainAcceptance), None);
+        assert_eq!(one_point(Some(100.0)), Some(Credit::Share(0.01)));
+        assert_eq!(one_point(Some(1.0)), Some(Credit::Share(1.0)));
+        assert_eq!(one_point(None), None);
     }
 
     #[test]
@@ -232,7 +222,7 @@ mod tests {
                 printed,
                 message: String::new(),
                 is_quoted: &|_| false,
-                full_score: FullScore::Unknown,
+                full_score: None,
             };
             reply.raw_score(printed, objective).unwrap().unwrap().credit
         };

@@ -63,8 +63,7 @@ fn prove(controls: &Controls, grader: &GraderInUse) -> Result<Proof, Fault> {
         ..Program::new("an empty submission", Source::Path(path))
     };
     let mut proof = Proof::default();
-    match try_junk(controls, &Junk::Program(empty.into()), &evidence.right).map(|found| found.fate)
-    {
+    match try_junk(controls, &Junk::Program(empty.into()), &evidence.right) {
         // If the other tools accept anything, their own proof has said so.
         Ok(Some(JunkFate::EarnsAll)) if prepared.proof.accepts_junk => {}
         Ok(Some(JunkFate::EarnsAll)) => {

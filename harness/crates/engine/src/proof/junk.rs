@@ -32,14 +32,6 @@ pub enum JunkFate {
     NonsenseEarnsAll,
 }
 
-/// What trying junk has shown.
-pub struct JunkFindings {
-    /// It is unset if junk lost no points, but could not be tried on all of the problem's cases.
-    pub fate: Option<JunkFate>,
-    /// Some junk got a point or more, so the checker's points are no fractions of 1.
-    pub earns_a_point: bool,
-}
-
 /// What junk has met on the cases that it was tried on.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Tally {
@@ -49,7 +41,6 @@ struct Tally {
     /// A near miss is junk that is likely to pass a checker's tests of form and range.
     near_miss_loses: bool,
     near_miss_is_noticed: bool,
-    earns_a_point: bool,
     nonsense_loses: bool,
     silence_loses: bool,
     /// Some answer is not blank. Where all are, an empty output may be right.
@@ -62,7 +53,6 @@ impl Tally {
         is_noticed: false,
         near_miss_loses: true,
         near_miss_is_noticed: false,
-        earns_a_point: false,
         nonsense_loses: true,
         silence_loses: true,
         expects_output: true,
@@ -192,14 +182,12 @@ fn try_outputs(
         tally.is_noticed |= is_noticed;
         tally.near_miss_loses |= is_near && loses;
         tally.near_miss_is_noticed |= is_near && is_noticed;
-        tally.earns_a_point |= outcome.points().is_some_and(|points| points >= 1.0);
     }
     for (output, has_lost) in [(TEXT, &mut tally.nonsense_loses), (b"", &mut tally.silence_loses)] {
         if *has_lost && tally.is_rejected {
             continue;
         }
         let outcome = controls.check(case, Some(output))?;
-        tally.earns_a_point |= outcome.points().is_some_and(|points| points >= 1.0);
         if loses_points(&outcome, right, objective) {
             *has_lost = true;
             let only_fails_to_parse = outcome.manner == Manner::Crashed || wants_numbers;
@@ -293,18 +281,19 @@ fn try_cases(
     }
 }
 
+/// Gives nothing if junk lost no points, but could not be tried on all of the problem's cases.
 pub fn try_junk(
     controls: &Controls,
     junk: &Junk,
     right: &[Option<Outcome>],
-) -> Result<JunkFindings, Fault> {
+) -> Result<Option<JunkFate>, Fault> {
     let Controls { judge, prepared, .. } = controls;
     let (objective, unchosen) =
         (prepared.problem.rules.objective, &prepared.problem.unchosen_cases);
     let tally = try_cases(controls, junk, right, Tally::default())?;
-    let (fate, earns_a_point) = (tally.fate(objective), tally.earns_a_point);
+    let fate = tally.fate(objective);
     if fate == JunkFate::LosesPoints || unchosen.is_empty() {
-        return Ok(JunkFindings { fate: Some(fate), earns_a_point });
+        return Ok(Some(fate));
     }
     // The chosen cases may be just those on which any output is right.
     let others = Controls::new(judge, prepared, unchosen)?;
@@ -312,9 +301,9 @@ pub fn try_junk(
     if fate == JunkFate::LosesPoints {
         others.keep()?;
     } else if unchosen.iter().flat_map(Case::files).any(|file| file.recipe().is_some()) {
-        return Ok(JunkFindings { fate: None, earns_a_point });
+        return Ok(None);
     }
-    Ok(JunkFindings { fate: Some(fate), earns_a_point })
+    Ok(Some(fate))
 }
 
 #[cfg(test)]

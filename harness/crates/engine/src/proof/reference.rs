@@ -28,7 +28,6 @@ pub struct Evidence {
     /// For each of the controls' cases, the best that was earned, if anything was.
     pub right: Vec<Option<Outcome>>,
     pub setbacks: Vec<Setback>,
-    pub junk_earns_a_point: bool,
 }
 
 /// The programs that must pass, the likeliest first. A solver that is not filed as accepted counts
@@ -50,7 +49,7 @@ pub fn references(problem: &Problem, is_binding: bool) -> Vec<&Program> {
 impl Evidence {
     pub fn new(controls: &Controls) -> Self {
         let count = controls.cases.len();
-        Self { right: vec![None; count], setbacks: Vec::new(), junk_earns_a_point: false }
+        Self { right: vec![None; count], setbacks: Vec::new() }
     }
 
     pub fn add(&mut self, at: usize, outcome: &Outcome) {

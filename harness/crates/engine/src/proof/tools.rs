@@ -10,7 +10,7 @@ use judge_model::{JudgingRules, Protocol, Role, Task, Verdict};
 use super::controls::{Controls, Outcome};
 use super::full_score::set_full_scores;
 use super::interactor_output;
-use super::junk::{self, Junk, JunkFate, JunkFindings, try_junk};
+use super::junk::{self, Junk, JunkFate, try_junk};
 use super::reference::{Evidence, references};
 use crate::check::answer_form::is_blank;
 use crate::check::{InteractorOutput, Manner};
@@ -191,8 +191,7 @@ fn prove(controls: &Controls, evidence: &mut Evidence) -> Result<Proof, Fault> {
         ..Proof::default()
     };
     let junk = if judges_outputs(rules) { Junk::Outputs } else { Junk::Talkers };
-    let JunkFindings { fate, earns_a_point } = try_junk(controls, &junk, &evidence.right)?;
-    evidence.junk_earns_a_point = earns_a_point;
+    let fate = try_junk(controls, &junk, &evidence.right)?;
     if let Some((complaint, fails)) = junk_complaint(rules, fate) {
         proof.accepts_junk = !matches!(
             fate,
@@ -249,12 +248,11 @@ pub fn prove_tools(
         controls = Controls::new(judge, prepared, &prepared.problem.tests.cases)?;
     }
     let mut right = HashMap::<Arc<str>, Outcome>::new();
-    let (mut proof, mut junk_earns_a_point) = (Proof::default(), false);
+    let mut proof = Proof::default();
     if !controls.cases.is_empty() {
         listen(Event::Stage("trying the problem's tools"));
         let mut evidence = Evidence::new(&controls);
         proof = prove(&controls, &mut evidence)?;
-        junk_earns_a_point = evidence.junk_earns_a_point;
         // What junk earns too is no measure of a right output.
         if proof.accepts_junk {
             evidence.right.clear();
@@ -268,7 +266,7 @@ pub fn prove_tools(
     if !judge.settings.proofs.is_binding {
         notes.extend(proof.failure.iter().map(Fault::to_string));
     }
-    set_full_scores(&mut prepared.problem, &right, junk_earns_a_point);
+    set_full_scores(&mut prepared.problem, &right);
     prepared.proof = Proof { interactor_output, ..proof };
     prepared.set_up_checker();
     Ok(())

@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use judge_base::encoding;
 use judge_base::text::shell_word;
 use judge_languages::{Languages, ids};
-use judge_model::{Comparison, FullScore, Layout, Problem, Protocol, ScorePolicy, ValidatorCall};
+use judge_model::{Comparison, Layout, Problem, Protocol, ScorePolicy, ValidatorCall};
 
 use super::bundle::Bundle;
 use super::package::{ExportedPackage, PackageEntry};
@@ -32,28 +32,24 @@ pub fn read_verdict(problem: &Problem) -> String {
 }
 
 /// What testlib's points are out of, if that is the same on all the cases that are worth any.
-pub fn common_full_score(problem: &Problem) -> Option<FullScore> {
-    let mut found = Vec::new();
+/// It is 0 where nothing shows it.
+pub fn common_full_score(problem: &Problem) -> Option<f64> {
+    let (mut found, usual) = (Vec::new(), problem.rules.full_score.unwrap_or(0.0));
     for case in &problem.tests.cases {
         match case.options().scores {
             ScorePolicy::Unbounded => return None,
             ScorePolicy::OutOf(0.0) => {}
-            ScorePolicy::OutOf(whole) => found.push(FullScore::Points(whole)),
-            _ => found.push(problem.rules.full_score),
+            ScorePolicy::OutOf(whole) => found.push(whole),
+            _ => found.push(usual),
         }
     }
     found.dedup();
-    if found.len() > 1 { None } else { Some(found.pop().unwrap_or(problem.rules.full_score)) }
+    if found.len() > 1 { None } else { Some(found.pop().unwrap_or(usual)) }
 }
 
 /// The value of `full_score` in [`READ_SHARE`].
 pub fn full_score_word(problem: &Problem) -> String {
-    match common_full_score(problem) {
-        Some(FullScore::Points(whole)) => whole.to_string(),
-        Some(FullScore::PlainAcceptance) => "fraction".into(),
-        Some(FullScore::Unknown) => "1".into(),
-        Some(FullScore::NotShown) | None => "0".into(),
-    }
+    common_full_score(problem).unwrap_or(0.0).to_string()
 }
 
 pub fn protocol_name(protocol: Protocol) -> &'static str {

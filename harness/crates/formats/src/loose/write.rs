@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 use judge_base::{Size, text};
 use judge_model::{
-    Case, CaseOptions, Channel, Checker, Comparison, Expectation, FullScore, Layout, Objective,
-    Protocol, Role, ScoringRule, Task,
+    Case, CaseOptions, Channel, Checker, Comparison, Expectation, Layout, Objective, Protocol,
+    Role, ScoringRule, Task,
 };
 use serde::Serialize;
 
@@ -193,9 +193,7 @@ fn add_judging_tools(
     if rules.is_protocol_assumed && table.protocol == Some(Protocol::Testlib) {
         table.protocol = None;
     }
-    if let FullScore::Points(whole) = rules.full_score {
-        table.full_score = Some(whole);
-    }
+    table.full_score = rules.full_score;
     for (role, tool) in rules.tools() {
         ensure!(!tool.program.has_scripts, "its {role} is built by a script");
         let stem = if role == Role::Checker { "tools/checker" } else { "tools/interactor" };

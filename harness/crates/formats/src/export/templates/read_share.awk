@@ -1,6 +1,6 @@
 # Reads a tool's message, and sets `share` from 0 to 1. It is given the tool's `protocol` and exit
 # `code`, the `score` that a CMS checker printed, and the `feedback` folder of a Kattis validator.
-# Testlib's points are out of `full_score`. If that is "fraction" they must be below 1, and if 0, be 0.
+# Testlib's points are out of `full_score`. If that is 0, they must be 0.
 # Only a score at the very start of the message counts, as a later one may be quoted from the output.
 NR == 1 { said = $0; first = $1; second = $2; third = $3 }
 END {
@@ -27,11 +27,11 @@ END {
         exit 1
     }
     if (has_points && share + 0 > 0) {
-        if (full_score == "fraction" ? share + 0 >= 1 : full_score + 0 == 0 || share + 0 > full_score + 1e-6) {
+        if (full_score + 0 == 0 || share + 0 > full_score + 1e-6) {
             print "the tool gave " share " points, but the full score is unknown or lower" > "/dev/stderr"
             exit 1
         }
-        if (full_score != "fraction") share = share / full_score
+        share = share / full_score
     }
     share = share + 0 > 1 ? 1 : share + 0
 }
