@@ -589,6 +589,57 @@ fn a_c_grader_brings_its_helpers_but_no_solution() {
 }
 
 #[test]
+fn a_grader_and_a_submission_may_use_the_same_names() {
+    if !has(&["gcc", "g++", "javac"]) {
+        return;
+    }
+    let (in_c, add) = ("int main() { printf(\"%d\", add(3, get())); }", "int add(int a, int b)");
+    let linked =
+        format!("#include <stdio.h>\nint n; int get() {{ return n + 4; }}\n{add};\n{in_c}");
+    let inline =
+        linked.replace("int n; int get", "static int n; inline __attribute__((noinline)) int get");
+    let own =
+        format!("int n = 1; int get() {{ return n - 1; }}\n{add} {{ return a + b + get(); }}");
+    let java = "class N { int n = 4; } public class Grader { public static void main(String[] a) {
+        System.out.println(Adder.add(3, new N().n)); } }";
+    for (name, grader, right) in [
+        ("grader.c", linked.clone(), own.clone()),
+        ("grader.c", format!("#include \"solution.c\"\n{linked}"), format!("static {own}")),
+        ("grader.cpp", inline, own.replace("int get", "inline __attribute__((noinline)) int get")),
+        (
+            "grader.cpp",
+            linked.replace("get", "size"),
+            format!(
+                "#include <string>\n{}",
+                own.replace("1; }", "std::string(\"a\").size(); }").replace("get", "size")
+            ),
+        ),
+        (
+            "Grader.java",
+            java.into(),
+            format!("class N {{}} class Adder {{ static {add} {{ return a + b; }} }}"),
+        ),
+    ] {
+        let (folder, extension) = (Folder::new(), name.split_once('.').unwrap().1);
+        folder.case("p/1", "", "7").put(&format!("p/tools/{name}"), grader);
+        folder.put(&format!("class/ann.{extension}"), &right);
+        folder.put(&format!("class/bob.{extension}"), right.replace("a + b", "a * b"));
+        folder.json("grade class p --time 10s").exits(0).gets("AC WA");
+    }
+
+    let (folder, right) = (Folder::new(), format!("{add} {{ return a + b; }}"));
+    folder.case("p/1", "", "7").put("p/tools/grader.c", &linked);
+    folder.put("class/ann.c", format!("int get() {{ return 0; }} {right}"));
+    folder.json("grade class p").exits(3).gets("JE").says("both define get");
+
+    folder.put("p/tools/get.h", "int get();").put("p/tools/get.c", "int get() { return 4; }");
+    folder
+        .put("p/tools/grader.c", format!("#include <stdio.h>\n#include \"get.h\"\n{add};\n{in_c}"));
+    folder.put("class/ann.c", own).json("grade class p").exits(3).gets("JE").says("get.c");
+    folder.put("p/submissions/accepted/a.c", right).json("grade class p").exits(0).gets("AC");
+}
+
+#[test]
 fn java_assertions_are_on_in_tools_and_off_in_submissions() {
     if has(&["javac"]) {
         let checker =

@@ -34,8 +34,8 @@ pub use mutation::{ArraySizes, Directives, MutationRules, Schema, SchemaStart};
 pub use names::{is_draft, is_named_main, is_trial_input, split_copy_number};
 pub use paths::{Files, extension_of, normalise};
 pub use program::{
-    Claim, Dates, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, Starts,
-    imported_names, spare_units, without_included,
+    Claim, Dates, Fit, MAX_CANDIDATES, NameKind, Need, Outline, ProgramFinder, Purpose, SourceFile,
+    Starts, imported_names, spare_units, without_included,
 };
 pub use row::{CompilerFlags, Language, first_word};
 pub use rules::{

@@ -18,7 +18,7 @@ pub const DRIVERS_FOLDER: &str = "judgedriver";
 pub const SUITE_FOLDER: &str = "suite";
 
 /// A program that a row of the language table builds. Its build is a function of this whole value.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Sources {
     pub language: String,
     pub files: StagedFiles,

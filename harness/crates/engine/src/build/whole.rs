@@ -17,7 +17,7 @@ use crate::access::Access;
 const RESERVED: [&str; 2] = [".tmp", ".files-read"];
 
 /// What a program that runs whole has, besides its staged files.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct WholeFolder {
     /// A program may expect to write into a folder that was handed in empty.
     pub folders: Vec<OsString>,
@@ -32,7 +32,7 @@ pub struct WholeFolder {
 }
 
 /// A folder such as `node_modules`. It is large and only read, so a run gets a link to it.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Packages {
     pub place: OsString,
     #[serde(skip)]

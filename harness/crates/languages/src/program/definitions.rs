@@ -43,6 +43,11 @@ impl Language {
         let exported = Outline::of(source, self.syntax(), self.rules.includes_text).exported;
         exported.into_iter().filter(|name| name.kind == kind).map(|name| name.name).collect()
     }
+
+    /// All that a source declares and defines.
+    pub fn outline(&self, source: &str) -> Outline {
+        Outline::of(source, self.syntax(), self.rules.includes_text)
+    }
 }
 
 /// The tokens that are not on a line of the preprocessor.

@@ -14,6 +14,7 @@ mod tests;
 mod units;
 mod versions;
 
+pub use self::definitions::{Kind as NameKind, Outline};
 pub use self::files::{Claim, Fit, Need, ProgramFinder, Purpose, SourceFile};
 pub use self::reading::imported_names;
 pub use self::start::{MAX_CANDIDATES, Starts};

@@ -192,15 +192,24 @@ impl<'a> Grader<'a> {
         }
     }
 
+    /// What a filed solution in the grader's language defines, if there is one.
+    fn names_in_reference(&self) -> Option<BTreeSet<String>> {
+        let jury = &self.problem.jury;
+        let accepted = jury.submissions.iter().filter(|filed| filed.expectation.is_accepted());
+        let programs = jury.solver.iter().chain(accepted.map(|filed| &filed.program));
+        let path =
+            programs.filter_map(|program| program.path()).find(|path| self.is_source(path))?;
+        Some(self.row.defined_names(&clean::read_text(path, Size::mib(16)).ok()?))
+    }
+
     /// Adds the neighbours that are compiled by themselves: a class that the grader names, or the
-    /// source of a header that it has. None may define what the submission does, and none is added for
-    /// a submission that defines nothing which the grader names.
+    /// source of a header that it has. None may define what the grader asks of the submission, and none is
+    /// added for a submission that defines nothing of that.
     pub fn add_linked_helpers(&mut self, submission: &Sources) -> Result<(), BuildFailure> {
         let (row, is_by_class) = (self.row, self.row.rules.linking == Linking::Classes);
         if !is_by_class && !row.rules.includes_text {
             return Ok(());
         }
-        let mut submitted = None;
         loop {
             let texts: Vec<_> =
                 self.files.contents.keys().map(|path| self.files.text(path)).collect();
@@ -225,18 +234,44 @@ impl<'a> Grader<'a> {
             if helpers.is_empty() {
                 return Ok(());
             }
-            let submitted = submitted.get_or_insert_with(|| {
-                let texts = submission.units.iter().map(|unit| submission.files.text(unit));
-                texts.flat_map(|text| row.defined_names(&text)).collect::<BTreeSet<_>>()
+            let mut asked = BTreeSet::new();
+            for unit in &submission.units {
+                asked.extend(row.defined_names(&submission.files.text(unit)));
+            }
+            // A reference that is one file may leave classes to other files.
+            let reference = if is_by_class { None } else { self.names_in_reference() };
+            let defined_here =
+                BTreeSet::from_iter(texts.iter().flat_map(|text| row.defined_names(text)));
+            asked.retain(|name| {
+                name != "main"
+                    && words.contains(name.as_str())
+                    && reference.as_ref().is_none_or(|names| names.contains(name))
             });
-            if !submitted.iter().any(|name| name != "main" && words.contains(name.as_str())) {
+            if asked.is_empty() {
                 return Ok(());
             }
-            helpers.retain(|path| {
-                let text = clean::read_text(path, Size::mib(16)).unwrap_or_default();
-                (is_by_class || !row.has_main(&text))
-                    && row.defined_names(&text).is_disjoint(submitted)
-            });
+            asked.retain(|name| !defined_here.contains(name));
+            for path in std::mem::take(&mut helpers) {
+                let code = clean::read_text(&path, Size::mib(16)).unwrap_or_default();
+                if !is_by_class && row.has_main(&code) {
+                    continue;
+                }
+                let (defined, file) =
+                    (row.defined_names(&code), path.file_name().unwrap_or_default());
+                let Some(name) = defined.intersection(&asked).next() else {
+                    helpers.push(path);
+                    continue;
+                };
+                let has_own = submission.files.contents.keys().any(|own| own.ends_with(file));
+                if !is_by_class && reference.is_none() && !has_own && !asked.is_subset(&defined) {
+                    return Err(BuildFailure::Unsupported(format!(
+                        "the submission defines {}, and so does {} beside the grader, which may be a \
+                         helper or a solution; one in submissions/accepted will show which",
+                        text::inline(name),
+                        text::inline(file.as_encoded_bytes())
+                    )));
+                }
+            }
             if helpers.is_empty() {
                 return Ok(());
             }

@@ -1,10 +1,11 @@
 //! Builds a submission together with the problem's grader, which holds `main` and calls the submission.
 //!
 //! `files` gathers the grader with its helpers, `module_name` finds the name under which it imports
-//! the submission, `blame` tries whether it builds by itself, and `leftovers` explains a submission
-//! that is still a program of its own.
+//! the submission, `clashes` keeps their names apart, `blame` tries whether it builds by itself, and
+//! `leftovers` explains a submission that is still a program of its own.
 
 mod blame;
+mod clashes;
 mod files;
 mod leftovers;
 mod module_name;
@@ -170,8 +171,10 @@ impl Builder {
     /// Builds a submission that may have a grader. An error that the grader has by itself is the problem's fault.
     pub(super) fn compile_with_grader(&self, sources: Sources, profile: BuildProfile) -> Build {
         let setup = self.setup(&sources.language)?;
-        let build = setup.compile(&sources, profile);
-        let Some(grader) = &sources.grader else { return build.map(Arc::new) };
+        let Some(grader) = &sources.grader else {
+            return setup.compile(&sources, profile).map(Arc::new);
+        };
+        let build = clashes::compile_apart(&setup, &sources, grader, profile);
         if build.as_ref().is_err_and(|failure| !matches!(failure, BuildFailure::Rejected(_))) {
             return build.map(Arc::new);
         }
