@@ -23,6 +23,13 @@ impl Number {
         self.text.replace(',', "")
     }
 
+    /// How many zeros it starts with that add nothing to its value.
+    pub fn padding(&self) -> usize {
+        let digits = self.text.trim_start_matches('-');
+        let zeros = digits.bytes().take_while(|&byte| byte == b'0').count();
+        zeros.min(digit_count(digits).saturating_sub(1))
+    }
+
     /// The number itself, or the members of the list that it may be.
     pub fn parts(&self) -> Vec<Self> {
         if !self.may_be_list {

@@ -9,7 +9,7 @@ use super::items::{Item, Items, Number};
 use super::labels::mislabelling;
 use super::negation::denial;
 use super::numbers::{are_close, are_equal};
-use super::units::exchanged_unit;
+use super::units::other_quantity;
 use super::wording::Wording;
 
 /// The items of one text that are to be compared.
@@ -62,6 +62,9 @@ fn first_difference(
     let [mut answer, mut output] =
         texts.map(|text| Side { items: wording.items(text), is_wanted, members: Vec::new() });
     let agree = |a: &Number, b: &Number| {
+        if wording.has_padding && a.padding() != b.padding() {
+            return false;
+        }
         let (a, b) = (a.plain().into_bytes(), b.plain().into_bytes());
         are_equal(&a, &b) || tolerance.is_some_and(|error| are_close(&a, &b, error))
     };
@@ -129,6 +132,17 @@ pub fn compare_numbers(
     Some(found)
 }
 
+/// Whether letters that count touch a number, so that their order counts too: `1F` is not `F1`.
+fn is_code(answer: &str, wording: &Wording) -> bool {
+    let counts = |word: &str| word.starts_with(char::is_alphabetic) && wording.counts(word);
+    let items = Vec::from_iter(wording.items(answer).with_gaps());
+    items.windows(2).any(|pair| match pair {
+        [(_, Item::Number(_)), ("", Item::Word(word))]
+        | [(_, Item::Word(word)), ("", Item::Number(_))] => counts(word),
+        _ => false,
+    })
+}
+
 fn compare_as_written(
     answer: &str,
     output: &str,
@@ -139,8 +153,8 @@ fn compare_as_written(
         first_difference([answer, output], is_wanted, wording, tolerance)
     };
     let is_counted_word = |item: &Item| matches!(item, Item::Word(word) if wording.counts(word));
-    let found = if number_count(answer, wording, 2) == 1 {
-        // The words can be about only that number, so they may stand on either side of it.
+    // Words that can be about only one number may stand on either side of it.
+    let found = if number_count(answer, wording, 2) == 1 && !is_code(answer, wording) {
         compare(&is_number).or_else(|| compare(&is_counted_word))
     } else {
         compare(&|item| is_number(item) || is_counted_word(item))
@@ -152,7 +166,7 @@ fn compare_as_written(
         .map(|phrase| format!("the output also says {phrase}"))
         .or_else(|| denial(answer, output, wording))
         .or_else(|| mislabelling(answer, output, wording))
-        .or_else(|| exchanged_unit(answer, output, wording))?;
+        .or_else(|| other_quantity(answer, output, wording))?;
     Some(wrong(
         format!("the words differ in meaning: {}", text::clip(&text::inline(why), 70)),
         None,
@@ -229,6 +243,21 @@ mod tests {
             ("7 is prime|9 is not prime", "7 is prime\nAgain? n"),
             ("Force 5", "Force: 5 N"),
             ("5! = 120", "5 != 120"),
+            ("0011|1010", "In binary: 0011."),
+            ("09:05", "It is 09:05"),
+            ("0.5|0", ".50"),
+            ("5", "5cm"),
+            ("3+4i|1+2i", "(3+4j)"),
+            ("5i", "5*i"),
+            ("5 212", "5m 212F"),
+            ("3 4 12", "3x4 = 12"),
+            ("Area 5 cm²", "5cm²"),
+            ("5 metres", "5m"),
+            ("212", "212°F"),
+            ("Fahrenheit: 212", "212F"),
+            ("5 million", "5 Million"),
+            ("5 25", "5 squared is 25"),
+            ("Max 5 kg Min 2 kg", "max 5 min 2"),
         ] {
             assert!(accepts(answers, output), "{answers}: {output}");
         }
@@ -295,6 +324,26 @@ mod tests {
             ("7 is prime|9 is not prime", "7 is prime? n"),
             ("7 is prime|9 is not prime", "7 prime: N\nBye"),
             ("x = 5", "x != 5"),
+            ("0011", "11"),
+            ("1010|0011", "01010"),
+            ("0|00", "00"),
+            ("3,05", "3,5"),
+            ("5", "5i"),
+            ("5i|2i", "5"),
+            ("5 is the root", "5i is the root"),
+            ("The root is 5", "The root is 5j"),
+            ("3 + 4i", "3i + 4"),
+            ("5", "5pi"),
+            ("5", "5 π"),
+            ("5", "5 million"),
+            ("5", "5²"),
+            ("5", "5½"),
+            ("5", "√5"),
+            ("5", "±5"),
+            ("1F|2A", "F1"),
+            ("5 m", "5 km"),
+            ("5 hours", "5 minutes"),
+            ("100 C", "100 degrees Fahrenheit"),
             ("3 < 5|2 < 7", "3 > 5"),
             ("2 + 2 = 4|1 + 2 = 3", "2 * 2 = 4"),
         ] {

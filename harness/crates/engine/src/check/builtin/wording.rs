@@ -28,6 +28,8 @@ pub struct Wording {
     phrases: BTreeSet<Vec<String>>,
     /// Whether the answers use commas to divide lists of numbers, and so not between thousands.
     has_lists: bool,
+    /// Whether some answer has a number such as `0011`, which shows that leading zeros count.
+    pub has_padding: bool,
     /// The singular of each plural that the answers use in both forms.
     singulars: BTreeMap<String, String>,
 }
@@ -37,6 +39,7 @@ pub struct Wording {
 struct Outline {
     numbers: usize,
     has_one: bool,
+    has_padding: bool,
     /// For each word, how many numbers stand before each use of it.
     places: BTreeMap<String, BTreeSet<usize>>,
     /// Each word with the one that directly follows it.
@@ -123,6 +126,7 @@ impl Wording {
             let answer = answer?;
             wording.has_lists |= has_list_of_numbers(&answer);
             let outline = wording.outline(&answer);
+            wording.has_padding |= outline.has_padding;
             if outline.numbers > 0 {
                 outlines.push(outline);
             } else if !outline.places.is_empty() {
@@ -159,6 +163,7 @@ impl Wording {
                 Item::Word(word) => word,
                 Item::Number(number) => {
                     outline.numbers += 1;
+                    outline.has_padding |= number.padding() > 0;
                     outline.has_one |=
                         number.text.parse::<f64>().is_ok_and(|value| value.abs() == 1.0);
                     last_word = None;
