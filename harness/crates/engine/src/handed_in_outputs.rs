@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use judge_base::{TempDir, archive, text, walk};
+use judge_base::{Fault, TempDir, archive, text, walk};
 use judge_model::Case;
 
 /// The words that say which side of a case a file is, and not which case.
@@ -108,27 +108,31 @@ impl HandedInOutputs {
         Ok(Self { files, unmatched, _unpacked: unpacked.map(|unpacked| unpacked.folder) })
     }
 
-    /// The case's output, or why there is none.
-    pub fn of_case(&self, name: &str) -> Result<&Path, String> {
+    /// The case's output, if one was handed in. It is a fault if that could be either of two files.
+    pub fn of_case(&self, name: &str) -> Result<Option<&Path>, Fault> {
         let shown =
             |path: &PathBuf| text::inline(path.file_name().unwrap_or_default().as_encoded_bytes());
-        match self.files.get(name).map_or(&[][..], Vec::as_slice) {
-            [] if self.unmatched.is_empty() => Err("no output was handed in for this case".into()),
-            [] => Err(format!(
-                "no output was handed in for this case; these files are named as no case: {}",
-                text::inline(text::some_of(&self.unmatched, 100))
-            )),
-            [first, others @ ..] => {
-                match others.iter().find(|other| !judge_base::read::same_contents(first, other)) {
-                    Some(other) => Err(format!(
-                        "{} and {} differ, and each could be the output for this case",
-                        shown(first),
-                        shown(other)
-                    )),
-                    None => Ok(first),
-                }
-            }
+        let Some([first, others @ ..]) = self.files.get(name).map(Vec::as_slice) else {
+            return Ok(None);
+        };
+        match others.iter().find(|other| !judge_base::read::same_contents(first, other)) {
+            Some(other) => Err(Fault::Machine(format!(
+                "{} and {} differ, and each could be the output for this case; remove one",
+                shown(first),
+                shown(other)
+            ))),
+            None => Ok(Some(first)),
         }
+    }
+
+    /// What to say of a case that has no output.
+    pub fn why_none(&self) -> String {
+        let mut why = String::from("no output was handed in for this case");
+        if !self.unmatched.is_empty() {
+            why += "; these files are named as no case: ";
+            why += &text::inline(text::some_of(&self.unmatched, 100));
+        }
+        why
     }
 }
 
@@ -149,8 +153,11 @@ mod tests {
         let cases =
             ["input1", "input2", "input3"].map(|name| Case::new(name, missing(), missing()));
         let outputs = HandedInOutputs::read(&root, &cases).unwrap();
-        assert_eq!(outputs.of_case("input1"), Ok(&*root.join("output_001.txt")));
-        assert!(outputs.of_case("input2").unwrap_err().starts_with("02.ans and 2.out differ"));
-        assert!(outputs.of_case("input3").unwrap_err().ends_with("no case: notes.md"));
+        assert_eq!(outputs.of_case("input1").unwrap(), Some(&*root.join("output_001.txt")));
+        assert!(
+            outputs.of_case("input2").unwrap_err().message().starts_with("02.ans and 2.out differ")
+        );
+        assert_eq!(outputs.of_case("input3").unwrap(), None);
+        assert!(outputs.why_none().ends_with("no case: notes.md"));
     }
 }

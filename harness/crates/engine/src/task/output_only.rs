@@ -22,12 +22,12 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
     // A program may stand in for its outputs, as the jury's solutions do.
     let Some(outputs) = &run.runnable.outputs else { return ordinary::run(run, launcher) };
     let (started, limit) = (Instant::now(), run.limits.output);
-    let judgement = match outputs.of_case(&run.case.name) {
-        Err(why) => Ok(Judgement::new(Verdict::Wa, why)),
-        Ok(path) if Size(path.metadata()?.len()) > limit => {
+    let judgement = match outputs.of_case(&run.case.name)? {
+        None => Ok(Judgement::new(Verdict::Wa, outputs.why_none())),
+        Some(path) if Size(path.metadata()?.len()) > limit => {
             Ok(Judgement::new(Verdict::Ole, format!("passed the output limit of {limit}")))
         }
-        Ok(path) => {
+        Some(path) => {
             let checker = run.prepared.checker()?;
             let files =
                 checker.files(run.case, run.input, run.answer, run.limits.time, launcher)?;

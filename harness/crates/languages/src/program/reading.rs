@@ -32,6 +32,8 @@ pub struct Reading {
     /// Every part of every name that it imports.
     pub imports: HashSet<String>,
     pub has_assertions: bool,
+    /// The runs of letters and digits in a shell script. Other files have none.
+    pub script_words: HashSet<String>,
     /// Whether it defines the function or a type that the task needs, or at least names it.
     pub has_function: Serves,
     /// The functions that it defines. They are read only where the task calls functions.
@@ -137,7 +139,9 @@ impl Reading {
             _ => Vec::from_iter(language.syntax().code(text)),
         };
         let (functions, types) = (defined_functions(&tokens), needed_types(text, language, need));
+        let script = if language.rules.is_glue { &*code } else { "" };
         Self {
+            script_words: script.split(|c: char| !c.is_alphanumeric()).map(Into::into).collect(),
             has_main: language.has_main(text),
             is_empty: code.trim().is_empty(),
             only_defines: language.main.is_none() && only_defines(text, language),

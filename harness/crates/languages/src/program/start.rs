@@ -15,6 +15,10 @@ use crate::rules::Linking;
 /// No more of the candidates than this are run for one problem.
 pub const MAX_CANDIDATES: usize = 20;
 
+/// A script that is called one of these, or says one, may start a program without naming its file.
+const BUILD_WORDS: [&str; 8] =
+    ["run", "build", "compile", "make", "cmake", "mvn", "gradle", "gradlew"];
+
 #[derive(Default)]
 pub struct Starts<'a> {
     /// The files that are left in doubt, the likeliest first.
@@ -67,7 +71,7 @@ const RULES: [Rule; 6] = [
                 && one.serves == Serves::Yes
                 && one.fit.claim <= other.fit.claim
                 && !one.language.rules.is_glue
-                && other.language.rules.is_glue
+                && other.is_script_for(one)
         },
         "a shell script beside a program only builds or runs it",
     ),
@@ -120,6 +124,15 @@ impl Start<'_> {
 
     fn is_surely_named(&self) -> bool {
         self.is_work() && self.serves == Serves::Yes && self.fit.claim == Claim::Named
+    }
+
+    /// Whether it is a shell script that may start `program`. Any other script is work of its own.
+    fn is_script_for(&self, program: &Self) -> bool {
+        let says = |word: &str| self.reading.script_words.contains(word);
+        self.language.rules.is_glue
+            && (says(extension_of(program.file.path))
+                || says(&stem_of(program.file.path))
+                || BUILD_WORDS.iter().any(|word| says(word) || *word == self.module))
     }
 
     /// Whether one of the `others` imports this file, other than to test it.

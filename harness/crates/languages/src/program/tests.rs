@@ -53,6 +53,9 @@ fn only_what_is_known_rules_a_file_out() {
         let texts = Vec::from_iter(names.split(' ').map(|name| (name, "x")));
         assert_eq!(candidates(&Need::Main, &texts), expected);
     }
+    for (script, expected) in [("python3 *.py", "plot.py"), ("expr 1 + 2", "plot.py work.sh")] {
+        assert_eq!(candidates(&Need::Main, &[("plot.py", "x"), ("work.sh", script)]), expected);
+    }
     let imported = [("main.py", "import sum"), ("sum.py", "x")];
     assert_eq!(candidates(&Need::Main, &imported), "main.py sum.py");
     assert_eq!(candidates(&Need::Main, &[("a.py", "x"), ("sum.py", "# to do")]), "a.py");
