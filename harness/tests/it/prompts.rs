@@ -61,6 +61,35 @@ fn a_prompt_on_a_line_of_its_own_needs_no_known_word() {
 }
 
 #[test]
+fn one_case_can_show_that_a_line_before_a_read_is_a_result_on_all() {
+    if has(&["python3"]) {
+        let folder = Folder::new();
+        folder.case("1", "4\n0\n", "4 is even\n").case("2", "3\n0\n", "").case("3", "5\n0\n", "");
+        let source =
+            "print('Go')\nwhile n := int(input()): print(n, 'is odd' if n % 2 else 'is even')";
+        let run = folder.grade("a.py", source, "--ignore-prompts");
+        assert_eq!(run.cases("verdict"), ["AC", "WA", "WA"]);
+    }
+}
+
+#[test]
+fn words_that_may_be_prompts_give_no_mark_where_reads_are_not_seen() {
+    let folder = tens();
+    for (source, verdict) in [
+        ("printf 'Getal 1: '; read a; printf 'Getal 2: '; read b; echo $((a + b))", "JE"),
+        ("echo Geef twee getallen; echo 10", "JE"),
+        ("printf 'Getal: '; echo 11", "WA"),
+        ("echo 10; echo Klaar", "WA"),
+        ("echo 9; echo 10", "WA"),
+    ] {
+        folder.grade("a.sh", source, "--ignore-prompts").gets(verdict);
+    }
+    if has(&["python3"]) {
+        folder.grade("a.py", "print('Som: 10')", "--ignore-prompts").gets("WA");
+    }
+}
+
+#[test]
 fn prompts_are_found_in_c_and_cpp() {
     if !has(&["gcc", "g++"]) {
         return;

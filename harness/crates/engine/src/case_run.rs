@@ -199,8 +199,14 @@ impl CaseRun<'_> {
     ) -> Pass {
         let judgement = match explain::failure(&finished, self.runnable, &self.limits) {
             Some(failure) => Ok(failure),
-            None => check()
-                .map(|checked| explain::unless_out_of_memory(checked, &finished, &self.limits)),
+            None => check().and_then(|checked| {
+                if checked.may_have_prompts && !self.runnable.marks_reads {
+                    let why = "the output is right but for words that may be prompts, and the judge \
+                        cannot see where this program reads; mark it by hand, or use --checker numbers";
+                    return Err(Fault::Machine(why.into()));
+                }
+                Ok(explain::unless_out_of_memory(checked, &finished, &self.limits))
+            }),
         };
         Pass { finished, judgement, transcript: String::new() }
     }

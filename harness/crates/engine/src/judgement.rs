@@ -17,6 +17,8 @@ pub struct Judgement {
     pub for_contestant: String,
     /// See [`judge_model::CaseResult::prompt_readings`].
     pub prompt_readings: u32,
+    /// Whether the output shows no read, and would earn something if some of its words were prompts.
+    pub may_have_prompts: bool,
     /// See [`judge_model::CaseResult::checker_crashed`].
     pub checker_crashed: bool,
     /// See [`judge_model::CaseResult::has_shared_values`].
@@ -34,6 +36,7 @@ impl Judgement {
             near_miss: None,
             for_contestant: String::new(),
             prompt_readings: 0,
+            may_have_prompts: false,
             checker_crashed: false,
             has_shared_values: false,
         }
@@ -46,6 +49,10 @@ impl Judgement {
             Some(Credit::Share(earned) | Credit::Points(earned)) => (is_accepted, earned),
             None => (is_accepted, if is_accepted { f64::INFINITY } else { 0.0 }),
         }
+    }
+
+    pub fn earns_anything(&self) -> bool {
+        self.worth() > (false, 0.0)
     }
 
     pub fn accepted() -> Self {

@@ -22,7 +22,8 @@ pub struct Rules {
 
     // Finding a program's files.
     pub linking: Linking,
-    /// Whether the compiler looks for its project's file in the folder that it is started in.
+    /// Whether the compiler looks for its project's file in the folder that it is started in and above,
+    /// so that it must be started beside the main file.
     pub builds_in_own_folder: bool,
     /// Whether `#include` pastes a file's text, so that the file is not compiled by itself.
     pub includes_text: bool,

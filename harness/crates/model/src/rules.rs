@@ -19,6 +19,7 @@ pub struct JudgingRules {
     pub is_protocol_assumed: bool,
     /// Whether a setting of this problem's own asks for its built-in checker.
     pub is_checker_named: bool,
+    /// The points that a tool gives to an output that is wholly right, if stated or measured.
     pub full_score: Option<f64>,
     /// How many times a Kattis-protocol tool may have the submission run on one case.
     pub passes: u32,

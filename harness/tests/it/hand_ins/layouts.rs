@@ -203,6 +203,11 @@ fn a_python_program_may_be_a_module_of_its_package() {
             &[("app/sum.py", &format!("if 1:\n    {near}")), ("app/aid.py", "N = 0")],
         ),
         ("member", "AC", &[("src/sum.py", &member), ("src/__init__.py", "N = 0")]),
+        (
+            "folder-by-computed-name",
+            "AC",
+            &[("src/sum.py", &adding("", "open('../s' + 'rc/n').read()")), ("src/n", "0")],
+        ),
         ("data-by-folder", "AC", &[("src/sum.py", &by_folder), ("src/n", "0")]),
         (
             "deep",

@@ -141,6 +141,8 @@ fn a_go_module_has_packages_and_tests() {
             "package main\nimport (\"fmt\"; \"m/sum\")\nfunc main() { fmt.Println(sum.Three) }",
         );
         folder.put("m/main_test.go", "package main").json("run p -s m").gets("AC");
+        std::fs::rename(folder.path("m"), folder.put("ann/README", "").path("ann/m")).unwrap();
+        folder.json("run p -s ann").gets("AC");
     }
 }
 

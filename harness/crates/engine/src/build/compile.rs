@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -95,6 +95,7 @@ impl LanguageSetup {
             main_source: Some(entry.path().join(&sources.main)),
             data_files: DataFiles::of_sources(sources, &self.row, entry.path(), DRIVERS_FOLDER),
             reports_start: sources.reports_start,
+            marks_reads: drivers::has_prompt_driver(sources, &self.row),
             built_with: Some((self.clone(), profile)),
             entry: Some(entry),
             _kit: kit,
@@ -201,7 +202,12 @@ impl LanguageSetup {
         let shared = Vec::from_iter(self.shared_folder());
         shared.iter().try_for_each(fs::create_dir_all)?;
         let line = &sources.with_own_search_path(line, &self.row);
-        let mut argv = expand(line, sources, &self.toolchain, Path::new("."));
+        let (mut start, mut top) = (Path::new(""), PathBuf::from("."));
+        if self.row.rules.builds_in_own_folder {
+            start = sources.main.parent().unwrap_or(start);
+            top.extend(start.iter().map(|_| ".."));
+        }
+        let mut argv = expand(line, sources, &self.toolchain, &top);
         argv.splice(1..1, header.into_iter().flat_map(PrecompiledHeader::arguments));
         let own = Vec::from_iter(header.map(|header| header.folder().to_owned()));
         let variables = self.row.build_env.clone().unwrap_or_default();
@@ -214,7 +220,8 @@ impl LanguageSetup {
         loop {
             let started = SystemTime::now();
             sources.files.write_to(launcher.reset()?)?;
-            let (finished, stdout) = run_compiler(&mut launcher, &compiler, resources, &shared)?;
+            let (finished, stdout) =
+                run_compiler(&mut launcher, &compiler, start, resources, &shared)?;
             if finished.outcome.succeeded() {
                 // A Haskell module or a Pascal unit compiles without being a program.
                 if self.run_line()[0] == "{exe}" && !launcher.scratch().join(EXECUTABLE).is_file() {

@@ -60,10 +60,12 @@ pub fn keep_file(from: &Path, to: &Path) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Gives how the compiler ended, and its standard output. It runs in the launcher's scratch folder, where the sources already are.
+/// Gives how the compiler ended, and its standard output. It starts in `start`, below the launcher's
+/// scratch folder, where the sources already are.
 pub fn run_compiler(
     launcher: &mut Launcher,
     compiler: &Runnable,
+    start: &Path,
     resources: ResourceLimits,
     write: &[PathBuf],
 ) -> io::Result<(Finished, Vec<u8>)> {
@@ -71,6 +73,7 @@ pub fn run_compiler(
     fs::create_dir_all(&home)?;
     let mut job = compiler.job(&[""; 0], resources, &home);
     job.is_compiler = true;
+    job.working_folder = start.into();
     job.write = write.iter().map(OsString::from).collect();
     let mut running =
         Running::start(launcher, job, fs::File::open("/dev/null")?.as_fd(), Size::mib(16).0)?;

@@ -109,6 +109,12 @@ fn add_prompt_driver(sources: &mut Sources, row: &Language) {
     }
 }
 
+pub fn has_prompt_driver(sources: &Sources, row: &Language) -> bool {
+    let path =
+        row.rules.prompt_driver.map(|driver| Path::new(DRIVERS_FOLDER).join(driver.file_name));
+    path.is_some_and(|path| sources.files.contents.contains_key(&path))
+}
+
 /// What the language's kit has to do for a problem, if anything.
 fn kit_mode(row: &Language, rules: &JudgingRules) -> Option<&'static str> {
     row.rules.kit?;

@@ -290,12 +290,7 @@ impl Builder {
                 whole.other_bytes +=
                     places::add_other_spellings(files, &main, top, &self.languages);
                 sources.whole = Some(whole);
-                if let Some(above) = places::above_named_folders(&main, top, files, &self.languages)
-                    && root.starts_with(above)
-                    && !row.rules.builds_in_own_folder
-                {
-                    root = above;
-                }
+                root = root.ancestors().find(|above| *above == top).unwrap_or(root);
             }
             None => search.add_named_data(&mut sources, working_folder)?,
         }

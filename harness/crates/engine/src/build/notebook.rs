@@ -29,7 +29,7 @@ fn translate(setup: &LanguageSetup, script: &Path, cells: &[u8]) -> Result<Vec<u
         (setup.runnable(argv, &setup.toolchain, &[], []), compiler_resources(&setup.row));
     let (_sharing, mut launcher) = (setup.workers.share_machine(), setup.workers.launcher()?);
     tool.files.write_to(launcher.reset()?)?;
-    let (finished, program) = run_compiler(&mut launcher, &runnable, resources, &[])?;
+    let (finished, program) = run_compiler(&mut launcher, &runnable, "".as_ref(), resources, &[])?;
     match finished.outcome.exit_code() {
         Some(0) => Ok(program),
         Some(LACKS_IPYTHON) => Err(BuildFailure::NotInstalled(format!(

@@ -26,28 +26,6 @@ fn names_folder(code: &str, name: &str) -> bool {
     })
 }
 
-fn code_of(files: &StagedFiles, is_code: impl Fn(&Path) -> bool) -> String {
-    let paths = files.contents.keys().filter(|path| is_code(path));
-    Vec::from_iter(paths.map(|path| files.text(path))).join("\n")
-}
-
-/// The folder from which a copy must start for the sources to find, by name, the folders that hold
-/// `main`. Most programs name none, and start sooner from the top of their copy.
-pub fn above_named_folders<'a>(
-    main: &'a Path,
-    top: &Path,
-    files: &StagedFiles,
-    languages: &Languages,
-) -> Option<&'a Path> {
-    let code = code_of(files, |path| is_source_or_header(languages, path));
-    let is_named = |folder: &&Path| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        name.contains(char::is_alphabetic) && names_folder(&code, &name)
-    };
-    let folders = main.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
-    folders.filter(is_named).last()?.parent()
-}
-
 /// Windows and macOS find `data/n.txt` as `Data/N.txt`, and Windows as `data\n.txt` too. So a file
 /// that the code quotes in such a way is also staged under that spelling. Gives the bytes that adds.
 pub fn add_other_spellings(
@@ -123,7 +101,8 @@ pub fn linked_places<'a>(
     if outer.is_empty() && packages.is_empty() {
         return Vec::new();
     }
-    let code = code_of(files, |path| row.is_source(path));
+    let sources = files.contents.keys().filter(|path| row.is_source(path));
+    let code = Vec::from_iter(sources.map(|path| files.text(path))).join("\n");
     let lower_code = code.to_lowercase();
     // A link also shows in a listing of the folder, so none is made that is sure to be in the way.
     let is_wanted = |place: &&Path| {

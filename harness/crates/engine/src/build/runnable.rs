@@ -57,6 +57,8 @@ pub struct Runnable {
     pub data_files: DataFiles,
     /// Whether code of ours runs first, and says how much of the run is not the program's.
     pub reports_start: bool,
+    /// Whether a driver marks its output wherever it reads.
+    pub marks_reads: bool,
     /// Whether the problem's grader was built with it.
     pub has_grader: bool,
     /// A hint about code of the submission's that gets in the grader's way.
@@ -143,6 +145,7 @@ impl Runnable {
             out_of_memory: self.out_of_memory.clone(),
             data_files: self.data_files.clone(),
             reports_start: self.reports_start,
+            marks_reads: self.marks_reads,
             has_grader: self.has_grader,
             argv: self.argv.clone(),
             env: [&self.env[..], &[format!("{name}={value}").into()]].concat(),

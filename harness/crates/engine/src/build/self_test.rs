@@ -28,7 +28,7 @@ impl LanguageSetup {
     pub fn run_briefly(&self, runnable: &Runnable) -> Result<(Finished, Vec<u8>), Fault> {
         let (_sharing, mut launcher) = (self.workers.share_machine(), self.workers.launcher()?);
         launcher.reset()?;
-        Ok(run_compiler(&mut launcher, runnable, brief_resources(), &[])?)
+        Ok(run_compiler(&mut launcher, runnable, "".as_ref(), brief_resources(), &[])?)
     }
 
     fn hello(&self) -> Option<Sources> {

@@ -49,6 +49,13 @@ fn is_request(piece: &[u8]) -> bool {
     starts_by_asking(piece) || (piece.ends_with(b"?") && starts_with_word(piece))
 }
 
+/// Whether a piece is a prompt even if other answers lack it. "Please pay:" is none.
+fn asks_for_input(piece: &[u8]) -> bool {
+    let form = line_form(piece);
+    first_word(piece) == "enter"
+        || form.strip_prefix("please ").is_some_and(|rest| starts_by_asking(rest.as_bytes()))
+}
+
 fn starts_with_word(piece: &[u8]) -> bool {
     piece.trim_ascii_start().first().is_some_and(|byte| byte.is_ascii_alphabetic() || *byte > 127)
 }
@@ -151,7 +158,7 @@ impl AnswerPrompts {
         self.sure.contains(&key)
             || (reading == AnswerReading::Unlabelled
                 && (self.opening.contains(&key) || self.label == Some(key)))
-            || (is_open(piece) && ["enter", "please"].contains(&&*first_word(piece)))
+            || (is_open(piece) && asks_for_input(piece))
     }
 
     /// An answer that would be left empty is given as it is.
@@ -203,6 +210,8 @@ mod tests {
             ("YES\n3\n|YES\n4\n", "YES\n3\n"),
             ("Error: 5\n", "Error: 5\n"),
             ("Prime: 7\n|Composite: 9\n", "Prime: 7\n"),
+            ("Please pay: 5\n|Please take: 7\n", "Please pay: 5\n"),
+            ("Please type n: 2\n|4\n", "2\n"),
             ("Type A\n|Type B\n", "Type A\n"),
             ("Enter a name:\n", "Enter a name:\n"),
         ] {

@@ -58,9 +58,15 @@ fn differ_by_rounding(expected: &str, got: &str) -> bool {
     is_noise || (few > 0 && (a - b).abs() <= 0.501 * 0.1f64.powi(few))
 }
 
-/// Whether a word could turn a sentence round.
+/// The only words that may be added to a sentence of the answer's, or left out of it. Any other
+/// could change its meaning, as "hardly" would.
+const FILLERS: [&str; 12] =
+    ["a", "an", "the", "is", "are", "of", "and", "so", "your", "number", "answer", "result"];
+
+/// Whether a word beside a bare number says that the result is another.
 fn may_deny(key: &str) -> bool {
-    builtin::is_negation(key) || ["minus", "negative", "impossible"].contains(&key)
+    builtin::is_negation(key)
+        || ["minus", "negative", "impossible", "than", "below", "above"].contains(&key)
 }
 
 /// A text with a space for each mark that only ends a sentence or a part of one.
@@ -146,28 +152,30 @@ impl Rejected<'_> {
         keys.filter(|key| key.contains(char::is_alphabetic)).collect()
     }
 
-    /// Whether `numbers` would accept the output, although it has words in the place of the answer's.
+    /// Whether `numbers` would accept the output, although its words are not the answer's.
     fn has_other_words(&self, output: &[u8]) -> bool {
-        if !self.passes(output, self.laid_out(Layout::Numbers)) {
-            return false;
-        }
-        let (expected, got) = (self.words(self.answer), self.words(output));
-        !expected.is_subset(&got) && !got.is_subset(&expected)
+        self.passes(output, self.laid_out(Layout::Numbers))
+            && self.words(self.answer) != self.words(output)
     }
 
-    /// Whether the output only adds words to the answer's, or only leaves some out. One that has a
-    /// word in the place of another could be saying "odd" for "even".
+    /// Whether one side is bare numbers, or the two differ only in [`FILLERS`].
     fn is_wording(&self, output: &[u8]) -> bool {
-        if !self.is_forgiven(output, self.laid_out(Layout::Numbers)) {
+        let (expected, got) = (self.words(self.answer), self.words(output));
+        if expected == got || !self.is_forgiven(output, self.laid_out(Layout::Numbers)) {
             return false;
         }
-        let (expected, got) = (self.words(self.answer), self.words(output));
         // Only other answers can show that the words of this one are not its result.
         let is_one_of_many = self.answers.is_empty()
             || self.other_answers().any(|other| !self.passes(other, self.rules));
-        (expected.is_subset(&got) || (got.is_subset(&expected) && is_one_of_many))
-            && expected != got
-            && !expected.symmetric_difference(&got).any(|word| may_deny(word))
+        if !is_one_of_many && !expected.is_subset(&got) {
+            return false;
+        }
+        let mut differing = expected.symmetric_difference(&got);
+        if expected.is_empty() || got.is_empty() {
+            !differing.any(|word| may_deny(word))
+        } else {
+            differing.all(|word| FILLERS.contains(&&**word))
+        }
     }
 
     fn is_punctuation(&self) -> bool {
@@ -176,7 +184,7 @@ impl Rejected<'_> {
     }
 
     fn without_prompts(&self, guess: PromptGuess) -> Option<Vec<u8>> {
-        let rest = prompts::remove_by_wording(self.output, guess);
+        let rest = prompts::remove_by_wording(self.output, guess, &prompts::ResultLines::new());
         (!self.ignores_prompts && rest != self.output).then_some(rest)
     }
 
@@ -292,6 +300,12 @@ mod tests {
             ("7 is odd|9 is odd", "7 is even"),
             ("7 is odd|8 is even", "7"),
             ("7 is odd", "7"),
+            ("7 is odd|9 is odd", "7 is hardly odd"),
+            ("7 on pariton|9 on pariton", "7 ei on pariton"),
+            ("7 is almost prime|9 is almost prime", "7 is prime"),
+            ("5|6", "less than 5"),
+            ("5|6", "5i"),
+            ("0011|0100", "11"),
             ("3 < 5|5 > 3", "3 > 5"),
             ("9", "Not prime: 9"),
             ("7 is prime|5 is prime", "7 is prime? No"),

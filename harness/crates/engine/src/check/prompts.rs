@@ -8,13 +8,15 @@
 
 use std::collections::BTreeSet;
 
-const MARK: u8 = 0x1E;
+use super::builtin::is_negation;
+
+pub const MARK: u8 = 0x1E;
 
 /// The words that a request starts with.
 const ASKING: &str = "enter please input type press hit give insert provide choose select \
     digite insira introduza informe ingrese introduzca entrez saisissez inserisci geben bitte введите";
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PromptRemoval {
     /// The output as it was printed.
     Nothing,
@@ -92,9 +94,18 @@ fn request_start(line: &[u8]) -> Option<usize> {
     if within.is_none() && ends_by_asking(line) { Some(0) } else { within }
 }
 
+/// Whether the problem's answers start a line with the same word, as "Type A" does with "Type B".
+fn starts_as_result(line: &[u8], results: &ResultLines) -> bool {
+    let word = first_word(line);
+    let next = results.range(word.clone()..).next();
+    next.is_some_and(|form| form.split(' ').next() == Some(&word))
+}
+
 /// A line that ends as a request does is none, even if it has a result's words, as "Sum?" has.
 fn is_result(line: &[u8], results: &ResultLines) -> bool {
-    !ends_by_asking(line) && results.contains(&line_form(line))
+    !ends_by_asking(line)
+        && (results.contains(&line_form(line))
+            || (starts_by_asking(line) && starts_as_result(line, results)))
 }
 
 fn without_requests<'a>(mut text: &'a [u8], results: &ResultLines) -> &'a [u8] {
@@ -135,6 +146,8 @@ struct Asking<'a> {
     is_known_to_ask: bool,
     /// The lines that have been taken for prompts.
     prompts: BTreeSet<Vec<u8>>,
+    /// See [`most_removal`].
+    most: PromptRemoval,
 }
 
 impl Asking<'_> {
@@ -159,12 +172,27 @@ impl Asking<'_> {
         text
     }
 
+    /// `text` stands between two reads, and `has_asked` says that a prompt followed it.
+    fn note_results(&mut self, text: &[u8], has_asked: bool) {
+        let is_bare_number =
+            |line: &[u8]| line.iter().any(u8::is_ascii_digit) && line_form(line).is_empty();
+        let mut lines = text.trim_ascii_end().rsplit(|&byte| byte == b'\n');
+        match lines.position(|line| is_result(line, self.results) || is_bare_number(line)) {
+            Some(0) if !has_asked => self.most = PromptRemoval::Greeting,
+            Some(_) => self.most = self.most.min(PromptRemoval::OwnLine),
+            None => {}
+        }
+    }
+
     /// What is left of a `stretch`. `has_declared` says that it ended in the argument of `input`.
     fn rest<'t>(&mut self, stretch: &'t [u8], has_declared: bool, gets_input: bool) -> &'t [u8] {
         let mut text = without_requests(stretch, self.results);
         if !self.has_read && self.removal >= PromptRemoval::Greeting {
             self.is_known_to_ask = has_declared || !stretch.trim_ascii().is_empty();
             text = &[];
+        }
+        if self.has_read && gets_input {
+            self.note_results(text, has_declared || text.len() < stretch.len());
         }
         self.has_read = true;
         let open_line = last_line_start(text);
@@ -190,10 +218,26 @@ impl Asking<'_> {
 /// The output with no marks, and with as much removed as `removal` says.
 pub fn remove(marked: &[u8], removal: PromptRemoval, results: &ResultLines) -> Vec<u8> {
     if removal >= PromptRemoval::OpenLine && !marked.contains(&MARK) {
-        return remove_by_wording(marked, PromptGuess::Likely);
+        return remove_by_wording(marked, PromptGuess::Likely, results);
     }
-    let prompts = BTreeSet::new();
-    let mut asking = Asking { removal, results, has_read: false, is_known_to_ask: false, prompts };
+    read_marks(marked, removal, results).0
+}
+
+/// The most that may be taken from this program's outputs. If it prints a result and then reads
+/// without asking, a line in that place is no prompt. If it prints results between its reads at all,
+/// any other line there may be one in words that no answer has.
+pub fn most_removal(marked: &[u8], results: &ResultLines) -> PromptRemoval {
+    read_marks(marked, PromptRemoval::Greeting, results).1
+}
+
+fn read_marks(
+    marked: &[u8],
+    removal: PromptRemoval,
+    results: &ResultLines,
+) -> (Vec<u8>, PromptRemoval) {
+    let (prompts, most) = (BTreeSet::new(), PromptRemoval::OwnLines);
+    let mut asking =
+        Asking { removal, results, has_read: false, is_known_to_ask: false, prompts, most };
     let mut kept = Vec::with_capacity(marked.len());
     // Where the text since the last read starts. What is before it has been settled.
     let (mut since, mut has_declared, mut rest) = (0, false, marked);
@@ -219,7 +263,7 @@ pub fn remove(marked: &[u8], removal: PromptRemoval, results: &ResultLines) -> V
     if removal >= PromptRemoval::Worded {
         kept.truncate(without_closing(&kept).len());
     }
-    kept
+    (kept, asking.most)
 }
 
 /// How sure a guess at the prompts in unmarked text must be.
@@ -231,13 +275,15 @@ pub enum PromptGuess {
     Possible,
 }
 
-/// Takes the prompts off the starts of lines, by their wording alone.
-pub fn remove_by_wording(text: &[u8], guess: PromptGuess) -> Vec<u8> {
+/// Takes the prompts off the starts of lines, by their wording alone. With no read to show where a
+/// request ends, one that has no `:`, `?` or `>` must hold no negation, as "Input is not valid" does.
+pub fn remove_by_wording(text: &[u8], guess: PromptGuess, results: &ResultLines) -> Vec<u8> {
     let mut kept = Vec::new();
     for mut line in text.split_inclusive(|&byte| byte == b'\n') {
-        while !line.is_empty() {
+        while !line.is_empty() && !starts_as_result(line, results) {
             let end = line.iter().position(|byte| b":?>".contains(byte)).map(|at| at + 1);
             let end = match guess {
+                _ if end.is_none() && line_form(line).split(' ').any(is_negation) => None,
                 _ if starts_by_asking(line) => end.or(Some(line.len())),
                 PromptGuess::Likely => None,
                 PromptGuess::Possible => end,
@@ -248,6 +294,27 @@ pub fn remove_by_wording(text: &[u8], guess: PromptGuess) -> Vec<u8> {
         kept.extend(line);
     }
     kept.truncate(without_closing(&kept).len());
+    kept
+}
+
+/// An unmarked output without all that could be a prompt in any words. Nothing tells such a prompt
+/// from a label, so this reading can give no mark.
+pub fn remove_all_possible(text: &[u8], results: &ResultLines) -> Vec<u8> {
+    let (mut kept, mut unread) = (Vec::new(), text.trim_ascii_end().len());
+    for mut line in text.split_inclusive(|&byte| byte == b'\n') {
+        unread = unread.saturating_sub(line.len());
+        while !results.contains(&line_form(line))
+            && let Some(end) = line.iter().position(|byte| b":?>".contains(byte))
+            && (line[end] == b'>' || !line_form(&line[..end]).is_empty())
+        {
+            line = line[end + 1..].trim_ascii_start();
+        }
+        let form = line_form(line);
+        let has_digit = line.iter().any(u8::is_ascii_digit);
+        if unread == 0 || has_digit || form.is_empty() || results.contains(&form) {
+            kept.extend(line);
+        }
+    }
     kept
 }
 
@@ -262,6 +329,7 @@ mod tests {
         let read =
             |removal| String::from_utf8(remove(marked.as_bytes(), removal, &results)).unwrap();
         let mut all = PromptRemoval::ALL.map(read).to_vec();
+        all.truncate(most_removal(marked.as_bytes(), &results) as usize + 1);
         all.dedup();
         all
     }
@@ -295,13 +363,25 @@ mod tests {
 
     #[test]
     fn a_line_that_could_be_a_result_is_no_prompt() {
-        for result in ["1 is even\n", "yes\n", "yes ", "Type A\n", "1\n"] {
+        for result in ["1 is even\n", "yes\n", "yes ", "Type A\n", "Type B\n", "1\n"] {
             assert_eq!(
                 readings(&format!("Hi\n|R{result}|R2")).last().unwrap(),
                 &format!("{result}2")
             );
         }
         assert_eq!(readings("|R1 is odd\n|R2 is even"), ["1 is odd\n2 is even"]);
+    }
+
+    #[test]
+    fn a_result_in_words_that_no_answer_has_is_no_prompt() {
+        for (marked, rest) in [
+            ("Go\n|R3 is odd\n|R4 is even\n|R", "3 is odd\n4 is even\n"),
+            ("Go\n|Rskip 3 |R4 |R", "skip 3 4 "),
+            ("n: |Rodd\nn: |RYES\nn: |R", "odd\nYES\n"),
+            ("Enter n\nType B\nInput is not valid\n", "Type B\nInput is not valid\n"),
+        ] {
+            assert_eq!(readings(marked).last().unwrap(), rest);
+        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use judge_base::Fault;
-use judge_model::{CaseResult, Credit, Verdict};
+use judge_model::{CaseResult, Verdict};
 
 use super::answer_prompts::{AnswerPrompts, AnswerReading};
 use super::answers::ProblemAnswers;
@@ -18,6 +18,12 @@ use super::checker_files::CheckerFiles;
 use super::prompts::{self, PromptRemoval, ResultLines};
 use crate::files::fresh_file;
 use crate::judgement::Judgement;
+
+/// The low bits of a case's `prompt_readings` are the readings under which it holds. One of these
+/// says that its output rules out all that remove more, on every case.
+const LIMITS: [(PromptRemoval, u32); 2] =
+    [(PromptRemoval::Greeting, 1 << 30), (PromptRemoval::OwnLine, 1 << 31)];
+const READINGS: usize = AnswerReading::ALL.len() * PromptRemoval::ALL.len();
 
 fn store(path: PathBuf, bytes: &[u8]) -> Result<PathBuf, Fault> {
     fresh_file(&path)?.write_all(bytes)?;
@@ -63,13 +69,10 @@ fn variants(
     Ok(variants)
 }
 
-/// Orders judgements by what they earn. Gives nothing for one that earns nothing.
+/// Gives nothing for a reading that earns nothing, or that the checker failed on.
 fn earnings(judgement: &Result<Judgement, Fault>) -> Option<(bool, f64)> {
     let judgement = judgement.as_ref().ok()?;
-    let (Credit::Share(score) | Credit::Points(score)) =
-        judgement.credit.unwrap_or(Credit::Share(0.0));
-    let is_accepted = judgement.verdict == Verdict::Ac;
-    (is_accepted || score > 0.0).then_some((is_accepted, score))
+    judgement.earns_anything().then(|| judgement.worth())
 }
 
 /// Gives the best judgement of any reading, or that of the usual one if none earns anything.
@@ -87,17 +90,20 @@ pub fn check(
         Some(answers) => &answers.prompts()?.result_lines,
         None => &AnswerPrompts::of(std::slice::from_ref(&answer)).result_lines,
     };
-    let outputs =
-        removals.map(|removal| (removal as usize, Ok(prompts::remove(&marked, removal, results))));
+    let most = prompts::most_removal(&marked, results);
+    let outputs = removals
+        .filter(|removal| *removal <= most)
+        .map(|removal| (removal as usize, Ok(prompts::remove(&marked, removal, results))));
     let outputs = variants(outputs, &folder.join("unprompted-output"))?;
     let read_answer = |reading| match answers {
         Some(answers) => answers.without_prompts(&answer, &files.input, reading),
         None => Ok(answer.clone()),
     };
     let answers = AnswerReading::ALL.into_iter().map(read_answer).enumerate();
+    let answers = variants(answers, &folder.join("unprompted-answer"))?;
 
     let (mut best, mut readings) = (None, 0);
-    for answer in variants(answers, &folder.join("unprompted-answer"))? {
+    for answer in &answers {
         for output in &outputs {
             let judgement =
                 check_as_printed(&files.with(&answer.path, &output.path)?, best.is_none());
@@ -114,18 +120,36 @@ pub fn check(
             }
         }
     }
-    Ok(Judgement { prompt_readings: readings, ..best.expect("the usual reading is always tried")? })
+    readings |= LIMITS.iter().find(|(limit, _)| *limit == most).map_or(0, |(_, bit)| *bit);
+    let mut best = best.expect("the usual reading is always tried")?;
+    best.prompt_readings = readings;
+    if !best.earns_anything() && !marked.contains(&prompts::MARK) {
+        let bare = prompts::remove_all_possible(&marked, results);
+        if bare != marked {
+            let bare = store(folder.join("unprompted-output"), &bare)?;
+            for answer in &answers {
+                let judgement = check_as_printed(&files.with(&answer.path, &bare)?, false);
+                best.may_have_prompts |= earnings(&judgement).is_some();
+            }
+        }
+    }
+    Ok(best)
 }
 
 /// Chooses the reading under which the most of a submission's cases hold, and fails those that need another.
 pub fn hold_to_one_reading(cases: &mut [CaseResult]) {
-    if cases.iter().all(|case| case.prompt_readings == 0) {
+    let all = cases.iter().fold(0, |all, case| all | case.prompt_readings);
+    if all == 0 {
         return;
     }
+    let limit = LIMITS.iter().find(|(_, bit)| all & bit != 0);
+    let is_allowed =
+        |at: &usize| limit.is_none_or(|(most, _)| at % PromptRemoval::ALL.len() <= *most as usize);
     let holding = |bit: &u32| cases.iter().filter(|case| case.prompt_readings & bit != 0).count();
-    let chosen = (0..u32::BITS).rev().map(|at| 1 << at).max_by_key(holding).unwrap_or_default();
+    let allowed = (0..READINGS).rev().filter(is_allowed).map(|at| 1 << at);
+    let chosen = allowed.max_by_key(holding).unwrap_or_default();
     for case in cases {
-        let readings = std::mem::take(&mut case.prompt_readings);
+        let readings = std::mem::take(&mut case.prompt_readings) & ((1 << READINGS) - 1);
         if readings != 0 && readings & chosen == 0 {
             case.message =
                 "it passes only if other text is taken for a prompt than on the other cases".into();

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use judge_base::{Fault, Size, text};
-use judge_model::{Case, Credit, FolderFile, Verdict};
+use judge_model::{Case, FolderFile, Verdict};
 use judge_sandbox::Launcher;
 
 use crate::case_run::{CaseRun, Pass};
@@ -44,14 +44,6 @@ pub fn run(run: &CaseRun, launcher: &mut Launcher) -> Result<Vec<Pass>, Fault> {
 /// In the judge's own words, which a student may read.
 fn rejection(verdict: Verdict, message: String) -> Judgement {
     Judgement { for_contestant: message.clone(), ..Judgement::new(verdict, message) }
-}
-
-fn worth(judgement: &Judgement) -> f64 {
-    match judgement.credit {
-        Some(Credit::Share(score) | Credit::Points(score)) => score,
-        None if judgement.verdict == Verdict::Ac => f64::INFINITY,
-        None => f64::NEG_INFINITY,
-    }
 }
 
 /// Words a judgement of a file, which a checker gives as if of the output.
@@ -134,19 +126,16 @@ impl Ending<'_> {
             });
         }
 
-        let Some(of_files) = judgements.into_iter().min_by(|a, b| worth(a).total_cmp(&worth(b)))
-        else {
-            return Ok(of_output);
-        };
+        let lesser = |a: Judgement, b: Judgement| if b.worth() < a.worth() { b } else { a };
+        let Some(of_files) = judgements.into_iter().reduce(lesser) else { return Ok(of_output) };
         if of_files.verdict != Verdict::Ac {
             // No setting that forgives the output would let the case pass.
             of_output.near_miss = None;
         }
-        if worth(&of_output) <= worth(&of_files) {
+        if of_output.worth() <= of_files.worth() {
             return Ok(of_output);
         }
-        let earns_anything = worth(&of_files) > 0.0;
-        let prompt_readings = if earns_anything { of_output.prompt_readings } else { 0 };
+        let prompt_readings = if of_files.earns_anything() { of_output.prompt_readings } else { 0 };
         Ok(Judgement { prompt_readings, ..of_files })
     }
 }

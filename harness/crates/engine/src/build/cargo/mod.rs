@@ -167,7 +167,7 @@ impl Builder {
             memory: resources.memory.max(Size::mib(4096).0),
             ..resources
         };
-        let (finished, stdout) = run_compiler(&mut launcher, &cargo, resources, &[])?;
+        let (finished, stdout) = run_compiler(&mut launcher, &cargo, "".as_ref(), resources, &[])?;
 
         let (executables, errors) = read_messages(&stdout);
         let manifest_of = |package: &Crate| scratch.join(staged(&package.folder)).join(MANIFEST);

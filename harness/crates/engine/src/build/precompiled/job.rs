@@ -55,7 +55,7 @@ impl HeaderJob {
         fs::write(launcher.reset()?.join(HEADER), &text)?;
         let (argv, env, read) = (self.argv.clone(), self.env.clone(), self.read.clone());
         let compiler = Runnable { argv, env, read, ..Runnable::default() };
-        let (finished, _) = run_compiler(launcher, &compiler, self.resources, &[])?;
+        let (finished, _) = run_compiler(launcher, &compiler, "".as_ref(), self.resources, &[])?;
         let listed = match files_read::listed_in(launcher.scratch()) {
             Some(listed) if finished.outcome.succeeded() => listed,
             _ => return Err(io::Error::other("the header does not compile").into()),
