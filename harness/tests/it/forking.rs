@@ -48,6 +48,35 @@ fn cases_fork_unless_a_setting_says_not_to_or_the_program_could_tell() {
 }
 
 #[test]
+fn cases_fork_with_the_users_own_search_path() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let (folder, library) = (folder_with_cases("", ""), Folder::new());
+    library.put("heapq.py", "OWNER = 'user'");
+    folder.put("a.py", format!("import heapq; assert heapq.OWNER == 'user'\n{ADDRESS}"));
+    let mut command = folder.command("run a.py -j 1 --time 20s --json -");
+    let cases = Run::of(command.env("PYTHONPATH", library.path(""))).result()["cases"].take();
+    let [first, second] = [FILLERS, FILLERS + 1].map(|at| &cases[at]["detail"]["stderr"]);
+    assert!(first.as_str().unwrap().trim().parse::<u64>().is_ok(), "{first}");
+    assert_eq!(first, second);
+}
+
+#[test]
+fn a_function_is_called_by_drivers_that_were_imported_before_the_fork() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import sys
+def f():
+    print(id(sys.modules['judge_calling'].call), file=sys.stderr)
+    return 1 / 0";
+    let errors = last_errors(&folder_with_cases("", "0"), source, "--function f --time 20s");
+    assert!(errors[0].as_str().unwrap().contains("File \"a.py\", line 4"), "{errors:?}");
+    assert_eq!(errors[0], errors[1]);
+}
+
+#[test]
 fn a_close_call_is_run_again_cold() {
     if !has(&["python3"]) {
         return;

@@ -1,10 +1,12 @@
 //! What a program may read, and the environment that it sees.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
+use judge_base::lock;
 use judge_languages::toolchains::{FILES_IN_ETC, SETTINGS_IN_ETC};
 use judge_model::{Case, CaseFolder, Problem, Program, SandboxMode};
 
@@ -36,6 +38,8 @@ pub struct Access {
     cache: PathBuf,
     system: Vec<PathBuf>,
     allowed: Vec<PathBuf>,
+    /// What is open to every program of each toolchain that has been used.
+    by_toolchain: Mutex<HashMap<Vec<PathBuf>, Vec<PathBuf>>>,
 }
 
 impl Access {
@@ -97,6 +101,7 @@ impl Access {
             cache: cache.to_owned(),
             system: Vec::new(),
             allowed: settings.allow_read.clone(),
+            by_toolchain: Mutex::default(),
         };
         // Where /bin and /lib are links into /usr, they add nothing but cost.
         let system = SYSTEM
@@ -124,6 +129,12 @@ impl Access {
 
     /// All that a program may read: the system, its toolchain and its own files.
     pub fn readable(&self, toolchain: &[PathBuf], own: &[PathBuf]) -> Vec<OsString> {
+        let mut known = lock(&self.by_toolchain);
+        let common = known.entry(toolchain.into()).or_insert_with(|| self.system_with(toolchain));
+        common.iter().chain(own).chain(&self.allowed).map(OsString::from).collect()
+    }
+
+    fn system_with(&self, toolchain: &[PathBuf]) -> Vec<PathBuf> {
         let mut paths = self.system.clone();
         if !toolchain.is_empty() {
             let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
@@ -140,7 +151,7 @@ impl Access {
                 paths.extend(self.without_hidden(&path));
             }
         }
-        paths.iter().chain(own).chain(&self.allowed).map(OsString::from).collect()
+        paths
     }
 
     /// A program's variables as `NAME=value`, except HOME and TMPDIR, which change with each run.

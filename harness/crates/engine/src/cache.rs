@@ -26,10 +26,10 @@ const ABANDONED: Duration = Duration::from_secs(6 * 3600);
 /// A file beside the entries is removed once it has not been used for this long.
 const LIFETIME: Duration = Duration::from_secs(90 * 86_400);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CacheEntry {
     stamp: StampedFolder,
-    _pin: CachePin,
+    _pin: Arc<CachePin>,
 }
 
 impl CacheEntry {
@@ -130,7 +130,7 @@ impl Cache {
             return None;
         }
         let _ = manifest.set_modified(SystemTime::now());
-        Some(CacheEntry { stamp, _pin: pin })
+        Some(CacheEntry { stamp, _pin: pin.into() })
     }
 
     fn unfinished(&self) -> io::Result<tempfile::TempDir> {
@@ -219,7 +219,7 @@ impl Cache {
             self.added.store(1, Relaxed);
             self.trim();
         }
-        Ok(CacheEntry { stamp: StampedFolder::of(place.join(FILES))?, _pin: pin })
+        Ok(CacheEntry { stamp: StampedFolder::of(place.join(FILES))?, _pin: pin.into() })
     }
 
     /// Drops the entries used longest ago until the rest fit.

@@ -114,10 +114,11 @@ impl CaseRun<'_> {
         let mut job =
             self.runnable.job_with_heap(&options.args, resources, self.limits.heap, scratch);
         own_files.start_from_copy(&mut job, scratch);
+        job.may_fork = self.may_fork;
         if let Some(instrument) = self.instrument {
             instrument.attach(&mut job);
         }
-        Ok(Job { expects_success: true, may_fork: self.may_fork, ..job })
+        Ok(Job { expects_success: true, ..job })
     }
 
     /// Takes out of a run's figures and messages what comes of how the judge ran it.

@@ -131,6 +131,8 @@ impl ReadyGuard {
     fn attach(&self, job: &mut Job, is_tool: bool) {
         let folder = self.folder();
         Arc::make_mut(&mut job.read).push(folder.into());
+        // A waiting interpreter would load the guard once, and not in each run.
+        job.may_fork = false;
         for (name, value, divider) in self.guard.variables {
             let mut value = value.replace("{dir}", &folder.to_string_lossy());
             if let Some(own) = take_variable(job, name)

@@ -185,6 +185,8 @@ pub struct Kit {
     /// Each file's name and text.
     pub files: &'static [(&'static str, &'static str)],
     pub start: &'static str,
+    /// The modules that `start` chooses from. A waiting interpreter imports them before it forks.
+    pub modules: &'static [&'static str],
     /// The interpreter's arguments that compile the files in its working folder.
     pub compile: &'static [&'static str],
 }
@@ -259,6 +261,12 @@ impl Driver {
 }
 
 impl Rules {
+    /// What a waiting interpreter should import for a text, given whether that `names` each word.
+    pub fn modules_to_preload(&self, names: impl Fn(&str) -> bool) -> Vec<String> {
+        let named = self.preload_if_named.iter().filter(|(word, _)| names(word));
+        named.flat_map(|(_, modules)| *modules).map(|&module| module.to_owned()).collect()
+    }
+
     /// The rules of a language that needs none of its own.
     pub const NONE: Self = Self {
         family: "",

@@ -83,23 +83,39 @@ class ImportRecorder:
                 waiting += [*with_parents(name), *self.brings.get(name, ())]
         return found
 
-    def preload_and_hide(self, more: "list[str]") -> "PreloadedModules":
+    def preload(self, name: str) -> None:
         """A module that is not installed is left for the program to fail on."""
+        before = set(sys.modules)
+        try:
+            __import__(name)
+        except ImportError:
+            return
+        if name not in before:
+            self.brings.setdefault(name, set()).update(sys.modules.keys() - before)
+
+    def preload_from(self, folder: str, name: str) -> None:
+        """The folder is that of the jobs' script, so its files are the very modules that are loaded."""
+        import os
+
+        sys.path.insert(0, folder)
+        self.preload(name)
+        sys.path_importer_cache.pop(sys.path.pop(0), None)
+        self.tried -= {file.partition(".")[0] for file in os.listdir(folder)}
+
+    def preload_and_hide(self, more: "list[str]") -> "PreloadedModules":
         import copy
 
         del sys.path_importer_cache[sys.path.pop(0)]
-        for name in ["importlib.machinery", *USUAL.split(), *more]:
-            before = set(sys.modules)
-            try:
-                __import__(name)
-            except ImportError:
-                continue
-            if name not in before:
-                new = sys.modules.keys() - before
-                self.brings.setdefault(name, set()).update(new)
+        own_modules = [name for name in sys.modules if name.startswith("judge_")]
+        for entry in ["importlib.machinery", *USUAL.split(), *more]:
+            folder, _, name = entry.rpartition("/")
+            if folder:
+                self.preload_from(folder, name)
+            else:
+                self.preload(name)
         builtins.__import__ = self.plain_import
 
-        for name in [name for name in sys.modules if name.startswith("judge_")]:
+        for name in own_modules:
             del sys.modules[name]
         names = [name for name in sys.modules if name not in self.at_start]
         preloaded = PreloadedModules(self.at_start, self.tried - self.at_start)

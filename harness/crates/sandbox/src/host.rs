@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use judge_base::Size;
 use rustix::process::Resource;
@@ -10,7 +11,8 @@ use crate::{inherited, procfs};
 
 /// The number of cores that we may use, which respects affinity masks and cgroup quotas.
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 /// The least of what the system has free and what our cgroups allow.

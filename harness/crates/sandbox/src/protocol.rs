@@ -47,7 +47,8 @@ pub struct Job {
     pub may_skip_view: bool,
     /// Whether the job may be forked from an interpreter that has already started.
     pub may_fork: bool,
-    /// The modules that such an interpreter imports before the fork, besides the usual ones.
+    /// The modules that such an interpreter imports before the fork, besides the usual ones. One that
+    /// lies beside the job's script is given with its folder, as in `/kit/module`.
     pub preload: Vec<String>,
     /// The cached folder that the program runs from, which must not change during the run.
     #[serde(skip)]

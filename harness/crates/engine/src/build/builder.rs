@@ -87,6 +87,7 @@ impl Builder {
             toolchain,
             libraries: self.libraries(id),
             self_tests: SelfTests::default(),
+            kit: Mutex::default(),
             headers: self.headers.clone(),
             access: self.access.clone(),
             workers: self.workers.clone(),

@@ -83,7 +83,8 @@ impl LanguageSetup {
         let mut own =
             Vec::from_iter(packages.map(|one| one.real.clone()).chain([entry.path().into()]));
         own.extend(kit.iter().map(|kit| kit.path().to_owned()));
-        let runnable = self.runnable(argv, &toolchain, &own, profile.variables());
+        let mut runnable = self.runnable(argv, &toolchain, &own, profile.variables());
+        runnable.preload = self.preload(kit.as_ref());
         if let Some(path) = sources.closed.first() {
             runnable
                 .closed_path

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use judge_base::{Digest, Fault};
+use judge_base::{Digest, Fault, lock};
 use judge_languages::{Kit, TestRunner};
 
 use super::setup::LanguageSetup;
@@ -21,9 +21,15 @@ impl LanguageSetup {
     }
 
     fn kit_folder(&self, kit: &Kit) -> Result<CacheEntry, Fault> {
+        // The cache reads an entry whole to check it, which takes as long as a small case.
+        if let Some(known) = &*lock(&self.kit)
+            && !known.stamp().has_changed()
+        {
+            return Ok(known.clone());
+        }
         let texts = kit.files.iter().map(|(_, text)| Digest::of_bytes(text.as_bytes()));
         let key = Digest::of("kit", &(Vec::from_iter(texts), &self.row, &self.toolchain))?;
-        self.cache.get_or_make(&key, |to| {
+        let folder = self.cache.get_or_make(&key, |to| {
             let mut sources = self.kit_sources();
             for &(name, text) in kit.files {
                 sources.files.contents.insert(name.into(), text.into());
@@ -34,8 +40,9 @@ impl LanguageSetup {
             if self.attempt(&sources, &line, None, Some(to))?.is_err() {
                 sources.files.write_to(to)?;
             }
-            Ok(())
-        })
+            Ok::<_, Fault>(())
+        })?;
+        Ok(lock(&self.kit).insert(folder).clone())
     }
 
     /// If a command line starts the kit, gives it the kit's real path, and gives the kit's folder.
@@ -45,6 +52,16 @@ impl LanguageSetup {
         let folder = self.kit_folder(kit)?;
         *word = folder.path().join(kit.start).to_string_lossy().into_owned();
         Ok(Some(folder))
+    }
+
+    /// What a waiting interpreter imports for any program that starts through this `kit`, or through none.
+    pub fn preload(&self, kit: Option<&CacheEntry>) -> Vec<String> {
+        let mut modules = self.row.preload.clone().unwrap_or_default();
+        if let (Some(folder), Some(kit)) = (kit, self.row.rules.kit) {
+            let place = |name| folder.path().join(name).to_string_lossy().into_owned();
+            modules.extend(kit.modules.iter().map(place));
+        }
+        modules
     }
 }
 
@@ -72,7 +89,7 @@ impl Builder {
         let runnable = setup.runnable(argv, &toolchain, &[kit.path().into()], []);
         Ok(Arc::new(Runnable {
             fingerprint: Digest::of("tester", &(&setup.row, &setup.toolchain, &setup.libraries))?,
-            preload: setup.row.preload.clone().unwrap_or_default(),
+            preload: setup.preload(Some(&kit)),
             entry: Some(kit),
             ..runnable
         }))

@@ -126,12 +126,7 @@ impl Runnable {
         let texts: Vec<_> = own_files.map(|path| sources.files.text(path)).collect();
         let names = |word: &str| texts.iter().any(|text| text.contains(word));
         self.may_fork = !row.rules.starts_cold_if_named.iter().any(|word| names(word));
-        self.preload = row.preload.clone().unwrap_or_default();
-        for (word, modules) in row.rules.preload_if_named {
-            if names(word) {
-                self.preload.extend(modules.iter().map(|&module| module.to_owned()));
-            }
-        }
+        self.preload.extend(row.rules.modules_to_preload(names));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use judge_base::Fault;
 use judge_languages::Language;
@@ -15,7 +15,7 @@ use super::template::CommandTemplate;
 use super::toolchain::Toolchain;
 use super::{BuildProfile, Runnable};
 use crate::access::Access;
-use crate::cache::Cache;
+use crate::cache::{Cache, CacheEntry};
 use crate::workers::Workers;
 
 /// A debug build does without these: sanitizers need shared libraries, and debuggers need symbols.
@@ -36,6 +36,8 @@ pub struct LanguageSetup {
     pub toolchain: Toolchain,
     pub libraries: Arc<Libraries>,
     pub self_tests: SelfTests,
+    /// The language's drivers, once they have been found in the cache.
+    pub kit: Mutex<Option<CacheEntry>>,
     pub headers: Arc<PrecompiledHeaders>,
     pub access: Arc<Access>,
     pub workers: Arc<Workers>,

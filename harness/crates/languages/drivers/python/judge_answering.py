@@ -7,7 +7,7 @@ import os
 import sys
 from importlib import import_module
 
-from judge_loading import Submission, flush_printed, show, take_standard_streams
+from judge_loading import Submission, flush_printed, take_standard_streams
 from judge_peer import Disconnected, Peer
 from judge_surroundings import SubmissionsSide
 from judge_wire import MAX_BYTES, TooLarge
@@ -76,7 +76,7 @@ class AnsweringPeer(Peer):
     def show(self, failure: BaseException | None) -> None:
         self.submission.show_forgiven()
         if failure is not None:
-            show(failure)
+            self.submission.show(failure)
 
     def patch(self, module: str, name: str, value: Any) -> None:
         owner = import_module(module)

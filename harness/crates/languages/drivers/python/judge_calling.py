@@ -100,7 +100,7 @@ def call(submission: Submission) -> int:
         if isinstance(failure, NoSuchFunction):
             note(str(failure))
             return 1
-        show(failure)
+        submission.show(failure)
         if not has_loaded:
             note("the source failed as it was imported")
         elif isinstance(failure, EOFError):
@@ -128,7 +128,7 @@ def run_program(submission: Submission, arguments: list[str]) -> None:
     try:
         exec(code, vars(module))
     except Exception as failure:
-        show(failure)
+        submission.show(failure)
         # The interpreter's own sign of an uncaught exception.
         sys.last_value = failure
         sys.exit(1)
@@ -139,7 +139,7 @@ def try_prelude() -> None:
         code = compile(sys.stdin.buffer.read(), "prelude", "exec", dont_inherit=True)
         exec(code, {"__name__": "submission"})
     except BaseException as failure:
-        show(failure)
+        show(failure, os.getcwd())
         sys.exit(1)
 
 

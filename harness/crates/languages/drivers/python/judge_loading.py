@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 OUR_FOLDER = os.path.dirname(__file__)
-STARTING_FOLDER = os.path.join(os.getcwd(), "")
 POSTPONED_ANNOTATIONS = __future__.annotations.compiler_flag
 TAKES_ANY_NUMBER = 0x04
 LEETCODE = "leetcode"
@@ -75,15 +74,15 @@ def flush_printed() -> None:
             pass
 
 
-def show(failure: BaseException) -> None:
-    """Prints a traceback that has none of our frames."""
+def show(failure: BaseException, folder: str) -> None:
+    """Prints a traceback that has none of our frames, with paths from this folder."""
     import traceback
 
     shown = traceback.TracebackException.from_exception(failure)
     shown.stack[:] = [
         frame for frame in shown.stack if not frame.filename.startswith(OUR_FOLDER)
     ]
-    text = "".join(shown.format()).replace(STARTING_FOLDER, "")
+    text = "".join(shown.format()).replace(os.path.join(folder, ""), "")
     os.write(2, text.encode(errors="replace"))
 
 
@@ -127,7 +126,7 @@ class Submission:
 
     def __init__(self, path: str, prelude: str, function: str, loading: str) -> None:
         self.path, self.prelude, self.function_name = path, prelude, function
-        self.folder = os.path.dirname(path)
+        self.folder, self.starting_folder = os.path.dirname(path), os.getcwd()
         self.is_forgiving = loading == "forgiving"
         # What the top level raised, and was forgiven.
         self.failures: list[BaseException] = []
@@ -339,8 +338,11 @@ class Submission:
     def has_folder(self, name: str) -> bool:
         return os.path.isdir(os.path.join(self.folder, name))
 
+    def show(self, failure: BaseException) -> None:
+        show(failure, self.starting_folder)
+
     def show_forgiven(self) -> None:
         """A statement that was skipped is the likely reason why a name is missing."""
         for failure in self.failures[:1]:
-            show(failure)
+            self.show(failure)
         self.failures.clear()

@@ -23,7 +23,6 @@ from judge_loading import (
     OUR_FOLDER,
     Submission,
     flush_printed,
-    show,
     take_standard_streams,
 )
 from judge_modules import BrokenSuite, SubmissionFinder, names_used
@@ -138,7 +137,7 @@ class Tester:
         if not self.remote:
             self.submission.show_forgiven()
             if is_theirs:
-                show(error)
+                self.submission.show(error)
             return
         try:
             self.remote.ask("show", error if is_theirs else None)

@@ -85,6 +85,7 @@ const KIT: Kit = Kit {
         "start.py"
     ],
     start: "start.py",
+    modules: &["judge_answering", "judge_calling", "judge_testing"],
     // The files' times change as they go into the cache, and their text never does.
     compile: &["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", "."],
 };

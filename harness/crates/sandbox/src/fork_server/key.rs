@@ -10,8 +10,7 @@ use crate::protocol::Job;
 /// Python's options that take no value, and do not change how the script is found or started.
 const PLAIN_OPTIONS: &[u8] = b"BObqsu";
 /// With these, the start of an interpreter or the end of a script has more to it than a fork repeats.
-const UNUSUAL_VARIABLES: [&str; 4] =
-    ["PYTHONPATH=", "PYTHONSAFEPATH=", "PYTHONINSPECT=", "PYTHONTRACEMALLOC="];
+const UNUSUAL_VARIABLES: [&str; 3] = ["PYTHONSAFEPATH=", "PYTHONINSPECT=", "PYTHONTRACEMALLOC="];
 
 /// All that an interpreter has fixed by the time it is forked.
 #[derive(Debug, PartialEq)]

@@ -61,8 +61,8 @@ pub struct View {
     has_landlock: bool,
     entries: Entries,
     key: Option<ViewKey>,
-    /// The part of the last layout that followed from the job's `read`, which is most of the work.
-    readable: Option<(Arc<Vec<OsString>>, Layout)>,
+    /// The paths that every job's `read` has started with, and their layout, which is most of the work.
+    readable: Option<(Vec<OsString>, Layout)>,
 }
 
 /// What the launcher's other parts need to know of the view that a job runs in.
@@ -225,17 +225,28 @@ impl View {
     }
 
     fn readable_layout(&mut self, job: &Job, common: &Path) -> Layout {
-        if let Some((read, layout)) = &self.readable
-            && *read == job.read
-        {
-            return layout.clone();
+        let shared = match &self.readable {
+            Some((known, _)) => known.iter().zip(&*job.read).take_while(|(a, b)| a == b).count(),
+            None => job.read.len(),
+        };
+        let (shared, own) = job.read.split_at(shared);
+        let mut layout = match &self.readable {
+            Some((known, layout)) if known == shared => layout.clone(),
+            _ => self.shared_layout(shared, common),
+        };
+        for path in own {
+            layout.open_for_reading(path.as_ref(), self.has_landlock);
         }
+        layout
+    }
+
+    fn shared_layout(&mut self, read: &[OsString], common: &Path) -> Layout {
         let mut layout = Layout::default();
         for (index, name) in public_folders::NAMES.iter().enumerate() {
             layout.public_folder(name.as_ref(), index);
         }
         let always = ["/proc".as_ref(), "/dev/null".as_ref(), common];
-        for path in job.read.iter().map(Path::new).chain(always) {
+        for path in read.iter().map(Path::new).chain(always) {
             layout.open_for_reading(path, self.has_landlock);
         }
         for path in SYSTEM_LINKS {
@@ -249,7 +260,7 @@ impl View {
             layout.link("/dev/ptmx".as_ref(), "pts/ptmx".as_ref());
             layout.open_for_reading(OWN_TERMINAL.as_ref(), self.has_landlock);
         }
-        self.readable = Some((job.read.clone(), layout.clone()));
+        self.readable = Some((read.to_vec(), layout.clone()));
         layout
     }
 

@@ -134,7 +134,13 @@ impl<'a> Session<'a> {
         };
         let (folder, size);
         match &tests.source {
-            TestSource::Statements { setup } => opening.setup = setup,
+            TestSource::Statements { setup } => {
+                opening.setup = setup;
+                let cases = &run.prepared.problem.tests.cases;
+                let texts = || cases.iter().flat_map(|case| &case.options().test).chain([setup]);
+                let names = |word: &str| texts().any(|text| text.contains(word));
+                holders_job.preload.extend(run.runnable.rules.modules_to_preload(names));
+            }
             TestSource::Suite(suite) => {
                 (folder, size) = place_suite(suite, holder.scratch())?;
                 holders_job.resources.disk += size;
