@@ -2,7 +2,7 @@
 //! modules, which takes a small part of the time. The crate's `python` folder is the interpreter's side.
 //!
 //! A forked job has the same limits and rules as any other. The server itself is outside Landlock,
-//! as its children must read different files, so it runs only the toolchain's code. Whenever anything
+//! as its children must read different files, so it runs no code of a program's. Whenever anything
 //! is unusual or fails, the job is started cold instead.
 
 mod key;
