@@ -257,6 +257,7 @@ impl ExportFormat {
         let mut package = ExportedPackage::default();
         export.warn_of_common_losses(&mut package);
         (self.0.write)(export, &mut package).with_context(|| refusal(export))?;
+        export.warn_of_lost_documents(&mut package);
         Ok(package)
     }
 }

@@ -238,3 +238,13 @@ fn a_domjudge_package_keeps_the_pdf_at_its_top() {
         assert_eq!(folder.read(&format!("{format}/{pdf}")), "%PDF-sum");
     }
 }
+
+#[test]
+fn a_document_beside_the_statement_is_carried_over_or_named() {
+    let folder = Folder::new();
+    folder.case("p/data/secret/1", "1 2\n", "3\n").put("p/problem.yaml", "");
+    folder.put("p/statement/problem.en.tex", r"\input{limits}").put("p/statement/limits.tex", "");
+    folder.put("p/statement/italian.typ", "");
+    let run = folder.judge("export p --format kattis --to to");
+    run.exits(0).says("left out italian.typ of").never_says("limits.tex");
+}

@@ -36,6 +36,8 @@ fn is_root(root: &Path) -> bool {
 fn describe(root: &Path, description: &mut Description) -> Result<()> {
     let yaml = YamlFile::read(root.join("task.yaml"), description.bounds(root))?;
     description.add_title(yaml.get("title").or(yaml.get("nome")).english_text());
-    description.add_statements(root, &["statement", "testo"])?;
+    let folders = ["statement", "testo"];
+    description.add_statements(root, &folders)?;
+    description.add_documents(root, &folders);
     description.add_attachments(root, "att")
 }

@@ -1,11 +1,12 @@
 //! What a problem says of itself: its title, statement and credits. Only an export needs them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use judge_base::walk::{self, Bounds};
 use judge_base::{Size, clean};
+use judge_languages::extension_of;
 use judge_model::Metadata;
 
 const STATEMENT_STEMS: [&str; 5] = ["problem", "statement", "testo", "task", "english"];
@@ -20,6 +21,8 @@ pub struct Description {
     pub(crate) credits: BTreeMap<&'static str, String>,
     /// The Markdown, LaTeX and PDF statements, with the English ones first.
     pub(crate) statements: Vec<PathBuf>,
+    /// All that lies in a statement's folder and could be a translation, a part or an editorial.
+    pub(crate) documents: BTreeSet<PathBuf>,
     /// The files that contestants may download, by name.
     pub(crate) attachments: Vec<(String, PathBuf)>,
     /// The folders that the problem shares with others.
@@ -100,6 +103,15 @@ impl Description {
         }
         self.statements.sort_by_key(|path| statement_language(path) != "en");
         Ok(())
+    }
+
+    /// Takes note of the documents in `folders` that are meant for statements alone.
+    pub(crate) fn add_documents(&mut self, root: &Path, folders: &[&str]) {
+        for path in folders.iter().flat_map(|folder| walk::entries(&root.join(folder))) {
+            if ["md", "tex", "pdf", "typ", "html"].contains(&extension_of(&path)) {
+                self.documents.insert(path);
+            }
+        }
     }
 
     pub(crate) fn add_attachments(&mut self, root: &Path, folder: &str) -> Result<()> {

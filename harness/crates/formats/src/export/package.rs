@@ -1,6 +1,7 @@
 //! The files of an export, and the two ways to write them: as a folder, or as a zip.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
@@ -166,6 +167,10 @@ impl ExportedPackage {
 
     pub(crate) fn has_files_in(&self, folder: &str) -> bool {
         self.entries.keys().any(|name| Path::new(name).starts_with(folder))
+    }
+
+    pub(crate) fn has_file_called(&self, name: &OsStr) -> bool {
+        self.entries.keys().any(|path| Path::new(path).ends_with(name))
     }
 
     pub(crate) fn warn_of_loss(&mut self, what: impl Into<String>) {

@@ -119,6 +119,21 @@ impl Export<'_> {
         Ok(if self.is_kit() { without_comments(&text, extension_of(path)) } else { text })
     }
 
+    /// Names the documents beside the statements that the finished `package` does not have as a part of one.
+    pub(crate) fn warn_of_lost_documents(&self, package: &mut ExportedPackage) {
+        let statements = &self.description.statements;
+        let others = self.description.documents.iter().filter(|path| !statements.contains(path));
+        let names = others.filter_map(|path| path.file_name());
+        let lost = names.filter(|name| !package.has_file_called(name));
+        let lost: Vec<_> = lost.map(|name| name.to_string_lossy().into_owned()).collect();
+        if !lost.is_empty() {
+            package.warn_of_loss(format!(
+                "left out {} of the statement's folder: a statement is called statement.md, .tex or .pdf, or like statement.it.pdf",
+                text::some_of(&lost, 120)
+            ));
+        }
+    }
+
     /// Warns of what a Markdown statement loses when it is typeset.
     pub(crate) fn warn_of_markdown_losses(&self, source: &str, package: &mut ExportedPackage) {
         for row in markdown::cut_rows(source) {

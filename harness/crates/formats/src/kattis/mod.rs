@@ -8,7 +8,6 @@ mod write;
 use std::path::Path;
 
 use anyhow::Result;
-use judge_base::walk;
 
 use crate::export::Description;
 use crate::format::{PackageFormat, PackageWriter};
@@ -64,11 +63,8 @@ fn describe(root: &Path, description: &mut Description) -> Result<()> {
             description.credits.insert(key, value);
         }
     }
-    description.add_statements(root, &["statement", "problem_statement"])?;
-    // DOMjudge's own place for it. Beside a source, it is only a build of that.
-    let pdf = root.join("problem.pdf");
-    if description.statements.is_empty() && walk::exists_within(&pdf, description.bounds(root))? {
-        description.statements.push(pdf);
-    }
+    let folders = ["statement", "problem_statement"];
+    description.add_statements(root, &folders)?;
+    description.add_documents(root, &folders);
     description.add_attachments(root, "attachments")
 }

@@ -1,5 +1,6 @@
 //! What the readers of several formats share.
 
+pub mod command_words;
 pub mod duplicates;
 pub mod jury;
 pub mod no_cases;

@@ -9,8 +9,8 @@ use judge_model::{Case, CaseFile, Problem, Recipe};
 
 use super::gen_data::{self, SubtaskTests, TestList};
 use super::programs::{self, program_for};
-use crate::reading::olympiad;
 use crate::reading::package_files::PackageFiles;
+use crate::reading::{command_words, olympiad};
 
 const MAPPING: &str = "tests/mapping";
 const DATA_SCRIPT: &str = "gen/data.py";
@@ -104,9 +104,7 @@ fn files_named(args: &[String], files: &PackageFiles) -> Result<Vec<(String, Pat
 
 /// The input that a command makes, between the task's header and footer.
 fn made_input(command: &str, frame: &[String; 2], files: &PackageFiles) -> Result<CaseFile> {
-    // To TPS a `#` within a line is an ordinary character, so it is hidden from the splitter.
-    let words = shlex::split(&command.replace('#', "\0")).context("a quotation is not closed")?;
-    let mut words = words.into_iter().map(|word| word.replace('\0', "#"));
+    let mut words = command_words::split(command)?.into_iter();
     let (first, args) = (words.next().unwrap_or_default(), words.collect::<Vec<_>>());
     let path = match (first.as_str(), &args[..]) {
         ("manual", [name]) => format!("gen/manual/{name}"),

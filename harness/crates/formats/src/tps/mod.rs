@@ -49,6 +49,7 @@ fn describe(root: &Path, description: &mut Description) -> Result<()> {
     if root.join(MARK).is_file() && walk::exists_within(&statement, description.bounds(root))? {
         description.statements.push(statement);
     }
+    description.add_documents(root, &["statement"]);
     Ok(())
 }
 

@@ -15,6 +15,7 @@ use super::numbering::{
 use super::programs;
 use super::settings::PackageSettings;
 use crate::context::LoadContext;
+use crate::reading::command_words;
 use crate::reading::jury;
 use crate::reading::olympiad::MAX_CASES;
 use crate::reading::package_files::PackageFiles;
@@ -112,7 +113,7 @@ impl<'a> GeneratorsReader<'a> {
     /// The input that a command makes, and the answer if it makes that too.
     fn generate(&mut self, command: &str, seed: u32) -> Result<(CaseFile, Option<CaseFile>)> {
         let command = SEED.replace_all(command, seed.to_string()).replace("{name}", CASE_NAME);
-        let mut words = command.split_whitespace().map(String::from);
+        let mut words = command_words::split(&command)?.into_iter();
         let (name, args) =
             (words.next().context("its command is empty")?, words.collect::<Vec<_>>());
         if !self.generators.contains_key(&name) {

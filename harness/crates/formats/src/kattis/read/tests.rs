@@ -176,3 +176,12 @@ fn files_for_a_language_with_a_library_are_included_only_if_the_problem_asks_for
         assert!(included.folder_for("cpp").unwrap().ends_with(folder), "{yaml}");
     }
 }
+
+#[test]
+fn a_generators_arguments_may_be_quoted() {
+    let list = "data:\n  secret:\n    data:\n      a: |\n        g.py 't u' #. \"\"\n";
+    let files =
+        [("problem.yaml", ""), ("generators/generators.yaml", list), ("generators/g.py", "")];
+    let problem = load(&files).unwrap();
+    assert_eq!(problem.tests.cases[0].input.recipe().unwrap().args, ["t u", "#.", ""]);
+}
