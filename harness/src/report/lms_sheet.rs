@@ -23,7 +23,7 @@ pub fn save(
     column: &MarkColumn,
     path: &Path,
 ) -> Result<()> {
-    let FilledSheet { bytes, marked, left, replaced, limited, rescaled } =
+    let FilledSheet { bytes, marked, left, replaced, limited } =
         fill_sheet(report, enrolment, column);
     save_editable(path, &bytes)?;
     let scale = match column.scale() {
@@ -44,13 +44,6 @@ pub fn save(
         if !students.is_empty() {
             console::note(format!("{what} in {}: {}", path.display(), students.join(", ")));
         }
-    }
-    if !rescaled.is_empty() {
-        console::note(format!(
-            "an adjustment's points are the problems' own, and so were scaled in {}: {}; if you meant the column's, write a share such as 80%",
-            path.display(),
-            text::some_of(&rescaled, 400)
-        ));
     }
     Ok(())
 }

@@ -60,6 +60,14 @@ fn remarks(similarity: &Similarity, chars: usize) -> Vec<String> {
                 text::some_of(&one.identical, chars)
             ));
         }
+        for students in &one.unflagged_copies {
+            remarks.push(format!(
+                "{}: {} have one program, but for names, comments and layout. Its code is too common here for a flag, as that of a stock solution is, or of one that was widely copied: {}.",
+                one.problem,
+                text::count(students.len(), "student"),
+                text::some_of(students, chars)
+            ));
+        }
         if !one.mostly_common.is_empty() {
             remarks.push(format!(
                 "{}: code that most of the class has word for word was taken for starter code. If you did not hand it out, read the programs that are mostly that code: {}.",

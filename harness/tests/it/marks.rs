@@ -77,7 +77,7 @@ fn a_mark_by_hand_is_not_uploaded_on_a_guessed_scale() {
     let folder = moodle_class();
     let line = "grade class.zip sum --roster sheet.csv --adjust adjust.csv --gradebook up.csv";
     let run = folder.put("adjust.csv", "student,problem,mark\n12,sum,8").judge(line);
-    run.exits(0).says("write 80% if it is out of 10, or 8% if it is out of 100");
+    run.exits(0).says("write the mark as `8 of 10` or `8 of 100`");
     assert!(folder.read("up.csv").contains("a@example.org,Submitted,,"));
     folder.put("adjust.csv", "student,problem,mark\n12,sum,80%").judge(line).exits(0);
     assert!(folder.read("up.csv").contains("a@example.org,Submitted,8,"));
@@ -91,7 +91,59 @@ fn a_late_policy_asks_about_work_that_is_newer_than_the_worksheet() {
     let run = folder.put("adjust.csv", "student,late,penalty\n*,,10%").judge(line);
     run.exits(2).says("does not clearly say whether the work of Zoë Ng is late");
     let run = folder.put("adjust.csv", "student,late,penalty\n*,,10\n14,yes").judge(line);
-    run.exits(0).says("scaled in up.csv: Zoë Ng (90 of 100 to 9)");
+    run.exits(0).says("Zoë Ng (write the points of a penalty or bonus as `N of 10` or `N of 100`)");
+    folder.put("adjust.csv", "student,late,penalty\n*,,1 of 10\n14,yes").judge(line).exits(0);
+    assert!(folder.read("up.csv").contains("submission\",9,"));
+}
+
+#[test]
+fn a_late_policy_says_if_it_falls_on_nobody_and_a_waiver_costs_no_points() {
+    let folder = course();
+    folder.case("cases/third/1", "1 2", "3").put("adjust.csv", "student,penalty\n*,10%/day");
+    folder.put("class/Ann_1_assignsubmission_file/sum.sh", SUM_SH);
+    folder.judge("grade class sum --adjust adjust.csv").exits(0).says("falls on nobody");
+    folder.put("late/ann_LATE_1_7_sum.sh", SUM_SH);
+    folder.put("adjust.csv", "student,problem,late,penalty\n*,,,5\nann,twice,no");
+    let run = folder.judge("grade late sum twice cases/third --adjust adjust.csv");
+    run.exits(2).says("ann is late for only some problems");
+}
+
+#[test]
+fn work_that_was_not_run_costs_no_mark() {
+    let folder = course();
+    folder.put("class/ann_1_7_sum.pdf", "%PDF").put("class/bo_2_8_sum.pdf", "%PDF");
+    folder.put("class/cy_3_text.html", SUM_SH).put("class/di_4_link.html", "<a>");
+    let export = |bo| {
+        format!("Student,ID,Sum (8)\nPoints Possible,,10\nAnn,1,9\nBo,2,{bo}\nCy,3,\nDi,4,7\n")
+    };
+    folder.put("export.csv", export(""));
+    let run = folder.judge("grade class sum --roster export.csv --gradebook up.csv");
+    run.exits(3).says("ann (handed in no program, but has a mark)").says("text.html was typed");
+    assert_eq!(folder.read("up.csv"), export("0"));
+}
+
+#[test]
+fn a_member_of_a_team_stands_for_it_by_a_name_or_an_address() {
+    let folder = course();
+    folder.put("class/red/sum.sh", SUM_SH);
+    folder.put("list.csv", "name,email,team\nAnn Lee,al@example.org,Red\nBo,bo@example.org,Red");
+    for member in ["Ann Lee", "Lee Ann", "bo@example.org"] {
+        folder.put("adjust.csv", format!("student,problem,mark\n{member},sum,70"));
+        let run = folder.json("grade class sum --roster list.csv --adjust adjust.csv");
+        assert_eq!(marks(&run.exits(0).says("for all of red").report()), ["red sum AC 70"]);
+    }
+}
+
+#[test]
+fn moodles_export_of_a_gradebook_is_a_plain_list() {
+    let folder = course();
+    folder.put("class/Ann Lee_2_assignsubmission_file/sum.sh", SUM_SH);
+    folder.put("class/Bo Ng_1_assignsubmission_file/sum.sh", "echo 3");
+    let head = "First name,Last name,ID number,Sum (Real),Course total (Real)";
+    folder.put("export.csv", format!("{head}\nAnn,Lee,s1,-,-\nBo,Ng,s2,-,-\n"));
+    folder.judge("grade class sum --roster export.csv --gradebook up.csv").exits(0);
+    let upload = folder.read("up.csv");
+    assert!(upload.contains("s1,-,-,100,") && upload.contains("s2,-,-,50,"), "{upload}");
 }
 
 #[test]

@@ -155,3 +155,48 @@ fn known_programs_are_compared_with_the_class_and_not_with_each_other() {
         folder.judge(&format!("similar class p --known {known}")).exits(2).says(complaint);
     }
 }
+
+/// A long program that shares little with that of any other `number`.
+fn own_program(number: usize) -> String {
+    (0..12).map(|line| format!("print(len(input()) + {})\n", 100 * number + line)).collect()
+}
+
+/// Ten strangers, and eight students whose programs are `copy` of their number.
+fn class_with_ring(copy: impl Fn(usize) -> String) -> Folder {
+    let folder = Folder::new();
+    for number in 1..=10 {
+        folder.put(&format!("class/own{number}.py"), own_program(number));
+    }
+    for number in 1..=8 {
+        folder.put(&format!("class/copy{number}.py"), copy(number));
+    }
+    folder
+}
+
+fn renamed(number: usize) -> String {
+    let program = "X = list(map(int, input().split()))\nY = 0\nfor Z in X:\n    if Z % 2 == 0 and Z > Y:\n        \
+        Y = Z\n    elif Z < 0:\n        Y -= Z * 3\nprint(Y, len(X) - 1, X[0] + X[-1])\n";
+    ["X", "Y", "Z"]
+        .iter()
+        .fold(program.into(), |text: String, name| text.replace(name, &format!("{name}{number}")))
+}
+
+#[test]
+fn copies_with_new_names_do_not_make_their_program_common() {
+    let report = class_with_ring(renamed).json("similar class").report();
+    let ring: Vec<_> = (1..=8).map(|number| format!("copy{number}")).collect();
+    assert_eq!(column(&report["groups"], "problem").len(), 1);
+    assert_eq!(report["groups"][0]["students"], json!(ring));
+    assert_eq!(report["compared_problems"][0]["unflagged_copies"], json!([]));
+}
+
+#[test]
+fn plain_copies_are_named_where_edited_ones_have_made_their_code_common() {
+    let edit = |number: usize| if number > 3 { format!("w = {number}\n") } else { String::new() };
+    let folder = class_with_ring(|number| edit(number) + &renamed(number));
+    let run = folder.json("similar class --html page.html");
+    let report = run.says("3 students have one program").report();
+    let copies = json!([["copy1", "copy2", "copy3"]]);
+    assert_eq!(report["compared_problems"][0]["unflagged_copies"], copies);
+    assert!(folder.read("page.html").contains("widely copied: copy1, copy2"));
+}

@@ -58,6 +58,9 @@ pub struct ComparedProblem {
     pub is_too_short: bool,
     /// The students who have one and the same program, if they are most of the class.
     pub identical: Vec<Arc<str>>,
+    /// Each other large set of students who have one program and no flag for it, unless the problem is too short.
+    #[serde(default)]
+    pub unflagged_copies: Vec<Vec<Arc<str>>>,
     /// The students whose programs are mostly code that was taken for starter code for being so common.
     pub mostly_common: Vec<Arc<str>>,
 }

@@ -60,10 +60,10 @@ pub struct Adjustment {
     /// Whether the teacher gave the mark, so that it does not depend on the judged one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_hand: bool,
-    /// The teacher's mark before any penalty or bonus, if it was given in points.
+    /// The teacher's mark before any penalty or bonus, if it was given in points out of no stated maximum.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub given_points: Option<f64>,
-    /// Whether a mark, a penalty or a bonus was given in points, and not as a share.
+    /// Whether a penalty or a bonus was given in such points.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub in_points: bool,
     /// Whether the work does not count, for or against the student.

@@ -15,6 +15,7 @@ use super::gather::{HandIn, StudentFile};
 use super::matching::{NameMatch, is_for_other_problem, name_match};
 use super::work::{Candidate, NoProgram, Work};
 use crate::course::Course;
+use crate::lms;
 
 /// The extensions of documents and data. A text file with any other may be in a language that we lack.
 const NOT_CODE: &str = "ans bat csv doc docx htm html in ini json log md odt out pdf properties rtf \
@@ -45,6 +46,15 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
                 file.name
             )));
         }
+    }
+    let is_typed = |file: &StudentFile| {
+        lms::is_typed_text(&file.name) && file.path.metadata().is_ok_and(|data| data.len() > 0)
+    };
+    if !hand_in.files.is_empty() && hand_in.files.iter().all(is_typed) {
+        return NoProgram::Unreadable(Fault::Machine(format!(
+            "{} was typed into the LMS, and may hold the work or a link to it; save the program beside it, or mark it by hand",
+            hand_in.files[0].name
+        )));
     }
     let names = |wanted: &dyn Fn(&StudentFile) -> bool| {
         let names: Vec<_> =

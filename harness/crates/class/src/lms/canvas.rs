@@ -33,6 +33,7 @@ pub const LMS: Lms = Lms {
     download: DownloadRules {
         read_name,
         is_name_distinctive: false,
+        typed_files: &["text.html", "link.html"],
         read: read_download,
         ..DownloadRules::DEFAULT
     },

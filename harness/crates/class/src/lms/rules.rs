@@ -30,6 +30,8 @@ pub struct DownloadRules {
     pub records: Option<&'static str>,
     /// Whether an entry holds the teacher's own work, such as earlier feedback.
     pub is_teachers_file: fn(&str) -> bool,
+    /// The names of the files that hold what a student typed into its form.
+    pub typed_files: &'static [&'static str],
     /// The assignment's title, if a student's entry has it.
     pub assignment: fn(&StudentInfo) -> Option<String>,
     /// Reads those entries of a download that are this system's.
@@ -92,6 +94,7 @@ impl DownloadRules {
         read_name: |_| None,
         is_name_distinctive: true,
         records: None,
+        typed_files: &[],
         is_teachers_file: |_| false,
         assignment: |_| None,
         read: |_| Ok(Vec::new()),

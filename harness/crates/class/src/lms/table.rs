@@ -43,6 +43,11 @@ pub fn is_teachers_file(name: &str) -> bool {
     is_records(name) || SYSTEMS.iter().any(|lms| (lms.download.is_teachers_file)(name))
 }
 
+/// Whether a student's file holds what they typed into a system's form.
+pub fn is_typed_text(name: &str) -> bool {
+    SYSTEMS.iter().any(|lms| lms.download.typed_files.contains(&name))
+}
+
 /// What is known of each of a folder's `entries` that comes from an LMS.
 pub fn read_download(
     folder: &Path,

@@ -60,6 +60,8 @@ pub struct MarkChange {
 pub enum Amount {
     Points(f64),
     Percent(f64),
+    /// `2 of 10` is that part of what the work is worth, on whatever scale.
+    OutOf(f64, f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,11 +82,18 @@ pub struct Penalty {
 }
 
 impl Amount {
-    pub fn of(self, whole: f64) -> f64 {
+    /// The points, where a percentage is of `base`.
+    pub fn of(self, base: f64, worth: f64) -> f64 {
         match self {
             Self::Points(points) => points,
-            Self::Percent(percent) => whole * percent / 100.0,
+            Self::Percent(percent) => base * percent / 100.0,
+            Self::OutOf(points, most) => worth * points / most,
         }
+    }
+
+    /// Whether it would mean something else on another scale.
+    pub fn is_bare_points(self) -> bool {
+        matches!(self, Self::Points(points) if points > 0.0)
     }
 }
 
@@ -93,22 +102,26 @@ impl std::fmt::Display for Amount {
         match *self {
             Self::Points(points) => f.write_str(&show_score(points)),
             Self::Percent(percent) => write!(f, "{}%", show_score(percent)),
+            Self::OutOf(points, most) => {
+                write!(f, "{} of {}", show_score(points), show_score(most))
+            }
         }
     }
 }
 
 fn amount(cell: &str) -> Option<Amount> {
-    // `1,000` could be one or a thousand, and `+2` a mark or a bonus.
-    let is_unclear =
-        cell.starts_with(['+', '-']) || cell.rsplit_once(',').is_some_and(|(_, end)| end == "000");
-    if is_unclear {
-        return None;
-    }
-    let amount = match cell.strip_suffix('%') {
-        Some(percent) => Amount::Percent(number(percent.trim_end())?),
-        None => Amount::Points(number(cell)?),
+    let read = |text: &str| {
+        // `1,000` could be one or a thousand, and `+2` a mark or a bonus.
+        let is_unclear = text.starts_with(['+', '-']) || text.ends_with(",000");
+        if is_unclear { None } else { number(text).filter(|number| *number <= 1e9) }
     };
-    if amount.of(1.0) <= 1e9 { Some(amount) } else { None }
+    if let Some((points, most)) = cell.split_once(" of ") {
+        return Some(Amount::OutOf(read(points)?, read(most).filter(|most| *most >= 0.01)?));
+    }
+    Some(match cell.strip_suffix('%') {
+        Some(percent) => Amount::Percent(read(percent.trim_end())?),
+        None => Amount::Points(read(cell)?),
+    })
 }
 
 fn lateness(cell: &str) -> Option<Lateness> {
@@ -180,7 +193,7 @@ fn read_row(
         mark: optional(
             if is_marked_excused { "" } else { mark },
             amount,
-            "a mark, such as 7.5, 80% or EX; a deduction goes under `penalty`, and extra points under `bonus`",
+            "a mark, such as 7.5, 8 of 10, 80% or EX; a deduction goes under `penalty`, and extra points under `bonus`",
         )?,
         excused: optional(excused, yes_or_no, "yes or no")?.or(is_marked_excused.then_some(true)),
         file: if file.is_empty() { None } else { Some(file.into()) },
@@ -271,7 +284,7 @@ mod tests {
 
     #[test]
     fn an_amount_that_could_mean_two_things_is_refused() {
-        let of_ten = |cell| amount(cell).map(|amount| amount.of(10.0));
+        let of_ten = |cell| amount(cell).map(|amount| amount.of(10.0, 10.0));
         assert_eq!(["7.5", "7,5", "75%", "75 %"].map(of_ten), [Some(7.5); 4]);
         assert_eq!(["+2", "-2", "1,000", "7/10", "1e300"].map(of_ten), [None; 5]);
     }
@@ -286,11 +299,12 @@ mod tests {
 
     #[test]
     fn a_penalty_is_taken_once_or_by_the_day() {
-        let read = |cell| penalty(cell).map(|penalty| (penalty.amount.of(50.0), penalty.is_daily));
+        let read =
+            |cell| penalty(cell).map(|penalty| (penalty.amount.of(50.0, 50.0), penalty.is_daily));
         assert_eq!(["5", "-5", "10%"].map(read), [Some((5.0, false)); 3]);
         assert_eq!(["5/day", "10% per day", "10% A DAY"].map(read), [Some((5.0, true)); 3]);
         assert_eq!(["5/week", "5/day max", "5/day max 2 days"].map(read), [None; 3]);
-        let cap = |cell| penalty(cell).unwrap().cap.map(|cap| cap.of(50.0));
+        let cap = |cell| penalty(cell).unwrap().cap.map(|cap| cap.of(50.0, 50.0));
         assert_eq!(["10%/day max 40%", "1 a day, at most 20"].map(cap), [Some(20.0); 2]);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use judge_base::text;
-use judge_model::{Adjustment, Gradebook, GradebookRow, Report, round_score, show_score};
+use judge_model::{Adjustment, Gradebook, GradebookRow, Report, Verdict, round_score, show_score};
 
 use super::comment::Comments;
 use crate::cells::grouped_number;
@@ -22,8 +22,6 @@ pub struct FilledSheet {
     pub replaced: Vec<String>,
     /// Each student whose mark the LMS would not take and who gets the nearest, with their own in brackets.
     pub limited: Vec<String>,
-    /// Each student who was adjusted in points that are not the column's, with both marks in brackets.
-    pub rescaled: Vec<String>,
 }
 
 /// The adjustments of a student's problems, and of their total.
@@ -81,23 +79,45 @@ fn old_mark(cell: &str, roster: &Roster, column: &MarkColumn) -> OldMark {
     grouped_number(cell, column.decimal_sign).map_or(OldMark::Text, OldMark::Number)
 }
 
-/// What to ask of a mark by hand for the whole work, if it reads as well out of the column's maximum
-/// as out of the work's. Of 8 for work that is worth 100, in a column out of 10, 0.8 is only a guess.
-fn doubt_of_scale(row: &GradebookRow, column: &MarkColumn) -> Option<String> {
-    let mut of_whole = row.adjustment().filter(|total| total.replaces_judging());
-    if let (None, [only]) = (of_whole, &row.marks[..]) {
-        of_whole = only.graded.adjustment.as_ref();
-    }
-    let (points, worth, scale) = (of_whole?.given_points?, row.max_total(), column.scale()?);
-    let fits_column = points > 0.0 && points <= scale;
-    if worth <= 0.0 || !fits_column || (points <= worth && worth <= scale) {
+/// What to ask of an adjustment whose points may be out of `worth`, or out of `scale` as in the column.
+fn doubt_of_points(
+    adjustment: &Adjustment,
+    [worth, scale]: [f64; 2],
+    is_whole: bool,
+) -> Option<String> {
+    let [shown_worth, shown_scale] = [worth, scale].map(show_score);
+    if shown_worth == shown_scale {
         return None;
     }
-    let [points, worth, scale, of_worth, of_scale] =
-        [points, worth, scale, 100.0 * points / worth, 100.0 * points / scale].map(show_score);
-    Some(format!(
-        "in place of the mark {points}, write {of_scale}% if it is out of {scale}, or {of_worth}% if it is out of {worth}"
-    ))
+    let ask = |what: &str, points: &str| {
+        format!("write {what} as `{points} of {shown_scale}` or `{points} of {shown_worth}`")
+    };
+    if let Some(points) = adjustment.given_points {
+        // A larger column states no maximum for one problem that its mark could be out of.
+        let is_own = points <= worth && (points > scale || (!is_whole && worth < scale));
+        if points > 0.0 && !is_own {
+            return Some(ask("the mark", &show_score(points)));
+        }
+    }
+    if adjustment.in_points { Some(ask("the points of a penalty or bonus", "N")) } else { None }
+}
+
+/// What to ask of a student's adjustments, if the column is on another scale than the work.
+/// Of 2 off work that is worth 100, in a column out of 10, 9.8 is only a guess.
+fn doubt_of_scale(row: &GradebookRow, column: &MarkColumn) -> Option<String> {
+    let (worth, scale, total) = (row.max_total(), column.scale()?, row.adjustment()?);
+    if worth <= 0.0 {
+        return None;
+    }
+    let of_total = doubt_of_points(total, [worth, scale], true);
+    if of_total.is_some() || total.replaces_judging() {
+        return of_total;
+    }
+    row.marks.iter().map(|mark| mark.graded).find_map(|graded| {
+        let scales = [graded.max_score, graded.max_score * scale / worth];
+        let doubt = doubt_of_points(graded.adjustment.as_ref()?, scales, row.marks.len() == 1)?;
+        Some(format!("for {}, {doubt}", graded.problem))
+    })
 }
 
 /// Why nothing in a student's row may change, if that is so.
@@ -108,6 +128,8 @@ fn reason_to_leave(
     old: OldMark,
 ) -> Option<String> {
     let is_absent = row.student.is_some_and(|student| student.absent);
+    // The teacher may have marked what the judge cannot run, such as a scan.
+    let is_unrun = row.marks.iter().all(|mark| mark.graded.verdict == Verdict::Skip);
     if old == OldMark::Text && !(row.is_excused() && cell.eq_ignore_ascii_case("EX")) {
         Some(format!("has `{}`", text::clip(cell, 30)))
     } else if row.is_in_doubt() {
@@ -116,9 +138,10 @@ fn reason_to_leave(
         Some("the judge failed".into())
     } else if entry.status.is_locked {
         Some("locked".into())
-    } else if is_absent && !is_marked_by_teacher(row) && !matches!(cell, "" | "-") {
+    } else if is_unrun && !is_marked_by_teacher(row) && !matches!(cell, "" | "-") {
         let has = if old == OldMark::Nothing { "awaits" } else { "has" };
-        Some(format!("handed in nothing, but {has} a mark"))
+        let what = if is_absent { "nothing" } else { "no program" };
+        Some(format!("handed in {what}, but {has} a mark"))
     } else {
         None
     }
@@ -162,11 +185,6 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
         };
         if matches!(old, OldMark::Number(old) if old != total || row.is_excused()) {
             filled.replaced.push(format!("{name} ({cell} to {mark})"));
-        }
-        let [own, most] = [row.total(), row.max_total()].map(show_score);
-        if own != show_score(scaled_total(row, column)) && adjustments(row).any(|one| one.in_points)
-        {
-            filled.rescaled.push(format!("{name} ({own} of {most} to {mark})"));
         }
         changes.insert((entry.row, column.index), mark);
         filled.marked += 1;
@@ -214,35 +232,49 @@ mod tests {
         assert_eq!(filled(&list("9,5"), "Ann,,7.25").replaced, ["Ann (9,5 to 7,25)"]);
     }
 
-    #[test]
-    fn a_mark_that_may_be_out_of_the_columns_maximum_is_asked_about() {
-        let export = |most| format!("Student,ID,Lab 1 (8)\nPoints Possible,,{most}\nAnn,1,3");
-        for (most, rows, question) in [
-            (10, "Ann,,8", "write 80% if it is out of 10, or 40% if it is out of 20"),
-            (10, "Ann,,10,10%", "write 100% if it is out of 10, or 50% if"),
-            (100, "Ann,,80", "write 80% if it is out of 100, or 400% if"),
-        ] {
-            let filled = filled(&export(most), rows);
-            assert_eq!(filled.text(), export(most));
-            assert!(filled.left[0].contains(question), "{:?}", filled.left);
-        }
-        assert_eq!(filled(&export(10), "Ann,,0").replaced, ["Ann (3 to 0)"]);
+    /// Ann has 15 of 20.
+    fn export(most: u32, mark: &str) -> String {
+        format!("Student,ID,Lab 1 (8)\nPoints Possible,,{most}\nAnn,1,{mark}")
     }
 
     #[test]
-    fn points_that_are_not_the_columns_are_listed() {
-        let export = |most| format!("Student,ID,Lab 1 (8)\nPoints Possible,,{most}\nAnn,1,");
-        for (most, rows, expected) in [
-            (10, "Ann,,12", "Ann (12 of 20 to 6)"),
-            (100, "Ann,,8", "Ann (8 of 20 to 40)"),
-            (10, "Ann,b,8", "Ann (18 of 20 to 9)"),
-            (10, "Ann,,,2", "Ann (13 of 20 to 6.5)"),
-            (10, "Ann,,,50% max 2", "Ann (13 of 20 to 6.5)"),
-            (100, "*,,,,1", "Ann (16 of 20 to 80)"),
-            (10, "Ann,,80%,10%,5%", ""),
-            (20, "Ann,,8", ""),
+    fn points_that_may_be_the_columns_are_asked_about() {
+        for (most, rows, question) in [
+            (10, "Ann,,8", "the mark as `8 of 10` or `8 of 20`"),
+            (10, "Ann,,10,10%", "`10 of 10` or `10 of 20`"),
+            (100, "Ann,,80", "`80 of 100` or `80 of 20`"),
+            (100, "Ann,,10", "`10 of 100` or `10 of 20`"),
+            (10, "Ann,b,4", "for b, write the mark as `4 of 5` or `4 of 10`"),
+            (100, "Ann,b,40", "`40 of 50` or `40 of 10`"),
+            (10, "Ann,,,2", "a penalty or bonus as `N of 10` or `N of 20`"),
+            (100, "Ann,,,20", "`N of 100` or `N of 20`"),
+            (10, "Ann,,,50% max 2", "`N of 10` or `N of 20`"),
+            (100, "*,,,,1", "`N of 100` or `N of 20`"),
+            (10, "Ann,a,,1", "`N of 5` or `N of 10`"),
         ] {
-            assert_eq!(filled(&export(most), rows).rescaled.concat(), expected, "{rows}");
+            let filled = filled(&export(most, "3"), rows);
+            assert_eq!(filled.text(), export(most, "3"), "{rows}");
+            assert!(filled.left[0].contains(question), "{:?}", filled.left);
+        }
+    }
+
+    #[test]
+    fn points_whose_scale_is_known_are_scaled() {
+        for (most, rows, mark) in [
+            (10, "Ann,,0", "0"),
+            (10, "Ann,,12", "6"),
+            (10, "Ann,b,8", "9"),
+            (100, "Ann,b,8", "90"),
+            (20, "Ann,,8,2,1", "7"),
+            (10, "Ann,,80%,10%,5%", "7.7"),
+            (10, "Ann,,8 of 10", "8"),
+            (10, "Ann,,,2 of 10", "5.5"),
+            (10, "Ann,,,2 of 20", "6.5"),
+            (10, "Ann,,,50% max 1 of 10,0.5 of 10", "7"),
+            (10, "Ann,b,4\nAnn,,50%", "5"),
+            (10, "Ann,,0,2", "0"),
+        ] {
+            assert_eq!(filled(&export(most, ""), rows).text(), export(most, mark), "{rows}");
         }
     }
 }

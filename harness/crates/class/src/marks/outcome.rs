@@ -59,7 +59,7 @@ pub fn adjusted(
         score = 0.0;
         reasons.push("excused".into());
     } else if let Some(given) = change.mark {
-        score = given.of(mark.worth);
+        score = given.of(mark.worth, mark.worth);
         reasons.push("marked by hand".into());
     }
     if let Some(lateness) = change.lateness {
@@ -71,19 +71,22 @@ pub fn adjusted(
         });
     }
     let penalties = if excused { [None; 2] } else { [late_penalty, change.penalty] };
-    let mut amounts = Vec::from_iter(change.mark);
+    let mut amounts = Vec::new();
     for Penalty { amount, is_daily, cap } in penalties.into_iter().flatten() {
         let (times, period) = if is_daily { (days_late(change)?, " a day") } else { (1.0, "") };
-        let taken = (times * amount.of(score)).min(cap.map_or(f64::INFINITY, |cap| cap.of(score)));
+        let points = |amount: Amount| amount.of(score, mark.worth);
+        let taken = (times * points(amount)).min(cap.map_or(f64::INFINITY, points));
+        if taken > 0.0 && score > 0.0 {
+            amounts.extend([amount].into_iter().chain(cap));
+        }
         // A penalty stops at 0, and does not raise a score that is already below it.
         score = (score - taken.max(0.0)).max(score.min(0.0));
-        amounts.extend([amount].into_iter().chain(cap));
         let limit = cap.map(|cap| format!(", at most {cap}")).unwrap_or_default();
         reasons.push(format!("{amount} off{period}{limit}"));
     }
     if !excused {
         for bonus in &change.bonuses {
-            score += bonus.of(mark.worth);
+            score += bonus.of(mark.worth, mark.worth);
             amounts.push(*bonus);
             reasons.push(format!("a bonus of {bonus}"));
         }
@@ -100,7 +103,7 @@ pub fn adjusted(
             Some(Amount::Points(points)) if !excused => Some(points),
             _ => None,
         },
-        in_points: amounts.iter().any(|one| matches!(one, Amount::Points(points) if *points > 0.0)),
+        in_points: amounts.into_iter().any(Amount::is_bare_points),
         excused,
     })
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
 use judge_model::{Adjustment, StudentInfo, SubmissionResult, show_score};
 
-use super::adjustments::{AdjustmentFile, AdjustmentRow, Lateness, MarkChange};
+use super::adjustments::{AdjustmentFile, AdjustmentRow, Amount, Lateness, MarkChange};
 use super::column::AssignmentNames;
 use super::outcome::{Mark, adjusted, merged, set_the_same_thing};
 use crate::names::fold;
@@ -107,6 +107,16 @@ impl AdjustmentPlan {
             }
         }
         plan.check_lateness_is_known(students)?;
+        plan.check_waivers(students)?;
+        let is_anyone_late = students.iter().any(|student| student.late)
+            || file.rows.iter().any(|row| row.change.lateness.is_some());
+        if let Some(place) = plan.late_policies.values().map(|policy| &policy.place).min()
+            && !is_anyone_late
+        {
+            plan.notes.push(format!(
+                "{place} is a late policy, and falls on nobody: neither the download, the roster nor a `late` cell shows late work"
+            ));
+        }
         // A penalty that cannot be worked out is better refused before the grading than after it.
         for student in students {
             for problem in plan.graded.iter().map(|problem| Some(&**problem)).chain([None]) {
@@ -132,6 +142,25 @@ impl AdjustmentPlan {
             "{place} is a late policy, but the roster does not clearly say whether the work of {} is late; give each a number of days or `no` under `late`, or download the roster again if it is older than the work",
             text::some_of(&names, 2000)
         );
+        Ok(())
+    }
+
+    /// Points off the total would be taken from each problem that is still late, so a waiver would cost more.
+    fn check_waivers(&self, students: &[StudentInfo]) -> Result<()> {
+        let Some(policy) = self.late_policies.get(&(None, None)) else { return Ok(()) };
+        let amounts = policy.change.penalty.iter().flat_map(|one| [Some(one.amount), one.cap]);
+        if !amounts.flatten().any(Amount::is_bare_points) {
+            return Ok(());
+        }
+        for student in students {
+            let late = self.graded.iter().filter_map(|one| self.unwaived_lateness(student, one));
+            ensure!(
+                late.count() < 2,
+                "{} takes points off the total, but {} is late for only some problems; write it as a share, such as 10% or `1 of 10`",
+                policy.place,
+                student.name
+            );
+        }
         Ok(())
     }
 
@@ -204,6 +233,19 @@ impl AdjustmentPlan {
         stated
     }
 
+    /// What the LMS says of a problem that has no `late` cell, if the others' cells only waive lateness.
+    fn unwaived_lateness(&self, student: &StudentInfo, problem: &str) -> Option<Lateness> {
+        let stated = |problem: &str| self.stated_lateness(student, Some(problem));
+        let only_waives =
+            self.graded.iter().filter_map(|one| stated(one)).all(|one| one == Lateness::OnTime);
+        let is_unstated = stated(problem).or(self.overall_lateness(student)).is_none();
+        if student.late && only_waives && is_unstated {
+            Some(lateness_in_lms(student))
+        } else {
+            None
+        }
+    }
+
     /// The class's late policy for a mark of a student who is late with it.
     fn late_policy(&self, student: &StudentInfo, problem: Option<&str>) -> Option<&PlannedChange> {
         let policy_for =
@@ -223,7 +265,8 @@ impl AdjustmentPlan {
         problem: Option<&str>,
         mark: Mark,
     ) -> Result<Option<Adjustment>> {
-        let lateness = self.stated_lateness(student, problem).or(self.overall_lateness(student));
+        let lateness = (self.stated_lateness(student, problem).or(self.overall_lateness(student)))
+            .or_else(|| self.unwaived_lateness(student, problem?));
         let policy = match lateness {
             None | Some(Lateness::OnTime) => None,
             Some(_) => self.late_policy(student, problem),
@@ -376,6 +419,10 @@ mod tests {
             ("*,,,,20%", "15 12"),
             ("*,,,,20%\nbo,,,no", "15 15"),
             ("*,,,,20%\nbo,b,,yes", "15 14"),
+            ("*,,,,20%\nbo,b,,no", "15 13"),
+            ("*,,,,20%\nbo,a,,no\nbo,b,,no", "15 15"),
+            ("*,a,,,20%\n*,b,,,20%\nbo,a,,no", "15 14"),
+            ("*,,,,1 of 10/day max 2 of 10\nann,,,1\nbo,,,7", "13 11"),
             ("*,a,,,20%", "15 13"),
             ("*,,,,20%\nbo,,,,1", "15 11"),
             ("*,,,,2/day\nann,,,1\nbo,,,3,1/day", "13 12"),

@@ -41,6 +41,10 @@ impl Enrolment {
             students.iter().map(|student| &*student.name).zip(0..).collect();
         let id_columns = self.roster.id_columns();
         for (entry, name) in self.entries() {
+            // A team goes by all that its members go by.
+            if students[places[name]].full_name != entry.student.full_name {
+                index.add_student(&entry.student, places[name]);
+            }
             let row = self.roster.row_of(entry);
             for &column in &id_columns {
                 index.add_id(row.get(column), places[name]);

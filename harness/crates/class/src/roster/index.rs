@@ -39,22 +39,27 @@ pub struct StudentIndex(HashMap<(KeyKind, String), Vec<usize>>);
 impl StudentIndex {
     pub fn of<'a>(students: impl Iterator<Item = &'a StudentInfo>) -> Self {
         let mut index = Self::default();
-        for (at, StudentInfo { name, full_name, id, email, .. }) in students.enumerate() {
-            for key in [name, full_name, id, email] {
-                index.add_id(key, at);
-                index.add(KeyKind::Folded, key, at);
-            }
-            // `Ann Lee`, `Lee, Ann` and `leeann` are one person.
-            for name in [name, full_name] {
-                let mut words: Vec<_> = name.split([' ', ',', '_']).take(10).collect();
-                for _ in 0..words.len() {
-                    words.rotate_left(1);
-                    index.add(KeyKind::Folded, &words.concat(), at);
-                }
-            }
-            index.add(KeyKind::OtherCell, email.split('@').next().unwrap_or_default(), at);
+        for (at, student) in students.enumerate() {
+            index.add_student(student, at);
         }
         index
+    }
+
+    pub(super) fn add_student(&mut self, student: &StudentInfo, at: usize) {
+        let StudentInfo { name, full_name, id, email, .. } = student;
+        for key in [name, full_name, id, email] {
+            self.add_id(key, at);
+            self.add(KeyKind::Folded, key, at);
+        }
+        // `Ann Lee`, `Lee, Ann` and `leeann` are one person.
+        for name in [name, full_name] {
+            let mut words: Vec<_> = name.split([' ', ',', '_']).take(10).collect();
+            for _ in 0..words.len() {
+                words.rotate_left(1);
+                self.add(KeyKind::Folded, &words.concat(), at);
+            }
+        }
+        self.add(KeyKind::OtherCell, email.split('@').next().unwrap_or_default(), at);
     }
 
     pub(super) fn add_id(&mut self, id: &str, student: usize) {

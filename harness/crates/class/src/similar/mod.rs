@@ -85,21 +85,29 @@ fn compare_programs(
         .map(|(_, source)| TokenStream::of_program(&source.text, source.syntax))
         .collect();
     starter::mark_handed_out(&mut streams, starters);
-    let identical = starter::identical_majority(&streams[..students]);
+    let mut copies = starter::identical_sets(&streams[..students]);
+    let majority = copies.iter().position(|same| 2 * same.len() > students);
+    let identical = majority.map(|at| copies.remove(at)).unwrap_or_default();
     let mostly_common = starter::mark_common(&mut streams, students);
 
     let comparison = Comparison::new(&streams, students);
     let bar = Bar::new(programs.len(), comparison.pairs().map(|(.., likeness)| likeness.share));
     let (scored, count) = closest_pairs(&comparison, &bar);
+    let flagged = || scored.iter().filter(|pair| pair.is_flagged).map(|pair| (pair.a, pair.b));
+    // What most of the class has weighs little, however long it is.
+    let is_too_short = identical.is_empty() && chance::is_too_short(comparison.whole_copies());
+    // Enough edited copies make any program common, and then its plain copies must not go unsaid.
+    // A few strangers in a large class do write the same short program.
+    copies.retain(|same| 10 * same.len() >= students);
+    copies.retain(|same| !is_too_short && !flagged().any(|pair| pair == (same[0], same[1])));
     into.compared_problems.push(ComparedProblem {
         problem: problem.clone(),
-        // What most of the class has weighs little, however long it is.
-        is_too_short: identical.is_empty() && chance::is_too_short(comparison.whole_copies()),
+        is_too_short,
         identical: names(identical),
+        unflagged_copies: copies.into_iter().map(names).collect(),
         mostly_common: names(mostly_common),
     });
-    let flagged = scored.iter().filter(|pair| pair.is_flagged).map(|pair| (pair.a, pair.b));
-    for members in students::groups(programs.len(), flagged) {
+    for members in students::groups(programs.len(), flagged()) {
         into.groups.push(SimilarGroup { problem: problem.clone(), students: names(members) });
     }
 

@@ -18,7 +18,7 @@ struct FeatureIndex {
 }
 
 impl FeatureIndex {
-    /// `is_first` is false for each program that is an earlier one word for word.
+    /// `is_first` is false for each program that is a copy of an earlier one.
     fn new(
         streams: &[TokenStream],
         is_first: &[bool],
@@ -97,13 +97,17 @@ impl Comparison {
     pub fn new(streams: &[TokenStream], students: usize) -> Self {
         let mut seen = HashSet::new();
         let is_first: Vec<_> = streams.iter().map(|stream| seen.insert(&stream.verbatim)).collect();
+        // An outline has no names, so there a copy with new ones is the same program.
+        let digests: Vec<_> = streams.iter().map(TokenStream::digest).collect();
+        let mut seen = HashSet::new();
+        let is_first_masked: Vec<_> = digests.iter().map(|digest| seen.insert(digest)).collect();
         Self {
             short: FeatureIndex::new(streams, &is_first, TokenStream::short_runs),
-            outlines: FeatureIndex::new(streams, &is_first, TokenStream::outline_runs),
+            outlines: FeatureIndex::new(streams, &is_first_masked, TokenStream::outline_runs),
             verbatim: FeatureIndex::new(streams, &is_first, TokenStream::verbatim_runs),
             lengths: streams.iter().map(|stream| stream.own_length() as f32).collect(),
             originality: streams.iter().map(TokenStream::originality).collect(),
-            digests: streams.iter().map(TokenStream::digest).collect(),
+            digests,
             students,
         }
     }

@@ -39,14 +39,12 @@ fn same_programs(class: &[TokenStream]) -> Vec<Vec<usize>> {
     by_digest.into_values().collect()
 }
 
-/// Those who have one and the same program, if they are most of the class and it is more than was handed out.
-pub fn identical_majority(class: &[TokenStream]) -> Vec<usize> {
-    let is_majority = |same: &Vec<usize>| {
-        same.len() >= FEWEST_IDENTICAL
-            && 2 * same.len() > class.len()
-            && class[same[0]].own_length() > 0
-    };
-    same_programs(class).into_iter().find(is_majority).unwrap_or_default()
+/// Each set of students who have one and the same program, if it is more than was handed out.
+pub fn identical_sets(class: &[TokenStream]) -> Vec<Vec<usize>> {
+    let mut sets = same_programs(class);
+    sets.retain(|same| same.len() >= FEWEST_IDENTICAL && class[same[0]].own_length() > 0);
+    sets.sort();
+    sets
 }
 
 /// Marks the long passages that most of the class's programs have word for word. The class is the

@@ -33,6 +33,7 @@ pub const LMS: Lms = Lms {
     download: DownloadRules {
         read_name,
         is_teachers_file: |name| name.contains("_assignfeedback_"),
+        typed_files: &["onlinetext.html"],
         read: read_download,
         ..DownloadRules::DEFAULT
     },
@@ -67,9 +68,11 @@ fn read_download(download: &Download) -> Result<Vec<LmsEntry>> {
 }
 
 /// In any language, a worksheet has both `Last modified (submission)` and `Last modified (grade)`.
+/// The export of a course's gradebook is a plain list, in which many titles end in `(Real)`.
 fn is_header(header: &SheetRow) -> bool {
+    let words: Vec<_> = header.cells.iter().filter_map(|title| in_brackets(title)).collect();
     header.column_titled(&["identifier"]).is_some()
-        || header.cells.iter().filter_map(|title| in_brackets(title)).count() > 1
+        || matches!(&words[..], [others @ .., last] if !others.is_empty() && !others.contains(last))
 }
 
 /// Moodle takes the participant's or the group's number from the second part of the folder's name,
@@ -224,7 +227,7 @@ mod tests {
         let german = filled(&text.replace("10.00", "\"10,000\""), "");
         assert!(german.text().contains("\"7,5\""));
         assert_eq!(imported(&german.text(), ',')[0], Some(7.5));
-        let bonus = filled(&text, "Ann,,,,9");
+        let bonus = filled(&text, "Ann,,,,9 of 20");
         assert_eq!(imported(&bonus.text(), '.')[0], Some(10.0));
         assert_eq!(bonus.limited, ["Ann (12)"]);
     }
