@@ -55,34 +55,46 @@ fn each_method_is_a_case_that_fails_by_itself_and_only_junit_can_pass_it() {
 }
 
 #[test]
-fn a_sample_shows_nothing_that_came_of_the_suites_static_code() {
+fn a_sample_shows_no_value_that_shared_code_gave_the_submission() {
     if !has_junit() {
         return;
     }
-    let suite = "import org.junit.*;
-        public class CalcTest {
-            static int big = Calc.add(7000 + 7, 1);
-            @Test public void shown() { Assert.assertEquals(5, Calc.add(2, 3)); }
-            @Test public void secret() { Assert.assertEquals(7000 + 8, big); }
-        }";
+    let source = r#"public class Calc implements java.util.function.IntConsumer {
+        static String seen = "";
+        public void accept(int a) { seen += a; }
+        static int add(int a, int b) { if (a == 2) throw new Error(seen); seen += a; return 0; }
+    }"#;
+    let suites = [
+        ("Static", "static int big = Calc.add(7007, 1);", "3", true),
+        ("Field", "int big = Calc.add(7007, 1);", "3", true),
+        ("Each", "int big; @Before public void make() { big = help(); }", "3", true),
+        (
+            "Face",
+            "java.util.function.IntConsumer c = new Calc(); @Before public void make() { c.accept(7007); }",
+            "3",
+            true,
+        ),
+        ("Used", "int b; @Before public void make() { b = help(); }", "b", false),
+        ("Quiet", "Calc c = new Calc(); String big = String.valueOf(7000L);", "3", false),
+    ];
     let folder = Folder::new();
     folder.put("judge.toml", format!("{SETTINGS}[problem.p]\nsamples = '*shown'"));
-    folder.put("cases/p/tools/tests/CalcTest.java", suite);
-    let students = [
-        ("prints", "System.err.println(a);", true),
-        ("throws", "if (a > 9) throw new IllegalStateException(\"\" + a);", true),
-        ("quiet", "if (a < 9) System.err.println(a);", false),
-    ];
-    for (name, start, _) in students {
-        let source = CALC.replace("return a + b", &format!("{start} return 0"));
-        folder.put(&format!("class/{name}/Calc.java"), source);
+    for (name, shared, argument, _) in suites {
+        let suite = format!(
+            "import org.junit.*; public class {name}Test {{ {shared}
+                int help() {{ switch (hashCode() & 1) {{ case 5: case 6: case 7: return 0; }} return Calc.add(7007, 1); }}
+                @Test public void shown() {{ Assert.assertEquals(5, Calc.add(2, {argument})); }}
+                @Test public void secret() {{}}
+            }}"
+        );
+        folder.put(&format!("cases/p/tools/tests/{name}Test.java"), suite);
     }
-    folder.json("grade class p --feedback out --case '*shown'");
-    for (name, _, is_withheld) in students {
-        let feedback = folder.read(&format!("out/{name}.txt"));
+    folder.put("class/ann/Calc.java", source);
+    for (name, _, _, is_withheld) in suites {
+        folder.json(&format!("grade class p --feedback {name} --case {name}Test/shown"));
+        let feedback = folder.read(&format!("{name}/ann.txt"));
         assert_eq!(feedback.contains("details are not shown"), is_withheld, "{feedback}");
-        assert_eq!(feedback.contains("expected:<5>"), !is_withheld, "{feedback}");
-        assert!(!feedback.contains("7007"), "{feedback}");
+        assert_eq!(feedback.contains("7007"), name == "Used", "{feedback}");
     }
 }
 

@@ -435,6 +435,116 @@ m.__exit__.assert_called_once_with(None, None, None)",
 }
 
 #[test]
+fn a_test_gets_the_answer_that_one_process_would_give() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import collections, types
+def count(): yield 1
+async def later(): yield 1
+def chained():
+    try: 1 / 0
+    except ZeroDivisionError: raise ValueError
+data = {}
+view, names = types.MappingProxyType(data), types.SimpleNamespace(a=1)
+wrapped = collections.UserList([1]), collections.ChainMap({1: 2})
+class Plain: pass
+class Shown:
+    x: int
+    def __repr__(self): return 'shown'
+    def __eq__(self, other): return self.__dict__ == other.__dict__
+class Vector(collections.namedtuple('Vector', 'x')):
+    def __add__(self, other): return Vector(self.x + other.x)
+    def __lt__(self, other): return self.x > other.x
+class Lower(dict):
+    def __missing__(self, key): return key.lower()
+class Table(collections.UserDict): pass
+def fields(node): return vars(node)
+";
+    let (tests, expected): (Vec<_>, Vec<_>) = [
+        ("assert type(count()) is types.GeneratorType and type(Plain) is type", "AC"),
+        ("assert type(count()) is not types.GeneratorType", "WA"),
+        ("assert isinstance(Plain, type) and type('A', (), {}).__name__ == 'A'", "AC"),
+        ("try: chained()\nexcept ValueError as e: assert type(e.__context__) is ZeroDivisionError", "AC"),
+        ("assert names == types.SimpleNamespace(a=1) and wrapped == ([1], {1: 2})", "AC"),
+        ("v = view; data[1] = 2; assert v == {1: 2}", "AC"),
+        ("assert Plain.__repr__ is object.__repr__ is not Shown.__repr__", "AC"),
+        ("assert Plain.__init__ is not object.__init__ or hasattr(Plain, '__len__')", "WA"),
+        ("assert Shown.__mro__ == (Shown, object) and Shown.__annotations__ == {'x': int}", "AC"),
+        ("assert Vector(1) + Vector(2) == (3,) and Vector(2) < Vector(1)", "AC"),
+        ("assert Lower()['A'] == 'a' and Table(a=1)['a'] == 1", "AC"),
+        ("assert Shown() != 1", "RE"),
+        ("class Node: pass\nn = Node(); n.a = 1; assert fields(n) == {'a': 1}", "AC"),
+        ("async def f(): return [x async for x in later()]\nassert asyncio.run(f()) == [1]", "AC"),
+    ]
+    .into_iter()
+    .unzip();
+    for shared_process in [false, true] {
+        let result = batch(source, &tests, json!({"shared_process": shared_process}));
+        assert_eq!(verdicts(&result), expected.join(" "), "{result:#}");
+    }
+    let suite = "import types, unittest, calc\nclass T(unittest.TestCase):
+ def test(self): self.assertIs(type(calc.count()), types.GeneratorType)";
+    run(&with_suite(suite, ""), source).gets("AC");
+}
+
+#[test]
+fn what_two_processes_cannot_settle_is_never_a_mark() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "class Num:
+    def __init__(self, v): self.v = v
+    def __sub__(self, other): return Num(self.v - other)
+    def __float__(self): return float(self.v)
+    def __lt__(self, other): return self.v < other
+    def __eq__(self, other): return self.v == other
+def same(x): return x
+def evaluate(console): return console.push('1')
+def call(f): return f('1')
+def arity(f): return f.__code__.co_argcount
+";
+    for test in [
+        "assert float(Num(3) - 1) == 2",
+        "assert Num(3) < 4",
+        "assert Num(3) != 3",
+        "x = (1, 2); assert same(x) is x",
+        "assert evaluate(code.InteractiveConsole()) is False",
+        "assert call(code.InteractiveConsole().push) is False",
+        "assert call(functools.partial(eval)) == 1",
+        "assert arity(lambda a: 0) == 1",
+    ] {
+        let result = batch(source, &[test], json!({})).to_string();
+        assert!(result.contains("set `shared_process = true`"), "{test}: {result}");
+    }
+    let safe = [
+        "assert same(code.InteractiveConsole()) and Num(3) != 4",
+        "assert call(functools.partial(int, base=2)) == call(unittest.mock.Mock(wraps=len))",
+        "assert call(unittest.mock.Mock(wraps=same)) == '1' and call(io.StringIO().write) == 1",
+    ];
+    all_pass(&batch(source, &safe, json!({})));
+}
+
+#[test]
+fn a_suites_data_reaches_the_tests_and_what_they_call() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let suite = "import unittest, calc\nclass T(unittest.TestCase):
+ def test_a(self): assert open('data/a.txt').read() == 'a'
+ def test_b(self): assert calc.read(['data/a.txt']) == calc.read(paths=['data/a.txt']) == 'a'
+ def test_c(self): assert calc.own() == 'a'
+ def test_d(self): calc.write('data/a.txt'); assert open('data/a.txt').read() == 'a'";
+    let source = "def read(paths): return open(paths[0]).read()
+def own(): return open('data/a.txt').read()
+def write(path): open(path, 'w').write('b')";
+    let folder = Folder::new();
+    folder.put("t/test_calc.py", suite).put("t/data/a.txt", "a").put("s/work.py", source);
+    let result = folder.json("run --tests t/test_calc.py s/work.py");
+    assert_eq!(result.cases("verdict"), ["AC", "AC", "JE", "JE"], "{result}");
+}
+
+#[test]
 fn statements_run_as_a_script_does() {
     if !has(&["python3"]) {
         return;

@@ -121,6 +121,20 @@ fn named_from(entry: &Path, mut others: Vec<PathBuf>) -> Vec<PathBuf> {
     found
 }
 
+/// The files below `folder`, other than sources, whose paths a source has in quotes.
+fn data_named_in(source: &Path, folder: &Path, languages: &Languages) -> Vec<(String, PathBuf)> {
+    let (text, mut found) = (read(source), Vec::new());
+    for quoted in text.split(['"', '\'']).filter(|quoted| !quoted.contains('\n')) {
+        let name = quoted.trim_start_matches("./");
+        let Ok(path) = folder.join(name).canonicalize() else { continue };
+        let is_below = path.strip_prefix(folder).is_ok_and(|inner| inner == Path::new(name));
+        if is_below && path.is_file() && languages_of(languages, &path).is_empty() {
+            found.push((name.to_owned(), path));
+        }
+    }
+    found
+}
+
 /// Gives the suite at `path`, and its language. A stub or a solution that has one of the `modules`'
 /// names is left out.
 pub fn gather(
@@ -157,9 +171,11 @@ pub fn gather(
             paths = named_from(&real, paths);
         }
         suite.files = paths.into_iter().map(|path| (name_of(&path), path)).collect();
+        suite.files.extend(data_named_in(&real, folder, languages));
         suite.entry = Some(name_of(&real));
     }
     suite.files.sort();
+    suite.files.dedup_by(|one, other| one.1 == other.1);
     let sources = suite.files.iter().filter(|(_, path)| suite.entry.is_none() || *path == real);
     let found: BTreeSet<_> =
         sources.filter_map(|(_, path)| test_language(path, languages)).collect();

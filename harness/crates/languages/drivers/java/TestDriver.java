@@ -42,8 +42,7 @@ public final class TestDriver {
         Sample sample = null;
         if (Boolean.TRUE.equals(opening.get("is_sample"))) {
             sample = new Sample(channel, sources.keySet());
-            System.setOut(sample.watched(System.out));
-            System.setErr(sample.watched(errors));
+            sample.checkFixtures(id[2], id[3]);
         }
         Outcome outcome = new Outcome();
         Framework framework = (Framework) Class.forName("judgedriver.".concat(id[0])).getDeclaredConstructor().newInstance();

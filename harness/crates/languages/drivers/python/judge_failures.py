@@ -115,6 +115,21 @@ class FailedLine:
         except BaseException:
             return []
 
+    def identified(self, result: list[Any]) -> list[Any]:
+        """The two values that the statement asserts to be one object, where both are known."""
+        import ast
+
+        inner = self.trace.tb_next
+        if inner and inner.tb_frame.f_code.co_name == "assertIs":
+            names = inner.tb_frame.f_code.co_varnames[1:3]
+            return [inner.tb_frame.f_locals[name] for name in names]
+        test = getattr(self.statement, "test", None)
+        if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Is):
+            return []
+        sides = test.left, test.comparators[0]
+        pair = [one for side in sides for one in self.value_of(side) or result]
+        return pair if len(pair) == 2 and pair[0] is not pair[1] else []
+
     def compared(self, result: list[Any]) -> tuple[str, str] | None:
         """What the statement got and what it expected, if it asserts that two things are equal."""
         import ast

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import builtins
 import io
+import operator
 import os
 import sys
 from importlib import import_module
@@ -36,6 +37,8 @@ class SuiteFiles:
                 for start in folder, os.path.dirname(folder):
                     self.data[os.path.relpath(path, start)] = path
                 self.data[path] = path
+        # It is called before a test reads a data file, with the path that it gave and the real one.
+        self.on_read: Callable[[Any, str], None] = lambda *_: None
 
     def holds(self, path: str) -> bool:
         if self.folder:
@@ -54,6 +57,18 @@ class SuiteFiles:
         if type(named).__module__.partition(".")[0] not in ("builtins", "pathlib"):
             return None
         return self.data.get(os.path.normpath(named))
+
+    def hand_over_all(self, argument: Any) -> Any:
+        """It may be a list of paths, or the keywords. A container is replaced only if a path must be."""
+        if type(argument) not in (list, tuple, dict) or not self.data:
+            return self.hand_over(argument)
+        parts = list(argument.values() if type(argument) is dict else argument)
+        handed = list(map(self.hand_over, parts))
+        if all(map(operator.is_, parts, handed)):
+            return argument
+        return type(argument)(
+            zip(argument, handed) if type(argument) is dict else handed
+        )
 
     def hand_over(self, argument: Any) -> Any:
         """If an argument names a data file, puts that in the working folder and gives its path there."""
@@ -77,8 +92,13 @@ class SuiteFiles:
         real_open = builtins.open
 
         def open(file: Any, mode: str = "r", *more: Any, **keywords: Any) -> Any:
-            if not set(mode) & set("wax+"):
-                file = self.data_file(file) or file
+            real = self.data_file(file)
+            if real and set(mode) & set("wax+"):
+                # From now on the test means what it has written.
+                del self.data[os.path.normpath(file)]
+            elif real:
+                self.on_read(file, real)
+                file = real
             return real_open(file, mode, *more, **keywords)
 
         if self.data:
@@ -96,6 +116,18 @@ class SuiteFiles:
                 raise PermissionError(f"{path} is a link out of the working folder")
             if path.endswith((".py", ".pyc", ".so")):
                 raise cannot_cross(f"it reads {os.path.basename(path)}")
+
+        def check_data(named: Any, real: str) -> None:
+            """The test could mean an output of the submission's, or an answer that it must not replace."""
+            if os.path.normpath(named) not in brought and os.path.isfile(named):
+                with io.FileIO(named) as theirs, io.FileIO(real) as ours:
+                    original = ours.read()
+                    if theirs.read(len(original) + 1) != original:
+                        why = f"it reads {named}, a file of the suite that the submission has written too"
+                        raise cannot_cross(why)
+
+        brought = set(filter(os.path.lexists, self.data))
+        self.on_read = check_data
 
         def check_command(command: Any) -> None:
             words = " ".join(map(os.fsdecode, command)).split()

@@ -32,6 +32,8 @@ class Run:
 
     def __init__(self, on_error: Callable[[], object] = lambda: None) -> None:
         self.on_error = on_error
+        # It is called once the test's file has been imported.
+        self.on_start: Callable[[], object] = lambda: None
         self.has_passed = False
         self.errors: list[BaseException] = []
         # Why it did not pass, if no exception says so.
@@ -146,6 +148,7 @@ class Unittest:
             if id == wanted:
                 run.function = self.function_of(case)
                 run.name = case.id().rpartition(".")[2]
+                run.on_start()
                 # It is the suite that sets up the class and the module.
                 unittest.TestSuite([case]).run(Result())
                 break
@@ -204,6 +207,7 @@ class Pytest:
                 self.result.function = function
                 self.result.name = key[1].rpartition("::")[2]
         items[:] = kept
+        self.result.on_start()
 
     def pytest_fixture_setup(self, fixturedef: Any) -> None:
         if fixturedef.scope == "function":

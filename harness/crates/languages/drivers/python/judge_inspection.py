@@ -9,6 +9,7 @@ import builtins
 import sys
 from importlib import import_module
 
+from judge_comparing import full_name
 from judge_modules import StandIn, SubmissionModule
 
 TYPE_CHECKING = False
@@ -62,12 +63,77 @@ def stands_in(value: Any) -> bool:
     return type(value) in (StandIn, SubmissionModule)
 
 
+class TrueType:
+    """It is `type` in the tests' own code, and gives a library's class where that would give its mirror."""
+
+    def __init__(self, remote: Any) -> None:
+        self.remote = remote
+
+    def install(self) -> None:
+        for module in list(sys.modules.values()):
+            if not stands_in(module) and self.remote.files.is_of_tests(module):
+                vars(module).setdefault("type", self)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if len(arguments) != 1:
+            name, bases, members = arguments
+            module = {"__module__": sys._getframe(1).f_globals["__name__"]}
+            return type(name, bases, {**module, **members}, **keywords)
+        cls, metaclass = type(arguments[0]), self.remote.mirrors.metaclass
+        if cls is metaclass:
+            cls = self.remote.ask("library", "builtins", "type", {}, *arguments)
+        if type(cls) is metaclass:
+            cls = self.namesake(cls)
+        elif cls is SubmissionModule:
+            cls = type(sys)
+        return self if cls is type else cls
+
+    def namesake(self, mirror: type) -> type:
+        """A test may call what it gets, so the submission cannot pick just any class."""
+        module, name = full_name(mirror)
+        if module == "builtins":
+            classes = object.__subclasses__()
+            found = [one for one in classes if full_name(one) == (module, name)]
+            return found[0] if found else mirror
+        owner = sys.modules.get(module)
+        ours = None if stands_in(owner) else getattr(owner, name, None)
+        frame: Any = sys._getframe()
+        while frame and isinstance(ours, type):
+            code = frame.f_code
+            is_named = name in code.co_names or id(ours) in map(
+                id, frame.f_locals.values()
+            )
+            if is_named and self.remote.files.holds(code.co_filename):
+                return ours
+            frame = frame.f_back
+        return mirror
+
+    def __instancecheck__(self, value: Any) -> bool:
+        return isinstance(value, type)
+
+    def __subclasscheck__(self, cls: Any) -> bool:
+        return issubclass(cls, type)
+
+    def __mro_entries__(self, bases: object) -> tuple[type, ...]:
+        return (type,)
+
+    def __getattribute__(self, name: str) -> Any:
+        is_ours = name in ("remote", "install", "namesake", "__mro_entries__")
+        return object.__getattribute__(self, name) if is_ours else getattr(type, name)
+
+    def __getitem__(self, key: Any) -> Any:
+        return type[key]
+
+    def __repr__(self) -> str:
+        return repr(type)
+
+
 class Inspection:
     def __init__(self, remote: Any) -> None:
         self.remote, self.metaclass = remote, remote.mirrors.metaclass
 
     def is_theirs(self, value: Any) -> bool:
-        return self.metaclass in (type(value), type(type(value))) or stands_in(value)
+        return self.remote.mirrors.is_theirs(value) or stands_in(value)
 
     def follow(self, word: str) -> None:
         cannot_cross = self.remote.cannot_cross

@@ -173,6 +173,8 @@ class SubmissionNames(dict[str, object]):
             if remote:
                 remote.labels[id(value)] = name
             return value
+        if name == "type" and remote:
+            return remote.true_type
         if name in vars(builtins):
             return vars(builtins)[name]
         if remote and name in remote.globals:

@@ -44,15 +44,6 @@ def apply_special(target: Any, name: str, *arguments: Any) -> Any:
     return method(*arguments)
 
 
-def run_awaitable(awaitable: Any) -> Any:
-    import asyncio
-
-    async def wait() -> Any:
-        return await awaitable
-
-    return asyncio.run(wait())
-
-
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": lambda target, keywords, *values: target(*values, **(keywords or {})),
     "special": apply_special,
@@ -62,7 +53,6 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "dir": dir,
     "copy": lambda target: __import__("copy").copy(target),
     "deepcopy": lambda target: __import__("copy").deepcopy(target),
-    "await": run_awaitable,
 }
 
 
@@ -75,6 +65,7 @@ class Peer:
         # To hash a proxy for a set, we may have to ask something in the middle of reading a message.
         self.messages_open = 0
         self.dropped: list[int] = []
+        self.loop: Any = None
 
     def library_name(self, value: Any) -> tuple[str, str] | None:
         return None
@@ -89,7 +80,33 @@ class Peer:
         """Is called for any message but a plain call or result, before its values are read."""
 
     def carry_out(self, operation: str, values: list[Any]) -> Any:
+        if operation == "await":
+            return self.wait_for(*values)
         return OPERATIONS[operation](*values)
+
+    def wait_for(self, awaitable: Any) -> Any:
+        import asyncio
+
+        async def wait() -> Any:
+            return await awaitable
+
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            # It is kept, as tasks and asynchronous generators outlive one call.
+            self.loop = self.loop or asyncio.new_event_loop()
+        else:
+            return self.step_through(wait())
+        return self.loop.run_until_complete(wait())
+
+    def step_through(self, coroutine: Any) -> Any:
+        """Our loop is itself waiting for the other process, so it can finish nothing for this."""
+        try:
+            while coroutine.send(None) is None:
+                pass
+        except StopIteration as end:
+            return end.value
+        raise self.cannot_cross("each side waits for the other's event loop")
 
     def cannot_cross(self, why: str) -> BaseException:
         return CannotCross(why)

@@ -6,9 +6,11 @@ need not ask it. An instance of a mirror is a proxy, which passes on whatever is
 
 from __future__ import annotations
 
+import io
 import types
 
-from judge_values import extended_name
+from judge_comparing import COMPARISONS, Referee
+from judge_values import class_called, extended_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,9 +23,6 @@ def dunders(words: str) -> set[str]:
 
 
 OPERATORS = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor"
-COMPARISONS = dunders("eq ne lt le gt ge")
-SUBTRACTIONS = dunders("sub rsub isub")
-MEASURES = dunders("abs round float int index complex pow mul truediv")
 TO_TEXT = dunders("str repr format")
 SPECIAL_METHODS = {
     *COMPARISONS,
@@ -32,18 +31,26 @@ SPECIAL_METHODS = {
     *dunders("""
         divmod rdivmod neg pos abs invert round floor ceil trunc int float complex index bool bytes
         hash len iter next reversed contains getitem setitem delitem enter exit call await fspath
+        missing get set delete set_name aiter anext aenter aexit
     """),
 }
 # What `isinstance` may take a proxy for. None of these has a value that a test could compare.
 POSES = {
-    cls.__name__: cls
+    (cls.__module__, cls.__name__): cls
     for cls in (
         *(types.FunctionType, types.GeneratorType, types.CoroutineType),
         *(map, filter, zip, enumerate, property, staticmethod, classmethod),
+        *(types.AsyncGeneratorType, io.StringIO, io.BytesIO, io.TextIOWrapper),
     )
 }
 # What a class may have of these is no concern of Python's own, so a mirror asks for them.
-CLASS_DUNDERS = dunders("members annotations slots abstractmethods match_args")
+CLASS_DUNDERS = dunders("""
+    members annotations slots abstractmethods match_args subclasses
+""")
+# Those that the submission asks for, of a test's class.
+LENT_DUNDERS = dunders("members dataclass_fields")
+# A test may look whether a class has one of these, and whether it is the inherited one.
+INHERITED = (SPECIAL_METHODS - {"__call__"}) | dunders("init getattr setattr delattr")
 
 
 class CannotCross(BaseException):
@@ -59,8 +66,9 @@ def names_to_mirror(cls: type) -> list[str]:
     has_contents = extended_name(cls) != ""
     return [
         name
-        for name, value in vars(cls).items()
-        if (name in SPECIAL_METHODS and value is not None)
+        for name in vars(cls)
+        if name in SPECIAL_METHODS
+        or name in INHERITED
         or (has_contents and not name.startswith("_"))
     ]
 
@@ -75,8 +83,11 @@ class Mirrors:
 
     def __init__(self, ask: Callable[..., Any], is_wary: bool) -> None:
         self.ask, self.is_wary = ask, is_wary
-        # The proxies that came of subtracting a number, by their `id`.
-        self.differences: set[int] = set()
+        self.referee = Referee(ask, self.is_proxy)
+        self.likenesses: dict[type, type] = {}
+        # The `names_to_mirror` of each mirror's class.
+        self.own_names: dict[type, list[str]] = {}
+        inherited = self.inherited
 
         class Mirror(type):
             def __new__(cls, name: str, *_: Any) -> Any:
@@ -86,8 +97,17 @@ class Mirrors:
             def __call__(cls, /, *arguments: Any, **keywords: Any) -> Any:
                 return ask("call", cls, keywords or None, *arguments)
 
+            def __getattribute__(cls, name: str) -> Any:
+                if name == "__mro__":
+                    return tuple(one for one in type.mro(cls) if one is not Proxy)
+                if is_wary and name in INHERITED:
+                    return inherited(cls, name)
+                if is_wary and name in CLASS_DUNDERS:
+                    return ask("getattr", cls, name)
+                return type.__getattribute__(cls, name)
+
             def __getattr__(cls, name: str) -> Any:
-                if is_dunder(name) and name not in CLASS_DUNDERS:
+                if is_dunder(name) and (is_wary or name not in LENT_DUNDERS):
                     raise AttributeError(name)
                 return ask("getattr", cls, name)
 
@@ -110,9 +130,6 @@ class Mirrors:
             def __bases__(cls) -> Any:  # type: ignore[override]
                 bases = vars(type)["__bases__"].__get__(cls)
                 return tuple(base for base in bases if base is not Proxy) or (object,)
-
-            if is_wary:
-                __init__ = property(lambda cls: ask("getattr", cls, "__init__"))
 
             @property
             def __signature__(cls) -> Any:
@@ -178,6 +195,27 @@ class Mirrors:
     def is_proxy(self, value: Any) -> bool:
         return type(type(value)) is self.metaclass
 
+    def is_theirs(self, value: Any) -> bool:
+        return self.metaclass in (type(value), type(type(value)))
+
+    def inherited(self, mirror: type, name: str) -> Any:
+        for base in mirror.__mro__:
+            if name in self.own_names.get(base, ()):
+                return self.ask("getattr", mirror, name)
+            if base not in self.own_names and name in vars(base):
+                return getattr(base, name)
+        raise AttributeError(name)
+
+    def likeness(self, cls: type) -> type:
+        """A mirror of a plain class, for those of its instances and subclasses that cannot be copied."""
+        if cls not in self.likenesses:
+            bases = [self.likeness(one) for one in cls.__bases__ if one is not object]
+            names = [] if cls is object else names_to_mirror(cls)
+            self.likenesses[cls] = self.mirror(
+                cls.__module__, cls.__name__, bases, names
+            )
+        return self.likenesses[cls]
+
     def mirror(
         self, module: str, name: str, bases: list[type], names: list[str]
     ) -> type:
@@ -185,28 +223,33 @@ class Mirrors:
         if not any(type(base) is self.metaclass for base in bases):
             bases.insert(0, self.root)
         is_exception = any(issubclass(base, BaseException) for base in bases)
-        has_contents = any(extended_name(base) for base in bases)
+        plain = next(filter(None, map(extended_name, bases)), "")
         members: dict[str, Any] = {"__module__": module, "__doc__": self.documentation}
-        if has_contents or is_exception:
-            # It is compared, hashed and read as the copy that it is.
+        if plain == "collections.defaultdict":
+            names = [*names, "__missing__", "default_factory"]
+        if plain or is_exception:
+            # It is read as the copy that it is, except where its class says otherwise.
+            passed_on = SPECIAL_METHODS if plain else TO_TEXT | COMPARISONS
             for member in names:
-                if member in TO_TEXT:
+                if member in passed_on:
                     members[member] = self.special_method(member)
                 elif not member.startswith("_"):
                     members[member] = self.attribute(member)
+            members["__hash__"] = (class_called(plain) if plain else object).__hash__
         else:
             members["__dict__"] = self.attribute("__dict__")
             for member in SPECIAL_METHODS.intersection(names):
                 members[member] = self.special_method(member)
             if not any(type(base) is self.metaclass for base in bases):
                 members["__repr__"] = self.special_method("__repr__")
-            if module == "builtins" and name in POSES:
-                members["__class__"] = property(lambda _: POSES[name])
+            if (module, name) in POSES:
+                members["__class__"] = property(lambda _: POSES[module, name])
                 if name == "function":
                     members["__get__"] = bind
                 elif name == "coroutine":
                     members["send"] = self.finish_coroutine()
         mirror: type = type.__new__(self.metaclass, name, tuple(bases), members)
+        self.own_names[mirror] = names
         return mirror
 
     def attribute(self, name: str) -> Any:
@@ -236,25 +279,7 @@ class Mirrors:
 
         def method(proxy: Any, *arguments: Any) -> Any:
             if self.is_wary:
-                return self.apply_warily(proxy, name, arguments)
+                return self.referee.apply(proxy, name, arguments)
             return self.ask("special", proxy, name, *arguments)
 
         return {"__call__": call, "__await__": wait}.get(name, method)
-
-    def apply_warily(self, proxy: Any, name: str, arguments: tuple[Any, ...]) -> Any:
-        """A submission's object has no say in whether it equals a test's value, or is close to it."""
-        is_with_ours = bool(arguments) and not self.is_proxy(arguments[0])
-        if name in COMPARISONS and is_with_ours:
-            return NotImplemented
-        result = self.ask("special", proxy, name, *arguments)
-        # `abs(result - expected) < 1e-6` is a comparison too.
-        is_difference = name in SUBTRACTIONS and is_with_ours
-        if not is_difference and id(proxy) not in self.differences:
-            return result
-        if self.is_proxy(result) and not extended_name(type(result)):
-            self.differences.add(id(result))
-        elif (is_difference or name in MEASURES) and result is not NotImplemented:
-            raise TypeError(
-                f"a {type(proxy).__name__} cannot be compared with a number"
-            )
-        return result

@@ -9,9 +9,12 @@ from importlib import import_module
 
 import judge_inspection
 import judge_surroundings
-from judge_failures import Call
+from judge_comparing import full_name
+from judge_failures import Call, FailedLine
+from judge_lending import NEVER_LENT, Lending
 from judge_peer import OPERATIONS, Disconnected, Peer
-from judge_proxies import SPECIAL_METHODS, CannotCross, is_dunder
+from judge_proxies import SPECIAL_METHODS, CannotCross
+from judge_values import KINDS, Immutable, kind_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,12 +25,12 @@ if TYPE_CHECKING:
 
 ALWAYS_WATCHED = ["builtins.input", "builtins.print", "builtins.open", "sys.stdin"]
 STREAMS = "stdout", "stderr"
-# With one of these in hand, the submission could read or change the tests.
-NEVER_LENT = types.CodeType, types.FrameType, types.ModuleType
-# With these it could rewrite what a mock has recorded.
-MOCK_CONTROLS = "configure_mock", "attach_mock", "reset_mock", "mock_add_spec"
-PUBLIC_DUNDERS = {"__name__", "__doc__", *SPECIAL_METHODS}
-NAMEABLE = types.FunctionType, types.BuiltinFunctionType, types.MethodDescriptorType
+NAMEABLE = (
+    *(type, types.FunctionType, types.BuiltinFunctionType),
+    *(types.MethodDescriptorType, types.WrapperDescriptorType),
+)
+# No honest program needs these of a test's function, so to want them is its own failure.
+SECRETS = "__globals__", "__closure__", "__builtins__"
 
 TOPICS = {
     word: topic for topic, words in judge_surroundings.WORDS.items() for word in words
@@ -69,6 +72,10 @@ class RemoteSubmission(Peer):
         # A test cannot undo these by catching the exception.
         self.lost = ""
         self.obstacle = ""
+        self.lending = Lending(files, self.mirrors.is_theirs)
+        # The error that the submission last got for an attribute that it would have in one process.
+        self.withheld: AttributeError | None = None
+        self.true_type = judge_inspection.TrueType(self)
         # It is called whenever the tests give the submission a value.
         self.on_value: Callable[[], None] | None = None
         self.callbacks_running = 0
@@ -122,6 +129,7 @@ class RemoteSubmission(Peer):
 
     def start_test(self) -> None:
         self.last_call = None
+        self.mirrors.referee.denials.clear()
 
     def pass_on_patches(self) -> None:
         for watch in self.watches:
@@ -152,7 +160,7 @@ class RemoteSubmission(Peer):
             if self.last_call is None:
                 self.on_first_call()
             if self.files.folder:
-                values = tuple(map(self.files.hand_over, values))
+                values = tuple(map(self.files.hand_over_all, values))
             call = Call(self.label_of(values[0]), values[2:], values[1] or {})
             self.last_call = call
         try:
@@ -204,7 +212,13 @@ class RemoteSubmission(Peer):
         """The submission calls its own copy of a library's function, such as `open` or `str.format`."""
         if issubclass(type(value), types.ModuleType):
             return value.__name__, ""
-        if not issubclass(type(value), (type, *NAMEABLE)):
+        if value is self.true_type:
+            return "builtins", "type"
+        if type(value).__name__ == "ufunc" and value.__name__ in vars(
+            sys.modules["numpy"]
+        ):
+            return "numpy", value.__name__
+        if not issubclass(type(value), NAMEABLE):
             return None
         module = getattr(getattr(value, "__objclass__", value), "__module__", None)
         owner = sys.modules.get(module or "")
@@ -216,26 +230,26 @@ class RemoteSubmission(Peer):
             return None
         return (owner.__name__, value.__qualname__) if found is value else None
 
-    def is_of_tests(self, target: Any) -> bool:
-        """Whether it is an instance of a class that the tests define, such as a tree's node."""
-        module = sys.modules.get(type(target).__module__)
-        return type(target) is types.SimpleNamespace or (
-            not issubclass(type(target), type) and self.files.is_of_tests(module)
-        )
-
     def carry_out(self, operation: str, values: list[Any]) -> Any:
         """The submission may use what the tests have lent it, but only by its public face."""
         if operation == "replay" and self.surroundings.known:
             for event, failure in values:
                 self.surroundings.replay(event, failure)
             return None
-        if operation not in OPERATIONS or not values:
+        if operation not in (*OPERATIONS, "await") or not values:
             raise Disconnected("garbled")
         target = values[0]
         if id(target) not in self.codec.my_numbers:
             raise Disconnected("garbled")
-        if not self.may_be_used(target):
-            raise TypeError("the submission may not use this object of the tests")
+        # A method that is safe may call what it is given, as `sort` does its key.
+        given = (
+            [*values[2:], *(values[1] or {}).values()] if operation == "call" else []
+        )
+        lent = [one for one in given if id(one) in self.codec.my_numbers]
+        for used in target, *filter(callable, lent):
+            if not self.lending.is_safe(used):
+                cls = used if isinstance(used, type) else type(used)
+                raise self.cannot_cross(f"the submission uses a test's {cls.__name__}")
         if operation == "special" and values[1] not in SPECIAL_METHODS:
             raise Disconnected("garbled")
         if operation in ("getattr", "setattr", "delattr"):
@@ -249,29 +263,44 @@ class RemoteSubmission(Peer):
             raise AttributeError("the tests are private")  # noqa: TRY004
         return result
 
-    def may_be_used(self, target: Any) -> bool:
-        """The class of a lent object crosses with it, but to call `FileIO` would open any file."""
-        if not issubclass(type(target), type):
-            packages = {base.__module__ for base in type(target).__mro__}
-            return not any(
-                name.startswith(("unittest.case", "_pytest")) for name in packages
-            )
-        return issubclass(target, BaseException) or self.files.is_of_tests(
-            sys.modules.get(target.__module__)
-        )
-
     def check_attribute(self, operation: str, target: Any, name: Any) -> None:
         if type(name) is not str:
             raise Disconnected("garbled")
-        if operation == "getattr":
-            is_hidden = name.startswith("_") or name in MOCK_CONTROLS
-            is_public = not is_hidden or name in PUBLIC_DUNDERS
-        else:
-            is_public = False
-        if not is_public and (is_dunder(name) or not self.is_of_tests(target)):
-            raise AttributeError(
+        if name == "__dataclass_fields__" and hasattr(target, name):
+            raise self.cannot_cross("the submission takes a test's dataclass apart")
+        if not self.lending.may_reach(operation, target, name):
+            error = AttributeError(
                 f"{type(target).__name__!r} object has no attribute {name!r}"
             )
+            if name not in SECRETS and (operation != "getattr" or name in dir(target)):
+                self.withheld = error
+            raise error
+
+    def check_failure(self, error: BaseException, line: FailedLine | None) -> None:
+        """Notes an obstacle if the failure came of there being two processes."""
+        if error is self.withheld:
+            self.cannot_cross("the submission needs the insides of a test's object")
+        elif isinstance(error, FileNotFoundError) and self.lacked_data(error):
+            name = error.filename
+            self.cannot_cross(f"the submission opens {name}, which no test passed it")
+        elif line and isinstance(error, AssertionError):
+            pair = line.identified(self.last_call.result if self.last_call else [])
+            if pair and self.may_be_one(*pair):
+                self.cannot_cross("it asks whether a copied value is the same object")
+
+    def lacked_data(self, error: OSError) -> bool:
+        is_theirs = id(error) in self.codec.places
+        return is_theirs and self.files.data_file(error.filename) is not None
+
+    def may_be_one(self, first: Any, second: Any) -> bool:
+        is_proxy = self.mirrors.is_proxy
+        if full_name(type(first)) != full_name(type(second)):
+            return False
+        if is_proxy(first) or is_proxy(second):
+            # A library's own object, such as `len`, exists once on each side.
+            return is_proxy(first) != is_proxy(second) and repr(first) == repr(second)
+        is_copied = isinstance(KINDS.get(kind_name(first)), Immutable)
+        return (is_copied or type(first) in (str, int, float)) and first == second
 
     def load(self) -> Any:
         return self.ask("load")

@@ -106,7 +106,16 @@ class Tester:
 
     def report(self, error: BaseException | None) -> dict[str, Any]:
         """What became of the connection counts for more than anything that the test made of it."""
-        remote = self.remote
+        remote, line = self.remote, None
+        try:
+            if error is not None:
+                line = failed_line(error, self.source_of)
+                if remote:
+                    remote.check_failure(error, line)
+            elif remote:
+                remote.mirrors.referee.confirm_denials()
+        except BaseException as later:
+            error = later if error is None else error
         if remote and remote.obstacle:
             return {"outcome": "cannot_cross", "message": remote.obstacle}
         if remote and remote.lost:
@@ -124,7 +133,6 @@ class Tester:
         if isinstance(error, BrokenSuite):
             return {"outcome": "broken", "message": str(error)}
         raised_at = self.raised_at(error)
-        line = failed_line(error, self.source_of)
         report = describe(error, raised_at, remote.last_call if remote else None, line)
         if report["outcome"] == "error":
             self.show_traceback(error, raised_at is not None)
@@ -411,6 +419,8 @@ class Suite:
         # Later subtests, and `tearDown`, go on calling after the failure that is shown.
         calls = []
         run = Run(lambda: calls.append(remote.last_call if remote else None))
+        if remote:
+            run.on_start = remote.true_type.install
         sample = self.watch_sample(run, finder) if tester.request["is_sample"] else None
         try:
             framework.run(json.loads(id), run)

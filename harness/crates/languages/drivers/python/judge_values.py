@@ -7,6 +7,7 @@ a copy behaves as that class does, whatever the sender meant by it.
 from __future__ import annotations
 
 import sys
+from collections import OrderedDict
 from importlib import import_module
 from itertools import chain
 
@@ -68,6 +69,28 @@ def fill_mapping(cls: Any, value: Any, parts: list[Any]) -> None:
     cls.clear(value)
     for key, item in zip(parts[::2], parts[1::2]):
         cls.__setitem__(value, key, item)
+
+
+def fill_namespace(cls: Any, value: Any, parts: list[Any]) -> None:
+    # NumPy would read the memory at an address that the other process names.
+    if any(str.startswith(name, "__array") for name in parts[::2]):
+        raise ValueError("an array's interface")
+    fill_mapping(dict, vars(value), parts)
+
+
+def wrapper_of(attribute: str) -> Mutable:
+    return Mutable(
+        lambda _, value: [getattr(value, attribute)],
+        lambda _, value, parts: setattr(value, attribute, *parts),
+        empty=object.__new__,
+    )
+
+
+def viewed_mapping(view: Any) -> list[Any]:
+    """The copy must show later changes too, so the mapping itself crosses."""
+    if sys.implementation.name != "cpython":
+        return [dict(view)]
+    return list(import_module("gc").get_referents(view))
 
 
 def as_text(raw: Any) -> list[Any]:
@@ -145,6 +168,17 @@ KINDS: dict[str, Immutable | Mutable] = {
     "builtins.dict_values": Immutable(
         list, lambda _, parts: dict(enumerate(parts)).values()
     ),
+    "builtins.odict_keys": Immutable(
+        list, lambda _, parts: OrderedDict.fromkeys(parts).keys()
+    ),
+    "builtins.odict_items": Immutable(
+        list, lambda _, parts: OrderedDict(parts).items()
+    ),
+    "builtins.mappingproxy": Immutable(viewed_mapping),
+    "types.SimpleNamespace": Mutable(
+        lambda _, value: keys_and_values(dict, vars(value)), fill_namespace
+    ),
+    "types.GenericAlias": Immutable(fields("__origin__ __args__")),
     "builtins.ellipsis": Immutable(lambda _: []),
     "builtins.NotImplementedType": Immutable(lambda _: []),
     "collections.OrderedDict": MAPPING,
@@ -155,6 +189,10 @@ KINDS: dict[str, Immutable | Mutable] = {
     "collections.deque": Mutable(
         items, fill_sequence, lambda value: [(), value.maxlen]
     ),
+    "collections.ChainMap": wrapper_of("maps"),
+    "collections.UserDict": wrapper_of("data"),
+    "collections.UserList": wrapper_of("data"),
+    "collections.UserString": Immutable(fields("data")),
     "array.array": Mutable(
         lambda _, value: as_text(value), fill_array, fields("typecode"), is_raw=True
     ),
@@ -185,17 +223,18 @@ KINDS: dict[str, Immutable | Mutable] = {
     ),
 }
 
+VIEWS: list[Any] = [{}.keys(), {}.items(), {}.values(), vars(type)]
+VIEWS += OrderedDict().keys(), OrderedDict().items()
 CLASSES: dict[str, Any] = {
     f"builtins.{cls.__name__}": cls
-    for cls in map(
-        type, [{}.keys(), {}.items(), {}.values(), ..., NotImplemented, None]
-    )
+    for cls in map(type, [*VIEWS, ..., NotImplemented, None])
 }
 # A subclass of one of these has its contents copied, and the rest of it crosses by reference.
 EXTENSIBLE = {
     *("builtins." + name for name in ["int", "float", "str", "bytes", "tuple"]),
     *("builtins." + name for name in ["frozenset", "list", "dict", "set"]),
-    *(name for name in KINDS if name.startswith("collections.")),
+    *("collections." + name for name in ["OrderedDict", "Counter"]),
+    *("collections." + name for name in ["defaultdict", "deque"]),
 }
 names_of_classes: dict[type, str] = {}
 
@@ -226,6 +265,8 @@ def kind_name(value: Any) -> str:
     name = standard_name(type(value))
     if name.startswith("numpy.") and not is_numeric_or_text(value.dtype):
         return ""
+    if name in ("datetime.datetime", "datetime.time"):
+        return name if value.tzinfo is None or kind_name(value.tzinfo) else ""
     return name
 
 

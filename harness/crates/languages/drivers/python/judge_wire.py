@@ -8,7 +8,7 @@ None, booleans, small integers, floats and strings stand for themselves. Any oth
     ["list", NUMBER, PARTS]                  the commonest container, in short
     ["shared", NUMBER]                       a container that both sides already have
     ["object", NUMBER, CLASS, CONTENTS]
-    ["exception", NUMBER, CLASS, ARGUMENTS, ATTRIBUTES, CAUSE, PLACE]
+    ["exception", NUMBER, CLASS, ARGUMENTS, ATTRIBUTES, CHAIN, PLACE]
     ["class", NUMBER, MODULE, NAME, BASES, MEMBERS]
     ["mine", NUMBER], ["yours", NUMBER]      an object or class that has crossed before
     ["named", MODULE, NAME]                  a library's function, class or module; only tests send it
@@ -33,6 +33,7 @@ from judge_values import (
     Mutable,
     class_called,
     extended_name,
+    keys_and_values,
     kind_name,
 )
 
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
 MAX_BYTES = 32 << 20
 MAX_VALUES = 4_000_000
 MAX_DEPTH = 400
+# A recursion may raise each exception from the last.
+MAX_CHAIN = 50
 CHARACTERS_PER_VALUE = MAX_BYTES // MAX_VALUES
 LIST = KINDS["builtins.list"]
 SIZED = list, tuple, dict, set, frozenset
@@ -290,17 +293,24 @@ class Codec:
         return ["class", self.lend(cls), module, cls.__name__, bases, members]
 
     def encode_exception(self, error: BaseException, cls: Any, depth: int) -> Any:
-        attributes = []
+        own = {}
         if standard_class(str(type(error).__module__), type(error).__name__):
             own = dict(vars(error))
-            if isinstance(error, OSError) and error.filename is not None:
-                own["filename"] = error.filename
-            attributes = [part for pair in own.items() for part in pair]
+            for name in "filename", "name", "path":
+                if getattr(error, name, None) is not None:
+                    own[name] = getattr(error, name)
+        elif "__notes__" in vars(error):
+            own["__notes__"] = vars(error)["__notes__"]
         arguments = self.encode_all(error.args, depth)
-        attributes = self.encode_all(attributes, depth)
-        cause = self.encode_all([error.__cause__], depth)
+        attributes = self.encode_all(keys_and_values(dict, own), depth)
+        # The chain may lead back to it.
+        number = self.lend(error)
+        # What a test was handling is no business of the submission's.
+        context = None if self.is_tester else error.__context__
+        links = [error.__cause__, context] if depth < MAX_CHAIN else [None, None]
+        chain = self.encode_all([*links, error.__suppress_context__], depth)
         place = self.place_of(error)
-        return ["exception", self.lend(error), cls, arguments, attributes, cause, place]
+        return ["exception", number, cls, arguments, attributes, chain, place]
 
     def apply_changes(self, changes: list[Any]) -> None:
         for number, encoded in changes:
@@ -357,22 +367,22 @@ class Codec:
         if standard:
             self.theirs[number] = standard
             return standard
-        # A mirror must not inherit the code of a class that the tests have lent.
-        known = [
-            base
-            for base in known
-            if type(base) is self.mirrors.metaclass
-            or issubclass(base, BaseException)
-            or (extended_name(base) and standard_class(base.__module__, base.__name__))
-        ]
+        known = [base for one in known for base in self.as_bases(one)]
         return self.borrow(number, self.mirrors.mirror(module, name, known, members))
+
+    def as_bases(self, cls: Any) -> list[type]:
+        """A mirror must not inherit the code of a class that the tests have lent."""
+        if type(cls) is self.mirrors.metaclass or issubclass(cls, BaseException):
+            return [cls]
+        if not standard_class(cls.__module__, cls.__name__) or cls in (object, type):
+            return []
+        return [cls if extended_name(cls) else self.mirrors.likeness(cls)]
 
     def decode_object(self, number: int, encoded_class: Any, contents: Any) -> Any:
         [cls] = self.decode_all([encoded_class])
         if type(cls) is not self.mirrors.metaclass:
             # It is of a plain class, but holds what cannot be copied, as an array of objects does.
-            names = [] if cls is object else names_to_mirror(cls)
-            cls = self.mirrors.mirror("builtins", "object", [], names)
+            cls = self.mirrors.likeness(cls)
         name = extended_name(cls)
         if not name:
             return self.borrow(number, object.__new__(cls))
@@ -387,7 +397,7 @@ class Codec:
         [cls] = self.decode_all([encoded_class])
         if not issubclass(cls, BaseException):
             raise TypeError("not an exception")
-        arguments, attributes, [cause] = map(self.decode_all, parts[:3])
+        arguments, attributes = map(self.decode_all, parts[:2])
         built_in: Any = next(
             base
             for base in cls.__mro__
@@ -399,14 +409,15 @@ class Codec:
         except TypeError:
             # A subclass may take other arguments than its built-in base does.
             BaseException.__init__(error, *arguments)
-        if type(cls) is not self.mirrors.metaclass:
-            for name, value in zip(attributes[::2], attributes[1::2]):
-                if not is_dunder(name):
-                    setattr(error, name, value)
-        if cause is not None:
-            error.__cause__ = cause
+        is_standard = type(cls) is not self.mirrors.metaclass
+        for name, value in zip(attributes[::2], attributes[1::2]):
+            if name == "__notes__" or (is_standard and not is_dunder(name)):
+                setattr(error, name, value)
         self.places[id(error)] = str(parts[3])
-        return self.borrow(number, error)
+        self.borrow(number, error)
+        chain = self.decode_all(parts[2])
+        error.__cause__, error.__context__, error.__suppress_context__ = chain
+        return error
 
     def decode_named(self, module: str, name: str) -> Any:
         if self.is_tester:

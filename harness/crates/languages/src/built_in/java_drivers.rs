@@ -45,7 +45,14 @@ pub const JUNIT: JoinedRunner = JoinedRunner {
         "SuiteSources.java"
     ),
     lister_flags: &["-XX:TieredStopAtLevel=1"],
-    runner: driver!("TestDriver.java", "Channel.java", "Json.java", "Sample.java", "Traces.java"),
+    runner: driver!(
+        "TestDriver.java",
+        "Channel.java",
+        "ClassFile.java",
+        "Json.java",
+        "Sample.java",
+        "Traces.java"
+    ),
     frameworks: files!["JUnit4.java", "JUnit5.java"],
 };
 
