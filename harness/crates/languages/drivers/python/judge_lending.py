@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 import types
+from collections import UserString
 
 from judge_proxies import SPECIAL_METHODS, is_dunder
 
@@ -113,6 +114,9 @@ class Lending:
     def may_reach(self, operation: str, target: Any, name: str) -> bool:
         """An instance of the tests' own class, such as a tree's node, is open. Others have a public face."""
         cls = type(target)
+        # The fields of a format string can lead to any attribute.
+        if name in ("format", "format_map") and isinstance(target, (str, UserString)):
+            return False
         if not issubclass(cls, type) and self.is_tests_own(cls):
             return not is_dunder(name) or (
                 operation == "getattr" and name in ("__dict__", *PUBLIC_DUNDERS)

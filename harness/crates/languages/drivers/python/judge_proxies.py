@@ -235,7 +235,9 @@ class Mirrors:
                     members[member] = self.special_method(member)
                 elif not member.startswith("_"):
                     members[member] = self.attribute(member)
-            members["__hash__"] = (class_called(plain) if plain else object).__hash__
+            hashed_as = class_called(plain) if plain else object
+            if hashed_as.__hash__:
+                members["__hash__"] = hashed_as.__hash__
         else:
             members["__dict__"] = self.attribute("__dict__")
             for member in SPECIAL_METHODS.intersection(names):
