@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, SUM_SH, Started, column, has};
+use crate::support::{Folder, Run, SUM_SH, Started, column, eventually, has};
 
 fn request(id: impl Into<Value>, source: &str, more: Value) -> Value {
     let mut request = json!({"id": id.into(), "language": "shell", "source": source});
@@ -120,6 +120,23 @@ fn a_batch_whose_reader_has_gone_does_not_finish_its_requests() {
     writeln!(judge.0.stdin.take().unwrap(), "{slow}").unwrap();
     drop(judge.0.stdout.take());
     assert_eq!(judge.0.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn a_killed_batch_leaves_no_files() {
+    let (folder, temporary) = (Folder::new(), Folder::new());
+    let mut command = folder.command("batch -j 2");
+    command.env("TMPDIR", temporary.root()).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut judge = Started(command.spawn().unwrap());
+    let mut stdin = judge.0.stdin.take().unwrap();
+    writeln!(stdin, "{}", request("slow", "sleep 60", json!({"time": "60s"}))).unwrap();
+    writeln!(stdin, "{}", request("quick", SUM_SH, json!({}))).unwrap();
+    let mut lines = BufReader::new(judge.0.stdout.take().unwrap()).lines();
+    assert!(lines.next().unwrap().unwrap().contains("quick"));
+    judge.0.kill().unwrap();
+    eventually("its folders are gone", || {
+        std::fs::read_dir(temporary.root()).unwrap().next().is_none()
+    });
 }
 
 #[test]
@@ -267,7 +284,25 @@ fn a_source_that_was_seen_before_can_still_be_sanitized() {
 }
 
 #[test]
-fn half_a_surrogate_pair_is_replaced_and_a_whole_one_is_kept() {
+fn half_a_surrogate_pair_outside_the_source_is_refused() {
+    let fields = [
+        ("cases", json!([{"input": "HALF", "answer": "3"}])),
+        ("cases", json!([{"input": "1 2", "answer": ["3", "HALF"]}])),
+        ("tests", json!(["assert ord(f('HALF')) == 0xdcff"])),
+        ("checker", json!({"source": "'HALF'"})),
+    ];
+    let line = |(id, (key, value)): (usize, &(&str, Value))| {
+        format!("{}\n", request(id, SUM_SH, json!({*key: value}))).replace("HALF", r"\udcff")
+    };
+    let lines: String = fields.iter().enumerate().map(line).collect();
+    let run = Folder::new().put("requests", lines).judge("batch requests");
+    for (id, (key, _)) in fields.iter().enumerate() {
+        refused(run.exits(2), id, &format!("`{key}` holds half of a surrogate pair"));
+    }
+}
+
+#[test]
+fn half_a_surrogate_pair_in_a_source_is_replaced_and_a_whole_one_is_kept() {
     let source = r"echo '\ud83d\ude00 \\ud83d \ud83d'";
     let cases = r#"[{"input": "", "answer": "😀 \\ud83d \ufffd"}]"#;
     let line =

@@ -127,19 +127,43 @@ impl<'de> Visitor<'de> for FieldCollector<'_> {
 impl RequestLine {
     /// The request's `id`, which is null if it cannot be read, and the request or what is wrong with it.
     pub fn parse(mut self) -> (Value, Result<BatchRequest>) {
-        mend_lone_surrogates(&mut self.bytes);
-        let mut fields = Map::new();
-        let mut json = serde_json::Deserializer::from_slice(&self.bytes);
-        let read = json.deserialize_map(FieldCollector(&mut fields)).and_then(|()| json.end());
+        let halves = lone_surrogates(&self.bytes);
+        let (mut fields, read) = self.fields_with(&halves, b"fffd");
+        // A source may be damaged, but any other change could make a right program wrong.
+        let mut damaged = None;
+        if !halves.is_empty() {
+            let (other, _) = self.fields_with(&halves, b"fffc");
+            let differs = |key: &&String| *key != "source" && fields.get(*key) != other.get(*key);
+            damaged = fields.keys().find(differs).cloned();
+        }
         let id = fields.remove("id").unwrap_or_default();
-        let request = match read {
+        let request = match (read, damaged) {
             _ if self.bytes.len() as u64 > MAX_LINE.0 => Err(anyhow!(
                 "the line is longer than the limit of {MAX_LINE}; put large cases in a folder, and name it as `target`"
             )),
-            Err(error) => Err(anyhow!("the line is not a JSON request: {error}")),
-            Ok(()) => check_id(&id).and_then(|()| BatchRequest::from_fields(fields)),
+            (Err(error), _) => Err(anyhow!("the line is not a JSON request: {error}")),
+            (_, Some(key)) => Err(anyhow!(
+                "`{}` holds half of a surrogate pair, which has no form in UTF-8",
+                text::clip(&key, 40)
+            )),
+            _ => check_id(&id).and_then(|()| BatchRequest::from_fields(fields)),
         };
         (id, request)
+    }
+
+    /// Writes the `digits` at each of the `places`, and reads as many fields as it can.
+    fn fields_with(
+        &mut self,
+        places: &[usize],
+        digits: &[u8; 4],
+    ) -> (Map<String, Value>, serde_json::Result<()>) {
+        for &at in places {
+            self.bytes[at..at + 4].copy_from_slice(digits);
+        }
+        let mut fields = Map::new();
+        let mut json = serde_json::Deserializer::from_slice(&self.bytes);
+        let read = json.deserialize_map(FieldCollector(&mut fields)).and_then(|()| json.end());
+        (fields, read)
     }
 }
 
@@ -166,23 +190,24 @@ fn check_count(key: &str, count: usize) -> Result<()> {
 }
 
 /// Python's `json.dumps` writes half of a surrogate pair as an escape, but no text can hold one.
-/// It becomes U+FFFD, as any other damage to a source does.
-fn mend_lone_surrogates(line: &mut [u8]) {
-    let unit_at = |line: &[u8], at: usize| {
+/// This gives the place of each one's digits.
+fn lone_surrogates(line: &[u8]) -> Vec<usize> {
+    let unit_at = |at: usize| {
         let digits = line.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let mut at = 0;
+    let (mut at, mut places) = (0, Vec::new());
     while let Some(skipped) = line.get(at..).and_then(|rest| rest.iter().position(|&b| b == b'\\'))
     {
         at += skipped;
-        match (unit_at(line, at), unit_at(line, at + 6)) {
+        match (unit_at(at), unit_at(at + 6)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => at += 10,
-            (Some(0xD800..0xE000), _) => line[at + 2..at + 6].copy_from_slice(b"fffd"),
+            (Some(0xD800..0xE000), _) => places.push(at + 2),
             _ => {}
         }
         at += 2;
     }
+    places
 }
 
 fn take<T: for<'de> Deserialize<'de>>(

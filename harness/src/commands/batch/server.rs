@@ -11,14 +11,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use judge_base::{Digest, Exit, Fault, TempDir, lock, text};
+use judge_base::{Digest, Exit, Fault, lock, text, uninterrupted};
 use judge_engine::{
     Build, BuildFailure, BuildProfile, BuildRequest, Event, GradingPlan, Judge, PreparedProblem,
     Proof, StopPolicy, Submission, prove_grader,
 };
 use judge_model::{BatchAnswer, Problem, SandboxMode, SubmissionResult, UnprovenTool, Verdict};
+use judge_sandbox::Launcher;
 use serde::Serialize;
 use serde_json::{Map, Value};
+use tempfile::TempDir;
 
 use super::outputs::with_outputs;
 use super::recent::RecentResults;
@@ -69,6 +71,8 @@ struct BatchServer<'a> {
     judge: &'a Judge,
     scope: &'a RequestScope,
     fails_fast: bool,
+    /// Where each request gets a folder.
+    storage: &'a Path,
     builds: RecentResults<Digest, Build>,
     targets: RecentResults<TargetKey, Result<Arc<LoadedTarget>, Refusal>>,
     /// For each tool that failed what should have passed, whether it has since passed a request.
@@ -142,7 +146,8 @@ impl BatchServer<'_> {
         refuse: &(dyn Fn(Refusal) + Sync),
     ) -> Result<(), Refusal> {
         let BatchRequest { language, source, cases, mut settings, fail_fast } = request;
-        let folder = TempDir::new().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
+        let folder = uninterrupted(|| TempDir::new_in(self.storage))
+            .map_err(|error| anyhow::Error::new(Fault::from(error)))?;
         let (folder, mut unanswered) = (Arc::new(folder), None);
         self.scope.store_checker(&mut settings, folder.path())?;
         let program = self.scope.program(language, &source, folder.path())?;
@@ -231,6 +236,8 @@ impl BatchServer<'_> {
     }
 
     fn send(&self, answer: &impl Serialize, exit: Exit) {
+        // A signal to end takes the requests' files away, so no answer may be given after one.
+        uninterrupted(|| ());
         let mut worst = lock(&self.worst);
         *worst = exit.max(*worst);
         match print(answer) {
@@ -304,10 +311,13 @@ pub fn serve(
     lines: RequestLines,
     fails_fast: bool,
 ) -> Result<Exit> {
+    // This one runs nothing. A launcher removes its folder however the judge ends, SIGKILL included.
+    let keeper = Launcher::start(false).map_err(Fault::from)?;
     let server = BatchServer {
         judge,
         scope,
         fails_fast,
+        storage: keeper.private_folder(),
         builds: RecentResults::new(RECENT_BUILDS),
         targets: RecentResults::new(RECENT_TARGETS),
         suspects: Mutex::default(),
