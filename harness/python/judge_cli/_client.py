@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import weakref
 from collections import deque
@@ -17,16 +18,6 @@ from ._results import Result
 # need work to go on with while one request is slow.
 LOOKAHEAD = 64
 
-_processes: weakref.WeakSet[BatchProcess] = weakref.WeakSet()
-
-
-def _leave_all_to_parent() -> None:
-    for process in _processes:
-        process.leave_to_parent()
-
-
-os.register_at_fork(after_in_child=_leave_all_to_parent)
-
 
 def _own_executable() -> str:
     """The judge that was installed with this package, whose folder need not be on PATH."""
@@ -35,6 +26,11 @@ def _own_executable() -> str:
     except metadata.PackageNotFoundError:
         files = []
     return next((str(file.locate()) for file in files if file.name == "judge"), "judge")
+
+
+def _is_null(value: Any) -> bool:
+    """A row of a table has None, or in pandas NaN, in the columns that only other rows use."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def _judged(result: Result) -> Result:
@@ -64,18 +60,19 @@ class Judge:
         command = [os.fspath(executable or _own_executable()), "batch", *flags]
         if jobs is not None:
             command.append(f"--jobs={jobs}")
-        self._defaults = {"language": "python", **defaults}
-        self._lookahead = LOOKAHEAD * (jobs or len(os.sched_getaffinity(0)))
-        self._process = BatchProcess(command, os.getcwd())
-        _processes.add(self._process)
+        if not any(str(word).partition("=")[0] == "--language" for word in flags):
+            defaults.setdefault("language", "python")
+        self._defaults = defaults
+        jobs = jobs or len(os.sched_getaffinity(0))
+        self._lookahead = LOOKAHEAD * jobs
+        self._process = BatchProcess(command, os.getcwd(), jobs)
         # This also runs when the object is dropped, and when Python exits.
         weakref.finalize(self, self._process.close)
 
     def _submit(self, request: Mapping[str, Any]) -> Future[Result]:
         fields = {**self._defaults}
-        # A row of a table has None in the columns that only other rows use.
         fields.update(
-            (key, value) for key, value in request.items() if value is not None
+            (key, value) for key, value in request.items() if not _is_null(value)
         )
         return self._process.submit(fields)
 
@@ -100,7 +97,18 @@ class Judge:
         A request that was not judged stops nothing: its result has an `error`.
         """
         under_way: deque[Future[Result]] = deque()
-        failure = None
+        failure, pid = None, os.getpid()
+
+        def oldest() -> Result:
+            if os.getpid() != pid:
+                raise RuntimeError(
+                    "a forked process cannot go on with its parent's `map`"
+                )
+            # It stays in the queue while it is awaited, so that a Ctrl-C cancels it too.
+            result = under_way[0].result()
+            under_way.popleft()
+            return result
+
         try:
             try:
                 for request in requests:
@@ -108,12 +116,12 @@ class Judge:
                     while under_way and (
                         under_way[0].done() or len(under_way) >= self._lookahead
                     ):
-                        yield under_way.popleft().result()
+                        yield oldest()
             except Exception as error:  # noqa: BLE001
                 # The requests that were read before it still get their results.
                 failure = error
             while under_way:
-                yield under_way.popleft().result()
+                yield oldest()
             if failure is not None:
                 raise failure
         finally:

@@ -13,6 +13,7 @@ import os
 import select
 import subprocess
 import threading
+import weakref
 from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -26,6 +27,24 @@ DEATHS_BEFORE_ALONE = 2
 
 log = logging.getLogger("judge_cli")
 
+# A fork while a judge starts would copy pipes that it cannot know of, and `Popen` would wait until
+# the forked process ends.
+_starting = threading.Lock()
+_processes: weakref.WeakSet[BatchProcess] = weakref.WeakSet()
+
+
+def _leave_all_to_parent() -> None:
+    _starting.release()
+    for process in _processes:
+        process.leave_to_parent()
+
+
+os.register_at_fork(
+    before=_starting.acquire,
+    after_in_parent=_starting.release,
+    after_in_child=_leave_all_to_parent,
+)
+
 
 @dataclass
 class Request:
@@ -36,11 +55,10 @@ class Request:
     deaths: int = 0
 
     def answer(self, answer: dict[str, Any]) -> None:
-        self.future.set_result(Result({**answer, "id": self.users_id}))
-
-    def start(self) -> bool:
-        """Says whether its caller still wants it."""
-        return self.future.running() or self.future.set_running_or_notify_cancel()
+        result = Result({**answer, "id": self.users_id})
+        # Until now its caller could cancel it.
+        if self.future.set_running_or_notify_cancel():
+            self.future.set_result(result)
 
 
 def plain_value(value: Any) -> Any:
@@ -109,6 +127,11 @@ class Child:
             self.last_words = (self.last_words + said)[-2000:]
             log.warning("%s", said.decode(errors="replace").rstrip())
 
+    def works_in_vain(self, jobs: int) -> bool:
+        """Says whether all that it has begun is cancelled. It holds two requests a job."""
+        begun = itertools.islice(self.sent.values(), 2 * jobs)
+        return bool(self.sent) and all(request.future.cancelled() for request in begun)
+
     def close_pipes(self) -> None:
         for stream in self.stdin, self.stdout, self.stderr:
             stream.close()
@@ -129,15 +152,17 @@ class Child:
 
 
 class BatchProcess:
-    def __init__(self, command: list[str], folder: str) -> None:
-        self.command, self.folder = command, folder
+    def __init__(self, command: list[str], folder: str, jobs: int) -> None:
+        self.command, self.folder, self.jobs = command, folder, jobs
         self.numbers = itertools.count()
         self.is_closed = False
         self.child: Child | None = None
         self.start_afresh()
+        _processes.add(self)
 
     def start_afresh(self) -> None:
-        self.lock = threading.Lock()
+        # The garbage collector may end a `map`, and so cancel requests, in a thread that holds this.
+        self.lock = threading.RLock()
         self.queue: deque[Request] = deque()
         self.thread: threading.Thread | None = None
 
@@ -158,6 +183,7 @@ class BatchProcess:
             request.answer({"error": str(error), "is_bad_request": True})
             return request.future
         request.line = f"{text}\n".encode()
+        request.future.add_done_callback(self.wake_if_cancelled)
         with self.lock:
             if self.is_closed:
                 raise RuntimeError("the judge is closed")
@@ -174,6 +200,12 @@ class BatchProcess:
     def wake(self) -> None:
         with contextlib.suppress(BlockingIOError):
             os.write(self.waker, b"!")
+
+    def wake_if_cancelled(self, future: Future[Result]) -> None:
+        if future.cancelled():
+            with self.lock:
+                if self.thread is not None and not self.is_closed:
+                    self.wake()
 
     def close(self) -> None:
         with self.lock:
@@ -203,14 +235,20 @@ class BatchProcess:
 
     def fail_queue(self, why: str) -> None:
         while self.queue:
-            request = self.queue.popleft()
-            if request.start():
-                request.answer({"error": why})
+            self.queue.popleft().answer({"error": why})
 
     def step(self) -> None:
+        # The only way to stop a request that was sent is to end the judge.
+        if self.child is not None and self.child.works_in_vain(self.jobs):
+            self.child.end()
+            self.queue.extendleft(reversed(self.child.sent.values()))
+            self.child = None
+        while self.queue and self.queue[0].future.cancelled():
+            self.queue.popleft()
         if self.child is None and self.queue:
             try:
-                self.child = Child(self.command, self.folder)
+                with _starting:
+                    self.child = Child(self.command, self.folder)
             except OSError as error:
                 self.fail_queue(f"cannot start the judge: {error}")
         child, poll = self.child, select.poll()
@@ -245,7 +283,7 @@ class BatchProcess:
             ):
                 return
             request = self.queue.popleft()
-            if request.start():
+            if not request.future.cancelled():
                 child.sent[request.number] = request
                 child.unwritten = memoryview(request.line)
                 child.write()

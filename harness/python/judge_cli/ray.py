@@ -42,7 +42,9 @@ class JudgeActor:
 
     def __call__(self, batch: pyarrow.Table) -> pyarrow.Table:
         kept = [name for name in batch.column_names if name in self.keep]
-        requests = batch.drop_columns(kept).to_pylist()
+        # Without its language, every program would be judged as Python.
+        unsent = [name for name in kept if name != "language"]
+        requests = batch.drop_columns(unsent).to_pylist()
         rows = [_row(result) for result in self.judge.map(requests)]
         table = pyarrow.Table.from_pylist(rows, schema=RESULT_COLUMNS)
         for at, name in enumerate(kept):
@@ -63,7 +65,8 @@ def judge_dataset(
 
     Each actor has one judge, which runs `jobs` programs at once on that many of Ray's CPUs. Ray
     starts as many actors as it can use, unless `actors` says how many. The column `id`, and those
-    in `keep`, are copied to the results and are not sent. The other `options` are those of `Judge`.
+    in `keep`, are copied to the results. Of those only `language` is sent. The other `options` are
+    those of `Judge`.
     """
     for name in keep:
         if name in RESULT_COLUMNS.names:

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -141,6 +142,76 @@ def test_closing_ends_a_running_program_and_answers_its_caller(judge):
     wait_until(lambda: not any(map(is_alive, started)))
     with pytest.raises(RuntimeError):
         judge.run(**echo(1))
+
+
+def test_cancelled_requests_are_stopped_and_the_others_answered(judge):
+    sleeper = {
+        "source": "import time; time.sleep(600)",
+        "cases": [{"input": ""}],
+        "time": "600s",
+    }
+
+    async def cancel_some():
+        tasks = [asyncio.create_task(judge.arun(**sleeper)) for _ in range(9)]
+        wanted = asyncio.create_task(judge.arun(**echo(1)))
+        await asyncio.sleep(0)
+        wait_until(lambda: len(descendants(os.getpid())) >= 4)
+        started = descendants(os.getpid())
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        wait_until(lambda: not any(map(is_alive, started)))
+        return await wanted
+
+    assert asyncio.run(cancel_some()).cases[0].output == "1\n"
+
+
+def test_a_null_of_a_table_is_a_field_left_out(judge):
+    result = judge.run(**echo(1), language=float("nan"), tests=None, time=float("nan"))
+    assert result.cases[0].output == "1\n" and result.json["limits"]["time_ms"] == 20000
+
+
+def test_the_language_flag_gives_the_default():
+    for flags in ["--language", "shell"], ["--language=shell"]:
+        with Judge(flags=flags, time="20s") as judge:
+            assert judge.run("echo 1", cases=[{"input": "", "answer": "1"}]).passed
+
+
+def test_a_fork_waits_for_a_judge_that_is_starting(judge, monkeypatch):
+    is_starting, may_start, is_started = (threading.Event() for _ in range(3))
+    popen = subprocess.Popen
+
+    def held_back(*args, **options):
+        is_starting.set()
+        may_start.wait()
+        process = popen(*args, **options)
+        is_started.set()
+        return process
+
+    monkeypatch.setattr(subprocess, "Popen", held_back)
+    with ThreadPoolExecutor(1) as thread:
+        waiting = thread.submit(judge.run, **echo(1))
+        is_starting.wait()
+        threading.Timer(0.2, may_start.set).start()
+        fork = multiprocessing.get_context("fork").Process(
+            target=lambda: sys.exit(not is_started.is_set())
+        )
+        fork.start()
+        fork.join()
+        assert fork.exitcode == 0 and waiting.result().id == 1
+
+
+def test_a_forked_process_does_not_wait_for_its_parents_map(judge):
+    def in_fork():
+        with pytest.raises(RuntimeError, match="forked"):
+            next(results)
+
+    results = judge.map(map(echo, range(5)))
+    next(results)
+    fork = multiprocessing.get_context("fork").Process(target=in_fork)
+    fork.start()
+    fork.join()
+    assert fork.exitcode == 0 and [one.id for one in results] == [1, 2, 3, 4]
 
 
 def test_a_forked_process_starts_a_judge_of_its_own(judge):

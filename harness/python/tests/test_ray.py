@@ -49,7 +49,9 @@ def test_each_request_comes_back_once_though_a_worker_is_killed(two_nodes):
     requests = ray.data.from_items(
         list(map(request, range(COUNT))), override_num_blocks=30
     )
-    results = judge_dataset(requests, actors=2, keep=["task"], batch_size=8, time="20s")
+    results = judge_dataset(
+        requests, actors=2, keep=["task", "language"], batch_size=8, time="20s"
+    )
     rows, killed = [], None
     for batch in results.iter_batches(
         batch_size=None, batch_format="pyarrow", prefetch_batches=0
@@ -71,3 +73,4 @@ def test_each_request_comes_back_once_though_a_worker_is_killed(two_nodes):
     ]
     assert [(row["id"], row["task"], row["verdict"]) for row in rows] == expected
     assert "klingon" in rows[7]["error"] and rows[7]["passed"] is None
+    assert rows[7]["language"] == "klingon"
