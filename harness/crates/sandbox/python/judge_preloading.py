@@ -123,14 +123,14 @@ class ImportRecorder:
             preloaded.brought_by[name] = self.brought_by(name)
             spec = copy.copy(getattr(sys.modules[name], "__spec__", None))
             if spec is not None and spec.name == name:
-                spec.loader = preloaded
+                spec.loader = PreloadedLoader(preloaded, spec.loader)
                 preloaded.specs[name] = spec
         preloaded.hide(names)
         return preloaded
 
 
 class PreloadedModules:
-    """A finder and loader, which answers an import with the module that is already loaded."""
+    """A finder, which answers an import with the module that is already loaded."""
 
     def __init__(self, modules_at_start: "set[str]", names: "set[str]") -> None:
         self.at_start = modules_at_start
@@ -179,12 +179,8 @@ class PreloadedModules:
                 return None
         return self.specs.get(name)
 
-    def create_module(self, spec: "ModuleSpec") -> None:
-        return None
-
-    def exec_module(self, blank: "ModuleType") -> None:
-        """The import gives whatever `sys.modules` then holds under the name."""
-        names = self.brought_by[blank.__name__] & self.hidden.keys()
+    def reveal(self, imported: str) -> None:
+        names = self.brought_by[imported] & self.hidden.keys()
         for name in names:
             sys.modules[name] = self.hidden.pop(name)
         for name in names:
@@ -194,3 +190,20 @@ class PreloadedModules:
         # Every fork has the same state. Python's own `random` is seeded anew by `os.fork`.
         if "numpy.random" in names:
             sys.modules["numpy.random"].seed()
+
+
+class PreloadedLoader:
+    """Loads a hidden module, and leaves all else, such as `get_data`, to the module's real loader."""
+
+    def __init__(self, preloaded: PreloadedModules, real: object) -> None:
+        self.preloaded, self.real = preloaded, real
+
+    def __getattr__(self, name: str) -> "Any":
+        return getattr(self.real, name)
+
+    def create_module(self, spec: "ModuleSpec") -> None:
+        return None
+
+    def exec_module(self, blank: "ModuleType") -> None:
+        """The import gives whatever `sys.modules` then holds under the name."""
+        self.preloaded.reveal(blank.__name__)
