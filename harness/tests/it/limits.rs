@@ -60,6 +60,7 @@ fn memory_is_counted_however_it_is_taken() {
         ("touch 2048", "MLE", "64 MiB"),
         ("hogs 40", "MLE", ""),
         ("shared 256", "MLE", ""),
+        ("unshared 256", "AC", ""),
         ("touch 40", "AC", ""),
         ("reserve 2048", "AC", ""),
     ];
@@ -153,7 +154,13 @@ fn output_files_and_processes_are_bounded() {
 }
 
 #[test]
-fn a_child_neither_delays_nor_survives_the_case() {
+fn a_child_may_finish_after_its_parent_and_costs_no_tle_if_it_never_does() {
+    let rows = [("late 200", "AC", ""), ("late-spin 50", "AC", ""), ("runaway 20000", "AC", "")];
+    check("--time 1s", &rows);
+}
+
+#[test]
+fn a_sleeping_child_does_not_survive_the_case() {
     if check("--time 100s", &[("orphan 0", "AC", "")]).is_some() {
         assert!(!is_running("59.0417"));
     }

@@ -550,6 +550,49 @@ if os.fork():
 }
 
 #[test]
+fn calls_on_a_programs_own_things_work_or_cost_no_mark() {
+    if !has(&["gcc", "python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let source = "import ctypes, fcntl, os, resource, socket
+libc = ctypes.CDLL(None)
+exec(input())
+print(3)";
+    folder.put("a.py", source);
+    let working = [
+        "os.sched_setaffinity(os.getpid(), os.sched_getaffinity(0))",
+        "resource.prlimit(os.getpid(), resource.RLIMIT_NOFILE, (64, 64))",
+        "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getpid())",
+        "os.open('new', os.O_CREAT | os.O_TRUNC)",
+    ];
+    for (at, line) in working.iter().enumerate() {
+        folder.case(&format!("works/{at}"), line, "3");
+    }
+    let withheld = [
+        "os.memfd_create('a')",
+        "assert libc.inotify_init() >= 0",
+        "assert libc.ptrace(0, 0, 0, 0) == 0",
+        "socket.socketpair(type=socket.SOCK_DGRAM)",
+        "socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)",
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (2048, 2048))",
+    ];
+    for (at, line) in withheld.iter().enumerate() {
+        let name = format!("withheld{at}");
+        folder.case(&format!("{name}/1"), line, "3");
+        without(&folder, "", &format!("run {name} a.py --json -")).gets("JE").says("refused it");
+    }
+    let in_tmp = "name = '/tmp/judge-test-socket'; server = socket.socket(socket.AF_UNIX); \
+        server.bind(name); server.listen(); socket.socket(socket.AF_UNIX).connect(name)";
+    folder.case("socket/1", in_tmp, "3");
+    for (lacks, way) in each_way() {
+        without(&folder, lacks, "run works a.py --json -").gets("AC");
+        let verdict = if way.contains("namespaces") { "AC" } else { "JE" };
+        without(&folder, lacks, "run socket a.py --json -").gets(verdict);
+    }
+}
+
+#[test]
 fn a_checkers_interpreter_does_not_show_the_machines_mounts() {
     if !has(&["python3"]) || !has_namespaces() {
         return;

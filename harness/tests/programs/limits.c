@@ -47,6 +47,14 @@ int main(void) {
     WAY("spin") { signal(SIGTERM, SIG_IGN); spin(CLOCK_PROCESS_CPUTIME_ID, amount); }
     WAY("sleep") sleep(amount);
     WAY("orphan") if (!fork()) { execlp("sleep", "sleep", "59.0417", NULL); _exit(1); }
+    WAY("late") if (fork()) return 0; else usleep(amount * 1000);
+    WAY("late-spin") if (fork()) return 0; else spin(CLOCK_PROCESS_CPUTIME_ID, amount);
+    WAY("runaway") if (!fork()) { spin(CLOCK_PROCESS_CPUTIME_ID, amount); _exit(0); }
+    WAY("unshared") for (long i = 0; i < amount / 8; i++) {
+        char *memory = mmap(NULL, 8 * MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        touch(memory, 1);
+        munmap(memory, 8 * MIB);
+    }
     WAY("touch") { char *memory = malloc(amount * MIB); touch(memory, amount); free(memory); }
     WAY("reserve") if (!malloc(amount * MIB)) return 8;
     WAY("recurse") if (recurse(amount * 1024) < 0) return 8;

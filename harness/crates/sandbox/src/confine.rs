@@ -183,6 +183,7 @@ fn filter_system_calls(Confinement { greeting, channel, listener, .. }: &mut Con
     let protections = &mut greeting.protections;
     let duties = BrokerDuties {
         renames: (1..landlock::RENAME_RULES).contains(&protections.landlock_abi),
+        truncation: (1..landlock::TRUNCATE_RULES).contains(&protections.landlock_abi),
         signals: protections.landlock_abi < landlock::SCOPED_SIGNALS,
         lookups: false,
         stand_ins: protections.isolation == Isolation::Namespaces,

@@ -17,6 +17,8 @@ use crate::protocol::{Isolation, Job, Protections};
 
 /// The first version that can allow a rename across folders.
 pub const RENAME_RULES: u32 = 2;
+/// The first version that can refuse to empty a file.
+pub const TRUNCATE_RULES: u32 = 3;
 /// The first version that can refuse TCP.
 const TCP_RULES: u32 = 4;
 /// The first version that keeps signals inside the sandbox.

@@ -260,6 +260,20 @@ impl ProcessSample {
         self.read("smaps").map(|smaps| gvisor::anonymous_memory(&smaps))
     }
 
+    /// The inodes of its anonymous shared maps.
+    pub fn shared_maps(&self) -> Option<Vec<u64>> {
+        let inode = |line: &str| {
+            let mut fields = line.split_whitespace().skip(4);
+            let (inode, name) = (fields.next()?, fields.next()?);
+            if name == "/dev/zero" || name.starts_with("[anon_shmem:") {
+                inode.parse().ok()
+            } else {
+                None
+            }
+        };
+        Some(self.read("maps")?.lines().filter_map(inode).collect())
+    }
+
     pub fn stack(&self) -> u64 {
         self.status_size("VmStk:")
     }

@@ -14,8 +14,8 @@ use crate::broker::tracer;
 use crate::exempt;
 use crate::kills::FATAL_SIGNALS;
 use crate::syscalls::{
-    ABSENT, ATTRIBUTE_READS, BROKERED, IGNORED, LAST_KNOWN_CALL, REFUSED, RENAMEAT, UNSUPPORTED,
-    arch,
+    ABSENT, ATTRIBUTE_READS, BROKERED, IGNORED, LAST_KNOWN_CALL, MISSED, REFUSED, RENAMEAT,
+    UNSUPPORTED, arch,
 };
 
 /// How the calls that the broker decides reach it.
@@ -32,6 +32,8 @@ pub enum BrokerChannel {
 pub struct BrokerDuties {
     /// Make the renames across folders, which Landlock's first version refuses.
     pub renames: bool,
+    /// Refuse to empty a file that is opened for reading, which Landlock allows before its third version.
+    pub truncation: bool,
     /// Keep signals within the program.
     pub signals: bool,
     /// Answer `stat`, and open a program's own files in /proc.
@@ -102,13 +104,14 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
     let open = |flags| {
         let reading = if duties.lookups { report() } else { allow() };
         let others = by_argument(flags, O_ACCMODE as u32, &[O_RDONLY as u32], reading, report());
-        // Before Landlock's third version, a file opened for reading could be emptied.
+        if !duties.truncation {
+            return others;
+        }
         let truncating = [O_TRUNC as u32, (O_ACCMODE | O_TRUNC) as u32];
         by_argument(flags, (O_ACCMODE | O_TRUNC) as u32, &truncating, refuse(EACCES), others)
     };
-    // The broker notes a program that sets its stack limit, in case an inherited one refuses it.
-    let set_stack = by_argument(2, !0, &[0], allow(), report());
-    let own_limit = by_argument(1, !0, &[RLIMIT_STACK as _], set_stack, allow());
+    // The broker notes a program that sets a limit, in case one of the judge's refuses it.
+    let own_limit = by_argument(2, !0, &[0], allow(), report());
     let renames = [&[RENAMEAT, SYS_renameat2], arch::RENAME].concat();
     let removals = [&[SYS_unlinkat], arch::UNLINK, arch::RMDIR].concat();
     let accesses = [&[SYS_faccessat, SYS_faccessat2], arch::ACCESS].concat();
@@ -130,6 +133,7 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
     }
     let stream_types = [SOCK_STREAM as u32, SOCK_SEQPACKET as u32];
     let signalling_fcntls = [F_SETOWN as u32, F_SETOWN_EX, F_SETLEASE as u32, F_NOTIFY as u32];
+    let if_own = || broker(errno(EPERM));
     [
         // Another architecture numbers its calls differently, so no rule below would hold.
         load(CallField::Architecture),
@@ -165,28 +169,32 @@ fn assemble(key: u64, channel: Option<BrokerChannel>, duties: BrokerDuties) -> I
         // Other ioctls can type into a terminal, or change a file's flags.
         on(&[SYS_ioctl], by_argument(1, !0, &ioctls, allow(), refuse(ENOTTY))),
         // These fcntls have the kernel signal a process of the caller's choice.
-        on(&[SYS_fcntl], by_argument(1, !0, &signalling_fcntls, refuse(EPERM), allow())),
+        on(&[SYS_fcntl], by_argument(1, !0, &signalling_fcntls, if_own(), allow())),
         // A new namespace would give the program capabilities.
         on(&[SYS_clone], by_argument(0, NAMESPACES as u32, &[0], allow(), refuse(EPERM))),
         // Changing another process's limits or cores could fail or slow another submission.
-        on(&[SYS_prlimit64], by_argument(0, !0, &[0], own_limit, refuse(EPERM))),
-        on(&[SYS_sched_setaffinity], by_argument(0, !0, &[0], allow(), refuse(EPERM))),
+        on(&[SYS_prlimit64], by_argument(0, !0, &[0], own_limit, if_own())),
+        on(&[SYS_sched_setaffinity], by_argument(0, !0, &[0], allow(), if_own())),
+        // No process may be traced. A program that traces its own child starts in this way.
+        on(
+            &[SYS_ptrace],
+            by_argument(0, !0, &[PTRACE_TRACEME], broker(errno(EPERM)), refuse(EPERM)),
+        ),
         // A program that is not dumpable hides its open files from the launcher.
         on(&[SYS_prctl], by_argument(0, !0, &[PR_SET_DUMPABLE as u32], refuse(0), allow())),
         // A socket may be local, and named in the program's own folder.
         on(&[SYS_socket, SYS_bind, SYS_listen, SYS_connect], broker(errno(EACCES))),
         // A datagram pair can send to any named socket.
-        on(&[SYS_socketpair], by_argument(1, 0xf, &stream_types, allow(), refuse(EACCES))),
+        on(&[SYS_socketpair], by_argument(1, 0xf, &stream_types, allow(), broker(errno(EACCES)))),
         on(UNSUPPORTED, refuse(EOPNOTSUPP)),
         // Before Landlock's third version, any file could be emptied by its name.
         on(&[SYS_truncate], broker(errno(EPERM))),
-        // These would outlive the case. The broker notes them, so that the refusal costs no mark.
-        on(&[SYS_shmget, SYS_msgget, SYS_semget, SYS_mq_open], broker(errno(ENOSYS))),
+        on(&[MISSED, arch::MISSED].concat(), broker(errno(ENOSYS))),
         // A program may not join the launcher's group, nor slow any process but its own.
         on(&[SYS_setpgid, SYS_setsid, SYS_setpriority], broker(errno(0))),
         on(&[BROKERED, arch::BROKERED].concat(), broker(errno(0))),
         on(&[REFUSED, arch::REFUSED].concat(), refuse(EPERM)),
-        on(&[ABSENT, arch::ABSENT].concat(), refuse(ENOSYS)),
+        on(ABSENT, refuse(ENOSYS)),
         on(&[IGNORED, arch::IGNORED].concat(), refuse(0)),
         allow(),
     ]
@@ -291,6 +299,7 @@ mod tests {
 
     const DUTIES: BrokerDuties = BrokerDuties {
         renames: true,
+        truncation: true,
         signals: false,
         lookups: false,
         stand_ins: true,
@@ -311,7 +320,8 @@ mod tests {
     fn every_listed_call_gets_its_answer_unless_it_carries_the_whole_key() {
         let lists = [
             ([REFUSED, arch::REFUSED].concat(), errno(EPERM)),
-            ([ABSENT, arch::ABSENT].concat(), errno(ENOSYS)),
+            (ABSENT.to_vec(), errno(ENOSYS)),
+            ([MISSED, arch::MISSED].concat(), SECCOMP_RET_USER_NOTIF),
             ([BROKERED, arch::BROKERED].concat(), SECCOMP_RET_USER_NOTIF),
             ([IGNORED, arch::IGNORED].concat(), errno(0)),
             (UNSUPPORTED.to_vec(), errno(EOPNOTSUPP)),
@@ -328,7 +338,7 @@ mod tests {
 
     #[test]
     fn arguments_decide_the_mixed_calls() {
-        let rows: [(c_long, [c_int; 4], u32); 16] = [
+        let rows: [(c_long, [c_int; 4], u32); 17] = [
             (SYS_read, [0; 4], SECCOMP_RET_ALLOW),
             (SYS_kill, [7, SIGKILL, 0, 0], SECCOMP_RET_USER_NOTIF),
             (SYS_tgkill, [9, 9, SIGABRT, 0], SECCOMP_RET_ALLOW),
@@ -342,9 +352,10 @@ mod tests {
             (SYS_ioctl, [0, TIOCSTI as c_int, 0, 0], errno(ENOTTY)),
             (SYS_clone, [CLONE_VM | SIGCHLD, 0, 0, 0], SECCOMP_RET_ALLOW),
             (SYS_clone, [CLONE_NEWUSER, 0, 0, 0], errno(EPERM)),
-            (SYS_prlimit64, [7, 0, 0, 0], errno(EPERM)),
+            (SYS_prlimit64, [7, 0, 0, 0], SECCOMP_RET_USER_NOTIF),
+            (SYS_ptrace, [PTRACE_ATTACH as c_int, 7, 0, 0], errno(EPERM)),
             (SYS_socketpair, [AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, 0], SECCOMP_RET_ALLOW),
-            (SYS_socketpair, [AF_UNIX, SOCK_DGRAM, 0, 0], errno(EACCES)),
+            (SYS_socketpair, [AF_UNIX, SOCK_DGRAM, 0, 0], SECCOMP_RET_USER_NOTIF),
         ];
         for (call, given, expected) in rows {
             assert_eq!(

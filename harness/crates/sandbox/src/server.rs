@@ -244,14 +244,14 @@ impl<'a> LauncherServer<'a> {
 
     /// Waits until the program ends or must be ended. An error means that the launcher must exit.
     fn wait(&self, supervisor: &mut Supervisor) -> io::Result<Option<StopReason>> {
-        while !supervisor.has_ended() {
+        while !supervisor.is_over() {
             if supervisor.until_next_check().is_zero() {
                 if let Some(stop_reason) = supervisor.check_limits() {
                     return Ok(Some(stop_reason));
                 }
                 // The check may have cut reaping short, and no new signal will say so.
                 supervisor.reap();
-                if supervisor.has_ended() {
+                if supervisor.is_over() {
                     break;
                 }
             }

@@ -26,6 +26,8 @@ const REST: u32 = 60;
 /// No program touches new memory faster than this many bytes a microsecond.
 const FILL_RATE: u64 = 4096;
 const DISK_TICK: Duration = Duration::from_millis(50);
+/// How long children may sleep after the first process has exited, before they are taken for daemons.
+const LONGEST_REST_OF_ORPHANS: Duration = Duration::from_secs(3);
 
 /// The first process of a job, once it has been started.
 pub struct StartedProgram {
@@ -63,6 +65,7 @@ pub struct Supervisor<'a> {
     tick: Duration,
     tasks: usize,
     idle: Duration,
+    idle_since_end: Duration,
     /// The exact CPU time of the processes that have been reaped.
     reaped_cpu: Duration,
     sampled_cpu: Duration,
@@ -120,6 +123,7 @@ impl<'a> Supervisor<'a> {
             tick: TICK,
             tasks: 1,
             idle: Duration::ZERO,
+            idle_since_end: Duration::ZERO,
             reaped_cpu: program.fork.as_ref().map_or(Duration::ZERO, |fork| fork.startup_cpu),
             sampled_cpu: Duration::ZERO,
             memory: 0,
@@ -136,8 +140,26 @@ impl<'a> Supervisor<'a> {
         self.tick.saturating_sub(self.sampled.elapsed())
     }
 
-    pub fn has_ended(&self) -> bool {
+    fn has_ended(&self) -> bool {
         self.end.is_some()
+    }
+
+    /// Whether there is nothing more to wait for. By hand, what a child prints after its parent has
+    /// exited is output too, so a submission's children may finish.
+    pub fn is_over(&mut self) -> bool {
+        let Some((end, _)) = self.end else { return false };
+        let may_finish = matches!(end, Termination::Exit(_))
+            && self.expects_success
+            && self.launcher.peers.partners.is_empty();
+        // A child that never ends must not cost a TLE. Programs are stopped at 1.5 times their limit.
+        let is_out_of_time = self.sampled_cpu.max(self.reaped_cpu) > self.resources.cpu / 2
+            || self.idle > self.resources.idle
+            || self.idle_since_end > LONGEST_REST_OF_ORPHANS;
+        if !may_finish || is_out_of_time {
+            return true;
+        }
+        self.tick = TICK;
+        (self.launcher.adopts_orphans && self.reap_one() < 0) || self.processes(1).is_empty()
     }
 
     fn running_fork(&self) -> Option<&Fork> {
@@ -208,10 +230,10 @@ impl<'a> Supervisor<'a> {
         pid
     }
 
-    /// Collects the children that have ended, up to the program itself, until a check is due.
+    /// Collects the children that have ended, until a check is due.
     pub fn reap(&mut self) {
         self.reap_fork();
-        while !self.has_ended() && self.reap_one() > 0 && !self.until_next_check().is_zero() {}
+        while self.reap_one() > 0 && !self.until_next_check().is_zero() {}
     }
 
     /// Samples the program, and gives the limit that it has passed, if any. Also sets the next check.
@@ -232,13 +254,17 @@ impl<'a> Supervisor<'a> {
         self.sampled_cpu = self.sampled_cpu.max(cpu);
         let memory = self.memory_now(&processes);
         self.note_memory(memory);
-        self.idle += self.idle_time_in(gap, &processes);
+        let idle = self.idle_time_in(gap, &processes);
+        self.idle += idle;
+        if self.has_ended() {
+            self.idle_since_end += idle;
+        }
         let stop_reason = if self.is_over_memory() {
             self.stack = processes.iter().map(ProcessSample::stack).max().unwrap_or(0);
             Some(self.memory_stop_reason())
         } else if cpu > self.resources.cpu {
             Some(StopReason::Cpu)
-        } else if self.idle > self.resources.idle {
+        } else if self.idle > self.resources.idle && !self.has_ended() {
             Some(StopReason::Idle)
         } else if self.is_over_disk(&processes) {
             Some(StopReason::Disk)

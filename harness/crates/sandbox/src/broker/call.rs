@@ -103,6 +103,8 @@ impl SystemCall {
             libc::SYS_rmdir => (libc::SYS_unlinkat, [cwd, a, libc::AT_REMOVEDIR as u64, 0]),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_access => (libc::SYS_faccessat, [cwd, a, b, 0]),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_inotify_init => (libc::SYS_inotify_init1, [0; 4]),
             libc::SYS_truncate => (libc::SYS_truncate, [AT_FDCWD as u64, a, b, 0]),
             libc::SYS_faccessat2 => (libc::SYS_faccessat, [a, b, c, 0]),
             libc::SYS_fstat => (libc::SYS_newfstatat, [a, 0, b, libc::AT_EMPTY_PATH as u64]),

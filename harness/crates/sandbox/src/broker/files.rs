@@ -1,6 +1,7 @@
 //! The calls on files that the launcher carries out for a program, inside the program's own folders.
 
 use std::ffi::OsString;
+use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -26,6 +27,24 @@ impl OwnFolders<'_> {
     /// The view's own /tmp and the like. All that is mounted in them is read-only, or `writable`.
     fn public(&self) -> impl Iterator<Item = &Path> {
         self.view.iter().flat_map(|view| view.public).map(|folder| folder.shown.as_path())
+    }
+
+    /// Whether a file lies in the scratch folder, or in the view's own /tmp and on no mount there.
+    pub fn is_private(&self, file: &PinnedFile) -> bool {
+        if file.real.starts_with(self.scratch) {
+            return true;
+        }
+        let Some(view) = self.view else { return false };
+        let identity = |data: Metadata| (data.dev(), data.ino());
+        let below_mounts =
+            PinnedFile::open(&view.outside(&file.real)).and_then(|real| real.held.metadata());
+        match (file.held.metadata(), below_mounts) {
+            (Ok(shown), Ok(real)) => {
+                self.public().any(|folder| file.real.starts_with(folder))
+                    && identity(shown) == identity(real)
+            }
+            _ => false,
+        }
     }
 
     /// Opens a file, if it is the program's own. Otherwise the attempt is noted in `refused`.

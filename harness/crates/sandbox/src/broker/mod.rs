@@ -12,6 +12,7 @@ pub mod listener;
 pub mod lookups;
 pub mod memory;
 mod processes;
+mod shared_maps;
 mod sockets;
 mod temporary;
 pub mod tracer;
@@ -25,8 +26,10 @@ use self::call::{BrokerReply, SystemCall};
 use self::files::OwnFolders;
 use self::lookups::VisibleFiles;
 use self::processes::OwnProcesses;
+use self::shared_maps::SharedMaps;
 use self::sockets::OwnSockets;
 use self::temporary::TemporaryFiles;
+use crate::exempt;
 use crate::family::Family;
 use crate::isolation::view::ShownView;
 use crate::protocol::{Isolation, Job};
@@ -40,7 +43,8 @@ pub struct Broker<'a> {
     visible: Option<VisibleFiles<'a>>,
     /// Unset for a fork server too.
     temporary: Option<TemporaryFiles<'a>>,
-    /// The total length of the program's anonymous shared maps.
+    shared_maps: SharedMaps,
+    /// The greatest total length of the program's anonymous shared maps.
     pub shared_memory: u64,
     /// The length of the largest map that the kernel refused it, or zero.
     pub refused_memory: u64,
@@ -71,7 +75,7 @@ impl<'a> Broker<'a> {
         let folders = OwnFolders { scratch, writable: &job.write, view, is_other_user };
         Self {
             folders,
-            sockets: OwnSockets::new(scratch, has_listener),
+            sockets: OwnSockets::new(folders, has_listener),
             processes: OwnProcesses::new(family, Some(first)),
             visible: Some(VisibleFiles::new(job, scratch)),
             temporary: Some(TemporaryFiles::new(job, folders, has_listener, isolation)),
@@ -81,12 +85,14 @@ impl<'a> Broker<'a> {
 
     /// Serves a fork server and its child, until the child starts on a program.
     pub fn for_fork_server(scratch: &'a Path) -> Self {
+        let folders = OwnFolders { scratch, writable: &[], view: None, is_other_user: false };
         Self {
-            folders: OwnFolders { scratch, writable: &[], view: None, is_other_user: false },
+            folders,
             temporary: None,
-            sockets: OwnSockets::new(scratch, false),
+            sockets: OwnSockets::new(folders, false),
             processes: OwnProcesses::new(Family::new(true, &[]), None),
             visible: None,
+            shared_maps: SharedMaps::default(),
             shared_memory: 0,
             refused_memory: 0,
             made_unnamed_file: false,
@@ -152,15 +158,39 @@ impl<'a> Broker<'a> {
             libc::SYS_setsid => return self.processes.start_session(&call),
             libc::SYS_setpriority => return self.processes.set_priority(&call),
             libc::SYS_prlimit64 => {
-                let hard = rustix::process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX);
-                self.was_denied_stack |= call.two_words(args[2]).is_some_and(|[_, max]| max > hard);
+                self.processes.aim_at(&call, args[0])?;
+                self.note_limit(&call);
+            }
+            libc::SYS_sched_setaffinity => return self.processes.aim_at(&call, args[0]),
+            libc::SYS_fcntl if args[1] as i32 == libc::F_SETOWN => {
+                return self.processes.aim_at(&call, args[2]);
+            }
+            libc::SYS_fcntl => {
+                return self.withhold(
+                    "a signal about a file, which could be aimed at any process",
+                    libc::EPERM,
+                );
+            }
+            libc::SYS_ptrace => return self.withhold("ptrace", libc::EPERM),
+            libc::SYS_memfd_create => {
+                return self
+                    .withhold("memfd_create, whose memory could not be counted", libc::ENOSYS);
+            }
+            libc::SYS_inotify_init1 => {
+                return self.withhold("inotify, which could watch the cases", libc::ENOSYS);
             }
             libc::SYS_rt_sigaction if would_disown_children(&call) => {
                 return self
                     .pretend("leave to ignore SIGCHLD, which would hide its children's time");
             }
-            libc::SYS_socket if args[0] as i32 == libc::AF_UNIX => return self.sockets.make(&call),
-            libc::SYS_socket => {
+            libc::SYS_socket if args[0] as i32 == libc::AF_UNIX && is_connected(args[1]) => {
+                return self.sockets.make(&call);
+            }
+            libc::SYS_socket | libc::SYS_socketpair if args[0] as i32 == libc::AF_UNIX => {
+                return self
+                    .withhold("a datagram socket, which could send to any other", libc::EACCES);
+            }
+            libc::SYS_socket | libc::SYS_socketpair => {
                 self.was_refused_network = true;
                 return Err(io::Error::from_raw_os_error(libc::EACCES));
             }
@@ -174,9 +204,10 @@ impl<'a> Broker<'a> {
                 return self.folders.truncate(&self.path_meant(&call)?, &call, &mut self.refused);
             }
             libc::SYS_shmget | libc::SYS_msgget | libc::SYS_semget | libc::SYS_mq_open => {
-                self.missing_feature =
-                    Some("System V IPC or a message queue, as those would outlive its case");
-                return Err(io::Error::from_raw_os_error(libc::ENOSYS));
+                return self.withhold(
+                    "System V IPC or a message queue, as those would outlive its case",
+                    libc::ENOSYS,
+                );
             }
             libc::SYS_fchmodat => {
                 return self.folders.chmod(&self.path_meant(&call)?, &call, &mut self.refused);
@@ -219,9 +250,36 @@ impl<'a> Broker<'a> {
         Ok(BrokerReply::Done)
     }
 
+    /// Fails a call that works by hand, so that the program loses no mark for it.
+    fn withhold(&mut self, feature: &'static str, error: i32) -> io::Result<BrokerReply> {
+        self.missing_feature = Some(feature);
+        Err(io::Error::from_raw_os_error(error))
+    }
+
+    /// Notes a request to raise a hard limit that the judge set or inherited.
+    fn note_limit(&mut self, call: &SystemCall) {
+        let Some([_, wanted]) = call.two_words(call.args[2]) else { return };
+        let is_for = |resource| call.args[1] as u32 == resource as u32;
+        if is_for(Resource::Stack) {
+            let hard = rustix::process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX);
+            self.was_denied_stack |= wanted > hard;
+        } else if [Resource::Nofile, Resource::Cpu, Resource::Core].into_iter().any(is_for) {
+            let mut limits = [0u64; 2];
+            let arguments =
+                [call.thread as usize, call.args[1] as usize, 0, limits.as_mut_ptr() as usize];
+            // SAFETY: the call writes two 64-bit numbers.
+            let read = unsafe { exempt::syscall(libc::SYS_prlimit64, arguments) };
+            if read.is_ok() && wanted > limits[1] {
+                self.missing_feature =
+                    Some("a higher hard limit on open files, CPU time or core dumps");
+            }
+        }
+    }
+
     fn note_map(&mut self, [_, length, protection, flags, ..]: [u64; 6]) {
         if flags as i32 & libc::MAP_SHARED != 0 {
-            self.shared_memory = self.shared_memory.saturating_add(length);
+            let total = self.shared_maps.add(length, &self.processes.family);
+            self.shared_memory = self.shared_memory.max(total);
         } else if length > self.refused_memory && memory::is_refused(length, protection, flags) {
             self.refused_memory = length;
         }
@@ -237,6 +295,11 @@ impl<'a> Broker<'a> {
         self.processes.note_signal(libc::SIGHUP);
         self.processes.note_signal(libc::SIGINT);
     }
+}
+
+/// Whether a socket of this type must connect before it sends.
+fn is_connected(kind: u64) -> bool {
+    [libc::SOCK_STREAM, libc::SOCK_SEQPACKET].contains(&(kind as i32 & 0xf))
 }
 
 /// Whether a `sigaction` for SIGCHLD would have children reaped with their CPU time uncounted.

@@ -44,10 +44,13 @@ impl<'a> OwnProcesses<'a> {
         })
     }
 
+    /// Lets a call proceed if the process or group that it names is the program's.
+    pub fn aim_at(&self, call: &SystemCall, target: u64) -> io::Result<BrokerReply> {
+        if self.include(call, target as i32)? { Ok(BrokerReply::Proceed) } else { Err(refusal()) }
+    }
+
     pub fn signal(&mut self, call: &SystemCall, signal: u64) -> io::Result<BrokerReply> {
-        if !self.include(call, call.args[0] as i32)? {
-            return Err(refusal());
-        }
+        self.aim_at(call, call.args[0])?;
         self.note_signal(signal as i32);
         Ok(BrokerReply::Proceed)
     }

@@ -1,4 +1,4 @@
-//! Local sockets with names in the program's own scratch folder, as Python's `multiprocessing` uses.
+//! Local sockets with names in the program's own folders, as Python's `multiprocessing` uses.
 //!
 //! Nothing else polices which socket a `connect` names, and a program could change the name after
 //! the broker has read it. So the broker makes each socket, keeps a copy, and connects that itself.
@@ -9,13 +9,15 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use libc::{AT_FDCWD, SOCK_CLOEXEC, SOCK_SEQPACKET, SOCK_STREAM};
+use libc::{AT_FDCWD, SOCK_CLOEXEC};
 use rustix::fs::OFlags;
 
 use super::call::{BrokerReply, SystemCall};
+use super::files::OwnFolders;
 use crate::exempt;
+use crate::isolation::public_folders::NAMES as PUBLIC;
 use crate::pinned::PinnedFile;
 
 /// How many sockets may be waiting for a `connect` or a `listen`. The oldest is given up.
@@ -24,7 +26,7 @@ const MOST_HELD: usize = 128;
 const BACKLOG: usize = 4096;
 
 pub struct OwnSockets<'a> {
-    scratch: &'a Path,
+    folders: OwnFolders<'a>,
     /// Only a seccomp listener can give a program a descriptor.
     can_hand_over: bool,
     held: VecDeque<OwnedFd>,
@@ -49,17 +51,13 @@ fn named_path(call: &SystemCall) -> io::Result<Option<PathBuf>> {
 }
 
 impl<'a> OwnSockets<'a> {
-    pub fn new(scratch: &'a Path, can_hand_over: bool) -> Self {
-        Self { scratch, can_hand_over, held: VecDeque::new(), lack: None }
+    pub fn new(folders: OwnFolders<'a>, can_hand_over: bool) -> Self {
+        Self { folders, can_hand_over, held: VecDeque::new(), lack: None }
     }
 
-    /// Serves a `socket` call for a local socket.
+    /// Serves a `socket` call for a local socket that must connect before it sends.
     pub fn make(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let kind = call.args[1] as i32;
-        // A datagram socket can send to any name without connecting.
-        if ![SOCK_STREAM, SOCK_SEQPACKET].contains(&(kind & 0xf)) {
-            return Err(refusal());
-        }
         if !self.can_hand_over {
             return Ok(BrokerReply::Proceed);
         }
@@ -87,7 +85,14 @@ impl<'a> OwnSockets<'a> {
             self.lack = Some("an abstract socket, as the whole machine could reach one");
             return Err(refusal());
         };
-        if !PinnedFile::open(path.parent().unwrap_or(&path))?.real.starts_with(self.scratch) {
+        let folder = PinnedFile::open(path.parent().unwrap_or(&path))?;
+        if !self.folders.is_private(&folder) {
+            if self.folders.view.is_none()
+                && PUBLIC.iter().any(|name| folder.real.starts_with(name))
+            {
+                self.lack =
+                    Some("a socket in /tmp, which without namespaces is the whole machine's");
+            }
             return Err(refusal());
         }
         if !self.can_hand_over {
@@ -112,8 +117,13 @@ impl<'a> OwnSockets<'a> {
         let at = self.position(call).ok_or_else(refusal)?;
         let path = named_path(call)?.ok_or_else(refusal)?;
         let target = match PinnedFile::open(&path) {
-            Ok(target) if target.real.starts_with(self.scratch) => target,
-            Err(error) if path.starts_with(self.scratch) || path.starts_with("/proc") => {
+            Ok(target) if self.folders.is_private(&target) => target,
+            // A client may wait for its server's socket to appear. A view has nothing to hide.
+            Err(error)
+                if self.folders.view.is_some()
+                    || path.starts_with(self.folders.scratch)
+                    || path.starts_with("/proc") =>
+            {
                 return Err(error);
             }
             _ => return Err(refusal()),
