@@ -146,9 +146,15 @@ impl Access {
             );
             paths.extend(FILES_IN_ETC.map(PathBuf::from));
         }
-        for path in toolchain.iter().filter_map(|path| path.canonicalize().ok()) {
-            if !paths.iter().any(|open| path.starts_with(open)) {
-                paths.extend(self.without_hidden(&path));
+        for named in toolchain {
+            let Ok(real) = named.canonicalize() else { continue };
+            let is_open = |paths: &[PathBuf]| paths.iter().any(|open| real.starts_with(open));
+            if !is_open(&paths) {
+                paths.extend(self.without_hidden(&real));
+            }
+            // A shell finds a tool by its name, so the links that lead to it must be in view too.
+            if *named != real && real.is_file() && is_open(&paths) && !paths.contains(named) {
+                paths.push(named.clone());
             }
         }
         paths

@@ -209,3 +209,15 @@ fn a_python_module_comes_along_however_it_is_imported() {
         folder.json("run p -s src/a.py").gets("AC");
     }
 }
+
+#[test]
+fn a_shell_finds_a_tool_through_the_links_that_lead_to_it() {
+    let folder = project();
+    let tool = folder.put("v1/three", "#!/bin/sh\necho 3").path("v1/three");
+    std::fs::set_permissions(tool, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    folder.link("current", "v1");
+    for tools in ["links", "local/bin"] {
+        folder.link(&format!("{tools}/three"), folder.path("current/three"));
+        with_tools(&folder, tools, "run p --cmd 'true; three'").gets("AC");
+    }
+}
