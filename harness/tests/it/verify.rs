@@ -138,3 +138,10 @@ fn a_claimed_score_is_not_asked_of_a_part_of_the_cases() {
     folder.put("cases/p/submissions/accepted/a.sh", format!("# @score: 30\n{SUM_SH}"));
     folder.judge("verify p --case all/1 --time 10s").exits(0).says("1 of 1 submission as expected");
 }
+
+#[test]
+fn an_attachment_is_not_called_unused() {
+    let folder = Folder::with_case();
+    folder.put("attachments/map.dat", "").put("stray.dat", "");
+    folder.judge("verify").says("filed submission: stray.dat");
+}

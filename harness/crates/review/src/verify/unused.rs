@@ -70,6 +70,7 @@ fn could_be_data(languages: &Languages, path: &Path) -> bool {
 fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> {
     let (root, cases) = (&problem.meta.root, &problem.tests.cases);
     let program_folders = ["tools", "submissions"].map(|name| root.join(name));
+    let attachments = root.join("attachments");
     let case_files = cases.iter().flat_map(Case::files);
     let mut used: HashSet<_> =
         case_files.filter_map(|file| Some(file.path()?.to_owned())).collect();
@@ -83,7 +84,9 @@ fn ignored_files(judge: &Judge, problem: &Problem) -> Result<BTreeSet<PathBuf>> 
         folders.iter().filter(|at| is_outermost(at) && at.starts_with(root) && at.is_dir())
     {
         let listing = walk::files(folder, root, |entry| {
-            case_parts.contains(entry.path()) || program_folders.iter().any(|at| at == entry.path())
+            case_parts.contains(entry.path())
+                || entry.path() == attachments
+                || program_folders.iter().any(|at| at == entry.path())
         })?;
         let paths = listing.files.into_iter().map(|file| file.path);
         files.extend(paths.filter(|path| could_be_data(&judge.settings.languages, path)));
