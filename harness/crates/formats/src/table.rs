@@ -167,11 +167,13 @@ pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<Pa
     }
     let listing = walk::files(folder, folder, |_| false)?;
     let mut roots = package_roots(&listing);
-    let names: Vec<_> =
-        roots.iter().filter_map(|root| Some(root.file_name()?.to_owned())).collect();
+    let folders = roots.clone();
     for file in listing.files.iter().filter(|file| file.usable().is_ok()) {
-        // A zip with the name of a package's folder was made from it.
-        let is_copy = names.iter().any(|name| file.path.file_stem() == Some(name));
+        // A zip beside or above a package of its name was made from it. Another day may reuse the name.
+        let is_copy = folders.iter().any(|root| {
+            root.file_name() == file.path.file_stem()
+                && root.starts_with(file.path.with_file_name(""))
+        });
         if !is_copy && is_zipped_package(&file.path) {
             roots.push(file.path.clone());
         }

@@ -152,3 +152,32 @@ fn a_grammar_is_handed_to_checktestdata() {
     let run = Run::of(folder.command("verify").env("PATH", path));
     run.exits(1).says("group/2 is invalid").says("my grammar.ctd").never_says("group/1 is invalid");
 }
+
+#[test]
+fn a_leftover_beside_an_output_validator_is_skipped_but_a_program_is_not() {
+    let folder = with_cases("validation: custom");
+    folder.put("output_validators/check.sh", "exit 42");
+    for name in ["old.sh.disabled", "answer.ctd.template", "answer.ctd", "data/1.in"] {
+        folder.put(&format!("output_validators/{name}"), "exit 43");
+    }
+    folder.judge("run --cmd true").exits(0).says("answer.ctd: it is no program");
+    folder.put("output_validators/more/check.sno", "");
+    folder.judge("run --cmd true").exits(2).says("cannot run the output validator");
+}
+
+#[test]
+fn a_zip_is_a_copy_only_of_a_package_that_lies_near_it() {
+    let folder = Folder::new();
+    let files: [(&str, &[u8]); 3] = [
+        ("problem.yaml", b"limits: {time_limit: 5}"),
+        ("data/secret/1.in", b"1 2\n"),
+        ("data/secret/1.ans", b"3\n"),
+    ];
+    for (name, contents) in files {
+        folder.put(&format!("c/day1/a/{name}"), contents);
+    }
+    for name in ["c/a.zip", "c/day1/a.zip", "c/day1/a/a.zip", "c/day2/a.zip"] {
+        folder.put(name, zip(&files));
+    }
+    folder.json("run c --cmd 'echo 3'").gets("AC AC");
+}

@@ -1,5 +1,7 @@
 //! The format's codes for languages, where they differ from ours.
 
+use std::path::Path;
+
 use judge_languages::ids;
 
 /// Each code, with the rows of our table that it stands for. A second row is preferred where it is
@@ -30,4 +32,13 @@ pub fn language_ids(code: &str) -> Vec<String> {
 /// The format's code for one of our languages.
 pub fn language_code(id: &str) -> &str {
     CODES.iter().find(|(_, ids)| ids.contains(&id)).map_or(id, |(code, _)| code)
+}
+
+/// The extensions of the format's languages that the judge may lack.
+const OTHER_EXTENSIONS: &str = "adb ads a68 apl cob cr d dart ex erl fth 4th forth frt f90 fs ss jl \
+    lisp cl lua mod def nim m odin pm pl rkt scala sim st sno swift ts vb zig";
+
+/// Whether the format takes the file for a source, though our table may have no row for it.
+pub fn is_in_other_language(path: &Path) -> bool {
+    path.extension().is_some_and(|end| OTHER_EXTENSIONS.split(' ').any(|known| end == known))
 }

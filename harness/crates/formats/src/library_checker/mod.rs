@@ -181,7 +181,7 @@ fn read_solution(
     solution: &ListedSolution,
     programs: &PackagePrograms,
 ) -> Result<()> {
-    match programs.program(&format!("sol/{}", solution.name))? {
+    match jury::optional(programs.program(&format!("sol/{}", solution.name))) {
         Ok(mut program) => {
             if solution.function {
                 let grader = programs.files.file("grader/grader.cpp")?;
@@ -217,8 +217,8 @@ fn read(problem: &mut Problem, info: InfoToml, files: PackageFiles) -> Result<()
     problem.timing.margins.is_binding = false;
     let program = programs.required(info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.rules.checker = Checker::Programs(vec![Tool { program, protocol: Protocol::Testlib }]);
-    let verifier = programs.program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
-    jury::add_validator(problem, verifier);
+    let verifier = programs.program(info.verifier.as_deref().unwrap_or("verifier.cpp"));
+    jury::add_validator(problem, jury::optional(verifier));
     let correct = programs
         .files
         .first_program("sol/correct", &["cpp"])?

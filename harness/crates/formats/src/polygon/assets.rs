@@ -75,7 +75,7 @@ pub fn read(problem: &mut Problem, top: Node, files: &PackageFiles) -> Result<()
     );
 
     for node in children(top, "assets/validators/validator") {
-        jury::add_validator(problem, program(node, files)?);
+        jury::add_validator(problem, jury::optional(program(node, files)));
     }
     let is_main = |node: &Node| node.attribute("tag") == Some("main");
     if let Some(main) = children(top, "assets/solutions/solution").find(is_main) {
@@ -105,15 +105,9 @@ pub fn run_twice(problem: &mut Problem, top: Node) {
 }
 
 /// Reads the solutions, once the tests of `testset` are the problem's cases.
-pub fn read_solutions(
-    problem: &mut Problem,
-    top: Node,
-    testset: Node,
-    files: &PackageFiles,
-) -> Result<()> {
+pub fn read_solutions(problem: &mut Problem, top: Node, testset: Node, files: &PackageFiles) {
     for node in children(top, "assets/solutions/solution") {
         let expectation = tags::expectation(node, testset, &problem.tests.cases);
-        jury::add_submission(problem, program(node, files)?, expectation);
+        jury::add_submission(problem, jury::optional(program(node, files)), expectation);
     }
-    Ok(())
 }

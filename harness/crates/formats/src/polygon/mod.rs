@@ -85,7 +85,7 @@ fn read(problem: &mut Problem, top: roxmltree::Node, files: &PackageFiles) -> Re
         assets::run_twice(problem, top);
     }
     testset::read(problem, top, testset, files)?;
-    assets::read_solutions(problem, top, testset, files)?;
+    assets::read_solutions(problem, top, testset, files);
     let as_percent = judging.attribute("treat-points-from-checker-as-percent") == Some("true");
     groups::read(problem, testset, as_percent)
 }

@@ -1,6 +1,12 @@
 //! Adds a package's programs to its problem, or says why one is left out.
 
+use anyhow::Result;
 use judge_model::{CaseFile, Expectation, JurySubmission, Problem, Program, Recipe};
+
+/// A program that the problem can be judged without. Whatever is wrong with it, only it is lost.
+pub fn optional(found: Result<Result<Program, String>>) -> Result<Program, String> {
+    found.unwrap_or_else(|error| Err(format!("{error:#}")))
+}
 
 /// Each error is a reason to leave the submission out. That of `program` starts with its name.
 pub fn add_submission(

@@ -87,7 +87,7 @@ fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
     paths
 }
 
-fn read_solutions(problem: &mut Problem, files: &PackageFiles) -> Result<()> {
+fn read_solutions(problem: &mut Problem, files: &PackageFiles) {
     for folder in walk::entries(&files.root().join("solutions")) {
         if !folder.is_dir() {
             continue;
@@ -97,7 +97,7 @@ fn read_solutions(problem: &mut Problem, files: &PackageFiles) -> Result<()> {
             problem.left_out.push(unknown_verdict(&stem(&folder), &files.label(&folder)));
         }
         for path in walk::entries(&folder) {
-            let program = files.program(path)?;
+            let program = jury::optional(files.program(path));
             if verdict == SolutionVerdict::ModelSolution
                 && let Ok(model) = &program
             {
@@ -106,7 +106,6 @@ fn read_solutions(problem: &mut Problem, files: &PackageFiles) -> Result<()> {
             jury::add_submission(problem, program, Ok(verdict.expectation()));
         }
     }
-    Ok(())
 }
 
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
@@ -114,7 +113,7 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     let exported: ExportedProblem = files.json(MARK)?.context("there is no problem.json")?;
     let json = exported.into_problem_json(&files).with_context(|| files.label(MARK))?;
     json.apply(problem, EXPORTED_GRADERS, &files).with_context(|| files.label(MARK))?;
-    read_solutions(problem, &files)?;
+    read_solutions(problem, &files);
 
     let (mut points, mut members) = (Vec::new(), SubtaskTests::new());
     for path in with_extension(&files.root().join("subtasks"), "json") {

@@ -140,9 +140,7 @@ pub fn add(
     files: &PackageFiles,
 ) -> Result<()> {
     for (name, solution) in listed {
-        let program = files
-            .program(format!("solution/{name}"))
-            .unwrap_or_else(|error| Err(format!("{error:#}")));
+        let program = jury::optional(files.program(format!("solution/{name}")));
         let verdicts = solution.iter().flat_map(|one| one.except.values().chain([&one.verdict]));
         for verdict in BTreeSet::from_iter(verdicts) {
             if SolutionVerdict::called(verdict) == SolutionVerdict::Unknown {

@@ -8,6 +8,7 @@ use judge_model::{Problem, ScoringRule, ValidatorCall};
 use serde::Deserialize;
 
 use super::programs::program_for;
+use crate::reading::jury;
 use crate::reading::olympiad::{self, Subtask};
 use crate::reading::package_files::PackageFiles;
 
@@ -48,13 +49,14 @@ fn calls<'a>(
             "{}: it cannot be run, or is not in the package",
             files.label(format!("validator/{}", words[0]))
         );
-        match program_for(files, "validator", &words[0])? {
-            Some(program) => calls.push(ValidatorCall::new(
+        let found = program_for(files, "validator", &words[0]);
+        match jury::optional(found.map(|program| program.ok_or(absent))) {
+            Ok(program) => calls.push(ValidatorCall::new(
                 problem.tools.add_validator(program),
                 words[1..].to_vec(),
             )),
-            None if problem.left_out.contains(&absent) => {}
-            None => problem.left_out.push(absent),
+            Err(reason) if problem.left_out.contains(&reason) => {}
+            Err(reason) => problem.left_out.push(reason),
         }
     }
     Ok(calls)

@@ -47,6 +47,9 @@ fn first_word(text: &str) -> (&str, &str) {
 
 impl DeclaredPrograms {
     fn declare(&mut self, name: &str, rest: &str, files: &PackageFiles) -> Result<()> {
+        if self.default.is_none() || name == "default" {
+            self.default = Some(name.to_owned());
+        }
         let (path, args) = first_word(rest);
         let program = files.program(path)?.map_err(|why| anyhow!("cannot run {why}"))?;
         let declared = (with_constraints(program, files)?, words(args)?);
@@ -54,9 +57,6 @@ impl DeclaredPrograms {
             self.by_name.insert(name.to_owned(), declared).is_none(),
             "{name} is declared twice"
         );
-        if self.default.is_none() || name == "default" {
-            self.default = Some(name.to_owned());
-        }
         Ok(())
     }
 
@@ -106,7 +106,18 @@ impl CasesGenReader<'_> {
         Ok(known.map(|(name, value)| (name.to_owned(), value)).collect())
     }
 
+    fn declare_validator(&mut self, name: &str, rest: &str) {
+        if let Err(error) = self.validators.declare(name, rest, self.files) {
+            let reason = format!("the validator {name}: {error:#}");
+            self.plan.lost_validators.insert(name.to_owned(), reason);
+        }
+    }
+
     fn choose_validator(&mut self, name: &str) -> Result<()> {
+        if self.plan.lost_validators.contains_key(name) {
+            self.plan.current()?.validator = None;
+            return Ok(());
+        }
         let variables = self.subtask_variables()?;
         let (program, args) = self.validators.get(name)?;
         let usual = ["INPUT", "ST_NUM"].map(String::from);
@@ -164,7 +175,7 @@ impl CasesGenReader<'_> {
             }
             ("GEN", (name, rest)) => self.generators.declare(name, rest, self.files)?,
             ("VAL", (name, "")) => self.choose_validator(name)?,
-            ("VAL", (name, rest)) => self.validators.declare(name, rest, self.files)?,
+            ("VAL", (name, rest)) => self.declare_validator(name, rest),
             ("CONSTRAINT", _) if self.plan.subtasks.is_empty() => {
                 self.global_constraints.push(Constraint::parse(text)?)
             }

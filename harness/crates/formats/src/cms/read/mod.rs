@@ -164,11 +164,16 @@ fn read_validators(
     subtasks: &[Subtask],
     files: &PackageFiles,
 ) -> Result<()> {
-    let has_own_validators = plan.subtasks.iter().any(|subtask| subtask.validator.is_some());
+    problem.left_out.extend(plan.lost_validators.values().cloned());
+    let has_own_validators = !plan.lost_validators.is_empty()
+        || plan.subtasks.iter().any(|subtask| subtask.validator.is_some());
     let usual = if has_own_validators {
         None
     } else {
-        files.program_called(&["gen/validator", "gen/valida"])?
+        files.program_called(&["gen/validator", "gen/valida"]).unwrap_or_else(|error| {
+            problem.left_out.push(format!("{error:#}"));
+            None
+        })
     };
     let usual = usual.map(|program| with_constraints(program, files)).transpose()?;
     let whole = [Subtask { cases: (0..plan.inputs.len()).collect(), ..Subtask::default() }];
@@ -218,15 +223,14 @@ fn solution_paths(files: &PackageFiles) -> Vec<PathBuf> {
     paths
 }
 
-fn read_solutions(problem: &mut Problem, subtasks: &[Subtask], files: &PackageFiles) -> Result<()> {
+fn read_solutions(problem: &mut Problem, subtasks: &[Subtask], files: &PackageFiles) {
     for path in solution_paths(files) {
         let expectation = files.remarks(&path).and_then(|remarks| {
             checks::expectation(&remarks, is_official(&path), subtasks, &problem.tests.cases)
         });
         let expectation = expectation.map_err(|error| format!("{error:#}"));
-        jury::add_submission(problem, files.program(&path)?, expectation);
+        jury::add_submission(problem, jury::optional(files.program(&path)), expectation);
     }
-    Ok(())
 }
 
 pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
@@ -266,5 +270,6 @@ pub fn load(problem: &mut Problem, context: &LoadContext) -> Result<()> {
     if !matches!(problem.rules.task, Task::OutputOnly) {
         mark_published(&mut problem.tests.cases, &files);
     }
-    read_solutions(problem, &subtasks, &files)
+    read_solutions(problem, &subtasks, &files);
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! The cases and subtasks that a task's `gen/` folder lists, in whichever of its two languages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use judge_base::text;
@@ -17,6 +17,8 @@ pub struct CasePlan {
     /// How each input is made, if the package does not store it.
     pub inputs: Vec<CaseFile>,
     pub subtasks: Vec<PlannedSubtask>,
+    /// The declared validators that cannot be run, by name, each with the reason.
+    pub lost_validators: BTreeMap<String, String>,
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 use judge_model::Verdict;
 
-use crate::testing::{cases, load, refusal, subtasks};
+use crate::testing::{cases, folder, load, load_folder, refusal, subtasks};
 
 const GEN: &str = "#ST: 0\n1\n#ST: 40\n#STNAME: small\n2 a # a note\n#ST: 60\n#STDEP: small\n3\n";
 
@@ -71,4 +71,21 @@ fn a_check_is_about_the_subtasks_that_it_names() {
     let [requirement] = &filed[0].expectation.requirements[..] else { panic!("one is stated") };
     assert_eq!(requirement.required, [Verdict::Tle]);
     assert!(requirement.covers("001") && !requirement.covers("002"));
+}
+
+#[test]
+fn a_validator_or_solution_that_leads_out_of_the_task_is_left_out_by_name() {
+    let cases_gen = ": GEN g gen/generator.py\n: VAL v gen/valida.py\n: SUBTASK 100\n1\n";
+    for list in [("gen/GEN", GEN), ("gen/cases.gen", cases_gen)] {
+        let top = folder(&[("task.yaml", ""), list, ("gen/generator.py", ""), ("sol/a.py", "")]);
+        let outside = folder(&[("x.py", "")]);
+        for name in ["gen/valida.py", "sol/b.py"] {
+            std::os::unix::fs::symlink(outside.path().join("x.py"), top.path().join(name)).unwrap();
+        }
+        let problem = load_folder(top.path()).unwrap();
+        assert_eq!((problem.tools.validators.len(), problem.jury.submissions.len()), (0, 1));
+        let [validator, solution] = &problem.left_out[..] else { panic!("two are left out") };
+        assert!(validator.contains("valida.py leads outside"), "{validator}");
+        assert!(solution.contains("b.py leads outside"), "{solution}");
+    }
 }

@@ -239,11 +239,13 @@ fn notes_on_unknown_flags(folders: &FolderSettings) -> Result<Vec<String>> {
 }
 
 fn own_grader(
-    problem: &Problem,
+    problem: &mut Problem,
     package: &PackageSettings,
     context: &LoadContext,
 ) -> Result<Result<Program, String>> {
-    Ok(match &programs::side_by_side(&problem.meta.root.join("graders"), context)[..] {
+    let mut paths = programs::side_by_side(&problem.meta.root.join("graders"), context);
+    programs::drop_leftovers(&mut paths, problem, context);
+    Ok(match &paths[..] {
         [path] => programs::program(problem, path, true, package, context)?
             .map_err(|why| format!("cannot run {why}")),
         _ => Err("graders/ must then hold exactly one program".into()),

@@ -9,7 +9,7 @@ use judge_model::{Checker, Problem, Program, Protocol, Source, Task, Tool};
 
 use super::settings::PackageSettings;
 use crate::context::{LoadContext, label_in};
-use crate::kattis::languages::{is_with_library, language_ids};
+use crate::kattis::languages::{is_in_other_language, is_with_library, language_ids};
 use crate::reading::jury;
 use crate::reading::package_files::PackageFiles;
 
@@ -122,12 +122,41 @@ pub fn side_by_side(folder: &Path, context: &LoadContext) -> Vec<PathBuf> {
     let is_header = |path: &Path| path.is_file() && context.is_header(path);
     let is_ignored = |path: &Path| {
         path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"))
+            // BAPCtools turns a program off in this way.
+            || path.extension().is_some_and(|end| end == "template" || end == "disabled")
     };
     let mut paths = walk::entries(folder);
     paths.retain(|path| {
         !(is_header(path) || is_text(path) || is_ignored(path) || skip::generated(path).is_some())
     });
     paths
+}
+
+/// Whether `path` is a program in none of the format's languages. Kattis passes over such a thing.
+fn is_leftover(path: &Path, context: &LoadContext) -> bool {
+    let could_run = |file: &Path| {
+        context.is_source(file)
+            || is_in_other_language(file)
+            || ["build", "run"].iter().any(|name| file.ends_with(name))
+    };
+    path.exists()
+        && walk::files(path, context.bounds(), |_| false).is_ok_and(|listing| {
+            listing.notes.is_empty() && !listing.files.iter().any(|file| could_run(&file.path))
+        })
+}
+
+/// Takes what is no program out of `paths`, with a note, as long as a program remains.
+pub fn drop_leftovers(paths: &mut Vec<PathBuf>, problem: &mut Problem, context: &LoadContext) {
+    let (leftovers, programs): (Vec<_>, Vec<_>) =
+        paths.iter().cloned().partition(|path| is_leftover(path, context));
+    if programs.is_empty() {
+        return;
+    }
+    for path in leftovers {
+        let note = format!("skipped {}: it is no program", label_in(problem, &path, context));
+        problem.notes.push(note);
+    }
+    *paths = programs;
 }
 
 /// The programs in the folders of `submissions/`.
@@ -171,7 +200,9 @@ fn starts_program(path: &Path, source: &str, context: &LoadContext) -> bool {
 pub fn read(problem: &mut Problem, package: &PackageSettings, context: &LoadContext) -> Result<()> {
     let root = problem.meta.root.clone();
     let mut tools = Vec::new();
-    for path in output_validators(problem, package, context) {
+    let mut paths = output_validators(problem, package, context);
+    drop_leftovers(&mut paths, problem, context);
+    for path in paths {
         match program(problem, &path, true, package, context)? {
             Ok(program) => tools.push(Tool { program, protocol: Protocol::Kattis }),
             Err(reason) => bail!("cannot run the output validator {reason}"),
