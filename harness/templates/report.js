@@ -115,11 +115,14 @@ function drawFailed(shown) {
 }
 
 function drawFigures(shown) {
-  const totals = shown.filter((row) => row.counted).map((row) => row.total).sort((a, b) => a - b);
+  const most = Math.max(0, ...shown.map((row) => row.max));
+  // A student who is excused from a problem has a lower maximum.
+  const scaled = (row) => (row.max ? (row.total * most) / row.max : row.total);
+  const totals = shown.filter((row) => row.counted).map(scaled).sort((a, b) => a - b);
   const average = (numbers) => (numbers.length ? rounded(numbers.reduce((a, b) => a + b) / numbers.length) : "–");
   const figures = {
     Shown: `${shown.length} of ${rows.length}`,
-    "Out of": rounded(Math.max(0, ...shown.map((row) => row.max))),
+    "Out of": rounded(most),
     Mean: average(totals),
     Median: totals.length ? rounded(median(totals)) : "–",
     "Full marks": shown.filter((row) => row.max > 0 && row.total >= row.max).length,

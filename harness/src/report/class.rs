@@ -117,10 +117,10 @@ pub(super) fn counts_for_mean(row: &GradebookRow) -> bool {
 
 fn summary(book: &Gradebook) -> String {
     let counted = book.rows.iter().filter(|row| counts_for_mean(row));
-    let mut totals: Vec<_> = counted.map(GradebookRow::total).collect();
+    let most = book.rows.iter().map(GradebookRow::max_total).fold(0.0, f64::max);
+    let mut totals: Vec<_> = counted.map(|row| row.total_out_of(most)).collect();
     totals.sort_by(f64::total_cmp);
-    let (count, most) =
-        (totals.len(), book.rows.iter().map(GradebookRow::max_total).fold(0.0, f64::max));
+    let count = totals.len();
     if count == 0 {
         return "no students to grade".into();
     }

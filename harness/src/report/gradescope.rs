@@ -19,7 +19,9 @@ pub fn check(students: &[StudentInfo], path: &Path) -> Result<()> {
 pub fn save(report: &Report, path: &Path) -> Result<()> {
     let Some(results) = gradescope::results(&feedback::of(report)) else {
         let file = path.display();
-        bail!(Fault::Machine(format!("{file} was not written, as the mark is not final")));
+        bail!(Fault::Machine(format!(
+            "{file} was not written, as the mark is not final or is excused"
+        )));
     };
     save_bytes(path, results.as_bytes())
 }

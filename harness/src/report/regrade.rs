@@ -1,7 +1,7 @@
 //! Lists the marks that a regrade changed. The cache holds each class's marks from the time before.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use judge_base::{Digest, Existing, Size, write_whole};
@@ -11,9 +11,19 @@ use judge_model::Report;
 
 use super::console;
 
+/// A browser saves a second download of `lab.zip` as `lab (1).zip`, which is the same class.
+fn first_download(class: &Path) -> Option<PathBuf> {
+    let name = class.file_name()?.to_str()?;
+    let (stem, rest) = name.rsplit_once('(')?;
+    let (number, extension) = rest.split_once(')')?;
+    number.parse::<u8>().ok()?;
+    Some(class.with_file_name(format!("{}{extension}", stem.trim_end())))
+}
+
 /// `class` is the folder or archive that the report is of.
 pub fn note_changes(report: &Report, class: &Path) -> Result<()> {
-    let mut key = class.canonicalize()?.into_os_string().into_encoded_bytes();
+    let class = class.canonicalize()?;
+    let mut key = first_download(&class).unwrap_or(class).into_os_string().into_encoded_bytes();
     for problem in &report.problems {
         key.push(0);
         key.extend(problem.name.as_bytes());

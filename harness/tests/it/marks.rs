@@ -101,7 +101,15 @@ fn a_late_policy_says_if_it_falls_on_nobody_and_a_waiver_costs_no_points() {
     let folder = course();
     folder.case("cases/third/1", "1 2", "3").put("adjust.csv", "student,penalty\n*,10%/day");
     folder.put("class/Ann_1_assignsubmission_file/sum.sh", SUM_SH);
-    folder.judge("grade class sum --adjust adjust.csv").exits(0).says("falls on nobody");
+    folder.judge("grade class sum --adjust adjust.csv").exits(2).says("nothing says whose work");
+    folder.put("sheet.csv", "Identifier,Full name,Status,Grade\nParticipant 1,Ann,Submitted,");
+    folder.put("canvas/ann_1_7_sum.sh", SUM_SH);
+    for class in ["class sum --roster sheet.csv", "canvas sum"] {
+        folder
+            .judge(&format!("grade {class} --adjust adjust.csv"))
+            .exits(0)
+            .says("falls on nobody");
+    }
     folder.put("late/ann_LATE_1_7_sum.sh", SUM_SH);
     folder.put("adjust.csv", "student,problem,late,penalty\n*,,,5\nann,twice,no");
     let run = folder.judge("grade late sum twice cases/third --adjust adjust.csv");
@@ -406,6 +414,24 @@ fn a_regrade_lists_the_marks_that_changed() {
     let run = folder.judge("grade class sum");
     run.says("changed since the last grading, for ann: total 50 to 100").never_says("for bob");
     folder.judge("grade class sum").never_says("changed");
+
+    folder.put("lab.zip", zip(&[("ann.sh", b"echo 3"), ("bob.sh", b"echo 3")]));
+    folder.judge("grade lab.zip sum").exits(0);
+    folder.put("lab(1).zip", zip(&[("ann.sh", SUM_SH.as_bytes()), ("bob.sh", b"echo 3")]));
+    folder.judge("grade lab(1).zip sum").says("for ann: total 50 to 100");
+}
+
+#[test]
+fn the_mean_scales_an_excused_students_total_to_the_full_mark() {
+    let folder = course();
+    folder.put("class/ann/sum.sh", SUM_SH).put("class/bob/sum.sh", SUM_SH);
+    folder.put("adjust.csv", "student,problem,mark\nann,twice,EX");
+    let run = folder.judge("grade class --adjust adjust.csv --html page.html");
+    run.exits(0).says("out of 200: mean 150, median 150");
+    for mut page in crate::browser::each() {
+        page.open(&folder.path("page.html"));
+        assert_eq!(page.text("#figures").matches("150").count(), 2);
+    }
 }
 
 #[test]
@@ -448,6 +474,9 @@ fn an_autograder_applies_the_late_policy_from_gradescopes_dates() {
     folder.put("late.csv", "student,penalty\n*,10%/day max 25%");
     let run = folder.judge("grade submission sum --adjust late.csv --gradescope -");
     run.exits(0).says("judged 100, final 75: 3 days late; 10% off a day, at most 25%");
+    folder.put("submission_metadata.json", metadata.to_string().replace("02-02", "01-02"));
+    let run = folder.judge("grade submission sum --adjust late.csv --gradescope -");
+    run.exits(0).says("\"score\":100");
 }
 
 #[test]
@@ -483,7 +512,7 @@ fn rows_for_the_class_and_for_a_student_all_count() {
         folder.judge("grade class sum --adjust adjust.csv")
     };
     graded("ann,sum,,2\n*,sum,,,,See the lecture\n").says("judged 100, final 80");
-    graded("*,sum,100%\n*,sum,,,10%\n").says("judged 50, final 100");
+    graded("*,sum,100%\n*,sum,,,10%\nann,,,1\n").says("judged 50, final 100");
     graded("ann,,,2\nann,,,,5,style\n").says("judged 100, final 75");
     graded("ann,,,2,1%/day\n").says("judged 100, final 98");
     graded("ann,,,2\nann,sum,,no\n").exits(2).says("problem by problem");

@@ -25,6 +25,30 @@ fn flagged(report: &Value) -> Vec<String> {
 }
 
 #[test]
+fn a_teams_members_are_not_flagged_for_their_one_hand_in() {
+    let folder = Folder::new();
+    let records = "submission_1:\n  :submitters:\n  - :name: Ann\n  - :name: Bo\n\
+        submission_2:\n  :submitters:\n  - :name: Cy\nsubmission_3:\n  :submitters:\n  - :name: Di\n";
+    folder.put("export/submission_metadata.yml", records);
+    for (number, source) in [(1, ORIGINAL), (2, ORIGINAL), (3, STRANGER)] {
+        folder.put(&format!("export/submission_{number}/p.py"), source);
+    }
+    assert_eq!(flagged(&folder.json("similar export").report()), ["Ann + Bo Cy"]);
+
+    let hand_in = |name: &str, source| {
+        folder.put(&format!("moodle/{name}_assignsubmission_file_/p.py"), source);
+    };
+    hand_in("Red-Ann_1", ORIGINAL);
+    hand_in("Red-Bo_2", ORIGINAL);
+    hand_in("Blue-Cy_3", STRANGER);
+    let report = folder.json("similar moodle").report();
+    assert_eq!(report["pairs"][0]["b"], "Red-Ann + Red-Bo");
+    assert_eq!(flagged(&report), [""; 0]);
+    hand_in("Di_4", "print(1)");
+    assert_eq!(flagged(&folder.json("similar moodle").report()), ["Red-Ann Red-Bo"]);
+}
+
+#[test]
 fn a_disguised_copy_ranks_first_and_is_shown_as_text() {
     let folder = Folder::new();
     folder

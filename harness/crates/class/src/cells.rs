@@ -44,8 +44,8 @@ pub fn decimal_sign<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<char
 
 /// Spreadsheets write a ticked box as TRUE in the user's language.
 pub fn yes_or_no(cell: &str) -> Option<bool> {
-    let yes = "yes y x true 1 ex excused late ja oui si sim wahr vrai verdadero";
-    let no = "no n false 0 nein non nao nee falsch faux falso";
+    let yes = "yes y x true 1 ex excused late ja oui si sim wahr vrai verdadero evet да 是";
+    let no = "no n false 0 nein non nao nee falsch faux falso nej hayır нет 否";
     let cell = fold(cell);
     if yes.split(' ').any(|word| word == cell) {
         Some(true)

@@ -103,6 +103,17 @@ impl<'a> GradebookRow<'a> {
         self.counted().map(|graded| graded.max_score).sum()
     }
 
+    /// What all the problems are worth.
+    pub fn full_mark(&self) -> f64 {
+        self.marks.iter().map(|mark| mark.graded.max_score).sum()
+    }
+
+    /// The total on a scale up to `most`. Excused problems count neither for nor against it.
+    pub fn total_out_of(&self, most: f64) -> f64 {
+        let worth = self.max_total();
+        if worth > 0.0 { self.total() * most / worth } else { self.total() }
+    }
+
     /// A line for each thing that the teacher changed, such as `sum: judged 50, final 80: a fair try`.
     pub fn adjustment_lines(&self) -> Vec<String> {
         let of_problems = self

@@ -32,6 +32,9 @@ pub struct StudentInfo {
     /// How late it is, where that is stated. A day that has begun counts as a whole one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days_late: Option<u32>,
+    /// Whether the download or the roster would say so if their work were late.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lateness_stated: bool,
     /// Whether the roster leaves it in doubt if their work is late.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lateness_unclear: bool,

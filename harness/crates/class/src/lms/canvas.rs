@@ -153,7 +153,11 @@ fn read_download(download: &Download) -> Result<Vec<LmsEntry>> {
     for (path, name) in files {
         // Files that are late and files that are not come from two downloads, and so from two attempts.
         let attempt = (name.student.clone(), name.id.clone(), name.late);
-        by_attempt.entry(attempt).or_default().push(name.into_entry(path));
+        let mut entry = name.into_entry(path);
+        for student in &mut entry.students {
+            student.lateness_stated = true;
+        }
+        by_attempt.entry(attempt).or_default().push(entry);
     }
     for entries in by_attempt.values_mut() {
         let all_files: Vec<_> = entries.iter().filter_map(|entry| entry.own_name.clone()).collect();

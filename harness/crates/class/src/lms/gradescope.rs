@@ -25,6 +25,7 @@ use crate::spreadsheet::SheetRow;
 pub(super) const LMS: Lms = Lms {
     download: DownloadRules {
         records: Some(RECORDS),
+        team: |student| Some(&student.download_entry),
         read: read_download,
         ..DownloadRules::DEFAULT
     },
@@ -66,10 +67,10 @@ struct Submitter {
 }
 
 impl Submitter {
-    fn into_student(self) -> Option<StudentInfo> {
+    fn into_student(self, download_entry: String) -> Option<StudentInfo> {
         let [name, id, email] = [self.name, self.sid, self.email].map(Option::unwrap_or_default);
         let name = [&name, &email, &id].into_iter().find(|name| !name.is_empty())?.clone();
-        Some(StudentInfo { id, email, ..StudentInfo::named(name) })
+        Some(StudentInfo { id, email, download_entry, ..StudentInfo::named(name) })
     }
 }
 
@@ -108,8 +109,9 @@ fn read_download(download: &Download) -> Result<Vec<LmsEntry>> {
     let (mut records, mut entries) = (read_records(&path)?, Vec::new());
     for &path in &download.entries {
         let Some(record) = records.remove(&names::of(path)).flatten() else { continue };
+        let submitters = record.submitters.into_iter();
         let students: Vec<_> =
-            record.submitters.into_iter().filter_map(Submitter::into_student).collect();
+            submitters.filter_map(|one| one.into_student(names::of(path))).collect();
         if !students.is_empty() {
             entries.push(LmsEntry { path: path.into(), students, ..LmsEntry::default() });
         }
@@ -212,6 +214,7 @@ pub fn read_lateness(submission: &Path, student: &mut StudentInfo) -> Result<()>
     let metadata = serde_json::from_str(&metadata).with_context(unreadable)?;
     student.days_late = days_begun(seconds_late(&metadata).with_context(unreadable)?);
     student.late = student.days_late.is_some();
+    student.lateness_stated = true;
     Ok(())
 }
 
@@ -262,11 +265,11 @@ pub fn is_own_results(start: &[u8]) -> bool {
     start.starts_with(SIGNATURE.as_bytes())
 }
 
-/// The `results.json` of the report's student. There is none if the mark is not final, because
-/// Gradescope would record it.
+/// The `results.json` of the report's student. There is none if the mark is not final or all is
+/// excused, because Gradescope would record a number.
 pub fn results(feedback: &Feedback) -> Option<String> {
     let book = Gradebook::of(feedback.report);
-    let row = book.rows.first().filter(|row| row.is_final())?;
+    let row = book.rows.first().filter(|row| row.is_final() && !row.is_excused())?;
     let mut tests = Vec::new();
     for graded in row.marks.iter().map(|mark| mark.graded) {
         tests.push(problem_test(graded));
@@ -276,7 +279,7 @@ pub fn results(feedback: &Feedback) -> Option<String> {
     // Unless told that it is text, Gradescope shows output as HTML.
     let results = json!({
         "extra_data": {"judge": feedback.report.judge},
-        "score": round_score(row.total()),
+        "score": round_score(row.total_out_of(row.full_mark())),
         "output": text::visible(row.adjustment_lines().join("\n")),
         "output_format": "text",
         "test_output_format": "text",
@@ -337,6 +340,15 @@ mod tests {
         assert_eq!(days_late("2032-03-01T08:00:00+01:00", None), Some(Some(2)));
         assert_eq!(days_late("2032-03-01T08:00:00Z", Some("2032-03-02T00:00:00Z")), Some(None));
         assert_eq!(days_late("yesterday", None), None);
+    }
+
+    #[test]
+    fn an_excused_problem_costs_nothing_of_the_autograders_points() {
+        let mut report = report(&[("ann", &[7.5, 0.0])]);
+        let excused = judge_model::Adjustment { excused: true, ..Default::default() };
+        report.results[1].adjustment = Some(excused);
+        let text = results(&Feedback { report: &report, describe_case: |_| String::new() });
+        assert_eq!(serde_json::from_str::<Value>(&text.unwrap()).unwrap()["score"], 15.0);
     }
 
     #[test]

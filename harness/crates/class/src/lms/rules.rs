@@ -34,6 +34,8 @@ pub struct DownloadRules {
     pub typed_files: &'static [&'static str],
     /// The assignment's title, if a student's entry has it.
     pub assignment: fn(&StudentInfo) -> Option<String>,
+    /// What may name a student's team, in a download that gives each member its work.
+    pub team: fn(&StudentInfo) -> Option<&str>,
     /// Reads those entries of a download that are this system's.
     pub read: fn(&Download) -> Result<Vec<LmsEntry>>,
 }
@@ -97,6 +99,7 @@ impl DownloadRules {
         typed_files: &[],
         is_teachers_file: |_| false,
         assignment: |_| None,
+        team: |_| None,
         read: |_| Ok(Vec::new()),
     };
 }

@@ -38,6 +38,8 @@ pub enum RowMatch {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RowStatus {
     pub has_handed_in: bool,
+    /// Whether they were given more time, and it is not known to be over.
+    pub has_extension: bool,
     /// It is unset if the sheet does not say.
     pub is_late: Option<bool>,
     /// A day that has begun counts as a whole one.

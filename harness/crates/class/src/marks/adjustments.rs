@@ -217,6 +217,12 @@ fn read_row(
         change.mark.is_none() || change.excused != Some(true),
         "it both gives a mark and excuses the work"
     );
+    let is_late_policy = student == "*" && change.penalty.is_some();
+    ensure!(
+        !is_late_policy
+            || (change.mark.is_none() && change.bonuses.is_empty() && change.excused != Some(true)),
+        "a `*` row with a penalty falls only on late work, so put the class's mark, excusal or bonus in another row"
+    );
     Ok(AdjustmentRow {
         place: sheet.place(row),
         student: if student == "*" { None } else { Some(student.into()) },

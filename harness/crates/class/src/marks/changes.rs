@@ -18,6 +18,11 @@ fn shown(score: f64, is_excused: bool, is_final: bool) -> String {
     }
 }
 
+/// The total, unless it is 0, as it is for those whom a roster adds.
+fn earned(marks: &[(String, String)]) -> Option<&str> {
+    marks.last().map(|(_, total)| total.as_str()).filter(|total| *total != "0")
+}
+
 impl MarkRecord {
     pub fn of(report: &Report) -> Self {
         let mut students = Vec::new();
@@ -45,19 +50,30 @@ impl MarkRecord {
     }
 
     /// A line such as `ann: sum 5 to 10, total 15 to 20` for each student who has other marks than
-    /// in the `earlier` grading of the same problems.
+    /// in the `earlier` grading of the same problems, or who has a mark above 0 in only one of the two.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
-        let earlier: BTreeMap<_, _> = earlier.0.iter().map(|(name, marks)| (name, marks)).collect();
+        let mut earlier: BTreeMap<_, _> =
+            earlier.0.iter().map(|(name, marks)| (name, marks)).collect();
+        // With no student in common, it was another class.
+        if !self.0.iter().any(|(name, _)| earlier.contains_key(name)) {
+            return Vec::new();
+        }
         let mut lines = Vec::new();
         for (name, marks) in &self.0 {
-            let Some(old_marks) = earlier.get(name) else { continue };
-            let changed = marks.iter().zip(*old_marks).filter(|(new, old)| new != old);
+            let Some(old_marks) = earlier.remove(name) else {
+                lines.extend(earned(marks).map(|total| format!("{name}: new, with total {total}")));
+                continue;
+            };
+            let changed = marks.iter().zip(old_marks).filter(|(new, old)| new != old);
             let parts: Vec<_> = changed
                 .map(|((subject, new), (_, old))| format!("{subject} {old} to {new}"))
                 .collect();
             if !parts.is_empty() {
                 lines.push(format!("{name}: {}", parts.join(", ")));
             }
+        }
+        for (name, marks) in earlier {
+            lines.extend(earned(marks).map(|total| format!("{name}: gone, and had total {total}")));
         }
         lines
     }
@@ -67,6 +83,17 @@ impl MarkRecord {
 mod tests {
     use super::*;
     use crate::test_support::report;
+
+    #[test]
+    fn a_student_who_came_or_went_is_listed_unless_the_class_is_another() {
+        let record = |scores: &[(&str, &[f64])]| MarkRecord::of(&report(scores));
+        let earlier = record(&[("ann", &[5.0]), ("bo", &[7.0])]);
+        assert_eq!(
+            record(&[("ann", &[5.0]), ("cy", &[3.0])]).changes_since(&earlier),
+            ["cy: new, with total 3", "bo: gone, and had total 7"]
+        );
+        assert_eq!(record(&[("cy", &[3.0])]).changes_since(&earlier), [""; 0]);
+    }
 
     #[test]
     fn each_mark_that_changed_is_listed_even_if_the_total_did_not() {

@@ -24,21 +24,16 @@ pub struct FilledSheet {
     pub limited: Vec<String>,
 }
 
-/// The adjustments of a student's problems, and of their total.
-fn adjustments<'a>(row: &GradebookRow<'a>) -> impl Iterator<Item = &'a Adjustment> {
-    row.marks.iter().filter_map(|mark| mark.graded.adjustment.as_ref()).chain(row.adjustment())
-}
-
-/// Whether the teacher gave the student any mark, or excused them. A comment or a penalty is no mark.
+/// Whether the teacher gave or excused all of the student's mark. A comment or a penalty is no mark.
 fn is_marked_by_teacher(row: &GradebookRow) -> bool {
-    row.is_excused() || adjustments(row).any(|adjustment| adjustment.by_hand)
+    let is_settled = |one: Option<&Adjustment>| one.is_some_and(Adjustment::replaces_judging);
+    is_settled(row.adjustment())
+        || row.marks.iter().all(|mark| is_settled(mark.graded.adjustment.as_ref()))
 }
 
-/// The total on the scale of the column. Excused problems count neither for nor against it.
-fn scaled_total(row: &GradebookRow, column: &MarkColumn) -> f64 {
-    let whole = row.marks.iter().map(|mark| mark.graded.max_score).sum();
-    let (most, scale) = (row.max_total(), column.scale().unwrap_or(whole));
-    if most > 0.0 { row.total() * scale / most } else { row.total() }
+/// What a mark in the column is out of.
+fn scale_of(row: &GradebookRow, column: &MarkColumn) -> f64 {
+    column.scale().unwrap_or(row.full_mark())
 }
 
 /// The changes that add the columns which the sheet lacks, with their titles and an empty cell in each row.
@@ -105,7 +100,7 @@ fn doubt_of_points(
 /// What to ask of a student's adjustments, if the column is on another scale than the work.
 /// Of 2 off work that is worth 100, in a column out of 10, 9.8 is only a guess.
 fn doubt_of_scale(row: &GradebookRow, column: &MarkColumn) -> Option<String> {
-    let (worth, scale, total) = (row.max_total(), column.scale()?, row.adjustment()?);
+    let (worth, scale, total) = (row.max_total(), scale_of(row, column), row.adjustment()?);
     if worth <= 0.0 {
         return None;
     }
@@ -114,7 +109,7 @@ fn doubt_of_scale(row: &GradebookRow, column: &MarkColumn) -> Option<String> {
         return of_total;
     }
     row.marks.iter().map(|mark| mark.graded).find_map(|graded| {
-        let scales = [graded.max_score, graded.max_score * scale / worth];
+        let scales = [graded.max_score, graded.max_score * scale / row.full_mark()];
         let doubt = doubt_of_points(graded.adjustment.as_ref()?, scales, row.marks.len() == 1)?;
         Some(format!("for {}, {doubt}", graded.problem))
     })
@@ -169,7 +164,7 @@ pub fn fill_sheet(report: &Report, enrolment: &Enrolment, column: &MarkColumn) -
         if let Some(at) = column.comments {
             changes.insert((entry.row, at), comments.merged(cells.get(at), row));
         }
-        let mut total = round_score(scaled_total(row, column));
+        let mut total = round_score(row.total_out_of(scale_of(row, column)));
         let nearest = total.clamp(0.0, column.scale().unwrap_or(f64::INFINITY));
         if is_bounded && nearest != total && !row.is_excused() {
             filled.limited.push(format!("{name} ({})", show_score(total)));
@@ -230,6 +225,36 @@ mod tests {
         }
         assert_eq!(filled(&list("15,00"), "").replaced, [""; 0]);
         assert_eq!(filled(&list("9,5"), "Ann,,7.25").replaced, ["Ann (9,5 to 7,25)"]);
+    }
+
+    #[test]
+    fn a_mark_for_one_problem_does_not_replace_that_of_a_student_with_no_work() {
+        let list = "name,mark\nAnn,\nBo,17";
+        assert_eq!(filled(list, "*,b,100%").left, ["Bo (handed in nothing, but has a mark)"]);
+        assert_eq!(filled(list, "*,b,100%\nBo,a,2").replaced, ["Bo (17 to 12)"]);
+    }
+
+    #[test]
+    fn an_excusal_puts_the_totals_points_in_doubt_and_not_a_problems() {
+        for list in ["name,mark\nAnn,".into(), export(20, "")] {
+            let left = filled(&list, "Ann,a,EX\nAnn,,15").left;
+            assert_eq!(left, ["Ann (write the mark as `15 of 20` or `15 of 10`)"]);
+            assert!(filled(&list, "Ann,a,EX\nAnn,b,,1").text().contains(",8"));
+        }
+    }
+
+    #[test]
+    fn the_classs_bonus_is_only_for_work_that_was_run_or_marked_by_hand() {
+        let list = |bo| format!("Student,ID,Lab 1 (8)\nAnn,1,16\nBo,2,{bo}");
+        for (rows, bo) in [
+            ("*,,,,1", "0"),
+            ("*,a,,,1", "0"),
+            ("*,,,,1\nBo,,,,2", "2"),
+            ("*,,,,1\nBo,,5", "6"),
+            ("*,,,,1\nBo,b,5", "6"),
+        ] {
+            assert_eq!(filled(&list(""), rows).text(), list(bo), "{rows}");
+        }
     }
 
     /// Ann has 15 of 20.

@@ -12,6 +12,8 @@ pub struct Mark {
     /// For a total, this includes the adjustments of its problems.
     pub so_far: f64,
     pub worth: f64,
+    /// Whether any of it is for work that the judge tried, or that the teacher marked for this student.
+    pub has_work: bool,
 }
 
 /// `own`, with its gaps filled from `general`.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
-use judge_model::{Adjustment, StudentInfo, SubmissionResult, show_score};
+use judge_model::{Adjustment, StudentInfo, SubmissionResult, Verdict, show_score};
 
 use super::adjustments::{AdjustmentFile, AdjustmentRow, Amount, Lateness, MarkChange};
 use super::column::AssignmentNames;
@@ -57,7 +57,9 @@ fn find_student<'a>(
             text::suggestion(typed, names())
         ),
         (None, several) => {
-            let names: Vec<_> = several.iter().map(|&at| &students[at].name).collect();
+            let mut names: Vec<_> = several.iter().map(|&at| &students[at].name).collect();
+            names.sort();
+            names.dedup();
             bail!("`{typed}` could be any of {}", text::some_of(&names, 200))
         }
     }
@@ -108,11 +110,18 @@ impl AdjustmentPlan {
         }
         plan.check_lateness_is_known(students)?;
         plan.check_waivers(students)?;
-        let is_anyone_late = students.iter().any(|student| student.late)
-            || file.rows.iter().any(|row| row.change.lateness.is_some());
+        let names_late_work = |row: &AdjustmentRow| {
+            row.student.is_some() && row.change.lateness.is_some_and(|one| one != Lateness::OnTime)
+        };
+        let is_anyone_late =
+            students.iter().any(|student| student.late) || file.rows.iter().any(names_late_work);
         if let Some(place) = plan.late_policies.values().map(|policy| &policy.place).min()
             && !is_anyone_late
         {
+            ensure!(
+                students.iter().any(|student| student.lateness_stated),
+                "{place} is a late policy, but nothing says whose work is late; give their days under `late`, or a --roster that states them, or remove the row if nobody is late"
+            );
             plan.notes.push(format!(
                 "{place} is a late policy, and falls on nobody: neither the download, the roster nor a `late` cell shows late work"
             ));
@@ -286,12 +295,29 @@ impl AdjustmentPlan {
                 student.name
             );
         }
-        let [own, mut policy, general] = [own, policy, general]
+        let has_own_rate = |problem: Option<&str>| {
+            let penalty =
+                self.change(Some(&student.name), problem).and_then(|one| one.change.penalty);
+            penalty.is_some_and(|penalty| penalty.is_daily)
+        };
+        let with_own_rate = self.graded.iter().filter(|one| has_own_rate(Some(one))).count();
+        // A student's own rate by the day can only be meant to replace the class's.
+        let is_replaced = has_own_rate(problem)
+            || has_own_rate(None)
+            || (with_own_rate > 0 && with_own_rate == self.graded.len());
+        ensure!(
+            problem.is_some() || policy.is_none() || is_replaced || with_own_rate == 0,
+            "{place}: {} is late as a whole but has their own rate for only some problems; give their lateness problem by problem",
+            student.name
+        );
+        let [own, mut policy, mut general] = [own, policy, general]
             .map(|planned| planned.map(|planned| planned.change.clone()).unwrap_or_default());
         let mut late_penalty = policy.penalty.take();
-        // A student's own rate by the day can only be meant to replace the class's.
-        if own.penalty.is_some_and(|penalty| penalty.is_daily) {
+        if is_replaced {
             late_penalty = None;
+        }
+        if !mark.has_work && own.mark.is_none() {
+            general.bonuses.clear();
         }
         let mut change = merged(own, merged(policy, general));
         if change.penalty.is_some() || late_penalty.is_some() {
@@ -310,6 +336,10 @@ impl AdjustmentPlan {
         results: Vec<&mut SubmissionResult>,
         notes: &mut Vec<String>,
     ) -> Result<()> {
+        let is_marked = |problem: &str| {
+            let own = self.change(Some(&student.name), Some(problem));
+            own.is_some_and(|own| own.change.mark.is_some())
+        };
         let mut adjust = |problem: Option<&str>, mark: Mark| {
             let adjustment = self.adjustment(student, problem, mark)?;
             if let Some(Adjustment { by_hand: true, final_score, .. }) = adjustment
@@ -327,14 +357,16 @@ impl AdjustmentPlan {
         let (mut total, mut is_any_adjusted, mut is_all_excused) = (Mark::default(), false, true);
         for graded in results {
             let (judged, worth) = (graded.judged_score(), graded.max_score);
+            let has_work = graded.verdict != Verdict::Skip || is_marked(&graded.problem);
             graded.adjustment =
-                adjust(Some(&graded.problem), Mark { judged, so_far: judged, worth })?;
+                adjust(Some(&graded.problem), Mark { judged, so_far: judged, worth, has_work })?;
             graded.score = graded.adjustment.as_ref().map_or(judged, |one| one.final_score);
             is_any_adjusted |= graded.adjustment.is_some();
             total.judged += judged;
             if !graded.is_excused() {
                 total.so_far += graded.score;
                 total.worth += worth;
+                total.has_work |= has_work;
                 is_all_excused = false;
             }
         }
@@ -426,6 +458,9 @@ mod tests {
             ("*,a,,,20%", "15 13"),
             ("*,,,,20%\nbo,,,,1", "15 11"),
             ("*,,,,2/day\nann,,,1\nbo,,,3,1/day", "13 12"),
+            ("*,a,,,2/day\nbo,,,3,1/day", "15 12"),
+            ("*,,,,2/day\nbo,,,3\nbo,a,,,1/day\nbo,b,,,0/day", "15 12"),
+            ("*,,,,2/day\nbo,a,,3,1/day\nbo,b,,1", "15 10"),
             ("*,,,,10%/day max 40%\nann,,,2\nbo,,,7", "12 9"),
             ("*,,,,2/day max 5\nann,,,2\nbo,,,7", "11 10"),
         ] {
@@ -437,6 +472,8 @@ mod tests {
     fn rows_that_cannot_all_hold_are_refused() {
         for (rows, complaint) in [
             ("ann,a,1\nANN,A,EX", "line 3: it sets again what sheet.csv, line 2 has set"),
+            ("*,,,,1,2", "bonus in another row"),
+            ("*,,,,2/day\nbo,,,3\nbo,a,,,1/day", "their own rate for only some problems"),
             ("*,,,,1/day", "for bo: the penalty is by the day"),
             ("*,,,,1\nann,,,2\nann,a,,no", "late as a whole but not for a"),
         ] {

@@ -185,6 +185,7 @@ fn fill_in(student: &mut StudentInfo, found: &RowMatch, roster: &Roster) {
         student.lateness_unclear = least.is_lateness_unclear;
         if let Some(is_late) = least.is_late {
             (student.late, student.days_late) = (is_late, least.days_late);
+            student.lateness_stated = true;
         }
     }
 }
@@ -197,6 +198,8 @@ fn doubt(entry: &RosterEntry, hand_ins: &[&RowMatch]) -> &'static str {
         "some work matches nobody on the roster, and may be theirs"
     } else if entry.status.has_handed_in {
         "the sheet shows a hand-in that the download lacks"
+    } else if entry.status.has_extension {
+        "the sheet shows an extension that may still run"
     } else {
         ""
     }

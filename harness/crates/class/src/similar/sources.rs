@@ -1,5 +1,6 @@
 //! Reads the programs to compare: the class's, and the starter code.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use judge_model::Program;
 use super::profile::TokenStream;
 use crate::course::Course;
 use crate::hand_ins::{Class, Work};
-use crate::names;
+use crate::{lms, names};
 
 /// A larger source was made by a program, so it says nothing of its author.
 const MAX_SOURCE: Size = Size::mib(1);
@@ -90,7 +91,17 @@ pub fn starter_code(paths: &[PathBuf], languages: &Languages) -> Result<Vec<Toke
     Ok(streams)
 }
 
-/// The students' programs for the graded problem at index `at`. `notes` says who has none.
+/// Each student's team, where the download gives a team's work to each of its members.
+fn teams(class: &Class) -> Vec<Option<&str>> {
+    let students = || class.students.iter().map(|student| &student.info);
+    let team = |student| (lms::of(student)?.download.team)(student);
+    // Unless all have one, it is only a part of some students' names.
+    let has_teams = students().all(|student| student.lms.is_none() || team(student).is_some());
+    students().map(|student| if has_teams { team(student) } else { None }).collect()
+}
+
+/// The students' programs for the graded problem at index `at`. A team's is there once, under all of
+/// its members' names. `notes` says who has none.
 pub fn of_class<'a>(
     judge: &'a Judge,
     class: &Class,
@@ -98,12 +109,24 @@ pub fn of_class<'a>(
     at: usize,
     notes: &mut Vec<String>,
 ) -> Vec<NamedProgram<'a>> {
-    let (problem, mut programs, mut absent) = (&course.graded[at], Vec::new(), Vec::new());
-    for student in &class.students {
+    let (problem, mut absent) = (&course.graded[at], Vec::new());
+    let (mut programs, mut places) = (Vec::<NamedProgram>::new(), HashMap::new());
+    for (student, team) in class.students.iter().zip(teams(class)) {
         let name = &student.info.name;
         let program = student.work[at].as_ref().ok().and_then(Work::named_program);
         match program.map(|program| read_program(judge, program)) {
-            Some(Ok(source)) => programs.push((name.as_str().into(), source)),
+            Some(Ok(source)) => {
+                let place = match team {
+                    Some(team) => {
+                        *places.entry((team, source.text.clone())).or_insert(programs.len())
+                    }
+                    None => programs.len(),
+                };
+                match programs.get_mut(place) {
+                    Some((members, _)) => *members = format!("{members} + {name}").into(),
+                    None => programs.push((name.as_str().into(), source)),
+                }
+            }
             Some(Err(error)) => {
                 notes.push(format!("skipped the program of {name} for {problem}: {error:#}"));
             }

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use judge_base::text;
 
-use crate::cells::number;
+use crate::cells::{number, yes_or_no};
 use crate::lms::sheet::{ColumnRequest, ExportedSheet, MarkColumn, in_brackets};
 use crate::names::fold;
 use crate::spreadsheet::SheetRow;
@@ -28,9 +28,60 @@ fn shared_number(sheet: &ExportedSheet, column: usize) -> Option<f64> {
     sheet.cells(column).all(|cell| number(cell) == Some(first)).then_some(first)
 }
 
-/// The column `Last modified (grade)`, which is the last with brackets in its title.
+fn is_english(header: &SheetRow) -> bool {
+    header.column_titled(&["lastmodifiedgrade"]).is_some()
+}
+
+/// The columns with brackets in their titles, as the two dates have.
+fn date_columns(header: &SheetRow) -> Vec<usize> {
+    (0..header.cells.len()).filter(|&column| in_brackets(header.get(column)).is_some()).collect()
+}
+
+/// The column `Last modified (grade)`: the date whose brackets name another column, or else the last.
 fn last_modified_column(header: &SheetRow) -> Option<usize> {
-    header.cells.iter().rposition(|title| in_brackets(title).is_some())
+    let names_a_column = |column: &&usize| {
+        let word = in_brackets(header.get(**column));
+        word.is_some_and(|word| header.column_titled(&[&fold(word)]).is_some())
+    };
+    let dates = date_columns(header);
+    let titled = header.column_titled(&["lastmodifiedgrade"]);
+    titled.or(dates.iter().rfind(names_a_column).or(dates.last()).copied())
+}
+
+/// The column `Last modified (submission)`, which is the date nearest to the grade's.
+pub fn submitted_column(header: &SheetRow) -> Option<usize> {
+    let by_place = || {
+        let graded = last_modified_column(header)?;
+        let others = date_columns(header).into_iter().filter(|&column| column != graded);
+        others.min_by_key(|column| column.abs_diff(graded))
+    };
+    header.column_titled(&["lastmodifiedsubmission"]).or_else(by_place)
+}
+
+/// The column `Grade can be changed`, which is Moodle's only one of the words yes and no.
+pub fn changeable_column(sheet: &ExportedSheet) -> Option<usize> {
+    let is_answer = |cell: &str| cell.len() > 1 && yes_or_no(cell).is_some();
+    let by_cells = || (0..sheet.header.cells.len()).find(|&at| sheet.cells(at).all(is_answer));
+    if is_english(sheet.header) {
+        sheet.header.column_titled(&["gradecanbechanged"])
+    } else {
+        by_cells()
+    }
+}
+
+/// The comments follow the two dates. If those are not in Moodle's order, only a title can show them.
+fn comments_column(sheet: &ExportedSheet, grades: usize) -> Option<usize> {
+    let header = sheet.header;
+    let by_place = || {
+        let graded = last_modified_column(header)?;
+        let column = graded + 1;
+        let is_in_order = graded > grades && submitted_column(header) == graded.checked_sub(1);
+        let is_other =
+            [header.column_titled(STATUS_TITLES), changeable_column(sheet)].contains(&Some(column));
+        (is_in_order && !is_other && !header.get(column).is_empty()).then_some(column)
+    };
+    let titled = header.column_titled(&["feedbackcomments"]);
+    if is_english(header) { titled } else { titled.or_else(by_place) }
 }
 
 /// Finds `Grade` by its English title, by the word in `Last modified (grade)`, or by the maximum beside it.
@@ -67,6 +118,17 @@ fn maximum_grade(sheet: &ExportedSheet, grades: usize) -> Result<Option<f64>> {
             sheet.file.path.display()
         );
     }
+    // Without English titles, only its place shows the maximum.
+    if max.is_none()
+        && sheet.header.column_titled(&["grade"]).is_none()
+        && (0..sheet.header.cells.len())
+            .any(|at| at != grades && shared_number(sheet, at).is_some())
+    {
+        bail!(
+            "cannot tell which column of {} holds the maximum; keep its columns in Moodle's order",
+            sheet.file.path.display()
+        );
+    }
     Ok(max)
 }
 
@@ -95,9 +157,6 @@ pub fn mark_column(sheet: &ExportedSheet, request: &ColumnRequest) -> Result<Opt
     {
         bail!("{file} is marked on a scale of words, and the judge gives points");
     }
-    let after_dates = last_modified_column(header)
-        .map(|column| column + 1)
-        .filter(|&column| column > index && !header.get(column).is_empty());
     let max = maximum_grade(sheet, index)?;
     // Moodle never sets thousands apart, so even `10,000` shows a decimal comma.
     let mut numbers = sheet.cells(index).chain(sheet.cells(maximum_column(header, index)));
@@ -107,6 +166,6 @@ pub fn mark_column(sheet: &ExportedSheet, request: &ColumnRequest) -> Result<Opt
         title: header.get(index).into(),
         max,
         decimal_sign: if has_comma { ',' } else { '.' },
-        comments: header.column_titled(&["feedbackcomments"]).or(after_dates),
+        comments: comments_column(sheet, index),
     }))
 }

@@ -34,6 +34,8 @@ pub const LMS: Lms = Lms {
         read_name,
         is_teachers_file: |name| name.contains("_assignfeedback_"),
         typed_files: &["onlinetext.html"],
+        // Older versions give each member a folder, with the team's name and a dash before their own.
+        team: |student| Some(student.name.rsplit_once('-')?.0),
         read: read_download,
         ..DownloadRules::DEFAULT
     },
@@ -230,6 +232,48 @@ mod tests {
         let bonus = filled(&text, "Ann,,,,9 of 20");
         assert_eq!(imported(&bonus.text(), '.')[0], Some(10.0));
         assert_eq!(bonus.limited, ["Ann (12)"]);
+    }
+
+    #[test]
+    fn a_worksheet_in_another_order_keeps_its_locked_rows_and_its_other_cells() {
+        let english = "Identifier,Full name,Grade can be changed,Last modified (grade),Grade,\
+            Last modified (submission),Status,Maximum grade";
+        let german =
+            "ID,Name,Änderbar,Geändert (Bewertung),Bewertung,Bestwertung,Geändert (Abgabe),Status";
+        for (header, rows, mark) in [
+            (
+                english,
+                "Participant 1,Ann,Yes,-,@,Monday,x,10\nParticipant 2,Bo,No,-,,-,x,10\nParticipant 3,Cy,Yes,-,,Monday,x,10",
+                "7.5",
+            ),
+            (
+                german,
+                "Teilnehmer1,Ann,Ja,-,@,20,Montag,x\nTeilnehmer2,Bo,Nein,-,,20,-,x\nTeilnehmer3,Cy,Ja,-,,20,Montag,x",
+                "15",
+            ),
+        ] {
+            let text = |mark| format!("{header}\n{}", rows.replace('@', mark));
+            let filled = filled(&text(""), "");
+            assert_eq!(filled.text(), text(mark));
+            assert_eq!(
+                filled.left,
+                ["Bo (locked)", "Cy (the sheet shows a hand-in that the download lacks)"]
+            );
+        }
+        let moved =
+            GERMAN.replace("Bestwertung;", "Status;Bestwertung;").replace("15,00", "x;15,00");
+        assert!(mark_column(&moved, None).unwrap_err().contains("in Moodle's order"));
+    }
+
+    #[test]
+    fn a_student_whose_extension_may_still_run_gets_no_zero() {
+        let extension = "Extension granted until: 6 January 2031";
+        let text = worksheet(&[
+            "Ann,Submitted,",
+            &format!("Bo,No submission - {extension},"),
+            &format!("Cy,No submission - Assignment is overdue by: 1 day - {extension},"),
+        ]);
+        assert_eq!(imported(&filled(&text, "").text(), '.'), [Some(7.5), None, Some(0.0)]);
     }
 
     #[test]

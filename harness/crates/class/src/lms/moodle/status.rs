@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex_lite::Regex;
 
-use super::columns::{STATUS_TITLES, grade_column};
-use crate::cells::{is_digits, yes_or_no};
+use super::columns::{STATUS_TITLES, changeable_column, grade_column, submitted_column};
+use crate::cells::yes_or_no;
 use crate::lms::download::pattern;
-use crate::lms::sheet::{ExportedSheet, RowStatus, in_brackets};
+use crate::lms::sheet::{ExportedSheet, RowStatus};
 use crate::names::fold;
 use crate::spreadsheet::SheetRow;
 
@@ -87,12 +87,7 @@ pub fn statuses(sheet: &ExportedSheet) -> Result<Vec<RowStatus>> {
     let status = (sheet.header.column_titled(STATUS_TITLES))
         .or_else(|| column_with(|cell| time_late(cell).is_some()))
         .or_else(|| column_with(has_duration));
-    // `Grade can be changed` comes just before `Last modified (submission)`.
-    let dates: Vec<_> = (grades..sheet.header.cells.len())
-        .filter(|&column| in_brackets(sheet.header.get(column)).is_some())
-        .collect();
-    let submitted = if dates.len() > 1 { Some(dates[0]) } else { None };
-    let changeable = submitted.and_then(|column| column.checked_sub(1));
+    let (submitted, changeable) = (submitted_column(sheet.header), changeable_column(sheet));
     let is_date = |cell: &str| !matches!(cell, "" | "-");
     let has_dates = submitted.is_some_and(|column| sheet.cells(column).any(is_date));
     let read = |row: &&SheetRow| {
@@ -102,11 +97,14 @@ pub fn statuses(sheet: &ExportedSheet) -> Result<Vec<RowStatus>> {
         let shows_no_work =
             cell(status).starts_with("No submission") || (has_dates && !has_handed_in);
         RowStatus {
-            has_handed_in,
+            has_handed_in: has_handed_in || cell(status).starts_with("Submitted for grading"),
+            // Once an extension is over, the work is overdue by the time since its end.
+            has_extension: cell(status).contains("Extension granted")
+                && !cell(status).contains("overdue"),
             is_late: status.map(|_| time.is_some()),
             days_late: time.as_deref().and_then(days_begun),
             is_lateness_unclear: time.is_none() && (shows_no_work || has_duration(cell(status))),
-            is_locked: !is_digits(cell(changeable)) && yes_or_no(cell(changeable)) == Some(false),
+            is_locked: yes_or_no(cell(changeable)) == Some(false),
         }
     };
     Ok(sheet.students.iter().map(read).collect())
