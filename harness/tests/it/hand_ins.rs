@@ -44,7 +44,7 @@ fn canvas_uploads_are_read_as_they_were_handed_in() {
     run.gets("AC AC AC AC AC AC").says("took bob_42_910_hw-1.zip, not bob_LATE_42_909_hw.zip");
     assert_eq!(
         run.report()["students"][1],
-        json!({"name": "anon_Ab3dE", "lms": "canvas", "id": "Ab3dE", "late": true,
+        json!({"name": "anon_Ab3dE", "lms": "canvas", "id": "Ab3dE", "late": true, "lateness_stated": true,
             "download_entry": "anon_Ab3dE_912_q11.sh"})
     );
 
