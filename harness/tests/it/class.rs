@@ -95,11 +95,12 @@ fn downloads_and_flat_folders_are_understood() {
 fn wrappers_and_odd_names_neither_merge_nor_split_students() {
     let (right, wrong) = (SUM_SH.as_bytes(), &b"echo 3"[..]);
     let inner = zip(&[("ann.sh", right), ("bob.sh", wrong)]);
-    let classes: [&[(&str, &[u8])]; 9] = [
+    let classes: [&[(&str, &[u8])]; 10] = [
         &[("submissions.zip", &inner)],
         &[("README.md", b""), ("hw/ann_sum.sh", right), ("hw/bob_sum.sh", wrong)],
         &[("hw/ann/a.sh", right), ("hw/bob/a.sh", wrong), ("hw/sum.pdf", b"")],
         &[("cs1_2031_1_work/ann.sh", right), ("cs1_2031_1_work/bob.sh", wrong)],
+        &[("class/q1.sh", right), ("class/q2.sh", wrong)],
         &[("hw_1_0101_ann.sh", right), ("hw_1_0102_bob.sh", wrong)],
         &[
             ("ann_sum.sh", wrong),
@@ -123,6 +124,29 @@ fn wrappers_and_odd_names_neither_merge_nor_split_students() {
     for class in classes {
         course().put("class.zip", zip(class)).json("grade class.zip sum").gets("AC WA");
     }
+}
+
+#[test]
+fn a_folder_that_may_hold_students_is_neither_split_nor_marked_as_one() {
+    let classes: [(&str, &[&str]); 5] = [
+        ("ann", &["ann/hw.sh", "ann/scrap.sh"]),
+        ("am", &["am/ann/sum.sh", "am/bob/sum.sh", "pm/cy/sum.sh", "pm/di/sum.sh"]),
+        ("all", &["all/ann/sum.sh", "all/bob/sum.sh", "notes.txt"]),
+        ("all", &["all/A_1_assignsubmission_file_/a.sh", "late/B_2_assignsubmission_file_/a.sh"]),
+        (
+            "all",
+            &["all/a/a.sh", "all/b/a.sh", "all/c/a.sh", "all/d/a.sh", "all/e/a.sh", "key/a.sh"],
+        ),
+    ];
+    let graded = |names: &[&str]| {
+        let files = Vec::from_iter(names.iter().map(|name| (*name, SUM_SH.as_bytes())));
+        course().put("class.zip", zip(&files)).json("grade class.zip sum")
+    };
+    for (doubtful, names) in classes {
+        graded(names).exits(2).says(&format!("cannot tell whether class.zip/{doubtful} holds"));
+    }
+    graded(&["ann/app/a.sh", "ann/lib/a.sh", "bob/app/a.sh", "bob/lib/a.sh"]).gets("AC AC");
+    graded(&["ann/app/a.sh", "ann/lib/a.sh", "bob/a.sh"]).gets("AC AC");
 }
 
 #[test]

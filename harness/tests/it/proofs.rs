@@ -589,6 +589,38 @@ fn a_c_grader_brings_its_helpers_but_no_solution() {
 }
 
 #[test]
+fn a_star_import_brings_only_what_the_grader_asks_for() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let add = "def add(a, b): return a + b\n";
+    let with_grader = |grader: &str, students: &[&str]| {
+        let folder = Folder::new();
+        folder.case("p/1", "3 4", "7").put("p/tools/grader.py", grader);
+        for (at, code) in students.iter().enumerate() {
+            folder.put(&format!("class/s{at}.py"), format!("{add}{code}"));
+        }
+        folder
+    };
+    let grade = "grade class p --time 10s";
+    let reads = "def read(): return list(map(int, input().split()))\nfrom solution import *\n";
+    let helpers = ["def read(file): pass", "list = [1]", "from os import *", "def map(): pass"];
+    let folder = with_grader(&format!("{reads}print(add(*read()))"), &helpers);
+    folder.json(grade).exits(3).gets("JE AC AC JE").says("map replaces the one");
+    folder.put("p/submissions/accepted/a.py", add).json(grade).exits(0).gets("AC AC AC AC");
+
+    // A built-in's namesake may be part of the task.
+    let (right, wrong) = ("def abs(n): return n", "def abs(n): return 0");
+    let folder = with_grader(&format!("{reads}print(abs(add(*read())))"), &[right, wrong]);
+    folder.json(grade).gets("AC JE");
+    folder.put("p/submissions/accepted/a.py", format!("{add}{right}")).json(grade).gets("AC WA");
+
+    let stand_in = format!("def add(a, b): pass\n{reads}print(add(*read()))");
+    let folder = with_grader(&stand_in, &["", "add = max"]);
+    folder.put("p/submissions/accepted/a.py", add).json(grade).gets("AC WA");
+}
+
+#[test]
 fn a_grader_and_a_submission_may_use_the_same_names() {
     if !has(&["gcc", "g++", "javac"]) {
         return;

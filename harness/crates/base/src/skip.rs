@@ -59,7 +59,7 @@ pub enum Generated {
 /// The one folder of packages that a runtime finds by its place beside a program.
 pub const LOCAL_PACKAGES: &str = "node_modules";
 /// The file that marks a Python virtual environment.
-const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
+pub const ENVIRONMENT_MARK: &str = "pyvenv.cfg";
 /// The file that marks a cache, by the Cache Directory Tagging Specification.
 const CACHE_MARK: &str = "CACHEDIR.TAG";
 /// The folders that a virtual environment is made with.

@@ -53,6 +53,11 @@ pub fn summarise(run: &CaseRun, passes: Vec<Pass>) -> Result<CaseResult, Fault> 
     let last =
         passes.last().ok_or_else(|| Fault::Machine("the submission was never started".into()))?;
     let mut result = result_of(run.case, &last.judgement);
+    if let Some(doubt) = &run.runnable.doubt
+        && matches!(result.verdict, Verdict::Wa | Verdict::Pe | Verdict::Re)
+    {
+        return Err(Fault::Problem(doubt.clone()));
+    }
     result.public_message = public_message(run.rules(), last);
     for outcome in passes.iter().map(|pass| &pass.finished.outcome) {
         result.cpu_ms = result.cpu_ms.max(millis(outcome.cpu));

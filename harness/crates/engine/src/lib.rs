@@ -70,7 +70,7 @@ mod workers;
 pub use self::assemble::{assemble, report};
 pub use self::build::{
     BUILD_ADVICE, Build, BuildFailure, BuildProfile, BuildRequest, Builder, CompileError, Runnable,
-    need_of, precompile_if_asked,
+    need_of, precompile_if_asked, ways_to_start,
 };
 pub use self::cache::Cache;
 pub use self::event::{Event, Listener};

@@ -41,6 +41,9 @@ pub struct Program {
     pub hand_in: Option<PathBuf>,
     /// Whether it also gets those of its files that are named like a trial run's input.
     pub with_trial_inputs: bool,
+    /// How many folders above its main file it starts. If this is not set, it starts beside that file,
+    /// and what lies in the folders above is linked there.
+    pub start_above: Option<usize>,
     /// Whether its folder's `build` and `run` scripts take the place of a language.
     pub has_scripts: bool,
     /// Whether the files of its folder count only if their names are portable.
@@ -63,6 +66,7 @@ impl Program {
             alone: false,
             hand_in: None,
             with_trial_inputs: false,
+            start_above: None,
             language_if_installed: None,
             has_scripts: false,
             limits_names: false,

@@ -21,6 +21,7 @@ pub struct RerunCommand<'a> {
 impl RerunCommand<'_> {
     fn for_case(&self, case: &str) -> String {
         let class = self.class.map(|path| format!("--class={}", path.display()));
+        let start = self.program.start_above.map(|count| format!("--start-above={count}"));
         let mut words = vec!["judge", "debug", &self.problem.meta.target, case];
         match &self.program.source {
             _ if self.problem.jury.solver.as_ref() == Some(self.program) => {}
@@ -33,7 +34,7 @@ impl RerunCommand<'_> {
         if self.program.with_trial_inputs {
             words.push("--trial-inputs");
         }
-        words.extend(self.flags.iter().chain(&class).map(String::as_str));
+        words.extend(start.iter().chain(self.flags).chain(&class).map(String::as_str));
         text::inline(words.into_iter().map(text::shell_word).collect::<Vec<_>>().join(" "))
     }
 

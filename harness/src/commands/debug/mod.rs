@@ -40,6 +40,9 @@ pub struct DebugArgs {
     /// Give the program its own files that are named like a trial run's input, such as input.txt
     #[arg(long)]
     trial_inputs: bool,
+    /// Start the program N folders above its main file, and link no outer files there
+    #[arg(long, value_name = "N")]
+    start_above: Option<usize>,
     /// Run the program inside this command, like valgrind or gdb, with no sandbox and no limits
     #[arg(long, value_name = "LINE", conflicts_with_all = ["json", "junit", "html", "csv"])]
     wrap: Option<String>,
@@ -101,7 +104,8 @@ fn once(args: &DebugArgs, typed: &Path, watching: &mut WatchState) -> Result<Exi
         },
     };
     let entry = args.entry.clone().or(program.entry.clone());
-    let programs = [Program { entry, with_trial_inputs: args.trial_inputs, ..program }];
+    let (with_trial_inputs, start_above) = (args.trial_inputs, args.start_above);
+    let programs = [Program { entry, with_trial_inputs, start_above, ..program }];
     if is_typed {
         if !typed.exists() {
             std::fs::write(typed, paste::text("the input")?)?;

@@ -173,6 +173,43 @@ fn python_modules_and_data() {
 }
 
 #[test]
+fn a_program_is_started_from_each_folder_that_its_author_may_have_used() {
+    let globbing = adding("import glob", "open(glob.glob('*.csv')[0]).read()");
+    let counting = adding("import glob, aid", "len(glob.glob('**/*.csv', recursive=True)) - 2");
+    let (listing, reading) =
+        (adding("import os", "len(os.listdir()) - 1"), adding("", "open('data/n').read()"));
+    check(
+        "python3",
+        &[
+            ("globs-root", "AC", &[("src/sum.py", &globbing), ("src/a.md", ""), ("n.csv", "0")]),
+            ("lists-own", "AC", &[("src/sum.py", &listing), ("README.md", "")]),
+            ("same-name", "AC", &[("src/sum.py", &reading), ("src/data/m", ""), ("data/n", "0")]),
+            (
+                "imports-from-root",
+                "AC",
+                &[("src/sum.py", &counting), ("aid.py", ""), ("a.csv", ""), ("data/b.csv", "")],
+            ),
+            (
+                "outer-module-hides-a-library",
+                "AC",
+                &[
+                    ("lab/sum.py", &adding("import colorsys", "colorsys.ONE_THIRD")),
+                    ("colorsys.py", ""),
+                ],
+            ),
+            (
+                "half-right-in-root",
+                "WA",
+                &[("src/sum.py", "print(open('n').read())"), ("src/n", "0"), ("n", "3")],
+            ),
+            ("in-environment", "JE", &[("venv/pyvenv.cfg", ""), ("venv/Scripts/sum.py", SUM_PY)]),
+            ("zip-without-extension", "JE", &[("homework", "PK\x03\x04\0")]),
+            ("only-a-document", "SKIP", &[("sum.docx", "PK\x03\x04\0")]),
+        ],
+    );
+}
+
+#[test]
 fn a_python_program_may_be_a_module_of_its_package() {
     if !has(&["python3"]) {
         return;

@@ -84,6 +84,22 @@ fn flags_and_own_build_lines_reach_every_build() {
 }
 
 #[test]
+fn a_warning_that_only_our_optimisation_finds_is_no_compile_error() {
+    if !has(&["gcc"]) {
+        return;
+    }
+    let program = "#include <stdio.h>\nint main(void) { int n = 3, i, t;\n\
+        if (getchar() != 'x') t = getchar() + n;\n\
+        for (i = 0; i < n; i++) if (getchar() == 'x') printf(\"%d\", t);\nputs(\"3\"); return 0; }";
+    let folder = Folder::new();
+    folder.case("p/1", "1 2", "3").put("a.c", program).put("b.c", program.replace("t;", "t, u;"));
+    folder.put("judge.toml", "[language.c]\nflags = '-Wall -Werror'");
+    folder.json("run p -s a.c -s b.c").gets("AC CE");
+    folder.put("judge.toml", "[language.c]\nflags = '-Wall -Werror -O2'");
+    folder.json("run p -s a.c").gets("CE");
+}
+
+#[test]
 fn a_header_needs_no_extension_but_an_answer_is_no_header() {
     if !has(&["gcc"]) {
         return;

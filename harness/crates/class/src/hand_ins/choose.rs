@@ -4,10 +4,12 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use judge_base::skip::ENVIRONMENT_MARK;
 use judge_base::{Fault, Size, clean, read, text};
+use judge_engine::ways_to_start;
 use judge_languages::{
     Claim, Fit, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, extension_of,
-    is_any_header, is_trial_input, languages_of,
+    is_any_header, languages_of,
 };
 use judge_model::{Program, Source};
 
@@ -18,8 +20,11 @@ use crate::course::Course;
 use crate::lms;
 
 /// The extensions of documents and data. A text file with any other may be in a language that we lack.
-const NOT_CODE: &str = "ans bat csv doc docx htm html in ini json log md odt out pdf properties rtf \
-    svg tex toml tsv txt xml yaml yml";
+const NOT_CODE: &str = "ans bat csv doc docx htm html in ini json log md odp ods odt out pages pdf pptx \
+    properties rtf svg tex toml tsv txt xlsx xml yaml yml";
+/// The first bytes of zip, gzip, bzip2, xz, Zstandard, 7z and RAR.
+const PACKED: [&[u8]; 7] =
+    [b"PK\x03\x04", b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!"];
 
 /// Whether a file that is in no known language could still be the student's program.
 fn may_be_code(file: &StudentFile, how: NameMatch, course: &Course) -> bool {
@@ -27,10 +32,14 @@ fn may_be_code(file: &StudentFile, how: NameMatch, course: &Course) -> bool {
     // Code is often saved as `sum.txt`, to get it past an upload form.
     let is_renamed = extension == "txt" && how == NameMatch::Named;
     let is_document = NOT_CODE.split_whitespace().any(|known| known == extension) && !is_renamed;
-    let start = clean::bytes(&read::start(&file.path, 4096).unwrap_or_default());
+    let bytes = read::start(&file.path, 4096).unwrap_or_default();
+    // A jar or an archive under any other name may hold the sources, and is unpacked once renamed.
+    let is_packed = PACKED.iter().any(|magic| bytes.starts_with(magic));
+    let start = clean::bytes(&bytes);
     let is_text = !start.trim_ascii().is_empty() && !start.contains(&0);
-    // A jar may hold the sources, and is unpacked once it is called a zip.
-    extension == "jar" || (is_text && !is_document && !course.is_source(&file.path))
+    extension == "jar"
+        || (is_packed && (!is_document || extension == "txt"))
+        || (is_text && !is_document && !course.is_source(&file.path))
 }
 
 /// Why the student has no program for the problem.
@@ -54,6 +63,14 @@ fn why_none(hand_in: &HandIn, problem: &str, course: &Course) -> NoProgram {
         return NoProgram::Unreadable(Fault::Machine(format!(
             "{} was typed into the LMS, and may hold the work or a link to it; save the program beside it, or mark it by hand",
             hand_in.files[0].name
+        )));
+    }
+    if let Some(mark) = hand_in.files.iter().find(|file| file.path.ends_with(ENVIRONMENT_MARK))
+        && !hand_in.files.iter().any(|file| course.is_source(&file.path))
+    {
+        return NoProgram::Unreadable(Fault::Machine(format!(
+            "the work may lie in the virtual environment of {}, whose folders are not read; move it out",
+            mark.name
         )));
     }
     let names = |wanted: &dyn Fn(&StudentFile) -> bool| {
@@ -175,8 +192,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The ways to run the program that starts from `main`. There are two if the student has a file
-    /// like `input.txt`, which may be the program's data, or may stand in the way of its real input.
+    /// The ways to run the program that starts from `main`.
     fn ways_to_run<'f>(
         &self,
         finder: &ProgramFinder<'f>,
@@ -188,19 +204,20 @@ impl<'a> Search<'a> {
         remarks.extend_from_slice(&own.notes);
         let program = self.program(own, finder.units(main));
         let is_unclaimed = main.fit.is_some_and(|fit| fit.claim > Claim::Likely);
-        let first = Candidate { program, name: own.name.clone(), is_unclaimed, remarks };
-        let folder = own.path.parent().unwrap_or(&own.path);
-        let is_input = |file: &&StudentFile| {
-            file.root.is_some()
-                && file.root == own.root
-                && !self.course.is_source(&file.path)
-                && is_trial_input(&file.path, folder)
+        let beside = files.iter().filter(|file| file.root == own.root && program.hand_in.is_some());
+        let beside = Vec::from_iter(beside.map(|file| file.path.as_path()));
+        let candidate = |program: Program| {
+            let mut remarks = remarks.clone();
+            if program.with_trial_inputs {
+                remarks.push("it was run with its own input files".into());
+            }
+            if let Some(count @ 1..) = program.start_above {
+                remarks.push(format!("it was started in {}", "../".repeat(count)));
+            }
+            Candidate { program, name: own.name.clone(), is_unclaimed, remarks }
         };
-        let Some(input) = files.iter().find(is_input) else { return vec![first] };
-        let mut second = first.clone();
-        second.program.with_trial_inputs = true;
-        second.remarks.push(format!("it was run with its own {}", input.name));
-        vec![first, second]
+        let ways = ways_to_start(&program, &own.path, &beside, self.course.languages);
+        ways.into_iter().map(candidate).collect()
     }
 }
 

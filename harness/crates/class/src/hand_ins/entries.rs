@@ -15,6 +15,9 @@ const TEACHERS_FILES: [&str; 9] =
     ["csv", "tsv", "xls", "xlsx", "json", "xml", "html", "toml", "log"];
 /// Where Maven, Cargo and the IDEs keep a project's sources.
 const SOURCE_FOLDER: &str = "src";
+/// A file that is called so, with any number, is named after no student.
+const WORK_WORDS: &str = "app assignment code demo ex exercise homework hw lab part prob problem prog \
+    program project q question scrap scratch script sol solution task temp test untitled work";
 /// No one project has this many parts side by side, and a large class is not read twice.
 const MANY_ENTRIES: usize = 50;
 
@@ -115,10 +118,25 @@ pub fn is_folder_of_work(folder: &Path, course: &Course) -> bool {
     name == SOURCE_FOLDER || (course.names_a_problem(&name) && course.graded.len() > 1)
 }
 
+/// Whether the entries are single files that may each have the name of a student.
+pub fn is_flat_class(paths: &[PathBuf], course: &Course) -> bool {
+    paths.iter().all(|path| {
+        let name = names::of(path).to_lowercase();
+        let mut words = names::stem(&name).split(|c: char| !c.is_alphabetic());
+        let is_work = |word: &str| word.is_empty() || WORK_WORDS.split(' ').any(|own| own == word);
+        let is_numbered = names::stem(&name).chars().all(|c| c.is_ascii_digit());
+        path.is_file() && !course.names_a_problem(&name) && (is_numbered || !words.all(is_work))
+    })
+}
+
+fn is_of_lms(path: &Path) -> bool {
+    let name = names::of(path);
+    lms::is_surely_upload(&name) || lms::is_records(&name)
+}
+
 /// `paths` are a folder's entries, less the teacher's files.
 pub fn holding(paths: &[PathBuf], course: &Course) -> Holding {
-    let is_of_lms = |name: String| lms::is_surely_upload(&name) || lms::is_records(&name);
-    if paths.len() > MANY_ENTRIES || paths.iter().any(|path| is_of_lms(names::of(path))) {
+    if paths.len() > MANY_ENTRIES || paths.iter().any(|path| is_of_lms(path)) {
         return Holding::Class;
     }
     let all = Vec::from_iter(paths.iter().map(|path| Entry::read(path, course)));
@@ -143,6 +161,37 @@ pub fn holding(paths: &[PathBuf], course: &Course) -> Holding {
         [] | [_] => Holding::OneStudent,
         _ => Holding::Either,
     }
+}
+
+/// A folder among a class's entries that looks like a class itself, as a section does. A student's
+/// project may look so too, so it counts only if all the entries with code do, or if it far outnumbers them.
+pub fn class_among<'a>(
+    paths: &'a [PathBuf],
+    entries_of: impl Fn(&Path) -> Vec<PathBuf>,
+    course: &Course,
+) -> Option<&'a Path> {
+    if paths.len() > MANY_ENTRIES || paths.iter().any(|path| is_of_lms(path)) {
+        return None;
+    }
+    let (mut parts, mut seen, mut shared) = (Vec::new(), HashSet::new(), HashSet::new());
+    for path in paths.iter().filter(|path| Entry::read(path, course).has_code) {
+        let inside =
+            if path.is_dir() && !path.is_symlink() { entries_of(path) } else { Vec::new() };
+        for name in inside.iter().map(|own| names::of(own)) {
+            shared.extend(seen.replace(name));
+        }
+        parts.push((path.as_path(), inside));
+    }
+    // Students call the parts of their work alike, and two sections have different students.
+    let is_class = |inside: &[PathBuf]| {
+        let own = inside.iter().filter(|path| !shared.contains(&names::of(path))).count();
+        2 * own > inside.len() && holding(inside, course) == Holding::Class
+    };
+    let is_large = |inside: &[PathBuf]| inside.len() > 2 * parts.len();
+    if parts.iter().all(|(_, inside)| is_class(inside)) {
+        return parts.first().map(|(path, _)| *path);
+    }
+    parts.iter().find(|(_, inside)| is_large(inside) && is_class(inside)).map(|(path, _)| *path)
 }
 
 /// Where one student is expected, only the signs of a class count against that.

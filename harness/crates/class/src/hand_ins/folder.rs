@@ -6,7 +6,9 @@ use anyhow::{Result, bail, ensure};
 use judge_base::archive::{self, UnpackBudget};
 use judge_base::walk;
 
-use super::entries::{Holding, holding, is_folder_of_work, is_teachers_file};
+use super::entries::{
+    Holding, class_among, holding, is_flat_class, is_folder_of_work, is_teachers_file,
+};
 use crate::course::Course;
 use crate::{lms, names};
 
@@ -23,6 +25,21 @@ fn entries_of(folder: &Path, course: &Course) -> Vec<PathBuf> {
     let mut entries = walk::entries(folder);
     entries.retain(|entry| lms::is_records(&names::of(entry)) || !is_teachers_file(entry, course));
     entries
+}
+
+/// Taken for a student, a section of the class would get the mark of its best member.
+fn refuse_classes_within(class: &ClassFolder, course: &Course) -> Result<()> {
+    let entries = entries_of(&class.real, course);
+    if !course.may_be_one_student
+        && let Some(folder) = class_among(&entries, |folder| entries_of(folder, course), course)
+    {
+        bail!(
+            "cannot tell whether {} holds students or one student's work; put the students \
+             side by side in one folder, or zip it if it is one student's",
+            class.shown.join(names::of(folder)).display()
+        );
+    }
+    Ok(())
 }
 
 /// Looks through the folders and archives that only wrap the class. If they turn out to wrap one
@@ -49,7 +66,7 @@ pub fn find(
     if course.is_one_student {
         return Ok(top);
     }
-    let (mut inner, mut left_out) = (top.clone(), Vec::new());
+    let (mut inner, mut left_out, mut packed_folder) = (top.clone(), Vec::new(), None);
     for depth in 0..walk::MAX_DEPTH {
         let entries = entries_of(&inner.real, course);
         let [only] = &entries[..] else { break };
@@ -70,6 +87,7 @@ pub fn find(
         inner = next;
         // Packing a folder gives an archive of its name.
         if depth == 0 && archive::stem(&names::of(path)) == Some(&name) && !is_packed {
+            packed_folder = Some(inner.real.clone());
             let is_wrapper = matches!(&entries_of(&inner.real, course)[..], [one] if one.is_dir());
             if is_wrapper {
                 top = inner.clone();
@@ -77,23 +95,31 @@ pub fn find(
         }
     }
     if inner.real == top.real {
+        refuse_classes_within(&top, course)?;
         return Ok(top);
     }
     let shown = inner.shown.display();
-    match holding(&entries_of(&inner.real, course), course) {
+    let entries = entries_of(&inner.real, course);
+    match holding(&entries, course) {
         Holding::Class => {}
         Holding::OneStudent => return Ok(top),
         Holding::Either if course.may_be_one_student => return Ok(top),
-        // A download is never one student's work, and no path leads into it.
-        Holding::Either if archive::is_archive(path) => {
+        // To name an archive is to name the folder that was packed into it.
+        Holding::Either if packed_folder.as_ref() == Some(&inner.real) => {}
+        Holding::Either if archive::is_archive(path) && is_flat_class(&entries, course) => {
             notes.push(format!("took each entry of {shown} for a student"));
         }
+        Holding::Either if inner.real.starts_with(scratch) => bail!(
+            "cannot tell whether {shown} holds a class or one student's work; \
+             unpack it and name that folder, with --one-student if it is one student's"
+        ),
         Holding::Either => bail!(
             "cannot tell whether {shown} holds a class or one student's work; \
              name it in place of {}, with --one-student if it is one student's",
             path.display()
         ),
     }
+    refuse_classes_within(&inner, course)?;
     notes.extend(left_out);
     Ok(inner)
 }

@@ -14,6 +14,7 @@ use super::compiler::{
 };
 use super::data_files::DataFiles;
 use super::files_read::{self, BuildLookup, FilesRead};
+use super::flags::UserFlags;
 use super::precompiled::PrecompiledHeader;
 use super::profile::valgrind;
 use super::setup::LanguageSetup;
@@ -168,7 +169,18 @@ impl LanguageSetup {
                     Ok(read) => return Ok(read),
                     Err(message) => error = Some(message),
                 }
-                for line in sources.with_spare_units(&line, &self.row) {
+                let mut others = sources.with_spare_units(&line, &self.row);
+                // Some warnings come only from our own optimisation, and the user's command builds without them.
+                if line.iter().any(|word| word == "-O2")
+                    && UserFlags::of(&self.row).forbid_only_unoptimised_warnings()
+                {
+                    let unoptimised =
+                        |line: &CommandTemplate| [&line[..], &["-O0".into()]].concat();
+                    others.extend(Vec::from_iter(
+                        [&line].into_iter().chain(&others).map(unoptimised),
+                    ));
+                }
+                for line in others {
                     if let Ok(read) = self.attempt(sources, &line, None, Some(to))? {
                         return Ok(read);
                     }

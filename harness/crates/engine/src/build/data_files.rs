@@ -38,8 +38,8 @@ pub struct DataFiles {
     working_folder: PathBuf,
     /// The file that an interpreter is started on.
     script: Option<PathBuf>,
-    /// The places in the copy that the program also finds in its working folder.
-    linked: Vec<PathBuf>,
+    /// The place of each link in the copy, and the place that it leads to.
+    links: Vec<(PathBuf, PathBuf)>,
 }
 
 /// Whether something has the name of `path`, or a file has the name of one of its folders.
@@ -94,7 +94,12 @@ impl DataFiles {
         if is_interpreted {
             own.script = Some(sources.main.clone());
         }
+        let mut start = working_folder.as_path();
         if let Some(whole) = &sources.whole {
+            let above = sources
+                .start_above
+                .map(|count| working_folder.ancestors().nth(count).unwrap_or("".as_ref()));
+            start = above.unwrap_or(start);
             own.folders = whole.folders.iter().map(PathBuf::from).collect();
             for packages in &whole.packages {
                 own.packages.push((packages.place.clone().into(), packages.real.clone()));
@@ -102,11 +107,13 @@ impl DataFiles {
             let files = own.files.iter().map(|file| &file.name);
             let copied =
                 files.chain(&own.folders).chain(own.packages.iter().map(|(place, _)| place));
-            let copied = copied.map(PathBuf::as_path);
-            own.linked = linked_places(copied, working_folder, &sources.files, row);
+            let copied = Vec::from_iter(copied.map(PathBuf::as_path));
+            for place in linked_places(&copied, working_folder, above, row) {
+                own.links.push((working_folder.join(place.file_name().unwrap_or_default()), place));
+            }
         }
         if !own.files.is_empty() || !own.folders.is_empty() {
-            own.working_folder.clone_from(working_folder);
+            own.working_folder = start.into();
         }
         own
     }
@@ -166,8 +173,8 @@ impl DataFiles {
         for (place, real) in &self.packages {
             link(real, scratch.join(place))?;
         }
-        for place in &self.linked {
-            link(&scratch.join(place), working_folder.join(place.file_name().unwrap_or_default()))?;
+        for (at, place) in &self.links {
+            link(&scratch.join(place), scratch.join(at))?;
         }
         Ok(used)
     }

@@ -51,6 +51,12 @@ impl UserFlags {
         }
         flags
     }
+
+    /// Whether they make a C compiler's warnings errors, and ask for no optimisation.
+    pub fn forbid_only_unoptimised_warnings(&self) -> bool {
+        let has = |start| self.words.iter().any(|word| word.starts_with(start));
+        has("-Werror") && !has("-O")
+    }
 }
 
 /// The absolute paths in one argument, such as `-I/a`, `-Wl,-rpath,/a` or `/a.jar:/b.jar`.

@@ -8,7 +8,7 @@ use judge_base::skip::{is_clutter, is_in_hidden_folder};
 use judge_base::walk::{self, Bounds};
 use judge_languages::{
     Fit, Languages, MAX_CANDIDATES, Need, ProgramFinder, Purpose, SourceFile, is_any_header,
-    is_in_any_language, is_trial_input, language_of,
+    is_in_any_language, language_of,
 };
 use judge_model::Program;
 
@@ -59,15 +59,9 @@ fn ways_to_run(
     let mut ways = Vec::new();
     for name in candidates.into_iter().take(MAX_CANDIDATES) {
         let main = folder.join(&name);
-        let is_input = |file: &PathBuf| {
-            is_trial_input(file, main.parent().unwrap_or(folder))
-                && !is_source_or_header(languages, file)
-        };
         let way = Program { entry: Some(name), ..program.clone() };
-        ways.push(way.clone());
-        if own.files.iter().any(is_input) {
-            ways.push(Program { with_trial_inputs: true, ..way });
-        }
+        let files = Vec::from_iter(own.files.iter().map(PathBuf::as_path));
+        ways.extend(places::ways_to_start(&way, &main, &files, languages));
     }
     ways
 }
@@ -296,6 +290,7 @@ impl Builder {
         }
         sources.working_folder = Some(working_folder.to_owned());
         sources.with_trial_inputs = program.with_trial_inputs;
+        sources.start_above = program.start_above;
         make_paths_relative(&mut sources, root);
         Ok(sources)
     }

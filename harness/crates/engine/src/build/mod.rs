@@ -62,6 +62,7 @@ pub use self::builder::Builder;
 pub use self::compiler::BUILD_ADVICE;
 pub use self::failure::{BuildFailure, CompileError};
 pub use self::grader::GraderInUse;
+pub use self::places::ways_to_start;
 pub use self::precompiled::precompile_if_asked;
 pub use self::profile::{BuildProfile, MemoryFill};
 pub use self::request::{BuildRequest, need_of};

@@ -1,10 +1,13 @@
 //! Lets a hand-in's paths lead where they did on its author's machine, whichever folder the program
 //! was started from there, and whichever system that ran.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use judge_languages::{Language, Languages, is_in_any_language, normalise};
+use judge_languages::{
+    Language, Languages, Linking, is_in_any_language, is_trial_input, normalise,
+};
+use judge_model::Program;
 
 use super::staged::StagedFiles;
 use super::whole::is_source_or_header;
@@ -14,16 +17,42 @@ const PACKAGE_MARK: &str = "__init__.py";
 /// Where a Python project of the "src layout" keeps the packages that it installs.
 const PACKAGES_FOLDER: &str = "src";
 
-/// Whether `code` has a folder's `name` in a path, or imports it.
-fn names_folder(code: &str, name: &str) -> bool {
-    code.match_indices(name).any(|(at, _)| {
-        let (before, after) = (&code[..at], &code[at + name.len()..]);
-        let is_in_path = before.ends_with(['"', '\'', '`', '/', '\\'])
-            && after.starts_with(['"', '\'', '`', '/', '\\', '.']);
-        let word_before = before.trim_end_matches(' ');
-        let is_imported = word_before.ends_with("import") || word_before.ends_with("from");
-        is_in_path || (is_imported && !after.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
-    })
+/// The ways in which its author may have started a `program`, the likeliest first. Only a run can
+/// tell which is right. `files` are all that it runs with, `main` among them.
+pub fn ways_to_start(
+    program: &Program,
+    main: &Path,
+    files: &[&Path],
+    languages: &Languages,
+) -> Vec<Program> {
+    let own_folder = main.parent().unwrap_or(main);
+    let (mut starts, mut has_trial_input) = (BTreeSet::from([None]), false);
+    let is_nested = program.hand_in.as_deref().or(program.path()) != Some(own_folder);
+    for file in files {
+        let is_data = !is_source_or_header(languages, file);
+        has_trial_input |= is_data && is_trial_input(file, own_folder);
+        let is_above = file
+            .parent()
+            .is_some_and(|folder| folder != own_folder && own_folder.starts_with(folder));
+        // The links of the first way may hide a module, and show in a listing.
+        if is_nested && (is_data || is_above) {
+            starts.insert(Some(0));
+        }
+        if is_data
+            && let Some(above @ 1..) = own_folder.ancestors().position(|up| file.starts_with(up))
+        {
+            starts.insert(Some(above));
+        }
+    }
+    let mut ways = Vec::new();
+    for start_above in starts {
+        let way = Program { start_above, ..program.clone() };
+        ways.push(way.clone());
+        if has_trial_input {
+            ways.push(Program { with_trial_inputs: true, ..way });
+        }
+    }
+    ways
 }
 
 /// Windows and macOS find `data/n.txt` as `Data/N.txt`, and Windows as `data\n.txt` too. So a file
@@ -73,53 +102,41 @@ pub fn add_other_spellings(
     added
 }
 
-/// A shell starts a program in its own folder, and an IDE in the project's. With these of the `copied`
-/// paths, or their folders, linked into the `working_folder`, what was written for either works.
-pub fn linked_places<'a>(
-    copied: impl Iterator<Item = &'a Path>,
-    working_folder: &Path,
-    files: &StagedFiles,
+/// Which of the `copied` paths, or of their folders, are linked into the main file's `own_folder`.
+///
+/// A shell starts a program in its own folder, and an IDE in the project's. With all that lies above
+/// linked, most of what was written for either works. A program that does start `above` gets only the
+/// modules of that folder, which an IDE lets it import.
+pub fn linked_places(
+    copied: &[&Path],
+    own_folder: &Path,
+    above: Option<&Path>,
     row: &Language,
 ) -> Vec<PathBuf> {
-    let (mut outer, mut packages, mut has_data) = (BTreeSet::new(), Vec::new(), false);
+    let (mut outer, mut packages) = (BTreeSet::new(), Vec::new());
     for path in copied {
-        let is_outer = |place: &&Path| {
-            place
-                .parent()
-                .is_some_and(|above| above != working_folder && working_folder.starts_with(above))
+        let is_module = row.rules.linking == Linking::Imports && row.is_source(path);
+        let is_linked = |place: &&Path| match place.parent() {
+            Some(folder) if folder != own_folder && own_folder.starts_with(folder) => {
+                above.is_none_or(|above| is_module && folder == above)
+            }
+            _ => false,
         };
-        outer.extend(path.ancestors().filter(is_outer));
-        has_data |= path.parent() == Some(working_folder)
-            && files.contents.contains_key(path)
-            && !row.is_source(path);
+        outer.extend(path.ancestors().filter(is_linked));
         if path.ends_with(PACKAGE_MARK)
-            && path.ancestors().nth(2) == Some(&working_folder.join(PACKAGES_FOLDER))
+            && path.ancestors().nth(2) == Some(&own_folder.join(PACKAGES_FOLDER))
         {
             packages.extend(path.parent());
         }
     }
-    if outer.is_empty() && packages.is_empty() {
-        return Vec::new();
-    }
-    let sources = files.contents.keys().filter(|path| row.is_source(path));
-    let code = Vec::from_iter(sources.map(|path| files.text(path))).join("\n");
-    let lower_code = code.to_lowercase();
-    // A link also shows in a listing of the folder, so none is made that is sure to be in the way.
-    let is_wanted = |place: &&Path| {
+    let copied = HashSet::<&Path>::from_iter(copied.iter().copied());
+    let hides_module = |place: &Path| {
         let name = place.file_name().unwrap_or_default().to_string_lossy();
-        let hides_module = files.contents.contains_key(&place.join(PACKAGE_MARK))
-            && files.contents.contains_key(&working_folder.join(format!("{name}.py")));
-        if hides_module {
-            false
-        } else if working_folder.starts_with(place) {
-            names_folder(&code, &name)
-        } else {
-            let stem = name.split(|c: char| c == '.' || c.is_ascii_digit()).next().unwrap_or("");
-            let is_data_file = files.contents.contains_key(*place) && !row.is_source(place);
-            !(has_data && is_data_file) || lower_code.contains(&stem.to_lowercase())
-        }
+        copied.contains(&*place.join(PACKAGE_MARK))
+            && copied.contains(&*own_folder.join(format!("{name}.py")))
     };
-    let mut places = Vec::from_iter(outer.into_iter().chain(packages).filter(is_wanted));
+    let mut places = Vec::from_iter(outer.into_iter().chain(packages));
+    places.retain(|place| !hides_module(place));
     // Of two with one name, the nearer is linked.
     places.sort_by_key(|place| std::cmp::Reverse(place.iter().count()));
     places.into_iter().map(Into::into).collect()

@@ -63,6 +63,8 @@ pub struct Runnable {
     pub has_grader: bool,
     /// A hint about code of the submission's that gets in the grader's way.
     pub leftover: Option<String>,
+    /// Why a failure may be the grader's, and so cannot become a mark.
+    pub doubt: Option<String>,
     /// Set for a submission to an output-only task, which cannot be started.
     pub outputs: Option<crate::handed_in_outputs::HandedInOutputs>,
     pub(super) built_with: Option<(Arc<dyn SelfTest>, BuildProfile)>,

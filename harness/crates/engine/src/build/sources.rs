@@ -40,6 +40,8 @@ pub struct Sources {
     /// It is set if the staged files are all that a student or a folder has.
     pub whole: Option<WholeFolder>,
     pub with_trial_inputs: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_above: Option<usize>,
     /// Whether code of ours runs first, and says how much of the run is not the program's.
     pub reports_start: bool,
     /// For a submitted folder, each program that it could be.
@@ -70,6 +72,9 @@ pub struct Sources {
 pub struct JoinedGrader {
     /// The name of the grader's main file.
     pub name: String,
+    /// Why a failure on a case may not be the submission's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
     /// Where the grader's own files are staged.
     #[serde(skip)]
     pub files: Vec<PathBuf>,
@@ -108,6 +113,7 @@ impl Sources {
             working_folder: None,
             whole: None,
             with_trial_inputs: false,
+            start_above: None,
             reports_start: false,
             ways_to_run: Vec::new(),
             standard: None,

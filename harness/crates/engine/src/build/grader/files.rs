@@ -156,7 +156,7 @@ impl<'a> Grader<'a> {
         all.into_iter().map(import).collect()
     }
 
-    fn is_source(&self, path: &Path) -> bool {
+    pub fn is_source(&self, path: &Path) -> bool {
         self.row.is_source(path) || extension_of(path) == extension_of(&self.main)
     }
 
@@ -192,14 +192,14 @@ impl<'a> Grader<'a> {
         }
     }
 
-    /// What a filed solution in the grader's language defines, if there is one.
-    fn names_in_reference(&self) -> Option<BTreeSet<String>> {
+    /// A filed solution in the grader's language, if there is one.
+    pub fn reference_text(&self) -> Option<String> {
         let jury = &self.problem.jury;
         let accepted = jury.submissions.iter().filter(|filed| filed.expectation.is_accepted());
         let programs = jury.solver.iter().chain(accepted.map(|filed| &filed.program));
         let path =
             programs.filter_map(|program| program.path()).find(|path| self.is_source(path))?;
-        Some(self.row.defined_names(&clean::read_text(path, Size::mib(16)).ok()?))
+        clean::read_text(path, Size::mib(16)).ok()
     }
 
     /// Adds the neighbours that are compiled by themselves: a class that the grader names, or the
@@ -239,7 +239,8 @@ impl<'a> Grader<'a> {
                 asked.extend(row.defined_names(&submission.files.text(unit)));
             }
             // A reference that is one file may leave classes to other files.
-            let reference = if is_by_class { None } else { self.names_in_reference() };
+            let reference = if is_by_class { None } else { self.reference_text() };
+            let reference = reference.map(|text| row.defined_names(&text));
             let defined_here =
                 BTreeSet::from_iter(texts.iter().flat_map(|text| row.defined_names(text)));
             asked.retain(|name| {

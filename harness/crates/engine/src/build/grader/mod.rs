@@ -1,14 +1,15 @@
 //! Builds a submission together with the problem's grader, which holds `main` and calls the submission.
 //!
 //! `files` gathers the grader with its helpers, `module_name` finds the name under which it imports
-//! the submission, `clashes` keeps their names apart, `blame` tries whether it builds by itself, and
-//! `leftovers` explains a submission that is still a program of its own.
+//! the submission, `clashes` and `star_imports` keep their names apart, `blame` tries whether it builds
+//! by itself, and `leftovers` explains a submission that is still a program of its own.
 
 mod blame;
 mod clashes;
 mod files;
 mod leftovers;
 mod module_name;
+mod star_imports;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -156,7 +157,9 @@ impl Builder {
         if imported.is_some() && row.rules.includes_text {
             sources.units.retain(|unit| *unit != submitted);
         }
+        let doubt = self.guard_star_imports(&mut grader, sources)?;
         sources.grader = Some(JoinedGrader {
+            doubt,
             name: grader.name(),
             folder: grader.folder.clone(),
             files: grader.files.contents.keys().cloned().collect(),
@@ -194,7 +197,8 @@ impl Builder {
             _ => match build {
                 Ok(runnable) => {
                     let leftover = leftovers::top_level_code(&sources, grader, &setup.row);
-                    Ok(Runnable { has_grader: true, leftover, ..runnable }.into())
+                    let doubt = grader.doubt.clone();
+                    Ok(Runnable { has_grader: true, leftover, doubt, ..runnable }.into())
                 }
                 Err(failure) => Err(leftovers::explain_main(failure, &sources, grader, &setup.row)),
             },

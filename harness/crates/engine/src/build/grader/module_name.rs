@@ -41,8 +41,8 @@ fn only<'a>(imports: &[&'a Import], grader: &Grader) -> Result<Option<&'a Import
 }
 
 impl LanguageSetup {
-    /// Whether a program that does nothing but import a module builds and runs.
-    fn imports_module(self: &Arc<Self>, program: String) -> Result<bool, BuildFailure> {
+    /// Whether a program that does nothing but name a module or a built-in builds and runs.
+    fn runs_probe(self: &Arc<Self>, program: String) -> Result<bool, BuildFailure> {
         let extension = self.row.extensions.iter().flatten().next().unwrap_or(&self.id);
         let name = PathBuf::from("judge_probe").with_extension(extension);
         let mut files = StagedFiles::default();
@@ -75,8 +75,14 @@ impl Builder {
         let Some(import_only) = self.languages[language].rules.import_only else {
             return Ok(false);
         };
-        let ask = || self.setup(language)?.imports_module(import_only(name));
+        let ask = || self.setup(language)?.runs_probe(import_only(name));
         self.modules.get_or_compute((language.into(), name.into()), ask)
+    }
+
+    /// Whether a script of nothing but this name runs.
+    pub(super) fn is_built_in(&self, language: &str, name: &str) -> Result<bool, BuildFailure> {
+        let ask = || self.setup(language)?.runs_probe(format!("{name}\n"));
+        self.modules.get_or_compute((language.into(), format!("builtins.{name}")), ask)
     }
 
     /// The file name that `submitted` must take for the grader to import or include it, if any.

@@ -2,7 +2,7 @@
 
 const MINUS_SIGNS: [char; 4] = ['-', '−', '–', '－'];
 /// A run of these is a word, as "3 < 5" and "3 > 5" differ in meaning.
-const OPERATORS: &str = "<>=≤≥≠+-*/";
+const OPERATORS: &str = "<>=≤≥≠+-*/×÷^";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item<'a> {

@@ -11,8 +11,12 @@ use super::wording::Wording;
 const JOINING: [&str; 12] =
     ["the", "an", "is", "are", "was", "were", "of", "in", "to", "for", "and", "="];
 /// A sign between two numbers may not become another of its family.
-const SIGN_FAMILIES: [&[&str]; 2] =
-    [&["<", ">", "<=", ">=", "!=", "≤", "≥", "≠"], &["+", "-", "*", "/"]];
+const SIGN_FAMILIES: [&[&str]; 2] = [&["<", ">", "<=", ">=", "!="], &["+", "-", "*", "/", "^"]];
+/// Followed by "than", these stand for a sign.
+const COMPARATIVES: [(&str, [&str; 5]); 2] = [
+    (">", ["greater", "larger", "bigger", "higher", "more"]),
+    ("<", ["less", "lesser", "smaller", "lower", "fewer"]),
+];
 /// "min" is short for "minimum", but "m" is not.
 const SHORTEST_ABBREVIATION: usize = 3;
 
@@ -30,6 +34,8 @@ struct Use {
 struct Labelled {
     numbers: Vec<f64>,
     uses: Vec<Use>,
+    /// The words that stand in each gap, in lower case, whether they are kept or not.
+    phrases: BTreeMap<usize, Vec<String>>,
 }
 
 impl Labelled {
@@ -52,6 +58,9 @@ impl Labelled {
                     let is_article = word.eq_ignore_ascii_case("a")
                         && matches!(items.peek(), Some((" ", Item::Word(next))) if !JOINING.contains(next));
                     let (key, gap) = (wording.key(word), found.numbers.len());
+                    if !JOINING.contains(&&*key) {
+                        found.phrases.entry(gap).or_default().push(word.to_lowercase());
+                    }
                     if !is_article
                         && !JOINING.contains(&&*key)
                         && let Some(word) = as_label(key)
@@ -94,11 +103,20 @@ impl Labelled {
         words
     }
 
-    /// The signs that stand alone between two numbers, by their gaps.
+    /// The signs that stand alone between two numbers, as such or in words, by their gaps.
     fn signs(&self) -> BTreeMap<usize, &str> {
         let lone = self.uses.chunk_by(|a, b| a.gap == b.gap).filter(|run| run.len() == 1);
-        let inner = lone.filter(|run| (1..self.numbers.len()).contains(&run[0].gap));
-        inner.map(|run| (run[0].gap, run[0].word.as_str())).collect()
+        let mut signs = BTreeMap::from_iter(lone.map(|run| (run[0].gap, run[0].word.as_str())));
+        for (gap, phrase) in &self.phrases {
+            if let [word, than] = &phrase[..]
+                && than == "than"
+                && let Some((sign, _)) = COMPARATIVES.iter().find(|(_, all)| all.contains(&&**word))
+            {
+                signs.insert(*gap, sign);
+            }
+        }
+        signs.retain(|gap, _| (1..self.numbers.len()).contains(gap));
+        signs
     }
 }
 

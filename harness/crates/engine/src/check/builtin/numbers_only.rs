@@ -257,6 +257,12 @@ mod tests {
             ("Fahrenheit: 212", "212F"),
             ("5 million", "5 Million"),
             ("5 25", "5 squared is 25"),
+            ("2 * 3|2 / 3", "2 × 3"),
+            ("2^3 = 8", "2 ** 3 = 8"),
+            ("3 <= 5", "3 ≤ 5"),
+            ("5 is greater than 3", "5 > 3"),
+            ("5 is greater than 3", "5 is larger than 3"),
+            ("5 >= 3", "5 is greater than or equal to 3"),
             ("Max 5 kg Min 2 kg", "max 5 min 2"),
         ] {
             assert!(accepts(answers, output), "{answers}: {output}");
@@ -345,6 +351,12 @@ mod tests {
             ("5 hours", "5 minutes"),
             ("100 C", "100 degrees Fahrenheit"),
             ("3 < 5|2 < 7", "3 > 5"),
+            ("3/4", "3^4"),
+            ("2 × 2 = 4", "2 + 2 = 4"),
+            ("6 ÷ 1 = 6", "6 × 1 = 6"),
+            ("5 is greater than 3|9 is greater than 1", "5 is less than 3"),
+            ("5 is greater than 3", "5 < 3"),
+            ("3 < 5", "3 is bigger than 5"),
             ("2 + 2 = 4|1 + 2 = 3", "2 * 2 = 4"),
         ] {
             assert!(!accepts(answers, output), "{answers}: {output}");

@@ -18,6 +18,9 @@ const PLURAL_ENDS: [(&str, &str); 15] = [
 ];
 
 const OTHER_NOTS: [&str; 7] = ["cannot", "non", "isnt", "arent", "cant", "dont", "doesnt"];
+/// Other ways to write a sign, each with the usual one.
+const OTHER_SIGNS: [(&str, &str); 6] =
+    [("×", "*"), ("÷", "/"), ("**", "^"), ("≤", "<="), ("≥", ">="), ("≠", "!=")];
 
 #[derive(Debug, Default, Serialize)]
 pub struct Wording {
@@ -189,6 +192,8 @@ impl Wording {
         let lower = word.to_lowercase();
         if lower.ends_with("n't") || lower.ends_with("n’t") || OTHER_NOTS.contains(&&*lower) {
             "not".into()
+        } else if let Some((_, sign)) = OTHER_SIGNS.iter().find(|(other, _)| *other == word) {
+            (*sign).into()
         } else if word.chars().nth(1).is_none() && !self.ignore_case {
             word.into()
         } else {
