@@ -574,7 +574,7 @@ print(3)";
         "assert libc.inotify_init() >= 0",
         "assert libc.ptrace(0, 0, 0, 0) == 0",
         "socket.socketpair(type=socket.SOCK_DGRAM)",
-        "socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)",
+        "socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).bind('own')",
         "resource.setrlimit(resource.RLIMIT_NOFILE, (2048, 2048))",
     ];
     for (at, line) in withheld.iter().enumerate() {
@@ -590,6 +590,39 @@ print(3)";
         let verdict = if way.contains("namespaces") { "AC" } else { "JE" };
         without(&folder, lacks, "run socket a.py --json -").gets(verdict);
     }
+}
+
+#[test]
+fn a_socket_excuses_a_wrong_output_only_if_the_program_needed_it() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = Folder::new();
+    let outside = folder.path("outside");
+    let receiver = std::os::unix::net::UnixDatagram::bind(&outside).unwrap();
+    receiver.set_nonblocking(true).unwrap();
+    let source = "from socket import *
+datagrams = lambda: socket(AF_UNIX, SOCK_DGRAM)
+try:
+    exec(input())
+except OSError:
+    pass";
+    folder.put("a.py", source);
+    let rows = [
+        ("if_nametoindex('lo')".into(), "WA"),
+        ("datagrams(); socket(AF_UNIX).bind('own')".into(), "WA"),
+        (format!("datagrams().sendto(b'x', {outside:?})"), "WA"),
+        (format!("own = datagrams(); own.connect({outside:?}); own.send(b'x')"), "WA"),
+        ("datagrams().bind('own')".into(), "JE"),
+        ("socket(AF_UNIX).bind('')".into(), "JE"),
+    ];
+    for (at, (line, verdict)) in rows.iter().enumerate() {
+        folder.case(&format!("row{at}/1"), line, "3");
+        for lacks in ["", "namespaces"] {
+            without(&folder, lacks, &format!("run row{at} a.py --json -")).gets(verdict);
+        }
+    }
+    assert!(receiver.recv(&mut [0]).is_err());
 }
 
 #[test]

@@ -491,6 +491,7 @@ impl<'a> Supervisor<'a> {
         }
         let (had_files, used_stand_ins) =
             (self.broker.made_unnamed_file, self.broker.used_stand_ins());
+        let missing_feature = self.broker.withheld().map(String::from);
         let (memory, refused) = (self.memory, self.broker.refused);
         let head_start = self.fork.map(|fork| fork.head_start);
         Ok(ProcessOutcome {
@@ -501,7 +502,7 @@ impl<'a> Supervisor<'a> {
             memory,
             refused,
             was_refused_network: self.broker.was_refused_network,
-            missing_feature: self.broker.missing_feature.map(String::from),
+            missing_feature,
             was_refused_memory,
             had_files,
             used_stand_ins,

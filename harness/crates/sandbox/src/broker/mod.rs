@@ -57,7 +57,7 @@ pub struct Broker<'a> {
     /// Whether the program asked for a larger stack than the judge's own hard limit.
     pub was_denied_stack: bool,
     /// What it asked for that the sandbox cannot give it here, and why, worded to follow "refused it".
-    pub missing_feature: Option<&'static str>,
+    missing_feature: Option<&'static str>,
 }
 
 impl<'a> Broker<'a> {
@@ -103,10 +103,15 @@ impl<'a> Broker<'a> {
         }
     }
 
+    /// What the program asked for and did not get, and why. It may have gone on to a wrong output.
+    pub fn withheld(&self) -> Option<&'static str> {
+        self.missing_feature.or(self.sockets.lack)
+    }
+
     /// What the program was refused here that it could have had on another system, and why.
     pub fn lack(&self) -> Option<&'static str> {
         let of_files = self.temporary.as_ref().and_then(|files| files.lack);
-        self.missing_feature.or(of_files).or(self.sockets.lack)
+        self.withheld().or(of_files)
     }
 
     pub fn used_stand_ins(&self) -> bool {
@@ -183,12 +188,9 @@ impl<'a> Broker<'a> {
                 return self
                     .pretend("leave to ignore SIGCHLD, which would hide its children's time");
             }
-            libc::SYS_socket if args[0] as i32 == libc::AF_UNIX && is_connected(args[1]) => {
-                return self.sockets.make(&call);
-            }
-            libc::SYS_socket | libc::SYS_socketpair if args[0] as i32 == libc::AF_UNIX => {
-                return self
-                    .withhold("a datagram socket, which could send to any other", libc::EACCES);
+            libc::SYS_socket if args[0] as i32 == libc::AF_UNIX => return self.sockets.make(&call),
+            libc::SYS_socketpair if args[0] as i32 == libc::AF_UNIX => {
+                return self.withhold(sockets::DATAGRAMS, libc::EACCES);
             }
             libc::SYS_socket | libc::SYS_socketpair => {
                 self.was_refused_network = true;
@@ -295,11 +297,6 @@ impl<'a> Broker<'a> {
         self.processes.note_signal(libc::SIGHUP);
         self.processes.note_signal(libc::SIGINT);
     }
-}
-
-/// Whether a socket of this type must connect before it sends.
-fn is_connected(kind: u64) -> bool {
-    [libc::SOCK_STREAM, libc::SOCK_SEQPACKET].contains(&(kind as i32 & 0xf))
 }
 
 /// Whether a `sigaction` for SIGCHLD would have children reaped with their CPU time uncounted.

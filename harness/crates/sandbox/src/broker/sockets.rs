@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use libc::{AT_FDCWD, SOCK_CLOEXEC};
+use libc::{AT_FDCWD, SOCK_CLOEXEC, SOCK_NONBLOCK, SOCK_SEQPACKET, SOCK_STREAM};
 use rustix::fs::OFlags;
 
 use super::call::{BrokerReply, SystemCall};
@@ -25,11 +25,15 @@ const MOST_HELD: usize = 128;
 /// The longest queue of connections that Linux allows by default.
 const BACKLOG: usize = 4096;
 
+pub const DATAGRAMS: &str = "a datagram socket, which could send to any other";
+
 pub struct OwnSockets<'a> {
     folders: OwnFolders<'a>,
     /// Only a seccomp listener can give a program a descriptor.
     can_hand_over: bool,
     held: VecDeque<OwnedFd>,
+    /// Whether the program has a socket that stands in for a datagram socket. None of those is held.
+    has_stand_in: bool,
     /// The kind of socket that the program was refused through no fault of its own, and why.
     pub lack: Option<&'static str>,
 }
@@ -52,21 +56,35 @@ fn named_path(call: &SystemCall) -> io::Result<Option<PathBuf>> {
 
 impl<'a> OwnSockets<'a> {
     pub fn new(folders: OwnFolders<'a>, can_hand_over: bool) -> Self {
-        Self { folders, can_hand_over, held: VecDeque::new(), lack: None }
+        Self { folders, can_hand_over, held: VecDeque::new(), has_stand_in: false, lack: None }
     }
 
-    /// Serves a `socket` call for a local socket that must connect before it sends.
+    /// Serves a `socket` call for a local socket.
+    ///
+    /// Libraries open a datagram socket in passing, to write to the system's log or to look up a
+    /// network interface. They get one that can never be connected, and so sends nothing. A program
+    /// that needs datagrams must `bind` a socket to receive them, which is when it learns of the lack.
     pub fn make(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
         let kind = call.args[1] as i32;
+        let must_connect = [SOCK_STREAM, SOCK_SEQPACKET].contains(&(kind & 0xf));
         if !self.can_hand_over {
-            return Ok(BrokerReply::Proceed);
+            if must_connect {
+                return Ok(BrokerReply::Proceed);
+            }
+            self.lack = Some(DATAGRAMS);
+            return Err(refusal());
         }
-        let arguments = [libc::AF_UNIX as usize, (kind | SOCK_CLOEXEC) as usize];
+        let made = if must_connect { kind } else { SOCK_STREAM | (kind & SOCK_NONBLOCK) };
+        let arguments = [libc::AF_UNIX as usize, (made | SOCK_CLOEXEC) as usize];
         // SAFETY: the call takes numbers, and the descriptor is new.
         let file =
             unsafe { OwnedFd::from_raw_fd(exempt::syscall(libc::SYS_socket, arguments)? as i32) };
-        self.held.truncate(MOST_HELD - 1);
-        self.held.push_front(file.try_clone()?);
+        if must_connect {
+            self.held.truncate(MOST_HELD - 1);
+            self.held.push_front(file.try_clone()?);
+        } else {
+            self.has_stand_in = true;
+        }
         Ok(BrokerReply::Opened { file, closes_on_exec: kind & SOCK_CLOEXEC != 0 })
     }
 
@@ -81,6 +99,10 @@ impl<'a> OwnSockets<'a> {
 
     /// The kernel makes the socket's file, under the same rules as any other.
     pub fn bind(&mut self, call: &SystemCall) -> io::Result<BrokerReply> {
+        if self.has_stand_in && self.position(call).is_none() {
+            self.lack = Some(DATAGRAMS);
+            return Err(refusal());
+        }
         let Some(path) = named_path(call)? else {
             self.lack = Some("an abstract socket, as the whole machine could reach one");
             return Err(refusal());
