@@ -92,7 +92,8 @@ impl MarkFlags {
             read_lateness(&submission, student)?;
         }
         let roster = self.roster.as_deref().map(Roster::read).transpose()?;
-        let class = ClassList::new(students, roster)?;
+        let mut class = ClassList::new(students, roster)?;
+        class.doubt_awaited_marks(self.column.as_deref(), names);
         let (mut column, mut plan) = (None, None);
         if let (Some(path), Some(enrolment)) = (&self.gradebook, &class.enrolment) {
             let title = self.column.as_deref();

@@ -239,6 +239,38 @@ fn a_canvas_export_gets_marks_penalties_and_excusals_in_the_right_column() {
 }
 
 #[test]
+fn blackboards_typed_text_and_unfinished_attempt_get_no_final_zero() {
+    let folder = course();
+    let attempt = |user: &str| format!("bb/Lab_{user}_attempt_2031-01-01-09-00-00");
+    folder.put(&(attempt("ann") + "_sum.sh"), SUM_SH);
+    for (user, text) in
+        [("bo", "<p>echo 3</p>"), ("ed", "There is no student submission text data.")]
+    {
+        let receipt = format!("Name: X ({user})\r\n\r\nSubmission Field:\r\n{text}\r\n");
+        folder.put(&(attempt(user) + ".txt"), receipt);
+    }
+    folder.put(
+        "bb.csv",
+        "Last Name,First Name,Username,Quiz [Total Pts: 5 Score] |1,Lab [Total Pts: 10 Score] |2\n\
+         ,,ann,,\n,,bo,,Needs Grading\n,,cy,,In Progress\n,,di,Needs Grading,\n,,ed,,",
+    );
+    let run = folder.json("grade bb sum --roster bb.csv");
+    let run = run.says("cy: no work was found, but the mark is not final").says("di: missing");
+    let expected =
+        ["ann sum AC 100", "bo sum JE 0", "cy sum SKIP 0", "di sum SKIP 0", "ed sum SKIP 0"];
+    assert_eq!(marks(&run.report()), expected);
+}
+
+#[test]
+fn an_adjustment_for_one_of_gradescopes_submitters_names_the_others() {
+    let folder = course();
+    let records = "submission_1:\n  :submitters:\n  - :name: Ann\n  - :name: Bo\n";
+    folder.put("gs/submission_metadata.yml", records).put("gs/submission_1/sum.sh", SUM_SH);
+    let run = folder.put("a.csv", "student,mark\nAnn,8").judge("grade gs sum --adjust a.csv");
+    run.says("the adjustments for Ann are not for the rest of their team: Bo");
+}
+
+#[test]
 fn blackboard_exports_and_plain_lists_are_filled_in() {
     let folder = course();
     folder.put("bb/Lab 1_alee_attempt_2031-01-01-09-00-00_sum.sh", "echo 3");
@@ -512,7 +544,7 @@ fn rows_for_the_class_and_for_a_student_all_count() {
         folder.judge("grade class sum --adjust adjust.csv")
     };
     graded("ann,sum,,2\n*,sum,,,,See the lecture\n").says("judged 100, final 80");
-    graded("*,sum,100%\n*,sum,,,10%\nann,,,1\n").says("judged 50, final 100");
+    graded("*,sum,100%\nann,,,1\n").says("judged 50, final 100");
     graded("ann,,,2\nann,,,,5,style\n").says("judged 100, final 75");
     graded("ann,,,2,1%/day\n").says("judged 100, final 98");
     graded("ann,,,2\nann,sum,,no\n").exits(2).says("problem by problem");

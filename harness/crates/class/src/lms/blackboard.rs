@@ -6,7 +6,7 @@
 //! Blackboard's source is closed. The sheet follows its manual's "Uploading or Downloading Grade Center
 //! Items for Working Offline", and the receipt follows the sample in `timdrysdale/gradex-cli`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -26,6 +26,7 @@ pub const LMS: Lms = Lms {
     download: DownloadRules {
         read_name,
         assignment,
+        typed_files: &[TYPED_TEXT],
         read: read_download,
         ..DownloadRules::DEFAULT
     },
@@ -42,6 +43,18 @@ pub const LMS: Lms = Lms {
     }),
     ..Lms::with_key("blackboard")
 };
+
+/// What a receipt is called when it holds all that a student handed in.
+const TYPED_TEXT: &str = "submission-text.txt";
+/// How the lines start that an English receipt has below its head, if the student typed nothing.
+const STOCK_LINES: &[&str] = &[
+    "Submission Field:",
+    "There is no student submission text",
+    "Comments:",
+    "There are no student comments",
+    "Files:",
+    "No files were attached",
+];
 
 /// Reads `Lab 1_alee_attempt_2031-01-30-09-00-00_a.py`. The word `attempt` is in the site's language.
 /// `student` is `Lab 1_alee`: either part may hold underscores, so one name cannot show where the title ends.
@@ -66,6 +79,8 @@ struct Receipt {
     user_name: String,
     /// The name that each file was handed in under, by its name in the download.
     own_names: HashMap<String, String>,
+    /// Whether it has lines that the student may have typed.
+    has_text: bool,
 }
 
 /// A receipt starts like `Name: Ann Lee (alee)`. It ends with two indented lines for each file, which
@@ -78,7 +93,10 @@ fn read_receipt(path: &Path) -> Option<Receipt> {
         person.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).unwrap_or(("", &person));
     let indented: Vec<_> =
         text.lines().filter(|line| line.starts_with('\t')).filter_map(value).collect();
+    let is_typed =
+        |line: &str| !line.is_empty() && !STOCK_LINES.iter().any(|stock| line.starts_with(stock));
     Some(Receipt {
+        has_text: text.lines().map(str::trim).skip_while(|line| !line.is_empty()).any(is_typed),
         full_name: full_name.trim().into(),
         user_name: user_name.into(),
         own_names: indented.windows(2).map(|pair| (pair[1].clone(), pair[0].clone())).collect(),
@@ -117,9 +135,14 @@ fn read_download(download: &Download) -> Result<Vec<LmsEntry>> {
         }
     }
     let title = title(&files, &receipts);
+    let with_files = files.iter().filter(|(_, name)| !name.file.is_empty());
+    let with_files: HashSet<_> = with_files.map(|(_, name)| name.student.clone()).collect();
     let mut entries = Vec::new();
     for (path, mut name) in files {
         let receipt = receipts.get(&(name.student.clone(), name.sequence));
+        if !with_files.contains(&name.student) && receipt.is_some_and(|one| one.has_text) {
+            name.file = TYPED_TEXT.into();
+        }
         let (is_receipt, attempt) = (name.file.is_empty(), name.sequence);
         name.student = name.student.strip_prefix(&title).unwrap_or(&name.student).into();
         name.id = name.student.clone();

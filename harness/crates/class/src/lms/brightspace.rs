@@ -147,23 +147,37 @@ fn match_download(sheet: &ExportedSheet, hand_ins: &[&StudentInfo]) -> Result<Ve
         let name = name_in_download(one);
         let (first, person) = name.rsplit_once(" - ").unwrap_or((name, name));
         // An ID, or a group in the column of its category, is surer than a name.
-        let holders = sheet.find(|row, listed| {
+        let holds = |row: &SheetRow, listed: &StudentInfo, column: usize| {
             // A grade item, whose title has its type in angle brackets, may hold anyone's name.
-            let mut cells = row.cells.iter().zip(&sheet.header.cells);
-            cells.any(|(cell, title)| cell.trim_start_matches('#') == first && !title.contains('<'))
+            row.get(column).trim_start_matches('#') == first
+                && !sheet.header.get(column).contains('<')
                 && !listed.full_name.contains(first)
-        });
+        };
+        let (mut holders, mut title) = (Vec::new(), "");
+        for (column, other_title) in sheet.header.cells.iter().enumerate() {
+            let found = sheet.find(|row, listed| holds(row, listed, column));
+            if found.is_empty() {
+                continue;
+            }
+            // Each category of groups may have a `Group 1`.
+            ensure!(
+                holders.is_empty() || holders == found,
+                "{} has `{first}` under both `{title}` and `{other_title}`; remove the column that is not this assignment's",
+                sheet.file.path.display()
+            );
+            (holders, title) = (found, other_title);
+        }
         let namesakes = sheet.find(|_, listed| fold(&listed.full_name) == fold(person));
-        match (&holders[..], &namesakes[..]) {
+        Ok(match (&holders[..], &namesakes[..]) {
             (&[at], _) => RowMatch::Student(at),
             ([_, ..], _) => RowMatch::Team(holders),
             ([], &[at]) if first == name => RowMatch::Student(at),
             ([], &[at]) => RowMatch::Member(at),
             ([], []) => RowMatch::ByName,
             ([], _) => RowMatch::Unplaced,
-        }
+        })
     };
-    Ok(hand_ins.iter().map(matched).collect())
+    hand_ins.iter().map(matched).collect()
 }
 
 /// The columns that the importer takes points from. In another language they cannot be told from those
@@ -279,6 +293,9 @@ mod tests {
             let outcome = enrolled(EXPORT, hand_ins);
             assert!(outcome.starts_with(expected), "{outcome}");
         }
+        let categories = "OrgDefinedId,Name,Labs,Pairs\n#1,Ann,G1,G1\n#2,Bo,G2,G1\n#3,Cy,G1,G2";
+        let error = enrolled(categories, &["brightspace/1/G1 - Ann"]);
+        assert!(error.contains("`G1` under both `Labs` and `Pairs`"), "{error}");
         let partners = EXPORT.replace("Pairs", "Partner <Text>").replace("Blue", "Ann");
         assert_eq!(enrolled(&partners, &["brightspace/1/Ann"]), "Ann; Bo Ng; Bo Ng (009)");
     }

@@ -43,6 +43,8 @@ pub const LMS: Lms = Lms {
         other_id_titles: &["sisuserid", "sisloginid", "integrationid"],
         // They hold the points possible, and whether marks are posted.
         has_rows_above_students: true,
+        // It is the teacher in Student View.
+        dummy_names: &["studenttest", "teststudent"],
         match_download,
         mark_column,
         excused_mark: Some("EX"),
@@ -229,7 +231,9 @@ fn assignments(header: &SheetRow) -> Vec<AssignmentColumn<'_>> {
 
 fn is_header(header: &SheetRow) -> bool {
     let has = |title| header.column_titled(&[title]).is_some();
-    !assignments(header).is_empty()
+    // A teacher's own list may have a maximum in those brackets.
+    let is_list = has("name") || has("fullname") || has("studentname");
+    (!assignments(header).is_empty() && !is_list)
         || has("sisuserid")
         || has("sisloginid")
         || (has("student") && has("section"))

@@ -61,6 +61,8 @@ pub struct SheetRules {
     pub calls_students_by_id: bool,
     /// Whether rows that are no student's may lie between the header and the students.
     pub has_rows_above_students: bool,
+    /// The folded names of the accounts that it lists as students, but that are nobody's.
+    pub dummy_names: &'static [&'static str],
     /// Says whose work each hand-in of its own download is.
     pub match_download: fn(&ExportedSheet, &[&StudentInfo]) -> Result<Vec<RowMatch>>,
     /// What each student's row says of their work.
@@ -114,6 +116,7 @@ impl SheetRules {
         name_columns: |_, _, _| vec![0],
         calls_students_by_id: false,
         has_rows_above_students: false,
+        dummy_names: &[],
         match_download: |_, hand_ins| Ok(vec![RowMatch::ByName; hand_ins.len()]),
         statuses: |sheet| Ok(vec![RowStatus::default(); sheet.students.len()]),
         notes: |_| Vec::new(),

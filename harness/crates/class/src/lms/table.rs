@@ -122,6 +122,15 @@ mod tests {
         assert_eq!(listed("Student,Lab (1),Lab (2)\ns01,,\ns02,,"), ["/s01/s01", "/s02/s02"]);
     }
 
+    #[test]
+    fn brackets_in_a_teachers_own_titles_do_not_make_a_list_an_export() {
+        for titles in ["Quiz (5),Lab (10)", "Quiz (5 pts),Lab (10 pts)", "Lab (code),Lab (report)"]
+        {
+            let list = format!("Name,ID,{titles}\nAnn,s01,4,\nBo,s02,5,7");
+            assert_eq!(listed(&list), ["/s01/Ann", "/s02/Bo"], "{titles}");
+        }
+    }
+
     proptest! {
         #![proptest_config(seeded(1000))]
 

@@ -189,7 +189,7 @@ fn read_row(
     ensure!(!student.is_empty(), "it names no student");
     ensure!(file.is_empty() || student != "*", "a file is chosen for one student, and not for `*`");
     let is_marked_excused = ["ex", "excused"].contains(&&*fold(mark));
-    let change = MarkChange {
+    let mut change = MarkChange {
         mark: optional(
             if is_marked_excused { "" } else { mark },
             amount,
@@ -223,6 +223,14 @@ fn read_row(
             || (change.mark.is_none() && change.bonuses.is_empty() && change.excused != Some(true)),
         "a `*` row with a penalty falls only on late work, so put the class's mark, excusal or bonus in another row"
     );
+    if student == "*" {
+        // Beside a penalty, `yes` only says whom it is for.
+        let lateness = change.lateness.take();
+        ensure!(
+            lateness.is_none() || (is_late_policy && lateness == Some(Lateness::Late)),
+            "`late` is for one student, and not for `*`; to spare a problem, give a late policy to each of the others"
+        );
+    }
     Ok(AdjustmentRow {
         place: sheet.place(row),
         student: if student == "*" { None } else { Some(student.into()) },

@@ -10,7 +10,7 @@ use judge_model::{
 };
 
 use super::adjustments::AdjustmentFile;
-use super::column::AssignmentNames;
+use super::column::{AssignmentNames, find_column};
 use super::plan::AdjustmentPlan;
 use crate::feedback::{self, Feedback};
 use crate::lms;
@@ -32,6 +32,31 @@ impl ClassList {
         }
         students.sort_by(|a, b| text::natural(&a.name, &b.name));
         Ok(Self { students, enrolment })
+    }
+
+    /// Gives no final 0 to a student whose cell in the sheet awaits a mark. `title` names the
+    /// assignment's column. If that is not known, any cell may be the one.
+    pub fn doubt_awaited_marks(&mut self, title: Option<&str>, names: AssignmentNames) {
+        let Some(enrolment) = &self.enrolment else { return };
+        let roster = &enrolment.roster;
+        let Some(origin) = roster.origin else { return };
+        let column = find_column(roster, &self.students, title, names);
+        let mut awaited = HashSet::new();
+        for (entry, name) in enrolment.entries() {
+            let row = roster.row_of(entry);
+            let is_awaited = match &column {
+                Ok(column) => (origin.rules.awaits_mark)(row.get(column.index)),
+                Err(_) => row.cells.iter().any(|cell| (origin.rules.awaits_mark)(cell)),
+            };
+            if is_awaited {
+                awaited.insert(name);
+            }
+        }
+        for student in &mut self.students {
+            if student.absent && awaited.contains(&*student.name) {
+                student.doubt = "the sheet shows an attempt that the download lacks".into();
+            }
+        }
     }
 
     /// Reads the teacher's adjustments, and fails on any that could not be applied to this class.

@@ -1,7 +1,7 @@
 //! Finds which of the teacher's adjustments fall on each mark. They are applied afresh to every report, and
 //! never reach a journal, which is why they last through a regrade.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use judge_base::text;
@@ -108,6 +108,8 @@ impl AdjustmentPlan {
                 plan.notes.push(format!("{} names {typed}, so it is for all of {team}", row.place));
             }
         }
+        plan.note_teammates(students);
+        plan.check_policies_do_not_overlap()?;
         plan.check_lateness_is_known(students)?;
         plan.check_waivers(students)?;
         let names_late_work = |row: &AdjustmentRow| {
@@ -133,6 +135,37 @@ impl AdjustmentPlan {
             }
         }
         Ok(plan)
+    }
+
+    /// Where a download gives each member the team's work, each has marks of their own.
+    fn note_teammates(&mut self, students: &[StudentInfo]) {
+        let named: HashSet<_> = self.changes.keys().filter_map(|(name, _)| name.as_ref()).collect();
+        for student in students.iter().filter(|one| named.contains(&one.name)) {
+            let is_left_out = |other: &&StudentInfo| {
+                other.download_entry == student.download_entry && !named.contains(&other.name)
+            };
+            let others: Vec<_> = students.iter().filter(is_left_out).map(|one| &one.name).collect();
+            if !student.download_entry.is_empty() && !others.is_empty() {
+                self.notes.push(format!(
+                    "the adjustments for {} are not for the rest of their team: {}",
+                    student.name,
+                    text::some_of(&others, 200)
+                ));
+            }
+        }
+    }
+
+    /// A problem's policy could be meant to replace the total's, or to come on top of it.
+    fn check_policies_do_not_overlap(&self) -> Result<()> {
+        let Some(total) = self.late_policies.get(&(None, None)) else { return Ok(()) };
+        let places = self.late_policies.values().map(|policy| &policy.place);
+        if let Some(place) = places.filter(|place| **place != total.place).min() {
+            bail!(
+                "{place} is a late policy for one problem, and {} for the total; keep only the total's, or give each problem its own",
+                total.place
+            );
+        }
+        Ok(())
     }
 
     /// A late policy needs to know of every student whether they are late.
@@ -259,7 +292,7 @@ impl AdjustmentPlan {
     fn late_policy(&self, student: &StudentInfo, problem: Option<&str>) -> Option<&PlannedChange> {
         let policy_for =
             |problem: Option<&str>| self.late_policies.get(&(None, problem.map(Into::into)));
-        if self.overall_lateness(student).is_some() {
+        if self.overall_lateness(student).is_some_and(|one| one != Lateness::OnTime) {
             policy_for(problem)
         } else {
             // Only this problem is late, so the policy for the total falls on it and not on the total.
@@ -283,15 +316,15 @@ impl AdjustmentPlan {
         let (own, general) =
             (self.change(Some(&student.name), problem), self.change(None, problem));
         let Some(PlannedChange { place, .. }) = own.or(policy).or(general) else { return Ok(None) };
-        let is_on_time = |problem: &&String| {
-            self.stated_lateness(student, Some(problem)) == Some(Lateness::OnTime)
+        let differs = |problem: &&String| {
+            self.stated_lateness(student, Some(problem)).is_some_and(|one| Some(one) != lateness)
         };
         if problem.is_none()
             && policy.is_some()
-            && let Some(on_time) = self.graded.iter().find(is_on_time)
+            && let Some(other) = self.graded.iter().find(differs)
         {
             bail!(
-                "{place}: {} is late as a whole but not for {on_time}; give their lateness problem by problem",
+                "{place}: {} has one lateness for the total and another for {other}; give their lateness problem by problem",
                 student.name
             );
         }
@@ -456,6 +489,8 @@ mod tests {
             ("*,a,,,20%\n*,b,,,20%\nbo,a,,no", "15 14"),
             ("*,,,,1 of 10/day max 2 of 10\nann,,,1\nbo,,,7", "13 11"),
             ("*,a,,,20%", "15 13"),
+            ("*,,,,10%/day\nbo,,,no\nbo,a,,2", "15 13"),
+            ("*,,,yes,10%/day\nbo,,,2", "15 12"),
             ("*,,,,20%\nbo,,,,1", "15 11"),
             ("*,,,,2/day\nann,,,1\nbo,,,3,1/day", "13 12"),
             ("*,a,,,2/day\nbo,,,3,1/day", "15 12"),
@@ -475,7 +510,11 @@ mod tests {
             ("*,,,,1,2", "bonus in another row"),
             ("*,,,,2/day\nbo,,,3\nbo,a,,,1/day", "their own rate for only some problems"),
             ("*,,,,1/day", "for bo: the penalty is by the day"),
-            ("*,,,,1\nann,,,2\nann,a,,no", "late as a whole but not for a"),
+            ("*,,,,1\nann,,,2\nann,a,,no", "for the total and another for a"),
+            ("*,,,,1/day\nbo,,,1\nbo,a,,3", "for the total and another for a"),
+            ("*,,,,10%\n*,a,,,50%", "line 3 is a late policy for one problem"),
+            ("*,,,,10%\n*,b,,no", "`late` is for one student"),
+            ("*,,,2,10%/day", "`late` is for one student"),
         ] {
             let error = format!("{:#}", totals(rows).unwrap_err());
             assert!(error.contains(complaint), "{error}");

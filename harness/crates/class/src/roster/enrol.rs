@@ -9,7 +9,13 @@ use judge_model::StudentInfo;
 use super::index::StudentIndex;
 use super::read::{Roster, RosterEntry, has_digit};
 use crate::lms::{self, RowMatch, RowStatus};
-use crate::names::spelling;
+use crate::names::{fold, spelling};
+
+/// What teachers call the rows of a list that sum it up, folded. `Max` and `Min` are also people's names.
+const SUMMARY_NAMES: &str = "average avg mean median total totals sum count maximum minimum highest \
+    lowest stdev stddev standarddeviation classaverage classmean averagemark averagegrade averagescore \
+    pointspossible maxpoints maxmarks maxscore outof weight durchschnitt mittelwert summe gesamt moyenne \
+    mediane promedio media mediana totale gemiddelde totaal среднее итого 平均 平均分 合计 合計";
 
 /// A roster whose rows are each tied to a student of the class.
 pub struct Enrolment {
@@ -199,7 +205,7 @@ fn doubt(entry: &RosterEntry, hand_ins: &[&RowMatch]) -> &'static str {
     } else if entry.status.has_handed_in {
         "the sheet shows a hand-in that the download lacks"
     } else if entry.status.has_extension {
-        "the sheet shows an extension that may still run"
+        "the sheet shows an extension or a due date that may not have passed"
     } else {
         ""
     }
@@ -219,31 +225,53 @@ fn free_name(student: &StudentInfo, taken: &HashSet<String>) -> String {
     name
 }
 
-/// Drops the rows at the end that have no work and no ID, where all above them have an ID. They are
-/// such as `Total` or `Average`, and must get no 0.
-fn drop_closing_rows(roster: &mut Roster, matches: &[RowMatch]) {
+/// Where the rows start that end a list and have no ID, if all above them have one.
+fn first_closing_row(roster: &Roster, with_work: &HashSet<usize>) -> Option<usize> {
     let has_id = |entry: &&RosterEntry| !entry.student.id.is_empty();
     let with_ids = roster.entries.iter().take_while(has_id).count();
     let closing = &roster.entries[with_ids..];
-    let has_work = matches.iter().flat_map(entries_of).any(|&at| at >= with_ids);
+    let has_work = with_work.iter().any(|&at| at >= with_ids);
     let is_student = |entry: &RosterEntry| has_id(&entry) || !entry.student.email.is_empty();
-    if closing.is_empty() || closing.len() > with_ids || has_work || closing.iter().any(is_student)
-    {
-        return;
+    // Numbers under no known title may be earlier marks, which a student can lack.
+    let are_ids_sure = !roster.id_columns().is_empty() && closing.len() <= with_ids;
+    (are_ids_sure && !has_work && !closing.iter().any(is_student)).then_some(with_ids)
+}
+
+/// Drops the rows that have no work and are no student's, such as `Average`, so that they get no 0.
+/// Says whether there were any.
+fn drop_other_rows(roster: &mut Roster, matches: &[RowMatch]) -> bool {
+    let with_work: HashSet<_> = matches.iter().flat_map(entries_of).copied().collect();
+    let closing = first_closing_row(roster, &with_work).unwrap_or(usize::MAX);
+    let is_other = |&at: &usize| {
+        let name = fold(&roster.entries[at].student.name);
+        let is_named_so = match roster.origin {
+            Some(origin) => origin.rules.dummy_names.contains(&&*name),
+            None => SUMMARY_NAMES.split(' ').any(|one| one == name),
+        };
+        at >= closing || (is_named_so && !with_work.contains(&at))
+    };
+    let others: Vec<_> = (0..roster.entries.len()).filter(is_other).collect();
+    if others.is_empty() || with_work.is_empty() {
+        return false;
     }
-    let names: Vec<_> = closing.iter().map(|entry| &entry.student.name).collect();
+    let names: Vec<_> = others.iter().map(|&at| &roster.entries[at].student.name).collect();
     roster.notes.push(format!(
-        "{} ends with rows that have no ID and no work, which are taken for no student's: {}",
+        "{} has rows with no work that are taken for no student's: {}",
         roster.sheet.path.display(),
         text::some_of(&names, 100)
     ));
-    roster.entries.truncate(with_ids);
+    for at in others.into_iter().rev() {
+        roster.entries.remove(at);
+    }
+    true
 }
 
 /// Fills in what the roster knows of `students`, and adds those whom only the roster has.
 pub fn enrol(students: &mut Vec<StudentInfo>, mut roster: Roster) -> Result<Enrolment> {
-    let matches = RosterMatcher::new(&roster).match_all(students)?;
-    drop_closing_rows(&mut roster, &matches);
+    let mut matches = RosterMatcher::new(&roster).match_all(students)?;
+    if drop_other_rows(&mut roster, &matches) {
+        matches = RosterMatcher::new(&roster).match_all(students)?;
+    }
     let file = roster.sheet.path.display();
     let (mut owners, mut hand_ins, mut unmatched) = (HashMap::new(), Vec::new(), Vec::new());
     for (place, found) in matches.iter().enumerate() {
@@ -351,11 +379,21 @@ mod tests {
 
     #[test]
     fn a_last_row_with_no_id_is_a_student_only_if_it_has_work() {
-        let list = "name,id\nAnn,1\nBo,2\nSumme,";
+        let list = "name,id\nAnn,1\nBo,2\nAlle,";
         let outcome = enrolled(list, &["Ann"]);
-        assert!(outcome.starts_with("Ann; Bo; sheet.csv ends with") && outcome.ends_with("Summe"));
-        assert_eq!(enrolled(list, &["Summe"]), "Ann; Bo; Summe");
-        assert_eq!(enrolled(&format!("{list}\nCy,3"), &["Ann"]), "Ann; Bo; Summe; Cy");
+        assert!(outcome.starts_with("Ann; Bo; sheet.csv has rows") && outcome.ends_with("Alle"));
+        assert_eq!(enrolled(list, &["Alle"]), "Ann; Bo; Alle");
+        assert_eq!(enrolled(&format!("{list}\nCy,3"), &["Ann"]), "Ann; Bo; Alle; Cy");
+        assert_eq!(enrolled(&list.replace("id", "quiz"), &["Ann"]), "Ann; Bo; Alle");
+    }
+
+    #[test]
+    fn a_summary_and_canvass_test_student_get_no_mark_without_work() {
+        let outcome = enrolled("name,quiz\nOut of,5\nAnn,4\nMax,5\nAverage,4.5", &["Ann"]);
+        assert!(outcome.starts_with("Ann; Max; sheet.csv has rows"), "{outcome}");
+        let export = "Student,ID,Section\nAnn,1,A\n\"Student, Test\",2,A";
+        assert!(enrolled(export, &["canvas/1/ann"]).starts_with("ann; sheet.csv has rows"));
+        assert_eq!(enrolled(export, &["canvas/2/studenttest"]), "Ann; studenttest");
     }
 
     #[test]

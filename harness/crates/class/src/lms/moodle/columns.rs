@@ -38,7 +38,7 @@ fn date_columns(header: &SheetRow) -> Vec<usize> {
 }
 
 /// The column `Last modified (grade)`: the date whose brackets name another column, or else the last.
-fn last_modified_column(header: &SheetRow) -> Option<usize> {
+pub fn last_modified_column(header: &SheetRow) -> Option<usize> {
     let names_a_column = |column: &&usize| {
         let word = in_brackets(header.get(**column));
         word.is_some_and(|word| header.column_titled(&[&fold(word)]).is_some())
@@ -69,13 +69,14 @@ pub fn changeable_column(sheet: &ExportedSheet) -> Option<usize> {
     }
 }
 
-/// The comments follow the two dates. If those are not in Moodle's order, only a title can show them.
+/// The comments follow the two dates, between which an online text may lie. If those are not in
+/// Moodle's order, only a title can show them.
 fn comments_column(sheet: &ExportedSheet, grades: usize) -> Option<usize> {
     let header = sheet.header;
     let by_place = || {
         let graded = last_modified_column(header)?;
         let column = graded + 1;
-        let is_in_order = graded > grades && submitted_column(header) == graded.checked_sub(1);
+        let is_in_order = (grades..graded).contains(&submitted_column(header)?);
         let is_other =
             [header.column_titled(STATUS_TITLES), changeable_column(sheet)].contains(&Some(column));
         (is_in_order && !is_other && !header.get(column).is_empty()).then_some(column)

@@ -112,6 +112,8 @@ mod tests {
     #[test]
     fn the_grade_column_is_found_with_its_maximum_and_comments() {
         assert_eq!(mark_column(GERMAN, None), Ok((2, Some(15.0), Some(6))));
+        let typed = GERMAN.replace("(Abgabe);", "(Abgabe);Text;").replace(";-;-;", ";-;;-;");
+        assert_eq!(mark_column(&typed, None), Ok((2, Some(15.0), Some(7))));
         let by_shape = GERMAN.replace("(Bewertung)", "(Note)");
         assert_eq!(mark_column(&by_shape, None), Ok((2, Some(15.0), Some(6))));
         assert_eq!(mark_column("Identifier,Grade\nParticipant 5,", None), Ok((1, None, None)));
@@ -274,6 +276,16 @@ mod tests {
             &format!("Cy,No submission - Assignment is overdue by: 1 day - {extension},"),
         ]);
         assert_eq!(imported(&filled(&text, "").text(), '.'), [Some(7.5), None, Some(0.0)]);
+        let german =
+            text.replace("Extension granted until", "Verlängert bis").replace("overdue", "fällig");
+        assert_eq!(imported(&filled(&german, "").text(), '.'), [Some(7.5), None, Some(0.0)]);
+        let overridden = worksheet(&[
+            "Ann,Submitted,6 January 2031 9:00 AM",
+            "Bo,No submission,20 January 2031 9:00 AM",
+            "Cy,No submission - Assignment is overdue by: 1 day,6 January 2031 9:00 AM",
+        ]);
+        let upload = filled(&overridden.replace("Group", "Due date"), "").text();
+        assert_eq!(imported(&upload, '.'), [Some(7.5), None, Some(0.0)]);
     }
 
     #[test]

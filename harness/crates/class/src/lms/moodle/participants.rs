@@ -4,7 +4,8 @@ use anyhow::Result;
 use judge_model::StudentInfo;
 use unicode_normalization::UnicodeNormalization;
 
-use super::columns::{STATUS_TITLES, grade_column};
+use super::columns::{STATUS_TITLES, grade_column, last_modified_column};
+use crate::cells::number;
 use crate::lms::sheet::{ExportedSheet, RowMatch, name_in_download};
 use crate::names::fold;
 use crate::spreadsheet::{SheetRow, is_varied};
@@ -20,6 +21,15 @@ pub fn participant_number(cell: &str) -> Option<&str> {
 
 /// The first column in which at least half of the rows have a participant's number.
 pub fn id_column(header: &SheetRow, body: &[SheetRow]) -> Option<usize> {
+    // A teacher's list may have logins like `s01` and titles with brackets, but under those it has
+    // marks or nothing, where Moodle writes a date or a dash.
+    if header.column_titled(&["identifier"]).is_none() {
+        let column = last_modified_column(header)?;
+        let is_date = |cell: &&str| !cell.is_empty() && number(cell).is_none();
+        if 2 * body.iter().map(|row| row.get(column)).filter(is_date).count() <= body.len() {
+            return None;
+        }
+    }
     (0..header.cells.len().min(10)).find(|&column| {
         let participants = body.iter().filter_map(|row| participant_number(row.get(column)));
         2 * participants.count() >= body.len().max(1)

@@ -60,10 +60,17 @@ fn time_late(status: &str) -> Option<Vec<(u32, String)>> {
     parts(status).iter().find_map(|part| LATE_PHRASES.iter().find_map(|phrase| read(part, phrase)))
 }
 
+/// How many digits the longest number in a text has.
+fn longest_number(text: &str) -> Option<usize> {
+    text.split(|c: char| !c.is_numeric()).map(|run| run.chars().count()).max()
+}
+
+fn has_year(text: &str) -> bool {
+    longest_number(text) == Some(4)
+}
+
 /// Whether a status has a length of time that may be lateness. An extension has a date with a year instead.
 fn has_duration(status: &str) -> bool {
-    let longest_number =
-        |part: &str| part.split(|c: char| !c.is_numeric()).map(|run| run.chars().count()).max();
     let is_duration = |part: &String| matches!(longest_number(part), Some(1..=3));
     parts(status).iter().skip(1).any(|part| is_duration(part) && !part.ends_with(" early"))
 }
@@ -96,11 +103,14 @@ pub fn statuses(sheet: &ExportedSheet) -> Result<Vec<RowStatus>> {
         // If such a student has work, it came after the sheet was downloaded.
         let shows_no_work =
             cell(status).starts_with("No submission") || (has_dates && !has_handed_in);
+        // If anyone has a due date of their own, everyone's dates lie between the status and the grade.
+        let mut after_status = status.map_or(0..0, |at| at + 1..grades).map(|at| row.get(at));
+        let has_own_date =
+            has_year(cell(status)) || after_status.any(|one| has_year(one) && one.contains(':'));
         RowStatus {
             has_handed_in: has_handed_in || cell(status).starts_with("Submitted for grading"),
-            // Once an extension is over, the work is overdue by the time since its end.
-            has_extension: cell(status).contains("Extension granted")
-                && !cell(status).contains("overdue"),
+            // Once that date has passed, the status says by how long the work is overdue.
+            has_extension: has_own_date && !has_duration(cell(status)),
             is_late: status.map(|_| time.is_some()),
             days_late: time.as_deref().and_then(days_begun),
             is_lateness_unclear: time.is_none() && (shows_no_work || has_duration(cell(status))),
