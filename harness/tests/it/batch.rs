@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::support::{Folder, Run, SUM_SH, Started, column, eventually, has};
@@ -270,6 +271,71 @@ fn an_emptied_cache_fails_one_request_at_most() {
     std::fs::remove_dir_all(cache.path("judge")).unwrap();
     assert!(matches!(ask().as_str(), Some("AC" | "JE")));
     assert_eq!(ask(), "AC");
+}
+
+#[test]
+fn a_batch_goes_on_after_its_temporary_folders_are_removed() {
+    let (folder, temporary) = (Folder::new(), Folder::new());
+    let mut command = folder.command("batch -j 1");
+    command.env("TMPDIR", temporary.root()).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut judge = Started(command.spawn().unwrap());
+    let mut stdin = judge.0.stdin.take().unwrap();
+    let mut lines = BufReader::new(judge.0.stdout.take().unwrap()).lines();
+    for (source, verdict) in [(SUM_SH, "AC"), (SUM_SH, "AC"), ("echo 4", "WA")] {
+        writeln!(stdin, "{}", request(1, source, json!({}))).unwrap();
+        let answer: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+        assert_eq!(answer["verdict"], verdict, "{answer}");
+        // The judge may still be removing the request's own folder.
+        for entry in std::fs::read_dir(temporary.root()).unwrap() {
+            let path = entry.unwrap().path();
+            while path.exists() {
+                let _ = std::fs::remove_dir_all(&path);
+            }
+        }
+    }
+}
+
+fn descendants(pid: i32) -> Vec<i32> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children")));
+    let children: String = lists.collect();
+    let children = children.split_whitespace().map(|child| child.parse().unwrap());
+    children.flat_map(|child| [vec![child], descendants(child)].concat()).collect()
+}
+
+#[test]
+fn launchers_that_are_killed_while_idle_fail_no_request() {
+    let folder = Folder::new();
+    let mut command = folder.command("batch -j 1");
+    let mut judge = Started(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let mut stdin = judge.0.stdin.take().unwrap();
+    let mut lines = BufReader::new(judge.0.stdout.take().unwrap()).lines();
+    let mut ask = || {
+        writeln!(stdin, "{}", request(1, SUM_SH, json!({}))).unwrap();
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["verdict"].take()
+    };
+    assert_eq!(ask(), "AC");
+    let launchers = descendants(judge.0.id() as i32);
+    assert!(!launchers.is_empty());
+    for pid in launchers.into_iter().rev() {
+        let _ = kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL);
+        eventually("it is dead", || {
+            let status = std::fs::read_to_string(format!("/proc/{pid}/status"));
+            status.is_err() || status.is_ok_and(|status| status.contains("State:\tZ"))
+        });
+    }
+    assert_eq!(ask(), "AC");
+}
+
+#[test]
+fn tests_take_no_checker_program() {
+    let request = json!({
+        "id": 1, "language": "python", "source": "def one(): return 1",
+        "tests": ["assert one() == 1"], "checker": {"source": "pass"},
+    });
+    let run = batch(&Folder::new(), &[request], "");
+    refused(&run, 1, "take no `checker` program");
+    assert_eq!(answer(&run, 1)["is_bad_request"], true);
 }
 
 #[test]

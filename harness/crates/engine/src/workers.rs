@@ -116,8 +116,8 @@ impl Workers {
     pub(super) fn launcher(&self) -> io::Result<LauncherLease<'_>> {
         let idle = lock(&self.idle).pop();
         let launcher = match idle {
-            Some(launcher) => launcher,
-            None => Launcher::start(self.is_confined())?,
+            Some(launcher) if launcher.is_usable() => launcher,
+            _ => Launcher::start(self.is_confined())?,
         };
         Ok(LauncherLease { from: self, launcher: Some(launcher) })
     }

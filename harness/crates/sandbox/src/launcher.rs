@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
 use crate::blame;
 use crate::interrupt::LauncherConnection;
 use crate::isolation::stage::Stage;
@@ -121,6 +123,14 @@ impl Launcher {
     /// A launcher left in the middle of a job cannot be used again.
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
+    }
+
+    /// An idle launcher may have been killed, or have lost its folders to a cleaner of `TMPDIR`.
+    pub fn is_usable(&self) -> bool {
+        // With no event asked for, only a hang-up or an error counts.
+        let mut socket = [PollFd::new(self.socket(), PollFlags::empty())];
+        let is_connected = poll(&mut socket, Some(&Timespec::default())) == Ok(0);
+        is_connected && self.private_folder.is_dir() && self.scratch().is_dir()
     }
 
     /// Tells the launcher to clean up and exit. Dropping the handle waits for that.

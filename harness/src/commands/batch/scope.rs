@@ -100,6 +100,13 @@ impl RequestScope {
         self.check_settings(settings)?;
         problem.rules.forgives_top_level = false;
         settings.parsed.apply(self.flag_origin(), problem)?;
+        ensure!(
+            !matches!(
+                (&problem.rules.task, &problem.rules.checker),
+                (Task::UnitTests(_), Checker::Programs(_))
+            ),
+            "`tests` give their own verdicts, so they take no `checker` program"
+        );
         if let (Some(inline), Checker::Programs(tools)) =
             (&settings.checker, &mut problem.rules.checker)
         {

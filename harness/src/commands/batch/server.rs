@@ -71,8 +71,9 @@ struct BatchServer<'a> {
     judge: &'a Judge,
     scope: &'a RequestScope,
     fails_fast: bool,
-    /// Where each request gets a folder.
-    storage: &'a Path,
+    /// Each request gets a folder in this launcher's. It runs nothing, but removes its folder however
+    /// the judge ends, SIGKILL included.
+    keeper: Mutex<Launcher>,
     builds: RecentResults<Digest, Build>,
     targets: RecentResults<TargetKey, Result<Arc<LoadedTarget>, Refusal>>,
     /// For each tool that failed what should have passed, whether it has since passed a request.
@@ -84,6 +85,16 @@ struct BatchServer<'a> {
 }
 
 impl BatchServer<'_> {
+    fn new_folder(&self) -> io::Result<TempDir> {
+        let mut keeper = lock(&self.keeper);
+        if !keeper.private_folder().is_dir() {
+            // A cleaner of `TMPDIR` has been here, and has also taken what was unpacked for targets.
+            self.targets.forget_all();
+            *keeper = Launcher::start(false)?;
+        }
+        uninterrupted(|| TempDir::new_in(keeper.private_folder()))
+    }
+
     fn build(&self, request: BuildRequest) -> Build {
         let Judge { builder, workers, .. } = self.judge;
         let build = || workers.install(|| builder.build(request, BuildProfile::Release));
@@ -146,8 +157,7 @@ impl BatchServer<'_> {
         refuse: &(dyn Fn(Refusal) + Sync),
     ) -> Result<(), Refusal> {
         let BatchRequest { language, source, cases, mut settings, fail_fast } = request;
-        let folder = uninterrupted(|| TempDir::new_in(self.storage))
-            .map_err(|error| anyhow::Error::new(Fault::from(error)))?;
+        let folder = self.new_folder().map_err(|error| anyhow::Error::new(Fault::from(error)))?;
         let (folder, mut unanswered) = (Arc::new(folder), None);
         self.scope.store_checker(&mut settings, folder.path())?;
         let program = self.scope.program(language, &source, folder.path())?;
@@ -311,13 +321,11 @@ pub fn serve(
     lines: RequestLines,
     fails_fast: bool,
 ) -> Result<Exit> {
-    // This one runs nothing. A launcher removes its folder however the judge ends, SIGKILL included.
-    let keeper = Launcher::start(false).map_err(Fault::from)?;
     let server = BatchServer {
         judge,
         scope,
         fails_fast,
-        storage: keeper.private_folder(),
+        keeper: Mutex::new(Launcher::start(false).map_err(Fault::from)?),
         builds: RecentResults::new(RECENT_BUILDS),
         targets: RecentResults::new(RECENT_TARGETS),
         suspects: Mutex::default(),
