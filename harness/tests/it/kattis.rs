@@ -174,6 +174,9 @@ fn a_contest_may_be_a_zip_or_hold_zips() {
     assert_eq!(names("zips"), ["a", "b"]);
     folder.put("nested.zip", zip(&[("x/a.zip", &one), ("x/b.zip", &one)]));
     assert_eq!(names("nested.zip"), ["a", "b"]);
+
+    folder.case("zips/1", "1", "1");
+    folder.judge("run zips --cmd cat").exits(0).says("skipped packages").says("zips/b.kpp");
 }
 
 #[test]

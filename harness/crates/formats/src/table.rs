@@ -72,9 +72,10 @@ fn package_roots(listing: &Listing) -> Vec<PathBuf> {
 fn set_packages_aside(listing: &mut Listing) -> Vec<PathBuf> {
     let roots = package_roots(listing);
     let name = |root: &PathBuf| Some(format!("{} ({})", root.display(), format_of(root)?.name));
-    let names: Vec<_> = roots.iter().filter_map(name).collect();
-    if !roots.is_empty() {
-        listing.files.retain(|file| !roots.iter().any(|root| file.path.starts_with(root)));
+    let mut names: Vec<_> = roots.iter().filter_map(name).collect();
+    listing.files.retain(|file| !roots.iter().any(|root| file.path.starts_with(root)));
+    names.extend(zipped_packages(listing, &roots).iter().map(|zip| zip.display().to_string()));
+    if !names.is_empty() {
         listing.notes.push(format!(
             "skipped packages, each of which is a TARGET of its own: {}",
             text::some_of(&names, 300)
@@ -155,6 +156,18 @@ fn is_zipped_package(path: &Path) -> bool {
     marked.contains("") || marked.len() == 1
 }
 
+/// The zipped packages among the listed files, except for copies of the packages at `roots`.
+fn zipped_packages(listing: &Listing, roots: &[PathBuf]) -> Vec<PathBuf> {
+    // A zip beside or above a package of its name was made from it. Another day may reuse the name.
+    let is_copy = |zip: &Path| {
+        roots.iter().any(|root| {
+            root.file_name() == zip.file_stem() && root.starts_with(zip.with_file_name(""))
+        })
+    };
+    let usable = listing.files.iter().filter(|file| file.usable().is_ok()).map(|file| &file.path);
+    usable.filter(|path| !is_copy(path) && is_zipped_package(path)).cloned().collect()
+}
+
 /// The packages of the contest in the real path `folder`, if it is one: it holds several packages or zips of one, and
 /// either lists its problems or has no cases of its own. `loose` is the folder read as one problem, if it can be.
 pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<PathBuf>> {
@@ -167,17 +180,7 @@ pub fn contest_packages(folder: &Path, loose: Option<&Problem>) -> Result<Vec<Pa
     }
     let listing = walk::files(folder, folder, |_| false)?;
     let mut roots = package_roots(&listing);
-    let folders = roots.clone();
-    for file in listing.files.iter().filter(|file| file.usable().is_ok()) {
-        // A zip beside or above a package of its name was made from it. Another day may reuse the name.
-        let is_copy = folders.iter().any(|root| {
-            root.file_name() == file.path.file_stem()
-                && root.starts_with(file.path.with_file_name(""))
-        });
-        if !is_copy && is_zipped_package(&file.path) {
-            roots.push(file.path.clone());
-        }
-    }
+    roots.extend(zipped_packages(&listing, &roots));
     let all = roots.clone();
     roots.retain(|root| !all.iter().any(|outer| outer != root && root.starts_with(outer)));
     roots.sort_by(|a, b| text::natural(&a.to_string_lossy(), &b.to_string_lossy()));

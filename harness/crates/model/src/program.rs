@@ -100,6 +100,8 @@ pub struct SourceTree {
     /// This is empty for a program with its own `build` and `run` scripts.
     pub language: String,
     pub files: std::collections::BTreeMap<PathBuf, Vec<u8>>,
+    /// The files that the program, or its own scripts, may start.
+    pub executables: Vec<PathBuf>,
     /// The files that are named on the compiler's command line.
     pub units: Vec<PathBuf>,
     pub main: PathBuf,

@@ -24,6 +24,19 @@ fn build_as_domjudge(folder: &Folder, zip: &str) {
 }
 
 #[test]
+fn domjudge_can_start_a_validators_other_executables() {
+    let folder = Folder::new();
+    folder.put("p/problem.yaml", "validation: custom\nlimits: {time_limit: 1}");
+    folder.case("p/data/secret/1", "1", "1");
+    folder.put("p/output_validators/v/run", "#!/bin/sh\n\"$(dirname \"$0\")/rule\"");
+    folder.put("p/output_validators/v/rule", "#!/bin/sh\nexit 42");
+    shell(&folder, "chmod +x p/output_validators/v/*").exits(0);
+    folder.judge("export p --format kattis-legacy --to out.zip").exits(0);
+    build_as_domjudge(&folder, "out.zip");
+    shell(&folder, "built/run in ans feedback < /dev/null").exits(42);
+}
+
+#[test]
 fn domjudge_finds_the_flags_and_a_submission_of_several_files() {
     let folder = Folder::new();
     folder.put("p/problem.yaml", "limits: {time_limit: 1}");

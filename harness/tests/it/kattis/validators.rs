@@ -44,6 +44,34 @@ fn validators_may_bring_scripts_and_constants() {
 }
 
 #[test]
+fn a_validators_scripts_may_start_its_other_executables() {
+    let folder = package(&format!("{NEWER}limits: {{time_limit: 1}}"));
+    let run = "cd \"$(dirname \"$0\")\"; [ ! -x data ] && ./rule && ./binary && exit 42; exit 43";
+    folder.put("output_validator/run", run).put("output_validator/data", "");
+    folder.put("output_validator/rule", "[ $(cat) = 4 ]");
+    std::fs::copy("/bin/true", folder.path("output_validator/binary")).unwrap();
+    folder.json("run --cmd 'echo 4'").gets("WA");
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(folder.path("output_validator/rule"), mode).unwrap();
+    folder.json("run --cmd 'echo 4' --cmd 'echo 3'").gets("AC WA");
+    let exports = Folder::new();
+    for format in ["kattis", "kattis-legacy"] {
+        let to = exports.path(&format!("{}.zip", format.replace('-', "")));
+        folder.judge(&format!("export . --format {format} --to {}", to.display())).exits(0);
+        exports.json(&format!("run {} --cmd 'echo 4' --cmd 'echo 3'", to.display())).gets("AC WA");
+    }
+}
+
+#[test]
+fn a_validator_with_no_scripts_may_start_a_binary_beside_it() {
+    let folder = package(NEWER);
+    let main = "import os, subprocess\nhere = os.path.dirname(__file__)\nexit(42 + subprocess.call(here + '/binary'))";
+    folder.put("output_validator/main.py", main);
+    std::fs::copy("/bin/true", folder.path("output_validator/binary")).unwrap();
+    folder.json("run --cmd cat").gets("AC");
+}
+
+#[test]
 fn a_packages_programs_are_confined() {
     let (folder, outside) = (package("validation: custom"), Folder::new());
     let mark = format!("touch {}", outside.path("mark").display());

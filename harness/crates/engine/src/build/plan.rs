@@ -83,7 +83,8 @@ impl Builder {
         {
             BuildPlan::Compile(sources) | BuildPlan::Scripts(sources) => {
                 let Sources { language, files, units, main, class, .. } = sources;
-                Ok(SourceTree { language, files: files.contents, units, main, class })
+                let (files, executables) = (files.contents, files.executables);
+                Ok(SourceTree { language, files, executables, units, main, class })
             }
             _ => Err("it is not a program of plain sources".into()),
         }
@@ -136,6 +137,15 @@ impl Builder {
                 assertions::enable_all(sources, row);
             }
             (_, Some(rules)) => drivers::do_without(rules)?,
+            _ => {}
+        }
+        // A tool may start the other programs in its folder. A submission is the same however it was copied.
+        match &mut plan {
+            BuildPlan::Compile(sources) if request.is_tool => {
+                sources.files.executables.retain(|path| !sources.units.contains(path));
+            }
+            BuildPlan::Compile(sources) => sources.files.executables.clear(),
+            BuildPlan::Cargo(package) => package.files.executables.clear(),
             _ => {}
         }
         Ok(plan)

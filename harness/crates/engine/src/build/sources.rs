@@ -131,7 +131,8 @@ impl Sources {
         let contents = std::mem::take(&mut self.files.contents);
         self.files.contents =
             contents.into_iter().map(|(path, bytes)| (moved(&path), bytes)).collect();
-        for path in self.units.iter_mut().chain([&mut self.main]).chain(&mut self.working_folder) {
+        let sources = self.units.iter_mut().chain([&mut self.main]);
+        for path in sources.chain(&mut self.files.executables).chain(&mut self.working_folder) {
             *path = moved(path);
         }
         for place in self.whole.iter_mut().flat_map(WholeFolder::places) {

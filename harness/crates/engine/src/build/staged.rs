@@ -14,6 +14,7 @@ use serde::{Serialize, Serializer};
 use walkdir::WalkDir;
 
 use super::BuildFailure;
+use super::host_tools::is_executable;
 use crate::access::Access;
 
 const MAX_BYTES: Size = Size::mib(64);
@@ -25,6 +26,8 @@ pub struct StagedFiles {
     pub contents: Files,
     /// The real paths that the files were read from.
     pub origins: Vec<PathBuf>,
+    /// The staged files that may be run, besides those with a `#!` line.
+    pub executables: Vec<PathBuf>,
     bytes: u64,
 }
 
@@ -40,6 +43,9 @@ impl StagedFiles {
             )));
         }
         self.origins.push(real.to_owned());
+        if is_executable(real) {
+            self.executables.push(staged.clone());
+        }
         self.contents.insert(staged, if is_text { clean::bytes(&bytes) } else { bytes });
         Ok(())
     }
@@ -115,10 +121,11 @@ impl StagedFiles {
 
     pub fn write_to(&self, folder: &Path) -> io::Result<()> {
         for (path, bytes) in &self.contents {
+            let runs = bytes.starts_with(b"#!") || self.executables.contains(path);
             let path = folder.join(path);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             fs::write(&path, bytes)?;
-            if bytes.starts_with(b"#!") {
+            if runs {
                 fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
             }
         }
@@ -128,6 +135,11 @@ impl StagedFiles {
 
 impl Serialize for StagedFiles {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.digests_below("".as_ref()).serialize(serializer)
+        let digests = self.digests_below("".as_ref());
+        if self.executables.is_empty() {
+            return digests.serialize(serializer);
+        }
+        let executables: Vec<_> = self.executables.iter().map(|path| path.as_os_str()).collect();
+        (digests, executables).serialize(serializer)
     }
 }

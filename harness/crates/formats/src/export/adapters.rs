@@ -186,6 +186,10 @@ pub fn add_scripted(
                     [parent, &stored, &path].map(|name| shell_word(&format!("./{name}")));
                 let _ = writeln!(build, "mkdir -p {parent} && cp {stored} {path}");
             }
+            // DOMjudge lets only the outer `build` and `run` be executable.
+            if matches!(entry, PackageEntry::Executable(_)) {
+                let _ = writeln!(build, "chmod +x {}", shell_word(&format!("./{path}")));
+            }
             package.add(format!("{folder}/{stored}"), entry);
         }
         let _ = writeln!(build, "(cd .{own} && {builds})");

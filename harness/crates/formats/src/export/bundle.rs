@@ -31,12 +31,14 @@ impl Bundle {
     pub fn new(program: &Program, mut tree: SourceTree, languages: &Languages) -> Self {
         let language = languages.get(&tree.language).cloned().unwrap_or_default();
         language.inline_includes(&mut tree.files, &mut tree.units, &tree.main);
+        tree.executables.retain(|path| tree.files.contains_key(path));
         let top = tree.main.with_file_name("");
         if tree.files.keys().all(|path| path.starts_with(&top)) {
             let below = |path: &Path| path.strip_prefix(&top).unwrap_or(path).to_owned();
             tree.files =
                 tree.files.into_iter().map(|(path, bytes)| (below(&path), bytes)).collect();
             tree.units = tree.units.iter().map(|path| below(path)).collect();
+            tree.executables = tree.executables.iter().map(|path| below(path)).collect();
             tree.main = below(&tree.main);
         }
         let stem = Path::new(&program.label).file_stem().unwrap_or_default().to_string_lossy();
@@ -49,6 +51,7 @@ impl Bundle {
         let tree = SourceTree {
             language: language.to_owned(),
             files: [(main.clone(), text.into())].into(),
+            executables: Vec::new(),
             units: vec![main.clone()],
             main: main.clone(),
             class: String::new(),
@@ -83,7 +86,8 @@ impl Bundle {
     pub fn entries(&self) -> Vec<(String, PackageEntry)> {
         let entry = |(path, bytes): (&PathBuf, &Vec<u8>)| {
             let is_script = self.tree.language.is_empty() && (path == "build" || path == "run");
-            let entry = if is_script { PackageEntry::Executable } else { PackageEntry::Bytes };
+            let is_executable = is_script || self.tree.executables.contains(path);
+            let entry = if is_executable { PackageEntry::Executable } else { PackageEntry::Bytes };
             (path.to_string_lossy().into_owned(), entry(bytes.clone()))
         };
         self.tree.files.iter().map(entry).collect()

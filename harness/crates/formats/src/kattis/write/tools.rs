@@ -31,12 +31,16 @@ pub(super) fn needs_output_validator(export: &Export) -> bool {
     export.cases().iter().any(|case| export.comparison(case).and_then(default_flags).is_none())
 }
 
-/// DOMjudge flattens a validator's folders. With no script, it builds just one source, in one of a few languages.
+/// DOMjudge flattens a validator's folders, and lets only `build` and `run` be executable. With no
+/// script, it builds just one source, in one of a few languages.
 fn domjudge_builds(bundle: &Bundle) -> bool {
     let tree = &bundle.tree;
     let is_known = [ids::C, ids::CPP, ids::JAVA, ids::PYTHON].contains(&tree.language.as_str())
         && ["c", "cc", "cpp", "java", "py"].contains(&extension_of(&tree.main));
-    !bundle.has_folders() && (tree.language.is_empty() || (is_known && tree.files.len() == 1))
+    let keeps_modes = tree.executables.iter().all(|path| path == "build" || path == "run");
+    !bundle.has_folders()
+        && keeps_modes
+        && (tree.language.is_empty() || (is_known && tree.files.len() == 1))
 }
 
 /// A script that runs each of the `tools` in turn, and gives the lowest share that any of them gave.
