@@ -316,3 +316,16 @@ fn feedback_quotes_no_line_of_a_prelude() {
     let feedback = folder.read("out/ann.txt");
     assert!(feedback.contains("IndexError") && !feedback.contains("[71, 72]"), "{feedback}");
 }
+
+#[test]
+fn a_deque_is_a_list() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "class Solution:\n def rows(self, n): return [deque([n]), deque([1, 2])]";
+    let folder = Folder::new();
+    folder.case("p/1", "7\n", "[[7], [1, 2]]\n").put("a.py", source);
+    folder.json("run p -s a.py --function rows --prelude leetcode").gets("AC");
+    folder.case("p/1", "7\n", "[[7], [2, 1]]\n");
+    folder.json("run p -s a.py --function rows --prelude leetcode").gets("WA");
+}

@@ -534,14 +534,39 @@ fn a_suites_data_reaches_the_tests_and_what_they_call() {
  def test_a(self): assert open('data/a.txt').read() == 'a'
  def test_b(self): assert calc.read(['data/a.txt']) == calc.read(paths=['data/a.txt']) == 'a'
  def test_c(self): assert calc.own() == 'a'
- def test_d(self): calc.write('data/a.txt'); assert open('data/a.txt').read() == 'a'";
+ def test_d(self): calc.write('data/a.txt'); assert open('data/a.txt').read() == 'a'
+ def test_e(self): assert __import__('os').system('cat data/b.txt') == 0";
     let source = "def read(paths): return open(paths[0]).read()
 def own(): return open('data/a.txt').read()
 def write(path): open(path, 'w').write('b')";
     let folder = Folder::new();
+    folder.put("t/data/b.txt", "b");
     folder.put("t/test_calc.py", suite).put("t/data/a.txt", "a").put("s/work.py", source);
     let result = folder.json("run --tests t/test_calc.py s/work.py");
-    assert_eq!(result.cases("verdict"), ["AC", "AC", "JE", "JE"], "{result}");
+    assert_eq!(result.cases("verdict"), ["AC", "AC", "JE", "JE", "JE"], "{result}");
+}
+
+#[test]
+fn a_suites_data_is_there_however_a_test_looks_for_it() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let suite = "import filecmp, glob, os, pathlib, shutil, subprocess, unittest, calc
+class T(unittest.TestCase):
+ def test_a(self): calc.write('out'); assert filecmp.cmp('out', 'data/a.txt')
+ def test_b(self): assert os.path.isdir('data'); calc.write('data/b'); assert open('data/b').read() == 'a'
+ def test_c(self): assert glob.glob('*/*.txt') == ['data/a.txt'] and os.listdir('data') == ['a.txt']
+ def test_d(self): assert [p.stat().st_size for p in pathlib.Path('data').glob('a*')] == [1]
+ def test_e(self): os.remove('old.txt'); assert not os.path.exists('old.txt')
+ def test_f(self): calc.write('out'); assert subprocess.call('cmp out data/a.txt', shell=True) == 0";
+    let folder = with_suite(suite, "");
+    folder.put("cases/p/tools/tests/data/a.txt", "a").put("cases/p/tools/tests/old.txt", "");
+    let source = |text: &str| format!("def write(path): open(path, 'w').write('{text}')");
+    assert_eq!(run(&folder, &source("a")).cases("verdict").join(" "), "AC AC AC AC AC JE");
+    assert_eq!(run(&folder, &source("bb")).cases("verdict").join(" "), "WA WA AC AC AC JE");
+    folder.put("judge.toml", "[problem.p]\nshared_process = true");
+    assert_eq!(run(&folder, &source("a")).cases("verdict").join(" "), "AC AC AC AC AC AC");
+    assert_eq!(run(&folder, &source("bb")).cases("verdict").join(" "), "WA WA AC AC AC WA");
 }
 
 #[test]

@@ -124,7 +124,10 @@ fn named_from(entry: &Path, mut others: Vec<PathBuf>) -> Vec<PathBuf> {
 /// The files below `folder`, other than sources, whose paths a source has in quotes.
 fn data_named_in(source: &Path, folder: &Path, languages: &Languages) -> Vec<(String, PathBuf)> {
     let (text, mut found) = (read(source), Vec::new());
-    for quoted in text.split(['"', '\'']).filter(|quoted| !quoted.contains('\n')) {
+    let texts = text.split(['"', '\'']).filter(|quoted| !quoted.contains('\n'));
+    // A path may be one word of a command.
+    let words = texts.clone().flat_map(|quoted| quoted.split([' ', '<', '>', '|', ';']));
+    for quoted in std::collections::BTreeSet::from_iter(texts.chain(words)) {
         let name = quoted.trim_start_matches("./");
         let Ok(path) = folder.join(name).canonicalize() else { continue };
         let is_below = path.strip_prefix(folder).is_ok_and(|inner| inner == Path::new(name));

@@ -14,6 +14,7 @@ import io
 import json
 import os
 import sys
+from collections import deque
 
 from judge_loading import (
     LEETCODE,
@@ -42,7 +43,9 @@ def note(text: str) -> None:
 
 
 def plain(value: Any) -> Any:
-    """NumPy's numbers and arrays stand for the built-in ones."""
+    """A deque and NumPy's numbers and arrays stand for the built-in ones."""
+    if isinstance(value, deque):
+        return list(value)
     if not hasattr(value, "tolist"):
         raise TypeError
     return value.tolist()

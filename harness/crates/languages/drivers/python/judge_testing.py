@@ -416,6 +416,7 @@ class Suite:
             remote.follow(plan["words"])
         else:
             self.copy_submission(plan["modules"])
+            self.files.copy_data_for_programs()
         # Later subtests, and `tearDown`, go on calling after the failure that is shown.
         calls = []
         run = Run(lambda: calls.append(remote.last_call if remote else None))

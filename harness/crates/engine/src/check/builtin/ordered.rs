@@ -44,6 +44,12 @@ pub fn compare(
         rules,
         spacing: None,
     };
+    // Binary data has no words, and a byte that looks like a space is a value as any other is.
+    pair.answer.fill(WINDOW)?;
+    let is_binary = pair.answer.ahead().iter().take(WINDOW).any(|&byte| byte == 0);
+    if is_binary && rules == Comparison::default() {
+        pair.rules.layout = Layout::Exact;
+    }
     let Some(UnplacedDifference { offset, inside_token, lines_on, mut difference }) =
         pair.first_difference()?
     else {

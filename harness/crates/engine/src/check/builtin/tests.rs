@@ -31,6 +31,15 @@ fn check(checker: &str, answer: &str, output: &str) -> String {
     found.map_or("AC".into(), |found| format!("{} {}", found.verdict, found.message))
 }
 
+#[test]
+fn a_binary_answer_is_compared_byte_for_byte() {
+    let verdict = |output| check("tokens", "\n\0\0\0a\n", output)[..2].to_owned();
+    assert_eq!(verdict("\n\0\0\0a\n"), "AC");
+    for output in ["\t\0\0\0a\n", "\n\0\0\0a ", "\0\0\0a\n", "\n\0\0\0a"] {
+        assert_eq!(verdict(output), "PE", "{output:?}");
+    }
+}
+
 fn naive(answer: &str, output: &str, rules: Comparison) -> Verdict {
     let fold = |text: &str| if rules.ignore_case { text.to_lowercase() } else { text.to_owned() };
     let (answer, output) = (fold(answer), fold(output));
