@@ -570,6 +570,16 @@ class T(unittest.TestCase):
 }
 
 #[test]
+fn a_suite_may_name_pytest_after_it_imports_everything() {
+    if !has_module("pytest") {
+        return;
+    }
+    let suite = "from calc import *\ndef test_add(): assert add(2, 3) == 5
+if __name__ == '__main__':\n import pytest\n pytest.main()";
+    assert_eq!(run(&with_suite(suite, ""), CALC).cases("verdict"), ["AC"]);
+}
+
+#[test]
 fn statements_run_as_a_script_does() {
     if !has(&["python3"]) {
         return;

@@ -229,7 +229,9 @@ class SubmissionFinder:
         if importer.f_code.co_filename.startswith("<frozen"):
             return []
         wanted = wanted_by(importer)
-        if self.submission is not None:
+        if self.submission is None:
+            wanted = {name for name in wanted if hasattr(target, name)}
+        else:
             wanted &= set(getattr(target, "__all__", None) or dir(target))
             for name in wanted & vars(builtins).keys() if self.is_proof else ():
                 raise BrokenSuite(
