@@ -128,11 +128,19 @@ fn wrappers_and_odd_names_neither_merge_nor_split_students() {
 
 #[test]
 fn a_folder_that_may_hold_students_is_neither_split_nor_marked_as_one() {
-    let classes: [(&str, &[&str]); 5] = [
+    let classes: [(&str, &[&str]); 13] = [
         ("ann", &["ann/hw.sh", "ann/scrap.sh"]),
+        ("hw", &["hw/ann/sum.sh", "hw/bob/sum.sh", "starter/sum.sh"]),
+        ("submissions", &["submissions/ann.sh", "submissions/bob.sh", "given/sum.sh"]),
+        ("late", &["ann/sum.sh", "bob/sum.sh", "late/cy/sum.sh"]),
+        ("late", &["ann.sh", "bob.sh", "late/cy.sh"]),
+        ("Late work", &["ann.sh", "bob.sh", "Late work/cy.sh", "Late work/di.sh"]),
+        ("am", &["am/ann.sh", "am/bob.sh", "am/cy.sh", "pm/di.sh", "pm/ed.sh", "pm/fay.sh"]),
+        ("am", &["am/class/ann/a.sh", "am/class/bob/a.sh", "pm/class/cy/a.sh", "pm/class/di/a.sh"]),
+        ("sum", &["sum/ann.sh", "sum/bob.sh", "twice/ann.sh", "twice/bob.sh"]),
         ("am", &["am/ann/sum.sh", "am/bob/sum.sh", "pm/cy/sum.sh", "pm/di/sum.sh"]),
         ("all", &["all/ann/sum.sh", "all/bob/sum.sh", "notes.txt"]),
-        ("all", &["all/A_1_assignsubmission_file_/a.sh", "late/B_2_assignsubmission_file_/a.sh"]),
+        ("late", &["all/A_1_assignsubmission_file_/a.sh", "late/B_2_assignsubmission_file_/a.sh"]),
         (
             "all",
             &["all/a/a.sh", "all/b/a.sh", "all/c/a.sh", "all/d/a.sh", "all/e/a.sh", "key/a.sh"],
@@ -147,6 +155,15 @@ fn a_folder_that_may_hold_students_is_neither_split_nor_marked_as_one() {
     }
     graded(&["ann/app/a.sh", "ann/lib/a.sh", "bob/app/a.sh", "bob/lib/a.sh"]).gets("AC AC");
     graded(&["ann/app/a.sh", "ann/lib/a.sh", "bob/a.sh"]).gets("AC AC");
+    graded(&["ann_late/hw.sh", "ann_late/scrap.sh", "late/sum.sh"]).gets("AC AC");
+
+    let section = |names: [&str; 2]| zip(&names.map(|name| (name, SUM_SH.as_bytes())));
+    let (am, pm) = (section(["ann/a.sh", "bob/a.sh"]), section(["cy/a.sh", "di/a.sh"]));
+    let folder = course();
+    folder.put("class/am.zip", &am).put("class/pm.zip", &pm);
+    folder.judge("grade class sum").exits(2).says("cannot tell whether class/am.zip holds");
+    folder.put("moved/am/am.zip", &am).put("moved/pm/pm.zip", &pm);
+    folder.json("grade moved sum").gets("AC AC");
 }
 
 #[test]

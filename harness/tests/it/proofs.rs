@@ -518,7 +518,14 @@ fn no_mark_is_given_on_a_package_of_which_a_part_was_skipped() {
 
 #[test]
 fn no_mark_is_given_beside_a_tool_that_is_not_used() {
-    for path in ["tools/check.sh", "Checker.sh", "grader.sh"] {
+    for path in [
+        "tools/check.sh",
+        "tools/my_checker.sh",
+        "tools/checker.sh.txt",
+        "tool/checker.sh",
+        "Checker.sh",
+        "grader.sh",
+    ] {
         let folder = class("notes.txt", "");
         folder.put(&format!("p/{path}"), SAME).judge("grade class p").exits(2).says(path);
         batch(&folder, &["echo 7"]).exits(2).says(path);

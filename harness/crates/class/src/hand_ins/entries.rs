@@ -18,6 +18,14 @@ const SOURCE_FOLDER: &str = "src";
 /// A file that is called so, with any number, is named after no student.
 const WORK_WORDS: &str = "app assignment code demo ex exercise homework hw lab part prob problem prog \
     program project q question scrap scratch script sol solution task temp test untitled work";
+/// A teacher calls a folder of students so.
+const CLASS_WORDS: [&str; 7] =
+    ["class", "handins", "late", "resubmissions", "section", "students", "submissions"];
+/// A teacher calls their own code so.
+const TEACHERS_WORDS: [&str; 7] =
+    ["key", "reference", "skeleton", "solution", "solutions", "starter", "template"];
+/// More archives than this are students and not sections, and are not unpacked twice.
+const MANY_SECTIONS: usize = 12;
 /// No one project has this many parts side by side, and a large class is not read twice.
 const MANY_ENTRIES: usize = 50;
 
@@ -163,32 +171,80 @@ pub fn holding(paths: &[PathBuf], course: &Course) -> Holding {
     }
 }
 
-/// A folder among a class's entries that looks like a class itself, as a section does. A student's
-/// project may look so too, so it counts only if all the entries with code do, or if it far outnumbers them.
+pub fn is_named_as_class(path: &Path) -> bool {
+    CLASS_WORDS.iter().any(|word| names::mentions(&names::of(path), word))
+}
+
+fn may_be_class(paths: &[PathBuf], course: &Course) -> bool {
+    match holding(paths, course) {
+        Holding::Class => true,
+        Holding::Either => is_flat_class(paths, course),
+        Holding::OneStudent => false,
+    }
+}
+
+/// Whether a folder or an archive has no student's name, as `late` or `sum`, and may hold students.
+fn is_named_group(
+    path: &Path,
+    entries_of: impl FnOnce(&Path) -> Vec<PathBuf>,
+    course: &Course,
+) -> bool {
+    let name = names::of(path);
+    if lms::may_be_upload(&name) || !(is_named_as_class(path) || course.names_a_problem(&name)) {
+        return false;
+    }
+    let inside = entries_of(path);
+    if let [only] = &inside[..] {
+        let entry = Entry::read(only, course);
+        return CLASS_WORDS.iter().any(|word| names::is_called(&name, word))
+            && entry.has_code
+            && !entry.is_named_as_work(course)
+            && (!entry.is_loose_file || is_flat_class(&inside, course));
+    }
+    may_be_class(&inside, course)
+}
+
+/// A folder or an archive among a class's entries that looks like a class itself, as a section does.
+/// A student's project may look so too, so it counts only if its name says so, if all the entries
+/// with code look so, or if it far outnumbers them.
 pub fn class_among<'a>(
     paths: &'a [PathBuf],
-    entries_of: impl Fn(&Path) -> Vec<PathBuf>,
+    mut entries_of: impl FnMut(&Path) -> Vec<PathBuf>,
     course: &Course,
 ) -> Option<&'a Path> {
-    if paths.len() > MANY_ENTRIES || paths.iter().any(|path| is_of_lms(path)) {
+    if let Some(group) = paths.iter().find(|path| is_named_group(path, &mut entries_of, course)) {
+        return Some(group);
+    } else if paths.len() > MANY_ENTRIES || paths.iter().any(|path| is_of_lms(path)) {
         return None;
     }
+    let may_be_students = |path: &&PathBuf| {
+        let name = names::spelling(names::stem(&names::of(path)));
+        !TEACHERS_WORDS.contains(&name.trim_end_matches("code"))
+            && Entry::read(path, course).has_code
+    };
+    let others = Vec::from_iter(paths.iter().filter(may_be_students));
     let (mut parts, mut seen, mut shared) = (Vec::new(), HashSet::new(), HashSet::new());
-    for path in paths.iter().filter(|path| Entry::read(path, course).has_code) {
-        let inside =
-            if path.is_dir() && !path.is_symlink() { entries_of(path) } else { Vec::new() };
+    for &path in &others {
+        let is_read = path.is_dir() || others.len() <= MANY_SECTIONS;
+        let inside = if is_read { entries_of(path) } else { Vec::new() };
         for name in inside.iter().map(|own| names::of(own)) {
             shared.extend(seen.replace(name));
         }
         parts.push((path.as_path(), inside));
     }
     // Students call the parts of their work alike, and two sections have different students.
-    let is_class = |inside: &[PathBuf]| {
-        let own = inside.iter().filter(|path| !shared.contains(&names::of(path))).count();
-        2 * own > inside.len() && holding(inside, course) == Holding::Class
+    let has_own_names = |inside: &[PathBuf]| {
+        2 * inside.iter().filter(|path| !shared.contains(&names::of(path))).count() > inside.len()
+    };
+    let is_class =
+        |inside: &[PathBuf]| has_own_names(inside) && holding(inside, course) == Holding::Class;
+    // Two files are more often a program and a scrap than a section.
+    let is_section = |inside: &[PathBuf]| {
+        is_class(inside)
+            || (inside.len() > 2 && has_own_names(inside) && may_be_class(inside, course))
     };
     let is_large = |inside: &[PathBuf]| inside.len() > 2 * parts.len();
-    if parts.iter().all(|(_, inside)| is_class(inside)) {
+    if parts.iter().all(|(_, inside)| is_section(inside)) {
         return parts.first().map(|(path, _)| *path);
     }
     parts.iter().find(|(_, inside)| is_large(inside) && is_class(inside)).map(|(path, _)| *path)

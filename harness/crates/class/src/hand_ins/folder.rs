@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use judge_base::archive::{self, UnpackBudget};
+use judge_base::archive::{self, UnpackBudget, Unpacked};
 use judge_base::walk;
 
 use super::entries::{
-    Holding, class_among, holding, is_flat_class, is_folder_of_work, is_teachers_file,
+    Holding, class_among, holding, is_flat_class, is_folder_of_work, is_named_as_class,
+    is_teachers_file,
 };
 use crate::course::Course;
 use crate::{lms, names};
@@ -27,15 +28,42 @@ fn entries_of(folder: &Path, course: &Course) -> Vec<PathBuf> {
     entries
 }
 
+/// The entries of a folder or an archive, inside any lone `submissions`. `unpacked` keeps them on disk.
+fn entries_within(path: &Path, course: &Course, unpacked: &mut Vec<Unpacked>) -> Vec<PathBuf> {
+    let mut entries = vec![path.to_owned()];
+    for depth in 0..walk::MAX_DEPTH {
+        let [only] = &entries[..] else { break };
+        if depth > 0 && !is_named_as_class(only) {
+            break;
+        } else if only.is_symlink() {
+            return Vec::new();
+        } else if only.is_dir() {
+            entries = entries_of(only, course);
+        } else if archive::is_archive(only)
+            // An archive that fails is taken for a student's, and its failure is reported as theirs.
+            && let Ok(contents) = archive::unpack_within(only, &mut UnpackBudget::for_student())
+        {
+            entries = entries_of(&contents.root, course);
+            unpacked.push(contents);
+        } else {
+            return Vec::new();
+        }
+    }
+    entries
+}
+
 /// Taken for a student, a section of the class would get the mark of its best member.
 fn refuse_classes_within(class: &ClassFolder, course: &Course) -> Result<()> {
     let entries = entries_of(&class.real, course);
+    let mut unpacked = Vec::new();
+    let within = |path: &Path| entries_within(path, course, &mut unpacked);
     if !course.may_be_one_student
-        && let Some(folder) = class_among(&entries, |folder| entries_of(folder, course), course)
+        && let Some(folder) = class_among(&entries, within, course)
     {
         bail!(
             "cannot tell whether {} holds students or one student's work; put the students \
-             side by side in one folder, or zip it if it is one student's",
+             side by side in one folder, or if it is one student's, move it into a folder \
+             with their name",
             class.shown.join(names::of(folder)).display()
         );
     }

@@ -122,7 +122,16 @@ fn programs_named(root: &Path, folders: &[&str], names: &[&str]) -> Vec<PathBuf>
 
 /// Programs near the cases that look like a checker or an interactor.
 pub fn stray_checkers(root: &Path) -> impl Iterator<Item = PathBuf> {
-    programs_named(root, &["", "check", "cor", "tools"], &CHECKER_NAMES).into_iter()
+    let folders = ["", "check", "cor", "tool", "tools"];
+    let languages = built_in_languages();
+    // Beside the cases, `spell_checker.py` may be a solution. Among the tools it is not.
+    let is_misnamed = move |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        (name.contains("checker") || name.contains("interactor"))
+            && is_in_any_language(&languages, Path::new(name.trim_end_matches(".txt")))
+    };
+    let misnamed = walk::entries(&root.join("tools")).into_iter().filter(is_misnamed);
+    programs_named(root, &folders, &CHECKER_NAMES).into_iter().chain(misnamed)
 }
 
 /// A program beside the cases that looks like a grader.

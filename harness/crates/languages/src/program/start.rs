@@ -18,6 +18,7 @@ pub const MAX_CANDIDATES: usize = 20;
 /// A script that is called one of these, or says one, may start a program without naming its file.
 const BUILD_WORDS: [&str; 8] =
     ["run", "build", "compile", "make", "cmake", "mvn", "gradle", "gradlew"];
+const STARTER_WORDS: [&str; 3] = ["starter", "skeleton", "handout"];
 
 #[derive(Default)]
 pub struct Starts<'a> {
@@ -44,6 +45,8 @@ struct Start<'a> {
     version: Version,
     is_old: bool,
     is_draft: bool,
+    /// Whether it may be the teacher's starter code, whose name shows nothing of the student's choice.
+    is_starter: bool,
 }
 
 /// Whether the first file rules out the second, and the reason to give if it does.
@@ -54,7 +57,11 @@ const RULES: [Rule; 6] = [
     (is_from_later_attempt, "it is from the latest attempt"),
     (is_newer_version, "it is the newest version"),
     (
-        |one, other| one.is_surely_named() && other.fit.claim != Claim::Named,
+        |one, other| {
+            one.is_surely_named()
+                && other.fit.claim != Claim::Named
+                && (!one.is_starter || other.is_starter)
+        },
         "it is named after the problem",
     ),
     (
@@ -257,6 +264,7 @@ impl<'a> ProgramFinder<'a> {
                 version: Version::of(file.name, fit.claim == Claim::Named, fit.dates),
                 is_old: is_old(&name),
                 is_draft: is_draft(&name),
+                is_starter: words(&name).iter().any(|word| STARTER_WORDS.contains(&word.as_str())),
             });
         }
         let is_settled = matches!(&starts[..], [only] if only.fit.claim <= Claim::Likely);

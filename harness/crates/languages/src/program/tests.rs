@@ -48,6 +48,8 @@ fn only_what_is_known_rules_a_file_out() {
         ("my_sum.py sum.py sum2.py", "sum.py my_sum.py sum2.py"),
         ("sum.py sum_v2.py sum_v3.py", "sum_v3.py"),
         ("old/a.py run.sh work.py", "work.py"),
+        ("mine.py starter/sum.py", "starter/sum.py mine.py"),
+        ("starter/mine.py starter/sum.py", "starter/sum.py"),
         ("ex-1.py ex-2.py", "ex-1.py ex-2.py"),
     ] {
         let texts = Vec::from_iter(names.split(' ').map(|name| (name, "x")));

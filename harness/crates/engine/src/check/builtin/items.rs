@@ -164,6 +164,14 @@ impl<'a> Items<'a> {
 
     /// Where the word that starts at `start` ends. That is `start` itself if none starts there.
     fn word_end(&self, start: usize) -> usize {
+        let is_hour_mark =
+            |word: &str| ["a.m", "p.m"].iter().any(|own| word.eq_ignore_ascii_case(own));
+        if let Some((word, after)) = self.text[start..].split_at_checked(3)
+            && is_hour_mark(word)
+            && !after.starts_with(char::is_alphabetic)
+        {
+            return start + word.len();
+        }
         let is_of_letters = self.text[start..].starts_with(char::is_alphabetic);
         for (offset, c) in self.text[start..].char_indices() {
             let (at, after) = (start + offset, &self.text[start + offset + c.len_utf8()..]);

@@ -15,6 +15,11 @@ const FILLERS: [&str; 5] = ["a", "an", "the", "be", "-"];
 const AFFIRMATIONS: [&str; 3] = ["true", "correct", "right"];
 /// Before one of these, "no" is short for "number".
 const AFTER_NOUN: [&str; 5] = ["of", "is", "are", "s", "="];
+/// Before a number, these make a bound of it. `>` is not among them, as it also ends a prompt.
+const BOUNDS: [&str; 4] = ["<", "<=", ">=", "than"];
+/// An answer with one of these may give a bound itself.
+const BOUNDING_WORDS: &str = "> above after before below beyond exceed exceeds least most over \
+    under until up within";
 
 /// A negation reaches no further than this many words.
 const LONGEST_CLAUSE: usize = 4;
@@ -120,13 +125,31 @@ fn opposite<'t>(own: &BTreeSet<&'t str>, other: &BTreeSet<&str>) -> Option<&'t s
     })
 }
 
+/// Whether a text makes a mere bound of its only number, as `<12.5` does but not `<12.5>`.
+fn is_bound(terms: &[Term], said: &BTreeSet<&str>) -> bool {
+    let mut numbers = (0..terms.len()).filter(|&at| terms[at].key.is_none());
+    let (Some(at @ 1..), None) = (numbers.next(), numbers.next()) else { return false };
+    let has_sign = terms[at - 1].key.as_deref().is_some_and(|key| BOUNDS.contains(&key));
+    let is_closed = terms[at..].iter().any(|term| term.key.as_deref() == Some(">"));
+    let mut bounding = BOUNDING_WORDS.split_whitespace().chain(BOUNDS);
+    let is_added = !bounding.any(|word| said.contains(word));
+    let is_next_to_it = terms[at].gap.chars().all(|c| c == ' ');
+    has_sign && is_next_to_it && !is_closed && is_added
+}
+
 /// Says how one of the two texts denies the other, if it does.
 pub fn denial(answer: &str, output: &str, wording: &Wording) -> Option<String> {
-    if !output.contains(char::is_alphabetic) {
+    let has_words = output.contains(char::is_alphabetic);
+    if !has_words && !output.contains(['<', '>', '≤', '≥']) {
         return None;
     }
     let (answer, output) = (terms(answer, wording), terms(output, wording));
     let (expected, got) = (words_of(&answer), words_of(&output));
+    if is_bound(&output, &expected) {
+        return Some("the output gives only a bound".into());
+    } else if !has_words {
+        return None;
+    }
     let (of_answer, of_output) = (denials(&answer, &expected), denials(&output, &expected));
     if of_output.len() > of_answer.len() {
         let added = of_output.iter().find(|word| !of_answer.contains(word)).or(of_output.last());

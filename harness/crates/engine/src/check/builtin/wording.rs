@@ -17,6 +17,7 @@ const PLURAL_ENDS: [(&str, &str); 15] = [
     ("is", "are"), ("was", "were"), ("has", "have"),
 ];
 
+const ARTICLES: [&str; 3] = ["a", "an", "the"];
 const OTHER_NOTS: [&str; 7] = ["cannot", "non", "isnt", "arent", "cant", "dont", "doesnt"];
 /// Other ways to write a sign, each with the usual one.
 const OTHER_SIGNS: [(&str, &str); 6] =
@@ -45,7 +46,7 @@ struct Outline {
     has_padding: bool,
     /// For each word, how many numbers stand before each use of it.
     places: BTreeMap<String, BTreeSet<usize>>,
-    /// Each word with the one that directly follows it.
+    /// Each word with the next one, which is not an article.
     neighbours: BTreeSet<(String, String)>,
 }
 
@@ -160,7 +161,7 @@ impl Wording {
     }
 
     fn outline(&self, answer: &str) -> Outline {
-        let (mut outline, mut last_word) = (Outline::default(), None);
+        let (mut outline, mut waiting) = (Outline::default(), Vec::new());
         for item in Items::new(answer, true) {
             let word = match item {
                 Item::Word(word) => word,
@@ -169,15 +170,16 @@ impl Wording {
                     outline.has_padding |= number.padding() > 0;
                     outline.has_one |=
                         number.text.parse::<f64>().is_ok_and(|value| value.abs() == 1.0);
-                    last_word = None;
+                    waiting.clear();
                     continue;
                 }
             };
             let key = self.key(word);
             outline.places.entry(key.clone()).or_default().insert(outline.numbers);
-            if let Some(last) = last_word.replace(key.clone()) {
-                outline.neighbours.insert((last, key));
+            if !ARTICLES.contains(&word) {
+                outline.neighbours.extend(waiting.drain(..).map(|last| (last, key.clone())));
             }
+            waiting.push(key);
         }
         outline
     }
@@ -189,7 +191,8 @@ impl Wording {
     /// One spelling for the ways of writing a word. A lone letter keeps its case, so that the
     /// article "a" is not the grade "A".
     pub fn key(&self, word: &str) -> String {
-        let lower = word.to_lowercase();
+        let mut lower = word.to_lowercase();
+        lower.retain(|c| c != '.');
         if lower.ends_with("n't") || lower.ends_with("n’t") || OTHER_NOTS.contains(&&*lower) {
             "not".into()
         } else if let Some((_, sign)) = OTHER_SIGNS.iter().find(|(other, _)| *other == word) {
