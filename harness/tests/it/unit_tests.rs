@@ -654,6 +654,26 @@ def leave(): print('ok'); os._exit(0)
 }
 
 #[test]
+fn a_statement_near_a_limit_keeps_what_the_earlier_ones_left() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let source = "import time
+def collect(seconds, kept=[]):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+    kept.append(seconds)
+    return len(kept)";
+    for (tests, expected) in [
+        (["assert collect(0) == 1", "assert collect(1.81) == 1"], "AC WA"),
+        (["x = 1.81", "assert collect(x) == 1"], "AC AC"),
+        (["x = 2.1", "assert collect(x) == 1"], "AC TLE"),
+    ] {
+        assert_eq!(verdicts(&batch(source, &tests, json!({"time": "2s"}))), expected);
+    }
+}
+
+#[test]
 fn statements_that_are_compiled_together_keep_their_own_results() {
     if !has(&["python3"]) {
         return;
@@ -710,6 +730,7 @@ fn statements_that_are_broken_or_check_nothing_are_a_bad_request() {
         for (tests, why) in [
             (&[wrong, "assert add(=="][..], "test 2 is not valid Python"),
             (&[right, "# assert"], "test 2 is blank"),
+            (&["assert math.isclos(add(1, 2), 3)"], "failed before it used the program"),
             (&[right, "add(1, 2) == 4"], "test 2 compares, but asserts nothing"),
             (&["print(add(1, 2) == 4)"], "asserts nothing"),
             (&["if add(1, 2) != 4: print('wrong')"], "assert nothing"),

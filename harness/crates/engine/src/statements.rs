@@ -3,7 +3,7 @@
 //! To start two processes costs as much as fifty calls, so the statements share them. Each still has
 //! its own time, read from the submission's clock. A statement that ends the submission gets its
 //! verdict, and the rest go on in new processes. Where the shared run cannot show on which side of a
-//! limit a statement fell, that one is judged in a run of its own.
+//! limit a statement fell, that one is measured in a run of its own.
 
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use judge_sandbox::{Finished, HeadAndTail, ProcessOutcome, StopReason, Terminati
 use crate::build::Runnable;
 use crate::case_result::{result_of, summarise};
 use crate::case_run::{CaseRun, Pass};
+use crate::judgement::Judgement;
 use crate::plain_run::{self, CLOSE, RunOptions};
 use crate::prepared::PreparedProblem;
 use crate::task::unit_tests::messages::{Command, Outcome, line_of};
@@ -43,6 +44,32 @@ impl Lap {
     }
 }
 
+/// What a shared run showed of one statement.
+enum Shown {
+    Verdict(CaseResult),
+    /// It came near a limit. `reported` is its verdict but for the limits.
+    NearLimit {
+        measured: CaseResult,
+        reported: Verdict,
+    },
+    Nothing,
+}
+
+impl Shown {
+    fn settle(self, alone: impl FnOnce() -> CaseResult) -> CaseResult {
+        let (measured, reported) = match self {
+            Self::Verdict(result) => return result,
+            Self::Nothing => return alone(),
+            Self::NearLimit { measured, reported } => (measured, reported),
+        };
+        let alone = alone();
+        // Without what the earlier statements left, it may do something else, which says nothing.
+        let went_otherwise = alone.verdict != reported
+            && matches!(alone.verdict, Verdict::Ac | Verdict::Wa | Verdict::Re);
+        if went_otherwise { measured } else { alone }
+    }
+}
+
 fn has_passed_limit(finished: &Finished) -> bool {
     finished.outcome.stop_reason.is_some_and(|reason| reason != StopReason::Stopped)
 }
@@ -61,15 +88,16 @@ impl Statements<'_> {
         let mut results: Vec<CaseResult> = Vec::new();
         while results.len() < cases.len() {
             let rest = &cases[results.len()..];
-            let (shared, is_for_all) = self
-                .run_together(rest, results.is_empty())
-                .unwrap_or_else(|fault| (vec![Some(result_of(&rest[0], &Err(fault)))], true));
-            for (case, result) in rest.iter().zip(shared) {
+            let (shared, is_for_all) =
+                self.run_together(rest, results.is_empty()).unwrap_or_else(|fault| {
+                    (vec![Shown::Verdict(result_of(&rest[0], &Err(fault)))], true)
+                });
+            for (case, shown) in rest.iter().zip(shared) {
                 let alone = || {
                     let options = RunOptions::default();
                     plain_run::run(self.workers, self.prepared, self.runnable, case, options)
                 };
-                let result = result.unwrap_or_else(alone);
+                let result = shown.settle(alone);
                 let has_failed = result.verdict.is_failure();
                 results.push(result);
                 if has_failed && self.stops_at_failure {
@@ -87,13 +115,9 @@ impl Statements<'_> {
         results
     }
 
-    /// Runs at least one of the cases. A result is unset where it needs a run of its own. Also says
-    /// whether the last failure holds for all the rest. `is_whole` if these are all the request's cases.
-    fn run_together(
-        &self,
-        cases: &[Case],
-        is_whole: bool,
-    ) -> Result<(Vec<Option<CaseResult>>, bool), Fault> {
+    /// Runs at least one of the cases. Also says whether the last failure holds for all the rest.
+    /// `is_whole` if these are all the request's cases.
+    fn run_together(&self, cases: &[Case], is_whole: bool) -> Result<(Vec<Shown>, bool), Fault> {
         let Self { workers, prepared, runnable, .. } = *self;
         let options = RunOptions::default();
         let run = plain_run::describe(workers, prepared, runnable, &cases[0], options)?;
@@ -111,10 +135,13 @@ impl Statements<'_> {
         let is_for_all = laps.last().and_then(|lap| lap.heard.report.as_ref());
         let is_for_all = is_for_all.is_some_and(|report| report.is_for_all);
         let results = judge_laps(&run, cases, laps, finished)?;
-        let has_crashed = |result: &CaseResult| {
-            matches!(result.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
+        let has_crashed = |shown: &Shown| match shown {
+            Shown::Verdict(result) | Shown::NearLimit { measured: result, .. } => {
+                matches!(result.verdict, Verdict::Re | Verdict::Mle | Verdict::Tle)
+            }
+            Shown::Nothing => false,
         };
-        if results.iter().flatten().any(has_crashed) {
+        if results.iter().any(has_crashed) {
             runnable.check_toolchain()?;
         }
         Ok((results, is_for_all))
@@ -172,7 +199,7 @@ fn judge_laps(
     cases: &[Case],
     laps: Vec<Lap>,
     finished: Finished,
-) -> Result<Vec<Option<CaseResult>>, Fault> {
+) -> Result<Vec<Shown>, Fault> {
     let (whole, limits, count) = (&finished.outcome, &run.limits, laps.len());
     // This is the time of the submission's children, of the interpreter's start, and of a last lap
     // whose end could not be read.
@@ -205,15 +232,22 @@ fn judge_laps(
             let passed_limit_alone = ended_it && has_passed_limit(&finished);
             passed_limit_alone || !(is_whole_in_doubt || is_near_time)
         };
-        if !is_clear {
-            results.push(None);
+        let reported = lap.heard.report.as_ref().and_then(|report| report.judgement());
+        if !is_clear && reported.is_none() {
+            results.push(Shown::Nothing);
             continue;
         }
         let finished = Finished { stderr: lap.stderr, ..Finished::silent(outcome) };
         let run = CaseRun { case, ..*run };
         let judgement = lap.heard.judgement(&run, &finished, None);
         let pass = Pass { finished, judgement, transcript: String::new() };
-        results.push(Some(summarise(&run, vec![pass])?));
+        let measured = summarise(&run, vec![pass])?;
+        results.push(match reported {
+            Some(Judgement { verdict, .. }) if !is_clear => {
+                Shown::NearLimit { measured, reported: verdict }
+            }
+            _ => Shown::Verdict(measured),
+        });
     }
     Ok(results)
 }

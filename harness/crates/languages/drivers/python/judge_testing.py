@@ -263,6 +263,15 @@ class Statements:
             why = f"a test's import failed: {text_of(error)}. The program's own names need no import"
             return {**tester.report(BrokenSuite(why)), "is_for_all": True}
         report = tester.report(error)
+        # Only in a request's first run is it known that the program has had no part in anything.
+        is_before_any_use = bool(self.upcoming) and not self.theirs.was_used
+        if (
+            is_before_any_use
+            and not self.theirs.shadowed
+            and report["outcome"] == "error"
+        ):
+            why = f"a test failed before it used the program: {text_of(error)}"
+            return {**tester.report(BrokenSuite(why)), "is_for_all": True}
         if not self.theirs.shadowed or tester.raised_at(error) is not None:
             return report
         line = failed_line(error, tester.source_of)
