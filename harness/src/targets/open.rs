@@ -210,10 +210,22 @@ impl Loader {
         if is_interactive {
             withhold_answers(&mut problem);
         }
+        // A checker in the project's own `tools/` may be meant for any problem, unless some table names one.
+        let names_tool =
+            |table: &ProblemSettings| table.checker.is_some() || table.interactor.is_some();
+        let mut in_project = Vec::new();
+        if let Some(project) = project
+            && is_listed
+            && !table::is_package(&root)
+            && !config.problems.values().any(names_tool)
+        {
+            in_project.extend(loose::stray_checkers(project));
+            in_project.retain(|path| path.starts_with(project.join("tools")));
+        }
         if matches!(problem.rules.checker, Checker::BuiltIn(_))
             && problem.rules.task.checks_output()
             && layers().all(|settings| settings.checker.is_none())
-            && let Some(stray) = loose::stray_checkers(&root).next()
+            && let Some(stray) = loose::stray_checkers(&root).chain(in_project).next()
         {
             let doubt = format!(
                 "skipped {}: if it is the problem's checker or interactor, name it with --checker or --interactor, and if not, name a built-in checker",

@@ -127,6 +127,26 @@ fn wrappers_and_odd_names_neither_merge_nor_split_students() {
 }
 
 #[test]
+fn a_numbered_copy_is_neither_a_new_student_nor_a_new_version() {
+    let folder = course();
+    folder.put("class/di (1).sh", SUM_SH).put("class/ed.sh", SUM_SH);
+    folder.json("grade class sum").gets("AC AC");
+    folder
+        .put("class/di.sh", "")
+        .judge("grade class sum")
+        .exits(2)
+        .says("class/di (1).sh is more work by di");
+}
+
+#[test]
+fn a_checker_beside_judge_toml_is_not_ignored() {
+    let folder = Folder::new();
+    folder.put("judge.toml", "").case("cases/sum/1", "1 2", "3").put("class/ann.sh", "echo 3");
+    folder.put("tools/checker.sh", "exit 1").judge("grade class").exits(2).says("tools/checker.sh");
+    folder.put("judge.toml", "[problem.sum]\nchecker = 'tokens'").json("grade class").gets("AC");
+}
+
+#[test]
 fn a_folder_that_may_hold_students_is_neither_split_nor_marked_as_one() {
     let classes: [(&str, &[&str]); 13] = [
         ("ann", &["ann/hw.sh", "ann/scrap.sh"]),

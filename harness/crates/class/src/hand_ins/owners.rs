@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use judge_base::{text, walk};
+use judge_languages::split_copy_number;
 use judge_model::StudentInfo;
 
 use super::convert;
@@ -69,6 +70,26 @@ fn plain_owner(path: &Path, course: &Course, spellings: &mut HashMap<String, Str
         Some(student) => spellings.entry(student.to_lowercase()).or_insert(student.into()).clone(),
         None => names::stem(&name).into(),
     }
+}
+
+/// A browser saves a second `ann.py` as `ann (1).py`, whether Ann sent it again or another Ann did.
+fn refuse_numbered_copies(owners: &[StudentUploads]) -> Result<()> {
+    let plain = || owners.iter().filter(|owner| owner.info.lms.is_none());
+    let names: HashSet<_> = plain().map(|owner| owner.info.name.as_str()).collect();
+    for StudentUploads { info, uploads } in plain().filter(|owner| owner.info.name.ends_with(')')) {
+        let (first, _) = split_copy_number(&info.name);
+        if first != info.name
+            && names.contains(first)
+            && let Some(upload) = uploads.first()
+        {
+            bail!(
+                "cannot tell whether {} is more work by {first} or another student's; \
+                 keep one of the two, or give it another name",
+                upload.label
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Gives namesakes their IDs, so that no two students have the same name.
@@ -140,6 +161,7 @@ pub fn sort_by_student(
     for owner in &mut owners {
         owner.drop_replaced();
     }
+    refuse_numbered_copies(&owners)?;
     tell_apart(&mut owners);
     Ok(owners)
 }
