@@ -261,3 +261,51 @@ fn a_document_beside_the_statement_is_carried_over_or_named() {
     let run = folder.judge("export p --format kattis --to to");
     run.exits(0).says("left out italian.typ of").never_says("limits.tex");
 }
+
+/// A package whose validator prints a word, and gives an output as many points as it says.
+fn scored_package(settings: &str) -> Folder {
+    let folder = Folder::new();
+    folder.put("p/problem.yaml", format!("{settings}\nlimits: {{time_limit: 1}}"));
+    folder.case("p/data/sample/1", "1", "1").case("p/data/secret/a/1", "1", "1");
+    let validator = "import sys\npoints = input()\nprint(1, 'seen')
+open(sys.argv[3] + '/score.txt', 'w').write(points)\nsys.exit(43 if points == '0' else 42)";
+    folder.put("p/output_validators/v.py", validator).put("p/output_validator/v.py", validator);
+    folder.put("none.sh", "echo 0").put("half.sh", "echo 50").put("all.sh", "echo 100");
+    folder
+}
+
+#[test]
+fn a_validators_points_never_become_full_marks() {
+    if !has(&["python3"]) {
+        return;
+    }
+    let folder = scored_package("problem_format_version: 2025-09\ntype: scoring");
+    folder.put("p/data/secret/a/test_group.yaml", "max_score: 100\nscore_aggregation: min");
+    for (format, half) in [("kattis", 50), ("cms", 50), ("kattis-legacy", 0)] {
+        folder.judge(&format!("export p --format {format} --to {format}")).exits(0);
+        for (program, score) in [("none.sh", 0), ("half.sh", half), ("all.sh", 100)] {
+            let result = folder.json(&format!("run {format} {program}")).result();
+            assert_eq!(result["score"], score, "{format} {program}: {result:#}");
+            assert_ne!(result["verdict"], "JE", "{format} {program}: {result:#}");
+        }
+    }
+
+    let folder = scored_package("type: scoring\nvalidation: custom score");
+    folder.put("p/data/secret/a/testdata.yaml", "range: 0 100");
+    for format in ["cms", "kattis-legacy"] {
+        folder.judge(&format!("export p --format {format} --to out")).exits(2).says("gives points");
+    }
+}
+
+#[test]
+fn a_latex_title_is_kept_and_what_samples_show_is_named() {
+    let folder = Folder::new();
+    folder.put("p/problem.yaml", "limits: {time_limit: 1}").case("p/data/secret/1", "1", "1");
+    folder.case("p/data/sample/1", "1", "1").put("p/data/sample/1.interaction", "<1");
+    folder.put("p/problem_statement/problem.en.tex", "\\problemname{Ice Cream}\nEat.");
+    folder
+        .judge("export p --format kattis --to out")
+        .exits(0)
+        .says("left out data/sample/1.interaction");
+    assert!(folder.read("out/problem.yaml").contains("Ice Cream"));
+}

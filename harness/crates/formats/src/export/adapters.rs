@@ -20,11 +20,13 @@ use super::values::shell_words;
 
 /// An awk program that reads what share of the score a tool gave.
 pub const READ_SHARE: &str = include_str!("templates/read_share.awk");
+/// The `full_score` under which a Kattis validator's points are not read.
+pub const POINTS_IGNORED: &str = "ignore";
 const COMPARISON: &str = include_str!("templates/comparison.cpp");
 
 /// Defines `judge_with`, which runs a tool of any protocol and reads its verdict.
-pub fn read_verdict(problem: &Problem) -> String {
-    let (full_score, read_share) = (full_score_word(problem), shell_word(READ_SHARE));
+pub fn read_verdict(full_score: &str) -> String {
+    let read_share = shell_word(READ_SHARE);
     format!(
         "full_score={full_score} read_share={read_share}\n{}",
         include_str!("templates/read_verdict.sh")
@@ -47,9 +49,29 @@ pub fn common_full_score(problem: &Problem) -> Option<f64> {
     if found.len() > 1 { None } else { Some(found.pop().unwrap_or(usual)) }
 }
 
-/// The value of `full_score` in [`READ_SHARE`].
-pub fn full_score_word(problem: &Problem) -> String {
-    common_full_score(problem).unwrap_or(0.0).to_string()
+/// The value of `full_score` in [`READ_SHARE`], for a target that takes no points from a tool.
+pub fn full_score_word(problem: &Problem) -> Result<String> {
+    let usual = common_full_score(problem).unwrap_or(0.0);
+    if !has_kattis_tool(problem) {
+        return Ok(usual.to_string());
+    }
+    let mut found = Vec::new();
+    for case in problem.tests.cases.iter().filter(|case| !case.sample) {
+        match case.options().scores {
+            ScorePolicy::Required => {
+                bail!("its output validator gives points, which only the format `kattis` keeps")
+            }
+            ScorePolicy::Ignored | ScorePolicy::Refused => found.push(POINTS_IGNORED.into()),
+            ScorePolicy::AtMost(whole) => found.push(whole.to_string()),
+            _ => found.push(usual.to_string()),
+        }
+    }
+    found.dedup();
+    Ok(if found.len() == 1 { found.remove(0) } else { "0".into() })
+}
+
+pub fn has_kattis_tool(problem: &Problem) -> bool {
+    problem.rules.tools().any(|(_, tool)| tool.protocol == Protocol::Kattis)
 }
 
 pub fn protocol_name(protocol: Protocol) -> &'static str {

@@ -23,6 +23,8 @@ pub struct Description {
     pub(crate) statements: Vec<PathBuf>,
     /// All that lies in a statement's folder and could be a translation, a part or an editorial.
     pub(crate) documents: BTreeSet<PathBuf>,
+    /// The package's other files for people, which no export holds, by their paths in it.
+    pub(crate) left_out: Vec<String>,
     /// The files that contestants may download, by name.
     pub(crate) attachments: Vec<(String, PathBuf)>,
     /// The folders that the problem shares with others.
@@ -57,11 +59,22 @@ pub fn statement_language(statement: &Path) -> &str {
 }
 
 fn heading(statement: &Path) -> Option<String> {
-    if statement.extension()? != "md" {
-        return None;
+    let text = || clean::read_text(statement, Size::mib(16)).ok();
+    match extension_of(statement) {
+        "md" => Some(text()?.trim_start().lines().next()?.strip_prefix("# ")?.trim().to_owned()),
+        "tex" => problem_name(&text()?),
+        _ => None,
     }
-    let text = clean::read_text(statement, Size::mib(16)).ok()?;
-    Some(text.trim_start().lines().next()?.strip_prefix("# ")?.trim().to_owned())
+}
+
+/// The title of a Kattis statement in LaTeX. One that has commands is spelled out in a comment.
+fn problem_name(latex: &str) -> Option<String> {
+    let after = |start| latex.lines().find_map(|line| line.trim().strip_prefix(start));
+    let name = match after("%% plainproblemname:") {
+        Some(plain) => plain,
+        None => after("\\problemname{")?.rsplit_once('}')?.0,
+    };
+    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
 }
 
 impl Description {
@@ -84,7 +97,7 @@ impl Description {
         self.title = self.title.take().or(title);
     }
 
-    /// The first heading of a Markdown statement.
+    /// The first heading of a statement.
     pub(crate) fn heading(&self) -> Option<String> {
         self.statements.iter().find_map(|path| heading(path))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use judge_base::walk::Bounds;
-use judge_base::{Size, skip};
+use judge_base::{Size, skip, text};
 use judge_languages::Languages;
 use judge_model::{
     Case, Comparison, JurySubmission, Layout, Problem, Program, Protocol, SourceTree,
@@ -174,6 +174,12 @@ impl<'a> Export<'a> {
         }
         for what in &self.problem.left_out {
             package.warn_of_loss(format!("left out {what}"));
+        }
+        if !self.description.left_out.is_empty() {
+            package.warn_of_loss(format!(
+                "left out {}",
+                text::some_of(&self.description.left_out, 200)
+            ));
         }
         if self.languages.values().any(|row| row.time_factor.is_some_and(|factor| factor != 1.0)) {
             package.warn_of_loss("the languages' time factors are not included");

@@ -8,6 +8,8 @@ mod write;
 use std::path::Path;
 
 use anyhow::Result;
+use judge_base::walk;
+use judge_languages::extension_of;
 
 use crate::export::Description;
 use crate::format::{PackageFormat, PackageWriter};
@@ -37,6 +39,8 @@ pub const FORMAT: PackageFormat = PackageFormat {
 };
 
 const MARKS: [&str; 2] = ["problem.yaml", "domjudge-problem.ini"];
+/// The extensions of the files that a statement shows in place of a sample's own.
+const SHOWN_WITH_SAMPLES: [&str; 4] = ["interaction", "statement", "download", "out"];
 
 fn is_root(root: &Path) -> bool {
     let has_settings = MARKS.iter().any(|name| root.join(name).is_file());
@@ -66,5 +70,14 @@ fn describe(root: &Path, description: &mut Description) -> Result<()> {
     let folders = ["statement", "problem_statement"];
     description.add_statements(root, &folders)?;
     description.add_documents(root, &folders);
+    for path in walk::entries(&root.join("data/sample")) {
+        if SHOWN_WITH_SAMPLES.contains(&extension_of(&path)) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            description.left_out.push(format!("data/sample/{name}"));
+        }
+    }
+    if root.join("solution").is_dir() {
+        description.left_out.push("solution/".into());
+    }
     description.add_attachments(root, "attachments")
 }

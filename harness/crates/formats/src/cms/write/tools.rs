@@ -69,12 +69,14 @@ impl CmsWriter<'_> {
                 ),
                 _ => bail!("it has several checkers"),
             };
+        // CMS reads the score from standard output, so nothing that the tool prints may go there.
         let run = format!(
-            "judge_with program {}{} < \"$output\"",
+            "judge_with program {}{} < \"$output\" > /dev/null",
             protocol_name(protocol),
             shell_words(&args)
         );
-        let mut script = read_verdict(self.export.problem) + "input=$1 answer=$2 output=$3\n";
+        let full_score = adapters::full_score_word(self.export.problem)?;
+        let mut script = read_verdict(&full_score) + "input=$1 answer=$2 output=$3\n";
         if protocol == Protocol::Kattis {
             package.warn_of_loss(
                 "the adapted checker writes files, which CMS allows but task-maker does not",
@@ -119,7 +121,7 @@ impl CmsWriter<'_> {
         let then = format!(
             "export LC_ALL=C; exec {} -v code=$1 -v full_score={} -v feedback=$feedback {} 5<&0 6>&1 <&2 >&3 2>&4",
             self.report_command(tool.protocol),
-            adapters::full_score_word(self.export.problem),
+            adapters::full_score_word(self.export.problem)?,
             shell_word(&(READ_SHARE.to_owned() + REPORT))
         );
         let script = format!(

@@ -1,6 +1,6 @@
 # Reads a tool's message, and sets `share` from 0 to 1. It is given the tool's `protocol` and exit
 # `code`, the `score` that a CMS checker printed, and the `feedback` folder of a Kattis validator.
-# Testlib's points are out of `full_score`. If that is 0, they must be 0.
+# Points are out of `full_score`. If that is 0, they must be 0, and if it is "ignore", they are not read.
 # Only a score at the very start of the message counts, as a later one may be quoted from the output.
 NR == 1 { said = $0; first = $1; second = $2; third = $3 }
 END {
@@ -10,7 +10,10 @@ END {
         if (code == 0) share = score
     } else if (protocol == "kattis") {
         if (code == 43) share = 0
-        if (code == 42 && (getline share < (feedback "score_multiplier.txt")) < 1) share = 1
+        if (code == 42 && (getline share < (feedback "score_multiplier.txt")) < 1) {
+            has_points = full_score != "ignore" && (getline share < (feedback "score.txt")) > 0
+            if (!has_points) share = 1
+        }
         getline said < (feedback "judgemessage.txt")
     } else if (code == 7) {
         share = first == "points" ? second : first

@@ -48,10 +48,15 @@ fn output_validator_script(
     problem: &Problem,
     tools: &[(String, Role, Protocol)],
     keeps_points: bool,
-) -> String {
+) -> Result<String> {
+    let full_score = if keeps_points && adapters::has_kattis_tool(problem) {
+        adapters::POINTS_IGNORED.into()
+    } else {
+        adapters::full_score_word(problem)?
+    };
     let mut script = format!(
         "{}\ninput=$1 answer=$2 feedback=$3 work=$3/work output=$3/work/output least=1 partial=\nshift 3\n",
-        read_verdict(problem)
+        read_verdict(&full_score)
     );
     if tools.iter().all(|(_, _, protocol)| *protocol != Protocol::Kattis) {
         script += DROP_STRICT_FLAGS;
@@ -73,7 +78,7 @@ fn output_validator_script(
     if keeps_points {
         script += "[ -z \"$partial\" ] || [ ! -f \"$work/score.txt\" ] || mv \"$work/score.txt\" \"$feedback\"\n";
     }
-    script + "[ $least = 1 ] || echo $least > \"$feedback/score_multiplier.txt\"\nexit 42\n"
+    Ok(script + "[ $least = 1 ] || echo $least > \"$feedback/score_multiplier.txt\"\nexit 42\n")
 }
 
 impl KattisWriter<'_> {
@@ -166,7 +171,7 @@ impl KattisWriter<'_> {
             programs.push(("checker".into(), adapters::comparison_checker(self.export.languages)));
             tools.push(("checker".into(), Role::Checker, Protocol::Testlib));
         }
-        script += &output_validator_script(self.export.problem, &tools, !self.is_legacy);
+        script += &output_validator_script(self.export.problem, &tools, !self.is_legacy)?;
         adapters::add_scripted(folder, &programs, &script, package)
     }
 
