@@ -24,6 +24,8 @@ def two_nodes(tmp_path, monkeypatch):
     )
     cluster.add_node(**node)
     ray.init(address=cluster.address)
+    # Otherwise one actor may do most of the work before the other has started.
+    ray.data.DataContext.get_current().wait_for_min_actors_s = 300
     yield
     ray.shutdown()
     cluster.shutdown()

@@ -481,8 +481,9 @@ judges = os.getpgid(os.getppid())
 assert fails(os.setpgid, 0, judges) and fails(os.kill, judges, 0)
 assert judges == 1 or fails(os.killpg, judges, 0)
 before = os.getpriority(os.PRIO_PROCESS, judges)
-os.setpriority(os.PRIO_PROCESS, judges, 19); os.setpriority(os.PRIO_PROCESS, 0, 19)
-assert os.getpriority(os.PRIO_PROCESS, judges) == before and os.nice(0) == 19
+nicer = min(os.nice(0) + 1, 19)
+os.setpriority(os.PRIO_PROCESS, judges, 19); os.setpriority(os.PRIO_PROCESS, 0, nicer)
+assert os.getpriority(os.PRIO_PROCESS, judges) == before and os.nice(0) == nicer
 subprocess.run('sleep MARK &', shell=True, start_new_session=True)
 os.setsid()
 print(3)";
