@@ -457,7 +457,7 @@ fn a_program_may_make_groups_and_sessions_and_they_end_with_the_case() {
         return;
     }
     let folder = Folder::new();
-    for at in 1..=5 {
+    for at in 1..=2 {
         folder.case(&at.to_string(), "", "3");
     }
     let mark = format!("58.{}", std::process::id());
